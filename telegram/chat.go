@@ -1,0 +1,157 @@
+package telegram
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const maxTopicName = 128
+
+// Chat writes to one chat at one priority. It is a small value: make one per use.
+//
+// Each method but Info and PerMinute is one write and at most one HTTP request.
+// A write waits inside the call for its turn: one a second per chat, 30 a
+// second overall. A group (a negative id) also has a sliding window of 20
+// writes a minute, of which each [Priority] may fill a share. [Config.Rate]
+// replaces all of this with a window for every chat.
+//
+// A write returns a [*LimitError] without being made when its share of the
+// window is full, when Telegram's retry_after for the chat is still running,
+// or when concurrent writes have taken the turns of the next five seconds.
+// Ordering what waits is the caller's job.
+type Chat struct {
+	client   *Client
+	id       int64
+	priority Priority
+}
+
+// Chat returns the chat with the given id. It makes no call.
+func (c *Client) Chat(id int64, p Priority) Chat { return Chat{c, id, p} }
+
+// PerMinute returns how many writes of this priority fit in a minute.
+func (c Chat) PerMinute() int {
+	return cmp.Or(c.client.pacer.room(c.id, c.priority), int(time.Minute/chatGap))
+}
+
+// Sent names a message that Telegram shows.
+type Sent struct {
+	ID int64
+	// Topic is where the message landed, 0 for the main view. Compare it with
+	// the topic asked for: a group whose topics were turned off takes the
+	// message without complaint.
+	Topic int64
+}
+
+// Send posts m. After [ErrUnavailable] the message may be in the chat all the same.
+func (c Chat) Send(ctx context.Context, m Message) (Sent, error) {
+	p := m.content()
+	if m.Topic != 0 {
+		p["message_thread_id"] = m.Topic
+	}
+	if m.ReplyTo != 0 {
+		p["reply_parameters"] = params{"message_id": m.ReplyTo, "allow_sending_without_reply": true}
+	}
+	if m.Silent {
+		p["disable_notification"] = true
+	}
+	var sent wireMessage
+	if err := c.write(ctx, "sendMessage", p, &sent); err != nil {
+		return Sent{}, err
+	}
+	if sent.ID == 0 {
+		return Sent{}, fmt.Errorf("sendMessage: %w: the result names no message", ErrUnavailable)
+	}
+	return Sent{ID: sent.ID, Topic: sent.topic()}, nil
+}
+
+// Edit replaces a message's text and buttons with m's; its Topic, ReplyTo and
+// Silent play no part. An edit that changes nothing succeeds.
+func (c Chat) Edit(ctx context.Context, message int64, m Message) error {
+	p := m.content()
+	p["message_id"] = message
+	return c.write(ctx, "editMessageText", p, nil)
+}
+
+// RemoveButtons leaves a message its text alone. It succeeds if there were no buttons.
+func (c Chat) RemoveButtons(ctx context.Context, message int64) error {
+	return c.write(ctx, "editMessageReplyMarkup", params{"message_id": message, "reply_markup": keyboard(nil)}, nil)
+}
+
+// Delete removes a message. It returns [ErrMessageGone] if someone already
+// has, and [ErrCannotDelete] once the message is 48 hours old.
+func (c Chat) Delete(ctx context.Context, message int64) error {
+	return c.write(ctx, "deleteMessage", params{"message_id": message}, nil)
+}
+
+// React sets the bot's reaction to a message, or clears it if emoji is empty.
+// Telegram takes only some emoji: 👀, 👍 and 👌, for instance, but not ✅ or ❌.
+func (c Chat) React(ctx context.Context, message int64, emoji string) error {
+	reaction := []params{}
+	if emoji != "" {
+		reaction = append(reaction, params{"type": "emoji", "emoji": emoji})
+	}
+	return c.write(ctx, "setMessageReaction", params{"message_id": message, "reaction": reaction}, nil)
+}
+
+// CreateTopic makes a topic and returns its id. The name is plain text, cut to
+// 128 characters. After [ErrUnavailable] the topic may exist all the same.
+func (c Chat) CreateTopic(ctx context.Context, name string) (int64, error) {
+	var topic struct {
+		ID int64 `json:"message_thread_id"`
+	}
+	if err := c.write(ctx, "createForumTopic", params{"name": Cut(clean(name), maxTopicName)}, &topic); err != nil {
+		return 0, err
+	}
+	if topic.ID == 0 {
+		return 0, fmt.Errorf("createForumTopic: %w: the result names no topic", ErrUnavailable)
+	}
+	return topic.ID, nil
+}
+
+// RenameTopic names a topic as CreateTopic does. Giving it the name it has
+// succeeds, which makes this the way to check for [ErrTopicGone].
+func (c Chat) RenameTopic(ctx context.Context, topic int64, name string) error {
+	return c.write(ctx, "editForumTopic", params{"message_thread_id": topic, "name": Cut(clean(name), maxTopicName)}, nil)
+}
+
+// ChatInfo describes a chat.
+type ChatInfo struct {
+	Type   string // "private", "group", "supergroup" or "channel"
+	Title  string // empty for a private chat
+	Topics bool   // topics are turned on; the bot may still lack the right to make them
+	Public bool   // a group or channel with a username, which anyone can read
+}
+
+// Info asks Telegram about the chat. It is not paced. It makes one request, or
+// two for a private chat, where topics are a setting of the bot.
+func (c Chat) Info(ctx context.Context) (ChatInfo, error) {
+	var chat wireChat
+	if err := c.call(ctx, "getChat", params{}, &chat); err != nil {
+		return ChatInfo{}, err
+	}
+	if !chat.private() {
+		return ChatInfo{Type: chat.Type, Title: chat.Title, Topics: chat.IsForum, Public: chat.Username != ""}, nil
+	}
+	me, err := c.client.Me(ctx)
+	if err != nil {
+		return ChatInfo{}, err
+	}
+	return ChatInfo{Type: chat.Type, Topics: me.Topics}, nil
+}
+
+func (c Chat) write(ctx context.Context, method string, p params, result any) error {
+	return c.client.pacer.do(ctx, c.id, c.priority, func() error { return c.call(ctx, method, p, result) })
+}
+
+func (c Chat) call(ctx context.Context, method string, p params, result any) error {
+	p["chat_id"] = c.id
+	err := c.client.call(ctx, method, p, result)
+	if result == nil && errors.Is(err, errNotModified) {
+		err = nil
+	}
+	c.client.monitor.noteChat(c.id, err)
+	return err
+}

@@ -1,0 +1,80 @@
+package telegram
+
+import (
+	"errors"
+	"maps"
+	"sync"
+	"time"
+)
+
+// Status is what the client has learned from the calls it made.
+type Status struct {
+	// TokenRefused reports whether Telegram's last answer was ErrUnauthorized.
+	TokenRefused bool
+
+	// RefusedChats holds Telegram's answer for each chat that gave
+	// ErrChatRefused. The next success in that chat removes it.
+	RefusedChats map[int64]string
+
+	// PollError is why the last round of Poll failed, or nil: Telegram's
+	// error, such as ErrConflict, or the handler's. PollFailingSince is when
+	// the unbroken run of failures began.
+	PollError        error
+	PollFailingSince time.Time
+
+	// LastAnswer is when Telegram last answered anything, a refusal included
+	// but not a 5xx. It is zero until then.
+	LastAnswer time.Time
+}
+
+// Status returns a snapshot. It makes no call.
+func (c *Client) Status() Status {
+	c.monitor.mu.Lock()
+	defer c.monitor.mu.Unlock()
+	s := c.monitor.status
+	s.RefusedChats = maps.Clone(s.RefusedChats)
+	return s
+}
+
+// monitor keeps a Status up to date.
+type monitor struct {
+	mu     sync.Mutex
+	status Status
+}
+
+func (m *monitor) noteCall(err error) {
+	if errors.Is(err, ErrUnavailable) {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.status.LastAnswer = time.Now()
+	m.status.TokenRefused = errors.Is(err, ErrUnauthorized)
+}
+
+func (m *monitor) noteChat(chat int64, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if err == nil {
+		delete(m.status.RefusedChats, chat)
+	} else if refusal, ok := errors.AsType[*Error](err); ok && refusal.Is(ErrChatRefused) {
+		if m.status.RefusedChats == nil {
+			m.status.RefusedChats = map[int64]string{}
+		}
+		m.status.RefusedChats[chat] = refusal.Error()
+	}
+}
+
+// notePoll records a round of polling and reports whether it began a run of failures.
+func (m *monitor) notePoll(err error) (began bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	began = err != nil && m.status.PollError == nil
+	m.status.PollError = err
+	if began {
+		m.status.PollFailingSince = time.Now()
+	} else if err == nil {
+		m.status.PollFailingSince = time.Time{}
+	}
+	return began
+}
