@@ -1,0 +1,150 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// boltBackend keeps each space in a bucket.
+type boltBackend struct {
+	db     *bolt.DB
+	unsure error // the failed commit that may have reached the disk all the same
+}
+
+func (b *boltBackend) Read() (Snapshot, error) { return b.begin(false) }
+
+func (b *boltBackend) Write() (Transaction, error) {
+	if b.unsure != nil {
+		return nil, fmt.Errorf("the database must be reopened after a failed sync: %w", b.unsure)
+	}
+	return b.begin(true)
+}
+
+func (b *boltBackend) Close() error { return b.db.Close() }
+
+func (b *boltBackend) begin(writable bool) (Transaction, error) {
+	tx, err := b.db.Begin(writable)
+	if errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
+		return nil, ErrClosed
+	} else if err != nil {
+		return nil, err
+	}
+	return &boltTx{b, tx}, nil
+}
+
+type boltTx struct {
+	backend *boltBackend
+	tx      *bolt.Tx
+}
+
+// boltKey adds a byte in front, since bbolt has no empty key.
+func boltKey(key string) []byte { return append(append(make([]byte, 0, 1+len(key)), '.'), key...) }
+
+// own copies a value out of the map. The copy is never nil.
+func own(value []byte) []byte { return append([]byte{}, value...) }
+
+func (t *boltTx) Release() { _ = t.tx.Rollback() } // fails only after Commit
+
+func (t *boltTx) Get(space, key string) (value []byte, err error) {
+	defer catchDamage(&err, watchFaults())
+	if bucket := t.tx.Bucket([]byte(space)); bucket != nil {
+		if value := bucket.Get(boltKey(key)); value != nil {
+			return own(value), nil
+		}
+	}
+	return nil, ErrNotFound
+}
+
+func (t *boltTx) Scan(space string, span Span) Cursor {
+	var cursor *bolt.Cursor
+	return func() (key string, value []byte, err error) {
+		defer catchDamage(&err, watchFaults())
+		var k []byte
+		switch {
+		case cursor == nil:
+			if bucket := t.tx.Bucket([]byte(space)); bucket != nil {
+				cursor = bucket.Cursor()
+				k, value = seek(cursor, span)
+			}
+		case span.Reverse:
+			k, value = cursor.Prev()
+		default:
+			k, value = cursor.Next()
+		}
+		if k == nil {
+			return "", nil, ErrNotFound
+		}
+		if key = string(k[1:]); !span.contains(key) {
+			return "", nil, ErrNotFound
+		}
+		return key, own(value), nil
+	}
+}
+
+func seek(cursor *bolt.Cursor, span Span) (key, value []byte) {
+	if !span.Reverse {
+		return cursor.Seek(boltKey(span.From))
+	}
+	if span.To != "" {
+		if key, _ := cursor.Seek(boltKey(span.To)); key != nil {
+			return cursor.Prev()
+		}
+	}
+	return cursor.Last()
+}
+
+func (t *boltTx) Commit(writes []Write) error {
+	id := t.tx.ID()
+	err := t.commit(writes)
+	if err != nil && t.backend.shows(id) {
+		t.backend.unsure = err
+	}
+	return err
+}
+
+func (t *boltTx) commit(writes []Write) (err error) {
+	defer catchDamage(&err, watchFaults())
+	var bucket *bolt.Bucket
+	for i, w := range writes {
+		if i == 0 || w.Space != writes[i-1].Space {
+			if bucket, err = t.tx.CreateBucketIfNotExists([]byte(w.Space)); err != nil {
+				return err
+			}
+		}
+		if w.Value == nil {
+			err = bucket.Delete(boltKey(w.Key))
+		} else {
+			err = bucket.Put(boltKey(w.Key), w.Value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.tx.Commit()
+}
+
+// shows reports whether readers may see a transaction, as they do when only its
+// last sync failed.
+func (b *boltBackend) shows(id int) bool {
+	tx, err := b.db.Begin(false)
+	if err != nil {
+		return true
+	}
+	shown := tx.ID() >= id
+	return tx.Rollback() != nil || shown
+}
+
+// bbolt meets a damaged page with a panic, or with a fault in its map of the file.
+// Deferring catchDamage(&err, watchFaults()) turns both into an error.
+func watchFaults() (before bool) { return debug.SetPanicOnFault(true) }
+
+func catchDamage(err *error, before bool) {
+	debug.SetPanicOnFault(before)
+	if v := recover(); v != nil {
+		*err = fmt.Errorf("%w: %v", ErrUnreadable, v)
+	}
+}
