@@ -1,0 +1,79 @@
+package item
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// An Advisory is a privately reported vulnerability. It has no room for the
+// report's title or text, which must stay on GitHub.
+type Advisory struct {
+	GHSA   string        `json:"ghsa"`
+	State  AdvisoryState `json:"state"`
+	Report Word          `json:"report,omitzero"` // who reported it, and when
+}
+
+// AdvisoryState is an advisory as it was at one time.
+type AdvisoryState struct {
+	Stamp
+	Severity string `json:"severity,omitempty"`
+	URL      string `json:"url"`
+	Ended    string `json:"ended,omitempty"` // "published", "closed" or "withdrawn"
+}
+
+// Reporters expect an answer within a week, and often disclose after two.
+const (
+	firstReminder  = 6 * day
+	secondReminder = 13 * day
+)
+
+// AdvisoryID returns the id of a vulnerability report.
+func AdvisoryID(ghsa string) ID { return newID(KindAdvisory, Advisory{GHSA: ghsa}.key(Repo{})) }
+
+func (a Advisory) key(Repo) string { return strings.ToLower(a.GHSA) }
+
+func (a Advisory) merge(o Advisory) Advisory {
+	return Advisory{GHSA: a.GHSA, State: latest(a.State, o.State), Report: latest(a.Report, o.Report)}
+}
+
+func (a Advisory) summary(Repo) Summary {
+	return Summary{Title: "Vulnerability report " + a.GHSA, URL: a.State.URL}
+}
+
+func (a Advisory) traits() Traits {
+	return Traits{Author: a.Report.By.Login, Bot: a.Report.By.Bot, Severity: a.State.Severity}
+}
+
+// Reminder returns the day of the newest reminder that is due at now, or zero.
+func (a Advisory) Reminder(acknowledged bool, now time.Time) int {
+	switch age := now.Sub(a.Report.At); {
+	case age >= secondReminder:
+		return int(secondReminder / day)
+	case age >= firstReminder && !acknowledged:
+		return int(firstReminder / day)
+	default:
+		return 0
+	}
+}
+
+func (a Advisory) need(it Item, now time.Time) Need {
+	switch {
+	case a.State.Ended != "":
+		return Need{Over: true, Reason: "it is " + a.State.Ended}
+	case a.Report.Verb == "":
+		return Need{Reason: "nobody reported it"}
+	}
+	need := Need{Open: true, Urgent: true, Reason: "a vulnerability was reported"}
+	if n := a.Reminder(it.Ack != nil, now); n > 0 {
+		need.parts = []part{{fmt.Sprint("day ", n), Alarm}}
+	}
+	if first := a.Report.At.Add(firstReminder); first.After(now) && it.Ack == nil {
+		need.Next = Wake{first, StepReports}
+	} else if second := a.Report.At.Add(secondReminder); second.After(now) {
+		need.Next = Wake{second, StepReports}
+	}
+	return need
+}
+
+func (Advisory) deeds(Item) []Offer { return nil }

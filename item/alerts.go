@@ -1,0 +1,147 @@
+package item
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Alerts are the security alerts of one repository, by [Alert.Key].
+type Alerts map[string]Alert
+
+// A Scanner is a source of alerts, spelled as in GitHub's URLs.
+type Scanner string
+
+// The scanners.
+const (
+	Dependabot     Scanner = "dependabot"
+	CodeScanning   Scanner = "code-scanning"
+	SecretScanning Scanner = "secret-scanning"
+)
+
+// An Alert is one security alert. It has no room for a leaked secret.
+type Alert struct {
+	Stamp
+	Scanner  Scanner   `json:"scanner"`
+	Number   int       `json:"number"`
+	Open     bool      `json:"open,omitempty"`
+	Raised   time.Time `json:"raised,omitzero"` // when it was last opened
+	Severity string    `json:"severity"`        // one of Severities; a secret is critical
+	Title    string    `json:"title"`
+	URL      string    `json:"url"`
+	By       string    `json:"by,omitempty"` // who dismissed it
+}
+
+// The reasons for which alerts can be dismissed.
+const (
+	FalsePositive = "False positive"
+	WontFix       = "Won't fix"
+	UsedInTests   = "Used in tests"
+	Revoked       = "Revoked" // only for secrets
+)
+
+const (
+	listedAlerts     = 8   // as many as a card shows, and so as many as Dismiss covers
+	keptClosedAlerts = 200 // remembered so that a late "created" does not open them again
+)
+
+// AlertsID returns the id of a repository's security alerts.
+func AlertsID(repo int64) ID { return newID(KindAlerts, Alerts{}.key(Repo{ID: repo})) }
+
+// Key tells the alert from the repository's others.
+func (a Alert) Key() string { return fmt.Sprintf("%s/%d", a.Scanner, a.Number) }
+
+func (a Alert) gravity() int { return slices.Index(Severities(), a.Severity) }
+
+func (a Alert) merge(o Alert) Alert {
+	raised := laterTime(a.Raised, o.Raised)
+	a.Raised, o.Raised = raised, raised
+	return latest(a, o)
+}
+
+func (Alerts) key(repo Repo) string { return strconv.FormatInt(repo.ID, 10) }
+
+func (as Alerts) merge(o Alerts) Alerts {
+	all := Alerts(mergeMaps(as, o, Alert.merge))
+	closed := all.Closed()
+	for _, a := range closed[min(len(closed), keptClosedAlerts):] {
+		delete(all, a.Key())
+	}
+	return all
+}
+
+func (as Alerts) contradicts(o Alerts) bool {
+	for key, a := range o {
+		if old, ok := as[key]; ok && old.ties(a.Stamp) && old.Open != a.Open {
+			return true
+		}
+	}
+	return false
+}
+
+// Open returns the open alerts, the gravest and then the newest first.
+func (as Alerts) Open() []Alert {
+	return as.sorted(true, func(a, b Alert) int { return cmp.Or(b.gravity()-a.gravity(), b.Raised.Compare(a.Raised)) })
+}
+
+// Closed returns the closed alerts, the newest first.
+func (as Alerts) Closed() []Alert {
+	return as.sorted(false, func(a, b Alert) int { return b.At.Compare(a.At) })
+}
+
+func (as Alerts) sorted(open bool, order func(a, b Alert) int) []Alert {
+	list := slices.DeleteFunc(slices.Collect(maps.Values(as)), func(a Alert) bool { return a.Open != open })
+	slices.SortFunc(list, func(a, b Alert) int {
+		return cmp.Or(order(a, b), cmp.Compare(a.Scanner, b.Scanner), b.Number-a.Number)
+	})
+	return list
+}
+
+// Listed returns the open alerts that the card shows by name.
+func (as Alerts) Listed() []Alert {
+	open := as.Open()
+	return open[:min(len(open), listedAlerts)]
+}
+
+func (as Alerts) summary(repo Repo) Summary {
+	return Summary{Title: "Security alerts", URL: repo.URL + "/security"}
+}
+
+func (as Alerts) traits() Traits {
+	if open := as.Open(); len(open) > 0 {
+		return Traits{Severity: open[0].Severity}
+	}
+	return Traits{}
+}
+
+func (as Alerts) need(Item, time.Time) Need {
+	need := Need{Over: true, Reason: "no alert is open"}
+	for key, a := range as {
+		if !a.Open {
+			continue
+		}
+		need.Open, need.Over, need.Reason = true, false, "security alerts are open"
+		p := part{fmt.Sprint(key, " ", a.Raised.Unix()), Another}
+		if a.Severity == "critical" {
+			need.Urgent, p = true, part{p.key + " critical", Alarm}
+		}
+		need.parts = append(need.parts, p)
+	}
+	return need
+}
+
+func (as Alerts) deeds(Item) []Offer {
+	dismiss := Offer{Button: Dismiss, choices: []string{Revoked, FalsePositive, UsedInTests, WontFix}}
+	onlySecrets := true
+	for _, a := range as.Listed() {
+		dismiss.pin += a.Key() + " "
+		onlySecrets = onlySecrets && a.Scanner == SecretScanning
+	}
+	if !onlySecrets {
+		dismiss.choices = dismiss.choices[1:]
+	}
+	return []Offer{dismiss}
+}

@@ -1,0 +1,118 @@
+package item
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A Button is something that can be pressed on a card.
+type Button string
+
+// The buttons that change only pager's own records.
+const (
+	Later   Button = "later"
+	Ignore  Button = "ignore"
+	Done    Button = "done"
+	Undo    Button = "undo"
+	Ack     Button = "ack"
+	Confirm Button = "confirm"
+	Cancel  Button = "cancel"
+	Stop    Button = "stop"
+	Unfold  Button = "unfold" // gives some of a storm's items their cards
+	Retry   Button = "retry"  // starts pager's own failed runs again
+)
+
+// The buttons that lead to a change on GitHub.
+const (
+	Reply      Button = "reply"
+	Post       Button = "post"
+	Close      Button = "close"
+	Approve    Button = "approve"
+	Merge      Button = "merge"
+	MergeGreen Button = "green" // merges the green pull requests of a dependency update
+	Rerun      Button = "rerun"
+	Allow      Button = "allow"
+	Deploy     Button = "deploy"
+	Reject     Button = "reject"
+	Dismiss    Button = "dismiss"
+)
+
+// Acts reports whether the button leads to a change on GitHub.
+func (b Button) Acts() bool { return b.confirms() || b == Reply || b == Post || b == Rerun }
+
+// confirms reports whether the button asks before it acts.
+func (b Button) confirms() bool {
+	return slices.Contains([]Button{Close, Approve, Merge, MergeGreen, Allow, Deploy, Reject, Dismiss}, b)
+}
+
+// An Offer is a button that an item's card has.
+type Offer struct {
+	Button Button
+	Choice string // which of several buttons of one name this is
+
+	pin     string   // what the button would act on
+	choices []string // what it asks for, if anything
+}
+
+// Seal stands for the choice, and for what the button would act on. A press
+// carries the seal of the button that the person saw, so once that has changed,
+// it matches no offer.
+func (o Offer) Seal() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s", o.Choice, o.pin))
+	return base64.RawURLEncoding.EncodeToString(sum[:15])
+}
+
+// Options are the settings that decide which buttons there are.
+type Options struct {
+	Later    []Delay
+	ReadOnly bool
+}
+
+// Offers returns the buttons of the item's card. No other press is accepted.
+func (it Item) Offers(opts Options, now time.Time) []Offer {
+	status := it.Status(now)
+	if action := it.Working(now); action != nil {
+		if action.Button == MergeGreen {
+			return []Offer{{Button: Stop}}
+		}
+		return nil
+	}
+	if prompt, offer := it.prompted(opts, now); prompt != nil {
+		return append(prompt.offers(offer), Offer{Button: Cancel})
+	}
+	switch status {
+	case StatusOpen:
+		return it.openOffers(opts, now)
+	case StatusSettled:
+		return nil
+	default:
+		return []Offer{{Button: Undo}}
+	}
+}
+
+// openOffers returns the buttons of an open item that is asking nothing.
+func (it Item) openOffers(opts Options, now time.Time) []Offer {
+	done := it.Result(now)
+	offers := slices.DeleteFunc(it.subject().deeds(it), func(o Offer) bool {
+		return opts.ReadOnly && o.Button.Acts() || done.spent(o)
+	})
+	need := it.Need(now)
+	if need.Urgent && it.Acknowledged(now) == nil {
+		offers = append(offers, Offer{Button: Ack})
+	}
+	for _, b := range []Button{Later, Ignore, Done} {
+		// These are pinned to whatever would override them, so that they never
+		// cover news which the person has not seen.
+		offer := Offer{Button: b, pin: fmt.Sprint(need.seen(overriddenBy(b)))}
+		if b == Later {
+			for _, delay := range opts.Later {
+				offer.choices = append(offer.choices, string(delay))
+			}
+		}
+		offers = append(offers, offer)
+	}
+	return offers
+}

@@ -1,0 +1,129 @@
+package item
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Verb is something done in a thread, spelled to follow the doer's name.
+type Verb string
+
+// The verbs.
+const (
+	Opened         Verb = "opened it"
+	Reopened       Verb = "reopened it"
+	Readied        Verb = "marked it ready"
+	Pushed         Verb = "pushed"
+	Commented      Verb = "commented"
+	Reviewed       Verb = "reviewed it"
+	Approved       Verb = "approved"
+	WantedChanges  Verb = "asked for changes"
+	Mentioned      Verb = "mentioned"
+	Assigned       Verb = "assigned"
+	AskedForReview Verb = "asked for a review from"
+
+	Closed   Verb = "closed"
+	Merged   Verb = "merged"
+	Answered Verb = "answered"
+	Deleted  Verb = "deleted"
+	Moved    Verb = "moved"
+)
+
+// A Word is one thing that someone said or did in a thread.
+type Word struct {
+	Stamp
+	Verb Verb   `json:"verb"`
+	By   Actor  `json:"by"`
+	Text string `json:"text,omitempty"` // the start of its Markdown
+	URL  string `json:"url,omitempty"`
+	// Root is the first comment of the review or discussion thread that the word
+	// is in, where a reply belongs. It is zero in the main conversation.
+	Root int64 `json:"root,omitempty"`
+}
+
+// A Deed is a word as GitHub tells it, before it is known whom it concerns.
+type Deed struct {
+	Word
+	Mentions  []string // the logins and org/slug teams that its text mentions
+	Target    string   // who was assigned or asked for a review
+	Withdrawn bool     // the assignment or request was taken back
+}
+
+// An Ask is a word that waits for particular people to answer.
+type Ask struct {
+	Word
+	Name      string   `json:"name"` // the login or team that was addressed
+	To        []string `json:"to"`   // the lower-case logins of those who can answer
+	Withdrawn bool     `json:"withdrawn,omitempty"`
+}
+
+// key is shared by the asks that replace each other.
+func (a Ask) key() string {
+	how := a.Verb
+	if a.isReview() {
+		how = Reviewed
+	}
+	return strings.ToLower(a.Name) + " " + string(how)
+}
+
+func (w Word) isReview() bool {
+	return w.Verb == Reviewed || w.Verb == Approved || w.Verb == WantedChanges
+}
+
+// facts works out what the deed means to the team, in the thread as the deed's
+// own message showed it.
+func (d Deed) facts(in Thread, repo Repo, team Team) *Thread {
+	_, ours := team.Find(d.By.Login)
+	d.By.Insider = d.By.Insider || ours
+
+	t := &Thread{Asks: d.asks(in.Page, repo, team)}
+	switch d.Verb {
+	case Closed, Merged, Answered, Deleted, Moved:
+		t.End = d.Word
+		return t
+	case Mentioned, Assigned, AskedForReview:
+		return t
+	}
+	if ours {
+		t.Spoke = map[string]Stamp{strings.ToLower(d.By.Login): d.Stamp}
+	}
+	offers := d.Verb == Opened || d.Verb == Readied || d.Verb == Pushed
+	switch {
+	case d.By.Bot, d.By.Insider && offers:
+	case d.By.Insider:
+		t.Answer = d.Word
+	case offers || d.Verb == Reopened:
+		t.Offered = d.Word
+	default:
+		t.Said = d.Word
+	}
+	return t
+}
+
+func (d Deed) asks(page Page, repo Repo, team Team) map[string]Ask {
+	asks := map[string]Ask{}
+	add := func(name string, verb Verb) {
+		ask := Ask{Word: d.Word, Name: name, Withdrawn: d.Withdrawn}
+		ask.Verb = verb
+		ask.To = slices.DeleteFunc(team.addressed(name, repo), func(login string) bool {
+			return strings.EqualFold(login, d.By.Login) && !d.Withdrawn // nobody is paged for their own doing
+		})
+		if len(ask.To) > 0 {
+			asks[ask.key()] = ask
+		}
+	}
+	// A bot may hand out people's work, but not its own.
+	if d.Target != "" && (!d.By.Bot || !page.Author.Bot || d.Withdrawn) {
+		add(d.Target, d.Verb)
+	}
+	if d.By.Bot {
+		return asks
+	}
+	for _, name := range d.Mentions {
+		add(name, Mentioned)
+	}
+	if d.isReview() {
+		add(page.Author.Login, d.Verb)
+	}
+	return asks
+}

@@ -1,0 +1,94 @@
+package item
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Dependency is one update of one package, in every repository where a bot
+// has proposed it.
+type Dependency struct {
+	// Group is shared by the pull requests that belong on one card.
+	Group string          `json:"group"`
+	Bumps map[string]Bump `json:"bumps"` // by [Bump.Key]
+}
+
+// A Bump is one pull request of a dependency update.
+type Bump struct {
+	Stamp
+	Repo   Repo   `json:"repo"`
+	Number int    `json:"number"`
+	Name   string `json:"name"` // the package and its new version
+	Bot    string `json:"bot"`
+	Head   string `json:"head"`
+	Base   string `json:"base"`
+	URL    string `json:"url"`
+	Ended  Verb   `json:"ended,omitempty"`
+}
+
+// listedBumps is as many as a card shows, and so as many as Merge covers.
+const listedBumps = 15
+
+// Key tells the pull request from the update's others.
+func (b Bump) Key() string { return fmt.Sprintf("%d#%d", b.Repo.ID, b.Number) }
+
+func (d Dependency) key(Repo) string { return strings.ToLower(d.Group) }
+
+func (d Dependency) merge(o Dependency) Dependency {
+	return Dependency{Group: max(d.Group, o.Group), Bumps: mergeMaps(d.Bumps, o.Bumps, latest)}
+}
+
+func (d Dependency) contradicts(o Dependency) bool {
+	for key, b := range o.Bumps {
+		if old, ok := d.Bumps[key]; ok && old.ties(b.Stamp) && (old.Ended != b.Ended || old.Head != b.Head) {
+			return true
+		}
+	}
+	return false
+}
+
+// All returns every pull request, by repository and number.
+func (d Dependency) All() []Bump {
+	return slices.SortedFunc(maps.Values(d.Bumps), func(a, b Bump) int {
+		return cmp.Or(cmp.Compare(a.Repo.Name, b.Repo.Name), a.Number-b.Number)
+	})
+}
+
+// Open returns the pull requests that are open.
+func (d Dependency) Open() []Bump {
+	return slices.DeleteFunc(d.All(), func(b Bump) bool { return b.Ended != "" })
+}
+
+// Listed returns the open pull requests that the card shows by name.
+func (d Dependency) Listed() []Bump {
+	open := d.Open()
+	return open[:min(len(open), listedBumps)]
+}
+
+// first is the pull request that stands for the update.
+func (d Dependency) first() Bump { return append(d.Open(), d.All()...)[0] }
+
+func (d Dependency) summary(Repo) Summary { return Summary{Title: d.first().Name, URL: d.first().URL} }
+
+func (d Dependency) traits() Traits { return Traits{Author: d.first().Bot, Bot: true} }
+
+func (d Dependency) need(Item, time.Time) Need {
+	need := Need{Over: true, Reason: "all its pull requests are merged or closed"}
+	for _, b := range d.Open() {
+		need.Open, need.Over, need.Silent, need.Reason = true, false, true, "a dependency update is waiting"
+		need.parts = append(need.parts, part{b.Key(), Repeat})
+	}
+	return need
+}
+
+func (d Dependency) deeds(Item) []Offer {
+	merge := Offer{Button: MergeGreen}
+	for _, b := range d.Listed() {
+		merge.pin += fmt.Sprintln(b.Key(), b.Head, b.Base)
+	}
+	return []Offer{merge}
+}

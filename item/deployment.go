@@ -1,0 +1,85 @@
+package item
+
+import (
+	"fmt"
+	"time"
+)
+
+// A Deployment is one run's wait for a review in one environment.
+type Deployment struct {
+	Environment string `json:"environment"`
+	Branch      string `json:"branch"`
+	Run         Run    `json:"run"`
+	Wait        Review `json:"wait,omitzero"`
+	End         Review `json:"end,omitzero"`
+}
+
+// A Review is the start or the end of a deployment's wait.
+type Review struct {
+	Attempt int       `json:"attempt"`
+	At      time.Time `json:"at"`
+	// Certain is set on a wait that is known to be for a person, not for a timer,
+	// and on an end that was somebody's decision.
+	Certain bool   `json:"certain,omitempty"`
+	How     string `json:"how,omitempty"` // how it ended: "approved", "rejected"
+	By      string `json:"by,omitempty"`
+}
+
+func (r Review) rank() Rank {
+	rank := Rank{int64(r.Attempt), Stamp{At: r.At}.rank()[0]}
+	if r.Certain {
+		rank[2] = 1
+	}
+	return rank
+}
+
+// timerDoubt is how long a wait that may be a mere timer stays quiet, so that
+// GitHub can be asked. If there is no answer by then, it pages.
+const timerDoubt = 30 * time.Second
+
+func (d Deployment) key(repo Repo) string {
+	return fmt.Sprintf("%d/%d/%s", repo.ID, d.Run.ID, d.Environment)
+}
+
+func (d Deployment) merge(o Deployment) Deployment {
+	return Deployment{
+		Environment: max(d.Environment, o.Environment),
+		Branch:      max(d.Branch, o.Branch),
+		Run:         newerRun(d.Run, o.Run),
+		Wait:        latest(d.Wait, o.Wait),
+		End:         latest(d.End, o.End),
+	}
+}
+
+func (d Deployment) summary(Repo) Summary {
+	return Summary{Title: "Deploy to " + d.Environment, URL: d.Run.URL}
+}
+
+func (d Deployment) traits() Traits {
+	return Traits{
+		Author: d.Run.Actor.Login, Bot: d.Run.Actor.Bot,
+		Branch: d.Branch, Workflow: d.Run.Name, Environment: d.Environment,
+	}
+}
+
+func (d Deployment) need(_ Item, now time.Time) Need {
+	second := func(r Review) Rank { return Review{Attempt: r.Attempt, At: r.At}.rank() }
+	switch due := d.Wait.At.Add(timerDoubt); {
+	case d.Run.Result != Running && d.Run.Attempt >= d.Wait.Attempt:
+		return Need{Over: true, Reason: "its run has ended"}
+	case !second(d.Wait).after(second(d.End)):
+		return Need{Over: true, Reason: "it does not wait for a review"}
+	case !d.Wait.Certain && due.After(now):
+		return Need{Reason: "it may only be waiting for a timer", Next: Wake{due, StepLater}}
+	}
+	return Need{
+		Open: true, Urgent: true, Reason: "it waits for a review",
+		newest: second(d.Wait), newestNews: Repeat, allClear: d.End.rank(),
+		parts: []part{{fmt.Sprint("attempt ", d.Wait.Attempt), Alarm}},
+	}
+}
+
+func (d Deployment) deeds(Item) []Offer {
+	pin := fmt.Sprint(d.Wait.Attempt, d.End.rank())
+	return []Offer{{Button: Deploy, pin: pin}, {Button: Reject, pin: pin}}
+}

@@ -1,0 +1,78 @@
+package item
+
+import "time"
+
+// A Kind is a kind of item, as rules and the command line spell it.
+type Kind string
+
+// The kinds.
+const (
+	KindIssue      Kind = "issue"
+	KindPull       Kind = "pull"
+	KindDiscussion Kind = "discussion"
+	KindWorkflow   Kind = "workflow"
+	KindDeployment Kind = "deployment"
+	KindAlerts     Kind = "alerts"
+	KindAdvisory   Kind = "advisory"
+	KindDependency Kind = "dependency"
+	KindTrouble    Kind = "trouble"
+	KindStorm      Kind = "storm"
+)
+
+// Facts are what is known of an item's subject. Exactly one field is set.
+type Facts struct {
+	Thread     *Thread     `json:"thread,omitempty"` // issue, pull request or discussion
+	Workflow   *Workflow   `json:"workflow,omitempty"`
+	Deployment *Deployment `json:"deployment,omitempty"`
+	Alerts     *Alerts     `json:"alerts,omitempty"`
+	Advisory   *Advisory   `json:"advisory,omitempty"`
+	Dependency *Dependency `json:"dependency,omitempty"`
+	Trouble    *Trouble    `json:"trouble,omitempty"`
+	Storm      *Storm      `json:"storm,omitempty"`
+}
+
+func (f Facts) merge(g Facts) Facts {
+	return Facts{
+		Thread:     mergeSet(f.Thread, g.Thread),
+		Workflow:   mergeSet(f.Workflow, g.Workflow),
+		Deployment: mergeSet(f.Deployment, g.Deployment),
+		Alerts:     mergeSet(f.Alerts, g.Alerts),
+		Advisory:   mergeSet(f.Advisory, g.Advisory),
+		Dependency: mergeSet(f.Dependency, g.Dependency),
+		Trouble:    mergeSet(f.Trouble, g.Trouble),
+		Storm:      mergeSet(f.Storm, g.Storm),
+	}
+}
+
+func (f Facts) subject() subject {
+	switch {
+	case f.Thread != nil:
+		return f.Thread
+	case f.Workflow != nil:
+		return f.Workflow
+	case f.Deployment != nil:
+		return f.Deployment
+	case f.Alerts != nil:
+		return f.Alerts
+	case f.Advisory != nil:
+		return f.Advisory
+	case f.Dependency != nil:
+		return f.Dependency
+	case f.Trouble != nil:
+		return f.Trouble
+	default:
+		return f.Storm
+	}
+}
+
+// A subject is the facts of one kind of item.
+type subject interface {
+	// key tells the subject from the others of its kind.
+	key(repo Repo) string
+	summary(repo Repo) Summary
+	need(it Item, now time.Time) Need
+	// traits are what rules can match, besides the repository and the kind.
+	traits() Traits
+	// deeds are the subject's own buttons, each pinned to what it would act on.
+	deeds(it Item) []Offer
+}

@@ -1,0 +1,107 @@
+package item
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+)
+
+// A Rank orders the facts of one subject; the greater is the newer.
+type Rank [3]int64
+
+func (r Rank) compare(other Rank) int { return slices.Compare(r[:], other[:]) }
+func (r Rank) after(other Rank) bool  { return r.compare(other) > 0 }
+
+// A Stamp ranks a fact by GitHub's clock, which counts whole seconds.
+type Stamp struct {
+	At time.Time `json:"at,omitzero"`
+	// Seq orders facts within one second: [SeqFirst], [SeqChange], a comment's
+	// id, or the result of [SeqRead].
+	Seq int64 `json:"seq,omitempty"`
+}
+
+// The values of [Stamp.Seq] for what webhooks say.
+const (
+	SeqFirst  = 0 // nothing can come before an opening
+	SeqChange = 1
+	SeqEnd    = 2 // until GitHub has been asked, an end beats a change in the same second
+)
+
+// SeqRead is the [Stamp.Seq] of what GitHub answered when asked at the given
+// time. It beats every webhook of the same second, and every earlier answer.
+func SeqRead(at time.Time) int64 { return at.UnixNano() }
+
+func (s Stamp) rank() Rank {
+	if s.At.IsZero() {
+		return Rank{0, s.Seq}
+	}
+	return Rank{s.At.Unix(), s.Seq}
+}
+
+func (s Stamp) after(other Stamp) bool { return s.rank().after(other.rank()) }
+
+// ties reports whether time cannot tell which of two facts came first.
+func (s Stamp) ties(other Stamp) bool {
+	return s.At.Equal(other.At) && s.Seq != SeqFirst && other.Seq != SeqFirst
+}
+
+type ranked interface{ rank() Rank }
+
+// latest returns the newer fact. Between two of one rank it takes the one that
+// says more, so that the order of arrival never decides.
+func latest[T ranked](a, b T) T {
+	order := a.rank().compare(b.rank())
+	if order == 0 {
+		x, y := encode(a), encode(b)
+		order = cmp.Or(cmp.Compare(len(x), len(y)), bytes.Compare(x, y))
+	}
+	if order < 0 {
+		return b
+	}
+	return a
+}
+
+// encode is for comparing this package's own plain values, which always encode.
+func encode[T any](v T) []byte {
+	b, _ := json.Marshal(v)
+	return b
+}
+
+// mergeSet merges two optional facts. One that stands alone is merged with
+// itself, which trims it as any other merge would.
+func mergeSet[T interface{ merge(T) T }](a, b *T) *T {
+	a, b = cmp.Or(a, b), cmp.Or(b, a)
+	if a == nil {
+		return nil
+	}
+	return new((*a).merge(*b))
+}
+
+// mergeMaps returns the union of two maps, merging the values of shared keys.
+func mergeMaps[K comparable, V any](a, b map[K]V, merge func(V, V) V) map[K]V {
+	if len(a)+len(b) == 0 {
+		return nil
+	}
+	union := make(map[K]V, len(a)+len(b))
+	maps.Copy(union, a)
+	for k, v := range b {
+		if old, ok := union[k]; ok {
+			v = merge(old, v)
+		}
+		union[k] = v
+	}
+	return union
+}
+
+// last returns the last n elements of s.
+func last[T any](s []T, n int) []T { return s[max(0, len(s)-n):] }
+
+func laterTime(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,85 @@
+package item
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// A Press is a person's press on an item's live card.
+type Press struct {
+	Button Button
+	Seal   string
+	By     User
+}
+
+// The reasons for which a press is refused.
+var (
+	ErrNotOffered = errors.New("the card no longer has that button")
+	ErrChanged    = errors.New("the item has changed since the card showed it")
+	ErrNotYours   = errors.New("only its author can post a comment")
+)
+
+// Press returns the item after a press, and the offer that was taken. If the
+// press starts an action, the item's Action is a new one. Stop, Unfold and Retry
+// leave the item as it is: their effects are the caller's to bring about.
+//
+// Delays are counted in now's time zone.
+func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) {
+	offer, err := it.match(p, opts, now)
+	if err != nil {
+		return it, offer, err
+	}
+	prompt := it.Asking(opts, now)
+	if offer.Button == Post && prompt.By.ID != p.By.ID {
+		return it, offer, ErrNotYours
+	}
+	if len(offer.choices) == 1 {
+		offer.Choice = offer.choices[0]
+	}
+	mark := Mark{By: p.By, At: now, Seen: it.Need(now).Seen()}
+	start := func(a Action) {
+		a.By, a.At, a.Until = p.By, now, now.Add(Lapse+time.Minute)
+		it.Action, it.Outcome = &a, nil
+	}
+
+	it.Prompt = nil
+	if it.Outcome != nil && !it.Outcome.OK {
+		it.Outcome = nil
+	}
+	switch b := offer.Button; {
+	case b == Confirm || b == Post:
+		start(Action{Button: prompt.Button, Seal: prompt.Seal, Choice: prompt.Choice, Text: prompt.Text, Root: prompt.Root})
+	case b == Rerun:
+		start(Action{Button: b, Seal: p.Seal})
+	case b == Later && offer.Choice != "":
+		it.Aside = &Aside{Mark: mark, Button: b, Until: Delay(offer.Choice).From(now)}
+	case b == Ignore || b == Done:
+		it.Aside = &Aside{Mark: mark, Button: b}
+	case b == Undo:
+		it.Aside = nil
+	case b == Ack:
+		it.Ack = &mark
+	case b == Later || b.Acts():
+		it.Prompt = &Prompt{Button: b, Seal: Offer{pin: offer.pin}.Seal(), By: p.By, Choice: offer.Choice}
+	}
+	return it, offer, nil
+}
+
+func (it Item) match(p Press, opts Options, now time.Time) (Offer, error) {
+	offers := it.Offers(opts, now)
+	if i := slices.IndexFunc(offers, func(o Offer) bool { return o.Button == p.Button && o.Seal() == p.Seal }); i >= 0 {
+		return offers[i], nil
+	}
+	asking, working := it.Asking(opts, now) != nil, it.Working(now) != nil
+	switch {
+	case working:
+		return Offer{}, ErrBusy
+	case asking && p.Button == it.Prompt.Button && p.Seal == it.Prompt.Seal:
+		return Offer{}, ErrNotOffered // pressed twice
+	case it.Prompt != nil && !asking, slices.ContainsFunc(offers, func(o Offer) bool { return o.Button == p.Button }):
+		return Offer{}, ErrChanged
+	default:
+		return Offer{}, ErrNotOffered
+	}
+}

@@ -1,0 +1,90 @@
+package item
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A Storm is the summary that stands in one chat for the items that arrived
+// faster than their cards could be sent. It is pager's own bookkeeping, changed
+// in the write that folds or opens an item, so it needs no merging.
+type Storm struct {
+	Chat  int64     `json:"chat,omitempty"`
+	Since time.Time `json:"since"` // when the oldest of the present piles began
+	Grown time.Time `json:"grown"` // when an item was last added
+	Piles []Pile    `json:"piles"` // the largest first
+}
+
+// A Pile is the folded items of one repository and kind.
+type Pile struct {
+	Repo  string `json:"repo"`
+	Kind  Kind   `json:"kind"`
+	Count int    `json:"count"`
+}
+
+// ListedPiles is how many piles the summary shows, each with a button.
+const ListedPiles = 8
+
+// Key tells the pile from the others.
+func (p Pile) Key() string { return p.Repo + " " + string(p.Kind) + ";" }
+
+// NewStorm returns a chat's summary while nothing is folded.
+func NewStorm(chat int64) Item {
+	it := Item{Verdict: Verdict{Chat: chat}}
+	return it.Apply(Signal{Kind: KindStorm, Facts: Facts{Storm: &Storm{Chat: chat}}}, nil)
+}
+
+// Add returns the storm with change.Count added to that pile.
+func (s Storm) Add(change Pile, now time.Time) *Storm {
+	if len(s.Piles) == 0 {
+		s.Since = now
+	}
+	if change.Count > 0 {
+		s.Grown = now
+	}
+	s.Piles = slices.Clone(s.Piles)
+	if i := slices.IndexFunc(s.Piles, func(p Pile) bool { return p.Key() == change.Key() }); i >= 0 {
+		s.Piles[i].Count += change.Count
+	} else {
+		s.Piles = append(s.Piles, change)
+	}
+	s.Piles = slices.DeleteFunc(s.Piles, func(p Pile) bool { return p.Count <= 0 })
+	slices.SortFunc(s.Piles, func(a, b Pile) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Key(), b.Key())) })
+	return &s
+}
+
+// Total is how many items are folded.
+func (s Storm) Total() (n int) {
+	for _, p := range s.Piles {
+		n += p.Count
+	}
+	return n
+}
+
+func (s Storm) key(Repo) string    { return fmt.Sprint(s.Chat) }
+func (s Storm) merge(Storm) Storm  { return s }
+func (Storm) summary(Repo) Summary { return Summary{Title: "Too many at once"} }
+func (Storm) traits() Traits       { return Traits{} }
+
+func (s Storm) need(_ Item, now time.Time) Need {
+	if len(s.Piles) == 0 {
+		return Need{Over: true, Reason: "all its items have been opened or have settled"}
+	}
+	days := now.Sub(s.Since) / day
+	return Need{
+		Open: true, Reason: "items are waiting without a card",
+		Next:   Wake{s.Since.Add((days + 1) * day), StepLater},
+		newest: Stamp{At: s.Grown}.rank(), newestNews: Call,
+		parts: []part{{fmt.Sprint(s.Since.Unix(), " day ", int(days)), Alarm}},
+	}
+}
+
+func (s Storm) deeds(Item) []Offer {
+	var offers []Offer
+	for _, p := range s.Piles[:min(len(s.Piles), ListedPiles)] {
+		offers = append(offers, Offer{Button: Unfold, Choice: p.Key()})
+	}
+	return offers
+}

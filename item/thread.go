@@ -1,0 +1,168 @@
+package item
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// A Thread is an issue, a pull request or a discussion.
+type Thread struct {
+	Number int  `json:"number"`
+	Page   Page `json:"page,omitzero"`
+	Pull
+
+	Offered Word `json:"offered,omitzero"` // an outsider's newest opening or push
+	Said    Word `json:"said,omitzero"`    // an outsider's newest comment
+	Answer  Word `json:"answer,omitzero"`  // a maintainer's newest word
+	End     Word `json:"end,omitzero"`     // the newest closing, for who did it
+
+	Asks  map[string]Ask   `json:"asks,omitempty"`  // by whom it addresses and how
+	Spoke map[string]Stamp `json:"spoke,omitempty"` // each person's newest word, by lower-case login
+}
+
+// A Page is the top of a thread as it was at one time.
+type Page struct {
+	Stamp
+	Node    string    `json:"node,omitempty"` // its id in the GraphQL API
+	Title   string    `json:"title"`
+	Text    string    `json:"text,omitempty"` // the start of its Markdown
+	URL     string    `json:"url"`
+	Author  Actor     `json:"author"`
+	Labels  []string  `json:"labels,omitempty"`
+	Draft   bool      `json:"draft,omitempty"`
+	Created time.Time `json:"created,omitzero"`
+	Ended   Verb      `json:"ended,omitempty"` // how it ended; empty while it is open
+	EndedAt time.Time `json:"ended_at,omitzero"`
+}
+
+// ThreadID returns the id of an issue, pull request or discussion.
+func ThreadID(kind Kind, repo int64, number int) ID {
+	return newID(kind, Thread{Number: number}.key(Repo{ID: repo}))
+}
+
+func (t Thread) key(repo Repo) string { return fmt.Sprintf("%d#%d", repo.ID, t.Number) }
+
+func (t Thread) merge(o Thread) Thread {
+	return Thread{
+		Number:  max(t.Number, o.Number),
+		Page:    latest(t.Page, o.Page),
+		Pull:    t.Pull.merge(o.Pull),
+		Offered: latest(t.Offered, o.Offered),
+		Said:    latest(t.Said, o.Said),
+		Answer:  latest(t.Answer, o.Answer),
+		End:     latest(t.End, o.End),
+		Asks:    mergeMaps(t.Asks, o.Asks, latest),
+		Spoke:   mergeMaps(t.Spoke, o.Spoke, latest),
+	}
+}
+
+func (t Thread) contradicts(o Thread) bool {
+	return t.Page.ties(o.Page.Stamp) && (t.Page.Ended != o.Page.Ended || t.Page.Draft != o.Page.Draft) ||
+		t.Code.ties(o.Code.Stamp) && (t.Code.Head != o.Code.Head || t.Code.Base != o.Code.Base)
+}
+
+func (t Thread) summary(Repo) Summary {
+	return Summary{Ref: "#" + strconv.Itoa(t.Number), Title: t.Page.Title, URL: t.Page.URL}
+}
+
+func (t Thread) traits() Traits {
+	p := t.Page
+	return Traits{Author: p.Author.Login, Bot: p.Author.Bot, Labels: p.Labels, Draft: p.Draft, Branch: t.Code.Base}
+}
+
+// Calling returns the newest word that calls for any maintainer, and whether it
+// still waits for an answer.
+func (t Thread) Calling(v Verdict) (word Word, waits bool) {
+	word = t.Said
+	if !t.Page.Draft || v.Named {
+		word = latest(word, t.Offered)
+	}
+	if v.Named {
+		word = latest(word, Word{Stamp: Stamp{At: t.Page.Created}, Verb: Opened, By: t.Page.Author})
+	}
+	return word, word.Verb != "" && t.stands(word) && !t.Answer.after(word.Stamp)
+}
+
+// Waiting returns the asks that have no answer yet, in a fixed order.
+func (t Thread) Waiting() []Ask {
+	var waiting []Ask
+	for _, key := range slices.Sorted(maps.Keys(t.Asks)) {
+		ask := t.Asks[key]
+		answered := slices.ContainsFunc(ask.To, func(login string) bool { return t.Spoke[login].after(ask.Stamp) })
+		if !ask.Withdrawn && !answered && t.stands(ask.Word) {
+			waiting = append(waiting, ask)
+		}
+	}
+	return waiting
+}
+
+// stands reports whether a word outlives the thread's end: only a remark that
+// was made afterwards does, such as "this still happens".
+func (t Thread) stands(w Word) bool {
+	switch t.Page.Ended {
+	case "":
+		return true
+	case Deleted, Moved:
+		return false
+	default:
+		return (w.Verb == Commented || w.Verb == Mentioned) && w.At.After(t.Page.EndedAt)
+	}
+}
+
+func (t Thread) need(it Item, _ time.Time) Need {
+	word, waits := t.Calling(it.Verdict)
+	need := Need{newest: word.rank(), newestNews: Call}
+	because := func(reason string) { need.Open, need.Reason = true, reason }
+
+	if t.ReadyToMerge() && t.Offered.Verb != "" {
+		because("it is approved and not merged")
+	}
+	if t.IsRelease() {
+		because("a release is waiting")
+		need.parts = append(need.parts, part{"release", Call})
+	}
+	if len(t.HeldRuns()) > 0 {
+		because("its runs wait for approval")
+		need.parts = append(need.parts, part{"held " + t.Code.Head, Repeat})
+	}
+	if waits {
+		because(fmt.Sprintf("%s %s, and no maintainer has answered", word.By.Login, word.Verb))
+	}
+	for _, ask := range t.Waiting() {
+		because(fmt.Sprintf("it waits for %s to answer %s", ask.Name, ask.By.Login))
+		need.parts = append(need.parts, part{fmt.Sprint(ask.key(), ask.rank()), Call})
+	}
+	if !need.Open {
+		need.Over, need.Reason = t.Page.Ended != "", t.whyQuiet()
+	}
+	return need
+}
+
+func (t Thread) whyQuiet() string {
+	switch {
+	case t.Page.Ended != "":
+		return "it is " + string(t.Page.Ended)
+	case t.Answer.Verb != "":
+		return "a maintainer has the last word"
+	case t.Page.Draft:
+		return "it is a draft"
+	case t.Page.Author.Bot:
+		return "a bot opened it"
+	default:
+		return "no outsider has spoken, and none of your people was asked"
+	}
+}
+
+func (t Thread) deeds(it Item) []Offer {
+	offers := []Offer{{Button: Reply}}
+	switch {
+	case t.Page.Ended != "" || it.Kind == KindDiscussion:
+		return offers
+	case it.Kind == KindPull:
+		offers = append(t.pullDeeds(), offers...)
+	}
+	return append(offers, Offer{Button: Close, pin: t.Code.Head})
+}

@@ -1,0 +1,64 @@
+package item
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Trouble is the runs of one of pager's own flows that have failed for good.
+type Trouble struct {
+	Flow string           `json:"flow"`
+	Runs map[string]Crash `json:"runs"` // by run id
+}
+
+// A Crash is one run's failure.
+type Crash struct {
+	Stamp
+	Run     string `json:"run"`
+	Error   string `json:"error"`
+	Retried bool   `json:"retried,omitempty"`
+}
+
+// keptCrashes bounds [Trouble.Runs]; the newest are kept.
+const keptCrashes = 50
+
+func (t Trouble) key(Repo) string { return t.Flow }
+
+func (t Trouble) merge(o Trouble) Trouble {
+	t.Runs = mergeMaps(t.Runs, o.Runs, latest)
+	for all := t.sorted(); len(all) > keptCrashes; all = all[1:] {
+		delete(t.Runs, all[0].Run)
+	}
+	return t
+}
+
+func (t Trouble) sorted() []Crash {
+	return slices.SortedFunc(maps.Values(t.Runs), func(a, b Crash) int {
+		if order := a.rank().compare(b.rank()); order != 0 {
+			return order
+		}
+		return strings.Compare(a.Run, b.Run)
+	})
+}
+
+// Failed returns the runs that have not been retried since, the oldest first.
+func (t Trouble) Failed() []Crash {
+	return slices.DeleteFunc(t.sorted(), func(c Crash) bool { return c.Retried })
+}
+
+func (t Trouble) summary(Repo) Summary { return Summary{Title: "pager's " + t.Flow + " flow failed"} }
+func (Trouble) traits() Traits         { return Traits{} }
+
+func (t Trouble) need(Item, time.Time) Need {
+	failed := t.Failed()
+	if len(failed) == 0 {
+		return Need{Over: true, Reason: "its runs were started again"}
+	}
+	return Need{Open: true, Reason: "a run failed for good", newest: failed[len(failed)-1].rank(), newestNews: Repeat}
+}
+
+func (t Trouble) deeds(Item) []Offer {
+	return []Offer{{Button: Retry, pin: string(encode(t.Failed()))}}
+}
