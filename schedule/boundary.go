@@ -39,7 +39,8 @@ func isolate[T any](ctx context.Context, timeout time.Duration, f func(context.C
 			}
 			done <- out
 		}()
-		out.value, out.err = f(ctx)
+		value, err := f(ctx)
+		out = outcome{value, flatten(err)}
 	}()
 
 	select {
@@ -53,6 +54,18 @@ func isolate[T any](ctx context.Context, timeout time.Duration, f func(context.C
 	case <-time.After(grace):
 		return zero, fmt.Errorf("abandoned: no result within %s", timeout)
 	}
+}
+
+// flatten reduces an error to what the schedule needs of it. Its methods can
+// panic too, as those of a nil pointer do, so this runs inside the boundary.
+func flatten(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrNotNow):
+		return ErrNotNow
+	}
+	return errors.New(err.Error())
 }
 
 // A panicError describes a panic without its value, which may quote the item.

@@ -181,7 +181,6 @@ var urlPattern = regexp.MustCompile(`(?i)[a-z][a-z0-9+.-]*://[^\s"]*`)
 // describe returns an error's text for the log and the State. URLs go, since
 // they can hold a token or name what an item is about.
 func describe(err error) string {
-	// Unlike a direct call, fmt survives an Error method that panics.
-	text := urlPattern.ReplaceAllString(fmt.Sprint(err), "[URL]")
+	text := urlPattern.ReplaceAllString(err.Error(), "[URL]")
 	return fmt.Sprintf("%.*s", maxErrorRunes, text)
 }

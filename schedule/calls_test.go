@@ -1,0 +1,69 @@
+package schedule_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/pager/pager/schedule"
+)
+
+func TestTheNinthCallIsRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		do := func(ctx context.Context, _ string) error {
+			for left := 8; left > 0; left-- {
+				if got := schedule.CallsLeft(ctx); got != left {
+					t.Errorf("%d calls left, want %d", got, left)
+				}
+				if err := errors.Join(call(ctx, "counted"), call(schedule.Uncounted(ctx), "token")); err != nil {
+					t.Errorf("with %d calls left: %v", left, err)
+				}
+			}
+			if err := call(ctx, "ninth"); !errors.Is(err, schedule.ErrOutOfCalls) {
+				t.Errorf("the ninth call gave %v", err)
+			}
+			return nil
+		}
+		start(t, schedule.Config{Steps: steps(always("a", do, "1", "2"))}).wantCount(t, "a", 2)
+	})
+}
+
+func TestCallsOutsideAnItemAreNotLimited(t *testing.T) {
+	if err := calls(100, nil)(t.Context(), ""); err != nil {
+		t.Error(err)
+	}
+	if left := schedule.CallsLeft(t.Context()); left < 1000 {
+		t.Errorf("%d calls left outside an item", left)
+	}
+}
+
+func TestAnAbandonedItemsCallsAreRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		result := make(chan error, 1)
+		late := func(ctx context.Context, _ string) error {
+			time.Sleep(time.Minute)
+			result <- call(context.WithoutCancel(ctx), "late")
+			return nil
+		}
+		start(t, schedule.Config{Steps: steps(always("a", late, "1"))})
+		if err := <-result; !errors.Is(err, schedule.ErrAbandoned) {
+			t.Errorf("a late call gave %v", err)
+		}
+	})
+}
+
+func TestAnItemStartsOnlyWithEightCallsLeft(t *testing.T) {
+	for _, tc := range []struct{ budget, each, want int }{
+		{8, 1, 1}, {8, 0, 300}, {16, 8, 2}, {15, 8, 1}, {20, 3, 5}, {0, 1, 193},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			r := start(t, schedule.Config{Calls: tc.budget, Steps: steps(always("a", calls(tc.each, nil), numbered(300)...))})
+			r.wantCount(t, "a", tc.want)
+			if s := r.State(); s.Failure != nil || s.Completed.IsZero() {
+				t.Errorf("%+v: failure %v, completed %v; want a complete run", tc, s.Failure, s.Completed)
+			}
+		})
+	}
+}
