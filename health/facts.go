@@ -1,0 +1,83 @@
+package health
+
+import "time"
+
+// Facts are what pager knows about itself. A field's zero value means that
+// nothing is wrong, as far as is known. Strings go into the report as they
+// are, so they must hold no secret and nothing of what an item says.
+type Facts struct {
+	Version  string
+	Schedule ScheduleFacts
+	Telegram TelegramFacts
+	GitHub   GitHubFacts
+	// Tokens is keyed by setting, such as "github.token".
+	Tokens map[string]TokenFacts
+	// StoreError says why the store's latest write failed.
+	StoreError string
+	// Backlog, FailedRuns and Damaged are passed on as in [Report]. No count
+	// makes pager unhealthy.
+	Backlog, FailedRuns, Damaged int
+	// Notes are passed on, such as a missing permission that polling covers.
+	Notes []string
+}
+
+// ScheduleFacts describe the schedule's runs.
+type ScheduleFacts struct {
+	// FirstStart is when pager first started. Until a run completes, lateness
+	// counts from here, so it must survive restarts or a crash loop would
+	// look healthy.
+	FirstStart time.Time
+	// Period is the longest wait between two runs.
+	Period time.Duration
+	// Completed is when the last complete run ended.
+	Completed time.Time
+	// Failure is the last failure. Spaces around its What are dropped.
+	Failure *Failure
+}
+
+// TelegramFacts describe the bot's dealings with Telegram.
+type TelegramFacts struct {
+	// TokenRefusal and ChatRefusal are Telegram's answers, for as long as it
+	// refuses the bot's token or the chat.
+	TokenRefusal, ChatRefusal string
+	// UnreachableSince is when calls began to get no answer. That is a note
+	// at first, and a problem after 15 minutes.
+	UnreachableSince time.Time
+	// SecondPollerSince is when another program began to take the bot's
+	// updates. That is a note at first, since processes overlap in an upgrade,
+	// and a problem after two minutes.
+	SecondPollerSince time.Time
+	// Webhook is true in webhook mode. The next two fields count only then.
+	Webhook bool
+	// WebhookMissing is true if Telegram has no webhook, or another's.
+	WebhookMissing bool
+	// WebhookError is Telegram's account of why its deliveries are failing.
+	// Telegram keeps its last error after it recovers; leave that one out.
+	WebhookError string
+	// Pending counts the updates that Telegram holds for pager.
+	Pending int
+}
+
+// GitHubFacts describe pager's dealings with GitHub.
+type GitHubFacts struct {
+	// Refusal is GitHub's answer, for as long as it refuses the credential.
+	Refusal     string
+	BrokenHooks []BrokenHook
+	// WatchingNothing is true if no repository is polled or sends webhooks.
+	WatchingNothing bool
+}
+
+// A BrokenHook is a GitHub webhook whose deliveries do not arrive.
+type BrokenHook struct {
+	// Of names the hook's owner: "acme/shop", "acme" or "the App".
+	Of string
+	// How says what happens, such as "deliveries get 502 Bad Gateway".
+	How string
+}
+
+// TokenFacts describe one credential.
+type TokenFacts struct {
+	// Expires is zero if the token does not expire, or that is not known.
+	Expires time.Time
+	Refused bool
+}

@@ -1,0 +1,70 @@
+package health
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+const maxReportBytes = 1 << 20
+
+// ErrWrongToken means that pager answered, and did not accept the token.
+var ErrWrongToken = errors.New("the token was refused; use the server's health.token")
+
+// Fetch asks a running pager for its report. The address is pager's base URL,
+// with or without /health. Bound the wait with ctx or the client's timeout.
+//
+// An unhealthy report is no error; an answer that is not a report, such as a
+// proxy's error page, is one. With an empty token only the verdict comes back:
+// see [Report.VerdictOnly].
+func Fetch(ctx context.Context, client *http.Client, address, token string) (Report, error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return Report{}, errors.New("pager's address must be a URL that starts with https:// or http://")
+	}
+	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/health") + "/health"
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
+	if err != nil {
+		return Report{}, fmt.Errorf("create request: %w", err)
+	}
+	if token = strings.TrimSpace(token); token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	resp, err := client.Do(req)
+	if err != nil {
+		return Report{}, fmt.Errorf("pager is unreachable: %w", err)
+	}
+	defer resp.Body.Close()
+	r, err := decode(resp)
+	if err != nil {
+		return Report{}, fmt.Errorf("%s: %w", u.Redacted(), err)
+	}
+	return r, nil
+}
+
+// decode reads a report, whose verdict must agree with the status code.
+func decode(resp *http.Response) (Report, error) {
+	if resp.StatusCode == http.StatusUnauthorized {
+		return Report{}, ErrWrongToken
+	}
+	var body struct {
+		Report
+		OK *bool `json:"ok"` // tells a false verdict from none
+	}
+	err := json.NewDecoder(io.LimitReader(resp.Body, maxReportBytes)).Decode(&body)
+	if err != nil || body.OK == nil || resp.StatusCode != statusOf(*body.OK) {
+		return Report{}, fmt.Errorf("the answer (%d %s) is not pager's health report; check the address, and that pager is running",
+			resp.StatusCode, http.StatusText(resp.StatusCode))
+	}
+	body.Report.OK = *body.OK
+	return body.Report, nil
+}
+
+// VerdictOnly reports whether r was fetched without a token, so that no field
+// but OK means anything.
+func (r Report) VerdictOnly() bool { return r.Problems == nil }
