@@ -1,0 +1,145 @@
+package fakegram
+
+import (
+	"fmt"
+	"net/http"
+)
+
+// Kind is a chat's type.
+type Kind string
+
+// The kinds of chat.
+const (
+	KindPrivate    Kind = "private"
+	KindGroup      Kind = "group"
+	KindSupergroup Kind = "supergroup"
+)
+
+// Role is what the bot may do in a group.
+type Role int
+
+// The roles.
+const (
+	Admin  Role = iota // has every right and sees all talk
+	Member             // may write, and manage only its own topics; sees commands and replies to it
+	Muted              // a Member who may not write
+)
+
+// Chat is a chat's settings. Start from [Forum], [Group] or [Private].
+type Chat struct {
+	ID       int64
+	Kind     Kind
+	Title    string
+	Username string // makes a group public
+	Topics   bool   // for a private chat, this also shows in getMe
+	Role     Role
+	Kicked   bool // in a private chat: the person has blocked the bot
+}
+
+// Forum returns a supergroup with topics, in which the bot is an admin.
+// Telegram's ids for these look like -1001234567890.
+func Forum(id int64) Chat { return Chat{ID: id, Kind: KindSupergroup, Title: "Forum", Topics: true} }
+
+// Group returns a basic group, in which the bot is an admin. Its id is negative.
+func Group(id int64) Chat { return Chat{ID: id, Kind: KindGroup, Title: "Group"} }
+
+// Private returns the chat, without topics, with the user who has the given id.
+func Private(id int64) Chat { return Chat{ID: id, Kind: KindPrivate, Title: "Private"} }
+
+type chat struct {
+	Chat
+	migratedTo int64
+	messages   []*Message // a message's id is its index plus one
+	topics     []*Topic
+	botSpoke   bool
+}
+
+// AddChat puts the bot in a new, empty chat.
+func (s *Server) AddChat(c Chat) {
+	defer s.change()()
+	s.chats[c.ID] = &chat{Chat: c}
+}
+
+// ChangeChat changes a chat's settings, its id aside. Edit must not use the server.
+func (s *Server) ChangeChat(id int64, edit func(*Chat)) {
+	defer s.change()()
+	edit(&s.chat(id).Chat)
+}
+
+// SetTopics turns a chat's topics on or off. Those it has are kept.
+func (s *Server) SetTopics(chat int64, on bool) { s.ChangeChat(chat, func(c *Chat) { c.Topics = on }) }
+
+// Kick removes the bot from a group, or blocks it in a private chat.
+func (s *Server) Kick(chat int64) { s.ChangeChat(chat, func(c *Chat) { c.Kicked = true }) }
+
+// Readmit undoes [Server.Kick].
+func (s *Server) Readmit(chat int64) { s.ChangeChat(chat, func(c *Chat) { c.Kicked = false }) }
+
+// Migrate turns a basic group into an empty supergroup with the id to. The bot
+// gets a notice in each, and calls on the old id are refused with the new one.
+func (s *Server) Migrate(by User, from, to int64) {
+	defer s.change()()
+	old := s.chat(from)
+	upgraded := &chat{Chat: old.Chat}
+	upgraded.ID, upgraded.Kind = to, KindSupergroup
+	s.chats[to], old.migratedTo = upgraded, to
+	s.announce(old, Message{From: by}, "migrate_to_chat_id", to)
+	s.announce(upgraded, Message{From: by}, "migrate_from_chat_id", from)
+}
+
+func (s *Server) chat(id int64) *chat {
+	c := s.chats[id]
+	if c == nil {
+		panic(fmt.Sprintf("fakegram: no chat %d", id))
+	}
+	return c
+}
+
+// target returns the chat that a call names, if the bot can reach it.
+func (s *Server) target(p Params) (*chat, *reply) {
+	c := s.chats[p.Int("chat_id")]
+	switch {
+	case p["chat_id"] == "":
+		return nil, badRequest("chat_id is empty")
+	case c == nil:
+		return nil, badRequest("chat not found")
+	case c.migratedTo != 0:
+		r := badRequest("group chat was upgraded to a supergroup chat")
+		r.parameters = object{"migrate_to_chat_id": c.migratedTo}
+		return nil, r
+	case c.Kicked && c.Kind == KindPrivate:
+		return nil, refuse(http.StatusForbidden, "Forbidden: bot was blocked by the user")
+	case c.Kicked:
+		return nil, refuse(http.StatusForbidden, fmt.Sprintf("Forbidden: bot was kicked from the %s chat", c.Kind))
+	}
+	return c, nil
+}
+
+func (s *Server) getChat(p Params) *reply {
+	c, refusal := s.target(p)
+	if refusal != nil {
+		return refusal
+	}
+	info := c.wire()
+	info["accent_color_id"], info["max_reaction_count"] = 0, 11
+	info["accepted_gift_types"] = object{
+		"unlimited_gifts": false, "limited_gifts": false, "unique_gifts": false,
+		"premium_subscription": false, "gifts_from_channels": false,
+	}
+	return success(info)
+}
+
+// privileged reports whether the bot needs no further right in c.
+func (c *chat) privileged() bool { return c.Kind == KindPrivate || c.Role == Admin }
+
+func (c *chat) wire() object {
+	o := object{"id": c.ID, "type": c.Kind}
+	set(o, "username", c.Username)
+	if c.Kind == KindPrivate {
+		set(o, "first_name", c.Title)
+	} else {
+		set(o, "title", c.Title)
+		set(o, "is_forum", c.Topics)
+	}
+	return o
+}

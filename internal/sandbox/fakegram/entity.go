@@ -1,0 +1,118 @@
+package fakegram
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+)
+
+const maxEntities = 100
+
+// Formatted is text as a reader sees it.
+type Formatted struct {
+	Text     string
+	Entities []Entity // by offset, outer ones first
+
+	// Dropped counts the formatting that was lost without an error: illegal
+	// nesting, links that Telegram does not take, and entities past the 100th.
+	Dropped int
+}
+
+// Entity is a formatted or active part of a text.
+type Entity struct {
+	// Type is the Bot API's name. Tags give "bold", "code", "pre", "text_link",
+	// "text_mention", "blockquote" and so on. Outside code and links, "mention",
+	// "bot_command", "hashtag", "email" and "url" (with a scheme) are detected.
+	Type           string
+	Offset, Length int    // in UTF-16 units
+	Text           string // what it covers
+	URL            string // of a text_link
+	User           int64  // of a text_mention
+}
+
+// Find returns the entities of the given types.
+func (f Formatted) Find(types ...string) []Entity {
+	return slices.DeleteFunc(slices.Clone(f.Entities), func(e Entity) bool { return !slices.Contains(types, e.Type) })
+}
+
+func wireEntities(entities []Entity) []object {
+	var list []object
+	for _, e := range entities {
+		o := object{"type": e.Type, "offset": e.Offset, "length": e.Length}
+		set(o, "url", e.URL)
+		if e.User != 0 {
+			o["user"] = User{ID: e.User, Name: e.Text}.wire()
+		}
+		list = append(list, o)
+	}
+	return list
+}
+
+// span is an entity in the making, with offsets in bytes.
+type span struct {
+	kind     string
+	from, to int
+	url      string
+	user     int64
+}
+
+func (s span) isCode() bool { return s.kind == "code" || s.kind == "pre" }
+
+// opaque reports whether nothing is detected inside s.
+func (s span) opaque() bool { return s.isCode() || s.url != "" || s.user != 0 }
+
+func byPosition(a, b span) int { return cmp.Or(a.from-b.from, b.to-a.to) }
+
+// draft is text being read.
+type draft struct {
+	text    []byte
+	spans   []span
+	dropped int
+}
+
+// add appends text as Telegram cleans it.
+func (d *draft) add(text string) {
+	d.text = append(d.text, strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r', '\u2028' <= r && r <= '\u202e', r == '\u030a', r == '\u0333', r == '\u033f':
+			return -1
+		case r < ' ' && r != '\n':
+			return ' '
+		}
+		return r
+	}, text)...)
+}
+
+// finish trims the text, limits its entities and adds those that are detected.
+func (d *draft) finish() Formatted {
+	tail := strings.TrimLeft(string(d.text), " \n")
+	text, lead := strings.TrimRight(tail, " \n"), len(d.text)-len(tail)
+	var spans []span
+	for _, s := range slices.Backward(d.spans) { // outer ones closed last
+		if s.from, s.to = max(s.from-lead, 0), min(s.to-lead, len(text)); s.from < s.to {
+			spans = append(spans, s)
+		}
+	}
+	slices.SortStableFunc(spans, byPosition)
+	excess := max(len(spans)-maxEntities, 0)
+	for i := len(spans) - 1; i >= 0 && len(spans) > maxEntities; i-- {
+		if spans[i].kind == "bold" || spans[i].kind == "italic" {
+			spans = slices.Delete(spans, i, i+1)
+		}
+	}
+	spans = spans[:min(len(spans), maxEntities)]
+	spans = append(spans, detect(text, spans)...)
+	slices.SortStableFunc(spans, byPosition)
+
+	f := Formatted{Text: text, Dropped: d.dropped + excess}
+	at, offset := 0, 0
+	for _, s := range spans {
+		at, offset = s.from, offset+units(text[at:s.from])
+		covered := text[s.from:s.to]
+		f.Entities = append(f.Entities, Entity{Type: s.kind, Offset: offset, Length: units(covered), Text: covered, URL: s.url, User: s.user})
+	}
+	return f
+}
+
+func units(text string) int { return len(utf16.Encode([]rune(text))) }

@@ -1,0 +1,199 @@
+// Package fakegram is a stateful stand-in for Telegram's Bot API, for tests
+// and the demo. It serves one bot and refuses what Telegram refuses, in
+// Telegram's words.
+//
+// A [Server] is an [http.Handler] with no socket or goroutine of its own, and
+// it holds no lock while it waits, so it works in a synctest bubble if it is
+// made there. Its Go methods play the other parts:
+//
+//   - the owner of a chat: [Server.AddChat], [Server.Kick], [Server.DeleteTopic];
+//   - a person in it: [Server.Press], [Server.Say], [Server.Reply];
+//   - an onlooker: [Server.Shown], [Server.Topics], [Server.Calls], [Server.Wait];
+//   - bad luck: [Server.Inject].
+//
+// Naming a chat, topic or message that never existed in a method that changes
+// something is a mistake in the test, and panics.
+//
+// The Bot API methods are those that pager uses; any other gets a 404. Every
+// message and call is kept for as long as the server is.
+package fakegram
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Token is a well-formed token for those who do not care which.
+const Token = "7000000001:stand-in-token-that-opens-nothing"
+
+// BotUsername is the bot's username.
+const BotUsername = "pager_bot"
+
+// Server is Telegram, as one bot sees it. It is safe for concurrent use.
+type Server struct {
+	bot User
+
+	mu       sync.Mutex
+	changed  chan struct{} // closed and replaced at each change
+	token    string
+	chats    map[int64]*chat
+	presses  map[string]*press
+	commands []Command
+	calls    []Call
+	faults   []*armedFault
+	limits   limits
+	queue    queue
+	webhook  webhook
+}
+
+// New returns a server with no chats and with rate limits on. The bot's user
+// id is the number that token starts with.
+func New(token string) *Server {
+	prefix, _, _ := strings.Cut(token, ":")
+	id, _ := strconv.ParseInt(prefix, 10, 64)
+	return &Server{
+		bot:     User{ID: id, Name: "pager", Username: BotUsername, Bot: true},
+		changed: make(chan struct{}),
+		token:   token,
+		chats:   map[int64]*chat{},
+		presses: map[string]*press{},
+		queue:   queue{nextID: 500_000_001},
+	}
+}
+
+// SetToken makes token the only one that works, as revoking the old one does.
+func (s *Server) SetToken(token string) {
+	defer s.change()()
+	s.token = token
+}
+
+// Changed returns a channel that is closed at the next change or call. Take it
+// before looking at the state, or a change in between is missed.
+func (s *Server) Changed() <-chan struct{} {
+	defer s.read()()
+	return s.changed
+}
+
+// Wait returns once done reports true, which it asks now and after each change
+// or call, or returns ctx's error. Done may use the server's accessors.
+func (s *Server) Wait(ctx context.Context, done func() bool) error {
+	for {
+		changed := s.Changed()
+		if done() {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// read takes the lock and returns its release.
+func (s *Server) read() (unlock func()) {
+	s.mu.Lock()
+	return s.mu.Unlock
+}
+
+// change is read, with a release that wakes those who wait.
+func (s *Server) change() (unlock func()) {
+	s.mu.Lock()
+	return func() {
+		close(s.changed)
+		s.changed = make(chan struct{})
+		s.mu.Unlock()
+	}
+}
+
+// ServeHTTP serves /bot<token>/<method>.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	path, isBot := strings.CutPrefix(r.URL.Path, "/bot")
+	token, name, _ := strings.Cut(path, "/")
+	if !isBot || !strings.Contains(token, ":") {
+		refuse(http.StatusNotFound, "Not Found").write(w)
+		return
+	}
+	p, err := readParams(w, r)
+	if err != nil {
+		badRequest("can't parse the request").write(w)
+		return
+	}
+	m := findMethod(name)
+	index := s.record(Call{Method: m.name, Params: p, At: time.Now()})
+	perform := func() *reply { return s.perform(r.Context(), token, m, p) }
+
+	var out *reply
+	if effect := s.fault(m.name, p); effect != nil {
+		out = effect(r.Context(), perform)
+	} else {
+		out = perform()
+	}
+	s.recordReply(index, out)
+	out.write(w)
+}
+
+func (s *Server) perform(ctx context.Context, token string, m method, p Params) *reply {
+	if !s.accepts(token) {
+		return refuse(http.StatusUnauthorized, "Unauthorized")
+	}
+	if m.name == getUpdates {
+		return s.getUpdates(ctx, p)
+	}
+	defer s.change()()
+	if m.serve == nil {
+		return refuse(http.StatusNotFound, "Not Found: method not found")
+	}
+	if m.write {
+		if wait := s.limits.take(p.Int("chat_id")); wait > 0 {
+			return flood(wait)
+		}
+	}
+	return m.serve(s, p)
+}
+
+func (s *Server) accepts(token string) bool {
+	defer s.read()()
+	return token == s.token
+}
+
+// method is a Bot API method. Its serve runs under the lock.
+type method struct {
+	name  string
+	write bool // counts against the chat's rate limit
+	serve func(*Server, Params) *reply
+}
+
+// getUpdates is the one method that waits, so it takes the lock itself.
+const getUpdates = "getUpdates"
+
+var methods = []method{
+	{getUpdates, false, nil},
+	{"getMe", false, (*Server).getMe},
+	{"getChat", false, (*Server).getChat},
+	{"setMyCommands", false, (*Server).setMyCommands},
+	{"answerCallbackQuery", false, (*Server).answerCallbackQuery},
+	{"setWebhook", false, (*Server).setWebhook},
+	{"deleteWebhook", false, (*Server).deleteWebhook},
+	{"getWebhookInfo", false, (*Server).getWebhookInfo},
+	{"sendMessage", true, (*Server).sendMessage},
+	{"editMessageText", true, (*Server).editMessageText},
+	{"editMessageReplyMarkup", true, (*Server).editMessageReplyMarkup},
+	{"deleteMessage", true, (*Server).deleteMessage},
+	{"setMessageReaction", true, (*Server).setMessageReaction},
+	{"createForumTopic", true, (*Server).createForumTopic},
+	{"editForumTopic", true, (*Server).editForumTopic},
+}
+
+func findMethod(name string) method {
+	for _, m := range methods {
+		if strings.EqualFold(m.name, name) {
+			return m
+		}
+	}
+	return method{name: name}
+}

@@ -1,0 +1,146 @@
+package fakegram
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"time"
+)
+
+type webhook struct {
+	url, secret string
+	setAt       time.Time
+	lastError   string
+	lastErrorAt time.Time
+}
+
+var secretToken = regexp.MustCompile(`^[A-Za-z0-9_-]{0,256}$`)
+
+func (s *Server) setWebhook(p Params) *reply {
+	switch u, err := url.Parse(p["url"]); {
+	case p["url"] == "":
+		return s.deleteWebhook(p)
+	case time.Since(s.webhook.setAt) < time.Second:
+		return flood(time.Second)
+	case err != nil || u.Scheme != "https" || u.Host == "":
+		return badRequest("bad webhook: An HTTPS URL must be provided for webhook")
+	case !slices.Contains([]string{"", "443", "80", "88", "8443"}, u.Port()):
+		return badRequest("bad webhook: Webhook can be set up only on ports 80, 88, 443 or 8443")
+	case !secretToken.MatchString(p["secret_token"]):
+		return badRequest("secret token contains unallowed characters")
+	}
+	s.queue.allow(p)
+	return s.replaceWebhook(p, webhook{url: p["url"], secret: p["secret_token"], setAt: time.Now()})
+}
+
+func (s *Server) deleteWebhook(p Params) *reply {
+	return s.replaceWebhook(p, webhook{setAt: s.webhook.setAt})
+}
+
+func (s *Server) replaceWebhook(p Params, w webhook) *reply {
+	if s.webhook = w; p.Bool("drop_pending_updates") {
+		s.queue.updates = nil
+	}
+	return success(true)
+}
+
+func (s *Server) getWebhookInfo(Params) *reply {
+	w := s.webhook
+	info := object{"url": w.url, "has_custom_certificate": false, "pending_update_count": len(s.queue.pending())}
+	if w.lastError != "" {
+		info["last_error_message"], info["last_error_date"] = w.lastError, w.lastErrorAt.Unix()
+	}
+	return success(info)
+}
+
+// Webhook returns the URL that the bot has set, or "".
+func (s *Server) Webhook() string {
+	defer s.read()()
+	return s.webhook.url
+}
+
+// Deliver posts updates through client, one at a time, whenever a webhook is
+// set, until ctx ends. Run it in one goroutine; without it, updates only wait.
+//
+// An update that gets no 2xx is tried again at once and then after 2, 4, 8 and
+// up to 64 seconds. It holds up later messages of its chat, or later presses
+// of its person, and nothing else.
+func (s *Server) Deliver(ctx context.Context, client *http.Client) {
+	for ctx.Err() == nil {
+		changed := s.Changed()
+		u, to, wait := s.nextDelivery()
+		if u != nil {
+			s.delivered(u, to.post(ctx, client, u))
+			continue
+		}
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		case <-time.After(wait):
+		}
+	}
+}
+
+// nextDelivery returns an update that is due, or how long none will be.
+func (s *Server) nextDelivery() (*update, webhook, time.Duration) {
+	defer s.read()()
+	wait := 24 * time.Hour
+	if s.webhook.url == "" {
+		return nil, s.webhook, wait
+	}
+	held := map[line]bool{}
+	for _, u := range s.queue.pending() {
+		if held[u.line] {
+			continue
+		}
+		if !u.retryAt.After(time.Now()) {
+			return u, s.webhook, 0
+		}
+		held[u.line], wait = true, min(wait, time.Until(u.retryAt))
+	}
+	return nil, s.webhook, wait
+}
+
+func (s *Server) delivered(u *update, err error) {
+	defer s.change()()
+	if err == nil {
+		s.queue.updates = slices.DeleteFunc(s.queue.updates, func(other *update) bool { return other == u })
+		return
+	}
+	s.webhook.lastError, s.webhook.lastErrorAt = err.Error(), time.Now()
+	if u.failures > 0 {
+		u.retryAt = time.Now().Add(time.Second << min(u.failures, 6))
+	}
+	u.failures++
+}
+
+func (w webhook) post(ctx context.Context, client *http.Client, u *update) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	body, err := json.Marshal(u.body)
+	if err != nil {
+		return err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if w.secret != "" {
+		req.Header.Set("X-Telegram-Bot-Api-Secret-Token", w.secret)
+	}
+	resp, err := client.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode/100 != 2 {
+		return fmt.Errorf("Wrong response from the webhook: %s", resp.Status) //nolint:staticcheck // Telegram's wording
+	}
+	return nil
+}
