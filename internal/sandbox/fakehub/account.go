@@ -1,0 +1,94 @@
+package fakehub
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Permission is one of a fine-grained token's permissions, and so also the name
+// of a repository's feature.
+type Permission string
+
+// The permissions that the routes ask for.
+const (
+	Actions          Permission = "actions"
+	Advisories       Permission = "repository_advisories"
+	Checks           Permission = "checks"
+	CodeAlerts       Permission = "security_events"
+	Contents         Permission = "contents"
+	DependabotAlerts Permission = "vulnerability_alerts"
+	Deployments      Permission = "deployments"
+	Discussions      Permission = "discussions"
+	Issues           Permission = "issues"
+	Metadata         Permission = "metadata"
+	OrgHooks         Permission = "organization_hooks"
+	PullRequests     Permission = "pull_requests"
+	RepoHooks        Permission = "repository_hooks"
+	SecretAlerts     Permission = "secret_scanning_alerts"
+	Statuses         Permission = "statuses"
+)
+
+// Token is a personal access token. It can do what its user's [Role] allows,
+// less what it lacks, which is 403 "Resource not accessible by personal access
+// token". A missing, unknown or expired token gets 401 "Bad credentials".
+type Token struct {
+	Value    string
+	Login    string
+	Expires  time.Time    // sent in the expiry header; zero is never
+	Lacks    []Permission // not granted at all
+	ReadOnly []Permission // granted for reading only
+}
+
+// AddToken makes a token valid, replacing any with the same value.
+func (h *Hub) AddToken(t Token) {
+	defer h.lock()()
+	h.tokens[t.Value] = t
+}
+
+// RevokeToken makes a token unknown.
+func (h *Hub) RevokeToken(value string) {
+	defer h.lock()()
+	delete(h.tokens, value)
+}
+
+func (t Token) valid() bool {
+	return t.Value != "" && (t.Expires.IsZero() || time.Now().Before(t.Expires))
+}
+
+func (t Token) grants(p Permission, write bool) bool {
+	return !slices.Contains(t.Lacks, p) && (!write || !slices.Contains(t.ReadOnly, p))
+}
+
+// bearer returns the token in a request's Authorization header.
+func bearer(r *http.Request) string {
+	scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return choose(fold(scheme) == "bearer" || fold(scheme) == "token", value, "")
+}
+
+// fold is the form in which names are compared: GitHub ignores their case.
+func fold(name string) string { return strings.ToLower(name) }
+
+func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
+
+// user renders an account, or null for "".
+func (h *Hub) user(login string) object {
+	if login == "" {
+		return nil
+	}
+	kind, page := choose(h.orgs[fold(login)], "Organization", "User"), login
+	if isBot(login) {
+		kind, page = "Bot", "apps/"+strings.TrimSuffix(login, "[bot]")
+	}
+	return identity("U", h.idOf("user", login)).with(object{
+		"login": login, "type": kind, "site_admin": false,
+		"url": APIURL + "/users/" + login, "html_url": WebURL + "/" + page,
+	})
+}
+
+func (h *Hub) organization(login string) object {
+	return identity("O", h.idOf("user", login)).with(object{"login": login, "url": APIURL + "/orgs/" + login})
+}
+
+func getUser(c *call) reply { return ok(c.hub.user(c.token.Login)) }

@@ -1,0 +1,131 @@
+package fakehub
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const maxComment = 65536 // characters
+
+// Comment is a comment on an issue, on a line of a pull request, or in a
+// discussion.
+type Comment struct {
+	ID           int64
+	Author, Body string
+	ReplyTo      int64 // the first comment of its thread, or 0
+}
+
+type comment struct {
+	Comment
+	record
+	issue  *Issue  // nil in a discussion
+	review *review // of a comment on a line
+}
+
+func (r *Repo) newComment(by, body string, replyTo int64) *comment {
+	rec := r.newRecord()
+	return &comment{Comment: Comment{rec.id, by, body, replyTo}, record: rec}
+}
+
+func snapshots(comments []*comment) []Comment {
+	return each(comments, func(m *comment) Comment { return m.Comment })
+}
+
+// mustFind is for ids that a test passes in, where a wrong one is its own bug.
+func mustFind[T recorded](items []T, id int64) T {
+	i := slices.IndexFunc(items, func(item T) bool { return item.base().id == id })
+	if i < 0 {
+		panic("fakehub: nothing here has the id " + text(id))
+	}
+	return items[i]
+}
+
+// Comment adds to the conversation, sends issue_comment and returns the
+// comment's id.
+func (i *Issue) Comment(by, body string) int64 {
+	defer i.repo.hub.lock()()
+	return i.comment(by, body).id
+}
+
+func (i *Issue) comment(by, body string) *comment {
+	i.repo.touch(&i.record)
+	m := i.repo.newComment(by, body, 0)
+	m.issue = i
+	i.comments = append(i.comments, m)
+	i.emitComment("created", by, m, nil)
+	return m
+}
+
+// EditComment replaces a comment's body.
+func (i *Issue) EditComment(by string, id int64, body string) {
+	defer i.repo.hub.lock()()
+	m := mustFind(i.comments, id)
+	changes := object{"body": object{"from": m.Body}}
+	m.Body = body
+	i.repo.touch(&i.record)
+	i.repo.touch(&m.record)
+	i.emitComment("edited", by, m, object{"changes": changes})
+}
+
+// DeleteComment removes a comment.
+func (i *Issue) DeleteComment(by string, id int64) {
+	defer i.repo.hub.lock()()
+	m := mustFind(i.comments, id)
+	i.comments = where(i.comments, func(other *comment) bool { return other != m })
+	i.repo.touch(&i.record)
+	i.emitComment("deleted", by, m, nil)
+}
+
+func (i *Issue) emitComment(action, by string, m *comment, extra object) {
+	i.repo.emit("issue_comment", action, by, object{"issue": i.json(), "comment": m.onIssue()}.with(extra))
+}
+
+func (m *comment) onIssue() object {
+	r := m.issue.repo
+	return m.json("IC").with(r.authored(m.Author, m.Body)).with(object{
+		"url": r.apiURL("issues/comments", m.id), "issue_url": r.apiURL("issues", m.issue.number),
+		"html_url": m.issue.htmlURL() + "#issuecomment-" + text(m.id),
+	})
+}
+
+// listComments is always oldest first: this endpoint takes no sort.
+func (i *Issue) listComments(c *call) reply { return pageSince(c, i.comments, (*comment).onIssue) }
+
+func listRepoComments(c *call) reply {
+	var all []*comment
+	for _, i := range where(c.repo.issues, (*Issue).visible) {
+		all = append(all, i.comments...)
+	}
+	return pageComments(c, all, (*comment).onIssue)
+}
+
+// pageComments is oldest first unless there is a sort, without which the
+// direction is ignored.
+func pageComments(c *call, comments []*comment, render func(*comment) object) reply {
+	comments = sorted(c, comments, "desc")
+	if c.query("sort") == "" && c.query("direction") != "asc" {
+		slices.Reverse(comments)
+	}
+	return pageSince(c, comments, render)
+}
+
+type newComment struct{ Body string }
+
+// objection says why the body cannot be posted, or is "".
+func (in newComment) objection() string {
+	switch {
+	case strings.TrimSpace(in.Body) == "":
+		return "Body cannot be blank"
+	case utf8.RuneCountInString(in.Body) > maxComment:
+		return "Body is too long (maximum is 65536 characters)"
+	}
+	return ""
+}
+
+func (i *Issue) postComment(c *call, in newComment) reply {
+	if why := in.objection(); why != "" {
+		return validationFailed("IssueComment", "body", why)
+	}
+	return created(i.comment(c.token.Login, in.Body).onIssue())
+}

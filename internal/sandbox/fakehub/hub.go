@@ -1,0 +1,136 @@
+// Package fakehub is a stateful stand-in for GitHub, shared by the tests and
+// the demo. It is written from GitHub's API description and shares no type
+// with any client.
+//
+//	hub := fakehub.New(client) // client carries the webhooks
+//	hub.AddToken(fakehub.Token{Value: "owner-token", Login: "owner"})
+//	repo := hub.AddRepo("owner/app", fakehub.Settings{})
+//	hook := repo.AddHook(fakehub.HookConfig{URL: doorURL, Secret: "secret"})
+//	issue := repo.OpenIssue("visitor", "It crashes", "On start.")
+//
+// # Serving
+//
+// A [Hub] is an [http.Handler] for httptest, and an [http.RoundTripper] for use
+// in a synctest bubble, where it answers for any host. It opens no socket and
+// starts no goroutine. The API is at the root of the host, with GraphQL at
+// /graphql; every repository route also answers under /repositories/{id}. The
+// table in routes.go lists them, and anything else is 404.
+//
+// # Making things happen
+//
+// Methods of [Repo] and of the things in it do what a person or GitHub would.
+// Their "by" is a login: accounts exist once they are named, a login ending in
+// "[bot]" is a Bot, and "" is a deleted account. These methods check no
+// permission and, unless they say otherwise, no state. REST and GraphQL writes
+// check both and then run the same code.
+//
+// Either way the webhooks are delivered before the method returns or the call
+// is answered, with no lock held, so a receiver may call the API. [Hook] holds
+// them back, drops, alters and resends them. Everything is safe for concurrent
+// use.
+//
+// # Reading the truth and breaking things
+//
+// Each thing has a State method that returns a copy. [Hub.Calls] lists the
+// calls received, and [Hub.Inject] makes chosen ones fail.
+//
+// # Time
+//
+// Times are whole seconds from [time.Now]. A thing's updated_at rises with each
+// change and a repository's times never go back, so a burst of changes runs a
+// few seconds ahead of the clock.
+package fakehub
+
+import (
+	"net/http"
+	"sync"
+)
+
+const (
+	// WebURL starts every html_url.
+	WebURL = "https://github.com"
+	// APIURL starts the API addresses inside bodies. It cannot resolve, so a
+	// client that follows one reaches nobody. Link and Location headers name the
+	// host that was asked.
+	APIURL = "https://api.github.test"
+)
+
+// Hub is one GitHub.
+type Hub struct {
+	client *http.Client
+	mux    *http.ServeMux
+
+	mu       sync.Mutex // guards the fields below, and everything they lead to
+	lastID   int64
+	quirks   Quirks
+	ids      map[string]int64 // of things that exist once they are named
+	orgs     map[string]bool
+	tokens   map[string]Token
+	budgets  map[string]*budget
+	perHour  int
+	repos    []*Repo
+	hooks    []*Hook
+	outbox   []posting
+	faults   []*Fault
+	received []Call
+}
+
+// Quirks chooses between behaviours that GitHub does not document. A client
+// should work with any of them.
+type Quirks struct {
+	RemergeSucceeds  bool // merging a merged pull request is 200, not 405
+	RerunIsRequested bool // a rerun sends "requested" before "in_progress"
+	TimeoutHasNoCode bool // a delivery that timed out has status_code 0, not 504
+	ETagPerToken     bool // an ETag matches only for the token that got it
+}
+
+// New returns an empty GitHub that delivers its webhooks through client. The
+// client may be nil if no hook is added.
+func New(client *http.Client) *Hub {
+	h := &Hub{
+		client:  client,
+		lastID:  3_000_000_000, // ids do not fit a 32-bit int
+		ids:     map[string]int64{},
+		orgs:    map[string]bool{},
+		tokens:  map[string]Token{},
+		budgets: map[string]*budget{},
+		perHour: 5000,
+	}
+	h.mux = h.routes()
+	return h
+}
+
+// SetQuirks replaces the hub's quirks.
+func (h *Hub) SetQuirks(q Quirks) {
+	defer h.lock()()
+	h.quirks = q
+}
+
+// lock takes the hub's one lock. The function it returns releases the lock and
+// then delivers the webhooks that were emitted meanwhile. Exported methods take
+// the lock; unexported ones expect it held unless they say otherwise.
+func (h *Hub) lock() (unlock func()) {
+	h.mu.Lock()
+	return func() {
+		outbox := h.outbox
+		h.outbox = nil
+		h.mu.Unlock()
+		for _, p := range outbox {
+			p.hook.Send(p.webhook)
+		}
+	}
+}
+
+func (h *Hub) newID() int64 {
+	h.lastID++
+	return h.lastID
+}
+
+// idOf gives a name of some kind the same id every time.
+func (h *Hub) idOf(kind, name string) int64 {
+	key := kind + " " + fold(name)
+	if h.ids[key] == 0 {
+		h.ids[key] = h.newID()
+	}
+	return h.ids[key]
+}

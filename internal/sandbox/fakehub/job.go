@@ -1,0 +1,57 @@
+package fakehub
+
+import (
+	"cmp"
+	"strconv"
+)
+
+const defaultJob = "build"
+
+// Job is a job of a finished run.
+type Job struct {
+	Name, Conclusion string
+	Steps            []Step
+}
+
+// Step is a step of a job.
+type Step struct{ Name, Conclusion string }
+
+type job struct {
+	check
+	attempt int
+	steps   []Step
+}
+
+// setJobs replaces the jobs of the present attempt.
+func (run *Run) setJobs(jobs []Job) {
+	run.jobs = where(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt })
+	for _, j := range jobs {
+		k := check{record: run.repo.newRecord(), sha: run.head.sha, name: j.Name, result: j.Conclusion, suiteID: run.suiteID}
+		run.jobs = append(run.jobs, &job{k, run.state.Attempt, j.Steps})
+	}
+}
+
+func (run *Run) jobsOf(attempt int) []*job {
+	return where(run.jobs, func(j *job) bool { return j.attempt == attempt })
+}
+
+// listJobs shows the latest attempt, unless the path or filter=all says more.
+func (run *Run) listJobs(c *call) reply {
+	attempt, _ := strconv.Atoi(cmp.Or(c.PathValue("attempt"), text(run.state.Attempt)))
+	if attempt < 1 || attempt > run.state.Attempt {
+		return notFound()
+	}
+	jobs := choose(c.query("filter") == "all", run.jobs, run.jobsOf(attempt))
+	return ok(object{"total_count": len(jobs), "jobs": each(page(c, jobs), run.jobJSON)})
+}
+
+func (run *Run) jobJSON(j *job) object {
+	steps := make([]object, len(j.steps))
+	for i, s := range j.steps {
+		steps[i] = object{"number": i + 1, "name": s.Name, "status": "completed", "conclusion": s.Conclusion}
+	}
+	return j.progress().with(object{
+		"run_id": run.id, "run_attempt": j.attempt, "workflow_name": run.workflow, "head_branch": run.branch,
+		"created_at": j.created, "html_url": run.htmlURL() + "/job/" + text(j.id), "steps": steps,
+	})
+}

@@ -1,0 +1,252 @@
+package fakehub
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// PullSpec describes a new pull request.
+type PullSpec struct {
+	By, Title, Body string
+	Labels          []string
+	Draft           bool
+	Fork            bool     // the branch is in the author's fork
+	Branch          string   // "patch-N" by default
+	Base            string   // the default branch by default
+	Commits         []Commit // as for [Pull.Push]
+}
+
+// Commit is a commit on a pull request. Each counts as one changed file, with
+// 12 lines added and 3 deleted.
+type Commit struct {
+	Author   string // the pusher by default
+	Message  string
+	Verified bool
+}
+
+type commit struct {
+	Commit
+	sha string
+	at  time.Time
+}
+
+// Pull is a pull request. Closing, comments, labels and assignees are those of
+// its Issue.
+type Pull struct {
+	*Issue
+	pullID           int64 // not the issue's id
+	headRepo         *Repo // nil once a fork is deleted
+	headOwner        string
+	branch           string
+	baseRef, baseSHA string
+	draft            bool
+	commits          []commit
+	reviewers, teams []string
+	reviews          []*review
+	lineComments     []*comment
+	merging
+}
+
+// PullState is the truth about a pull request.
+type PullState struct {
+	IssueState
+	Head, Base            string // a commit, and a branch
+	Draft, Merged, Queued bool
+	MergeMethod           string // ClosedBy says who merged
+	MergeableState        string
+	Reviews               []Review
+	ReviewComments        []Comment
+}
+
+// OpenPull opens a pull request. Each label also sends "labeled".
+func (r *Repo) OpenPull(s PullSpec) *Pull {
+	defer r.hub.lock()()
+	i := r.newIssue(IssueState{Author: s.By, Title: s.Title, Body: s.Body, Labels: s.Labels})
+	p := &Pull{
+		Issue: i, pullID: r.hub.newID(), headRepo: r, draft: s.Draft,
+		branch: cmp.Or(s.Branch, "patch-"+text(i.number)), baseRef: cmp.Or(s.Base, r.defaultBranch()), baseSHA: newSHA(),
+	}
+	if s.Fork {
+		p.headRepo = r.fork(s.By)
+	}
+	i.pull, p.headOwner = p, p.headRepo.owner
+	p.addCommits(s.By, s.Commits)
+	i.announce()
+	return p
+}
+
+// State returns the pull request as it is now.
+func (p *Pull) State() PullState {
+	defer p.repo.hub.lock()()
+	return PullState{
+		IssueState: p.snapshot(), Head: p.head().sha, Base: p.baseRef,
+		Draft: p.draft, Merged: p.merged(), Queued: p.inQueue(), MergeMethod: p.method, MergeableState: p.mergeableState(),
+		Reviews: each(p.reviews, func(v *review) Review { return v.Review }), ReviewComments: snapshots(p.lineComments),
+	}
+}
+
+// Push adds commits, sends "synchronize" and returns the new head. With no
+// commits it adds one, which is verified if the pusher is a bot.
+func (p *Pull) Push(by string, commits ...Commit) (sha string) {
+	defer p.repo.hub.lock()()
+	before := p.head().sha
+	p.addCommits(by, commits)
+	p.dequeue("MANUAL")
+	p.changed("synchronize", by, object{"before": before, "after": p.head().sha})
+	return p.head().sha
+}
+
+func (p *Pull) addCommits(by string, commits []Commit) {
+	if len(commits) == 0 {
+		commits = []Commit{{Verified: isBot(by)}}
+	}
+	for _, c := range commits {
+		c.Author, c.Message = cmp.Or(c.Author, by), cmp.Or(c.Message, p.state.Title)
+		p.commits = append(p.commits, commit{c, newSHA(), now()})
+	}
+}
+
+// SetDraft sends "converted_to_draft" or "ready_for_review".
+func (p *Pull) SetDraft(by string, draft bool) {
+	defer p.repo.hub.lock()()
+	p.draft = draft
+	p.changed(choose(draft, "converted_to_draft", "ready_for_review"), by, nil)
+}
+
+// ChangeBase points the pull request at another branch and sends "edited".
+func (p *Pull) ChangeBase(by, branch string) {
+	defer p.repo.hub.lock()()
+	p.changeBase(by, branch)
+}
+
+func (p *Pull) changeBase(by, branch string) {
+	from := object{"ref": object{"from": p.baseRef}, "sha": object{"from": p.baseSHA}}
+	p.baseRef, p.baseSHA = branch, newSHA()
+	p.changed("edited", by, object{"changes": object{"base": from}})
+}
+
+// DeleteFork makes head.repo null from now on, without a webhook.
+func (p *Pull) DeleteFork() {
+	defer p.repo.hub.lock()()
+	p.headRepo = nil
+}
+
+func (p *Pull) head() commit   { return p.commits[len(p.commits)-1] }
+func (p *Pull) apiURL() string { return p.repo.apiURL("pulls", p.number) }
+func (p *Pull) mergedAt() any  { return choose[any](p.merged(), p.closedAt, nil) }
+
+// simple is the pull request as lists and review webhooks show it: without
+// merged, mergeable_state or its size.
+func (p *Pull) simple() object {
+	r := p.repo
+	side := func(repo *Repo, owner, ref, sha string) object {
+		o := object{"label": owner + ":" + ref, "ref": ref, "sha": sha, "user": r.hub.user(owner), "repo": nil}
+		if repo != nil {
+			o["repo"] = repo.json()
+		}
+		return o
+	}
+	return p.common().with(identity("PR", p.pullID)).with(object{
+		"url": p.apiURL(), "issue_url": r.apiURL("issues", p.number), "draft": p.draft, "auto_merge": nil,
+		"merged_at": p.mergedAt(), "merge_commit_sha": orNull(p.mergeSHA),
+		"requested_reviewers": each(p.reviewers, r.hub.user), "requested_teams": each(p.teams, r.team),
+		"head": side(p.headRepo, p.headOwner, p.branch, p.head().sha), "base": side(r, r.owner, p.baseRef, p.baseSHA),
+	})
+}
+
+func (p *Pull) full(mergeableState string) object {
+	n := len(p.commits)
+	return p.simple().with(object{
+		"merged": p.merged(), "merged_by": p.repo.hub.user(choose(p.merged(), p.state.ClosedBy, "")),
+		"mergeable": choose[any](mergeableState == "unknown", nil, mergeableState != "dirty"), "mergeable_state": mergeableState,
+		"comments": len(p.comments), "review_comments": len(p.lineComments),
+		"commits": n, "changed_files": n, "additions": 12 * n, "deletions": 3 * n,
+	})
+}
+
+// payload starts a pull_request webhook. After a change to the code GitHub has
+// not yet worked out whether it merges.
+func (p *Pull) payload(action string) object {
+	state := choose(oneOf(action, "opened", "reopened", "synchronize"), "unknown", p.mergeableState())
+	return object{"number": p.number, "pull_request": p.full(state)}
+}
+
+func (r *Repo) pulls() []*Pull {
+	return slices.DeleteFunc(each(r.issues, func(i *Issue) *Pull { return i.pull }), func(p *Pull) bool { return p == nil })
+}
+
+// pullsAt is the pull_requests of a run or a check: the open ones whose head is
+// the commit, and never a fork's.
+func (r *Repo) pullsAt(sha string) []object {
+	side := func(ref, sha string) object {
+		return object{"ref": ref, "sha": sha, "repo": object{"id": r.id, "name": r.name, "url": r.apiURL()}}
+	}
+	pulls := where(r.pulls(), func(p *Pull) bool { return p.headRepo == r && !p.state.Closed && p.head().sha == sha })
+	return each(pulls, func(p *Pull) object {
+		return object{
+			"id": p.pullID, "number": p.number, "url": p.apiURL(),
+			"head": side(p.branch, sha), "base": side(p.baseRef, p.baseSHA),
+		}
+	})
+}
+
+func pullOf(c *call) *Pull {
+	if i := issueOf(c); i != nil {
+		return i.pull
+	}
+	return nil
+}
+
+// listPulls takes no "since".
+func listPulls(c *call) reply {
+	pulls := where(c.repo.pulls(), func(p *Pull) bool {
+		return p.inState(c) && c.accepts("base", p.baseRef) && c.accepts("head", p.headOwner+":"+p.branch)
+	})
+	direction := choose(c.accepts("sort", "created"), "desc", "asc")
+	return ok(each(page(c, sorted(c, pulls, direction)), (*Pull).simple))
+}
+
+func (p *Pull) get(*call) reply { return ok(p.full(p.mergeableState())) }
+
+type pullUpdate struct {
+	issueUpdate
+	Base string
+}
+
+func (p *Pull) patch(c *call, in pullUpdate) reply {
+	if r := p.Issue.patch(c, in.issueUpdate); r.status >= 400 {
+		return r
+	}
+	if in.Base != "" && in.Base != p.baseRef {
+		p.changeBase(c.token.Login, in.Base)
+	}
+	return p.get(c)
+}
+
+func signature(login string) object {
+	return object{"name": login, "email": login + "@users.noreply.github.com"}
+}
+
+func (p *Pull) listCommits(c *call) reply {
+	const most = 250
+	return ok(each(page(c, p.commits[:min(len(p.commits), most)]), func(m commit) object {
+		signed := signature(m.Author).with(object{"date": m.at})
+		return object{
+			"sha": m.sha, "html_url": p.repo.htmlURL("commit", m.sha),
+			"author": c.hub.user(m.Author), "committer": c.hub.user(choose(m.Verified, "web-flow", m.Author)),
+			"commit": object{
+				"message": m.Message, "author": signed, "committer": signed,
+				"verification": object{"verified": m.Verified, "reason": choose(m.Verified, "valid", "unsigned")},
+			},
+		}
+	}))
+}
+
+// headCommit is the commit as runs and check suites embed it.
+func (m commit) headCommit() object {
+	return object{
+		"id": m.sha, "tree_id": m.sha, "message": m.Message, "timestamp": m.at,
+		"author": signature(m.Author), "committer": signature(m.Author),
+	}
+}

@@ -1,0 +1,202 @@
+package fakehub
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Verdict is a review's state, as the REST API spells it.
+type Verdict string
+
+// The verdicts.
+const (
+	Approved         Verdict = "APPROVED"
+	ChangesRequested Verdict = "CHANGES_REQUESTED"
+	Commented        Verdict = "COMMENTED"
+	Dismissed        Verdict = "DISMISSED"
+	Pending          Verdict = "PENDING" // posted with no event: a draft that only its author sees
+)
+
+// Review is a review of a pull request.
+type Review struct {
+	ID           int64
+	Author, Body string
+	Verdict      Verdict
+	Commit       string
+}
+
+type review struct {
+	Review
+	record
+}
+
+// RequestReview asks a user for a review, or a team if who is "org/slug". A
+// user's request ends when they review.
+func (p *Pull) RequestReview(by, who string) {
+	defer p.repo.hub.lock()()
+	if set, name, fields := p.requested(who); add(set, name) {
+		p.changed("review_requested", by, fields)
+	}
+}
+
+// RemoveReviewRequest withdraws a request made by [Pull.RequestReview].
+func (p *Pull) RemoveReviewRequest(by, who string) {
+	defer p.repo.hub.lock()()
+	if set, name, fields := p.requested(who); remove(set, name) {
+		p.changed("review_request_removed", by, fields)
+	}
+}
+
+func (p *Pull) requested(who string) (set *[]string, name string, fields object) {
+	if _, slug, isTeam := strings.Cut(who, "/"); isTeam {
+		return &p.teams, slug, object{"requested_team": p.repo.team(slug)}
+	}
+	return &p.reviewers, who, object{"requested_reviewer": p.repo.hub.user(who)}
+}
+
+func (r *Repo) team(slug string) object {
+	return identity("T", r.hub.idOf("team", r.owner+"/"+slug)).with(object{
+		"name": slug, "slug": slug, "html_url": join(WebURL, []any{"orgs", r.owner, "teams", slug}),
+	})
+}
+
+// Review submits a review of the present head and returns its id.
+func (p *Pull) Review(by string, verdict Verdict, body string) int64 {
+	defer p.repo.hub.lock()()
+	return p.review(Review{Author: by, Body: body, Verdict: verdict}).id
+}
+
+func (p *Pull) review(spec Review) *review {
+	if spec.Verdict != Pending {
+		p.repo.touch(&p.record)
+		remove(&p.reviewers, spec.Author)
+	}
+	v := &review{spec, p.repo.newRecord()}
+	v.ID, v.Commit = v.id, cmp.Or(v.Commit, p.head().sha)
+	p.reviews = append(p.reviews, v)
+	if v.Verdict != Pending {
+		p.emitReview("submitted", v.Author, v)
+	}
+	return v
+}
+
+// DismissReview makes a review count no longer.
+func (p *Pull) DismissReview(by string, id int64) {
+	defer p.repo.hub.lock()()
+	v := mustFind(p.reviews, id)
+	v.Verdict = Dismissed
+	p.repo.touch(&p.record)
+	p.emitReview("dismissed", by, v)
+}
+
+// emitReview spells the state in lower case, unlike the REST API.
+func (p *Pull) emitReview(action, by string, v *review) {
+	body := p.reviewJSON(v).with(object{"state": fold(string(v.Verdict)), "body": orNull(v.Body)})
+	p.repo.emit("pull_request_review", action, by, object{"review": body, "pull_request": p.simple()})
+}
+
+func (p *Pull) reviewJSON(v *review) object {
+	body := identity("PRR", v.id).with(p.repo.authored(v.Author, v.Body)).with(object{
+		"body": v.Body, "state": v.Verdict, "commit_id": v.Commit, "pull_request_url": p.apiURL(),
+		"html_url": p.htmlURL() + "#pullrequestreview-" + text(v.id),
+	})
+	if v.Verdict != Pending {
+		body["submitted_at"] = v.created
+	}
+	return body
+}
+
+// ReviewComment comments on a line and returns the comment's id. replyTo is the
+// first comment of a thread, or 0 to start one. As on GitHub, an empty
+// "commented" review is sent before it.
+func (p *Pull) ReviewComment(by, body string, replyTo int64) int64 {
+	defer p.repo.hub.lock()()
+	return p.lineComment(by, body, replyTo).id
+}
+
+func (p *Pull) lineComment(by, body string, replyTo int64) *comment {
+	v := p.review(Review{Author: by, Verdict: Commented})
+	m := p.repo.newComment(by, body, replyTo)
+	m.issue, m.review = p.Issue, v
+	p.lineComments = append(p.lineComments, m)
+	p.repo.emit("pull_request_review_comment", "created", by, object{"comment": m.onLine(), "pull_request": p.simple()})
+	return m
+}
+
+func (m *comment) onLine() object {
+	p := m.issue.pull
+	body := m.json("PRRC").with(p.repo.authored(m.Author, m.Body)).with(object{
+		"url": p.repo.apiURL("pulls/comments", m.id), "html_url": p.htmlURL() + "#discussion_r" + text(m.id),
+		"pull_request_url": p.apiURL(), "pull_request_review_id": m.review.id, "commit_id": m.review.Commit,
+		"path": "main.go", "line": 1, "side": "RIGHT", "diff_hunk": "@@ -0,0 +1 @@\n+package main",
+	})
+	if m.ReplyTo != 0 {
+		body["in_reply_to_id"] = m.ReplyTo
+	}
+	return body
+}
+
+// verdicts counts the latest deciding review of each person who may write.
+func (p *Pull) verdicts() map[Verdict]int {
+	counts, seen := map[Verdict]int{}, []string{}
+	for _, v := range slices.Backward(p.reviews) {
+		decides := v.Verdict != Commented && v.Verdict != Pending && p.repo.access(v.Author) >= writeAccess
+		if decides && add(&seen, fold(v.Author)) {
+			counts[v.Verdict]++
+		}
+	}
+	return counts
+}
+
+func (p *Pull) listReviews(c *call) reply {
+	shown := where(p.reviews, func(v *review) bool { return v.Verdict != Pending || v.Author == c.token.Login })
+	return ok(each(page(c, shown), p.reviewJSON))
+}
+
+type newReview struct {
+	Event, Body string
+	CommitID    string `json:"commit_id"`
+}
+
+// postReview takes any of the pull request's commits: commit_id is no guard.
+func (p *Pull) postReview(c *call, in newReview) reply {
+	verdicts := map[string]Verdict{"": Pending, "APPROVE": Approved, "REQUEST_CHANGES": ChangesRequested, "COMMENT": Commented}
+	verdict, own := verdicts[in.Event], fold(c.token.Login) == fold(p.state.Author)
+	switch {
+	case verdict == "":
+		return invalid("%s is not a possible event.", in.Event)
+	case own && verdict == Approved:
+		return unprocessable([]string{"Review Can not approve your own pull request"})
+	case own && verdict == ChangesRequested:
+		return unprocessable([]string{"Review Can not request changes on your own pull request"})
+	case in.Body == "" && (verdict == ChangesRequested || verdict == Commented):
+		return unprocessable([]string{"Body is required for this event"})
+	case in.CommitID != "" && !slices.ContainsFunc(p.commits, func(m commit) bool { return m.sha == in.CommitID }):
+		return unprocessable([]string{"The commitOID is not part of the pull request"})
+	}
+	return ok(p.reviewJSON(p.review(Review{Author: c.token.Login, Body: in.Body, Verdict: verdict, Commit: in.CommitID})))
+}
+
+func (p *Pull) listReviewComments(c *call) reply {
+	return pageComments(c, p.lineComments, (*comment).onLine)
+}
+
+func listRepoReviewComments(c *call) reply {
+	var all []*comment
+	for _, p := range c.repo.pulls() {
+		all = append(all, p.lineComments...)
+	}
+	return pageComments(c, all, (*comment).onLine)
+}
+
+func (p *Pull) postReply(c *call, in newComment) reply {
+	first := find(p.lineComments, func(m *comment) bool { return text(m.id) == c.PathValue("id") && m.ReplyTo == 0 })
+	if first == nil {
+		return notFound()
+	}
+	if why := in.objection(); why != "" {
+		return validationFailed("PullRequestReviewComment", "body", why)
+	}
+	return created(p.lineComment(c.token.Login, in.Body, first.id).onLine())
+}

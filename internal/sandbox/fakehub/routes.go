@@ -1,0 +1,157 @@
+package fakehub
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// route is an endpoint of a repository, with what it asks of the token and of
+// its user.
+type route struct {
+	method, path string
+	permission   Permission
+	access       access
+	handle       handler
+}
+
+func repoRoutes() []route {
+	const get, post, put, patch = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch
+	return []route{
+		{get, "", Metadata, readAccess, getRepo},
+
+		{get, "/issues", Issues, readAccess, listIssues},
+		{get, "/issues/comments", Issues, readAccess, listRepoComments},
+		{get, "/issues/{number}", Issues, readAccess, onIssue((*Issue).get)},
+		{patch, "/issues/{number}", Issues, readAccess, onIssue(taking((*Issue).patch))},
+		{get, "/issues/{number}/comments", Issues, readAccess, onIssue((*Issue).listComments)},
+		{post, "/issues/{number}/comments", Issues, readAccess, onIssue(taking((*Issue).postComment))},
+
+		{get, "/pulls", PullRequests, readAccess, listPulls},
+		{get, "/pulls/comments", PullRequests, readAccess, listRepoReviewComments},
+		{get, "/pulls/{number}", PullRequests, readAccess, on(pullOf, (*Pull).get)},
+		{patch, "/pulls/{number}", PullRequests, readAccess, on(pullOf, taking((*Pull).patch))},
+		{get, "/pulls/{number}/commits", PullRequests, readAccess, on(pullOf, (*Pull).listCommits)},
+		{get, "/pulls/{number}/reviews", PullRequests, readAccess, on(pullOf, (*Pull).listReviews)},
+		{post, "/pulls/{number}/reviews", PullRequests, readAccess, on(pullOf, taking((*Pull).postReview))},
+		{get, "/pulls/{number}/comments", PullRequests, readAccess, on(pullOf, (*Pull).listReviewComments)},
+		{post, "/pulls/{number}/comments/{id}/replies", PullRequests, readAccess, on(pullOf, taking((*Pull).postReply))},
+		{put, "/pulls/{number}/merge", Contents, writeAccess, on(pullOf, taking((*Pull).putMerge))},
+		{put, "/pulls/{number}/merge-async", Contents, writeAccess, on(pullOf, taking((*Pull).putMergeAsync))},
+		{get, "/pulls/{number}/merge-async/{uuid}", Contents, readAccess, on(pullOf, (*Pull).pollMerge)},
+		{get, "/commits/{sha}/check-runs", Checks, readAccess, listCheckRuns},
+		{get, "/commits/{sha}/status", Statuses, readAccess, getCombinedStatus},
+
+		{get, "/actions/runs", Actions, readAccess, listRuns},
+		{get, "/actions/runs/{id}", Actions, readAccess, on(runOf, (*Run).get)},
+		{get, "/actions/runs/{id}/jobs", Actions, readAccess, on(runOf, (*Run).listJobs)},
+		{get, "/actions/runs/{id}/attempts/{attempt}/jobs", Actions, readAccess, on(runOf, (*Run).listJobs)},
+		{post, "/actions/runs/{id}/rerun", Actions, writeAccess, on(runOf, (*Run).postRerun)},
+		{post, "/actions/runs/{id}/rerun-failed-jobs", Actions, writeAccess, on(runOf, (*Run).postRerunFailed)},
+		{post, "/actions/runs/{id}/approve", Actions, writeAccess, on(runOf, (*Run).postApprove)},
+	}
+}
+
+// hookRoutes are served under a repository and under /orgs/{org}.
+func hookRoutes() []route {
+	const get, post = http.MethodGet, http.MethodPost
+	return []route{
+		{get, "/hooks", RepoHooks, adminAccess, listHooks},
+		{get, "/hooks/{hook}", RepoHooks, adminAccess, on(hookOf, (*Hook).get)},
+		{get, "/hooks/{hook}/deliveries", RepoHooks, adminAccess, on(hookOf, (*Hook).listDeliveries)},
+		{get, "/hooks/{hook}/deliveries/{id}", RepoHooks, adminAccess, on(deliveryOf, (*delivery).get)},
+		{post, "/hooks/{hook}/deliveries/{id}/attempts", RepoHooks, adminAccess, on(deliveryOf, (*delivery).redeliver)},
+	}
+}
+
+func (h *Hub) routes() *http.ServeMux {
+	mux := http.NewServeMux()
+	mux.Handle("/", h.endpoint(func(*call) reply { return notFound() }))
+	mux.Handle("GET /user", h.endpoint(getUser))
+	mux.Handle("GET /user/repos", h.endpoint(listUserRepos))
+	mux.Handle("GET /orgs/{org}/repos", h.endpoint(listOrgRepos))
+	for _, rt := range slices.Concat(repoRoutes(), hookRoutes()) {
+		mux.Handle(rt.method+" /repos/{owner}/{repo}"+rt.path, h.endpoint(rt.inRepo))
+		mux.Handle(rt.method+" /repositories/{repo_id}"+rt.path, h.endpoint(rt.inRepo))
+	}
+	for _, rt := range hookRoutes() {
+		mux.Handle(rt.method+" /orgs/{org}"+rt.path, h.endpoint(rt.inOrg))
+	}
+	return mux
+}
+
+func (h *Hub) repoByID(id string) *Repo {
+	return find(h.repos, func(r *Repo) bool { return text(r.id) == id })
+}
+
+// repoByName also finds a repository by a name it used to have.
+func (h *Hub) repoByName(fullName string) (r *Repo, moved bool) {
+	if r := find(h.repos, func(r *Repo) bool { return fold(r.fullName()) == fold(fullName) }); r != nil {
+		return r, false
+	}
+	return find(h.repos, func(r *Repo) bool { return slices.Contains(r.formerNames, fold(fullName)) }), true
+}
+
+func (rt route) inRepo(c *call) reply {
+	moved := false
+	if c.repo = c.hub.repoByID(c.PathValue("repo_id")); c.repo == nil {
+		c.repo, moved = c.hub.repoByName(c.PathValue("owner") + "/" + c.PathValue("repo"))
+	}
+	if c.repo == nil || c.repo.access(c.token.Login) == noAccess {
+		return notFound()
+	}
+	if moved {
+		return c.redirect()
+	}
+	if rt.permission == Issues && pullOf(c) != nil {
+		rt.permission = PullRequests
+	}
+	switch short := c.repo.access(c.token.Login) < rt.access; {
+	case !c.token.grants(rt.permission, c.writes()):
+		return c.notGranted(rt.permission)
+	case short && rt.access == adminAccess:
+		return notFound()
+	case short:
+		return mustHaveRights()
+	case c.writes() && c.repo.settings.Archived:
+		return refuse(http.StatusForbidden, "Repository was archived so is read-only.")
+	}
+	return rt.handle(c)
+}
+
+// inOrg admits whoever is an Owner of one of the organisation's repositories.
+func (rt route) inOrg(c *call) reply {
+	owned := find(c.hub.repos, func(r *Repo) bool {
+		return r.inOrg() && fold(r.owner) == fold(c.PathValue("org")) && r.role(c.token.Login) == Owner
+	})
+	switch {
+	case owned == nil:
+		return notFound()
+	case !c.token.grants(OrgHooks, c.writes()):
+		return c.notGranted(OrgHooks)
+	}
+	return rt.handle(c)
+}
+
+func (c *call) writes() bool { return c.Method != http.MethodGet }
+
+const notAccessible = "Resource not accessible by personal access token"
+
+func (c *call) notGranted(p Permission) reply {
+	c.header.Set("X-Accepted-GitHub-Permissions", string(p)+choose(c.writes(), "=write", "=read"))
+	return refuse(http.StatusForbidden, notAccessible)
+}
+
+func mustHaveRights() reply {
+	return refuse(http.StatusForbidden, "Must have admin rights to Repository.")
+}
+
+func (c *call) redirect() reply {
+	rest := strings.Split(c.URL.Path, "/")[4:] // after /repos/owner/name
+	to := url.URL{Path: strings.Join(append([]string{"/repositories", text(c.repo.id)}, rest...), "/"), RawQuery: c.URL.RawQuery}
+	location := c.origin() + to.String()
+	c.header.Set("Location", location)
+	status := choose(c.writes(), http.StatusTemporaryRedirect, http.StatusMovedPermanently)
+	return refuse(status, "Moved Permanently").with(object{"url": location})
+}

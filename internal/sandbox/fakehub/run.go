@@ -1,0 +1,264 @@
+package fakehub
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	rerunWindow    = 30 * 24 * time.Hour
+	maxReruns      = 50
+	actionRequired = "action_required"
+)
+
+// RunSpec describes a new workflow run. The zero value is "CI" on a new commit
+// that the repository's owner pushed to the default branch.
+type RunSpec struct {
+	Workflow string
+	By       string // the actor, and the author of a new commit
+	Message  string // of a new commit
+	Branch   string
+	Event    string // "push" by default; "pull_request" with Fork or Pull
+	Fork     bool   // Branch is in the actor's fork
+	Pull     *Pull  // run on its head, which settles Message, Branch and Fork
+	// NeedsApproval leaves a fork's run completed with "action_required", and
+	// sends only "requested", until someone approves it.
+	NeedsApproval bool
+}
+
+// Run is a workflow run. Its methods send workflow_run webhooks.
+type Run struct {
+	repo *Repo
+	record
+	workflow, event string
+	branch, actor   string
+	headRepo        *Repo
+	head            commit
+	number          int
+	suiteID         int64
+	state           RunState
+	started         time.Time // this attempt
+	jobs            []*job    // of every attempt
+}
+
+// RunState is the truth about a run.
+type RunState struct {
+	Status      string // "queued", "in_progress", "waiting" or "completed"
+	Conclusion  string
+	Attempt     int
+	TriggeredBy string // who started this attempt
+	ApprovedBy  string // who allowed a fork's run
+}
+
+// StartRun starts a run, sending "requested" and "in_progress".
+func (r *Repo) StartRun(s RunSpec) *Run {
+	defer r.hub.lock()()
+	run := r.newRun(s)
+	if s.NeedsApproval {
+		run.state.Status, run.state.Conclusion = "completed", actionRequired
+	}
+	run.emit("requested")
+	if !s.NeedsApproval {
+		run.begin()
+	}
+	return run
+}
+
+func (r *Repo) newRun(s RunSpec) *Run {
+	run := &Run{
+		repo: r, record: r.newRecord(), workflow: cmp.Or(s.Workflow, "CI"), suiteID: r.hub.newID(), headRepo: r,
+		event:  cmp.Or(s.Event, choose(s.Fork || s.Pull != nil, "pull_request", "push")),
+		branch: cmp.Or(s.Branch, r.defaultBranch()), actor: cmp.Or(s.By, r.owner),
+	}
+	run.head = commit{Commit{Author: run.actor, Message: cmp.Or(s.Message, "Update the code")}, newSHA(), now()}
+	if p := s.Pull; p != nil {
+		run.branch, run.actor, run.headRepo, run.head = p.branch, cmp.Or(s.By, p.state.Author), p.headRepo, p.head()
+	} else if s.Fork {
+		run.headRepo = r.fork(run.actor)
+	}
+	run.state, run.started = RunState{Status: "queued", Attempt: 1, TriggeredBy: run.actor}, run.created
+	r.runs = append(r.runs, run)
+	run.number = len(where(r.runs, func(other *Run) bool { return other.workflow == run.workflow }))
+	return run
+}
+
+// ID returns the run's id.
+func (run *Run) ID() int64 { return run.id }
+
+// URL returns the run's page.
+func (run *Run) URL() string {
+	defer run.repo.hub.lock()()
+	return run.htmlURL()
+}
+
+// State returns the run as it is now.
+func (run *Run) State() RunState {
+	defer run.repo.hub.lock()()
+	return run.state
+}
+
+// Finish ends the attempt with a conclusion such as "success", "failure",
+// "timed_out", "cancelled" or "startup_failure", and sends "completed" and then
+// check_suite "completed". Without jobs it has one, "build", with one step,
+// "Run tests", unless it could not start.
+func (run *Run) Finish(conclusion string, jobs ...Job) {
+	defer run.repo.hub.lock()()
+	run.finish(conclusion, jobs)
+}
+
+func (run *Run) finish(conclusion string, jobs []Job) {
+	if len(jobs) == 0 && conclusion != "startup_failure" {
+		jobs = []Job{{defaultJob, conclusion, []Step{{"Run tests", conclusion}}}}
+	}
+	run.setJobs(jobs)
+	run.move("completed", conclusion)
+	run.emit("completed")
+	suite := record{run.suiteID, run.created, run.updated}
+	run.repo.emitSuite(suite, run.head, choose(run.headRepo == run.repo, run.branch, ""), conclusion, run.actor)
+}
+
+// Rerun starts the next attempt, which runs until [Run.Finish].
+func (run *Run) Rerun(by string) {
+	defer run.repo.hub.lock()()
+	run.rerun(by)
+}
+
+func (run *Run) rerun(by string) {
+	run.state.Attempt++
+	run.state.TriggeredBy = by
+	run.move("queued", "")
+	run.started = run.updated
+	if run.repo.hub.quirks.RerunIsRequested {
+		run.emit("requested")
+	}
+	run.begin()
+}
+
+// Approve lets a run that needs approval start, as its second attempt.
+func (run *Run) Approve(by string) {
+	defer run.repo.hub.lock()()
+	run.approve(by)
+}
+
+func (run *Run) approve(by string) {
+	run.state.ApprovedBy = by
+	run.rerun(by)
+}
+
+func (run *Run) begin() {
+	run.setJobs([]Job{{Name: defaultJob}})
+	run.move("in_progress", "")
+	run.emit("in_progress")
+}
+
+func (run *Run) move(status, conclusion string) {
+	run.state.Status, run.state.Conclusion = status, conclusion
+	run.repo.touch(&run.record)
+}
+
+func (run *Run) emit(action string) {
+	run.repo.emit("workflow_run", action, run.state.TriggeredBy, object{"workflow_run": run.json(), "workflow": run.workflowJSON()})
+}
+
+func (run *Run) htmlURL() string { return run.repo.htmlURL("actions/runs", run.id) }
+
+func (run *Run) workflowJSON() object {
+	path := ".github/workflows/" + strings.ReplaceAll(fold(run.workflow), " ", "-") + ".yml"
+	id := run.repo.hub.idOf("workflow", text(run.repo.id)+path)
+	return identity("W", id).with(object{
+		"name": run.workflow, "path": path, "state": "active", "html_url": run.repo.htmlURL("blob", run.repo.defaultBranch(), path),
+	})
+}
+
+func (run *Run) json() object {
+	r, workflow := run.repo, run.workflowJSON()
+	title, _, _ := strings.Cut(run.head.Message, "\n")
+	body := run.record.json("WFR").with(object{
+		"name": run.workflow, "workflow_id": workflow["id"], "path": workflow["path"], "display_title": title,
+		"event": run.event, "status": run.state.Status, "conclusion": orNull(run.state.Conclusion),
+		"run_number": run.number, "run_attempt": run.state.Attempt, "run_started_at": run.started,
+		"head_branch": run.branch, "head_sha": run.head.sha, "head_commit": run.head.headCommit(),
+		"actor": r.hub.user(run.actor), "triggering_actor": r.hub.user(run.state.TriggeredBy),
+		"repository": r.brief(), "head_repository": nil, "pull_requests": r.pullsAt(run.head.sha),
+		"check_suite_id": run.suiteID, "url": r.apiURL("actions/runs", run.id), "html_url": run.htmlURL(),
+	})
+	if run.headRepo != nil {
+		body["head_repository"] = run.headRepo.brief()
+	}
+	return body
+}
+
+func runOf(c *call) *Run {
+	return find(c.repo.runs, func(run *Run) bool { return text(run.id) == c.PathValue("id") })
+}
+
+// listRuns is newest first by creation, and has no "updated since".
+func listRuns(c *call) reply {
+	inRange, valid := timeRange(c.query("created"))
+	if !valid {
+		return invalid("The created parameter is not a date range.")
+	}
+	runs := where(c.repo.runs, func(run *Run) bool {
+		return c.accepts("status", run.state.Status, run.state.Conclusion) && c.accepts("branch", run.branch) &&
+			c.accepts("event", run.event) && c.accepts("head_sha", run.head.sha) && c.accepts("actor", run.actor) &&
+			inRange(run.created)
+	})
+	slices.Reverse(runs)
+	total := len(runs)
+	if slices.ContainsFunc([]string{"status", "branch", "event", "head_sha", "actor", "created"}, c.URL.Query().Has) {
+		runs = runs[:min(total, 1000)]
+	}
+	return ok(object{"total_count": total, "workflow_runs": each(page(c, runs), (*Run).json)})
+}
+
+// timeRange reads a filter such as ">=2027-01-02" or "<2027-01-02T03:04:05Z".
+func timeRange(filter string) (contains func(time.Time) bool, valid bool) {
+	value := strings.TrimLeft(filter, "<=>")
+	operator, unit := cmp.Or(strings.TrimSuffix(filter, value), "="), time.Second
+	bound, err := time.Parse(time.RFC3339, value)
+	if err != nil {
+		bound, err = time.Parse(time.DateOnly, value)
+		unit = 24 * time.Hour
+	}
+	return func(t time.Time) bool {
+		return filter == "" || strings.ContainsRune(operator, rune("<=>"[t.Truncate(unit).Compare(bound)+1]))
+	}, filter == "" || err == nil
+}
+
+func (run *Run) get(*call) reply { return ok(run.json()) }
+
+const cannotRetry = "This workflow run cannot be retried"
+
+func (run *Run) postRerun(c *call) reply {
+	switch {
+	case run.state.Status != "completed":
+		return refuse(http.StatusForbidden, "This workflow is already running")
+	case time.Since(run.created) > rerunWindow:
+		return refuse(http.StatusForbidden, "Unable to retry this workflow run because it was created over a month ago")
+	case run.state.Attempt > maxReruns || oneOf(run.state.Conclusion, "startup_failure", actionRequired):
+		return refuse(http.StatusForbidden, cannotRetry)
+	}
+	run.rerun(c.token.Login)
+	return created(object{})
+}
+
+func (run *Run) postRerunFailed(c *call) reply {
+	if oneOf(run.state.Conclusion, "success", "skipped", "neutral") {
+		return refuse(http.StatusForbidden, cannotRetry)
+	}
+	return run.postRerun(c)
+}
+
+func (run *Run) postApprove(c *call) reply {
+	switch {
+	case run.headRepo == run.repo:
+		return refuse(http.StatusForbidden, "This run is not from a fork pull request")
+	case run.state.Conclusion != actionRequired:
+		return refuse(http.StatusForbidden, "This workflow run is not waiting for approval")
+	}
+	run.approve(c.token.Login)
+	return created(object{})
+}

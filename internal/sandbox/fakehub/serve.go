@@ -1,0 +1,156 @@
+package fakehub
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Call is a request that the hub received, whatever became of it.
+type Call struct {
+	At     time.Time
+	Method string
+	Path   string // as sent
+	Query  url.Values
+	Body   string
+	Token  string
+	Login  string // whose token it is; "" if nobody's
+	Status int    // the hub's own answer; 0 if a fault answered in its place
+
+	named string // Path, with /repositories/{id} written as /repos/owner/name
+}
+
+// Calls returns the calls that match, oldest first. The arguments match as a
+// [Fault]'s do, so Calls("", "") is all of them.
+func (h *Hub) Calls(method, path string) []Call {
+	defer h.lock()()
+	return where(h.received, matcher(method, path))
+}
+
+// ServeHTTP answers one API call. Under a [Disconnect] fault it panics with
+// [http.ErrAbortHandler], which net/http's server and [Hub.RoundTrip] expect.
+func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(cmp.Or[io.Reader](r.Body, http.NoBody))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	index, fault := h.receive(r, body)
+	if fault == nil || fault.After {
+		r = r.Clone(r.Context())
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		answer := &statusWriter{ResponseWriter: choose[http.ResponseWriter](fault == nil, w, httptest.NewRecorder())}
+		answer.note = func(status int) {
+			defer h.lock()()
+			h.received[index].Status = status
+		}
+		h.mux.ServeHTTP(answer, r)
+	}
+	if fault != nil {
+		fault.Reply(w, r)
+	}
+}
+
+// statusWriter reports the status before the client can see it.
+type statusWriter struct {
+	http.ResponseWriter
+	note func(status int)
+}
+
+func (w *statusWriter) WriteHeader(status int) {
+	w.note(status)
+	w.ResponseWriter.WriteHeader(status)
+}
+
+// RoundTrip serves a request in memory, on the caller's goroutine.
+func (h *Hub) RoundTrip(r *http.Request) (resp *http.Response, err error) {
+	if r.Body != nil {
+		defer r.Body.Close()
+	}
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		switch v := recover(); v {
+		case nil:
+		case http.ErrAbortHandler:
+			err = cmp.Or(r.Context().Err(), io.ErrUnexpectedEOF)
+		default:
+			panic(v)
+		}
+	}()
+	w := httptest.NewRecorder()
+	w.Header().Set("Date", now().Format(http.TimeFormat))
+	h.ServeHTTP(w, r)
+	resp = w.Result()
+	resp.Request = r
+	return resp, nil
+}
+
+// receive takes the lock, notes a call and picks its fault, if any.
+func (h *Hub) receive(r *http.Request, body []byte) (index int, fault *Fault) {
+	defer h.lock()()
+	c := Call{
+		At: time.Now(), Method: r.Method, Path: r.URL.Path, Query: r.URL.Query(), Body: string(body),
+		Token: bearer(r), Login: h.tokens[bearer(r)].Login, named: r.URL.Path,
+	}
+	if rest, byID := strings.CutPrefix(c.Path, "/repositories/"); byID {
+		id, _, _ := strings.Cut(rest, "/")
+		if repo := h.repoByID(id); repo != nil {
+			c.named = "/repos/" + repo.fullName() + rest[len(id):]
+		}
+	}
+	h.received = append(h.received, c)
+	return len(h.received) - 1, h.takeFault(c)
+}
+
+// endpoint turns a handler into an HTTP one, behind authentication, the rate
+// limit and conditional requests. The handler runs under the lock.
+func (h *Hub) endpoint(handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // ServeHTTP has put it in memory
+		status, answer := h.answer(&call{Request: r, hub: h, body: body, header: w.Header()}, handle)
+		if answer != nil {
+			w.Header().Set("Content-Type", jsonType)
+		}
+		w.WriteHeader(status)
+		_, _ = w.Write(answer) // a client that left is no concern of GitHub's
+	}
+}
+
+func (h *Hub) answer(c *call, handle handler) (status int, body []byte) {
+	defer h.lock()()
+	if c.token = h.tokens[bearer(c.Request)]; !c.token.valid() {
+		return refuse(http.StatusUnauthorized, "Bad credentials").encode()
+	}
+	if expires := c.token.Expires; !expires.IsZero() {
+		c.header.Set("GitHub-Authentication-Token-Expiration", expires.UTC().Format("2006-01-02 15:04:05 MST"))
+	}
+	budget := h.budget(c.token.Login, choose(c.URL.Path == "/graphql", "graphql", "core"))
+	defer func() { budget.describe(c.header) }()
+	if budget.used >= budget.limit {
+		return refuse(http.StatusForbidden, limitExceeded).encode()
+	}
+	status, body = handle(c).encode()
+	if c.Method == http.MethodGet && status == http.StatusOK && c.unchanged(body) {
+		return http.StatusNotModified, nil
+	}
+	budget.used++
+	return status, body
+}
+
+// unchanged sets the answer's ETag and reports whether the client has it.
+func (c *call) unchanged(body []byte) bool {
+	salt := choose(c.hub.quirks.ETagPerToken, c.token.Value, "")
+	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(slices.Concat([]byte(salt), body)))
+	c.header.Set("ETag", "W/"+tag)
+	return strings.Contains(c.Header.Get("If-None-Match"), tag)
+}
