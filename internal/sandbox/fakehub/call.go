@@ -165,7 +165,12 @@ func cursorPage[T recorded](c *call, parameter string, items []T, render func(T)
 
 // sorted orders a copy of items by the query's sort and direction.
 func sorted[T recorded](c *call, items []T, defaultDirection string) []T {
-	field, sign := c.query("sort"), choose(cmp.Or(c.query("direction"), defaultDirection) == "asc", 1, -1)
+	return sortedBy(items, c.query("sort"), cmp.Or(c.query("direction"), defaultDirection) == "asc")
+}
+
+// sortedBy orders a copy of items by "updated", or else by creation.
+func sortedBy[T recorded](items []T, field string, ascending bool) []T {
+	sign := choose(ascending, 1, -1)
 	return slices.SortedFunc(slices.Values(items), func(a, b T) int { return sign * a.base().compare(b.base(), field) })
 }
 

@@ -103,11 +103,8 @@ func listRepoComments(c *call) reply {
 // pageComments is oldest first unless there is a sort, without which the
 // direction is ignored.
 func pageComments(c *call, comments []*comment, render func(*comment) object) reply {
-	comments = sorted(c, comments, "desc")
-	if c.query("sort") == "" && c.query("direction") != "asc" {
-		slices.Reverse(comments)
-	}
-	return pageSince(c, comments, render)
+	field := c.query("sort")
+	return pageSince(c, sortedBy(comments, field, field == "" || c.query("direction") == "asc"), render)
 }
 
 type newComment struct{ Body string }

@@ -57,8 +57,9 @@ func (h *Hub) AddOrgHook(org string, c HookConfig) *Hook {
 }
 
 // AddAppHook subscribes to every repository as an App would, and sends the
-// ping. Its payloads carry "installation", and it alone gets deployment_review.
-// An App's own API (JWTs, installation tokens, /app/hook) is not served.
+// ping. Its payloads carry "installation", and it alone gets deployment_review
+// and repository_dispatch. An App's own API (JWTs, installation tokens,
+// /app/hook) is not served.
 func (h *Hub) AddAppHook(c HookConfig) *Hook {
 	defer h.lock()()
 	return h.addHook(&Hook{config: c, targetType: appTarget, targetID: h.newID()}, object{})
@@ -106,7 +107,7 @@ func (k *Hook) wants(r *Repo, event string) bool {
 	if k.targetType == appTarget {
 		return subscribed
 	}
-	return subscribed && event != "deployment_review" && (k.repo == r || fold(k.org) == fold(r.owner))
+	return subscribed && !oneOf(event, "deployment_review", "repository_dispatch") && (k.repo == r || fold(k.org) == fold(r.owner))
 }
 
 func (k *Hook) queue(w Webhook) {

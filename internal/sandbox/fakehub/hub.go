@@ -10,11 +10,13 @@
 //
 // # Serving
 //
-// A [Hub] is an [http.Handler] for httptest, and an [http.RoundTripper] for use
-// in a synctest bubble, where it answers for any host. It opens no socket and
-// starts no goroutine. The API is at the root of the host, with GraphQL at
-// /graphql; every repository route also answers under /repositories/{id}. The
-// table in routes.go lists them, and anything else is 404.
+// A [Hub] is an [http.Handler] that opens no socket and starts no goroutine.
+// Serve it with httptest or, in a synctest bubble, on a sandbox.Network under an
+// http:// address, since its links and redirects say https only over TLS. The
+// API is at the root of the host, with GraphQL at /graphql; every repository
+// route also answers under /repositories/{id}. The tables in routes.go list
+// them, and anything else is 404. Every GET has an ETag. Bodies hold the fields
+// that matter to a bot, not all that GitHub sends.
 //
 // # Making things happen
 //

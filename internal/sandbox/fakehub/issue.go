@@ -198,7 +198,7 @@ func (i *Issue) htmlURL() string {
 }
 
 func (r *Repo) label(name string) object {
-	return identity("LA", r.hub.idOf("label", name)).with(object{"name": name, "color": "ededed", "default": false, "description": nil})
+	return identity("LA", r.hub.idOf("label", name)).with(object{"name": name, "color": "ededed", "default": false})
 }
 
 // common holds the fields that an issue and a pull request share.

@@ -62,6 +62,10 @@ type Repo struct {
 	issues      []*Issue
 	checks      []*check
 	runs        []*Run
+	alerts      []*Alert
+	advisories  []*Advisory
+	discussions []*Discussion
+	dispatches  []Dispatch
 }
 
 // AddRepo creates the repository "owner/name".

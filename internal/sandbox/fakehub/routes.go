@@ -50,6 +50,12 @@ func repoRoutes() []route {
 		{post, "/actions/runs/{id}/rerun", Actions, writeAccess, on(runOf, (*Run).postRerun)},
 		{post, "/actions/runs/{id}/rerun-failed-jobs", Actions, writeAccess, on(runOf, (*Run).postRerunFailed)},
 		{post, "/actions/runs/{id}/approve", Actions, writeAccess, on(runOf, (*Run).postApprove)},
+		{get, "/actions/runs/{id}/pending_deployments", Actions, readAccess, on(runOf, (*Run).listPending)},
+		{post, "/actions/runs/{id}/pending_deployments", Deployments, readAccess, on(runOf, taking((*Run).postPending))},
+
+		{get, "/security-advisories", Advisories, readAccess, listAdvisories},
+		{get, "/security-advisories/{id}", Advisories, readAccess, on(advisoryOf, (*Advisory).get)},
+		{post, "/dispatches", Contents, writeAccess, postDispatch},
 	}
 }
 
@@ -71,7 +77,9 @@ func (h *Hub) routes() *http.ServeMux {
 	mux.Handle("GET /user", h.endpoint(getUser))
 	mux.Handle("GET /user/repos", h.endpoint(listUserRepos))
 	mux.Handle("GET /orgs/{org}/repos", h.endpoint(listOrgRepos))
-	for _, rt := range slices.Concat(repoRoutes(), hookRoutes()) {
+	mux.Handle("POST /graphql", h.endpoint(postGraphQL))
+	alerts := slices.Concat(alertRoutes(DependabotAlerts), alertRoutes(CodeAlerts), alertRoutes(SecretAlerts))
+	for _, rt := range slices.Concat(repoRoutes(), hookRoutes(), alerts) {
 		mux.Handle(rt.method+" /repos/{owner}/{repo}"+rt.path, h.endpoint(rt.inRepo))
 		mux.Handle(rt.method+" /repositories/{repo_id}"+rt.path, h.endpoint(rt.inRepo))
 	}

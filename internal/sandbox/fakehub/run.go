@@ -40,8 +40,9 @@ type Run struct {
 	number          int
 	suiteID         int64
 	state           RunState
-	started         time.Time // this attempt
-	jobs            []*job    // of every attempt
+	started         time.Time     // this attempt
+	jobs            []*job        // of every attempt
+	deployments     []*Deployment // of this attempt
 }
 
 // RunState is the truth about a run.
@@ -115,6 +116,7 @@ func (run *Run) finish(conclusion string, jobs []Job) {
 	}
 	run.setJobs(jobs)
 	run.move("completed", conclusion)
+	run.endDeployments()
 	run.emit("completed")
 	suite := record{run.suiteID, run.created, run.updated}
 	run.repo.emitSuite(suite, run.head, choose(run.headRepo == run.repo, run.branch, ""), conclusion, run.actor)

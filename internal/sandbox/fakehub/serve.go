@@ -2,7 +2,6 @@ package fakehub
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -36,13 +35,14 @@ func (h *Hub) Calls(method, path string) []Call {
 }
 
 // ServeHTTP answers one API call. Under a [Disconnect] fault it panics with
-// [http.ErrAbortHandler], which net/http's server and [Hub.RoundTrip] expect.
+// [http.ErrAbortHandler], as net/http's server expects.
 func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(cmp.Or[io.Reader](r.Body, http.NoBody))
+	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	w.Header().Set("Date", now().Format(http.TimeFormat)) // only a real server would add it
 	index, fault := h.receive(r, body)
 	if fault == nil || fault.After {
 		r = r.Clone(r.Context())
@@ -68,31 +68,6 @@ type statusWriter struct {
 func (w *statusWriter) WriteHeader(status int) {
 	w.note(status)
 	w.ResponseWriter.WriteHeader(status)
-}
-
-// RoundTrip serves a request in memory, on the caller's goroutine.
-func (h *Hub) RoundTrip(r *http.Request) (resp *http.Response, err error) {
-	if r.Body != nil {
-		defer r.Body.Close()
-	}
-	if err := r.Context().Err(); err != nil {
-		return nil, err
-	}
-	defer func() {
-		switch v := recover(); v {
-		case nil:
-		case http.ErrAbortHandler:
-			err = cmp.Or(r.Context().Err(), io.ErrUnexpectedEOF)
-		default:
-			panic(v)
-		}
-	}()
-	w := httptest.NewRecorder()
-	w.Header().Set("Date", now().Format(http.TimeFormat))
-	h.ServeHTTP(w, r)
-	resp = w.Result()
-	resp.Request = r
-	return resp, nil
 }
 
 // receive takes the lock, notes a call and picks its fault, if any.

@@ -1,0 +1,125 @@
+package fakehub
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// A GraphQL value is a scalar, an object with a __typename, a list of those, or
+// a resolver, which makes one from a field's arguments.
+type resolver func(args object) (any, error)
+
+// graphError is an entry of "errors", which GraphQL sends with status 200.
+type graphError struct {
+	Type    string `json:"type,omitempty"`
+	Message string `json:"message"`
+}
+
+func (e *graphError) Error() string { return e.Message }
+
+type graphRequest struct {
+	Query     string
+	Variables object
+}
+
+func postGraphQL(c *call) reply {
+	return decoded(c, func(in graphRequest) reply {
+		kind, fields, err := parseOperation(in.Query, in.Variables)
+		var data any
+		if err == nil {
+			data, err = resolve(choose(kind == "query", c.queryRoot(), c.mutationRoot()), fields)
+		}
+		if err != nil {
+			return ok(object{"data": nil, "errors": []error{err}})
+		}
+		return ok(object{"data": data})
+	})
+}
+
+// resolve keeps of a value the fields that were selected.
+func resolve(value any, fields []selection) (any, error) {
+	switch v := value.(type) {
+	case object:
+		if v == nil {
+			return nil, nil
+		}
+		if len(fields) == 0 {
+			return nil, &graphError{Message: fmt.Sprintf("Field of type '%s' must have selections", v["__typename"])}
+		}
+		out := object{}
+		return out, resolveInto(out, v, fields)
+	case []object:
+		list := make([]any, len(v))
+		for i, item := range v {
+			var err error
+			if list[i], err = resolve(item, fields); err != nil {
+				return nil, err
+			}
+		}
+		return list, nil
+	}
+	return value, nil
+}
+
+func resolveInto(out, from object, fields []selection) (err error) {
+	for _, s := range fields {
+		switch s.on {
+		case "":
+			out[s.alias], err = resolveField(from, s)
+		case from["__typename"]:
+			err = resolveInto(out, from, s.children)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func resolveField(from object, s selection) (value any, err error) {
+	value, exists := from[s.name]
+	if !exists {
+		return nil, &graphError{Message: fmt.Sprintf("Field '%s' doesn't exist on type '%s'", s.name, from["__typename"])}
+	}
+	if compute, lazy := value.(resolver); lazy {
+		if value, err = compute(s.args); err != nil {
+			return nil, err
+		}
+	}
+	return resolve(value, s.children)
+}
+
+// connection pages a list by first and after, or by last and before. Its
+// cursors are positions in the list.
+func connection[T any](items []T, args object, render func(T) object) (any, error) {
+	start, end := 0, len(items)
+	if after, err := strconv.Atoi(text(args["after"])); err == nil {
+		start = min(max(after+1, 0), end)
+	}
+	if before, err := strconv.Atoi(text(args["before"])); err == nil {
+		end = max(min(before, end), start)
+	}
+	first, hasFirst := args["first"].(float64)
+	last, hasLast := args["last"].(float64)
+	if first > 100 || last > 100 || first < 0 || last < 0 {
+		return nil, &graphError{"EXCESSIVE_PAGINATION", "A connection gives 0 to 100 records at a time."}
+	}
+	end = choose(hasFirst, min(end, start+int(first)), end)
+	start = choose(hasLast, max(start, end-int(last)), start)
+	nodes := func(object) (any, error) {
+		if hasFirst == hasLast {
+			return nil, &graphError{"MISSING_PAGINATION_BOUNDARIES", "You must provide a `first` or `last` value to properly paginate."}
+		}
+		return each(items[start:end], render), nil
+	}
+	return object{"__typename": "Connection", "totalCount": len(items), "nodes": resolver(nodes), "pageInfo": object{
+		"__typename": "PageInfo", "hasPreviousPage": start > 0, "hasNextPage": end < len(items),
+		"startCursor": text(start), "endCursor": text(end - 1),
+	}}, nil
+}
+
+// ordered applies an orderBy argument; without one the last updated is first.
+func ordered[T recorded](items []T, args object) []T {
+	order, _ := args["orderBy"].(map[string]any)
+	return sortedBy(items, choose(order["field"] == "CREATED_AT", "created", "updated"), order["direction"] == "ASC")
+}
