@@ -1,0 +1,62 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+)
+
+// parseListen takes host:port, :port for every interface, or a bare port, which
+// stays on this machine.
+func parseListen(s string) (string, error) {
+	address := strings.TrimSuffix(strings.TrimPrefix(squeeze(s), "http://"), "/")
+	if !strings.Contains(address, ":") {
+		address = "127.0.0.1:" + address
+	}
+	_, port, err := net.SplitHostPort(address)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%q is not an address with a port, such as 127.0.0.1:8080, or :8080 for every interface", s)
+	}
+	return address, nil
+}
+
+// parseURL does not quote what it refuses, since a URL can hold a password.
+func parseURL(s string) (string, error) {
+	u, err := url.Parse(s)
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return "", errors.New("is not a URL; start it with https:// or http://")
+	}
+	u.Host = strings.ToLower(u.Host)
+	return u.String(), nil
+}
+
+// parseBaseURL reads a URL that paths are added to, and that may be shown.
+func parseBaseURL(s string) (string, error) {
+	base, err := parseURL(s)
+	if err == nil && strings.ContainsAny(base, "@?#") {
+		return "", errors.New("cannot hold a user name, a query or a fragment; give only the host and the path")
+	}
+	return strings.TrimRight(base, "/"), err
+}
+
+func parsePublicURL(s string) (string, error) {
+	if !strings.Contains(s, ":/") {
+		s = "https://" + s
+	}
+	return parseBaseURL(s)
+}
+
+// parseDatabase checks only the scheme: the driver knows the rest best.
+func parseDatabase(s string) (string, error) {
+	scheme, rest, ok := strings.Cut(s, "://")
+	if scheme = strings.ToLower(scheme); !ok || scheme != "postgres" && scheme != "postgresql" {
+		return "", errors.New("is not a PostgreSQL URL, such as postgres://user:password@host/pager; leave it out to use pager.db")
+	}
+	return scheme + "://" + rest, nil
+}

@@ -1,0 +1,143 @@
+// Package config reads pager's settings: a TOML file, overridden by the
+// environment.
+//
+// Each key is declared once, in settings.go, with its field, its parser and its
+// default. The file and the environment are both read into a flat list of
+// entries, so a value means the same in either, and every problem is reported
+// at once with its place. No message holds a secret.
+package config
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/schedule"
+)
+
+// Config holds valid settings with their defaults filled in. No URL but
+// Health.HeartbeatURL ends in a slash.
+type Config struct {
+	File string // the file that was read, or "" if there was none
+
+	Data       string         // the data folder; see [Config.PrepareData]
+	Database   Secret         // a PostgreSQL URL, or "" for pager.db in Data
+	Listen     string         // host:port; the host may be empty
+	PublicURL  string         // may be empty
+	Timezone   *time.Location // never nil
+	QuietHours QuietHours
+	Later      []item.Delay // never empty
+	ReadOnly   bool
+
+	Telegram  Telegram
+	GitHub    GitHub
+	Workflows Workflows
+	Schedule  Schedule
+	Health    Health
+	Admin     Admin
+	Control   Control
+	People    []Person // only those declared; see [Config.Team]
+	Rules     []item.Rule
+}
+
+// Telegram is the [telegram] section.
+type Telegram struct {
+	Token Secret
+	Chat  int64
+	// Users is everyone who may use the bot, each once: telegram.users, the
+	// people, and the other party of a private chat.
+	Users   []int64
+	APIURL  string
+	Updates Updates
+	Layout  Layout
+	Rate    int // writes a minute per chat; zero means Telegram's own limits
+}
+
+// Updates says how Telegram's updates reach pager.
+type Updates string
+
+// The values of telegram.updates. With UpdatesWebhook there is a PublicURL.
+const (
+	UpdatesPoll    Updates = "poll"
+	UpdatesWebhook Updates = "webhook"
+)
+
+// Layout says what gets a topic of its own.
+type Layout string
+
+// The values of telegram.layout.
+const (
+	LayoutItem  Layout = "item"
+	LayoutRepo  Layout = "repo"
+	LayoutPlain Layout = "plain"
+)
+
+// GitHub is the [github] section. It has either Token, or AppID and AppKey.
+type GitHub struct {
+	Token         Secret
+	AppID         int64
+	AppKey        Secret // PEM
+	APIURL        string
+	UserToken     Secret
+	SharedMerge   bool
+	WebhookSecret Secret
+	Repos         []string // "owner/name" or "owner/*", in the case typed
+	Poll          Poll
+}
+
+// Poll says how often a repository is polled. Both are zero if polling is off,
+// and both are the interval if the settings give one.
+type Poll struct {
+	Every  time.Duration
+	Hooked time.Duration // while its webhooks are arriving
+}
+
+// Workflows is the [workflows] section.
+type Workflows struct {
+	Grace time.Duration
+}
+
+// Schedule is the [schedule] section.
+type Schedule struct {
+	Cron  schedule.Cron
+	Calls int // at least [schedule.ItemCalls]
+}
+
+// Health is the [health] section.
+type Health struct {
+	Token        Secret // if not set, empty until [Config.PrepareData]
+	HeartbeatURL Secret // whoever knows it can report pager alive
+}
+
+// Admin is the [admin] section.
+type Admin struct {
+	Token Secret // if not set, empty until [Config.PrepareData]
+}
+
+// Control is the [control] section. With a Repo there is a Secret.
+type Control struct {
+	Repo     string // "owner/name"
+	Secret   Secret
+	Language string
+}
+
+// A Person is one of the [[people]]. No two share an id or a login.
+type Person struct {
+	item.Person
+	Token Secret // their own GitHub token; may be empty
+}
+
+// Team returns everyone who may use the bot: the people, then the other users,
+// whose GitHub logins are empty.
+func (c *Config) Team() item.Team {
+	var team item.Team
+	for _, p := range c.People {
+		team = append(team, p.Person)
+	}
+	for _, id := range c.Telegram.Users {
+		if !slices.ContainsFunc(team, func(p item.Person) bool { return p.Telegram == id }) {
+			team = append(team, item.Person{Telegram: id})
+		}
+	}
+	return team
+}

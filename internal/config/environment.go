@@ -1,0 +1,101 @@
+package config
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const prefix = "PAGER_"
+
+// An environment holds the variables that are not empty, by upper-case name.
+type environment map[string]string
+
+func newEnvironment(environ []string) environment {
+	env := environment{}
+	for _, pair := range environ {
+		name, value, _ := strings.Cut(pair, "=")
+		if value = unquote(strings.TrimSpace(value)); value != "" {
+			env[strings.ToUpper(name)] = value
+		}
+	}
+	return env
+}
+
+// unquote drops the quotes that Docker's --env-file and cmd.exe leave in.
+func unquote(s string) string {
+	if n := len(s); n >= 2 && s[0] == s[n-1] && (s[0] == '"' || s[0] == '\'') {
+		return s[1 : n-1]
+	}
+	return s
+}
+
+// variable returns the name of a key's variable.
+func variable(key string) string {
+	return prefix + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
+}
+
+// entry returns a variable as the value of a key.
+func (env environment) entry(key, name string) entry {
+	return entry{key: key, texts: []string{env[name]}, where: name}
+}
+
+// entries returns the settings that the PAGER_ variables give.
+func (env environment) entries() []entry {
+	var entries []entry
+	for _, key := range environmentKeys() {
+		if e := env.entry(key, variable(key)); !e.empty() {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// aliases returns the settings that come from other programs' variables.
+func (env environment) aliases() []entry {
+	return []entry{env.entry("github.user_token", "GITHUB_USER_TOKEN")}
+}
+
+// serviceLink matches what Kubernetes adds for a service named pager or pager-*.
+var serviceLink = regexp.MustCompile(`_(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT(_\d+_.+)?)$`)
+
+// strays reports the variables that look like settings and are not. Other
+// programs use the prefix too, so a name counts only if it is in one of our
+// sections or nearly one of ours.
+func (env environment) strays() Problems {
+	known := []string{prefix + "CONFIG", prefix + "URL"}
+	for _, key := range environmentKeys() {
+		known = append(known, variable(key))
+	}
+	var problems Problems
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if !strings.HasPrefix(name, prefix) || slices.Contains(known, name) || serviceLink.MatchString(name) {
+			continue
+		}
+		if fix := variableFix(name, known); fix != "" {
+			problems = append(problems, Problem{Where: name, Text: "unknown variable; " + fix})
+		}
+	}
+	return problems
+}
+
+// variableFix says what to do about an unknown variable, or returns "" if it
+// does not seem meant for pager.
+func variableFix(name string, known []string) string {
+	if meant := nearMiss(name, known, prefix); meant != "" {
+		return "did you mean " + meant + "?"
+	}
+	section, _, _ := strings.Cut(strings.ToLower(strings.TrimPrefix(name, prefix)), "_")
+	if section == "rules" || section == "people" {
+		return "write [[" + section + "]] in the settings file"
+	}
+	var choices []string
+	for _, key := range keysIn(section, environmentKeys()) {
+		choices = append(choices, variable(section+"."+key))
+	}
+	if len(choices) == 0 {
+		return ""
+	}
+	return "the choices are " + strings.Join(choices, ", ")
+}

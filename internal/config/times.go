@@ -1,0 +1,79 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+	_ "time/tzdata" // Windows and bare containers have no zone files
+)
+
+func parseDuration(s string) (time.Duration, error) {
+	d, err := time.ParseDuration(squeeze(s))
+	if err != nil || d < 0 {
+		return 0, fmt.Errorf("%q is not a length of time with its unit, such as 30s, 10m or 2h", s)
+	}
+	return d, nil
+}
+
+func parsePoll(s string) (Poll, error) {
+	switch squeeze(s) {
+	case "auto":
+		return Poll{Every: time.Minute, Hooked: time.Hour}, nil
+	case "off":
+		return Poll{}, nil
+	}
+	d, err := parseDuration(s)
+	if err != nil {
+		return Poll{}, fmt.Errorf("%q is not auto, off, or a length of time such as 5m", s)
+	}
+	return Poll{Every: d, Hooked: d}, nil
+}
+
+var word = regexp.MustCompile(`[a-z]+`)
+
+// parseTimezone also takes "europe/berlin", "America/New York" and "utc".
+func parseTimezone(s string) (*time.Location, error) {
+	name := strings.ReplaceAll(s, " ", "_")
+	titled := word.ReplaceAllStringFunc(strings.ToLower(name), func(w string) string {
+		return strings.ToUpper(w[:1]) + w[1:]
+	})
+	for _, spelling := range []string{name, titled, strings.ToUpper(name)} {
+		if zone, err := time.LoadLocation(spelling); err == nil {
+			return zone, nil
+		}
+	}
+	return nil, fmt.Errorf("%q is not a time zone's name, such as Europe/Berlin or UTC", s)
+}
+
+// QuietHours is a stretch of each day, which may cross midnight. The zero value
+// is never quiet.
+type QuietHours struct {
+	From, Until time.Duration // on the clock, since midnight
+}
+
+// Contains reports whether the clock in t's time zone shows a quiet time.
+func (q QuietHours) Contains(t time.Time) bool {
+	clock := clockOf(t)
+	if q.From > q.Until {
+		return clock >= q.From || clock < q.Until
+	}
+	return clock >= q.From && clock < q.Until
+}
+
+func clockOf(t time.Time) time.Duration {
+	return time.Duration(t.Hour())*time.Hour + time.Duration(t.Minute())*time.Minute
+}
+
+func parseQuietHours(s string) (QuietHours, error) {
+	first, second, _ := strings.Cut(strings.NewReplacer("–", "-", "24:00", "00:00").Replace(squeeze(s)), "-")
+	from, fromErr := time.Parse("15:04", first)
+	until, untilErr := time.Parse("15:04", second)
+	if fromErr != nil || untilErr != nil || from.Equal(until) {
+		return QuietHours{}, fmt.Errorf("%q is not two different times of day, as in 22:00-07:00", s)
+	}
+	return QuietHours{From: clockOf(from), Until: clockOf(until)}, nil
+}
+
+// squeeze returns s in lower case, without spaces.
+func squeeze(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), "")) }
