@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -63,6 +64,9 @@ func (it Item) Summary() Summary { return it.subject().summary(it.Repo) }
 
 // Confidential reports whether the item must stay out of a public chat.
 func (it Item) Confidential() bool {
+	if it.Dependency != nil {
+		return slices.ContainsFunc(it.Dependency.All(), func(b Bump) bool { return b.Repo.Private })
+	}
 	return it.Repo.Private || it.Kind == KindAlerts || it.Kind == KindAdvisory
 }
 

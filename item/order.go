@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"time"
 )
@@ -28,6 +29,7 @@ const (
 	SeqFirst  = 0 // nothing can come before an opening
 	SeqChange = 1
 	SeqEnd    = 2 // until GitHub has been asked, an end beats a change in the same second
+	SeqGone   = math.MaxInt64
 )
 
 // SeqRead is the [Stamp.Seq] of what GitHub answered when asked at the given

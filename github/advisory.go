@@ -1,0 +1,58 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+// An advisory must never get a field for "summary" or "description": they tell
+// of a vulnerability that is not yet public.
+type advisory struct {
+	GHSA     string `json:"ghsa_id"`
+	URL      string `json:"html_url"`
+	State    string `json:"state"`
+	Severity string `json:"severity"`
+	Author   user   `json:"author"`
+	Created  moment `json:"created_at"`
+	Updated  moment `json:"updated_at"`
+}
+
+func (a advisory) signal(repo item.Repo, seq int64) item.Signal {
+	state := item.AdvisoryState{Stamp: item.Stamp{At: newest(a.Created, a.Updated), Seq: seq}, URL: a.URL}
+	if a.Severity != "" {
+		state.Severity = severity(a.Severity)
+	}
+	if a.State == "published" || a.State == "closed" || a.State == "withdrawn" {
+		state.Ended = a.State
+	}
+	return item.Signal{Kind: item.KindAdvisory, Repo: repo, Facts: item.Facts{
+		Advisory: &item.Advisory{GHSA: cut(a.GHSA, 40), State: state},
+	}}
+}
+
+func (p *payload) advisoryChange() []item.Signal {
+	a := p.Advisory
+	if p.Action == "published" {
+		a.State = "published"
+		return []item.Signal{a.signal(p.Repository.repo(), item.SeqEnd)}
+	}
+	s := a.signal(p.Repository.repo(), item.SeqFirst)
+	s.Advisory.Report = item.Word{
+		Stamp: item.Stamp{At: cmp.Or(a.Created, a.Updated).Time}, Verb: item.Opened, By: cmp.Or(a.Author, p.Sender).actor(""),
+	}
+	return []item.Signal{s}
+}
+
+// readAdvisory is the only way to learn that a report was closed: no webhook tells.
+func (c *Client) readAdvisory(ctx context.Context, it item.Item) ([]item.Signal, error) {
+	at := time.Now()
+	a, err := get[advisory](ctx, c, in(it.Repo, "/security-advisories/%s", url.PathEscape(it.Advisory.GHSA)))
+	if err != nil {
+		return nil, err
+	}
+	return asked(a.signal(it.Repo, item.SeqRead(at))), nil
+}

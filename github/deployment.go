@@ -1,0 +1,110 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/pager/pager/item"
+)
+
+// deploymentFields are the payload's fields for the two events that tell of a
+// waiting deployment: deployment_review for Apps, deployment_status for hooks.
+type deploymentFields struct {
+	Environment string `json:"environment"`
+	Since       moment `json:"since"`
+	Approver    user   `json:"approver"`
+	JobRuns     []struct {
+		Environment string `json:"environment"`
+		Updated     moment `json:"updated_at"`
+	} `json:"workflow_job_runs"`
+	Status struct {
+		State       string `json:"state"`
+		Environment string `json:"environment"`
+		Created     moment `json:"created_at"`
+	} `json:"deployment_status"`
+}
+
+func (p *payload) deployment(environment string, wait, end item.Review) item.Signal {
+	return item.Signal{Kind: item.KindDeployment, Repo: p.Repository.repo(), Facts: item.Facts{Deployment: &item.Deployment{
+		Environment: cut(environment, 255), Branch: cut(p.Run.Branch, 255), Run: p.Run.item(), Wait: wait, End: end,
+	}}}
+}
+
+func (p *payload) deploymentReview() (signals []item.Signal) {
+	review := item.Review{Attempt: p.Run.item().Attempt, At: cmp.Or(p.Since, p.Run.Updated).Time, Certain: true}
+	if p.Action == "requested" {
+		return []item.Signal{p.deployment(p.Environment, review, item.Review{})}
+	}
+	review.How, review.By = p.Action, cmp.Or(p.Approver.Login, p.Sender.Login)
+	for _, job := range p.JobRuns {
+		review.At = newest(p.Since, job.Updated)
+		signals = append(signals, p.deployment(job.Environment, item.Review{}, review))
+	}
+	if p.Environment != "" {
+		signals = append(signals, p.deployment(p.Environment, item.Review{}, review))
+	}
+	return signals
+}
+
+func (p *payload) deploymentStatus() []item.Signal {
+	if p.Run.ID == 0 {
+		return nil
+	}
+	wait, end := item.Review{Attempt: p.Run.item().Attempt, At: p.Status.Created.Time}, item.Review{}
+	if p.Status.State != "waiting" {
+		wait, end = end, wait
+	}
+	return []item.Signal{p.deployment(p.Status.Environment, wait, end)}
+}
+
+// A Gate is an environment's wait for a review, as one credential sees it.
+type Gate struct {
+	ID        int64
+	MayDecide bool
+}
+
+// Gate returns the deployment's wait, or nil if it is not waiting for a person.
+func (c *Client) Gate(ctx context.Context, repo item.Repo, d item.Deployment) (*Gate, error) {
+	pending, err := get[[]struct {
+		Environment struct {
+			ID   int64
+			Name string
+		}
+		MayDecide bool `json:"current_user_can_approve"`
+		Reviewers []json.RawMessage
+	}](ctx, c, in(repo, "/actions/runs/%d/pending_deployments", d.Run.ID))
+	for _, p := range pending {
+		if strings.EqualFold(p.Environment.Name, d.Environment) && len(p.Reviewers) > 0 {
+			return &Gate{ID: p.Environment.ID, MayDecide: p.MayDecide}, nil
+		}
+	}
+	return nil, err
+}
+
+// readGate learns whether a deployment's wait is for a person.
+func (c *Client) readGate(ctx context.Context, it item.Item) ([]item.Signal, error) {
+	d := *it.Deployment
+	gate, err := c.Gate(ctx, it.Repo, d)
+	if err != nil {
+		return nil, err
+	}
+	if gate != nil {
+		d.Wait.Certain = true
+	} else {
+		d.End = item.Review{Attempt: d.Wait.Attempt, At: d.Wait.At}
+	}
+	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Deployment: &d}}), nil
+}
+
+// Decide ends a wait. The state is "approved" or "rejected".
+func (c *Client) Decide(ctx context.Context, repo item.Repo, run int64, gate Gate, state string) error {
+	body := struct {
+		Environments []int64 `json:"environment_ids"`
+		State        string  `json:"state"`
+		Comment      string  `json:"comment"`
+	}{[]int64{gate.ID}, state, "Decided from Telegram with pager"}
+	return c.write(ctx, http.MethodPost, in(repo, "/actions/runs/%d/pending_deployments", run), body, nil)
+}

@@ -1,0 +1,103 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+// Discussions have no REST API.
+const (
+	discussionQuery = `query($id: ID!) { node(id: $id) { ... on Discussion {
+		closed closedAt answerChosenAt updatedAt
+		comments(last: 100) { nodes { id databaseId body replies(last: 20) { nodes { body } } } } } } }`
+	discussMutation = `mutation($input: AddDiscussionCommentInput!) { addDiscussionComment(input: $input) { comment { id } } }`
+)
+
+type discussion struct {
+	Closed                              bool
+	ClosedAt, AnswerChosenAt, UpdatedAt moment
+	Comments                            discussionComments
+}
+
+type discussionComments struct {
+	Nodes []struct {
+		ID         string
+		DatabaseID int64
+		Body       string
+		Replies    discussionComments
+	}
+}
+
+func (cs discussionComments) contain(text string) bool {
+	for _, c := range cs.Nodes {
+		if strings.Contains(c.Body, text) || c.Replies.contain(text) {
+			return true
+		}
+	}
+	return false
+}
+
+// graphQL turns the errors that come with a 200 into an [*Error].
+func graphQL[Out, In any](ctx context.Context, c *Client, query string, variables map[string]In) (Out, error) {
+	var answer struct {
+		Data   Out
+		Errors []struct{ Type, Message string }
+	}
+	body := struct {
+		Query     string        `json:"query"`
+		Variables map[string]In `json:"variables"`
+	}{query, variables}
+	// The path resolves to /graphql on github.com, and to /api/graphql on Enterprise.
+	if err := c.write(ctx, http.MethodPost, "../graphql", body, &answer); err != nil || len(answer.Errors) == 0 {
+		return answer.Data, err
+	}
+	refusal := &Error{Status: http.StatusUnprocessableEntity, Message: cut(answer.Errors[0].Message, 300)}
+	if answer.Errors[0].Type == "RATE_LIMITED" {
+		refusal.RetryAt = time.Now().Add(time.Minute)
+	}
+	return answer.Data, refusal
+}
+
+func (c *Client) discussion(ctx context.Context, it item.Item) (discussion, error) {
+	data, err := graphQL[struct{ Node discussion }](ctx, c, discussionQuery, map[string]string{"id": it.Thread.Page.Node})
+	return data.Node, err
+}
+
+func (c *Client) readDiscussion(ctx context.Context, it item.Item) ([]item.Signal, error) {
+	at := time.Now()
+	d, err := c.discussion(ctx, it)
+	if err != nil {
+		return nil, err
+	}
+	state := thread{Closed: d.ClosedAt, Answered: d.AnswerChosenAt}
+	if d.Closed {
+		state.State = "closed"
+	}
+	page := it.Thread.Page
+	page.Stamp = item.Stamp{At: d.UpdatedAt.Time, Seq: item.SeqRead(at)}
+	page.Ended, page.EndedAt = state.ended(), newest(d.ClosedAt, d.AnswerChosenAt)
+	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
+		Thread: &item.Thread{Number: it.Thread.Number, Page: page},
+	}}), nil
+}
+
+// discuss posts text in a discussion unless mark is already there. It replies
+// under the root comment if that is among the newest hundred.
+func (c *Client) discuss(ctx context.Context, it item.Item, root int64, text, mark string) error {
+	d, err := c.discussion(ctx, it)
+	if err != nil || d.Comments.contain(mark) {
+		return err
+	}
+	input := map[string]string{"discussionId": it.Thread.Page.Node, "body": text}
+	for _, comment := range d.Comments.Nodes {
+		if root != 0 && comment.DatabaseID == root {
+			input["replyToId"] = comment.ID
+		}
+	}
+	_, err = graphQL[struct{}](ctx, c, discussMutation, map[string]map[string]string{"input": input})
+	return err
+}

@@ -1,0 +1,124 @@
+package github
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pager/pager/item"
+)
+
+// A Delivery is one webhook.
+type Delivery struct {
+	GUID    string
+	Event   string // with its action, as in "issues.opened"
+	Hook    Hook   // the hook that sent it, if its headers say
+	Repo    item.Repo
+	Signals []item.Signal // none for what pager has no use for
+}
+
+// payload holds the fields of every event that pager uses.
+type payload struct {
+	Action       string     `json:"action"`
+	Repository   repository `json:"repository"`
+	Organization user       `json:"organization"`
+	Sender       user       `json:"sender"`
+	Changes      struct {
+		Title, Body *struct{ From string }
+	} `json:"changes"`
+
+	Issue             *thread `json:"issue"`
+	Pull              *thread `json:"pull_request"`
+	Discussion        *thread `json:"discussion"`
+	Comment           comment `json:"comment"`
+	Review            comment `json:"review"`
+	Assignee          user    `json:"assignee"`
+	RequestedReviewer user    `json:"requested_reviewer"`
+	RequestedTeam     struct {
+		Slug string `json:"slug"`
+	} `json:"requested_team"`
+
+	Run      run `json:"workflow_run"`
+	Workflow struct {
+		Name string `json:"name"`
+	} `json:"workflow"`
+	Suite struct {
+		Head string `json:"head_sha"`
+	} `json:"check_suite"`
+	deploymentFields
+
+	Alert    alert    `json:"alert"`
+	Advisory advisory `json:"repository_advisory"`
+}
+
+// An event is a kind of webhook that pager uses.
+type event struct {
+	name    string
+	actions []string
+	signals func(p *payload) []item.Signal
+}
+
+func events() []event {
+	thread := []string{"opened", "closed", "reopened", "edited", "labeled", "unlabeled", "assigned", "unassigned"}
+	pull := []string{"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed"}
+	comment := []string{"created", "edited"}
+	gone := []string{"deleted", "transferred"}
+	return []event{
+		{"issues", slices.Concat(thread, gone), (*payload).threadChange},
+		{"issue_comment", comment, (*payload).threadComment},
+		{"pull_request", slices.Concat(thread, pull), (*payload).pullChange},
+		{"pull_request_review", []string{"submitted", "dismissed"}, (*payload).pullReview},
+		{"pull_request_review_comment", comment, (*payload).threadComment},
+		{"discussion", slices.Concat(thread, gone, []string{"created", "answered", "unanswered"}), (*payload).threadChange},
+		{"discussion_comment", comment, (*payload).threadComment},
+		{"check_suite", []string{"completed"}, (*payload).suiteEnd},
+		{"workflow_run", []string{"requested", "in_progress", "completed"}, (*payload).runChange},
+		{"deployment_review", []string{"requested", "approved", "rejected"}, (*payload).deploymentReview},
+		{"deployment_status", []string{"created"}, (*payload).deploymentStatus},
+		{"dependabot_alert", alertActions(), alertChange(item.Dependabot)},
+		{"code_scanning_alert", alertActions(), alertChange(item.CodeScanning)},
+		{"secret_scanning_alert", alertActions(), alertChange(item.SecretScanning)},
+		{"repository_advisory", []string{"reported", "published"}, (*payload).advisoryChange},
+	}
+}
+
+func findEvent(name, action string) (event, bool) {
+	for _, e := range events() {
+		if e.name == name {
+			return e, slices.Contains(e.actions, action)
+		}
+	}
+	return event{}, false
+}
+
+// Parse reads a webhook's JSON. An event that pager has no use for is no error.
+func Parse(name string, body []byte) (Delivery, error) {
+	var p payload
+	if err := decode(body, &p); err != nil {
+		return Delivery{}, fmt.Errorf("the body is not JSON: %w", err)
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+		return Delivery{}, errors.New("the body is not a JSON object")
+	}
+	d := Delivery{
+		Event: cut(name+"."+p.Action, 60),
+		Hook:  Hook{Repo: p.Repository.ID, Org: p.Organization.Login},
+		Repo:  p.Repository.repo(),
+	}
+	if e, used := findEvent(name, p.Action); used && d.Repo.ID != 0 {
+		d.Signals = e.signals(&p)
+	}
+	return d, nil
+}
+
+// decode passes over a field of an unexpected type, since other events use the
+// same names for other things. The remaining fields are still filled.
+func decode[T any](data []byte, into T) error {
+	err := json.Unmarshal(data, into)
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,93 @@
+package github
+
+import (
+	"strings"
+
+	"github.com/pager/pager/item"
+)
+
+// pullFields are the fields that only a pull request has.
+type pullFields struct {
+	Head, Base struct {
+		Ref  string `json:"ref"`
+		SHA  string `json:"sha"`
+		Repo struct {
+			ID int64 `json:"id"`
+		} `json:"repo"` // null once a fork is deleted
+	}
+	Merged     bool   `json:"merged"`
+	MergedAt   moment `json:"merged_at"`
+	MergeState string `json:"mergeable_state"`
+	Files      *int   `json:"changed_files"` // missing from reviews' payloads
+	Additions  int    `json:"additions"`
+	Deletions  int    `json:"deletions"`
+}
+
+func (f pullFields) fork() bool { return f.Head.Repo.ID != f.Base.Repo.ID }
+
+func (f pullFields) pull(stamp item.Stamp) (pull item.Pull) {
+	if f.Head.SHA != "" {
+		pull.Code = item.Code{Stamp: stamp, Head: f.Head.SHA, Base: f.Base.Ref, Fork: f.fork()}
+	}
+	if f.Files != nil {
+		pull.Size = item.Size{Stamp: stamp, Files: *f.Files, Added: f.Additions, Removed: f.Deletions}
+	}
+	return pull
+}
+
+func (p *payload) pullChange() []item.Signal {
+	signals := p.threadChange()
+	if p.Pull == nil || !isUpdater(p.Pull.User.Login) {
+		return signals
+	}
+	now := p.Pull.bump(p.Repository.repo(), p.Pull.Title, p.seq())
+	if p.Changes.Title != nil {
+		// A bot moves its pull request on to a newer version by changing the title.
+		if before := p.Pull.bump(p.Repository.repo(), p.Changes.Title.From, p.seq()); before.ID() != now.ID() {
+			for key, b := range before.Dependency.Bumps {
+				b.Ended, b.Seq = item.Moved, item.SeqEnd
+				before.Dependency.Bumps[key] = b
+			}
+			signals = append(signals, before)
+		}
+	}
+	return append(signals, now)
+}
+
+func (p *payload) pullReview() []item.Signal {
+	if p.Pull == nil {
+		return nil
+	}
+	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
+	if p.Action == "submitted" {
+		s.Deed = p.Review.deed(p.Review.verdict(), p.Review.Submitted)
+		if s.Deed.Verb == item.Reviewed && s.Deed.Text == "" {
+			s.Deed.Seq = item.SeqChange // it only wraps inline comments, which say more
+		}
+	}
+	return []item.Signal{s}
+}
+
+// verdict reads a review's state: lower case in webhooks, upper case in REST.
+func (c comment) verdict() item.Verb {
+	switch strings.ToLower(c.State) {
+	case "approved":
+		return item.Approved
+	case "changes_requested":
+		return item.WantedChanges
+	default:
+		return item.Reviewed
+	}
+}
+
+// suiteEnd tells the pull requests at a commit that their checks have changed.
+func (p *payload) suiteEnd() []item.Signal {
+	return []item.Signal{atHead(p.Repository.repo(), p.Suite.Head, nil)}
+}
+
+func atHead(repo item.Repo, commit string, runs map[int64]item.ForkRun) item.Signal {
+	return item.Signal{
+		Kind: item.KindPull, Repo: repo, Anchor: item.HeadAnchor(repo.ID, cut(commit, 64)),
+		Facts: item.Facts{Thread: &item.Thread{Pull: item.Pull{Runs: runs}}},
+	}
+}

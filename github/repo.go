@@ -1,0 +1,45 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+// Repo reads a repository by its name, or by one that it once had.
+func (c *Client) Repo(ctx context.Context, name string) (item.Repo, error) {
+	at := time.Now()
+	r, err := get[repository](ctx, c, in(item.Repo{Name: name}, ""))
+	return r.read(at), err
+}
+
+func (r repository) read(at time.Time) item.Repo {
+	repo := r.repo()
+	repo.Seq = item.SeqRead(at)
+	return repo
+}
+
+// Repos reads one page, counted from 1, of the repositories that the
+// credential's user owns, or else of all that they work on. Forks and archives
+// are left out. The page after the last is zero.
+func (c *Client) Repos(ctx context.Context, ownedOnly bool, page int) (repos []item.Repo, next int, err error) {
+	affiliation := "owner,collaborator,organization_member"
+	if ownedOnly {
+		affiliation = "owner"
+	}
+	var all []repository
+	at := time.Now()
+	res, err := c.call(ctx, http.MethodGet, fmt.Sprintf("user/repos?per_page=100&page=%d&affiliation=%s", page, affiliation), nil, &all)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, r := range all {
+		if !r.Fork && !r.Archived {
+			repos = append(repos, r.read(at))
+		}
+	}
+	return repos, res.NextPage, nil
+}

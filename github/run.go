@@ -1,0 +1,165 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/pager/pager/item"
+)
+
+type run struct {
+	ID         int64  `json:"id"`
+	Number     int64  `json:"run_number"`
+	Attempt    int    `json:"run_attempt"`
+	Workflow   int64  `json:"workflow_id"`
+	Name       string `json:"name"`
+	Event      string `json:"event"`
+	Status     string `json:"status"`
+	Conclusion string `json:"conclusion"`
+	URL        string `json:"html_url"`
+	Updated    moment `json:"updated_at"`
+	Branch     string `json:"head_branch"`
+	Head       string `json:"head_sha"`
+	Actor      user   `json:"actor"`
+	HeadRepo   struct {
+		ID int64 `json:"id"`
+	} `json:"head_repository"`
+	Commit struct {
+		Message string `json:"message"`
+		Author  struct {
+			Name string `json:"name"`
+		} `json:"author"`
+	} `json:"head_commit"`
+}
+
+func (r run) item() item.Run {
+	subject, _, _ := strings.Cut(r.Commit.Message, "\n")
+	return item.Run{
+		ID: r.ID, Number: r.Number, Attempt: max(r.Attempt, 1), Result: r.result(), At: r.Updated.Time,
+		Name: cut(cmp.Or(r.Name, "Workflow"), 100), URL: r.URL, Actor: r.Actor.actor(""),
+		Commit: r.Head, Message: cut(subject, 200), Author: cut(r.Commit.Author.Name, 100),
+	}
+}
+
+func (r run) result() item.Result {
+	switch r.Conclusion {
+	case "":
+		return item.Running
+	case "success":
+		return item.Passed
+	case "failure":
+		return item.Failed
+	case "timed_out":
+		return item.TimedOut
+	case "startup_failure":
+		return item.Unstartable
+	default:
+		return item.Undecided
+	}
+}
+
+// fromFork reports whether the run is of somebody else's code. Its head
+// repository is null once the fork has been deleted.
+func (r run) fromFork(repo int64) bool {
+	return r.HeadRepo.ID != repo && (r.HeadRepo.ID != 0 || strings.HasPrefix(r.Event, "pull_request"))
+}
+
+func (r run) held() bool { return r.Conclusion == "action_required" || r.Status == "action_required" }
+
+func (r run) forkRun() item.ForkRun {
+	f := item.ForkRun{Stamp: item.Stamp{At: r.Updated.Time}, Attempt: max(r.Attempt, 1), Head: r.Head, Held: r.held()}
+	if r.Status != "queued" && r.Status != "requested" && !f.Held {
+		f.Seq = item.SeqEnd
+	} else if f.Held {
+		f.Seq = item.SeqChange
+	}
+	return f
+}
+
+func (p *payload) runChange() (signals []item.Signal) {
+	r, repo := p.Run, p.Repository.repo()
+	r.Name = cmp.Or(p.Workflow.Name, r.Name)
+	run := r.item()
+	if run.Result != item.Running {
+		signals = append(signals, item.Signal{
+			Kind: item.KindDeployment, Repo: repo, Anchor: item.RunAnchor(repo.ID, r.ID),
+			Facts: item.Facts{Deployment: &item.Deployment{Run: run}},
+		})
+	}
+	if r.fromFork(repo.ID) {
+		return append(signals, atHead(repo, r.Head, map[int64]item.ForkRun{r.ID: r.forkRun()}))
+	}
+	// A repository's own hook gets no check_suite event for Actions.
+	if run.Result != item.Running && r.Branch != p.Repository.DefaultBranch {
+		signals = append(signals, atHead(repo, r.Head, nil))
+	}
+	run.Default = r.Branch == p.Repository.DefaultBranch
+	return append(signals, item.Signal{Kind: item.KindWorkflow, Repo: repo, Facts: item.Facts{
+		Workflow: item.WorkflowAfter(r.Workflow, cut(r.Branch, 255), run),
+	}})
+}
+
+// failedJobs reads the jobs of a workflow's newest failure.
+func (c *Client) failedJobs(ctx context.Context, it item.Item) ([]item.Signal, error) {
+	type step struct{ Name, Conclusion string }
+	type page struct {
+		Jobs []struct {
+			step
+			URL   string `json:"html_url"`
+			Steps []step
+		}
+	}
+	failed := func(s step) bool { return s.Conclusion == "failure" || s.Conclusion == "timed_out" }
+
+	w := it.Workflow
+	var jobs []item.Job
+	for page, err := range pages[page](ctx, c, in(it.Repo, "/actions/runs/%d/attempts/%d/jobs", w.Red.ID, w.Red.Attempt)) {
+		if err != nil {
+			return nil, err
+		}
+		for _, j := range page.Jobs {
+			if !failed(j.step) {
+				continue
+			}
+			job := item.Job{Name: cut(j.Name, 200), URL: j.URL}
+			for _, s := range j.Steps {
+				if job.Step == "" && failed(s) {
+					job.Step = cut(s.Name, 200)
+				}
+			}
+			jobs = append(jobs, job)
+		}
+	}
+	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
+		Workflow: &item.Workflow{ID: w.ID, Branch: w.Branch, Jobs: item.JobsOf(w.Red, jobs)},
+	}}), nil
+}
+
+// A RunState is how a workflow run stands now.
+type RunState struct {
+	item.Run
+	Held bool // it waits for a maintainer's approval
+}
+
+// Run reads a run's newest attempt.
+func (c *Client) Run(ctx context.Context, repo item.Repo, id int64) (RunState, error) {
+	r, err := get[run](ctx, c, in(repo, "/actions/runs/%d", id))
+	return RunState{Run: r.item(), Held: r.held()}, err
+}
+
+// Rerun runs the failed jobs again, or the whole run if it never had any jobs.
+// Each call makes a new attempt.
+func (c *Client) Rerun(ctx context.Context, repo item.Repo, run item.Run) error {
+	how := "rerun-failed-jobs"
+	if run.Result == item.Unstartable {
+		how = "rerun"
+	}
+	return c.write(ctx, http.MethodPost, in(repo, "/actions/runs/%d/%s", run.ID, how), nil, nil)
+}
+
+// AllowRun lets a fork's run start.
+func (c *Client) AllowRun(ctx context.Context, repo item.Repo, id int64) error {
+	return c.write(ctx, http.MethodPost, in(repo, "/actions/runs/%d/approve", id), nil, nil)
+}

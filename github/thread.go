@@ -1,0 +1,199 @@
+package github
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pager/pager/item"
+)
+
+// A thread is an issue, a pull request or a discussion on the wire.
+type thread struct {
+	Node        string `json:"node_id"`
+	Number      int    `json:"number"`
+	Title       string `json:"title"`
+	Body        string `json:"body"`
+	URL         string `json:"html_url"`
+	User        user   `json:"user"`
+	Association string `json:"author_association"`
+	State       string `json:"state"`
+	Draft       bool   `json:"draft"`
+	Labels      []struct {
+		Name string `json:"name"`
+	} `json:"labels"`
+	Created  moment `json:"created_at"`
+	Updated  moment `json:"updated_at"`
+	Closed   moment `json:"closed_at"`
+	Answered moment `json:"answer_chosen_at"`
+
+	// AsPull is set on an issue that is really a pull request.
+	AsPull *struct {
+		MergedAt moment `json:"merged_at"`
+	} `json:"pull_request"`
+	pullFields
+}
+
+type comment struct {
+	ID          int64  `json:"id"`
+	Body        string `json:"body"`
+	URL         string `json:"html_url"`
+	User        user   `json:"user"`
+	Association string `json:"author_association"`
+	Created     moment `json:"created_at"`
+	Updated     moment `json:"updated_at"`
+	InReplyTo   int64  `json:"in_reply_to_id"` // in a review
+	Parent      int64  `json:"parent_id"`      // in a discussion
+
+	// Only a review has these.
+	State     string `json:"state"`
+	Commit    string `json:"commit_id"`
+	Submitted moment `json:"submitted_at"`
+}
+
+// signal returns what the thread's own fields say.
+func (t *thread) signal(kind item.Kind, repo item.Repo, seq int64) item.Signal {
+	stamp := item.Stamp{At: t.Updated.Time, Seq: seq}
+	page := item.Page{
+		Stamp: stamp, Node: t.Node, Title: cut(t.Title, 256), Text: excerpt(t.Body), URL: t.URL,
+		Author: t.User.actor(t.Association), Draft: t.Draft, Created: t.Created.Time,
+	}
+	for _, label := range t.Labels {
+		page.Labels = append(page.Labels, label.Name)
+	}
+	if page.Ended = t.ended(); page.Ended != "" {
+		page.EndedAt = cmp.Or(newest(t.Closed, t.Answered), stamp.At)
+		page.Seq = max(seq, item.SeqEnd)
+	}
+	return item.Signal{Kind: kind, Repo: repo, Facts: item.Facts{
+		Thread: &item.Thread{Number: t.Number, Page: page, Pull: t.pull(stamp)},
+	}}
+}
+
+func (t *thread) ended() item.Verb {
+	switch {
+	case t.Merged || !t.MergedAt.IsZero() || t.AsPull != nil && !t.AsPull.MergedAt.IsZero():
+		return item.Merged
+	case !t.Answered.IsZero():
+		return item.Answered
+	case t.State == "closed":
+		return item.Closed
+	default:
+		return ""
+	}
+}
+
+// thread returns the thread that the payload is about, or nil.
+func (p *payload) thread() (*thread, item.Kind) {
+	switch {
+	case p.Pull != nil:
+		return p.Pull, item.KindPull
+	case p.Issue != nil && p.Issue.AsPull != nil:
+		return p.Issue, item.KindPull
+	case p.Issue != nil:
+		return p.Issue, item.KindIssue
+	default:
+		return p.Discussion, item.KindDiscussion
+	}
+}
+
+// threadChange reads an event about the thread itself.
+func (p *payload) threadChange() []item.Signal {
+	t, kind := p.thread()
+	if t == nil {
+		return nil
+	}
+	s := t.signal(kind, p.Repository.repo(), p.seq())
+	page := &s.Thread.Page
+	// Payloads give no association for the sender. Only maintainers can change
+	// somebody else's thread, though.
+	deed := item.Deed{Word: item.Word{Stamp: page.Stamp, By: page.Author, URL: t.URL}}
+	if p.Sender.Login != "" && !strings.EqualFold(p.Sender.Login, t.User.Login) {
+		deed.By = p.Sender.actor("COLLABORATOR")
+	}
+
+	switch p.Action {
+	case "opened", "created":
+		deed.Word = item.Word{Stamp: item.Stamp{At: page.Created}, Verb: item.Opened, By: page.Author, URL: t.URL}
+		deed.Mentions = mentions(t.Body)
+	case "edited":
+		deed.Verb, deed.Mentions = item.Mentioned, p.addedMentions(t.Body)
+	case "reopened":
+		deed.Verb = item.Reopened
+	case "ready_for_review":
+		deed.Verb, deed.By = item.Readied, page.Author // whoever marks it, it is the author's work that waits
+	case "synchronize":
+		deed.Verb = item.Pushed
+	case "closed", "answered":
+		deed.Verb = cmp.Or(page.Ended, item.Closed)
+	case "deleted":
+		deed.Verb, page.Ended, page.Seq = item.Deleted, item.Deleted, item.SeqGone
+	case "transferred":
+		deed.Verb, page.Ended, page.Seq = item.Moved, item.Moved, item.SeqGone
+	case "assigned", "unassigned":
+		deed.Verb, deed.Target, deed.Withdrawn = item.Assigned, p.Assignee.Login, p.Action == "unassigned"
+	case "review_requested", "review_request_removed":
+		deed.Verb, deed.Target, deed.Withdrawn = item.AskedForReview, p.reviewer(), p.Action != "review_requested"
+	default:
+		return []item.Signal{s}
+	}
+	if deed.Withdrawn {
+		deed.Seq = item.SeqEnd
+	}
+	s.Deed = &deed
+	return []item.Signal{s}
+}
+
+// seq places the event among those of its second.
+func (p *payload) seq() int64 {
+	if p.Action == "opened" || p.Action == "created" {
+		return item.SeqFirst
+	}
+	return item.SeqChange
+}
+
+func (p *payload) reviewer() string {
+	if slug := p.RequestedTeam.Slug; slug != "" {
+		org, _, _ := strings.Cut(p.Repository.Name, "/")
+		return org + "/" + slug
+	}
+	return p.RequestedReviewer.Login
+}
+
+// addedMentions returns the names that an edit put into a body.
+func (p *payload) addedMentions(body string) []string {
+	if p.Changes.Body == nil {
+		return nil
+	}
+	before := mentions(p.Changes.Body.From)
+	return slices.DeleteFunc(mentions(body), func(name string) bool { return slices.Contains(before, name) })
+}
+
+// threadComment reads an event about a comment of any kind.
+func (p *payload) threadComment() []item.Signal {
+	t, kind := p.thread()
+	if t == nil {
+		return nil
+	}
+	c := p.Comment
+	s := t.signal(kind, p.Repository.repo(), item.SeqChange)
+	s.Deed = c.deed(item.Commented, c.Created)
+	if p.Action == "edited" {
+		s.Deed = c.deed(item.Mentioned, c.Updated)
+		s.Deed.Mentions = p.addedMentions(c.Body)
+	}
+	if p.Issue == nil {
+		s.Deed.Root = cmp.Or(c.InReplyTo, c.Parent, c.ID)
+	}
+	return []item.Signal{s}
+}
+
+func (c comment) deed(verb item.Verb, at moment) *item.Deed {
+	return &item.Deed{
+		Word: item.Word{
+			Stamp: item.Stamp{At: at.Time, Seq: c.ID},
+			Verb:  verb, By: c.User.actor(c.Association), Text: excerpt(c.Body), URL: c.URL,
+		},
+		Mentions: mentions(c.Body),
+	}
+}
