@@ -23,7 +23,7 @@ func Parse(line string) (Cron, error) {
 	line = strings.Join(strings.Fields(line), " ")
 	c, err := parse(strings.ToLower(line))
 	if err != nil {
-		return Cron{}, fmt.Errorf("cron line %q: %w", line, err)
+		return Cron{}, fmt.Errorf("not a usable cron line: %w", err)
 	}
 	c.line = line
 	return c, nil
@@ -42,9 +42,13 @@ func parse(line string) (Cron, error) {
 	if strings.Contains(line, "tz=") {
 		return Cron{}, errors.New("the fields are always in UTC; leave out the time zone")
 	}
+	const form = `write minute, hour, day, month and weekday (0 is Sunday), as in "*/15 * * * *"`
+	if n := len(strings.Fields(line)); n != 5 && !strings.HasPrefix(line, "@") {
+		return Cron{}, fmt.Errorf("it needs 5 fields and has %d; %s", n, form)
+	}
 	fields, err := cron.ParseStandard(line)
 	if err != nil {
-		return Cron{}, fmt.Errorf(`%w; write minute, hour, day, month and weekday (0 is Sunday), as in "*/15 * * * *"`, err)
+		return Cron{}, fmt.Errorf("%w; %s", err, form)
 	}
 	first := fields.Next(time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC).Add(-time.Second))
 	if first.IsZero() {

@@ -41,7 +41,7 @@ func TestFieldsAreInUTC(t *testing.T) {
 func refusedLines() map[string]string {
 	return map[string]string{
 		"":                          "write minute, hour",
-		"* * * * * *":               "expected exactly 5 fields",
+		"* * * * * *":               "needs 5 fields and has 6",
 		"0 0 * * 7":                 "0 is Sunday",
 		"@reboot":                   "unrecognized descriptor",
 		"TZ=UTC":                    "always in UTC",

@@ -16,10 +16,9 @@ func newEnvironment(environ []string) environment {
 	env := environment{}
 	for _, pair := range environ {
 		name, value, _ := strings.Cut(pair, "=")
-		if value = unquote(strings.TrimSpace(value)); value != "" {
-			env[strings.ToUpper(name)] = value
-		}
+		env[strings.ToUpper(name)] = unquote(strings.TrimSpace(value))
 	}
+	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
 	return env
 }
 

@@ -49,21 +49,22 @@ func keyFix(key string, known []string) string {
 	if slices.Contains(known, section) && section != "people" {
 		return section + " is not a section: write it as " + section + " = …"
 	}
-	fix := ""
-	if meant := nearMiss(key, known, section+"."); meant != "" {
-		fix = "did you mean " + meant + "? "
-	} else if places := placesOf(name, known); len(places) > 0 {
-		fix = fmt.Sprintf("did you mean to put %s %s? ", name, strings.Join(places, " or "))
-	}
+	help := "see docs/settings.md"
 	if choices := keysIn(section, known); len(choices) > 0 {
-		return fix + "The choices are " + strings.Join(choices, ", ")
+		help = "the choices are " + strings.Join(choices, ", ")
 	}
-	return fix + "See docs/settings.md"
+	if meant := nearMiss(key, known, section+"."); meant != "" {
+		return fmt.Sprintf("did you mean %s? (%s)", meant, help)
+	}
+	if places := placesOf(name, known); len(places) > 0 {
+		return fmt.Sprintf("did you mean to put %s %s? (%s)", name, strings.Join(places, " or "), help)
+	}
+	return help
 }
 
-// nearMiss returns the known name that was probably meant: one a slip or two
-// away, or else one that the name only adds to, as chat_id does to chat. The
-// stem is a prefix that does not count towards the name's length.
+// nearMiss returns the known name that was probably meant: one a slip away,
+// or two if the name is not short, or else the name without "_id". The stem is
+// a prefix that does not count towards the name's length.
 func nearMiss(name string, known []string, stem string) string {
 	distance := func(k string) int { return levenshtein.ComputeDistance(name, k) }
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })

@@ -12,7 +12,7 @@ import (
 // Every parser gets text that is trimmed and not empty. Its error says what is
 // wanted, and quotes the text whole or not at all: see [setting.discreet].
 
-func parseText(s string) (string, error) { return s, nil } //nolint:unparam // it has a parser's signature
+func parseText(s string) (string, error) { return s, nil }
 
 func parseBool(s string) (bool, error) {
 	switch strings.ToLower(s) {
