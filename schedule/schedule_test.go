@@ -92,6 +92,9 @@ func TestShutdownIsPromptAndNeitherFailsNorCompletes(t *testing.T) {
 	for name, do := range map[string]func(*testing.T) work{
 		"item heeds its context": func(*testing.T) work { return hangInCall },
 		"item ignores it":        hangForGood,
+		"item waits on it": func(*testing.T) work {
+			return func(ctx context.Context, _ string) error { <-ctx.Done(); return schedule.ErrNotNow }
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -59,7 +59,7 @@ func readFile(name string) ([]entry, error) {
 // which could show a secret.
 func syntaxProblem(name string, err error) Problem {
 	p := Problem{Where: name, Text: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ") +
-		`; write each key once, as key = "text", with straight quotes ('single' ones around backslashes)`}
+		`; write each key once, as key = "text", with plain spaces and straight quotes ('single' ones around backslashes)`}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
 		p.Where = fmt.Sprintf("%s:%d", name, line)
