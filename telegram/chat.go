@@ -22,6 +22,10 @@ const maxTopicName = 128
 // window is full, when Telegram's retry_after for the chat is still running,
 // or when concurrent writes have taken the turns of the next five seconds.
 // Ordering what waits is the caller's job.
+//
+// The window holds however the network delays calls. The one a second holds for
+// a caller that writes to a chat one call at a time; concurrent calls start a
+// second apart but may arrive closer.
 type Chat struct {
 	client   *Client
 	id       int64

@@ -39,7 +39,7 @@ func (c *Client) Poll(ctx context.Context, handle Handler) {
 			pause = minPause - time.Since(start) // in case the server does not hold polls
 		}
 		if limit, ok := errors.AsType[*LimitError](err); ok {
-			pause = time.Until(limit.Until)
+			pause = max(pause, time.Until(limit.Until))
 		}
 		offset, wait = next, waitAfter(err)
 		if sleep(ctx, pause) != nil {
