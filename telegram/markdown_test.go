@@ -105,8 +105,9 @@ func TestHugeMarkdownIsBounded(t *testing.T) {
 	for name, src := range hugeMarkdown() {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		checkMarkdown(t, src, 3000)
+		telegram.Markdown(src, 3000)
 		runtime.ReadMemStats(&after)
+		checkMarkdown(t, src, 3000)
 		if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used > 64 {
 			t.Errorf("%q: allocated %d MiB", name, used)
 		}

@@ -135,7 +135,7 @@ func (p *page) html() HTML {
 	// Joiners count as characters, and where they go depends on the cut.
 	shown := p.cut(p.limit)
 	for room := p.limit; len(shown.text) > max(p.limit, 0); shown = p.cut(room) {
-		room -= (len(shown.text) - p.limit + 1) / 2
+		room -= len(shown.text) - p.limit
 	}
 	var out strings.Builder
 	for from, to := range shown.runs() {
