@@ -15,6 +15,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -106,8 +107,8 @@ func (db *DB) Update(fn func(*Tx) error) error {
 
 // callAll calls the hooks in order, the rest of them also if one panics.
 func callAll(hooks []func()) {
-	for i := len(hooks) - 1; i >= 0; i-- {
-		defer hooks[i]()
+	for _, hook := range slices.Backward(hooks) {
+		defer hook()
 	}
 }
 

@@ -1,0 +1,108 @@
+package flow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/pager/pager/records/store"
+)
+
+// A Run is a handle on one run of a flow. Dropping it does not affect the run.
+type Run[Out any] struct {
+	ID string
+
+	engine *Engine
+}
+
+// Find returns one of the flow's runs by its id, or ErrNotFound.
+func (f *Flow[In, Out]) Find(id string) (*Run[Out], error) {
+	r, err := f.engine.view(id)
+	if err != nil {
+		return nil, err
+	}
+	if r.Flow != f.def.name {
+		return nil, fmt.Errorf("%w: %s belongs to flow %q", ErrNotFound, id, r.Flow)
+	}
+	return &Run[Out]{ID: id, engine: f.engine}, nil
+}
+
+// Wait waits until the run or ctx ends. It returns the run's result, or a
+// *RunError if the run failed or was stopped.
+func (run *Run[Out]) Wait(ctx context.Context) (Out, error) {
+	var zero Out
+	if s := scopeOf(ctx); s.pass != nil && s.try == nil {
+		return zero, misuse("a flow cannot call Run.Wait, which is not durable: use Invoke")
+	}
+	ended := run.engine.endings.subscribe(run.ID)
+	defer run.engine.endings.cancel(run.ID, ended)
+	r, err := run.engine.view(run.ID)
+	if err != nil {
+		return zero, err
+	}
+	last := &r
+	if !r.State.Ended() {
+		select {
+		case last = <-ended:
+		case <-ctx.Done():
+			return zero, ctx.Err()
+		}
+	}
+	if last.State != Succeeded {
+		return zero, last.runError()
+	}
+	return decode[Out]("the run's result", last.Output)
+}
+
+func (r *record) runError() *RunError {
+	err := &RunError{Run: r.id, Status: r.State}
+	if r.Failure != nil {
+		err.Failure = *r.Failure
+	}
+	return err
+}
+
+func (e *Engine) view(id string) (r record, err error) {
+	err = e.db.View(func(tx *store.Tx) error {
+		r, err = read(tx, id)
+		return err
+	})
+	return r, err
+}
+
+// endings tells those who wait in this process that a run has ended.
+type endings struct {
+	mu      sync.Mutex
+	waiting map[string][]chan *record
+}
+
+func (en *endings) subscribe(id string) chan *record {
+	en.mu.Lock()
+	defer en.mu.Unlock()
+	if en.waiting == nil {
+		en.waiting = map[string][]chan *record{}
+	}
+	c := make(chan *record, 1)
+	en.waiting[id] = append(en.waiting[id], c)
+	return c
+}
+
+func (en *endings) cancel(id string, c chan *record) {
+	en.mu.Lock()
+	defer en.mu.Unlock()
+	if rest := slices.DeleteFunc(en.waiting[id], func(o chan *record) bool { return o == c }); len(rest) > 0 {
+		en.waiting[id] = rest
+	} else {
+		delete(en.waiting, id)
+	}
+}
+
+func (en *endings) announce(r *record) {
+	en.mu.Lock()
+	defer en.mu.Unlock()
+	for _, c := range en.waiting[r.id] {
+		c <- r
+	}
+	delete(en.waiting, r.id)
+}
