@@ -62,6 +62,18 @@ type Summary struct {
 // Summary names the item.
 func (it Item) Summary() Summary { return it.subject().summary(it.Repo) }
 
+// Where names the item's repository, or says that it spans several.
+func (it Item) Where() string {
+	if it.Dependency == nil {
+		return it.Repo.Name
+	}
+	all := it.Dependency.All()
+	if all[0].Repo.ID != all[len(all)-1].Repo.ID {
+		return "several repositories"
+	}
+	return all[0].Repo.Name
+}
+
 // Confidential reports whether the item must stay out of a public chat.
 func (it Item) Confidential() bool {
 	if it.Dependency != nil {
@@ -121,16 +133,19 @@ const (
 // Wake returns the first such time after now, or the zero Wake.
 func (it Item) Wake(now time.Time) Wake {
 	next := it.Need(now).Next
-	consider := func(w Wake) {
-		if w.At.After(now) && (next.At.IsZero() || w.At.Before(next.At)) {
-			next = w
-		}
-	}
 	if it.Status(now) == StatusLater {
-		consider(Wake{it.Aside.Until, StepLater})
+		next = next.Or(Wake{it.Aside.Until, StepLater})
 	}
-	if it.Action != nil {
-		consider(Wake{it.Action.Until, StepLater})
+	if action := it.Working(now); action != nil {
+		next = next.Or(Wake{action.Until, StepLater})
 	}
 	return next
+}
+
+// Or returns the earlier of two wakes, of which either may be zero.
+func (w Wake) Or(other Wake) Wake {
+	if w.At.IsZero() || !other.At.IsZero() && other.At.Before(w.At) {
+		return other
+	}
+	return w
 }

@@ -82,24 +82,9 @@ type Verdict struct {
 	// author or a branch. Only that wakes what is quiet by default, so a rule for
 	// a whole repository does not page for every bot and every branch in it.
 	Named bool          `json:"named,omitempty"`
-	Chat  int64         `json:"chat,omitempty"`
+	Chat  int64         `json:"chat,omitempty"` // zero is the main chat
 	Topic int64         `json:"topic,omitempty"`
 	Grace time.Duration `json:"grace,omitempty"` // how long a red workflow may wait for its rerun
-}
-
-// Judge returns the verdict of the first rule that matches the item. The names
-// are all that its repository has had.
-func Judge(it Item, names []string, rules []Rule) Verdict {
-	if !slices.Contains(Kinds(), string(it.Kind)) {
-		return it.Verdict // no rule can hide pager's own troubles
-	}
-	traits := it.subject().traits()
-	for i, r := range rules {
-		if r.matches(it.Kind, names, traits) {
-			return Verdict{Rule: i + 1, Level: r.Level, Named: r.names(it.Kind), Chat: r.Chat, Topic: r.Topic}
-		}
-	}
-	return Verdict{}
 }
 
 func (r Rule) matches(kind Kind, repos []string, t Traits) bool {

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// Trouble is the runs of one of pager's own flows that have failed for good.
+// Trouble is the runs of one of pager's own flows that have failed for good, or,
+// if it names no flow, the records of items that were found damaged.
 type Trouble struct {
 	Flow string           `json:"flow"`
 	Runs map[string]Crash `json:"runs"` // by run id
@@ -23,6 +24,11 @@ type Crash struct {
 
 // keptCrashes bounds [Trouble.Runs]; the newest are kept.
 const keptCrashes = 50
+
+// TroubleSignal returns the signal of one crash.
+func TroubleSignal(flow string, c Crash) Signal {
+	return Signal{Kind: KindTrouble, Facts: Facts{Trouble: &Trouble{Flow: flow, Runs: map[string]Crash{c.Run: c}}}}
+}
 
 func (t Trouble) key(Repo) string { return t.Flow }
 
@@ -48,17 +54,26 @@ func (t Trouble) Failed() []Crash {
 	return slices.DeleteFunc(t.sorted(), func(c Crash) bool { return c.Retried })
 }
 
-func (t Trouble) summary(Repo) Summary { return Summary{Title: "pager's " + t.Flow + " flow failed"} }
-func (Trouble) traits() Traits         { return Traits{} }
+func (t Trouble) summary(Repo) Summary {
+	if t.Flow == "" {
+		return Summary{Title: "pager found damage in its records"}
+	}
+	return Summary{Title: "pager's " + t.Flow + " flow failed"}
+}
+
+func (Trouble) traits() Traits { return Traits{} }
 
 func (t Trouble) need(Item, time.Time) Need {
 	failed := t.Failed()
 	if len(failed) == 0 {
 		return Need{Over: true, Reason: "its runs were started again"}
 	}
-	return Need{Open: true, Reason: "a run failed for good", newest: failed[len(failed)-1].rank(), newestNews: Repeat}
+	return Need{Open: true, Reason: "pager needs attention", newest: failed[len(failed)-1].rank(), newestNews: Repeat}
 }
 
 func (t Trouble) deeds(Item) []Offer {
+	if t.Flow == "" {
+		return nil
+	}
 	return []Offer{{Button: Retry, pin: string(encode(t.Failed()))}}
 }

@@ -1,0 +1,35 @@
+package records
+
+import (
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
+)
+
+// An Entry is a line of the audit log.
+type Entry struct {
+	At      time.Time   `json:"at"`
+	By      item.User   `json:"by"`
+	Button  item.Button `json:"button"`
+	Choice  string      `json:"choice,omitempty"`
+	Item    item.ID     `json:"item"`
+	Target  string      `json:"target"` // its address on GitHub
+	Outcome string      `json:"outcome"`
+}
+
+const keptAudit = 365 * 24 * time.Hour
+
+var audit = store.NewTable[Entry]("audit")
+
+// Audit adds a line to the log, or replaces the one for the same press.
+func (r *Records) Audit(tx *store.Tx, e Entry) error {
+	return audit.Put(tx, store.TimeKey(e.At)+string(e.Item)+string(e.Button), e)
+}
+
+// AuditLog returns up to limit lines, the newest first.
+func (r *Records) AuditLog(limit int) ([]Entry, error) {
+	return Read(r, func(tx *store.Tx) ([]Entry, error) {
+		return values(r, audit.Range(tx, store.Span{Reverse: true}), limit)
+	})
+}

@@ -1,0 +1,147 @@
+package records
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
+)
+
+var items = store.NewTable("items", itemIndexes()...)
+
+func itemIndexes() []*store.Index[Record] {
+	return []*store.Index[Record]{byLag, byFailure, byDue, byListing, byExpiry, byAnchor, byCard, byNotice, byFold}
+}
+
+// ErrDamaged is returned for an item whose record cannot be read.
+var ErrDamaged = errors.New("the item's record is damaged")
+
+// Item returns an item's record, which is zero if there is none. For a damaged
+// one it returns the zero record and [ErrDamaged]; a write may go on and put a
+// new record in its place, and should commit either way, to tell the chat.
+func (r *Records) Item(tx *store.Tx, id item.ID) (Record, error) {
+	rec, err := items.Get(tx, string(id))
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return Record{}, nil
+	case !r.isDamage(err):
+		return rec, err
+	case tx.Writable() == nil:
+		if err := r.isolate(tx, id); err != nil {
+			return Record{}, err
+		}
+	}
+	return Record{}, ErrDamaged
+}
+
+// Load is [Records.Item] in a transaction of its own.
+func (r *Records) Load(id item.ID) (Record, error) {
+	rec, err := Read(r, func(tx *store.Tx) (Record, error) { return r.Item(tx, id) })
+	if errors.Is(err, ErrDamaged) {
+		err = errors.Join(err, r.Update(func(tx *store.Tx) error { return r.isolate(tx, id) }))
+	}
+	return rec, err
+}
+
+// isolate takes a damaged record out of the indexes, so that it holds nothing
+// up, and tells the chat, since its item may have needed someone. The record
+// itself stays, in case it can be salvaged.
+func (r *Records) isolate(tx *store.Tx, id item.ID) error {
+	for _, index := range itemIndexes() {
+		sort, err := index.Search(tx, string(id))
+		if err == nil {
+			err = index.Drop(tx, store.Entry{Sort: sort, Key: string(id)})
+		}
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	now := time.Now()
+	signal := item.TroubleSignal("", item.Crash{Stamp: item.Stamp{At: now.UTC(), Seq: item.SeqRead(now)}, Run: string(id)})
+	trouble, err := lookup(r, tx, items, string(signal.ID()))
+	if err != nil || trouble.Trouble != nil && trouble.Trouble.Runs[string(id)].Run != "" {
+		return err
+	}
+	trouble.Item = trouble.Apply(signal, nil)
+	return r.Save(tx, trouble, RankEdit)
+}
+
+// Save stores a changed item. If the chat may have to change too, the item lags
+// from now on, with the given rank or the better one that a new card has.
+func (r *Records) Save(tx *store.Tx, rec Record, rank Rank) error {
+	now := time.Now()
+	rec.Revision++
+	rec.derive(now)
+	if f := rec.Card.Fold; f != nil && (rec.Listing == nil || rec.Listing.Urgent || rec.Card.Wanted) {
+		if err := r.pile(tx, *f, -1); err != nil {
+			return err
+		}
+		rec.Card.Fold = nil
+	}
+	rec.lag(rank, now)
+	return r.put(tx, rec)
+}
+
+// Change saves what change makes of an item, if it is still stored.
+func (r *Records) Change(tx *store.Tx, id item.ID, rank Rank, change func(*Record)) error {
+	return r.with(tx, id, func(rec Record) error {
+		change(&rec)
+		return r.Save(tx, rec, rank)
+	})
+}
+
+// Amend notes something about an item's card, and leaves what is owed as it is.
+func (r *Records) Amend(id item.ID, amend func(*Record)) error {
+	return r.Update(func(tx *store.Tx) error {
+		return r.with(tx, id, func(rec Record) error {
+			amend(&rec)
+			return r.put(tx, rec)
+		})
+	})
+}
+
+// Shown notes that the chat shows the item as it was in shown, at the given
+// time. The item stops lagging unless it has changed since, or amend reports
+// that there is still tidying to do.
+func (r *Records) Shown(shown Record, at time.Time, amend func(*Record) (untidy bool)) error {
+	return r.Update(func(tx *store.Tx) error {
+		return r.with(tx, shown.ID, func(rec Record) error {
+			untidy := amend(&rec)
+			if rec.Revision != shown.Revision {
+				return r.Save(tx, rec, RankEdit)
+			}
+			rec.derive(at)
+			if rec.Lag = nil; untidy {
+				rec.Lag = &Lag{Rank: RankTidy, Since: at}
+			}
+			return r.put(tx, rec)
+		})
+	})
+}
+
+// with calls fn with an item's record, unless it is missing or damaged.
+func (r *Records) with(tx *store.Tx, id item.ID, fn func(Record) error) error {
+	switch rec, err := r.Item(tx, id); {
+	case err != nil && !errors.Is(err, ErrDamaged):
+		return err
+	case rec.ID == "":
+		return nil
+	default:
+		return fn(rec)
+	}
+}
+
+func (r *Records) put(tx *store.Tx, rec Record) error {
+	if rec.Lag != nil && !rec.Lag.Parked {
+		tx.AfterCommit(r.Nudge)
+	}
+	if !rec.Due.At.IsZero() {
+		tx.AfterCommit(r.onWake)
+	}
+	if err := items.Put(tx, string(rec.ID), rec); err != nil {
+		return fmt.Errorf("store item %s: %w", rec.ID, err)
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package records
+
+import (
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
+)
+
+// A Lag says that an item is ahead of its card.
+type Lag struct {
+	Rank  Rank      `json:"rank"`
+	Since time.Time `json:"since"`
+	// Failed is set once the live path has failed to show the item, so that the
+	// schedule tries too. Parked leaves it to the schedule alone.
+	Failed bool `json:"failed,omitempty"`
+	Parked bool `json:"parked,omitempty"`
+}
+
+// A Rank says what goes first when a chat cannot take everything at once.
+type Rank uint8
+
+// The ranks, in the order in which they are served.
+const (
+	RankUrgent  Rank = iota // a new card for an urgent item
+	RankPressed             // someone is waiting to see what their press did
+	RankBack                // a new card for an item that has had one
+	RankNew                 // a first card, which a storm may fold
+	RankEdit
+	RankTidy // old cards to delete and topics to rename
+)
+
+// lag puts the record in line, unless the chat has nothing to show of it.
+func (rec *Record) lag(rank Rank, now time.Time) {
+	switch needsCard := rec.NeedsCard(now); {
+	case !needsCard && rec.Card.Message.ID == 0 && len(rec.Card.Old) == 0:
+		rec.Lag = nil
+		return
+	case !needsCard:
+	case rec.Listing.Urgent:
+		rank = RankUrgent
+	case rec.Kind == item.KindStorm:
+		rank = RankPressed // it speaks for all that waits behind it
+	case rec.Card.Message.ID != 0 || rec.Repo.ID == 0:
+		rank = min(rank, RankBack)
+	default:
+		rank = min(rank, RankNew)
+	}
+	lag := Lag{Rank: rank, Since: now}
+	if old := rec.Lag; old != nil && old.Rank != RankTidy {
+		lag.Since, lag.Failed = old.Since, old.Failed
+		if old.Rank <= RankPressed {
+			lag.Rank = min(rank, old.Rank)
+		}
+	}
+	rec.Lag = &lag
+}
+
+// A Lane is the lagging items of one rank in one chat, zero being the main chat.
+type Lane struct {
+	Rank Rank
+	Chat int64
+}
+
+func (l Lane) key() string { return string([]byte{byte(l.Rank)}) + store.IntKey(l.Chat) }
+
+var (
+	byLag = store.NewIndex("lag", func(rec Record) (string, bool) {
+		if rec.Lag == nil || rec.Lag.Parked {
+			return "", false
+		}
+		return Lane{rec.Lag.Rank, rec.Verdict.Chat}.key() + store.TimeKey(rec.Lag.Since), true
+	})
+	byFailure = store.NewIndex("failed", func(rec Record) (string, bool) {
+		if rec.Lag == nil || !rec.Lag.Failed {
+			return "", false
+		}
+		return string([]byte{byte(rec.Lag.Rank)}) + store.TimeKey(rec.Lag.Since), true
+	})
+)
+
+// Lagging delivers after a commit in which an item began to lag.
+func (r *Records) Lagging() <-chan struct{} { return r.lagging }
+
+// Nudge makes [Records.Lagging] deliver. It never blocks.
+func (r *Records) Nudge() {
+	select {
+	case r.lagging <- struct{}{}:
+	default:
+	}
+}
+
+// NextLagging returns the first item in line that take accepts, from the lanes
+// that are open. It returns "" if there is none.
+func (r *Records) NextLagging(open func(Lane) bool, take func(item.ID) bool) (lane Lane, id item.ID, err error) {
+	err = r.View(func(tx *store.Tx) error {
+		for span, more := (store.Span{}), true; more; {
+			more = false
+			for entry, err := range byLag.Range(tx, span) {
+				if err != nil {
+					return err
+				}
+				if lane = (Lane{Rank(entry.Sort[0]), store.KeyInt(entry.Sort[1:])}); !open(lane) {
+					span.From, more = store.Prefix(lane.key()).To, true
+					break
+				}
+				if take(item.ID(entry.Key)) {
+					id = item.ID(entry.Key)
+					break
+				}
+			}
+		}
+		return nil
+	})
+	return lane, id, err
+}
+
+// InLane returns up to limit of a lane's items, the oldest first.
+func (r *Records) InLane(tx *store.Tx, lane Lane, limit int) ([]item.ID, error) {
+	return keys[item.ID](byLag.Range(tx, store.Prefix(lane.key())), limit)
+}
+
+// Failed returns the items that the live path failed to show, or to tidy up after.
+func (r *Records) Failed(tidying bool) ([]string, error) {
+	span := store.Span{To: string([]byte{byte(RankTidy)})}
+	if tidying {
+		span = store.Span{From: span.To}
+	}
+	return Read(r, func(tx *store.Tx) ([]string, error) { return keys[string](byFailure.Range(tx, span), All) })
+}
+
+// Backlog counts the items whose cards are behind, up to 10,000.
+func (r *Records) Backlog() (int, error) {
+	return Read(r, func(tx *store.Tx) (int, error) {
+		waiting := map[string]bool{}
+		for _, index := range []*store.Index[Record]{byLag, byFailure} {
+			ids, err := keys[string](index.Range(tx, store.Span{To: string([]byte{byte(RankTidy)})}), 10_000-len(waiting))
+			if err != nil {
+				return 0, err
+			}
+			for _, id := range ids {
+				waiting[id] = true
+			}
+		}
+		return len(waiting), nil
+	})
+}

@@ -1,0 +1,30 @@
+package records
+
+import (
+	"time"
+
+	"github.com/pager/pager/records/store"
+)
+
+// keptReceipts outlasts the week for which GitHub Enterprise can redeliver.
+const keptReceipts = 8 * 24 * time.Hour
+
+var (
+	receiptsByAge = store.NewIndex("age", func(at time.Time) (string, bool) { return store.TimeKey(at), true })
+	receipts      = store.NewTable("receipts", receiptsByAge)
+)
+
+// Received reports whether a webhook or an update with this key has been stored.
+func (r *Records) Received(tx *store.Tx, key string) (bool, error) {
+	at, err := lookup(r, tx, receipts, key)
+	return !at.IsZero(), err
+}
+
+// Receive notes a webhook or an update, and reports whether it is the first with
+// its key. Call it in the write that stores the effect.
+func (r *Records) Receive(tx *store.Tx, key string) (first bool, err error) {
+	if repeat, err := r.Received(tx, key); repeat || err != nil {
+		return false, err
+	}
+	return true, receipts.Put(tx, key, time.Now().UTC())
+}

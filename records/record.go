@@ -1,0 +1,103 @@
+package records
+
+import (
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+// A Record is an item with what the chat shows of it.
+type Record struct {
+	item.Item
+	Card  Card   `json:"card,omitzero"`
+	Trail []Note `json:"trail,omitempty"` // what arrived and what was sent, the oldest first
+
+	// The rest is worked out whenever the record is saved, for the indexes.
+	Revision int64     `json:"revision"`
+	Lag      *Lag      `json:"lag,omitempty"`
+	Due      item.Wake `json:"due,omitzero"`
+	Listing  *Listing  `json:"listing,omitempty"`
+	Expires  time.Time `json:"expires,omitzero"`
+}
+
+// A Card is an item's one message with live buttons.
+type Card struct {
+	Message `json:"message,omitzero"`
+	Nonce   string    `json:"nonce,omitempty"`   // in its buttons, and in no other card's
+	Digest  string    `json:"digest,omitempty"`  // of what it shows
+	Settled bool      `json:"settled,omitempty"` // it shows the item as settled
+	Seen    item.Seen `json:"seen,omitzero"`     // what it shows as waiting
+
+	Heard     item.Seen `json:"heard,omitzero"` // what was waiting at the last sound
+	Sounded   time.Time `json:"sounded,omitzero"`
+	Notice    int64     `json:"notice,omitempty"`    // the message of the last notice
+	NoticeDue time.Time `json:"notice_due,omitzero"` // when one that had to wait may go out
+
+	Old    []Message `json:"old,omitempty"`    // earlier cards that are still to be deleted
+	Wanted bool      `json:"wanted,omitempty"` // someone asked for a new card
+	Fold   *Fold     `json:"fold,omitempty"`   // the item waits in a storm's summary instead
+}
+
+// A Message is a place in a chat. Its ID is zero if there is none.
+type Message struct {
+	Chat  int64 `json:"chat"`
+	Topic int64 `json:"topic,omitempty"`
+	ID    int64 `json:"id"`
+}
+
+// A Note is a line of a record's trail.
+type Note struct {
+	At   time.Time `json:"at"`
+	Text string    `json:"text"`
+}
+
+// A Listing is the place of an item that is open, or put off until later.
+type Listing struct {
+	Urgent bool      `json:"urgent,omitempty"`
+	Later  bool      `json:"later,omitempty"`
+	Since  time.Time `json:"since"`
+}
+
+const (
+	keptNotes = 12
+	keptItems = 30 * 24 * time.Hour
+)
+
+// Note adds a line to the trail.
+func (rec *Record) Note(now time.Time, text string) {
+	kept := rec.Trail[max(0, len(rec.Trail)-keptNotes+1):]
+	rec.Trail = append(kept[:len(kept):len(kept)], Note{now.UTC().Truncate(time.Second), text})
+}
+
+// NeedsCard reports whether the item is owed a new card, rather than an edit.
+func (rec *Record) NeedsCard(now time.Time) bool {
+	c := rec.Card
+	return rec.Status(now) == item.StatusOpen && c.Fold == nil &&
+		(c.Message.ID == 0 || c.Settled || c.Wanted || rec.Returning(now) || rec.Need(now).NewsSince(c.Seen) == item.Alarm)
+}
+
+// derive works out the record's wake time, listing and expiry as of now.
+func (rec *Record) derive(now time.Time) {
+	need, status := rec.Need(now), rec.Status(now)
+	rec.Due = rec.Wake(now)
+	if rec.Card.NoticeDue.After(now) {
+		rec.Due = rec.Due.Or(item.Wake{At: rec.Card.NoticeDue, Step: item.StepLater})
+	}
+
+	listed := rec.Listing
+	rec.Listing = nil
+	if status == item.StatusOpen || status == item.StatusLater {
+		rec.Listing = &Listing{Urgent: need.Urgent, Later: status == item.StatusLater, Since: now}
+		if listed != nil {
+			rec.Listing.Since = listed.Since
+		}
+	}
+
+	// Done and Ignore are remembered for as long as GitHub has the matter open.
+	// pager's own items have no GitHub to settle them.
+	over := status == item.StatusSettled || rec.Listing == nil && rec.Repo.ID == 0
+	rec.Expires = time.Time{}
+	if over && rec.Due.At.IsZero() {
+		rec.Expires = now.Add(keptItems)
+	}
+}
