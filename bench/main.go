@@ -1,0 +1,108 @@
+// Command bench measures the flow engine beside DBOS on SQLite, River on
+// PostgreSQL and bare bbolt, all with syncing on. Run it from this folder:
+//
+//	go run .
+//
+// It needs PostgreSQL's server programs (Debian: apt install postgresql), and
+// starts a server of its own on loopback. It exits 1 if a target is missed.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"time"
+)
+
+type options struct {
+	dir      string
+	only     []string
+	rounds   int
+	length   time.Duration
+	sleepers int
+	profile  string
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.dir, "dir", os.TempDir(), "where to make the scratch `folder`; use a real disk")
+	only := flag.String("only", "flow,dbos,river,bbolt,steps,sleepers", "the `parts` to run")
+	flag.IntVar(&o.rounds, "rounds", 3, "rounds, of which the median counts")
+	flag.DurationVar(&o.length, "length", 2*time.Second, "length of one measurement")
+	flag.IntVar(&o.sleepers, "sleepers", 1_000_000, "sleeping runs to put in the store")
+	flag.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this `file`")
+	flag.Parse()
+	o.only = strings.Split(*only, ",")
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, o)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options) (err error) {
+	if o.rounds < 1 || o.length <= 0 {
+		return errors.New("-rounds and -length must be above zero")
+	}
+	if o.dir, err = os.MkdirTemp(o.dir, "bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(o.dir)
+	if o.profile != "" {
+		file, err := os.Create(o.profile)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+
+	fmt.Printf("%s %s/%s, %d cores, median of %d rounds\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), o.rounds)
+	var all []target
+	for _, part := range []func(context.Context, options) ([]target, error){comparePeers, compareLengths, compareSleepers} {
+		targets, err := part(ctx, o)
+		if err != nil {
+			return err
+		}
+		all = append(all, targets...)
+	}
+	return report(all)
+}
+
+func (o options) has(part string) bool { return slices.Contains(o.only, part) }
+
+// A target is a figure and the bound that it should keep.
+type target struct {
+	what    string
+	got     float64
+	bound   float64
+	atLeast bool
+}
+
+func report(targets []target) (err error) {
+	fmt.Println()
+	for _, t := range targets {
+		relation, verdict := "at most", "met"
+		if t.atLeast {
+			relation = "at least"
+		}
+		if t.atLeast && t.got < t.bound || !t.atLeast && t.got > t.bound {
+			verdict, err = "MISSED", errors.New("a target was missed")
+		}
+		fmt.Printf("%-56s %6.2f  %-8s %5.2f  %s\n", t.what, t.got, relation, t.bound, verdict)
+	}
+	return err
+}
