@@ -30,6 +30,11 @@ const callTimeout = 20 * time.Second
 // A Client calls GitHub with one credential. It is safe for concurrent use. No
 // call is retried here; one that GitHub refuses returns an [*Error].
 type Client struct {
+	*credential
+	until time.Time
+}
+
+type credential struct {
 	api    *gogithub.Client
 	writes *rate.Limiter
 
@@ -52,8 +57,14 @@ func New(apiURL, token string, transport http.RoundTripper) (*Client, error) {
 	api := gogithub.NewClient(&http.Client{Transport: transport, CheckRedirect: checkRedirect}).WithAuthToken(token)
 	api.BaseURL, api.UserAgent = base, "pager"
 	// GitHub allows 80 writes a minute, and asks that they be a second apart.
-	return &Client{api: api, writes: rate.NewLimiter(rate.Every(time.Second), 15)}, nil
+	return &Client{credential: &credential{api: api, writes: rate.NewLimiter(rate.Every(time.Second), 15)}}, nil
 }
+
+// ErrLapsed is returned for a write after the time given to [Client.Until].
+var ErrLapsed = errors.New("the time for it has passed")
+
+// Until returns a client that reads as c does, but sends no write after t.
+func (c *Client) Until(t time.Time) *Client { return &Client{c.credential, t} }
 
 // checkRedirect follows a renamed repository, but lets the token reach no other
 // host, and lets no write turn into a read that would look like its success.
@@ -77,6 +88,9 @@ func (c *Client) call(ctx context.Context, method, path string, body, out any) (
 	if method != http.MethodGet {
 		if err := c.writes.Wait(ctx); err != nil {
 			return nil, err
+		}
+		if !c.until.IsZero() && time.Now().After(c.until) {
+			return nil, ErrLapsed
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,19 +28,28 @@ func (c *Client) Close(ctx context.Context, it item.Item) (item.Signal, error) {
 type Comment struct {
 	Text string
 	Root int64 // see [item.Word.Root]
+	// For is the login of its author, if the credential is somebody else's.
+	For string
 	// Key is hidden in the text, so that a comment that may have been posted
-	// can be looked for. It must be safe inside an HTML comment.
+	// can be looked for. It must be letters and digits.
 	Key string
 	// Since is a time before any try to post it. If it is zero, this is the first.
 	Since time.Time
 }
 
-// Comment posts a comment, unless an earlier try has.
-func (c *Client) Comment(ctx context.Context, it item.Item, say Comment) error {
+// onBehalf finds the author of a comment that was posted with another's credential.
+var onBehalf = regexp.MustCompile(`<!-- pager \w+ for ([\w-]+) -->$`)
+
+// Comment posts a comment, unless an earlier try has. It returns what GitHub
+// says of a new one, if anything.
+func (c *Client) Comment(ctx context.Context, it item.Item, say Comment) ([]item.Signal, error) {
 	mark := "<!-- pager " + say.Key + " -->"
+	if say.For != "" {
+		mark = "<!-- pager " + say.Key + " for " + say.For + " -->"
+	}
 	text := say.Text + "\n\n" + mark
 	if it.Kind == item.KindDiscussion {
-		return c.discuss(ctx, it, say.Root, text, mark)
+		return nil, c.discuss(ctx, it, say.Root, text, mark)
 	}
 	all := in(it.Repo, "/issues/%d/comments", it.Thread.Number)
 	post := all
@@ -51,8 +61,16 @@ func (c *Client) Comment(ctx context.Context, it item.Item, say Comment) error {
 		// An hour's margin covers a clock that is ahead of GitHub's.
 		recent, err := list[comment](ctx, c, all+"?since="+say.Since.Add(-time.Hour).UTC().Format(time.RFC3339))
 		if err != nil || slices.ContainsFunc(recent, func(c comment) bool { return strings.Contains(c.Body, mark) }) {
-			return err
+			return nil, err
 		}
 	}
-	return c.write(ctx, http.MethodPost, post, map[string]string{"body": text}, nil)
+	var posted comment
+	if err := c.write(ctx, http.MethodPost, post, map[string]string{"body": text}, &posted); err != nil {
+		return nil, err
+	}
+	deed := posted.deed(item.Commented, posted.Created)
+	deed.Root = say.Root
+	return asked(item.Signal{
+		Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Thread: &item.Thread{Number: it.Thread.Number}}, Deed: deed,
+	}), nil
 }

@@ -189,10 +189,16 @@ func (p *payload) threadComment() []item.Signal {
 }
 
 func (c comment) deed(verb item.Verb, at moment) *item.Deed {
+	by := c.User.actor(c.Association)
+	if by.Insider {
+		if author := onBehalf.FindStringSubmatch(c.Body); author != nil {
+			by.Login = author[1]
+		}
+	}
 	return &item.Deed{
 		Word: item.Word{
 			Stamp: item.Stamp{At: at.Time, Seq: c.ID},
-			Verb:  verb, By: c.User.actor(c.Association), Text: excerpt(c.Body), URL: c.URL,
+			Verb:  verb, By: by, Text: excerpt(c.Body), URL: c.URL,
 		},
 		Mentions: mentions(c.Body),
 	}

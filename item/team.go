@@ -31,6 +31,15 @@ func (t Team) Find(login string) (Person, bool) {
 	return t[i], true
 }
 
+// InChat returns the person with a Telegram id.
+func (t Team) InChat(id int64) (Person, bool) {
+	i := slices.IndexFunc(t, func(p Person) bool { return p.Telegram == id })
+	if i < 0 {
+		return Person{}, false
+	}
+	return t[i], true
+}
+
 // addressed returns the lower-case logins of the people whom a name means: a
 // login, or a GitHub team as org/slug. While nobody has listed their teams, any
 // team of the repository's owner means everyone, since a request that reaches

@@ -12,6 +12,8 @@ type Hook struct {
 	Repo int64  `json:"repo,omitempty"` // its repository, or else
 	Org  string `json:"org,omitempty"`  // its organisation
 
+	Known time.Time `json:"known"` // since when
+
 	// Checked is the time up to which its deliveries have been looked through.
 	// A look that takes several runs began at Began and goes on at Cursor.
 	Checked time.Time `json:"checked,omitzero"`

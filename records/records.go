@@ -121,11 +121,7 @@ func keys[K ~string](entries iter.Seq2[store.Entry, error], limit int) (all []K,
 var named = store.NewTable[string]("values")
 
 // Value returns a named value, or "".
-func (r *Records) Value(name string) (string, error) {
-	return Read(r, func(tx *store.Tx) (string, error) { return lookup(r, tx, named, name) })
-}
+func (r *Records) Value(tx *store.Tx, name string) (string, error) { return lookup(r, tx, named, name) }
 
 // SetValue stores a named value.
-func (r *Records) SetValue(name, value string) error {
-	return r.Update(func(tx *store.Tx) error { return named.Put(tx, name, value) })
-}
+func (r *Records) SetValue(tx *store.Tx, name, value string) error { return named.Put(tx, name, value) }

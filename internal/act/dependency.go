@@ -1,0 +1,83 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+)
+
+// mergeGreen goes through the pull requests that the card listed. One that is
+// refused costs only itself.
+func (w work) mergeGreen(ctx context.Context) (string, error) {
+	bumps := w.Dependency.Listed()
+	var merged, queued int
+	var left []string
+	tally := func() string {
+		s := fmt.Sprintf("%d of %d merged", merged, len(bumps))
+		if queued > 0 {
+			s += fmt.Sprintf(", %d queued", queued)
+		}
+		return s
+	}
+	for _, b := range bumps {
+		inQueue, err := w.mergeOne(ctx, "merge "+b.Key(), b.Repo, target{b.Number, b.Head, b.Base}, vetBump(b))
+		if failed, ok := errors.AsType[*flow.StepError](err); ok {
+			left = append(left, fmt.Sprintf("%s#%d: %s", b.Repo.Name, b.Number, failed.Message))
+		} else if inQueue {
+			queued++
+		} else {
+			merged++
+		}
+		if err := w.advance(ctx, tally()); err != nil {
+			return "", err
+		}
+	}
+	if len(left) == 0 {
+		return tally(), nil
+	}
+	if len(left) == len(bumps) {
+		return "", refusal(strings.Join(left, "; "))
+	}
+	return tally() + " (not " + strings.Join(left, "; ") + ")", nil
+}
+
+// vetBump refuses a pull request unless it is the bot's work alone, and green.
+// Nobody has read it, so nothing less will do.
+func vetBump(b item.Bump) func(context.Context, line, github.Pull) error {
+	return func(ctx context.Context, gh line, pull github.Pull) error {
+		if pull.Page.Author.Login != b.Bot || pull.Code.Fork {
+			return refusal("it is not the bot's own branch")
+		}
+		if only, err := gh.OnlyBy(ctx, gh.repo, b.Number, b.Head, b.Bot); err != nil {
+			return err
+		} else if !only {
+			return refusal("not all its commits are the bot's, and verified")
+		}
+		switch checks, err := gh.Checks(ctx, gh.repo, b.Head); {
+		case err != nil || checks.Green():
+			return err
+		case len(checks.Failed) > 0:
+			return refusal("its checks fail")
+		case checks.Pending > 0:
+			return refusal("its checks are pending")
+		default:
+			return refusal("it has no checks")
+		}
+	}
+}
+
+func (w work) advance(ctx context.Context, progress string) error {
+	_, err := flow.Transact(ctx, "show progress", func(tx *store.Tx) (struct{}, error) {
+		return struct{}{}, w.Records.Change(tx, w.ID, records.RankPressed, func(rec *records.Record) {
+			rec.Item = rec.Advance(*w.Action, progress)
+		})
+	})
+	return err
+}

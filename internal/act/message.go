@@ -1,0 +1,170 @@
+package act
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/telegram"
+)
+
+// A hearing is one message on its way in.
+type hearing struct {
+	*Actor
+	*telegram.Incoming
+	tx     *store.Tx
+	policy item.Policy
+	route  int64
+}
+
+func (a *Actor) message(m *telegram.Incoming) error {
+	policy := a.Policy()
+	if _, allowed := policy.Team.InChat(m.From.ID); m.MigrateTo == 0 && (!allowed || m.Service || m.Text == "") {
+		return nil
+	}
+	return a.Records.Update(func(tx *store.Tx) error {
+		route, known, err := a.Records.Route(tx, policy, m.Chat)
+		if err != nil || !known {
+			return err
+		}
+		if m.MigrateTo != 0 {
+			return a.Records.MoveChat(tx, m.Chat, m.MigrateTo)
+		}
+		if first, err := a.Records.Receive(tx, fmt.Sprint("message ", m.Chat, " ", m.ID)); !first || err != nil {
+			return err
+		}
+		return hearing{a, m, tx, policy, route}.hear()
+	})
+}
+
+func (h hearing) hear() error {
+	command, argument, isCommand := h.Command()
+	switch {
+	case command == "comment":
+		return h.commentCommand(argument)
+	case command == "mute" || command == "unmute":
+		return h.mute(command == "mute", strings.Fields(argument))
+	case command == "why" && argument == "":
+		rec, err := h.about()
+		return cmp.Or(err, h.answer(reply{Command: command, Argument: string(rec.ID)}))
+	case command == "why", command == "inbox", command == "status":
+		return h.answer(reply{Command: command, Argument: telegram.Cut(argument, 500)})
+	case command == "help", command == "start":
+		return h.answer(reply{Text: card.Help()})
+	case isCommand || otherBots.MatchString(h.Text):
+		return nil
+	}
+	rec, err := h.addressed()
+	if err != nil || rec.Thread == nil {
+		return err
+	}
+	return h.compose(rec, h.Text)
+}
+
+var otherBots = regexp.MustCompile(`^/\w+@\w+`)
+
+func (h hearing) answer(r reply) error {
+	r.Chat, r.Route, r.Topic, r.ReplyTo = h.Chat, h.route, h.Topic, h.ID
+	return h.reply(h.tx, r)
+}
+
+// item returns a zero record for one that is missing or damaged.
+func (h hearing) item(id item.ID, err error) (records.Record, error) {
+	if err != nil || id == "" {
+		return records.Record{}, err
+	}
+	rec, err := h.Records.Item(h.tx, id)
+	if errors.Is(err, records.ErrDamaged) {
+		err = nil
+	}
+	return rec, err
+}
+
+// replying names the value that holds the item on which a person last pressed Reply.
+func replying(person int64) string { return fmt.Sprint("replying ", person) }
+
+// addressed returns the item that a text is meant for: the one whose card it
+// replies to, or that is waiting for this person's comment. Other talk has none.
+func (h hearing) addressed() (records.Record, error) {
+	if h.ReplyTo != nil {
+		return h.item(h.Records.ItemAt(h.tx, h.Chat, h.ReplyTo.ID))
+	}
+	id, err := h.Records.Value(h.tx, replying(h.From.ID))
+	rec, err := h.item(item.ID(id), err)
+	if err != nil || rec.ID == "" || rec.Card.Chat != h.Chat || rec.Card.Topic != h.Topic {
+		return records.Record{}, err
+	}
+	if p := rec.Asking(h.policy.Options, h.policy.Now()); p == nil || p.Button != item.Reply || p.By.ID != h.From.ID {
+		return records.Record{}, nil
+	}
+	return rec, nil
+}
+
+// about returns the item that a command is about: the addressed one, or the topic's.
+func (h hearing) about() (records.Record, error) {
+	if rec, err := h.addressed(); err != nil || rec.ID != "" {
+		return rec, err
+	}
+	return h.item(h.Records.TopicOwner(h.tx, h.Chat, h.Topic))
+}
+
+func (h hearing) commentCommand(text string) error {
+	rec, err := h.about()
+	if err != nil {
+		return err
+	}
+	if rec.ID == "" || text == "" {
+		return h.answer(reply{Text: card.CommentUsage})
+	}
+	return h.compose(rec, text)
+}
+
+// compose puts a comment on an item's card, where it waits for Post.
+func (h hearing) compose(rec records.Record, text string) (err error) {
+	if rec.Item, err = rec.Compose(user(h.From), text, h.policy.Options, h.policy.Now()); err != nil {
+		return h.answer(reply{Text: card.NotTaken(err)})
+	}
+	return h.Records.Save(h.tx, rec, records.RankPressed)
+}
+
+// repoName finds owner/name, also in a pasted URL.
+var repoName = regexp.MustCompile(`^(?:\S+://[^/]+/|github\.com/)?([\w.-]+/[\w.-]+?)(?:\.git)?(?:/.*)?$`)
+
+// defaultMute is how long /mute lasts when it is given no time.
+const defaultMute item.Delay = "1h"
+
+// mute takes a repository and a time in either order. In an item's topic the
+// repository may be left out.
+func (h hearing) mute(on bool, words []string) error {
+	rec, err := h.about()
+	if err != nil {
+		return err
+	}
+	id, delay := rec.Repo.ID, defaultMute
+	for _, word := range words {
+		if name := repoName.FindStringSubmatch(word); name != nil {
+			repo, err := h.Records.RepoNamed(h.tx, name[1])
+			if id = repo.ID; err != nil {
+				return err
+			}
+		} else if delay, err = item.ParseDelay(word); err != nil {
+			return h.answer(reply{Text: card.Reply(err.Error())})
+		}
+	}
+	if id == 0 {
+		return h.answer(reply{Text: card.MuteUsage})
+	}
+	var until time.Time
+	if on {
+		until = delay.From(h.policy.Now())
+	}
+	err = h.Records.ChangeRepo(h.tx, id, func(r *records.Repo) { r.MutedUntil = until })
+	return cmp.Or(err, h.answer(reply{Text: card.Muted(until, h.policy)}))
+}

@@ -1,0 +1,160 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/telegram"
+)
+
+const (
+	// recordingWait is how long a press waits for its card to be recorded.
+	recordingWait = 600 * time.Millisecond
+	// unfolded is how many cards one press on a storm's summary brings.
+	unfolded = 3
+)
+
+// A pressing is one press on its way in.
+type pressing struct {
+	*Actor
+	telegram.Press
+	data   card.Data
+	policy item.Policy
+	now    time.Time
+}
+
+func (a *Actor) press(ctx context.Context, press telegram.Press) error {
+	data, _ := card.ParseData(press.Data) // made-up data names no item
+	p := pressing{Actor: a, Press: press, data: data, policy: a.Policy()}
+
+	answer, err := p.store()
+	if answer == card.OldCard {
+		wait, cancel := context.WithTimeout(ctx, recordingWait)
+		defer cancel()
+		if a.Shower.Await(wait, data.Item) == nil {
+			answer, err = p.store()
+		}
+	}
+	if err != nil {
+		answer = card.CannotSave
+	}
+	a.errand("answer a press", func() error { return a.Telegram.Answer(ctx, press.ID, answer.Text, answer.Alert) })
+	if answer == card.OldCard && data.Item != "" {
+		a.errand("take the buttons off an old card", func() error {
+			return a.Shower.Disarm(ctx, data.Item, records.Message{Chat: press.Chat, ID: press.Message})
+		})
+	}
+	return err
+}
+
+func (p pressing) store() (answer card.Answer, err error) {
+	err = p.Records.Update(func(tx *store.Tx) error {
+		p.now = p.policy.Now()
+		answer, err = p.accept(tx)
+		return err
+	})
+	return answer, err
+}
+
+func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
+	route, known, err := p.Records.Route(tx, p.policy, p.Chat)
+	if _, allowed := p.policy.Team.InChat(p.From.ID); err != nil || !known || !allowed {
+		return card.NotAllowed, err
+	}
+	if p.data.Button == card.InboxPage {
+		page, _ := strconv.ParseUint(p.data.Seal, 10, 16)
+		return card.Answer{}, p.reply(tx, reply{Chat: p.Chat, Route: route, Edit: p.Message, Command: "inbox", Page: int(page)})
+	}
+	rec, err := p.Records.Item(tx, p.data.Item)
+	switch {
+	case errors.Is(err, records.ErrDamaged):
+		return card.Damaged, nil
+	case err != nil:
+		return card.Answer{}, err
+	case p.data.Button == card.InboxOpen && (rec.ID == "" || rec.Status(p.now) != item.StatusOpen):
+		return card.Refused(errNotWaiting), nil
+	case p.data.Button != card.InboxOpen && (rec.Card.Nonce != p.data.Nonce || rec.Card.Message.ID != p.Message || rec.ID == ""):
+		return card.OldCard, nil
+	}
+	if first, err := p.Records.Receive(tx, "press "+p.ID); !first || err != nil {
+		return card.Answer{}, err
+	}
+	if p.data.Button == card.InboxOpen {
+		return card.Answer{}, p.Records.Want(tx, rec.ID)
+	}
+	return p.apply(tx, rec)
+}
+
+var errNotWaiting = errors.New("that is no longer waiting")
+
+// apply takes a press on an item's live card.
+func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
+	before := rec.Item
+	after, offer, refusal := before.Press(item.Press{Button: p.data.Button, Seal: p.data.Seal, By: user(p.From)}, p.policy.Options, p.now)
+	if refusal != nil {
+		// The card is behind, or the person would not have seen that button.
+		return card.Refused(refusal), p.Records.Save(tx, rec, records.RankPressed)
+	}
+	wants, starts := offer.Button, after.Action != before.Action
+	if starts {
+		wants = after.Action.Button
+	}
+	if !p.mayDo(p.From.ID, wants) {
+		return card.NeedsToken, nil
+	}
+	rec.Item = after
+	if err := p.Records.Save(tx, rec, records.RankPressed); err != nil {
+		return card.Answer{}, err
+	}
+	answer := card.Accepted(after, offer.Button, p.policy, p.now)
+	if starts {
+		return answer, p.start(tx, after)
+	}
+	return answer, p.follow(tx, after, offer)
+}
+
+// mayDo reports whether a person has the credential for a button. What speaks
+// for a person on GitHub must be done with their own.
+func (a *Actor) mayDo(person int64, b item.Button) bool {
+	_, own := a.Credential(person)
+	switch b {
+	case item.Approve, item.Deploy, item.Reject:
+		return own
+	case item.Merge, item.MergeGreen:
+		return own || a.SharedMerge || len(a.Policy().Team) == 1
+	default:
+		return true
+	}
+}
+
+// follow brings about the effects of a press that starts no action.
+func (p pressing) follow(tx *store.Tx, it item.Item, offer item.Offer) (err error) {
+	switch offer.Button {
+	case item.Unfold:
+		return p.Records.Unfold(tx, *it.Storm, offer.Choice, unfolded)
+	case item.Reply:
+		return p.Records.SetValue(tx, replying(p.From.ID), string(it.ID))
+	case item.Stop:
+		_, err = p.actions[it.Action.Button].StopIn(tx, string(it.ID))
+	case item.Retry:
+		err = p.retry(tx, *it.Trouble)
+	}
+	if err != nil || it.Prompt != nil || offer.Button == item.Cancel {
+		return err
+	}
+	press := item.Action{Button: offer.Button, Choice: offer.Choice, By: user(p.From), At: p.now}
+	return p.audit(tx, it, press, "done")
+}
+
+func (a *Actor) audit(tx *store.Tx, it item.Item, action item.Action, outcome string) error {
+	return a.Records.Audit(tx, records.Entry{
+		At: action.At.UTC(), By: action.By, Button: action.Button, Choice: action.Choice,
+		Item: it.ID, Target: it.Summary().URL, Outcome: outcome,
+	})
+}

@@ -1,0 +1,60 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
+)
+
+func (a *Actor) defineTrouble() (err error) {
+	spec := flow.Spec[flow.End]{Name: "trouble", On: []flow.Trigger[flow.End]{flow.On(flow.RunFailed())}}
+	if _, err := flow.Define(a.Engine, spec, a.trouble); err != nil {
+		return err
+	}
+	a.retries, err = flow.Define(a.Engine, flow.Spec[[]string]{Name: "retry"}, a.retryRuns)
+	return err
+}
+
+// trouble pages for a run that failed for good. An action that GitHub refuses
+// does not fail, since its card shows that.
+func (a *Actor) trouble(ctx context.Context, end flow.End) (struct{}, error) {
+	return flow.Transact(ctx, "page", func(tx *store.Tx) (struct{}, error) {
+		now := time.Now().UTC()
+		crash := item.Crash{Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)}, Run: end.Run, Error: end.Error.Message}
+		return struct{}{}, a.Intake.Take(tx, "a run failed", item.TroubleSignal(end.Flow, crash))
+	})
+}
+
+// retry has a trouble's runs started again. One that fails again pages again.
+func (a *Actor) retry(tx *store.Tx, t item.Trouble) error {
+	var runs []string
+	for _, crash := range t.Failed() {
+		runs = append(runs, crash.Run)
+		crash.Retried, crash.Seq = true, crash.Seq+1
+		if err := a.Intake.Take(tx, "after a press", item.TroubleSignal(t.Flow, crash)); err != nil {
+			return err
+		}
+	}
+	_, err := a.retries.StartIn(tx, runs)
+	return err
+}
+
+func (a *Actor) retryRuns(ctx context.Context, runs []string) (struct{}, error) {
+	for _, id := range runs {
+		err := flow.Do(ctx, "retry "+id, func(context.Context) error {
+			run, err := a.Engine.Inspect(id)
+			if errors.Is(err, flow.ErrNotFound) || err == nil && run.Status != flow.Failed {
+				return nil // it has expired, or was retried from the command line
+			}
+			return a.Engine.Retry(id)
+		})
+		if err != nil {
+			return struct{}{}, err
+		}
+	}
+	return struct{}{}, nil
+}

@@ -1,0 +1,124 @@
+// Package card turns items into what the chat shows. All of pager's wording in
+// the chat is here, and nothing here does any I/O.
+package card
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/telegram"
+)
+
+// A Card is the text and buttons of an item's message.
+type Card struct {
+	Text    telegram.HTML
+	Buttons [][]telegram.Button
+	url     string
+}
+
+// A view is an item at the moment of drawing.
+type view struct {
+	item.Item
+	policy item.Policy
+	now    time.Time
+}
+
+// A face is what an item's kind puts on its card.
+type face struct {
+	icon    telegram.HTML
+	about   telegram.HTML   // follows the repository's name
+	lines   []telegram.HTML // why it needs someone; empty ones are left out
+	settled telegram.HTML   // how it ended, and by whom
+	notice  telegram.HTML   // its newest news, in a line
+}
+
+// A kind is how one kind of item is drawn and counted.
+type kind struct {
+	one, many string
+	face      func(view) face
+}
+
+func kindOf(k item.Kind) kind {
+	return map[item.Kind]kind{
+		item.KindIssue:      {"issue", "issues", threadFace("📝", "issue")},
+		item.KindPull:       {"pull request", "pull requests", threadFace("🔀", "pull request")},
+		item.KindDiscussion: {"discussion", "discussions", threadFace("💬", "discussion")},
+		item.KindWorkflow:   {"red workflow", "red workflows", workflowFace},
+		item.KindDeployment: {"deployment", "deployments", deploymentFace},
+		item.KindAlerts:     {"set of alerts", "sets of alerts", alertsFace},
+		item.KindAdvisory:   {"vulnerability report", "vulnerability reports", advisoryFace},
+		item.KindDependency: {"dependency update", "dependency updates", dependencyFace},
+		item.KindTrouble:    {"trouble", "troubles", troubleFace},
+		item.KindStorm:      {"summary", "summaries", stormFace},
+	}[k]
+}
+
+func (v view) face() face { return kindOf(v.Kind).face(v) }
+
+// Draw returns an item's card. Its buttons carry nonce.
+func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
+	v := view{it, policy, now}
+	f, summary, status := v.face(), it.Summary(), it.Status(now)
+	prompt := it.Asking(policy.Options, now)
+
+	switch status {
+	case item.StatusOpen:
+	case item.StatusSettled:
+		f.icon, f.lines = "✅", []telegram.HTML{v.settled(f)}
+	default:
+		f.icon, f.lines = v.aside()
+	}
+	if prompt != nil && prompt.Button == item.Post {
+		f.lines = nil // the comment needs the room
+	}
+	where := telegram.Link(summary.URL, text(it.Where()+summary.Ref, 150))
+	return Card{
+		Text: telegram.Join("\n\n",
+			telegram.Join("\n", f.icon+" "+telegram.Bold(text(summary.Title, 200)), telegram.Join(" · ", where, f.about)),
+			telegram.Join("\n", f.lines...),
+			telegram.Join("\n", v.acknowledged(), v.action(), v.question(prompt)),
+		),
+		Buttons: v.buttons(nonce, summary.URL),
+		url:     summary.URL,
+	}
+}
+
+// WithoutLinkButtons returns the card for when Telegram refuses a button's URL.
+func (c Card) WithoutLinkButtons() Card {
+	bare := Card{Text: telegram.Join("\n", c.Text, text(c.url, 200))}
+	for _, row := range c.Buttons {
+		bare.Buttons = append(bare.Buttons, slices.DeleteFunc(slices.Clone(row), func(b telegram.Button) bool { return b.URL != "" }))
+	}
+	return bare
+}
+
+// Digest is the same for cards that look the same.
+func (c Card) Digest() string {
+	sum := sha256.Sum256(fmt.Append(nil, c.Text, c.Buttons))
+	return base64.RawStdEncoding.EncodeToString(sum[:12])
+}
+
+// Notice returns the short message that sounds for news on a card.
+func Notice(it item.Item, policy item.Policy, now time.Time) telegram.HTML {
+	news := view{it, policy, now}.face().notice
+	return telegram.Join(" · ", "🔔 "+text(it.Where()+it.Summary().Ref, 150), news)
+}
+
+// TopicName returns the name of an item's own topic.
+func TopicName(it item.Item, now time.Time) string {
+	summary := it.Summary()
+	_, repo, _ := strings.Cut(it.Where(), "/")
+	if it.Kind == item.KindDependency {
+		repo = "Update" // which repositories it spans keeps changing
+	}
+	name := repo + summary.Ref + " " + summary.Title
+	if status := it.Status(now); status == item.StatusSettled || status == item.StatusDone {
+		name = "✅ " + name
+	}
+	return telegram.Cut(strings.Join(strings.Fields(name), " "), 100)
+}

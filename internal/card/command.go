@@ -1,0 +1,98 @@
+package card
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/telegram"
+)
+
+// Commands returns the menu of chat commands.
+func Commands() []telegram.Command {
+	return []telegram.Command{
+		{Name: "inbox", Description: "What is open, urgent and oldest first"},
+		{Name: "comment", Description: "TEXT: draft a comment on this item"},
+		{Name: "why", Description: "URL: why something did or did not page"},
+		{Name: "mute", Description: "owner/name 2h: no sound from a repository, urgent cards aside"},
+		{Name: "unmute", Description: "owner/name: sound again"},
+		{Name: "status", Description: "Whether pager itself is well"},
+		{Name: "help", Description: "What the buttons and commands do"},
+	}
+}
+
+// Help explains the buttons and the commands.
+func Help() telegram.HTML {
+	help := telegram.HTML(`What needs a person on GitHub becomes a card here, and settles when GitHub says so.
+
+⏰ <b>Later</b> brings it back at a time you choose.
+✔️ <b>Done</b> puts it away until there is news.
+🔕 <b>Ignore</b> keeps it quiet, unless something new is urgent.
+
+Reply to a card to comment on GitHub. Nothing is posted until you press Post.
+`)
+	for _, c := range Commands() {
+		help += "\n/" + telegram.HTML(c.Name) + " " + telegram.Escape(c.Description)
+	}
+	return help
+}
+
+// The replies to commands that were not understood.
+const (
+	MuteUsage    telegram.HTML = "Name a repository that pager has heard from, and a time: <code>/mute owner/name 2h</code>"
+	CommentUsage telegram.HTML = "Write <code>/comment your text</code> in an item's topic, or reply to its card."
+	NotHere      telegram.HTML = "That cannot be shown in this chat."
+)
+
+// Muted confirms /mute, or /unmute if until is zero.
+func Muted(until time.Time, policy item.Policy) telegram.HTML {
+	if until.IsZero() {
+		return "🔔 That repository's cards make a sound again."
+	}
+	return "🔕 That repository's cards come without a sound until " + when(until, policy) + ", unless they are urgent."
+}
+
+// Reply returns pager's own plain text as a reply.
+func Reply(s string) telegram.HTML { return telegram.Escape(telegram.Cut(sentence(s), 3000)) }
+
+// Happened returns a line of an item's history.
+func Happened(at time.Time, what string, policy item.Policy) telegram.HTML {
+	return telegram.Italic(when(at, policy)) + " " + text(what, 250)
+}
+
+// The buttons of the inbox, which are on no item's card.
+const (
+	InboxOpen item.Button = "open" // its data names the item
+	InboxPage item.Button = "page" // its seal is the page's number
+)
+
+// InboxSize is how many items a page of the inbox lists.
+const InboxSize = 8
+
+// Inbox returns a page of open items, counted from zero.
+func Inbox(items []item.Item, page int, hasNext bool, now time.Time) Card {
+	if len(items) == 0 && page == 0 && !hasNext {
+		return Card{Text: "📭 Nothing is waiting."}
+	}
+	var opens, turns []telegram.Button
+	lines := []telegram.HTML{"📬 <b>Inbox</b> · a number brings that item's card"}
+	for i, it := range items {
+		n, summary := strconv.Itoa(page*InboxSize+i+1), it.Summary()
+		icon := view{it, item.Policy{Zone: time.UTC}, now}.face().icon
+		where := telegram.Link(summary.URL, text(it.Where()+summary.Ref, 80))
+		lines = append(lines, telegram.Join(" ", telegram.Escape(n+"."), icon, where, text(summary.Title, 70)))
+		opens = append(opens, telegram.Button{Label: "📂 Open " + n, Data: Data{Item: it.ID, Button: InboxOpen}.String()})
+	}
+	turn := func(label string, to int) {
+		turns = append(turns, telegram.Button{Label: label, Data: Data{Button: InboxPage, Seal: fmt.Sprint(to)}.String()})
+	}
+	if page > 0 {
+		turn("◀️ Back", page-1)
+	}
+	if hasNext {
+		turn("▶️ Next", page+1)
+	}
+	return Card{Text: telegram.Join("\n", lines...), Buttons: append(slices.Collect(slices.Chunk(opens, 4)), turns)}
+}

@@ -1,0 +1,27 @@
+package card
+
+import (
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/telegram"
+)
+
+func deploymentFace(v view) face {
+	d := v.Deployment
+	f := face{
+		icon:  "🚀",
+		about: name(d.Run.Name) + " " + runName(d.Run) + " on " + name(d.Branch),
+		lines: []telegram.HTML{telegram.Bold(name(d.Run.Actor.Login)) + " is waiting for a review", change(d.Run)},
+	}
+	if d.End.How != "" {
+		f.settled = name(sentence(d.End.How)) + lead(" by ", name(d.End.By))
+	}
+	return f
+}
+
+func askDeploy(v view, _ *item.Prompt) telegram.HTML {
+	return sure("Deploy %s of %s to %s?", commit(v.Deployment.Run.Commit), v.target(), name(v.Deployment.Environment))
+}
+
+func askReject(v view, _ *item.Prompt) telegram.HTML {
+	return sure("Reject deploying %s of %s to %s?", commit(v.Deployment.Run.Commit), v.target(), name(v.Deployment.Environment))
+}

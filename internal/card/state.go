@@ -1,0 +1,69 @@
+package card
+
+import (
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/telegram"
+)
+
+// settled says how an item that needs nobody came to that.
+func (v view) settled(f face) telegram.HTML {
+	if f.settled == "" || v.Verdict.Level == item.LevelDrop {
+		return text(sentence(v.Need(v.now).Reason), 200)
+	}
+	return f.settled
+}
+
+// aside returns the icon and the line of an item that was put aside.
+func (v view) aside() (telegram.HTML, []telegram.HTML) {
+	by := name(v.Aside.By.Name)
+	switch v.Aside.Button {
+	case item.Later:
+		return "⏰", []telegram.HTML{telegram.Format("Put aside by %s until %s", by, when(v.Aside.Until, v.policy))}
+	case item.Ignore:
+		return "🔕", []telegram.HTML{"Ignored by " + by}
+	default:
+		return "✅", []telegram.HTML{"Done, says " + by}
+	}
+}
+
+func (v view) acknowledged() telegram.HTML {
+	if ack := v.Acknowledged(v.now); ack != nil && v.Status(v.now) == item.StatusOpen {
+		return telegram.Format("🙋 %s is on it", name(ack.By.Name))
+	}
+	return ""
+}
+
+// action shows the work under way, or how the last of it ended.
+func (v view) action() telegram.HTML {
+	if a := v.Working(v.now); a != nil {
+		doing := telegram.Format("⏳ %s for %s…", name(wordingOf(a.Button).doing), name(a.By.Name))
+		return telegram.Join(" ", doing, text(a.Progress, 200))
+	}
+	outcome := v.Result(v.now)
+	if outcome == nil {
+		return ""
+	}
+	w, by, detail := wordingOf(outcome.Button), name(outcome.By.Name), text(outcome.Detail, 400)
+	switch {
+	case !outcome.OK:
+		return telegram.Format("⚠️ Could not %s for %s: %s", name(w.failed), by, detail)
+	case detail != "":
+		return telegram.Format("☑️ %s, for %s", detail, by)
+	default:
+		return telegram.Format("☑️ %s for %s", name(w.done), by)
+	}
+}
+
+func (v view) question(p *item.Prompt) telegram.HTML {
+	if p == nil {
+		return ""
+	}
+	return wordingOf(p.Button).ask(v, p)
+}
+
+// sure returns a question that Confirm answers.
+func sure(format telegram.HTML, args ...telegram.HTML) telegram.HTML {
+	return "❓ " + telegram.Bold(telegram.Format(format, args...))
+}
+
+func askLater(view, *item.Prompt) telegram.HTML { return sure("When should this come back?") }

@@ -1,0 +1,117 @@
+package card
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/telegram"
+)
+
+// quoted is how many characters of a text a card shows.
+const quoted = 400
+
+func threadFace(icon, noun telegram.HTML) func(view) face {
+	return func(v view) face {
+		t := v.Thread
+		f := face{icon: icon, about: noun, settled: ending(t)}
+		if t.Page.Draft {
+			f.about = "draft " + noun
+		}
+		word, waits := t.Calling(v.Verdict)
+		if !waits || word.Verb != item.Opened {
+			f.about += " by " + name(t.Page.Author.Login)
+		}
+		if t.Page.Ended != "" {
+			f.about += " · " + name(string(t.Page.Ended))
+		}
+		f.about += lead(" · ", few(t.Page.Labels))
+
+		f.lines = v.calls(word, waits)
+		f.notice = telegram.Join("\n", f.lines...)
+		said := t.Quoted(v.Verdict)
+		if said.Text == "" && (said.Verb == "" || said.Verb == item.Opened || said.Verb == item.Readied) && !t.ReadyToMerge() {
+			said.Text = t.Page.Text
+		}
+		f.lines = append(f.lines, telegram.Quote(telegram.Markdown(said.Text, quoted)))
+		if v.Kind == item.KindPull {
+			f.lines = append(f.lines, pullLines(t)...)
+		}
+		return f
+	}
+}
+
+// calls says who is waiting for what.
+func (v view) calls(word item.Word, waits bool) (lines []telegram.HTML) {
+	t, asks := v.Thread, v.Thread.Waiting()
+	saidByAsk := slices.ContainsFunc(asks, func(a item.Ask) bool { return a.Stamp == word.Stamp && word.Verb == item.Commented })
+	if waits && !saidByAsk {
+		lines = append(lines, did(word))
+	}
+	for _, ask := range asks[:min(len(asks), 8)] {
+		lines = append(lines, v.ask(ask))
+	}
+	lines = append(lines, more(8, len(asks)))
+	if t.IsRelease() {
+		lines = append(lines, "Merging this makes a release")
+	}
+	if held := len(t.HeldRuns()); held > 0 {
+		lines = append(lines, "▶️ Waiting for approval: "+count(held, "run", "runs"))
+	}
+	if t.ReadyToMerge() && !waits && len(asks) == 0 {
+		lines = append(lines, "Approved, and not merged yet")
+	}
+	return lines
+}
+
+func did(w item.Word) telegram.HTML {
+	if w.Verb == item.Commented {
+		return telegram.Bold(name(w.By.Login)) + " " + telegram.Link(w.URL, name(string(w.Verb)))
+	}
+	return telegram.Bold(name(w.By.Login)) + " " + name(string(w.Verb))
+}
+
+// ask mentions the people who are asked, which notifies them.
+func (v view) ask(ask item.Ask) telegram.HTML {
+	var people []telegram.HTML
+	for _, login := range ask.To[:min(len(ask.To), 6)] {
+		if p, ok := v.policy.Team.Find(login); ok {
+			people = append(people, telegram.Mention(p.Telegram, p.GitHub))
+		}
+	}
+	whom := cmp.Or(telegram.Join(", ", people...), name(ask.Name))
+	switch ask.Verb {
+	case item.Mentioned, item.Assigned, item.AskedForReview:
+		return did(ask.Word) + " " + whom
+	default:
+		return whom + ": " + did(ask.Word)
+	}
+}
+
+func ending(t *item.Thread) telegram.HTML {
+	switch {
+	case t.Page.Ended != "" && t.End.Verb == t.Page.Ended:
+		return name(sentence(string(t.End.Verb))) + " by " + name(t.End.By.Login)
+	case t.Page.Ended != "":
+		return name(sentence(string(t.Page.Ended)))
+	case t.Answer.Verb != "":
+		return name(t.Answer.By.Login) + " " + name(string(t.Answer.Verb))
+	case t.Page.Draft:
+		return "Back to a draft"
+	default:
+		return "Nobody is waiting any more"
+	}
+}
+
+// target names a thread in a question.
+func (v view) target() telegram.HTML { return text(v.Repo.Name+v.Summary().Ref, 150) }
+
+func askClose(v view, _ *item.Prompt) telegram.HTML { return sure("Close %s?", v.target()) }
+
+func askReply(_ view, p *item.Prompt) telegram.HTML {
+	return telegram.Format("✍️ %s, reply to this card with your comment. You will see it here before it is posted.", name(p.By.Name))
+}
+
+func askPost(v view, p *item.Prompt) telegram.HTML {
+	return sure("Post this on %s for %s?", v.target(), name(p.By.Name)) + "\n" + telegram.Quote(telegram.Code(p.Text))
+}

@@ -1,0 +1,134 @@
+package catchup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/schedule"
+)
+
+// lookAgain is how often repositories and hooks are searched for, besides at
+// each start. A hook that delivers is learned at once.
+const lookAgain = 6 * time.Hour
+
+// A look is how far one search for repositories has come.
+type look struct {
+	at      time.Time // when it last ended
+	page    int       // where it goes on, if it has not
+	problem string
+}
+
+func isPattern(name string) bool { return strings.Contains(name, "*") }
+
+func (c *Catchup) dueSearches(now time.Time) (ids []string) {
+	names := c.Policy().Repos
+	for i, name := range names {
+		if !isPattern(name) {
+			ids = append(ids, fmt.Sprint("setting/", i+1))
+		}
+	}
+	if c.HookURL != "" && (len(names) == 0 || slices.ContainsFunc(names, isPattern)) {
+		ids = append(ids, "repos")
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return now.Sub(c.look(id).at) < lookAgain })
+}
+
+func (c *Catchup) look(id string) look {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.looked[id]
+}
+
+func (c *Catchup) setLook(id string, l look) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.looked[id] = l
+}
+
+// ended notes the end of a search. That GitHub refused it is no failure of the run.
+func (c *Catchup) ended(id, what string, err error) error {
+	switch {
+	case err == nil:
+		c.setLook(id, look{at: time.Now()})
+	case isHidden(err):
+		c.setLook(id, look{at: time.Now(), problem: fmt.Sprintf("the token cannot see %s (%v)", what, err)})
+	default:
+		return err
+	}
+	return nil
+}
+
+func isHidden(err error) bool {
+	return github.HasStatus(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnavailableForLegalReasons)
+}
+
+// findNamed ties a name in the settings to its repository's id, also if the
+// repository has since been renamed.
+func (c *Catchup) findNamed(ctx context.Context, id string, place int) error {
+	name := c.Policy().Repos[place-1]
+	repo, err := c.GitHub.Repo(ctx, name)
+	if err == nil {
+		err = c.Records.Update(func(tx *store.Tx) error {
+			_, err := c.Records.SeeRepo(tx, repo, name)
+			return err
+		})
+	}
+	return c.ended(id, name+", which github.repos names", err)
+}
+
+func (c *Catchup) findOthers(ctx context.Context, id string) error {
+	names := c.Policy().Repos
+	for page := max(c.look(id).page, 1); schedule.CallsLeft(ctx) > 0; {
+		repos, next, err := c.GitHub.Repos(ctx, len(names) == 0, page)
+		if err == nil {
+			err = c.see(slices.DeleteFunc(repos, func(r item.Repo) bool { return !item.Matches(names, r.Name) }))
+		}
+		if page = next; err != nil || page == 0 {
+			return c.ended(id, "its user's repositories", err)
+		}
+		c.setLook(id, look{page: page})
+	}
+	return nil
+}
+
+func (c *Catchup) see(repos []item.Repo) error {
+	return c.Records.Update(func(tx *store.Tx) error {
+		for _, repo := range repos {
+			if _, err := c.Records.SeeRepo(tx, repo); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// listHooks finds a repository's hook to this pager even if it has never delivered.
+func (c *Catchup) listHooks(ctx context.Context, id int64) error {
+	repo, err := c.Records.Current(item.Repo{ID: id})
+	if err != nil {
+		return err
+	}
+	hooks, refusal := c.GitHub.RepoHooks(ctx, repo, c.HookURL)
+	if refusal != nil && !isHidden(refusal) {
+		return refusal
+	}
+	return c.Records.Update(func(tx *store.Tx) (err error) {
+		for _, hook := range hooks {
+			err = errors.Join(err, c.seeHook(tx, hook, false))
+		}
+		return errors.Join(err, c.Records.ChangeRepo(tx, id, func(r *records.Repo) {
+			if r.HooksListed, r.HooksRefusal = time.Now().UTC(), ""; refusal != nil {
+				r.HooksRefusal = refusal.Error()
+			}
+		}))
+	})
+}

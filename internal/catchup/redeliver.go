@@ -1,0 +1,127 @@
+package catchup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+)
+
+// missed is a webhook that GitHub failed to deliver.
+type missed struct {
+	Hook    github.Hook    `json:"hook"`
+	Attempt github.Attempt `json:"attempt"`
+}
+
+// arrived is emitted, with its GUID as the key, for a webhook that a run awaits.
+var arrived = flow.NewEvent[struct{}]("webhook.arrived")
+
+func (c *Catchup) defineRedeliver() (err error) {
+	c.redeliver, err = flow.Define(c.Engine, flow.Spec[missed]{
+		Name: "redeliver", Join: true, Key: func(m missed) string { return m.Attempt.GUID },
+		Together: flow.Together{Max: 1}, // so that a press never queues behind many of its writes
+		Tries:    8,
+	}, c.recover)
+	return err
+}
+
+// How one request for a redelivery went.
+const (
+	asked      = "asked"
+	notNeeded  = "already here"
+	notAllowed = "refused"
+)
+
+// recover asks for a webhook three times, and then fetches it.
+func (c *Catchup) recover(ctx context.Context, m missed) (string, error) {
+	how := asked
+	for _, wait := range []time.Duration{20 * time.Second, 40 * time.Second, 2 * time.Minute} {
+		var err error
+		if how, err = flow.Step(ctx, "ask", func(ctx context.Context) (string, error) { return c.askAgain(ctx, m) }); err != nil {
+			return "", err
+		}
+		if how == notAllowed {
+			break
+		}
+		if how == notNeeded {
+			return "arrived", nil
+		}
+		if _, ok := arrived.Wait(ctx, "wait", m.Attempt.GUID, wait); ok {
+			return "arrived", nil
+		}
+	}
+	if how == asked {
+		if err := flow.Do(ctx, "note the broken hook", func(ctx context.Context) error { return c.noteBroken(ctx, m) }); err != nil {
+			return "", err
+		}
+	}
+	return "fetched", flow.Do(ctx, "fetch", func(ctx context.Context) error { return retryable(c.fetch(ctx, m)) })
+}
+
+// askAgain fails only for a rate limit. Any other error may hide an attempt that
+// was made, and so counts as one.
+func (c *Catchup) askAgain(ctx context.Context, m missed) (string, error) {
+	here, err := records.Read(c.Records, func(tx *store.Tx) (bool, error) {
+		return c.Records.Received(tx, webhookKey(m.Attempt.GUID))
+	})
+	if here || err != nil {
+		return notNeeded, err
+	}
+	hook, err := c.locate(m.Hook)
+	if err != nil {
+		return "", err
+	}
+	err = c.GitHub.Redeliver(ctx, hook, m.Attempt.ID)
+	if _, limited := github.RetryAt(err); limited || ctx.Err() != nil {
+		return "", retryable(err)
+	}
+	if github.Refusal(err) != nil {
+		return notAllowed, nil
+	}
+	return asked, nil
+}
+
+// noteBroken records what GitHub says of the newest attempt, or else of the first.
+func (c *Catchup) noteBroken(ctx context.Context, m missed) error {
+	hook, err := c.locate(m.Hook)
+	if err != nil {
+		return err
+	}
+	last := m.Attempt
+	attempts, _, _ := c.GitHub.Attempts(ctx, hook, "")
+	if i := slices.IndexFunc(attempts, func(a github.Attempt) bool { return a.GUID == last.GUID }); i >= 0 {
+		last = attempts[i]
+	}
+	how := fmt.Sprintf("deliveries end in %q (%d)", last.Status, last.Code)
+	if last.OK() {
+		how = "deliveries are acknowledged by something other than this pager"
+	}
+	return c.changeHook(m.Hook.ID, func(h *records.Hook) { h.Broken = how })
+}
+
+func (c *Catchup) fetch(ctx context.Context, m missed) error {
+	hook, err := c.locate(m.Hook)
+	if err != nil {
+		return err
+	}
+	d, err := c.GitHub.Fetch(ctx, hook, m.Attempt.ID)
+	if err != nil {
+		return fmt.Errorf("a missed %s webhook could not be fetched: %w", m.Attempt.Event, err)
+	}
+	return c.Records.Update(func(tx *store.Tx) error { return c.receive(tx, d, d.Event+", fetched") })
+}
+
+// locate adds the present name of a hook's repository.
+func (c *Catchup) locate(hook github.Hook) (github.HookAt, error) {
+	repo, err := records.Read(c.Records, func(tx *store.Tx) (records.Repo, error) { return c.Records.Repo(tx, hook.Repo) })
+	return github.HookAt{Hook: hook, RepoName: repo.Name}, err
+}
+
+func (c *Catchup) changeHook(id int64, change func(*records.Hook)) error {
+	return c.Records.Update(func(tx *store.Tx) error { return c.Records.ChangeHook(tx, id, change) })
+}

@@ -1,0 +1,75 @@
+package show
+
+import (
+	"context"
+	"time"
+
+	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/telegram"
+)
+
+// noticeGap is the least time between two sounds for one item, new cards aside.
+const noticeGap = 10 * time.Minute
+
+// edit redraws the live card, and sounds a notice if its news deserves one.
+func (sh *showing) edit(ctx context.Context) error {
+	c := sh.rec.Card
+	drawn := card.Draw(sh.rec.Item, c.Nonce, sh.policy, sh.now)
+	if drawn.Digest() != c.Digest {
+		if _, err := sh.enter(ctx, c.Chat); err != nil {
+			return err
+		}
+		d := draft{Card: drawn}
+		if err := d.write(func(m telegram.Message) error { return sh.chat(c.Chat).Edit(ctx, c.Message.ID, m) }); err != nil {
+			return err
+		}
+		c.Digest = drawn.Digest()
+	}
+
+	status := sh.rec.Status(sh.now)
+	c.Settled, c.NoticeDue = status == item.StatusSettled, time.Time{}
+	if status == item.StatusOpen {
+		if err := sh.notify(ctx, &c); err != nil {
+			// The edit has been made, so the next try can begin at the notice.
+			_ = sh.Records.Amend(sh.rec.ID, func(rec *records.Record) { rec.Card.Digest = c.Digest })
+			return err
+		}
+	}
+	if status == item.StatusOpen || sh.rec.Aside != nil && !c.Settled && sh.rec.Need(sh.now).NewsSince(c.Seen) != item.Alarm {
+		c.Seen = sh.rec.Need(sh.now).Seen()
+	}
+	return sh.shown(func(rec *records.Record) {
+		c.Wanted = rec.Card.Wanted && !sh.rec.Card.Wanted // a wish made meanwhile stands
+		rec.Card = c
+		if c.Notice != sh.rec.Card.Notice {
+			rec.Note(sh.now, "a notice was sent")
+		}
+	})
+}
+
+// notify sounds a notice for news on a card, since an edit makes no sound. Talk
+// that follows soon after a sound gets none. A request to a particular person, or
+// a new alert, is never passed over: its notice waits for the gap to end.
+func (sh *showing) notify(ctx context.Context, c *records.Card) error {
+	need := sh.rec.Need(sh.now)
+	owed := need.PartsSince(c.Heard) >= item.Call
+	if !owed && need.NewsSince(c.Seen) < item.Call || !sh.mayRing() {
+		c.Heard = need.Seen()
+		return nil
+	}
+	if due := c.Sounded.Add(noticeGap); due.After(sh.now) {
+		if owed {
+			c.NoticeDue = due
+		}
+		return nil
+	}
+	sent, err := sh.chat(c.Chat).Send(ctx, telegram.Message{
+		Text: card.Notice(sh.rec.Item, sh.policy, sh.now), Topic: c.Topic, ReplyTo: c.Message.ID,
+	})
+	if err == nil {
+		c.Notice, c.Sounded, c.Heard = sent.ID, sh.now, need.Seen()
+	}
+	return err
+}

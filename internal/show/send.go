@@ -1,0 +1,105 @@
+package show
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+
+	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/telegram"
+)
+
+// send gives the item a new card, and follows a chat that has moved.
+func (sh *showing) send(ctx context.Context) error {
+	err := sh.sendHome(ctx)
+	to := movedTo(err)
+	if to == 0 {
+		return err
+	}
+	if err := sh.Records.Update(func(tx *store.Tx) error { return sh.Records.MoveChat(tx, sh.home, to) }); err != nil {
+		return err
+	}
+	sh.live = sh.live && sh.rec.Card.Chat != sh.home
+	sh.home = to
+	return sh.sendHome(ctx)
+}
+
+func (sh *showing) sendHome(ctx context.Context) error {
+	room, err := sh.enter(ctx, sh.home)
+	if err != nil {
+		return err
+	}
+	nonce := rand.Text()[:8]
+	drawn := card.Draw(sh.rec.Item, nonce, sh.policy, sh.now)
+	d := draft{Card: drawn}
+	loud := sh.isNews() && sh.mayRing()
+
+	var sent telegram.Sent
+	err = sh.inTopic(ctx, room, func(topic int64) (int64, error) {
+		err := d.write(func(m telegram.Message) (err error) {
+			m.Topic, m.Silent = topic, !loud
+			sent, err = sh.chat(sh.home).Send(ctx, m)
+			return err
+		})
+		return sent.Topic, err
+	})
+	if sent.ID == 0 {
+		return err
+	}
+	return errors.Join(err, sh.shown(func(rec *records.Record) {
+		sh.replaceCard(rec, records.Card{
+			Message: records.Message{Chat: sh.home, Topic: sent.Topic, ID: sent.ID},
+			Nonce:   nonce, Digest: drawn.Digest(),
+		}, loud)
+	}))
+}
+
+// isNews reports whether a new card tells of something, rather than standing in
+// for a deleted card or answering someone's own wish or doing.
+func (sh *showing) isNews() bool {
+	c := sh.rec.Card
+	return sh.rec.Status(sh.now) == item.StatusOpen && !c.Wanted &&
+		(c.Nonce == "" || sh.rec.Returning(sh.now) || sh.rec.Need(sh.now).NewsSince(c.Seen) != item.NoNews)
+}
+
+// replaceCard makes c the live card of rec, which may have changed since it was drawn.
+func (sh *showing) replaceCard(rec *records.Record, c records.Card, loud bool) {
+	c.Seen = sh.rec.Need(sh.now).Seen()
+	c.Heard, c.Sounded, c.Old, c.Fold = c.Seen, rec.Card.Sounded, rec.Card.Old, rec.Card.Fold
+	if sh.live {
+		c.Old = append(c.Old, rec.Card.Message)
+	}
+	note := "a card was sent silently"
+	if loud {
+		c.Sounded, note = sh.now, "a card was sent"
+	}
+	rec.Card = c
+	rec.Note(sh.now, note)
+	if sh.rec.Returning(sh.now) && rec.Aside != nil && rec.Aside.At.Equal(sh.rec.Aside.At) {
+		rec.Aside = nil
+	}
+}
+
+// A draft is a card on its way out, with the fallbacks that it has needed so far.
+type draft struct {
+	card.Card
+	plain, bare bool
+}
+
+// write calls try until Telegram takes the card, or refuses it for a reason
+// other than its formatting or a button's URL.
+func (d *draft) write(try func(telegram.Message) error) error {
+	for {
+		switch err := try(telegram.Message{Text: d.Text, Buttons: d.Buttons, Plain: d.plain}); {
+		case errors.Is(err, telegram.ErrFormatting) && !d.plain:
+			d.plain = true
+		case errors.Is(err, telegram.ErrButtonURL) && !d.bare:
+			d.Card, d.bare = d.WithoutLinkButtons(), true
+		default:
+			return err
+		}
+	}
+}

@@ -1,0 +1,148 @@
+// Package show makes the chat match the records. It is the only code that
+// sends, edits or deletes a card or a topic.
+//
+// There is no queue of messages. The live path ([Shower.Run]) and the schedule's
+// steps each take an item that is ahead of its card, or due, look at how it
+// stands now, and do what is missing. They do so one at a time per item.
+package show
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/telegram"
+)
+
+// A Layout says what gets a topic of its own.
+type Layout string
+
+// The layouts.
+const (
+	ByItem Layout = "item"
+	ByRepo Layout = "repo"
+	Plain  Layout = "plain"
+)
+
+// Config is what a [Shower] works with.
+type Config struct {
+	Records  *records.Records
+	Telegram *telegram.Client
+	Policy   func() item.Policy
+	Layout   Layout
+	Quiet    func(time.Time) bool // whether only urgent cards may sound
+	Log      *slog.Logger
+}
+
+// A Shower shows items. It is safe for concurrent use.
+type Shower struct {
+	Config
+	locks locks // by item, and by the owner of a shared topic
+
+	mu    sync.Mutex
+	rooms map[int64]room
+}
+
+// New returns a shower. It shows nothing until [Shower.Run] or one of its steps runs.
+func New(cfg Config) *Shower {
+	return &Shower{Config: cfg, rooms: map[int64]room{}}
+}
+
+// A showing is one go at one item, whose lock is held.
+type showing struct {
+	*Shower
+	rec    records.Record // as it was at now
+	now    time.Time
+	policy item.Policy
+
+	home  int64 // the chat that a new card goes to
+	live  bool  // it has a card, in a chat that is still pager's
+	muted bool
+}
+
+// begin reads an item. The showing is nil if the item is gone.
+func (s *Shower) begin(id item.ID) (*showing, error) {
+	rec, err := s.Records.Load(id)
+	if err != nil || rec.ID == "" {
+		return nil, err
+	}
+	sh := &showing{Shower: s, rec: rec, policy: s.Policy()}
+	sh.now = sh.policy.Now()
+	return sh, s.Records.View(func(tx *store.Tx) error {
+		route := sh.policy.Chat
+		if _, known, err := s.Records.Route(tx, sh.policy, rec.Verdict.Chat); err != nil {
+			return err
+		} else if known {
+			route = rec.Verdict.Chat
+		}
+		home, homeErr := s.Records.Chat(tx, route)
+		_, known, routeErr := s.Records.Route(tx, sh.policy, rec.Card.Chat)
+		moved, movedErr := s.Records.Chat(tx, rec.Card.Chat)
+		repo, repoErr := s.Records.Repo(tx, rec.Repo.ID)
+		sh.home, sh.muted = home, repo.MutedUntil.After(sh.now)
+		sh.live = rec.Card.Message.ID != 0 && known && moved == rec.Card.Chat
+		return errors.Join(homeErr, routeErr, movedErr, repoErr)
+	})
+}
+
+// card brings the item's card up to date. Follow-ups are left owed.
+func (sh *showing) card(ctx context.Context) error {
+	if sh.rec.NeedsCard(sh.now) {
+		return sh.send(ctx)
+	}
+	if sh.live {
+		if err := sh.edit(ctx); !isGone(err) {
+			return err
+		}
+		sh.live = false
+	}
+	if sh.rec.Status(sh.now) != item.StatusSettled && sh.rec.Card.Message.ID != 0 {
+		return sh.send(ctx) // somebody deleted it, or its chat has moved
+	}
+	return sh.shown(func(rec *records.Record) { rec.Card.Message = records.Message{} })
+}
+
+// shown records the change to the card, and that the item has been shown.
+func (sh *showing) shown(change func(*records.Record)) error {
+	topic, err := sh.misnamedTopic()
+	return errors.Join(err, sh.Records.Shown(sh.rec, sh.now, func(rec *records.Record) bool {
+		change(rec)
+		return len(rec.Card.Old) > 0 || topic.ID != 0
+	}))
+}
+
+// chat returns a chat to write to with the item's priority.
+func (sh *showing) chat(id int64) telegram.Chat {
+	switch lag := sh.rec.Lag; {
+	case sh.rec.NeedsCard(sh.now) && sh.rec.Need(sh.now).Urgent:
+		return sh.Telegram.Chat(id, telegram.Urgent)
+	case lag != nil && lag.Rank <= records.RankPressed:
+		return sh.Telegram.Chat(id, telegram.Prompt)
+	default:
+		return sh.Telegram.Chat(id, telegram.Normal)
+	}
+}
+
+// mayRing reports whether the settings let the item make a sound now.
+func (sh *showing) mayRing() bool {
+	need := sh.rec.Need(sh.now)
+	return need.Urgent || !need.Silent && !sh.muted && !sh.Quiet(sh.now)
+}
+
+// isGone reports whether a message can no longer be reached.
+func isGone(err error) bool {
+	return errors.Is(err, telegram.ErrMessageGone) || errors.Is(err, telegram.ErrTopicGone) || movedTo(err) != 0
+}
+
+// movedTo returns the chat's new id if err says that it has become a supergroup.
+func movedTo(err error) int64 {
+	if refusal, ok := errors.AsType[*telegram.Error](err); ok {
+		return refusal.MigrateTo
+	}
+	return 0
+}

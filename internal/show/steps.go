@@ -1,0 +1,86 @@
+package show
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/schedule"
+)
+
+// DueStep returns the step that shows the items whose wake time, for the step of
+// that name, has come.
+func (s *Shower) DueStep(name string) schedule.Step {
+	return schedule.Step{
+		Name: name,
+		Due:  func(now time.Time) ([]string, error) { return s.Records.Due(name, now) },
+		Next: func(after time.Time) (time.Time, error) { return s.Records.NextDue(name, after) },
+		Do:   s.scheduled,
+	}
+}
+
+// RenamesStep returns the step for refused renames, and other owed follow-ups.
+func (s *Shower) RenamesStep() schedule.Step { return s.failedStep("renames", true) }
+
+// BehindStep returns the step for the cards that the live path could not show.
+func (s *Shower) BehindStep() schedule.Step { return s.failedStep("behind", false) }
+
+func (s *Shower) failedStep(name string, tidying bool) schedule.Step {
+	return schedule.Step{
+		Name: name,
+		Due:  func(time.Time) ([]string, error) { return s.Records.Failed(tidying) },
+		Do:   s.scheduled,
+	}
+}
+
+// scheduled shows an item and tidies up after it. If its card fails, its record
+// is unchanged, and so it is due again. What has to wait for the rate limit is
+// handed to the live path, which will get to it before the next run does.
+func (s *Shower) scheduled(ctx context.Context, key string) error {
+	id := item.ID(key)
+	unlock, err := s.locks.lock(ctx, key)
+	if err != nil {
+		return err
+	}
+	defer s.Records.Nudge() // the live path passes over an item that is locked
+	defer unlock()
+
+	if err = s.showIfDue(ctx, id); err == nil {
+		err = s.tidyIfOwed(ctx, id)
+	}
+	if !mustWait(err) {
+		return err
+	}
+	if err := s.Records.Update(func(tx *store.Tx) error {
+		return s.Records.Change(tx, id, records.RankEdit, func(*records.Record) {})
+	}); err != nil {
+		return err
+	}
+	return schedule.ErrNotNow
+}
+
+func (s *Shower) showIfDue(ctx context.Context, id item.ID) error {
+	sh, err := s.begin(id)
+	if sh == nil || err != nil {
+		return err
+	}
+	due := !sh.rec.Due.At.IsZero() && !sh.rec.Due.At.After(sh.now)
+	if lag := sh.rec.Lag; !due && (lag == nil || lag.Rank == records.RankTidy) {
+		return nil
+	}
+	return sh.card(ctx)
+}
+
+func (s *Shower) tidyIfOwed(ctx context.Context, id item.ID) error {
+	sh, err := s.begin(id)
+	if sh == nil || err != nil || sh.rec.Lag == nil || sh.rec.Lag.Rank != records.RankTidy {
+		return err
+	}
+	if err = sh.tidy(ctx); err == nil || mustWait(err) {
+		return err
+	}
+	return errors.Join(err, s.noteFailure(id, true))
+}

@@ -1,0 +1,68 @@
+package show
+
+import (
+	"errors"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/telegram"
+)
+
+const (
+	// foldedAtOnce keeps the write short, so that no webhook waits for it.
+	foldedAtOnce = 100
+	// A chat that takes this many cards a minute has no storms worth counting.
+	stormProof = 500
+)
+
+// foldStorm moves the items that wait for their first card into the chat's
+// summary, if they are more than fit in a minute. It reports whether it did.
+func (sh *showing) foldStorm() (bool, error) {
+	fit := sh.Telegram.Chat(sh.home, telegram.Normal).PerMinute()
+	if sh.Layout == ByItem && sh.hasTopics(sh.home) {
+		fit = max(fit/2, 1) // a topic and a card
+	}
+	if sh.rec.Lag.Rank != records.RankNew || fit >= stormProof {
+		return false, nil
+	}
+	lane := records.Lane{Rank: records.RankNew, Chat: sh.rec.Verdict.Chat}
+	waiting, err := records.Read(sh.Records, func(tx *store.Tx) ([]item.ID, error) {
+		return sh.Records.InLane(tx, lane, fit+10*foldedAtOnce)
+	})
+	if err != nil || len(waiting) <= fit {
+		return false, err
+	}
+	for len(waiting) > 0 && err == nil {
+		n := min(len(waiting), foldedAtOnce)
+		err, waiting = sh.fold(waiting[:n]), waiting[n:]
+	}
+	return true, err
+}
+
+// fold leaves out the items whose cards are already on their way.
+func (sh *showing) fold(ids []item.ID) error {
+	var free []item.ID
+	for _, id := range ids {
+		if id == sh.rec.ID {
+			free = append(free, id)
+		} else if unlock, _ := sh.locks.try(string(id)); unlock != nil {
+			defer unlock()
+			free = append(free, id)
+		}
+	}
+	return sh.Records.Update(func(tx *store.Tx) (err error) {
+		for _, id := range free {
+			err = errors.Join(err, sh.Records.Fold(tx, id))
+		}
+		return err
+	})
+}
+
+// hasTopics assumes that a chat has them until Telegram has said otherwise.
+func (s *Shower) hasTopics(chat int64) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r, known := s.rooms[chat]
+	return !known || r.Topics
+}

@@ -1,0 +1,110 @@
+package show
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/schedule"
+	"github.com/pager/pager/telegram"
+)
+
+// tidy does the follow-ups of a card that is shown: it deletes the old cards and
+// renames the topic. One that fails does not keep the others from being tried.
+func (sh *showing) tidy(ctx context.Context) error {
+	var errs []error
+	for _, old := range sh.rec.Card.Old {
+		errs = append(errs, sh.retire(ctx, old))
+	}
+	errs = append(errs, sh.rename(ctx))
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil && !mustWait(err) }); i >= 0 {
+		return errs[i]
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	return sh.Records.Amend(sh.rec.ID, func(rec *records.Record) {
+		if rec.Revision == sh.rec.Revision {
+			rec.Lag = nil
+		}
+	})
+}
+
+// mustWait reports whether nothing failed, but the work has to be done later.
+func mustWait(err error) bool {
+	_, limited := errors.AsType[*telegram.LimitError](err)
+	return limited || errors.Is(err, schedule.ErrNotNow)
+}
+
+// retire deletes an old card, or takes its buttons if Telegram will not delete it.
+func (sh *showing) retire(ctx context.Context, old records.Message) error {
+	if schedule.CallsLeft(ctx) < 2 {
+		return schedule.ErrNotNow
+	}
+	chat := sh.Telegram.Chat(old.Chat, telegram.Normal)
+	err := chat.Delete(ctx, old.ID)
+	if errors.Is(err, telegram.ErrCannotDelete) {
+		err = chat.RemoveButtons(ctx, old.ID)
+	}
+	if err != nil && !isGone(err) {
+		return err
+	}
+	return sh.Records.Amend(sh.rec.ID, func(rec *records.Record) {
+		rec.Card.Old = slices.DeleteFunc(rec.Card.Old, func(m records.Message) bool { return m == old })
+	})
+}
+
+func (sh *showing) rename(ctx context.Context) error {
+	topic, err := sh.misnamedTopic()
+	if err != nil || topic.ID == 0 {
+		return err
+	}
+	if schedule.CallsLeft(ctx) < 3 { // entering the room may take two
+		return schedule.ErrNotNow
+	}
+	if _, err := sh.enter(ctx, topic.Chat); err != nil {
+		return err
+	}
+	err = sh.Telegram.Chat(topic.Chat, telegram.Normal).RenameTopic(ctx, topic.ID, topic.Name)
+	switch {
+	case err == nil:
+		return sh.Records.SetTopic(topic)
+	case isGone(err), errors.Is(err, telegram.ErrNoTopics) && !strings.Contains(err.Error(), "rights"):
+		return sh.forget(topic)
+	default:
+		return err
+	}
+}
+
+// Await waits until whatever is being shown of an item has been recorded. A card
+// can be pressed in the instant between its arrival and that.
+func (s *Shower) Await(ctx context.Context, id item.ID) error {
+	unlock, err := s.locks.lock(ctx, string(id))
+	if err == nil {
+		unlock()
+		s.Records.Nudge()
+	}
+	return err
+}
+
+// Disarm takes the buttons off a message that looks like an item's card, unless
+// it is the live one.
+func (s *Shower) Disarm(ctx context.Context, id item.ID, m records.Message) error {
+	if err := s.Await(ctx, id); err != nil {
+		return err
+	}
+	rec, err := s.Records.Load(id)
+	if err != nil && !errors.Is(err, records.ErrDamaged) {
+		return err
+	}
+	if rec.Card.Chat == m.Chat && rec.Card.Message.ID == m.ID {
+		return nil
+	}
+	if err := s.Telegram.Chat(m.Chat, telegram.Prompt).RemoveButtons(ctx, m.ID); !isGone(err) {
+		return err
+	}
+	return nil
+}
