@@ -77,7 +77,7 @@ func (w work) allow(ctx context.Context) (string, error) {
 func (w work) merge(ctx context.Context) (string, error) {
 	queued, err := w.mergeOne(ctx, "merge", w.Repo, w.target(), nil)
 	if queued {
-		return "Put in the merge queue", err
+		return "it is in the merge queue", err
 	}
 	return "", err
 }

@@ -29,16 +29,16 @@ func wordingOf(b item.Button) wording {
 		item.Unfold:     {icon: "📂", label: "Open"},
 		item.Retry:      {icon: "🔁", label: "Rerun"},
 		item.Reply:      {icon: "💬", label: "Reply", ask: askReply},
-		item.Post:       {"📨", "Post", askPost, "Posting", "Comment posted", "post the comment"},
-		item.Close:      {"🚪", "Close", askClose, "Closing", "Closed", "close it"},
-		item.Approve:    {"👍", "Approve", askApprove, "Approving", "Approved", "approve it"},
-		item.Merge:      {"🔀", "Merge", askMerge, "Merging", "Merged", "merge it"},
-		item.MergeGreen: {"🔀", "Merge", askMergeGreen, "Merging", "Merged", "merge"},
-		item.Rerun:      {"🔁", "Rerun", nil, "Asking for a rerun", "Rerun started", "rerun it"},
-		item.Allow:      {"▶️", "Allow run", askAllow, "Allowing the run", "Run allowed", "allow the run"},
-		item.Deploy:     {"🚀", "Deploy", askDeploy, "Approving the deployment", "Deployment approved", "deploy"},
-		item.Reject:     {"⛔", "Reject", askReject, "Rejecting the deployment", "Deployment rejected", "reject it"},
-		item.Dismiss:    {"🗑", "Dismiss", askDismiss, "Dismissing", "Dismissed", "dismiss"},
+		item.Post:       {"📨", "Post", askPost, "Posting", "posted", "post the comment"},
+		item.Close:      {"🚪", "Close", askClose, "Closing", "closed", "close it"},
+		item.Approve:    {"👍", "Approve", askApprove, "Approving", "approved", "approve it"},
+		item.Merge:      {"🔀", "Merge", askMerge, "Merging", "merged", "merge it"},
+		item.MergeGreen: {"🔀", "Merge", askMergeGreen, "Merging", "merged", "merge"},
+		item.Rerun:      {"🔁", "Rerun", nil, "Asking for a rerun", "started", "rerun it"},
+		item.Allow:      {"▶️", "Allow run", askAllow, "Allowing the run", "allowed", "allow the run"},
+		item.Deploy:     {"🚀", "Deploy", askDeploy, "Approving the deployment", "approved", "deploy"},
+		item.Reject:     {"⛔", "Reject", askReject, "Rejecting the deployment", "rejected", "reject it"},
+		item.Dismiss:    {"🗑", "Dismiss", askDismiss, "Dismissing", "dismissed", "dismiss"},
 	}[b]
 }
 
@@ -56,7 +56,7 @@ func (v view) buttons(nonce, url string) [][]telegram.Button {
 		case offer.Choice != "":
 			b.Label = w.icon + " " + offer.Choice
 		}
-		if offer.Choice == "" && slices.Contains([]item.Button{item.Later, item.Ignore, item.Done, item.Undo, item.Cancel}, offer.Button) {
+		if offer.Choice == "" && slices.Contains([]item.Button{item.Later, item.Ignore, item.Done, item.Undo}, offer.Button) {
 			common = append(common, b)
 		} else {
 			own = append(own, b)

@@ -1,6 +1,8 @@
 package card
 
 import (
+	"cmp"
+
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
 )
@@ -47,10 +49,10 @@ func (v view) action() telegram.HTML {
 	switch {
 	case !outcome.OK:
 		return telegram.Format("⚠️ Could not %s for %s: %s", name(w.failed), by, detail)
-	case detail != "":
-		return telegram.Format("☑️ %s, for %s", detail, by)
+	case detail == "" && v.Need(v.now).Over:
+		return telegram.Format("☑️ %s pressed %s", by, name(w.label)) // the card already says how it ended
 	default:
-		return telegram.Format("☑️ %s for %s", name(w.done), by)
+		return telegram.Format("☑️ %s pressed %s: %s", by, name(w.label), cmp.Or(detail, name(w.done)))
 	}
 }
 

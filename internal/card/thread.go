@@ -22,7 +22,7 @@ func threadFace(icon, noun telegram.HTML) func(view) face {
 		if !waits || word.Verb != item.Opened {
 			f.about += " by " + name(t.Page.Author.Login)
 		}
-		if t.Page.Ended != "" {
+		if t.Page.Ended != "" && v.Need(v.now).Open {
 			f.about += " · " + name(string(t.Page.Ended))
 		}
 		f.about += lead(" · ", few(t.Page.Labels))

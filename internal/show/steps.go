@@ -9,6 +9,7 @@ import (
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
+	"github.com/pager/pager/telegram"
 )
 
 // DueStep returns the step that shows the items whose wake time, for the step of
@@ -50,6 +51,9 @@ func (s *Shower) scheduled(ctx context.Context, key string) error {
 
 	if err = s.showIfDue(ctx, id); err == nil {
 		err = s.tidyIfOwed(ctx, id)
+	}
+	if refusal, ok := errors.AsType[*telegram.Error](err); ok {
+		return refusal // health shows Telegram's answer and nothing else
 	}
 	if !mustWait(err) {
 		return err

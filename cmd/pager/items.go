@@ -1,0 +1,40 @@
+package main
+
+import (
+	"net/http"
+
+	"github.com/pager/pager/internal/web"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/telegram"
+)
+
+type itemsCmd struct{ jsonFlag }
+
+func (itemsCmd) Help() string { return example("pager items --json") }
+
+func (c itemsCmd) Run(in invocation) error {
+	items, err := ask[[]web.Item](in, http.MethodGet, "/api/items")
+	if err != nil {
+		return err
+	}
+	return report(in, c.jsonFlag, items, func() {
+		heading := []string{"ID", "KIND", "STATUS", "SINCE", "WHERE", "TITLE"}
+		table(in.stdout, items, "Nothing is open.", heading, func(it web.Item) []string {
+			return []string{string(it.ID), string(it.Kind), standing(it), clock(it.Since), it.Repo + it.Ref, telegram.Cut(it.Title, 70)}
+		})
+	})
+}
+
+func standing(it web.Item) string {
+	status := string(it.Status)
+	if it.Status == item.StatusLater {
+		return "until " + clock(it.Until)
+	}
+	if it.Urgent {
+		status = "urgent"
+	}
+	if it.Card != "shown" {
+		status += ", " + it.Card
+	}
+	return status
+}

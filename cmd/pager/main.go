@@ -1,0 +1,94 @@
+// Pager turns what needs a person on GitHub into cards in a Telegram chat.
+//
+// Run "pager demo" to see it work, and "pager --help" for the commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	_ "time/tzdata" // a container often has no time zones of its own
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Config string `help:"The settings file (default: PAGER_CONFIG, else pager.toml in the data folder)." placeholder:"FILE"`
+
+	Demo    demoCmd    `cmd:"" help:"Watch pager work against built-in stand-ins, with no account or network."`
+	Serve   serveCmd   `cmd:"" help:"Run pager."`
+	Items   itemsCmd   `cmd:"" help:"List what is open."`
+	Why     whyCmd     `cmd:"" help:"Tell why something did or did not page."`
+	Audit   auditCmd   `cmd:"" help:"List who pressed what."`
+	Runs    runsCmd    `cmd:"" help:"Look at the step engine's runs, and stop or retry them."`
+	Version versionCmd `cmd:"" help:"Print the version."`
+}
+
+// An invocation is what a command gets from the process, so that tests can give their own.
+type invocation struct {
+	ctx            context.Context // ends at SIGINT or SIGTERM
+	environ        []string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	config         string // the --config flag
+}
+
+// The exit codes.
+const (
+	exitOK = iota
+	exitFailure
+	exitUsage
+)
+
+// A usageError is a mistake on the command line that the parser cannot see.
+type usageError struct{ error }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(invocation{ctx: ctx, environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, os.Args[1:]))
+}
+
+func run(in invocation, args []string) int {
+	var (
+		cli    commands
+		helped bool
+	)
+	parser := kong.Must(&cli,
+		kong.Name("pager"),
+		kong.Description("What needs a person on GitHub becomes a card in Telegram, with buttons that act.\n\nExample:\n\n\tpager demo"),
+		kong.Writers(in.stdout, in.stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Exit(func(int) { helped = true }),
+	)
+	if len(args) == 0 {
+		_, _ = parser.Parse([]string{"--help"}) // it stops at the missing command
+		return exitUsage
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case helped:
+		return exitOK
+	case err != nil:
+		err = usageError{err}
+	default:
+		in.config = cli.Config
+		err = command.Run(in)
+	}
+	if err == nil {
+		return exitOK
+	}
+	fmt.Fprintln(in.stderr, "pager:", err)
+	if _, usage := errors.AsType[usageError](err); usage {
+		fmt.Fprintln(in.stderr, `Try "pager --help".`)
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// example is the closing part of a command's help.
+func example(line string) string { return "Example:\n\n\t" + line }

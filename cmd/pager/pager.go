@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/act"
+	"github.com/pager/pager/internal/catchup"
+	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/show"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/schedule"
+	"github.com/pager/pager/telegram"
+)
+
+// A pager is all the parts, wired together.
+type pager struct {
+	cfg      *config.Config // as it was at the start
+	settings *settings
+	log      *slog.Logger
+
+	records    *records.Records
+	engine     *flow.Engine
+	telegram   *telegram.Client
+	catchup    *catchup.Catchup
+	shower     *show.Shower
+	actor      *act.Actor
+	schedule   *schedule.Schedule
+	started    time.Time
+	firstStart time.Time
+}
+
+// open opens the store and wires a pager to it. All its outside calls go through
+// transport. It works while Telegram and GitHub are down.
+func open(ctx context.Context, cfg *config.Config, transport http.RoundTripper, log *slog.Logger) (*pager, error) {
+	if err := cfg.PrepareData(); err != nil {
+		return nil, err
+	}
+	db, err := openStore(cfg)
+	if err != nil {
+		return nil, err
+	}
+	p := &pager{cfg: cfg, log: log, records: records.New(db, log), started: time.Now()}
+	if err := p.wire(ctx, schedule.Transport(transport)); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return p, nil
+}
+
+func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err error) {
+	cfg := p.cfg
+	if p.settings, err = newSettings(cfg, transport); err != nil {
+		return err
+	}
+	if err := p.recall(ctx); err != nil {
+		return err
+	}
+	p.engine = flow.New(p.records.DB, flow.Config{Logger: p.log})
+	p.telegram = telegram.New(telegram.Config{
+		Token: cfg.Telegram.Token.Reveal(), APIURL: cfg.Telegram.APIURL, Rate: cfg.Telegram.Rate,
+		HTTP: &http.Client{Transport: transport}, Logger: p.log,
+	})
+	p.shower = show.New(show.Config{
+		Records: p.records, Telegram: p.telegram, Policy: p.settings.policy, Log: p.log,
+		Layout: show.Layout(cfg.Telegram.Layout), Quiet: cfg.QuietHours.Contains,
+	})
+	p.catchup, err = catchup.New(catchup.Config{
+		Records: p.records, Engine: p.engine, GitHub: p.settings.shared, Policy: p.settings.policy, Log: p.log,
+		HookURL: p.hookURL(), FirstStart: p.firstStart,
+	})
+	if err != nil {
+		return err
+	}
+	p.actor, err = act.New(act.Config{
+		Records: p.records, Intake: p.catchup.Intake, Engine: p.engine, Telegram: p.telegram, Shower: p.shower,
+		Policy: p.settings.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
+		Status: p.status, Log: p.log,
+	})
+	p.schedule = p.newSchedule(p.steps())
+	return err
+}
+
+func (p *pager) hookURL() string {
+	if p.cfg.PublicURL == "" {
+		return ""
+	}
+	return p.cfg.PublicURL + "/github"
+}
+
+// run works until ctx ends, and returns once every part has stopped.
+func (p *pager) run(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	var parts sync.WaitGroup
+	defer parts.Wait()
+	defer stop()
+
+	parts.Go(func() { p.shower.Run(ctx) })
+	parts.Go(func() { p.schedule.Run(ctx) })
+	parts.Go(func() { p.greet(ctx) })
+	parts.Go(func() {
+		p.telegram.Poll(ctx, p.actor.Handle)
+		p.actor.Wait()
+	})
+	return p.engine.Run(ctx)
+}
+
+func (p *pager) close() {
+	if err := p.records.Close(); err != nil {
+		p.log.Error("The store did not close cleanly", "error", err)
+	}
+}
+
+// reload takes new rules and people, or keeps the old ones if the new are wrong.
+func (p *pager) reload(cfg *config.Config, err error) {
+	if err == nil {
+		err = p.settings.reload(cfg)
+	}
+	if err != nil {
+		p.log.Error("The settings were not reloaded; the old ones stay", "error", err)
+		return
+	}
+	p.log.Info("The rules and people were reloaded", "rules", len(cfg.Rules), "people", len(cfg.People))
+}

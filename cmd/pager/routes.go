@@ -1,0 +1,26 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/health"
+)
+
+func (p *pager) handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST /github", github.NewDoor(p.cfg.GitHub.WebhookSecret.Reveal(), p.catchup.Receive, p.log))
+	mux.Handle("GET /health", health.Handler(p.cfg.Health.Token.Reveal(), p.report))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") })
+	mux.HandleFunc("GET /readyz", p.ready)
+	return p.withAdmin(mux)
+}
+
+func (p *pager) ready(w http.ResponseWriter, _ *http.Request) {
+	if p.writeError() != nil {
+		http.Error(w, "the store cannot write", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ready")
+}

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/pager/pager/internal/intake"
+)
+
+type whyCmd struct {
+	URL string `arg:"" help:"Its address on GitHub, owner/name#12, or an item's id."`
+	jsonFlag
+}
+
+func (whyCmd) Help() string { return example("pager why https://github.com/acme/shop/issues/12") }
+
+func (c whyCmd) Run(in invocation) error {
+	stories, err := ask[[]intake.Story](in, http.MethodGet, "/api/why?about="+url.QueryEscape(c.URL))
+	if err != nil {
+		return err
+	}
+	return report(in, c.jsonFlag, stories, func() {
+		for _, story := range stories {
+			fmt.Fprintln(in.stdout, printable(story.Verdict))
+			for _, note := range story.Trail {
+				fmt.Fprintf(in.stdout, "  %s  %s\n", clock(note.At), printable(note.Text))
+			}
+		}
+	})
+}

@@ -1,0 +1,53 @@
+package web
+
+import (
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+)
+
+// An Item is one that is open, or put off until later.
+type Item struct {
+	ID     item.ID     `json:"id"`
+	Kind   item.Kind   `json:"kind"`
+	Status item.Status `json:"status"`
+	Urgent bool        `json:"urgent"`
+	Repo   string      `json:"repo"`
+	Ref    string      `json:"ref,omitempty"`
+	Title  string      `json:"title"`
+	URL    string      `json:"url,omitempty"`
+	Reason string      `json:"reason"`
+	Since  time.Time   `json:"since"`
+	Until  time.Time   `json:"until,omitzero"` // when one that was put off comes back
+	// Card is "shown", "waiting" for Telegram, or "in the summary" of a storm.
+	Card string `json:"card"`
+}
+
+// Items lists them chat by chat, the urgent and the oldest first.
+func (api API) Items() ([]Item, error) {
+	recs, err := api.Records.Listed()
+	items, now := make([]Item, 0, len(recs)), time.Now()
+	for _, rec := range recs {
+		items = append(items, describe(rec, now))
+	}
+	return items, err
+}
+
+func describe(rec records.Record, now time.Time) Item {
+	summary, need := rec.Summary(), rec.Need(now)
+	it := Item{
+		ID: rec.ID, Kind: rec.Kind, Status: rec.Status(now), Urgent: need.Urgent,
+		Repo: rec.Where(), Ref: summary.Ref, Title: summary.Title, URL: summary.URL,
+		Reason: need.Reason, Since: rec.Listing.Since.UTC().Truncate(time.Second), Card: "shown",
+	}
+	if it.Status == item.StatusLater {
+		it.Until = rec.Aside.Until.UTC().Truncate(time.Second)
+	}
+	if rec.Card.Fold != nil {
+		it.Card = "in the summary"
+	} else if rec.NeedsCard(now) {
+		it.Card = "waiting"
+	}
+	return it
+}
