@@ -108,8 +108,8 @@ func (e *Engine) ring(tx *store.Tx, r record) error {
 		return e.raise(tx, r)
 	case r.State.Ended():
 		return e.expire(tx, r)
-	case r.Deadline != 0 && r.Deadline <= now():
-		return e.stop(tx, r, &Failure{Name: NameFunctionTimeout, Message: "the run did not finish within its FinishTimeout"})
+	case r.overdue():
+		return e.stopOverdue(tx, r)
 	case r.Await != nil:
 		return e.settle(tx, r, r.Await.timeOut)
 	case r.State == Sleeping:

@@ -75,6 +75,7 @@ func (p *pass) conclude(res result) exit {
 				return p.engine.end(tx, r, Stopped)
 			}
 			r.Output = res.value
+			tx.AfterCommit(func() { p.shortcut.close(res.value) })
 			return p.engine.end(tx, r, Succeeded)
 		}
 	case res.fault.step != nil:

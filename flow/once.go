@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -14,28 +15,27 @@ import (
 // under its rules; its error is retried as a step's is.
 func Transact[T any](ctx context.Context, name string, fn func(*store.Tx) (T, error), options ...Option) (T, error) {
 	return durable[T](ctx, name, options, func(p *pass, s *entry, r retries) exit {
-		return p.transact(s, r, func(tx *store.Tx) ([]byte, error) { return encodeResult(fn(tx)) })
+		return p.transact(s, r, func(tx *store.Tx) (json.RawMessage, error) { return encodeResult(fn(tx)) })
 	})
 }
 
-func (p *pass) transact(s *entry, r retries, fn func(*store.Tx) ([]byte, error)) exit {
+func (p *pass) transact(s *entry, r retries, fn func(*store.Tx) (json.RawMessage, error)) exit {
 	p.died = false // a write that died left nothing behind
 	if s.Until > now() {
 		return p.sleep(s.Until)
 	}
-	var done entry
+	done := *s
 	var failure *fault
 	err := p.engine.insist(p.ctx, func() error {
 		err := p.write(func(tx *store.Tx) error {
 			failure = faultOf(errExited) // unless fn comes back
-			done = *s
 			p.inTransact.Store(true)
 			defer p.inTransact.Store(false)
-			err := guard(func() (err error) { done.Value, err = fn(tx); return err })
-			if failure = faultOf(err); err != nil {
-				return err
+			res := attempt(func() (json.RawMessage, error) { return fn(tx) })
+			if failure = res.fault; failure != nil {
+				return errors.New(failure.Message)
 			}
-			done.Ended, done.Until = now(), 0
+			done.Value, done.Ended, done.Until = res.value, now(), 0
 			return steps.Put(tx, stepKey(p.id, s.position), done)
 		})
 		if failure != nil {

@@ -32,13 +32,15 @@ type pass struct {
 	left       chan struct{}          // closed when no more calls are answered
 	atWork     atomic.Pointer[string] // the name of the step
 	inTransact atomic.Bool
+	stopped    atomic.Bool // set by the stop's write, so before it can cancel ctx
 
 	timer    *time.Timer // bounds the try at work, or else the code between steps
 	journal  journal
 	died     bool            // the last pass died, and no step has been charged for it
 	progress json.RawMessage // for OnStop, of the step that was stopped
 
-	current record // only writes touch it
+	shortcut *shortcut
+	current  record // only writes touch it
 }
 
 // An exit is how a pass leaves its run. It is called in the pass's last write.
@@ -61,6 +63,7 @@ func newPass(e *Engine, d *definition, r record, first bool) *pass {
 	p := &pass{
 		engine: e, shift: e.shift, flow: d, id: r.id, run: r, first: first,
 		calls: make(chan call), left: make(chan struct{}), died: r.Deaths > 0, current: r,
+		shortcut: &shortcut{over: make(chan struct{})},
 	}
 	p.ctx, p.cancel = context.WithCancel(e.shift.ctx)
 	return p
@@ -68,7 +71,7 @@ func newPass(e *Engine, d *definition, r record, first bool) *pass {
 
 func (p *pass) work() {
 	defer p.shift.passes.Done()
-	defer p.cancel()
+	defer p.abort()
 	how := p.prepare()
 	if how == nil {
 		how = p.play()
@@ -79,6 +82,12 @@ func (p *pass) work() {
 	if err != nil {
 		p.shift.unparked.Store(&err)
 	}
+}
+
+// abort cancels the pass, and sends those who wait for its result to the store.
+func (p *pass) abort() {
+	p.cancel()
+	p.shortcut.close(nil)
 }
 
 // prepare reads the journal. It returns an exit if the function cannot be called.
@@ -96,8 +105,10 @@ func (p *pass) prepare() exit {
 		return err
 	})
 	switch {
-	case err != nil || p.ctx.Err() != nil:
+	case err != nil || p.ctx.Err() != nil || p.stopped.Load():
 		return p.engine.requeue
+	case p.run.overdue(): // and the clock has yet to see it
+		return p.engine.stopOverdue
 	case damage != nil:
 		return p.fail(damage)
 	case p.run.Deaths > 1: // it died again before it came to a step
@@ -168,12 +179,30 @@ func (p *pass) serve(returned <-chan result) (how exit, unwinding bool) {
 func launch(fn func() (json.RawMessage, error)) <-chan result {
 	done := make(chan result, 1) // buffered: the caller may have given up
 	go func() {
-		var value json.RawMessage
-		var err error = errExited
-		defer func() { done <- result{value, faultOf(err)} }()
-		err = guard(func() (err error) { value, err = fn(); return err })
+		var res *result
+		defer func() {
+			if res == nil {
+				res = &result{fault: faultOf(errExited)}
+			}
+			done <- *res
+		}()
+		res = new(attempt(fn))
 	}()
 	return done
+}
+
+// attempt calls fn. Reading its error is guarded too, since that may be a nil
+// pointer whose methods panic.
+func attempt(fn func() (json.RawMessage, error)) (res result) {
+	panicked := guard(func() error {
+		value, err := fn()
+		res = result{value, faultOf(err)}
+		return nil
+	})
+	if panicked != nil {
+		res = result{fault: faultOf(panicked)}
+	}
+	return res
 }
 
 // within waits a while for a result, and reports whether it came.

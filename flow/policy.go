@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"math/rand/v2"
+	"slices"
 	"time"
 )
 
@@ -21,7 +22,7 @@ type Option interface{ apply(*retries) error }
 type Policy int
 
 const (
-	// Stepped, the default, has 4 tries and waits 5 s, 30 s, then always 3 min.
+	// Stepped is the default. It has 4 tries and waits 5 s, 30 s, then always 3 min.
 	Stepped Policy = iota
 	// Doubling has 5 tries and doubles from 1 s up to 1 h. Each wait is cut at
 	// random to between half and all of that.
@@ -102,7 +103,7 @@ type tally struct {
 
 // fail notes a failed try. It returns the time of the next, or false for none.
 func (t *tally) fail(f *fault, r retries) (instant, bool) {
-	t.Tries = append(t.Tries[:len(t.Tries):len(t.Tries)], FailedTry{now().time(), f.Failure})
+	t.Tries = append(slices.Clip(t.Tries), FailedTry{now().time(), f.Failure})
 	if f.final || t.counted() >= cmp.Or(r.tries, r.policy.tries()) {
 		return 0, false
 	}

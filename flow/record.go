@@ -26,8 +26,13 @@ func Statuses() []Status {
 	return []Status{Queued, Working, Sleeping, Stopping, Succeeded, Failed, Stopped}
 }
 
-// rank is a status in an index. It is stored, so the order must not change.
-func (s Status) rank() string { return string(rune('a' + slices.Index(Statuses(), s))) }
+// rank is a status in an index. It is stored, so the order must not change. The
+// statuses under way are adjacent, and follow the newest runs that succeeded, so
+// that a short run moves within one page.
+func (s Status) rank() string {
+	order := [...]Status{Succeeded, Queued, Working, Sleeping, Stopping, Failed, Stopped}
+	return string(rune('a' + slices.Index(order[:], s)))
+}
 
 // Ended reports whether s is Succeeded, Failed or Stopped.
 func (s Status) Ended() bool { return s == Succeeded || s == Failed || s == Stopped }
@@ -100,6 +105,8 @@ func (r *record) status() Status {
 
 // due is when the run's timer rings, or never.
 func (r *record) due() instant { return min(cmp.Or(r.Wake, never), cmp.Or(r.Deadline, never)) }
+
+func (r *record) overdue() bool { return r.Deadline != 0 && r.Deadline <= now() }
 
 // unwait takes the run out of its line, and ends its sleep or wait.
 func (r *record) unwait() { r.Stage, r.Ticket, r.Wake, r.Await, r.Leaving = 0, 0, 0, nil, false }

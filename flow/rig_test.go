@@ -187,21 +187,21 @@ func (r *rig) startAll(f simple, inputs ...string) {
 }
 
 // wait bounds the wait, since the engine's own timers keep the bubble alive.
-func (r *rig) wait(run running) (string, error) {
+func (r *rig) wait(run running) error {
 	ctx, cancel := context.WithTimeout(r.Context(), 30*day)
 	defer cancel()
-	return run.Wait(ctx)
+	_, err := run.Wait(ctx)
+	return err
 }
 
 func (r *rig) succeeds(run running) {
 	r.Helper()
-	_, err := r.wait(run)
-	r.check(err)
+	r.check(r.wait(run))
 }
 
 func (r *rig) fails(run running, name, text string) {
 	r.Helper()
-	_, err := r.wait(run)
+	err := r.wait(run)
 	if failed, ok := errors.AsType[*flow.RunError](err); !ok || failed.Status != flow.Failed || failed.Name != name {
 		r.Errorf("Wait = %v, want a failure named %s", err, name)
 	}
@@ -239,6 +239,7 @@ type disk struct {
 	store.Backend
 	commits, reads atomic.Int64
 	broken         atomic.Bool
+	spaces         sync.Map     // that have been written to
 	breakAt        atomic.Int64 // the first commit to be refused, if not 0
 }
 
@@ -270,6 +271,9 @@ func (tx diskTx) Commit(writes []store.Write) error {
 	}
 	if tx.disk.broken.Load() {
 		return errDisk
+	}
+	for _, w := range writes {
+		tx.disk.spaces.Store(w.Space, true)
 	}
 	return tx.Transaction.Commit(writes)
 }

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
@@ -14,6 +15,30 @@ type Run[Out any] struct {
 	ID string
 
 	engine *Engine
+	first  *shortcut // if the start found the run in memory
+}
+
+// A shortcut hands the result of a pass to the Runs that were made during it, so
+// that waiting for a run that needs only one pass takes no read.
+type shortcut struct {
+	over   chan struct{}
+	output json.RawMessage // if the run succeeded
+	once   sync.Once
+}
+
+// shortcut returns that of a run's pass, if it has one. Call it inside a write.
+func (e *Engine) shortcut(id string) *shortcut {
+	if p := e.live[id]; p != nil {
+		return p.shortcut
+	}
+	return nil
+}
+
+func (s *shortcut) close(output json.RawMessage) {
+	s.once.Do(func() {
+		s.output = output
+		close(s.over)
+	})
 }
 
 // Find returns one of the flow's runs by its id, or ErrNotFound.
@@ -35,24 +60,41 @@ func (run *Run[Out]) Wait(ctx context.Context) (Out, error) {
 	if s := scopeOf(ctx); s.pass != nil && s.try == nil {
 		return zero, misuse("a flow cannot call Run.Wait, which is not durable: use Invoke")
 	}
+	output, err := run.output(ctx)
+	if err != nil {
+		return zero, err
+	}
+	return decode[Out]("the run's result", output)
+}
+
+func (run *Run[Out]) output(ctx context.Context) (json.RawMessage, error) {
+	if run.first != nil {
+		select {
+		case <-run.first.over:
+			if run.first.output != nil {
+				return run.first.output, nil
+			}
+		case <-ctx.Done():
+		}
+	}
 	ended := run.engine.endings.subscribe(run.ID)
 	defer run.engine.endings.cancel(run.ID, ended)
 	r, err := run.engine.view(run.ID)
 	if err != nil {
-		return zero, err
+		return nil, err
 	}
 	last := &r
 	if !r.State.Ended() {
 		select {
 		case last = <-ended:
 		case <-ctx.Done():
-			return zero, ctx.Err()
+			return nil, ctx.Err()
 		}
 	}
 	if last.State != Succeeded {
-		return zero, last.runError()
+		return nil, last.runError()
 	}
-	return decode[Out]("the run's result", last.Output)
+	return last.Output, nil
 }
 
 func (r *record) runError() *RunError {

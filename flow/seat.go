@@ -90,7 +90,7 @@ func (e *Engine) admit(tx *store.Tx, d *definition, r record) error {
 	e.occupy(tx, d, 1)
 	tx.OnRollback(func() {
 		delete(e.live, r.id)
-		p.cancel()
+		p.abort()
 		p.shift.passes.Done()
 	})
 	tx.AfterCommit(func() { go p.work() })

@@ -28,9 +28,13 @@ func (f *Flow[In, Out]) Start(ctx context.Context, in In) (*Run[Out], error) {
 		return nil, err
 	}
 	s.lineage = lineageOf(ctx)
-	return f.handle(f.engine.once(ctx, "start "+f.def.name, s.input, func(tx *store.Tx) (string, error) {
-		return f.engine.start(tx, f.def, s)
-	}))
+	var first *shortcut
+	id, err := f.engine.once(ctx, "start "+f.def.name, s.input, func(tx *store.Tx) (string, error) {
+		id, err := f.engine.start(tx, f.def, s)
+		first = f.engine.shortcut(id)
+		return id, err
+	})
+	return f.handle(id, first, err)
 }
 
 // StartIn is Start inside the caller's Update: the run exists if that commits.
@@ -42,17 +46,18 @@ func (f *Flow[In, Out]) StartIn(tx *store.Tx, in In) (*Run[Out], error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.handle(f.engine.start(tx, f.def, s))
+	id, err := f.engine.start(tx, f.def, s)
+	return f.handle(id, f.engine.shortcut(id), err)
 }
 
-func (f *Flow[In, Out]) handle(id string, err error) (*Run[Out], error) {
+func (f *Flow[In, Out]) handle(id string, first *shortcut, err error) (*Run[Out], error) {
 	if err == nil && id == "" {
 		err = ErrDropped
 	}
 	if err != nil {
 		return nil, fmt.Errorf("start flow %q: %w", f.def.name, err)
 	}
-	return &Run[Out]{ID: id, engine: f.engine}, nil
+	return &Run[Out]{ID: id, engine: f.engine, first: first}, nil
 }
 
 func (f *Flow[In, Out]) prepare(in In) (start, error) {

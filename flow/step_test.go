@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"runtime"
 	"strings"
 	"testing"
@@ -319,11 +320,12 @@ func TestFailureOutsideAStep(t *testing.T) {
 		name  string
 		tries int
 	}{
-		"error":     {func(context.Context) error { return errNo }, flow.NameError, 4},
-		"panic":     {func(context.Context) error { panic("boom") }, flow.NamePanic, 4},
-		"timeout":   {untilCancelled, flow.NameTimeout, 4},
-		"NoRetry":   {func(context.Context) error { return flow.NoRetry(errNo) }, flow.NameNonRetriable, 1},
-		"StepError": {func(ctx context.Context) error { return flow.Do(ctx, "bad", untilCancelled, flow.Tries(1)) }, flow.NameTimeout, 0},
+		"error":       {func(context.Context) error { return errNo }, flow.NameError, 4},
+		"panic":       {func(context.Context) error { panic("boom") }, flow.NamePanic, 4},
+		"nil pointer": {func(context.Context) error { return (*fs.PathError)(nil) }, flow.NamePanic, 4},
+		"timeout":     {untilCancelled, flow.NameTimeout, 4},
+		"NoRetry":     {func(context.Context) error { return flow.NoRetry(errNo) }, flow.NameNonRetriable, 1},
+		"StepError":   {func(ctx context.Context) error { return flow.Do(ctx, "bad", untilCancelled, flow.Tries(1)) }, flow.NameTimeout, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			test(t, func(r *rig) {

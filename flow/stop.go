@@ -62,7 +62,9 @@ func (e *Engine) stopKey(tx *store.Tx, flow, key string) (stopped int, err error
 func (e *Engine) stop(tx *store.Tx, r record, reason *Failure) error {
 	p := e.live[r.id]
 	if p != nil {
-		tx.AfterCommit(p.cancel)
+		was := p.stopped.Swap(true)
+		tx.OnRollback(func() { p.stopped.Store(was) })
+		tx.AfterCommit(p.abort)
 	}
 	if r.Stopping {
 		return e.end(tx, r, Stopped)
@@ -86,6 +88,10 @@ func (e *Engine) stop(tx *store.Tx, r record, reason *Failure) error {
 		return err
 	}
 	return e.makeWay(tx, &r)
+}
+
+func (e *Engine) stopOverdue(tx *store.Tx, r record) error {
+	return e.stop(tx, r, &Failure{Name: NameFunctionTimeout, Message: "the run did not finish within its FinishTimeout"})
 }
 
 // Retry takes up a failed run again, from the step that failed it and with all of

@@ -32,8 +32,7 @@ func (r *rig) noteEnds() {
 
 func (r *rig) stopped(run running) {
 	r.Helper()
-	_, err := r.wait(run)
-	r.is(err, flow.ErrStopped)
+	r.is(r.wait(run), flow.ErrStopped)
 }
 
 func nap(d time.Duration) func(context.Context, string) error {
@@ -92,6 +91,40 @@ func TestKeyCanBeStoppedAndStartedAnewInOneWrite(t *testing.T) {
 		}))
 		r.stopped(old)
 		r.equal("the new run", r.inspect(fresh).Status, flow.Working)
+	})
+}
+
+func TestRunStoppedInTheWriteThatStartsItDoesNothing(t *testing.T) {
+	test(t, func(r *rig) {
+		f := r.define(spec{Key: firstLetter}, r.busy)
+		r.run()
+		r.check(r.db.Update(func(tx *store.Tx) error {
+			_, startErr := f.StartIn(tx, "a")
+			tx.AfterCommit(func() { time.Sleep(time.Second) }) // holds up the hooks that follow
+			_, stopErr := f.StopIn(tx, "a")
+			return errors.Join(startErr, stopErr)
+		}))
+		r.noted()
+	})
+}
+
+func TestRunThatPassedItsFinishTimeoutWhileDownStartsNoStep(t *testing.T) {
+	test(t, func(r *rig) {
+		s := spec{FinishTimeout: time.Minute, Together: flow.Together{Max: 300}}
+		f := r.oneStep(s, untilCancelled)
+		r.run()
+		r.check(r.db.Update(func(tx *store.Tx) (err error) {
+			for i := 0; i < s.Together.Max && err == nil; i++ {
+				_, err = f.StartIn(tx, "x")
+			}
+			return err
+		}))
+		r.restart()
+		r.pass(time.Hour)
+		r.oneStep(s, r.refuse)
+		r.run()
+		r.noted()
+		r.equal("stopped", len(r.list(flow.Query{Status: flow.Stopped, Limit: 1000})), s.Together.Max)
 	})
 }
 
@@ -232,7 +265,9 @@ func TestStopByAnEngineWithoutFlowsIsToldLater(t *testing.T) {
 
 func TestOnFailureHearsOnlyOfItsOwnFlowsFailures(t *testing.T) {
 	test(t, func(r *rig) {
-		body := func(ctx context.Context, in string) error { return errors.Join(nap(time.Second)(ctx, in), flow.NoRetry(errNo)) }
+		body := func(ctx context.Context, in string) error {
+			return errors.Join(nap(time.Second)(ctx, in), flow.NoRetry(errNo))
+		}
 		f := r.define(spec{OnFailure: func(ctx context.Context, end flow.End) error { return r.mark(ctx, string(end.Input)) }}, body)
 		r.run()
 		r.start(r.define(spec{Name: "other"}, body), "other")

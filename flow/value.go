@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
+	"sync"
 	"time"
 	"unicode/utf8"
 )
@@ -31,13 +32,29 @@ func encode[T any](what string, v T) (json.RawMessage, error) {
 // of its digits.
 func decode[T any](what string, data json.RawMessage) (T, error) {
 	var v, zero T
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(&v); err != nil {
+	d := decoders.Get().(*decoder)
+	d.source.Reset(data)
+	if err := d.Decode(&v); err != nil {
 		return zero, misuse("%s does not fit the type %T, so use a type that reads what was stored: %w", what, v, err)
+	}
+	if len(data) <= 64<<10 { // or the pool would hold on to its buffer
+		decoders.Put(d)
 	}
 	return v, nil
 }
+
+// A decoder is kept for reuse: making one costs more than most values do to decode.
+type decoder struct {
+	*json.Decoder
+	source bytes.Reader
+}
+
+var decoders = sync.Pool{New: func() any {
+	d := &decoder{}
+	d.Decoder = json.NewDecoder(&d.source)
+	d.UseNumber()
+	return d
+}}
 
 func checkName(of, name string) error {
 	if name == "" || len(name) > MaxName || !utf8.ValidString(name) {

@@ -245,7 +245,9 @@ func TestWriteToATableStartsARunInThatWrite(t *testing.T) {
 		for name, key := range map[string]func(write) string{"by row": nil, "own key": func(write) string { return "all" }} {
 			low := flow.OnWrite(stock, func(w write) bool { return w.New != nil && *w.New < 3 })
 			_, err := flow.Define(r.engine, flow.Spec[write]{Name: name, Key: key, On: []flow.Trigger[write]{low}},
-				func(ctx context.Context, w write) (int, error) { return 0, r.mark(ctx, []byte(w.Key), w.Old != nil, *w.New) })
+				func(ctx context.Context, w write) (int, error) {
+					return 0, r.mark(ctx, []byte(w.Key), w.Old != nil, *w.New)
+				})
 			r.check(err)
 		}
 		put := func(key string, n int, outcome error) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -108,13 +109,29 @@ func (t *boltTx) Commit(writes []Write) error {
 
 func (t *boltTx) commit(writes []Write) (err error) {
 	defer catchDamage(&err, watchFaults())
-	var bucket *bolt.Bucket
-	for i, w := range writes {
-		if i == 0 || w.Space != writes[i-1].Space {
-			if bucket, err = t.tx.CreateBucketIfNotExists([]byte(w.Space)); err != nil {
-				return err
-			}
+	for len(writes) > 0 {
+		n := 1
+		for n < len(writes) && writes[n].Space == writes[0].Space {
+			n++
 		}
+		if err := t.apply(writes[0].Space, writes[:n]); err != nil {
+			return err
+		}
+		writes = writes[n:]
+	}
+	return t.tx.Commit()
+}
+
+func (t *boltTx) apply(space string, writes []Write) error {
+	bucket, err := t.tx.CreateBucketIfNotExists([]byte(space))
+	if err != nil {
+		return err
+	}
+	// A page split in half stays half empty if keys only ever come at the end.
+	if last, _ := bucket.Cursor().Last(); bytes.Compare(last, boltKey(writes[len(writes)-1].Key)) <= 0 {
+		bucket.FillPercent = 0.9
+	}
+	for _, w := range writes {
 		if w.Value == nil {
 			err = bucket.Delete(boltKey(w.Key))
 		} else {
@@ -124,7 +141,7 @@ func (t *boltTx) commit(writes []Write) (err error) {
 			return err
 		}
 	}
-	return t.tx.Commit()
+	return nil
 }
 
 // shows reports whether readers may see a transaction, as they do when only its

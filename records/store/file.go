@@ -18,6 +18,9 @@ import (
 const (
 	lockWait = time.Second
 
+	// pageSize is twice the usual, for shallower trees and so fewer writes a commit.
+	pageSize = 8 << 10
+
 	// No table's name begins with a slash.
 	metaBucket = "/store"
 	formatKey  = "format"
@@ -49,7 +52,6 @@ func openBolt(path string) (*bolt.DB, error) {
 	}
 	return bolt.Open(path, 0o600, &bolt.Options{
 		Timeout:         lockWait,
-		FreelistType:    bolt.FreelistMapType,
 		InitialMmapSize: initialMapSize(),
 		NoStatistics:    true,
 	})
@@ -88,7 +90,7 @@ func create(path string) error {
 }
 
 func initialize(path string) error {
-	db, err := bolt.Open(path, 0o600, nil)
+	db, err := bolt.Open(path, 0o600, &bolt.Options{PageSize: pageSize})
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func TestSecondOpenIsToldOfTheLock(t *testing.T) {
 }
 
 func TestUnreadableFileIsReportedAndLeftAlone(t *testing.T) {
-	page := os.Getpagesize()
+	const page = 8 << 10
 	good := fileAfter(t, func(*bolt.Tx) error { return nil })
 	for name, c := range map[string]struct {
 		file []byte
