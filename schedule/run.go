@@ -31,7 +31,8 @@ const (
 type run struct {
 	ledger *ledger
 	budget budget
-	failed atomic.Bool
+	tried  atomic.Int32
+	failed atomic.Int32
 }
 
 // A queue holds the items of one step that a run has yet to try.
@@ -42,7 +43,8 @@ type queue struct {
 
 func (s *Schedule) runOnce(ctx context.Context, started time.Time) {
 	r := &run{ledger: s.ledger, budget: budget{calls: s.calls}}
-	end := time.Now().Add(min(s.cron.Period(), runTime))
+	began := time.Now()
+	end := began.Add(min(s.cron.Period(), runTime))
 
 	queues := make([]*queue, len(s.steps))
 	for i, step := range s.steps {
@@ -58,10 +60,20 @@ func (s *Schedule) runOnce(ctx context.Context, started time.Time) {
 			break
 		}
 	}
-	if ctx.Err() == nil && !r.failed.Load() {
-		s.ledger.complete()
+	if ctx.Err() == nil {
+		s.ledger.finish(Outcome{
+			Started: started, Took: time.Since(began), Calls: s.calls - r.budget.left(),
+			Tried: int(r.tried.Load()), Left: untried(queues), Failed: int(r.failed.Load()),
+		})
 	}
 	s.ledger.persist()
+}
+
+func untried(queues []*queue) (n int) {
+	for _, q := range queues {
+		n += len(q.ids)
+	}
+	return n
 }
 
 // list returns a step's due items in the order in which to try them.
@@ -125,6 +137,7 @@ func (r *run) turn(ctx context.Context, q *queue, share int) {
 // try does one item, gives back the reserved calls that it did not make, and
 // returns how many it made.
 func (r *run) try(ctx context.Context, step Step, id string) (calls int) {
+	r.tried.Add(1)
 	r.ledger.noteTry(step.Name, id)
 	var m meter
 	_, err := isolate(ctx, ItemTimeout, func(ctx context.Context) (struct{}, error) {
@@ -139,7 +152,7 @@ func (r *run) try(ctx context.Context, step Step, id string) (calls int) {
 }
 
 func (r *run) fail(ctx context.Context, step, id string, err error) {
-	r.failed.Store(true)
+	r.failed.Add(1)
 	r.ledger.fail(ctx, step, id, err)
 }
 

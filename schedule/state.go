@@ -26,6 +26,20 @@ type State struct {
 	// Tried lists, by step, up to 1,000 items that were tried and may still be
 	// due, from the longest untried to the latest.
 	Tried map[string][]string `json:"tried,omitempty"`
+	// History holds the last 12 runs, the newest first.
+	History []Outcome `json:"history,omitempty"`
+}
+
+// An Outcome says how one run went.
+type Outcome struct {
+	Started time.Time     `json:"started"`
+	Took    time.Duration `json:"took"`
+	// Tried counts the items that it tried, and Left those that it did not reach.
+	Tried int `json:"tried,omitempty"`
+	Left  int `json:"left,omitempty"`
+	// Failed counts the items that failed, and the steps that could not list theirs.
+	Failed int `json:"failed,omitempty"`
+	Calls  int `json:"calls,omitempty"`
 }
 
 // A Failure says what failed, and holds nothing of what the item says.
@@ -41,6 +55,7 @@ type Failure struct {
 
 const (
 	maxSavedTries = 1000
+	maxHistory    = 12
 	maxErrorRunes = 500
 	// storeTimeout bounds Load and Save. It is short because a shutdown waits
 	// for Save, and one that takes longer still finishes in the background.
@@ -96,6 +111,7 @@ func (l *ledger) snapshot() State {
 	if state.Failure != nil {
 		state.Failure = new(*state.Failure)
 	}
+	state.History = slices.Clone(state.History)
 	state.Tried = map[string][]string{}
 	for step, ids := range l.state.Tried {
 		if ids = latestTries(ids); len(ids) > 0 {
@@ -105,10 +121,15 @@ func (l *ledger) snapshot() State {
 	return state
 }
 
-func (l *ledger) complete() {
+// finish notes a run that no shutdown cut short.
+func (l *ledger) finish(o Outcome) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.state.Completed = wallClock()
+	if o.Failed == 0 {
+		l.state.Completed = wallClock()
+	}
+	kept := l.state.History[:min(len(l.state.History), maxHistory-1)]
+	l.state.History = append([]Outcome{o}, kept...)
 }
 
 // fail logs a failure and notes it, unless ctx has ended: what goes wrong
