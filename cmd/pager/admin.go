@@ -8,7 +8,15 @@ import (
 
 // withAdmin adds the routes for pager's owner to the public ones.
 func (p *pager) withAdmin(mux *http.ServeMux) http.Handler {
-	api := web.API{Records: p.records, Engine: p.engine, Policy: p.settings.policy}
-	mux.Handle("/api/", api.Handler(p.cfg.Admin.Token.Reveal()))
-	return mux
+	dashboard, token := p.dashboard(), p.cfg.Admin.Token.Reveal()
+	dashboard.Mount(mux, token)
+	mux.Handle("/api/", dashboard.API.Handler(token))
+	return p.withMetrics(mux)
+}
+
+func (p *pager) dashboard() web.Dashboard {
+	return web.Dashboard{
+		API:    web.API{Records: p.records, Engine: p.engine, Policy: p.settings.policy},
+		Report: p.report, Schedule: p.schedule.State,
+	}
 }

@@ -1,11 +1,13 @@
-// Package web serves the API that the command line calls.
+// Package web serves pager's owner: the dashboard, and the API that the command
+// line calls.
 package web
 
 import (
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,15 +35,7 @@ func (api API) Handler(token string) http.Handler {
 	mux.Handle("GET /api/runs/{id}", answer(api.run))
 	mux.Handle("POST /api/runs/{id}/stop", answer(api.after(api.Engine.Stop)))
 	mux.Handle("POST /api/runs/{id}/retry", answer(api.after(api.Engine.Retry)))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		given, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-		if token == "" || subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1 {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "the admin token is missing or wrong", http.StatusUnauthorized)
-			return
-		}
-		mux.ServeHTTP(w, r)
-	})
+	return Bearer("admin", token, mux)
 }
 
 // answer serves what fn returns as JSON, or its error as text.
@@ -58,11 +52,14 @@ func answer[T any](fn func(*http.Request) (T, error)) http.HandlerFunc {
 	}
 }
 
+// errRequest marks a mistake in a request's parameters.
+var errRequest = errors.New("bad request")
+
 func statusOf(err error, r *http.Request) int {
 	switch {
 	case errors.Is(err, flow.ErrNotFound):
 		return http.StatusNotFound
-	case errors.Is(err, intake.ErrAddress):
+	case errors.Is(err, intake.ErrAddress), errors.Is(err, records.ErrCursor), errors.Is(err, errRequest):
 		return http.StatusBadRequest
 	case r.Method == http.MethodPost:
 		return http.StatusConflict
@@ -83,11 +80,20 @@ func (api API) audit(r *http.Request) ([]records.Entry, error) {
 }
 
 func (api API) runs(r *http.Request) ([]flow.Summary, error) {
-	runs, err := api.Engine.Runs(flow.Query{
-		Flow: r.FormValue("flow"), Key: r.FormValue("key"), Status: flow.Status(r.FormValue("status")),
-		After: r.FormValue("after"), Limit: limit(r),
-	})
-	return append([]flow.Summary{}, runs...), err
+	q, err := runQuery(r, limit(r))
+	if err != nil {
+		return nil, err
+	}
+	return api.Engine.Runs(q)
+}
+
+func runQuery(r *http.Request, limit int) (flow.Query, error) {
+	field := func(name string) string { return strings.TrimSpace(r.FormValue(name)) }
+	q := flow.Query{Flow: field("flow"), Key: field("key"), Status: flow.Status(field("status")), After: field("after"), Limit: limit}
+	if q.Status != "" && !slices.Contains(flow.Statuses(), q.Status) {
+		return q, fmt.Errorf("%w: the status must be one of %s", errRequest, flow.Statuses())
+	}
+	return q, nil
 }
 
 func (api API) run(r *http.Request) (flow.Detail, error) {

@@ -18,6 +18,7 @@ type Item struct {
 	Title  string      `json:"title"`
 	URL    string      `json:"url,omitempty"`
 	Reason string      `json:"reason"`
+	Rule   int         `json:"rule,omitempty"` // that matched, counted from 1
 	Since  time.Time   `json:"since"`
 	Until  time.Time   `json:"until,omitzero"` // when one that was put off comes back
 	// Card is "shown", "waiting" for Telegram, or "in the summary" of a storm.
@@ -39,7 +40,7 @@ func describe(rec records.Record, now time.Time) Item {
 	it := Item{
 		ID: rec.ID, Kind: rec.Kind, Status: rec.Status(now), Urgent: need.Urgent,
 		Repo: rec.Where(), Ref: summary.Ref, Title: summary.Title, URL: summary.URL,
-		Reason: need.Reason, Since: rec.Listing.Since.UTC().Truncate(time.Second), Card: "shown",
+		Reason: need.Reason, Rule: rec.Verdict.Rule, Since: rec.Listing.Since.UTC().Truncate(time.Second), Card: "shown",
 	}
 	if it.Status == item.StatusLater {
 		it.Until = rec.Aside.Until.UTC().Truncate(time.Second)
