@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/pager/pager/item"
 )
@@ -93,18 +95,28 @@ func (c *Client) readGate(ctx context.Context, it item.Item) ([]item.Signal, err
 	}
 	if gate != nil {
 		d.Wait.Certain = true
+		if !d.Waits() { // the end was that of another job in the same environment
+			d.Wait.At = d.End.At.Add(time.Second)
+		}
 	} else {
 		d.End = item.Review{Attempt: d.Wait.Attempt, At: d.Wait.At}
 	}
 	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Deployment: &d}}), nil
 }
 
+// Decided reports whether [Client.Decide] has gone through with this key.
+func (c *Client) Decided(ctx context.Context, repo item.Repo, run int64, key string) (bool, error) {
+	type decision struct{ Comment string }
+	all, err := get[[]decision](ctx, c, in(repo, "/actions/runs/%d/approvals", run))
+	return slices.ContainsFunc(all, func(d decision) bool { return strings.Contains(d.Comment, key) }), err
+}
+
 // Decide ends a wait. The state is "approved" or "rejected".
-func (c *Client) Decide(ctx context.Context, repo item.Repo, run int64, gate Gate, state string) error {
+func (c *Client) Decide(ctx context.Context, repo item.Repo, run int64, gate Gate, state, key string) error {
 	body := struct {
 		Environments []int64 `json:"environment_ids"`
 		State        string  `json:"state"`
 		Comment      string  `json:"comment"`
-	}{[]int64{gate.ID}, state, "Decided from Telegram with pager"}
+	}{[]int64{gate.ID}, state, "Decided in Telegram (pager " + key + ")"}
 	return c.write(ctx, http.MethodPost, in(repo, "/actions/runs/%d/pending_deployments", run), body, nil)
 }

@@ -15,6 +15,7 @@ type run struct {
 	Attempt    int    `json:"run_attempt"`
 	Workflow   int64  `json:"workflow_id"`
 	Name       string `json:"name"`
+	Title      string `json:"display_title"`
 	Event      string `json:"event"`
 	Status     string `json:"status"`
 	Conclusion string `json:"conclusion"`
@@ -35,7 +36,7 @@ type run struct {
 }
 
 func (r run) item() item.Run {
-	subject, _, _ := strings.Cut(r.Commit.Message, "\n")
+	subject, _, _ := strings.Cut(cmp.Or(r.Commit.Message, r.Title), "\n")
 	return item.Run{
 		ID: r.ID, Number: r.Number, Attempt: max(r.Attempt, 1), Result: r.result(), At: r.Updated.Time,
 		Name: cut(cmp.Or(r.Name, "Workflow"), 100), URL: r.URL, Actor: r.Actor.actor(""),

@@ -12,6 +12,7 @@ type Deployment struct {
 	Run         Run    `json:"run"`
 	Wait        Review `json:"wait,omitzero"`
 	End         Review `json:"end,omitzero"`
+	Decision    Review `json:"decision,omitzero"` // the newest end that was somebody's
 }
 
 // A Review is the start or the end of a deployment's wait.
@@ -33,6 +34,18 @@ func (r Review) rank() Rank {
 	return rank
 }
 
+func (r Review) second() Rank { return Review{Attempt: r.Attempt, At: r.At}.rank() }
+
+// Waits reports whether the newest wait began after the newest end.
+func (d Deployment) Waits() bool { return d.Wait.second().after(d.End.second()) }
+
+// contradicts doubts every wait that meets an end which was nobody's decision:
+// a run may have several jobs in one environment, and their statuses look alike.
+func (d Deployment) contradicts(o Deployment) bool {
+	both := d.merge(o)
+	return both.Run.Result == Running && both.Wait.Attempt > 0 && both.End.Attempt > 0 && !both.End.Certain
+}
+
 // timerDoubt is how long a wait that may be a mere timer stays quiet, so that
 // GitHub can be asked. If there is no answer by then, it pages.
 const timerDoubt = 30 * time.Second
@@ -48,7 +61,20 @@ func (d Deployment) merge(o Deployment) Deployment {
 		Run:         newerRun(d.Run, o.Run),
 		Wait:        latest(d.Wait, o.Wait),
 		End:         latest(d.End, o.End),
+		Decision:    latest(d.decision(), o.decision()),
 	}
+}
+
+func (d Deployment) decision() Review {
+	if d.End.Certain {
+		return latest(d.Decision, d.End)
+	}
+	return d.Decision
+}
+
+// Decided returns the decision on the newest wait, if it is known.
+func (d Deployment) Decided() (Review, bool) {
+	return d.Decision, d.Decision.Certain && !d.Wait.second().after(d.Decision.second())
 }
 
 func (d Deployment) summary(Repo) Summary {
@@ -63,18 +89,17 @@ func (d Deployment) traits() Traits {
 }
 
 func (d Deployment) need(_ Item, now time.Time) Need {
-	second := func(r Review) Rank { return Review{Attempt: r.Attempt, At: r.At}.rank() }
 	switch due := d.Wait.At.Add(timerDoubt); {
 	case d.Run.Result != Running && d.Run.Attempt >= d.Wait.Attempt:
 		return Need{Over: true, Reason: "its run has ended"}
-	case !second(d.Wait).after(second(d.End)):
-		return Need{Over: true, Reason: "it does not wait for a review"}
+	case !d.Waits():
+		return Need{Over: true, Reason: "it is not waiting for a review"}
 	case !d.Wait.Certain && due.After(now):
 		return Need{Reason: "it may only be waiting for a timer", Next: Wake{due, StepLater}}
 	}
 	return Need{
 		Open: true, Urgent: true, Reason: "it waits for a review",
-		newest: second(d.Wait), newestNews: Repeat, allClear: d.End.rank(),
+		newest: d.Wait.second(), newestNews: Repeat, allClear: d.End.rank(),
 		parts: []part{{fmt.Sprint("attempt ", d.Wait.Attempt), Alarm}},
 	}
 }

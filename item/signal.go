@@ -38,14 +38,16 @@ func (it Item) Apply(s Signal, team Team) Item {
 	return it
 }
 
-// Contradicts reports whether the signal disagrees with the item about one and
-// the same second, so that only GitHub can say which is right.
+// Contradicts reports whether the signal disagrees with the item in a way that
+// time cannot settle, so that only GitHub can say which is right.
 func (it Item) Contradicts(s Signal) bool {
 	switch {
 	case s.Asked:
 		return false
 	case it.Thread != nil:
 		return it.Thread.contradicts(*s.Thread)
+	case it.Deployment != nil:
+		return it.Deployment.contradicts(*s.Deployment)
 	case it.Alerts != nil:
 		return it.Alerts.contradicts(*s.Alerts)
 	case it.Dependency != nil:

@@ -138,7 +138,7 @@ func TestAnOldCardThatCannotBeDeletedLosesItsButtons(t *testing.T) {
 		r.repo.OpenIssue("visitor", "Some day", "")
 		old := r.card("Some day")
 		r.press(old, "Later")
-		r.pass(72*time.Hour + time.Minute)
+		r.away(3 * day)
 		equal(r, "the old card is deleted", r.now(old).Deleted, false)
 		r.offers(old)
 		r.offers(r.card("Some day"), "Reply", "Close", "Later", "Ignore", "Done", "Open")

@@ -26,9 +26,13 @@ func (c demoCmd) Run(in invocation) error {
 	if !isLoopback(address) {
 		return usageError{fmt.Errorf("--listen %q is not a loopback address such as %s; the demo asks for no token", address, demoAddress)}
 	}
-	// The rate is one that a person does not reach, and a storm does.
-	return onStage(in.ctx, func(s *stage) error { return serveDemo(in.ctx, s, address, in.stdout) },
-		"PAGER_LATER=10s,1h,tomorrow", "PAGER_SCHEDULE_CRON=@every 5s", "PAGER_TELEGRAM_RATE=200")
+	return onStage(in.ctx, func(s *stage) error { return serveDemo(in.ctx, s, address, in.stdout) }, servedDemo()...)
+}
+
+// servedDemo returns the settings for --serve. The rate is one that a storm
+// reaches and a person does not.
+func servedDemo() []string {
+	return []string{"PAGER_LATER=10s,1h,tomorrow", "PAGER_SCHEDULE_CRON=@every 5s", "PAGER_TELEGRAM_RATE=200"}
 }
 
 // onStage calls act while pager runs on a stage, and then deletes its data.

@@ -19,12 +19,14 @@ import (
 type commands struct {
 	Config string `help:"The settings file (default: PAGER_CONFIG, else pager.toml in the data folder)." placeholder:"FILE"`
 
-	Demo    demoCmd    `cmd:"" help:"Watch pager work against built-in stand-ins, with no account or network."`
-	Serve   serveCmd   `cmd:"" help:"Run pager."`
-	Items   itemsCmd   `cmd:"" help:"List what is open."`
-	Why     whyCmd     `cmd:"" help:"Tell why something did or did not page."`
-	Audit   auditCmd   `cmd:"" help:"List who pressed what."`
-	Runs    runsCmd    `cmd:"" help:"Look at the step engine's runs, and stop or retry them."`
+	Demo  demoCmd  `cmd:"" help:"Watch pager work against built-in stand-ins, with no account or network."`
+	Serve serveCmd `cmd:"" help:"Run pager."`
+	Items itemsCmd `cmd:"" help:"List what is open."`
+	Why   whyCmd   `cmd:"" help:"Tell why something did or did not page."`
+	Audit auditCmd `cmd:"" help:"List who pressed what."`
+	Runs  runsCmd  `cmd:"" help:"Look at the step engine's runs, and stop or retry them."`
+	setupCommands
+	backupCommands
 	Version versionCmd `cmd:"" help:"Print the version."`
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
 	"github.com/pager/pager/telegram"
 )
@@ -35,21 +35,11 @@ type pager struct {
 	firstStart time.Time
 }
 
-// open opens the store and wires a pager to it. All its outside calls go through
-// transport. It works while Telegram and GitHub are down.
-func open(ctx context.Context, cfg *config.Config, transport http.RoundTripper, log *slog.Logger) (*pager, error) {
-	if err := cfg.PrepareData(); err != nil {
-		return nil, err
-	}
-	db, err := openStore(cfg)
-	if err != nil {
-		return nil, err
-	}
+// newPager wires a pager to a store. All its outside calls go through transport.
+// It works while Telegram and GitHub are down.
+func newPager(ctx context.Context, cfg *config.Config, db *store.DB, transport http.RoundTripper, log *slog.Logger) (*pager, error) {
 	p := &pager{cfg: cfg, log: log, records: records.New(db, log), started: time.Now()}
-	if err := p.wire(ctx, schedule.Transport(transport)); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return p, nil
+	return p, p.wire(ctx, schedule.Transport(transport))
 }
 
 func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err error) {
@@ -69,10 +59,7 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 		Records: p.records, Telegram: p.telegram, Policy: p.settings.policy, Log: p.log,
 		Layout: show.Layout(cfg.Telegram.Layout), Quiet: cfg.QuietHours.Contains,
 	})
-	p.catchup, err = catchup.New(catchup.Config{
-		Records: p.records, Engine: p.engine, GitHub: p.settings.shared, Policy: p.settings.policy, Log: p.log,
-		HookURL: p.hookURL(), FirstStart: p.firstStart,
-	})
+	p.catchup, err = p.newCatchup()
 	if err != nil {
 		return err
 	}
@@ -85,13 +72,6 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	return err
 }
 
-func (p *pager) hookURL() string {
-	if p.cfg.PublicURL == "" {
-		return ""
-	}
-	return p.cfg.PublicURL + "/github"
-}
-
 // run works until ctx ends, and returns once every part has stopped.
 func (p *pager) run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
@@ -102,17 +82,12 @@ func (p *pager) run(ctx context.Context) error {
 	parts.Go(func() { p.shower.Run(ctx) })
 	parts.Go(func() { p.schedule.Run(ctx) })
 	parts.Go(func() { p.greet(ctx) })
+	parts.Go(func() { p.watchGitHub(ctx) })
 	parts.Go(func() {
-		p.telegram.Poll(ctx, p.actor.Handle)
+		p.hearTelegram(ctx)
 		p.actor.Wait()
 	})
 	return p.engine.Run(ctx)
-}
-
-func (p *pager) close() {
-	if err := p.records.Close(); err != nil {
-		p.log.Error("The store did not close cleanly", "error", err)
-	}
 }
 
 // reload takes new rules and people, or keeps the old ones if the new are wrong.

@@ -99,6 +99,17 @@ func (r *rig) pass(d time.Duration) {
 	synctest.Wait()
 }
 
+const day = 24 * time.Hour
+
+// away has pager down for a time, which is quicker than letting it poll through it.
+func (r *rig) away(d time.Duration) {
+	r.t.Helper()
+	r.down()
+	r.pass(d)
+	r.up()
+	r.settle()
+}
+
 // settle lets pager do all that it does without waiting for a retry or a run of the schedule.
 func (r *rig) settle() { r.pass(time.Second) }
 

@@ -14,6 +14,7 @@ func (p *pager) handler() http.Handler {
 	mux.Handle("GET /health", health.Handler(p.cfg.Health.Token.Reveal(), p.report))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") })
 	mux.HandleFunc("GET /readyz", p.ready)
+	p.routeTelegram(mux)
 	return p.withAdmin(mux)
 }
 

@@ -32,16 +32,23 @@ func (serveCmd) Run(in invocation) error {
 	signal.Notify(hangups, syscall.SIGHUP)
 	defer signal.Stop(hangups)
 
-	cfg, err := config.Load(in.config, in.environ)
+	cfg, err := loadOrSetUp(in)
 	if err != nil {
 		return err
 	}
+	if err := cfg.PrepareData(); err != nil {
+		return err
+	}
+	db, err := openStore(cfg)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
 	log := slog.New(slog.NewTextHandler(in.stderr, nil))
-	p, err := open(in.ctx, cfg, outbound(), log)
+	p, err := newPager(in.ctx, cfg, db, outbound(), log)
 	if err != nil {
 		return err
 	}
-	defer p.close()
 
 	listener, err := net.Listen("tcp", cfg.Listen)
 	if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -73,9 +74,16 @@ func (s *stage) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p, err := open(ctx, cfg, &s.network, s.log)
+	if err := cfg.PrepareData(); err != nil {
+		return err
+	}
+	db, err := openStore(cfg)
 	if err != nil {
 		return err
+	}
+	p, err := newPager(ctx, cfg, db, &s.network, s.log)
+	if err != nil {
+		return errors.Join(err, db.Close())
 	}
 	s.network.Handle(pagerHost, p.handler())
 	s.network.Up(pagerHost)
@@ -84,8 +92,7 @@ func (s *stage) start(ctx context.Context) error {
 	go func() { stopped <- p.run(ctx) }()
 	s.pager, s.halt = p, func() error {
 		cancel()
-		defer p.close()
-		return <-stopped
+		return errors.Join(<-stopped, db.Close())
 	}
 	return nil
 }

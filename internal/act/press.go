@@ -138,6 +138,8 @@ func (p pressing) follow(tx *store.Tx, it item.Item, offer item.Offer) (err erro
 	switch offer.Button {
 	case item.Unfold:
 		return p.Records.Unfold(tx, *it.Storm, offer.Choice, unfolded)
+	case item.Merge:
+		return p.Intake.Ask(tx, it.ID) // its Confirm tells of the checks, which change without a webhook
 	case item.Reply:
 		return p.Records.SetValue(tx, replying(p.From.ID), string(it.ID))
 	case item.Stop:

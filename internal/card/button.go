@@ -12,7 +12,7 @@ import (
 type wording struct {
 	icon, label string
 	ask         func(view, *item.Prompt) telegram.HTML
-	doing, done string // the action under way, and when it has gone through
+	doing       string // the action under way
 	failed      string // follows "Could not"
 }
 
@@ -29,16 +29,16 @@ func wordingOf(b item.Button) wording {
 		item.Unfold:     {icon: "📂", label: "Open"},
 		item.Retry:      {icon: "🔁", label: "Rerun"},
 		item.Reply:      {icon: "💬", label: "Reply", ask: askReply},
-		item.Post:       {"📨", "Post", askPost, "Posting", "posted", "post the comment"},
-		item.Close:      {"🚪", "Close", askClose, "Closing", "closed", "close it"},
-		item.Approve:    {"👍", "Approve", askApprove, "Approving", "approved", "approve it"},
-		item.Merge:      {"🔀", "Merge", askMerge, "Merging", "merged", "merge it"},
-		item.MergeGreen: {"🔀", "Merge", askMergeGreen, "Merging", "merged", "merge"},
-		item.Rerun:      {"🔁", "Rerun", nil, "Asking for a rerun", "started", "rerun it"},
-		item.Allow:      {"▶️", "Allow run", askAllow, "Allowing the run", "allowed", "allow the run"},
-		item.Deploy:     {"🚀", "Deploy", askDeploy, "Approving the deployment", "approved", "deploy"},
-		item.Reject:     {"⛔", "Reject", askReject, "Rejecting the deployment", "rejected", "reject it"},
-		item.Dismiss:    {"🗑", "Dismiss", askDismiss, "Dismissing", "dismissed", "dismiss"},
+		item.Post:       {"📨", "Post", askPost, "Posting", "post the comment"},
+		item.Close:      {"🚪", "Close", askClose, "Closing", "close it"},
+		item.Approve:    {"👍", "Approve", askApprove, "Approving", "approve it"},
+		item.Merge:      {"🔀", "Merge", askMerge, "Merging", "merge it"},
+		item.MergeGreen: {"🔀", "Merge", askMergeGreen, "Merging", "merge"},
+		item.Rerun:      {"🔁", "Rerun", nil, "Asking for a rerun", "rerun it"},
+		item.Allow:      {"▶️", "Allow run", askAllow, "Allowing the run", "allow the run"},
+		item.Deploy:     {"🚀", "Deploy", askDeploy, "Approving the deployment", "deploy"},
+		item.Reject:     {"⛔", "Reject", askReject, "Rejecting the deployment", "reject it"},
+		item.Dismiss:    {"🗑", "Dismiss", askDismiss, "Dismissing", "dismiss"},
 	}[b]
 }
 
@@ -56,7 +56,8 @@ func (v view) buttons(nonce, url string) [][]telegram.Button {
 		case offer.Choice != "":
 			b.Label = w.icon + " " + offer.Choice
 		}
-		if offer.Choice == "" && slices.Contains([]item.Button{item.Later, item.Ignore, item.Done, item.Undo}, offer.Button) {
+		isCommon := slices.Contains([]item.Button{item.Later, item.Ignore, item.Done, item.Undo}, offer.Button) && offer.Choice == ""
+		if isCommon || offer.Button == item.Cancel && len(own) != 1 {
 			common = append(common, b)
 		} else {
 			own = append(own, b)

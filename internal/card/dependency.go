@@ -26,7 +26,6 @@ func dependencyFace(v view) face {
 		return count(ended[verb], words, words)
 	}
 	f.settled = telegram.Join(", ", tally(item.Merged, "merged"), tally(item.Closed, "closed"), tally(item.Moved, "moved on to a newer version"))
-	f.lines = append(f.lines, f.settled)
 	return f
 }
 

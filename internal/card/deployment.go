@@ -12,8 +12,8 @@ func deploymentFace(v view) face {
 		about: name(d.Run.Name) + " " + runName(d.Run) + " on " + name(d.Branch),
 		lines: []telegram.HTML{telegram.Bold(name(d.Run.Actor.Login)) + " is waiting for a review", change(d.Run)},
 	}
-	if d.End.How != "" {
-		f.settled = name(sentence(d.End.How)) + lead(" by ", name(d.End.By))
+	if decision, ok := d.Decided(); ok {
+		f.settled = name(sentence(decision.How)) + lead(" by ", name(decision.By))
 	}
 	return f
 }

@@ -1,8 +1,6 @@
 package card
 
 import (
-	"cmp"
-
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
 )
@@ -49,11 +47,12 @@ func (v view) action() telegram.HTML {
 	switch {
 	case !outcome.OK:
 		return telegram.Format("⚠️ Could not %s for %s: %s", name(w.failed), by, detail)
-	case detail == "" && v.Need(v.now).Over:
-		return telegram.Format("☑️ %s pressed %s", by, name(w.label)) // the card already says how it ended
-	default:
-		return telegram.Format("☑️ %s pressed %s: %s", by, name(w.label), cmp.Or(detail, name(w.done)))
+	case v.Asking(v.policy.Options, v.now) != nil:
+		return ""
+	case v.Need(v.now).Over:
+		detail = "" // the card says how it ended
 	}
+	return telegram.Format("☑️ %s pressed %s", by, name(w.label)) + lead(": ", detail)
 }
 
 func (v view) question(p *item.Prompt) telegram.HTML {

@@ -68,6 +68,10 @@ func (run *Run) decide(deployments []*Deployment, outcome DeploymentState) {
 	approved := outcome.Decision == "approved"
 	for _, d := range deployments {
 		d.state = outcome
+		run.approvals = append(run.approvals, object{
+			"state": outcome.Decision, "user": run.repo.hub.user(outcome.By), "comment": outcome.Comment,
+			"environments": []object{identity("EN", d.environmentID()).with(object{"name": d.env.Name})},
+		})
 		// Unlike a request, a decision names the environment only in its jobs.
 		d.emitReview(outcome.Decision, outcome.By, object{
 			"approver": run.repo.hub.user(outcome.By), "comment": outcome.Comment, "workflow_job_runs": []object{d.jobRun()},
@@ -164,6 +168,8 @@ func (run *Run) listPending(c *call) reply {
 		}
 	}))
 }
+
+func (run *Run) listApprovals(*call) reply { return ok(append([]object{}, run.approvals...)) }
 
 type deploymentReview struct {
 	EnvironmentIDs []int64 `json:"environment_ids"`

@@ -50,6 +50,7 @@ func repoRoutes() []route {
 		{post, "/actions/runs/{id}/rerun", Actions, writeAccess, on(runOf, (*Run).postRerun)},
 		{post, "/actions/runs/{id}/rerun-failed-jobs", Actions, writeAccess, on(runOf, (*Run).postRerunFailed)},
 		{post, "/actions/runs/{id}/approve", Actions, writeAccess, on(runOf, (*Run).postApprove)},
+		{get, "/actions/runs/{id}/approvals", Actions, readAccess, on(runOf, (*Run).listApprovals)},
 		{get, "/actions/runs/{id}/pending_deployments", Actions, readAccess, on(runOf, (*Run).listPending)},
 		{post, "/actions/runs/{id}/pending_deployments", Deployments, readAccess, on(runOf, taking((*Run).postPending))},
 

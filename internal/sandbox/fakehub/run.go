@@ -43,6 +43,7 @@ type Run struct {
 	started         time.Time     // this attempt
 	jobs            []*job        // of every attempt
 	deployments     []*Deployment // of this attempt
+	approvals       []object      // the decisions on them, in every attempt
 }
 
 // RunState is the truth about a run.

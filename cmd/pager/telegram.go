@@ -1,15 +1,23 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
+	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/telegram"
 )
+
+// hearTelegram takes Telegram's updates until ctx ends.
+func (p *pager) hearTelegram(ctx context.Context) { p.telegram.Poll(ctx, p.actor.Handle) }
+
+func (p *pager) routeTelegram(*http.ServeMux) {}
 
 // greet registers the chat commands, and then keeps looking in on the chats, so
 // that health knows of a refusal before a card is lost to it, and of its end.
@@ -35,4 +43,21 @@ func (p *pager) visitChats(ctx context.Context) (err error) {
 		err = errors.Join(err, readErr, infoErr)
 	}
 	return err
+}
+
+func (p *pager) telegramFacts() (facts health.TelegramFacts) {
+	status := p.telegram.Status()
+	if status.TokenRefused {
+		facts.TokenRefusal = "Unauthorized"
+	}
+	for _, set := range p.settings.policy().Chats() {
+		chat, _ := records.Read(p.records, func(tx *store.Tx) (int64, error) { return p.records.Chat(tx, set) })
+		facts.ChatRefusal = cmp.Or(facts.ChatRefusal, status.RefusedChats[chat])
+	}
+	if errors.Is(status.PollError, telegram.ErrConflict) {
+		facts.SecondPollerSince = status.PollFailingSince
+	} else if errors.Is(status.PollError, telegram.ErrUnavailable) {
+		facts.UnreachableSince = status.PollFailingSince
+	}
+	return facts
 }

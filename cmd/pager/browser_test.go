@@ -1,0 +1,182 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+// A browser is a tab in headless Chromium.
+type browser struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func newBrowser(t *testing.T) browser {
+	path, err := exec.LookPath("chromium")
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip("chromium is not on PATH")
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1200, 900),
+		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.StartTimeout(time.Minute))
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return browser{t, ctx}
+}
+
+func (b browser) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	if err := chromedp.Do(b.ctx, actions...); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// until evaluates an expression until it is true. Unlike chromedp's own waits, it
+// bears with a page that is being left or redrawn.
+func (b browser) until(expression string) {
+	b.t.Helper()
+	for end := time.Now().Add(30 * time.Second); time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
+		if ok, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && `+expression)); ok {
+			return
+		}
+	}
+	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+	b.t.Fatalf("never true: %s\nThe page (%v):\n%s", expression, err, text)
+}
+
+func elementWith(selector, text string) string {
+	return fmt.Sprintf(`[...document.querySelectorAll(%q)].find(e => e.textContent.includes(%q))`, selector, text)
+}
+
+func (b browser) see(selector, text string) {
+	b.t.Helper()
+	b.until(elementWith(selector, text) + ".checkVisibility()")
+}
+
+func (b browser) click(selector, text string) {
+	b.t.Helper()
+	b.until("(" + elementWith(selector, text) + ".click(), true)")
+}
+
+func (b browser) fill(selector, text string) {
+	b.t.Helper()
+	b.do(chromedp.SendKeys(chromedp.CSS(selector), text))
+}
+
+// openDemo runs "pager demo --serve" until the test ends, and goes where it says.
+func (b browser) openDemo() {
+	out, stdout := io.Pipe()
+	exited := make(chan int)
+	go func() {
+		code := run(invocation{ctx: b.t.Context(), stdout: stdout, stderr: stdout}, []string{"demo", "--serve", "--listen", "127.0.0.1:0"})
+		stdout.Close()
+		exited <- code
+	}()
+	b.t.Cleanup(func() {
+		if code := <-exited; code != exitOK {
+			b.t.Errorf("the demo exited with %d", code)
+		}
+	})
+	line, _ := bufio.NewReader(out).ReadString('\n')
+	out.Close()
+	address, ok := strings.CutPrefix(strings.TrimSpace(line), "The demo is at ")
+	if !ok {
+		b.t.Fatalf("the demo says %q", line)
+	}
+	b.do(chromedp.Navigate(address))
+}
+
+// closeIssue presses Close and Confirm on the issue that the demo begins with.
+func (b browser) closeIssue() {
+	b.t.Helper()
+	b.click("nav a", "Checkout fails")
+	b.see("nav [aria-current]", "Checkout fails")
+	b.click("article button", "Close")
+	b.click("article button", "Confirm")
+}
+
+func TestBrowserPressesAButtonInTheDemo(t *testing.T) {
+	b := newBrowser(t)
+	b.openDemo()
+	b.closeIssue()
+	b.see("article", "Closed by maintainer")
+	b.see("nav a", "✅ shop#1")
+}
+
+func TestBrowserRepliesInTheDemo(t *testing.T) {
+	b := newBrowser(t)
+	b.openDemo()
+	b.until("(" + elementWith("article", "Checkout fails") + `.querySelector("[data-reply]").click(), true)`)
+	b.fill("#say [name=text]", "Which browser?\r")
+	b.click("article button", "Post")
+	b.see("article", "pressed Post")
+}
+
+func TestBrowserStopsARunInTheDashboard(t *testing.T) {
+	b := newBrowser(t)
+	b.openDemo()
+	b.click("aside button", "Break GitHub")
+	b.see("aside button", "Mend GitHub")
+	b.closeIssue()
+	b.see("#toast", "Closing")
+
+	b.click("a", "Dashboard")
+	b.click("nav a", "Runs")
+	b.click("main a", "close")
+	b.click("button", "Stop")
+	b.see("h1", "stop") // "stopping" until its clean-up has ended
+
+	b.do(chromedp.Evaluate[chromedp.Void](`location.pathname = "/"`))
+	b.see("article", "it was stopped")
+}
+
+func TestBrowserShowsAScriptInATitleAsText(t *testing.T) {
+	const title = `<script>document.title="ran"</script><img src=x onerror='document.title="ran"'>`
+	b := newBrowser(t)
+	staysText := func(selector string) {
+		t.Helper()
+		b.see(selector, title)
+		b.until(`document.title != "ran" && !document.querySelector("body script, body img")`)
+	}
+	b.openDemo()
+	b.fill("#happen [name=text]", title)
+	b.click("aside button", "Issue")
+	staysText("article .text")
+	b.click("a", "Dashboard")
+	b.click("nav a", "Items")
+	staysText(".title")
+}
+
+func TestBrowserSignsInAndOut(t *testing.T) {
+	b := newBrowser(t)
+	err := onStage(t.Context(), func(s *stage) error {
+		server := httptest.NewServer(s.pager.handler())
+		defer server.Close()
+		b.do(chromedp.Navigate(server.URL + "/items"))
+		b.fill("[name=token]", s.pager.cfg.Admin.Token.Reveal()+"\r")
+		b.see("main", "Nothing needs you")
+		b.until(`document.cookie == "" && location.search == "" && document.styleSheets[0].cssRules.length > 0`)
+		b.click("button", "Sign out")
+		b.see("h1", "Sign in")
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}

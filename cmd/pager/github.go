@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pager/pager/health"
+	"github.com/pager/pager/internal/catchup"
+)
+
+func (p *pager) newCatchup() (*catchup.Catchup, error) {
+	cfg := catchup.Config{
+		Records: p.records, Engine: p.engine, GitHub: p.settings.shared, Policy: p.settings.policy,
+		FirstStart: p.firstStart, Log: p.log,
+	}
+	if p.cfg.PublicURL != "" {
+		cfg.HookURL = p.cfg.PublicURL + "/github"
+	}
+	return catchup.New(cfg)
+}
+
+func (p *pager) watchGitHub(context.Context) {}
+
+func (p *pager) addGitHubFacts(facts *health.Facts) error {
+	way, err := p.catchup.Status()
+	facts.Notes = append(facts.Notes, way.Notes...)
+	facts.GitHub = health.GitHubFacts{Refusal: p.settings.shared.Status().Refusal, WatchingNothing: p.cfg.GitHub.WebhookSecret == ""}
+	if !way.Watching && !facts.GitHub.WatchingNothing {
+		// A new pager has to wait for its first webhook, but not for ever.
+		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour
+		facts.Notes = append(facts.Notes, "no webhook has arrived yet")
+	}
+	for _, owner := range slices.Sorted(maps.Keys(way.Broken)) {
+		facts.GitHub.BrokenHooks = append(facts.GitHub.BrokenHooks, health.BrokenHook{Of: owner, How: way.Broken[owner]})
+	}
+	facts.Tokens = map[string]health.TokenFacts{}
+	for name, client := range p.settings.tokens() {
+		status := client.Status()
+		facts.Tokens[name] = health.TokenFacts{Expires: status.Expires, Refused: status.Refusal != ""}
+	}
+	return err
+}

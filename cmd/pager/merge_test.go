@@ -1,0 +1,137 @@
+package main
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+func TestMerge(t *testing.T) {
+	repo := func(change func(*fakehub.Settings)) func(*rig, *fakehub.Pull) {
+		return func(r *rig, _ *fakehub.Pull) { r.repo.Configure(change) }
+	}
+	state := func(state string) func(*rig, *fakehub.Pull) {
+		return func(_ *rig, p *fakehub.Pull) { p.SetMergeableState(state) }
+	}
+	for name, c := range map[string]struct {
+		prepare    func(*rig, *fakehub.Pull)
+		asks, says string
+		method     string // empty if it is not merged
+		calls      int
+	}{
+		"is tried again when the base has just moved": {
+			prepare: func(_ *rig, p *fakehub.Pull) { p.RaceNextMerge() }, says: "Merged by maintainer", method: "merge", calls: 2,
+		},
+		"uses a method that the repository allows": {
+			prepare: repo(func(s *fakehub.Settings) { s.MergeMethods = []string{"squash"} }), method: "squash", calls: 1,
+		},
+		"follows a rename that no webhook told": {
+			prepare: func(r *rig, _ *fakehub.Pull) {
+				r.hook.SetMode(fakehub.Hold)
+				r.repo.Rename("maintainer", "acme/store")
+			}, method: "merge", calls: 2,
+		},
+		"warns of failing checks": {
+			prepare: func(_ *rig, p *fakehub.Pull) { p.SetCheck("lint", "failure") }, asks: "Checks are failing", method: "merge", calls: 1,
+		},
+		"warns of checks that began without a webhook": {
+			prepare: func(_ *rig, p *fakehub.Pull) { p.SetStatus("ci", "pending") }, asks: "still pending", method: "merge", calls: 1,
+		},
+		"joins the merge queue":  {prepare: repo(func(s *fakehub.Settings) { s.MergeQueue = true }), says: "in the merge queue", calls: 1},
+		"bypasses no rule":       {prepare: repo(func(s *fakehub.Settings) { s.RequiredApprovals = 1 }), says: "blocked by a rule"},
+		"refuses one behind":     {prepare: state("behind"), says: "up to date"},
+		"refuses conflicts":      {prepare: state("dirty"), says: "it has conflicts"},
+		"refuses what is unsure": {prepare: state("unknown"), says: "has not worked out"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+				card := r.card("A change")
+				c.prepare(r, p)
+				r.press(card, "Merge")
+				r.says(r.now(card).Text, fmt.Sprintf("#1 at %.7s into main?", p.State().Head), c.asks)
+				r.press(card, "Confirm")
+				r.pass(2 * time.Minute)
+				r.says(r.now(card).Text, c.says)
+				equal(r, "the method", p.State().MergeMethod, c.method)
+				equal(r, "calls to merge", len(r.github.Calls("PUT", "*/merge")), c.calls)
+			})
+		})
+	}
+}
+
+// bump has Dependabot propose the same update in a repository.
+func (r *rig) bump(repo *fakehub.Repo, check string) *fakehub.Pull {
+	p := repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "build(deps): bump left-pad from 1.0.0 to 1.3.0"})
+	if check != "none" {
+		p.SetCheck("test", check)
+	}
+	return p
+}
+
+func (r *rig) anotherRepo(name string) *fakehub.Repo {
+	repo := r.github.AddRepo("maintainer/"+name, fakehub.Settings{})
+	repo.AddHook(stageHook())
+	return repo
+}
+
+func TestMergingAnUpdateTakesOnlyTheBotsOwnGreenWork(t *testing.T) {
+	play(t, func(r *rig) {
+		const title, bot = "Bump left-pad from 1.2.0 to 1.3.0 in /web", "dependabot[bot]"
+		green := func(p *fakehub.Pull) *fakehub.Pull {
+			p.SetCheck("test", "success")
+			return p
+		}
+		open := func(name string, spec fakehub.PullSpec) *fakehub.Pull {
+			spec.By, spec.Title = bot, title
+			return green(r.anotherRepo(name).OpenPull(spec))
+		}
+		pulls := map[string]*fakehub.Pull{
+			"green":      r.bump(r.repo, "success"),
+			"also green": open("b", fakehub.PullSpec{}),
+			"red":        r.bump(r.anotherRepo("c"), "failure"),
+			"pending":    r.bump(r.anotherRepo("d"), ""),
+			"unchecked":  r.bump(r.anotherRepo("e"), "none"),
+			"a fork's":   open("f", fakehub.PullSpec{Fork: true}),
+			"unverified": open("g", fakehub.PullSpec{Commits: []fakehub.Commit{{Author: bot}}}),
+			"another's":  open("h", fakehub.PullSpec{Commits: []fakehub.Commit{{Author: bot, Verified: true}, {Author: "visitor", Verified: true}}}),
+		}
+		pulls["an impostor's"] = green(r.repo.OpenPull(fakehub.PullSpec{By: "dependabot-x[bot]", Title: title}))
+		card := r.card("left-pad 1.3.0")
+		r.press(card, "Merge", "Confirm")
+		r.pass(time.Minute)
+		for name, p := range pulls {
+			equal(r, name+" is merged", p.State().Merged, name == "green" || name == "also green")
+		}
+		r.says(r.now(card).Text, "2 of 8 merged", "maintainer/c#1: its checks fail", "maintainer/e#1: it has no checks")
+		equal(r, "sounds", r.sounds(), 0)
+	})
+}
+
+func TestMergingAnUpdateShowsProgressAndCanBeStopped(t *testing.T) {
+	play(t, func(r *rig) {
+		first, second, third := r.bump(r.repo, "success"), r.bump(r.anotherRepo("b"), "success"), r.bump(r.anotherRepo("c"), "success")
+		card := r.card("left-pad 1.3.0")
+		mend := r.github.Inject(fakehub.Fault{Path: "/repos/maintainer/b/pulls/*", Reply: fakehub.Hang})
+		r.press(card, "Merge", "Confirm")
+		r.says(r.now(card).Text, "⏳", "1 of 3 merged")
+		r.press(card, "Stop")
+		mend()
+		r.pass(20 * time.Minute)
+		equal(r, "merged", fmt.Sprint(first.State().Merged, second.State().Merged, third.State().Merged), "true false false")
+		r.says(r.now(card).Text, "stopped", "1 of 3 merged")
+		r.offers(card, "Merge", "Later", "Ignore", "Done", "Open")
+	})
+}
+
+func TestAnUpdateFollowsItsPullRequestToANewerVersion(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "renovate[bot]", Title: "chore(deps): update dependency vite to v8.1.0"})
+		old := r.card("vite 8.1.0")
+		p.Edit("renovate[bot]", "chore(deps): update dependency vite to v8.2.0", "")
+		r.offers(old, "Open")
+		r.offers(r.card("vite 8.2.0"), "Merge", "Later", "Ignore", "Done", "Open")
+	})
+}

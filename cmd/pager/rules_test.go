@@ -1,0 +1,131 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/sandbox/fakegram"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+// recipe returns the TOML under a heading of the manual's page on rules.
+func recipe(t *testing.T, heading string) string {
+	t.Helper()
+	page, err := os.ReadFile("../../docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	match := regexp.MustCompile("(?s)### " + heading + "\n.*?```toml\n(.*?)```").FindSubmatch(page)
+	if match == nil {
+		t.Fatalf("the manual has no recipe %q", heading)
+	}
+	return string(match[1])
+}
+
+func TestTheManualsRecipesWork(t *testing.T) {
+	red := func(r *rig, branch string) { r.repo.StartRun(fakehub.RunSpec{Branch: branch}).Finish("failure") }
+	for heading, test := range map[string]func(*rig){
+		"No bots": func(r *rig) {
+			r.bump(r.repo, "success")
+			r.noCard()
+			r.repo.StartRun(fakehub.RunSpec{By: "mergify[bot]"}).Finish("failure")
+			r.card("CI on main")
+		},
+		"Only failures on main and release branches": func(r *rig) {
+			r.repo.OpenIssue("visitor", "A bug", "")
+			red(r, "feature")
+			r.noCard()
+			red(r, "main")
+			red(r, "Release/2.x/hotfix")
+			r.offers(r.card("on main"), "Rerun", "Ack", "Later", "Ignore", "Done", "Open")
+			r.offers(r.card("on Release/2.x/hotfix"), "Rerun", "Ack", "Later", "Ignore", "Done", "Open")
+		},
+		"Only one label": func(r *rig) {
+			issue := r.repo.OpenIssue("visitor", "Unsorted", "")
+			r.repo.OpenIssue("maintainer", "My own", "", "bug")
+			r.noCard()
+			issue.Label("maintainer", "Bug")
+			card := r.card("Unsorted")
+			issue.Unlabel("maintainer", "Bug")
+			r.says(r.now(card).Text, "A rule drops it")
+		},
+		"One repository to another chat": func(r *rig) {
+			const other = -1009876543210
+			r.telegram.AddChat(fakegram.Forum(other))
+			site := r.github.AddRepo("acme/website", fakehub.Settings{})
+			site.AddHook(stageHook())
+			site.StartRun(fakehub.RunSpec{Branch: "feature"}).Finish("failure")
+			site.Rename("maintainer", "acme/www")
+			site.OpenIssue("visitor", "A typo", "")
+			r.noCard()
+			equal(r, "cards in the other chat", len(r.telegram.Shown(other)), 1)
+			r.press(r.telegram.Shown(other)[0], "Done")
+			r.says(r.now(r.telegram.Shown(other)[0]).Text, "Done")
+		},
+		"A bot's alarm": func(r *rig) {
+			r.repo.OpenIssue("github-actions[bot]", "Weekly report", "")
+			alarm := r.repo.OpenIssue("github-actions[bot]", "The site is down", "", "outage")
+			card := r.card()
+			r.offers(card, "Reply", "Close", "Ack", "Later", "Ignore", "Done", "Open")
+			alarm.Close("github-actions[bot]")
+			r.offers(card, "Open")
+		},
+	} {
+		t.Run(heading, func(t *testing.T) { play(t, test, recipe(t, heading)) })
+	}
+}
+
+func TestARuleCanNameATopicAndSilence(t *testing.T) {
+	play(t, func(r *rig) {
+		topic := r.telegram.CreateTopic(r.person, stageChat, "Questions")
+		r.configure(fmt.Sprintf("[[rules]]\nkind = 'discussion'\naction = 'silent'\ntopic = %d", topic))
+		r.pager.reload(config.Load("", r.environ))
+		r.repo.OpenDiscussion("maintainer", "An announcement", "")
+		r.repo.OpenDiscussion("visitor", "A question", "")
+		equal(r, "the topic", r.card().Topic, topic)
+		equal(r, "sounds", r.sounds(), 0)
+	})
+}
+
+func TestWrongRulesAreRefusedAndOnReloadTheOldOnesStay(t *testing.T) {
+	play(t, func(r *rig) {
+		r.configure("[[rules]]\nkind = 'isue'\naction = 'page'\n\n[[rules]]\nlable = 'bug'")
+		r.pager.reload(config.Load("", r.environ))
+		r.says(r.logs.String(), "the old ones stay", "pager.toml:2", "issue, pull, discussion", "pager.toml:6", "label")
+		r.repo.OpenIssue("visitor", "Still dropped", "")
+		r.noCard()
+
+		r.down()
+		if err := r.start(t.Context()); err == nil {
+			t.Error("pager started with wrong rules")
+		}
+	}, "[[rules]]\nkind = 'issue'\naction = 'drop'")
+}
+
+func TestOnlyTheNamedRepositoriesAreWatchedWhateverTheyAreCalledNow(t *testing.T) {
+	play(t, func(r *rig) {
+		r.anotherRepo("unnamed").OpenIssue("visitor", "Elsewhere", "")
+		r.repo.Rename("maintainer", "maintainer/moved")
+		r.repo.OpenIssue("visitor", "Moved", "")
+		r.card("maintainer/moved#1")
+		r.noCard("Elsewhere")
+	}, "PAGER_GITHUB_REPOS=https://github.com/Acme/Shop")
+}
+
+func TestInQuietHoursOnlyUrgentCardsSound(t *testing.T) {
+	play(t, func(r *rig) { // it is midnight
+		issue := r.repo.OpenIssue("visitor", "At night", "")
+		r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
+		r.pass(time.Hour)
+		issue.Comment("visitor", "Hello?")
+		equal(r, "the urgent card is silent", r.card("CI on main").Silent, false)
+		equal(r, "sounds at night", r.sounds(), 1)
+		r.away(7 * time.Hour)
+		r.repo.OpenIssue("visitor", "By day", "")
+		equal(r, "sounds", r.sounds(), 2)
+	}, "PAGER_QUIET_HOURS=22:00-07:00")
+}

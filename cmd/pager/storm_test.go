@@ -1,0 +1,158 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+var waitingCount = regexp.MustCompile(`(\d+) items? (?:is|are) waiting`)
+
+// folded returns the count on the storm's summary.
+func (r *rig) folded() int {
+	r.t.Helper()
+	n, _ := strconv.Atoi(waitingCount.FindStringSubmatch(r.card("Too many at once").Text)[1])
+	return n
+}
+
+func TestAStormNeitherHidesAnUrgentCardNorHitsTheLimit(t *testing.T) {
+	for _, delay := range []time.Duration{0, 500 * time.Millisecond, 5 * time.Second, 20 * time.Second, 59 * time.Second} {
+		t.Run(fmt.Sprint("urgent after ", delay), func(t *testing.T) {
+			play(t, func(r *rig) {
+				began := time.Now()
+				for i := range 500 {
+					r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i), "")
+				}
+				r.pass(delay)
+				r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
+				r.pass(5 * time.Second)
+				equal(r, "urgent cards within 5 s", len(r.cards("CI on main")), 1)
+				r.pass(time.Until(began.Add(89 * time.Second)))
+				equal(r, "items in a card or the summary within 90 s", r.folded()+len(r.cards("Flood")), 500)
+				equal(r, "writes refused with 429", r.telegram.Floods(), 0)
+			}, paced)
+		})
+	}
+}
+
+func TestUrgentCardsHaveRoomKeptWhileTheChatIsBusy(t *testing.T) {
+	play(t, func(r *rig) {
+		for i := range 60 {
+			r.repo.OpenIssue("visitor", fmt.Sprint("Steady ", i), "")
+			if r.pass(3 * time.Second); i%20 == 15 {
+				r.repo.StartRun(fakehub.RunSpec{Workflow: fmt.Sprint("Job", i)}).Finish("failure")
+				r.pass(5 * time.Second)
+				equal(r, "urgent cards within 5 s", len(r.cards(fmt.Sprint("Job", i))), 1)
+			}
+		}
+		r.pass(5 * time.Minute)
+		equal(r, "items in a card or the summary", r.folded()+len(r.cards("Steady")), 60)
+		equal(r, "writes refused with 429", r.telegram.Floods(), 0)
+	}, paced)
+}
+
+func TestFoldedItemsStayOpenAndTheSummaryReturnsDaily(t *testing.T) {
+	play(t, func(r *rig) {
+		r.network.Down(telegramHost)
+		other := r.anotherRepo("site")
+		var issues []*fakehub.Issue
+		for i := range 12 {
+			issues = append(issues, r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i, "."), ""))
+		}
+		other.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Among the flood"})
+		r.network.Up(telegramHost)
+		r.pass(time.Minute)
+		golden(r, "storm", r.transcript())
+
+		r.press(r.card("Too many"), "Open site pull requests")
+		issues[0].Close("maintainer")
+		r.pass(time.Minute)
+		equal(r, "a card that was asked for is silent", r.card("Among the flood").Silent, true)
+		equal(r, "folded", r.folded(), 11)
+
+		r.telegram.Say(r.person, stageChat, 0, "/inbox")
+		r.pass(5 * time.Second)
+		r.press(r.card("Inbox"), "Open 1")
+		r.pass(time.Minute)
+		equal(r, "folded", r.folded(), 10)
+
+		r.away(day)
+		r.pass(time.Minute)
+		equal(r, "sounds after a day", r.sounds(), 2)
+		for _, issue := range issues {
+			issue.Close("maintainer")
+		}
+		r.pass(time.Minute)
+		r.away(2 * day)
+		r.noCard("Too many")
+		equal(r, "sounds once all is settled", r.sounds(), 2)
+	}, paced)
+}
+
+// A busy day has each of these chores, which need nobody, many times over.
+func chores() []func(*rig) {
+	return []func(*rig){
+		func(r *rig) {
+			issue := r.repo.OpenIssue("colleague", "Refactor", "", "chore")
+			issue.Comment("maintainer", "Agreed")
+			issue.Label("labeler[bot]", "triaged")
+			issue.Close("colleague")
+		},
+		func(r *rig) {
+			p := r.repo.OpenPull(fakehub.PullSpec{By: "colleague", Title: "Work", Draft: true})
+			r.repo.StartRun(fakehub.RunSpec{Pull: p}).Finish("failure")
+			p.Push("colleague")
+			p.Comment("coverage[bot]", "@maintainer coverage fell")
+			p.SetDraft("colleague", false)
+			p.Review("maintainer", fakehub.Approved, "")
+			p.Merge("colleague")
+			r.repo.StartRun(fakehub.RunSpec{}).Finish("success")
+		},
+		func(r *rig) {
+			p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "WIP", Draft: true})
+			p.Push("visitor")
+			p.Label("labeler[bot]", "size/S")
+		},
+		func(r *rig) {
+			run := r.repo.StartRun(fakehub.RunSpec{Branch: "feature"})
+			run.Finish("failure")
+			run.Rerun("colleague")
+			run.Finish("success")
+		},
+		func(r *rig) { r.bump(r.repo, "success").Merge("mergify[bot]") },
+	}
+}
+
+func TestABusyDaySoundsOnlyForWhatNeedsSomeone(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.SetRole("colleague", fakehub.Member)
+		needs := []func(){
+			func() { r.repo.OpenIssue("visitor", "A bug", "", "bug").Comment("visitor", "And a log") },
+			func() { r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A fix"}).Push("visitor") },
+			func() { r.repo.OpenIssue("colleague", "A plan", "What do you think, @maintainer?") },
+			func() {
+				r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
+				r.pass(time.Minute)
+				r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
+				r.pass(time.Minute)
+				r.repo.StartRun(fakehub.RunSpec{}).Finish("success")
+			},
+		}
+		random, needed := rand.New(rand.NewPCG(1, 2)), 0
+		for i := range 144 {
+			chores()[random.IntN(len(chores()))](r)
+			if i%12 == 0 {
+				needs[needed%len(needs)]()
+				needed++
+			}
+			r.pass(10 * time.Minute)
+		}
+		equal(r, "sounds", r.sounds(), needed)
+		t.Logf("%d events in, %d cards out, %d sounds", len(r.hook.Deliveries()), len(r.telegram.Calls("sendMessage")), r.sounds())
+	}, paced)
+}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakegram"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+// The team: "maintainer" owns the shared token, "reviewer" has their own, and
+// "teammate" has none.
+const people = `
+[[people]]
+telegram = 1001
+github = "maintainer"
+
+[[people]]
+telegram = 1002
+github = "Reviewer"
+token = "reviewer-token"
+teams = ["acme/backend"]
+
+[[people]]
+telegram = 1003
+github = "teammate"
+`
+
+var (
+	reviewer = fakegram.User{ID: 1002, Name: "Reviewer"}
+	teammate = fakegram.User{ID: 1003, Name: "Teammate"}
+)
+
+func playTeam(t *testing.T, test func(*rig), settings ...string) {
+	t.Helper()
+	play(t, func(r *rig) {
+		r.github.AddToken(fakehub.Token{Value: "reviewer-token", Login: "reviewer"})
+		r.repo.SetRole("reviewer", fakehub.Member)
+		r.repo.SetRole("teammate", fakehub.Member)
+		test(r)
+	}, append(settings, people)...)
+}
+
+// mentioned returns the Telegram ids of those whom a message notifies.
+func mentioned(m fakegram.Message) string {
+	var ids []int64
+	for _, e := range m.Find("text_mention") {
+		ids = append(ids, e.User)
+	}
+	return fmt.Sprint(ids)
+}
+
+func TestARequestStaysOpenUntilThatPersonAnswersOrItIsWithdrawn(t *testing.T) {
+	request := func(who string) func(*fakehub.Pull) {
+		return func(p *fakehub.Pull) { p.RequestReview("teammate", who) }
+	}
+	comment := func(p *fakehub.Pull) { p.Comment("reviewer", "On it") }
+	for name, c := range map[string]struct{ ask, end func(*fakehub.Pull) }{
+		"a review":           {request("reviewer"), func(p *fakehub.Pull) { p.Review("reviewer", fakehub.ChangesRequested, "No") }},
+		"a withdrawn review": {request("reviewer"), func(p *fakehub.Pull) { p.RemoveReviewRequest("teammate", "reviewer") }},
+		"their team's":       {request("acme/backend"), comment},
+		"a mention":          {func(p *fakehub.Pull) { p.Comment("teammate", "cc @REVIEWER, not `@maintainer`") }, comment},
+		"an edited mention": {
+			func(p *fakehub.Pull) { p.EditComment("teammate", p.Comment("teammate", "cc"), "cc @reviewer") }, comment,
+		},
+		"an assignment": {
+			func(p *fakehub.Pull) { p.Assign("teammate", "reviewer") }, func(p *fakehub.Pull) { p.Unassign("teammate", "reviewer") },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			playTeam(t, func(r *rig) {
+				p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
+				p.RequestReview("teammate", "acme/frontend")
+				r.noCard()
+				c.ask(p)
+				card := r.card("Teamwork")
+				equal(r, "who is mentioned", mentioned(card), "[1002]")
+				p.Comment("maintainer", "Looks fine to me")
+				r.offers(card, "Approve", "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+				c.end(p)
+				equal(r, "who is mentioned in the end", strings.Contains(mentioned(r.card("Teamwork")), "1002"), false)
+			})
+		})
+	}
+}
+
+func TestAReviewPagesThePullRequestsAuthor(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
+		p.Review("reviewer", fakehub.ChangesRequested, "Please add a test")
+		card := r.card("asked for changes", "Please add a test")
+		equal(r, "who is mentioned", mentioned(card), "[1003]")
+		r.pass(time.Minute)
+		p.Push("teammate")
+		r.offers(card, "Open")
+	})
+}
+
+func TestARequestSoonAfterASoundIsStillHeard(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "Who knows?", "")
+		r.card()
+		issue.Comment("maintainer", "@reviewer does")
+		equal(r, "sounds", r.sounds(), 1)
+		r.pass(10 * time.Minute)
+		shown := r.telegram.Shown(stageChat)
+		equal(r, "who the notice mentions", mentioned(shown[len(shown)-1]), "[1002]")
+		r.pass(time.Hour)
+		equal(r, "sounds", r.sounds(), 2)
+	})
+}
+
+func TestATeamsRequestReachesEveryoneWhileNobodyListsTeams(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.SetRole("teammate", fakehub.Member)
+		r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"}).RequestReview("teammate", "acme/any")
+		equal(r, "who is mentioned", mentioned(r.card()), "[1001]")
+	})
+}
+
+func TestWhatSpeaksForAPersonNeedsTheirOwnToken(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.repo.StartRun(fakehub.RunSpec{}).AwaitReview(fakehub.Environment{Name: "production", Reviewers: []string{"maintainer"}})
+		pull, deployment := r.card("A change"), r.card("production")
+		for button, card := range map[string]fakegram.Message{"Approve": pull, "Merge": pull, "Deploy": deployment, "Reject": deployment} {
+			r.says(r.pressAs(teammate, card, button).Text, "your own GitHub token")
+			r.pressAs(reviewer, card, button)
+			r.says(r.pressAs(teammate, card, "Confirm").Text, "your own GitHub token")
+			r.pressAs(teammate, card, "Cancel")
+		}
+		equal(r, "writes to GitHub", r.writes(), 0)
+
+		r.pressAs(reviewer, deployment, "Deploy", "Confirm")
+		r.says(r.now(deployment).Text, "not among its reviewers")
+		r.pressAs(reviewer, pull, "Approve", "Confirm", "Merge", "Confirm")
+		r.settle()
+		equal(r, "who approved and merged", p.State().Reviews[0].Author+" "+p.State().ClosedBy, "reviewer reviewer")
+	})
+}
+
+func TestSharedMergeLetsEveryoneMerge(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.pressAs(teammate, r.card(), "Merge", "Confirm")
+		r.settle()
+		equal(r, "merged by", p.State().ClosedBy, "maintainer")
+	}, "PAGER_GITHUB_SHARED_MERGE=true")
+}
+
+func TestACommentWithTheSharedTokenSaysWhoWroteItAndAnswersForThemAlone(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "For two", "@teammate @maintainer")
+		card := r.card()
+		r.pass(time.Minute)
+		r.telegram.Reply(teammate, card, "I will look.")
+		r.says(r.pressAs(reviewer, card, "Post").Text, "Only its author")
+		r.pressAs(teammate, card, "Post")
+		equal(r, "who is still asked", mentioned(r.now(card)), "[1001]")
+		comment := issue.State().Comments[0]
+		equal(r, "whose token posted it", comment.Author, "maintainer")
+		r.says(comment.Body, "I will look.", "written by `teammate`")
+	})
+}
