@@ -1,0 +1,5 @@
+package main
+
+import "net/http"
+
+func (p *pager) routeControl(*http.ServeMux) {}
