@@ -15,6 +15,7 @@ func (p *pager) handler() http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") })
 	mux.HandleFunc("GET /readyz", p.ready)
 	p.routeTelegram(mux)
+	p.routeControl(mux)
 	return p.withAdmin(mux)
 }
 
