@@ -46,6 +46,7 @@ type credential struct {
 type Status struct {
 	Refusal string    // GitHub's answer, for as long as it refuses the credential
 	Expires time.Time // zero if it does not, or no answer has said
+	Scopes  string    // of a classic token, as in "repo, workflow"
 }
 
 // New returns a client for the API at apiURL. It makes no call.
@@ -54,7 +55,10 @@ func New(apiURL, token string, transport http.RoundTripper) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("GitHub's API URL: %w", err)
 	}
-	api := gogithub.NewClient(&http.Client{Transport: transport, CheckRedirect: checkRedirect}).WithAuthToken(token)
+	api := gogithub.NewClient(&http.Client{Transport: transport, CheckRedirect: checkRedirect})
+	if token != "" {
+		api = api.WithAuthToken(token)
+	}
 	api.BaseURL, api.UserAgent = base, "pager"
 	// GitHub allows 80 writes a minute, and asks that they be a second apart.
 	return &Client{credential: &credential{api: api, writes: rate.NewLimiter(rate.Every(time.Second), 15)}}, nil
@@ -118,7 +122,7 @@ func (c *Client) note(res *gogithub.Response, err error) {
 	case HasStatus(err, http.StatusUnauthorized):
 		c.status.Refusal = err.Error()
 	case err == nil:
-		c.status.Refusal = ""
+		c.status.Refusal, c.status.Scopes = "", res.Header.Get("X-OAuth-Scopes")
 		// Some tokens are given the present time as their expiry, which means nothing.
 		date, _ := http.ParseTime(res.Header.Get("Date"))
 		if expires := res.TokenExpiration.Time; expires.Sub(cmp.Or(date, time.Now())).Abs() > 10*time.Minute {

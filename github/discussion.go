@@ -56,8 +56,13 @@ func graphQL[Out, In any](ctx context.Context, c *Client, query string, variable
 		return answer.Data, err
 	}
 	refusal := &Error{Status: http.StatusUnprocessableEntity, Message: cut(answer.Errors[0].Message, 300)}
-	if answer.Errors[0].Type == "RATE_LIMITED" {
+	switch answer.Errors[0].Type {
+	case "RATE_LIMITED":
 		refusal.RetryAt = time.Now().Add(time.Minute)
+	case "FORBIDDEN", "INSUFFICIENT_SCOPES":
+		refusal.Status = http.StatusForbidden
+	case "NOT_FOUND":
+		refusal.Status = http.StatusNotFound
 	}
 	return answer.Data, refusal
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +40,15 @@ func Refusal(err error) *Error {
 		return e
 	}
 	return nil
+}
+
+// turnedOff matches the ways in which GitHub says that a repository lacks a feature.
+var turnedOff = regexp.MustCompile(`(?i)disabled|(not|must be) enabled|no analysis found|not available`)
+
+// IsOff reports whether a call was refused because its feature is turned off in
+// the repository, which no permission would change.
+func IsOff(err error) bool {
+	return HasStatus(err, http.StatusForbidden, http.StatusNotFound, http.StatusGone) && turnedOff.MatchString(err.Error())
 }
 
 // RetryAt returns when the rate limit that caused err ends, if one did.

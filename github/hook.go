@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -88,20 +87,4 @@ func (c *Client) Fetch(ctx context.Context, hook HookAt, attempt int64) (Deliver
 	delivery, err := Parse(got.Event, got.Request.Payload)
 	delivery.GUID, delivery.Hook = got.GUID, Hook{}
 	return delivery, err
-}
-
-// RepoHooks returns the repository's active hooks that deliver to address.
-func (c *Client) RepoHooks(ctx context.Context, repo item.Repo, address string) ([]Hook, error) {
-	all, err := list[struct {
-		ID     int64
-		Active bool
-		Config struct{ URL string }
-	}](ctx, c, in(repo, "/hooks"))
-	var hooks []Hook
-	for _, h := range all {
-		if h.Active && strings.EqualFold(strings.TrimSuffix(h.Config.URL, "/"), address) {
-			hooks = append(hooks, Hook{ID: h.ID, Repo: repo.ID})
-		}
-	}
-	return hooks, err
 }

@@ -28,6 +28,7 @@ const (
 	RepoHooks        Permission = "repository_hooks"
 	SecretAlerts     Permission = "secret_scanning_alerts"
 	Statuses         Permission = "statuses"
+	Workflows        Permission = "workflows"
 )
 
 // Token is a personal access token. It can do what its user's [Role] allows,
@@ -39,6 +40,7 @@ type Token struct {
 	Expires  time.Time    // sent in the expiry header; zero is never
 	Lacks    []Permission // not granted at all
 	ReadOnly []Permission // granted for reading only
+	Scopes   []string     // make it a classic token, and are sent in X-OAuth-Scopes
 }
 
 // AddToken makes a token valid, replacing any with the same value.

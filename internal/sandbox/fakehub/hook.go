@@ -29,6 +29,7 @@ type Hook struct {
 	targetID   int64
 	repo       *Repo  // of a repository's hook
 	org        string // of an organisation's hook
+	inactive   bool
 	mode       Mode
 	held       []Webhook
 	deliveries []*delivery
@@ -43,8 +44,17 @@ type posting struct {
 // AddHook subscribes to the repository's events and sends the ping.
 func (r *Repo) AddHook(c HookConfig) *Hook {
 	defer r.hub.lock()()
-	k := &Hook{config: c, targetType: repoTarget, targetID: r.id, repo: r}
-	return r.hub.addHook(k, object{"repository": r.withProperties(), "sender": r.hub.user(r.owner)})
+	return r.hub.addHook(r.newHook(c))
+}
+
+func (r *Repo) newHook(c HookConfig) *Hook {
+	return &Hook{config: c, targetType: repoTarget, targetID: r.id, repo: r}
+}
+
+// Hooks returns the repository's own hooks, oldest first.
+func (r *Repo) Hooks() []*Hook {
+	defer r.hub.lock()()
+	return where(r.hub.hooks, func(k *Hook) bool { return k.repo == r })
 }
 
 // AddOrgHook subscribes to the events of an organisation's repositories and
@@ -52,8 +62,11 @@ func (r *Repo) AddHook(c HookConfig) *Hook {
 func (h *Hub) AddOrgHook(org string, c HookConfig) *Hook {
 	defer h.lock()()
 	h.orgs[fold(org)] = true
-	k := &Hook{config: c, targetType: orgTarget, targetID: h.idOf("user", org), org: org}
-	return h.addHook(k, object{"organization": h.organization(org), "sender": h.user(org)})
+	return h.addHook(h.newOrgHook(org, c))
+}
+
+func (h *Hub) newOrgHook(org string, c HookConfig) *Hook {
+	return &Hook{config: c, targetType: orgTarget, targetID: h.idOf("user", org), org: org}
 }
 
 // AddAppHook subscribes to every repository as an App would, and sends the
@@ -62,18 +75,40 @@ func (h *Hub) AddOrgHook(org string, c HookConfig) *Hook {
 // /app/hook) is not served.
 func (h *Hub) AddAppHook(c HookConfig) *Hook {
 	defer h.lock()()
-	return h.addHook(&Hook{config: c, targetType: appTarget, targetID: h.newID()}, object{})
+	return h.addHook(&Hook{config: c, targetType: appTarget, targetID: h.newID()})
 }
 
-func (h *Hub) addHook(k *Hook, ping object) *Hook {
+func (h *Hub) addHook(k *Hook) *Hook {
 	k.hub, k.record = h, record{h.newID(), now(), now()}
 	if len(k.config.Events) == 0 {
 		k.config.Events = []string{"*"}
 	}
 	h.hooks = append(h.hooks, k)
-	ping.with(object{"zen": "Answer what you are asked.", "hook_id": k.id, "hook": k.json()})
-	k.queue(Webhook{"ping", newGUID(), encode(ping)})
+	k.ping()
 	return k
+}
+
+func (k *Hook) ping() {
+	ping := object{"zen": "Answer what you are asked.", "hook_id": k.id, "hook": k.json()}
+	switch k.targetType {
+	case repoTarget:
+		ping.with(object{"repository": k.repo.withProperties(), "sender": k.hub.user(k.repo.owner)})
+	case orgTarget:
+		ping.with(object{"organization": k.hub.organization(k.org), "sender": k.hub.user(k.org)})
+	}
+	k.queue(Webhook{"ping", newGUID(), encode(ping)})
+}
+
+// Config returns where and how the hook delivers, with its secret.
+func (k *Hook) Config() HookConfig {
+	defer k.hub.lock()()
+	return k.config
+}
+
+// SetActive turns the hook on or off. One that is off is sent only pings.
+func (k *Hook) SetActive(active bool) {
+	defer k.hub.lock()()
+	k.inactive = !active
 }
 
 // ID returns the hook's id, as in X-GitHub-Hook-ID.
@@ -103,11 +138,11 @@ func (k *Hook) Release() {
 }
 
 func (k *Hook) wants(r *Repo, event string) bool {
-	subscribed := slices.Contains(k.config.Events, event) || slices.Contains(k.config.Events, "*")
+	subscribed := !k.inactive && (slices.Contains(k.config.Events, event) || slices.Contains(k.config.Events, "*"))
 	if k.targetType == appTarget {
 		return subscribed
 	}
-	return subscribed && !oneOf(event, "deployment_review", "repository_dispatch") && (k.repo == r || fold(k.org) == fold(r.owner))
+	return subscribed && !appsOnly(event) && (k.repo == r || fold(k.org) == fold(r.owner))
 }
 
 func (k *Hook) queue(w Webhook) {
@@ -127,7 +162,7 @@ func (k *Hook) json() object {
 		config["secret"] = "********"
 	}
 	body := object{
-		"id": k.id, "type": "App", "name": "web", "active": true, "events": k.config.Events, "config": config,
+		"id": k.id, "type": "App", "name": "web", "active": !k.inactive, "events": k.config.Events, "config": config,
 		"created_at": k.created, "updated_at": k.updated,
 	}
 	switch k.targetType {
@@ -146,16 +181,3 @@ func (k *Hook) lastResponse() object {
 	last := k.deliveries[len(k.deliveries)-1]
 	return object{"code": last.Code, "status": choose(last.OK(), "active", "misconfigured"), "message": last.Status}
 }
-
-// hooks are those of the repository or organisation in the path.
-func (c *call) hooks() []*Hook {
-	return where(c.hub.hooks, func(k *Hook) bool { return k.repo == c.repo && fold(k.org) == fold(c.PathValue("org")) })
-}
-
-func hookOf(c *call) *Hook {
-	return find(c.hooks(), func(k *Hook) bool { return text(k.id) == c.PathValue("hook") })
-}
-
-func listHooks(c *call) reply { return ok(each(page(c, c.hooks()), (*Hook).json)) }
-
-func (k *Hook) get(*call) reply { return ok(k.json()) }

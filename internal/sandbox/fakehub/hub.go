@@ -72,6 +72,7 @@ type Hub struct {
 	perHour  int
 	repos    []*Repo
 	hooks    []*Hook
+	apps     []*App
 	outbox   []posting
 	faults   []*Fault
 	received []Call

@@ -59,6 +59,7 @@ type Repo struct {
 	roles       map[string]Role
 	clock       time.Time // the latest time given out
 	lastNumber  int
+	branches    map[string]*tree
 	issues      []*Issue
 	checks      []*check
 	runs        []*Run
@@ -80,7 +81,7 @@ func (h *Hub) AddRepo(fullName string, s Settings) *Repo {
 }
 
 func (h *Hub) newRepo(fullName string, s Settings) *Repo {
-	r := &Repo{hub: h, settings: s, roles: map[string]Role{}}
+	r := &Repo{hub: h, settings: s, roles: map[string]Role{}, branches: map[string]*tree{}}
 	r.record = record{h.idOf("repo", fullName), now(), now()}
 	r.owner, r.name, _ = strings.Cut(fullName, "/")
 	return r

@@ -56,16 +56,23 @@ func repoRoutes() []route {
 
 		{get, "/security-advisories", Advisories, readAccess, listAdvisories},
 		{get, "/security-advisories/{id}", Advisories, readAccess, on(advisoryOf, (*Advisory).get)},
+		{get, "/git/ref/heads/{branch...}", Contents, readAccess, getRef},
+		{post, "/git/refs", Contents, writeAccess, postRef},
+		{get, "/contents/{path...}", Contents, readAccess, getContents},
+		{put, "/contents/{path...}", Contents, writeAccess, putContents},
 		{post, "/dispatches", Contents, writeAccess, postDispatch},
 	}
 }
 
 // hookRoutes are served under a repository and under /orgs/{org}.
 func hookRoutes() []route {
-	const get, post = http.MethodGet, http.MethodPost
+	const get, post, patch = http.MethodGet, http.MethodPost, http.MethodPatch
 	return []route{
 		{get, "/hooks", RepoHooks, adminAccess, listHooks},
 		{get, "/hooks/{hook}", RepoHooks, adminAccess, on(hookOf, (*Hook).get)},
+		{post, "/hooks", RepoHooks, adminAccess, postHook},
+		{patch, "/hooks/{hook}", RepoHooks, adminAccess, on(hookOf, taking((*Hook).patch))},
+		{post, "/hooks/{hook}/pings", RepoHooks, adminAccess, on(hookOf, (*Hook).postPing)},
 		{get, "/hooks/{hook}/deliveries", RepoHooks, adminAccess, on(hookOf, (*Hook).listDeliveries)},
 		{get, "/hooks/{hook}/deliveries/{id}", RepoHooks, adminAccess, on(deliveryOf, (*delivery).get)},
 		{post, "/hooks/{hook}/deliveries/{id}/attempts", RepoHooks, adminAccess, on(deliveryOf, (*delivery).redeliver)},
@@ -79,6 +86,7 @@ func (h *Hub) routes() *http.ServeMux {
 	mux.Handle("GET /user/repos", h.endpoint(listUserRepos))
 	mux.Handle("GET /orgs/{org}/repos", h.endpoint(listOrgRepos))
 	mux.Handle("POST /graphql", h.endpoint(postGraphQL))
+	mux.Handle("POST /app-manifests/{code}/conversions", h.guarded(anyone, postConversion))
 	alerts := slices.Concat(alertRoutes(DependabotAlerts), alertRoutes(CodeAlerts), alertRoutes(SecretAlerts))
 	for _, rt := range slices.Concat(repoRoutes(), hookRoutes(), alerts) {
 		mux.Handle(rt.method+" /repos/{owner}/{repo}"+rt.path, h.endpoint(rt.inRepo))

@@ -87,12 +87,39 @@ func (h *Hub) receive(r *http.Request, body []byte) (index int, fault *Fault) {
 	return len(h.received) - 1, h.takeFault(c)
 }
 
-// endpoint turns a handler into an HTTP one, behind authentication, the rate
-// limit and conditional requests. The handler runs under the lock.
-func (h *Hub) endpoint(handle handler) http.HandlerFunc {
+// endpoint serves a handler to those who have a token.
+func (h *Hub) endpoint(handle handler) http.HandlerFunc { return h.guarded(withToken, handle) }
+
+// A guard finds out who is calling. It returns the message of a 401, or "".
+type guard func(*call) string
+
+// anyone admits a call without a credential, but not one with a bad credential.
+func anyone(c *call) string {
+	if c.Header.Get("Authorization") == "" {
+		return ""
+	}
+	return withToken(c)
+}
+
+func withToken(c *call) string {
+	if c.token = c.hub.tokens[bearer(c.Request)]; !c.token.valid() {
+		return "Bad credentials"
+	}
+	if expires := c.token.Expires; !expires.IsZero() {
+		c.header.Set("GitHub-Authentication-Token-Expiration", expires.UTC().Format("2006-01-02 15:04:05 MST"))
+	}
+	if c.token.Scopes != nil {
+		c.header.Set("X-OAuth-Scopes", strings.Join(c.token.Scopes, ", "))
+	}
+	return ""
+}
+
+// guarded turns a handler into an HTTP one, behind a guard, the rate limit and
+// conditional requests. The handler runs under the lock.
+func (h *Hub) guarded(admit guard, handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // ServeHTTP has put it in memory
-		status, answer := h.answer(&call{Request: r, hub: h, body: body, header: w.Header()}, handle)
+		status, answer := h.answer(&call{Request: r, hub: h, body: body, header: w.Header()}, admit, handle)
 		if answer != nil {
 			w.Header().Set("Content-Type", jsonType)
 		}
@@ -101,13 +128,10 @@ func (h *Hub) endpoint(handle handler) http.HandlerFunc {
 	}
 }
 
-func (h *Hub) answer(c *call, handle handler) (status int, body []byte) {
+func (h *Hub) answer(c *call, admit guard, handle handler) (status int, body []byte) {
 	defer h.lock()()
-	if c.token = h.tokens[bearer(c.Request)]; !c.token.valid() {
-		return refuse(http.StatusUnauthorized, "Bad credentials").encode()
-	}
-	if expires := c.token.Expires; !expires.IsZero() {
-		c.header.Set("GitHub-Authentication-Token-Expiration", expires.UTC().Format("2006-01-02 15:04:05 MST"))
+	if why := admit(c); why != "" {
+		return refuse(http.StatusUnauthorized, why).encode()
 	}
 	budget := h.budget(c.token.Login, choose(c.URL.Path == "/graphql", "graphql", "core"))
 	defer func() { budget.describe(c.header) }()
