@@ -10,7 +10,7 @@ import (
 func (p *pager) withAdmin(mux *http.ServeMux) http.Handler {
 	dashboard, token := p.dashboard(), p.cfg.Admin.Token.Reveal()
 	dashboard.Mount(mux, token)
-	mux.Handle("/api/", dashboard.API.Handler(token))
+	mux.Handle("/api/", dashboard.Handler(token))
 	return p.withMetrics(mux)
 }
 

@@ -102,6 +102,10 @@ func (s *site) runPage() http.HandlerFunc {
 func (s *site) change(run, how string) error {
 	switch how {
 	case "stop":
+		// A second stop would end the run's clean-up, which a double click must not.
+		if now, err := s.Engine.Inspect(run); err != nil || now.Status == flow.Stopping {
+			return err
+		}
 		return s.Engine.Stop(run)
 	case "retry":
 		return s.Engine.Retry(run)
