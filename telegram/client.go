@@ -2,7 +2,7 @@
 // updates and safe HTML.
 //
 // [Client.Chat] writes to a chat within Telegram's limits. [Client.Poll] and
-// [Client.Door] bring in presses and messages. [Escape] and [Markdown] turn
+// [Client.Listen] bring in presses and messages. [Escape] and [Markdown] turn
 // outside text into [HTML] that stays text.
 //
 // No call is retried here. One that fails returns
@@ -66,6 +66,7 @@ type Client struct {
 	log      *slog.Logger
 	pacer    *pacer
 	monitor  monitor
+	posts    chan post // from Door to Listen
 }
 
 // New returns a client. It makes no call, so it works while Telegram is down.
@@ -86,6 +87,7 @@ func New(cfg Config) *Client {
 		http:  &hc,
 		log:   cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 		pacer: newPacer(cfg.Rate),
+		posts: make(chan post),
 	}
 }
 

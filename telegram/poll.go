@@ -18,8 +18,9 @@ const (
 // It outlasts every failure: it pauses for up to five seconds, or as long as
 // a 429 asks, and shows the failure in [Client.Status].
 //
-// Telegram serves no polls while a webhook is set; Poll does not delete it.
-func (c *Client) Poll(ctx context.Context, handle Handler) {
+// Telegram serves no polls while a webhook is set. Poll deletes one whose URL
+// is among ownWebhooks, and leaves another program's alone.
+func (c *Client) Poll(ctx context.Context, handle Handler, ownWebhooks ...string) {
 	var offset int64
 	wait, backoff := longPoll, minPause
 	for {
@@ -27,6 +28,10 @@ func (c *Client) Poll(ctx context.Context, handle Handler) {
 		next, err := c.pollOnce(ctx, offset, wait, handle)
 		if ctx.Err() != nil {
 			return
+		}
+		if errors.Is(err, ErrConflict) && c.dropWebhook(ctx, ownWebhooks) {
+			c.log.Info("Removed pager's old Telegram webhook, to poll instead")
+			err = nil
 		}
 		if c.monitor.notePoll(err) {
 			c.log.Warn("Cannot take updates from Telegram; will keep trying", "error", err)
@@ -38,14 +43,40 @@ func (c *Client) Poll(ctx context.Context, handle Handler) {
 		} else if backoff = minPause; next == offset {
 			pause = minPause - time.Since(start) // in case the server does not hold polls
 		}
-		if limit, ok := errors.AsType[*LimitError](err); ok {
-			pause = max(pause, time.Until(limit.Until))
-		}
 		offset, wait = next, waitAfter(err)
-		if sleep(ctx, pause) != nil {
+		if sleep(ctx, obeying(err, pause)) != nil {
 			return
 		}
 	}
+}
+
+// Drain hands handle the updates that are waiting, or else the first that come
+// within wait, and confirms them. Unlike [Client.Poll] it ends at a failure.
+func (c *Client) Drain(ctx context.Context, wait time.Duration, handle Handler) error {
+	offset, err := c.pollOnce(ctx, 0, wait, handle)
+	for err == nil && offset != 0 {
+		offset, err = c.pollOnce(ctx, offset, 0, handle)
+	}
+	return err
+}
+
+// Rival holds a poll open for wait, and reports whether another program's poll
+// ended it. It confirms no update, so none is lost to that program, but it does
+// make one of its polls fail. Updates that are waiting end the look at once.
+func (c *Client) Rival(ctx context.Context, wait time.Duration) (bool, error) {
+	err := c.callWithin(ctx, wait+callTimeout, "getUpdates", params{"limit": 1, "timeout": int(wait.Seconds())}, nil)
+	if errors.Is(err, ErrConflict) {
+		return true, nil
+	}
+	return false, err
+}
+
+// obeying lengthens a pause to what a 429 asks.
+func obeying(err error, pause time.Duration) time.Duration {
+	if limit, ok := errors.AsType[*LimitError](err); ok {
+		return max(pause, time.Until(limit.Until))
+	}
+	return pause
 }
 
 // waitAfter returns how long Telegram may hold the poll that follows err. After

@@ -18,13 +18,22 @@ type Status struct {
 
 	// PollError is why the last round of Poll failed, or nil: Telegram's
 	// error, such as ErrConflict, or the handler's. PollFailingSince is when
-	// the unbroken run of failures began.
+	// the unbroken run of failures began. Under Listen, they tell of its calls.
 	PollError        error
 	PollFailingSince time.Time
+
+	Webhook WebhookStatus
 
 	// LastAnswer is when Telegram last answered anything, a refusal included
 	// but not a 5xx. It is zero until then.
 	LastAnswer time.Time
+}
+
+// WebhookStatus is what [Client.Listen] last learned of its webhook.
+type WebhookStatus struct {
+	Missing bool   // Telegram has none, or another's
+	Error   string // why Telegram refuses the URL, or cannot deliver to it
+	Pending int    // updates that are waiting
 }
 
 // Status returns a snapshot. It makes no call.
@@ -63,6 +72,12 @@ func (m *monitor) noteChat(chat int64, err error) {
 		}
 		m.status.RefusedChats[chat] = refusal.Error()
 	}
+}
+
+func (m *monitor) noteWebhook(status WebhookStatus) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.status.Webhook = status
 }
 
 // notePoll records a round of polling and reports whether it began a run of failures.

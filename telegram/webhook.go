@@ -2,46 +2,9 @@ package telegram
 
 import (
 	"context"
-	"crypto/subtle"
-	"errors"
-	"io"
-	"net/http"
+	"slices"
 	"time"
 )
-
-const (
-	secretHeader = "X-Telegram-Bot-Api-Secret-Token"
-	maxUpdate    = 1 << 20
-)
-
-// Door returns the endpoint for webhook mode. It answers 200 only once handle
-// has returned nil, or for an update that is passed over as in [Client.Poll].
-// Telegram may post several updates at once, so handle runs concurrently.
-//
-// A request without the secret given to [Client.SetWebhook] gets 401 unread,
-// and so does every request if secret is empty. One over 1 MiB gets 413.
-func (c *Client) Door(secret string, handle Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if secret == "" || subtle.ConstantTimeCompare([]byte(r.Header.Get(secretHeader)), []byte(secret)) != 1 {
-			http.Error(w, "wrong secret token", http.StatusUnauthorized)
-			return
-		}
-		if r.Method != http.MethodPost {
-			w.Header().Set("Allow", http.MethodPost)
-			http.Error(w, "updates are posted", http.StatusMethodNotAllowed)
-			return
-		}
-		raw, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxUpdate))
-		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			http.Error(w, "update too large", http.StatusRequestEntityTooLarge)
-		} else if err != nil {
-			http.Error(w, "update cut short", http.StatusBadRequest)
-		} else if _, err := c.deliver(r.Context(), raw, handle); err != nil {
-			c.log.Warn("Cannot take an update from Telegram; it will come again", "error", err)
-			http.Error(w, "update not stored", http.StatusServiceUnavailable)
-		}
-	})
-}
 
 // SetWebhook makes Telegram post updates to url, those already waiting
 // included. The URL must be HTTPS on port 443, 80, 88 or 8443, and the secret
@@ -64,6 +27,15 @@ type WebhookInfo struct {
 	LastErrorAt time.Time
 }
 
+// Failure returns why posts are failing now, or "". Telegram keeps its last
+// error after it recovers, and tries a waiting update at least every two minutes.
+func (w WebhookInfo) Failure() string {
+	if w.Pending == 0 || time.Since(w.LastErrorAt) > 5*time.Minute {
+		return ""
+	}
+	return Cut(clean(w.LastError), 300)
+}
+
 // WebhookInfo asks Telegram where it sends updates and how that is going.
 func (c *Client) WebhookInfo(ctx context.Context) (WebhookInfo, error) {
 	var w struct {
@@ -81,4 +53,13 @@ func (c *Client) WebhookInfo(ctx context.Context) (WebhookInfo, error) {
 		info.LastErrorAt = time.Unix(w.Date, 0)
 	}
 	return info, nil
+}
+
+// dropWebhook deletes the bot's webhook if its URL is one of own, and reports whether it did.
+func (c *Client) dropWebhook(ctx context.Context, own []string) bool {
+	if len(own) == 0 {
+		return false
+	}
+	info, err := c.WebhookInfo(ctx)
+	return err == nil && info.URL != "" && slices.Contains(own, info.URL) && c.DeleteWebhook(ctx) == nil
 }

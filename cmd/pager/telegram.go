@@ -9,15 +9,42 @@ import (
 
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/telegram"
 )
 
-// hearTelegram takes Telegram's updates until ctx ends.
-func (p *pager) hearTelegram(ctx context.Context) { p.telegram.Poll(ctx, p.actor.Handle) }
+// webhookValue names the URL that pager last gave Telegram, by which it knows
+// its own webhook after public_url has changed or gone.
+const webhookValue = "telegram webhook"
 
-func (p *pager) routeTelegram(*http.ServeMux) {}
+func (p *pager) hooked() bool { return p.cfg.Telegram.Updates == config.UpdatesWebhook }
+
+// hearTelegram takes Telegram's updates until ctx ends.
+func (p *pager) hearTelegram(ctx context.Context) {
+	url := p.cfg.TelegramHookURL()
+	if p.hooked() {
+		if err := p.records.Update(func(tx *store.Tx) error { return p.records.SetValue(tx, webhookValue, url) }); err != nil {
+			p.log.Warn("Could not note the address of Telegram's webhook", "error", err)
+		}
+		p.telegram.Listen(ctx, url, p.actor.Handle)
+		return
+	}
+	last, err := records.Read(p.records, func(tx *store.Tx) (string, error) { return p.records.Value(tx, webhookValue) })
+	if err != nil {
+		p.log.Warn("Could not read the address of Telegram's last webhook", "error", err)
+	}
+	p.telegram.Poll(ctx, p.actor.Handle, url, last)
+}
+
+func (p *pager) routeTelegram(mux *http.ServeMux) {
+	door := http.NotFoundHandler()
+	if p.hooked() {
+		door = p.telegram.Door()
+	}
+	mux.Handle("POST /telegram", door)
+}
 
 // greet registers the chat commands, and then keeps looking in on the chats, so
 // that health knows of a refusal before a card is lost to it, and of its end.
@@ -47,6 +74,8 @@ func (p *pager) visitChats(ctx context.Context) (err error) {
 
 func (p *pager) telegramFacts() (facts health.TelegramFacts) {
 	status := p.telegram.Status()
+	facts.Webhook, facts.Pending = p.hooked(), status.Webhook.Pending
+	facts.WebhookMissing, facts.WebhookError = status.Webhook.Missing, status.Webhook.Error
 	if status.TokenRefused {
 		facts.TokenRefusal = "Unauthorized"
 	}

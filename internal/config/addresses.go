@@ -9,6 +9,25 @@ import (
 	"strings"
 )
 
+// The API URLs that apply when the settings name none.
+const (
+	DefaultTelegramAPI = "https://api.telegram.org"
+	DefaultGitHubAPI   = "https://api.github.com"
+)
+
+// TelegramHookURL returns where Telegram posts in webhook mode, or "" without a PublicURL.
+func (c *Config) TelegramHookURL() string { return c.public("/telegram") }
+
+// GitHubHookURL returns where GitHub posts its webhooks, or "" without a PublicURL.
+func (c *Config) GitHubHookURL() string { return c.public("/github") }
+
+func (c *Config) public(path string) string {
+	if c.PublicURL == "" {
+		return ""
+	}
+	return c.PublicURL + path
+}
+
 // parseListen takes host:port, :port for every interface, or a bare port, which
 // stays on this machine.
 func parseListen(s string) (string, error) {

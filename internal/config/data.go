@@ -66,7 +66,7 @@ func fillToken(token *Secret, name string) error {
 	if err != nil {
 		return fmt.Errorf("read a generated token: %w", err)
 	}
-	if text, err = parseToken(strings.TrimSpace(text)); err != nil {
+	if text, err = ParseToken(strings.TrimSpace(text)); err != nil {
 		return fmt.Errorf("%s holds no token; delete it, and pager makes a new one", name)
 	}
 	*token = Secret(text)
@@ -75,17 +75,10 @@ func fillToken(token *Secret, name string) error {
 
 // createOnce makes a file with mode 0600 appear whole, unless it already exists.
 func createOnce(name, text string) error {
-	f, err := os.CreateTemp(filepath.Dir(name), ".token-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.WriteString(text)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(f.Name(), name); err == nil || errors.Is(err, fs.ErrExist) {
-		return nil
-	}
-	return os.Rename(f.Name(), name) // this file system has no links
+	return writeBeside(name, []byte(text), func(from, to string) error {
+		if err := os.Link(from, to); err == nil || errors.Is(err, fs.ErrExist) {
+			return nil
+		}
+		return os.Rename(from, to) // this file system has no links
+	})
 }

@@ -75,13 +75,18 @@ type walker struct {
 	entries []entry
 }
 
-// key returns a node's full key and its line. Letter case does not matter, and
-// a hyphen is as good as an underscore.
+// canonical returns the usual spelling of a key. Letter case does not matter,
+// and a hyphen is as good as an underscore.
+func canonical(key string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_")
+}
+
+// key returns a node's full key and its line.
 func (w *walker) key(section string, node *unstable.Node) (key string, line int) {
 	key = section
 	for parts := node.Key(); parts.Next(); {
 		part := parts.Node()
-		key += "." + strings.ReplaceAll(strings.ToLower(strings.TrimSpace(string(part.Data))), "-", "_")
+		key += "." + canonical(string(part.Data))
 		line = w.parser.Shape(part.Raw).Start.Line
 	}
 	return strings.TrimPrefix(key, "."), line

@@ -26,10 +26,7 @@ func Load(path string, environ []string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.apply(l.cfg.settings(), l.env, l.aliases, l.file)
-	l.people()
-	l.rules()
-	l.users()
+	l.read()
 	l.require()
 	cfg, err := l.finish()
 	if l.cfg.File == "" && !l.has("telegram.token") && !l.has("telegram.chat") {
@@ -48,6 +45,17 @@ func LoadLocal(path string, environ []string) (*Config, error) {
 		return nil, err
 	}
 	l.apply(l.cfg.localSettings(), l.env, l.file)
+	return l.finish()
+}
+
+// LoadPartial is [Load] for settings that are still being made. What they hold
+// must be valid, but anything may be missing, the file too.
+func LoadPartial(path string, environ []string) (*Config, error) {
+	l, err := newLoader(path, environ)
+	if err != nil && (l == nil || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, err
+	}
+	l.read()
 	return l.finish()
 }
 
@@ -73,6 +81,7 @@ type loader struct {
 	problems           Problems
 }
 
+// newLoader also returns a loader with the error for a file that cannot be read.
 func newLoader(path string, environ []string) (*loader, error) {
 	env := newEnvironment(environ)
 	l := &loader{cfg: &Config{}, env: env.entries(), aliases: env.aliases(), problems: env.strays()}
@@ -85,7 +94,7 @@ func newLoader(path string, environ []string) (*loader, error) {
 	case err == nil:
 		l.cfg.File = name
 	case !errors.Is(err, fs.ErrNotExist) || cmp.Or(path, env[prefix+"CONFIG"]) != "":
-		return nil, err
+		return l, err
 	}
 	known := fileKeys()
 	for _, e := range l.file {
@@ -94,6 +103,13 @@ func newLoader(path string, environ []string) (*loader, error) {
 		}
 	}
 	return l, nil
+}
+
+func (l *loader) read() {
+	l.apply(l.cfg.settings(), l.env, l.aliases, l.file)
+	l.people()
+	l.rules()
+	l.users()
 }
 
 func (l *loader) finish() (*Config, error) {

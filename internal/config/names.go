@@ -53,7 +53,8 @@ func parseRepo(s string) (string, error) {
 	return "", fmt.Errorf("%q is not a repository; write owner/name, or paste its URL", s)
 }
 
-func parseRepoOrOwner(s string) (string, error) {
+// ParseRepoOrOwner takes owner/name, owner/*, or the URL of either.
+func ParseRepoOrOwner(s string) (string, error) {
 	if repo := repoOf(s); repoName.MatchString(repo) || wholeOwner.MatchString(repo) {
 		return repo, nil
 	}
@@ -67,15 +68,15 @@ func parseRepoPattern(s string) (string, error) {
 	return "", fmt.Errorf("%q can match no repository; write owner/name, with * for any text", s)
 }
 
-// parseLogin takes a login, @login, or the URL of a profile.
-func parseLogin(s string) (string, error) {
+// ParseLogin takes a login, @login, or the URL of a profile.
+func ParseLogin(s string) (string, error) {
 	if parts, _ := segments(s); len(parts) == 1 && loginName.MatchString(parts[0]) {
 		return parts[0], nil
 	}
 	return "", fmt.Errorf("%q is not a GitHub login, such as octocat", s)
 }
 
-// parseAuthor is looser than parseLogin, for globs and "dependabot[bot]".
+// parseAuthor is looser than ParseLogin, for globs and "dependabot[bot]".
 func parseAuthor(s string) (string, error) {
 	if parts, _ := segments(s); len(parts) == 1 && parts[0] != "" && !strings.Contains(parts[0], " ") {
 		return parts[0], nil

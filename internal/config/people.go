@@ -62,7 +62,7 @@ func parsePerson(s string) (p Person, err error) {
 	id, login, _ := strings.Cut(s, ":")
 	var idErr, loginErr error
 	p.Telegram, idErr = parseUser(strings.TrimSpace(id))
-	p.GitHub, loginErr = parseLogin(strings.TrimSpace(login))
+	p.GitHub, loginErr = ParseLogin(strings.TrimSpace(login))
 	if idErr != nil || loginErr != nil {
 		return p, fmt.Errorf("%q is not a Telegram id and a GitHub login, as in 123456789:octocat", s)
 	}

@@ -39,16 +39,16 @@ var (
 	botPrefix  = regexp.MustCompile(`^(?i:bot) *(\d+:)`)
 )
 
-// parseToken reads a secret that travels in an Authorization header.
-func parseToken(s string) (string, error) {
+// ParseToken reads a secret that travels in an Authorization header.
+func ParseToken(s string) (string, error) {
 	if !headerSafe.MatchString(s) {
 		return "", errors.New("has a space, a line break or a character outside ASCII in it; give the token alone")
 	}
 	return s, nil
 }
 
-// parseBotToken drops the "bot" that comes along from the Bot API's URLs.
-func parseBotToken(s string) (string, error) {
+// ParseBotToken drops the "bot" that comes along from the Bot API's URLs.
+func ParseBotToken(s string) (string, error) {
 	if s = botPrefix.ReplaceAllString(s, "$1"); !pathSafe.MatchString(s) {
 		return "", errors.New("is not a bot's token; copy the one that @BotFather gave, which is digits, a colon and letters")
 	}

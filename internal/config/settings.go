@@ -15,8 +15,8 @@ func (c *Config) localSettings() []setting {
 		one("listen", &c.Listen, parseListen).or("127.0.0.1:8080"),
 		one("public_url", &c.PublicURL, parsePublicURL),
 		one("timezone", &c.Timezone, parseTimezone).or("Local"),
-		secret("health.token", &c.Health.Token, parseToken),
-		secret("admin.token", &c.Admin.Token, parseToken),
+		secret("health.token", &c.Health.Token, ParseToken),
+		secret("admin.token", &c.Admin.Token, ParseToken),
 	}
 }
 
@@ -27,22 +27,22 @@ func (c *Config) settings() []setting {
 		one("read_only", &c.ReadOnly, parseBool),
 		many("people", &c.People, parsePerson),
 
-		secret("telegram.token", &c.Telegram.Token, parseBotToken),
+		secret("telegram.token", &c.Telegram.Token, ParseBotToken),
 		one("telegram.chat", &c.Telegram.Chat, parseChat),
 		many("telegram.users", &c.Telegram.Users, parseUser),
-		one("telegram.api_url", &c.Telegram.APIURL, parseBaseURL).or("https://api.telegram.org"),
+		one("telegram.api_url", &c.Telegram.APIURL, parseBaseURL).or(DefaultTelegramAPI),
 		one("telegram.updates", &c.Telegram.Updates, oneOf(UpdatesPoll, UpdatesWebhook)).or("poll"),
 		one("telegram.layout", &c.Telegram.Layout, oneOf(LayoutItem, LayoutRepo, LayoutPlain)).or("item"),
 		one("telegram.rate", &c.Telegram.Rate, atLeast(1)),
 
-		secret("github.token", &c.GitHub.Token, parseToken),
+		secret("github.token", &c.GitHub.Token, ParseToken),
 		one("github.app_id", &c.GitHub.AppID, atLeast[int64](1)),
 		secret("github.app_key", &c.GitHub.AppKey, parseAppKey),
-		one("github.api_url", &c.GitHub.APIURL, parseBaseURL).or("https://api.github.com"),
-		secret("github.user_token", &c.GitHub.UserToken, parseToken),
+		one("github.api_url", &c.GitHub.APIURL, parseBaseURL).or(DefaultGitHubAPI),
+		secret("github.user_token", &c.GitHub.UserToken, ParseToken),
 		one("github.shared_merge", &c.GitHub.SharedMerge, parseBool),
 		secret("github.webhook_secret", &c.GitHub.WebhookSecret, parseText),
-		many("github.repos", &c.GitHub.Repos, parseRepoOrOwner),
+		many("github.repos", &c.GitHub.Repos, ParseRepoOrOwner),
 		one("github.poll", &c.GitHub.Poll, parsePoll).or("auto"),
 
 		one("workflows.grace", &c.Workflows.Grace, parseDuration),
@@ -59,8 +59,8 @@ func (c *Config) settings() []setting {
 func personSettings(p *Person) []setting {
 	return []setting{
 		one("people.telegram", &p.Telegram, parseUser),
-		one("people.github", &p.GitHub, parseLogin),
-		secret("people.token", &p.Token, parseToken),
+		one("people.github", &p.GitHub, ParseLogin),
+		secret("people.token", &p.Token, ParseToken),
 		many("people.teams", &p.Teams, parseTeam),
 	}
 }

@@ -33,11 +33,11 @@ func TestRepositoriesAsPeoplePasteThem(t *testing.T) {
 		"https://github.com/acme/shop.js?tab=readme#top", "git@github.com:acme/shop.js.git",
 		"ssh://git@git.example.com:22/acme/shop.js.git", "https://api.github.com/repos/acme/shop.js",
 	} {
-		for _, parse := range []func(string) (string, error){parseRepo, parseRepoOrOwner, parseRepoPattern} {
+		for _, parse := range []func(string) (string, error){parseRepo, ParseRepoOrOwner, parseRepoPattern} {
 			parses(t, parse, map[string]string{text: "acme/shop.js"})
 		}
 	}
-	parses(t, parseRepoOrOwner, map[string]string{
+	parses(t, ParseRepoOrOwner, map[string]string{
 		"acme/*": "acme/*", "https://github.com/acme/": "acme/*", "https://github.com/orgs/acme/repositories": "acme/*",
 		"acme/.github": "acme/.github", "acme": refused, "acme/web-*": refused, "a/b/c": refused, "acme/..": refused,
 		"a/b c/d": refused, "https://github.com/": refused,
@@ -47,10 +47,10 @@ func TestRepositoriesAsPeoplePasteThem(t *testing.T) {
 }
 
 func TestNamesAsPeopleTypeThem(t *testing.T) {
-	parses(t, parseLogin, map[string]string{"@octocat": "octocat", "https://github.com/octocat/": "octocat", "a@example.com": refused, "a/b": refused})
+	parses(t, ParseLogin, map[string]string{"@octocat": "octocat", "https://github.com/octocat/": "octocat", "a@example.com": refused, "a/b": refused})
 	parses(t, parseAuthor, map[string]string{"*[bot]": "*[bot]", "Mona Lisa": refused})
 	parses(t, parseTeam, map[string]string{"https://github.com/orgs/acme/teams/web/members": "acme/web", "web": refused})
-	parses(t, parseBotToken, map[string]string{"bot12:ab": "12:ab", "Bot 12:ab": "12:ab", "bottle": "bottle", "12:ab/getMe": refused})
+	parses(t, ParseBotToken, map[string]string{"bot12:ab": "12:ab", "Bot 12:ab": "12:ab", "bottle": "bottle", "12:ab/getMe": refused})
 	parses(t, parseChat, map[string]string{"-1_001": "-1001", "−1001234567890": "-1001234567890", "0": refused})
 }
 

@@ -95,10 +95,10 @@ func TestRepliesMatchThePublishedDescription(t *testing.T) {
 		r.CloseTopic(person, forum, topic)
 		r.Migrate(person, group, -1009)
 		params := obj{
-			"chat_id": forum, "message_id": m.ID, "message_thread_id": topic, "name": "y", "parse_mode": "HTML",
+			"chat_id": forum, "user_id": 7000000001, "message_id": m.ID, "message_thread_id": topic, "name": "y", "parse_mode": "HTML",
 			"text": `<a href="tg://user?id=7">a</a> <a href="https://example.com">b</a>`,
 		}
-		for method := range strings.FieldsSeq("getMe getChat getWebhookInfo sendMessage editMessageText createForumTopic editForumTopic getUpdates") {
+		for method := range strings.FieldsSeq("getMe getChat getChatMember getWebhookInfo sendMessage editMessageText createForumTopic editForumTopic getUpdates") {
 			var result any
 			err := json.Unmarshal(r.want("", method, params).Result, &result)
 			if err := errors.Join(err, s.check(result, s.Methods[method].Returns)); err != nil {

@@ -175,6 +175,7 @@ var methods = []method{
 	{getUpdates, false, nil},
 	{"getMe", false, (*Server).getMe},
 	{"getChat", false, (*Server).getChat},
+	{"getChatMember", false, (*Server).getChatMember},
 	{"setMyCommands", false, (*Server).setMyCommands},
 	{"answerCallbackQuery", false, (*Server).answerCallbackQuery},
 	{"setWebhook", false, (*Server).setWebhook},

@@ -1,0 +1,28 @@
+package telegram
+
+import "context"
+
+// Rights are what the bot may do in a chat.
+type Rights struct {
+	Write  bool
+	Topics bool // make topics, if the chat has them
+	Admin  bool // without it, privacy mode hides all but commands and replies
+}
+
+// Rights asks Telegram what the bot may do in the chat. It is not paced, and
+// makes no call for a private chat, where the bot needs no rights.
+func (c Chat) Rights(ctx context.Context) (Rights, error) {
+	if c.id > 0 {
+		return Rights{Write: true, Topics: true, Admin: true}, nil
+	}
+	var member struct {
+		Status string `json:"status"`
+		Write  bool   `json:"can_send_messages"` // given only for one who is restricted
+		Topics bool   `json:"can_manage_topics"`
+	}
+	if err := c.call(ctx, "getChatMember", params{"user_id": c.client.id}, &member); err != nil {
+		return Rights{}, err
+	}
+	admin := member.Status == "administrator"
+	return Rights{Write: admin || member.Status == "member" || member.Write, Topics: member.Topics, Admin: admin}, nil
+}
