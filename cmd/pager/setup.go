@@ -1,7 +1,68 @@
 package main
 
-import "github.com/pager/pager/internal/config"
+import (
+	"errors"
+	"fmt"
+	"slices"
 
-type setupCommands struct{}
+	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/setup"
+)
 
-func loadOrSetUp(in invocation) (*config.Config, error) { return config.Load(in.config, in.environ) }
+// setupCommands are those that get pager going on a machine.
+type setupCommands struct {
+	Setup      setupCmd      `cmd:"" help:"Answer a few questions to make the settings."`
+	Doctor     doctorCmd     `cmd:"" help:"Check the settings, credentials, rights and hooks, and name each fix."`
+	Completion completionCmd `cmd:"" help:"Print the completion script for a shell."`
+}
+
+type setupCmd struct {
+	PublicURL   string `name:"public-url" placeholder:"URL" help:"Where GitHub reaches pager. With it, setup offers webhooks or a GitHub App."`
+	GitHubAPI   string `name:"github-api-url" placeholder:"URL" help:"For GitHub Enterprise Server: https://HOST/api/v3."`
+	TelegramAPI string `name:"telegram-api-url" placeholder:"URL" help:"For a Bot API server of your own."`
+}
+
+func (setupCmd) Help() string {
+	return "It needs a bot's token and a GitHub token, and no public address. If it is interrupted, it goes on where it stopped.\n\n" +
+		example("pager setup")
+}
+
+func (c setupCmd) Run(in invocation) error {
+	in.environ = slices.Clone(in.environ)
+	for name, value := range map[string]string{"PUBLIC_URL": c.PublicURL, "GITHUB_API_URL": c.GitHubAPI, "TELEGRAM_API_URL": c.TelegramAPI} {
+		if value != "" {
+			in.environ = append(in.environ, "PAGER_"+name+"="+value)
+		}
+	}
+	if cfg, err := config.LoadLocal(in.config, in.environ); err == nil && runningReport(in, cfg) != nil {
+		return errors.New("pager is running, and setup would take its presses and messages; stop it first")
+	}
+	if err := setUp(in, setup.NewConsole(in.stdin, in.stdout)); err != nil {
+		return err
+	}
+	fmt.Fprintln(in.stdout, "\nNow run \"pager serve\". If something seems wrong later, \"pager doctor\" says why.")
+	return nil
+}
+
+func setUp(in invocation, console *setup.Console) error {
+	path, err := config.Path(in.config, in.environ)
+	if err != nil {
+		return err
+	}
+	return setup.Run(in.ctx, console, setup.Config{Path: path, Environ: in.environ, Transport: outbound()})
+}
+
+// loadOrSetUp loads the settings. If there are none and a person is at the
+// terminal, it asks for them first.
+func loadOrSetUp(in invocation) (*config.Config, error) {
+	cfg, err := config.Load(in.config, in.environ)
+	console := setup.NewConsole(in.stdin, in.stdout)
+	if !errors.Is(err, config.ErrNoSettings) || !console.Interactive() {
+		return cfg, err
+	}
+	if err := setUp(in, console); err != nil {
+		return nil, err
+	}
+	fmt.Fprintln(in.stdout)
+	return config.Load(in.config, in.environ)
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func TestCompletionOffersWhatCanFollow(t *testing.T) {
+	for line, want := range map[string]string{
+		"pager se":                     "serve setup",
+		"pager runs s":                 "show stop",
+		"pager --config runs doctor -": "--help --config --send --json",
+		"pager completion ":            "bash zsh fish",
+		"pager completion --l":         "",
+		"pager --config ":              "",
+	} {
+		var out strings.Builder
+		code := run(invocation{ctx: t.Context(), stdout: &out, stderr: &out}, []string{"completion", "bash", "--line=" + line})
+		if got := strings.Join(strings.Fields(out.String()), " "); got != want || code != exitOK {
+			t.Errorf("%q: got %q and exit %d, want %q", line, got, code, want)
+		}
+	}
+}
+
+func TestTheShellsCompleteWithTheirScripts(t *testing.T) {
+	s := newSite(t)
+	for shell, script := range map[string]string{
+		"bash": `source <(pager completion bash); COMP_WORDS=(pager runs re) COMP_CWORD=2; _pager pager re; echo "${COMPREPLY[@]}"`,
+		"fish": `pager completion fish | source; complete -C "pager runs re"`,
+	} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skip(shell, "is not installed")
+			}
+			cmd := exec.Command(shell, "-c", script)
+			cmd.Env = []string{"PATH=" + s.bin, "HOME=" + s.bin, "GORACE=atexit_sleep_ms=0"}
+			if output, err := cmd.Output(); err != nil || !strings.HasPrefix(string(output), "retry") {
+				t.Errorf("got %q, %v", output, err)
+			}
+		})
+	}
+}

@@ -1,0 +1,60 @@
+package setup_test
+
+import (
+	"html"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// browse follows no redirect, and returns the page and where it leads.
+func (r *rig) browse(address string) (status int, page, location string) {
+	r.Helper()
+	req, err := http.NewRequestWithContext(r.Context(), http.MethodGet, address, nil)
+	r.must(err)
+	res, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req)
+	r.must(err)
+	defer res.Body.Close()
+	text, err := io.ReadAll(res.Body)
+	r.must(err)
+	return res.StatusCode, string(text), res.Header.Get("Location")
+}
+
+func TestAnAppIsMadeByTheManifestFlow(t *testing.T) {
+	r := newRig(t) // in real time, for the socket
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	r.must(err)
+	r.must(free.Close())
+	public := "http://" + free.Addr().String()
+	r.environ = append(r.environ, "PAGER_LISTEN="+free.Addr().String(), "PAGER_PUBLIC_URL="+public)
+	r.throughTelegram()
+	r.answer("Your choice", "app")
+	r.answer("Organisation", "acme")
+	link := r.expect(`(http://\S+/setup\?state=\w+)\n`)
+
+	_, page, _ := r.browse(link)
+	fields := regexp.MustCompile(`(?s)action="(.*?)".*value="(.*?)"`).FindStringSubmatch(page)
+	form, err := url.Parse(fields[1])
+	r.must(err)
+	r.equal(form.Host+form.Path, "github.test/organizations/acme/settings/apps/new")
+	code, err := r.github.SubmitManifest(html.UnescapeString(fields[2]))
+	r.must(err)
+
+	status, _, _ := r.browse(public + "/setup/done?state=other&code=" + code)
+	r.equal(status, "503")
+	status, _, _ = r.browse(public + "/setup/done?code=wrong&" + form.RawQuery)
+	r.equal(status, "502")
+	if _, _, next := r.browse(public + "/setup/done?code=" + code + "&" + form.RawQuery); !strings.HasSuffix(next, "/installations/new") {
+		t.Errorf("the browser is sent to %q", next)
+	}
+
+	r.answer("GitHub login", "owner")
+	cfg, app := r.settings().GitHub, r.github.Apps()[0]
+	if hook := app.Hook().Config(); cfg.AppID != app.ID() || cfg.AppKey.Reveal() != app.Key() || cfg.WebhookSecret.Reveal() != hook.Secret || hook.URL != public+"/github" {
+		t.Errorf("the settings %+v are not those of the App, whose hook is %+v", cfg, hook)
+	}
+}

@@ -1,0 +1,65 @@
+package setup
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/config"
+)
+
+// A draft is the answers so far. It holds the addresses too, so that a token
+// goes to no other server when a setup is resumed without its flags.
+type draft struct {
+	TelegramAPI, GitHubAPI, PublicURL string
+
+	BotToken string
+	Code     string // the one-time code
+	Chat     int64
+	Senders  []sender // of the code, the first one first
+
+	Way           way
+	GitHubToken   string
+	ReposChosen   bool
+	Repos         []string
+	WebhookSecret string
+	App           github.Registration
+}
+
+func (w *wizard) draftPath() string { return w.Path + ".draft" }
+
+// load reads the draft, or starts one.
+func (w *wizard) load() (resumed bool, err error) {
+	text, err := os.ReadFile(w.draftPath())
+	if err == nil {
+		err = json.Unmarshal(text, &w.draft)
+	}
+	if resumed = err == nil; !resumed && !errors.Is(err, fs.ErrNotExist) {
+		return false, fmt.Errorf("cannot read the earlier answers (%w); to start afresh, delete %s", err, w.draftPath())
+	}
+	w.Code = cmp.Or(w.Code, rand.Text()[:8])
+	w.PublicURL = cmp.Or(w.present.PublicURL, w.PublicURL)
+	if api := w.present.Telegram.APIURL; w.TelegramAPI == "" || api != config.DefaultTelegramAPI {
+		w.TelegramAPI = api
+	}
+	if api := w.present.GitHub.APIURL; w.GitHubAPI == "" || api != config.DefaultGitHubAPI {
+		w.GitHubAPI = api
+	}
+	return resumed, nil
+}
+
+func (w *wizard) save() error {
+	text, err := json.Marshal(w.draft)
+	if err == nil {
+		err = config.WriteFile(w.draftPath(), text)
+	}
+	if err != nil {
+		return fmt.Errorf("save the answers: %w", err)
+	}
+	return nil
+}

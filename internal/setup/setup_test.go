@@ -1,0 +1,207 @@
+package setup_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/sandbox/fakegram"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/internal/setup"
+	"github.com/pager/pager/telegram"
+)
+
+func (r *rig) wantPrivate(name string) {
+	r.Helper()
+	info, err := os.Stat(name)
+	if r.must(err); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		r.Errorf("%s has mode %v", name, info.Mode())
+	}
+}
+
+func TestThePlainPathIsThreeAnswersAndACode(t *testing.T) {
+	for _, chat := range []fakegram.Chat{
+		fakegram.Forum(forum), fakegram.Private(owner.ID), {ID: -4001, Kind: fakegram.KindGroup, Role: fakegram.Member},
+	} {
+		inRig(t, func(r *rig) {
+			r.telegram.AddChat(chat)
+			r.start()
+			r.telegram.Say(owner, chat.ID, 0, r.code())
+			cfg := r.finish()
+			r.equal([]any{cfg.Telegram.Chat, cfg.Telegram.Users, cfg.People[0].GitHub, cfg.GitHub.APIURL}, fmt.Sprintf("[%d [1001] owner http://github.test]", chat.ID))
+			if cards := r.telegram.Shown(chat.ID); len(cards) != 1 || !strings.Contains(cards[0].Text, "own issues and comments will not page") {
+				r.Errorf("the chat shows %+v", cards)
+			}
+			r.wantPrivate(r.path)
+			files, _ := os.ReadDir(filepath.Dir(r.path))
+			r.equal([]int{len(files), r.telegram.Pending()}, "[1 0]")
+		})
+	}
+}
+
+func TestAWrongAnswerIsAskedAgainWithTheReason(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.start()
+		for answer, reason := range map[string]string{"": "nothing was pasted", "1:wrong": "not known to Telegram", "two words": "not a bot's token"} {
+			r.answer("Bot token", answer)
+			r.expect(reason)
+		}
+		code := r.code()
+		r.telegram.Say(teammate, forum, 0, "/start@pager_bot WRONG")
+		r.expect("another code")
+		r.telegram.Say(fakegram.User{ID: 1087968824, Bot: true}, forum, 0, code)
+		r.expect("sent anonymously")
+		r.telegram.AddChat(fakegram.Chat{ID: -4001, Kind: fakegram.KindGroup, Role: fakegram.Muted})
+		r.telegram.Say(owner, -4001, 0, code)
+		r.expect("may not send messages")
+		r.telegram.Say(owner, forum, 0, code)
+		for answer, reason := range map[string]string{"wrong": "not known to GitHub", fakegram.Token: "the bot's token again"} {
+			r.answer("GitHub token", answer)
+			r.expect(reason)
+		}
+		r.answer("GitHub token", githubToken)
+		for answer, reason := range map[string]string{"owner/gone": "cannot see owner/gone", "other/*": `cannot see other/\*`, githubToken: "not a repository"} {
+			r.answer("Repositories", answer)
+			r.expect(reason)
+		}
+		r.answer("Repositories", "https://github.com/owner/shop/issues, owner/*")
+		cfg := r.settings()
+		r.equal([]any{cfg.Telegram.Chat, cfg.Telegram.Users, cfg.GitHub.Repos}, "[-1001000000001 [1001] [owner/shop owner/*]]")
+	})
+}
+
+func TestAnInterruptedSetupAsksNothingTwice(t *testing.T) {
+	inRig(t, func(r *rig) {
+		again := func() {
+			r.interrupt()
+			if err := <-r.ended; !errors.Is(err, setup.ErrInterrupted) {
+				r.Fatalf("setup ended with %v", err)
+			}
+			r.wantPrivate(r.path + ".draft")
+			if _, err := os.Stat(r.path); err == nil {
+				r.Error("half a setup wrote the settings")
+			}
+			r.environ = nil // the draft remembers the servers
+			r.start()
+		}
+		r.start()
+		code := r.code()
+		again()
+		r.telegram.Say(owner, forum, 0, code)
+		r.expect("GitHub token.*: $")
+		again()
+		r.answer("GitHub token", githubToken)
+		r.expect("Repositories.*: $")
+		again()
+		r.answer("Repositories", "")
+		r.equal(r.settings().Telegram.Users, "[1001]")
+	})
+}
+
+func TestAGroupIsFollowedWhenItBecomesASupergroup(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.telegram.AddChat(fakegram.Group(-4001))
+		r.start()
+		code := r.code()
+		r.telegram.Say(owner, -4001, 0, code)
+		r.expect("turn on Topics")
+		r.telegram.Migrate(owner, -4001, -1009)
+		r.equal([]any{r.finish().Telegram.Chat, len(r.telegram.Shown(-1009))}, "[-1009 1]")
+	})
+}
+
+func TestTeammatesWhoSendTheCodeAreAskedAbout(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.start()
+		code := r.code()
+		elsewhere := fakegram.User{ID: 1004}
+		r.telegram.AddChat(fakegram.Private(elsewhere.ID))
+		r.telegram.Say(owner, forum, 0, code)
+		r.answer("GitHub token", githubToken)
+		for _, who := range []fakegram.User{teammate, teammate, {ID: 1003, Name: "Guest"}} {
+			r.telegram.Say(who, forum, 0, code)
+		}
+		r.telegram.Say(elsewhere, elsewhere.ID, 0, code)
+		r.answer("Repositories", "")
+		r.answer(`"Owner" \[owner\]`, "")
+		r.answer("Teammate", "Owner")
+		r.expect("already someone else's")
+		r.answer("Teammate", "@mate")
+		r.answer("Guest", "")
+		cfg := r.settings()
+		r.equal([]any{cfg.Telegram.Users, cfg.People[0].GitHub, cfg.People[1].GitHub}, "[[1001 1002] owner mate]")
+	})
+}
+
+func TestExistingSettingsChangeOnlyWhenAskedAndKeepTheRest(t *testing.T) {
+	const old = `# mine
+read_only = true
+[telegram]
+token = "` + fakegram.Token + `"
+chat = -1001000000001
+users = [7]
+[GitHub]
+token_file = "token"
+[[rules]]
+kind = "issue"
+action = "silent"
+`
+	inRig(t, func(r *rig) {
+		r.must(config.WriteFile(r.path, []byte(old)))
+		r.must(config.WriteFile(filepath.Join(filepath.Dir(r.path), "token"), []byte("revoked")))
+		r.start()
+		r.answer("exists", "")
+		if text, _ := os.ReadFile(r.path); !errors.Is(<-r.ended, setup.ErrDeclined) || string(text) != old {
+			r.Errorf("after a no, the file holds %q", text)
+		}
+
+		r.telegram.Say(owner, forum, 0, "for pager, once it runs")
+		r.start()
+		r.answer("exists", "y")
+		r.answer("Bot token.*Enter keeps", "")
+		r.answer("Keep the chat", "")
+		cfg := r.finish()
+		copied, _ := os.ReadFile(r.path + ".old")
+		r.equal([]any{cfg.ReadOnly, len(cfg.Rules), cfg.Telegram.Users, cfg.GitHub.Token == githubToken, string(copied) == old, r.telegram.Pending()}, "[true 1 [7] true true 1]")
+	})
+}
+
+func TestAnotherProgramsBotIsLeftAlone(t *testing.T) {
+	inRig(t, func(r *rig) {
+		other := telegram.New(telegram.Config{Token: fakegram.Token, APIURL: "http://telegram.test", HTTP: &http.Client{Transport: &r.network}})
+		r.must(other.SetWebhook(context.Background(), "https://other.test/hook", "secret"))
+		r.start()
+		r.answer("Bot token", fakegram.Token)
+		r.expect("another program's webhook")
+		r.equal(r.telegram.Webhook(), "https://other.test/hook")
+	})
+}
+
+func TestWebhooksAreMadeOrRepairedWithOneSecret(t *testing.T) {
+	inRig(t, func(r *rig) {
+		const address = "https://pager.test/github"
+		hooked, theirs := r.github.AddRepo("owner/hooked", fakehub.Settings{}), r.github.AddRepo("other/theirs", fakehub.Settings{})
+		hooked.AddHook(fakehub.HookConfig{URL: address, Secret: "old", Events: []string{"push"}})
+		r.environ = append(r.environ, "PAGER_PUBLIC_URL=pager.test")
+		r.throughTelegram()
+		r.answer("Your choice", "")
+		r.answer("GitHub token", githubToken)
+		r.answer("Repositories", "owner/* other/theirs")
+		r.expect("other/theirs will be polled")
+		cfg := r.settings()
+		r.equal([]any{cfg.PublicURL, len(theirs.Hooks())}, "[https://pager.test 0]")
+		for _, repo := range []*fakehub.Repo{r.repo, hooked} {
+			hook := repo.Hooks()[0].Config()
+			if len(repo.Hooks()) != 1 || hook.URL != address || len(hook.Secret) < 20 || hook.Secret != cfg.GitHub.WebhookSecret.Reveal() || len(hook.Events) < 10 {
+				r.Errorf("%s has the hook %+v", repo.FullName(), hook)
+			}
+		}
+	})
+}
