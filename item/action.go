@@ -36,10 +36,18 @@ func (it Item) Working(now time.Time) *Action {
 	return it.Action
 }
 
+// lapsed ends an action whose outcome was never reported.
+func (it Item) lapsed(now time.Time) Item {
+	if it.Action == nil || it.Working(now) != nil {
+		return it
+	}
+	return it.Finish(Outcome{Action: *it.Action, Detail: "no answer came in time"}, now)
+}
+
 // Result returns the last action's outcome, or nil once news has outdated a
 // success. A refusal stays until the next press, since it is often news itself.
 func (it Item) Result(now time.Time) *Outcome {
-	if it.Outcome != nil && it.Outcome.OK && it.Need(now).NewsSince(it.Outcome.Seen) != NoNews {
+	if it = it.lapsed(now); it.Outcome != nil && it.Outcome.OK && it.Need(now).NewsSince(it.Outcome.Seen) != NoNews {
 		return nil
 	}
 	return it.Outcome
@@ -65,10 +73,14 @@ func (it Item) Advance(action Action, progress string) Item {
 // Finish returns the item with the action ended. A comment that could not be
 // posted goes back on the card, so that nobody has to type it again.
 func (it Item) Finish(outcome Outcome, now time.Time) Item {
-	if it.Action == nil || !it.Action.At.Equal(outcome.At) {
+	newest := it.Action
+	if newest == nil && it.Outcome != nil {
+		newest = &it.Outcome.Action // it was given up on, but has ended after all
+	}
+	if newest == nil || !newest.At.Equal(outcome.At) {
 		return it
 	}
-	if outcome.Button == Post && !outcome.OK {
+	if outcome.Button == Post && !outcome.OK && it.Prompt == nil {
 		it.Prompt = &Prompt{Button: Post, By: outcome.By, Text: outcome.Text, Root: outcome.Root}
 	}
 	outcome.Text, outcome.Seen = "", it.Need(now).Seen()

@@ -22,6 +22,7 @@ const (
 	Cancel  Button = "cancel"
 	Stop    Button = "stop"
 	Unfold  Button = "unfold" // gives some of a storm's items their cards
+	Answer  Button = "answer" // one of a question's options
 	Retry   Button = "retry"  // starts pager's own failed runs again
 )
 
@@ -38,10 +39,14 @@ const (
 	Deploy     Button = "deploy"
 	Reject     Button = "reject"
 	Dismiss    Button = "dismiss"
+	Draft      Button = "draft"
+	Fix        Button = "fix"
 )
 
 // Acts reports whether the button leads to a change on GitHub.
-func (b Button) Acts() bool { return b.confirms() || b == Reply || b == Post || b == Rerun }
+func (b Button) Acts() bool {
+	return b.confirms() || b.IsJob() || b == Reply || b == Post || b == Rerun
+}
 
 // confirms reports whether the button asks before it acts.
 func (b Button) confirms() bool {
@@ -69,6 +74,7 @@ func (o Offer) Seal() string {
 type Options struct {
 	Later    []Delay
 	ReadOnly bool
+	Control  bool // there is a control repository
 }
 
 // Offers returns the buttons of the item's card. No other press is accepted.
@@ -96,7 +102,11 @@ func (it Item) Offers(opts Options, now time.Time) []Offer {
 // openOffers returns the buttons of an open item that is asking nothing.
 func (it Item) openOffers(opts Options, now time.Time) []Offer {
 	done := it.Result(now)
-	offers := slices.DeleteFunc(it.subject().deeds(it), func(o Offer) bool {
+	offers := it.subject().deeds(it)
+	if opts.Control {
+		offers = append(offers, it.jobs()...)
+	}
+	offers = slices.DeleteFunc(offers, func(o Offer) bool {
 		return opts.ReadOnly && o.Button.Acts() || done.spent(o)
 	})
 	need := it.Need(now)

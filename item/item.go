@@ -112,10 +112,19 @@ func (it Item) Status(now time.Time) Status {
 	}
 }
 
-// Returning reports whether the item was put aside and is open again, so that
-// it is owed a new card.
+// Returning reports whether the item is open again after it was put aside or left
+// to a job that never answered, so that it is owed a new card.
 func (it Item) Returning(now time.Time) bool {
-	return it.Aside != nil && it.Status(now) == StatusOpen
+	return (it.Aside != nil || it.hasJob() && it.Working(now) == nil) && it.Status(now) == StatusOpen
+}
+
+// Returned returns the item once a new card has shown it as it was in shown.
+// What was pressed in the meantime stands.
+func (it Item) Returned(shown Item, now time.Time) Item {
+	if it.Aside != nil && shown.Aside != nil && it.Aside.At.Equal(shown.Aside.At) && shown.Status(now) == StatusOpen {
+		it.Aside = nil
+	}
+	return it.lapsed(now)
 }
 
 // A Wake is a time at which an item changes with no signal and no press.
@@ -127,7 +136,9 @@ type Wake struct {
 // The steps that a [Wake] can name.
 const (
 	StepLater   = "later"
+	StepJobs    = "jobs"
 	StepReports = "reports"
+	StepTokens  = "tokens"
 )
 
 // Wake returns the first such time after now, or the zero Wake.
@@ -136,7 +147,9 @@ func (it Item) Wake(now time.Time) Wake {
 	if it.Status(now) == StatusLater {
 		next = next.Or(Wake{it.Aside.Until, StepLater})
 	}
-	if action := it.Working(now); action != nil {
+	if action := it.Working(now); action != nil && action.Button.IsJob() {
+		next = next.Or(Wake{action.Until, StepJobs})
+	} else if action != nil {
 		next = next.Or(Wake{action.Until, StepLater})
 	}
 	return next

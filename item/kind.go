@@ -15,6 +15,9 @@ const (
 	KindAlerts     Kind = "alerts"
 	KindAdvisory   Kind = "advisory"
 	KindDependency Kind = "dependency"
+	KindToken      Kind = "token"
+	KindQuestion   Kind = "question"
+	KindReport     Kind = "report"
 	KindTrouble    Kind = "trouble"
 	KindStorm      Kind = "storm"
 )
@@ -27,6 +30,9 @@ type Facts struct {
 	Alerts     *Alerts     `json:"alerts,omitempty"`
 	Advisory   *Advisory   `json:"advisory,omitempty"`
 	Dependency *Dependency `json:"dependency,omitempty"`
+	Token      *Token      `json:"token,omitempty"`
+	Question   *Question   `json:"question,omitempty"`
+	Report     *Report     `json:"report,omitempty"`
 	Trouble    *Trouble    `json:"trouble,omitempty"`
 	Storm      *Storm      `json:"storm,omitempty"`
 }
@@ -39,6 +45,9 @@ func (f Facts) merge(g Facts) Facts {
 		Alerts:     mergeSet(f.Alerts, g.Alerts),
 		Advisory:   mergeSet(f.Advisory, g.Advisory),
 		Dependency: mergeSet(f.Dependency, g.Dependency),
+		Token:      mergeSet(f.Token, g.Token),
+		Question:   mergeSet(f.Question, g.Question),
+		Report:     mergeSet(f.Report, g.Report),
 		Trouble:    mergeSet(f.Trouble, g.Trouble),
 		Storm:      mergeSet(f.Storm, g.Storm),
 	}
@@ -58,6 +67,12 @@ func (f Facts) subject() subject {
 		return f.Advisory
 	case f.Dependency != nil:
 		return f.Dependency
+	case f.Token != nil:
+		return f.Token
+	case f.Question != nil:
+		return f.Question
+	case f.Report != nil:
+		return f.Report
 	case f.Trouble != nil:
 		return f.Trouble
 	default:

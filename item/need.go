@@ -49,6 +49,10 @@ type Seen struct {
 // Need says what the item asks of people at now.
 func (it Item) Need(now time.Time) Need {
 	need := it.subject().need(it, now)
+	if p := it.Prompt; p != nil && !p.Proposed.IsZero() && !need.Over {
+		need.Open, need.Reason = true, "the control repository proposes something"
+		need.parts = append(need.parts, part{"proposal " + p.Proposed.Format(time.RFC3339Nano), Alarm})
+	}
 	switch it.Verdict.Level {
 	case LevelDrop:
 		return Need{Over: need.Over, Reason: "a rule drops it"}

@@ -21,7 +21,7 @@ var (
 )
 
 // Press returns the item after a press, and the offer that was taken. If the
-// press starts an action, the item's Action is a new one. Stop, Unfold and Retry
+// press starts an action, the item's Action is one made at now. Stop, Unfold and Retry
 // leave the item as it is: their effects are the caller's to bring about.
 //
 // Delays are counted in now's time zone.
@@ -31,7 +31,7 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 		return it, offer, err
 	}
 	prompt := it.Asking(opts, now)
-	if offer.Button == Post && prompt.By.ID != p.By.ID {
+	if offer.Button == Post && prompt.By.ID != 0 && prompt.By.ID != p.By.ID {
 		return it, offer, ErrNotYours
 	}
 	if len(offer.choices) == 1 {
@@ -40,9 +40,13 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 	mark := Mark{By: p.By, At: now, Seen: it.Need(now).Seen()}
 	start := func(a Action) {
 		a.By, a.At, a.Until = p.By, now, now.Add(Lapse+time.Minute)
+		if a.Button.IsJob() {
+			a.Until = now.Add(JobPatience)
+		}
 		it.Action, it.Outcome = &a, nil
 	}
 
+	it = it.lapsed(now)
 	it.Prompt = nil
 	if it.Outcome != nil && !it.Outcome.OK {
 		it.Outcome = nil
@@ -50,7 +54,7 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 	switch b := offer.Button; {
 	case b == Confirm || b == Post:
 		start(Action{Button: prompt.Button, Seal: prompt.Seal, Choice: prompt.Choice, Text: prompt.Text, Root: prompt.Root})
-	case b == Rerun:
+	case b == Rerun || b.IsJob():
 		start(Action{Button: b, Seal: p.Seal})
 	case b == Later && offer.Choice != "":
 		it.Aside = &Aside{Mark: mark, Button: b, Until: Delay(offer.Choice).From(now)}
@@ -58,6 +62,8 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 		it.Aside = &Aside{Mark: mark, Button: b}
 	case b == Undo:
 		it.Aside = nil
+	case b == Answer:
+		it.Question = it.Question.answered(offer.Choice, p.By, now)
 	case b == Ack:
 		it.Ack = &mark
 	case b == Later || b.Acts():

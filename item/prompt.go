@@ -9,12 +9,14 @@ import (
 
 // A Prompt is a question on a card: which choice, what text, or "are you sure?".
 type Prompt struct {
-	Button Button `json:"button"` // the one that asked
-	Seal   string `json:"seal"`   // of that button, when it did
-	By     User   `json:"by"`
+	Button Button `json:"button"`      // the one that asked
+	Seal   string `json:"seal"`        // of that button, when it did
+	By     User   `json:"by,omitzero"` // nobody, for a job's draft
 	Choice string `json:"choice,omitempty"`
-	Text   string `json:"text,omitempty"` // a comment that waits for Post
+	Text   string `json:"text,omitempty"` // a comment that waits for Post, or a proposal's reasons
 	Root   int64  `json:"root,omitempty"` // where that comment goes; see [Word.Root]
+	// Proposed is when the control repository proposed the button, if nobody pressed it.
+	Proposed time.Time `json:"proposed,omitzero"`
 }
 
 // MaxComment is the longest comment, in characters, that a card shows whole.

@@ -23,7 +23,11 @@ const keptAudit = 365 * 24 * time.Hour
 var audit = store.NewTable[Entry]("audit")
 
 // Audit adds a line to the log, or replaces the one for the same press.
-func (r *Records) Audit(tx *store.Tx, e Entry) error {
+func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, outcome string) error {
+	e := Entry{
+		At: press.At.UTC(), By: press.By, Button: press.Button, Choice: press.Choice,
+		Item: it.ID, Target: it.Summary().URL, Outcome: outcome,
+	}
 	return audit.Put(tx, store.TimeKey(e.At)+string(e.Item)+string(e.Button), e)
 }
 

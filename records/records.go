@@ -48,6 +48,9 @@ func New(db *store.DB, log *slog.Logger) *Records {
 // before anything is written.
 func (r *Records) OnWake(fn func()) { r.onWake = fn }
 
+// Wake calls what was given to [Records.OnWake], for a wake time kept elsewhere.
+func (r *Records) Wake() { r.onWake() }
+
 // Damaged counts the unreadable records that this process has come across.
 func (r *Records) Damaged() int {
 	r.mu.Lock()

@@ -11,6 +11,7 @@ import (
 	"github.com/pager/pager/internal/act"
 	"github.com/pager/pager/internal/catchup"
 	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/control"
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -30,7 +31,9 @@ type pager struct {
 	catchup    *catchup.Catchup
 	shower     *show.Shower
 	actor      *act.Actor
+	control    *control.Control
 	schedule   *schedule.Schedule
+	heartbeat  *heartbeat
 	started    time.Time
 	firstStart time.Time
 }
@@ -56,18 +59,22 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 		HTTP: &http.Client{Transport: transport}, Logger: p.log,
 	})
 	p.shower = show.New(show.Config{
-		Records: p.records, Telegram: p.telegram, Policy: p.settings.policy, Log: p.log,
+		Records: p.records, Telegram: p.telegram, Policy: p.policy, Log: p.log,
 		Layout: show.Layout(cfg.Telegram.Layout), Quiet: cfg.QuietHours.Contains,
 	})
 	p.catchup, err = p.newCatchup()
 	if err != nil {
 		return err
 	}
+	if p.control, err = p.newControl(); err != nil {
+		return err
+	}
 	p.actor, err = act.New(act.Config{
 		Records: p.records, Intake: p.catchup.Intake, Engine: p.engine, Telegram: p.telegram, Shower: p.shower,
-		Policy: p.settings.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
-		Status: p.status, Log: p.log,
+		Policy: p.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
+		Control: p.control, Status: p.status, Log: p.log,
 	})
+	p.heartbeat = newHeartbeat(cfg.Health.HeartbeatURL, transport)
 	p.schedule = p.newSchedule(p.steps())
 	return err
 }
@@ -81,6 +88,7 @@ func (p *pager) run(ctx context.Context) error {
 
 	parts.Go(func() { p.shower.Run(ctx) })
 	parts.Go(func() { p.schedule.Run(ctx) })
+	parts.Go(func() { p.beat(ctx) })
 	parts.Go(func() { p.greet(ctx) })
 	parts.Go(func() { p.watchGitHub(ctx) })
 	parts.Go(func() {

@@ -1,13 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"maps"
-	"slices"
-	"time"
 
-	"github.com/pager/pager/github"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -18,8 +13,10 @@ import (
 func (p *pager) steps() []schedule.Step {
 	return []schedule.Step{
 		p.shower.DueStep(item.StepLater),
+		p.shower.DueStep(item.StepJobs),
+		p.control.TextsStep(),
 		p.catchup.Checked(p.shower.DueStep(item.StepReports)),
-		{Name: "tokens", Due: p.tokenNames, Do: p.checkToken},
+		p.tokensStep(),
 		p.shower.RenamesStep(),
 		p.shower.BehindStep(),
 		p.catchup.RedeliveriesStep(),
@@ -41,30 +38,10 @@ func (p *pager) newSchedule(steps []schedule.Step) *schedule.Schedule {
 			return state, err
 		},
 		Save: func(state schedule.State) error {
+			defer p.heartbeat.ran(state.Completed)
 			return p.records.Update(func(tx *store.Tx) error { return scheduleState.Put(tx, key, state) })
 		},
 	})
 	p.records.OnWake(s.Wake)
 	return s
-}
-
-func (p *pager) tokenNames(time.Time) ([]string, error) {
-	return slices.Sorted(maps.Keys(p.settings.tokens())), nil
-}
-
-// checkToken makes the one call from which health knows whether GitHub takes a
-// token, and when it expires. A refusal is an answer, not a failure.
-func (p *pager) checkToken(ctx context.Context, name string) error {
-	client := p.settings.tokens()[name]
-	if client == nil {
-		return nil
-	}
-	login, err := client.Login(ctx)
-	if _, limited := github.RetryAt(err); limited || github.Refusal(err) != nil {
-		return nil
-	}
-	if err != nil || client != p.settings.shared {
-		return err
-	}
-	return p.learnOwner(login)
 }

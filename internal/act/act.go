@@ -8,6 +8,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"regexp"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +19,7 @@ import (
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/telegram"
 )
 
@@ -32,9 +35,19 @@ type Config struct {
 	// their own rather than the shared one.
 	Credential  func(telegramID int64) (client *github.Client, own bool)
 	SharedMerge bool
+	Control     Control
 	// Status says whether pager is well, and the same with all the details.
 	Status func() (verdict, details string)
 	Log    *slog.Logger
+}
+
+// Control is the control repository's side of what people do. Each method is part
+// of the write that accepts the press or the message.
+type Control interface {
+	StartJob(*store.Tx, item.Item) error
+	Answered(*store.Tx, item.Question) error
+	// StartText takes a free text, with the item in whose topic it was written, if any.
+	StartText(tx *store.Tx, text *telegram.Incoming, about item.Item) error
 }
 
 // An Actor handles Telegram's updates.
@@ -44,6 +57,7 @@ type Actor struct {
 	replies *flow.Flow[reply, struct{}]
 	retries *flow.Flow[[]string, struct{}]
 	errands errgroup.Group
+	mention atomic.Pointer[regexp.Regexp] // of the bot, once its name is known
 }
 
 // maxErrands bounds the calls that nothing waits for, such as answers to presses.
@@ -61,7 +75,7 @@ func (a *Actor) Handle(ctx context.Context, u telegram.Update) error {
 	if u.Press != nil {
 		return a.press(ctx, *u.Press)
 	}
-	return a.message(u.Message)
+	return a.message(ctx, u.Message)
 }
 
 // Wait returns once the calls that Handle left under way have ended, which they

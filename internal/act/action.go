@@ -71,10 +71,14 @@ func (a *Actor) defineActions() error {
 
 // start begins an item's action in the write that accepts its press.
 func (a *Actor) start(tx *store.Tx, it item.Item) error {
-	if _, err := a.actions[it.Action.Button].StartIn(tx, it); err != nil {
+	if err := a.Records.Audit(tx, it, *it.Action, "under way"); err != nil {
 		return err
 	}
-	return a.audit(tx, it, *it.Action, "under way")
+	if it.Action.Button.IsJob() {
+		return a.Control.StartJob(tx, it)
+	}
+	_, err := a.actions[it.Action.Button].StartIn(tx, it)
+	return err
 }
 
 var errStopped = errors.New("it was stopped")
@@ -100,7 +104,7 @@ func (w work) report(ctx context.Context, detail string, failure error) (string,
 		if !outcome.OK {
 			result = "not done: " + result
 		}
-		return result, errors.Join(err, w.audit(tx, w.Item, *w.Action, result))
+		return result, errors.Join(err, w.Records.Audit(tx, w.Item, *w.Action, result))
 	})
 }
 

@@ -2,6 +2,7 @@ package act
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -22,12 +23,17 @@ type hearing struct {
 	tx     *store.Tx
 	policy item.Policy
 	route  int64
+	toBot  bool // it is meant for the control repository, if for nothing else
 }
 
-func (a *Actor) message(m *telegram.Incoming) error {
+func (a *Actor) message(ctx context.Context, m *telegram.Incoming) error {
 	policy := a.Policy()
 	if _, allowed := policy.Team.InChat(m.From.ID); m.MigrateTo == 0 && (!allowed || m.Service || m.Text == "") {
 		return nil
+	}
+	toBot, err := a.speaksToBot(ctx, m, policy)
+	if err != nil {
+		return err
 	}
 	return a.Records.Update(func(tx *store.Tx) error {
 		route, known, err := a.Records.Route(tx, policy, m.Chat)
@@ -40,8 +46,23 @@ func (a *Actor) message(m *telegram.Incoming) error {
 		if first, err := a.Records.Receive(tx, fmt.Sprint("message ", m.Chat, " ", m.ID)); !first || err != nil {
 			return err
 		}
-		return hearing{a, m, tx, policy, route}.hear()
+		return hearing{a, m, tx, policy, route, toBot}.hear()
 	})
+}
+
+// speaksToBot reports whether a text is in a private chat, or mentions the bot.
+func (a *Actor) speaksToBot(ctx context.Context, m *telegram.Incoming, policy item.Policy) (bool, error) {
+	if on := policy.Control && !policy.ReadOnly; !on || m.Private || !strings.Contains(m.Text, "@") {
+		return on && m.Private, nil
+	}
+	if a.mention.Load() == nil {
+		me, err := a.Telegram.Me(ctx)
+		if err != nil {
+			return false, err
+		}
+		a.mention.Store(regexp.MustCompile(`(?i)(^|\W)@` + regexp.QuoteMeta(me.Username) + `\b`))
+	}
+	return a.mention.Load().MatchString(m.Text), nil
 }
 
 func (h hearing) hear() error {
@@ -62,10 +83,17 @@ func (h hearing) hear() error {
 		return nil
 	}
 	rec, err := h.addressed()
-	if err != nil || rec.Thread == nil {
+	switch mentionsBot := h.toBot && !h.Private; {
+	case err != nil:
 		return err
+	case rec.Thread != nil && !mentionsBot:
+		return h.compose(rec, h.Text)
+	case h.toBot && h.route == 0: // an answer names its text by number alone, so texts are in one chat
+		rec, err := h.about()
+		return cmp.Or(err, h.Control.StartText(h.tx, h.Incoming, rec.Item))
+	default:
+		return nil
 	}
-	return h.compose(rec, h.Text)
 }
 
 var otherBots = regexp.MustCompile(`^/\w+@\w+`)

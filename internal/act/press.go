@@ -101,7 +101,7 @@ func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
 		// The card is behind, or the person would not have seen that button.
 		return card.Refused(refusal), p.Records.Save(tx, rec, records.RankPressed)
 	}
-	wants, starts := offer.Button, after.Action != before.Action
+	wants, starts := offer.Button, after.Action != nil && after.Action != before.Action
 	if starts {
 		wants = after.Action.Button
 	}
@@ -144,6 +144,8 @@ func (p pressing) follow(tx *store.Tx, it item.Item, offer item.Offer) (err erro
 		return p.Records.SetValue(tx, replying(p.From.ID), string(it.ID))
 	case item.Stop:
 		_, err = p.actions[it.Action.Button].StopIn(tx, string(it.ID))
+	case item.Answer:
+		err = p.Control.Answered(tx, *it.Question)
 	case item.Retry:
 		err = p.retry(tx, *it.Trouble)
 	}
@@ -151,12 +153,5 @@ func (p pressing) follow(tx *store.Tx, it item.Item, offer item.Offer) (err erro
 		return err
 	}
 	press := item.Action{Button: offer.Button, Choice: offer.Choice, By: user(p.From), At: p.now}
-	return p.audit(tx, it, press, "done")
-}
-
-func (a *Actor) audit(tx *store.Tx, it item.Item, action item.Action, outcome string) error {
-	return a.Records.Audit(tx, records.Entry{
-		At: action.At.UTC(), By: action.By, Button: action.Button, Choice: action.Choice,
-		Item: it.ID, Target: it.Summary().URL, Outcome: outcome,
-	})
+	return p.Records.Audit(tx, it, press, "done")
 }

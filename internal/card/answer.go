@@ -44,6 +44,8 @@ func Accepted(it item.Item, pressed item.Button, policy item.Policy, now time.Ti
 		return Answer{Text: wordingOf(action.Button).doing + "…"}
 	case prompt != nil:
 		return Answer{Text: wordingOf(prompt.Button).ask(view{it, policy, now}, prompt).Visible()}
+	case pressed == item.Answer:
+		return Answer{Text: "Answered"}
 	case pressed == item.Later:
 		return Answer{Text: "Back on " + when(it.Aside.Until, policy).Visible()}
 	default:

@@ -28,13 +28,16 @@ func wordingOf(b item.Button) wording {
 		item.Stop:       {icon: "🛑", label: "Stop"},
 		item.Unfold:     {icon: "📂", label: "Open"},
 		item.Retry:      {icon: "🔁", label: "Rerun"},
+		item.Answer:     {icon: "👉", label: "Answer"},
+		item.Draft:      {"✍️", "Draft", nil, "Drafting a reply", "draft a reply"},
+		item.Fix:        {"🛠", "Fix", nil, "Working on a fix", "fix it"},
 		item.Reply:      {icon: "💬", label: "Reply", ask: askReply},
 		item.Post:       {"📨", "Post", askPost, "Posting", "post the comment"},
 		item.Close:      {"🚪", "Close", askClose, "Closing", "close it"},
 		item.Approve:    {"👍", "Approve", askApprove, "Approving", "approve it"},
 		item.Merge:      {"🔀", "Merge", askMerge, "Merging", "merge it"},
 		item.MergeGreen: {"🔀", "Merge", askMergeGreen, "Merging", "merge"},
-		item.Rerun:      {"🔁", "Rerun", nil, "Asking for a rerun", "rerun it"},
+		item.Rerun:      {"🔁", "Rerun", askRerun, "Asking for a rerun", "rerun it"},
 		item.Allow:      {"▶️", "Allow run", askAllow, "Allowing the run", "allow the run"},
 		item.Deploy:     {"🚀", "Deploy", askDeploy, "Approving the deployment", "deploy"},
 		item.Reject:     {"⛔", "Reject", askReject, "Rejecting the deployment", "reject it"},
@@ -53,6 +56,8 @@ func (v view) buttons(nonce, url string) [][]telegram.Button {
 		switch {
 		case offer.Button == item.Unfold:
 			b.Label, perRow = b.Label+" "+pileLabel(v.Storm, offer.Choice), 1
+		case offer.Button == item.Answer:
+			b.Label, perRow = offer.Choice, 1
 		case offer.Choice != "":
 			b.Label = w.icon + " " + offer.Choice
 		}

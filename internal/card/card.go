@@ -33,6 +33,7 @@ type face struct {
 	icon    telegram.HTML
 	about   telegram.HTML   // follows the repository's name
 	lines   []telegram.HTML // why it needs someone; empty ones are left out
+	lasting telegram.HTML   // shown whatever its status
 	settled telegram.HTML   // how it ended, and by whom
 	notice  telegram.HTML   // its newest news, in a line
 }
@@ -53,12 +54,18 @@ func kindOf(k item.Kind) kind {
 		item.KindAlerts:     {"set of alerts", "sets of alerts", alertsFace},
 		item.KindAdvisory:   {"vulnerability report", "vulnerability reports", advisoryFace},
 		item.KindDependency: {"dependency update", "dependency updates", dependencyFace},
+		item.KindToken:      {"token", "tokens", tokenFace},
+		item.KindQuestion:   {"question", "questions", questionFace},
+		item.KindReport:     {"report", "reports", reportFace},
 		item.KindTrouble:    {"trouble", "troubles", troubleFace},
 		item.KindStorm:      {"summary", "summaries", stormFace},
 	}[k]
 }
 
 func (v view) face() face { return kindOf(v.Kind).face(v) }
+
+// titleLength is how many characters of a title a card shows.
+const titleLength = 200
 
 // Draw returns an item's card. Its buttons carry nonce.
 func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
@@ -79,7 +86,8 @@ func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
 	where := telegram.Link(summary.URL, text(it.Where()+summary.Ref, 150))
 	return Card{
 		Text: telegram.Join("\n\n",
-			telegram.Join("\n", f.icon+" "+telegram.Bold(text(summary.Title, 200)), telegram.Join(" · ", where, f.about)),
+			telegram.Join("\n", f.icon+" "+telegram.Bold(text(summary.Title, titleLength)), telegram.Join(" · ", where, f.about)),
+			f.lasting,
 			telegram.Join("\n", f.lines...),
 			telegram.Join("\n", v.acknowledged(), v.action(), v.question(prompt)),
 		),

@@ -59,7 +59,11 @@ func (v view) question(p *item.Prompt) telegram.HTML {
 	if p == nil {
 		return ""
 	}
-	return wordingOf(p.Button).ask(v, p)
+	question := wordingOf(p.Button).ask(v, p)
+	if p.Proposed.IsZero() {
+		return question
+	}
+	return telegram.Join("\n", "💡 The control repository proposes:", telegram.Quote(telegram.Markdown(p.Text, 1000)), question)
 }
 
 // sure returns a question that Confirm answers.

@@ -113,5 +113,5 @@ func askReply(_ view, p *item.Prompt) telegram.HTML {
 }
 
 func askPost(v view, p *item.Prompt) telegram.HTML {
-	return sure("Post this on %s for %s?", v.target(), name(p.By.Name)) + "\n" + telegram.Quote(telegram.Code(p.Text))
+	return sure("Post this on %s%s?", v.target(), lead(" for ", name(p.By.Name))) + "\n" + telegram.Quote(telegram.Code(p.Text))
 }

@@ -52,3 +52,7 @@ func runName(r item.Run) telegram.HTML {
 func change(r item.Run) telegram.HTML {
 	return commit(r.Commit) + lead(" ", text(r.Message, 100)) + lead(" — ", name(r.Author))
 }
+
+func askRerun(v view, _ *item.Prompt) telegram.HTML {
+	return sure("Rerun %s of %s in %s?", runName(v.Workflow.Failing()), name(v.Workflow.Red.Name), v.target())
+}

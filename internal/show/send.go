@@ -78,9 +78,7 @@ func (sh *showing) replaceCard(rec *records.Record, c records.Card, loud bool) {
 	}
 	rec.Card = c
 	rec.Note(sh.now, note)
-	if sh.rec.Returning(sh.now) && rec.Aside != nil && rec.Aside.At.Equal(sh.rec.Aside.At) {
-		rec.Aside = nil
-	}
+	rec.Item = rec.Returned(sh.rec.Item, sh.now)
 }
 
 // A draft is a card on its way out, with the fallbacks that it has needed so far.

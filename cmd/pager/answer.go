@@ -1,0 +1,29 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/pager/pager/internal/control"
+	"github.com/pager/pager/item"
+)
+
+type answerCmd struct {
+	Type    string `arg:"" enum:"draft,note,failed" help:"draft, note or failed."`
+	Item    string `help:"The item that the job was for." placeholder:"ID"`
+	Message int64  `help:"The free text that is answered." placeholder:"ID"`
+	Action  string `help:"With failed: a button to propose, such as rerun."`
+	remote
+}
+
+func (answerCmd) Help() string {
+	return "It signs with PAGER_CONTROL_SECRET.\n\n" + example(`pager answer draft --item "$ITEM" < reply.md`)
+}
+
+func (c answerCmd) Run(in invocation) error {
+	id := item.ID(strings.TrimSpace(c.Item))
+	if c.Type == "draft" && id == "" {
+		return usageError{errors.New("a draft needs --item")}
+	}
+	return c.sendInput(in, control.Request{Type: c.Type, Item: id, Message: c.Message, Action: c.Action})
+}

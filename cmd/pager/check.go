@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/pager/pager/health"
+)
+
+type checkCmd struct {
+	remote
+	jsonFlag
+}
+
+func (checkCmd) Help() string {
+	return "The token is read from PAGER_HEALTH_TOKEN. In GitHub Actions the report also goes into the job's summary.\n\n" +
+		example("pager check --url https://pager.example.com")
+}
+
+func (c checkCmd) Run(in invocation) error {
+	state, err := c.fetch(in)
+	if _, usage := errors.AsType[usageError](err); usage {
+		return err
+	}
+	if err != nil {
+		state = health.Report{Problems: []string{err.Error()}, Notes: []string{}}
+	}
+	if err := report(in, c.jsonFlag, state, func() { fmt.Fprint(in.stdout, state.Text()) }); err != nil {
+		return err
+	}
+	if path := in.getenv("GITHUB_STEP_SUMMARY"); path != "" {
+		if err := appendFile(path, state.Markdown()); err != nil {
+			fmt.Fprintln(in.stderr, "pager: the job's summary was not written:", err)
+		}
+	}
+	if !state.OK {
+		return errors.New("the check failed")
+	}
+	return nil
+}
+
+func (c checkCmd) fetch(in invocation) (health.Report, error) {
+	url, local, err := c.address(in)
+	if err != nil {
+		return health.Report{}, err
+	}
+	token := in.getenv("PAGER_HEALTH_TOKEN")
+	if local != nil {
+		token = local.Health.Token.Reveal()
+	}
+	return health.Fetch(in.ctx, remoteClient(), url, token)
+}
+
+func appendFile(path, text string) error {
+	f, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(text)
+	return errors.Join(err, f.Close())
+}

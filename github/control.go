@@ -1,0 +1,55 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/pager/pager/item"
+)
+
+// Dispatch sends a repository_dispatch event. Nothing can tell afterwards whether
+// one went through.
+func Dispatch[Payload any](ctx context.Context, c *Client, repo item.Repo, event string, payload Payload) error {
+	body := struct {
+		Event   string  `json:"event_type"`
+		Payload Payload `json:"client_payload"`
+	}{event, payload}
+	return c.write(ctx, http.MethodPost, in(repo, "/dispatches"), body, nil)
+}
+
+// SaveFile puts a file on a branch, which it makes if need be. It is safe to
+// repeat. The path must be safe in a URL.
+func (c *Client) SaveFile(ctx context.Context, repo item.Repo, branch, path string, content []byte) error {
+	if err := c.ensureBranch(ctx, repo, branch); err != nil {
+		return fmt.Errorf("make the branch %s: %w", branch, err)
+	}
+	old, err := get[struct{ SHA string }](ctx, c, in(repo, "/contents/%s?ref=%s", path, url.QueryEscape(branch)))
+	if err != nil && !HasStatus(err, http.StatusNotFound) {
+		return err
+	}
+	body := struct {
+		Message string `json:"message"`
+		Content []byte `json:"content"`
+		Branch  string `json:"branch"`
+		SHA     string `json:"sha,omitempty"`
+	}{"Save " + path + " [skip ci]", content, branch, old.SHA}
+	return c.write(ctx, http.MethodPut, in(repo, "/contents/%s", path), body, nil)
+}
+
+func (c *Client) ensureBranch(ctx context.Context, repo item.Repo, branch string) error {
+	type ref struct{ Object struct{ SHA string } }
+	if _, err := get[ref](ctx, c, in(repo, "/git/ref/heads/%s", url.PathEscape(branch))); !HasStatus(err, http.StatusNotFound) {
+		return err
+	}
+	r, err := get[repository](ctx, c, in(repo, ""))
+	if err != nil {
+		return err
+	}
+	from, err := get[ref](ctx, c, in(repo, "/git/ref/heads/%s", url.PathEscape(r.DefaultBranch)))
+	if err != nil {
+		return err
+	}
+	return c.write(ctx, http.MethodPost, in(repo, "/git/refs"), map[string]string{"ref": "refs/heads/" + branch, "sha": from.Object.SHA}, nil)
+}

@@ -1,0 +1,71 @@
+package item
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// A job is an action that the control repository carries out, and answers.
+
+// JobPatience is how long a job or a free text may go without an answer.
+const JobPatience = time.Hour
+
+// IsJob reports whether the button hands work to the control repository.
+func (b Button) IsJob() bool { return b == Draft || b == Fix }
+
+// jobs returns the item's buttons for the control repository.
+func (it Item) jobs() []Offer {
+	switch {
+	case it.Thread != nil:
+		return []Offer{{Button: Draft}}
+	case it.Workflow != nil, it.Alerts != nil:
+		return []Offer{{Button: Fix}}
+	default:
+		return nil
+	}
+}
+
+// hasJob reports whether a job has been started and not answered, however long ago.
+func (it Item) hasJob() bool { return it.Action != nil && it.Action.Button.IsJob() }
+
+// JobEnded returns the item with its buttons back, if it was waiting for a job.
+func (it Item) JobEnded() Item {
+	if it.hasJob() || it.Outcome != nil && it.Outcome.Button.IsJob() {
+		it.Outcome = nil
+	}
+	if it.hasJob() {
+		it.Action = nil
+	}
+	return it
+}
+
+// Drafted returns the item with a job's draft on its card, for anyone to post. It
+// does not take the place of something that a person is in the middle of.
+func (it Item) Drafted(text string, opts Options, now time.Time) (Item, error) {
+	it = it.JobEnded()
+	if p := it.Prompt; p != nil && p.Button == Post && p.By.ID != 0 {
+		return it, ErrBusy
+	}
+	return it.Compose(User{}, text, opts, now)
+}
+
+// ErrNotProposable is returned for a proposal that no button could carry out.
+var ErrNotProposable = errors.New("the item has no such button now")
+
+// Propose returns the item asking for one of its own buttons to be confirmed, on
+// a new card, and pinned to the item as it is now.
+func (it Item) Propose(b Button, why string, opts Options, now time.Time) (Item, error) {
+	if it.Working(now) != nil || it.Prompt != nil && it.Prompt.Button == Post {
+		return it, ErrBusy
+	}
+	proposed := it
+	proposed.Prompt = &Prompt{Button: b, Text: why, Proposed: now.UTC()}
+	offers := proposed.openOffers(opts, now)
+	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Button == b && len(o.choices) == 0 })
+	if i < 0 || !b.confirms() && b != Rerun || proposed.Status(now) != StatusOpen {
+		return it, ErrNotProposable
+	}
+	proposed.Prompt.Seal = offers[i].Seal()
+	return proposed, nil
+}

@@ -1,0 +1,90 @@
+package item
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// This file has the items that scripts and CI jobs make.
+
+// A Question waits for a person to choose. It is asked once and answered once,
+// so of two that merge, the first stands.
+type Question struct {
+	Name      string   `json:"name"` // the id that its asker gave it
+	Text      string   `json:"text"`
+	Options   []string `json:"options"`
+	Answer    *Choice  `json:"answer,omitempty"`
+	Withdrawn bool     `json:"withdrawn,omitempty"`
+	Reason    string   `json:"reason,omitempty"` // for withdrawing it
+}
+
+// A Choice is the answer to a question.
+type Choice struct {
+	Option int       `json:"option"` // counted from zero
+	By     User      `json:"by"`
+	At     time.Time `json:"at"`
+}
+
+// Signal returns the signal that says this of a question.
+func (q Question) Signal() Signal { return Signal{Kind: KindQuestion, Facts: Facts{Question: &q}} }
+
+func (q Question) key(Repo) string      { return q.Name }
+func (q Question) summary(Repo) Summary { return Summary{Title: q.Text} }
+func (Question) traits() Traits         { return Traits{} }
+
+func (q Question) merge(o Question) Question {
+	q.Withdrawn, q.Reason = q.Withdrawn || o.Withdrawn, cmp.Or(q.Reason, o.Reason)
+	return q
+}
+
+func (q Question) answered(option string, by User, now time.Time) *Question {
+	q.Answer = &Choice{slices.Index(q.Options, option), by, now.UTC()}
+	return &q
+}
+
+func (q Question) need(Item, time.Time) Need {
+	switch {
+	case q.Answer != nil:
+		return Need{Over: true, Reason: "it is answered"}
+	case q.Withdrawn:
+		return Need{Over: true, Reason: "it was withdrawn"}
+	default:
+		return Need{Open: true, Reason: "a job waits for the answer"}
+	}
+}
+
+func (q Question) deeds(Item) (offers []Offer) {
+	for _, option := range q.Options {
+		offers = append(offers, Offer{Button: Answer, Choice: option, pin: q.Text})
+	}
+	return offers
+}
+
+// A Report is a text to read. It leaves the inbox by itself after a week.
+type Report struct {
+	Name  string    `json:"name"` // tells it from the others
+	Title string    `json:"title"`
+	Text  string    `json:"text"`
+	At    time.Time `json:"at"`
+}
+
+// Signal returns the signal that makes a report.
+func (r Report) Signal() Signal { return Signal{Kind: KindReport, Facts: Facts{Report: &r}} }
+
+func (r Report) key(Repo) string      { return r.Name }
+func (r Report) merge(Report) Report  { return r }
+func (r Report) summary(Repo) Summary { return Summary{Title: cmp.Or(r.Title, "Report")} }
+func (Report) traits() Traits         { return Traits{} }
+func (Report) deeds(Item) []Offer     { return nil }
+
+func (r Report) need(it Item, now time.Time) Need {
+	end := r.At.Add(7 * day)
+	if it.Aside != nil && it.Aside.Until.After(r.At) {
+		end = it.Aside.Until.Add(7 * day) // one that was put off does come back
+	}
+	if !end.After(now) {
+		return Need{Over: true, Reason: "it is over a week old"}
+	}
+	return Need{Open: true, Silent: true, Reason: "a job reported", Next: Wake{end, StepLater}}
+}
