@@ -20,8 +20,15 @@ func (c versionCmd) Run(in invocation) error {
 	return report(in, c.jsonFlag, v, func() { fmt.Fprintf(in.stdout, "pager %s (%s, %s)\n", v.Version, v.Go, v.Platform) })
 }
 
-// version is what the Go tool stamped on the binary: a tag, a commit or "devel".
+// release is set by the linker in a release's build.
+var release string
+
+// version is the release, or else what the Go tool stamped on the binary: a tag,
+// a commit or "devel".
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return strings.Trim(info.Main.Version, "()")
 	}

@@ -65,8 +65,11 @@ func (c *Console) confirm(ctx context.Context, prompt string, byDefault bool) (y
 		q = question{prompt: prompt + " [Y/n]", fallback: "y"}
 	}
 	q.check = func(answer string) error {
-		answer = strings.ToLower(answer)
-		if yes = strings.HasPrefix("yes", answer); !yes && !strings.HasPrefix("no", answer) {
+		switch strings.ToLower(answer) {
+		case "y", "yes":
+			yes = true
+		case "n", "no":
+		default:
 			return errors.New("answer y or n")
 		}
 		return nil
