@@ -37,7 +37,7 @@ func Fetch(ctx context.Context, client *http.Client, address, token string) (Rep
 	}
 	resp, err := client.Do(req)
 	if err != nil {
-		return Report{}, fmt.Errorf("pager is unreachable: %w", err)
+		return Report{}, fmt.Errorf("pager is unreachable (%w); check that it is running, and that the address reaches it", err)
 	}
 	defer resp.Body.Close()
 	r, err := decode(resp)

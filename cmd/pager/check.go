@@ -49,7 +49,7 @@ func (c checkCmd) fetch(in invocation) (health.Report, error) {
 	if local != nil {
 		token = local.Health.Token.Reveal()
 	}
-	return health.Fetch(in.ctx, remoteClient(), url, token)
+	return health.Fetch(in.ctx, in.client(), url, token)
 }
 
 func appendFile(path, text string) error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +21,22 @@ func (r *rig) get(path string) (status int, body string) {
 	return res.StatusCode, strings.TrimSpace(string(text))
 }
 
+// check runs "pager check", and returns what it printed.
+func (r *rig) check(code int) string {
+	r.t.Helper()
+	var out strings.Builder
+	in := invocation{
+		ctx: r.t.Context(), stdout: &out, stderr: &out, transport: &r.network,
+		environ: []string{"PAGER_HEALTH_TOKEN=" + r.pager.cfg.Health.Token.Reveal() + "\n"},
+	}
+	if got := run(in, []string{"check", "--url", "http://" + pagerHost}); got != code {
+		r.t.Errorf("the check exited with %d, want %d:\n%s", got, code, &out)
+	}
+	return out.String()
+}
+
+var advice = regexp.MustCompile(`; (see|get|check|replace|make|name) `)
+
 // An ailment is a way for pager to be unwell.
 type ailment struct {
 	cause func(*rig) (cure func())
@@ -27,9 +44,6 @@ type ailment struct {
 }
 
 func ailments() map[string]ailment {
-	token := func(r *rig, expires time.Time) {
-		r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", Expires: expires})
-	}
 	return map[string]ailment{
 		"the schedule keeps failing": {func(r *rig) func() {
 			return r.github.Inject(fakehub.Fault{Path: "*/deliveries", Reply: fakehub.BadGateway})
@@ -44,11 +58,11 @@ func ailments() map[string]ailment {
 		}, "kicked"},
 		"GitHub refuses the token": {func(r *rig) func() {
 			r.github.RevokeToken(stageToken)
-			return func() { token(r, time.Time{}) }
+			return func() { r.tokenExpires(time.Time{}) }
 		}, "Bad credentials"},
 		"the token expires soon": {func(r *rig) func() {
-			token(r, time.Now().Add(6*24*time.Hour))
-			return func() { token(r, time.Now().AddDate(1, 0, 0)) }
+			r.tokenExpires(time.Now().Add(6 * 24 * time.Hour))
+			return func() { r.tokenExpires(time.Now().AddDate(1, 0, 0)) }
 		}, "expires"},
 		"the hook is broken": {func(r *rig) func() {
 			r.hook.SetMode(fakehub.Drop)
@@ -61,21 +75,28 @@ func ailments() map[string]ailment {
 	}
 }
 
-func TestHealthNamesEachAilmentAndItsEnd(t *testing.T) {
+func TestTheCheckNamesEachAilmentAndItsEnd(t *testing.T) {
 	for name, a := range ailments() {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
-				equal(r, "healthy at first", r.health().OK, true)
+				r.check(exitOK)
 				cure := a.cause(r)
 				r.pass(80 * time.Minute)
-				r.says(strings.Join(r.health().Problems, "\n"), a.says)
+				problem := r.check(exitFailure)
+				r.says(problem, a.says)
+				if !advice.MatchString(problem) {
+					t.Errorf("it does not say what to do:\n%s", problem)
+				}
+				failure := r.health().Failure
 				status, body := r.get("/health")
 				equal(r, "the status", status, 503)
 				equal(r, "all that a stranger is told", body, `{"ok":false}`)
 
 				cure()
 				r.pass(16 * time.Minute)
-				equal(r, "problems", strings.Join(r.health().Problems, "\n"), "")
+				if output := r.check(exitOK); failure != nil {
+					r.says(output, failure.What)
+				}
 			})
 		})
 	}

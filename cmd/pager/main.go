@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
@@ -40,7 +41,8 @@ type invocation struct {
 	environ        []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	config         string // the --config flag
+	transport      http.RoundTripper // to another pager; nil is the default
+	config         string            // the --config flag
 }
 
 // The exit codes.

@@ -46,7 +46,9 @@ func (r remote) address(in invocation) (url string, local *config.Config, err er
 	return "http://" + string(address), local, local.PrepareData()
 }
 
-func remoteClient() *http.Client { return &http.Client{Timeout: 20 * time.Second} }
+func (in invocation) client() *http.Client {
+	return &http.Client{Transport: in.transport, Timeout: 20 * time.Second}
+}
 
 func (r remote) control(in invocation) (control.Client, error) {
 	url, local, err := r.address(in)
@@ -62,5 +64,5 @@ func (r remote) control(in invocation) (control.Client, error) {
 	if secret == "" {
 		return control.Client{}, usageError{errors.New("set PAGER_CONTROL_SECRET to the pager's control.secret")}
 	}
-	return control.Client{URL: url, Secret: secret, HTTP: remoteClient()}, nil
+	return control.Client{URL: url, Secret: secret, HTTP: in.client()}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
@@ -35,12 +36,16 @@ var (
 
 func playTeam(t *testing.T, test func(*rig), settings ...string) {
 	t.Helper()
-	play(t, func(r *rig) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, append(settings, people)...)
 		r.github.AddToken(fakehub.Token{Value: "reviewer-token", Login: "reviewer"})
 		r.repo.SetRole("reviewer", fakehub.Member)
 		r.repo.SetRole("teammate", fakehub.Member)
+		r.up()
+		r.hook = r.repo.AddHook(stageHook())
+		r.settle()
 		test(r)
-	}, append(settings, people)...)
+	})
 }
 
 // mentioned returns the Telegram ids of those whom a message notifies.

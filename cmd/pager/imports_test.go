@@ -1,0 +1,47 @@
+package main
+
+import (
+	"go/build"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestImportsPointOneWay(t *testing.T) {
+	const (
+		root, module = "../..", "github.com/pager/pager/"
+		acting       = "item records records/store internal/card internal/show internal/intake flow github telegram"
+	)
+	allowed := map[string]string{
+		"item":             "",
+		"telegram":         "",
+		"schedule":         "",
+		"health":           "",
+		"records/store":    "",
+		"github":           "item",
+		"flow":             "records/store",
+		"records":          "item records/store",
+		"internal/intake":  "item records records/store",
+		"internal/card":    "item telegram",
+		"internal/show":    "item records records/store internal/card telegram schedule",
+		"internal/act":     acting,
+		"internal/control": acting + " schedule health",
+		"internal/catchup": "item records records/store internal/intake github flow schedule",
+		// The stand-ins share nothing with the clients that they are there to test.
+		"internal/sandbox":          "",
+		"internal/sandbox/fakegram": "",
+		"internal/sandbox/fakehub":  "",
+	}
+	for name, may := range allowed {
+		pkg, err := build.ImportDir(filepath.Join(root, name), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range pkg.Imports {
+			if imported, ours := strings.CutPrefix(path, module); ours && !slices.Contains(strings.Fields(may), imported) {
+				t.Errorf("%s imports %s", name, imported)
+			}
+		}
+	}
+}

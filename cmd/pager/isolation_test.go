@@ -1,0 +1,150 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/schedule"
+)
+
+// A chore is one item that is due, and how to tell that it has been done.
+type chore struct {
+	step string
+	done func(*pager) bool
+}
+
+// leaveWorkForEveryStep stops pager with work due for all nine steps, and returns
+// it in the order in which the steps list it.
+func (r *rig) leaveWorkForEveryStep() []chore {
+	r.tokenExpires(time.Now().Add(25 * day))
+	r.pass(15 * time.Minute)
+	_, first := r.putAside("First aside")
+	_, second := r.putAside("Second aside")
+	r.repo.OpenIssue("visitor", "Drafting", "")
+	drafting := r.card("Drafting")
+	r.press(drafting, "Draft")
+	text := r.telegram.Say(r.person, stageChat, 0, "@pager_bot hello")
+	r.repo.ReportAdvisory(fakehub.AdvisorySpec{})
+	closing := r.repo.OpenIssue("visitor", "Closing", "")
+	closed := r.card("Closing")
+	r.refuse("editForumTopic", "", "no")
+	r.refuse("sendMessage", "Refused", "no")
+	closing.Close("maintainer")
+	r.repo.OpenIssue("visitor", "Refused", "")
+	r.settle()
+	r.down()
+	r.telegram.ClearFaults()
+	r.pass(9 * day)
+	missed := r.repo.OpenIssue("visitor", "Missed", "")
+	checks := len(r.github.Calls("GET", "/user"))
+
+	shown := func(texts ...string) func(*pager) bool {
+		return func(*pager) bool { return len(r.cards(texts...)) == 1 }
+	}
+	return []chore{
+		{"later", func(*pager) bool { return len(r.telegram.Message(stageChat, first.ID).Buttons) == 0 }},
+		{"later", func(*pager) bool { return len(r.telegram.Message(stageChat, second.ID).Buttons) == 0 }},
+		{"jobs", shown("Drafting", "no answer came")},
+		{"texts", func(*pager) bool { return r.telegram.Message(stageChat, text.ID).Reaction == "😢" }},
+		{"reports", shown("Reminder")},
+		{"tokens", func(*pager) bool { return len(r.github.Calls("GET", "/user")) > checks }},
+		{"tokens", shown("Replace github.token")},
+		{"renames", func(*pager) bool { return strings.HasPrefix(r.topic(closed).Name, "✅") }},
+		{"behind", shown("Refused")},
+		{"redeliveries", func(p *pager) bool {
+			rec, _ := p.records.Load(r.issueID(missed))
+			return rec.ID != ""
+		}},
+		{"sweep", func(p *pager) bool {
+			tables, err := p.records.Expired(time.Now())
+			return err == nil && len(tables) == 0
+		}},
+	}
+}
+
+// runSchedule starts only the schedule, with its steps as sabotage leaves them, and
+// the engine. With no live path, whatever reaches the chat is the schedule's doing.
+func (r *rig) runSchedule(sabotage func([]schedule.Step)) *pager {
+	cfg, err := config.Load("", r.environ)
+	r.must(err)
+	db, err := store.Open(filepath.Join(r.dir, "pager.db"))
+	r.must(err)
+	p, err := newPager(r.t.Context(), cfg, db, &r.network, r.log)
+	r.must(err)
+	steps := p.steps()
+	sabotage(steps)
+	p.schedule = p.newSchedule(steps)
+	r.network.Handle(pagerHost, p.handler())
+	r.network.Up(pagerHost)
+
+	var parts sync.WaitGroup
+	parts.Go(func() { p.schedule.Run(r.t.Context()) })
+	parts.Go(func() { _ = p.engine.Run(r.t.Context()) })
+	r.t.Cleanup(func() {
+		parts.Wait()
+		r.must(db.Close())
+	})
+	return p
+}
+
+func TestWhateverFailsInTheScheduleAllOtherWorkIsDoneAndHealthNamesIt(t *testing.T) {
+	const wholeStep = -1
+	type victim struct {
+		step string
+		item int // its place among the step's items
+	}
+	var victims []victim
+	for _, step := range strings.Fields("later jobs texts reports tokens renames behind redeliveries sweep") {
+		victims = append(victims, victim{step, wholeStep}, victim{step, 0})
+	}
+	victims = append(victims, victim{"later", 1}, victim{"tokens", 1})
+
+	for how, fail := range map[string]func(testEnded context.Context) error{
+		"error": func(context.Context) error { return errors.New("sabotaged") },
+		"panic": func(context.Context) error { panic("sabotaged") },
+		"hang":  func(testEnded context.Context) error { <-testEnded.Done(); return nil },
+	} {
+		for _, v := range victims {
+			t.Run(fmt.Sprint(how, " in ", v), func(t *testing.T) {
+				playControlled(t, func(r *rig, _ *fakehub.Repo) {
+					chores, what := r.leaveWorkForEveryStep(), v.step
+					p := r.runSchedule(func(steps []schedule.Step) {
+						equal(r, "steps", len(steps), 9)
+						for i, real := range steps {
+							if real.Name == v.step && v.item == wholeStep {
+								steps[i].Due = func(time.Time) ([]string, error) { return nil, fail(r.t.Context()) }
+							} else if real.Name == v.step {
+								due, err := real.Due(time.Now())
+								r.must(err)
+								what += " " + due[v.item]
+								steps[i].Do = func(ctx context.Context, id string) error {
+									if id == due[v.item] {
+										return fail(r.t.Context())
+									}
+									return real.Do(ctx, id)
+								}
+							}
+						}
+					})
+					r.pass(3 * time.Minute)
+					place := map[string]int{}
+					for _, c := range chores {
+						hit := c.step == v.step && (v.item == wholeStep || v.item == place[c.step])
+						equal(r, fmt.Sprint("item ", place[c.step], " of ", c.step, " is done"), c.done(p), !hit)
+						place[c.step]++
+					}
+					equal(r, "what health names", p.report().Failure.What, what)
+				}, laterInAnHour, "PAGER_GITHUB_POLL=off")
+			})
+		}
+	}
+}
