@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/records/store/postgres"
+	"github.com/pager/pager/records/store/postgres/pgtest"
 )
 
 // A story is one order's way through steps, a retry, a sleep, an event, two
@@ -26,6 +29,18 @@ type story struct {
 }
 
 func TestCrashAtEveryCommitChangesNothing(t *testing.T) {
+	t.Run("file", func(t *testing.T) { crashAtEveryCommit(t, test) })
+	t.Run("PostgreSQL", func(t *testing.T) {
+		url := pgtest.Database(t)
+		crashAtEveryCommit(t, func(t *testing.T, fn func(*rig)) {
+			pgtest.Exec(t, url, "DROP TABLE IF EXISTS pager_records, pager_format")
+			testOn(t, func(string) (store.Backend, error) { return postgres.Open(context.Background(), url) }, fn)
+		})
+	})
+}
+
+// crashAtEveryCommit tells the story many times. test gives each an empty store.
+func crashAtEveryCommit(t *testing.T, test func(*testing.T, func(*rig))) {
 	want := []string{
 		`listener succeeded 0 [tell]`,
 		`listener succeeded 0 [tell]`,

@@ -23,10 +23,11 @@ const day = 24 * time.Hour
 
 var errNo = errors.New("no")
 
-// A rig is a program with an engine, on a real file, in a synctest bubble.
+// A rig is a program with an engine, on a real store, in a synctest bubble.
 type rig struct {
 	*testing.T
 	path   string
+	place  func(path string) (store.Backend, error)
 	config flow.Config
 	began  time.Time
 
@@ -42,8 +43,14 @@ type rig struct {
 
 func test(t *testing.T, fn func(r *rig)) {
 	t.Helper()
+	testOn(t, store.OpenFile, fn)
+}
+
+// testOn is test on a backend that place opens, again at each restart.
+func testOn(t *testing.T, place func(path string) (store.Backend, error), fn func(r *rig)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{T: t, path: filepath.Join(t.TempDir(), "flow.db"), began: time.Now()}
+		r := &rig{T: t, path: filepath.Join(t.TempDir(), "flow.db"), place: place, began: time.Now()}
 		r.config.Logger = slog.New(slog.NewTextHandler(r, nil))
 		r.open()
 		defer func() { _ = r.close() }()
@@ -52,9 +59,9 @@ func test(t *testing.T, fn func(r *rig)) {
 }
 
 func (r *rig) open() {
-	file, err := store.OpenFile(r.path)
+	backend, err := r.place(r.path)
 	r.check(err)
-	r.disk = &disk{Backend: file}
+	r.disk = &disk{Backend: backend}
 	r.db = store.New(r.disk)
 	r.engine, r.halt = flow.New(r.db, r.config), func() error { return nil }
 }

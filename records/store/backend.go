@@ -1,13 +1,26 @@
 package store
 
+import "fmt"
+
 // Format is the version of the layout of keys and records. A backend stores it
 // when it creates a database, and refuses to open one that has a higher number.
 const Format = 1
 
+// CheckFormat returns an error for a version that this program cannot read.
+func CheckFormat(format int) error {
+	if format > Format {
+		return fmt.Errorf("it has format %d and this program reads up to %d: use a newer version", format, Format)
+	}
+	return nil
+}
+
 // A Backend keeps named spaces of ordered keys. It knows nothing of tables,
 // indexes or shared commits, and a space exists once something is put in it.
+//
+// A space's name has no zero byte, and with a key comes to under 2,600 bytes.
+// Package storetest holds the tests that a backend must pass.
 type Backend interface {
-	// Read begins a snapshot. Any number may be open, also beside a Write.
+	// Read begins a snapshot. Several may be open, also beside a Write.
 	Read() (Snapshot, error)
 	// Write begins a transaction. The store opens one at a time.
 	Write() (Transaction, error)
@@ -23,6 +36,8 @@ type Snapshot interface {
 	// Scan walks a span. Several cursors may be in use at once, and most are
 	// dropped long before their end.
 	Scan(space string, span Span) Cursor
+	// Spaces lists, in order, at least the spaces that have keys.
+	Spaces() ([]string, error)
 	// Release ends the snapshot and its cursors.
 	Release()
 }

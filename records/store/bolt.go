@@ -86,6 +86,17 @@ func (t *boltTx) Scan(space string, span Span) Cursor {
 	}
 }
 
+func (t *boltTx) Spaces() (spaces []string, err error) {
+	defer catchDamage(&err, watchFaults())
+	err = t.tx.ForEach(func(name []byte, _ *bolt.Bucket) error {
+		if string(name) != metaBucket {
+			spaces = append(spaces, string(name))
+		}
+		return nil
+	})
+	return spaces, err
+}
+
 func seek(cursor *bolt.Cursor, span Span) (key, value []byte) {
 	if !span.Reverse {
 		return cursor.Seek(boltKey(span.From))

@@ -32,7 +32,7 @@ var ErrUnreadable = errors.New("the file is damaged or is not a database of this
 // OpenFile returns the backend that Open uses, for a caller that wants to wrap it.
 func OpenFile(path string) (Backend, error) {
 	db, err := openBolt(path)
-	if errors.Is(err, bolterrors.ErrTimeout) {
+	if isLocked(err) {
 		err = ErrLocked
 	}
 	if err != nil {
@@ -40,6 +40,8 @@ func OpenFile(path string) (Backend, error) {
 	}
 	return &boltBackend{db: db}, nil
 }
+
+func isLocked(err error) bool { return errors.Is(err, bolterrors.ErrTimeout) }
 
 func openBolt(path string) (*bolt.DB, error) {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
@@ -71,8 +73,7 @@ func initialMapSize() int {
 // create makes the file under another name first, so that a power cut cannot
 // leave half of one. Linking, unlike renaming, cannot replace a rival's file.
 func create(path string) error {
-	dir := filepath.Dir(path)
-	temp, err := os.CreateTemp(dir, filepath.Base(path)+".new-*")
+	temp, err := createBeside(path)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func create(path string) error {
 			return err
 		}
 	}
-	return syncDir(dir)
+	return syncDir(filepath.Dir(path))
 }
 
 func initialize(path string) error {
@@ -127,7 +128,7 @@ func examine(path string) (err error) {
 	}
 	defer catchDamage(&err, watchFaults())
 	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, PreLoadFreelist: true, Timeout: lockWait})
-	if _, system := errors.AsType[*fs.PathError](err); system || errors.Is(err, bolterrors.ErrTimeout) {
+	if _, system := errors.AsType[*fs.PathError](err); system || isLocked(err) {
 		return err
 	} else if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnreadable, err)
@@ -153,8 +154,5 @@ func checkFormat(tx *bolt.Tx) error {
 	if err != nil {
 		return fmt.Errorf("%w: it has no format version", ErrUnreadable)
 	}
-	if format > Format {
-		return fmt.Errorf("the file has format %d and this program reads up to %d: use a newer version", format, Format)
-	}
-	return nil
+	return CheckFormat(format)
 }

@@ -10,6 +10,12 @@ import (
 // MaxKey is the most bytes in a key, and in an index's sort string.
 const MaxKey = 1024
 
+// These keep a space's name and a key within one entry of a PostgreSQL index.
+const (
+	maxName  = 128 // of a table or an index
+	maxZeros = 256 // in a sort string, beyond which they count twice against MaxKey
+)
+
 // A Span is the keys from From up to but not including To. An empty To means no
 // end, so the zero Span is everything. Reverse walks the same keys backwards.
 type Span struct {

@@ -1,5 +1,5 @@
 // Package store is an ordered, transactional key-value store with typed tables
-// and indexes, kept in one file.
+// and indexes, kept in one file or, through package postgres, in PostgreSQL.
 //
 // Writers share commits: whoever calls [DB.Update] during one commit joins the
 // next, so many writers pay for one sync and a lone writer waits for nobody.
@@ -22,7 +22,7 @@ import (
 var (
 	// ErrNotFound is returned for a key that has no value.
 	ErrNotFound = errors.New("not found")
-	// ErrLocked is returned by Open for a file that is open elsewhere.
+	// ErrLocked is returned for a database that another process has open for writing.
 	ErrLocked = errors.New("the database is in use by another process")
 	// ErrClosed is returned by a DB after Close.
 	ErrClosed = errors.New("the database is closed")

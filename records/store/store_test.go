@@ -172,7 +172,7 @@ func TestMisuseIsRefused(t *testing.T) {
 		t.Errorf("Get after the transaction = %v", err)
 	}
 	long := strings.Repeat("k", store.MaxKey+1)
-	if put(db, long, "x") == nil || put(db, "a", long) == nil {
+	if put(db, long, "x") == nil || put(db, "a", long) == nil || put(db, "a", strings.Repeat("\x00", 700)) == nil {
 		t.Error("a key or sort string over the limit was accepted")
 	}
 	check(t, db.WriteError())

@@ -26,20 +26,25 @@ type Row[V any] struct {
 	Value V
 }
 
-// NewTable describes a table. It panics if the name is empty or has a slash, or
-// if an index is already in use or shares its name with another.
+// NewTable describes a table. It panics if a name is empty, is over 128 bytes or
+// has a slash, or if an index is already in use or shares its name with another.
 func NewTable[V any](name string, indexes ...*Index[V]) *Table[V] {
-	if name == "" || len(name) > MaxKey || strings.Contains(name, "/") {
-		panic(fmt.Sprintf("store: table name %q must be short, not empty, and have no slash", name))
-	}
+	checkName(name)
 	t := &Table[V]{name: name, indexes: indexes}
 	for i, ix := range indexes {
+		checkName(ix.name)
 		if ix.space != "" || slices.ContainsFunc(indexes[:i], func(o *Index[V]) bool { return o.name == ix.name }) {
 			panic(fmt.Sprintf("store: index %q of table %q is used twice", ix.name, name))
 		}
 		ix.space = t.indexSpace(ix.name)
 	}
 	return t
+}
+
+func checkName(name string) {
+	if name == "" || len(name) > maxName || strings.ContainsAny(name, "/\x00") {
+		panic(fmt.Sprintf("store: the name %q must be short, not empty, and have no slash or zero byte", name))
+	}
 }
 
 // Name returns the table's name.
@@ -181,8 +186,8 @@ func encode[V any](key string, listings []listing, v *V) ([]byte, error) {
 		return nil, fmt.Errorf("the key has %d bytes, over the limit of %d", len(key), MaxKey)
 	}
 	for _, l := range listings {
-		if len(l.sort) > MaxKey {
-			return nil, fmt.Errorf("the sort string for index %s has %d bytes, over the limit of %d", l.index, len(l.sort), MaxKey)
+		if size := len(l.sort) + max(strings.Count(l.sort, "\x00")-maxZeros, 0); size > MaxKey {
+			return nil, fmt.Errorf("the sort string for index %s takes %d bytes, over the limit of %d", l.index, size, MaxKey)
 		}
 	}
 	value, err := json.Marshal(v)
