@@ -8,6 +8,8 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/records/store/postgres"
+	"github.com/pager/pager/records/store/postgres/pgtest"
 )
 
 type flowSystem struct {
@@ -25,6 +27,34 @@ func openFlow(dir, name string) (*flowSystem, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newFlow(db)
+}
+
+// flowOnPostgres has a server to itself, as River has.
+type flowOnPostgres struct {
+	*flowSystem
+	server *pgtest.Server
+}
+
+func openFlowOnPostgres(ctx context.Context, dir string) (system, error) {
+	server, err := pgtest.NewServer(dir)
+	if err != nil {
+		return nil, err
+	}
+	backend, err := postgres.Await(ctx, server.URL)
+	if err != nil {
+		return nil, errors.Join(err, server.Close())
+	}
+	s, err := newFlow(store.New(backend))
+	if err != nil {
+		return nil, errors.Join(err, server.Close())
+	}
+	return flowOnPostgres{s, server}, nil
+}
+
+func (s flowOnPostgres) close() error { return errors.Join(s.flowSystem.close(), s.server.Close()) }
+
+func newFlow(db *store.DB) (*flowSystem, error) {
 	s := &flowSystem{db: db, engine: flow.New(db, flow.Config{Logger: errorsOnly(), Max: room}), stopped: make(chan error)}
 	if err := s.define(); err != nil {
 		return nil, errors.Join(err, db.Close())

@@ -1,10 +1,11 @@
-// Command bench measures the flow engine beside DBOS on SQLite, River on
-// PostgreSQL and bare bbolt, all with syncing on. Run it from this folder:
+// Command bench measures the flow engine, on bbolt and on PostgreSQL, beside DBOS
+// on SQLite, River on PostgreSQL and bare bbolt, all with syncing on. Run it from
+// this folder:
 //
 //	go run .
 //
 // It needs PostgreSQL's server programs (Debian: apt install postgresql), and
-// starts a server of its own on loopback. It exits 1 if a target is missed.
+// starts servers of its own on loopback. It exits 1 if a target is missed.
 package main
 
 import (
@@ -33,7 +34,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "where to make the scratch `folder`; use a real disk")
-	only := flag.String("only", "flow,dbos,river,bbolt,steps,sleepers", "the `parts` to run")
+	only := flag.String("only", "flow,postgres,dbos,river,bbolt,steps,sleepers", "the `parts` to run")
 	flag.IntVar(&o.rounds, "rounds", 3, "rounds, of which the median counts")
 	flag.DurationVar(&o.length, "length", 2*time.Second, "length of one measurement")
 	flag.IntVar(&o.sleepers, "sleepers", 1_000_000, "sleeping runs to put in the store")
@@ -58,6 +59,9 @@ func run(ctx context.Context, o options) (err error) {
 		return err
 	}
 	defer os.RemoveAll(o.dir)
+	if err := os.Chmod(o.dir, 0o711); err != nil { // PostgreSQL may run as another user
+		return err
+	}
 	if o.profile != "" {
 		file, err := os.Create(o.profile)
 		if err != nil {

@@ -19,6 +19,7 @@ type contender struct {
 func comparePeers(ctx context.Context, o options) (targets []target, err error) {
 	contenders := slices.DeleteFunc([]contender{
 		{"flow", "flow, bbolt", func(_ context.Context, dir string) (system, error) { return openFlow(dir, "peers.db") }},
+		{"postgres", "flow, PostgreSQL", openFlowOnPostgres},
 		{"dbos", "DBOS, SQLite", openDBOS},
 		{"river", "River, PostgreSQL", openRiver},
 		{"bbolt", "floor: bare bbolt", openFloor},
@@ -55,13 +56,20 @@ func comparePeers(ctx context.Context, o options) (targets []target, err error) 
 			peerRates, peerTimes = append(peerRates, rates[i]), append(peerTimes, times[i])
 		}
 	}
-	if !o.has("flow") || len(peerRates) == 0 {
+	if len(peerRates) == 0 {
 		return nil, nil
 	}
-	return []target{
-		{"throughput, to the fastest peer's", rates[0] / slices.Max(peerRates), 10, true},
-		{"time of a lone run, to the fastest peer's", millis(times[0]) / millis(slices.Min(peerTimes)), 1, false},
-	}, nil
+	for i, c := range contenders {
+		switch ratio := rates[i] / slices.Max(peerRates); c.part {
+		case "flow":
+			targets = append(targets,
+				target{"throughput, to the fastest peer's", ratio, 10, true},
+				target{"time of a lone run, to the fastest peer's", millis(times[i]) / millis(slices.Min(peerTimes)), 1, false})
+		case "postgres":
+			targets = append(targets, target{"throughput on PostgreSQL, to the fastest peer's", ratio, 5, true})
+		}
+	}
+	return targets, nil
 }
 
 func errorsOnly() *slog.Logger {

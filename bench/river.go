@@ -12,6 +12,8 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/pager/pager/records/store/postgres/pgtest"
 )
 
 type riverArgs struct{ Input string }
@@ -21,26 +23,26 @@ func (riverArgs) Kind() string { return "three" }
 // riverSystem runs a job of resumable steps. Each commits its checkpoint, and the
 // last commits the job's completion instead.
 type riverSystem struct {
-	server *postgres
+	server *pgtest.Server
 	pool   *pgxpool.Pool
 	client *river.Client[pgx.Tx]
 	ends   sync.Map // job id to chan error, so that waiting needs no polling
 }
 
 func openRiver(ctx context.Context, dir string) (system, error) {
-	server, err := startPostgres(ctx, dir)
+	server, err := pgtest.NewServer(dir)
 	if err != nil {
 		return nil, err
 	}
 	s := &riverSystem{server: server}
 	if err := s.connect(ctx); err != nil {
-		return nil, errors.Join(err, server.stop())
+		return nil, errors.Join(err, server.Close())
 	}
 	return s, nil
 }
 
 func (s *riverSystem) connect(ctx context.Context) (err error) {
-	if s.pool, err = pgxpool.New(ctx, s.server.url+"&pool_max_conns=32"); err != nil {
+	if s.pool, err = pgxpool.New(ctx, s.server.URL+"&pool_max_conns=32"); err != nil {
 		return err
 	}
 	driver := riverpgxv5.New(s.pool)
@@ -109,5 +111,5 @@ func (s *riverSystem) start(ctx context.Context) (func() error, error) {
 func (s *riverSystem) close() error {
 	err := s.client.Stop(context.Background())
 	s.pool.Close()
-	return errors.Join(err, s.server.stop())
+	return errors.Join(err, s.server.Close())
 }
