@@ -25,30 +25,56 @@ import (
 // that happens to have the port.
 func addressFile(cfg *config.Config) string { return filepath.Join(cfg.Data, "address") }
 
+// errNoServer sends a command to the store itself.
+var errNoServer = errors.New("no pager is running here, or it is a standby")
+
+// loadForCommand returns the settings of a command that needs the records.
+func loadForCommand(in invocation) (*config.Config, error) {
+	cfg, err := config.LoadLocal(in.config, in.environ)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(storePath(cfg)); err != nil && cfg.Database == "" {
+		return nil, fmt.Errorf("there is no data in %s: pager has not run yet, or keeps it elsewhere (see PAGER_DATA)", cfg.Data)
+	}
+	return cfg, cfg.PrepareData()
+}
+
 // ask calls the API of the running pager or, if there is none, the same API on
 // the store itself.
 func ask[T any](in invocation, method, path string) (answer T, err error) {
-	cfg, err := config.LoadLocal(in.config, in.environ)
+	cfg, err := loadForCommand(in)
 	if err != nil {
 		return answer, err
 	}
-	if _, err := os.Stat(storePath(cfg)); err != nil {
-		return answer, fmt.Errorf("there is no data in %s: pager has not run yet, or keeps it elsewhere (see PAGER_DATA)", cfg.Data)
+	decode := func(body io.Reader) error { return json.NewDecoder(body).Decode(&answer) }
+	if err = askServer(in, cfg, method, path, decode); errors.Is(err, errNoServer) {
+		err = askStore(in, cfg, method, path, decode)
 	}
-	if err := cfg.PrepareData(); err != nil {
-		return answer, err
-	}
-	if address, err := os.ReadFile(addressFile(cfg)); err == nil {
-		direct := &http.Transport{DisableKeepAlives: true} // no proxy
-		answer, err = call[T](in, direct, cfg, method, "http://"+string(address)+path)
-		if failed, ok := errors.AsType[*net.OpError](err); !ok || failed.Op != "dial" {
-			return answer, err
-		}
-	}
+	return answer, err
+}
 
-	db, err := openStore(cfg)
+func askServer(in invocation, cfg *config.Config, method, path string, read func(io.Reader) error) error {
+	address, err := os.ReadFile(addressFile(cfg))
 	if err != nil {
-		return answer, err
+		return errNoServer
+	}
+	direct := &http.Transport{DisableKeepAlives: true} // no proxy
+	err = call(in, direct, cfg, method, "http://"+string(address)+path, read)
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+		return errNoServer
+	}
+	return err
+}
+
+func askStore(in invocation, cfg *config.Config, method, path string, read func(io.Reader) error) error {
+	open := openStore
+	if method == http.MethodGet {
+		open = readStore
+	}
+	db, err := open(in.ctx, cfg)
+	if err != nil {
+		return err
 	}
 	defer db.Close()
 	log := slog.New(slog.NewTextHandler(in.stderr, nil))
@@ -60,26 +86,30 @@ func ask[T any](in invocation, method, path string) (answer T, err error) {
 	}}
 	var local sandbox.Network
 	local.Handle("store", api.Handler(cfg.Admin.Token.Reveal()))
-	return call[T](in, &local, cfg, method, "http://store"+path)
+	return call(in, &local, cfg, method, "http://store"+path, read)
 }
 
-func call[T any](in invocation, via http.RoundTripper, cfg *config.Config, method, url string) (answer T, err error) {
+// call has read take the body of a good answer, and makes an error of any other.
+func call(in invocation, via http.RoundTripper, cfg *config.Config, method, url string, read func(io.Reader) error) error {
 	req, err := http.NewRequestWithContext(in.ctx, method, url, nil)
 	if err != nil {
-		return answer, err
+		return err
 	}
 	req.Header.Set("Authorization", "Bearer "+cfg.Admin.Token.Reveal())
 	res, err := via.RoundTrip(req)
 	if err != nil {
-		return answer, fmt.Errorf("ask the running pager: %w", err)
+		return fmt.Errorf("ask the running pager: %w", err)
 	}
 	defer res.Body.Close()
-	if res.StatusCode == http.StatusOK {
-		return answer, json.NewDecoder(res.Body).Decode(&answer)
+	switch res.StatusCode {
+	case http.StatusOK:
+		return read(res.Body)
+	case http.StatusServiceUnavailable:
+		return errNoServer
 	}
 	text, _ := io.ReadAll(io.LimitReader(res.Body, 1000))
 	if err = errors.New(printable(strings.TrimSpace(string(text)))); res.StatusCode == http.StatusBadRequest {
 		err = usageError{err}
 	}
-	return answer, err
+	return err
 }

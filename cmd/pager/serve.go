@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -39,38 +40,80 @@ func (serveCmd) Run(in invocation) error {
 	if err := cfg.PrepareData(); err != nil {
 		return err
 	}
-	db, err := openStore(cfg)
+	n := &node{in: in, cfg: cfg, log: slog.New(slog.NewTextHandler(in.stderr, nil)), hangups: hangups}
+	if cfg.Database != "" {
+		return n.serveShared()
+	}
+	return n.serveAlone()
+}
+
+// A node is one "pager serve". On a file it has one pager for life. On PostgreSQL
+// it has a new one for each term as the leader, and between them is a standby.
+type node struct {
+	in      invocation
+	cfg     *config.Config
+	log     *slog.Logger
+	hangups <-chan os.Signal
+
+	reloaded *config.Config               // the last good settings since the start, if any
+	handler  atomic.Pointer[http.Handler] // nil while it has no pager
+}
+
+func (n *node) serveAlone() error {
+	db, err := openStore(n.in.ctx, n.cfg)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	log := slog.New(slog.NewTextHandler(in.stderr, nil))
-	p, err := newPager(in.ctx, cfg, db, outbound(), log)
+	p, err := newPager(n.in.ctx, n.cfg, db, outbound(), n.log)
 	if err != nil {
 		return err
 	}
+	n.handler.Store(new(p.handler()))
+	return n.serve(func(ctx context.Context) error { return n.run(ctx, p) })
+}
 
-	listener, err := net.Listen("tcp", cfg.Listen)
+// serve answers HTTP beside work, until the process is told to stop or either fails.
+func (n *node) serve(work func(context.Context) error) error {
+	listener, err := net.Listen("tcp", n.cfg.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; set listen to a free address", err)
 	}
-	if err := os.WriteFile(addressFile(cfg), []byte(dialable(listener.Addr())), 0o600); err != nil {
+	if err := os.WriteFile(addressFile(n.cfg), []byte(dialable(listener.Addr())), 0o600); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	defer os.Remove(addressFile(cfg))
-	log.Info("pager is running", "version", version(), "listen", listener.Addr().String(), "data", cfg.Data)
+	defer os.Remove(addressFile(n.cfg))
+	n.log.Info("pager is running", "version", version(), "listen", listener.Addr().String(), "data", n.cfg.Data)
 
-	group, ctx := errgroup.WithContext(in.ctx)
-	group.Go(func() error { return serveHTTP(ctx, listener, p.handler(), log) })
-	group.Go(func() error { return p.run(ctx) })
-	for ctx.Err() == nil {
+	group, ctx := errgroup.WithContext(n.in.ctx)
+	group.Go(func() error { return serveHTTP(ctx, listener, n, n.log) })
+	group.Go(func() error { return work(ctx) })
+	return group.Wait()
+}
+
+func (n *node) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if handler := n.handler.Load(); handler != nil {
+		(*handler).ServeHTTP(w, r)
+	} else {
+		answerAsStandby(w, r)
+	}
+}
+
+// run runs a pager until ctx ends, and reloads its settings at each SIGHUP.
+func (n *node) run(ctx context.Context, p *pager) error {
+	stopped := make(chan error, 1)
+	go func() { stopped <- p.run(ctx) }()
+	for {
 		select {
-		case <-hangups:
-			p.reload(config.Load(in.config, in.environ))
-		case <-ctx.Done():
+		case <-n.hangups:
+			cfg, err := config.Load(n.in.config, n.in.environ)
+			if p.reload(cfg, err); err == nil {
+				n.reloaded = cfg
+			}
+		case err := <-stopped:
+			return err
 		}
 	}
-	return group.Wait()
 }
 
 func outbound() http.RoundTripper {

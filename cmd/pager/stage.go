@@ -77,7 +77,7 @@ func (s *stage) start(ctx context.Context) error {
 	if err := cfg.PrepareData(); err != nil {
 		return err
 	}
-	db, err := openStore(cfg)
+	db, err := openStore(ctx, cfg)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/records/store/postgres"
+)
+
+// reconnectPause is the wait before asking again after losing the database.
+const reconnectPause = 500 * time.Millisecond
+
+// serveShared leads whenever it is this node's turn. Only at the start is a
+// database that cannot be used an error, since then it may be a wrong URL.
+func (n *node) serveShared() error {
+	backend, err := postgres.Open(n.in.ctx, n.cfg.Database.Reveal())
+	if err == nil {
+		err = backend.Close()
+	}
+	if err != nil && !errors.Is(err, store.ErrLocked) {
+		return advise(n.cfg, err)
+	}
+	return n.serve(func(ctx context.Context) error {
+		for {
+			backend := n.standBy(ctx)
+			if backend == nil {
+				return nil
+			}
+			if err := n.lead(ctx, backend); !errors.Is(err, postgres.ErrDeposed) {
+				return err
+			}
+		}
+	})
+}
+
+// standBy waits until this node leads, or returns nil when ctx ends.
+func (n *node) standBy(ctx context.Context) *postgres.Backend {
+	n.log.Info("Standing by until this pager is the leader")
+	for told := ""; ctx.Err() == nil; {
+		backend, err := postgres.Await(ctx, n.cfg.Database.Reveal())
+		if err == nil {
+			return backend
+		}
+		if ctx.Err() == nil && err.Error() != told {
+			told = err.Error()
+			n.log.Error("The database cannot be used; pager keeps trying", "error", err)
+		}
+		select {
+		case <-time.After(reconnectPause):
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+// lead runs a pager for one term. It is a new one, since another leader may have
+// outdated all that the last one had in memory.
+func (n *node) lead(ctx context.Context, backend *postgres.Backend) error {
+	db := store.New(backend)
+	defer db.Close()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(backend.Term(), cancel)()
+	defer n.handler.Store(nil)
+
+	p, err := newPager(ctx, n.cfg, db, leaderOnly{backend, outbound()}, n.log)
+	if err == nil {
+		if n.reloaded != nil {
+			p.reload(n.reloaded, nil)
+		}
+		n.handler.Store(new(whileLeading(backend, p.handler())))
+		n.log.Info("This pager is now the leader")
+		err = n.run(ctx, p)
+	}
+	if deposed := context.Cause(backend.Term()); deposed != nil {
+		n.log.Error("This pager is no longer the leader", "error", deposed)
+		return deposed
+	}
+	return err
+}
+
+// leaderOnly lets a call go out only once the database has confirmed the lead.
+type leaderOnly struct {
+	backend *postgres.Backend
+	next    http.RoundTripper
+}
+
+func (t leaderOnly) RoundTrip(req *http.Request) (*http.Response, error) {
+	if err := t.backend.Confirm(); err != nil {
+		if req.Body != nil {
+			req.Body.Close()
+		}
+		return nil, err
+	}
+	return t.next.RoundTrip(req)
+}
+
+// whileLeading answers as a standby from the moment that the term ends. A load
+// balancer's question is worth a fresh proof.
+func whileLeading(backend *postgres.Backend, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if backend.Term().Err() != nil || r.URL.Path == "/readyz" && backend.Confirm() != nil {
+			answerAsStandby(w, r)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func answerAsStandby(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/healthz":
+		alive(w, r)
+	case "/health":
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusServiceUnavailable)
+		fmt.Fprintln(w, `{"ok":false}`)
+	default:
+		http.Error(w, "this pager is a standby: another one leads, or the database is away", http.StatusServiceUnavailable)
+	}
+}

@@ -1,0 +1,199 @@
+//go:build unix
+
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/http/httptrace"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/records/store/postgres"
+	"github.com/pager/pager/records/store/postgres/pgtest"
+)
+
+// With these a card comes only from a webhook, and one that was acknowledged is never sent again.
+const (
+	noPolling     = "PAGER_GITHUB_POLL=off"
+	redeliverSoon = "PAGER_SCHEDULE_CRON=@every 1s"
+)
+
+// A pair is a leader and a standby on one database, behind a load balancer.
+type pair struct {
+	*site
+	leader, standby server
+	second          *site // the site as the standby has it
+}
+
+func newPair(t *testing.T) *pair {
+	p := &pair{site: newSite(t, onPostgres(t), noPolling, redeliverSoon)}
+	p.second = new(*p.site)
+	p.second.stage = &stage{telegram: p.telegram, github: p.github, repo: p.repo, person: p.person}
+	address := freeAddress(t)
+	p.second.url = "http://" + address
+	p.second.environ = append(slices.Clone(p.environ), "PAGER_DATA="+t.TempDir(), "PAGER_LISTEN="+address)
+
+	p.leader, p.standby = p.serve(), p.second.launch()
+	p.until("the standby is alive", func() bool { return p.status(p.second.url+"/healthz") == http.StatusOK })
+	p.second.standsBy()
+	p.repo.OpenIssue("visitor", "Old card", "")
+	p.untilRecorded("Old card")
+	return p
+}
+
+func (s *site) standsBy() {
+	s.t.Helper()
+	for path, want := range map[string]int{"/healthz": 200, "/readyz": 503, "/health": 503, "/github": 503, "/telegram": 503, "/control": 503} {
+		if got := s.status(s.url + path); got != want {
+			s.t.Errorf("%s of a standby answered %d, want %d", path, got, want)
+		}
+	}
+}
+
+func (s *site) untilReady() {
+	s.t.Helper()
+	s.until("pager is ready", func() bool { return s.status(s.url+"/readyz") == http.StatusOK })
+}
+
+// failOver has a fault strike the leader under load, and checks that the standby
+// shows every issue, whether it was acknowledged or fell in the gap.
+func (p *pair) failOver(fault func()) {
+	opened, stop := p.flood()
+	p.until("there is load", func() bool { return len(p.cards()) > 20 })
+	stopped := make(chan struct{})
+	struck := time.Now()
+	fault()
+	go func() { stop(); close(stopped) }()
+	p.network.Handle(pagerHost, http.HandlerFunc(p.second.forward))
+	p.second.untilReady()
+	p.t.Logf("the standby took over in %v", time.Since(struck))
+	<-stopped
+	p.second.showsAll(opened.Load())
+	p.second.pressIgnore("Old card")
+}
+
+// showsAll fails unless each of the flood's issues has one live card. A card whose
+// sending was under way at the fault is sent again, and the first is then dead.
+func (s *site) showsAll(opened int64) {
+	s.t.Helper()
+	for i := range opened {
+		s.until(numbered(i)+" has a card", func() bool { return len(s.cards(numbered(i))) > 0 })
+	}
+	s.untilRecorded(numbered(0))
+	for i := range opened {
+		if cards := s.cards(numbered(i)); len(cards) > 1 {
+			_, err := s.telegram.Press(s.person, cards[0], label(cards[0], "Later"))
+			s.must(err)
+			s.until(numbered(i)+" has one card", func() bool { return len(s.cards(numbered(i))) == 1 })
+		}
+	}
+}
+
+func lastDelivery(hook *fakehub.Hook) fakehub.Delivery {
+	deliveries := hook.Deliveries()
+	return deliveries[len(deliveries)-1]
+}
+
+func TestStandbyTakesOverFromAKilledLeader(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	p.second.expect(args("items"), exitOK, "Old card")
+	p.second.expect([]string{"backup", p.bin + "/backup"}, exitOK)
+	p.second.expect([]string{"restore", "--force", p.bin + "/backup"}, exitFailure, "another pager leads")
+	p.failOver(p.leader.kill)
+}
+
+func TestFrozenLeaderIsReplacedAndWritesNothingWhenItWakes(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	p.failOver(func() { p.must(p.leader.Process.Signal(syscall.SIGSTOP)) })
+
+	p.repo.OpenIssue("visitor", "Late", "")
+	p.second.untilRecorded("Late")
+
+	// A webhook waits in the frozen leader's socket, to be the first thing that it does.
+	other := p.github.AddRepo("acme/other", fakehub.Settings{})
+	wake := sync.OnceFunc(func() { _ = p.leader.Process.Signal(syscall.SIGCONT) })
+	p.network.Handle("frozen.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		trace := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { wake() }}
+		if r.Header.Get("X-GitHub-Event") == "issues" {
+			p.forward(w, r.WithContext(httptrace.WithClientTrace(r.Context(), trace)))
+		}
+	}))
+	hook := other.AddHook(fakehub.HookConfig{URL: "http://frozen.test/github", Secret: stageSecret})
+	other.OpenIssue("visitor", "For the deposed", "")
+	if d := lastDelivery(hook); d.OK() {
+		t.Errorf("the deposed leader acknowledged a webhook: %+v", d)
+	}
+	p.until("it steps down", func() bool { return strings.Contains(p.leader.logs.String(), "no longer the leader") })
+	p.standsBy()
+	if slices.Contains(p.second.titles(), "For the deposed") {
+		t.Error("the deposed leader stored a webhook")
+	}
+
+	p.must(p.standby.Process.Signal(syscall.SIGTERM))
+	p.must(p.standby.Wait())
+	p.untilReady()
+	p.pressIgnore("Late") // which only the other has ever had in memory
+}
+
+func TestDeposedLeaderMakesNoOutsideCall(t *testing.T) {
+	url := pgtest.Database(t)
+	backend, err := postgres.Open(t.Context(), url) // with no heartbeat to tell it first
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer backend.Close()
+	var calls atomic.Int64
+	outside := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { calls.Add(1) }))
+	defer outside.Close()
+	s := &site{client: &http.Client{Transport: leaderOnly{backend, outside.Client().Transport}}}
+
+	s.status(outside.URL)
+	pgtest.Exec(t, url, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
+	s.status(outside.URL)
+	if calls.Load() != 1 {
+		t.Errorf("%d calls went out, want only the one made as the leader", calls.Load())
+	}
+}
+
+func TestPagerRidesOutARestartOfPostgreSQL(t *testing.T) {
+	t.Parallel()
+	database := pgtest.OwnServer(t)
+	s := newSite(t, "PAGER_DATABASE="+database.URL, noPolling, redeliverSoon)
+	p := s.serve()
+	opened, stop := s.flood()
+	s.until("there is load", func() bool { return len(s.cards()) > 20 })
+	s.must(database.Stop())
+	s.repo.OpenIssue("visitor", "In the gap", "")
+	stop()
+	if d := lastDelivery(s.hook); d.Code != http.StatusServiceUnavailable {
+		t.Errorf("a webhook without a database got %d", d.Code)
+	}
+	s.until("pager is unready", func() bool { return s.status(s.url+"/readyz") == http.StatusServiceUnavailable })
+	s.standsBy()
+
+	s.must(database.Start())
+	s.untilReady()
+	s.showsAll(opened.Load())
+	s.untilRecorded("In the gap")
+	s.pressIgnore("In the gap")
+	s.must(p.Process.Signal(syscall.SIGTERM))
+	s.must(p.Wait())
+}
+
+func TestWrongDatabaseStopsTheStartAndKeepsThePassword(t *testing.T) {
+	s := newSite(t, "PAGER_DATABASE=postgres://pager:sesame@"+freeAddress(t)+"/pager")
+	for _, command := range []string{"serve", "items"} {
+		if out := s.expect(args(command), exitFailure, "refused", "PAGER_DATABASE"); strings.Contains(out, "sesame") {
+			t.Errorf("the password was shown:\n%s", out)
+		}
+	}
+}
