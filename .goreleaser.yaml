@@ -29,3 +29,7 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+# The project has no home to publish to yet.
+release:
+  disable: true
