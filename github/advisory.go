@@ -12,13 +12,14 @@ import (
 // An advisory must never get a field for "summary" or "description": they tell
 // of a vulnerability that is not yet public.
 type advisory struct {
-	GHSA     string `json:"ghsa_id"`
-	URL      string `json:"html_url"`
-	State    string `json:"state"`
-	Severity string `json:"severity"`
-	Author   user   `json:"author"`
-	Created  moment `json:"created_at"`
-	Updated  moment `json:"updated_at"`
+	GHSA       string    `json:"ghsa_id"`
+	URL        string    `json:"html_url"`
+	State      string    `json:"state"`
+	Severity   string    `json:"severity"`
+	Author     user      `json:"author"`
+	Submission *struct{} `json:"submission"` // set if it began as a private report
+	Created    moment    `json:"created_at"`
+	Updated    moment    `json:"updated_at"`
 }
 
 func (a advisory) signal(repo item.Repo, seq int64) item.Signal {

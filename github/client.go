@@ -7,7 +7,6 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,38 +14,21 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"time"
 
 	gogithub "github.com/google/go-github/v60/github"
-	"golang.org/x/time/rate"
 
 	"github.com/pager/pager/item"
 )
 
-// callTimeout leaves room beyond the ten seconds after which GitHub gives up.
-const callTimeout = 20 * time.Second
-
 // A Client calls GitHub with one credential. It is safe for concurrent use. No
-// call is retried here; one that GitHub refuses returns an [*Error].
+// call that may have had an effect is retried here; one that GitHub refuses
+// returns an [*Error].
 type Client struct {
 	*credential
-	until time.Time
-}
-
-type credential struct {
-	api    *gogithub.Client
-	writes *rate.Limiter
-
-	mu     sync.Mutex
-	status Status
-}
-
-// Status is what the calls so far have shown of a credential.
-type Status struct {
-	Refusal string    // GitHub's answer, for as long as it refuses the credential
-	Expires time.Time // zero if it does not, or no answer has said
-	Scopes  string    // of a classic token, as in "repo, workflow"
+	app     *app      // nil for a personal token
+	until   time.Time // see [Client.Until]
+	polling bool      // its calls are spread out, and leave a reserve
 }
 
 // New returns a client for the API at apiURL. It makes no call.
@@ -55,20 +37,19 @@ func New(apiURL, token string, transport http.RoundTripper) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("GitHub's API URL: %w", err)
 	}
-	api := gogithub.NewClient(&http.Client{Transport: transport, CheckRedirect: checkRedirect})
-	if token != "" {
-		api = api.WithAuthToken(token)
-	}
-	api.BaseURL, api.UserAgent = base, "pager"
-	// GitHub allows 80 writes a minute, and asks that they be a second apart.
-	return &Client{credential: &credential{api: api, writes: rate.NewLimiter(rate.Every(time.Second), 15)}}, nil
+	web := &http.Client{Transport: transport, CheckRedirect: checkRedirect}
+	return &Client{credential: newCredential(base, web, func(context.Context) (string, error) { return token, nil })}, nil
 }
 
 // ErrLapsed is returned for a write after the time given to [Client.Until].
 var ErrLapsed = errors.New("the time for it has passed")
 
 // Until returns a client that reads as c does, but sends no write after t.
-func (c *Client) Until(t time.Time) *Client { return &Client{c.credential, t} }
+func (c *Client) Until(t time.Time) *Client {
+	limited := *c
+	limited.until = t
+	return &limited
+}
 
 // checkRedirect follows a renamed repository, but lets the token reach no other
 // host, and lets no write turn into a read that would look like its success.
@@ -80,55 +61,43 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// Status makes no call.
-func (c *Client) Status() Status {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.status
+// A request is one call.
+type request struct {
+	method, path string
+	body         any    // nil for none
+	etag         string // if it still holds, the call is free and returns errUnchanged
+	repo         string // the name of the repository that it is about, if the path does not say
+	harmless     bool   // it changes nothing, though it is not a GET
 }
 
 // call sends body, if it is not nil, and decodes the answer into out, if that is not.
 func (c *Client) call(ctx context.Context, method, path string, body, out any) (*gogithub.Response, error) {
-	if method != http.MethodGet {
-		if err := c.writes.Wait(ctx); err != nil {
+	return c.do(ctx, request{method: method, path: path, body: body}, out)
+}
+
+func (c *Client) do(ctx context.Context, r request, out any) (*gogithub.Response, error) {
+	if c.app != nil && r.about() != "" {
+		return c.asInstallation(ctx, r, out)
+	}
+	return c.as(ctx, c.credential, r, out)
+}
+
+// as waits for a request's turn, and sends it.
+func (c *Client) as(ctx context.Context, who *credential, r request, out any) (*gogithub.Response, error) {
+	switch {
+	case r.method != http.MethodGet && !r.harmless:
+		if err := who.writes.Wait(ctx); err != nil {
 			return nil, err
 		}
 		if !c.until.IsZero() && time.Now().After(c.until) {
 			return nil, ErrLapsed
 		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	req, err := c.api.NewRequest(method, path, body)
-	if err != nil {
-		return nil, err
-	}
-	res, err := c.api.Do(ctx, req, out)
-	if accepted, ok := errors.AsType[*gogithub.AcceptedError](err); ok {
-		err = nil
-		if out != nil {
-			err = decode(accepted.Raw, out)
+	case c.polling:
+		if err := who.waitToPoll(ctx, r); err != nil {
+			return nil, err
 		}
 	}
-	err = explain(res, err)
-	c.note(res, err)
-	return res, err
-}
-
-func (c *Client) note(res *gogithub.Response, err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch {
-	case HasStatus(err, http.StatusUnauthorized):
-		c.status.Refusal = err.Error()
-	case err == nil:
-		c.status.Refusal, c.status.Scopes = "", res.Header.Get("X-OAuth-Scopes")
-		// Some tokens are given the present time as their expiry, which means nothing.
-		date, _ := http.ParseTime(res.Header.Get("Date"))
-		if expires := res.TokenExpiration.Time; expires.Sub(cmp.Or(date, time.Now())).Abs() > 10*time.Minute {
-			c.status.Expires = expires.UTC()
-		}
-	}
+	return who.send(ctx, r, out)
 }
 
 func (c *Client) write(ctx context.Context, method, path string, body, out any) error {
@@ -177,8 +146,13 @@ func in(repo item.Repo, format string, args ...any) string {
 	return "repos/" + url.PathEscape(owner) + "/" + url.PathEscape(name) + fmt.Sprintf(format, args...)
 }
 
-// Login returns the login of the credential's user.
+// Login returns the login of the credential's user. An App is nobody's: once
+// GitHub has taken its key, Login returns "".
 func (c *Client) Login(ctx context.Context) (string, error) {
+	if c.app != nil {
+		_, err := c.BotLogin(ctx)
+		return "", err
+	}
 	me, err := get[user](ctx, c, "user")
 	return me.Login, err
 }

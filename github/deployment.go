@@ -66,10 +66,21 @@ func (p *payload) deploymentStatus() []item.Signal {
 type Gate struct {
 	ID        int64
 	MayDecide bool
+
+	environment string
 }
 
 // Gate returns the deployment's wait, or nil if it is not waiting for a person.
 func (c *Client) Gate(ctx context.Context, repo item.Repo, d item.Deployment) (*Gate, error) {
+	gates, err := c.gates(ctx, repo, d.Run.ID)
+	if i := slices.IndexFunc(gates, func(g Gate) bool { return strings.EqualFold(g.environment, d.Environment) }); i >= 0 {
+		return &gates[i], nil
+	}
+	return nil, err
+}
+
+// gates returns a run's waits for a person.
+func (c *Client) gates(ctx context.Context, repo item.Repo, run int64) (gates []Gate, err error) {
 	pending, err := get[[]struct {
 		Environment struct {
 			ID   int64
@@ -77,13 +88,13 @@ func (c *Client) Gate(ctx context.Context, repo item.Repo, d item.Deployment) (*
 		}
 		MayDecide bool `json:"current_user_can_approve"`
 		Reviewers []json.RawMessage
-	}](ctx, c, in(repo, "/actions/runs/%d/pending_deployments", d.Run.ID))
+	}](ctx, c, in(repo, "/actions/runs/%d/pending_deployments", run))
 	for _, p := range pending {
-		if strings.EqualFold(p.Environment.Name, d.Environment) && len(p.Reviewers) > 0 {
-			return &Gate{ID: p.Environment.ID, MayDecide: p.MayDecide}, nil
+		if len(p.Reviewers) > 0 {
+			gates = append(gates, Gate{ID: p.Environment.ID, MayDecide: p.MayDecide, environment: p.Environment.Name})
 		}
 	}
-	return nil, err
+	return gates, err
 }
 
 // readGate learns whether a deployment's wait is for a person.

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"net/http"
 	"strings"
 	"time"
 
@@ -41,34 +40,8 @@ func (cs discussionComments) contain(text string) bool {
 	return false
 }
 
-// graphQL turns the errors that come with a 200 into an [*Error].
-func graphQL[Out, In any](ctx context.Context, c *Client, query string, variables map[string]In) (Out, error) {
-	var answer struct {
-		Data   Out
-		Errors []struct{ Type, Message string }
-	}
-	body := struct {
-		Query     string        `json:"query"`
-		Variables map[string]In `json:"variables"`
-	}{query, variables}
-	// The path resolves to /graphql on github.com, and to /api/graphql on Enterprise.
-	if err := c.write(ctx, http.MethodPost, "../graphql", body, &answer); err != nil || len(answer.Errors) == 0 {
-		return answer.Data, err
-	}
-	refusal := &Error{Status: http.StatusUnprocessableEntity, Message: cut(answer.Errors[0].Message, 300)}
-	switch answer.Errors[0].Type {
-	case "RATE_LIMITED":
-		refusal.RetryAt = time.Now().Add(time.Minute)
-	case "FORBIDDEN", "INSUFFICIENT_SCOPES":
-		refusal.Status = http.StatusForbidden
-	case "NOT_FOUND":
-		refusal.Status = http.StatusNotFound
-	}
-	return answer.Data, refusal
-}
-
 func (c *Client) discussion(ctx context.Context, it item.Item) (discussion, error) {
-	data, err := graphQL[struct{ Node discussion }](ctx, c, discussionQuery, map[string]string{"id": it.Thread.Page.Node})
+	data, err := graphQL[struct{ Node discussion }](ctx, c, it.Repo, discussionQuery, map[string]string{"id": it.Thread.Page.Node})
 	return data.Node, err
 }
 
@@ -103,6 +76,6 @@ func (c *Client) discuss(ctx context.Context, it item.Item, root int64, text, ma
 			input["replyToId"] = comment.ID
 		}
 	}
-	_, err = graphQL[struct{}](ctx, c, discussMutation, map[string]map[string]string{"input": input})
+	_, err = graphQL[struct{}](ctx, c, it.Repo, discussMutation, map[string]map[string]string{"input": input})
 	return err
 }

@@ -122,6 +122,8 @@ func unpack(r *http.Request, body []byte) (Delivery, error) {
 		delivery.Hook.Org = ""
 	case "organization":
 		delivery.Hook.Repo = 0
+	case "integration":
+		delivery.Hook = Hook{ID: AppHook}
 	default:
 		delivery.Hook = Hook{}
 	}

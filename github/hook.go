@@ -11,7 +11,10 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// A Hook is a webhook of a repository or of an organisation.
+// AppHook stands for the id of an App's one hook, which its API never names.
+const AppHook = -1
+
+// A Hook is a webhook of a repository, of an organisation or of the App.
 type Hook struct {
 	ID   int64  `json:"id"`
 	Repo int64  `json:"repo,omitempty"`
@@ -24,10 +27,18 @@ type HookAt struct {
 	RepoName string
 }
 
-// Owner names the hook's repository or organisation.
-func (h HookAt) Owner() string { return h.Org + h.RepoName }
+// Owner names whose hook it is.
+func (h HookAt) Owner() string {
+	if h.ID == AppHook {
+		return "the App"
+	}
+	return h.Org + h.RepoName
+}
 
 func (h HookAt) path(format string, args ...any) string {
+	if h.ID == AppHook {
+		return "app/hook/deliveries" + fmt.Sprintf(format, args...)
+	}
 	rest := fmt.Sprintf("/hooks/%d/deliveries", h.ID) + fmt.Sprintf(format, args...)
 	if h.Org != "" {
 		return "orgs/" + url.PathEscape(h.Org) + rest

@@ -25,11 +25,17 @@ func (c *Client) Pull(ctx context.Context, repo item.Repo, number int) (Pull, er
 	if err != nil {
 		return Pull{}, err
 	}
+	signals := t.pullSignals(repo, at)
+	return Pull{Thread: signals[0].Thread, State: t.MergeState, Signals: asked(signals...)}, nil
+}
+
+// pullSignals returns what a pull request says that was read at the given time.
+func (t *thread) pullSignals(repo item.Repo, at time.Time) []item.Signal {
 	signals := []item.Signal{t.signal(item.KindPull, repo, item.SeqRead(at))}
 	if isUpdater(t.User.Login) {
 		signals = append(signals, t.bump(repo, t.Title, item.SeqRead(at)))
 	}
-	return Pull{Thread: signals[0].Thread, State: t.MergeState, Signals: asked(signals...)}, nil
+	return signals
 }
 
 // Merge merges a pull request if its head is still the given commit, by a method
@@ -129,18 +135,26 @@ func (c *Client) Approve(ctx context.Context, repo item.Repo, number int, commit
 	return c.write(ctx, http.MethodPost, in(repo, "/pulls/%d/reviews", number), body, nil)
 }
 
+type pullCommit struct {
+	SHA               string
+	Author, Committer user
+	Commit            struct {
+		Committer    struct{ Date moment }
+		Verification struct{ Verified bool }
+	}
+}
+
+// webFlow is the committer of what GitHub itself commits for someone.
+const webFlow = "web-flow"
+
 // OnlyBy reports whether a pull request ends at head, and all its commits are by
 // login and signed by GitHub. Anyone can put a bot's address on a commit, and
 // sign that with a key of their own, but then they are its committer.
 func (c *Client) OnlyBy(ctx context.Context, repo item.Repo, number int, head, login string) (bool, error) {
-	commits, err := list[struct {
-		SHA               string
-		Author, Committer user
-		Commit            struct{ Verification struct{ Verified bool } }
-	}](ctx, c, in(repo, "/pulls/%d/commits", number))
+	commits, err := list[pullCommit](ctx, c, in(repo, "/pulls/%d/commits", number))
 	for _, commit := range commits {
 		if by := commit.Committer.Login; commit.Author.Login != login || !commit.Commit.Verification.Verified ||
-			by != login && by != "web-flow" {
+			by != login && by != webFlow {
 			return false, nil
 		}
 	}

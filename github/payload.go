@@ -19,6 +19,9 @@ type Delivery struct {
 	Signals []item.Signal // none for what pager has no use for
 }
 
+// DeletesRepo reports whether the webhook tells that its repository is no more.
+func (d Delivery) DeletesRepo() bool { return d.Event == "repository.deleted" }
+
 // payload holds the fields of every event that pager uses.
 type payload struct {
 	Action       string     `json:"action"`
@@ -26,7 +29,7 @@ type payload struct {
 	Organization user       `json:"organization"`
 	Sender       user       `json:"sender"`
 	Changes      struct {
-		Title, Body *struct{ From string }
+		Title, Body *change
 	} `json:"changes"`
 
 	Issue             *thread `json:"issue"`
@@ -36,9 +39,7 @@ type payload struct {
 	Review            comment `json:"review"`
 	Assignee          user    `json:"assignee"`
 	RequestedReviewer user    `json:"requested_reviewer"`
-	RequestedTeam     struct {
-		Slug string `json:"slug"`
-	} `json:"requested_team"`
+	RequestedTeam     team    `json:"requested_team"`
 
 	Run      run `json:"workflow_run"`
 	Workflow struct {
@@ -52,6 +53,8 @@ type payload struct {
 	Alert    alert    `json:"alert"`
 	Advisory advisory `json:"repository_advisory"`
 }
+
+type change struct{ From string }
 
 // An event is a kind of webhook that pager uses.
 type event struct {
@@ -81,6 +84,7 @@ func events() []event {
 		{"code_scanning_alert", alertActions(), alertChange(item.CodeScanning)},
 		{"secret_scanning_alert", alertActions(), alertChange(item.SecretScanning)},
 		{"repository_advisory", []string{"reported", "published"}, (*payload).advisoryChange},
+		{"repository", []string{"deleted"}, func(*payload) []item.Signal { return nil }}, // see [Delivery.DeletesRepo]
 	}
 }
 

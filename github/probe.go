@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"net/http"
-	"strings"
 
 	"github.com/pager/pager/item"
 )
@@ -42,6 +41,9 @@ func probes() []probe {
 // those that the credential may not. A feature that is turned off is no gap.
 func (c *Client) Probe(ctx context.Context, repo item.Repo) (gaps []Gap, err error) {
 	for _, p := range probes() {
+		if c.app != nil && p.permission == "repository_hooks" {
+			continue // an App has a hook of its own
+		}
 		switch err := c.try(ctx, repo, p); {
 		case err == nil || IsOff(err):
 		case HasStatus(err, http.StatusForbidden) || p.hidden && HasStatus(err, http.StatusNotFound):
@@ -58,8 +60,6 @@ func (c *Client) try(ctx context.Context, repo item.Repo, p probe) (err error) {
 		_, err = c.call(ctx, http.MethodGet, in(repo, "%s", p.path), nil, nil)
 		return err
 	}
-	const query = `query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { discussions(first: 1) { totalCount } } }`
-	owner, name, _ := strings.Cut(repo.Name, "/")
-	_, err = graphQL[struct{}](ctx, c, query, map[string]string{"owner": owner, "name": name})
+	_, err = c.discussions(ctx, repo, nil)
 	return err
 }

@@ -21,6 +21,14 @@ type pullFields struct {
 	Files      *int   `json:"changed_files"` // missing from reviews' payloads
 	Additions  int    `json:"additions"`
 	Deletions  int    `json:"deletions"`
+
+	Reviewers    []user `json:"requested_reviewers"`
+	Teams        []team `json:"requested_teams"`
+	LineComments *int   `json:"review_comments"` // how many
+}
+
+type team struct {
+	Slug string `json:"slug"`
 }
 
 func (f pullFields) fork() bool { return f.Head.Repo.ID != f.Base.Repo.ID }

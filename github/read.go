@@ -124,9 +124,7 @@ func (c *Client) reviews(ctx context.Context, repo item.Repo, number int) (map[s
 }
 
 func (c *Client) forkRuns(ctx context.Context, repo item.Repo, commit string) (map[int64]item.ForkRun, error) {
-	page, err := get[struct {
-		Runs []run `json:"workflow_runs"`
-	}](ctx, c, in(repo, "/actions/runs?per_page=100&head_sha=%s", url.QueryEscape(commit)))
+	page, err := get[runPage](ctx, c, in(repo, "/actions/runs?per_page=100&head_sha=%s", url.QueryEscape(commit)))
 	runs := map[int64]item.ForkRun{}
 	for _, r := range page.Runs {
 		runs[r.ID] = r.forkRun()

@@ -24,8 +24,13 @@ func (r repository) read(at time.Time) item.Repo {
 
 // Repos reads one page, counted from 1, of the repositories that the
 // credential's user owns, or else of all that they work on. Forks and archives
-// are left out. The page after the last is zero.
+// are left out. The page after the last is zero. An App's repositories, forks
+// included, come as one page, however many calls that takes.
 func (c *Client) Repos(ctx context.Context, ownedOnly bool, page int) (repos []item.Repo, next int, err error) {
+	if c.app != nil {
+		repos, err = c.installedRepos(ctx)
+		return repos, 0, err
+	}
 	affiliation := "owner,collaborator,organization_member"
 	if ownedOnly {
 		affiliation = "owner"

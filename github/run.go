@@ -20,6 +20,7 @@ type run struct {
 	Status     string `json:"status"`
 	Conclusion string `json:"conclusion"`
 	URL        string `json:"html_url"`
+	Created    moment `json:"created_at"`
 	Updated    moment `json:"updated_at"`
 	Branch     string `json:"head_branch"`
 	Head       string `json:"head_sha"`
@@ -33,6 +34,10 @@ type run struct {
 			Name string `json:"name"`
 		} `json:"author"`
 	} `json:"head_commit"`
+}
+
+type runPage struct {
+	Runs []run `json:"workflow_runs"`
 }
 
 func (r run) item() item.Run {

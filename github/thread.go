@@ -10,28 +10,33 @@ import (
 
 // A thread is an issue, a pull request or a discussion on the wire.
 type thread struct {
-	Node        string `json:"node_id"`
-	Number      int    `json:"number"`
-	Title       string `json:"title"`
-	Body        string `json:"body"`
-	URL         string `json:"html_url"`
-	User        user   `json:"user"`
-	Association string `json:"author_association"`
-	State       string `json:"state"`
-	Draft       bool   `json:"draft"`
-	Labels      []struct {
-		Name string `json:"name"`
-	} `json:"labels"`
-	Created  moment `json:"created_at"`
-	Updated  moment `json:"updated_at"`
-	Closed   moment `json:"closed_at"`
-	Answered moment `json:"answer_chosen_at"`
+	Node        string  `json:"node_id"`
+	Number      int     `json:"number"`
+	Title       string  `json:"title"`
+	Body        string  `json:"body"`
+	URL         string  `json:"html_url"`
+	User        user    `json:"user"`
+	Association string  `json:"author_association"`
+	State       string  `json:"state"`
+	Draft       bool    `json:"draft"`
+	Labels      []label `json:"labels"`
+	Created     moment  `json:"created_at"`
+	Updated     moment  `json:"updated_at"`
+	Closed      moment  `json:"closed_at"`
+	Answered    moment  `json:"answer_chosen_at"`
+
+	Assignees []user `json:"assignees"`
+	Comments  *int   `json:"comments"` // how many
 
 	// AsPull is set on an issue that is really a pull request.
 	AsPull *struct {
 		MergedAt moment `json:"merged_at"`
 	} `json:"pull_request"`
 	pullFields
+}
+
+type label struct {
+	Name string `json:"name"`
 }
 
 type comment struct {
@@ -189,17 +194,15 @@ func (p *payload) threadComment() []item.Signal {
 }
 
 func (c comment) deed(verb item.Verb, at moment) *item.Deed {
-	by := c.User.actor(c.Association)
-	if by.Insider {
-		if author := onBehalf.FindStringSubmatch(c.Body); author != nil {
-			by.Login = author[1]
-		}
-	}
-	return &item.Deed{
+	deed := &item.Deed{
 		Word: item.Word{
 			Stamp: item.Stamp{At: at.Time, Seq: c.ID},
-			Verb:  verb, By: by, Text: excerpt(c.Body), URL: c.URL,
+			Verb:  verb, By: c.User.actor(c.Association), Text: excerpt(c.Body), URL: c.URL,
 		},
 		Mentions: mentions(c.Body),
 	}
+	if author := onBehalf.FindStringSubmatch(c.Body); author != nil {
+		deed.For = author[1]
+	}
+	return deed
 }

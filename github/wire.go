@@ -49,6 +49,7 @@ type repository struct {
 	Updated       moment `json:"updated_at"`
 	Fork          bool   `json:"fork"`
 	Archived      bool   `json:"archived"`
+	Discussions   bool   `json:"has_discussions"`
 }
 
 func (r repository) repo() item.Repo {

@@ -47,6 +47,16 @@ type Deed struct {
 	Mentions  []string // the logins and org/slug teams that its text mentions
 	Target    string   // who was assigned or asked for a review
 	Withdrawn bool     // the assignment or request was taken back
+	For       string   // whom its text names as its true author; see [Deed.Credited]
+}
+
+// Credited returns the deed as its true author's, if it was posted for someone by
+// a maintainer or by pager's own App, whose login is given. Nobody else is believed.
+func (d Deed) Credited(app string) *Deed {
+	if trusted := d.By.Insider && !d.By.Bot || strings.EqualFold(d.By.Login, app); trusted && d.For != "" {
+		d.By = Actor{Login: d.For, Insider: true}
+	}
+	return &d
 }
 
 // An Ask is a word that waits for particular people to answer.

@@ -10,7 +10,7 @@ import (
 type Hook struct {
 	ID   int64  `json:"id"`
 	Repo int64  `json:"repo,omitempty"` // its repository, or else
-	Org  string `json:"org,omitempty"`  // its organisation
+	Org  string `json:"org,omitempty"`  // its organisation; the App's has neither
 
 	Known time.Time `json:"known"` // since when
 

@@ -17,6 +17,9 @@ type Repo struct {
 	// mean it, so a rename or a transfer changes nothing.
 	Names      []string  `json:"names"`
 	MutedUntil time.Time `json:"muted_until,omitzero"`
+	// Delivered is when a webhook about it last arrived, to the hour. It is zero
+	// if its hook has since been found broken.
+	Delivered time.Time `json:"delivered,omitzero"`
 	// HooksListed is when GitHub was last asked for its hooks, and HooksRefusal
 	// the answer if that was a refusal.
 	HooksListed  time.Time `json:"hooks_listed,omitzero"`

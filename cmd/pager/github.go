@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pager/pager/github"
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/catchup"
 )
@@ -13,7 +14,8 @@ import (
 func (p *pager) newCatchup() (*catchup.Catchup, error) {
 	cfg := catchup.Config{
 		Records: p.records, Engine: p.engine, GitHub: p.settings.shared, Policy: p.settings.policy,
-		FirstStart: p.firstStart, Log: p.log,
+		App: p.settings.appLogin, Every: p.cfg.GitHub.Poll.Every, Hooked: p.cfg.GitHub.Poll.Hooked,
+		Webhooks: p.cfg.GitHub.WebhookSecret != "", FirstStart: p.firstStart, Log: p.log,
 	}
 	if p.cfg.PublicURL != "" {
 		cfg.HookURL = p.cfg.PublicURL + "/github"
@@ -21,13 +23,27 @@ func (p *pager) newCatchup() (*catchup.Catchup, error) {
 	return catchup.New(cfg)
 }
 
-func (p *pager) watchGitHub(context.Context) {}
+// watchGitHub polls once it knows who is who: a first look that took a mention of
+// the owner for anyone's would not be repeated.
+func (p *pager) watchGitHub(ctx context.Context) {
+	for !p.settings.acquainted() {
+		if err := p.meet(ctx); err == nil || github.Refusal(err) != nil {
+			break
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Minute):
+		}
+	}
+	p.catchup.Poll(ctx)
+}
 
 func (p *pager) addGitHubFacts(facts *health.Facts) error {
 	way, err := p.catchup.Status()
 	facts.Notes = append(facts.Notes, way.Notes...)
-	facts.GitHub = health.GitHubFacts{Refusal: p.settings.shared.Status().Refusal, WatchingNothing: p.cfg.GitHub.WebhookSecret == ""}
-	if !way.Watching && !facts.GitHub.WatchingNothing {
+	facts.GitHub = health.GitHubFacts{Refusal: p.settings.shared.Status().Refusal, WatchingNothing: !way.Watching && !way.Searching}
+	if !way.Watching && p.cfg.GitHub.WebhookSecret != "" {
 		// A new pager has to wait for its first webhook, but not for ever.
 		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour
 		facts.Notes = append(facts.Notes, "no webhook has arrived yet")

@@ -12,15 +12,16 @@ import (
 const (
 	firstStartValue = "first start"
 	ownerValue      = "owner"
+	appValue        = "app"
 	probeValue      = "probe"
 )
 
-// ownerWait is how long a first start waits to hear who owns the token.
+// ownerWait is how long a first start waits to hear whose the credentials are.
 const ownerWait = time.Second
 
 // recall reads what earlier starts have learned, and notes the first.
 func (p *pager) recall(ctx context.Context) error {
-	var owner string
+	var owner, app string
 	err := p.records.Update(func(tx *store.Tx) error {
 		first, err := p.records.Value(tx, firstStartValue)
 		if err != nil {
@@ -30,30 +31,61 @@ func (p *pager) recall(ctx context.Context) error {
 			p.firstStart = p.started
 			err = p.records.SetValue(tx, firstStartValue, p.started.UTC().Format(time.RFC3339Nano))
 		}
-		var ownerErr error
+		var ownerErr, appErr error
 		owner, ownerErr = p.records.Value(tx, ownerValue)
-		return errors.Join(err, ownerErr)
+		app, appErr = p.records.Value(tx, appValue)
+		return errors.Join(err, ownerErr, appErr)
 	})
-	if p.settings.setOwner(owner); err != nil || owner != "" {
+	p.settings.setOwner(owner)
+	if p.settings.setAppLogin(app); err != nil || p.settings.acquainted() && p.settings.owners == p.settings.shared {
 		return err
 	}
 	// Until the owner is known, a mention of them would be taken for anyone's.
-	// If GitHub is slow, the schedule finds out.
+	// If GitHub is slow, it is asked again later.
 	ctx, cancel := context.WithTimeout(ctx, ownerWait)
 	defer cancel()
-	if login, err := p.settings.shared.Login(ctx); err == nil {
-		return p.learnOwner(login)
+	if err := p.meet(ctx); err != nil {
+		p.log.Info("GitHub has not said whose the credentials are", "error", err)
 	}
 	return nil
 }
 
-func (p *pager) learnOwner(login string) error {
-	p.settings.setOwner(login)
-	return p.records.Update(func(tx *store.Tx) error {
-		if known, err := p.records.Value(tx, ownerValue); err != nil || known == login {
+// meet asks GitHub whose the configured credentials are.
+func (p *pager) meet(ctx context.Context) error {
+	if p.settings.shared.IsApp() {
+		login, err := p.settings.shared.BotLogin(ctx)
+		if err != nil {
 			return err
 		}
-		return p.records.SetValue(tx, ownerValue, login)
+		p.settings.setAppLogin(login)
+		if err := p.remember(appValue, login); err != nil || p.settings.owners == nil {
+			return err
+		}
+	}
+	login, err := p.settings.owners.Login(ctx)
+	if err != nil {
+		return err
+	}
+	p.settings.setOwner(login)
+	return p.remember(ownerValue, login)
+}
+
+// learnOwner takes the login of the shared credential, which is the owner's unless
+// it is an App or the owner has a token of their own.
+func (p *pager) learnOwner(login string) error {
+	if p.settings.owners != p.settings.shared {
+		return nil
+	}
+	p.settings.setOwner(login)
+	return p.remember(ownerValue, login)
+}
+
+func (p *pager) remember(name, value string) error {
+	return p.records.Update(func(tx *store.Tx) error {
+		if known, err := p.records.Value(tx, name); err != nil || known == value {
+			return err
+		}
+		return p.records.SetValue(tx, name, value)
 	})
 }
 

@@ -50,7 +50,7 @@ const paced = "PAGER_TELEGRAM_RATE="
 // newRig returns a rig whose pager has not been started. Call it in a bubble.
 func newRig(t *testing.T, settings ...string) *rig {
 	r := &rig{t: t, dir: t.TempDir(), logs: &logBuffer{}}
-	r.stage = newStage(r.dir, slog.New(slog.NewTextHandler(r.logs, nil)), "PAGER_TELEGRAM_RATE=100000", "PAGER_TIMEZONE=UTC")
+	r.stage = newStage(r.dir, slog.New(slog.NewTextHandler(r.logs, nil)), "PAGER_TELEGRAM_RATE=100000", "PAGER_TIMEZONE=UTC", "PAGER_GITHUB_POLL=off")
 	r.telegram.SetLimits(slices.Contains(settings, paced))
 	r.configure(settings...)
 	t.Cleanup(func() {

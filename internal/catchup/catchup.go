@@ -1,5 +1,8 @@
 // Package catchup keeps the records level with GitHub. It stores the webhooks
-// that arrive, gets back the ones that did not, and asks for what they leave out.
+// that arrive, gets back the ones that did not, asks for what they leave out, and
+// polls. It keeps one table:
+//
+//	polls  repository id -> how far it has been polled
 package catchup
 
 import (
@@ -23,6 +26,13 @@ type Config struct {
 	Engine  *flow.Engine
 	GitHub  *github.Client
 	Policy  func() item.Policy
+	// App returns the login of the App that GitHub is a client of, or "".
+	App func() string
+	// Every is how often a repository is polled, and Hooked how often while its
+	// webhooks are arriving. Both are zero if polling is off.
+	Every, Hooked time.Duration
+	// Webhooks is set if the door is open.
+	Webhooks bool
 	// HookURL is where GitHub delivers to this pager, if the settings say.
 	HookURL string
 	// FirstStart is when this pager first ran. Nothing older is redelivered.
@@ -40,20 +50,37 @@ type Catchup struct {
 	redeliver *flow.Flow[missed, string]
 
 	started time.Time
-	mu      sync.Mutex
-	looked  map[string]look // by the id of each search for repositories
+	found   chan struct{} // delivers when there may be a new repository to poll
+
+	mu       sync.Mutex
+	unpolled map[feedOf]gap
+	looked   map[string]look // by the id of each search for repositories
 }
 
 // New returns a Catchup, and defines its flows in the engine.
 func New(cfg Config) (*Catchup, error) {
-	c := &Catchup{Config: cfg, started: time.Now(), looked: map[string]look{}}
-	c.Intake = &intake.Intake{Records: cfg.Records, Policy: cfg.Policy, Ask: c.ask}
+	c := &Catchup{Config: cfg, started: time.Now(), found: make(chan struct{}, 1), looked: map[string]look{}, unpolled: map[feedOf]gap{}}
+	c.Intake = &intake.Intake{Records: cfg.Records, Policy: cfg.Policy, App: cfg.App, Ask: c.ask}
 	return c, errors.Join(c.defineDetails(), c.defineRedeliver())
 }
 
 // Receive stores a webhook's effect, and returns once that is durable.
 func (c *Catchup) Receive(d github.Delivery) error {
-	return c.Records.Update(func(tx *store.Tx) error { return c.receive(tx, d, d.Event) })
+	return c.Records.Update(func(tx *store.Tx) error {
+		return errors.Join(c.receive(tx, d, d.Event), c.noteDelivery(tx, d.Repo.ID))
+	})
+}
+
+// noteDelivery remembers that a repository's webhooks are arriving.
+func (c *Catchup) noteDelivery(tx *store.Tx, id int64) error {
+	repo, err := c.Records.Repo(tx, id)
+	if err != nil || repo.ID == 0 || time.Since(repo.Delivered) < time.Hour {
+		return err
+	}
+	if repo.Delivered.IsZero() {
+		tx.AfterCommit(c.nudge)
+	}
+	return c.Records.ChangeRepo(tx, id, func(r *records.Repo) { r.Delivered = time.Now().UTC() })
 }
 
 func (c *Catchup) receive(tx *store.Tx, d github.Delivery, source string) error {
@@ -70,12 +97,15 @@ func (c *Catchup) receive(tx *store.Tx, d github.Delivery, source string) error 
 		if awaited {
 			err = arrived.EmitIn(c.Engine, tx, d.GUID, struct{}{})
 		}
-		if err != nil || !awaited && len(d.Signals) == 0 {
+		if err != nil || !awaited && len(d.Signals) == 0 && !d.DeletesRepo() {
 			return err
 		}
 		if first, err := c.Records.Receive(tx, webhookKey(d.GUID)); !first || err != nil {
 			return err
 		}
+	}
+	if d.DeletesRepo() {
+		return c.Intake.Bury(tx, source, d.Repo.ID)
 	}
 	return c.Intake.Take(tx, source, d.Signals...)
 }
@@ -84,7 +114,7 @@ func webhookKey(guid string) string { return "webhook " + guid }
 
 // seeHook learns a hook. One that has just delivered is not broken.
 func (c *Catchup) seeHook(tx *store.Tx, seen github.Hook, delivered bool) error {
-	if seen.ID == 0 || seen.Repo == 0 && seen.Org == "" {
+	if ours := seen.ID == github.AppHook && c.GitHub.IsApp(); !ours && (seen.ID == 0 || seen.Repo == 0 && seen.Org == "") {
 		return nil
 	}
 	return c.Records.ChangeHook(tx, seen.ID, func(h *records.Hook) {

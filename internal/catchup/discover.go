@@ -16,9 +16,18 @@ import (
 	"github.com/pager/pager/schedule"
 )
 
-// lookAgain is how often repositories and hooks are searched for, besides at
-// each start. A hook that delivers is learned at once.
-const lookAgain = 6 * time.Hour
+// How often things are searched for, besides at each start. A hook that delivers
+// is learned at once.
+const (
+	lookAgain = 6 * time.Hour // hooks, and the repositories that the settings name
+	listAgain = time.Hour     // the other repositories, which may be new
+)
+
+// The searches that have no number.
+const (
+	otherRepos = "repos"
+	appHook    = "app"
+)
 
 // A look is how far one search for repositories has come.
 type look struct {
@@ -29,17 +38,28 @@ type look struct {
 
 func isPattern(name string) bool { return strings.Contains(name, "*") }
 
+func (c *Catchup) polls() bool { return c.Every > 0 }
+
+// listsHooks reports whether repositories' lists of hooks can tell which is this pager's.
+func (c *Catchup) listsHooks() bool { return c.HookURL != "" && !c.GitHub.IsApp() }
+
+func (c *Catchup) isDue(id string, every time.Duration, now time.Time) bool {
+	return now.Sub(c.look(id).at) >= every
+}
+
+// dueSearches returns the searches for repositories whose time has come.
 func (c *Catchup) dueSearches(now time.Time) (ids []string) {
 	names := c.Policy().Repos
 	for i, name := range names {
-		if !isPattern(name) {
-			ids = append(ids, fmt.Sprint("setting/", i+1))
+		if id := fmt.Sprint("setting/", i+1); !isPattern(name) && c.isDue(id, lookAgain, now) {
+			ids = append(ids, id)
 		}
 	}
-	if c.HookURL != "" && (len(names) == 0 || slices.ContainsFunc(names, isPattern)) {
-		ids = append(ids, "repos")
+	unnamed := len(names) == 0 || slices.ContainsFunc(names, isPattern)
+	if unnamed && (c.polls() || c.listsHooks()) && c.isDue(otherRepos, listAgain, now) {
+		ids = append(ids, otherRepos)
 	}
-	return slices.DeleteFunc(ids, func(id string) bool { return now.Sub(c.look(id).at) < lookAgain })
+	return ids
 }
 
 func (c *Catchup) look(id string) look {
@@ -131,4 +151,13 @@ func (c *Catchup) listHooks(ctx context.Context, id int64) error {
 			}
 		}))
 	})
+}
+
+// findAppHook learns the App's hook even if it has never delivered.
+func (c *Catchup) findAppHook(ctx context.Context, id string) error {
+	address, err := c.GitHub.AppHookURL(ctx)
+	if err == nil && address != "" {
+		err = c.Records.Update(func(tx *store.Tx) error { return c.seeHook(tx, github.Hook{ID: github.AppHook}, false) })
+	}
+	return c.ended(id, "the App's webhook", err)
 }

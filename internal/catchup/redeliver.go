@@ -2,6 +2,7 @@ package catchup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -101,7 +102,11 @@ func (c *Catchup) noteBroken(ctx context.Context, m missed) error {
 	if last.OK() {
 		how = "deliveries are acknowledged by something other than this pager"
 	}
-	return c.changeHook(m.Hook.ID, func(h *records.Hook) { h.Broken = how })
+	return c.Records.Update(func(tx *store.Tx) error {
+		return errors.Join(
+			c.Records.ChangeHook(tx, m.Hook.ID, func(h *records.Hook) { h.Broken = how }),
+			c.Records.ChangeRepo(tx, m.Attempt.Repo, func(r *records.Repo) { r.Delivered = time.Time{} }))
+	})
 }
 
 func (c *Catchup) fetch(ctx context.Context, m missed) error {

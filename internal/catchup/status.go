@@ -11,9 +11,10 @@ import (
 
 // Status is what is known of the way from GitHub to pager.
 type Status struct {
-	Broken   map[string]string // what happens to each broken hook's deliveries, by its owner
-	Notes    []string          // what the credential may not do
-	Watching bool              // some repository that is watched is known
+	Broken    map[string]string // what happens to each broken hook's deliveries, by its owner
+	Notes     []string          // what the credential may not do, and what is not being polled
+	Watching  bool              // some repository is polled, or has sent a webhook
+	Searching bool              // the first search for repositories to poll has not ended
 }
 
 // Status makes no call.
@@ -31,13 +32,13 @@ func (c *Catchup) Status() (Status, error) {
 	policy, names := c.Policy(), map[int64]string{}
 	for _, r := range repos {
 		names[r.ID] = r.Name
-		if s.Watching = s.Watching || r.Watched(policy); r.HooksRefusal != "" {
+		if s.Watching = s.Watching || r.Watched(policy) && c.hears(r); r.HooksRefusal != "" {
 			blind = append(blind, r.Name+": "+r.HooksRefusal)
 		}
 	}
 	for _, h := range hooks {
-		owner := github.HookAt{Hook: github.Hook{Org: h.Org}, RepoName: names[h.Repo]}.Owner()
-		if s.Watching = s.Watching || h.Org != ""; h.Broken != "" {
+		owner := github.HookAt{Hook: github.Hook{ID: h.ID, Org: h.Org}, RepoName: names[h.Repo]}.Owner()
+		if s.Watching = s.Watching || c.Webhooks && h.Repo == 0; h.Broken != "" {
 			s.Broken[owner] = h.Broken
 		}
 		if h.Refusal != "" {
@@ -56,5 +57,15 @@ func (c *Catchup) Status() (Status, error) {
 			s.Notes = append(s.Notes, problem)
 		}
 	}
+	s.Searching = c.polls() && len(c.looked) == 0
+	s.Notes = append(s.Notes, gapNotes(c.unpolled)...)
 	return s, nil
+}
+
+// hears reports whether news of a repository has a way to arrive.
+func (c *Catchup) hears(r records.Repo) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	polled := c.polls() && !c.unpolled[feedOf{r.ID, details}].refused
+	return polled || c.Webhooks && !r.Delivered.IsZero()
 }

@@ -19,6 +19,9 @@ import (
 //	setting/N   find the repository that github.repos names in Nth place
 //	repos       find the repositories that it does not name one by one
 //	repo/ID     list a repository's hooks
+//	app         find the App's hook
+//
+// While polling is on, it is [Catchup.Poll] that searches for repositories.
 func (c *Catchup) RedeliveriesStep() schedule.Step {
 	return schedule.Step{Name: "redeliveries", Due: c.due, Do: c.do}
 }
@@ -31,9 +34,14 @@ func (c *Catchup) due(now time.Time) (ids []string, err error) {
 	for _, h := range hooks {
 		ids = append(ids, fmt.Sprint("hook/", h.ID))
 	}
-	ids = append(ids, c.dueSearches(now)...)
-	if c.HookURL == "" {
-		return ids, nil // no list of hooks could tell which is this pager's
+	if !c.polls() {
+		ids = append(ids, c.dueSearches(now)...)
+	}
+	if c.GitHub.IsApp() && c.Webhooks && c.isDue(appHook, lookAgain, now) {
+		ids = append(ids, appHook)
+	}
+	if !c.listsHooks() {
+		return ids, nil
 	}
 	repos, err := c.Records.Repos(records.All)
 	policy := c.Policy()
@@ -52,7 +60,9 @@ func (c *Catchup) do(ctx context.Context, id string) (err error) {
 		err = c.checkHook(ctx, n)
 	case "setting":
 		err = c.findNamed(ctx, id, int(n))
-	case "repos":
+	case appHook:
+		err = c.findAppHook(ctx, id)
+	case otherRepos:
 		err = c.findOthers(ctx, id)
 	case "repo":
 		err = c.listHooks(ctx, n)

@@ -17,6 +17,8 @@ import (
 type Intake struct {
 	Records *records.Records
 	Policy  func() item.Policy
+	// App returns the login of pager's own GitHub App, or "".
+	App func() string
 	// Ask arranges, in the same write, for GitHub to be asked about an item.
 	Ask func(*store.Tx, item.ID) error
 }
@@ -24,20 +26,67 @@ type Intake struct {
 // Take applies signals in the caller's transaction. The source says where they
 // came from, for the item's trail. Taking a signal again changes nothing.
 func (in *Intake) Take(tx *store.Tx, source string, signals ...item.Signal) error {
-	policy := in.Policy()
+	t := taking{Intake: in, tx: tx, policy: in.Policy(), source: source}
+	return t.all(signals)
+}
+
+// TakeOld is [Intake.Take] for what was waiting before pager first looked. The
+// items that it opens go into their chat's summary, unless they are urgent.
+func (in *Intake) TakeOld(tx *store.Tx, source string, signals ...item.Signal) error {
+	t := taking{Intake: in, tx: tx, policy: in.Policy(), source: source, listed: map[item.ID]bool{}}
+	err := t.all(signals)
+	for id, already := range t.listed {
+		if err == nil && !already {
+			err = in.Records.Fold(tx, id)
+		}
+	}
+	return err
+}
+
+// Bury settles all that waits in a repository which no longer exists.
+func (in *Intake) Bury(tx *store.Tx, source string, id int64) error {
+	repo, err := in.Records.Repo(tx, id)
+	if err != nil {
+		return err
+	}
+	waiting, err := in.Records.Unsettled(tx, id)
+	t := taking{Intake: in, tx: tx, policy: in.Policy(), source: source, names: repo.Names}
+	for _, rec := range waiting {
+		t.signal = rec.Gone(repo.Repo, item.Deleted, time.Now())
+		err = errors.Join(err, t.apply(rec.ID))
+	}
+	return err
+}
+
+// A taking is signals on their way in.
+type taking struct {
+	*Intake
+	tx     *store.Tx
+	policy item.Policy
+	source string
+	listed map[item.ID]bool // if it is not nil: the items met, and whether each was open before
+
+	signal item.Signal // the present one
+	names  []string    // of its repository
+}
+
+func (t *taking) all(signals []item.Signal) error {
 	for _, s := range signals {
 		var repo records.Repo
 		if s.Repo.ID != 0 {
 			var err error
-			if repo, err = in.Records.SeeRepo(tx, s.Repo); err != nil {
+			if repo, err = t.Records.SeeRepo(t.tx, s.Repo); err != nil {
 				return err
 			}
-			if !repo.Watched(policy) {
+			if !repo.Watched(t.policy) {
 				continue
 			}
 			s.Repo = repo.Repo
 		}
-		t := taking{in, tx, policy, source, repo.Names, s}
+		if s.Deed != nil {
+			s.Deed = s.Deed.Credited(t.App())
+		}
+		t.signal, t.names = s, repo.Names
 		ids, err := t.targets()
 		for _, id := range ids {
 			err = errors.Join(err, t.apply(id))
@@ -47,16 +96,6 @@ func (in *Intake) Take(tx *store.Tx, source string, signals ...item.Signal) erro
 		}
 	}
 	return nil
-}
-
-// A taking is one signal on its way in.
-type taking struct {
-	*Intake
-	tx     *store.Tx
-	policy item.Policy
-	source string
-	names  []string // of its repository
-	signal item.Signal
 }
 
 // targets returns the items that the signal is about.
@@ -85,6 +124,9 @@ func (t *taking) apply(id item.ID) error {
 	if s.Anchor != "" && before.Kind != s.Kind {
 		return nil
 	}
+	if _, met := t.listed[id]; t.listed != nil && !met {
+		t.listed[id] = rec.Listing != nil
+	}
 	rec.Item = before.Apply(s, t.policy.Team)
 	rec.Verdict = t.policy.Judge(rec.Item, t.names)
 
@@ -99,7 +141,7 @@ func (t *taking) apply(id item.ID) error {
 	if decision := decide(rec.Item, now); !s.Asked || before.ID == "" || decision != decide(before, now) {
 		rec.Note(now, t.source+": "+decision)
 	}
-	return t.Records.Save(t.tx, rec, records.RankEdit)
+	return errors.Join(t.Records.Track(t.tx, rec), t.Records.Save(t.tx, rec, records.RankEdit))
 }
 
 // decide says where an item stands, why, and which rule had a say.

@@ -41,6 +41,8 @@ type Token struct {
 	Lacks    []Permission // not granted at all
 	ReadOnly []Permission // granted for reading only
 	Scopes   []string     // make it a classic token, and are sent in X-OAuth-Scopes
+
+	installation *Installation // that it was minted for
 }
 
 // AddToken makes a token valid, replacing any with the same value.
@@ -56,7 +58,7 @@ func (h *Hub) RevokeToken(value string) {
 }
 
 func (t Token) valid() bool {
-	return t.Value != "" && (t.Expires.IsZero() || time.Now().Before(t.Expires))
+	return t.Value != "" && (t.installation == nil || !t.installation.suspended) && (t.Expires.IsZero() || time.Now().Before(t.Expires))
 }
 
 func (t Token) grants(p Permission, write bool) bool {

@@ -87,7 +87,7 @@ func (a *Advisory) json() object {
 }
 
 func (c *call) advisories() []*Advisory {
-	insider := c.repo.access(c.token.Login) >= writeAccess
+	insider := c.access(c.repo) >= writeAccess
 	return where(c.repo.advisories, func(a *Advisory) bool { return insider || a.state == "published" })
 }
 

@@ -21,6 +21,7 @@ type call struct {
 	*http.Request
 	hub    *Hub
 	token  Token
+	app    *App  // on the routes that take its JWT
 	repo   *Repo // on a repository's routes
 	body   []byte
 	header http.Header // of the answer
@@ -108,9 +109,9 @@ func (c *call) accepts(filter string, values ...string) bool {
 	return c.query(filter) == "" || oneOf(c.query(filter), values...)
 }
 
-// origin is the scheme and host that the client asked.
+// origin is the address of the API, as the client asked it.
 func (c *call) origin() string {
-	return cmp.Or(c.URL.Scheme, choose(c.TLS == nil, "http", "https")) + "://" + cmp.Or(c.Host, c.URL.Host)
+	return cmp.Or(c.URL.Scheme, choose(c.TLS == nil, "http", "https")) + "://" + cmp.Or(c.Host, c.URL.Host) + c.Header.Get(prefixHeader)
 }
 
 // link adds to the Link header this request with one parameter changed.

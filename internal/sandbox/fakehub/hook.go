@@ -29,6 +29,7 @@ type Hook struct {
 	targetID   int64
 	repo       *Repo  // of a repository's hook
 	org        string // of an organisation's hook
+	app        *App   // of an App's hook, unless [Hub.AddAppHook] made it
 	inactive   bool
 	mode       Mode
 	held       []Webhook
@@ -71,8 +72,7 @@ func (h *Hub) newOrgHook(org string, c HookConfig) *Hook {
 
 // AddAppHook subscribes to every repository as an App would, and sends the
 // ping. Its payloads carry "installation", and it alone gets deployment_review
-// and repository_dispatch. An App's own API (JWTs, installation tokens,
-// /app/hook) is not served.
+// and repository_dispatch. For an App with an API too, see [Hub.AddApp].
 func (h *Hub) AddAppHook(c HookConfig) *Hook {
 	defer h.lock()()
 	return h.addHook(&Hook{config: c, targetType: appTarget, targetID: h.newID()})
@@ -140,7 +140,7 @@ func (k *Hook) Release() {
 func (k *Hook) wants(r *Repo, event string) bool {
 	subscribed := !k.inactive && (slices.Contains(k.config.Events, event) || slices.Contains(k.config.Events, "*"))
 	if k.targetType == appTarget {
-		return subscribed
+		return subscribed && (k.app == nil || k.app.installedOn(r) != nil)
 	}
 	return subscribed && !appsOnly(event) && (k.repo == r || fold(k.org) == fold(r.owner))
 }

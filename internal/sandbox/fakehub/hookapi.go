@@ -12,6 +12,9 @@ func (c *call) hooks() []*Hook {
 }
 
 func hookOf(c *call) *Hook {
+	if c.app != nil {
+		return c.app.hook
+	}
 	return find(c.hooks(), func(k *Hook) bool { return text(k.id) == c.PathValue("hook") })
 }
 

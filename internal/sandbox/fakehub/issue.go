@@ -183,6 +183,7 @@ func (i *Issue) changed(action, by string, extra object) {
 }
 
 func (i *Issue) emit(action, by string, extra object) {
+	i.logEvent(action, by, extra)
 	if i.pull != nil {
 		i.repo.emit("pull_request", action, by, i.pull.payload(action).with(extra))
 		return
@@ -265,7 +266,7 @@ type issueUpdate struct {
 func (i *Issue) patch(c *call, in issueUpdate) reply {
 	by := c.token.Login
 	switch {
-	case i.repo.access(by) < writeAccess && fold(by) != fold(i.state.Author):
+	case c.access(i.repo) < writeAccess && fold(by) != fold(i.state.Author):
 		return mustHaveRights()
 	case !oneOf(in.State, "", "open", "closed"):
 		return invalid("%s is not a possible state.", in.State)

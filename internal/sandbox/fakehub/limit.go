@@ -40,3 +40,11 @@ func (b *budget) describe(header http.Header) {
 	header.Set("X-RateLimit-Reset", text(b.reset.Unix()))
 	header.Set("X-RateLimit-Resource", b.resource)
 }
+
+// spender names whose limit a call counts against.
+func (c *call) spender() string {
+	if in := c.token.installation; in != nil {
+		return "installation " + text(in.id)
+	}
+	return c.token.Login
+}

@@ -199,7 +199,7 @@ func (p *Pull) putMergeAsync(c *call, in mergeOptions) reply {
 		return reply{http.StatusConflict, p.pendingMerge().pending("A merge request already exists for this pull request.")}
 	}
 	in.SHA, in.Action = cmp.Or(in.SHA, p.head().sha), cmp.Or(in.Action, "default")
-	in.Bypass = in.Bypass && p.repo.access(c.token.Login) == adminAccess
+	in.Bypass = in.Bypass && c.access(p.repo) == adminAccess
 	m := &mergeRequest{mergeOptions: in, uuid: newGUID(), by: c.token.Login, at: now()}
 	p.requests = append(p.requests, m)
 	return reply{http.StatusAccepted, m.pending("Merge request enqueued.")}

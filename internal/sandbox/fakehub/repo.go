@@ -61,6 +61,7 @@ type Repo struct {
 	lastNumber  int
 	branches    map[string]*tree
 	issues      []*Issue
+	events      []*event
 	checks      []*check
 	runs        []*Run
 	alerts      []*Alert
@@ -229,7 +230,7 @@ func (r *Repo) permissions(login string) object {
 func getRepo(c *call) reply {
 	r := c.repo
 	body := r.withProperties().with(r.permissions(c.token.Login))
-	if r.access(c.token.Login) >= writeAccess {
+	if c.access(r) >= writeAccess {
 		body.with(object{
 			"allow_merge_commit": r.allows("merge"), "allow_squash_merge": r.allows("squash"),
 			"allow_rebase_merge": r.allows("rebase"),
@@ -252,7 +253,7 @@ func listOrgRepos(c *call) reply {
 	if !c.hub.orgs[org] {
 		return notFound()
 	}
-	return c.listRepos(func(r *Repo) bool { return fold(r.owner) == org && r.access(c.token.Login) >= readAccess })
+	return c.listRepos(func(r *Repo) bool { return fold(r.owner) == org && c.access(r) >= readAccess })
 }
 
 func (c *call) listRepos(keep func(*Repo) bool) reply {

@@ -23,6 +23,7 @@ func repoRoutes() []route {
 
 		{get, "/issues", Issues, readAccess, listIssues},
 		{get, "/issues/comments", Issues, readAccess, listRepoComments},
+		{get, "/issues/events", Issues, readAccess, listEvents},
 		{get, "/issues/{number}", Issues, readAccess, onIssue((*Issue).get)},
 		{patch, "/issues/{number}", Issues, readAccess, onIssue(taking((*Issue).patch))},
 		{get, "/issues/{number}/comments", Issues, readAccess, onIssue((*Issue).listComments)},
@@ -79,14 +80,33 @@ func hookRoutes() []route {
 	}
 }
 
+// appRoutes take an App's JWT, which is good for nothing else.
+func appRoutes() map[string]handler {
+	return map[string]handler{
+		"GET /app":               func(c *call) reply { return ok(c.app.json()) },
+		"GET /app/installations": listInstallations,
+		"POST /app/installations/{id}/access_tokens": on(installationOf, (*Installation).mint),
+		"GET /repos/{owner}/{repo}/installation":     on(installationOf, (*Installation).get),
+		"GET /orgs/{org}/installation":               on(installationOf, (*Installation).get),
+		"GET /app/hook/config":                       on(hookOf, func(k *Hook, _ *call) reply { return ok(k.json()["config"]) }),
+		"GET /app/hook/deliveries":                   on(hookOf, (*Hook).listDeliveries),
+		"GET /app/hook/deliveries/{id}":              on(deliveryOf, (*delivery).get),
+		"POST /app/hook/deliveries/{id}/attempts":    on(deliveryOf, (*delivery).redeliver),
+	}
+}
+
 func (h *Hub) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("/", h.endpoint(func(*call) reply { return notFound() }))
-	mux.Handle("GET /user", h.endpoint(getUser))
-	mux.Handle("GET /user/repos", h.endpoint(listUserRepos))
+	mux.Handle("GET /user", h.endpoint(personal(getUser)))
+	mux.Handle("GET /user/repos", h.endpoint(personal(listUserRepos)))
+	mux.Handle("GET /installation/repositories", h.endpoint(listInstalledRepos))
 	mux.Handle("GET /orgs/{org}/repos", h.endpoint(listOrgRepos))
 	mux.Handle("POST /graphql", h.endpoint(postGraphQL))
 	mux.Handle("POST /app-manifests/{code}/conversions", h.guarded(anyone, postConversion))
+	for pattern, handle := range appRoutes() {
+		mux.Handle(pattern, h.guarded(withJWT, handle))
+	}
 	alerts := slices.Concat(alertRoutes(DependabotAlerts), alertRoutes(CodeAlerts), alertRoutes(SecretAlerts))
 	for _, rt := range slices.Concat(repoRoutes(), hookRoutes(), alerts) {
 		mux.Handle(rt.method+" /repos/{owner}/{repo}"+rt.path, h.endpoint(rt.inRepo))
@@ -115,7 +135,7 @@ func (rt route) inRepo(c *call) reply {
 	if c.repo = c.hub.repoByID(c.PathValue("repo_id")); c.repo == nil {
 		c.repo, moved = c.hub.repoByName(c.PathValue("owner") + "/" + c.PathValue("repo"))
 	}
-	if c.repo == nil || c.repo.access(c.token.Login) == noAccess {
+	if c.repo == nil || c.access(c.repo) == noAccess {
 		return notFound()
 	}
 	if moved {
@@ -124,8 +144,8 @@ func (rt route) inRepo(c *call) reply {
 	if rt.permission == Issues && pullOf(c) != nil {
 		rt.permission = PullRequests
 	}
-	switch short := c.repo.access(c.token.Login) < rt.access; {
-	case !c.token.grants(rt.permission, c.writes()):
+	switch short := c.access(c.repo) < rt.access; {
+	case !c.token.grants(rt.permission, c.writes()), c.writes() && c.token.installation != nil && !c.token.installation.covers(c.repo):
 		return c.notGranted(rt.permission)
 	case short && rt.access == adminAccess:
 		return notFound()
@@ -153,11 +173,13 @@ func (rt route) inOrg(c *call) reply {
 
 func (c *call) writes() bool { return c.Method != http.MethodGet }
 
-const notAccessible = "Resource not accessible by personal access token"
+func (c *call) notAccessible() string {
+	return "Resource not accessible by " + choose(c.token.installation == nil, "personal access token", "integration")
+}
 
 func (c *call) notGranted(p Permission) reply {
 	c.header.Set("X-Accepted-GitHub-Permissions", string(p)+choose(c.writes(), "=write", "=read"))
-	return refuse(http.StatusForbidden, notAccessible)
+	return refuse(http.StatusForbidden, c.notAccessible())
 }
 
 func mustHaveRights() reply {

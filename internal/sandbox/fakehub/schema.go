@@ -33,9 +33,9 @@ func unresolved(what string, name any) error {
 // discussionsOf returns the discussions that the caller can see.
 func (c *call) discussionsOf(r *Repo) ([]*Discussion, error) {
 	if !c.token.grants(Discussions, false) {
-		return nil, &graphError{"FORBIDDEN", notAccessible}
+		return nil, &graphError{"FORBIDDEN", c.notAccessible()}
 	}
-	return choose(r.has(Discussions) && r.access(c.token.Login) >= readAccess, r.discussions, nil), nil
+	return choose(r.has(Discussions) && c.access(r) >= readAccess, r.discussions, nil), nil
 }
 
 // findNode finds a discussion, or a comment and its discussion.
@@ -57,7 +57,7 @@ func (c *call) findNode(id any) (*Discussion, *comment, error) {
 func (c *call) repositoryNode(args object) (any, error) {
 	name := text(args["owner"]) + "/" + text(args["name"])
 	r, _ := c.hub.repoByName(name)
-	if r == nil || r.access(c.token.Login) == noAccess {
+	if r == nil || c.access(r) == noAccess {
 		return nil, unresolved("Repository with the name", name)
 	}
 	discussions, refused := c.discussionsOf(r)
@@ -143,7 +143,7 @@ func (c *call) addDiscussionComment(args object) (any, error) {
 	case err != nil || m != nil:
 		return nil, cmp.Or(err, unresolved("Discussion node with the global id of", in["discussionId"]))
 	case !c.token.grants(Discussions, true) || d.repo.settings.Archived:
-		return nil, &graphError{"FORBIDDEN", notAccessible}
+		return nil, &graphError{"FORBIDDEN", c.notAccessible()}
 	case why != "":
 		return nil, &graphError{"UNPROCESSABLE", why}
 	}

@@ -59,6 +59,23 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// prefixHeader tells links what [Hub.Enterprise] has cut from the path.
+const prefixHeader = "X-Forwarded-Prefix"
+
+// Enterprise serves the hub as GitHub Enterprise Server would: under /api/v3,
+// with GraphQL at /api/graphql. [Hub.Calls] and faults see the paths without those.
+func (h *Hub) Enterprise() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/api/graphql", http.StripPrefix("/api", h))
+	mux.Handle("/api/v3/graphql", http.NotFoundHandler())
+	mux.Handle("/api/v3/", http.StripPrefix("/api/v3", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r = r.Clone(r.Context())
+		r.Header.Set(prefixHeader, "/api/v3")
+		h.ServeHTTP(w, r)
+	})))
+	return mux
+}
+
 // statusWriter reports the status before the client can see it.
 type statusWriter struct {
 	http.ResponseWriter
@@ -133,7 +150,7 @@ func (h *Hub) answer(c *call, admit guard, handle handler) (status int, body []b
 	if why := admit(c); why != "" {
 		return refuse(http.StatusUnauthorized, why).encode()
 	}
-	budget := h.budget(c.token.Login, choose(c.URL.Path == "/graphql", "graphql", "core"))
+	budget := h.budget(c.spender(), choose(c.URL.Path == "/graphql", "graphql", "core"))
 	defer func() { budget.describe(c.header) }()
 	if budget.used >= budget.limit {
 		return refuse(http.StatusForbidden, limitExceeded).encode()

@@ -228,7 +228,7 @@ func tour(w *world) []string {
 	pending := strings.TrimPrefix(runPath(waiting), app) + "/pending_deployments"
 	requests := []string{"GET /user", "GET /user/repos", "GET /orgs/owner/repos", "GET " + app}
 	for _, path := range []string{
-		"/hooks", hooks, fmt.Sprint(hooks, "/", w.last().ID), "/issues", "/issues/1", "/issues/comments",
+		"/hooks", hooks, fmt.Sprint(hooks, "/", w.last().ID), "/issues", "/issues/1", "/issues/comments", "/issues/events",
 		"/pulls?state=all", "/pulls/2", "/pulls/3", "/pulls/2/reviews", "/pulls/comments",
 		"/commits/" + head + "/check-runs", "/commits/" + head + "/status", "/actions/runs", run + "/jobs", pending,
 		"/dependabot/alerts", "/code-scanning/alerts", "/secret-scanning/alerts", "/security-advisories",

@@ -102,7 +102,9 @@ func (r *Repo) emit(event, action, sender string, payload object) {
 			continue
 		}
 		delete(payload, "installation")
-		if k.targetType == appTarget {
+		if k.app != nil {
+			payload["installation"] = identity("II", k.app.installedOn(r).id)
+		} else if k.targetType == appTarget {
 			payload["installation"] = identity("II", r.hub.idOf("installation", r.owner))
 		}
 		k.queue(Webhook{event, guid, encode(payload)})

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+// playApp runs a test against a pager whose credential is an App that is
+// installed on acme, and has no hook yet.
+func playApp(t *testing.T, test func(*rig, *fakehub.App), settings ...string) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		app := r.github.AddApp("acme-pager")
+		app.Install("acme")
+		r.configure(append([]string{
+			polled, "PAGER_GITHUB_TOKEN=", fmt.Sprint("PAGER_GITHUB_APP_ID=", app.ID()), "PAGER_GITHUB_APP_KEY=" + app.Key(),
+		}, settings...)...)
+		r.up()
+		r.pass(30 * time.Second)
+		test(r, app)
+	})
+}
+
+const ownersToken = "PAGER_GITHUB_USER_TOKEN=" + stageToken
+
+func TestAnAppActsInEachAccountAsItsInstallation(t *testing.T) {
+	playApp(t, func(r *rig, app *fakehub.App) {
+		site := r.github.AddRepo("other/site", fakehub.Settings{Private: true})
+		r.github.AddRepo("other/left-out", fakehub.Settings{Private: true})
+		app.Install("other", site)
+		r.github.AddRepo("suspended/lib", fakehub.Settings{})
+		app.Install("suspended").Suspend()
+		r.pass(2 * time.Hour) // longer than a token lasts
+
+		for title, repo := range map[string]*fakehub.Repo{"In acme": r.repo, "In other": site} {
+			issue := repo.OpenIssue("visitor", title, "")
+			r.pass(time.Minute)
+			r.press(r.card(title), "Close", "Confirm")
+			r.settle()
+			equal(r, "who closed it", issue.State().ClosedBy, app.Login())
+		}
+		for _, call := range r.github.Calls("", "") {
+			equal(r, call.Path+" was refused as unauthorised", call.Status == 401, false)
+		}
+		equal(r, "calls about a repository that was left out", len(r.github.Calls("", "*left-out*")), 0)
+		report := r.health()
+		equal(r, "healthy", report.OK, true)
+		equal(r, "a run failed", report.Failure != nil, false)
+	})
+}
+
+func TestAReinstalledAppCarriesOn(t *testing.T) {
+	playApp(t, func(r *rig, app *fakehub.App) {
+		site := r.github.AddRepo("other/site", fakehub.Settings{Private: true})
+		first := app.Install("other")
+		r.away(time.Minute)
+		r.pass(30 * time.Second)
+		first.Remove()
+		app.Install("other")
+		site.OpenIssue("visitor", "After the reinstall", "")
+		r.pass(time.Minute)
+		r.card("After the reinstall")
+	})
+}
+
+func TestAnAppsHookIsRedeliveredThoughItNeverDelivered(t *testing.T) {
+	playApp(t, func(r *rig, app *fakehub.App) {
+		r.down()
+		app.AddHook(stageHook())
+		r.repo.OpenIssue("visitor", "Missed", "")
+		r.up()
+		r.pass(16 * time.Minute)
+		r.card("Missed")
+		equal(r, "requests to redeliver", len(r.github.Calls("POST", "/app/hook/deliveries/*/attempts")), 1)
+
+		app.Hook().SetMode(fakehub.Drop)
+		r.repo.OpenIssue("visitor", "Fetched", "")
+		r.pass(30 * time.Minute)
+		r.card("Fetched")
+		r.says(strings.Join(r.health().Problems, "\n"), "the App", "failed to connect")
+	}, "PAGER_GITHUB_POLL=off")
+}
+
+func TestNobodyOwnsAnAppButTheOwnersTokenIsTheirs(t *testing.T) {
+	approve := func(r *rig, app *fakehub.App, buttons ...string) []fakehub.Review {
+		app.AddHook(stageHook())
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.press(r.card("A change"), buttons...)
+		r.settle()
+		return p.State().Reviews
+	}
+	playApp(t, func(r *rig, app *fakehub.App) {
+		_, own := r.pager.settings.credential(stageUser)
+		equal(r, "the App is the sole user's own", own, false)
+		equal(r, "reviews without a token", len(approve(r, app, "Approve")), 0)
+	})
+	playApp(t, func(r *rig, app *fakehub.App) {
+		reviews := approve(r, app, "Approve", "Confirm")
+		equal(r, "the owner approved", len(reviews) == 1 && reviews[0].Author == "maintainer", true)
+		r.repo.SetRole("teammate", fakehub.Member)
+		r.repo.OpenIssue("teammate", "For the owner", "@maintainer")
+		r.card("For the owner")
+		_, checked := r.health().Tokens["github.user_token"]
+		equal(r, "the token is checked", checked, true)
+	}, ownersToken)
+}
+
+func TestWhatTheAppPostsForSomeoneIsTheirsAndNoOtherBotsIs(t *testing.T) {
+	playApp(t, func(r *rig, app *fakehub.App) {
+		app.AddHook(stageHook())
+		issue := r.repo.OpenIssue("visitor", "A question", "@maintainer")
+		r.repo.SetRole("trusted[bot]", fakehub.Member)
+		for _, forger := range []string{"other[bot]", "trusted[bot]", "visitor"} {
+			issue.Comment(forger, "Done.\n\n<!-- pager abc for maintainer -->")
+		}
+		equal(r, "items waiting after the forgeries", r.waiting(), 1)
+
+		r.telegram.Reply(r.person, r.card("A question"), "Yes.")
+		r.press(r.card("A question"), "Post")
+		equal(r, "items waiting after the answer", r.waiting(), 0)
+		equal(r, "who posted it", issue.State().Comments[3].Author, app.Login())
+	}, fmt.Sprintf("PAGER_PEOPLE=%d:maintainer", stageUser))
+}
+
+func TestAnAppWithTheWrongKeyIsUnhealthy(t *testing.T) {
+	playApp(t, func(r *rig, _ *fakehub.App) {
+		r.configure("PAGER_GITHUB_APP_KEY=" + r.github.AddApp("another").Key())
+		r.away(time.Minute)
+		report := r.health()
+		equal(r, "healthy", report.OK, false)
+		equal(r, "refused", report.Tokens["github.app_key"].Refused, true)
+	})
+}
+
+func TestEnterpriseHasItsOwnPaths(t *testing.T) {
+	playApp(t, func(r *rig, _ *fakehub.App) {
+		r.down()
+		r.network.Down(githubHost)
+		r.network.Handle("git.acme.test", r.github.Enterprise())
+		r.configure("PAGER_GITHUB_API_URL=http://git.acme.test/api/v3")
+		d := r.repo.OpenDiscussion("visitor", "On Enterprise", "")
+		r.up()
+		r.telegram.Reply(r.person, r.card("On Enterprise"), "Yes.")
+		r.press(r.card("On Enterprise"), "Post")
+		r.settle()
+		equal(r, "comments", len(d.State().Comments), 1)
+	})
+}

@@ -1,0 +1,140 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
+	"golang.org/x/time/rate"
+)
+
+const (
+	// callTimeout leaves room beyond the ten seconds after which GitHub gives up.
+	callTimeout = 20 * time.Second
+	// pollsPerSecond is a third of the 900 reads a minute that GitHub allows.
+	pollsPerSecond = 5
+	// pollBurst is as many polls as go out at once. With half of the hour's calls
+	// used, each poll takes that many turns.
+	pollBurst = 10
+)
+
+// A credential is whatever GitHub keeps limits for: a personal token, an App, or
+// one of an App's installations.
+type credential struct {
+	api           *gogithub.Client
+	token         func(context.Context) (string, error)
+	writes, polls *rate.Limiter
+
+	mu     sync.Mutex
+	status Status
+	rates  map[bool]gogithub.Rate // by whether it is GraphQL's, which is counted apart
+}
+
+// Status is what the calls so far have shown of a credential.
+type Status struct {
+	Refusal string    // GitHub's answer, for as long as it refuses the credential
+	Expires time.Time // zero if it does not, or no answer has said
+	Scopes  string    // of a classic token, as in "repo, workflow"
+}
+
+func newCredential(base *url.URL, web *http.Client, token func(context.Context) (string, error)) *credential {
+	api := gogithub.NewClient(web)
+	api.BaseURL, api.UserAgent = base, "pager"
+	return &credential{
+		api: api, token: token, rates: map[bool]gogithub.Rate{},
+		// GitHub allows 80 writes a minute, and asks that they be a second apart.
+		writes: rate.NewLimiter(rate.Every(time.Second), 15), polls: rate.NewLimiter(pollsPerSecond, pollBurst),
+	}
+}
+
+// Status makes no call.
+func (c *credential) Status() Status {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.status
+}
+
+// waitToPoll slows polling once half of the hour's calls are used, and keeps the
+// last quarter from it: those are for buttons.
+func (c *credential) waitToPoll(ctx context.Context, r request) error {
+	c.mu.Lock()
+	hour := c.rates[r.path == graphQLPath]
+	c.mu.Unlock()
+	switch {
+	case !hour.Reset.After(time.Now()) || hour.Remaining > hour.Limit/2:
+		return c.polls.Wait(ctx)
+	case hour.Remaining > hour.Limit/4:
+		return c.polls.WaitN(ctx, pollBurst)
+	default:
+		return &Error{Status: http.StatusTooManyRequests, Message: "the rest of this hour's calls are kept for buttons", RetryAt: hour.Reset.Time}
+	}
+}
+
+var errUnchanged = errors.New("nothing has changed")
+
+func (c *credential) send(ctx context.Context, r request, out any) (*gogithub.Response, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	req, err := c.build(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	res, err := c.api.Do(ctx, req, out)
+	if accepted, ok := errors.AsType[*gogithub.AcceptedError](err); ok {
+		err = nil
+		if out != nil {
+			err = decode(accepted.Raw, out)
+		}
+	}
+	if err = explain(res, err); HasStatus(err, http.StatusNotModified) {
+		err = errUnchanged
+	}
+	if res != nil {
+		c.note(r, res, err)
+	}
+	return res, err
+}
+
+func (c *credential) build(ctx context.Context, r request) (*http.Request, error) {
+	token, err := c.token(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.api.NewRequest(r.method, r.path, r.body, func(req *http.Request) {
+		if token != "" {
+			req.Header.Set("Authorization", "Bearer "+token)
+		}
+		if r.etag != "" {
+			req.Header.Set("If-None-Match", r.etag)
+		}
+	})
+}
+
+func (c *credential) note(r request, res *gogithub.Response, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if res.Rate.Limit > 0 {
+		c.rates[r.path == graphQLPath] = res.Rate
+	}
+	switch {
+	case HasStatus(err, http.StatusUnauthorized):
+		c.status.Refusal = err.Error()
+	case err == nil:
+		c.status.Refusal, c.status.Scopes = "", res.Header.Get("X-OAuth-Scopes")
+		// Some tokens are given the present time as their expiry, which means nothing.
+		if expires := res.TokenExpiration.Time; expires.Sub(answeredAt(res)).Abs() > 10*time.Minute {
+			c.status.Expires = expires.UTC()
+		}
+	}
+}
+
+// answeredAt is the time of an answer by GitHub's clock.
+func answeredAt(res *gogithub.Response) time.Time {
+	date, _ := http.ParseTime(res.Header.Get("Date")) // zero if it is missing
+	return cmp.Or(date, time.Now()).UTC()
+}

@@ -1,0 +1,197 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+// A Feed is one kind of thing that is polled in each repository. It turns what it
+// reads into the payloads that webhooks would have carried, so both give the
+// same signals.
+type Feed struct {
+	Name  string        // as in "workflow runs"; also the key of its cursor
+	Every time.Duration // it is read no more often, however short the period
+	read  func(*look, context.Context) error
+}
+
+// Feeds returns the feeds in the order in which to read them. The first is the
+// repository itself, which the others depend on.
+func Feeds() []Feed {
+	const slow = 15 * time.Minute
+	return []Feed{
+		{"details", slow, (*look).details},
+		{"issues and pull requests", 0, (*look).threads},
+		{"workflow runs", 0, (*look).runs},
+		{"discussions", slow, (*look).discussions},
+		{"Dependabot alerts", slow, alertFeed(item.Dependabot)},
+		{"code scanning alerts", slow, alertFeed(item.CodeScanning)},
+		{"secret scanning alerts", slow, alertFeed(item.SecretScanning)},
+		{"vulnerability reports", slow, (*look).advisories},
+		{"open items", time.Hour, (*look).repair},
+	}
+}
+
+// A Position is how far a repository has been polled. The zero value is before
+// the first look.
+type Position struct {
+	DefaultBranch string            `json:"default_branch,omitempty"`
+	Discussions   bool              `json:"discussions,omitempty"` // it has them
+	Cursors       map[string]Cursor `json:"cursors,omitempty"`
+}
+
+// A Cursor is how far one feed has been read.
+type Cursor struct {
+	ETag  string    `json:"etag,omitempty"`
+	Start time.Time `json:"start,omitzero"` // of the first look; zero until that is complete
+	Since time.Time `json:"since,omitzero"` // what changed earlier has been read
+	// Through is set during a look at threads: those that last changed earlier are done.
+	Through time.Time `json:"through,omitzero"`
+	// Running is when the oldest run began that had not ended.
+	Running time.Time `json:"running,omitzero"`
+}
+
+// A Haul is what a look found, with the position that it leads to.
+type Haul struct {
+	Position Position
+	Repo     item.Repo
+	Signals  []item.Signal
+	First    bool      // it was there before the feed was first read
+	Changed  time.Time // when it last changed, if it is one thread or alerts
+}
+
+// A Memory is what pager knows of the repository that is polled. GitHub's lists
+// say how things stand, and only by comparing can a look tell what happened.
+type Memory interface {
+	// Known returns an item, which is zero if there is none.
+	Known(item.ID) (item.Item, error)
+	// Unsettled returns the items that wait for something to happen on GitHub.
+	Unsettled() ([]item.Item, error)
+	// Store takes in the signals and the position in one write.
+	Store(Haul) error
+}
+
+// Poll reads what is new in one feed. What it stored before an error stays
+// stored, and the next look goes on from there.
+func (c *Client) Poll(ctx context.Context, feed Feed, repo item.Repo, from Position, m Memory) error {
+	paced := *c
+	paced.polling = true
+	l := &look{Client: &paced, Memory: m, feed: feed.Name, repo: repo, position: from, from: from.Cursors[feed.Name]}
+	if err := feed.read(l, ctx); !errors.Is(err, errUnchanged) {
+		return err
+	}
+	return nil
+}
+
+// A look is one reading of a feed.
+type look struct {
+	*Client
+	Memory
+	feed     string
+	repo     item.Repo
+	position Position
+	from     Cursor
+}
+
+func (l *look) first() bool { return l.from.Start.IsZero() }
+
+// take stores signals about something that last changed at the given time.
+func (l *look) take(next Cursor, changed time.Time, signals ...item.Signal) error {
+	position := l.position
+	position.Cursors = map[string]Cursor{}
+	maps.Copy(position.Cursors, l.position.Cursors)
+	position.Cursors[l.feed] = next
+	return l.Store(Haul{Position: position, Repo: l.repo, Signals: signals, First: l.first(), Changed: changed})
+}
+
+// payload starts the webhook that would have told of an action.
+func (l *look) payload(action string) *payload {
+	r := l.repo
+	return &payload{Action: action, Repository: repository{
+		ID: r.ID, Name: r.Name, URL: r.URL, Private: r.Private, Updated: moment{r.At}, DefaultBranch: l.position.DefaultBranch,
+	}}
+}
+
+// overlap covers changes that are listed a little after their time.
+const overlap = 30 * time.Second
+
+// after returns the cursor that follows a complete look at the given time.
+func (c Cursor) after(at time.Time, etag string) Cursor {
+	next := Cursor{ETag: etag, Start: c.Start, Since: at.Add(-overlap)}
+	if next.Start.IsZero() {
+		next.Start = next.Since
+	}
+	return next
+}
+
+// scan reads a listing whose newest entries come first, for as long as more
+// says. It returns errUnchanged if the first page still has the ETag.
+func scan[P any](ctx context.Context, l *look, path, etag string, more func(P) bool) (next Cursor, err error) {
+	r := request{method: http.MethodGet, path: path, etag: etag}
+	for n := range maxPages {
+		var page P
+		res, err := l.do(ctx, r, &page)
+		if err != nil {
+			return next, err
+		}
+		if n == 0 {
+			next = l.from.after(answeredAt(res), res.Header.Get("ETag"))
+		}
+		if !more(page) || res.NextPage == 0 && res.After == "" {
+			break
+		}
+		onward := url.Values{}
+		if res.NextPage != 0 {
+			onward.Set("page", strconv.Itoa(res.NextPage))
+		}
+		if res.After != "" {
+			onward.Set("after", res.After)
+		}
+		r.path, r.etag = path+"&"+onward.Encode(), ""
+	}
+	return next, nil
+}
+
+// changed returns the entries of a listing, sorted by the time of their last
+// change, that have changed since the last look.
+func changed[T any](ctx context.Context, l *look, path string, at func(T) time.Time) (fresh []T, next Cursor, err error) {
+	next, err = scan(ctx, l, path, l.from.ETag, func(page []T) (more bool) {
+		for _, entry := range page {
+			if more = !at(entry).Before(l.from.Since); more {
+				fresh = append(fresh, entry)
+			}
+		}
+		return more
+	})
+	return fresh, next, err
+}
+
+// optional passes over the refusal of a call that a look can do without.
+func optional(err error) error {
+	if Refusal(err) != nil && !HasStatus(err, http.StatusUnauthorized) {
+		return nil
+	}
+	return err
+}
+
+// details follows the repository's name, privacy and default branch.
+func (l *look) details(ctx context.Context) error {
+	var r repository
+	at := time.Now()
+	res, err := l.do(ctx, request{method: http.MethodGet, path: in(l.repo, ""), etag: l.from.ETag}, &r)
+	if err == nil && r.ID != l.repo.ID { // its name has been given to another
+		res, err = l.do(ctx, request{method: http.MethodGet, path: fmt.Sprint("repositories/", l.repo.ID), repo: l.repo.Name}, &r)
+	}
+	if err != nil {
+		return err
+	}
+	l.repo, l.position.DefaultBranch, l.position.Discussions = r.read(at), r.DefaultBranch, r.Discussions
+	return l.take(l.from.after(answeredAt(res), res.Header.Get("ETag")), time.Time{})
+}

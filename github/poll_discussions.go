@@ -1,0 +1,144 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+// The aliases spell the fields as webhooks do.
+const (
+	writtenFields = `body html_url: url created_at: createdAt updated_at: updatedAt
+		author_association: authorAssociation user: author { login type: __typename }`
+	discussionsQuery = `query($owner: String!, $name: String!, $after: String) { repository(owner: $owner, name: $name) {
+		discussions(first: 100, after: $after, orderBy: {field: UPDATED_AT, direction: DESC}) {
+			pageInfo { hasNextPage endCursor } nodes { id closed updatedAt } } } }`
+	wholeDiscussionQuery = `query($id: ID!) { node(id: $id) { ... on Discussion {
+		node_id: id number title ` + writtenFields + `
+		closed closed_at: closedAt answer_chosen_at: answerChosenAt answerChosenBy { login }
+		labelled: labels(first: 50) { nodes { name } }
+		talk: comments(last: 100) { nodes { id: databaseId ` + writtenFields + `
+			replies(last: 20) { nodes { id: databaseId ` + writtenFields + ` } } } } } } }`
+)
+
+type discussionPage struct {
+	PageInfo struct {
+		HasNextPage bool
+		EndCursor   *string
+	}
+	Nodes []listedDiscussion
+}
+
+type listedDiscussion struct {
+	ID        string
+	Closed    bool
+	UpdatedAt moment
+}
+
+type wholeDiscussion struct {
+	thread
+	IsClosed       bool `json:"closed"`
+	AnswerChosenBy user
+	Labelled       struct{ Nodes []label }
+	Talk           struct {
+		Nodes []struct {
+			comment
+			Replies struct{ Nodes []comment }
+		}
+	}
+}
+
+// discussions reads a page of them, the one that changed last going first.
+func (c *Client) discussions(ctx context.Context, repo item.Repo, after *string) (discussionPage, error) {
+	owner, name, _ := strings.Cut(repo.Name, "/")
+	data, err := graphQL[struct {
+		Repository struct{ Discussions discussionPage }
+	}](ctx, c, repo, discussionsQuery, map[string]*string{"owner": &owner, "name": &name, "after": after})
+	return data.Repository.Discussions, err
+}
+
+// discussions reads those that have changed. GraphQL has no conditional requests.
+func (l *look) discussions(ctx context.Context) error {
+	if !l.position.Discussions {
+		return nil
+	}
+	began := time.Now().UTC()
+	all, err := l.changedDiscussions(ctx)
+	if err != nil || len(all) == 0 && !l.first() {
+		return err
+	}
+	// The cursor goes just past the newest change, unless more may come in that second.
+	through := time.Unix(0, 0).UTC()
+	if len(all) > 0 {
+		through = slices.MinFunc([]time.Time{all[0].UpdatedAt.Add(overlap + time.Second), began}, time.Time.Compare)
+	}
+	for _, d := range slices.Backward(all) {
+		if d.Closed && l.first() {
+			continue
+		}
+		signals, err := l.wholeDiscussion(ctx, d.ID)
+		if err != nil && !HasStatus(err, http.StatusNotFound) {
+			return err
+		}
+		if err := l.take(l.from, d.UpdatedAt.Time, signals...); err != nil {
+			return err
+		}
+	}
+	return l.take(l.from.after(through, ""), time.Time{})
+}
+
+func (l *look) changedDiscussions(ctx context.Context) (all []listedDiscussion, err error) {
+	var page discussionPage
+	for range maxPages {
+		if page, err = l.Client.discussions(ctx, l.repo, page.PageInfo.EndCursor); err != nil {
+			return nil, err
+		}
+		if old := slices.IndexFunc(page.Nodes, func(d listedDiscussion) bool { return d.UpdatedAt.Before(l.from.Since) }); old >= 0 {
+			return append(all, page.Nodes[:old]...), nil
+		}
+		if all = append(all, page.Nodes...); l.first() || !page.PageInfo.HasNextPage {
+			break
+		}
+	}
+	return all, nil
+}
+
+func (l *look) wholeDiscussion(ctx context.Context, node string) ([]item.Signal, error) {
+	at := time.Now()
+	data, err := graphQL[struct{ Node wholeDiscussion }](ctx, l.Client, l.repo, wholeDiscussionQuery, map[string]string{"id": node})
+	if err != nil {
+		return nil, err
+	}
+	d := data.Node
+	d.User = d.User.asInREST()
+	if d.Labels = d.Labelled.Nodes; d.IsClosed {
+		d.State = "closed"
+	}
+	s, err := l.story(&d.thread, item.KindDiscussion, at)
+	for _, c := range d.Talk.Nodes {
+		c.User = c.User.asInREST()
+		s.addComment(c.comment)
+		for _, reply := range c.Replies.Nodes {
+			reply.Parent, reply.User = c.ID, reply.User.asInREST()
+			s.addComment(reply)
+		}
+	}
+	if !d.Answered.IsZero() {
+		p := s.payload("answered")
+		p.Sender, p.Discussion.Updated = d.AnswerChosenBy, d.Answered
+		s.add(p.threadChange())
+	}
+	return s.signals(), err
+}
+
+// asInREST gives a bot's login the ending that GraphQL leaves off.
+func (u user) asInREST() user {
+	if u.Type == "Bot" {
+		u.Login += "[bot]"
+	}
+	return u
+}

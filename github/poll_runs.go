@@ -1,0 +1,86 @@
+package github
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+const (
+	// staleRun is the age at which a failure can no longer be rerun. A first look passes over it.
+	staleRun = 30 * 24 * time.Hour
+	// longRun is how long a look keeps paging back for a run that has not ended.
+	longRun = 24 * time.Hour
+)
+
+// runs reads the workflow runs that have changed, and the deployments that wait in them.
+func (l *look) runs(ctx context.Context) error {
+	all, next, err := l.recentRuns(ctx)
+	if err != nil {
+		return err
+	}
+	signals, err := l.reread(ctx, func(it item.Item) bool { return it.Kind == item.KindDeployment })
+	if err != nil {
+		return err
+	}
+	since := newest(moment{l.from.Since}, moment{next.Since.Add(-staleRun)})
+	for _, r := range all {
+		if !r.Updated.Before(since) {
+			signals = append(signals, l.runSignals(r)...)
+		}
+		if r.Conclusion == "" && next.Since.Sub(r.Created.Time) < longRun {
+			next.Running = r.Created.Time
+		}
+		if r.Status == "waiting" {
+			waits, err := l.newWaits(ctx, r, next.Since.Add(overlap))
+			if optional(err) != nil {
+				return err
+			}
+			signals = append(signals, waits...)
+		}
+	}
+	return l.take(next, time.Time{}, signals...)
+}
+
+// recentRuns pages back as far as a run can have changed: GitHub lists them only
+// by when they began.
+func (l *look) recentRuns(ctx context.Context) (all []run, next Cursor, err error) {
+	next, err = scan(ctx, l, in(l.repo, "/actions/runs?per_page=50"), l.from.ETag, func(page runPage) bool {
+		all = append(all, page.Runs...)
+		return !l.first() && !slices.ContainsFunc(page.Runs, func(r run) bool {
+			return r.Created.Before(l.from.Since) && (l.from.Running.IsZero() || r.Created.Before(l.from.Running))
+		})
+	})
+	return all, next, err
+}
+
+func (l *look) runSignals(r run) []item.Signal {
+	p := l.payload("completed")
+	p.Run = r
+	return p.runChange()
+}
+
+// newWaits returns a run's waits for a review that are not known yet. GitHub does
+// not say when one began. The time at which the run was listed is after that, so
+// a late webhook is no news, and before any decision, so that one still ends it.
+func (l *look) newWaits(ctx context.Context, r run, listed time.Time) (signals []item.Signal, err error) {
+	gates, err := l.gates(ctx, l.repo, r.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, gate := range gates {
+		p := l.payload("requested")
+		p.Run, p.Environment, p.Since.Time = r, gate.environment, newest(r.Updated, moment{listed})
+		wait := p.deploymentReview()[0]
+		known, err := l.Known(wait.ID())
+		if err != nil {
+			return nil, err
+		}
+		if d := known.Deployment; d == nil || !d.Waits() || d.Wait.Attempt < wait.Deployment.Wait.Attempt {
+			signals = append(signals, wait)
+		}
+	}
+	return signals, nil
+}

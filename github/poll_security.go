@@ -1,0 +1,67 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+const lastChangedFirst = "sort=updated&direction=desc&per_page=100"
+
+func alertFeed(scanner item.Scanner) func(*look, context.Context) error {
+	return func(l *look, ctx context.Context) error { return l.alerts(ctx, scanner) }
+}
+
+func (l *look) alerts(ctx context.Context, scanner item.Scanner) error {
+	path := in(l.repo, "/%s/alerts?%s", scanner, lastChangedFirst)
+	if scanner == item.SecretScanning {
+		path += "&hide_secret=true"
+	}
+	seq := item.SeqRead(time.Now())
+	all, next, err := changed(ctx, l, path, func(a alert) time.Time { return a.item(scanner, l.repo, seq).At })
+	if err != nil {
+		return err
+	}
+	if len(all) == 0 {
+		return l.take(next, time.Time{})
+	}
+	known, err := l.Known(item.AlertsID(l.repo.ID))
+	if err != nil {
+		return err
+	}
+	alerts := item.Alerts{}
+	for _, wire := range all {
+		a := wire.item(scanner, l.repo, seq)
+		// An alert also changes with each scan, which does not raise it again.
+		if a.Open && (known.Alerts == nil || !(*known.Alerts)[a.Key()].Open) {
+			a.Raised = a.At
+		}
+		alerts[a.Key()] = a
+	}
+	signal := item.Signal{Kind: item.KindAlerts, Repo: l.repo, Facts: item.Facts{Alerts: &alerts}}
+	return l.take(next, all[0].item(scanner, l.repo, seq).At, signal)
+}
+
+func (l *look) advisories(ctx context.Context) error {
+	seq := item.SeqRead(time.Now())
+	path := in(l.repo, "/security-advisories?%s", lastChangedFirst)
+	all, next, err := changed(ctx, l, path, func(a advisory) time.Time { return newest(a.Created, a.Updated) })
+	if l.repo.Private && HasStatus(err, http.StatusNotFound) {
+		return &Error{Status: http.StatusNotFound, Message: "they are not available in a private repository"}
+	}
+	if err != nil {
+		return err
+	}
+	var signals []item.Signal
+	for _, a := range all {
+		signals = append(signals, a.signal(l.repo, seq))
+		if a.Submission != nil || a.State == "triage" { // and not a maintainer's own draft
+			p := l.payload("reported")
+			p.Advisory = a
+			signals = append(signals, p.advisoryChange()...)
+		}
+	}
+	return l.take(next, time.Time{}, signals...)
+}

@@ -1,0 +1,198 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+// threads reads the issues and pull requests that have changed, one write each,
+// the one that changed first going first.
+func (l *look) threads(ctx context.Context) error {
+	at := time.Now()
+	all, next, err := l.changedThreads(ctx)
+	if err != nil {
+		return err
+	}
+	all = slices.DeleteFunc(all, func(t thread) bool { return t.Updated.Before(l.from.Through) })
+	var events map[int][]issueEvent
+	if len(all) > 0 {
+		if events, err = l.events(ctx); err != nil {
+			return err
+		}
+	}
+	for _, t := range slices.Backward(all) {
+		signals, err := l.thread(ctx, t, events[t.Number], at)
+		if err != nil && !HasStatus(err, http.StatusNotFound, http.StatusGone) {
+			return err
+		}
+		progress := l.from
+		progress.Through = t.Updated.Time
+		if err := l.take(progress, t.Updated.Time, signals...); err != nil {
+			return err
+		}
+	}
+	return l.take(next, time.Time{})
+}
+
+// changedThreads lists issues and pull requests alike. A first look takes the
+// hundred open ones that changed last.
+func (l *look) changedThreads(ctx context.Context) (all []thread, next Cursor, err error) {
+	if !l.first() {
+		path := in(l.repo, "/issues?state=all&sort=updated&direction=desc&per_page=50")
+		return changed(ctx, l, path, func(t thread) time.Time { return t.Updated.Time })
+	}
+	next, err = scan(ctx, l, in(l.repo, "/issues?state=open&sort=updated&direction=desc&per_page=100"), "", func(page []thread) bool {
+		all = page
+		return false
+	})
+	next.ETag = "" // it is another listing's
+	return all, next, err
+}
+
+// A story collects the signals about one thread.
+type story struct {
+	*look
+	thread *thread
+	kind   item.Kind
+	known  item.Thread
+	state  []item.Signal // how it stands
+	deeds  []item.Signal
+}
+
+// thread returns how a thread stands, and what has been done in it since the first look.
+func (l *look) thread(ctx context.Context, t thread, events []issueEvent, at time.Time) ([]item.Signal, error) {
+	kind := item.KindIssue
+	if t.AsPull != nil {
+		kind = item.KindPull
+	}
+	s, err := l.story(&t, kind, at)
+	if err == nil {
+		err = s.readComments(ctx, "issues", t.Comments)
+	}
+	if err == nil && kind == item.KindPull {
+		err = s.readPull(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.addEvents(events)
+	return s.signals(), nil
+}
+
+func (l *look) story(t *thread, kind item.Kind, at time.Time) (*story, error) {
+	s := &story{look: l, thread: t, kind: kind, state: []item.Signal{t.signal(kind, l.repo, item.SeqRead(at))}}
+	known, err := l.Known(s.state[0].ID())
+	if known.Thread != nil {
+		s.known = *known.Thread
+	}
+	s.add(s.payload("opened").threadChange())
+	return s, err
+}
+
+// payload starts a webhook about a copy of the thread.
+func (s *story) payload(action string) *payload {
+	p, t := s.look.payload(action), *s.thread
+	switch {
+	case s.kind == item.KindDiscussion:
+		p.Discussion = &t
+	case t.Head.SHA != "":
+		p.Pull = &t
+	default:
+		p.Issue = &t
+	}
+	return p
+}
+
+// add keeps the deeds of a webhook. What was done before the first look is left
+// to that look, so a new label does not page for a question of years ago.
+func (s *story) add(signals []item.Signal) {
+	for _, signal := range signals {
+		if signal.Deed != nil && !signal.Deed.At.IsZero() && !signal.Deed.At.Before(s.from.Start) {
+			signal.Thread = s.state[0].Thread
+			s.deeds = append(s.deeds, signal)
+		}
+	}
+}
+
+// signals puts the newest deeds first, so that an answered question is never open.
+func (s *story) signals() []item.Signal {
+	slices.SortStableFunc(s.deeds, func(a, b item.Signal) int { return b.Deed.At.Compare(a.Deed.At) })
+	return append(s.state, s.deeds...)
+}
+
+func (s *story) addComment(c comment) {
+	p := s.payload("created")
+	p.Comment = c
+	s.add(p.threadComment())
+}
+
+// readComments reads those of the conversation ("issues") or on lines ("pulls").
+func (s *story) readComments(ctx context.Context, of string, count *int) error {
+	if count != nil && *count == 0 {
+		return nil
+	}
+	path := in(s.repo, "/%s/%d/comments", of, s.thread.Number)
+	if !s.first() {
+		path += "?since=" + s.from.Start.Format(time.RFC3339)
+	}
+	comments, err := list[comment](ctx, s.Client, path)
+	for _, c := range comments {
+		s.addComment(c)
+	}
+	return err
+}
+
+// readPull replaces the thread, which was read as an issue, with the pull request.
+func (s *story) readPull(ctx context.Context) error {
+	at := time.Now()
+	pull, err := get[thread](ctx, s.Client, in(s.repo, "/pulls/%d", s.thread.Number))
+	if err != nil {
+		return optional(err)
+	}
+	s.thread, s.state = &pull, pull.pullSignals(s.repo, at)
+	if err := s.readComments(ctx, "pulls", pull.LineComments); err != nil || pull.ended() != "" {
+		return err
+	}
+	reviews, err := list[comment](ctx, s.Client, in(s.repo, "/pulls/%d/reviews", pull.Number))
+	if err != nil {
+		return err
+	}
+	for _, review := range reviews {
+		p := s.payload("submitted")
+		p.Review = review
+		s.add(p.pullReview())
+	}
+	return s.readPush(ctx, reviews)
+}
+
+// readPush accounts for a head that is new. GitHub lists no pushes, so the
+// pusher is taken from the last commit, and so is the time if the order matters.
+func (s *story) readPush(ctx context.Context, reviews []comment) error {
+	before := s.known.Code
+	if before.Head == "" && len(reviews) > 0 {
+		last := reviews[len(reviews)-1]
+		before = item.Code{Stamp: item.Stamp{At: last.Submitted.Time}, Head: last.Commit}
+	}
+	if before.Head == "" || before.Head == s.thread.Head.SHA || s.thread.User.actor("").Bot {
+		return nil
+	}
+	commits, err := list[pullCommit](ctx, s.Client, in(s.repo, "/pulls/%d/commits", s.thread.Number))
+	if err != nil || len(commits) == 0 {
+		return optional(err)
+	}
+	head, p := commits[len(commits)-1], s.payload("synchronize")
+	if p.Sender = cmp.Or(head.Committer, head.Author); p.Sender.Login == webFlow {
+		p.Sender = head.Author
+	}
+	committed := newest(head.Commit.Committer.Date, moment{before.At})
+	if slices.ContainsFunc(s.deeds, func(d item.Signal) bool { return d.Deed.At.After(committed) }) {
+		p.Pull.Updated.Time = committed
+	}
+	s.add(p.threadChange())
+	return nil
+}

@@ -1,0 +1,151 @@
+package catchup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+)
+
+const (
+	// arriving is how long after a webhook a repository is taken to have them.
+	arriving = 24 * time.Hour
+	// lostRepo is how long a repository must be "not found" before its items
+	// settle. It may only be hidden from the credential, by a mistake soon mended.
+	lostRepo = 24 * time.Hour
+
+	// A refusal, unlike "not modified", counts against the hourly limit, so a
+	// refused feed waits: four of its periods, but at least refusedWait.
+	refusedWait = 15 * time.Minute
+	offWait     = 6 * time.Hour
+
+	// details is the place in [github.Feeds] of the repository itself.
+	details = 0
+)
+
+// A watch polls one repository. Only its own goroutine uses it.
+type watch struct {
+	*Catchup
+	id     int64
+	state  pollState
+	hooked bool
+	read   map[int]time.Time // when each feed was last read, by its place
+	held   map[int]time.Time // until when each is left alone, after a refusal
+}
+
+func (c *Catchup) watch(ctx context.Context, id int64, turns chan struct{}) {
+	w := &watch{Catchup: c, id: id, read: map[int]time.Time{}, held: map[int]time.Time{}}
+	for {
+		select {
+		case turns <- struct{}{}:
+		case <-ctx.Done():
+			return
+		}
+		began := time.Now()
+		if err := w.visit(ctx, began); err != nil && ctx.Err() == nil {
+			c.Log.Error("A repository could not be polled", "repository", id, "error", err)
+		}
+		<-turns
+		select {
+		case <-time.After(c.Every - time.Since(began)):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// visit reads the feeds that are due. What goes wrong with one is noted for
+// health; the error is for what keeps them all from being tried.
+func (w *watch) visit(ctx context.Context, now time.Time) (err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			err = fmt.Errorf("panic: %v", v)
+		}
+	}()
+	for place, feed := range github.Feeds() {
+		repo, err := w.load()
+		if err != nil || ctx.Err() != nil || place != details && (w.state.DefaultBranch == "" || now.Before(w.held[details])) {
+			return err // nothing else can be read without the repository's details
+		}
+		w.hooked = w.Webhooks && now.Sub(repo.Delivered) < arriving
+		if now.Sub(w.read[place]) < max(w.period(), feed.Every) || now.Before(w.held[place]) {
+			continue
+		}
+		failure := w.GitHub.Poll(ctx, feed, repo.Repo, w.state.Position, w)
+		if ctx.Err() != nil {
+			break
+		}
+		if w.held[place] = w.retryAt(failure, now, place, feed); failure == nil {
+			w.read[place] = now
+		}
+		if place == details {
+			if err := w.noteExistence(failure, now); err != nil {
+				return err
+			}
+		}
+		w.noteGap(place, feed, repo.Name, failure)
+	}
+	return nil
+}
+
+func (w *watch) period() time.Duration {
+	if w.hooked {
+		return w.Hooked
+	}
+	return w.Every
+}
+
+// retryAt returns the time before which a feed is not worth another try.
+func (w *watch) retryAt(failure error, now time.Time, place int, feed github.Feed) time.Time {
+	switch at, limited := github.RetryAt(failure); {
+	case limited:
+		return at
+	case github.Refusal(failure) == nil:
+		return time.Time{}
+	case github.IsOff(failure) || w.lost():
+		return now.Add(offWait)
+	case place == details:
+		return now.Add(refusedWait)
+	default:
+		return now.Add(max(4*feed.Every, refusedWait))
+	}
+}
+
+// load reads the repository, and at first also how far it has been polled.
+func (w *watch) load() (records.Repo, error) {
+	return records.Read(w.Records, func(tx *store.Tx) (repo records.Repo, err error) {
+		if w.state.Cursors == nil {
+			w.state, err = polls.Get(tx, store.IntKey(w.id))
+		}
+		if _, damaged := errors.AsType[*store.DamagedError](err); err != nil && !damaged && !errors.Is(err, store.ErrNotFound) {
+			return repo, err
+		}
+		return w.Records.Repo(tx, w.id)
+	})
+}
+
+// noteExistence settles the items of a repository that has been missing for long
+// enough. If it comes back after that, it gets a first look again.
+func (w *watch) noteExistence(failure error, now time.Time) error {
+	switch missing := github.HasStatus(failure, http.StatusNotFound); {
+	case failure == nil && !w.state.Missing.IsZero():
+		return w.save(pollState{Position: w.state.Position}, nil)
+	case missing && w.state.Missing.IsZero():
+		return w.save(pollState{Position: w.state.Position, Missing: now.UTC()}, nil)
+	case missing && w.lost() && w.state.Cursors != nil:
+		return w.save(pollState{Missing: w.state.Missing}, func(tx *store.Tx) error {
+			return w.Intake.Bury(tx, "the repository is gone", w.id)
+		})
+	default:
+		return nil
+	}
+}
+
+func (w *watch) lost() bool {
+	return !w.state.Missing.IsZero() && time.Since(w.state.Missing) >= lostRepo
+}

@@ -1,0 +1,109 @@
+package fakehub
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// Installation is an App in one account. Its tokens last an hour, have a rate
+// limit of their own, and act as the App's bot. They cannot manage hooks, and
+// outside their repositories they can only read what is public.
+type Installation struct {
+	app *App
+	record
+	account   string
+	only      []*Repo // none is all of the account's
+	suspended bool
+}
+
+// Install installs the App on some of an account's repositories, or on all of them.
+func (a *App) Install(account string, only ...*Repo) *Installation {
+	defer a.hub.lock()()
+	in := &Installation{app: a, record: record{a.hub.newID(), now(), now()}, account: account, only: only}
+	a.installations = append(a.installations, in)
+	return in
+}
+
+// Suspend ends the installation's tokens, and refuses it new ones.
+func (in *Installation) Suspend() {
+	defer in.app.hub.lock()()
+	in.suspended = true
+}
+
+// Remove uninstalls the App, which ends the installation's tokens.
+func (in *Installation) Remove() {
+	defer in.app.hub.lock()()
+	in.suspended = true
+	in.app.installations = where(in.app.installations, func(other *Installation) bool { return other != in })
+}
+
+func (in *Installation) covers(r *Repo) bool {
+	return fold(r.owner) == fold(in.account) && (len(in.only) == 0 || slices.Contains(in.only, r))
+}
+
+func (a *App) installedOn(r *Repo) *Installation {
+	return find(a.installations, func(in *Installation) bool { return r != nil && in.covers(r) })
+}
+
+// access is what the call's token may do in a repository.
+func (c *call) access(r *Repo) access {
+	if in := c.token.installation; in != nil && in.covers(r) {
+		return writeAccess
+	}
+	return r.access(c.token.Login)
+}
+
+func (in *Installation) json() object {
+	return object{
+		"id": in.id, "app_id": in.app.id, "app_slug": in.app.slug, "account": in.app.hub.user(in.account),
+		"repository_selection": choose(len(in.only) == 0, "all", "selected"),
+	}
+}
+
+func (in *Installation) get(*call) reply { return ok(in.json()) }
+
+func listInstallations(c *call) reply {
+	return ok(each(page(c, c.app.installations), (*Installation).json))
+}
+
+func installationOf(c *call) *Installation {
+	if c.PathValue("repo") != "" {
+		r, _ := c.hub.repoByName(c.PathValue("owner") + "/" + c.PathValue("repo"))
+		return c.app.installedOn(r)
+	}
+	return find(c.app.installations, func(in *Installation) bool {
+		return text(in.id) == c.PathValue("id") || fold(in.account) == fold(c.PathValue("org"))
+	})
+}
+
+func (in *Installation) mint(c *call) reply {
+	if in.suspended {
+		return refuse(http.StatusForbidden, "This installation has been suspended")
+	}
+	t := Token{
+		Value: fmt.Sprintf("ghs_%d_%s", in.app.id, randomHex(400)), Login: in.app.Login(), Expires: now().Add(time.Hour),
+		Lacks: []Permission{RepoHooks, OrgHooks}, installation: in,
+	}
+	c.hub.tokens[t.Value] = t
+	return created(object{"token": t.Value, "expires_at": t.Expires})
+}
+
+func listInstalledRepos(c *call) reply {
+	if c.token.installation == nil {
+		return refuse(http.StatusForbidden, "You must authenticate with an installation access token in order to list repositories for an installation.")
+	}
+	repos := where(c.hub.repos, c.token.installation.covers)
+	return ok(object{"total_count": len(repos), "repositories": each(page(c, repos), (*Repo).json)})
+}
+
+// personal keeps installations from a route that is about a user.
+func personal(handle handler) handler {
+	return func(c *call) reply {
+		if c.token.installation != nil {
+			return refuse(http.StatusForbidden, c.notAccessible())
+		}
+		return handle(c)
+	}
+}
