@@ -80,11 +80,23 @@ func (r *rig) webhook(url string) {
 
 // hook adds a hook while pager is down, and then has pager running at its public address.
 func (r *rig) hook(c fakehub.HookConfig) *fakehub.Hook {
-	hook := r.repo.AddHook(c)
+	defer r.serve()
+	return r.repo.AddHook(c)
+}
+
+// app makes the credential an App that is installed, and whose hook has pinged the running pager.
+func (r *rig) app(c fakehub.HookConfig) *fakehub.Installation {
+	app := r.github.AddApp("pager")
+	r.set("GITHUB_TOKEN=", fmt.Sprint("GITHUB_APP_ID=", app.ID()), "GITHUB_APP_KEY="+app.Key(), "PEOPLE=1:owner")
+	r.serve()
+	app.AddHook(c)
+	return app.Install("owner")
+}
+
+func (r *rig) serve() {
 	r.set("PUBLIC_URL=https://pager.test", "GITHUB_WEBHOOK_SECRET="+hookSecret)
 	r.network.Handle("pager.test", github.NewDoor(hookSecret, func(github.Delivery) error { return nil }, slog.New(slog.DiscardHandler)))
 	r.running = &health.Report{}
-	return hook
 }
 
 func (r *rig) examine() doctor.Findings {
@@ -93,6 +105,9 @@ func (r *rig) examine() doctor.Findings {
 		return doctor.Unloadable(err)
 	}
 	client, err := github.New("http://github.test", githubToken, &r.network)
+	if id := cfg.GitHub.AppID; id != 0 {
+		client, err = github.NewApp("http://github.test", github.App{ID: id, Key: cfg.GitHub.AppKey.Reveal()}, &r.network)
+	}
 	if err != nil {
 		r.Fatal(err)
 	}
@@ -108,6 +123,7 @@ func (r *rig) complaints() doctor.Findings {
 func TestASoundSetupHasNoComplaintsAndIsLeftAsItWas(t *testing.T) {
 	for name, arrange := range map[string]func(*rig){
 		"polling": func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.RepoHooks}}) },
+		"an App":  func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
 		"hooked":  func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
 	} {
 		inRig(t, func(r *rig) {
@@ -174,6 +190,10 @@ func TestEachFaultIsTheOneFindingAndHasItsFix(t *testing.T) {
 			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret})
 			r.network.Down("pager.test")
 		}},
+		{problem, "the App is refused", "app_id", func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL}); r.set("GITHUB_APP_ID=1") }},
+		{problem, "nothing is watched", "install the App", func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}).Remove() }},
+		{problem, "another address", hookURL, func(r *rig) { r.app(fakehub.HookConfig{URL: "https://old.test/github"}) }},
+		{problem, "for its secret", "webhook_secret", func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: "wrong"}) }},
 		{problem, "no [[people]]", "add [[people]]", func(r *rig) { r.set("TELEGRAM_USERS=1,2") }},
 	} {
 		t.Run(tc.text, func(t *testing.T) {

@@ -49,6 +49,9 @@ func (e *exam) githubFailed(doing string, err error) {
 
 // credential reports whether GitHub takes it.
 func (e *exam) credential(ctx context.Context, name string, client *github.Client) bool {
+	if client.IsApp() {
+		return e.app(ctx)
+	}
 	const renew = "make a new one, put it in the settings and restart pager"
 	login, err := client.Login(ctx)
 	if github.HasStatus(err, http.StatusUnauthorized) {
@@ -93,7 +96,7 @@ func (e *exam) findRepos(ctx context.Context) {
 			e.repos = append(e.repos, found...)
 		case entry != "":
 			e.add(Problem, "the credential cannot see "+entry, "correct the name in github.repos, or give the token or the App access to it")
-		case e.Settings.GitHub.WebhookSecret != "":
+		case e.Settings.GitHub.WebhookSecret != "" && !e.GitHub.IsApp():
 			e.add(Note, "the credential has no repositories of its own, so only those that send webhooks are watched", nameSome)
 		default:
 			e.add(Problem, "nothing is watched: the credential has no repositories of its own", nameSome)
@@ -132,9 +135,13 @@ func (e *exam) permissions(ctx context.Context) {
 			}
 		}
 	}
+	grant := "give it the %s permission, and its user a role that allows it"
+	if e.GitHub.IsApp() {
+		grant = "give the App the %s permission, and accept that in each installation"
+	}
 	for _, gap := range gaps {
 		e.add(gravity(gap), fmt.Sprintf("the credential may not read %s in %s", gap.What, some(where[gap])),
-			fmt.Sprintf("give it the %s permission, and its user a role that allows it", gap.Permission))
+			fmt.Sprintf(grant, gap.Permission))
 	}
 	if len(gaps) == 0 {
 		e.ok("the credential may read all that pager needs in %s", some(names(probed)))
@@ -143,7 +150,7 @@ func (e *exam) permissions(ctx context.Context) {
 
 // harmless is true of the right to a repository's hooks, when there are none to look after.
 func (e *exam) harmless(gap github.Gap) bool {
-	return gap.Permission == "repository_hooks" && (e.Settings.GitHub.WebhookSecret == "" || e.Settings.GitHub.AppID != 0)
+	return gap.Permission == "repository_hooks" && e.Settings.GitHub.WebhookSecret == ""
 }
 
 // gravity is only a note for what adds detail to a card, and for what polling covers.

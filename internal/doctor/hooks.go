@@ -20,14 +20,19 @@ const (
 
 func (e *exam) hooks(ctx context.Context) {
 	switch settings := e.Settings; {
-	case settings.GitHub.AppID != 0: // an App's one hook is not a repository's
-		return
 	case settings.PublicURL == "" && settings.GitHub.WebhookSecret != "":
 		e.add(Note, "webhooks cannot be checked, since pager does not know its address", "set public_url")
-		return
 	case settings.PublicURL == "":
-		return
+	case e.GitHub.IsApp():
+		if err := e.appHook(ctx); err != nil {
+			e.githubFailed("check the App's webhook", err)
+		}
+	default:
+		e.repoHooks(ctx)
 	}
+}
+
+func (e *exam) repoHooks(ctx context.Context) {
 	repos := e.repos[:min(len(e.repos), maxHooked)]
 	e.ping(ctx, repos)
 	var without []string
