@@ -39,17 +39,17 @@ type Facts struct {
 
 func (f Facts) merge(g Facts) Facts {
 	return Facts{
-		Thread:     mergeSet(f.Thread, g.Thread),
-		Workflow:   mergeSet(f.Workflow, g.Workflow),
-		Deployment: mergeSet(f.Deployment, g.Deployment),
-		Alerts:     mergeSet(f.Alerts, g.Alerts),
-		Advisory:   mergeSet(f.Advisory, g.Advisory),
-		Dependency: mergeSet(f.Dependency, g.Dependency),
-		Token:      mergeSet(f.Token, g.Token),
-		Question:   mergeSet(f.Question, g.Question),
-		Report:     mergeSet(f.Report, g.Report),
-		Trouble:    mergeSet(f.Trouble, g.Trouble),
-		Storm:      mergeSet(f.Storm, g.Storm),
+		Thread:     mergeSet(f.Thread, g.Thread, Thread.merge),
+		Workflow:   mergeSet(f.Workflow, g.Workflow, Workflow.merge),
+		Deployment: mergeSet(f.Deployment, g.Deployment, Deployment.merge),
+		Alerts:     mergeSet(f.Alerts, g.Alerts, Alerts.merge),
+		Advisory:   mergeSet(f.Advisory, g.Advisory, Advisory.merge),
+		Dependency: mergeSet(f.Dependency, g.Dependency, Dependency.merge),
+		Token:      mergeSet(f.Token, g.Token, Token.merge),
+		Question:   mergeSet(f.Question, g.Question, Question.merge),
+		Report:     mergeSet(f.Report, g.Report, Report.merge),
+		Trouble:    mergeSet(f.Trouble, g.Trouble, Trouble.merge),
+		Storm:      mergeSet(f.Storm, g.Storm, Storm.merge),
 	}
 }
 

@@ -74,12 +74,12 @@ func encode[T any](v T) []byte {
 
 // mergeSet merges two optional facts. One that stands alone is merged with
 // itself, which trims it as any other merge would.
-func mergeSet[T interface{ merge(T) T }](a, b *T) *T {
+func mergeSet[T any](a, b *T, merge func(T, T) T) *T {
 	a, b = cmp.Or(a, b), cmp.Or(b, a)
 	if a == nil {
 		return nil
 	}
-	return new((*a).merge(*b))
+	return new(merge(*a, *b))
 }
 
 // mergeMaps returns the union of two maps, merging the values of shared keys.

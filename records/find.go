@@ -30,7 +30,7 @@ var (
 		return anchor, anchor != ""
 	})
 	byCard = store.NewIndex("card", func(rec Record) (string, bool) {
-		return place(rec.Card.Chat, rec.Card.Message.ID), rec.Card.Message.ID != 0
+		return place(rec.Card.Chat, rec.Card.ID), rec.Card.ID != 0
 	})
 	byNotice = store.NewIndex("notice", func(rec Record) (string, bool) {
 		return place(rec.Card.Chat, rec.Card.Notice), rec.Card.Notice != 0

@@ -33,7 +33,7 @@ const (
 // lag puts the record in line, unless the chat has nothing to show of it.
 func (rec *Record) lag(rank Rank, now time.Time) {
 	switch needsCard := rec.NeedsCard(now); {
-	case !needsCard && rec.Card.Message.ID == 0 && len(rec.Card.Old) == 0:
+	case !needsCard && rec.Card.ID == 0 && len(rec.Card.Old) == 0:
 		rec.Lag = nil
 		return
 	case !needsCard:
@@ -41,7 +41,7 @@ func (rec *Record) lag(rank Rank, now time.Time) {
 		rank = RankUrgent
 	case rec.Kind == item.KindStorm:
 		rank = RankPressed // it speaks for all that waits behind it
-	case rec.Card.Message.ID != 0 || rec.Repo.ID == 0:
+	case rec.Card.ID != 0 || rec.Repo.ID == 0:
 		rank = min(rank, RankBack)
 	default:
 		rank = min(rank, RankNew)
@@ -129,12 +129,12 @@ func (r *Records) Failed(tidying bool) ([]string, error) {
 	return Read(r, func(tx *store.Tx) ([]string, error) { return keys[string](byFailure.Range(tx, span), All) })
 }
 
-// Backlog counts the items whose cards are behind, up to 10,000.
+// Backlog counts the items whose cards are behind, up to 1,000.
 func (r *Records) Backlog() (int, error) {
 	return Read(r, func(tx *store.Tx) (int, error) {
 		waiting := map[string]bool{}
 		for _, index := range []*store.Index[Record]{byLag, byFailure} {
-			ids, err := keys[string](index.Range(tx, store.Span{To: string([]byte{byte(RankTidy)})}), 10_000-len(waiting))
+			ids, err := keys[string](index.Range(tx, store.Span{To: string([]byte{byte(RankTidy)})}), 1000-len(waiting))
 			if err != nil {
 				return 0, err
 			}

@@ -65,15 +65,15 @@ const (
 
 // Note adds a line to the trail.
 func (rec *Record) Note(now time.Time, text string) {
-	kept := rec.Trail[max(0, len(rec.Trail)-keptNotes+1):]
-	rec.Trail = append(kept[:len(kept):len(kept)], Note{now.UTC().Truncate(time.Second), text})
+	rec.Trail = append(rec.Trail, Note{now.UTC().Truncate(time.Second), text})
+	rec.Trail = rec.Trail[max(0, len(rec.Trail)-keptNotes):]
 }
 
 // NeedsCard reports whether the item is owed a new card, rather than an edit.
 func (rec *Record) NeedsCard(now time.Time) bool {
 	c := rec.Card
 	return rec.Status(now) == item.StatusOpen && c.Fold == nil &&
-		(c.Message.ID == 0 || c.Settled || c.Wanted || rec.Returning(now) || rec.Need(now).NewsSince(c.Seen) == item.Alarm)
+		(c.ID == 0 || c.Settled || c.Wanted || rec.Returning(now) || rec.Need(now).NewsSince(c.Seen) == item.Alarm)
 }
 
 // derive works out the record's wake time, listing and expiry as of now.

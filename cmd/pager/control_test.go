@@ -250,7 +250,7 @@ func TestAQuestionIsAnsweredOnceAndItsAnswerSaved(t *testing.T) {
 		r.says(r.tell(`{"type":"answer","id":"order-1"}`), `"choice":1,"answer":"The app","by":{"id":1001,"name":"Maintainer"}`)
 		r.says(r.now(card).Text, "Maintainer chose The app")
 		file, _ := control.File("pager-answers", "answers/order-1.json")
-		r.says(string(file), `"answer": "The app"`)
+		r.says(file, `"answer": "The app"`)
 
 		for _, body := range []string{strings.Replace(ask, "first", "last", 1), `{"type":"withdraw","id":"order-1"}`} {
 			status, _ := r.knock(body, time.Now(), nil)

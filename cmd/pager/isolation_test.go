@@ -103,7 +103,7 @@ func TestWhateverFailsInTheScheduleAllOtherWorkIsDoneAndHealthNamesIt(t *testing
 		item int // its place among the step's items
 	}
 	var victims []victim
-	for _, step := range strings.Fields("later jobs texts reports tokens renames behind redeliveries sweep") {
+	for step := range strings.FieldsSeq("later jobs texts reports tokens renames behind redeliveries sweep") {
 		victims = append(victims, victim{step, wholeStep}, victim{step, 0})
 	}
 	victims = append(victims, victim{"later", 1}, victim{"tokens", 1})

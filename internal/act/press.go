@@ -79,7 +79,7 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 		return card.Answer{}, err
 	case p.data.Button == card.InboxOpen && (rec.ID == "" || rec.Status(p.now) != item.StatusOpen):
 		return card.Refused(errNotWaiting), nil
-	case p.data.Button != card.InboxOpen && (rec.Card.Nonce != p.data.Nonce || rec.Card.Message.ID != p.Message || rec.ID == ""):
+	case p.data.Button != card.InboxOpen && (rec.Card.Nonce != p.data.Nonce || rec.Card.ID != p.Message || rec.ID == ""):
 		return card.OldCard, nil
 	}
 	if first, err := p.Records.Receive(tx, "press "+p.ID); !first || err != nil {

@@ -55,7 +55,7 @@ func (t taking) draft() error {
 	said := card.DraftReady
 	if rec.Item, err = rec.Drafted(strings.TrimSpace(t.Text), t.Policy().Options, time.Now()); err != nil {
 		said = card.Unused("draft", t.Text, err)
-	} else if rec.Card.Message.ID == 0 && rec.Status(time.Now()) != item.StatusOpen {
+	} else if rec.Card.ID == 0 && rec.Status(time.Now()) != item.StatusOpen {
 		said = card.Unused("draft", t.Text, errors.New("its item has no card"))
 	}
 	rec.Card.Wanted = rec.Card.Wanted || rec.Card.Fold != nil

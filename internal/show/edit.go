@@ -22,7 +22,7 @@ func (sh *showing) edit(ctx context.Context) error {
 			return err
 		}
 		d := draft{Card: drawn}
-		if err := d.write(func(m telegram.Message) error { return sh.chat(c.Chat).Edit(ctx, c.Message.ID, m) }); err != nil {
+		if err := d.write(func(m telegram.Message) error { return sh.chat(c.Chat).Edit(ctx, c.ID, m) }); err != nil {
 			return err
 		}
 		c.Digest = drawn.Digest()
@@ -66,7 +66,7 @@ func (sh *showing) notify(ctx context.Context, c *records.Card) error {
 		return nil
 	}
 	sent, err := sh.chat(c.Chat).Send(ctx, telegram.Message{
-		Text: card.Notice(sh.rec.Item, sh.policy, sh.now), Topic: c.Topic, ReplyTo: c.Message.ID,
+		Text: card.Notice(sh.rec.Item, sh.policy, sh.now), Topic: c.Topic, ReplyTo: c.ID,
 	})
 	if err == nil {
 		c.Notice, c.Sounded, c.Heard = sent.ID, sh.now, need.Seen()

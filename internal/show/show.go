@@ -85,7 +85,7 @@ func (s *Shower) begin(id item.ID) (*showing, error) {
 		moved, movedErr := s.Records.Chat(tx, rec.Card.Chat)
 		repo, repoErr := s.Records.Repo(tx, rec.Repo.ID)
 		sh.home, sh.muted = home, repo.MutedUntil.After(sh.now)
-		sh.live = rec.Card.Message.ID != 0 && known && moved == rec.Card.Chat
+		sh.live = rec.Card.ID != 0 && known && moved == rec.Card.Chat
 		return errors.Join(homeErr, routeErr, movedErr, repoErr)
 	})
 }
@@ -101,7 +101,7 @@ func (sh *showing) card(ctx context.Context) error {
 		}
 		sh.live = false
 	}
-	if sh.rec.Status(sh.now) != item.StatusSettled && sh.rec.Card.Message.ID != 0 {
+	if sh.rec.Status(sh.now) != item.StatusSettled && sh.rec.Card.ID != 0 {
 		return sh.send(ctx) // somebody deleted it, or its chat has moved
 	}
 	return sh.shown(func(rec *records.Record) { rec.Card.Message = records.Message{} })

@@ -100,7 +100,7 @@ func (s *Shower) Disarm(ctx context.Context, id item.ID, m records.Message) erro
 	if err != nil && !errors.Is(err, records.ErrDamaged) {
 		return err
 	}
-	if rec.Card.Chat == m.Chat && rec.Card.Message.ID == m.ID {
+	if rec.Card.Chat == m.Chat && rec.Card.ID == m.ID {
 		return nil
 	}
 	if err := s.Telegram.Chat(m.Chat, telegram.Prompt).RemoveButtons(ctx, m.ID); !isGone(err) {
