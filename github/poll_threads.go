@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"reflect"
 	"slices"
 	"time"
 
@@ -77,7 +78,7 @@ func (l *look) thread(ctx context.Context, t thread, events []issueEvent, at tim
 	if err == nil && kind == item.KindPull {
 		err = s.readPull(ctx)
 	}
-	if err != nil {
+	if err != nil && !HasStatus(err, http.StatusForbidden) { // a credential may read issues but not pull requests
 		return nil, err
 	}
 	s.addEvents(events)
@@ -113,7 +114,6 @@ func (s *story) payload(action string) *payload {
 func (s *story) add(signals []item.Signal) {
 	for _, signal := range signals {
 		if signal.Deed != nil && !signal.Deed.At.IsZero() && !signal.Deed.At.Before(s.from.Start) {
-			signal.Thread = s.state[0].Thread
 			s.deeds = append(s.deeds, signal)
 		}
 	}
@@ -121,8 +121,24 @@ func (s *story) add(signals []item.Signal) {
 
 // signals puts the newest deeds first, so that an answered question is never open.
 func (s *story) signals() []item.Signal {
+	now := s.state[0].Thread
+	keepStamp(&now.Page, &now.Page.Seq, s.known.Page, s.known.Page.Seq)
+	keepStamp(&now.Code, &now.Code.Seq, s.known.Code, s.known.Code.Seq)
+	keepStamp(&now.Size, &now.Size.Seq, s.known.Size, s.known.Size.Seq)
+	for i := range s.deeds {
+		s.deeds[i].Thread = now
+	}
 	slices.SortStableFunc(s.deeds, func(a, b item.Signal) int { return b.Deed.At.Compare(a.Deed.At) })
 	return append(s.state, s.deeds...)
+}
+
+// keepStamp gives a fact that is known already the stamp that it has, so that
+// reading it again changes no record. seq points into the fact.
+func keepStamp[T any](fact *T, seq *int64, known T, knownSeq int64) {
+	read := *seq
+	if *seq = knownSeq; !reflect.DeepEqual(*fact, known) {
+		*seq = read
+	}
 }
 
 func (s *story) addComment(c comment) {
@@ -152,7 +168,7 @@ func (s *story) readPull(ctx context.Context) error {
 	at := time.Now()
 	pull, err := get[thread](ctx, s.Client, in(s.repo, "/pulls/%d", s.thread.Number))
 	if err != nil {
-		return optional(err)
+		return err
 	}
 	s.thread, s.state = &pull, pull.pullSignals(s.repo, at)
 	if err := s.readComments(ctx, "pulls", pull.LineComments); err != nil || pull.ended() != "" {

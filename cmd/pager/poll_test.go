@@ -328,6 +328,16 @@ func TestALookThatFailsHalfWayLosesNothing(t *testing.T) {
 	})
 }
 
+func TestAPullRequestThatMayNotBeReadHoldsUpNoIssue(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", Lacks: []fakehub.Permission{fakehub.PullRequests}})
+		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"}).Comment("visitor", "Please look.")
+		r.repo.OpenIssue("visitor", "A bug", "")
+		r.pass(time.Minute)
+		r.card("A bug")
+	})
+}
+
 func TestOneRepositorysTroubleCostsOnlyItself(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newPollingRig(t, "PAGER_GITHUB_REPOS=")
