@@ -1,11 +1,11 @@
 // Command bench measures the flow engine, on bbolt and on PostgreSQL, beside DBOS
-// on SQLite, River on PostgreSQL and bare bbolt, all with syncing on. Run it from
-// this folder:
+// on SQLite, River on PostgreSQL and bare bbolt; and the pager program beside
+// Alertmanager and a bare webhook door. Syncing is on. Run it from this folder:
 //
 //	go run .
 //
-// It needs PostgreSQL's server programs (Debian: apt install postgresql), and
-// starts servers of its own on loopback. It exits 1 if a target is missed.
+// It needs Linux, PostgreSQL's server programs and Alertmanager (Debian: apt
+// install postgresql prometheus-alertmanager), and starts servers of its own on loopback. It exits 1 if a target is missed.
 package main
 
 import (
@@ -29,16 +29,18 @@ type options struct {
 	length   time.Duration
 	sleepers int
 	profile  string
+	payload  string
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "where to make the scratch `folder`; use a real disk")
-	only := flag.String("only", "flow,postgres,dbos,river,bbolt,steps,sleepers", "the `parts` to run")
+	only := flag.String("only", "flow,postgres,dbos,river,bbolt,steps,sleepers,paging,intake,sizes", "the `parts` to run")
 	flag.IntVar(&o.rounds, "rounds", 3, "rounds, of which the median counts")
 	flag.DurationVar(&o.length, "length", 2*time.Second, "length of one measurement")
 	flag.IntVar(&o.sleepers, "sleepers", 1_000_000, "sleeping runs to put in the store")
 	flag.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this `file`")
+	flag.StringVar(&o.payload, "payload", "", "a real issues.opened webhook in a `file`, in place of the stand-in's")
 	flag.Parse()
 	o.only = strings.Split(*only, ",")
 
@@ -76,7 +78,7 @@ func run(ctx context.Context, o options) (err error) {
 
 	fmt.Printf("%s %s/%s, %d cores, median of %d rounds\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), o.rounds)
 	var all []target
-	for _, part := range []func(context.Context, options) ([]target, error){comparePeers, compareLengths, compareSleepers} {
+	for _, part := range []func(context.Context, options) ([]target, error){comparePeers, compareLengths, compareSleepers, comparePaging, compareIntake, compareSizes} {
 		targets, err := part(ctx, o)
 		if err != nil {
 			return err

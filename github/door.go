@@ -19,7 +19,7 @@ const (
 	MaxPayload = 25 << 20
 	// A body is verified only once it is in memory, so those over smallPayload
 	// take turns: however many come, they cannot fill memory or delay the rest.
-	smallPayload = 512 << 10
+	smallPayload = 128 << 10
 	largeAtOnce  = 2
 	// readTimeout is as long as GitHub waits for an answer.
 	readTimeout = 10 * time.Second

@@ -21,8 +21,8 @@ const (
 		node_id: id number title ` + writtenFields + `
 		closed closed_at: closedAt answer_chosen_at: answerChosenAt answerChosenBy { login }
 		labelled: labels(first: 50) { nodes { name } }
-		talk: comments(last: 100) { nodes { id: databaseId ` + writtenFields + `
-			replies(last: 20) { nodes { id: databaseId ` + writtenFields + ` } } } } } } }`
+		talk: comments(last: 100) { nodes { node_id: id id: databaseId ` + writtenFields + `
+			replies(last: 20) { nodes { node_id: id id: databaseId ` + writtenFields + ` } } } } } } }`
 )
 
 type discussionPage struct {

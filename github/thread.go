@@ -41,6 +41,7 @@ type label struct {
 
 type comment struct {
 	ID          int64  `json:"id"`
+	Node        string `json:"node_id"`
 	Body        string `json:"body"`
 	URL         string `json:"html_url"`
 	User        user   `json:"user"`
@@ -197,7 +198,7 @@ func (c comment) deed(verb item.Verb, at moment) *item.Deed {
 	deed := &item.Deed{
 		Word: item.Word{
 			Stamp: item.Stamp{At: at.Time, Seq: c.ID},
-			Verb:  verb, By: c.User.actor(c.Association), Text: excerpt(c.Body), URL: c.URL,
+			Verb:  verb, By: c.User.actor(c.Association), Text: excerpt(c.Body), URL: c.URL, Node: c.Node,
 		},
 		Mentions: mentions(c.Body),
 	}

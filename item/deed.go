@@ -36,6 +36,7 @@ type Word struct {
 	By   Actor  `json:"by"`
 	Text string `json:"text,omitempty"` // the start of its Markdown
 	URL  string `json:"url,omitempty"`
+	Node string `json:"node,omitempty"` // a comment's id in the GraphQL API
 	// Root is the first comment of the review or discussion thread that the word
 	// is in, where a reply belongs. It is zero in the main conversation.
 	Root int64 `json:"root,omitempty"`

@@ -33,27 +33,19 @@ func (r *Records) Fold(tx *store.Tx, id item.ID) error {
 			return nil
 		}
 		rec.Lag, rec.Card.Fold = nil, &Fold{Chat: rec.Verdict.Chat, Repo: rec.Where(), Kind: rec.Kind}
-		rec.Note(time.Now(), "too much came at once, so it waits in the summary")
+		rec.Note(time.Now(), "it came with many others, and waits in the summary")
 		return errors.Join(r.put(tx, rec), r.pile(tx, *rec.Card.Fold, 1))
 	})
 }
 
-// Unfold asks for the cards of the oldest few items in one of a storm's piles.
-func (r *Records) Unfold(tx *store.Tx, storm item.Storm, pile string, few int) error {
+// Piled returns the oldest few items in one of a storm's piles.
+func (r *Records) Piled(tx *store.Tx, storm item.Storm, pile string, few int) ([]item.ID, error) {
 	ids, err := keys[item.ID](byFold.Range(tx, store.Prefix(store.IntKey(storm.Chat)+pile)), few)
-	for _, id := range ids {
-		err = errors.Join(err, r.Want(tx, id))
-	}
 	if i := slices.IndexFunc(storm.Piles, func(p item.Pile) bool { return p.Key() == pile }); len(ids) == 0 && i >= 0 {
 		p := storm.Piles[i] // all that is left of it is the count of damaged records
 		err = errors.Join(err, r.pile(tx, Fold{storm.Chat, p.Repo, p.Kind}, -p.Count))
 	}
-	return err
-}
-
-// Want asks for a new card for an open item, at the bottom of the chat.
-func (r *Records) Want(tx *store.Tx, id item.ID) error {
-	return r.Change(tx, id, RankPressed, func(rec *Record) { rec.Card.Wanted = rec.Status(time.Now()) == item.StatusOpen })
+	return ids, err
 }
 
 // pile changes a count in a chat's summary.

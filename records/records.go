@@ -1,12 +1,13 @@
 // Package records is what pager remembers. It keeps these tables:
 //
 //	items       item id          -> Record: the item, its card, and what is owed
+//	unsettled   repository, item -> nothing: the item waits on something there
 //	topics      chat, owner      -> Topic
 //	chats       a chat's old id  -> its id since it became a supergroup
 //	repos       repository id    -> Repo
 //	repo names  lower-case name  -> repository id, for past names too
 //	hooks       hook id          -> Hook
-//	receipts    webhook or press -> when it was stored
+//	receipts    what arrived     -> when it was stored
 //	audit       time, item id    -> Entry
 //	values      name             -> text
 //

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -196,7 +197,7 @@ func changes() map[string]change {
 
 func (r *rig) writes() (n int) {
 	for _, call := range r.github.Calls("", "") {
-		n += times(call.Method != http.MethodGet)
+		n += times(call.Method != http.MethodGet && !strings.Contains(call.Body, `"query":"query`))
 	}
 	return n
 }

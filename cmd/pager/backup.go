@@ -14,11 +14,6 @@ import (
 
 const backupPath = "/api/backup"
 
-type backupCommands struct {
-	Backup  backupCmd  `cmd:"" help:"Copy the records to a file, also while pager runs."`
-	Restore restoreCmd `cmd:"" help:"Put a backup into pager.db or PostgreSQL."`
-}
-
 type backupCmd struct {
 	File string `arg:"" help:"The file to write. An older backup of that name is replaced."`
 }

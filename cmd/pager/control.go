@@ -4,21 +4,14 @@ import (
 	"net/http"
 
 	"github.com/pager/pager/internal/control"
-	"github.com/pager/pager/item"
 )
 
 func (p *pager) newControl() (*control.Control, error) {
 	return control.New(control.Config{
 		Records: p.records, Intake: p.catchup.Intake, Engine: p.engine, GitHub: p.settings.shared, Telegram: p.telegram,
-		Shower: p.shower, Policy: p.policy, Health: p.report, Log: p.log,
+		Shower: p.shower, Policy: p.settings.policy, Health: p.report, Log: p.log,
 		Repo: p.cfg.Control.Repo, Secret: p.cfg.Control.Secret.Reveal(), Language: p.cfg.Control.Language,
 	})
-}
-
-func (p *pager) policy() item.Policy {
-	policy := p.settings.policy()
-	policy.Control = p.cfg.Control.Repo != ""
-	return policy
 }
 
 func (p *pager) routeControl(mux *http.ServeMux) { mux.Handle("POST /control", p.control) }

@@ -84,7 +84,7 @@ func TestDraftAndFixDispatchWhatTheJobNeeds(t *testing.T) {
 		},
 		"a discussion's comment": func(r *rig) (string, string) {
 			r.repo.OpenDiscussion("visitor", "How?", "").Comment("passerby", "Hm", 0)
-			return "Draft", `"discussion":true`
+			return "Draft", `"discussion":true,"comment":"DC_`
 		},
 		"a red workflow": func(r *rig) (string, string) {
 			run := r.repo.StartRun(fakehub.RunSpec{})
@@ -327,5 +327,25 @@ func TestABadControlRequestChangesNothingAndIsToldWhy(t *testing.T) {
 		r.pass(time.Minute)
 		equal(r, "writes to Telegram", len(r.telegram.Writes()), before)
 		equal(r, "writes to GitHub", r.writes(), 0)
+	})
+}
+
+func FuzzAnySignedControlRequestGetsAnAnswerAndActsOnNothing(f *testing.F) {
+	for _, body := range []string{
+		`{"type":"draft","item":"ITEM","text":"x"}`, `{"type":"failed","item":"ITEM","message":1,"text":"x","action":"close"}`,
+		`{"type":"ask","id":"a","question":"?","options":["a","b"]}`, `{"type":"report","title":"t","text":"<"}`,
+		`{"type":"proposal","text":"x","action":"close","target":{"kind":"issue","repo":"acme/shop","number":1}}`,
+	} {
+		f.Add(body)
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		playControlled(t, func(r *rig, _ *fakehub.Repo) {
+			id := r.issueID(r.repo.OpenIssue("visitor", "A bug", ""))
+			status, answer := r.knock(strings.ReplaceAll(body, "ITEM", string(id)), time.Now(), nil)
+			r.settle()
+			equal(r, "it is answered in JSON, and not with a 5xx", status < 500 && json.Valid([]byte(answer)), true)
+			equal(r, "writes to GitHub", r.writes(), 0)
+			equal(r, "the log", r.logs.String(), "")
+		}, unpolled)
 	})
 }

@@ -180,7 +180,7 @@ func TestACrashAtAnyCommitOrCallLosesNothingAndRepeatsNoAction(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			boundary, crashed := int64(0), true
-			for ; crashed && !t.Failed(); boundary += *stride {
+			for ; crashed && !t.Failed(); boundary += stride() {
 				synctest.Test(t, func(t *testing.T) { crashed = crashOn(t, journey, boundary+1) })
 			}
 			t.Logf("%d boundaries", boundary)
@@ -188,9 +188,16 @@ func TestACrashAtAnyCommitOrCallLosesNothingAndRepeatsNoAction(t *testing.T) {
 	}
 }
 
+func stride() int64 {
+	if testing.Short() {
+		return 23
+	}
+	return 1
+}
+
 // crashOn takes a journey with a crash at a boundary, and reports whether there were that many.
 func crashOn(t *testing.T, take journey, boundary int64) (crashed bool) {
-	r := newRig(t, "PAGER_LATER=1m,1h", "PAGER_SCHEDULE_CRON=@every 1m", "PAGER_GITHUB_POLL=off")
+	r := newRig(t, "PAGER_LATER=1m,1h", "PAGER_SCHEDULE_CRON=@every 1m", unpolled, onFile)
 	r.up()
 	r.hook = r.repo.AddHook(stageHook())
 	r.down()

@@ -52,7 +52,7 @@ func TestADamagedItemCostsOnlyItselfAndIsToldOf(t *testing.T) {
 		equal(r, "healthy", r.health().OK, true)
 		issue.Comment("visitor", "Any news?")
 		equal(r, "the topic in which it starts afresh", r.card("Any news?").Topic, old.Topic)
-	}, laterInAnHour)
+	}, laterInAnHour, unpolled, onFile)
 }
 
 func TestDamageInAnyOtherTableStopsNothing(t *testing.T) {
@@ -68,7 +68,7 @@ func TestDamageInAnyOtherTableStopsNothing(t *testing.T) {
 				r.settle()
 				equal(r, "closed", issue.State().Closed, true)
 				equal(r, "healthy", r.health().OK, true)
-			}, laterInAnHour)
+			}, laterInAnHour, onFile)
 		})
 	}
 }

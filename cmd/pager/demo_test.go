@@ -80,7 +80,7 @@ func TestEachControlOfTheDemoShowsInTheChat(t *testing.T) {
 	for events, want := range map[string]string{
 		"issue": "Checkout fails", "issue comment": "It still happens", "comment": "It still happens", "pull": "1 check passed",
 		"dependency": "lodash", "red": "run 1 failed", "red green": "Green again", "deployment": "production",
-		"alert": "Prototype pollution", "storm": "Too many at once", "missed": "Orders are charged twice",
+		"alert": "Prototype pollution", "storm": "Summary", "missed": "Orders are charged twice",
 	} {
 		t.Run(events, func(t *testing.T) {
 			visitDemo(t, func(v demoVisit) {

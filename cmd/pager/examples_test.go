@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,11 +17,13 @@ import (
 // GitHub's published example payloads are not part of this project. These tests
 // look for them as EVENT/NAME.json in the folder that PAGER_TEST_PAYLOADS names,
 // or else beside the checkout.
+func payloadFolder() string {
+	return cmp.Or(os.Getenv("PAGER_TEST_PAYLOADS"), "../../../shared/data/github-webhooks")
+}
+
+// payloadDir skips the test if they are not there.
 func payloadDir(t testing.TB) string {
-	dir := os.Getenv("PAGER_TEST_PAYLOADS")
-	if dir == "" {
-		dir = "../../../shared/data/github-webhooks"
-	}
+	dir := payloadFolder()
 	if _, err := os.Stat(dir); err != nil {
 		t.Skip("this needs the example payloads of github.com/octokit/webhooks; name their folder in PAGER_TEST_PAYLOADS")
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/sandbox/fakehub"
-	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
 )
 
@@ -76,7 +74,7 @@ func (r *rig) leaveWorkForEveryStep() []chore {
 func (r *rig) runSchedule(sabotage func([]schedule.Step)) *pager {
 	cfg, err := config.Load("", r.environ)
 	r.must(err)
-	db, err := store.Open(filepath.Join(r.dir, "pager.db"))
+	db, err := openStore(r.t.Context(), cfg)
 	r.must(err)
 	p, err := newPager(r.t.Context(), cfg, db, &r.network, r.log)
 	r.must(err)
@@ -143,7 +141,7 @@ func TestWhateverFailsInTheScheduleAllOtherWorkIsDoneAndHealthNamesIt(t *testing
 						place[c.step]++
 					}
 					equal(r, "what health names", p.report().Failure.What, what)
-				}, laterInAnHour, "PAGER_GITHUB_POLL=off")
+				}, laterInAnHour, unpolled)
 			})
 		}
 	}

@@ -314,5 +314,5 @@ func TestNoSecretOrVulnerabilityTextIsShownLoggedOrStored(t *testing.T) {
 			equal(r, text+" is told", strings.Contains(told, text), false)
 			equal(r, text+" is stored", bytes.Contains(stored, []byte(text)), false)
 		}
-	})
+	}, onFile)
 }

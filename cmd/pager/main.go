@@ -20,19 +20,22 @@ import (
 type commands struct {
 	Config string `help:"The settings file (default: PAGER_CONFIG, else pager.toml in the data folder)." placeholder:"FILE"`
 
-	Demo   demoCmd   `cmd:"" help:"Watch pager work against built-in stand-ins, with no account or network."`
-	Serve  serveCmd  `cmd:"" help:"Run pager."`
-	Items  itemsCmd  `cmd:"" help:"List what is open."`
-	Why    whyCmd    `cmd:"" help:"Tell why something did or did not page."`
-	Audit  auditCmd  `cmd:"" help:"List who pressed what."`
-	Runs   runsCmd   `cmd:"" help:"Look at the step engine's runs, and stop or retry them."`
-	Check  checkCmd  `cmd:"" help:"Ask a pager whether it is well, and exit with 1 if it is not."`
-	Ask    askCmd    `cmd:"" help:"Put a question in the chat, wait for the press and print the choice."`
-	Report reportCmd `cmd:"" help:"Show standard input in the chat, as a silent card."`
-	Answer answerCmd `cmd:"" help:"Send a control job's answer, read from standard input."`
-	setupCommands
-	backupCommands
-	Version versionCmd `cmd:"" help:"Print the version."`
+	Demo       demoCmd       `cmd:"" help:"Watch pager work against built-in stand-ins, with no account or network."`
+	Serve      serveCmd      `cmd:"" help:"Run pager."`
+	Setup      setupCmd      `cmd:"" help:"Answer a few questions to make the settings."`
+	Doctor     doctorCmd     `cmd:"" help:"Check the settings, credentials, rights and hooks, and name each fix."`
+	Items      itemsCmd      `cmd:"" help:"List what is open."`
+	Why        whyCmd        `cmd:"" help:"Tell why something did or did not page."`
+	Audit      auditCmd      `cmd:"" help:"List who pressed what."`
+	Runs       runsCmd       `cmd:"" help:"Look at the step engine's runs, and stop or retry them."`
+	Check      checkCmd      `cmd:"" help:"Ask a pager whether it is well, and exit with 1 if it is not."`
+	Ask        askCmd        `cmd:"" help:"Put a question in the chat, wait for the press and print the choice."`
+	Report     reportCmd     `cmd:"" help:"Show standard input in the chat, as a silent card."`
+	Answer     answerCmd     `cmd:"" help:"Send a control job's answer, read from standard input."`
+	Backup     backupCmd     `cmd:"" help:"Copy the records to a file, also while pager runs."`
+	Restore    restoreCmd    `cmd:"" help:"Put a backup into pager.db or PostgreSQL."`
+	Completion completionCmd `cmd:"" help:"Print the completion script for a shell."`
+	Version    versionCmd    `cmd:"" help:"Print the version."`
 }
 
 // An invocation is what a command gets from the process, so that tests can give their own.

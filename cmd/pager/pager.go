@@ -59,7 +59,7 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 		HTTP: &http.Client{Transport: transport}, Logger: p.log,
 	})
 	p.shower = show.New(show.Config{
-		Records: p.records, Telegram: p.telegram, Policy: p.policy, Log: p.log,
+		Records: p.records, Telegram: p.telegram, Policy: p.settings.policy, Log: p.log,
 		Layout: show.Layout(cfg.Telegram.Layout), Quiet: cfg.QuietHours.Contains,
 	})
 	p.catchup, err = p.newCatchup()
@@ -71,7 +71,7 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	}
 	p.actor, err = act.New(act.Config{
 		Records: p.records, Intake: p.catchup.Intake, Engine: p.engine, Telegram: p.telegram, Shower: p.shower,
-		Policy: p.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
+		Policy: p.settings.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
 		Control: p.control, Status: p.status, Log: p.log,
 	})
 	p.heartbeat = newHeartbeat(cfg.Health.HeartbeatURL, transport)

@@ -159,7 +159,7 @@ func TestWithNoWebhookEachKindPagesAndSettles(t *testing.T) {
 				r.pass(slowPoll)
 				equal(r, "items waiting", r.waiting(), 1)
 				r.card()
-				r.noCard("Too many at once")
+				r.noCard("Summary")
 				settle()
 				r.pass(time.Hour)
 				equal(r, "items waiting afterwards", r.waiting(), 0)
@@ -279,7 +279,7 @@ func TestAFirstLookLeavesAloneWhatHasACard(t *testing.T) {
 		r.away(time.Hour)
 		r.pass(time.Minute)
 		r.card("Has a card")
-		r.noCard("Too many at once")
+		r.noCard("Summary")
 		equal(r, "the closed issue", r.record(r.issueID(closed)).Status(time.Now()), item.StatusSettled)
 	}, "PAGER_GITHUB_POLL=off")
 }

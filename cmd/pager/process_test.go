@@ -48,13 +48,13 @@ func newSite(t testing.TB, settings ...string) *site {
 		t.Skip("these tests need symbolic links:", err)
 	}
 
-	s.stage = newStage(s.dir, slog.New(slog.DiscardHandler))
+	s.stage = newStage(s.dir, slog.New(slog.DiscardHandler), chosenBackend(t))
 	s.telegram.SetLimits(false)
 	address := freeAddress(t)
 	s.url = "http://" + address
 	s.environ = append(s.environ,
 		"PAGER_TELEGRAM_API_URL="+s.listen(s.telegram), "PAGER_GITHUB_API_URL="+s.listen(s.github),
-		"PAGER_LISTEN="+address, "PAGER_TELEGRAM_RATE=1000000", "PAGER_GITHUB_POLL=off", "GORACE=atexit_sleep_ms=0")
+		"PAGER_LISTEN="+address, "PAGER_TELEGRAM_RATE=1000000", "GORACE=atexit_sleep_ms=0")
 	s.environ = append(s.environ, settings...)
 	// The GitHub stand-in delivers in memory, so its webhooks are passed on from there.
 	s.network.Handle(pagerHost, http.HandlerFunc(s.forward))

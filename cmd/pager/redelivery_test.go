@@ -39,7 +39,7 @@ func TestEveryKindOfHookIsLearnedAndRedelivered(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				r := newRig(t, c.settings...)
+				r := newRig(t, append(c.settings, unpolled)...)
 				r.up()
 				if c.unheard {
 					r.network.Down(pagerHost)
@@ -60,7 +60,7 @@ func TestEveryKindOfHookIsLearnedAndRedelivered(t *testing.T) {
 
 func TestOnlyMissedWebhooksThatAreOfUseAreAskedFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t)
+		r := newRig(t, unpolled)
 		r.hook = r.repo.AddHook(stageHook())
 		r.repo.OpenIssue("visitor", "Before pager's time", "")
 		r.pass(time.Minute)
@@ -103,7 +103,7 @@ func TestALongListOfDeliveriesIsReadAcrossRuns(t *testing.T) {
 		r.pass(15 * time.Minute)
 		equal(r, "pages read after one more run", len(r.github.Calls("GET", "*/deliveries")), 12)
 		equal(r, "a run failed", r.health().Failure != nil, false)
-	})
+	}, unpolled)
 }
 
 func TestRedeliveriesStayWithinGitHubsLimitOnWrites(t *testing.T) {
@@ -120,7 +120,7 @@ func TestRedeliveriesStayWithinGitHubsLimitOnWrites(t *testing.T) {
 		r.pass(5 * time.Minute)
 		equal(r, "cards", len(r.cards("Missed")), 150)
 		equal(r, "requests", r.requestsToRedeliver(), 150)
-	})
+	}, unpolled)
 }
 
 func TestAWebhookThatNeverArrivesIsFetchedAndTheHookIsCalledBroken(t *testing.T) {
@@ -138,7 +138,7 @@ func TestAWebhookThatNeverArrivesIsFetchedAndTheHookIsCalledBroken(t *testing.T)
 		r.hook.SetMode(fakehub.Deliver)
 		r.repo.OpenIssue("visitor", "Mended", "")
 		equal(r, "healthy once a delivery arrives", r.health().OK, true)
-	})
+	}, unpolled)
 }
 
 func TestARunThatFailsForGoodPagesOnceAndCanBeRerun(t *testing.T) {
@@ -158,7 +158,7 @@ func TestARunThatFailsForGoodPagesOnceAndCanBeRerun(t *testing.T) {
 		r.card("Second loss")
 		r.offers(trouble)
 		equal(r, "failed runs", r.health().FailedRuns, 0)
-	})
+	}, unpolled)
 }
 
 func TestATokenThatMayNotListDeliveriesFailsNoRun(t *testing.T) {
@@ -169,7 +169,7 @@ func TestATokenThatMayNotListDeliveriesFailsNoRun(t *testing.T) {
 		equal(r, "healthy", report.OK, true)
 		equal(r, "a run failed", report.Failure != nil, false)
 		r.says(strings.Join(report.Notes, "\n"), "acme/shop", "repository_hooks")
-	})
+	}, unpolled)
 }
 
 func TestATokenThatMayListButNotRedeliverFetchesAtOnce(t *testing.T) {
@@ -180,5 +180,5 @@ func TestATokenThatMayListButNotRedeliverFetchesAtOnce(t *testing.T) {
 		r.up()
 		r.card("Fetched")
 		equal(r, "healthy", r.health().OK, true)
-	})
+	}, unpolled)
 }

@@ -47,14 +47,18 @@ func play(t *testing.T, test func(r *rig), settings ...string) {
 // paced leaves pager its built-in pacing, against a Telegram that enforces its limits.
 const paced = "PAGER_TELEGRAM_RATE="
 
+// unpolled is for tests of what polling would cover up.
+const unpolled = "PAGER_GITHUB_POLL=off"
+
 // newRig returns a rig whose pager has not been started. Call it in a bubble.
 func newRig(t *testing.T, settings ...string) *rig {
 	r := &rig{t: t, dir: t.TempDir(), logs: &logBuffer{}}
-	r.stage = newStage(r.dir, slog.New(slog.NewTextHandler(r.logs, nil)), "PAGER_TELEGRAM_RATE=100000", "PAGER_TIMEZONE=UTC", "PAGER_GITHUB_POLL=off")
+	r.stage = newStage(r.dir, slog.New(slog.NewTextHandler(r.logs, nil)), "PAGER_TELEGRAM_RATE=100000", "PAGER_TIMEZONE=UTC", chosenBackend(t))
 	r.telegram.SetLimits(slices.Contains(settings, paced))
 	r.configure(settings...)
 	t.Cleanup(func() {
 		r.down()
+		r.checkRequests()
 		if t.Failed() {
 			t.Logf("the chat:\n%s\nthe log:\n%s", r.transcript(), r.logs)
 		}

@@ -67,7 +67,7 @@ func TestSIGHUPReloadsTheRules(t *testing.T) {
 }
 
 func TestAStartThatCannotWorkSaysWhyAndLosesNothing(t *testing.T) {
-	s := newSite(t)
+	s := newSite(t, onFile)
 	p := s.serve()
 	s.repo.OpenIssue("visitor", "Precious", "")
 	s.expect(args("serve"), exitFailure, "another pager is already using "+s.dir)
@@ -141,7 +141,8 @@ func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
 
 func TestEachCommandHasHelpWithAnExampleAndWrongUsageExitsWith2(t *testing.T) {
 	s := newSite(t)
-	for _, command := range []string{"", "demo", "serve", "items", "why", "audit", "runs list", "runs show", "runs stop", "runs retry", "version"} {
+	for _, command := range strings.Split(",demo,serve,setup,doctor,check,items,why,audit,runs list,runs show,runs stop,runs retry,"+
+		"ask,report,answer,backup,restore,completion,version", ",") {
 		s.expect(args(command+" --help"), exitOK, "Example:", "pager "+command)
 	}
 	for _, wrong := range []string{"", "serv", "items --nope", "runs", "runs show", "runs list --status lost"} {

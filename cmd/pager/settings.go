@@ -96,7 +96,7 @@ func policyOf(cfg *config.Config, owner string) item.Policy {
 		team[0].GitHub = owner
 	}
 	return item.Policy{
-		Options: item.Options{Later: cfg.Later, ReadOnly: cfg.ReadOnly},
+		Options: item.Options{Later: cfg.Later, ReadOnly: cfg.ReadOnly, Control: cfg.Control.Repo != ""},
 		Team:    team, Rules: cfg.Rules, Repos: cfg.GitHub.Repos,
 		Chat: cfg.Telegram.Chat, Grace: cfg.Workflows.Grace, Zone: cfg.Timezone,
 	}

@@ -10,12 +10,6 @@ import (
 )
 
 // setupCommands are those that get pager going on a machine.
-type setupCommands struct {
-	Setup      setupCmd      `cmd:"" help:"Answer a few questions to make the settings."`
-	Doctor     doctorCmd     `cmd:"" help:"Check the settings, credentials, rights and hooks, and name each fix."`
-	Completion completionCmd `cmd:"" help:"Print the completion script for a shell."`
-}
-
 type setupCmd struct {
 	PublicURL   string `name:"public-url" placeholder:"URL" help:"Where GitHub reaches pager. With it, setup offers webhooks or a GitHub App."`
 	GitHubAPI   string `name:"github-api-url" placeholder:"URL" help:"For GitHub Enterprise Server: https://HOST/api/v3."`

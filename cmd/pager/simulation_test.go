@@ -15,10 +15,7 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-var (
-	seeds  = flag.Uint64("seeds", 4, "how many months to simulate; replay one with -run 'Month/seed_7$'")
-	stride = flag.Int64("stride", 1, "crash at every so many boundaries")
-)
+var seeds = flag.Uint64("seeds", 4, "how many months to simulate; replay one with -run 'Month/seed_7$'")
 
 // A month is random life on GitHub and in the chat, with everything going wrong,
 // and a plain model of what should be in the chat at its end.
@@ -257,7 +254,7 @@ func TestAfterAMonthOfTroubleTheChatEqualsTheTruth(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			polling := []string{"PAGER_GITHUB_POLL=off", "PAGER_GITHUB_POLL="}[seed%2]
+			polling := []string{unpolled, "PAGER_GITHUB_POLL="}[seed%2]
 			play(t, func(r *rig) {
 				m := &month{rig: r, random: rand.New(rand.NewPCG(seed, 0)), workflows: map[string]*modelWorkflow{"Test": {}, "Lint": {}}}
 				for range 15 { // pager is up for a part of every other day

@@ -16,7 +16,7 @@ var waitingCount = regexp.MustCompile(`(\d+) items? (?:is|are) waiting`)
 // folded returns the count on the storm's summary.
 func (r *rig) folded() int {
 	r.t.Helper()
-	n, _ := strconv.Atoi(waitingCount.FindStringSubmatch(r.card("Too many at once").Text)[1])
+	n, _ := strconv.Atoi(waitingCount.FindStringSubmatch(r.card("Summary").Text)[1])
 	return n
 }
 
@@ -69,7 +69,7 @@ func TestFoldedItemsStayOpenAndTheSummaryReturnsDaily(t *testing.T) {
 		r.pass(time.Minute)
 		golden(r, "storm", r.transcript())
 
-		r.press(r.card("Too many"), "Open site pull requests")
+		r.press(r.card("Summary"), "Open site pull requests")
 		issues[0].Close("maintainer")
 		r.pass(time.Minute)
 		equal(r, "a card that was asked for is silent", r.card("Among the flood").Silent, true)
@@ -89,7 +89,7 @@ func TestFoldedItemsStayOpenAndTheSummaryReturnsDaily(t *testing.T) {
 		}
 		r.pass(time.Minute)
 		r.away(2 * day)
-		r.noCard("Too many")
+		r.noCard("Summary")
 		equal(r, "sounds once all is settled", r.sounds(), 2)
 	}, paced)
 }

@@ -86,7 +86,7 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 		return card.Answer{}, err
 	}
 	if p.data.Button == card.InboxOpen {
-		return card.Answer{}, p.Records.Want(tx, rec.ID)
+		return card.Answer{}, p.bring(tx, rec.ID)
 	}
 	return p.apply(tx, rec)
 }
@@ -119,6 +119,20 @@ func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
 	return answer, p.follow(tx, after, offer)
 }
 
+// bring has open items get new cards, with the details that folded ones go without.
+func (p pressing) bring(tx *store.Tx, ids ...item.ID) (err error) {
+	for _, id := range ids {
+		var details bool
+		err = errors.Join(err, p.Records.Change(tx, id, records.RankPressed, func(rec *records.Record) {
+			rec.Card.Wanted, details = rec.Status(p.now) == item.StatusOpen, rec.WantsDetails(p.now)
+		}))
+		if details {
+			err = errors.Join(err, p.Intake.Ask(tx, id))
+		}
+	}
+	return err
+}
+
 // mayDo reports whether a person has the credential for a button. What speaks
 // for a person on GitHub must be done with their own.
 func (a *Actor) mayDo(person int64, b item.Button) bool {
@@ -137,7 +151,8 @@ func (a *Actor) mayDo(person int64, b item.Button) bool {
 func (p pressing) follow(tx *store.Tx, it item.Item, offer item.Offer) (err error) {
 	switch offer.Button {
 	case item.Unfold:
-		return p.Records.Unfold(tx, *it.Storm, offer.Choice, unfolded)
+		ids, err := p.Records.Piled(tx, *it.Storm, offer.Choice, unfolded)
+		return errors.Join(err, p.bring(tx, ids...))
 	case item.Merge:
 		return p.Intake.Ask(tx, it.ID) // its Confirm tells of the checks, which change without a webhook
 	case item.Reply:

@@ -10,6 +10,10 @@ import (
 func workflowFace(v view) face {
 	w := v.Workflow
 	f := face{icon: "🔴", about: runName(w.Red) + " " + name(string(w.Red.Result))}
+	if !w.IsRed() && w.Green.Result != item.Passed {
+		f.settled = "It is no longer on GitHub"
+		return f
+	}
 	if !w.IsRed() {
 		f.about, f.settled = runName(w.Green)+" passed", "Green again at "+change(w.Green)
 		return f

@@ -30,7 +30,7 @@ func (c *Catchup) checkHook(ctx context.Context, id int64) error {
 		return err
 	}
 	hook, err := c.locate(github.Hook{ID: h.ID, Repo: h.Repo, Org: h.Org})
-	if err != nil {
+	if err != nil || hook.Owner() == "" { // its repository's record is damaged, until it is seen again
 		return err
 	}
 	now := time.Now().UTC()

@@ -38,6 +38,9 @@ func (c *Catchup) read(ctx context.Context, id item.ID) error {
 	if errors.Is(err, records.ErrDamaged) || err == nil && rec.ID == "" {
 		return nil
 	}
+	if rec.Card.Fold != nil && rec.Kind == item.KindPull {
+		return nil // a storm must not use up the rate limit on cards that nobody has opened
+	}
 	if err == nil {
 		rec.Repo, err = c.Records.Current(rec.Repo)
 	}

@@ -114,7 +114,7 @@ func (c *Control) draftPayload(it item.Item) draftPayload {
 	switch word := it.Thread.Quoted(it.Verdict); {
 	case word.Seq <= item.SeqEnd:
 	case p.Discussion:
-		p.Comment = "" // word.Node
+		p.Comment = word.Node
 	case word.Root != 0:
 		p.ReviewComment = word.Seq
 	case strings.Contains(word.URL, "#pullrequestreview"):

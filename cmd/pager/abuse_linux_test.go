@@ -1,0 +1,165 @@
+package main
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"os"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/internal/web"
+)
+
+var kills = flag.Int("kills", 5, "how often to kill pager under load")
+
+// opened returns the webhook of an outsider's issue that GitHub's stand-in does not have.
+func opened(number int64, body string) fakehub.Webhook {
+	return fakehub.Webhook{Event: "issues", Payload: fmt.Appendf(nil,
+		`{"action":"opened","repository":{"id":7,"full_name":"acme/load"},"issue":{"number":%d,"title":"Load %[1]d.","body":%q,`+
+			`"state":"open","created_at":"2027-01-01T00:00:00Z","updated_at":"2027-01-01T00:00:00Z"}}`, number, body)}
+}
+
+// allAreOpen fails unless pager has each of the issues.
+func (s *site) allAreOpen(numbers []int64) {
+	s.t.Helper()
+	open := map[string]bool{}
+	for _, it := range decoded[[]web.Item](s, "items") {
+		open[it.Ref] = true
+	}
+	if lost := slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return open[fmt.Sprint("#", n)] }); len(lost) > 0 || len(numbers) == 0 {
+		s.t.Errorf("of %d acknowledged issues, these are lost: %v", len(numbers), lost)
+	}
+}
+
+func TestKillsUnderLoadLoseNothingAcknowledged(t *testing.T) {
+	s := newSite(t)
+	var (
+		last         atomic.Int64
+		mu           sync.Mutex
+		acknowledged []int64
+	)
+	for range *kills {
+		p := s.serve()
+		var senders sync.WaitGroup
+		for range 8 {
+			senders.Go(func() {
+				for range 40 {
+					n := last.Add(1)
+					if s.post(opened(n, ""), false) != http.StatusAccepted {
+						return
+					}
+					mu.Lock()
+					acknowledged = append(acknowledged, n)
+					mu.Unlock()
+				}
+			})
+		}
+		upTo := last.Load() + 20 + rand.Int64N(100)
+		s.until("the load is on", func() bool { return last.Load() > upTo })
+		p.kill()
+		senders.Wait()
+	}
+	s.serve()
+	s.allAreOpen(acknowledged)
+	s.until("all are shown", func() bool {
+		return !slices.ContainsFunc(decoded[[]web.Item](s, "items"), func(it web.Item) bool { return it.Card != "shown" })
+	})
+	items, cards := len(decoded[[]web.Item](s, "items")), len(s.cards())
+	if cards < items || cards > items+*kills {
+		t.Errorf("%d cards for %d items; each of %d kills may cause one more", cards, items, *kills)
+	}
+	t.Logf("%d kills, %d acknowledged, %d stored, %d cards", *kills, len(acknowledged), items, cards)
+}
+
+func TestAFullDiskGets503AndThenRecovers(t *testing.T) {
+	s := newSite(t, onFile)
+	p := s.serve()
+	limit := func(bytes uint64) {
+		s.must(unix.Prlimit(p.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
+	}
+	limit(200 << 10) // to pager, a file that may not grow is a disk that is full
+	var acknowledged []int64
+	status := http.StatusAccepted
+	for n := int64(1); status == http.StatusAccepted && n < 5000; n++ {
+		if status = s.post(opened(n, strings.Repeat("x", 1000)), false); status == http.StatusAccepted {
+			acknowledged = append(acknowledged, n)
+		}
+	}
+	if status != http.StatusServiceUnavailable {
+		t.Fatalf("with no room, a webhook was answered with %d", status)
+	}
+	limit(1)
+	s.post(opened(5001, ""), false)
+	if ready, healthy := s.status(s.url+"/readyz"), s.status(s.url+"/health"); ready != 503 || healthy != 503 {
+		t.Errorf("with no room, /readyz is %d and /health %d", ready, healthy)
+	}
+
+	limit(unix.RLIM_INFINITY)
+	s.until("pager is ready again", func() bool { return s.status(s.url+"/readyz") == http.StatusOK })
+	if status := s.post(opened(5002, ""), false); status != http.StatusAccepted {
+		t.Errorf("with room again, a webhook was answered with %d", status)
+	}
+	s.allAreOpen(append(acknowledged, 5002))
+	s.until("the last is shown", func() bool { return len(s.cards("Load 5002.")) == 1 })
+}
+
+func TestHugeSlowAndDeepRequestsTakeBoundedMemoryAndLetARealOneBy(t *testing.T) {
+	s := newSite(t)
+	p := s.serve()
+	for range 200 { // senders that never finish
+		conn, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+		s.must(err)
+		defer conn.Close()
+		fmt.Fprint(conn, "POST /github HTTP/1.1\r\nHost: pager\r\nX-Hub-Signature-256: sha256=00\r\nContent-Length: 25000000\r\n\r\n{")
+	}
+	huge := opened(1, strings.Repeat("> * ", github.MaxPayload/4-100))
+	signed, err := fakehub.HookConfig{URL: s.url + "/github", Secret: stageSecret}.Request(t.Context(), huge)
+	s.must(err)
+	var flood sync.WaitGroup
+	for i := range 50 {
+		flood.Go(func() {
+			req := signed.Clone(t.Context())
+			if req.Body = io.NopCloser(bytes.NewReader(huge.Payload)); i >= 4 {
+				req.Header.Set("X-Hub-Signature-256", "sha256=00")
+			}
+			if res, err := s.client.Do(req); err == nil { // one that is turned away may find the connection closed
+				res.Body.Close()
+			}
+		})
+	}
+	var slowest time.Duration
+	for n := range int64(20) {
+		began := time.Now()
+		if status := s.post(opened(2+n, strings.Repeat("[", 60_000)), false); status != http.StatusAccepted {
+			t.Errorf("a real webhook was answered with %d", status)
+		}
+		slowest = max(slowest, time.Since(began))
+		time.Sleep(20 * time.Millisecond)
+	}
+	flood.Wait()
+	s.until("the real ones are shown", func() bool { return len(s.cards("Load 21.")) == 1 })
+
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+	s.must(err)
+	peak, _ := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	t.Logf("the peak was %d MB, and the slowest real webhook took %v", peak>>10, slowest)
+	if info, _ := debug.ReadBuildInfo(); peak > 256<<10 && !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Errorf("pager took %d MB, want 256 at most", peak>>10) // the race detector multiplies memory
+	}
+}
