@@ -24,7 +24,7 @@ import (
 
 const (
 	chat     = -1001000000001
-	secret   = "a benchmark's secret"
+	secret   = "a-benchmark-secret"
 	unpaced  = "PAGER_TELEGRAM_RATE=100000000"
 	patience = time.Minute
 )
@@ -120,6 +120,8 @@ func (w *world) launch(ready string, command func(address string) *exec.Cmd) (*p
 	}
 	listener.Close()
 	p := &process{Cmd: command(listener.Addr().String()), url: "http://" + listener.Addr().String()}
+	var log bytes.Buffer
+	p.Stderr = &log
 	began := time.Now()
 	if err := p.Start(); err != nil {
 		return nil, err
@@ -131,7 +133,7 @@ func (w *world) launch(ready string, command func(address string) *exec.Cmd) (*p
 		}
 	}
 	p.stop()
-	return nil, err
+	return nil, fmt.Errorf("%w\n%s", err, &log)
 }
 
 func (p *process) stop() {

@@ -19,8 +19,9 @@ func (demoCmd) Help() string { return example("pager demo\n\tpager demo --serve"
 func (c demoCmd) Run(in invocation) error {
 	if !c.Serve && c.Listen == "" {
 		// The clock is wound on: Later means two seconds, and nothing is rate-limited.
+		// Polling is off, or it would find the missed webhook's issue first.
 		return onStage(in.ctx, func(s *stage) error { return tellStory(in.ctx, s, in.stdout) },
-			"PAGER_LATER=2s", "PAGER_SCHEDULE_CRON=@every 2s", "PAGER_TELEGRAM_RATE=6000")
+			"PAGER_LATER=2s", "PAGER_SCHEDULE_CRON=@every 2s", "PAGER_TELEGRAM_RATE=6000", "PAGER_GITHUB_POLL=off")
 	}
 	address := cmp.Or(c.Listen, demoAddress)
 	if !isLoopback(address) {
