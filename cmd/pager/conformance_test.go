@@ -113,7 +113,7 @@ func (d *descriptions) fieldFaults(name string, value any) (faults []string) {
 		}
 	}
 	object, ok := value.(map[string]any)
-	fields := append(d.Methods[name].Fields, d.Types[name].Fields...)
+	fields := slices.Concat(d.Methods[name].Fields, d.Types[name].Fields)
 	if !ok || len(fields) == 0 {
 		return faults
 	}

@@ -141,7 +141,7 @@ func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
 
 func TestEachCommandHasHelpWithAnExampleAndWrongUsageExitsWith2(t *testing.T) {
 	s := newSite(t)
-	for _, command := range strings.Split(",demo,serve,setup,doctor,check,items,why,audit,runs list,runs show,runs stop,runs retry,"+
+	for command := range strings.SplitSeq(",demo,serve,setup,doctor,check,items,why,audit,runs list,runs show,runs stop,runs retry,"+
 		"ask,report,answer,backup,restore,completion,version", ",") {
 		s.expect(args(command+" --help"), exitOK, "Example:", "pager "+command)
 	}
