@@ -72,6 +72,7 @@ func TestOnlyMissedWebhooksThatAreOfUseAreAskedFor(t *testing.T) {
 		r.repo.Rename("maintainer", "acme/store") // of no use
 		r.repo.OpenIssue("visitor", "Redelivered by hand", "")
 		r.hook.Send(r.hook.Deliveries()[len(r.hook.Deliveries())-1].Webhook)
+		r.pass(20 * time.Minute)
 		r.down()
 		r.repo.OpenIssue("visitor", "Too old", "")
 		r.pass(73 * time.Hour)
@@ -146,7 +147,7 @@ func TestARunThatFailsForGoodPagesOnceAndCanBeRerun(t *testing.T) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "First loss", "")
 		r.repo.OpenIssue("visitor", "Second loss", "")
-		mend := r.github.Inject(fakehub.Fault{Method: "GET", Path: "*/deliveries/*", Reply: fakehub.BadGateway})
+		mend := r.github.Inject(fakehub.Fault{Method: "GET", Path: "*/deliveries/*", Reply: fakehub.Status(404, `{"message":"Not Found"}`)})
 		r.pass(6 * time.Hour)
 		trouble := r.card("redeliver flow failed", "2 runs", "could not be fetched")
 		equal(r, "sounds", r.sounds(), 1)
