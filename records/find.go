@@ -2,6 +2,7 @@ package records
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -93,15 +94,31 @@ func (r *Records) Inbox(tx *store.Tx, chat int64, skip, limit int) ([]Record, er
 	return r.readable(tx, ids[min(skip, len(ids)):])
 }
 
-// Listed returns every item that is open or put off until later, chat by chat.
-func (r *Records) Listed() ([]Record, error) {
-	return Read(r, func(tx *store.Tx) ([]Record, error) {
-		ids, err := keys[item.ID](byListing.Range(tx, store.Span{}), All)
+// Listed returns what [Records.EachListed] goes through.
+func (r *Records) Listed() (all []Record, err error) {
+	err = r.EachListed(func(rec Record) { all = append(all, rec) })
+	return all, err
+}
+
+// EachListed calls fn with every item that is open or put off until later, chat
+// by chat. It reads a few at a time, so an item may have changed by its turn.
+func (r *Records) EachListed(fn func(Record)) error {
+	ids, err := Read(r, func(tx *store.Tx) ([]item.ID, error) { return keys[item.ID](byListing.Range(tx, store.Span{}), All) })
+	if err != nil {
+		return err
+	}
+	for few := range slices.Chunk(ids, 500) {
+		recs, err := Read(r, func(tx *store.Tx) ([]Record, error) { return r.readable(tx, few) })
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return r.readable(tx, ids)
-	})
+		for _, rec := range recs {
+			if rec.Listing != nil {
+				fn(rec)
+			}
+		}
+	}
+	return nil
 }
 
 func (r *Records) readable(tx *store.Tx, ids []item.ID) (all []Record, err error) {

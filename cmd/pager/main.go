@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	_ "time/tzdata" // a container often has no time zones of its own
 
@@ -58,7 +59,14 @@ const (
 // A usageError is a mistake on the command line that the parser cannot see.
 type usageError struct{ error }
 
+// softMemoryLimit has garbage collected sooner when the largest webhooks come in
+// numbers, which would otherwise take twice the memory that they need.
+const softMemoryLimit = 192 << 20
+
 func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(run(invocation{ctx: ctx, environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, os.Args[1:]))

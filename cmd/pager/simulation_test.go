@@ -199,6 +199,7 @@ func (m *month) breakSomething() {
 		func() { m.hook.SetMode(pick(m, fakehub.Hold, fakehub.Drop, fakehub.Deliver, fakehub.Deliver)) },
 		m.releaseShuffled,
 		func() { m.hook.Send(pick(m, m.hook.Deliveries()...).Webhook) },
+		func() { m.happenOnGitHub(); m.away(0) },
 		func() { m.away(time.Duration(m.random.IntN(600)) * time.Second) },
 	)()
 }
@@ -263,6 +264,7 @@ func TestAfterAMonthOfTroubleTheChatEqualsTheTruth(t *testing.T) {
 						m.pass(pick(m, 0, 100*time.Millisecond, 2*time.Second, 2*time.Second, time.Minute))
 					}
 					m.calm(40 * time.Minute)
+					m.happenOnGitHub()
 					m.down()
 					for range 3 {
 						m.pass(16 * time.Hour)

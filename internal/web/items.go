@@ -27,11 +27,8 @@ type Item struct {
 
 // Items lists them chat by chat, the urgent and the oldest first.
 func (api API) Items() ([]Item, error) {
-	recs, err := api.Records.Listed()
-	items, now := make([]Item, 0, len(recs)), time.Now()
-	for _, rec := range recs {
-		items = append(items, describe(rec, now))
-	}
+	items, now := []Item{}, time.Now()
+	err := api.Records.EachListed(func(rec records.Record) { items = append(items, describe(rec, now)) })
 	return items, err
 }
 
