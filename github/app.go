@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,15 +129,15 @@ func (c *Client) installationFor(ctx context.Context, about string) (*installati
 }
 
 // installedRepos lists the repositories of every installation, archives aside.
-// An installation that GitHub refuses costs only its own.
-func (c *Client) installedRepos(ctx context.Context) (repos []item.Repo, err error) {
-	all, err := list[installed](ctx, c, "app/installations")
+// An installation that fails costs only its own: the others' come with the error.
+func (c *Client) installedRepos(ctx context.Context) (repos []item.Repo, failure error) {
+	all, failure := list[installed](ctx, c, "app/installations")
 	at := time.Now()
 	for _, found := range all {
 		inside := &Client{credential: c.installation(found).credential}
 		for page, err := range pages[struct{ Repositories []repository }](ctx, inside, "installation/repositories") {
-			if err != nil && Refusal(err) == nil {
-				return nil, err
+			if Refusal(err) == nil {
+				failure = cmp.Or(failure, err)
 			}
 			for _, r := range page.Repositories {
 				if !r.Archived {
@@ -145,5 +146,5 @@ func (c *Client) installedRepos(ctx context.Context) (repos []item.Repo, err err
 			}
 		}
 	}
-	return repos, err
+	return repos, failure
 }

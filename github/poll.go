@@ -28,9 +28,9 @@ func Feeds() []Feed {
 	const slow = 15 * time.Minute
 	return []Feed{
 		{"details", slow, (*look).details},
-		{"issues and pull requests", 0, (*look).threads},
+		{"issues and pull requests", 0, owing((*look).threads, (*look).threadAgain)},
 		{"workflow runs", 0, (*look).runs},
-		{"discussions", slow, (*look).discussions},
+		{"discussions", slow, owing((*look).discussions, (*look).discussionAgain)},
 		{"Dependabot alerts", slow, alertFeed(item.Dependabot)},
 		{"code scanning alerts", slow, alertFeed(item.CodeScanning)},
 		{"secret scanning alerts", slow, alertFeed(item.SecretScanning)},
@@ -56,15 +56,16 @@ type Cursor struct {
 	Through time.Time `json:"through,omitzero"`
 	// Running is when the oldest run began that had not ended.
 	Running time.Time `json:"running,omitzero"`
+	// Owed are the threads that could not be read: "#" and a number, or a discussion's node id.
+	Owed map[string]debt `json:"owed,omitempty"`
 }
 
 // A Haul is what a look found, with the position that it leads to.
 type Haul struct {
 	Position Position
 	Repo     item.Repo
-	Signals  []item.Signal
-	First    bool      // it was there before the feed was first read
-	Changed  time.Time // when it last changed, if it is one thread or alerts
+	Old      []item.Signal // what a first look found already waiting
+	New      []item.Signal
 }
 
 // A Memory is what pager knows of the repository that is polled. GitHub's lists
@@ -74,6 +75,8 @@ type Memory interface {
 	Known(item.ID) (item.Item, error)
 	// Unsettled returns the items that wait for something to happen on GitHub.
 	Unsettled() ([]item.Item, error)
+	// NewsSince returns the time from which a change is news even to a first look.
+	NewsSince() time.Time
 	// Store takes in the signals and the position in one write.
 	Store(Haul) error
 }
@@ -84,6 +87,7 @@ func (c *Client) Poll(ctx context.Context, feed Feed, repo item.Repo, from Posit
 	paced := *c
 	paced.polling = true
 	l := &look{Client: &paced, Memory: m, feed: feed.Name, repo: repo, position: from, from: from.Cursors[feed.Name]}
+	l.owed = clone(l.from.Owed)
 	if err := feed.read(l, ctx); !errors.Is(err, errUnchanged) {
 		return err
 	}
@@ -98,18 +102,33 @@ type look struct {
 	repo     item.Repo
 	position Position
 	from     Cursor
+	owed     map[string]debt
+	haul     Haul // what has been found since the last take
 }
 
 func (l *look) first() bool { return l.from.Start.IsZero() }
 
-// take stores signals about something that last changed at the given time.
-func (l *look) take(next Cursor, changed time.Time, signals ...item.Signal) error {
-	position := l.position
-	position.Cursors = map[string]Cursor{}
-	maps.Copy(position.Cursors, l.position.Cursors)
-	position.Cursors[l.feed] = next
-	return l.Store(Haul{Position: position, Repo: l.repo, Signals: signals, First: l.first(), Changed: changed})
+// find keeps signals about something that last changed at the given time, for the next take.
+func (l *look) find(changed time.Time, signals ...item.Signal) {
+	if l.first() && changed.Before(l.NewsSince()) {
+		l.haul.Old = append(l.haul.Old, signals...)
+	} else {
+		l.haul.New = append(l.haul.New, signals...)
+	}
 }
+
+// take stores what has been found, with the cursor that it leads to.
+func (l *look) take(next Cursor) error {
+	next.Owed = clone(l.owed)
+	l.position.Cursors = clone(l.position.Cursors)
+	l.position.Cursors[l.feed] = next
+	haul := Haul{Position: l.position, Repo: l.repo, Old: l.haul.Old, New: l.haul.New}
+	l.haul = Haul{}
+	return l.Store(haul)
+}
+
+// clone returns a copy that can be written to even if m is nil.
+func clone[V any](m map[string]V) map[string]V { return maps.Collect(maps.All(m)) }
 
 // payload starts the webhook that would have told of an action.
 func (l *look) payload(action string) *payload {
@@ -193,5 +212,5 @@ func (l *look) details(ctx context.Context) error {
 		return err
 	}
 	l.repo, l.position.DefaultBranch, l.position.Discussions = r.read(at), r.DefaultBranch, r.Discussions
-	return l.take(l.from.after(answeredAt(res), res.Header.Get("ETag")), time.Time{})
+	return l.take(l.from.after(answeredAt(res), res.Header.Get("ETag")))
 }

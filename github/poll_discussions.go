@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -80,15 +79,21 @@ func (l *look) discussions(ctx context.Context) error {
 		if d.Closed && l.first() {
 			continue
 		}
-		signals, err := l.wholeDiscussion(ctx, d.ID)
-		if err != nil && !HasStatus(err, http.StatusNotFound) {
+		switch err := l.discussion(ctx, d.ID); {
+		case stopsAll(ctx, err):
 			return err
+		case err != nil && !isGone(err):
+			l.owe(d.ID, nil, err)
 		}
-		if err := l.take(l.from, d.UpdatedAt.Time, signals...); err != nil {
+		if err := l.take(l.from); err != nil {
 			return err
 		}
 	}
-	return l.take(l.from.after(through, ""), time.Time{})
+	return l.take(l.from.after(through, ""))
+}
+
+func (l *look) discussionAgain(ctx context.Context, node string, _ debt) error {
+	return l.discussion(ctx, node)
 }
 
 func (l *look) changedDiscussions(ctx context.Context) (all []listedDiscussion, err error) {
@@ -107,11 +112,11 @@ func (l *look) changedDiscussions(ctx context.Context) (all []listedDiscussion, 
 	return all, nil
 }
 
-func (l *look) wholeDiscussion(ctx context.Context, node string) ([]item.Signal, error) {
+func (l *look) discussion(ctx context.Context, node string) error {
 	at := time.Now()
 	data, err := graphQL[struct{ Node wholeDiscussion }](ctx, l.Client, l.repo, wholeDiscussionQuery, map[string]string{"id": node})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	d := data.Node
 	d.User = d.User.asInREST()
@@ -119,6 +124,9 @@ func (l *look) wholeDiscussion(ctx context.Context, node string) ([]item.Signal,
 		d.State = "closed"
 	}
 	s, err := l.story(&d.thread, item.KindDiscussion, at)
+	if err != nil {
+		return err
+	}
 	for _, c := range d.Talk.Nodes {
 		c.User = c.User.asInREST()
 		s.addComment(c.comment)
@@ -132,7 +140,8 @@ func (l *look) wholeDiscussion(ctx context.Context, node string) ([]item.Signal,
 		p.Sender, p.Discussion.Updated = d.AnswerChosenBy, d.Answered
 		s.add(p.threadChange())
 	}
-	return s.signals(), err
+	l.find(d.Updated.Time, s.signals()...)
+	return nil
 }
 
 // asInREST gives a bot's login the ending that GraphQL leaves off.

@@ -1,11 +1,11 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -14,22 +14,20 @@ import (
 // repair looks for the ends that no list of changes shows: a thread that was
 // deleted or moved, a rerun of an old run, or whatever ended before the first look.
 func (l *look) repair(ctx context.Context) error {
-	signals, err := l.reread(ctx, func(it item.Item) bool {
+	signals, failure := l.reread(ctx, func(it item.Item) bool {
 		return it.Kind == item.KindDiscussion || it.Kind == item.KindDeployment || it.Kind == item.KindWorkflow
 	})
-	if err != nil {
-		return err
-	}
 	ended, err := l.endedThreads(ctx)
-	if signals = append(signals, ended...); err != nil || len(signals) == 0 {
-		return err
+	if failure, signals = cmp.Or(failure, err), append(signals, ended...); len(signals) == 0 {
+		return failure
 	}
-	return l.Store(Haul{Position: l.position, Repo: l.repo, Signals: signals})
+	return cmp.Or(l.Store(Haul{Position: l.position, Repo: l.repo, New: signals}), failure)
 }
 
-// reread asks about some of the unsettled items, one by one.
-func (l *look) reread(ctx context.Context, wanted func(item.Item) bool) (all []item.Signal, err error) {
-	items, err := l.Unsettled()
+// reread asks about some of the unsettled items, one by one. It returns what it
+// learned, and the first failure.
+func (l *look) reread(ctx context.Context, wanted func(item.Item) bool) (all []item.Signal, failure error) {
+	items, failure := l.Unsettled()
 	for _, it := range items {
 		if !wanted(it) {
 			continue
@@ -40,14 +38,15 @@ func (l *look) reread(ctx context.Context, wanted func(item.Item) bool) (all []i
 			read = l.readWorkflow
 		}
 		signals, err := read(ctx, it)
+		if stopsAll(ctx, err) {
+			return all, err
+		}
 		if it.Kind == item.KindDiscussion && HasStatus(err, http.StatusNotFound) {
 			signals = []item.Signal{it.Gone(l.repo, item.Deleted, time.Now())}
-		} else if optional(err) != nil {
-			return nil, err
 		}
-		all = append(all, signals...)
+		all, failure = append(all, signals...), cmp.Or(failure, optional(err))
 	}
-	return all, err
+	return all, failure
 }
 
 // readWorkflow reads a red workflow's failed run, and the newest on its branch.
@@ -68,8 +67,8 @@ func (l *look) readWorkflow(ctx context.Context, it item.Item) (signals []item.S
 }
 
 // endedThreads asks about the unsettled issues and pull requests that are not
-// among the open ones.
-func (l *look) endedThreads(ctx context.Context) (signals []item.Signal, err error) {
+// among the open ones. It returns what it learned, and the first failure.
+func (l *look) endedThreads(ctx context.Context) (signals []item.Signal, failure error) {
 	doubted, err := l.openThreads()
 	if err != nil || len(doubted) == 0 {
 		return nil, err
@@ -85,12 +84,12 @@ func (l *look) endedThreads(ctx context.Context) (signals []item.Signal, err err
 	}
 	for number, it := range doubted {
 		found, err := l.missingThread(ctx, it, number)
-		if optional(err) != nil {
-			return nil, err
+		if stopsAll(ctx, err) {
+			return signals, err
 		}
-		signals = append(signals, found...)
+		signals, failure = append(signals, found...), cmp.Or(failure, optional(err))
 	}
-	return signals, nil
+	return signals, failure
 }
 
 // openThreads returns the unsettled items by the number of each issue or pull
@@ -121,11 +120,11 @@ func (l *look) missingThread(ctx context.Context, it item.Item, number int) ([]i
 	at := time.Now()
 	t, err := get[thread](ctx, l.Client, in(l.repo, "/issues/%d", number))
 	switch {
-	case HasStatus(err, http.StatusNotFound, http.StatusGone):
+	case isGone(err):
 		return []item.Signal{it.Gone(l.repo, item.Deleted, at)}, nil
 	case err != nil:
 		return nil, err
-	case t.Node != it.Thread.Page.Node && !strings.HasPrefix(t.URL, l.repo.URL+"/"): // it answers from its new place
+	case t.Number != number || t.Node != it.Thread.Page.Node && !l.holds(t): // a rename alone keeps both
 		return []item.Signal{it.Gone(l.repo, item.Moved, at)}, nil
 	default:
 		return asked(t.signal(it.Kind, l.repo, item.SeqRead(at))), nil

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -13,41 +14,45 @@ const (
 	staleRun = 30 * 24 * time.Hour
 	// longRun is how long a look keeps paging back for a run that has not ended.
 	longRun = 24 * time.Hour
+
+	runsAPage = 50
 )
 
-// runs reads the workflow runs that have changed, and the deployments that wait in them.
+// runs reads the workflow runs that have changed, and the deployments that wait in
+// them. A deployment that cannot be read holds up nothing else.
 func (l *look) runs(ctx context.Context) error {
 	all, next, err := l.recentRuns(ctx)
 	if err != nil {
 		return err
 	}
-	signals, err := l.reread(ctx, func(it item.Item) bool { return it.Kind == item.KindDeployment })
-	if err != nil {
-		return err
-	}
+	decided, failure := l.reread(ctx, func(it item.Item) bool { return it.Kind == item.KindDeployment })
+	l.find(time.Now(), decided...)
 	since := newest(moment{l.from.Since}, moment{next.Since.Add(-staleRun)})
-	for _, r := range all {
+	for place, r := range all {
 		if !r.Updated.Before(since) {
-			signals = append(signals, l.runSignals(r)...)
+			l.find(r.Updated.Time, l.runSignals(r)...)
 		}
 		if r.Conclusion == "" && next.Since.Sub(r.Created.Time) < longRun {
-			next.Running = r.Created.Time
-		}
-		if r.Status == "waiting" {
-			waits, err := l.newWaits(ctx, r, next.Since.Add(overlap))
-			if optional(err) != nil {
-				return err
+			if next.Running = r.Created.Time; place >= runsAPage {
+				next.ETag = "" // it speaks only for the first page
 			}
-			signals = append(signals, waits...)
+		}
+		if r.Status == "waiting" && !stopsAll(ctx, failure) {
+			waits, err := l.newWaits(ctx, r, next.Since.Add(overlap))
+			l.find(r.Updated.Time, waits...)
+			failure = cmp.Or(failure, optional(err))
 		}
 	}
-	return l.take(next, time.Time{}, signals...)
+	if failure != nil {
+		next.ETag = "" // so that the next look asks about the deployments again
+	}
+	return cmp.Or(l.take(next), failure)
 }
 
 // recentRuns pages back as far as a run can have changed: GitHub lists them only
 // by when they began.
 func (l *look) recentRuns(ctx context.Context) (all []run, next Cursor, err error) {
-	next, err = scan(ctx, l, in(l.repo, "/actions/runs?per_page=50"), l.from.ETag, func(page runPage) bool {
+	next, err = scan(ctx, l, in(l.repo, "/actions/runs?per_page=%d", runsAPage), l.from.ETag, func(page runPage) bool {
 		all = append(all, page.Runs...)
 		return !l.first() && !slices.ContainsFunc(page.Runs, func(r run) bool {
 			return r.Created.Before(l.from.Since) && (l.from.Running.IsZero() || r.Created.Before(l.from.Running))

@@ -25,7 +25,7 @@ func (l *look) alerts(ctx context.Context, scanner item.Scanner) error {
 		return err
 	}
 	if len(all) == 0 {
-		return l.take(next, time.Time{})
+		return l.take(next)
 	}
 	known, err := l.Known(item.AlertsID(l.repo.ID))
 	if err != nil {
@@ -41,7 +41,8 @@ func (l *look) alerts(ctx context.Context, scanner item.Scanner) error {
 		alerts[a.Key()] = a
 	}
 	signal := item.Signal{Kind: item.KindAlerts, Repo: l.repo, Facts: item.Facts{Alerts: &alerts}}
-	return l.take(next, all[0].item(scanner, l.repo, seq).At, signal)
+	l.find(all[0].item(scanner, l.repo, seq).At, signal)
+	return l.take(next)
 }
 
 func (l *look) advisories(ctx context.Context) error {
@@ -54,14 +55,13 @@ func (l *look) advisories(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var signals []item.Signal
 	for _, a := range all {
-		signals = append(signals, a.signal(l.repo, seq))
+		l.find(a.Created.Time, a.signal(l.repo, seq))
 		if a.Submission != nil || a.State == "triage" { // and not a maintainer's own draft
 			p := l.payload("reported")
 			p.Advisory = a
-			signals = append(signals, p.advisoryChange()...)
+			l.find(a.Created.Time, p.advisoryChange()...)
 		}
 	}
-	return l.take(next, time.Time{}, signals...)
+	return l.take(next)
 }

@@ -3,9 +3,11 @@ package github
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -27,18 +29,40 @@ func (l *look) threads(ctx context.Context) error {
 		}
 	}
 	for _, t := range slices.Backward(all) {
-		signals, err := l.thread(ctx, t, events[t.Number], at)
-		if err != nil && !HasStatus(err, http.StatusNotFound, http.StatusGone) {
+		switch signals, err := l.thread(ctx, t, events[t.Number], at); {
+		case stopsAll(ctx, err):
 			return err
+		case err == nil:
+			l.find(t.Updated.Time, signals...)
+		case !isGone(err):
+			l.owe(fmt.Sprint("#", t.Number), events[t.Number], err)
 		}
 		progress := l.from
 		progress.Through = t.Updated.Time
-		if err := l.take(progress, t.Updated.Time, signals...); err != nil {
+		if err := l.take(progress); err != nil {
 			return err
 		}
 	}
-	return l.take(next, time.Time{})
+	return l.take(next)
 }
+
+// threadAgain makes do, after some minutes, with the part that can be read: a card
+// for something that turns out to be answered is better than none.
+func (l *look) threadAgain(ctx context.Context, key string, d debt) error {
+	at, number := time.Now(), strings.TrimPrefix(key, "#")
+	t, err := get[thread](ctx, l.Client, in(l.repo, "/issues/%s", number))
+	if err != nil || !l.holds(t) {
+		return err
+	}
+	signals, err := l.thread(ctx, t, d.Events, at)
+	if err == nil || d.Wait >= patience && !isGone(err) {
+		l.find(t.Updated.Time, signals...)
+	}
+	return err
+}
+
+// holds reports whether a thread is in this repository. One that was moved answers from its new place.
+func (l *look) holds(t thread) bool { return strings.HasPrefix(t.URL, l.repo.URL+"/") }
 
 // changedThreads lists issues and pull requests alike. A first look takes the
 // hundred open ones that changed last.
@@ -65,24 +89,31 @@ type story struct {
 	deeds  []item.Signal
 }
 
-// thread returns how a thread stands, and what has been done in it since the first look.
+// thread returns how a thread stands, and what has been done in it since the first
+// look. It returns what it learned even if some calls failed.
 func (l *look) thread(ctx context.Context, t thread, events []issueEvent, at time.Time) ([]item.Signal, error) {
 	kind := item.KindIssue
 	if t.AsPull != nil {
 		kind = item.KindPull
 	}
 	s, err := l.story(&t, kind, at)
-	if err == nil {
-		err = s.readComments(ctx, "issues", t.Comments)
-	}
-	if err == nil && kind == item.KindPull {
-		err = s.readPull(ctx)
-	}
-	if err != nil && !HasStatus(err, http.StatusForbidden) { // a credential may read issues but not pull requests
+	if err != nil {
 		return nil, err
 	}
+	err = unlessForbidden(s.readComments(ctx, "issues", t.Comments))
+	if kind == item.KindPull {
+		err = cmp.Or(err, unlessForbidden(s.readPull(ctx)))
+	}
 	s.addEvents(events)
-	return s.signals(), nil
+	return s.signals(), err
+}
+
+// unlessForbidden allows for a credential that may read issues but not pull requests.
+func unlessForbidden(err error) error {
+	if HasStatus(err, http.StatusForbidden) {
+		return nil
+	}
+	return err
 }
 
 func (l *look) story(t *thread, kind item.Kind, at time.Time) (*story, error) {

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
@@ -53,6 +54,34 @@ func TestAnAppActsInEachAccountAsItsInstallation(t *testing.T) {
 		equal(r, "healthy", report.OK, true)
 		equal(r, "a run failed", report.Failure != nil, false)
 	})
+}
+
+func TestAnInstallationThatFailsHidesNoOthersRepositories(t *testing.T) {
+	playApp(t, func(r *rig, app *fakehub.App) {
+		r.down()
+		site := r.github.AddRepo("other/site", fakehub.Settings{})
+		app.Install("other")
+		r.break502("/app/installations/%d/access_tokens", app.Install("broken").ID())
+		site.OpenIssue("visitor", "Heard", "")
+		r.up()
+		r.pass(2 * time.Minute)
+		r.card("Heard")
+	})
+}
+
+func TestTheOwnersTokenServesOnlyThemInATeam(t *testing.T) {
+	const teammate = stageUser + 1
+	playApp(t, func(r *rig, app *fakehub.App) {
+		app.AddHook(stageHook())
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.pressAs(fakegram.User{ID: teammate, Name: "Teammate"}, r.card("A change"), "Approve")
+		r.settle()
+		equal(r, "reviews after the teammate's press", len(p.State().Reviews), 0)
+		r.press(r.card("A change"), "Approve", "Confirm")
+		r.settle()
+		reviews := p.State().Reviews
+		equal(r, "the owner approved", len(reviews) == 1 && reviews[0].Author == "maintainer", true)
+	}, ownersToken, fmt.Sprintf("PAGER_PEOPLE=%d:teammate,%d:maintainer", teammate, stageUser))
 }
 
 func TestAReinstalledAppCarriesOn(t *testing.T) {

@@ -3,6 +3,7 @@ package main
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -151,8 +152,17 @@ func matters() map[string]matter {
 	}
 }
 
+// sampledMatters is all of them, or with -short one thread and one that is not.
+func sampledMatters() map[string]matter {
+	all := matters()
+	if testing.Short() {
+		maps.DeleteFunc(all, func(name string, _ matter) bool { return name != "a pull request" && name != "a deployment" })
+	}
+	return all
+}
+
 func TestWithNoWebhookEachKindPagesAndSettles(t *testing.T) {
-	for name, arise := range matters() {
+	for name, arise := range sampledMatters() {
 		t.Run(name, func(t *testing.T) {
 			playPolled(t, func(r *rig) {
 				settle := arise(r)
@@ -170,7 +180,7 @@ func TestWithNoWebhookEachKindPagesAndSettles(t *testing.T) {
 }
 
 func TestAPollOfWhatWebhooksToldChangesNothing(t *testing.T) {
-	for name, arise := range matters() {
+	for name, arise := range sampledMatters() {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
 				r.repo.SetRole("teammate", fakehub.Member)
@@ -188,7 +198,7 @@ func TestAPollOfWhatWebhooksToldChangesNothing(t *testing.T) {
 }
 
 func TestAWebhookForWhatAPollToldChangesNothing(t *testing.T) {
-	for name, arise := range matters() {
+	for name, arise := range sampledMatters() {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
 				r.repo.SetRole("teammate", fakehub.Member)
@@ -268,6 +278,71 @@ func TestTheFirstLookIsOneSummaryOfWhatStillWaits(t *testing.T) {
 	})
 }
 
+func TestWhatComesBetweenTheStartAndTheFirstLookGetsItsOwnCard(t *testing.T) {
+	for _, name := range []string{"an issue, answered", "a discussion", "a red workflow", "a deployment", "a Dependabot alert", "a vulnerability report"} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := newPollingRig(t, "[[rules]]", `kind = "workflow,deployment,advisory"`, `action = "page"`) // what is urgent always has a card
+				r.repo.OpenIssue("visitor", "Waited", "")
+				r.repo.StartRun(fakehub.RunSpec{Workflow: "Lint"}).Finish("failure")
+				r.pass(time.Minute)
+				mend := r.break502("/repos/*")
+				r.up()
+				r.pass(5 * time.Second)
+				matters()[name](r)
+				mend()
+				r.pass(2 * time.Minute)
+				equal(r, "items in the summary", r.folded(), 2)
+				equal(r, "cards", len(r.cards()), 2)
+			})
+		})
+	}
+}
+
+func TestARepositoryThatIsAddedLaterDoesNotFlood(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		r.down()
+		r.github.AddRepo("maintainer/added", fakehub.Settings{}).OpenIssue("visitor", "Waited", "")
+		r.away(day)
+		r.pass(time.Minute)
+		equal(r, "items in the summary", r.folded(), 1)
+	}, "PAGER_GITHUB_REPOS=")
+}
+
+func TestReadingAThreadAgainUndoesNoPress(t *testing.T) {
+	for _, buttons := range [][]string{{"Done"}, {"Later", "4h"}, {"Ignore"}} {
+		t.Run(buttons[0], func(t *testing.T) {
+			playPolled(t, func(r *rig) {
+				theirs := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Theirs"})
+				said := theirs.Comment("visitor", "Well, @maintainer?")
+				theirs.RequestReview("visitor", "maintainer")
+				mine := r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Mine"})
+				review := mine.Review("teammate", fakehub.ChangesRequested, "No.")
+				r.pass(time.Minute)
+				theirs.Push("visitor")
+				r.pass(time.Minute)
+				r.press(r.card("Theirs"), buttons...)
+				r.press(r.card("Mine"), buttons...)
+				sounds := r.sounds()
+
+				theirs.Label("teammate", "bug")
+				theirs.EditComment("visitor", said, "Well then, @maintainer?")
+				theirs.Comment("helper[bot]", "Beep.")
+				mine.DismissReview("maintainer", review)
+				mine.Label("maintainer", "bug")
+				r.away(time.Minute)
+				r.pass(slowPoll)
+				listed, err := r.pager.records.Listed()
+				r.must(err)
+				for _, l := range listed {
+					equal(r, "open again", r.record(l.ID).Status(time.Now()) == item.StatusOpen, false)
+				}
+				equal(r, "sounds", r.sounds(), sounds)
+			})
+		})
+	}
+}
+
 func TestAFirstLookLeavesAloneWhatHasACard(t *testing.T) {
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Has a card", "")
@@ -307,24 +382,6 @@ func TestAnUpdateThatMovesToANewerVersionLeavesNoCardBehind(t *testing.T) {
 		r.pass(time.Minute)
 		r.card("left-pad 1.4.0")
 		equal(r, "items waiting", r.waiting(), 1)
-	})
-}
-
-func TestALookThatFailsHalfWayLosesNothing(t *testing.T) {
-	playPolled(t, func(r *rig) {
-		first, second := r.repo.OpenIssue("teammate", "First", ""), r.repo.OpenIssue("teammate", "Second", "")
-		second.Assign("teammate", "maintainer")
-		r.pass(5 * time.Second)
-		first.Comment("visitor", "Hello?")
-		second.Comment("teammate", "Soon, please.")
-		mend := r.github.Inject(fakehub.Fault{Path: fmt.Sprintf("*/issues/%d/comments", second.Number()), Reply: fakehub.BadGateway})
-		r.pass(10 * time.Minute)
-		r.card("First")
-		r.says(strings.Join(r.health().Notes, "\n"), "issues and pull requests in acme/shop", "502")
-		mend()
-		r.away(time.Minute)
-		r.pass(time.Minute)
-		r.card("Second")
 	})
 }
 

@@ -1,6 +1,7 @@
 package catchup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,8 +44,13 @@ func (c *Catchup) polls() bool { return c.Every > 0 }
 // listsHooks reports whether repositories' lists of hooks can tell which is this pager's.
 func (c *Catchup) listsHooks() bool { return c.HookURL != "" && !c.GitHub.IsApp() }
 
+// isDue does not keep someone who has mended a token's access waiting for hours.
 func (c *Catchup) isDue(id string, every time.Duration, now time.Time) bool {
-	return now.Sub(c.look(id).at) >= every
+	last := c.look(id)
+	if last.problem != "" {
+		every = refusedWait
+	}
+	return now.Sub(last.at) >= every
 }
 
 // dueSearches returns the searches for repositories whose time has come.
@@ -109,9 +115,7 @@ func (c *Catchup) findOthers(ctx context.Context, id string) error {
 	names := c.Policy().Repos
 	for page := max(c.look(id).page, 1); schedule.CallsLeft(ctx) > 0; {
 		repos, next, err := c.GitHub.Repos(ctx, len(names) == 0, page)
-		if err == nil {
-			err = c.see(slices.DeleteFunc(repos, func(r item.Repo) bool { return !item.Matches(names, r.Name) }))
-		}
+		err = cmp.Or(c.see(slices.DeleteFunc(repos, func(r item.Repo) bool { return !item.Matches(names, r.Name) })), err)
 		if page = next; err != nil || page == 0 {
 			return c.ended(id, "its user's repositories", err)
 		}

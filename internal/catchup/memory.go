@@ -2,6 +2,7 @@ package catchup
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/pager/pager/github"
@@ -18,9 +19,14 @@ type pollState struct {
 
 var polls = store.NewTable[pollState]("polls")
 
-// onItsWay is how long a webhook may take. Where they are arriving, a first look
-// takes what is newer than this for news, as the webhook will.
-const onItsWay = 10 * time.Minute
+// lately is how old a change may be for a first look to take it as news. It covers
+// the time until a new repository is found and has its turn.
+const lately = 2 * listAgain
+
+// NewsSince implements [github.Memory]. GitHub's times are in whole seconds.
+func (w *watch) NewsSince() time.Time {
+	return slices.MaxFunc([]time.Time{w.FirstStart.Truncate(time.Second), time.Now().Add(-lately)}, time.Time.Compare)
+}
 
 // Known implements [github.Memory]. A damaged record is as good as none.
 func (w *watch) Known(id item.ID) (item.Item, error) {
@@ -42,13 +48,9 @@ func (w *watch) Unsettled() (items []item.Item, err error) {
 
 // Store implements [github.Memory].
 func (w *watch) Store(h github.Haul) error {
-	take, source := w.Intake.Take, "polled"
-	if h.First && (!w.hooked || time.Since(h.Changed) > onItsWay) {
-		take, source = w.Intake.TakeOld, "first look"
-	}
 	return w.save(pollState{Position: h.Position, Missing: w.state.Missing}, func(tx *store.Tx) error {
 		_, err := w.Records.SeeRepo(tx, h.Repo)
-		return errors.Join(err, take(tx, source, h.Signals...))
+		return errors.Join(err, w.Intake.TakeOld(tx, "first look", h.Old...), w.Intake.Take(tx, "polled", h.New...))
 	})
 }
 

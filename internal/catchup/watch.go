@@ -31,11 +31,10 @@ const (
 // A watch polls one repository. Only its own goroutine uses it.
 type watch struct {
 	*Catchup
-	id     int64
-	state  pollState
-	hooked bool
-	read   map[int]time.Time // when each feed was last read, by its place
-	held   map[int]time.Time // until when each is left alone, after a refusal
+	id    int64
+	state pollState
+	read  map[int]time.Time // when each feed was last read, by its place
+	held  map[int]time.Time // until when each is left alone, after a refusal
 }
 
 func (c *Catchup) watch(ctx context.Context, id int64, turns chan struct{}) {
@@ -72,8 +71,7 @@ func (w *watch) visit(ctx context.Context, now time.Time) (err error) {
 		if err != nil || ctx.Err() != nil || place != details && (w.state.DefaultBranch == "" || now.Before(w.held[details])) {
 			return err // nothing else can be read without the repository's details
 		}
-		w.hooked = w.Webhooks && now.Sub(repo.Delivered) < arriving
-		if now.Sub(w.read[place]) < max(w.period(), feed.Every) || now.Before(w.held[place]) {
+		if now.Sub(w.read[place]) < max(w.period(repo, now), feed.Every) || now.Before(w.held[place]) {
 			continue
 		}
 		failure := w.GitHub.Poll(ctx, feed, repo.Repo, w.state.Position, w)
@@ -93,8 +91,8 @@ func (w *watch) visit(ctx context.Context, now time.Time) (err error) {
 	return nil
 }
 
-func (w *watch) period() time.Duration {
-	if w.hooked {
+func (w *watch) period(repo records.Repo, now time.Time) time.Duration {
+	if w.Webhooks && now.Sub(repo.Delivered) < arriving {
 		return w.Hooked
 	}
 	return w.Every
@@ -105,8 +103,10 @@ func (w *watch) retryAt(failure error, now time.Time, place int, feed github.Fee
 	switch at, limited := github.RetryAt(failure); {
 	case limited:
 		return at
-	case github.Refusal(failure) == nil:
+	case failure == nil || github.Refusal(failure) == nil && place == details:
 		return time.Time{}
+	case github.Refusal(failure) == nil:
+		return now.Add(feed.Every / 4) // a slow feed is too costly to read every minute
 	case github.IsOff(failure) || w.lost():
 		return now.Add(offWait)
 	case place == details:

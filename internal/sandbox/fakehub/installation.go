@@ -26,6 +26,9 @@ func (a *App) Install(account string, only ...*Repo) *Installation {
 	return in
 }
 
+// ID returns the installation's id.
+func (in *Installation) ID() int64 { return in.id }
+
 // Suspend ends the installation's tokens, and refuses it new ones.
 func (in *Installation) Suspend() {
 	defer in.app.hub.lock()()

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/item"
+)
+
+// break502 has GitHub answer 502 at a path, until mend is called.
+func (r *rig) break502(format string, args ...any) (mend func()) {
+	return r.github.Inject(fakehub.Fault{Path: fmt.Sprintf(format, args...), Reply: fakehub.BadGateway})
+}
+
+func (r *rig) healthNotes() string { return strings.Join(r.health().Notes, "\n") }
+
+func TestAThreadThatAlwaysFailsHoldsUpNoOtherAndPagesAllTheSame(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		bad := r.repo.OpenIssue("teammate", "Unreadable", "")
+		bad.Assign("teammate", "maintainer")
+		bad.Comment("teammate", "Soon, please.")
+		mend := r.break502("*/issues/%d/comments", bad.Number())
+		r.pass(5 * time.Second)
+		r.repo.OpenIssue("visitor", "Behind it", "")
+		r.pass(time.Minute)
+		r.card("Behind it")
+
+		r.away(time.Minute)
+		r.pass(time.Hour)
+		r.card("Unreadable")
+		r.says(r.healthNotes(), "issues and pull requests in acme/shop", fmt.Sprint("#", bad.Number()), "502")
+		if tries := len(r.github.Calls("GET", "*/comments")); tries > 12 {
+			r.t.Errorf("it was tried %d times in an hour, want at most 12", tries)
+		}
+
+		bad.Comment("maintainer", "On it.")
+		r.pass(2 * time.Minute)
+		mend()
+		r.pass(slowPoll)
+		equal(r, "items waiting", r.waiting(), 1)
+		equal(r, "notes", strings.Contains(r.healthNotes(), "cannot poll"), false)
+	})
+}
+
+func TestAThreadThatFailsBrieflyIsNotJudgedByHalf(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		r.down()
+		r.repo.OpenIssue("visitor", "Answered", "").Comment("teammate", "Thanks.")
+		r.repo.OpenIssue("visitor", "Waits", "").Comment("passerby", "Same here.")
+		r.github.AddRepo("maintainer/new", fakehub.Settings{}).OpenIssue("visitor", "Answered before a first look", "").Comment("maintainer", "Thanks.")
+		r.pass(day)
+		r.github.Inject(fakehub.Fault{Path: "*/comments", Times: 6, Reply: fakehub.BadGateway})
+		r.up()
+		r.pass(5 * time.Minute)
+		r.card("Waits")
+		equal(r, "calls for the first look's comments", len(r.github.Calls("GET", "/repos/maintainer/new/*/comments")), 3)
+		equal(r, "sounds", r.sounds(), 1)
+		equal(r, "items waiting", r.waiting(), 1)
+	}, "PAGER_GITHUB_REPOS=acme/*,maintainer/*")
+}
+
+func TestADiscussionThatAlwaysFailsHoldsUpNoOther(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		bad := []byte(r.repo.OpenDiscussion("visitor", "Unreadable", "").NodeID())
+		r.network.Handle(githubHost, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+			body, _ := io.ReadAll(req.Body)
+			if req.Body = io.NopCloser(bytes.NewReader(body)); bytes.Contains(body, bad) {
+				fakehub.BadGateway(w, req)
+			} else {
+				r.github.ServeHTTP(w, req)
+			}
+		}))
+		r.pass(5 * time.Second)
+		r.repo.OpenDiscussion("visitor", "Behind it", "")
+		r.pass(slowPoll)
+		r.card("Behind it")
+		r.network.Handle(githubHost, r.github)
+		r.pass(slowPoll)
+		r.card("Unreadable")
+	})
+}
+
+func TestADeploymentThatAlwaysFailsHoldsUpNoRun(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		mend := r.break502("*/pending_deployments")
+		matters()["a deployment"](r)
+		r.repo.StartRun(fakehub.RunSpec{Workflow: "Lint"}).Finish("failure")
+		r.pass(2 * time.Minute)
+		r.card("Lint")
+		mend()
+		r.pass(time.Minute)
+		r.card("production")
+	})
+}
+
+func TestAnItemThatCannotBeRereadKeepsNoOtherFromSettling(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		matters()["a deployment"](r)
+		remove := matters()["an issue, deleted"](r)
+		r.pass(time.Minute)
+		r.break502("*/pending_deployments")
+		remove()
+		r.pass(time.Hour)
+		equal(r, "items waiting", r.waiting(), 1)
+	})
+}
+
+func TestALongRunIsSeenToFailBehindAPageOfNewerOnes(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		long := r.repo.StartRun(fakehub.RunSpec{Workflow: "Nightly"})
+		r.pass(time.Minute)
+		for range 60 {
+			r.repo.StartRun(fakehub.RunSpec{Workflow: "Lint"}).Finish("success")
+		}
+		r.pass(5 * time.Minute)
+		long.Finish("failure")
+		r.pass(time.Minute)
+		r.card("Nightly")
+	})
+}
+
+func TestATransferredIssueSettlesAsMoved(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "Wrong place", "")
+		r.pass(time.Minute)
+		r.card("Wrong place")
+		elsewhere := r.github.AddRepo("other/site", fakehub.Settings{})
+		moved := elsewhere.OpenIssue("visitor", "Wrong place", "")
+		issue.Delete("maintainer")
+		r.github.Inject(fakehub.Fault{Path: fmt.Sprint("/repos/acme/shop/issues/", issue.Number()), Reply: fakehub.Status(
+			http.StatusMovedPermanently, "{}", "Location", fmt.Sprintf("/repositories/%d/issues/%d", elsewhere.ID(), moved.Number()))})
+		r.pass(time.Hour)
+		equal(r, "items waiting", r.waiting(), 0)
+		equal(r, "how it ended", r.record(r.issueID(issue)).Thread.Page.Ended, item.Moved)
+	})
+}
+
+func TestPollingSlowsDownAtHalfTheLimit(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		const limit = 200
+		r.github.SetRateLimit(limit)
+		for range limit {
+			r.repo.OpenIssue("teammate", "A chore", "").Comment("teammate", "Noted.")
+		}
+		r.pass(10 * time.Minute)
+		calls := r.github.Calls("GET", "*/comments")
+		equal(r, "the pace at first", calls[60].At.Sub(calls[50].At).Round(time.Second), 2*time.Second)
+		equal(r, "the pace past half", calls[120].At.Sub(calls[110].At).Round(time.Second), 20*time.Second)
+	})
+}
+
+func TestARepositoryIsFoundSoonAfterTheTokenMaySeeIt(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		r.github.AddRepo("acme/late", fakehub.Settings{}).OpenIssue("visitor", "Heard", "")
+		r.pass(slowPoll)
+		r.card("Heard")
+	}, "PAGER_GITHUB_REPOS=acme/late")
+}
