@@ -14,7 +14,7 @@ import (
 )
 
 // A draft is the answers so far. It holds the addresses too, so that a token
-// goes to no other server when a setup is resumed without its flags.
+// goes to no other server when a setup is resumed without its flags, or with others.
 type draft struct {
 	TelegramAPI, GitHubAPI, PublicURL string
 
@@ -44,13 +44,18 @@ func (w *wizard) load() (resumed bool, err error) {
 	}
 	w.Code = cmp.Or(w.Code, rand.Text()[:8])
 	w.PublicURL = cmp.Or(w.present.PublicURL, w.PublicURL)
-	if api := w.present.Telegram.APIURL; w.TelegramAPI == "" || api != config.DefaultTelegramAPI {
-		w.TelegramAPI = api
+	if moves(w.TelegramAPI, w.present.Telegram.APIURL, config.DefaultTelegramAPI) {
+		w.TelegramAPI, w.BotToken = w.present.Telegram.APIURL, ""
 	}
-	if api := w.present.GitHub.APIURL; w.GitHubAPI == "" || api != config.DefaultGitHubAPI {
-		w.GitHubAPI = api
+	if moves(w.GitHubAPI, w.present.GitHub.APIURL, config.DefaultGitHubAPI) {
+		w.GitHubAPI, w.GitHubToken, w.App = w.present.GitHub.APIURL, "", github.Registration{}
 	}
 	return resumed, nil
+}
+
+// moves reports whether the given server takes the place of the draft's.
+func moves(drafted, given, byDefault string) bool {
+	return drafted == "" || given != drafted && given != byDefault
 }
 
 func (w *wizard) save() error {

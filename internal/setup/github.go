@@ -81,7 +81,7 @@ func (w *wizard) site() string {
 func (w *wizard) hookURL() string { return (&config.Config{PublicURL: w.PublicURL}).GitHubHookURL() }
 
 func (w *wizard) askGitHubToken(ctx context.Context) error {
-	help := "Make a GitHub token with the repo scope, or a fine-grained one (see docs/install.md):\n" +
+	help := "Make a GitHub token with the repo scope, or a fine-grained one (see docs/github.md):\n" +
 		w.site() + "/settings/tokens/new?scopes=repo&description=pager"
 	return w.askToken(ctx, help, "GitHub token", &w.GitHubToken, w.present.GitHub.Token, func(answer string) (string, error) {
 		token, err := config.ParseToken(answer)

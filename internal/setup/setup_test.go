@@ -105,6 +105,25 @@ func TestAnInterruptedSetupAsksNothingTwice(t *testing.T) {
 	})
 }
 
+func TestADraftsTokenGoesToNoOtherServer(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.throughTelegram()
+		r.answer("GitHub token", githubToken)
+		r.expect("Repositories")
+		r.interrupt()
+		<-r.ended
+
+		other := fakehub.New(r.network.Client())
+		r.network.Handle("other.test", other)
+		r.environ = append(r.environ, "PAGER_GITHUB_API_URL=http://other.test")
+		r.start()
+		r.expect(`GitHub token \(not shown\): $`)
+		r.equal(len(other.Calls("", "")), "0")
+		r.interrupt()
+		<-r.ended
+	})
+}
+
 func TestAGroupIsFollowedWhenItBecomesASupergroup(t *testing.T) {
 	inRig(t, func(r *rig) {
 		r.telegram.AddChat(fakegram.Group(-4001))
