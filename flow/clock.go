@@ -53,7 +53,8 @@ func (e *Engine) keepTime(ctx context.Context) error {
 		added := e.alarm.flowAdded.Swap(false)
 		err := e.insist(ctx, func() error {
 			due, err := e.firstDue()
-			if next = min(next, due); err != nil || due > now() && !added {
+			next = min(next, due)
+			if err != nil || due > now() && !added {
 				return err
 			}
 			return e.db.Update(e.tick)
@@ -162,7 +163,8 @@ func (e *Engine) markOrphansOf(flow string) (err error) {
 	for found := perWrite; found == perWrite && err == nil; {
 		err = e.db.Update(func(tx *store.Tx) (err error) {
 			found, err = e.visit(tx, lines, rest, perWrite, func(r record) error {
-				if rest.From = r.place() + "\x00"; r.Wake != 0 {
+				rest.From = r.place() + "\x00"
+				if r.Wake != 0 {
 					return nil
 				}
 				r.Wake = now().add(orphanWait)

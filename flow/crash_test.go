@@ -31,6 +31,9 @@ type story struct {
 func TestCrashAtEveryCommitChangesNothing(t *testing.T) {
 	t.Run("file", func(t *testing.T) { crashAtEveryCommit(t, test) })
 	t.Run("PostgreSQL", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("it tells the same story again, more slowly")
+		}
 		url := pgtest.Database(t)
 		crashAtEveryCommit(t, func(t *testing.T, fn func(*rig)) {
 			pgtest.Exec(t, url, "DROP TABLE IF EXISTS pager_records, pager_format")

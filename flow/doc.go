@@ -18,6 +18,6 @@
 //	flow.runs      run                 -> record; its indexes are the timers and lines
 //	flow.steps     run, position       -> entry
 //	flow.inputs    run, position       -> an input of a batch that is still open
-//	flow.receipts  run, digest         -> the result of a start or emit inside a step
+//	flow.receipts  run, digest, count  -> the result of a start or emit inside a step
 //	flow.events    name, key, sequence -> data
 package flow

@@ -47,6 +47,7 @@ type Engine struct {
 	working  int
 	turn     int // the next flow to be offered a free seat
 	sequence int64
+	lineage  []string // of the run whose Transact is being called
 }
 
 // A shift is one call of Run.

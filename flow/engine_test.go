@@ -219,3 +219,20 @@ func TestImportsOnlyTheStore(t *testing.T) {
 		}
 	}
 }
+
+func TestFullDiskDoesNotTimeOutTheCodeBetweenSteps(t *testing.T) {
+	test(t, func(r *rig) {
+		f := r.define(spec{Tries: 1, Timeout: time.Minute}, func(ctx context.Context, _ string) error {
+			err := flow.Do(ctx, "fill", func(context.Context) error { r.disk.broken.Store(true); return nil })
+			time.Sleep(time.Second)
+			return errors.Join(err, r.mark(ctx))
+		})
+		r.run()
+		for range 20 { // a select chooses at random
+			run := r.start(f, "a")
+			r.pass(2 * time.Minute)
+			r.disk.broken.Store(false)
+			r.succeeds(run)
+		}
+	})
+}

@@ -3,7 +3,6 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 	"time"
 )
@@ -129,21 +128,6 @@ var (
 	errExited = &marked{error: errors.New("runtime.Goexit was called"), name: NamePanic}
 	errDied   = errors.New("the process ended during this try")
 )
-
-// guard calls code that is not ours, and turns its panic into an error. Calls
-// with no error result, such as Sleep, report misuse by panicking with it.
-func guard(fn func() error) (err error) {
-	defer func() {
-		switch v := recover().(type) {
-		case nil:
-		case *marked:
-			err = v
-		default:
-			err = &marked{error: fmt.Errorf("panic: %v", v), name: NamePanic, stack: string(debug.Stack())}
-		}
-	}()
-	return fn()
-}
 
 // A fault is an error reduced to data, so that no more of its methods are called.
 type fault struct {

@@ -50,6 +50,7 @@ func (ev Event[T]) EmitIn(e *Engine, tx *store.Tx, key string, data T) error {
 	if err := cmp.Or(tx.Writable(), err); err != nil {
 		return err
 	}
+	em.lineage = e.lineage
 	return e.emit(tx, em)
 }
 

@@ -67,9 +67,10 @@ func (p *pass) conclude(res result) exit {
 	if p.ctx.Err() != nil { // whatever it returned may be only the cancellation
 		return p.engine.requeue
 	}
-	p.died = false
+	// A failure leaves a death uncharged: the step that died may be still ahead.
 	switch {
 	case res.fault == nil:
+		p.died = false
 		return func(tx *store.Tx, r record) error {
 			if r.Stopping {
 				return p.engine.end(tx, r, Stopped)

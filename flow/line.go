@@ -135,26 +135,34 @@ func (e *Engine) enqueue(tx *store.Tx, r *record, s stage, wake instant) error {
 // pull lets runs through the gate at the head of a line, for as long as it is
 // open. If it will open at a known time, the first run's timer is set for then.
 func (e *Engine) pull(tx *store.Tx, line string) error {
-	for shut := false; !shut; {
-		found, err := e.visit(tx, lines, store.Prefix(line), 1, func(r record) error {
-			if shut = !r.gated(r.Stage); shut {
-				return nil
-			}
-			opens, err := r.opens(tx, r.Stage)
-			if shut = opens > now(); err != nil || opens == never || shut && opens == r.Wake {
-				return err
-			}
-			if shut {
-				r.Wake = opens
-				return e.save(tx, &r)
-			}
-			return e.letThrough(tx, r)
+	for open := true; open; {
+		found, err := e.visit(tx, lines, store.Prefix(line), 1, func(r record) (err error) {
+			open, err = e.tryGate(tx, r)
+			return err
 		})
 		if err != nil || found == 0 {
 			return err
 		}
 	}
 	return nil
+}
+
+// tryGate lets the first run of a line through if it can, and reports whether it did.
+func (e *Engine) tryGate(tx *store.Tx, r record) (bool, error) {
+	if !r.gated(r.Stage) {
+		return false, nil
+	}
+	opens, err := r.opens(tx, r.Stage)
+	switch {
+	case err != nil:
+		return false, err
+	case opens <= now():
+		return true, e.letThrough(tx, r)
+	case opens == never || opens == r.Wake:
+		return false, nil
+	}
+	r.Wake = opens
+	return false, e.save(tx, &r)
 }
 
 func (e *Engine) letThrough(tx *store.Tx, r record) error {

@@ -53,12 +53,6 @@ type call struct {
 	reply chan<- error
 }
 
-// A result is how a function or a try came back.
-type result struct {
-	value json.RawMessage
-	fault *fault
-}
-
 func newPass(e *Engine, d *definition, r record, first bool) *pass {
 	p := &pass{
 		engine: e, shift: e.shift, flow: d, id: r.id, run: r, first: first,
@@ -165,6 +159,7 @@ func (p *pass) serve(returned <-chan result) (how exit, unwinding bool) {
 			if !p.flush() {
 				return p.engine.requeue, true
 			}
+			p.timer.Reset(timeout) // a wait for the store is not the function's time
 		case r := <-returned:
 			return p.conclude(r), false
 		case <-p.timer.C:
@@ -172,47 +167,5 @@ func (p *pass) serve(returned <-chan result) (how exit, unwinding bool) {
 		case <-p.ctx.Done():
 			return p.engine.requeue, true
 		}
-	}
-}
-
-// launch reports exactly one result, even if fn panics or calls runtime.Goexit.
-func launch(fn func() (json.RawMessage, error)) <-chan result {
-	done := make(chan result, 1) // buffered: the caller may have given up
-	go func() {
-		var res *result
-		defer func() {
-			if res == nil {
-				res = &result{fault: faultOf(errExited)}
-			}
-			done <- *res
-		}()
-		res = new(attempt(fn))
-	}()
-	return done
-}
-
-// attempt calls fn. Reading its error is guarded too, since that may be a nil
-// pointer whose methods panic.
-func attempt(fn func() (json.RawMessage, error)) (res result) {
-	panicked := guard(func() error {
-		value, err := fn()
-		res = result{value, faultOf(err)}
-		return nil
-	})
-	if panicked != nil {
-		res = result{fault: faultOf(panicked)}
-	}
-	return res
-}
-
-// within waits a while for a result, and reports whether it came.
-func within(limit time.Duration, done <-chan result) (result, bool) {
-	timer := time.NewTimer(limit)
-	defer timer.Stop()
-	select {
-	case r := <-done:
-		return r, true
-	case <-timer.C:
-		return result{}, false
 	}
 }

@@ -19,7 +19,11 @@ var seeds = flag.Int("seeds", 12, "how many random histories to try")
 // Whatever the mix of limits, starts, stops and faults: no limit is exceeded, no
 // run is left waiting in a line, and in the end the store is empty again.
 func TestRandomHistoriesKeepTheLimitsAndLeaveNothingBehind(t *testing.T) {
-	for seed := range uint64(*seeds) {
+	histories := uint64(*seeds)
+	if testing.Short() {
+		histories /= 4
+	}
+	for seed := range histories {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			test(t, func(r *rig) {
 				h := &history{rig: r, rand: rand.New(rand.NewPCG(seed, 0)), spaces: map[any]bool{}}

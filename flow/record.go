@@ -76,6 +76,7 @@ type record struct {
 	Deaths   int `json:",omitempty"` // passes that died with the process, not yet charged to a step
 	Attempts int `json:",omitempty"` // failed tries of what failed the run
 	Culprit  int `json:",omitempty"` // position of the step that failed the run
+	Retried  int `json:",omitempty"` // how often it has been retried by hand
 
 	Stopping bool   `json:",omitempty"`
 	Leaving  bool   `json:",omitempty"` // the pass that the stop came upon has yet to leave

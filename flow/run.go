@@ -53,8 +53,8 @@ func (f *Flow[In, Out]) Find(id string) (*Run[Out], error) {
 	return &Run[Out]{ID: id, engine: f.engine}, nil
 }
 
-// Wait waits until the run or ctx ends. It returns the run's result, or a
-// *RunError if the run failed or was stopped.
+// Wait waits until the run or ctx ends, or the store is closed. It returns the
+// run's result, or a *RunError if the run failed or was stopped.
 func (run *Run[Out]) Wait(ctx context.Context) (Out, error) {
 	var zero Out
 	if s := scopeOf(ctx); s.pass != nil && s.try == nil {
@@ -74,27 +74,39 @@ func (run *Run[Out]) output(ctx context.Context) (json.RawMessage, error) {
 			if run.first.output != nil {
 				return run.first.output, nil
 			}
+		case <-run.engine.db.Closed():
 		case <-ctx.Done():
 		}
 	}
-	ended := run.engine.endings.subscribe(run.ID)
-	defer run.engine.endings.cancel(run.ID, ended)
-	r, err := run.engine.view(run.ID)
+	r, err := run.engine.ending(ctx, run.ID)
 	if err != nil {
 		return nil, err
 	}
-	last := &r
-	if !r.State.Ended() {
-		select {
-		case last = <-ended:
-		case <-ctx.Done():
-			return nil, ctx.Err()
+	if r.State != Succeeded {
+		return nil, r.runError()
+	}
+	return r.Output, nil
+}
+
+// ending returns a run once it has ended.
+func (e *Engine) ending(ctx context.Context, id string) (*record, error) {
+	ended := e.endings.subscribe(id)
+	defer e.endings.cancel(id, ended)
+	r, err := e.view(id)
+	if err != nil || r.State.Ended() {
+		return &r, err
+	}
+	select {
+	case last := <-ended:
+		if last.Retried < r.Retried { // late news of a failure that has since been retried
+			return e.ending(ctx, id)
 		}
+		return last, nil
+	case <-e.db.Closed():
+		return nil, store.ErrClosed
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	if last.State != Succeeded {
-		return nil, last.runError()
-	}
-	return last.Output, nil
 }
 
 func (r *record) runError() *RunError {

@@ -46,6 +46,7 @@ func (f *Flow[In, Out]) StartIn(tx *store.Tx, in In) (*Run[Out], error) {
 	if err != nil {
 		return nil, err
 	}
+	s.lineage = f.engine.lineage
 	id, err := f.engine.start(tx, f.def, s)
 	return f.handle(id, f.engine.shortcut(id), err)
 }

@@ -124,7 +124,8 @@ func (p *pass) finish(s *entry, r retries, op operation) exit {
 			return how
 		}
 	}
-	if p.journal.lastLost = nil; s.Failure != nil {
+	p.journal.lastLost = nil
+	if s.Failure != nil {
 		p.journal.lastLost = s
 	}
 	if p.journal.size > MaxState && !p.run.Stopping {

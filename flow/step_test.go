@@ -448,3 +448,56 @@ func TestTransactWritesOnceAndOnlyOnSuccess(t *testing.T) {
 		r.noted("6s 1 2")
 	})
 }
+
+func TestTryThatDiedIsCountedAlsoIfTheNextPassFailsBeforeIt(t *testing.T) {
+	for name, cause := range map[string]error{"retried": errNo, "retried by hand": flow.NoRetry(errNo)} {
+		t.Run(name, func(t *testing.T) {
+			test(t, func(r *rig) {
+				f := r.define(spec{}, func(ctx context.Context, _ string) error { return flow.Do(ctx, "charge", untilCancelled) })
+				r.run()
+				run := r.start(f, "a")
+				r.crash()
+				passes := 0
+				r.define(spec{}, func(ctx context.Context, _ string) error {
+					if passes++; passes == 1 {
+						return cause
+					}
+					return flow.Do(ctx, "charge", func(ctx context.Context) error {
+						r.equal("Repeated", flow.Repeated(ctx), true)
+						return nil
+					})
+				})
+				r.run()
+				if r.inspect(run).Status == flow.Failed {
+					r.check(r.engine.Retry(run.ID))
+				}
+				r.pass(time.Minute)
+				r.equal("status", r.inspect(run).Status, flow.Succeeded)
+			})
+		})
+	}
+}
+
+func TestValueNestedTooDeeplyToStoreFailsItsStep(t *testing.T) {
+	type list struct{ Next *list }
+	test(t, func(r *rig) {
+		f := r.define(spec{}, func(ctx context.Context, in string) error {
+			_, err := flow.Step(ctx, "nest", func(context.Context) (head *list, _ error) {
+				for range map[string]int{"deep": 9900, "unreadable": 10_000, "unwritable": 10_001}[in] {
+					head = &list{head}
+				}
+				return head, nil
+			})
+			return err
+		})
+		r.run()
+		r.succeeds(r.start(f, "deep"))
+		for _, in := range []string{"unreadable", "unwritable"} {
+			run := r.start(f, in)
+			if status := r.inspect(run).Status; status != flow.Failed {
+				r.Fatalf("the %s run is %s", in, status)
+			}
+			r.fails(run, flow.NameNonRetriable, "nested too deeply")
+		}
+	})
+}

@@ -72,7 +72,8 @@ func (e *Engine) stop(tx *store.Tx, r record, reason *Failure) error {
 	if err := e.closeBatch(tx, &r); err != nil {
 		return err
 	}
-	if r.Failure = reason; !r.Rules.OnStop {
+	r.Failure = reason
+	if !r.Rules.OnStop {
 		return e.end(tx, r, Stopped)
 	}
 	r.Stopping, r.Deadline, r.Deaths = true, 0, 0
@@ -110,7 +111,9 @@ func (e *Engine) Retry(id string) error {
 		if err := reopenStep(tx, id, r.Culprit); err != nil {
 			return nil, err
 		}
-		r.Failure, r.Ended, r.Attempts, r.Culprit, r.Deaths, r.Untold = nil, 0, 0, 0, 0, false
+		r.Failure, r.Ended, r.Attempts, r.Culprit, r.Untold = nil, 0, 0, 0, false
+		r.Deaths = min(r.Deaths, 1) // a step may have yet to learn that it died
+		r.Retried++
 		r.forgive()
 		return nil, e.advance(tx, r, stageKey)
 	})

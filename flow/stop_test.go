@@ -333,3 +333,30 @@ func TestRetryByHandGoesOnFromTheFailedStep(t *testing.T) {
 		})
 	}
 }
+
+func TestListenerCannotLoopThroughTransact(t *testing.T) {
+	rows, again := store.NewTable[int]("rows"), flow.NewEvent[string]("again")
+	test(t, func(r *rig) {
+		doom := func(ctx context.Context) error {
+			flow.Sleep(ctx, "nap", time.Minute)
+			return flow.NoRetry(errNo)
+		}
+		f := r.define(spec{On: []flow.Trigger[string]{flow.On(again)}}, func(ctx context.Context, _ string) error { return doom(ctx) })
+		_, err := flow.Define(r.engine, flow.Spec[flow.Write[int]]{Name: "watcher", On: []flow.Trigger[flow.Write[int]]{flow.OnWrite(rows)}},
+			func(ctx context.Context, _ flow.Write[int]) (bool, error) { return false, doom(ctx) })
+		r.check(err)
+		_, err = flow.Define(r.engine, flow.Spec[flow.End]{Name: "listener", On: []flow.Trigger[flow.End]{flow.On(flow.RunFailed())}},
+			func(ctx context.Context, _ flow.End) (bool, error) {
+				return flow.Transact(ctx, "all three", func(tx *store.Tx) (bool, error) {
+					_, err := f.StartIn(tx, "b")
+					return true, errors.Join(err, again.EmitIn(r.engine, tx, "", "c"), rows.Put(tx, "d", 1))
+				})
+			})
+		r.check(err)
+		r.run()
+		r.start(f, "a")
+		r.pass(3 * time.Minute)
+		r.equal("failed runs", len(r.list(flow.Query{Status: flow.Failed})), 4)
+		r.equal("listeners", len(r.list(flow.Query{Flow: "listener"})), 1)
+	})
+}

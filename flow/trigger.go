@@ -69,7 +69,7 @@ func OnWrite[V any](table *store.Table[V], where ...func(Write[V]) bool) Trigger
 	return Trigger[Write[V]]{trigger{watch: func(e *Engine, d *definition, name string) {
 		table.Watch(e.db, name, func(tx *store.Tx, c store.Change[V]) error {
 			w := Write[V]{RowKey(c.Key), c.Old, c.New}
-			s, wanted := start{key: w.Key.runKey()}, true
+			s, wanted := start{key: w.Key.runKey(), lineage: e.lineage}, true
 			flaw := guard(func() (err error) {
 				if wanted = passes(w, where); wanted {
 					s.input, err = encode("the write", w)

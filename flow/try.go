@@ -11,11 +11,12 @@ import (
 // A try is one call of a step's function.
 type try struct {
 	run string
+	// writes is how often it has made each start and emit. Only writes touch it.
+	writes map[[sha256.Size]byte]int64
 
-	mu     sync.Mutex
-	step   entry // a copy; only Progress changes
-	over   bool
-	writes map[[sha256.Size]byte]int64 // how often it has made each start and emit
+	mu   sync.Mutex
+	step entry // a copy; only Progress changes
+	over bool
 }
 
 // step makes the next try of a step, if that is due.

@@ -3,9 +3,9 @@ package flow
 import (
 	"bytes"
 	"encoding/json"
-	"math"
+	"reflect"
+	"slices"
 	"sync"
-	"time"
 	"unicode/utf8"
 )
 
@@ -25,7 +25,20 @@ func encode[T any](what string, v T) (json.RawMessage, error) {
 	if len(data) > MaxValue {
 		return nil, final(NameOutputTooLarge, "%s has %d bytes, over the limit of %d: store it elsewhere and pass a reference", what, len(data), MaxValue)
 	}
+	if tooDeep(data) {
+		return nil, misuse("%s is nested too deeply to be stored as JSON: use a flatter type", what)
+	}
 	return data, nil
+}
+
+// tooDeep reports whether a value could not be read back from inside a record.
+// Package json writes any depth, but reads only 10,000 levels.
+func tooDeep(data []byte) bool {
+	const readable, wrappers = 10_000, 8
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= readable-wrappers {
+		return false
+	}
+	return !json.Valid(slices.Concat(bytes.Repeat([]byte("["), wrappers), data, bytes.Repeat([]byte("]"), wrappers)))
 }
 
 // decode gives a number inside an interface as a json.Number, which keeps all
@@ -35,7 +48,7 @@ func decode[T any](what string, data json.RawMessage) (T, error) {
 	d := decoders.Get().(*decoder)
 	d.source.Reset(data)
 	if err := d.Decode(&v); err != nil {
-		return zero, misuse("%s does not fit the type %T, so use a type that reads what was stored: %w", what, v, err)
+		return zero, misuse("%s does not fit the type %v, so use a type that reads what was stored: %w", what, reflect.TypeFor[T](), err)
 	}
 	if len(data) <= 64<<10 { // or the pool would hold on to its buffer
 		decoders.Put(d)
@@ -68,23 +81,4 @@ func checkKey(key string) error {
 		return misuse("a key must be at most %d bytes of UTF-8, not %.40q (%d bytes)", MaxKey, key, len(key))
 	}
 	return nil
-}
-
-// An instant is a time as stored: nanoseconds since 1970, or 0 for none.
-type instant int64
-
-const never = instant(math.MaxInt64)
-
-func now() instant { return instant(time.Now().UnixNano()) }
-
-// instantOf saturates, so that a time centuries away stays far away.
-func instantOf(t time.Time) instant { return instant(t.Sub(time.Unix(0, 0))) }
-
-func (i instant) add(d time.Duration) instant { return instantOf(time.Unix(0, int64(i)).Add(d)) }
-
-func (i instant) time() time.Time {
-	if i == 0 {
-		return time.Time{}
-	}
-	return time.Unix(0, int64(i)).UTC()
 }

@@ -24,7 +24,7 @@ func TestFileConforms(t *testing.T) {
 	})
 }
 
-func backupOf(t *testing.T, value string, keys ...string) []byte {
+func backupOf(t testing.TB, value string, keys ...string) []byte {
 	db := open(t, tempPath(t))
 	for _, key := range keys {
 		check(t, put(db, key, value))

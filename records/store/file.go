@@ -105,17 +105,6 @@ func initialize(path string) error {
 	return errors.Join(err, db.Close())
 }
 
-func syncDir(path string) error {
-	if runtime.GOOS == "windows" { // which cannot sync a directory
-		return nil
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
-}
-
 // examine opens the file read-only, since bbolt would write to one that is empty
 // or belongs to another program.
 func examine(path string) (err error) {

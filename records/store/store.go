@@ -74,6 +74,9 @@ func New(backend Backend) *DB {
 // may be called more than once.
 func (db *DB) Close() error { return db.close() }
 
+// Closed returns a channel that is closed once Close has let the last write finish.
+func (db *DB) Closed() <-chan struct{} { return db.stopped }
+
 // View calls fn with a snapshot of the latest commit. Keep it short, and never
 // begin another transaction inside it: a file that must grow waits for readers.
 func (db *DB) View(fn func(*Tx) error) error {

@@ -18,7 +18,8 @@ type PanicError struct {
 
 func (e *PanicError) Error() string { return fmt.Sprintf("panic in a transaction: %v", e.Value) }
 
-var errExited = errors.New("runtime.Goexit in a transaction")
+// ErrExited is returned by Update for a function that called runtime.Goexit.
+var ErrExited = errors.New("runtime.Goexit in a transaction")
 
 // A request is one call of Update.
 type request struct {
@@ -99,7 +100,7 @@ func (db *DB) begin() *batch {
 // call runs one function, and takes back its writes unless it returns nil.
 func (b *batch) call(db *DB, req *request) {
 	req.tx = Tx{db: db, snapshot: b.backend, overlay: &b.overlay}
-	req.err = errExited
+	req.err = ErrExited
 	defer func() {
 		if v := recover(); v != nil {
 			req.err = &PanicError{Value: v, Stack: debug.Stack()}
