@@ -111,6 +111,9 @@ func TestStandbyTakesOverFromAKilledLeader(t *testing.T) {
 }
 
 func TestFrozenLeaderIsReplacedAndWritesNothingWhenItWakes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for the server to give up on the leader")
+	}
 	t.Parallel()
 	p := newPair(t)
 	p.failOver(func() { p.must(p.leader.Process.Signal(syscall.SIGSTOP)) })
@@ -165,6 +168,9 @@ func TestDeposedLeaderMakesNoOutsideCall(t *testing.T) {
 }
 
 func TestPagerRidesOutARestartOfPostgreSQL(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it creates and restarts a server of its own")
+	}
 	t.Parallel()
 	database := pgtest.OwnServer(t)
 	s := newSite(t, "PAGER_DATABASE="+database.URL, noPolling, redeliverSoon)
