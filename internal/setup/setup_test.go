@@ -111,7 +111,7 @@ func TestADraftsTokenGoesToNoOtherServer(t *testing.T) {
 		r.answer("GitHub token", githubToken)
 		r.expect("Repositories")
 		r.interrupt()
-		<-r.ended
+		r.equal(<-r.ended, setup.ErrInterrupted.Error())
 
 		other := fakehub.New(r.network.Client())
 		r.network.Handle("other.test", other)
@@ -120,7 +120,7 @@ func TestADraftsTokenGoesToNoOtherServer(t *testing.T) {
 		r.expect(`GitHub token \(not shown\): $`)
 		r.equal(len(other.Calls("", "")), "0")
 		r.interrupt()
-		<-r.ended
+		r.equal(<-r.ended, setup.ErrInterrupted.Error())
 	})
 }
 
