@@ -26,6 +26,7 @@ func (d Delivery) DeletesRepo() bool { return d.Event == "repository.deleted" }
 type payload struct {
 	Action       string     `json:"action"`
 	Repository   repository `json:"repository"`
+	Reason       string     `json:"reason"` // for leaving a merge queue
 	Organization user       `json:"organization"`
 	Sender       user       `json:"sender"`
 	Changes      struct {
@@ -63,10 +64,12 @@ type event struct {
 	signals func(p *payload) []item.Signal
 }
 
-func events() []event {
+var events = usedEvents()
+
+func usedEvents() []event {
 	thread := []string{"opened", "closed", "reopened", "edited", "labeled", "unlabeled", "assigned", "unassigned"}
-	pull := []string{"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed"}
-	comment := []string{"created", "edited"}
+	pull := []string{"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed", "dequeued"}
+	comment := []string{"created", "edited", "deleted"}
 	gone := []string{"deleted", "transferred"}
 	return []event{
 		{"issues", slices.Concat(thread, gone), (*payload).threadChange},
@@ -89,7 +92,7 @@ func events() []event {
 }
 
 func findEvent(name, action string) (event, bool) {
-	for _, e := range events() {
+	for _, e := range events {
 		if e.name == name {
 			return e, slices.Contains(e.actions, action)
 		}

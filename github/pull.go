@@ -52,10 +52,7 @@ func (p *payload) pullChange() []item.Signal {
 	if p.Changes.Title != nil {
 		// A bot moves its pull request on to a newer version by changing the title.
 		if before := p.Pull.bump(p.Repository.repo(), p.Changes.Title.From, p.seq()); before.ID() != now.ID() {
-			for key, b := range before.Dependency.Bumps {
-				b.Ended, b.Seq = item.Moved, item.SeqEnd
-				before.Dependency.Bumps[key] = b
-			}
+			before.Dependency = before.Dependency.Leaving()
 			signals = append(signals, before)
 		}
 	}
@@ -67,11 +64,9 @@ func (p *payload) pullReview() []item.Signal {
 		return nil
 	}
 	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
-	if p.Action == "submitted" {
-		s.Deed = p.Review.deed(p.Review.verdict(), p.Review.Submitted)
-		if s.Deed.Verb == item.Reviewed && s.Deed.Text == "" {
-			s.Deed.Seq = item.SeqChange // it only wraps inline comments, which say more
-		}
+	s.Deed = p.Review.deed(p.Review.verdict(), p.Review.Submitted)
+	if s.Deed.Verb == item.Reviewed && s.Deed.Text == "" {
+		s.Deed.Seq = item.SeqChange // it only wraps inline comments, which say more
 	}
 	return []item.Signal{s}
 }
@@ -83,6 +78,8 @@ func (c comment) verdict() item.Verb {
 		return item.Approved
 	case "changes_requested":
 		return item.WantedChanges
+	case "dismissed":
+		return item.TookBack
 	default:
 		return item.Reviewed
 	}

@@ -114,9 +114,10 @@ func (c *Client) reviews(ctx context.Context, repo item.Repo, number int) (map[s
 	all, err := list[comment](ctx, c, in(repo, "/pulls/%d/reviews", number))
 	standing := map[string]comment{}
 	for _, review := range all {
-		if review.verdict() != item.Reviewed {
+		switch review.verdict() {
+		case item.Approved, item.WantedChanges:
 			standing[review.User.Login] = review
-		} else if review.State == "DISMISSED" {
+		case item.TookBack:
 			delete(standing, review.User.Login)
 		}
 	}

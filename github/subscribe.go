@@ -11,7 +11,7 @@ import (
 // Events returns the webhook events that pager uses, of those that an App or else
 // a plain hook can have.
 func Events(app bool) (names []string) {
-	for _, e := range events() {
+	for _, e := range events {
 		if app || e.name != "deployment_review" {
 			names = append(names, e.name)
 		}

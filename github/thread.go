@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pager/pager/item"
 )
@@ -130,6 +131,11 @@ func (p *payload) threadChange() []item.Signal {
 		deed.Verb, deed.By = item.Readied, page.Author // whoever marks it, it is the author's work that waits
 	case "synchronize":
 		deed.Verb = item.Pushed
+	case "dequeued":
+		if strings.Contains(strings.ToUpper(p.Reason), "MERGE") && !strings.Contains(strings.ToUpper(p.Reason), "CONFLICT") {
+			return []item.Signal{s} // it left the queue by being merged
+		}
+		deed.Verb = item.Dequeued
 	case "closed", "answered":
 		deed.Verb = cmp.Or(page.Ended, item.Closed)
 	case "deleted":
@@ -184,9 +190,13 @@ func (p *payload) threadComment() []item.Signal {
 	c := p.Comment
 	s := t.signal(kind, p.Repository.repo(), item.SeqChange)
 	s.Deed = c.deed(item.Commented, c.Created)
-	if p.Action == "edited" {
+	switch p.Action {
+	case "edited":
 		s.Deed = c.deed(item.Mentioned, c.Updated)
-		s.Deed.Mentions = p.addedMentions(c.Body)
+		s.Deed.Mentions, s.Deed.Edited = p.addedMentions(c.Body), c.Updated.Time
+	case "deleted":
+		s.Deed = c.deed(item.Mentioned, c.Updated)
+		s.Deed.Mentions, s.Deed.Text, s.Deed.Edited = nil, "_(deleted)_", c.Updated.Add(time.Second)
 	}
 	if p.Issue == nil {
 		s.Deed.Root = cmp.Or(c.InReplyTo, c.Parent, c.ID)
@@ -201,6 +211,12 @@ func (c comment) deed(verb item.Verb, at moment) *item.Deed {
 			Verb:  verb, By: c.User.actor(c.Association), Text: excerpt(c.Body), URL: c.URL, Node: c.Node,
 		},
 		Mentions: mentions(c.Body),
+	}
+	if c.Updated.After(c.Created.Time) {
+		deed.Edited = c.Updated.Time
+	}
+	if verb == item.TookBack {
+		deed.Seq++ // it outranks that review, and no later one
 	}
 	if author := onBehalf.FindStringSubmatch(c.Body); author != nil {
 		deed.For = author[1]

@@ -55,10 +55,10 @@ func (it Item) Result(now time.Time) *Outcome {
 
 // spent reports whether the button has just done its work, which a second press
 // must not repeat before GitHub's webhook tells of it. Several people may
-// approve, and more pull requests may turn green.
+// approve, more pull requests may turn green, and a queue may drop one untold.
 func (o *Outcome) spent(offer Offer) bool {
 	return o != nil && o.OK && o.Button == offer.Button && o.Seal == offer.Seal() &&
-		o.Button != Approve && o.Button != MergeGreen
+		o.Button != Approve && o.Button != MergeGreen && o.Button != Merge
 }
 
 // Advance returns the item with the action's progress noted.

@@ -3,6 +3,7 @@ package item
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Verb is something done in a thread, spelled to follow the doer's name.
@@ -18,6 +19,8 @@ const (
 	Reviewed       Verb = "reviewed it"
 	Approved       Verb = "approved"
 	WantedChanges  Verb = "asked for changes"
+	TookBack       Verb = "had a review dismissed"
+	Dequeued       Verb = "dropped it from the merge queue"
 	Mentioned      Verb = "mentioned"
 	Assigned       Verb = "assigned"
 	AskedForReview Verb = "asked for a review from"
@@ -27,6 +30,7 @@ const (
 	Answered Verb = "answered"
 	Deleted  Verb = "deleted"
 	Moved    Verb = "moved"
+	Left     Verb = "no longer watched"
 )
 
 // A Word is one thing that someone said or did in a thread.
@@ -45,10 +49,11 @@ type Word struct {
 // A Deed is a word as GitHub tells it, before it is known whom it concerns.
 type Deed struct {
 	Word
-	Mentions  []string // the logins and org/slug teams that its text mentions
-	Target    string   // who was assigned or asked for a review
-	Withdrawn bool     // the assignment or request was taken back
-	For       string   // whom its text names as its true author; see [Deed.Credited]
+	Mentions  []string  // the logins and org/slug teams that its text mentions
+	Target    string    // who was assigned or asked for a review
+	Withdrawn bool      // the assignment or request was taken back
+	Edited    time.Time // when the comment was last changed, if it has been
+	For       string    // whom its text names as its true author; see [Deed.Credited]
 }
 
 // Credited returns the deed as its true author's, if it was posted for someone by
@@ -88,7 +93,19 @@ func (d Deed) facts(in Thread, repo Repo, team Team) *Thread {
 	d.By.Insider = d.By.Insider || ours
 
 	t := &Thread{Asks: d.asks(in.Page, repo, team)}
+	if !d.Edited.IsZero() {
+		t.Edits = map[int64]Word{d.Seq: {Stamp: Stamp{At: d.Edited}, Text: d.Text}}
+	}
 	switch d.Verb {
+	case Dequeued:
+		t.Dequeued = d.Stamp
+		return t
+	case Approved, WantedChanges, TookBack:
+		if d.By.Insider && !d.By.Bot {
+			t.Review = Word{Stamp: d.Stamp, Verb: d.Verb}
+		} else if d.Verb == TookBack {
+			return t
+		}
 	case Closed, Merged, Answered, Deleted, Moved:
 		t.End = d.Word
 		return t

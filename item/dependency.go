@@ -13,7 +13,9 @@ import (
 // has proposed it.
 type Dependency struct {
 	// Group is shared by the pull requests that belong on one card.
-	Group string          `json:"group"`
+	Group string `json:"group"`
+	// Apart tells from each other the cards of a group that rules treat differently.
+	Apart string          `json:"apart,omitempty"`
 	Bumps map[string]Bump `json:"bumps"` // by [Bump.Key]
 }
 
@@ -36,10 +38,23 @@ const listedBumps = 15
 // Key tells the pull request from the update's others.
 func (b Bump) Key() string { return fmt.Sprintf("%d#%d", b.Repo.ID, b.Number) }
 
-func (d Dependency) key(Repo) string { return strings.ToLower(d.Group) }
+func (d Dependency) key(Repo) string { return strings.ToLower(d.Group) + "\x00" + d.Apart }
+
+// Anchor is shared by all the cards of the update's group.
+func (d Dependency) Anchor() string { return string(newID(KindDependency, strings.ToLower(d.Group))) }
+
+// Leaving returns the signal's update with its open pull requests moved to another card.
+func (d Dependency) Leaving() *Dependency {
+	d.Bumps = maps.Clone(d.Bumps)
+	for _, b := range d.Open() {
+		b.Ended, b.Seq = Moved, max(b.Seq, SeqEnd)
+		d.Bumps[b.Key()] = b
+	}
+	return &d
+}
 
 func (d Dependency) merge(o Dependency) Dependency {
-	return Dependency{Group: max(d.Group, o.Group), Bumps: mergeMaps(d.Bumps, o.Bumps, latest)}
+	return Dependency{Group: max(d.Group, o.Group), Apart: d.Apart, Bumps: mergeMaps(d.Bumps, o.Bumps, latest)}
 }
 
 func (d Dependency) contradicts(o Dependency) bool {

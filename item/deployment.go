@@ -11,6 +11,7 @@ type Deployment struct {
 	Branch      string `json:"branch"`
 	Run         Run    `json:"run"`
 	Wait        Review `json:"wait,omitzero"`
+	Request     Review `json:"request,omitzero"` // the newest wait that was certain
 	End         Review `json:"end,omitzero"`
 	Decision    Review `json:"decision,omitzero"` // the newest end that was somebody's
 }
@@ -60,17 +61,22 @@ func (d Deployment) merge(o Deployment) Deployment {
 		Branch:      max(d.Branch, o.Branch),
 		Run:         newerRun(d.Run, o.Run),
 		Wait:        latest(d.Wait, o.Wait),
+		Request:     latest(certain(d.Request, d.Wait), certain(o.Request, o.Wait)),
 		End:         latest(d.End, o.End),
-		Decision:    latest(d.decision(), o.decision()),
+		Decision:    latest(certain(d.Decision, d.End), certain(o.Decision, o.End)),
 	}
 }
 
-func (d Deployment) decision() Review {
-	if d.End.Certain {
-		return latest(d.Decision, d.End)
+// certain returns the newer of two reviews, unless the second is in doubt.
+func certain(known, r Review) Review {
+	if r.Certain {
+		return latest(known, r)
 	}
-	return d.Decision
+	return known
 }
+
+// inDoubt reports whether the present wait may be a mere timer.
+func (d Deployment) inDoubt() bool { return !d.Request.second().after(d.End.second()) }
 
 // Decided returns the decision on the newest wait, if it is known.
 func (d Deployment) Decided() (Review, bool) {
@@ -94,7 +100,7 @@ func (d Deployment) need(_ Item, now time.Time) Need {
 		return Need{Over: true, Reason: "its run has ended"}
 	case !d.Waits():
 		return Need{Over: true, Reason: "it is not waiting for a review"}
-	case !d.Wait.Certain && due.After(now):
+	case d.inDoubt() && due.After(now):
 		return Need{Reason: "it may only be waiting for a timer", Next: Wake{due, StepLater}}
 	}
 	return Need{

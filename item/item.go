@@ -76,10 +76,14 @@ func (it Item) Where() string {
 
 // Confidential reports whether the item must stay out of a public chat.
 func (it Item) Confidential() bool {
-	if it.Dependency != nil {
+	switch {
+	case it.Dependency != nil:
 		return slices.ContainsFunc(it.Dependency.All(), func(b Bump) bool { return b.Repo.Private })
+	case it.Storm != nil: // see [Storm.Public] for one that is so in part
+		return len(it.Storm.Piles) > 0 && len(it.Storm.Public().Piles) == 0
+	default:
+		return it.Repo.Private || it.Kind == KindAlerts || it.Kind == KindAdvisory
 	}
-	return it.Repo.Private || it.Kind == KindAlerts || it.Kind == KindAdvisory
 }
 
 // Status is where an item stands, once people's presses are taken into account.

@@ -43,11 +43,15 @@ func (it Item) JobEnded() Item {
 // Drafted returns the item with a job's draft on its card, for anyone to post. It
 // does not take the place of something that a person is in the middle of.
 func (it Item) Drafted(text string, opts Options, now time.Time) (Item, error) {
-	it = it.JobEnded()
-	if p := it.Prompt; p != nil && p.Button == Post && p.By.ID != 0 {
-		return it, ErrBusy
+	job := it.Action
+	if job == nil && it.Outcome != nil {
+		job = &it.Outcome.Action
 	}
-	return it.Compose(User{}, text, opts, now)
+	it, err := it.JobEnded().Compose(User{}, text, opts, now)
+	if err == nil && job != nil && job.Button == Draft {
+		it.Prompt.Root = job.Root
+	}
+	return it, err
 }
 
 // ErrNotProposable is returned for a proposal that no button could carry out.

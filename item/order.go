@@ -98,6 +98,14 @@ func mergeMaps[K comparable, V any](a, b map[K]V, merge func(V, V) V) map[K]V {
 	return union
 }
 
+// keepNewest drops all but the n greatest ids from m.
+func keepNewest[V any](m map[int64]V, n int) map[int64]V {
+	for len(m) > n {
+		delete(m, slices.Min(slices.Collect(maps.Keys(m))))
+	}
+	return m
+}
+
 // last returns the last n elements of s.
 func last[T any](s []T, n int) []T { return s[max(0, len(s)-n):] }
 

@@ -55,9 +55,10 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 	case b == Confirm || b == Post:
 		start(Action{Button: prompt.Button, Seal: prompt.Seal, Choice: prompt.Choice, Text: prompt.Text, Root: prompt.Root})
 	case b == Rerun || b.IsJob():
-		start(Action{Button: b, Seal: p.Seal})
+		start(Action{Button: b, Seal: p.Seal, Root: it.replyRoot()})
 	case b == Later && offer.Choice != "":
 		it.Aside = &Aside{Mark: mark, Button: b, Until: Delay(offer.Choice).From(now)}
+		it.Report = it.Report.keptFrom(it.Aside.Until)
 	case b == Ignore || b == Done:
 		it.Aside = &Aside{Mark: mark, Button: b}
 	case b == Undo:
@@ -67,7 +68,7 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 	case b == Ack:
 		it.Ack = &mark
 	case b == Later || b.Acts():
-		it.Prompt = &Prompt{Button: b, Seal: Offer{pin: offer.pin}.Seal(), By: p.By, Choice: offer.Choice}
+		it.Prompt = &Prompt{Button: b, Seal: Offer{pin: offer.pin}.Seal(), By: p.By, Choice: offer.Choice, Root: it.replyRoot()}
 	}
 	return it, offer, nil
 }
@@ -83,7 +84,7 @@ func (it Item) match(p Press, opts Options, now time.Time) (Offer, error) {
 		return Offer{}, ErrBusy
 	case asking && p.Button == it.Prompt.Button && p.Seal == it.Prompt.Seal:
 		return Offer{}, ErrNotOffered // pressed twice
-	case it.Prompt != nil && !asking, slices.ContainsFunc(offers, func(o Offer) bool { return o.Button == p.Button }):
+	case it.Prompt != nil && !asking, p.Button == Confirm, slices.ContainsFunc(offers, func(o Offer) bool { return o.Button == p.Button }):
 		return Offer{}, ErrChanged
 	default:
 		return Offer{}, ErrNotOffered

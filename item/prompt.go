@@ -1,10 +1,8 @@
 package item
 
 import (
-	"errors"
 	"fmt"
 	"time"
-	"unicode/utf8"
 )
 
 // A Prompt is a question on a card: which choice, what text, or "are you sure?".
@@ -19,14 +17,19 @@ type Prompt struct {
 	Proposed time.Time `json:"proposed,omitzero"`
 }
 
-// MaxComment is the longest comment, in characters, that a card shows whole.
-// Nothing is posted that was not shown.
-const MaxComment = 3000
-
 // Asking returns the question that the card puts, or nil.
 func (it Item) Asking(opts Options, now time.Time) *Prompt {
 	prompt, _ := it.prompted(opts, now)
 	return prompt
+}
+
+// WithoutVoidPrompt returns the item without a question that no longer applies,
+// so that it cannot come back to life when the item does.
+func (it Item) WithoutVoidPrompt(opts Options, now time.Time) Item {
+	if it.Prompt != nil && it.Prompt.Button != Post && it.Asking(opts, now) == nil {
+		it.Prompt = nil
+	}
+	return it
 }
 
 // prompted returns the prompt and the button that asked. A prompt is void once
@@ -61,43 +64,4 @@ func (p Prompt) offers(asked Offer) []Offer {
 		offers = append(offers, Offer{Button: p.Button, Choice: choice, pin: asked.pin})
 	}
 	return offers
-}
-
-// The reasons for which a comment is not taken.
-var (
-	ErrNoComments = errors.New("this item takes no comments")
-	ErrReadOnly   = errors.New("pager is read-only")
-	ErrBusy       = errors.New("an action is under way")
-	ErrTooLong    = fmt.Errorf("a comment can have %d characters at most", MaxComment)
-)
-
-// Compose returns the item with a comment on its card, to be posted or cancelled.
-func (it Item) Compose(by User, text string, opts Options, now time.Time) (Item, error) {
-	switch {
-	case it.Thread == nil:
-		return it, ErrNoComments
-	case opts.ReadOnly:
-		return it, ErrReadOnly
-	case it.Working(now) != nil:
-		return it, ErrBusy
-	case utf8.RuneCountInString(text) > MaxComment:
-		return it, ErrTooLong
-	}
-	it.Prompt, it.Outcome = &Prompt{Button: Post, By: by, Text: text, Root: it.Thread.Quoted(it.Verdict).Root}, nil
-	return it, nil
-}
-
-// Quoted returns the newest word that waits for an answer, which the card quotes
-// and a comment replies to. It is the zero Word if none does.
-func (t Thread) Quoted(v Verdict) Word {
-	word, waits := t.Calling(v)
-	if !waits {
-		word = Word{}
-	}
-	for _, ask := range t.Waiting() {
-		if ask.after(word.Stamp) && ask.Text != "" {
-			word = ask.Word
-		}
-	}
-	return word
 }

@@ -2,8 +2,8 @@ package item
 
 import (
 	"fmt"
-	"maps"
 	"slices"
+	"time"
 )
 
 // Pull is the part of a [Thread] that only pull requests have. Each piece has
@@ -13,6 +13,9 @@ type Pull struct {
 	Size   Size              `json:"size,omitzero"`
 	Checks Checks            `json:"checks,omitzero"`
 	Runs   map[int64]ForkRun `json:"runs,omitempty"` // by run id
+
+	Review   Word  `json:"review,omitzero"`   // a maintainer's newest approval or objection, or its dismissal
+	Dequeued Stamp `json:"dequeued,omitzero"` // when the merge queue last dropped it
 }
 
 // Code is what a pull request would merge, and where.
@@ -64,11 +67,11 @@ func (r ForkRun) rank() Rank {
 const keptForkRuns = 100
 
 func (p Pull) merge(o Pull) Pull {
-	runs := mergeMaps(p.Runs, o.Runs, latest)
-	for len(runs) > keptForkRuns {
-		delete(runs, slices.Min(slices.Collect(maps.Keys(runs))))
+	return Pull{
+		Code: latest(p.Code, o.Code), Size: latest(p.Size, o.Size), Checks: latest(p.Checks, o.Checks),
+		Runs:   keepNewest(mergeMaps(p.Runs, o.Runs, latest), keptForkRuns),
+		Review: latest(p.Review, o.Review), Dequeued: latest(p.Dequeued, o.Dequeued),
 	}
-	return Pull{Code: latest(p.Code, o.Code), Size: latest(p.Size, o.Size), Checks: latest(p.Checks, o.Checks), Runs: runs}
 }
 
 // HeadChecks returns the checks, if they are known for the present head.
@@ -93,10 +96,17 @@ func (t Thread) IsRelease() bool {
 	return t.Code.Head != "" && t.Page.Ended == "" && Matches([]string{"autorelease: pending"}, t.Page.Labels...)
 }
 
-// ReadyToMerge reports whether a maintainer's last word was an approval, which
-// leaves Merge to be pressed.
+// ReadyToMerge reports whether a maintainer has approved since the last push,
+// which leaves Merge to be pressed.
 func (t Thread) ReadyToMerge() bool {
-	return t.Answer.Verb == Approved && t.Page.Ended == "" && !t.Page.Draft
+	return t.Review.Verb == Approved && t.Review.after(t.Offered.Stamp) && t.Page.Ended == "" && !t.Page.Draft
+}
+
+// DroppedFromQueue reports whether the last press of Merge put the pull request
+// in a merge queue that has since thrown it out.
+func (it Item) DroppedFromQueue() bool {
+	o := it.Outcome
+	return o != nil && o.OK && o.Button == Merge && it.Thread.Page.Ended == "" && !it.Thread.Dequeued.At.Before(o.At.Truncate(time.Second))
 }
 
 func (t Thread) pullDeeds() []Offer {

@@ -66,7 +66,7 @@ type Report struct {
 	Name  string    `json:"name"` // tells it from the others
 	Title string    `json:"title"`
 	Text  string    `json:"text"`
-	At    time.Time `json:"at"`
+	At    time.Time `json:"at"` // when its week began
 }
 
 // Signal returns the signal that makes a report.
@@ -78,11 +78,18 @@ func (r Report) summary(Repo) Summary { return Summary{Title: cmp.Or(r.Title, "R
 func (Report) traits() Traits         { return Traits{} }
 func (Report) deeds(Item) []Offer     { return nil }
 
-func (r Report) need(it Item, now time.Time) Need {
-	end := r.At.Add(7 * day)
-	if it.Aside != nil && it.Aside.Until.After(r.At) {
-		end = it.Aside.Until.Add(7 * day) // one that was put off does come back
+// keptFrom returns the report, if there is one, with its week starting anew.
+func (r *Report) keptFrom(at time.Time) *Report {
+	if r == nil {
+		return nil
 	}
+	kept := *r
+	kept.At = at.UTC()
+	return &kept
+}
+
+func (r Report) need(_ Item, now time.Time) Need {
+	end := r.At.Add(7 * day)
 	if !end.After(now) {
 		return Need{Over: true, Reason: "it is over a week old"}
 	}

@@ -14,14 +14,16 @@ type Storm struct {
 	Chat  int64     `json:"chat,omitempty"`
 	Since time.Time `json:"since"` // when the oldest of the present piles began
 	Grown time.Time `json:"grown"` // when an item was last added
-	Piles []Pile    `json:"piles"` // the largest first
+	Piles []Pile    `json:"piles"` // the confidential last, and otherwise the largest first
 }
 
 // A Pile is the folded items of one repository and kind.
 type Pile struct {
-	Repo  string `json:"repo"`
-	Kind  Kind   `json:"kind"`
-	Count int    `json:"count"`
+	Repo         string `json:"repo"`
+	Kind         Kind   `json:"kind"`
+	Count        int    `json:"count"`
+	Silent       int    `json:"silent,omitempty"` // how many of them make no sound
+	Confidential bool   `json:"confidential,omitempty"`
 }
 
 // ListedPiles is how many piles the summary shows, each with a button.
@@ -41,17 +43,26 @@ func (s Storm) Add(change Pile, now time.Time) *Storm {
 	if len(s.Piles) == 0 {
 		s.Since = now
 	}
-	if change.Count > 0 {
+	if change.Count > change.Silent {
 		s.Grown = now
 	}
 	s.Piles = slices.Clone(s.Piles)
 	if i := slices.IndexFunc(s.Piles, func(p Pile) bool { return p.Key() == change.Key() }); i >= 0 {
-		s.Piles[i].Count += change.Count
+		p := &s.Piles[i]
+		p.Count, p.Silent, p.Confidential = p.Count+change.Count, p.Silent+change.Silent, p.Confidential || change.Confidential
 	} else {
 		s.Piles = append(s.Piles, change)
 	}
 	s.Piles = slices.DeleteFunc(s.Piles, func(p Pile) bool { return p.Count <= 0 })
 	slices.SortFunc(s.Piles, func(a, b Pile) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Key(), b.Key())) })
+	public := s.Public().Piles
+	s.Piles = append(public, slices.DeleteFunc(s.Piles, func(p Pile) bool { return !p.Confidential })...)
+	return &s
+}
+
+// Public returns the storm without what a public chat must not be told of.
+func (s Storm) Public() *Storm {
+	s.Piles = slices.DeleteFunc(slices.Clone(s.Piles), func(p Pile) bool { return p.Confidential })
 	return &s
 }
 
@@ -75,6 +86,7 @@ func (s Storm) need(_ Item, now time.Time) Need {
 	days := now.Sub(s.Since) / day
 	return Need{
 		Open: true, Reason: "items are waiting without a card",
+		Silent: !slices.ContainsFunc(s.Piles, func(p Pile) bool { return p.Count > p.Silent }),
 		Next:   Wake{s.Since.Add((days + 1) * day), StepLater},
 		newest: Stamp{At: s.Grown}.rank(), newestNews: Call,
 		parts: []part{{fmt.Sprint(s.Since.Unix(), " day ", int(days)), Alarm}},

@@ -21,6 +21,7 @@ type Thread struct {
 
 	Asks  map[string]Ask   `json:"asks,omitempty"`  // by whom it addresses and how
 	Spoke map[string]Stamp `json:"spoke,omitempty"` // each person's newest word, by lower-case login
+	Edits map[int64]Word   `json:"edits,omitempty"` // the present text of the newest comments that were changed, by id
 }
 
 // A Page is the top of a thread as it was at one time.
@@ -37,6 +38,9 @@ type Page struct {
 	Ended   Verb      `json:"ended,omitempty"` // how it ended; empty while it is open
 	EndedAt time.Time `json:"ended_at,omitzero"`
 }
+
+// keptEdits bounds [Thread.Edits]. A card quotes only the newest words.
+const keptEdits = 5
 
 // ThreadID returns the id of an issue, pull request or discussion.
 func ThreadID(kind Kind, repo int64, number int) ID {
@@ -56,6 +60,7 @@ func (t Thread) merge(o Thread) Thread {
 		End:     latest(t.End, o.End),
 		Asks:    mergeMaps(t.Asks, o.Asks, latest),
 		Spoke:   mergeMaps(t.Spoke, o.Spoke, latest),
+		Edits:   keepNewest(mergeMaps(t.Edits, o.Edits, latest), keptEdits),
 	}
 }
 
@@ -99,13 +104,31 @@ func (t Thread) Waiting() []Ask {
 	return waiting
 }
 
+// Quoted returns the newest word that waits for an answer, which the card quotes
+// and a comment replies to. It is the zero Word if none does.
+func (t Thread) Quoted(v Verdict) Word {
+	word, waits := t.Calling(v)
+	if !waits {
+		word = Word{}
+	}
+	for _, ask := range t.Waiting() {
+		if ask.after(word.Stamp) && ask.Text != "" {
+			word = ask.Word
+		}
+	}
+	if edit, ok := t.Edits[word.Seq]; ok {
+		word.Text = edit.Text
+	}
+	return word
+}
+
 // stands reports whether a word outlives the thread's end: only a remark that
 // was made afterwards does, such as "this still happens".
 func (t Thread) stands(w Word) bool {
 	switch t.Page.Ended {
 	case "":
 		return true
-	case Deleted, Moved:
+	case Deleted, Moved, Left:
 		return false
 	default:
 		return (w.Verb == Commented || w.Verb == Mentioned) && w.At.After(t.Page.EndedAt)
@@ -119,6 +142,10 @@ func (t Thread) need(it Item, _ time.Time) Need {
 
 	if t.ReadyToMerge() && t.Offered.Verb != "" {
 		because("it is approved and not merged")
+	}
+	if it.DroppedFromQueue() {
+		because("the merge queue has dropped it")
+		need.parts = append(need.parts, part{fmt.Sprint("dequeued ", t.Dequeued.rank()), Call})
 	}
 	if t.IsRelease() {
 		because("a release is waiting")

@@ -38,7 +38,7 @@ func (t Token) need(_ Item, now time.Time) Need {
 	}
 	switch notice := t.Expires.Add(-tokenNotice); {
 	case t.Refused:
-		return reminder("GitHub refuses it", "refused", time.Time{})
+		return reminder("GitHub refuses it", fmt.Sprint("refused ", t.rank()), time.Time{})
 	case t.Expires.IsZero():
 		return Need{Over: true, Reason: "it has been replaced"}
 	case t.LastDay(now):

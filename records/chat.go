@@ -2,6 +2,7 @@ package records
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
@@ -52,9 +53,14 @@ func (r *Records) TopicOwner(tx *store.Tx, chat, topic int64) (item.ID, error) {
 	return "", nil
 }
 
-// MoveChat notes that a group has become a supergroup, which has a new id.
+// MoveChat notes that a group has become a supergroup, which has a new id
+// and none of the old messages. Each item with a card there is to be shown again.
 func (r *Records) MoveChat(tx *store.Tx, from, to int64) error {
-	return chats.Put(tx, store.IntKey(from), to)
+	ids, err := keys[item.ID](byCard.Range(tx, store.Prefix(store.IntKey(from))), All)
+	for _, id := range ids {
+		err = errors.Join(err, r.Change(tx, id, RankEdit, func(*Record) {}))
+	}
+	return errors.Join(err, chats.Put(tx, store.IntKey(from), to))
 }
 
 // Chat returns the id that a chat has now.

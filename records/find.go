@@ -1,7 +1,6 @@
 package records
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -94,12 +93,6 @@ func (r *Records) Inbox(tx *store.Tx, chat int64, skip, limit int) ([]Record, er
 	return r.readable(tx, ids[min(skip, len(ids)):])
 }
 
-// Listed returns what [Records.EachListed] goes through.
-func (r *Records) Listed() (all []Record, err error) {
-	err = r.EachListed(func(rec Record) { all = append(all, rec) })
-	return all, err
-}
-
 // EachListed calls fn with every item that is open or put off until later, chat
 // by chat. It reads a few at a time, so an item may have changed by its turn.
 func (r *Records) EachListed(fn func(Record)) error {
@@ -123,8 +116,8 @@ func (r *Records) EachListed(fn func(Record)) error {
 
 func (r *Records) readable(tx *store.Tx, ids []item.ID) (all []Record, err error) {
 	for _, id := range ids {
-		rec, err := r.Item(tx, id)
-		if err != nil && !errors.Is(err, ErrDamaged) {
+		rec, err := r.Find(tx, id)
+		if err != nil {
 			return nil, err
 		}
 		if rec.ID != "" {

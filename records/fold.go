@@ -14,9 +14,30 @@ type Fold struct {
 	Chat int64     `json:"chat,omitempty"`
 	Repo string    `json:"repo"`
 	Kind item.Kind `json:"kind"`
+
+	Silent       bool `json:"silent,omitempty"`
+	Confidential bool `json:"confidential,omitempty"`
 }
 
-func (f Fold) pile(count int) item.Pile { return item.Pile{Repo: f.Repo, Kind: f.Kind, Count: count} }
+func (f Fold) pile(count int) item.Pile {
+	p := item.Pile{Repo: f.Repo, Kind: f.Kind, Count: count, Confidential: f.Confidential}
+	if f.Silent {
+		p.Silent = count
+	}
+	return p
+}
+
+// fold returns the place that the item would have in a summary at now.
+func (rec *Record) fold(now time.Time) Fold {
+	return Fold{rec.Verdict.Chat, rec.Where(), rec.Kind, rec.Need(now).Silent, rec.Confidential()}
+}
+
+// staysFolded reports whether a folded item is still as its summary has it. News
+// that would sound on a card brings it a card.
+func (rec *Record) staysFolded(now time.Time) bool {
+	return rec.Listing != nil && !rec.Listing.Urgent && !rec.Card.Wanted && *rec.Card.Fold == rec.fold(now) &&
+		rec.Need(now).NewsSince(rec.Card.Seen) < item.Call
+}
 
 var byFold = store.NewIndex("fold", func(rec Record) (string, bool) {
 	f := rec.Card.Fold
@@ -29,11 +50,12 @@ var byFold = store.NewIndex("fold", func(rec Record) (string, bool) {
 // Fold moves an item that waits for its first card into its chat's summary.
 func (r *Records) Fold(tx *store.Tx, id item.ID) error {
 	return r.with(tx, id, func(rec Record) error {
-		if rec.Lag == nil || rec.Lag.Rank != RankNew || rec.Listing == nil {
+		if rec.Lag == nil || !rec.Lag.Rank.Folds() || rec.Listing == nil {
 			return nil
 		}
-		rec.Lag, rec.Card.Fold = nil, &Fold{Chat: rec.Verdict.Chat, Repo: rec.Where(), Kind: rec.Kind}
-		rec.Note(time.Now(), "it came with many others, and waits in the summary")
+		now := time.Now()
+		rec.Lag, rec.Card.Fold, rec.Card.Seen = nil, new(rec.fold(now)), rec.Need(now).Seen()
+		rec.Note(now, "it came with many others, and waits in the summary")
 		return errors.Join(r.put(tx, rec), r.pile(tx, *rec.Card.Fold, 1))
 	})
 }
@@ -43,7 +65,7 @@ func (r *Records) Piled(tx *store.Tx, storm item.Storm, pile string, few int) ([
 	ids, err := keys[item.ID](byFold.Range(tx, store.Prefix(store.IntKey(storm.Chat)+pile)), few)
 	if i := slices.IndexFunc(storm.Piles, func(p item.Pile) bool { return p.Key() == pile }); len(ids) == 0 && i >= 0 {
 		p := storm.Piles[i] // all that is left of it is the count of damaged records
-		err = errors.Join(err, r.pile(tx, Fold{storm.Chat, p.Repo, p.Kind}, -p.Count))
+		err = errors.Join(err, r.pile(tx, Fold{Chat: storm.Chat, Repo: p.Repo, Kind: p.Kind}, -p.Count))
 	}
 	return ids, err
 }

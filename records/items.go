@@ -36,6 +36,15 @@ func (r *Records) Item(tx *store.Tx, id item.ID) (Record, error) {
 	return Record{}, ErrDamaged
 }
 
+// Find is [Records.Item] for a caller to whom a damaged record is as good as none.
+func (r *Records) Find(tx *store.Tx, id item.ID) (Record, error) {
+	rec, err := r.Item(tx, id)
+	if errors.Is(err, ErrDamaged) {
+		err = nil
+	}
+	return rec, err
+}
+
 // Load is [Records.Item] in a transaction of its own.
 func (r *Records) Load(id item.ID) (Record, error) {
 	rec, err := Read(r, func(tx *store.Tx) (Record, error) { return r.Item(tx, id) })
@@ -74,7 +83,7 @@ func (r *Records) Save(tx *store.Tx, rec Record, rank Rank) error {
 	now := time.Now()
 	rec.Revision++
 	rec.derive(now)
-	if f := rec.Card.Fold; f != nil && (rec.Listing == nil || rec.Listing.Urgent || rec.Card.Wanted) {
+	if f := rec.Card.Fold; f != nil && !rec.staysFolded(now) {
 		if err := r.pile(tx, *f, -1); err != nil {
 			return err
 		}
@@ -123,14 +132,11 @@ func (r *Records) Shown(shown Record, at time.Time, amend func(*Record) (untidy 
 
 // with calls fn with an item's record, unless it is missing or damaged.
 func (r *Records) with(tx *store.Tx, id item.ID, fn func(Record) error) error {
-	switch rec, err := r.Item(tx, id); {
-	case err != nil && !errors.Is(err, ErrDamaged):
+	rec, err := r.Find(tx, id)
+	if err != nil || rec.ID == "" {
 		return err
-	case rec.ID == "":
-		return nil
-	default:
-		return fn(rec)
 	}
+	return fn(rec)
 }
 
 func (r *Records) put(tx *store.Tx, rec Record) error {

@@ -25,10 +25,14 @@ const (
 	RankUrgent  Rank = iota // a new card for an urgent item
 	RankPressed             // someone is waiting to see what their press did
 	RankBack                // a new card for an item that has had one
-	RankNew                 // a first card, which a storm may fold
+	RankNew                 // a first card
+	RankSilent              // a first card that makes no sound
 	RankEdit
 	RankTidy // old cards to delete and topics to rename
 )
+
+// Folds reports whether a storm may put items of this rank into its summary.
+func (r Rank) Folds() bool { return r == RankNew || r == RankSilent }
 
 // lag puts the record in line, unless the chat has nothing to show of it.
 func (rec *Record) lag(rank Rank, now time.Time) {
@@ -43,6 +47,8 @@ func (rec *Record) lag(rank Rank, now time.Time) {
 		rank = RankPressed // it speaks for all that waits behind it
 	case rec.Card.ID != 0 || rec.Repo.ID == 0:
 		rank = min(rank, RankBack)
+	case rec.Need(now).Silent:
+		rank = min(rank, RankSilent)
 	default:
 		rank = min(rank, RankNew)
 	}

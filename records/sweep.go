@@ -24,19 +24,18 @@ type broom struct {
 	remove  func(tx *store.Tx, key string) error
 }
 
-func brooms() map[string]broom {
-	before := func(t time.Time) store.Span { return store.Span{To: store.TimeKey(t)} }
-	return map[string]broom{
-		"items": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
-			return byExpiry.Range(tx, before(now))
-		}, removeItem},
-		"receipts": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
-			return receiptsByAge.Range(tx, before(now.Add(-keptReceipts)))
-		}, receipts.Delete},
-		"audit": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
-			return entries(audit.Range(tx, before(now.Add(-keptAudit))))
-		}, audit.Delete},
-	}
+func before(t time.Time) store.Span { return store.Span{To: store.TimeKey(t)} }
+
+var brooms = map[string]broom{
+	"items": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
+		return byExpiry.Range(tx, before(now))
+	}, removeItem},
+	"receipts": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
+		return receiptsByAge.Range(tx, before(now.Add(-keptReceipts)))
+	}, receipts.Delete},
+	"audit": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
+		return entries(audit.Range(tx, before(now.Add(-keptAudit))))
+	}, audit.Delete},
 }
 
 // entries gives the keys of rows, damaged ones included.
@@ -64,8 +63,8 @@ func removeItem(tx *store.Tx, id string) error {
 // Expired names the tables that have something for [Records.Sweep].
 func (r *Records) Expired(now time.Time) ([]string, error) {
 	return Read(r, func(tx *store.Tx) (tables []string, err error) {
-		for _, table := range slices.Sorted(maps.Keys(brooms())) {
-			first, err := keys[string](brooms()[table].expired(tx, now), 1)
+		for _, table := range slices.Sorted(maps.Keys(brooms)) {
+			first, err := keys[string](brooms[table].expired(tx, now), 1)
 			if err != nil {
 				return nil, err
 			}
@@ -80,7 +79,7 @@ func (r *Records) Expired(now time.Time) ([]string, error) {
 // Sweep deletes a table's expired records. If ctx's deadline comes near first,
 // it leaves the rest for next time.
 func (r *Records) Sweep(ctx context.Context, table string) error {
-	b := brooms()[table]
+	b := brooms[table]
 	deadline, limited := ctx.Deadline()
 	for more := true; more && ctx.Err() == nil && (!limited || time.Until(deadline) > 5*time.Second); {
 		err := r.Update(func(tx *store.Tx) error {

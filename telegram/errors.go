@@ -25,6 +25,10 @@ var (
 	ErrTopicClosed = errors.New("topic is closed")
 	// ErrNoTopics: the chat has no topics, or the bot may not manage them.
 	ErrNoTopics = errors.New("topics refused")
+	// ErrNotForum: the case of ErrNoTopics in which topics are turned off.
+	ErrNotForum = errors.New("the chat has no topics")
+	// ErrNoReaction: the chat does not allow that reaction.
+	ErrNoReaction = errors.New("reaction refused")
 	// ErrCannotDelete: the message is 48 hours old, or not the bot's to delete.
 	ErrCannotDelete = errors.New("message cannot be deleted")
 	// ErrChatRefused: the bot was kicked or blocked, may not write, or the chat is unknown.
@@ -61,8 +65,11 @@ func (e *Error) Error() string {
 	return Cut(clean(quotation.ReplaceAllString(e.Description, ellipsis)), 300)
 }
 
-// Is reports whether target is the sentinel for this answer.
-func (e *Error) Is(target error) bool { return target == e.sentinel() }
+// Is reports whether target is the sentinel for this answer, or one that covers it.
+func (e *Error) Is(target error) bool {
+	sentinel := e.sentinel()
+	return target == sentinel || target == ErrNoTopics && sentinel == ErrNotForum
+}
 
 func (e *Error) sentinel() error {
 	switch {
@@ -96,7 +103,9 @@ var wordings = []struct {
 	{ErrMessageGone, []string{"to edit not found", "to delete not found", "to react not found", "message_id_invalid"}},
 	{ErrTopicGone, []string{"message thread not found", "topic_id_invalid", "topic_deleted"}},
 	{ErrTopicClosed, []string{"topic_closed"}},
-	{ErrNoTopics, []string{"not a forum", "not a supergroup forum", "rights to create a topic", "rights to edit the topic", "forum_create_forbidden"}},
+	{ErrNoTopics, []string{"rights to create a topic", "rights to edit the topic", "forum_create_forbidden"}},
+	{ErrNotForum, []string{"not a forum", "not a supergroup forum"}},
+	{ErrNoReaction, []string{"reaction_invalid"}},
 	{ErrCannotDelete, []string{"message can't be deleted"}},
 	{ErrChatRefused, []string{"chat not found", "rights to send", "chat_write_forbidden"}},
 }

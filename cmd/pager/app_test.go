@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -179,5 +180,29 @@ func TestEnterpriseHasItsOwnPaths(t *testing.T) {
 		r.press(r.card("On Enterprise"), "Post")
 		r.settle()
 		equal(r, "comments", len(d.State().Comments), 1)
+	})
+}
+
+func TestAWaitThatIsToldTwicePagesOnce(t *testing.T) {
+	playApp(t, func(r *rig, app *fakehub.App) {
+		hook := app.AddHook(stageHook())
+		hook.SetMode(fakehub.Hold)
+		r.repo.StartRun(fakehub.RunSpec{}).AwaitReview(fakehub.Environment{Name: "production", Reviewers: []string{"maintainer"}})
+		held := hook.TakeHeld()
+		send := func(event string, change func(fakehub.Webhook) fakehub.Webhook) {
+			i := slices.IndexFunc(held, func(w fakehub.Webhook) bool { return w.Event == event })
+			if i < 0 {
+				r.t.Fatalf("no %s was sent", event)
+			}
+			hook.Send(change(held[i]))
+		}
+		send("deployment_review", func(w fakehub.Webhook) fakehub.Webhook { return w })
+		r.card("production")
+		r.pass(3 * time.Second)
+		send("deployment_status", func(w fakehub.Webhook) fakehub.Webhook {
+			return w.With("deployment_status.created_at", time.Now().UTC().Format(time.RFC3339)) // a little later
+		})
+		r.pass(time.Minute)
+		equal(r, "sounds", r.sounds(), 1)
 	})
 }

@@ -324,3 +324,33 @@ func TestAnItemThatSettlesWhileItsCardIsOnTheWayEndsSettled(t *testing.T) {
 		r.offers(r.card("Brief", "Closed by visitor"), "Open")
 	})
 }
+
+func TestACommentThatIsEditedOrDeletedLeavesTheCard(t *testing.T) {
+	for name, change := range map[string]func(*fakehub.Issue, int64){
+		"edited":  func(i *fakehub.Issue, id int64) { i.EditComment("visitor", id, "My password is [removed]") },
+		"deleted": func(i *fakehub.Issue, id int64) { i.DeleteComment("maintainer", id) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				issue := r.repo.OpenIssue("maintainer", "Login", "")
+				id := issue.Comment("visitor", "My password is hunter2")
+				r.card("hunter2")
+				r.pass(time.Minute)
+				change(issue, id)
+				r.noCard("hunter2")
+			})
+		})
+	}
+}
+
+func TestCardsLeaveAGroupThatBecomesASupergroup(t *testing.T) {
+	const group, supergroup = -4001, -1001000000777
+	play(t, func(r *rig) {
+		r.telegram.AddChat(fakegram.Group(group))
+		r.repo.OpenIssue("visitor", "Before", "")
+		r.pass(time.Minute)
+		r.telegram.Migrate(r.person, group, supergroup)
+		r.pass(2 * time.Hour)
+		equal(r, "cards in the supergroup", len(r.telegram.Shown(supergroup)), 1)
+	}, fmt.Sprint("PAGER_TELEGRAM_CHAT=", group))
+}

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/pager/pager/flow"
@@ -19,11 +17,6 @@ import (
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 )
-
-// addressFile holds the address that a running pager listens on. Commands read
-// it rather than the settings, so that the admin token goes to no other program
-// that happens to have the port.
-func addressFile(cfg *config.Config) string { return filepath.Join(cfg.Data, "address") }
 
 // errNoServer sends a command to the store itself.
 var errNoServer = errors.New("no pager is running here, or it is a standby")
@@ -55,16 +48,11 @@ func ask[T any](in invocation, method, path string) (answer T, err error) {
 }
 
 func askServer(in invocation, cfg *config.Config, method, path string, read func(io.Reader) error) error {
-	address, err := os.ReadFile(addressFile(cfg))
-	if err != nil {
+	url := runningURL(cfg)
+	if url == "" {
 		return errNoServer
 	}
-	direct := &http.Transport{DisableKeepAlives: true} // no proxy
-	err = call(in, direct, cfg, method, "http://"+string(address)+path, read)
-	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
-		return errNoServer
-	}
-	return err
+	return call(in, direct(), cfg, method, url+path, read)
 }
 
 func askStore(in invocation, cfg *config.Config, method, path string, read func(io.Reader) error) error {

@@ -349,3 +349,63 @@ func FuzzAnySignedControlRequestGetsAnAnswerAndActsOnNothing(f *testing.F) {
 		}, unpolled)
 	})
 }
+
+func TestARefusedProposalIsNotShownInAPublicChat(t *testing.T) {
+	playControlled(t, func(r *rig, _ *fakehub.Repo) {
+		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
+		secret := r.github.AddRepo("maintainer/secret", fakehub.Settings{Private: true})
+		secret.AddHook(stageHook())
+		secret.OpenIssue("maintainer", "Plans", "").Close("maintainer")
+		r.settle()
+		r.tell(`{"type":"proposal","text":"The takeover is off","action":"close","target":{"kind":"issue","repo":"maintainer/secret","number":1}}`)
+		equal(r, "the chat has the proposal", strings.Contains(r.transcript(), "takeover"), false)
+	})
+}
+
+func TestADraftIsPostedUnderTheCommentThatItAnswers(t *testing.T) {
+	playControlled(t, func(r *rig, _ *fakehub.Repo) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		first := p.ReviewComment("visitor", "Is this name right?", 0)
+		card := r.card("Is this name right?")
+		r.press(card, "Draft")
+		r.pass(time.Minute)
+		p.ReviewComment("visitor", "May I drop these tests?", 0)
+		r.tell(`{"type":"draft","item":%q,"text":"Yes."}`, item.ThreadID(item.KindPull, r.repo.ID(), p.Number()))
+		r.press(card, "Post")
+		r.settle()
+		comments := p.State().ReviewComments
+		equal(r, "the comment that it is under", comments[len(comments)-1].ReplyTo, first)
+	})
+}
+
+func TestAReportThatWasPutOffComesBackAlive(t *testing.T) {
+	playControlled(t, func(r *rig, _ *fakehub.Repo) {
+		r.tell(`{"type":"report","title":"Backup","text":"All is well"}`)
+		r.away(6 * day)
+		r.press(r.card("Backup"), "Later")
+		r.away(3 * day)
+		r.press(r.card("Backup"), "Done")
+		r.says(r.transcript(), "Done, says")
+	}, "PAGER_LATER=3d")
+}
+
+func TestAProposalThatNoLongerAppliesLeavesNothingOpen(t *testing.T) {
+	playControlled(t, func(r *rig, _ *fakehub.Repo) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "My own"})
+		r.settle()
+		r.tell(`{"type":"proposal","text":"Green","action":"merge","target":{"kind":"pull","repo":"acme/shop","number":1}}`)
+		r.card("proposes")
+		p.Push("maintainer")
+		equal(r, "open items", r.waiting(), 0)
+	})
+}
+
+func TestAJobIsToldTheRepositorysPresentName(t *testing.T) {
+	playControlled(t, func(r *rig, control *fakehub.Repo) {
+		r.repo.OpenIssue("visitor", "A bug", "")
+		card := r.card()
+		r.repo.Rename("maintainer", "acme/store")
+		r.press(card, "Draft")
+		r.says(r.dispatched(control), `"repo":"acme/store"`)
+	})
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/pager/pager/health"
@@ -59,12 +58,11 @@ func (c doctorCmd) examine(in invocation) (doctor.Findings, error) {
 // runningReport returns the health of the pager that runs on this data folder,
 // or nil if none answers.
 func runningReport(in invocation, cfg *config.Config) *health.Report {
-	address, err := os.ReadFile(addressFile(cfg))
-	if err != nil || cfg.PrepareData() != nil {
+	url := runningURL(cfg)
+	if url == "" || cfg.PrepareData() != nil {
 		return nil
 	}
-	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 10 * time.Second} // no proxy
-	report, err := health.Fetch(in.ctx, direct, "http://"+string(address), cfg.Health.Token.Reveal())
+	report, err := health.Fetch(in.ctx, &http.Client{Transport: direct(), Timeout: 10 * time.Second}, url, cfg.Health.Token.Reveal())
 	if errors.Is(err, health.ErrWrongToken) {
 		return &health.Report{Notes: []string{"its health.token is not this one, so it tells nothing; give doctor the settings that pager has"}}
 	} else if err != nil {

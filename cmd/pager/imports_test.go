@@ -11,7 +11,7 @@ import (
 func TestImportsPointOneWay(t *testing.T) {
 	const (
 		root, module = "../..", "github.com/pager/pager/"
-		acting       = "item records records/store internal/card internal/show internal/intake flow github telegram"
+		acting       = "item records records/store internal/card internal/show internal/intake internal/retry flow github telegram"
 	)
 	allowed := map[string]string{
 		"item":             "",
@@ -27,7 +27,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/show":    "item records records/store internal/card telegram schedule",
 		"internal/act":     acting,
 		"internal/control": acting + " schedule health",
-		"internal/catchup": "item records records/store internal/intake github flow schedule",
+		"internal/catchup": "item records records/store internal/intake internal/retry github flow schedule",
+		"internal/retry":   "flow github telegram",
 		// The stand-ins share nothing with the clients that they are there to test.
 		"internal/sandbox":          "",
 		"internal/sandbox/fakegram": "",

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -133,5 +134,43 @@ func TestAnUpdateFollowsItsPullRequestToANewerVersion(t *testing.T) {
 		p.Edit("renovate[bot]", "chore(deps): update dependency vite to v8.2.0", "")
 		r.offers(old, "Open")
 		r.offers(r.card("vite 8.2.0"), "Merge", "Later", "Ignore", "Done", "Open")
+	})
+}
+
+func TestMergeComesBackWhenTheQueueDropsThePullRequest(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.Configure(func(s *fakehub.Settings) { s.MergeQueue = true })
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		card := r.card()
+		r.press(card, "Merge", "Confirm")
+		r.pass(time.Minute)
+		r.says(r.now(card).Text, "merge queue")
+		p.Dequeue()
+		r.pass(2 * time.Hour)
+		card = r.card()
+		equal(r, "the card has it in the queue", strings.Contains(card.Text, "it is in the merge queue"), false)
+		r.offers(card, "Approve", "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+	})
+}
+
+func TestAnApprovalLeavesMergeWhateverIsSaidAfterIt(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		card := r.card()
+		p.Review("maintainer", fakehub.Approved, "")
+		r.says(r.now(card).Text, "not merged yet")
+		p.Comment("maintainer", "Thanks! I will merge once the checks pass.")
+		r.offers(card, "Approve", "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+	})
+}
+
+func TestADismissedApprovalLeavesTheCard(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		card := r.card()
+		review := p.Review("maintainer", fakehub.Approved, "")
+		r.pass(time.Minute)
+		p.DismissReview("maintainer", review)
+		equal(r, "the card calls it approved", strings.Contains(r.now(card).Text, "Approved"), false)
 	})
 }

@@ -66,6 +66,9 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	if err != nil {
 		return err
 	}
+	if err := p.catchup.Intake.LeaveUnwatched(); err != nil {
+		return err
+	}
 	if p.control, err = p.newControl(); err != nil {
 		return err
 	}

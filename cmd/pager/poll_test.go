@@ -12,6 +12,7 @@ import (
 
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
 )
 
 const polled = "PAGER_GITHUB_POLL=auto"
@@ -40,12 +41,11 @@ func playPolled(t *testing.T, test func(r *rig), settings ...string) {
 }
 
 // waiting counts the items that are open or put off.
-func (r *rig) waiting() int {
+func (r *rig) waiting() (n int) {
 	r.t.Helper()
 	r.settle()
-	listed, err := r.pager.records.Listed()
-	r.must(err)
-	return len(listed)
+	r.must(r.pager.records.EachListed(func(records.Record) { n++ }))
+	return n
 }
 
 // A matter makes something on GitHub need a person, and returns what settles it.
@@ -332,11 +332,9 @@ func TestReadingAThreadAgainUndoesNoPress(t *testing.T) {
 				mine.Label("maintainer", "bug")
 				r.away(time.Minute)
 				r.pass(slowPoll)
-				listed, err := r.pager.records.Listed()
-				r.must(err)
-				for _, l := range listed {
-					equal(r, "open again", r.record(l.ID).Status(time.Now()) == item.StatusOpen, false)
-				}
+				r.must(r.pager.records.EachListed(func(rec records.Record) {
+					equal(r, "open again", rec.Status(time.Now()) == item.StatusOpen, false)
+				}))
 				equal(r, "sounds", r.sounds(), sounds)
 			})
 		})

@@ -248,3 +248,29 @@ func TestEveryActionIsInTheAuditLog(t *testing.T) {
 		equal(r, "the log", fmt.Sprintf("%q", got), `["close done" "close not done: GitHub says “Locked down”" "undo done" "ignore done"]`)
 	})
 }
+
+func TestAnItemComesBackWithoutItsOldQuestion(t *testing.T) {
+	for _, button := range []string{"Reply", "Close"} {
+		t.Run(button, func(t *testing.T) {
+			play(t, func(r *rig) {
+				issue := r.repo.OpenIssue("visitor", "Question", "")
+				r.press(r.card(), button)
+				issue.Comment("maintainer", "Answered in the browser after all")
+				r.away(3 * day)
+				issue.Comment("visitor", "That did not help")
+				r.offers(r.card("That did not help"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
+			})
+		})
+	}
+}
+
+func TestACardShowsWhatIsSaidWhileACommentWaitsForPost(t *testing.T) {
+	play(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "Question", "")
+		card := r.card()
+		r.telegram.Reply(r.person, card, "Try a restart.")
+		r.pass(time.Minute)
+		issue.Comment("passerby", "A restart wipes the data!")
+		r.says(r.now(card).Text, "passerby")
+	})
+}

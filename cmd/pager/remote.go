@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -39,11 +38,10 @@ func (r remote) address(in invocation) (url string, local *config.Config, err er
 	if local, err = config.LoadLocal(in.config, in.environ); err != nil {
 		return "", nil, err
 	}
-	address, err := os.ReadFile(addressFile(local))
-	if err != nil {
+	if url = runningURL(local); url == "" {
 		return "", nil, errors.New(`no pager is running on this machine; start "pager serve", or name another with --url or PAGER_URL`)
 	}
-	return "http://" + string(address), local, local.PrepareData()
+	return url, local, local.PrepareData()
 }
 
 func (in invocation) client() *http.Client {

@@ -129,3 +129,41 @@ func TestInQuietHoursOnlyUrgentCardsSound(t *testing.T) {
 		equal(r, "sounds", r.sounds(), 2)
 	}, "PAGER_QUIET_HOURS=22:00-07:00")
 }
+
+func TestAnUpdateSettlesThoughTheRulesHaveChanged(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.bump(r.repo, "success")
+		card := r.card("left-pad")
+		r.configure(recipe(r.t, "No bots"))
+		r.pager.reload(config.Load("", r.environ))
+		p.Merge("maintainer")
+		r.pass(3 * time.Hour)
+		r.offers(card, "Open")
+	})
+}
+
+func TestAnItemFollowsItsRuleToAnotherChat(t *testing.T) {
+	const other = -1009876543210
+	play(t, func(r *rig) {
+		r.telegram.AddChat(fakegram.Forum(other))
+		issue := r.repo.OpenIssue("visitor", "A bug", "")
+		r.card()
+		issue.Label("maintainer", "backend")
+		r.pass(time.Hour)
+		issue.Comment("visitor", "Any news?")
+		r.settle()
+		equal(r, "the other chat has a card", len(r.telegram.Shown(other)) > 0, true)
+	}, fmt.Sprint("[[rules]]\nlabel = 'backend'\nchat = ", int64(other)))
+}
+
+func TestAnItemSettlesThoughItsRepositoryIsNoLongerWatched(t *testing.T) {
+	play(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "Left behind", "")
+		card := r.card()
+		r.configure("PAGER_GITHUB_REPOS=maintainer/*")
+		r.away(time.Minute)
+		issue.Close("maintainer")
+		r.pass(2 * time.Hour)
+		r.offers(card, "Open")
+	})
+}

@@ -79,14 +79,15 @@ func (n *node) serve(work func(context.Context) error) error {
 	if err != nil {
 		return fmt.Errorf("%w; set listen to a free address", err)
 	}
-	if err := os.WriteFile(addressFile(n.cfg), []byte(dialable(listener.Addr())), 0o600); err != nil {
+	handler, err := announce(n.cfg, listener.Addr(), n)
+	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	defer os.Remove(addressFile(n.cfg))
 	n.log.Info("pager is running", "version", version(), "listen", listener.Addr().String(), "data", n.cfg.Data)
 
 	group, ctx := errgroup.WithContext(n.in.ctx)
-	group.Go(func() error { return serveHTTP(ctx, listener, n, n.log) })
+	group.Go(func() error { return serveHTTP(ctx, listener, handler, n.log) })
 	group.Go(func() error { return work(ctx) })
 	return group.Wait()
 }
@@ -120,15 +121,6 @@ func outbound() http.RoundTripper {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 16
 	return transport
-}
-
-// dialable turns "all addresses" into one that this machine can reach.
-func dialable(listening net.Addr) string {
-	address := *listening.(*net.TCPAddr)
-	if address.IP.IsUnspecified() {
-		address.IP = net.IPv4(127, 0, 0, 1)
-	}
-	return address.String()
 }
 
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {

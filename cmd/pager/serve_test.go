@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -149,4 +151,20 @@ func TestEachCommandHasHelpWithAnExampleAndWrongUsageExitsWith2(t *testing.T) {
 		s.expect(args(wrong), exitUsage, "--help")
 	}
 	s.expect(args("version"), exitOK, "pager ")
+}
+
+func TestNoTokenGoesToWhateverHasTakenThePortOfAKilledPager(t *testing.T) {
+	s := newSite(t)
+	s.serve().kill()
+	listener, err := net.Listen("tcp", strings.TrimPrefix(s.url, "http://"))
+	s.must(err)
+	other := &http.Server{Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			t.Errorf("%s came with a token", r.URL)
+		}
+	})}
+	go func() { _ = other.Serve(listener) }() // until it is closed
+	defer other.Close()
+	s.expect(args("items"), exitOK, "Nothing is open")
+	s.expect(args("check"), exitFailure, "no pager is running")
 }

@@ -5,9 +5,12 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
@@ -154,5 +157,73 @@ func TestABusyDaySoundsOnlyForWhatNeedsSomeone(t *testing.T) {
 		}
 		equal(r, "sounds", r.sounds(), needed)
 		t.Logf("%d events in, %d cards out, %d sounds", len(r.hook.Deliveries()), len(r.telegram.Calls("sendMessage")), r.sounds())
+	}, paced)
+}
+
+func TestNewsOnAnItemFromTheFirstLookPages(t *testing.T) {
+	alert := func(r *rig, name, severity string) {
+		r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.DependabotAlerts, Name: name, Summary: "Weak", Severity: severity})
+	}
+	for name, news := range map[string]func(*rig, *fakehub.Issue){
+		"a comment":     func(_ *rig, i *fakehub.Issue) { i.Comment("visitor", "This now loses data") },
+		"an assignment": func(_ *rig, i *fakehub.Issue) { i.Assign("teammate", "maintainer") },
+		"an alert":      func(r *rig, _ *fakehub.Issue) { alert(r, "new", "high") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := newRig(t, "PAGER_GITHUB_REPOS=acme/*")
+				r.repo.SetRole("teammate", fakehub.Member)
+				issue := r.repo.OpenIssue("visitor", "From before", "")
+				alert(r, "old", "low")
+				r.pass(day)
+				r.up()
+				r.repo.AddHook(stageHook())
+				r.pass(time.Hour)
+				equal(r, "items in the summary", r.folded(), 2)
+				before := r.sounds()
+				news(r, issue)
+				r.pass(time.Hour)
+				equal(r, "sounds for the news", r.sounds()-before, 1)
+			})
+		})
+	}
+}
+
+func TestASummaryInAPublicChatNamesNothingPrivate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
+		secret := r.github.AddRepo("maintainer/takeover", fakehub.Settings{Private: true})
+		secret.OpenIssue("visitor", "Plans", "")
+		secret.OpenAlert(fakehub.AlertSpec{Kind: fakehub.DependabotAlerts, Name: "lib", Summary: "Weak"})
+		r.pass(day)
+		r.up()
+		r.pass(20 * time.Minute)
+		equal(r, "the chat names the repository", strings.Contains(r.transcript(), "takeover"), false)
+	})
+}
+
+func TestAStormOfSilentItemsMakesNoSound(t *testing.T) {
+	play(t, func(r *rig) {
+		for i := range 15 {
+			r.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: fmt.Sprint("Bump lib", i, " from 1.0.0 to 1.1.0")})
+		}
+		r.pass(5 * time.Minute)
+		r.away(day)
+		equal(r, "sounds", r.sounds(), 0)
+	}, paced)
+}
+
+func TestSilentItemsDoNotFoldOneThatPages(t *testing.T) {
+	play(t, func(r *rig) {
+		for i := range 20 {
+			r.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: fmt.Sprint("Bump lib", i, " from 1.0.0 to 1.1.0")})
+			if i == 8 {
+				r.repo.OpenIssue("visitor", "A real bug", "")
+			}
+			r.settle()
+		}
+		r.pass(5 * time.Minute)
+		r.card("A real bug")
 	}, paced)
 }

@@ -169,3 +169,27 @@ func TestACommentWithTheSharedTokenSaysWhoWroteItAndAnswersForThemAlone(t *testi
 		r.says(comment.Body, "I will look.", "written by `teammate`")
 	})
 }
+
+func TestOnePersonsCommentDoesNotReplaceAnothers(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		r.repo.OpenIssue("visitor", "Question", "")
+		card := r.card()
+		r.telegram.Reply(reviewer, card, "A long and careful answer")
+		r.settle()
+		r.telegram.Reply(teammate, card, "lol")
+		r.says(r.now(card).Text, "A long and careful answer")
+	})
+}
+
+func TestARequestIsHeardThoughItsCardWasDeleted(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "Who knows?", "")
+		card := r.card()
+		issue.Comment("maintainer", "@reviewer does")
+		r.settle()
+		r.telegram.DeleteMessage(stageChat, card.ID)
+		issue.Label("maintainer", "bug")
+		r.pass(time.Hour)
+		equal(r, "sounds", r.sounds(), 2)
+	})
+}

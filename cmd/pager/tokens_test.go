@@ -82,3 +82,22 @@ func TestTheHeartbeatFollowsEachCompleteRunWhileHealthy(t *testing.T) {
 		equal(r, "the URL is logged", strings.Contains(r.logs.String(), "secret-path"), false)
 	}, "PAGER_HEALTH_HEARTBEAT_URL=http://switch.test/secret-path")
 }
+
+func TestATokenThatIsRefusedAgainPagesAgain(t *testing.T) {
+	for _, buttons := range [][]string{nil, {"Done"}} {
+		t.Run(fmt.Sprint("pressed ", buttons), func(t *testing.T) {
+			playTeam(t, func(r *rig) {
+				r.github.RevokeToken("reviewer-token")
+				r.pass(20 * time.Minute)
+				r.press(r.card("GitHub refuses it"), buttons...)
+				r.github.AddToken(fakehub.Token{Value: "reviewer-token", Login: "reviewer"})
+				r.away(time.Minute)
+				r.says(r.transcript(), "It has been replaced")
+				r.github.RevokeToken("reviewer-token")
+				r.away(7 * day)
+				equal(r, "sounds", r.sounds(), 2)
+				r.card("GitHub refuses it")
+			})
+		})
+	}
+}

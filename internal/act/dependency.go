@@ -2,12 +2,12 @@ package act
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -28,11 +28,12 @@ func (w work) mergeGreen(ctx context.Context) (string, error) {
 	}
 	for _, b := range bumps {
 		inQueue, err := w.mergeOne(ctx, "merge "+b.Key(), b.Repo, target{b.Number, b.Head, b.Base}, vetBump(b))
-		if failed, ok := errors.AsType[*flow.StepError](err); ok {
-			left = append(left, fmt.Sprintf("%s#%d: %s", b.Repo.Name, b.Number, failed.Message))
-		} else if inQueue {
+		switch {
+		case err != nil:
+			left = append(left, fmt.Sprintf("%s#%d: %s", b.Repo.Name, b.Number, retry.Reason(err)))
+		case inQueue:
 			queued++
-		} else {
+		default:
 			merged++
 		}
 		if err := w.advance(ctx, tally()); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -34,13 +35,7 @@ func (a *Actor) defineReplies() (err error) {
 	a.replies, err = flow.Define(a.Engine, spec, func(ctx context.Context, r reply) (struct{}, error) {
 		// Whoever gets no answer asks again, so a failure is not worth a card.
 		flow.Attempt(ctx, "send", func(ctx context.Context) (struct{}, error) {
-			err := a.send(ctx, r)
-			if limit, ok := errors.AsType[*telegram.LimitError](err); ok {
-				err = flow.RetryAt(err, limit.Until)
-			} else if !errors.Is(err, telegram.ErrUnavailable) {
-				err = flow.NoRetry(err)
-			}
-			return struct{}{}, err
+			return struct{}{}, retry.Sort(a.send(ctx, r))
 		})
 		return struct{}{}, nil
 	})

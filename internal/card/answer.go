@@ -41,9 +41,9 @@ func Accepted(it item.Item, pressed item.Button, policy item.Policy, now time.Ti
 	case pressed == item.Stop:
 		return Answer{Text: "Stopping…"}
 	case action != nil:
-		return Answer{Text: wordingOf(action.Button).doing + "…"}
+		return Answer{Text: wordings[action.Button].doing + "…"}
 	case prompt != nil:
-		return Answer{Text: wordingOf(prompt.Button).ask(view{it, policy, now}, prompt).Visible()}
+		return Answer{Text: wordings[prompt.Button].ask(view{it, policy, now}, prompt).Visible()}
 	case pressed == item.Answer:
 		return Answer{Text: "Answered"}
 	case pressed == item.Later:

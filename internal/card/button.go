@@ -16,33 +16,31 @@ type wording struct {
 	failed      string // follows "Could not"
 }
 
-func wordingOf(b item.Button) wording {
-	return map[item.Button]wording{
-		item.Later:      {icon: "⏰", label: "Later", ask: askLater},
-		item.Ignore:     {icon: "🔕", label: "Ignore"},
-		item.Done:       {icon: "✔️", label: "Done"},
-		item.Undo:       {icon: "↩️", label: "Undo"},
-		item.Ack:        {icon: "🙋", label: "Ack"},
-		item.Confirm:    {icon: "✅", label: "Confirm"},
-		item.Cancel:     {icon: "✖️", label: "Cancel"},
-		item.Stop:       {icon: "🛑", label: "Stop"},
-		item.Unfold:     {icon: "📂", label: "Open"},
-		item.Retry:      {icon: "🔁", label: "Rerun"},
-		item.Answer:     {icon: "👉", label: "Answer"},
-		item.Draft:      {"✍️", "Draft", nil, "Drafting a reply", "draft a reply"},
-		item.Fix:        {"🛠", "Fix", nil, "Working on a fix", "fix it"},
-		item.Reply:      {icon: "💬", label: "Reply", ask: askReply},
-		item.Post:       {"📨", "Post", askPost, "Posting", "post the comment"},
-		item.Close:      {"🚪", "Close", askClose, "Closing", "close it"},
-		item.Approve:    {"👍", "Approve", askApprove, "Approving", "approve it"},
-		item.Merge:      {"🔀", "Merge", askMerge, "Merging", "merge it"},
-		item.MergeGreen: {"🔀", "Merge", askMergeGreen, "Merging", "merge"},
-		item.Rerun:      {"🔁", "Rerun", askRerun, "Asking for a rerun", "rerun it"},
-		item.Allow:      {"▶️", "Allow run", askAllow, "Allowing the run", "allow the run"},
-		item.Deploy:     {"🚀", "Deploy", askDeploy, "Approving the deployment", "deploy"},
-		item.Reject:     {"⛔", "Reject", askReject, "Rejecting the deployment", "reject it"},
-		item.Dismiss:    {"🗑", "Dismiss", askDismiss, "Dismissing", "dismiss"},
-	}[b]
+var wordings = map[item.Button]wording{
+	item.Later:      {icon: "⏰", label: "Later", ask: askLater},
+	item.Ignore:     {icon: "🔕", label: "Ignore"},
+	item.Done:       {icon: "✔️", label: "Done"},
+	item.Undo:       {icon: "↩️", label: "Undo"},
+	item.Ack:        {icon: "🙋", label: "Ack"},
+	item.Confirm:    {icon: "✅", label: "Confirm"},
+	item.Cancel:     {icon: "✖️", label: "Cancel"},
+	item.Stop:       {icon: "🛑", label: "Stop"},
+	item.Unfold:     {icon: "📂", label: "Open"},
+	item.Retry:      {icon: "🔁", label: "Rerun"},
+	item.Answer:     {icon: "👉", label: "Answer"},
+	item.Draft:      {"✍️", "Draft", nil, "Drafting a reply", "draft a reply"},
+	item.Fix:        {"🛠", "Fix", nil, "Working on a fix", "fix it"},
+	item.Reply:      {icon: "💬", label: "Reply", ask: askReply},
+	item.Post:       {"📨", "Post", askPost, "Posting", "post the comment"},
+	item.Close:      {"🚪", "Close", askClose, "Closing", "close it"},
+	item.Approve:    {"👍", "Approve", askApprove, "Approving", "approve it"},
+	item.Merge:      {"🔀", "Merge", askMerge, "Merging", "merge it"},
+	item.MergeGreen: {"🔀", "Merge", askMergeGreen, "Merging", "merge"},
+	item.Rerun:      {"🔁", "Rerun", askRerun, "Asking for a rerun", "rerun it"},
+	item.Allow:      {"▶️", "Allow run", askAllow, "Allowing the run", "allow the run"},
+	item.Deploy:     {"🚀", "Deploy", askDeploy, "Approving the deployment", "deploy"},
+	item.Reject:     {"⛔", "Reject", askReject, "Rejecting the deployment", "reject it"},
+	item.Dismiss:    {"🗑", "Dismiss", askDismiss, "Dismissing", "dismiss"},
 }
 
 // buttons lays the offers out: the item's own on top, and what every card has,
@@ -51,7 +49,7 @@ func (v view) buttons(nonce, url string) [][]telegram.Button {
 	var own, common []telegram.Button
 	perRow := 3
 	for _, offer := range v.Offers(v.policy.Options, v.now) {
-		w := wordingOf(offer.Button)
+		w := wordings[offer.Button]
 		b := telegram.Button{Label: w.icon + " " + w.label, Data: Data{v.ID, nonce, offer.Button, offer.Seal()}.String()}
 		switch {
 		case offer.Button == item.Unfold:

@@ -81,7 +81,7 @@ func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
 		f.icon, f.lines = v.aside()
 	}
 	if prompt != nil && prompt.Button == item.Post {
-		f.lines = nil // the comment needs the room
+		f.lines = v.briefly(prompt.Text) // the comment needs the room
 	}
 	where := telegram.Link(summary.URL, text(it.Where()+summary.Ref, 150))
 	return Card{

@@ -25,7 +25,7 @@ func dependencyFace(v view) face {
 		}
 		return count(ended[verb], words, words)
 	}
-	f.settled = telegram.Join(", ", tally(item.Merged, "merged"), tally(item.Closed, "closed"), tally(item.Moved, "moved on to a newer version"))
+	f.settled = telegram.Join(", ", tally(item.Merged, "merged"), tally(item.Closed, "closed"), tally(item.Moved, "moved to another card"))
 	return f
 }
 

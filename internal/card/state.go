@@ -36,14 +36,14 @@ func (v view) acknowledged() telegram.HTML {
 // action shows the work under way, or how the last of it ended.
 func (v view) action() telegram.HTML {
 	if a := v.Working(v.now); a != nil {
-		doing := telegram.Format("⏳ %s for %s…", name(wordingOf(a.Button).doing), name(a.By.Name))
+		doing := telegram.Format("⏳ %s for %s…", name(wordings[a.Button].doing), name(a.By.Name))
 		return telegram.Join(" ", doing, text(a.Progress, 200))
 	}
 	outcome := v.Result(v.now)
 	if outcome == nil {
 		return ""
 	}
-	w, by, detail := wordingOf(outcome.Button), name(outcome.By.Name), text(outcome.Detail, 400)
+	w, by, detail := wordings[outcome.Button], name(outcome.By.Name), text(outcome.Detail, 400)
 	switch {
 	case !outcome.OK:
 		return telegram.Format("⚠️ Could not %s for %s: %s", name(w.failed), by, detail)
@@ -59,7 +59,7 @@ func (v view) question(p *item.Prompt) telegram.HTML {
 	if p == nil {
 		return ""
 	}
-	question := wordingOf(p.Button).ask(v, p)
+	question := wordings[p.Button].ask(v, p)
 	if p.Proposed.IsZero() {
 		return question
 	}

@@ -3,6 +3,7 @@ package card
 import (
 	"cmp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
@@ -41,6 +42,15 @@ func threadFace(icon, noun telegram.HTML) func(view) face {
 	}
 }
 
+// briefly shows the newest word beside a comment that waits for Post, if it fits.
+func (v view) briefly(comment string) []telegram.HTML {
+	word := v.Thread.Quoted(v.Verdict)
+	if word.Verb == "" || utf8.RuneCountInString(comment) > item.MaxComment-500 {
+		return nil
+	}
+	return []telegram.HTML{did(word), telegram.Quote(telegram.Markdown(word.Text, 200))}
+}
+
 // calls says who is waiting for what.
 func (v view) calls(word item.Word, waits bool) (lines []telegram.HTML) {
 	t, asks := v.Thread, v.Thread.Waiting()
@@ -58,7 +68,9 @@ func (v view) calls(word item.Word, waits bool) (lines []telegram.HTML) {
 	if held := len(t.HeldRuns()); held > 0 {
 		lines = append(lines, "▶️ Waiting for approval: "+count(held, "run", "runs"))
 	}
-	if t.ReadyToMerge() && !waits && len(asks) == 0 {
+	if v.DroppedFromQueue() {
+		lines = append(lines, "⚠️ The merge queue has dropped it")
+	} else if t.ReadyToMerge() && !waits && len(asks) == 0 {
 		lines = append(lines, "Approved, and not merged yet")
 	}
 	return lines
@@ -113,5 +125,9 @@ func askReply(_ view, p *item.Prompt) telegram.HTML {
 }
 
 func askPost(v view, p *item.Prompt) telegram.HTML {
-	return sure("Post this on %s%s?", v.target(), lead(" for ", name(p.By.Name))) + "\n" + telegram.Quote(telegram.Code(p.Text))
+	where := v.target()
+	if p.Root != 0 {
+		where += " (in the thread that it answers)"
+	}
+	return sure("Post this on %s%s?", where, lead(" for ", name(p.By.Name))) + "\n" + telegram.Quote(telegram.Code(p.Text))
 }

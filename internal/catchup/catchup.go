@@ -105,7 +105,7 @@ func (c *Catchup) receive(tx *store.Tx, d github.Delivery, source string) error 
 		}
 	}
 	if d.DeletesRepo() {
-		return c.Intake.Bury(tx, source, d.Repo.ID)
+		return c.Intake.Bury(tx, source, d.Repo.ID, item.Deleted)
 	}
 	return c.Intake.Take(tx, source, d.Signals...)
 }
@@ -123,15 +123,4 @@ func (c *Catchup) seeHook(tx *store.Tx, seen github.Hook, delivered bool) error 
 			h.Broken = ""
 		}
 	})
-}
-
-// retryable tells the engine when a failed call to GitHub is worth another try.
-func retryable(err error) error {
-	if at, limited := github.RetryAt(err); limited {
-		return flow.RetryAt(err, at)
-	}
-	if github.Refusal(err) != nil {
-		return flow.NoRetry(err)
-	}
-	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -21,7 +22,7 @@ func (c *Catchup) defineDetails() (err error) {
 		Together: flow.Together{Max: 4},
 		Policy:   flow.Doubling, Tries: 14, // between one and two hours
 	}, func(ctx context.Context, id item.ID) (struct{}, error) {
-		return struct{}{}, flow.Do(ctx, "read", func(ctx context.Context) error { return retryable(c.read(ctx, id)) })
+		return struct{}{}, flow.Do(ctx, "read", func(ctx context.Context) error { return retry.Sort(c.read(ctx, id)) })
 	})
 	return err
 }

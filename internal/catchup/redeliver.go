@@ -9,6 +9,7 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
@@ -25,9 +26,9 @@ var arrived = flow.NewEvent[struct{}]("webhook.arrived")
 func (c *Catchup) defineRedeliver() (err error) {
 	c.redeliver, err = flow.Define(c.Engine, flow.Spec[missed]{
 		Name: "redeliver", Join: true, Key: func(m missed) string { return m.Attempt.GUID },
-		Together: flow.Together{Max: 1}, // so that a press never queues behind many of its writes
+		Together: flow.Together{Max: 1}, // asking at a time, so that no press queues behind them; waiting takes no place
 		Tries:    8,
-	}, c.recover)
+	}, c.retrieve)
 	return err
 }
 
@@ -38,8 +39,8 @@ const (
 	notAllowed = "refused"
 )
 
-// recover asks for a webhook three times, and then fetches it.
-func (c *Catchup) recover(ctx context.Context, m missed) (string, error) {
+// retrieve asks for a webhook three times, and then fetches it.
+func (c *Catchup) retrieve(ctx context.Context, m missed) (string, error) {
 	how := asked
 	for _, wait := range []time.Duration{20 * time.Second, 40 * time.Second, 2 * time.Minute} {
 		var err error
@@ -61,7 +62,7 @@ func (c *Catchup) recover(ctx context.Context, m missed) (string, error) {
 			return "", err
 		}
 	}
-	return "fetched", flow.Do(ctx, "fetch", func(ctx context.Context) error { return retryable(c.fetch(ctx, m)) })
+	return "fetched", flow.Do(ctx, "fetch", func(ctx context.Context) error { return retry.Sort(c.fetch(ctx, m)) })
 }
 
 // askAgain fails only for a rate limit. Any other error may hide an attempt that
@@ -79,7 +80,7 @@ func (c *Catchup) askAgain(ctx context.Context, m missed) (string, error) {
 	}
 	err = c.GitHub.Redeliver(ctx, hook, m.Attempt.ID)
 	if _, limited := github.RetryAt(err); limited || ctx.Err() != nil {
-		return "", retryable(err)
+		return "", retry.Sort(err)
 	}
 	if github.Refusal(err) != nil {
 		return notAllowed, nil

@@ -66,18 +66,3 @@ func New(cfg Config) (*Control, error) {
 }
 
 func itemKey(it item.Item) string { return string(it.ID) }
-
-// retryable tells the engine when a failed call is worth another try.
-func retryable(err error) error {
-	_, refused := errors.AsType[*telegram.Error](err)
-	if limit, ok := errors.AsType[*telegram.LimitError](err); ok {
-		return flow.RetryAt(err, limit.Until)
-	}
-	if at, limited := github.RetryAt(err); limited {
-		return flow.RetryAt(err, at)
-	}
-	if github.Refusal(err) != nil || refused && !errors.Is(err, telegram.ErrUnavailable) {
-		return flow.NoRetry(err)
-	}
-	return err
-}

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -15,9 +16,10 @@ import (
 // A note is a message in reply to a free text, or else to an item's card, or else
 // in the main chat.
 type note struct {
-	Message int64         `json:"message,omitempty"`
-	Item    item.ID       `json:"item,omitempty"`
-	Text    telegram.HTML `json:"text"`
+	Message      int64         `json:"message,omitempty"`
+	Item         item.ID       `json:"item,omitempty"`
+	Confidential bool          `json:"confidential,omitempty"` // whatever its item is
+	Text         telegram.HTML `json:"text"`
 }
 
 func (c *Control) tell(tx *store.Tx, n note) error {
@@ -34,7 +36,7 @@ func (c *Control) sendNote(ctx context.Context, n note) (struct{}, error) {
 			return err
 		}
 		if public, err := c.Shower.IsPublic(ctx, to.Chat); err != nil {
-			return retryable(err)
+			return retry.Sort(err)
 		} else if public && confidential {
 			return flow.NoRetry(errPublic)
 		}
@@ -45,7 +47,7 @@ func (c *Control) sendNote(ctx context.Context, n note) (struct{}, error) {
 			m.Topic, m.Plain = 0, true
 			_, err = chat.Send(ctx, m)
 		}
-		return retryable(err)
+		return retry.Sort(err)
 	})
 }
 
@@ -56,11 +58,11 @@ func (c *Control) place(n note) (to records.Message, confidential bool, err erro
 		if err != nil {
 			return err
 		}
-		rec, err := c.Records.Item(tx, n.Item)
-		if err != nil && !errors.Is(err, records.ErrDamaged) {
+		rec, err := c.Records.Find(tx, n.Item)
+		if err != nil {
 			return err
 		}
-		confidential, to = rec.ID != "" && rec.Confidential(), t.Message
+		confidential, to = n.Confidential || rec.ID != "" && rec.Confidential(), t.Message
 		if to.ID == 0 {
 			to = rec.Card.Message
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -76,7 +77,7 @@ func (c *Control) propose(ctx context.Context, p proposal) (string, error) {
 		}
 		signals, err := c.GitHub.Read(ctx, item.Item{Kind: p.Kind, Repo: p.Repo, Facts: item.Facts{Thread: &item.Thread{Number: int(p.Number)}}})
 		if len(signals) == 0 {
-			return retryable(err)
+			return retry.Sort(err)
 		}
 		return c.Records.Update(func(tx *store.Tx) error { return c.Intake.Take(tx, "a proposal", signals...) })
 	})
@@ -87,12 +88,12 @@ func (c *Control) propose(ctx context.Context, p proposal) (string, error) {
 		}
 		refusal := errors.New("pager has no such item")
 		if failure != nil {
-			refusal = errors.New(reason(failure))
+			refusal = errors.New(retry.Reason(failure))
 		} else if rec.ID != "" {
 			rec.Item, refusal = rec.Propose(p.Button, p.Text, c.Policy().Options, time.Now())
 		}
 		if refusal != nil {
-			return "not shown: " + refusal.Error(), c.tell(tx, note{Message: p.Message, Text: card.Unused("proposal", p.Text, refusal)})
+			return "not shown: " + refusal.Error(), c.tell(tx, note{Message: p.Message, Confidential: p.Repo.Private, Text: card.Unused("proposal", p.Text, refusal)})
 		}
 		rec.Card.Wanted = rec.Card.Fold != nil
 		return "shown", c.Records.Save(tx, rec, records.RankPressed)

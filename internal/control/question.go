@@ -12,6 +12,7 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -99,6 +100,6 @@ func (c *Control) saveAnswer(ctx context.Context, a Answer) (struct{}, error) {
 		if github.HasStatus(err, http.StatusConflict) {
 			return err // the branch moved meanwhile
 		}
-		return retryable(err)
+		return retry.Sort(err)
 	})
 }

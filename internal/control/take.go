@@ -37,8 +37,8 @@ func (t taking) subject() (records.Record, error) {
 	if err := checkText("item", string(t.Item), 16, true); err != nil {
 		return records.Record{}, err
 	}
-	rec, err := t.Records.Item(t.tx, t.Item)
-	if errors.Is(err, records.ErrDamaged) || err == nil && rec.ID == "" {
+	rec, err := t.Records.Find(t.tx, t.Item)
+	if err == nil && rec.ID == "" {
 		err = refuse(http.StatusNotFound, "item names nothing that pager has")
 	}
 	return rec, err

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -110,8 +110,8 @@ func (c *Control) sendText(ctx context.Context, p textPayload) (string, error) {
 		return result, nil
 	}
 	return flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
-		said := note{Message: p.Message, Text: card.NotSent(reason(failure))}
-		return "not done: " + reason(failure), cmp.Or(c.textEnded(tx, p.Message, card.Unanswered), c.tell(tx, said))
+		said := note{Message: p.Message, Text: card.NotSent(retry.Reason(failure))}
+		return "not done: " + retry.Reason(failure), cmp.Or(c.textEnded(tx, p.Message, card.Unanswered), c.tell(tx, said))
 	})
 }
 
@@ -138,7 +138,7 @@ func (c *Control) react(ctx context.Context, message int64) (struct{}, error) {
 		if err == nil && t.ID != 0 {
 			err = c.Telegram.Chat(t.Chat, telegram.Prompt).React(ctx, t.ID, t.Reaction)
 		}
-		return struct{}{}, retryable(err)
+		return struct{}{}, retry.Sort(err)
 	}).Value, nil
 }
 
@@ -182,7 +182,7 @@ func (c *Control) giveUp(ctx context.Context, key string) error {
 		return schedule.ErrNotNow
 	}
 	// A text that is gone, or a chat that allows no reactions, will not get better.
-	if err != nil && !errors.Is(err, telegram.ErrMessageGone) && !strings.Contains(err.Error(), "REACTION_INVALID") {
+	if err != nil && !errors.Is(err, telegram.ErrMessageGone) && !errors.Is(err, telegram.ErrNoReaction) {
 		return err
 	}
 	return c.Records.Update(func(tx *store.Tx) error {

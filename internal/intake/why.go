@@ -49,7 +49,7 @@ func Why(r *records.Records, tx *store.Tx, policy item.Policy, text string) ([]S
 		return nil, err
 	}
 	if repo.ID == 0 {
-		return tell(r, tx, nil, fmt.Sprintf("Nothing has arrived from %s. Check that it has a webhook to pager, "+
+		return tell(r, tx, nil, fmt.Sprintf("Nothing has arrived from %s. Check that github.repos names it, or that it has a webhook to pager, "+
 			"and what that hook's Recent Deliveries page says.", match[1]))
 	}
 	if !repo.Watched(policy) {
@@ -59,7 +59,7 @@ func Why(r *records.Records, tx *store.Tx, policy item.Policy, text string) ([]S
 	if err != nil {
 		return nil, err
 	}
-	return tell(r, tx, ids, fmt.Sprintf("pager knows %s, but has nothing on this. Check that the hook sends this kind of event. "+
+	return tell(r, tx, ids, fmt.Sprintf("pager knows %s, but has nothing on this. Check that the hook sends this kind of event, or wait for the next poll. "+
 		"Settled items are forgotten after 30 days, and a run once a newer one has taken its place.", match[1]))
 }
 
@@ -99,4 +99,25 @@ func tell(r *records.Records, tx *store.Tx, ids []item.ID, otherwise string) (st
 		return []Story{{Verdict: otherwise, Trail: []records.Note{}}}, nil
 	}
 	return stories, nil
+}
+
+// decide says where an item stands, why, and which rule had a say.
+func decide(it item.Item, now time.Time) string {
+	need := it.Need(now)
+	stands := "stays quiet"
+	switch status := it.Status(now); {
+	case status == item.StatusOpen && need.Urgent:
+		stands = "pages urgently"
+	case status == item.StatusOpen && need.Silent:
+		stands = "shows silently"
+	case status == item.StatusOpen:
+		stands = "pages"
+	case status != item.StatusSettled:
+		return fmt.Sprintf("stays aside: %s pressed %s", it.Aside.By.Name, it.Aside.Button)
+	}
+	by := "default"
+	if it.Verdict.Rule != 0 {
+		by = fmt.Sprint("rule ", it.Verdict.Rule)
+	}
+	return fmt.Sprintf("%s by %s, as %s", stands, by, need.Reason)
 }

@@ -16,11 +16,12 @@ const noticeGap = 10 * time.Minute
 // edit redraws the live card, and sounds a notice if its news deserves one.
 func (sh *showing) edit(ctx context.Context) error {
 	c := sh.rec.Card
-	drawn := card.Draw(sh.rec.Item, c.Nonce, sh.policy, sh.now)
+	room, err := sh.enter(ctx, c.Chat)
+	if err != nil {
+		return err
+	}
+	drawn := card.Draw(sh.fitFor(room), c.Nonce, sh.policy, sh.now)
 	if drawn.Digest() != c.Digest {
-		if _, err := sh.enter(ctx, c.Chat); err != nil {
-			return err
-		}
 		d := draft{Card: drawn}
 		if err := d.write(func(m telegram.Message) error { return sh.chat(c.Chat).Edit(ctx, c.ID, m) }); err != nil {
 			return err
@@ -31,7 +32,7 @@ func (sh *showing) edit(ctx context.Context) error {
 	status := sh.rec.Status(sh.now)
 	c.Settled, c.NoticeDue = status == item.StatusSettled, time.Time{}
 	if status == item.StatusOpen {
-		if err := sh.notify(ctx, &c); err != nil {
+		if err := sh.notify(ctx, room, &c); err != nil {
 			// The edit has been made, so the next try can begin at the notice.
 			_ = sh.Records.Amend(sh.rec.ID, func(rec *records.Record) { rec.Card.Digest = c.Digest })
 			return err
@@ -41,8 +42,10 @@ func (sh *showing) edit(ctx context.Context) error {
 		c.Seen = sh.rec.Need(sh.now).Seen()
 	}
 	return sh.shown(func(rec *records.Record) {
-		c.Wanted = rec.Card.Wanted && !sh.rec.Card.Wanted // a wish made meanwhile stands
-		rec.Card = c
+		live := &rec.Card
+		live.Digest, live.Settled, live.Seen = c.Digest, c.Settled, c.Seen
+		live.Heard, live.Sounded, live.Notice, live.NoticeDue = c.Heard, c.Sounded, c.Notice, c.NoticeDue
+		live.Wanted = live.Wanted && !c.Wanted // a wish made meanwhile stands
 		if c.Notice != sh.rec.Card.Notice {
 			rec.Note(sh.now, "a notice was sent")
 		}
@@ -52,7 +55,7 @@ func (sh *showing) edit(ctx context.Context) error {
 // notify sounds a notice for news on a card, since an edit makes no sound. Talk
 // that follows soon after a sound gets none. A request to a particular person, or
 // a new alert, is never passed over: its notice waits for the gap to end.
-func (sh *showing) notify(ctx context.Context, c *records.Card) error {
+func (sh *showing) notify(ctx context.Context, r room, c *records.Card) error {
 	need := sh.rec.Need(sh.now)
 	owed := need.PartsSince(c.Heard) >= item.Call
 	if !owed && need.NewsSince(c.Seen) < item.Call || !sh.mayRing() {
@@ -66,7 +69,7 @@ func (sh *showing) notify(ctx context.Context, c *records.Card) error {
 		return nil
 	}
 	sent, err := sh.chat(c.Chat).Send(ctx, telegram.Message{
-		Text: card.Notice(sh.rec.Item, sh.policy, sh.now), Topic: c.Topic, ReplyTo: c.ID,
+		Text: card.Notice(sh.fitFor(r), sh.policy, sh.now), Topic: c.Topic, ReplyTo: c.ID,
 	})
 	if err == nil {
 		c.Notice, c.Sounded, c.Heard = sent.ID, sh.now, need.Seen()

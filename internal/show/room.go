@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
 )
 
@@ -28,6 +29,15 @@ func (sh *showing) enter(ctx context.Context, chat int64) (room, error) {
 		return r, errPublic
 	}
 	return r, err
+}
+
+// fitFor returns the item as a room may see it.
+func (sh *showing) fitFor(r room) item.Item {
+	it := sh.rec.Item
+	if r.Public && it.Storm != nil {
+		it.Storm = it.Storm.Public()
+	}
+	return it
 }
 
 // IsPublic reports whether anyone can read a chat.

@@ -33,7 +33,7 @@ func (sh *showing) sendHome(ctx context.Context) error {
 		return err
 	}
 	nonce := rand.Text()[:8]
-	drawn := card.Draw(sh.rec.Item, nonce, sh.policy, sh.now)
+	drawn := card.Draw(sh.fitFor(room), nonce, sh.policy, sh.now)
 	d := draft{Card: drawn}
 	loud := sh.isNews() && sh.mayRing()
 
@@ -60,9 +60,12 @@ func (sh *showing) sendHome(ctx context.Context) error {
 // isNews reports whether a new card tells of something, rather than standing in
 // for a deleted card or answering someone's own wish or doing.
 func (sh *showing) isNews() bool {
-	c := sh.rec.Card
-	return sh.rec.Status(sh.now) == item.StatusOpen && !c.Wanted &&
-		(c.Nonce == "" || sh.rec.Returning(sh.now) || sh.rec.Need(sh.now).NewsSince(c.Seen) != item.NoNews)
+	c, need := sh.rec.Card, sh.rec.Need(sh.now)
+	if sh.rec.Status(sh.now) != item.StatusOpen || c.Wanted {
+		return false
+	}
+	return c.Nonce == "" || sh.rerouted() || sh.rec.Returning(sh.now) ||
+		need.NewsSince(c.Seen) != item.NoNews || need.PartsSince(c.Heard) >= item.Call
 }
 
 // replaceCard makes c the live card of rec, which may have changed since it was drawn.

@@ -92,7 +92,7 @@ func (s *Shower) begin(id item.ID) (*showing, error) {
 
 // card brings the item's card up to date. Follow-ups are left owed.
 func (sh *showing) card(ctx context.Context) error {
-	if sh.rec.NeedsCard(sh.now) {
+	if sh.rec.NeedsCard(sh.now) || sh.rerouted() {
 		return sh.send(ctx)
 	}
 	if sh.live {
@@ -105,6 +105,11 @@ func (sh *showing) card(ctx context.Context) error {
 		return sh.send(ctx) // somebody deleted it, or its chat has moved
 	}
 	return sh.shown(func(rec *records.Record) { rec.Card.Message = records.Message{} })
+}
+
+// rerouted reports whether a rule now wants the open item in another chat.
+func (sh *showing) rerouted() bool {
+	return sh.live && sh.rec.Card.Chat != sh.home && sh.rec.Status(sh.now) == item.StatusOpen
 }
 
 // shown records the change to the card, and that the item has been shown.

@@ -17,16 +17,17 @@ const (
 )
 
 // foldStorm moves the items that wait for their first card into the chat's
-// summary, if they are more than fit in a minute. It reports whether it did.
+// summary, if they are more than fit in a minute. Silent ones are counted apart,
+// so that a bot's batch buries nothing that pages. It reports whether it did.
 func (sh *showing) foldStorm() (bool, error) {
 	fit := sh.Telegram.Chat(sh.home, telegram.Normal).PerMinute()
 	if sh.Layout == ByItem && sh.hasTopics(sh.home) {
 		fit = max(fit/2, 1) // a topic and a card
 	}
-	if sh.rec.Lag.Rank != records.RankNew || fit >= stormProof {
+	if !sh.rec.Lag.Rank.Folds() || fit >= stormProof {
 		return false, nil
 	}
-	lane := records.Lane{Rank: records.RankNew, Chat: sh.rec.Verdict.Chat}
+	lane := records.Lane{Rank: sh.rec.Lag.Rank, Chat: sh.rec.Verdict.Chat}
 	waiting, err := records.Read(sh.Records, func(tx *store.Tx) ([]item.ID, error) {
 		return sh.Records.InLane(tx, lane, fit+10*foldedAtOnce)
 	})

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
-	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/schedule"
 	"github.com/pager/pager/telegram"
@@ -72,39 +70,9 @@ func (sh *showing) rename(ctx context.Context) error {
 	switch {
 	case err == nil:
 		return sh.Records.SetTopic(topic)
-	case isGone(err), errors.Is(err, telegram.ErrNoTopics) && !strings.Contains(err.Error(), "rights"):
+	case isGone(err), errors.Is(err, telegram.ErrNotForum):
 		return sh.forget(topic)
 	default:
 		return err
 	}
-}
-
-// Await waits until whatever is being shown of an item has been recorded. A card
-// can be pressed in the instant between its arrival and that.
-func (s *Shower) Await(ctx context.Context, id item.ID) error {
-	unlock, err := s.locks.lock(ctx, string(id))
-	if err == nil {
-		unlock()
-		s.Records.Nudge()
-	}
-	return err
-}
-
-// Disarm takes the buttons off a message that looks like an item's card, unless
-// it is the live one.
-func (s *Shower) Disarm(ctx context.Context, id item.ID, m records.Message) error {
-	if err := s.Await(ctx, id); err != nil {
-		return err
-	}
-	rec, err := s.Records.Load(id)
-	if err != nil && !errors.Is(err, records.ErrDamaged) {
-		return err
-	}
-	if rec.Card.Chat == m.Chat && rec.Card.ID == m.ID {
-		return nil
-	}
-	if err := s.Telegram.Chat(m.Chat, telegram.Prompt).RemoveButtons(ctx, m.ID); !isGone(err) {
-		return err
-	}
-	return nil
 }
