@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -283,4 +285,26 @@ func TestAfterAMonthOfTroubleTheChatEqualsTheTruth(t *testing.T) {
 			}, "PAGER_LATER=1m,2h", polling)
 		})
 	}
+}
+
+func TestUnderASteadyLoadTheRecordsAndGoroutinesLevelOff(t *testing.T) {
+	play(t, func(r *rig) {
+		level := func() (size, goroutines int) {
+			for range 20 {
+				r.repo.OpenIssue("visitor", "A bug", "").Comment("maintainer", "Thanks")
+				r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"}).Merge("maintainer")
+				r.pass(10 * time.Minute)
+				r.away(2 * day)
+			}
+			r.pass(time.Hour)
+			var backup bytes.Buffer
+			r.must(r.pager.records.Backup(&backup))
+			return backup.Len(), runtime.NumGoroutine()
+		}
+		size, goroutines := level()
+		level()
+		if sizeNow, goroutinesNow := level(); sizeNow > size*11/10 || goroutinesNow > goroutines+2 {
+			t.Errorf("from day 40 to day 120: %d to %d bytes, %d to %d goroutines", size, sizeNow, goroutines, goroutinesNow)
+		}
+	})
 }

@@ -47,9 +47,6 @@ func checkName(name string) {
 	}
 }
 
-// Name returns the table's name.
-func (t *Table[V]) Name() string { return t.name }
-
 func (t *Table[V]) indexSpace(index string) string { return t.name + "/" + index }
 
 // Get returns a key's value, ErrNotFound, or a *DamagedError.
