@@ -109,12 +109,14 @@ func TestAFullDiskGets503AndThenRecovers(t *testing.T) {
 	if ready, healthy := s.status(s.url+"/readyz"), s.status(s.url+"/health"); ready != 503 || healthy != 503 {
 		t.Errorf("with no room, /readyz is %d and /health %d", ready, healthy)
 	}
+	s.expect(args("check"), exitFailure, "the store cannot write", "check its free space")
 
 	limit(unix.RLIM_INFINITY)
 	s.until("pager is ready again", func() bool { return s.status(s.url+"/readyz") == http.StatusOK })
 	if status := s.post(opened(5002, ""), false); status != http.StatusAccepted {
 		t.Errorf("with room again, a webhook was answered with %d", status)
 	}
+	s.expect(args("check"), exitOK)
 	s.allAreOpen(append(acknowledged, 5002))
 	s.until("the last is shown", func() bool { return len(s.cards("Load 5002.")) == 1 })
 }

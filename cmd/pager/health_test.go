@@ -64,6 +64,20 @@ func ailments() map[string]ailment {
 			r.tokenExpires(time.Now().Add(6 * 24 * time.Hour))
 			return func() { r.tokenExpires(time.Now().AddDate(1, 0, 0)) }
 		}, "expires"},
+		"nothing is watched": {func(r *rig) func() {
+			r.configure("PAGER_GITHUB_REPOS=nobody/*")
+			r.away(0)
+			return func() {
+				r.configure("PAGER_GITHUB_REPOS=acme/*")
+				r.away(0)
+			}
+		}, "nothing is being watched"},
+		"Telegram's webhook cannot be set": {func(r *rig) func() {
+			mend := r.refuse("setWebhook", "", "bad webhook")
+			r.configure(webhookMode()...)
+			r.away(0)
+			return mend
+		}, "Telegram's webhook"},
 		"the hook is broken": {func(r *rig) func() {
 			r.hook.SetMode(fakehub.Drop)
 			issue := r.repo.OpenIssue("visitor", "Lost", "")
