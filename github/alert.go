@@ -104,7 +104,11 @@ func (c *Client) Alert(ctx context.Context, repo item.Repo, a item.Alert) (item.
 	}
 	at := time.Now()
 	got, err := get[alert](ctx, c, path)
-	return asked(alertSignal(repo, got.item(a.Scanner, repo, item.SeqRead(at))))[0], err
+	now := got.item(a.Scanner, repo, item.SeqRead(at))
+	if now.Open && !a.Open {
+		now.Raised = now.At
+	}
+	return asked(alertSignal(repo, now))[0], err
 }
 
 // Dismiss closes an alert for one of the item package's reasons, and returns

@@ -69,7 +69,7 @@ func (t *thread) signal(kind item.Kind, repo item.Repo, seq int64) item.Signal {
 		page.Labels = append(page.Labels, label.Name)
 	}
 	if page.Ended = t.ended(); page.Ended != "" {
-		page.EndedAt = cmp.Or(newest(t.Closed, t.Answered), stamp.At)
+		page.EndedAt = newest(t.Closed, t.Answered)
 		page.Seq = max(seq, item.SeqEnd)
 	}
 	return item.Signal{Kind: kind, Repo: repo, Facts: item.Facts{
@@ -131,8 +131,11 @@ func (p *payload) threadChange() []item.Signal {
 		deed.Verb, deed.By = item.Readied, page.Author // whoever marks it, it is the author's work that waits
 	case "synchronize":
 		deed.Verb = item.Pushed
+		if owner, _, _ := strings.Cut(p.Repository.Name, "/"); t.fork() && deed.By != page.Author && !strings.EqualFold(deed.By.Login, owner) {
+			deed.By.Insider = false // anyone who works on the fork can push to it
+		}
 	case "dequeued":
-		if strings.Contains(strings.ToUpper(p.Reason), "MERGE") && !strings.Contains(strings.ToUpper(p.Reason), "CONFLICT") {
+		if slices.Contains([]string{"MERGE", "MERGED", "ALREADY_MERGED"}, strings.ToUpper(p.Reason)) {
 			return []item.Signal{s} // it left the queue by being merged
 		}
 		deed.Verb = item.Dequeued
@@ -216,6 +219,7 @@ func (c comment) deed(verb item.Verb, at moment) *item.Deed {
 		deed.Edited = c.Updated.Time
 	}
 	if verb == item.TookBack {
+		deed.Mentions = nil
 		deed.Seq++ // it outranks that review, and no later one
 	}
 	if author := onBehalf.FindStringSubmatch(c.Body); author != nil {

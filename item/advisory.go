@@ -66,7 +66,7 @@ func (a Advisory) need(it Item, now time.Time) Need {
 	}
 	need := Need{Open: true, Urgent: true, Reason: "a vulnerability was reported"}
 	if n := a.Reminder(it.Ack != nil, now); n > 0 {
-		need.parts = []part{{fmt.Sprint("day ", n), Alarm}}
+		need.parts = []part{{key: fmt.Sprint("day ", n), news: Alarm}}
 	}
 	if first := a.Report.At.Add(firstReminder); first.After(now) && it.Ack == nil {
 		need.Next = Wake{first, StepReports}

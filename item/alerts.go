@@ -73,9 +73,10 @@ func (as Alerts) merge(o Alerts) Alerts {
 	return all
 }
 
+// contradicts doubts more than ties, since a webhook of a reopening may have no time.
 func (as Alerts) contradicts(o Alerts) bool {
 	for key, a := range o {
-		if old, ok := as[key]; ok && old.ties(a.Stamp) && old.Open != a.Open {
+		if old, ok := as[key]; ok && old.Open != a.Open && a.Seq != SeqFirst && !a.At.After(old.At) {
 			return true
 		}
 	}
@@ -124,9 +125,9 @@ func (as Alerts) need(Item, time.Time) Need {
 			continue
 		}
 		need.Open, need.Over, need.Reason = true, false, "security alerts are open"
-		p := part{fmt.Sprint(key, " ", a.Raised.Unix()), Another}
+		p := part{key: fmt.Sprint(key, " ", a.Raised.Unix()), news: Another}
 		if a.Severity == "critical" {
-			need.Urgent, p = true, part{p.key + " critical", Alarm}
+			need.Urgent, p = true, part{key: p.key + " critical", news: Alarm}
 		}
 		need.parts = append(need.parts, p)
 	}

@@ -30,7 +30,6 @@ const (
 	Answered Verb = "answered"
 	Deleted  Verb = "deleted"
 	Moved    Verb = "moved"
-	Left     Verb = "no longer watched"
 )
 
 // A Word is one thing that someone said or did in a thread.
@@ -57,9 +56,9 @@ type Deed struct {
 }
 
 // Credited returns the deed as its true author's, if it was posted for someone by
-// a maintainer or by pager's own App, whose login is given. Nobody else is believed.
-func (d Deed) Credited(app string) *Deed {
-	if trusted := d.By.Insider && !d.By.Bot || strings.EqualFold(d.By.Login, app); trusted && d.For != "" {
+// a maintainer or with pager's shared credential, whose login is given. Nobody else is believed.
+func (d Deed) Credited(shared string) *Deed {
+	if trusted := d.By.Insider && !d.By.Bot || strings.EqualFold(d.By.Login, shared); trusted && d.For != "" {
 		d.By = Actor{Login: d.For, Insider: true}
 	}
 	return &d

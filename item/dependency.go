@@ -95,7 +95,7 @@ func (d Dependency) need(Item, time.Time) Need {
 	need := Need{Over: true, Reason: "all its pull requests are merged or closed"}
 	for _, b := range d.Open() {
 		need.Open, need.Over, need.Silent, need.Reason = true, false, true, "a dependency update is waiting"
-		need.parts = append(need.parts, part{b.Key(), Repeat})
+		need.parts = append(need.parts, part{key: b.Key(), news: Repeat})
 	}
 	return need
 }

@@ -106,7 +106,7 @@ func (d Deployment) need(_ Item, now time.Time) Need {
 	return Need{
 		Open: true, Urgent: true, Reason: "it waits for a review",
 		newest: d.Wait.second(), newestNews: Repeat, allClear: d.End.rank(),
-		parts: []part{{fmt.Sprint("attempt ", d.Wait.Attempt), Alarm}},
+		parts: []part{{key: fmt.Sprint("attempt ", d.Wait.Attempt), news: Alarm}},
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // Gone returns the signal that ends what the item has in a repository, for when
-// GitHub no longer has that or pager no longer listens. Whatever GitHub does
+// GitHub no longer has that, and so can say nothing of it. Whatever GitHub does
 // say later outranks it.
 func (it Item) Gone(repo Repo, how Verb, now time.Time) Signal {
 	s, seq := Signal{Kind: it.Kind, Repo: repo, Facts: it.Facts, Asked: true}, SeqRead(now)

@@ -2,6 +2,7 @@ package item
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -26,6 +27,7 @@ type Need struct {
 type part struct {
 	key  string
 	news News
+	whom string // the person or team that it asks, with which its key then begins
 }
 
 // News is how much has happened since someone looked.
@@ -51,10 +53,13 @@ func (it Item) Need(now time.Time) Need {
 	need := it.subject().need(it, now)
 	if p := it.Prompt; p != nil && !p.Proposed.IsZero() && !need.Over {
 		need.Open, need.Reason = true, "the control repository proposes something"
-		need.parts = append(need.parts, part{"proposal " + p.Proposed.Format(time.RFC3339Nano), Alarm})
+		need.parts = append(need.parts, part{key: "proposal " + p.Proposed.Format(time.RFC3339Nano), news: Alarm})
 	}
 	switch it.Verdict.Level {
 	case LevelDrop:
+		if it.Verdict.Unwatched {
+			return Need{Over: need.Over, Reason: "github.repos no longer names its repository"}
+		}
 		return Need{Over: need.Over, Reason: "a rule drops it"}
 	case LevelPage:
 		need.Urgent, need.Silent = false, false
@@ -62,7 +67,7 @@ func (it Item) Need(now time.Time) Need {
 		need.Urgent, need.Silent = false, true
 	case LevelUrgent:
 		need.Urgent, need.Silent = true, false
-		need.parts = append(need.parts, part{"urgent", Alarm})
+		need.parts = append(need.parts, part{key: "urgent", news: Alarm})
 	}
 	need.Urgent = need.Urgent && need.Open
 	return need
@@ -108,4 +113,11 @@ func (n Need) PartsSince(seen Seen) News {
 		}
 	}
 	return news
+}
+
+// AsksAnother reports whether someone is asked now who was not in seen.
+func (n Need) AsksAnother(seen Seen) bool {
+	return slices.ContainsFunc(n.parts, func(p part) bool {
+		return p.whom != "" && !slices.ContainsFunc(seen.Parts, func(key string) bool { return strings.HasPrefix(key, p.whom+" ") })
+	})
 }

@@ -36,6 +36,9 @@ func (p Policy) Judge(it Item, names []string) Verdict {
 	if !slices.Contains(Kinds(), string(it.Kind)) {
 		return it.Verdict // no rule can hide pager's own troubles
 	}
+	if !Matches(p.Repos, names...) {
+		return Verdict{Level: LevelDrop, Unwatched: true}
+	}
 	var v Verdict
 	traits := it.subject().traits()
 	if i := slices.IndexFunc(p.Rules, func(r Rule) bool { return r.matches(it.Kind, names, traits) }); i >= 0 {

@@ -81,10 +81,11 @@ type Verdict struct {
 	// Named is set when the rule pages for something that it names, such as an
 	// author or a branch. Only that wakes what is quiet by default, so a rule for
 	// a whole repository does not page for every bot and every branch in it.
-	Named bool          `json:"named,omitempty"`
-	Chat  int64         `json:"chat,omitempty"` // zero is the main chat
-	Topic int64         `json:"topic,omitempty"`
-	Grace time.Duration `json:"grace,omitempty"` // how long a red workflow may wait for its rerun
+	Named     bool          `json:"named,omitempty"`
+	Chat      int64         `json:"chat,omitempty"` // zero is the main chat
+	Topic     int64         `json:"topic,omitempty"`
+	Unwatched bool          `json:"unwatched,omitempty"` // it is dropped because its repository is
+	Grace     time.Duration `json:"grace,omitempty"`     // how long a red workflow may wait for its rerun
 }
 
 func (r Rule) matches(kind Kind, repos []string, t Traits) bool {

@@ -56,7 +56,7 @@ func (s Storm) Add(change Pile, now time.Time) *Storm {
 	s.Piles = slices.DeleteFunc(s.Piles, func(p Pile) bool { return p.Count <= 0 })
 	slices.SortFunc(s.Piles, func(a, b Pile) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Key(), b.Key())) })
 	public := s.Public().Piles
-	s.Piles = append(public, slices.DeleteFunc(s.Piles, func(p Pile) bool { return !p.Confidential })...)
+	s.Piles = slices.Concat(public, slices.DeleteFunc(s.Piles, func(p Pile) bool { return !p.Confidential }))
 	return &s
 }
 
@@ -89,7 +89,7 @@ func (s Storm) need(_ Item, now time.Time) Need {
 		Silent: !slices.ContainsFunc(s.Piles, func(p Pile) bool { return p.Count > p.Silent }),
 		Next:   Wake{s.Since.Add((days + 1) * day), StepLater},
 		newest: Stamp{At: s.Grown}.rank(), newestNews: Call,
-		parts: []part{{fmt.Sprint(s.Since.Unix(), " day ", int(days)), Alarm}},
+		parts: []part{{key: fmt.Sprint(s.Since.Unix(), " day ", int(days)), news: Alarm}},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -35,8 +36,8 @@ type Page struct {
 	Labels  []string  `json:"labels,omitempty"`
 	Draft   bool      `json:"draft,omitempty"`
 	Created time.Time `json:"created,omitzero"`
-	Ended   Verb      `json:"ended,omitempty"` // how it ended; empty while it is open
-	EndedAt time.Time `json:"ended_at,omitzero"`
+	Ended   Verb      `json:"ended,omitempty"`   // how it ended; empty while it is open
+	EndedAt time.Time `json:"ended_at,omitzero"` // a discussion's webhooks do not tell
 }
 
 // keptEdits bounds [Thread.Edits]. A card quotes only the newest words.
@@ -65,7 +66,7 @@ func (t Thread) merge(o Thread) Thread {
 }
 
 func (t Thread) contradicts(o Thread) bool {
-	return t.Page.ties(o.Page.Stamp) && (t.Page.Ended != o.Page.Ended || t.Page.Draft != o.Page.Draft) ||
+	return t.Page.ties(o.Page.Stamp) && (t.Page.Ended != o.Page.Ended || t.Page.Draft != o.Page.Draft || !slices.Equal(t.Page.Labels, o.Page.Labels)) ||
 		t.Code.ties(o.Code.Stamp) && (t.Code.Head != o.Code.Head || t.Code.Base != o.Code.Base)
 }
 
@@ -128,10 +129,10 @@ func (t Thread) stands(w Word) bool {
 	switch t.Page.Ended {
 	case "":
 		return true
-	case Deleted, Moved, Left:
+	case Deleted, Moved:
 		return false
 	default:
-		return (w.Verb == Commented || w.Verb == Mentioned) && w.At.After(t.Page.EndedAt)
+		return (w.Verb == Commented || w.Verb == Mentioned) && w.At.After(laterTime(t.Page.EndedAt, t.End.At))
 	}
 }
 
@@ -145,22 +146,22 @@ func (t Thread) need(it Item, _ time.Time) Need {
 	}
 	if it.DroppedFromQueue() {
 		because("the merge queue has dropped it")
-		need.parts = append(need.parts, part{fmt.Sprint("dequeued ", t.Dequeued.rank()), Call})
+		need.parts = append(need.parts, part{key: fmt.Sprint("dequeued ", t.Dequeued.rank()), news: Call})
 	}
 	if t.IsRelease() {
 		because("a release is waiting")
-		need.parts = append(need.parts, part{"release", Call})
+		need.parts = append(need.parts, part{key: "release", news: Call})
 	}
 	if len(t.HeldRuns()) > 0 {
 		because("its runs wait for approval")
-		need.parts = append(need.parts, part{"held " + t.Code.Head, Repeat})
+		need.parts = append(need.parts, part{key: "held " + t.Code.Head, news: Repeat})
 	}
 	if waits {
 		because(fmt.Sprintf("%s %s, and no maintainer has answered", word.By.Login, word.Verb))
 	}
 	for _, ask := range t.Waiting() {
 		because(fmt.Sprintf("it waits for %s to answer %s", ask.Name, ask.By.Login))
-		need.parts = append(need.parts, part{fmt.Sprint(ask.key(), ask.rank()), Call})
+		need.parts = append(need.parts, part{key: fmt.Sprint(ask.key(), ask.rank()), news: Call, whom: strings.ToLower(ask.Name)})
 	}
 	if !need.Open {
 		need.Over, need.Reason = t.Page.Ended != "", t.whyQuiet()

@@ -30,7 +30,7 @@ func (Token) deeds(Item) []Offer     { return nil }
 
 func (t Token) need(_ Item, now time.Time) Need {
 	reminder := func(reason, which string, next time.Time) Need {
-		need := Need{Open: true, Reason: reason, parts: []part{{fmt.Sprint(which, " ", t.Expires.Unix()), Alarm}}}
+		need := Need{Open: true, Reason: reason, parts: []part{{key: fmt.Sprint(which, " ", t.Expires.Unix()), news: Alarm}}}
 		if !next.IsZero() {
 			need.Next = Wake{next, StepTokens}
 		}

@@ -80,6 +80,9 @@ func (r *Records) pile(tx *store.Tx, f Fold, change int) error {
 	if summary.ID == "" {
 		summary.Item = fresh
 	}
+	if change > 0 && !f.Silent && summary.Aside != nil && summary.Aside.Button == item.Ignore {
+		summary.Aside, summary.Card.Settled = nil, true // Ignore covered only what was there
+	}
 	summary.Storm = summary.Storm.Add(f.pile(change), time.Now().UTC())
 	return r.Save(tx, summary, RankEdit)
 }

@@ -79,6 +79,12 @@ func (rec *Record) NeedsCard(now time.Time) bool {
 // derive works out the record's wake time, listing and expiry as of now.
 func (rec *Record) derive(now time.Time) {
 	need, status := rec.Need(now), rec.Status(now)
+	if status == item.StatusSettled { // wishes for a card do not outlive the need for one
+		rec.Card.Wanted = false
+		if rec.Aside != nil && rec.Aside.Button == item.Later {
+			rec.Aside = nil
+		}
+	}
 	rec.Due = rec.Wake(now)
 	if rec.Card.NoticeDue.After(now) {
 		rec.Due = rec.Due.Or(item.Wake{At: rec.Card.NoticeDue, Step: item.StepLater})

@@ -16,6 +16,7 @@ type Repo struct {
 	// Names are those it has had, in lower case. Settings that name any of them
 	// mean it, so a rename or a transfer changes nothing.
 	Names      []string  `json:"names"`
+	Left       bool      `json:"left,omitempty"` // its items were settled when the settings stopped naming it
 	MutedUntil time.Time `json:"muted_until,omitzero"`
 	// Delivered is when a webhook about it last arrived, to the hour. It is zero
 	// if its hook has since been found broken.

@@ -13,9 +13,10 @@ import (
 // to happen. It is no index of the items, since an update spans repositories.
 var unsettled = store.NewTable[bool]("unsettled")
 
-// waitsOnGitHub holds for an item that is open or put aside, or will be open later.
+// waitsOnGitHub holds for an item that is open or put aside, will be open later, or would be if
+// its repository were watched.
 func (rec *Record) waitsOnGitHub(now time.Time) bool {
-	return rec.Status(now) != item.StatusSettled || !rec.Need(now).Next.At.IsZero()
+	return rec.Status(now) != item.StatusSettled || !rec.Need(now).Next.At.IsZero() || rec.Verdict.Unwatched
 }
 
 // Track keeps [Records.Unsettled] right after a signal has changed an item.

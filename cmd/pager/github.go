@@ -14,7 +14,7 @@ import (
 func (p *pager) newCatchup() (*catchup.Catchup, error) {
 	cfg := catchup.Config{
 		Records: p.records, Engine: p.engine, GitHub: p.settings.shared, Policy: p.settings.policy,
-		App: p.settings.appLogin, Every: p.cfg.GitHub.Poll.Every, Hooked: p.cfg.GitHub.Poll.Hooked,
+		Shared: p.settings.sharedLogin, Every: p.cfg.GitHub.Poll.Every, Hooked: p.cfg.GitHub.Poll.Hooked,
 		Webhooks: p.cfg.GitHub.WebhookSecret != "", FirstStart: p.firstStart, Log: p.log,
 	}
 	if p.cfg.PublicURL != "" {

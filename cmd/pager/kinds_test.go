@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
@@ -315,4 +316,63 @@ func TestNoSecretOrVulnerabilityTextIsShownLoggedOrStored(t *testing.T) {
 			equal(r, text+" is stored", bytes.Contains(stored, []byte(text)), false)
 		}
 	}, onFile)
+}
+
+func TestACommentOnAClosedDiscussionPages(t *testing.T) {
+	play(t, func(r *rig) {
+		d := r.repo.OpenDiscussion("visitor", "How?", "")
+		r.card()
+		d.Close("maintainer")
+		r.pass(2 * time.Hour)
+		d.Comment("visitor", "This still happens", 0)
+		r.pass(time.Minute)
+		equal(r, "open cards", r.openItems("still happens"), 1)
+	}, unpolled)
+}
+
+func TestClosingAnAnsweredDiscussionSettlesIt(t *testing.T) {
+	play(t, func(r *rig) {
+		d := r.repo.OpenDiscussion("visitor", "How?", "")
+		r.card()
+		d.Answer("visitor", d.Comment("maintainer", "Like so", 0))
+		r.pass(time.Minute)
+		d.Comment("visitor", "One more thing", 0)
+		card := r.card("One more thing")
+		d.Close("maintainer")
+		r.pass(time.Minute)
+		r.offers(card, "Open")
+	}, unpolled)
+}
+
+func TestAnotherOutsidersPushPages(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Fork: true})
+		r.settle()
+		p.Review("maintainer", fakehub.ChangesRequested, "Add a test")
+		r.pass(time.Hour)
+		p.Push("colleague")
+		r.pass(2 * time.Hour)
+		equal(r, "open cards", r.openItems("A change"), 1)
+	})
+}
+
+func TestAReviewRequestThatArrivesAfterItsRunEndedPagesNobody(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		r.up()
+		r.hook = r.github.AddAppHook(stageHook())
+		r.settle()
+		r.hook.SetMode(fakehub.Hold)
+		run := r.repo.StartRun(fakehub.RunSpec{})
+		run.AwaitReview(fakehub.Environment{Name: "production", Reviewers: []string{"maintainer"}})
+		r.pass(time.Minute)
+		late := r.hook.TakeHeld()
+		run.Finish("cancelled")
+		for _, w := range append(r.hook.TakeHeld(), late...) {
+			if w.Event != "deployment_status" {
+				r.hook.Send(w)
+			}
+		}
+		equal(r, "sounds", r.sounds(), 0)
+	})
 }

@@ -174,3 +174,18 @@ func TestADismissedApprovalLeavesTheCard(t *testing.T) {
 		equal(r, "the card calls it approved", strings.Contains(r.now(card).Text, "Approved"), false)
 	})
 }
+
+func TestTheQueueDropsAPullRequestForAnInvalidMergeCommit(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.Configure(func(s *fakehub.Settings) { s.MergeQueue = true })
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.press(r.card(), "Merge", "Confirm")
+		r.pass(time.Minute)
+		r.hook.SetMode(fakehub.Hold)
+		p.Dequeue()
+		for _, w := range r.hook.TakeHeld() {
+			r.hook.Send(w.With("reason", "INVALID_MERGE_COMMIT"))
+		}
+		equal(r, "the card has it in the queue", strings.Contains(r.card().Text, "it is in the merge queue"), false)
+	})
+}

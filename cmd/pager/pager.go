@@ -66,7 +66,7 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	if err != nil {
 		return err
 	}
-	if err := p.catchup.Intake.LeaveUnwatched(); err != nil {
+	if err := p.catchup.Intake.Rejudge(); err != nil {
 		return err
 	}
 	if p.control, err = p.newControl(); err != nil {

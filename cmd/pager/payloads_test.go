@@ -164,3 +164,27 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 		})
 	}
 }
+
+func TestAReopenedAlertPagesThoughItsWebhookHasNoTime(t *testing.T) {
+	for name, hooks := range map[string]func(*testing.T) []fakehub.Webhook{
+		"code": func(t *testing.T) []fakehub.Webhook {
+			return []fakehub.Webhook{realPayload(t, "code_scanning_alert/closed-by-user"), realPayload(t, "code_scanning_alert/reopened", "alert.created_at", "2021-02-11T02:49:18Z")}
+		},
+		"secret": func(t *testing.T) []fakehub.Webhook {
+			const name = "secret_scanning_alert/reopened"
+			return []fakehub.Webhook{realPayload(t, name, "action", "resolved", "alert.resolved_at", "2021-02-11T02:59:08Z"), realPayload(t, name)}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			hooks := hooks(t)
+			play(t, func(r *rig) {
+				for _, w := range hooks {
+					r.hook.Send(w.With("repository.id", r.repo.ID()).With("repository.full_name", r.repo.FullName()))
+					r.pass(time.Minute)
+				}
+				asked := len(r.github.Calls("GET", "*/alerts/*")) > 0
+				equal(r, "it paged, or GitHub was asked", r.openItems("Security alerts") == 1 || asked, true)
+			}, unpolled)
+		})
+	}
+}

@@ -274,3 +274,14 @@ func TestACardShowsWhatIsSaidWhileACommentWaitsForPost(t *testing.T) {
 		r.says(r.now(card).Text, "passerby")
 	})
 }
+
+func TestOnesOwnApprovalMakesNoSoundAfterAnOldLater(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.press(r.card(), "Later", "1h")
+		p.Comment("maintainer", "I will look at it")
+		r.pass(2 * time.Hour)
+		p.Review("maintainer", fakehub.Approved, "")
+		equal(r, "the card is silent", r.card("Approved").Silent, true)
+	})
+}

@@ -302,3 +302,22 @@ func (l *logBuffer) String() string {
 func slow(d time.Duration) fakegram.Effect {
 	return fakegram.After(func(context.Context) { time.Sleep(d) })
 }
+
+// soundsDuring counts the messages with a sound that follow from do within an hour.
+func (r *rig) soundsDuring(do func()) int {
+	before := r.sounds()
+	do()
+	r.pass(time.Hour)
+	return r.sounds() - before
+}
+
+// openItems counts the cards that hold a text and wait for someone.
+func (r *rig) openItems(text string) (n int) {
+	r.settle()
+	for _, card := range r.cards(text) {
+		if _, ok := card.Button(label(card, "Done")); ok {
+			n++
+		}
+	}
+	return n
+}

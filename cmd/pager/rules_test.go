@@ -167,3 +167,52 @@ func TestAnItemSettlesThoughItsRepositoryIsNoLongerWatched(t *testing.T) {
 		r.offers(card, "Open")
 	})
 }
+
+func TestWhatWaitsComesBackWhenItsRepositoryIsWatchedAgain(t *testing.T) {
+	for name, lapse := range map[string]func(*rig){
+		"a typo in the settings": func(r *rig) {
+			r.configure("PAGER_GITHUB_REPOS=acme/shpo")
+			r.away(time.Minute)
+			r.configure("PAGER_GITHUB_REPOS=acme/shop")
+			r.away(time.Minute)
+		},
+		"a rename that the settings follow": func(r *rig) {
+			r.down()
+			r.repo.Rename("maintainer", "acme/store")
+			r.configure("PAGER_GITHUB_REPOS=acme/store")
+			r.up()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				r.pass(time.Minute)
+				r.repo.OpenIssue("visitor", "A bug", "")
+				r.repo.StartRun(fakehub.RunSpec{Workflow: "Build"}).Finish("failure")
+				r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.SecretAlerts, Name: "key", Summary: "A key"})
+				r.repo.ReportAdvisory(fakehub.AdvisorySpec{})
+				r.pass(3 * time.Hour)
+				equal(r, "open items before", r.openItems(""), 4)
+				lapse(r)
+				r.pass(4 * time.Hour)
+				for _, text := range []string{"A bug", "Build", "Security alerts", "Vulnerability"} {
+					equal(r, "open cards for "+text, r.openItems(text), 1)
+				}
+			}, "PAGER_GITHUB_REPOS=acme/shop")
+		})
+	}
+}
+
+func TestALabelSwappedWithinOneSecondIsSwapped(t *testing.T) {
+	play(t, func(r *rig) {
+		issue := r.repo.OpenIssue("github-actions[bot]", "Disk is full", "", "needs-triage")
+		r.pass(time.Minute)
+		r.hook.SetMode(fakehub.Hold)
+		issue.Label("triage[bot]", "alarm")
+		issue.Unlabel("triage[bot]", "needs-triage")
+		for _, w := range r.hook.TakeHeld() {
+			r.hook.Send(w.With("issue.updated_at", time.Now().UTC().Format(time.RFC3339)))
+		}
+		r.pass(time.Minute)
+		equal(r, "open cards", r.openItems("Disk is full"), 1)
+	}, unpolled, "[[rules]]\nlabel = 'needs-triage'\naction = 'drop'\n[[rules]]\nlabel = 'alarm'\naction = 'urgent'")
+}

@@ -76,9 +76,13 @@ func (s *settings) setAppLogin(login string) {
 	s.app = login
 }
 
-func (s *settings) appLogin() string {
+// sharedLogin returns the login under which the shared credential posts.
+func (s *settings) sharedLogin() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.owners == s.shared {
+		return s.owner
+	}
 	return s.app
 }
 

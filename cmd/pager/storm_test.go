@@ -227,3 +227,47 @@ func TestSilentItemsDoNotFoldOneThatPages(t *testing.T) {
 		r.card("A real bug")
 	}, paced)
 }
+
+func TestIgnoringASummaryDoesNotSilenceTheNextStorm(t *testing.T) {
+	play(t, func(r *rig) {
+		storm := func(name string) {
+			for i := range 30 {
+				r.repo.OpenIssue("visitor", fmt.Sprint(name, i), "")
+			}
+		}
+		storm("Old ")
+		r.pass(10 * time.Minute)
+		summary := r.card("Summary")
+		r.press(summary, "Ignore")
+		r.pass(time.Hour)
+		storm("New ")
+		r.pass(time.Hour)
+		equal(r, "open summaries", r.openItems("Summary"), 1)
+	}, paced)
+}
+
+func TestAnItemOpenedFromASummaryStillSoundsWhenItComesBack(t *testing.T) {
+	play(t, func(r *rig) {
+		var issues []*fakehub.Issue
+		for i := range 30 {
+			issues = append(issues, r.repo.OpenIssue("visitor", fmt.Sprint("Bug ", i, "."), ""))
+		}
+		r.pass(10 * time.Minute)
+		summary := r.card("Summary")
+		mend := r.telegram.Inject(fakegram.Fault{Effect: fakegram.Refuse(502, "Bad Gateway"), Method: "createForumTopic"})
+		r.press(summary, strings.SplitN(summary.Labels()[0], " ", 2)[1])
+		var wanted *fakehub.Issue
+		for _, issue := range issues {
+			if r.record(r.issueID(issue)).Card.Wanted {
+				wanted = issue
+			}
+		}
+		wanted.Comment("maintainer", "Which version?")
+		r.settle()
+		mend()
+		r.pass(time.Hour)
+		wanted.Comment("visitor", "The newest")
+		r.pass(time.Minute)
+		equal(r, "the card is silent", r.card("The newest").Silent, false)
+	}, paced)
+}

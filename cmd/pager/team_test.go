@@ -193,3 +193,57 @@ func TestARequestIsHeardThoughItsCardWasDeleted(t *testing.T) {
 		equal(r, "sounds", r.sounds(), 2)
 	})
 }
+
+func TestOneDeedThatTakesTwoWebhooksSoundsOnce(t *testing.T) {
+	play(t, func(r *rig) {
+		r.hook.SetMode(fakehub.Hold)
+		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"}).RequestReview("visitor", "maintainer")
+		equal(r, "sounds", r.soundsDuring(func() {
+			for _, w := range r.hook.TakeHeld() {
+				r.hook.Send(w)
+				r.settle()
+			}
+		}), 1)
+	})
+}
+
+func TestDismissingAReviewDoesNotRepeatItsMentions(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.settle()
+		id := p.Review("reviewer", fakehub.Approved, "Fine by me, @maintainer")
+		r.pass(time.Hour)
+		r.press(r.card(), "Done")
+		p.DismissReview("maintainer", id)
+		r.pass(time.Minute)
+		equal(r, "open cards", r.openItems("A change"), 0)
+	})
+}
+
+func TestACommentPostedWithAMachineUsersTokenPagesNobody(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, people, "PAGER_GITHUB_TOKEN=machine-token")
+		r.github.AddToken(fakehub.Token{Value: "machine-token", Login: "acme-machine"})
+		r.github.AddToken(fakehub.Token{Value: "reviewer-token", Login: "reviewer"})
+		r.up()
+		r.hook = r.repo.AddHook(stageHook())
+		issue := r.repo.OpenIssue("visitor", "A bug", "")
+		r.pass(time.Hour)
+		equal(r, "sounds", r.soundsDuring(func() {
+			issue.Comment("acme-machine", "Thanks\n\n<!-- pager abc123 for teammate -->")
+		}), 0)
+		equal(r, "open cards", r.openItems("A bug"), 0)
+	})
+}
+
+func TestAnInlineCommentAndTheReviewAroundItSoundOnce(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Mine"})
+		r.pass(time.Hour)
+		equal(r, "sounds", r.soundsDuring(func() {
+			p.ReviewComment("visitor", "Why?", 0)
+			r.settle()
+			p.Review("visitor", fakehub.Commented, "")
+		}), 1)
+	})
+}

@@ -11,7 +11,7 @@ func workflowFace(v view) face {
 	w := v.Workflow
 	f := face{icon: "🔴", about: runName(w.Red) + " " + name(string(w.Red.Result))}
 	if !w.IsRed() && w.Green.Result != item.Passed {
-		f.settled = "It is gone, or no longer watched"
+		f.settled = "It is no longer on GitHub"
 		return f
 	}
 	if !w.IsRed() {

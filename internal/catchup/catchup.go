@@ -27,7 +27,7 @@ type Config struct {
 	GitHub  *github.Client
 	Policy  func() item.Policy
 	// App returns the login of the App that GitHub is a client of, or "".
-	App func() string
+	Shared func() string
 	// Every is how often a repository is polled, and Hooked how often while its
 	// webhooks are arriving. Both are zero if polling is off.
 	Every, Hooked time.Duration
@@ -60,7 +60,7 @@ type Catchup struct {
 // New returns a Catchup, and defines its flows in the engine.
 func New(cfg Config) (*Catchup, error) {
 	c := &Catchup{Config: cfg, started: time.Now(), found: make(chan struct{}, 1), looked: map[string]look{}, unpolled: map[feedOf]gap{}}
-	c.Intake = &intake.Intake{Records: cfg.Records, Policy: cfg.Policy, App: cfg.App, Ask: c.ask}
+	c.Intake = &intake.Intake{Records: cfg.Records, Policy: cfg.Policy, Shared: cfg.Shared, Ask: c.ask}
 	return c, errors.Join(c.defineDetails(), c.defineRedeliver())
 }
 
@@ -105,7 +105,7 @@ func (c *Catchup) receive(tx *store.Tx, d github.Delivery, source string) error 
 		}
 	}
 	if d.DeletesRepo() {
-		return c.Intake.Bury(tx, source, d.Repo.ID, item.Deleted)
+		return c.Intake.Bury(tx, source, d.Repo.ID)
 	}
 	return c.Intake.Take(tx, source, d.Signals...)
 }

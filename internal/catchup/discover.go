@@ -108,6 +108,9 @@ func (c *Catchup) findNamed(ctx context.Context, id string, place int) error {
 			return err
 		})
 	}
+	if err == nil {
+		err = c.Intake.Rejudge() // the name may be new for a repository that is known
+	}
 	return c.ended(id, name+", which github.repos names", err)
 }
 

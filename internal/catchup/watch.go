@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/pager/pager/github"
-	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
@@ -140,7 +139,7 @@ func (w *watch) noteExistence(failure error, now time.Time) error {
 		return w.save(pollState{Position: w.state.Position, Missing: now.UTC()}, nil)
 	case missing && w.lost() && w.state.Cursors != nil:
 		return w.save(pollState{Missing: w.state.Missing}, func(tx *store.Tx) error {
-			return w.Intake.Bury(tx, "the repository is gone", w.id, item.Deleted)
+			return w.Intake.Bury(tx, "the repository is gone", w.id)
 		})
 	default:
 		return nil

@@ -4,7 +4,6 @@ package intake
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -16,8 +15,8 @@ import (
 type Intake struct {
 	Records *records.Records
 	Policy  func() item.Policy
-	// App returns the login of pager's own GitHub App, or "".
-	App func() string
+	// Shared returns the login of the shared credential, or "".
+	Shared func() string
 	// Ask arranges, in the same write, for GitHub to be asked about an item.
 	Ask func(*store.Tx, item.ID) error
 }
@@ -42,8 +41,8 @@ func (in *Intake) TakeOld(tx *store.Tx, source string, signals ...item.Signal) e
 	return err
 }
 
-// Bury settles all that waits in a repository of which no more will be heard.
-func (in *Intake) Bury(tx *store.Tx, source string, id int64, how item.Verb) error {
+// Bury settles all that waits in a repository which no longer exists.
+func (in *Intake) Bury(tx *store.Tx, source string, id int64) error {
 	repo, err := in.Records.Repo(tx, id)
 	if err != nil {
 		return err
@@ -51,18 +50,8 @@ func (in *Intake) Bury(tx *store.Tx, source string, id int64, how item.Verb) err
 	waiting, err := in.Records.Unsettled(tx, id)
 	t := taking{Intake: in, tx: tx, policy: in.Policy(), source: source, names: repo.Names}
 	for _, rec := range waiting {
-		t.signal = rec.Gone(repo.Repo, how, time.Now())
+		t.signal = rec.Gone(repo.Repo, item.Deleted, time.Now())
 		err = errors.Join(err, t.apply(rec.ID))
-	}
-	return err
-}
-
-// LeaveUnwatched settles what waits in the repositories that the settings no longer name.
-func (in *Intake) LeaveUnwatched() error {
-	repos, err := in.Records.Repos(records.All)
-	policy := in.Policy()
-	for _, repo := range slices.DeleteFunc(repos, func(r records.Repo) bool { return r.Watched(policy) }) {
-		err = errors.Join(err, in.Records.Update(func(tx *store.Tx) error { return in.Bury(tx, "the settings", repo.ID, item.Left) }))
 	}
 	return err
 }

@@ -35,10 +35,15 @@ func (t *taking) all(signals []item.Signal) error {
 			if !repo.Watched(t.policy) {
 				continue
 			}
+			if repo.Left {
+				if err := t.rejudge(repo); err != nil {
+					return err
+				}
+			}
 			s.Repo = repo.Repo
 		}
 		if s.Deed != nil {
-			s.Deed = s.Deed.Credited(t.App())
+			s.Deed = s.Deed.Credited(t.Shared())
 		}
 		t.signal, t.names = s, repo.Names
 		ids, err := t.targets()
@@ -55,6 +60,11 @@ func (t *taking) all(signals []item.Signal) error {
 // targets returns the items that the signal is about.
 func (t *taking) targets() ([]item.ID, error) {
 	s := &t.signal
+	if s.Deployment != nil {
+		if err := t.recallRunEnd(); err != nil {
+			return nil, err
+		}
+	}
 	if s.Anchor != "" {
 		return t.Records.Anchored(t.tx, s.Anchor)
 	}
@@ -68,6 +78,23 @@ func (t *taking) targets() ([]item.ID, error) {
 		return []item.ID{s.ID()}, t.leaveOthers()
 	}
 	return []item.ID{s.ID()}, nil
+}
+
+// recallRunEnd remembers that a run has ended, and tells that to a request for a
+// review that arrives afterwards.
+func (t *taking) recallRunEnd() error {
+	d := *t.signal.Deployment
+	key := fmt.Sprint("ended ", item.RunAnchor(t.signal.Repo.ID, d.Run.ID), d.Run.Attempt)
+	if t.signal.Anchor != "" {
+		_, err := t.Records.Receive(t.tx, key)
+		return err
+	}
+	ended, err := t.Records.Received(t.tx, key)
+	if ended && d.Run.Result == item.Running {
+		d.Run.Result = item.Undecided
+		t.signal.Deployment = &d
+	}
+	return err
 }
 
 // leaveOthers takes the signal's pull request off any card that it was put on

@@ -13,6 +13,10 @@ import (
 // noticeGap is the least time between two sounds for one item, new cards aside.
 const noticeGap = 10 * time.Minute
 
+// sameDeed is how far apart the webhooks of one deed may come, such as a pull
+// request and the reviews that it asks for.
+const sameDeed = 30 * time.Second
+
 // edit redraws the live card, and sounds a notice if its news deserves one.
 func (sh *showing) edit(ctx context.Context) error {
 	c := sh.rec.Card
@@ -58,6 +62,10 @@ func (sh *showing) edit(ctx context.Context) error {
 func (sh *showing) notify(ctx context.Context, r room, c *records.Card) error {
 	need := sh.rec.Need(sh.now)
 	owed := need.PartsSince(c.Heard) >= item.Call
+	if sh.now.Sub(c.Sounded) < sameDeed && (len(sh.policy.Team) == 1 || !need.AsksAnother(c.Heard)) {
+		c.Heard = need.Seen() // whomever it concerns has just been called to this card
+		return nil
+	}
 	if !owed && need.NewsSince(c.Seen) < item.Call || !sh.mayRing() {
 		c.Heard = need.Seen()
 		return nil

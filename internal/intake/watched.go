@@ -1,0 +1,35 @@
+package intake
+
+import (
+	"errors"
+
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+)
+
+// Rejudge follows a change in which repositories are watched: what waits in one
+// that the settings no longer name settles, and comes back once they do again.
+func (in *Intake) Rejudge() error {
+	repos, err := in.Records.Repos(records.All)
+	policy := in.Policy()
+	for _, repo := range repos {
+		if repo.Left == repo.Watched(policy) {
+			t := taking{Intake: in, policy: policy}
+			err = errors.Join(err, in.Records.Update(func(tx *store.Tx) error { t.tx = tx; return t.rejudge(repo) }))
+		}
+	}
+	return err
+}
+
+// rejudge changes only verdicts, so no fact is lost to a mistyped setting.
+func (t *taking) rejudge(repo records.Repo) error {
+	left := !repo.Watched(t.policy)
+	waiting, err := t.Records.Unsettled(t.tx, repo.ID)
+	for _, rec := range waiting {
+		if rec.Where() == rec.Repo.Name { // an update that spans repositories stays
+			rec.Verdict = t.policy.Judge(rec.Item, repo.Names)
+			err = errors.Join(err, t.save(rec))
+		}
+	}
+	return errors.Join(err, t.Records.ChangeRepo(t.tx, repo.ID, func(r *records.Repo) { r.Left = left }))
+}
