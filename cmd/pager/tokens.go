@@ -47,12 +47,12 @@ func (p *pager) checkToken(ctx context.Context, name string, client *github.Clie
 		return err
 	case err != nil && status.Refusal == "":
 		return nil // GitHub knows the token, but tells it nothing
-	case err == nil && client == p.settings.shared && login != "":
-		err = p.learnOwner(login)
-	default:
-		err = nil
 	}
-	return cmp.Or(err, p.noteToken(item.Token{Name: name, Expires: status.Expires, Refused: status.Refusal != ""}))
+	noted := p.noteToken(item.Token{Name: name, Expires: status.Expires, Refused: status.Refusal != ""})
+	if err == nil && client == p.settings.shared && login != "" {
+		return cmp.Or(p.learnOwner(login), noted)
+	}
+	return noted
 }
 
 // noteToken takes in what is known of a token, if that is news.

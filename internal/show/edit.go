@@ -58,15 +58,14 @@ func (sh *showing) edit(ctx context.Context) error {
 
 // notify sounds a notice for news on a card, since an edit makes no sound. Talk
 // that follows soon after a sound gets none. A request to a particular person, or
-// a new alert, is never passed over: its notice waits for the gap to end.
+// a new alert, waits for the gap to end, unless whomever it concerns has just been
+// called to this card.
 func (sh *showing) notify(ctx context.Context, r room, c *records.Card) error {
 	need := sh.rec.Need(sh.now)
 	owed := need.PartsSince(c.Heard) >= item.Call
-	if sh.now.Sub(c.Sounded) < sameDeed && (len(sh.policy.Team) == 1 || !need.AsksAnother(c.Heard)) {
-		c.Heard = need.Seen() // whomever it concerns has just been called to this card
-		return nil
-	}
-	if !owed && need.NewsSince(c.Seen) < item.Call || !sh.mayRing() {
+	news := owed || need.NewsSince(c.Seen) >= item.Call
+	justCalled := sh.now.Sub(c.Sounded) < sameDeed && (len(sh.policy.Team) == 1 || !need.AsksAnother(c.Heard))
+	if !news || justCalled || !sh.mayRing() {
 		c.Heard = need.Seen()
 		return nil
 	}
