@@ -41,6 +41,15 @@ func (a Advisory) summary(Repo) Summary {
 	return Summary{Title: "Vulnerability report " + a.GHSA, URL: a.State.URL}
 }
 
+func (Advisory) anchor(Repo) string           { return "" }
+func (Advisory) contradicts(Facts) bool       { return false }
+func (Advisory) wantsDetails(Kind, Need) bool { return false }
+
+func (a Advisory) gone(_ Repo, how Verb, now time.Time) Facts {
+	a.State.Ended, a.State.Seq = string(how), SeqRead(now)
+	return Facts{Advisory: &a}
+}
+
 func (a Advisory) traits() Traits {
 	return Traits{Author: a.Report.By.Login, Bot: a.Report.By.Bot, Severity: a.State.Severity}
 }

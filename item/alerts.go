@@ -74,8 +74,8 @@ func (as Alerts) merge(o Alerts) Alerts {
 }
 
 // contradicts doubts more than ties, since a webhook of a reopening may have no time.
-func (as Alerts) contradicts(o Alerts) bool {
-	for key, a := range o {
+func (as Alerts) contradicts(f Facts) bool {
+	for key, a := range *f.Alerts {
 		if old, ok := as[key]; ok && old.Open != a.Open && a.Seq != SeqFirst && !a.At.After(old.At) {
 			return true
 		}
@@ -109,6 +109,18 @@ func (as Alerts) Listed() []Alert {
 
 func (as Alerts) summary(repo Repo) Summary {
 	return Summary{Title: "Security alerts", URL: repo.URL + "/security"}
+}
+
+func (Alerts) anchor(Repo) string           { return "" }
+func (Alerts) wantsDetails(Kind, Need) bool { return false }
+
+func (as Alerts) gone(_ Repo, _ Verb, now time.Time) Facts {
+	ended := Alerts{}
+	for _, a := range as.Open() {
+		a.Open, a.Seq = false, SeqRead(now)
+		ended[a.Key()] = a
+	}
+	return Facts{Alerts: &ended}
 }
 
 func (as Alerts) traits() Traits {

@@ -40,8 +40,10 @@ func (b Bump) Key() string { return fmt.Sprintf("%d#%d", b.Repo.ID, b.Number) }
 
 func (d Dependency) key(Repo) string { return strings.ToLower(d.Group) + "\x00" + d.Apart }
 
-// Anchor is shared by all the cards of the update's group.
-func (d Dependency) Anchor() string { return string(newID(KindDependency, strings.ToLower(d.Group))) }
+// anchor is shared by all the cards of the update's group.
+func (d Dependency) anchor(Repo) string {
+	return string(newID(KindDependency, strings.ToLower(d.Group)))
+}
 
 // Leaving returns the signal's update with its open pull requests moved to another card.
 func (d Dependency) Leaving() *Dependency {
@@ -57,8 +59,8 @@ func (d Dependency) merge(o Dependency) Dependency {
 	return Dependency{Group: max(d.Group, o.Group), Apart: d.Apart, Bumps: mergeMaps(d.Bumps, o.Bumps, latest)}
 }
 
-func (d Dependency) contradicts(o Dependency) bool {
-	for key, b := range o.Bumps {
+func (d Dependency) contradicts(f Facts) bool {
+	for key, b := range f.Dependency.Bumps {
 		if old, ok := d.Bumps[key]; ok && old.ties(b.Stamp) && (old.Ended != b.Ended || old.Head != b.Head) {
 			return true
 		}
@@ -90,6 +92,19 @@ func (d Dependency) first() Bump { return append(d.Open(), d.All()...)[0] }
 func (d Dependency) summary(Repo) Summary { return Summary{Title: d.first().Name, URL: d.first().URL} }
 
 func (d Dependency) traits() Traits { return Traits{Author: d.first().Bot, Bot: true} }
+
+func (Dependency) wantsDetails(Kind, Need) bool { return false }
+
+func (d Dependency) gone(repo Repo, how Verb, now time.Time) Facts {
+	d.Bumps = maps.Clone(d.Bumps)
+	for _, b := range d.Open() {
+		if b.Repo.ID == repo.ID {
+			b.Ended, b.Seq = how, SeqRead(now)
+			d.Bumps[b.Key()] = b
+		}
+	}
+	return Facts{Dependency: &d}
+}
 
 func (d Dependency) need(Item, time.Time) Need {
 	need := Need{Over: true, Reason: "all its pull requests are merged or closed"}

@@ -42,8 +42,8 @@ func (d Deployment) Waits() bool { return d.Wait.second().after(d.End.second()) 
 
 // contradicts doubts every wait that meets an end which was nobody's decision:
 // a run may have several jobs in one environment, and their statuses look alike.
-func (d Deployment) contradicts(o Deployment) bool {
-	both := d.merge(o)
+func (d Deployment) contradicts(f Facts) bool {
+	both := d.merge(*f.Deployment)
 	return both.Run.Result == Running && both.Wait.Attempt > 0 && both.End.Attempt > 0 && !both.End.Certain
 }
 
@@ -85,6 +85,14 @@ func (d Deployment) Decided() (Review, bool) {
 
 func (d Deployment) summary(Repo) Summary {
 	return Summary{Title: "Deploy to " + d.Environment, URL: d.Run.URL}
+}
+
+func (d Deployment) anchor(repo Repo) string             { return RunAnchor(repo.ID, d.Run.ID) }
+func (d Deployment) wantsDetails(_ Kind, need Need) bool { return !need.Over && d.inDoubt() }
+
+func (d Deployment) gone(Repo, Verb, time.Time) Facts {
+	d.End = Review{Attempt: d.Wait.Attempt, At: d.Wait.At}
+	return Facts{Deployment: &d}
 }
 
 func (d Deployment) traits() Traits {

@@ -12,7 +12,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"time"
 )
 
 // An ID is "i" and 15 hex digits. It is derived from what the item is about and
@@ -84,85 +83,4 @@ func (it Item) Confidential() bool {
 	default:
 		return it.Repo.Private || it.Kind == KindAlerts || it.Kind == KindAdvisory
 	}
-}
-
-// Status is where an item stands, once people's presses are taken into account.
-type Status string
-
-// The statuses.
-const (
-	StatusOpen    Status = "open"
-	StatusLater   Status = "later"
-	StatusDone    Status = "done"
-	StatusIgnored Status = "ignored"
-	StatusSettled Status = "settled" // also what never needed anyone
-)
-
-// Status says where the item stands at now.
-func (it Item) Status(now time.Time) Status {
-	need := it.Need(now)
-	aside := it.Aside.holds(need, now)
-	switch {
-	case aside && it.Aside.Button == Ignore && !need.Over:
-		return StatusIgnored
-	case !need.Open:
-		return StatusSettled
-	case !aside:
-		return StatusOpen
-	case it.Aside.Button == Later:
-		return StatusLater
-	default:
-		return StatusDone
-	}
-}
-
-// Returning reports whether the item is open again after it was put aside or left
-// to a job that never answered, so that it is owed a new card.
-func (it Item) Returning(now time.Time) bool {
-	return (it.Aside != nil || it.hasJob() && it.Working(now) == nil) && it.Status(now) == StatusOpen
-}
-
-// Returned returns the item once a new card has shown it as it was in shown.
-// What was pressed in the meantime stands.
-func (it Item) Returned(shown Item, now time.Time) Item {
-	if it.Aside != nil && shown.Aside != nil && it.Aside.At.Equal(shown.Aside.At) && shown.Status(now) == StatusOpen {
-		it.Aside = nil
-	}
-	return it.lapsed(now)
-}
-
-// A Wake is a time at which an item changes with no signal and no press.
-type Wake struct {
-	At   time.Time `json:"at"`
-	Step string    `json:"step"` // the step of the schedule that attends to it
-}
-
-// The steps that a [Wake] can name.
-const (
-	StepLater   = "later"
-	StepJobs    = "jobs"
-	StepReports = "reports"
-	StepTokens  = "tokens"
-)
-
-// Wake returns the first such time after now, or the zero Wake.
-func (it Item) Wake(now time.Time) Wake {
-	next := it.Need(now).Next
-	if it.Status(now) == StatusLater {
-		next = next.Or(Wake{it.Aside.Until, StepLater})
-	}
-	if action := it.Working(now); action != nil && action.Button.IsJob() {
-		next = next.Or(Wake{action.Until, StepJobs})
-	} else if action != nil {
-		next = next.Or(Wake{action.Until, StepLater})
-	}
-	return next
-}
-
-// Or returns the earlier of two wakes, of which either may be zero.
-func (w Wake) Or(other Wake) Wake {
-	if w.At.IsZero() || !other.At.IsZero() && other.At.Before(w.At) {
-		return other
-	}
-	return w
 }

@@ -75,8 +75,10 @@ func (f Facts) subject() subject {
 		return f.Report
 	case f.Trouble != nil:
 		return f.Trouble
-	default:
+	case f.Storm != nil:
 		return f.Storm
+	default:
+		return nil
 	}
 }
 
@@ -86,8 +88,20 @@ type subject interface {
 	key(repo Repo) string
 	summary(repo Repo) Summary
 	need(it Item, now time.Time) Need
-	// traits are what rules can match, besides the repository and the kind.
-	traits() Traits
 	// deeds are the subject's own buttons, each pinned to what it would act on.
 	deeds(it Item) []Offer
 }
+
+// A remote is a subject that is on GitHub, and not pager's own.
+type remote interface {
+	// traits are what rules can match, besides the repository and the kind.
+	traits() Traits
+	// anchor, contradicts and wantsDetails answer for the [Item] methods of those names.
+	anchor(repo Repo) string
+	contradicts(Facts) bool
+	wantsDetails(Kind, Need) bool
+	// gone returns the facts that end what the subject has in a repository.
+	gone(repo Repo, how Verb, now time.Time) Facts
+}
+
+var _ = []remote{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}}

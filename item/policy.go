@@ -33,14 +33,15 @@ func (p Policy) Chats() []int64 {
 // Judge returns the verdict of the first rule that matches the item. The names
 // are all that its repository has had.
 func (p Policy) Judge(it Item, names []string) Verdict {
-	if !slices.Contains(Kinds(), string(it.Kind)) {
+	subject, onGitHub := it.subject().(remote)
+	if !onGitHub {
 		return it.Verdict // no rule can hide pager's own troubles
 	}
 	if !Matches(p.Repos, names...) {
 		return Verdict{Level: LevelDrop, Unwatched: true}
 	}
 	var v Verdict
-	traits := it.subject().traits()
+	traits := subject.traits()
 	if i := slices.IndexFunc(p.Rules, func(r Rule) bool { return r.matches(it.Kind, names, traits) }); i >= 0 {
 		r := p.Rules[i]
 		v = Verdict{Rule: i + 1, Level: r.Level, Named: r.names(it.Kind), Chat: r.Chat, Topic: r.Topic}

@@ -41,57 +41,35 @@ func (it Item) Apply(s Signal, team Team) Item {
 // Contradicts reports whether the signal disagrees with the item in a way that
 // time cannot settle, so that only GitHub can say which is right.
 func (it Item) Contradicts(s Signal) bool {
-	switch {
-	case s.Asked:
-		return false
-	case it.Thread != nil:
-		return it.Thread.contradicts(*s.Thread)
-	case it.Deployment != nil:
-		return it.Deployment.contradicts(*s.Deployment)
-	case it.Alerts != nil:
-		return it.Alerts.contradicts(*s.Alerts)
-	case it.Dependency != nil:
-		return it.Dependency.contradicts(*s.Dependency)
-	default:
-		return false
-	}
+	r, ok := it.subject().(remote)
+	return ok && !s.Asked && r.contradicts(s.Facts)
 }
 
 // WantsDetails reports whether the item's card would show more if GitHub were
 // asked, or GitHub may know of a need that no webhook has told.
 func (it Item) WantsDetails(now time.Time) bool {
-	need := it.Need(now)
-	switch {
-	case it.Verdict.Level == LevelDrop:
-		return false
-	case it.Kind == KindPull:
-		return need.Open || it.Thread.Code.Fork && !need.Over
-	case it.Kind == KindWorkflow:
-		return (need.Open || !need.Next.At.IsZero()) && it.Workflow.FailedJobs() == nil
-	case it.Kind == KindDeployment:
-		return !need.Over && it.Deployment.inDoubt()
-	default:
-		return false
+	r, ok := it.subject().(remote)
+	return ok && it.Verdict.Level != LevelDrop && r.wantsDetails(it.Kind, it.Need(now))
+}
+
+// Gone returns the signal that ends what the item has in a repository, for when
+// GitHub no longer has that, and so can say nothing of it. Whatever GitHub does
+// say later outranks it.
+func (it Item) Gone(repo Repo, how Verb, now time.Time) Signal {
+	s := Signal{Kind: it.Kind, Repo: repo, Facts: it.Facts, Asked: true}
+	if r, ok := it.subject().(remote); ok {
+		s.Facts = r.gone(repo, how, now)
 	}
+	return s
 }
 
 // Anchor is what a message that does not name the item may know it by: a pull
 // request's head commit, the run of a workflow or deployment, or an update's group.
 func (it Item) Anchor() string {
-	switch {
-	case it.Kind == KindPull && it.Thread.Code.Head != "":
-		return HeadAnchor(it.Repo.ID, it.Thread.Code.Head)
-	case it.Kind == KindWorkflow && it.Workflow.IsRed():
-		return RunAnchor(it.Repo.ID, it.Workflow.Red.ID)
-	case it.Kind == KindWorkflow:
-		return RunAnchor(it.Repo.ID, it.Workflow.Newest.ID)
-	case it.Kind == KindDeployment:
-		return RunAnchor(it.Repo.ID, it.Deployment.Run.ID)
-	case it.Kind == KindDependency:
-		return it.Dependency.Anchor()
-	default:
-		return ""
+	if r, ok := it.subject().(remote); ok {
+		return r.anchor(it.Repo)
 	}
+	return ""
 }
 
 // HeadAnchor is the anchor of the pull requests whose head is the commit.

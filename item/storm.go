@@ -77,7 +77,6 @@ func (s Storm) Total() (n int) {
 func (s Storm) key(Repo) string    { return fmt.Sprint(s.Chat) }
 func (s Storm) merge(Storm) Storm  { return s }
 func (Storm) summary(Repo) Summary { return Summary{Title: "Summary"} }
-func (Storm) traits() Traits       { return Traits{} }
 
 func (s Storm) need(_ Item, now time.Time) Need {
 	if len(s.Piles) == 0 {

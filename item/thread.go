@@ -65,9 +65,26 @@ func (t Thread) merge(o Thread) Thread {
 	}
 }
 
-func (t Thread) contradicts(o Thread) bool {
+func (t Thread) contradicts(f Facts) bool {
+	o := f.Thread
 	return t.Page.ties(o.Page.Stamp) && (t.Page.Ended != o.Page.Ended || t.Page.Draft != o.Page.Draft || !slices.Equal(t.Page.Labels, o.Page.Labels)) ||
 		t.Code.ties(o.Code.Stamp) && (t.Code.Head != o.Code.Head || t.Code.Base != o.Code.Base)
+}
+
+func (t Thread) wantsDetails(kind Kind, need Need) bool {
+	return kind == KindPull && (need.Open || t.Code.Fork && !need.Over)
+}
+
+func (t Thread) anchor(repo Repo) string {
+	if t.Code.Head == "" {
+		return ""
+	}
+	return HeadAnchor(repo.ID, t.Code.Head)
+}
+
+func (t Thread) gone(_ Repo, how Verb, now time.Time) Facts {
+	t.Page.Ended, t.Page.Seq = how, SeqRead(now)
+	return Facts{Thread: &Thread{Number: t.Number, Page: t.Page}}
 }
 
 func (t Thread) summary(Repo) Summary {

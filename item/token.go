@@ -25,7 +25,6 @@ func (t Token) LastDay(now time.Time) bool { return !t.Expires.IsZero() && t.Exp
 func (t Token) key(Repo) string      { return t.Name }
 func (t Token) merge(o Token) Token  { return latest(t, o) }
 func (t Token) summary(Repo) Summary { return Summary{Title: "Replace " + t.Name} }
-func (Token) traits() Traits         { return Traits{} }
 func (Token) deeds(Item) []Offer     { return nil }
 
 func (t Token) need(_ Item, now time.Time) Need {

@@ -61,8 +61,6 @@ func (t Trouble) summary(Repo) Summary {
 	return Summary{Title: "pager's " + t.Flow + " flow failed"}
 }
 
-func (Trouble) traits() Traits { return Traits{} }
-
 func (t Trouble) need(Item, time.Time) Need {
 	failed := t.Failed()
 	if len(failed) == 0 {

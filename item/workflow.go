@@ -19,55 +19,6 @@ type Workflow struct {
 	Jobs   Jobs      `json:"jobs,omitzero"`
 }
 
-// A Run is one attempt of a workflow run.
-type Run struct {
-	ID      int64     `json:"id"`
-	Number  int64     `json:"number"`
-	Attempt int       `json:"attempt"`
-	Result  Result    `json:"result"`
-	At      time.Time `json:"at"`
-	Name    string    `json:"name"` // the workflow's
-	URL     string    `json:"url"`
-	Default bool      `json:"default,omitempty"` // it is on the default branch
-	Commit  string    `json:"commit"`
-	Message string    `json:"message,omitempty"` // the commit's first line
-	Author  string    `json:"author,omitempty"`  // the commit's
-	Actor   Actor     `json:"actor,omitzero"`
-}
-
-// A Result is how far a run has come.
-type Result string
-
-// The results.
-const (
-	Running     Result = "is running"
-	Passed      Result = "passed"
-	Failed      Result = "failed"
-	TimedOut    Result = "timed out"
-	Unstartable Result = "could not start"
-	Undecided   Result = "ended" // cancelled or skipped: neither red nor green
-)
-
-func (r Run) rank() Rank { return Rank{r.Number, r.ID, int64(r.Attempt)} }
-
-// newerRun orders by run, attempt and status, and only then by time.
-func newerRun(a, b Run) Run {
-	ended := func(r Run) int {
-		if r.Result == Running {
-			return 0
-		}
-		return 1
-	}
-	switch cmp.Or(a.rank().compare(b.rank()), cmp.Compare(ended(a), ended(b)), a.At.Compare(b.At)) {
-	case 1:
-		return a
-	case -1:
-		return b
-	default:
-		return latest(a, b)
-	}
-}
-
 // A Failure is one red attempt in a streak.
 type Failure struct {
 	Run Rank      `json:"run"`
@@ -76,27 +27,6 @@ type Failure struct {
 
 // KeptFailures bounds [Workflow.Streak]; the newest are kept.
 const KeptFailures = 100
-
-// Jobs are the failed jobs of one attempt.
-type Jobs struct {
-	Of     Rank  `json:"of"`
-	Failed []Job `json:"failed"` // the first few
-	Count  int   `json:"count"`  // all that failed
-}
-
-// A Job is a failed job.
-type Job struct {
-	Name string `json:"name"`
-	Step string `json:"step,omitempty"`
-	URL  string `json:"url,omitempty"`
-}
-
-// JobsOf keeps as many of a run's failed jobs as a card can show.
-func JobsOf(run Run, failed []Job) Jobs {
-	return Jobs{Of: run.rank(), Failed: failed[:min(len(failed), 5)], Count: len(failed)}
-}
-
-func (j Jobs) rank() Rank { return j.Of }
 
 // WorkflowAfter returns what one run says about its workflow.
 func WorkflowAfter(id int64, branch string, run Run) *Workflow {
@@ -144,12 +74,30 @@ func (w Workflow) Failing() Run {
 	return w.Red
 }
 
-func (w Workflow) summary(Repo) Summary {
-	run := w.Newest
+// shown returns the run that stands for the workflow.
+func (w Workflow) shown() Run {
 	if w.IsRed() {
-		run = w.Red
+		return w.Red
 	}
-	return Summary{Title: w.Newest.Name + " on " + w.Branch, URL: run.URL}
+	return w.Newest
+}
+
+func (w Workflow) summary(Repo) Summary {
+	return Summary{Title: w.Newest.Name + " on " + w.Branch, URL: w.shown().URL}
+}
+
+func (w Workflow) anchor(repo Repo) string { return RunAnchor(repo.ID, w.shown().ID) }
+func (Workflow) contradicts(Facts) bool    { return false }
+
+func (w Workflow) wantsDetails(_ Kind, need Need) bool {
+	return (need.Open || !need.Next.At.IsZero()) && w.FailedJobs() == nil
+}
+
+// gone puts a run that is neither red nor green in the place of a pass.
+func (w Workflow) gone(_ Repo, _ Verb, now time.Time) Facts {
+	end := w.Red
+	end.Result, end.At = Undecided, laterTime(end.At.Add(time.Second), now.UTC())
+	return Facts{Workflow: &Workflow{ID: w.ID, Branch: w.Branch, Green: end}}
 }
 
 func (w Workflow) traits() Traits {

@@ -57,6 +57,10 @@ func removeItem(tx *store.Tx, id string) error {
 	for _, key := range own {
 		err = errors.Join(err, topics.Delete(tx, key))
 	}
+	rec, _ := items.Get(tx, id) // a damaged one goes all the same
+	for _, key := range rec.unsettledKeys() {
+		err = errors.Join(err, unsettled.Delete(tx, key))
+	}
 	return errors.Join(err, items.Delete(tx, id))
 }
 

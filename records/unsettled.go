@@ -1,7 +1,6 @@
 package records
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -20,27 +19,34 @@ func (rec *Record) waitsOnGitHub(now time.Time) bool {
 }
 
 // Track keeps [Records.Unsettled] right after a signal has changed an item.
-func (r *Records) Track(tx *store.Tx, rec Record) (err error) {
+func (r *Records) Track(tx *store.Tx, rec Record) error {
 	waits := rec.waitsOnGitHub(time.Now())
-	if rec.Dependency == nil {
-		return r.track(tx, rec.Repo.ID, rec.ID, waits)
+	for _, key := range rec.unsettledKeys() {
+		tracked, err := lookup(r, tx, unsettled, key)
+		switch {
+		case err != nil || waits == tracked:
+		case waits:
+			err = unsettled.Put(tx, key, true)
+		default:
+			err = unsettled.Delete(tx, key)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	for _, bump := range rec.Dependency.Bumps {
-		err = errors.Join(err, r.track(tx, bump.Repo.ID, rec.ID, waits))
-	}
-	return err
+	return nil
 }
 
-func (r *Records) track(tx *store.Tx, repo int64, id item.ID, waits bool) error {
-	key := store.IntKey(repo) + string(id)
-	switch tracked, err := lookup(r, tx, unsettled, key); {
-	case err != nil || repo == 0 || waits == tracked:
-		return err
-	case waits:
-		return unsettled.Put(tx, key, true)
-	default:
-		return unsettled.Delete(tx, key)
+// unsettledKeys returns the item's key in each repository that it is in.
+func (rec *Record) unsettledKeys() (keys []string) {
+	if rec.Dependency != nil {
+		for _, bump := range rec.Dependency.Bumps {
+			keys = append(keys, store.IntKey(bump.Repo.ID)+string(rec.ID))
+		}
+	} else if rec.Repo.ID != 0 {
+		keys = append(keys, store.IntKey(rec.Repo.ID)+string(rec.ID))
 	}
+	return keys
 }
 
 // Unsettled returns a repository's items that GitHub has yet to settle, those

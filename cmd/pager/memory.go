@@ -13,7 +13,6 @@ const (
 	firstStartValue = "first start"
 	ownerValue      = "owner"
 	appValue        = "app"
-	probeValue      = "probe"
 )
 
 // ownerWait is how long a first start waits to hear whose the credentials are.
@@ -66,16 +65,10 @@ func (p *pager) meet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.settings.setOwner(login)
-	return p.remember(ownerValue, login)
+	return p.learnOwner(login)
 }
 
-// learnOwner takes the login of the shared credential, which is the owner's unless
-// it is an App or the owner has a token of their own.
 func (p *pager) learnOwner(login string) error {
-	if p.settings.owners != p.settings.shared {
-		return nil
-	}
 	p.settings.setOwner(login)
 	return p.remember(ownerValue, login)
 }
@@ -87,13 +80,4 @@ func (p *pager) remember(name, value string) error {
 		}
 		return p.records.SetValue(tx, name, value)
 	})
-}
-
-// writeError returns why the store cannot write. After a failure it tries again,
-// since nothing else may write while pager is taken to be unready.
-func (p *pager) writeError() error {
-	if p.records.WriteError() == nil {
-		return nil
-	}
-	return p.records.Update(func(tx *store.Tx) error { return p.records.SetValue(tx, probeValue, time.Now().String()) })
 }

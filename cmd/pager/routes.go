@@ -3,10 +3,12 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/web"
+	"github.com/pager/pager/records/store"
 )
 
 func (p *pager) handler() http.Handler {
@@ -29,4 +31,13 @@ func (p *pager) ready(w http.ResponseWriter, _ *http.Request) {
 		return
 	}
 	fmt.Fprintln(w, "ready")
+}
+
+// writeError returns why the store cannot write. After a failure it tries again,
+// since nothing else may write while pager is taken to be unready.
+func (p *pager) writeError() error {
+	if p.records.WriteError() == nil {
+		return nil
+	}
+	return p.records.Update(func(tx *store.Tx) error { return p.records.SetValue(tx, "probe", time.Now().String()) })
 }

@@ -49,7 +49,7 @@ func (p *pager) checkToken(ctx context.Context, name string, client *github.Clie
 		return nil // GitHub knows the token, but tells it nothing
 	}
 	noted := p.noteToken(item.Token{Name: name, Expires: status.Expires, Refused: status.Refusal != ""})
-	if err == nil && client == p.settings.shared && login != "" {
+	if err == nil && client == p.settings.owners && login != "" {
 		return cmp.Or(p.learnOwner(login), noted)
 	}
 	return noted

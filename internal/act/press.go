@@ -20,6 +20,11 @@ const (
 	unfolded = 3
 )
 
+var (
+	errOldCard    = errors.New("the press is not on its item's live card")
+	errNotWaiting = errors.New("that is no longer waiting")
+)
+
 // A pressing is one press on its way in.
 type pressing struct {
 	*Actor
@@ -34,23 +39,30 @@ func (a *Actor) press(ctx context.Context, press telegram.Press) error {
 	p := pressing{Actor: a, Press: press, data: data, policy: a.Policy()}
 
 	answer, err := p.store()
-	if answer == card.OldCard {
+	if errors.Is(err, errOldCard) { // or one so new that it is still being recorded
 		wait, cancel := context.WithTimeout(ctx, recordingWait)
 		defer cancel()
 		if a.Shower.Await(wait, data.Item) == nil {
 			answer, err = p.store()
 		}
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, errOldCard):
+		answer, err = card.OldCard, nil
+		p.disarm(ctx)
+	case err != nil:
 		answer = card.CannotSave
 	}
 	a.errand("answer a press", func() error { return a.Telegram.Answer(ctx, press.ID, answer.Text, answer.Alert) })
-	if answer == card.OldCard && data.Item != "" {
-		a.errand("take the buttons off an old card", func() error {
-			return a.Shower.Disarm(ctx, data.Item, records.Message{Chat: press.Chat, ID: press.Message})
+	return err
+}
+
+func (p pressing) disarm(ctx context.Context) {
+	if p.data.Item != "" {
+		p.errand("take the buttons off an old card", func() error {
+			return p.Shower.Disarm(ctx, p.data.Item, records.Message{Chat: p.Chat, ID: p.Message})
 		})
 	}
-	return err
 }
 
 func (p pressing) store() (answer card.Answer, err error) {
@@ -80,7 +92,7 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 	case p.data.Button == card.InboxOpen && (rec.ID == "" || rec.Status(p.now) != item.StatusOpen):
 		return card.Refused(errNotWaiting), nil
 	case p.data.Button != card.InboxOpen && (rec.Card.Nonce != p.data.Nonce || rec.Card.ID != p.Message || rec.ID == ""):
-		return card.OldCard, nil
+		return card.Answer{}, errOldCard
 	}
 	if first, err := p.Records.Receive(tx, "press "+p.ID); !first || err != nil {
 		return card.Answer{}, err
@@ -90,8 +102,6 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 	}
 	return p.apply(tx, rec)
 }
-
-var errNotWaiting = errors.New("that is no longer waiting")
 
 // apply takes a press on an item's live card.
 func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
@@ -131,20 +141,6 @@ func (p pressing) bring(tx *store.Tx, ids ...item.ID) (err error) {
 		}
 	}
 	return err
-}
-
-// mayDo reports whether a person has the credential for a button. What speaks
-// for a person on GitHub must be done with their own.
-func (a *Actor) mayDo(person int64, b item.Button) bool {
-	_, own := a.Credential(person)
-	switch b {
-	case item.Approve, item.Deploy, item.Reject:
-		return own
-	case item.Merge, item.MergeGreen:
-		return own || a.SharedMerge || len(a.Policy().Team) == 1
-	default:
-		return true
-	}
 }
 
 // follow brings about the effects of a press that starts no action.

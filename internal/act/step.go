@@ -94,3 +94,17 @@ func (w work) in(gh line) item.Item {
 	w.Repo = gh.repo
 	return w.Item
 }
+
+// mayDo reports whether a person has the credential for a button. What speaks
+// for a person on GitHub must be done with their own.
+func (a *Actor) mayDo(person int64, b item.Button) bool {
+	_, own := a.Credential(person)
+	switch b {
+	case item.Approve, item.Deploy, item.Reject:
+		return own
+	case item.Merge, item.MergeGreen:
+		return own || a.SharedMerge || len(a.Policy().Team) == 1
+	default:
+		return true
+	}
+}

@@ -28,42 +28,6 @@ type view struct {
 	now    time.Time
 }
 
-// A face is what an item's kind puts on its card.
-type face struct {
-	icon    telegram.HTML
-	about   telegram.HTML   // follows the repository's name
-	lines   []telegram.HTML // why it needs someone; empty ones are left out
-	lasting telegram.HTML   // shown whatever its status
-	settled telegram.HTML   // how it ended, and by whom
-	notice  telegram.HTML   // its newest news, in a line
-}
-
-// A kind is how one kind of item is drawn and counted.
-type kind struct {
-	one, many string
-	face      func(view) face
-}
-
-func kindOf(k item.Kind) kind {
-	return map[item.Kind]kind{
-		item.KindIssue:      {"issue", "issues", threadFace("📝", "issue")},
-		item.KindPull:       {"pull request", "pull requests", threadFace("🔀", "pull request")},
-		item.KindDiscussion: {"discussion", "discussions", threadFace("💬", "discussion")},
-		item.KindWorkflow:   {"red workflow", "red workflows", workflowFace},
-		item.KindDeployment: {"deployment", "deployments", deploymentFace},
-		item.KindAlerts:     {"set of alerts", "sets of alerts", alertsFace},
-		item.KindAdvisory:   {"vulnerability report", "vulnerability reports", advisoryFace},
-		item.KindDependency: {"dependency update", "dependency updates", dependencyFace},
-		item.KindToken:      {"token", "tokens", tokenFace},
-		item.KindQuestion:   {"question", "questions", questionFace},
-		item.KindReport:     {"report", "reports", reportFace},
-		item.KindTrouble:    {"trouble", "troubles", troubleFace},
-		item.KindStorm:      {"summary", "summaries", stormFace},
-	}[k]
-}
-
-func (v view) face() face { return kindOf(v.Kind).face(v) }
-
 // titleLength is how many characters of a title a card shows.
 const titleLength = 200
 

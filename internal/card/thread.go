@@ -12,9 +12,9 @@ import (
 // quoted is how many characters of a text a card shows.
 const quoted = 400
 
-func threadFace(icon, noun telegram.HTML) func(view) face {
+func threadFace(icon telegram.HTML) func(view) face {
 	return func(v view) face {
-		t := v.Thread
+		t, noun := v.Thread, name(nouns[v.Kind].one)
 		f := face{icon: icon, about: noun, settled: ending(t)}
 		if t.Page.Draft {
 			f.about = "draft " + noun

@@ -24,14 +24,18 @@ type Intake struct {
 // Take applies signals in the caller's transaction. The source says where they
 // came from, for the item's trail. Taking a signal again changes nothing.
 func (in *Intake) Take(tx *store.Tx, source string, signals ...item.Signal) error {
-	t := taking{Intake: in, tx: tx, policy: in.Policy(), source: source}
-	return t.all(signals)
+	return in.taking(tx, source).all(signals)
+}
+
+func (in *Intake) taking(tx *store.Tx, source string) taking {
+	return taking{Intake: in, tx: tx, policy: in.Policy(), source: source}
 }
 
 // TakeOld is [Intake.Take] for what was waiting before pager first looked. The
 // items that it opens go into their chat's summary, unless they are urgent.
 func (in *Intake) TakeOld(tx *store.Tx, source string, signals ...item.Signal) error {
-	t := taking{Intake: in, tx: tx, policy: in.Policy(), source: source, listed: map[item.ID]bool{}}
+	t := in.taking(tx, source)
+	t.listed = map[item.ID]bool{}
 	err := t.all(signals)
 	for id, already := range t.listed {
 		if err == nil && !already {
@@ -48,10 +52,8 @@ func (in *Intake) Bury(tx *store.Tx, source string, id int64) error {
 		return err
 	}
 	waiting, err := in.Records.Unsettled(tx, id)
-	t := taking{Intake: in, tx: tx, policy: in.Policy(), source: source, names: repo.Names}
 	for _, rec := range waiting {
-		t.signal = rec.Gone(repo.Repo, item.Deleted, time.Now())
-		err = errors.Join(err, t.apply(rec.ID))
+		err = errors.Join(err, in.taking(tx, source).apply(rec.ID, rec.Gone(repo.Repo, item.Deleted, time.Now()), repo.Names))
 	}
 	return err
 }

@@ -2,9 +2,7 @@ package intake
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -12,43 +10,25 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A taking is signals on their way in.
+// A taking is signals on their way in, within one write.
 type taking struct {
 	*Intake
 	tx     *store.Tx
 	policy item.Policy
 	source string
 	listed map[item.ID]bool // if it is not nil: the items met, and whether each had a card or was in line for one
-
-	signal item.Signal // the present one
-	names  []string    // of its repository
 }
 
-func (t *taking) all(signals []item.Signal) error {
-	for _, s := range signals {
-		var repo records.Repo
-		if s.Repo.ID != 0 {
-			var err error
-			if repo, err = t.Records.SeeRepo(t.tx, s.Repo); err != nil {
-				return err
-			}
-			if !repo.Watched(t.policy) {
-				continue
-			}
-			if repo.Left {
-				if err := t.rejudge(repo); err != nil {
-					return err
-				}
-			}
+func (t taking) all(signals []item.Signal) error {
+	var repo records.Repo
+	for i, s := range signals {
+		var err error
+		if i == 0 || s.Repo != signals[i-1].Repo {
+			repo, err = t.see(s.Repo)
+		}
+		if err == nil && (repo.ID == 0 || repo.Watched(t.policy)) {
 			s.Repo = repo.Repo
-		}
-		if s.Deed != nil {
-			s.Deed = s.Deed.Credited(t.Shared())
-		}
-		t.signal, t.names = s, repo.Names
-		ids, err := t.targets()
-		for _, id := range ids {
-			err = errors.Join(err, t.apply(id))
+			err = t.take(s, repo.Names)
 		}
 		if err != nil {
 			return err
@@ -57,78 +37,54 @@ func (t *taking) all(signals []item.Signal) error {
 	return nil
 }
 
-// targets returns the items that the signal is about.
-func (t *taking) targets() ([]item.ID, error) {
-	s := &t.signal
-	if s.Deployment != nil {
-		if err := t.recallRunEnd(); err != nil {
-			return nil, err
-		}
+// see returns all that is known of a signal's repository, which is zero if it has none.
+func (t taking) see(seen item.Repo) (records.Repo, error) {
+	if seen.ID == 0 {
+		return records.Repo{}, nil
 	}
-	if s.Anchor != "" {
-		return t.Records.Anchored(t.tx, s.Anchor)
+	repo, err := t.Records.SeeRepo(t.tx, seen)
+	if err == nil && repo.Left && repo.Watched(t.policy) {
+		err = t.rejudge(repo)
 	}
-	if s.Dependency != nil {
-		// An update spans only repositories that the rules treat alike.
-		if v := t.policy.Judge(item.Item{}.Apply(*s, nil), t.names); v.Rule != 0 {
-			apart := *s.Dependency
-			apart.Apart = fmt.Sprint(v.Level, " ", v.Chat, v.Topic)
-			s.Dependency = &apart
-		}
-		return []item.ID{s.ID()}, t.leaveOthers()
-	}
-	return []item.ID{s.ID()}, nil
+	return repo, err
 }
 
-// recallRunEnd remembers that a run has ended, and tells that to a request for a
-// review that arrives afterwards.
-func (t *taking) recallRunEnd() error {
-	d := *t.signal.Deployment
-	key := fmt.Sprint("ended ", item.RunAnchor(t.signal.Repo.ID, d.Run.ID), d.Run.Attempt)
-	if t.signal.Anchor != "" {
-		_, err := t.Records.Receive(t.tx, key)
-		return err
+// take applies a signal to each item that it is about. The names are all that its
+// repository has had.
+func (t taking) take(s item.Signal, names []string) (err error) {
+	switch {
+	case s.Deed != nil:
+		s.Deed = s.Deed.Credited(t.Shared())
+	case s.Deployment != nil:
+		s, err = t.withRunEnd(s)
+	case s.Dependency != nil:
+		s = t.setApart(s, names)
+		err = t.leaveOthers(s)
 	}
-	ended, err := t.Records.Received(t.tx, key)
-	if ended && d.Run.Result == item.Running {
-		d.Run.Result = item.Undecided
-		t.signal.Deployment = &d
-	}
-	return err
-}
-
-// leaveOthers takes the signal's pull request off any card that it was put on
-// under other rules.
-func (t *taking) leaveOthers() error {
-	s := t.signal
-	s.Dependency = s.Dependency.Leaving()
-	ids, err := t.Records.Anchored(t.tx, s.Dependency.Anchor())
-	for _, id := range slices.DeleteFunc(ids, func(id item.ID) bool { return id == s.ID() }) {
-		rec, findErr := t.Records.Find(t.tx, id)
-		if err = errors.Join(err, findErr); rec.ID != "" && slices.ContainsFunc(rec.Dependency.Open(), func(b item.Bump) bool {
-			return s.Dependency.Bumps[b.Key()].Number != 0
-		}) {
-			rec.Item = rec.Apply(s, nil)
-			err = errors.Join(err, t.save(rec))
-		}
-	}
-	return err
-}
-
-func (t *taking) apply(id item.ID) error {
-	rec, err := t.Records.Find(t.tx, id)
 	if err != nil {
 		return err
 	}
-	s, before, now := t.signal, rec.Item, time.Now()
-	if s.Anchor != "" && before.Kind != s.Kind {
-		return nil
+	if s.Anchor == "" {
+		return t.apply(s.ID(), s, names)
+	}
+	ids, err := t.Records.Anchored(t.tx, s.Anchor)
+	for _, id := range ids {
+		err = errors.Join(err, t.apply(id, s, names))
+	}
+	return err
+}
+
+func (t taking) apply(id item.ID, s item.Signal, names []string) error {
+	rec, err := t.Records.Find(t.tx, id)
+	if err != nil || s.Anchor != "" && rec.Kind != s.Kind {
+		return err
 	}
 	if _, met := t.listed[id]; t.listed != nil && !met {
 		t.listed[id] = rec.Listing != nil && rec.Card.Fold == nil
 	}
+	before, now := rec.Item, time.Now()
 	rec.Item = before.Apply(s, t.policy.Team)
-	rec.Verdict = t.policy.Judge(rec.Item, t.names)
+	rec.Verdict = t.policy.Judge(rec.Item, names)
 	rec.Item = rec.WithoutVoidPrompt(t.policy.Options, now)
 
 	if before.Contradicts(s) || !s.Asked && rec.WantsDetails(now) {
@@ -145,6 +101,6 @@ func (t *taking) apply(id item.ID) error {
 	return t.save(rec)
 }
 
-func (t *taking) save(rec records.Record) error {
+func (t taking) save(rec records.Record) error {
 	return errors.Join(t.Records.Track(t.tx, rec), t.Records.Save(t.tx, rec, records.RankEdit))
 }

@@ -14,15 +14,14 @@ func (in *Intake) Rejudge() error {
 	policy := in.Policy()
 	for _, repo := range repos {
 		if repo.Left == repo.Watched(policy) {
-			t := taking{Intake: in, policy: policy}
-			err = errors.Join(err, in.Records.Update(func(tx *store.Tx) error { t.tx = tx; return t.rejudge(repo) }))
+			err = errors.Join(err, in.Records.Update(func(tx *store.Tx) error { return in.taking(tx, "").rejudge(repo) }))
 		}
 	}
 	return err
 }
 
 // rejudge changes only verdicts, so no fact is lost to a mistyped setting.
-func (t *taking) rejudge(repo records.Repo) error {
+func (t taking) rejudge(repo records.Repo) error {
 	left := !repo.Watched(t.policy)
 	waiting, err := t.Records.Unsettled(t.tx, repo.ID)
 	for _, rec := range waiting {

@@ -38,9 +38,9 @@
 //
 // # Time
 //
-// Times are whole seconds from [time.Now]. A thing's updated_at rises with each
-// change and a repository's times never go back, so a burst of changes runs a
-// few seconds ahead of the clock.
+// Times are whole seconds from [time.Now], and a repository's never go back.
+// Unless [Quirks.TimesTie] is set, a thing's updated_at rises with each change,
+// so a burst of changes runs a few seconds ahead of the clock.
 package fakehub
 
 import (
@@ -84,6 +84,7 @@ type Quirks struct {
 	RemergeSucceeds  bool // merging a merged pull request is 200, not 405
 	RerunIsRequested bool // a rerun sends "requested" before "in_progress"
 	TimeoutHasNoCode bool // a delivery that timed out has status_code 0, not 504
+	TimesTie         bool // changes within one second all get that second
 	ETagPerToken     bool // an ETag matches only for the token that got it
 }
 

@@ -179,7 +179,8 @@ func (r *Repo) access(login string) access {
 
 // touch moves a thing's updated_at forward and returns it.
 func (r *Repo) touch(thing *record) time.Time {
-	r.clock = slices.MaxFunc([]time.Time{now(), r.clock, thing.updated.Add(time.Second)}, time.Time.Compare)
+	step := choose(r.hub.quirks.TimesTie, 0, time.Second)
+	r.clock = slices.MaxFunc([]time.Time{now(), r.clock, thing.updated.Add(step)}, time.Time.Compare)
 	thing.updated = r.clock
 	return r.clock
 }

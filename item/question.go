@@ -6,8 +6,6 @@ import (
 	"time"
 )
 
-// This file has the items that scripts and CI jobs make.
-
 // A Question waits for a person to choose. It is asked once and answered once,
 // so of two that merge, the first stands.
 type Question struct {
@@ -31,7 +29,6 @@ func (q Question) Signal() Signal { return Signal{Kind: KindQuestion, Facts: Fac
 
 func (q Question) key(Repo) string      { return q.Name }
 func (q Question) summary(Repo) Summary { return Summary{Title: q.Text} }
-func (Question) traits() Traits         { return Traits{} }
 
 func (q Question) merge(o Question) Question {
 	q.Withdrawn, q.Reason = q.Withdrawn || o.Withdrawn, cmp.Or(q.Reason, o.Reason)
@@ -59,39 +56,4 @@ func (q Question) deeds(Item) (offers []Offer) {
 		offers = append(offers, Offer{Button: Answer, Choice: option, pin: q.Text})
 	}
 	return offers
-}
-
-// A Report is a text to read. It leaves the inbox by itself after a week.
-type Report struct {
-	Name  string    `json:"name"` // tells it from the others
-	Title string    `json:"title"`
-	Text  string    `json:"text"`
-	At    time.Time `json:"at"` // when its week began
-}
-
-// Signal returns the signal that makes a report.
-func (r Report) Signal() Signal { return Signal{Kind: KindReport, Facts: Facts{Report: &r}} }
-
-func (r Report) key(Repo) string      { return r.Name }
-func (r Report) merge(Report) Report  { return r }
-func (r Report) summary(Repo) Summary { return Summary{Title: cmp.Or(r.Title, "Report")} }
-func (Report) traits() Traits         { return Traits{} }
-func (Report) deeds(Item) []Offer     { return nil }
-
-// keptFrom returns the report, if there is one, with its week starting anew.
-func (r *Report) keptFrom(at time.Time) *Report {
-	if r == nil {
-		return nil
-	}
-	kept := *r
-	kept.At = at.UTC()
-	return &kept
-}
-
-func (r Report) need(_ Item, now time.Time) Need {
-	end := r.At.Add(7 * day)
-	if !end.After(now) {
-		return Need{Over: true, Reason: "it is over a week old"}
-	}
-	return Need{Open: true, Silent: true, Reason: "a job reported", Next: Wake{end, StepLater}}
 }

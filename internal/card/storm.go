@@ -1,0 +1,34 @@
+package card
+
+import (
+	"strings"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/telegram"
+)
+
+func stormFace(v view) face {
+	s := v.Storm
+	waiting := count(s.Total(), "item is", "items are") + " waiting without a card"
+	f := face{icon: "🌊", notice: waiting}
+	if len(s.Piles) == 0 {
+		return f
+	}
+	f.about = waiting
+	unlisted := s.Total()
+	for _, p := range s.Piles[:min(len(s.Piles), 3*item.ListedPiles)] {
+		f.lines = append(f.lines, "• "+name(p.Repo)+": "+count(p.Count, nouns[p.Kind].one, nouns[p.Kind].many))
+		unlisted -= p.Count
+	}
+	f.lines = append(f.lines, more(0, unlisted), "\nOpen a few below, or pick from /inbox.")
+	return f
+}
+
+func pileLabel(s *item.Storm, key string) string {
+	for _, p := range s.Piles {
+		if p.Key() == key {
+			return telegram.Cut(p.Repo[strings.Index(p.Repo, "/")+1:], 24) + " " + nouns[p.Kind].many
+		}
+	}
+	return ""
+}

@@ -1,0 +1,15 @@
+package card
+
+import "github.com/pager/pager/telegram"
+
+func tokenFace(v view) face {
+	t := v.Token
+	state := "It expires on " + when(t.Expires, v.policy) + "."
+	switch {
+	case t.Refused:
+		state = "GitHub refuses it, so nothing that needs it works."
+	case t.LastDay(v.now):
+		state = "⚠️ This is its last day. " + state
+	}
+	return face{icon: "🔑", lines: []telegram.HTML{state, "Make a new token, put it in the settings and restart pager."}}
+}

@@ -1,0 +1,35 @@
+package intake
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/pager/pager/item"
+)
+
+// setApart keeps an update to the repositories that the rules treat alike.
+func (t taking) setApart(s item.Signal, names []string) item.Signal {
+	if v := t.policy.Judge(item.Item{}.Apply(s, nil), names); v.Rule != 0 {
+		apart := *s.Dependency
+		apart.Apart = fmt.Sprint(v.Level, " ", v.Chat, v.Topic)
+		s.Dependency = &apart
+	}
+	return s
+}
+
+// leaveOthers takes the signal's pull request off any card that it was put on
+// under other rules.
+func (t taking) leaveOthers(s item.Signal) error {
+	s.Dependency = s.Dependency.Leaving()
+	leaves := func(b item.Bump) bool { return s.Dependency.Bumps[b.Key()].Number != 0 }
+	ids, err := t.Records.Anchored(t.tx, item.Item{Facts: s.Facts}.Anchor())
+	for _, id := range slices.DeleteFunc(ids, func(id item.ID) bool { return id == s.ID() }) {
+		rec, findErr := t.Records.Find(t.tx, id)
+		if err = errors.Join(err, findErr); rec.ID != "" && slices.ContainsFunc(rec.Dependency.Open(), leaves) {
+			rec.Item = rec.Apply(s, nil)
+			err = errors.Join(err, t.save(rec))
+		}
+	}
+	return err
+}

@@ -1,0 +1,24 @@
+package intake
+
+import (
+	"fmt"
+
+	"github.com/pager/pager/item"
+)
+
+// withRunEnd remembers a signal that says that a run has ended, and adds that end
+// to a request for a review that arrives afterwards.
+func (t taking) withRunEnd(s item.Signal) (item.Signal, error) {
+	d := *s.Deployment
+	key := fmt.Sprint("ended ", item.RunAnchor(s.Repo.ID, d.Run.ID), d.Run.Attempt)
+	if s.Anchor != "" {
+		_, err := t.Records.Receive(t.tx, key)
+		return s, err
+	}
+	ended, err := t.Records.Received(t.tx, key)
+	if ended && d.Run.Result == item.Running {
+		d.Run.Result = item.Undecided
+		s.Deployment = &d
+	}
+	return s, err
+}

@@ -1,0 +1,40 @@
+package item
+
+import (
+	"cmp"
+	"time"
+)
+
+// A Report is a text to read. It leaves the inbox by itself after a week.
+type Report struct {
+	Name  string    `json:"name"` // tells it from the others
+	Title string    `json:"title"`
+	Text  string    `json:"text"`
+	At    time.Time `json:"at"` // when its week began
+}
+
+// Signal returns the signal that makes a report.
+func (r Report) Signal() Signal { return Signal{Kind: KindReport, Facts: Facts{Report: &r}} }
+
+func (r Report) key(Repo) string      { return r.Name }
+func (r Report) merge(Report) Report  { return r }
+func (r Report) summary(Repo) Summary { return Summary{Title: cmp.Or(r.Title, "Report")} }
+func (Report) deeds(Item) []Offer     { return nil }
+
+// keptFrom returns the report, if there is one, with its week starting anew.
+func (r *Report) keptFrom(at time.Time) *Report {
+	if r == nil {
+		return nil
+	}
+	kept := *r
+	kept.At = at.UTC()
+	return &kept
+}
+
+func (r Report) need(_ Item, now time.Time) Need {
+	end := r.At.Add(7 * day)
+	if !end.After(now) {
+		return Need{Over: true, Reason: "it is over a week old"}
+	}
+	return Need{Open: true, Silent: true, Reason: "a job reported", Next: Wake{end, StepLater}}
+}

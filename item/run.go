@@ -1,0 +1,76 @@
+package item
+
+import (
+	"cmp"
+	"time"
+)
+
+// A Run is one attempt of a workflow run.
+type Run struct {
+	ID      int64     `json:"id"`
+	Number  int64     `json:"number"`
+	Attempt int       `json:"attempt"`
+	Result  Result    `json:"result"`
+	At      time.Time `json:"at"`
+	Name    string    `json:"name"` // the workflow's
+	URL     string    `json:"url"`
+	Default bool      `json:"default,omitempty"` // it is on the default branch
+	Commit  string    `json:"commit"`
+	Message string    `json:"message,omitempty"` // the commit's first line
+	Author  string    `json:"author,omitempty"`  // the commit's
+	Actor   Actor     `json:"actor,omitzero"`
+}
+
+// A Result is how far a run has come.
+type Result string
+
+// The results.
+const (
+	Running     Result = "is running"
+	Passed      Result = "passed"
+	Failed      Result = "failed"
+	TimedOut    Result = "timed out"
+	Unstartable Result = "could not start"
+	Undecided   Result = "ended" // cancelled or skipped: neither red nor green
+)
+
+func (r Run) rank() Rank { return Rank{r.Number, r.ID, int64(r.Attempt)} }
+
+// newerRun orders by run, attempt and status, and only then by time.
+func newerRun(a, b Run) Run {
+	ended := func(r Run) int {
+		if r.Result == Running {
+			return 0
+		}
+		return 1
+	}
+	switch cmp.Or(a.rank().compare(b.rank()), cmp.Compare(ended(a), ended(b)), a.At.Compare(b.At)) {
+	case 1:
+		return a
+	case -1:
+		return b
+	default:
+		return latest(a, b)
+	}
+}
+
+// Jobs are the failed jobs of one attempt.
+type Jobs struct {
+	Of     Rank  `json:"of"`
+	Failed []Job `json:"failed"` // the first few
+	Count  int   `json:"count"`  // all that failed
+}
+
+// A Job is a failed job.
+type Job struct {
+	Name string `json:"name"`
+	Step string `json:"step,omitempty"`
+	URL  string `json:"url,omitempty"`
+}
+
+// JobsOf keeps as many of a run's failed jobs as a card can show.
+func JobsOf(run Run, failed []Job) Jobs {
+	return Jobs{Of: run.rank(), Failed: failed[:min(len(failed), 5)], Count: len(failed)}
+}
+
+func (j Jobs) rank() Rank { return j.Of }
