@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,18 +19,15 @@ const (
 	expiryWarning     = 7 * day
 	outageGrace       = 15 * time.Minute
 	secondPollerGrace = 2 * time.Minute
+	cardGrace         = time.Hour
 )
 
 // Assess returns the report on the facts at the given time. It is pure.
 func Assess(f Facts, now time.Time) Report {
 	a := assessment{now: now, Report: Report{
-		Problems:   []string{},
-		Notes:      append([]string{}, f.Notes...),
-		Tokens:     map[string]Token{},
-		Backlog:    f.Backlog,
-		FailedRuns: f.FailedRuns,
-		Damaged:    f.Damaged,
-		Version:    f.Version,
+		Problems: []string{},
+		Notes:    append([]string{}, f.Notes...),
+		Details:  &Details{Tokens: map[string]Token{}, Backlog: f.Backlog, FailedRuns: f.FailedRuns, Damaged: f.Damaged, Version: f.Version},
 	}}
 	if f.StoreError != "" {
 		a.problem("the store cannot write (%s); check its free space and permissions, or the database server", f.StoreError)
@@ -54,13 +52,21 @@ func (a *assessment) problem(format string, args ...any) {
 	a.Problems = append(a.Problems, fmt.Sprintf(format, args...))
 }
 
+// age returns how long ago a condition began, or zero if it has not.
+func (a *assessment) age(since time.Time) time.Duration {
+	if since.IsZero() {
+		return 0
+	}
+	return a.now.Sub(since)
+}
+
 // lasting reports a condition that began at since, if any: as a note during
 // its grace, then as a problem. The format takes how long it has lasted.
 func (a *assessment) lasting(since time.Time, grace time.Duration, format string) {
 	if since.IsZero() {
 		return
 	}
-	if age := a.now.Sub(since); age < grace {
+	if age := a.age(since); age < grace {
 		a.Notes = append(a.Notes, fmt.Sprintf(format, span(age)))
 	} else {
 		a.problem(format, span(age))
@@ -72,12 +78,9 @@ func (a *assessment) schedule(f ScheduleFacts) {
 	if f.Failure != nil {
 		a.Failure = &Failure{At: wholeSeconds(f.Failure.At), What: strings.TrimSpace(f.Failure.What), Error: f.Failure.Error}
 	}
-	since := f.Completed
-	if since.IsZero() {
-		since = f.FirstStart
-	}
-	age := a.now.Sub(since)
-	if since.IsZero() || age/latePeriods < f.Period || age < lateAfter {
+	since := cmp.Or(f.Completed, f.FirstStart)
+	age := a.age(since)
+	if age < lateAfter || age/latePeriods < f.Period {
 		return
 	}
 	fix := "see pager's log, and restart it if no run is under way"
@@ -105,7 +108,20 @@ func (a *assessment) telegram(f TelegramFacts) {
 	case f.Webhook && f.WebhookError != "":
 		a.problem(`Telegram's webhook is failing (%s); check that public_url reaches pager, or set telegram.updates to "poll"`, f.WebhookError)
 	}
+	if len(a.Problems) == before {
+		a.symptoms(f)
+	}
 	a.Telegram = Telegram{OK: len(a.Problems) == before, Webhook: f.Webhook, Pending: f.Pending}
+}
+
+// symptoms catches the trouble with Telegram that has no known cause.
+func (a *assessment) symptoms(f TelegramFacts) {
+	if age := a.age(f.UpdatesFailingSince); age >= outageGrace {
+		a.problem("presses have not arrived for %s (%s); see pager's log", span(age), f.UpdatesError)
+	}
+	if age := a.age(f.CardWaitingSince); age >= cardGrace {
+		a.problem("a card has waited for %s to be sent; see pager's log, and check that nothing else uses up the bot's rate limit", span(age))
+	}
 }
 
 func (a *assessment) github(f GitHubFacts) {

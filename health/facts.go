@@ -47,6 +47,13 @@ type TelegramFacts struct {
 	// updates. That is a note at first, since processes overlap in an upgrade,
 	// and a problem after two minutes.
 	SecondPollerSince time.Time
+	// UpdatesFailingSince is when taking updates began to fail, for any reason,
+	// and UpdatesError the latest. That is a problem after 15 minutes.
+	UpdatesFailingSince time.Time
+	UpdatesError        string
+	// CardWaitingSince is when the card that is next to page someone began to
+	// wait. That is a problem after an hour.
+	CardWaitingSince time.Time
 	// Webhook is true in webhook mode. The next two fields count only then.
 	Webhook bool
 	// WebhookMissing is true if Telegram has no webhook, or another's.

@@ -20,8 +20,8 @@ var ErrWrongToken = errors.New("the token was refused; use the server's health.t
 // with or without /health. Bound the wait with ctx or the client's timeout.
 //
 // An unhealthy report is no error; an answer that is not a report, such as a
-// proxy's error page, is one. With an empty token only the verdict comes back:
-// see [Report.VerdictOnly].
+// proxy's error page, is one. If only the verdict comes back, as it does for an
+// empty token, the report has no [Details] and a note that says why.
 func Fetch(ctx context.Context, client *http.Client, address, token string) (Report, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
@@ -44,12 +44,22 @@ func Fetch(ctx context.Context, client *http.Client, address, token string) (Rep
 	if err != nil {
 		return Report{}, fmt.Errorf("%s: %w", u.Redacted(), err)
 	}
+	if r.Details == nil {
+		r.Problems, r.Notes = []string{}, []string{whyVerdictOnly(token)}
+	}
 	return r, nil
+}
+
+func whyVerdictOnly(token string) string {
+	if token == "" {
+		return "only the verdict is shown without the health token; set PAGER_HEALTH_TOKEN"
+	}
+	return "only the verdict came back, as from a standby, a pager whose database is away, or a proxy that drops the token; see pager's log"
 }
 
 // decode reads a report, whose verdict must agree with the status code.
 func decode(resp *http.Response) (Report, error) {
-	if resp.StatusCode == http.StatusUnauthorized {
+	if resp.Header.Get("WWW-Authenticate") == wrongToken {
 		return Report{}, ErrWrongToken
 	}
 	var body struct {
@@ -64,7 +74,3 @@ func decode(resp *http.Response) (Report, error) {
 	body.Report.OK = *body.OK
 	return body.Report, nil
 }
-
-// VerdictOnly reports whether r was fetched without a token, so that no field
-// but OK means anything.
-func (r Report) VerdictOnly() bool { return r.Problems == nil }

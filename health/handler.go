@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// wrongToken is the challenge that tells pager's own 401 from a proxy's.
+const wrongToken = `Bearer error="invalid_token"`
+
 // Handler serves GET /health: 200 when the report is OK, else 503.
 //
 // A request with the bearer token gets the whole report. One with no bearer
@@ -21,7 +24,7 @@ func Handler(token string, report func() Report) http.Handler {
 		w.Header().Set("Cache-Control", "no-store")
 		given := bearer(req)
 		if given != "" && !equal(given, token) {
-			w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
+			w.Header().Set("WWW-Authenticate", wrongToken)
 			writeJSON(w, http.StatusUnauthorized, map[string]string{"error": "the bearer token is not health.token"})
 			return
 		}

@@ -55,7 +55,7 @@ func TestFetchReadsWhatTheHandlerServes(t *testing.T) {
 		want := health.Assess(facts, now)
 		for _, suffix := range []string{"", "/", "/health", "/health/ \n"} {
 			got, err := health.Fetch(t.Context(), srv.Client(), srv.URL+suffix, "key\n")
-			if err != nil || got.VerdictOnly() || !reflect.DeepEqual(got, want) {
+			if err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("%q: got %+v, %v\nwant %+v", suffix, got, err, want)
 			}
 		}
@@ -70,6 +70,7 @@ func TestFetchTakesNothingElseForAReport(t *testing.T) {
 	for body, status := range map[string]int{
 		"<h1>Welcome</h1>": 200,
 		`{"status":"up"}`:  200,
+		"Sign in":          401,
 		"{}":               503,
 		`{"ok":true}`:      502,
 		`{"ok":true,"version":"` + strings.Repeat("9", 2<<20) + `"}`: 200,

@@ -44,15 +44,15 @@ func (r Report) verdict() string {
 type line struct{ label, text string }
 
 func (r Report) lines() []line {
-	if r.VerdictOnly() {
-		return []line{{"Note", "only the verdict is shown without the health token; set PAGER_HEALTH_TOKEN"}}
-	}
 	var lines []line
 	for _, problem := range r.Problems {
 		lines = append(lines, line{"Problem", problem})
 	}
 	for _, note := range r.Notes {
 		lines = append(lines, line{"Note", note})
+	}
+	if r.Details == nil {
+		return lines
 	}
 	completed, failure := "none yet", "none"
 	if r.Schedule != nil {

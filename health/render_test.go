@@ -35,7 +35,7 @@ func ExampleReport_Markdown() {
 }
 
 func reportSaying(text string) health.Report {
-	return health.Report{Problems: []string{text}, Notes: []string{text}, Failure: &health.Failure{What: text, Error: text}, Version: text}
+	return health.Report{Problems: []string{text}, Notes: []string{text}, Details: &health.Details{Failure: &health.Failure{What: text, Error: text}, Version: text}}
 }
 
 func TestOutsideTextStaysTextInATerminal(t *testing.T) {

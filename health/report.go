@@ -16,6 +16,12 @@ type Report struct {
 	Problems []string `json:"problems"`
 	// Notes are worth knowing, but do not make pager unhealthy.
 	Notes []string `json:"notes"`
+	// Details is nil in a report that tells no more than the above.
+	*Details
+}
+
+// Details are what the verdict rests on.
+type Details struct {
 	// Schedule is when the last complete run ended, or nil.
 	Schedule *time.Time `json:"schedule"`
 	// Failure is the schedule's last failure, however old, or nil.

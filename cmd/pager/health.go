@@ -2,11 +2,14 @@ package main
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/health"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
 )
 
 // report gathers what the parts already know. It makes no outside call.
@@ -17,8 +20,8 @@ func (p *pager) report() health.Report {
 		Version: version(), Schedule: p.scheduleFacts(), Telegram: p.telegramFacts(),
 		Backlog: backlog, FailedRuns: len(failed), Damaged: p.records.Damaged(),
 	}
-	githubErr := p.addGitHubFacts(&facts)
-	if err := cmp.Or(p.writeError(), githubErr, backlogErr, failedErr); err != nil {
+	githubErr, symptomsErr := p.addGitHubFacts(&facts), p.addSymptoms(&facts.Telegram)
+	if err := cmp.Or(p.writeError(), githubErr, symptomsErr, backlogErr, failedErr); err != nil {
 		facts.StoreError = err.Error()
 	}
 	return health.Assess(facts, time.Now())
@@ -31,6 +34,23 @@ func (p *pager) scheduleFacts() health.ScheduleFacts {
 		facts.Failure = &health.Failure{At: f.At, What: f.Step + " " + f.Item, Error: f.Error}
 	}
 	return facts
+}
+
+// addSymptoms tells whether presses come in and cards go out, whatever the cause.
+func (p *pager) addSymptoms(facts *health.TelegramFacts) error {
+	if status := p.telegram.Status(); status.PollError != nil {
+		facts.UpdatesFailingSince, facts.UpdatesError = status.PollFailingSince, status.PollError.Error()
+	}
+	pages := func(lane records.Lane) bool { return lane.Rank <= records.RankNew }
+	_, next, err := p.records.NextLagging(pages, func(item.ID) bool { return true })
+	if next == "" {
+		return err
+	}
+	// It may have been shown meanwhile, and a damaged record is counted elsewhere.
+	if rec, _ := p.records.Load(next); rec.Lag != nil {
+		facts.CardWaitingSince = slices.MaxFunc([]time.Time{rec.Lag.Since, p.started}, time.Time.Compare)
+	}
+	return nil
 }
 
 // status is the report as /status gives it.

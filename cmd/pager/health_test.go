@@ -2,8 +2,10 @@ package main
 
 import (
 	"io"
+	"net/http"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,14 +24,14 @@ func (r *rig) get(path string) (status int, body string) {
 }
 
 // check runs "pager check", and returns what it printed.
-func (r *rig) check(code int) string {
+func (r *rig) check(code int, flags ...string) string {
 	r.t.Helper()
 	var out strings.Builder
 	in := invocation{
 		ctx: r.t.Context(), stdout: &out, stderr: &out, transport: &r.network,
 		environ: []string{"PAGER_HEALTH_TOKEN=" + r.pager.cfg.Health.Token.Reveal() + "\n"},
 	}
-	if got := run(in, []string{"check", "--url", "http://" + pagerHost}); got != code {
+	if got := run(in, append([]string{"check", "--url", "http://" + pagerHost}, flags...)); got != code {
 		r.t.Errorf("the check exited with %d, want %d:\n%s", got, code, &out)
 	}
 	return out.String()
@@ -56,6 +58,13 @@ func ailments() map[string]ailment {
 			r.telegram.Kick(stageChat)
 			return func() { r.telegram.Readmit(stageChat) }
 		}, "kicked"},
+		"Telegram refuses the updates": {func(r *rig) func() {
+			return r.refuse("getUpdates", "", "logged out")
+		}, "presses have not arrived"},
+		"Telegram limits every card": {func(r *rig) func() {
+			defer r.repo.OpenIssue("visitor", "Held", "")
+			return r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Effect: fakegram.Flood(10 * time.Minute)})
+		}, "a card has waited"},
 		"GitHub refuses the token": {func(r *rig) func() {
 			r.github.RevokeToken(stageToken)
 			return func() { r.tokenExpires(time.Time{}) }
@@ -114,6 +123,49 @@ func TestTheCheckNamesEachAilmentAndItsEnd(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestTheCheckInventsNothingWhenItGetsNoReport(t *testing.T) {
+	play(t, func(r *rig) {
+		for says, arrange := range map[string]func(){
+			"unreachable": func() { r.network.Down(pagerHost) },
+			"a standby": func() {
+				r.network.Handle(pagerHost, http.HandlerFunc(answerAsStandby))
+				r.network.Up(pagerHost)
+			},
+		} {
+			arrange()
+			output := r.check(exitFailure) + r.check(exitFailure, "--json")
+			r.says(output, says, `"ok": false`)
+			for _, invented := range []string{"Last failure", "backlog", "set PAGER_HEALTH_TOKEN"} {
+				equal(r, says+": it tells of "+invented, strings.Contains(output, invented), false)
+			}
+		}
+	})
+}
+
+func TestTimeAwayIsNotHeldAgainstAWaitingCard(t *testing.T) {
+	play(t, func(r *rig) {
+		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Effect: fakegram.Flood(10 * time.Minute)})
+		r.repo.OpenIssue("visitor", "Held", "")
+		r.settle()
+		r.away(2 * time.Hour)
+		r.says(r.check(exitOK), "cards waiting 1")
+	})
+}
+
+func TestNoHeartbeatFollowsARunThatFailed(t *testing.T) {
+	play(t, func(r *rig) {
+		var beats atomic.Int32
+		r.network.Handle("switch.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { beats.Add(1) }))
+		r.telegram.Kick(stageChat)
+		r.pass(16 * time.Minute) // a run completes while pager is unhealthy
+		r.telegram.Readmit(stageChat)
+		r.github.Inject(fakehub.Fault{Path: "*/deliveries", Reply: fakehub.BadGateway})
+		r.pass(16 * time.Minute)
+		equal(r, "healthy", r.health().OK, true)
+		equal(r, "beats", beats.Load(), 0)
+	}, "PAGER_HEALTH_HEARTBEAT_URL=http://switch.test/ping")
 }
 
 func TestAskingForHealthMakesNoOutsideCall(t *testing.T) {

@@ -32,35 +32,44 @@ func (h *heartbeat) ran(completed time.Time) {
 
 // beat fetches the URL after each complete run while pager is healthy, until ctx ends.
 func (p *pager) beat(ctx context.Context) {
-	for last := p.started; p.heartbeat.url != ""; {
+	if p.heartbeat.url == "" {
+		return
+	}
+	for last := p.started; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case completed := <-p.heartbeat.runs:
-			if completed.Before(last) || !p.report().OK {
+			if completed.Before(last) { // this run failed, and the time is an earlier one's
 				continue
 			}
-			last = completed.Add(1)
-			if err := p.heartbeat.fetch(ctx); err != nil && ctx.Err() == nil {
-				p.log.Warn("The heartbeat could not be sent", "error", err)
-			}
+			last = completed.Add(time.Nanosecond)
+		}
+		if !p.report().OK {
+			continue
+		}
+		err := p.heartbeat.fetch(ctx)
+		if failed, ok := errors.AsType[*url.Error](err); ok {
+			err = failed.Err // without the URL, which is a secret
+		}
+		if err != nil && ctx.Err() == nil {
+			p.log.Warn("The heartbeat could not be sent", "error", err)
 		}
 	}
 }
 
 func (h *heartbeat) fetch(ctx context.Context) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, h.url.Reveal(), nil)
-	if err == nil {
-		var res *http.Response
-		if res, err = h.client.Do(req); err == nil {
-			defer res.Body.Close()
-			if res.StatusCode >= http.StatusBadRequest {
-				return fmt.Errorf("it was answered with %d", res.StatusCode)
-			}
-		}
+	if err != nil {
+		return err
 	}
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err // without the URL, which is a secret
+	res, err := h.client.Do(req)
+	if err != nil {
+		return err
 	}
-	return err
+	defer res.Body.Close()
+	if res.StatusCode >= http.StatusBadRequest {
+		return fmt.Errorf("it was answered with %d", res.StatusCode)
+	}
+	return nil
 }
