@@ -14,8 +14,6 @@ import (
 // State is what a schedule remembers across restarts. It marshals as JSON, and
 // its size is bounded.
 type State struct {
-	// FirstStart is when the schedule first started, restarts aside.
-	FirstStart time.Time `json:"first_start,omitzero"`
 	// Completed is when the last run in which nothing failed ended, or zero.
 	// Items that had to wait for the next run are no failure.
 	Completed time.Time `json:"completed,omitzero"`
@@ -85,9 +83,6 @@ func openLedger(log *slog.Logger, load func() (State, error), save func(State) e
 		}
 	}
 	l.state = l.snapshot() // shares nothing with what load returned, and has a map
-	if l.state.FirstStart.IsZero() {
-		l.state.FirstStart = wallClock()
-	}
 	return l
 }
 

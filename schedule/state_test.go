@@ -29,8 +29,8 @@ func TestLastRunAndLastFailureSurviveARestart(t *testing.T) {
 		r.stop()
 
 		s := schedule.New(cfg).State()
-		if !s.FirstStart.Equal(began) || !s.Completed.Equal(began.Add(period)) {
-			t.Errorf("first start %s and last run %s, want %s and a period later", s.FirstStart, s.Completed, began)
+		if !s.Completed.Equal(began.Add(period)) {
+			t.Errorf("the last run is %s, want a period after %s", s.Completed, began)
 		}
 		if f := s.Failure; f == nil || !f.At.Equal(began) || f.Step != "s" || f.Item != "bad" || f.Error != errRefused.Error() {
 			t.Errorf("failure is %+v, want the first run's", f)
