@@ -66,6 +66,8 @@ func (e *Engine) keepTime(ctx context.Context) error {
 		select {
 		case <-time.After(time.Until(next.time())):
 		case <-e.alarm.earlier:
+		case <-e.db.Closed():
+			return store.ErrClosed
 		case <-ctx.Done():
 		}
 	}

@@ -124,7 +124,7 @@ func (e *Engine) resume(tx *store.Tx, s *shift) error {
 				return nil
 			}
 			if !r.Leaving { // or its OnStop would be charged with a try that it never had
-				r.Deaths++
+				r.Deaths, r.Pardoned = r.Deaths+1, false
 			}
 			return e.advance(tx, r, stageSeat)
 		})

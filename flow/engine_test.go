@@ -174,8 +174,33 @@ func TestRunSaysWhenItCouldNotParkOrTheStoreIsClosed(t *testing.T) {
 	})
 }
 
+func TestIdleEngineEndsWhenTheStoreIsClosed(t *testing.T) {
+	test(t, func(r *rig) {
+		time.AfterFunc(time.Second, func() { _ = r.db.Close() })
+		r.is(r.engine.Run(r.Context()), store.ErrClosed)
+		r.equal("it took", time.Since(r.began), time.Second)
+	})
+}
+
 func TestDamagedRecordCostsOnlyItsRun(t *testing.T) {
-	for name, marker := range map[string]string{"run": `"Input":"a1"`, "step": `"Value":"a1"`} {
+	shout := func(marker string) func([]byte, string) []byte {
+		return func(file []byte, _ string) []byte {
+			return bytes.ReplaceAll(file, []byte(marker), bytes.ToUpper([]byte(marker)))
+		}
+	}
+	// The key of a run's row is followed by a checksum, a count and its first index.
+	rename := func(file []byte, id string) []byte {
+		for rest := file; bytes.Contains(rest, []byte("."+id)); {
+			rest = rest[bytes.Index(rest, []byte("."+id))+len(id):]
+			if bytes.HasPrefix(rest[6:], []byte("\x06status")) {
+				rest[0] = '!'
+			}
+		}
+		return file
+	}
+	for name, damage := range map[string]func(file []byte, id string) []byte{
+		"run": shout(`"Input":"a1"`), "step": shout(`"Value":"a1"`), "id": rename,
+	} {
 		t.Run(name, func(t *testing.T) {
 			test(t, func(r *rig) {
 				define := func() simple {
@@ -192,7 +217,7 @@ func TestDamagedRecordCostsOnlyItsRun(t *testing.T) {
 				r.check(r.close())
 				file, err := os.ReadFile(r.path)
 				r.check(err)
-				r.check(os.WriteFile(r.path, bytes.ReplaceAll(file, []byte(marker), bytes.ToUpper([]byte(marker))), 0o600))
+				r.check(os.WriteFile(r.path, damage(file, victim.ID), 0o600))
 
 				r.open()
 				define()

@@ -18,13 +18,18 @@ func read(tx *store.Tx, id string) (record, error) {
 	return r, err
 }
 
-// load returns a run inside a write. A run in memory needs no read, and a
-// damaged one is first replaced by a failed one.
+var errLost = errors.New("the run's record is damaged: it is no longer under its id")
+
+// load returns, inside a write, a run that is known to exist. A run in memory needs
+// no read, and a damaged one is first replaced by a failed one.
 func (e *Engine) load(tx *store.Tx, id string) (record, error) {
 	if p := e.live[id]; p != nil {
 		return p.current, nil
 	}
 	r, err := read(tx, id)
+	if errors.Is(err, ErrNotFound) && sequenceOf(id) != 0 { // or else it is the id that is damaged
+		err = errLost
+	}
 	if !damaged(err) {
 		return r, err
 	}
@@ -77,31 +82,38 @@ func (e *Engine) visit(tx *store.Tx, ix runIndex, span store.Span, limit int, fn
 // salvage fails a run whose record is damaged. The indexes still tell its flow
 // and key, and which lines it was holding up.
 func (e *Engine) salvage(tx *store.Tx, id string, cause error) error {
-	var sorts []string
-	for _, ix := range []*store.Index[record]{byStatus.Index, byKey.Index, lines.Index, keyHolders, turnHolders} {
-		sort, err := ix.Search(tx, id)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return err
-		}
-		sorts = append(sorts, sort)
-	}
-	r := record{id: id, Created: instant(sequenceOf(id)), State: Failed, Awaited: true}
-	_, r.Flow = shelfOwner(sorts[0])
-	r.Key, _ = shelfOwner(sorts[1])
-	if err := runs.Delete(tx, id); err != nil {
+	sorts, err := unlist(tx, id)
+	if err != nil {
 		return err
 	}
-	var err error
-	if shelfStatus(sorts[0]).Ended() { // its end was told once already
+	r := record{id: id, Created: instant(sequenceOf(id)), State: Failed, Awaited: true}
+	_, r.Flow = shelfOwner(sorts[byStatus.Index])
+	r.Key, _ = shelfOwner(sorts[byKey.Index])
+	if shelfStatus(sorts[byStatus.Index]).Ended() { // its end was told once already
 		r.Failure, r.Ended, r.Wake = &faultOf(cause).Failure, now(), now().add(e.config.KeepRuns)
 		err = e.save(tx, &r)
 	} else {
 		err = e.fail(tx, r, cause)
 	}
-	for _, sort := range sorts[2:] {
-		if line, _ := cutPart(sort); err == nil && line != "" {
+	for _, ix := range []*store.Index[record]{lines.Index, keyHolders, turnHolders} {
+		if line, _ := cutPart(sorts[ix]); err == nil && line != "" {
 			err = e.pull(tx, part(line))
 		}
 	}
 	return err
+}
+
+// unlist takes a run out of every index, and returns its sort string in each.
+func unlist(tx *store.Tx, id string) (map[*store.Index[record]]string, error) {
+	sorts := map[*store.Index[record]]string{}
+	for _, ix := range runIndexes() {
+		sort, err := ix.Search(tx, id)
+		if err == nil {
+			sorts[ix], err = sort, ix.Drop(tx, store.Entry{Sort: sort, Key: id})
+		}
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return sorts, nil
 }

@@ -103,11 +103,15 @@ type tally struct {
 
 // fail notes a failed try. It returns the time of the next, or false for none.
 func (t *tally) fail(f *fault, r retries) (instant, bool) {
-	t.Tries = append(slices.Clip(t.Tries), FailedTry{now().time(), f.Failure})
+	t.note(f)
 	if f.final || t.counted() >= cmp.Or(r.tries, r.policy.tries()) {
 		return 0, false
 	}
 	return cmp.Or(f.next, now().add(r.policy.wait(t.counted()))), true
+}
+
+func (t *tally) note(f *fault) {
+	t.Tries = append(slices.Clip(t.Tries), FailedTry{now().time(), f.Failure})
 }
 
 func (t *tally) counted() int { return len(t.Tries) - t.Forgiven }

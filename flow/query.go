@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -79,6 +80,9 @@ func (e *Engine) Runs(q Query) ([]Summary, error) {
 		}
 		for _, entry := range entries {
 			r, err := read(tx, entry.Key)
+			if errors.Is(err, ErrNotFound) {
+				err = errLost
+			}
 			if damaged(err) {
 				r.Key, r.Flow = shelfOwner(entry.Sort)
 				r.State, r.Created, r.Failure = shelfStatus(entry.Sort), instant(sequenceOf(r.id)), &faultOf(err).Failure

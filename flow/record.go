@@ -78,6 +78,7 @@ type record struct {
 	Culprit  int `json:",omitempty"` // position of the step that failed the run
 	Retried  int `json:",omitempty"` // how often it has been retried by hand
 
+	Pardoned bool   `json:",omitempty"` // its last death came before a retry by hand
 	Stopping bool   `json:",omitempty"`
 	Leaving  bool   `json:",omitempty"` // the pass that the stop came upon has yet to leave
 	StopStep string `json:",omitempty"` // the step at work when the stop came

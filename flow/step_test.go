@@ -450,7 +450,14 @@ func TestTransactWritesOnceAndOnlyOnSuccess(t *testing.T) {
 }
 
 func TestTryThatDiedIsCountedAlsoIfTheNextPassFailsBeforeIt(t *testing.T) {
-	for name, cause := range map[string]error{"retried": errNo, "retried by hand": flow.NoRetry(errNo)} {
+	for name, c := range map[string]struct {
+		cause error
+		tries flow.Tries
+	}{
+		"retried":                         {errNo, 2},
+		"retried by hand":                 {flow.NoRetry(errNo), 2},
+		"retried by hand, with every try": {flow.NoRetry(errNo), 1},
+	} {
 		t.Run(name, func(t *testing.T) {
 			test(t, func(r *rig) {
 				f := r.define(spec{}, func(ctx context.Context, _ string) error { return flow.Do(ctx, "charge", untilCancelled) })
@@ -460,12 +467,12 @@ func TestTryThatDiedIsCountedAlsoIfTheNextPassFailsBeforeIt(t *testing.T) {
 				passes := 0
 				r.define(spec{}, func(ctx context.Context, _ string) error {
 					if passes++; passes == 1 {
-						return cause
+						return c.cause
 					}
 					return flow.Do(ctx, "charge", func(ctx context.Context) error {
-						r.equal("Repeated", flow.Repeated(ctx), true)
+						r.equal("Repeated and Try", []any{flow.Repeated(ctx), flow.Try(ctx)}, []any{true, 2})
 						return nil
-					})
+					}, c.tries)
 				})
 				r.run()
 				if r.inspect(run).Status == flow.Failed {
@@ -476,6 +483,26 @@ func TestTryThatDiedIsCountedAlsoIfTheNextPassFailsBeforeIt(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestRetryByHandForgivesOnlyTheDeathBeforeIt(t *testing.T) {
+	test(t, func(r *rig) {
+		charge := func(ctx context.Context) error { r.note("try", flow.Try(ctx)); return untilCancelled(ctx) }
+		r.run()
+		run := r.start(r.oneStep(spec{Tries: 1}, charge), "a")
+		r.crash()
+		r.define(spec{}, func(context.Context, string) error { return flow.NoRetry(errNo) })
+		r.run()
+		r.restart()
+		r.check(r.engine.Retry(run.ID))
+		for range 2 {
+			r.crash()
+			r.oneStep(spec{Tries: 1}, charge)
+			r.run()
+		}
+		r.noted("0s try 1", "0s try 2")
+		r.equal("status", r.inspect(run).Status, flow.Failed)
+	})
 }
 
 func TestValueNestedTooDeeplyToStoreFailsItsStep(t *testing.T) {

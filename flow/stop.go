@@ -112,7 +112,7 @@ func (e *Engine) Retry(id string) error {
 			return nil, err
 		}
 		r.Failure, r.Ended, r.Attempts, r.Culprit, r.Untold = nil, 0, 0, 0, false
-		r.Deaths = min(r.Deaths, 1) // a step may have yet to learn that it died
+		r.Deaths, r.Pardoned = min(r.Deaths, 1), r.Deaths > 0 // a step may have yet to learn that it died
 		r.Retried++
 		r.forgive()
 		return nil, e.advance(tx, r, stageKey)
@@ -137,6 +137,9 @@ func reopenStep(tx *store.Tx, id string, position int) error {
 func (e *Engine) change(id string, fn func(*store.Tx, record) (refusal, err error)) error {
 	var refusal error
 	err := e.db.Update(func(tx *store.Tx) error {
+		if _, err := read(tx, id); errors.Is(err, ErrNotFound) {
+			return err
+		}
 		r, err := e.load(tx, id)
 		if err == nil {
 			refusal, err = fn(tx, r)

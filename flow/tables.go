@@ -9,8 +9,7 @@ import (
 )
 
 var (
-	runs = store.NewTable("flow.runs",
-		byStatus.Index, byKey.Index, timers.Index, lines.Index, awaiting.Index, keyHolders, paceHolders, turnHolders)
+	runs     = store.NewTable("flow.runs", runIndexes()...)
 	steps    = store.NewTable[entry]("flow.steps")
 	inputs   = store.NewTable[json.RawMessage]("flow.inputs")
 	receipts = store.NewTable[string]("flow.receipts")
@@ -44,6 +43,12 @@ var (
 	})
 	eventsByAge = store.NewIndex("age", func(ev storedEvent) (string, bool) { return store.IntKey(ev.Sequence), true })
 )
+
+func runIndexes() []*store.Index[record] {
+	return []*store.Index[record]{
+		byStatus.Index, byKey.Index, timers.Index, lines.Index, awaiting.Index, keyHolders, paceHolders, turnHolders,
+	}
+}
 
 // A runIndex remembers its sort function, so that an entry can be checked.
 type runIndex struct {
@@ -116,7 +121,7 @@ func deleteOf[V any](tx *store.Tx, table *store.Table[V], id string) error {
 
 func damaged(err error) bool {
 	_, ok := errors.AsType[*store.DamagedError](err)
-	return ok
+	return ok || errors.Is(err, errLost)
 }
 
 // set changes memory that only writes touch, and takes it back if this one fails.

@@ -22,14 +22,7 @@ type try struct {
 // step makes the next try of a step, if that is due.
 func (p *pass) step(ctx context.Context, s *entry, r retries, fn func(context.Context) (json.RawMessage, error)) exit {
 	if p.died {
-		// No write marks the start of a try. But all before it was durable, so the
-		// first unfinished step is the one that the last pass died in.
-		p.died = false
-		f := faultOf(errDied)
-		if s.counted() == 0 {
-			f.next = now() // most likely it was not the cause
-		}
-		if p.failStep(s, f, r) == nil {
+		if p.chargeDeath(s, r); s.Ended != 0 {
 			return nil
 		}
 	}
@@ -50,6 +43,23 @@ func (p *pass) step(ctx context.Context, s *entry, r retries, fn func(context.Co
 	}
 	p.journal.finish(s, res.value)
 	return nil
+}
+
+// chargeDeath notes the try that the last pass died in. No write marks the start of
+// a try, but all before it was durable, so it was that of the first unfinished step.
+func (p *pass) chargeDeath(s *entry, r retries) {
+	p.died = false
+	f := faultOf(errDied)
+	if p.run.Pardoned {
+		s.note(f)
+		s.forgive()
+		p.journal.touch(s)
+		return
+	}
+	if s.counted() == 0 {
+		f.next = now() // most likely it was not the cause
+	}
+	p.failStep(s, f, r)
 }
 
 // failStep counts a failed try. It returns the wait for the next, or nil if the
