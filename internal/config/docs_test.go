@@ -34,7 +34,7 @@ func TestTheExampleLoadsWithEverySettingEnabled(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, key := range fileKeys() {
-		shown := len(setting{key: key, secret: true}.among(entries)) > 0
+		shown := slices.ContainsFunc(entries, func(e entry) bool { return strings.TrimSuffix(e.key, fileSuffix) == key })
 		if !shown && key != "people" && !strings.HasSuffix(key, fileSuffix) {
 			t.Errorf("the example lacks %s", key)
 		}
@@ -42,11 +42,17 @@ func TestTheExampleLoadsWithEverySettingEnabled(t *testing.T) {
 
 	write(t, "app.pem", appKey)
 	write(t, "pager.toml", strings.Replace(text, `token = "replace-with-the-github-token"`, "", 1))
-	cfg, err := Load("pager.toml", nil)
+	cfg, err := Load("pager.toml", []string{"PAGER_CONTROL_SECRET=chosen"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	equal(t, []int{len(cfg.People), len(cfg.Rules)}, []int{1, 5})
+
+	// A secret that guards a door must not have a value that everyone can read.
+	equal(t, cfg.Admin.Token+cfg.Health.Token+cfg.GitHub.WebhookSecret, "")
+	if _, err := Load("pager.toml", nil); err == nil || !strings.Contains(err.Error(), "control.secret: is missing") {
+		t.Errorf("without a secret of one's own: %v", err)
+	}
 }
 
 func TestTheManualHasEveryKeyAndNoOther(t *testing.T) {
