@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/doctor"
+	"github.com/pager/pager/records/store/postgres"
 	"github.com/pager/pager/telegram"
 )
 
@@ -50,9 +52,25 @@ func (c doctorCmd) examine(in invocation) (doctor.Findings, error) {
 	}
 	findings := doctor.Examine(in.ctx, doctor.Patient{
 		Settings: cfg, GitHub: credentials.shared, Tokens: credentials.tokens(), Running: runningReport(in, cfg), Send: c.Send,
+		Database: tryDatabase(in.ctx, cfg),
 		Telegram: telegram.New(telegram.Config{Token: cfg.Telegram.Token.Reveal(), APIURL: cfg.Telegram.APIURL, HTTP: &http.Client{Transport: transport}}),
 	})
 	return findings, in.ctx.Err()
+}
+
+// tryDatabase connects as a reader, which disturbs no leader.
+func tryDatabase(ctx context.Context, cfg *config.Config) error {
+	if cfg.Database == "" {
+		return nil
+	}
+	backend, err := postgres.OpenReader(ctx, cfg.Database.Reveal())
+	switch {
+	case errors.Is(err, postgres.ErrNoTables): // the first start makes them
+		return nil
+	case err != nil:
+		return err
+	}
+	return backend.Close()
 }
 
 // runningReport returns the health of the pager that runs on this data folder,

@@ -9,7 +9,6 @@ import (
 	"github.com/pager/pager/internal/setup"
 )
 
-// setupCommands are those that get pager going on a machine.
 type setupCmd struct {
 	PublicURL   string `name:"public-url" placeholder:"URL" help:"Where GitHub reaches pager. With it, setup offers webhooks or a GitHub App."`
 	GitHubAPI   string `name:"github-api-url" placeholder:"URL" help:"For GitHub Enterprise Server: https://HOST/api/v3."`

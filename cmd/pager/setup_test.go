@@ -78,3 +78,13 @@ func TestDoctorLeavesARunningPagerItsUpdates(t *testing.T) {
 		t.Errorf("doctor exited with %d:\n%s", cmd.ProcessState.ExitCode(), output)
 	}
 }
+
+func TestDoctorTellsOfADatabaseThatItCannotUse(t *testing.T) {
+	s := newSite(t)
+	s.telegram.SetToken("1:another") // which spares the wait for a second poller
+	s.environ = append(s.environ, onFile+"postgres://pager:pass#word@127.0.0.1/pager")
+	s.expect([]string{"doctor"}, exitFailure, "✗ cannot use the database", "percent-encoded")
+
+	s.environ = append(s.environ, onPostgres(t))
+	s.expect([]string{"doctor"}, exitFailure, "✓ the database answers")
+}

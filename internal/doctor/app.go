@@ -29,12 +29,16 @@ func (e *exam) appHook(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	const setURL = "in the App's settings, set the Webhook URL to "
 	switch ours := e.Settings.GitHubHookURL(); {
+	case address == "" && !e.polls():
+		e.add(Problem, "the App has no webhook, and polling is off", setURL+ours)
+		return nil
 	case address == "":
-		e.add(Note, "the App has no webhook, so pager polls", "in the App's settings, set the Webhook URL to "+ours)
+		e.add(Note, "the App has no webhook, so pager polls", setURL+ours)
 		return nil
 	case !strings.EqualFold(strings.TrimSuffix(address, "/"), ours):
-		e.add(Problem, "the App's webhook goes to another address, at "+host(address), "in the App's settings, set the Webhook URL to "+ours)
+		e.add(Problem, "the App's webhook goes to another address, at "+host(address), setURL+ours)
 		return nil
 	}
 	attempts, _, err := e.GitHub.Attempts(ctx, github.HookAt{Hook: github.Hook{ID: github.AppHook}}, "")

@@ -82,6 +82,7 @@ type Patient struct {
 	GitHub   *github.Client            // the shared credential
 	Tokens   map[string]*github.Client // every credential, by the name of its setting
 	Running  *health.Report            // of the pager that runs on these settings, if one does
+	Database error                     // why the PostgreSQL database cannot be used, if the settings name one
 	Send     bool                      // send a sample card to each chat
 }
 
@@ -101,11 +102,20 @@ func Examine(ctx context.Context, p Patient) Findings {
 	} else {
 		e.ok("the settings in the environment are valid")
 	}
+	e.database()
 	e.running()
 	e.telegram(ctx)
 	e.github(ctx)
 	e.privacy()
 	return e.Findings
+}
+
+func (e *exam) database() {
+	if e.Database != nil {
+		e.add(Problem, fmt.Sprintf("cannot use the database (%v)", e.Database), "check the database setting, and that its server is up")
+	} else if e.Settings.Database != "" {
+		e.ok("the database answers")
+	}
 }
 
 func (e *exam) running() {

@@ -123,8 +123,13 @@ func (r *rig) complaints() doctor.Findings {
 func TestASoundSetupHasNoComplaintsAndIsLeftAsItWas(t *testing.T) {
 	for name, arrange := range map[string]func(*rig){
 		"polling": func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.RepoHooks}}) },
-		"an App":  func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
-		"hooked":  func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
+		"polling beside another program's hook": func(r *rig) {
+			r.set("PUBLIC_URL=https://pager.test")
+			r.repo.AddHook(fakehub.HookConfig{URL: "https://other.test/github"})
+		},
+		"a control repository": func(r *rig) { r.set("CONTROL_REPO=owner/shop", "CONTROL_SECRET=s") },
+		"an App":               func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
+		"hooked":               func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
 	} {
 		inRig(t, func(r *rig) {
 			arrange(r)
@@ -194,6 +199,16 @@ func TestEachFaultIsTheOneFindingAndHasItsFix(t *testing.T) {
 		{problem, "nothing is watched", "install the App", func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}).Remove() }},
 		{problem, "another address", hookURL, func(r *rig) { r.app(fakehub.HookConfig{URL: "https://old.test/github"}) }},
 		{problem, "for its secret", "webhook_secret", func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: "wrong"}) }},
+		{problem, "no news", "github.poll", func(r *rig) { r.set("GITHUB_POLL=off") }},
+		{problem, "the App has no webhook", hookURL, func(r *rig) {
+			r.app(fakehub.HookConfig{})
+			r.set("GITHUB_POLL=off")
+		}},
+		{problem, "cannot see owner/jobs", "control.repo", func(r *rig) { r.set("CONTROL_REPO=owner/jobs", "CONTROL_SECRET=s") }},
+		{problem, "owner/jobs is public", "make it private", func(r *rig) {
+			r.github.AddRepo("owner/jobs", fakehub.Settings{})
+			r.set("CONTROL_REPO=owner/jobs", "CONTROL_SECRET=s")
+		}},
 		{problem, "no [[people]]", "add [[people]]", func(r *rig) { r.set("TELEGRAM_USERS=1,2") }},
 	} {
 		t.Run(tc.text, func(t *testing.T) {

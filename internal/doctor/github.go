@@ -37,6 +37,24 @@ func (e *exam) github(ctx context.Context) {
 		e.permissions(ctx)
 		e.hooks(ctx)
 	}
+	e.control(ctx)
+}
+
+func (e *exam) control(ctx context.Context) {
+	name := e.Settings.Control.Repo
+	if name == "" {
+		return
+	}
+	switch repo, err := e.GitHub.Repo(ctx, name); {
+	case github.Refusal(err) != nil:
+		e.add(Problem, "the credential cannot see "+name, "correct the name in control.repo, or give the token or the App access to it")
+	case err != nil:
+		e.githubFailed("check "+name, err)
+	case !repo.Private:
+		e.add(Problem, "the control repository "+name+" is public, so it gets no jobs", "make it private")
+	default:
+		e.ok("the control repository %s is private", name)
+	}
 }
 
 func (e *exam) githubFailed(doing string, err error) {

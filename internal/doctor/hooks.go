@@ -20,6 +20,8 @@ const (
 
 func (e *exam) hooks(ctx context.Context) {
 	switch settings := e.Settings; {
+	case !e.polls() && settings.GitHub.WebhookSecret == "":
+		e.add(Problem, "no news can arrive: polling is off, and webhooks are refused", "turn github.poll on, or set github.webhook_secret")
 	case settings.PublicURL == "" && settings.GitHub.WebhookSecret != "":
 		e.add(Note, "webhooks cannot be checked, since pager does not know its address", "set public_url")
 	case settings.PublicURL == "":
@@ -31,6 +33,8 @@ func (e *exam) hooks(ctx context.Context) {
 		e.repoHooks(ctx)
 	}
 }
+
+func (e *exam) polls() bool { return e.Settings.GitHub.Poll.Every > 0 }
 
 func (e *exam) repoHooks(ctx context.Context) {
 	repos := e.repos[:min(len(e.repos), maxHooked)]
@@ -80,6 +84,9 @@ func (e *exam) judgeHooks(repo item.Repo, hooks []github.HookSettings) bool {
 	if i := slices.IndexFunc(hooks, func(h github.HookSettings) bool { return h.DeliversTo(address) }); i >= 0 {
 		e.judgeHook(name, hooks[i])
 		return true
+	}
+	if e.Settings.GitHub.WebhookSecret == "" { // pager wants none, so the rest are other programs'
+		return false
 	}
 	for _, hook := range hooks {
 		if u, err := url.Parse(hook.Config.URL); err == nil && (strings.EqualFold(u.Host, host(address)) || u.Path == "/github") {
