@@ -39,21 +39,24 @@ type alert struct {
 }
 
 func openingActions() []string {
-	return []string{"created", "reopened", "reopened_by_user", "auto_reopened", "reintroduced", "publicly_leaked"}
+	return []string{"created", "reopened", "reopened_by_user", "auto_reopened", "reintroduced"}
 }
 
 func alertActions() []string {
-	return append(openingActions(), "fixed", "dismissed", "auto_dismissed", "closed_by_user", "resolved", "revoked")
+	return append(openingActions(), "publicly_leaked", "appeared_in_branch",
+		"fixed", "dismissed", "auto_dismissed", "closed_by_user", "resolved", "revoked")
 }
 
 func alertChange(scanner item.Scanner) func(*payload) []item.Signal {
 	return func(p *payload) []item.Signal {
 		a := p.Alert.item(scanner, p.Repository.repo(), p.seq())
-		opening := slices.Contains(openingActions(), p.Action)
-		if a.Open = opening && (a.Open || p.Action != "publicly_leaked"); a.Open {
-			a.Raised = a.At
-		} else {
-			a.Seq = item.SeqEnd
+		switch {
+		case slices.Contains(openingActions(), p.Action), a.Open && p.Action == "publicly_leaked":
+			a.Open, a.Raised = true, a.At
+		case a.Open && p.Action == "appeared_in_branch": // news only if the alert is
+			a.Raised = p.Alert.Created.Time
+		default:
+			a.Open, a.Seq = false, item.SeqEnd
 		}
 		return []item.Signal{alertSignal(p.Repository.repo(), a)}
 	}
@@ -63,10 +66,14 @@ func alertSignal(repo item.Repo, a item.Alert) item.Signal {
 	return item.Signal{Kind: item.KindAlerts, Repo: repo, Facts: item.Facts{Alerts: &item.Alerts{a.Key(): a}}}
 }
 
+func (a alert) ended() time.Time { return newest(a.Fixed, a.Dismissed, a.AutoDismissed, a.Resolved) }
+
+func (a alert) changed() time.Time { return newest(a.Created, a.Updated, moment{a.ended()}) }
+
 func (a alert) item(scanner item.Scanner, repo item.Repo, seq int64) item.Alert {
 	out := item.Alert{
-		Stamp:   item.Stamp{At: newest(a.Created, a.Updated, a.Fixed, a.Dismissed, a.AutoDismissed, a.Resolved), Seq: seq},
-		Scanner: scanner, Number: a.Number, Open: a.State == "open" || a.State == "",
+		Stamp:   item.Stamp{At: a.changed(), Seq: seq},
+		Scanner: scanner, Number: a.Number, Open: a.State == "open" || a.State == "" && a.ended().IsZero(),
 		URL: cmp.Or(a.URL, fmt.Sprintf("%s/security/%s/%d", repo.URL, scanner, a.Number)),
 		By:  cmp.Or(a.DismissedBy.Login, a.ResolvedBy.Login),
 	}

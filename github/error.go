@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -22,6 +21,8 @@ type Error struct {
 	Status  int
 	Message string
 	RetryAt time.Time // set if a rate limit was the cause
+
+	pending string // the request to merge that got there first, if that was the cause
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("GitHub answered %d: %s", e.Status, e.Message) }
@@ -41,6 +42,19 @@ func Refusal(err error) *Error {
 	}
 	return nil
 }
+
+// mostHopeful returns one of the errors: if it can, one that is no refusal, so
+// that the calls are tried again.
+func mostHopeful(errs ...error) error {
+	for _, err := range errs {
+		if err != nil && Refusal(err) == nil {
+			return err
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+func isGone(err error) bool { return HasStatus(err, http.StatusNotFound, http.StatusGone) }
 
 // turnedOff matches the ways in which GitHub says that a repository lacks a feature.
 var turnedOff = regexp.MustCompile(`(?i)disabled|(not|must be) enabled|no analysis found|not available`)
@@ -66,11 +80,11 @@ func explain(res *gogithub.Response, err error) error {
 		return nil
 	}
 	if limit, ok := errors.AsType[*gogithub.RateLimitError](err); ok {
-		return &Error{Status: http.StatusForbidden, Message: "the hourly rate limit is used up", RetryAt: limit.Rate.Reset.Time}
+		return &Error{Status: http.StatusForbidden, Message: "the hourly rate limit is used up", RetryAt: stillAhead(limit.Rate.Reset.Time)}
 	}
 	if limit, ok := errors.AsType[*gogithub.AbuseRateLimitError](err); ok {
-		wait := cmp.Or(limit.GetRetryAfter(), time.Minute)
-		return &Error{Status: http.StatusForbidden, Message: "a secondary rate limit was hit", RetryAt: time.Now().Add(wait)}
+		end := stillAhead(time.Now().Add(limit.GetRetryAfter()))
+		return &Error{Status: http.StatusForbidden, Message: "a secondary rate limit was hit", RetryAt: end}
 	}
 	if res == nil || res.StatusCode < http.StatusMultipleChoices {
 		if failed, ok := errors.AsType[*url.Error](err); ok {
@@ -78,7 +92,9 @@ func explain(res *gogithub.Response, err error) error {
 		}
 		return fmt.Errorf("no answer from GitHub: %w", err)
 	}
-	e := &Error{Status: res.StatusCode, Message: cmp.Or(message(res.Body), http.StatusText(res.StatusCode))}
+	var body errorBody
+	_ = json.NewDecoder(res.Body).Decode(&body) // an HTML page says nothing worth keeping
+	e := &Error{Status: res.StatusCode, Message: cmp.Or(body.text(), http.StatusText(res.StatusCode)), pending: body.Details.UUID}
 	if needs := res.Header.Get("X-Accepted-GitHub-Permissions"); needs != "" && e.Status == http.StatusForbidden &&
 		strings.Contains(e.Message, "not accessible") {
 		e.Message += " (it needs " + needs + ")"
@@ -87,27 +103,38 @@ func explain(res *gogithub.Response, err error) error {
 	return e
 }
 
-// message reads an error body, whose "errors" is a string, or a list of strings
-// or objects.
-func message(body io.Reader) string {
-	var answer struct {
-		Message string
-		Errors  json.RawMessage
-	}
-	_ = json.NewDecoder(body).Decode(&answer) // an HTML page says nothing worth keeping
+type errorBody struct {
+	Message string
+	Errors  json.RawMessage // a string, or a list of strings or objects
+	Details mergeDetails
+}
+
+func (b errorBody) text() string {
 	var (
 		one     string
 		several []gogithub.Error
 	)
-	parts := []string{answer.Message}
-	if json.Unmarshal(answer.Errors, &one) == nil {
+	parts := []string{b.Message, b.Details.Message}
+	if json.Unmarshal(b.Errors, &one) == nil {
 		parts = append(parts, one)
-	} else if json.Unmarshal(answer.Errors, &several) == nil {
+	} else if json.Unmarshal(b.Errors, &several) == nil {
 		for _, e := range several {
 			parts = append(parts, cmp.Or(e.Message, e.Field+" "+e.Code))
 		}
 	}
 	return cut(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": "), 300)
+}
+
+// limitWait is what GitHub asks for when it does not say when a limit ends.
+const limitWait = time.Minute
+
+// stillAhead puts off the end of a limit that has been hit though its time seems
+// past, as it does to a clock that is ahead of GitHub's.
+func stillAhead(end time.Time) time.Time {
+	if time.Until(end) <= 0 {
+		return time.Now().Add(limitWait)
+	}
+	return end
 }
 
 func limitEnd(res *gogithub.Response, message string) time.Time {
@@ -116,11 +143,11 @@ func limitEnd(res *gogithub.Response, message string) time.Time {
 	}
 	switch seconds, err := strconv.Atoi(res.Header.Get("Retry-After")); {
 	case err == nil:
-		return time.Now().Add(time.Duration(seconds) * time.Second)
-	case res.Header.Get("X-RateLimit-Remaining") == "0" && !res.Rate.Reset.IsZero():
-		return res.Rate.Reset.Time
+		return stillAhead(time.Now().Add(time.Duration(seconds) * time.Second))
+	case res.Header.Get("X-RateLimit-Remaining") == "0":
+		return stillAhead(res.Rate.Reset.Time)
 	case res.StatusCode == http.StatusTooManyRequests || strings.Contains(strings.ToLower(message), "rate limit"):
-		return time.Now().Add(time.Minute)
+		return time.Now().Add(limitWait)
 	default:
 		return time.Time{}
 	}

@@ -27,9 +27,12 @@ func graphQL[Out, In any](ctx context.Context, c *Client, repo item.Repo, query 
 		return answer.Data, err
 	}
 	refusal := &Error{Status: http.StatusUnprocessableEntity, Message: cut(answer.Errors[0].Message, 300)}
+	if strings.HasPrefix(refusal.Message, "Something went wrong") { // it has no type
+		refusal.Status = http.StatusBadGateway
+	}
 	switch answer.Errors[0].Type {
 	case "RATE_LIMITED":
-		refusal.RetryAt = time.Now().Add(time.Minute)
+		refusal.RetryAt = time.Now().Add(limitWait)
 	case "FORBIDDEN", "INSUFFICIENT_SCOPES":
 		refusal.Status = http.StatusForbidden
 	case "NOT_FOUND":

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -60,26 +61,31 @@ func (c *Client) Merge(ctx context.Context, repo item.Repo, number int, head str
 	var result mergeResult
 	body := map[string]string{"sha": head, "merge_action": "merge_queue"}
 	err = c.write(ctx, http.MethodPut, in(repo, "/pulls/%d/merge-async", number), body, &result)
-	if HasStatus(err, http.StatusConflict) || err == nil && result.Details.UUID == "" {
-		return Queued, nil // an earlier request got there first
+	if refusal := Refusal(err); refusal != nil && refusal.pending != "" {
+		return refusal.pending, nil // it may yet fail
 	}
-	return result.Details.UUID, err
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(result.Details.UUID, queued), nil
 }
 
-// Queued stands for a request to join a merge queue that has already succeeded.
-const Queued = "queued"
+// queued stands for a request to join a merge queue that has already succeeded.
+const queued = "queued"
 
 // ErrMergePending means that GitHub has not yet dealt with a request to merge.
 var ErrMergePending = errors.New("GitHub is still working on the merge")
 
 type mergeResult struct {
 	Status  string
-	Details struct{ Message, UUID string }
+	Details mergeDetails
 }
+
+type mergeDetails struct{ Message, UUID string }
 
 // MergeResult returns nil once a request has put its pull request in the queue.
 func (c *Client) MergeResult(ctx context.Context, repo item.Repo, number int, request string) error {
-	if request == Queued {
+	if request == queued {
 		return nil
 	}
 	result, err := get[mergeResult](ctx, c, in(repo, "/pulls/%d/merge-async/%s", number, url.PathEscape(request)))

@@ -35,8 +35,6 @@ func stopsAll(ctx context.Context, err error) bool {
 	return limited || HasStatus(err, http.StatusUnauthorized) || err != nil && ctx.Err() != nil
 }
 
-func isGone(err error) bool { return HasStatus(err, http.StatusNotFound, http.StatusGone) }
-
 // owe notes the failure to read a thread. The next take stores it.
 func (l *look) owe(key string, events []issueEvent, failure error) {
 	d, known := l.owed[key]

@@ -20,7 +20,7 @@ func (l *look) alerts(ctx context.Context, scanner item.Scanner) error {
 		path += "&hide_secret=true"
 	}
 	seq := item.SeqRead(time.Now())
-	all, next, err := changed(ctx, l, path, func(a alert) time.Time { return a.item(scanner, l.repo, seq).At })
+	all, next, err := changed(ctx, l, path, alert.changed)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (l *look) alerts(ctx context.Context, scanner item.Scanner) error {
 		alerts[a.Key()] = a
 	}
 	signal := item.Signal{Kind: item.KindAlerts, Repo: l.repo, Facts: item.Facts{Alerts: &alerts}}
-	l.find(all[0].item(scanner, l.repo, seq).At, signal)
+	l.find(all[0].changed(), signal)
 	return l.take(next)
 }
 

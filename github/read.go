@@ -2,9 +2,7 @@ package github
 
 import (
 	"context"
-	"errors"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"time"
@@ -71,7 +69,7 @@ func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, err
 	if pull.Code.Fork {
 		pull.Runs, runsErr = c.forkRuns(ctx, it.Repo, pull.Code.Head)
 	}
-	return pull.Signals, errors.Join(checksErr, reviewsErr, runsErr)
+	return pull.Signals, mostHopeful(checksErr, reviewsErr, runsErr)
 }
 
 // Checks reads the check runs and commit statuses of a commit.
@@ -114,11 +112,11 @@ func (c *Client) reviews(ctx context.Context, repo item.Repo, number int) (map[s
 	all, err := list[comment](ctx, c, in(repo, "/pulls/%d/reviews", number))
 	standing := map[string]comment{}
 	for _, review := range all {
-		switch review.verdict() {
+		switch login := review.User.actor("").Login; review.verdict() {
 		case item.Approved, item.WantedChanges:
-			standing[review.User.Login] = review
+			standing[login] = review
 		case item.TookBack:
-			delete(standing, review.User.Login)
+			delete(standing, login)
 		}
 	}
 	return standing, err
@@ -140,7 +138,7 @@ func (c *Client) readAlerts(ctx context.Context, it item.Item) (signals []item.S
 		s, err := c.Alert(ctx, it.Repo, a)
 		if err == nil {
 			signals = append(signals, s)
-		} else if !HasStatus(err, http.StatusNotFound) {
+		} else if !isGone(err) {
 			return signals, err
 		}
 	}
@@ -152,7 +150,7 @@ func (c *Client) readBumps(ctx context.Context, it item.Item) (signals []item.Si
 	bumps := slices.SortedFunc(maps.Values(it.Dependency.Bumps), func(a, b item.Bump) int { return b.At.Compare(a.At) })
 	for _, b := range bumps[:min(len(bumps), 10)] {
 		pull, err := c.Pull(ctx, b.Repo, b.Number)
-		if err != nil {
+		if err != nil && !isGone(err) {
 			return signals, err
 		}
 		signals = append(signals, pull.Signals...)

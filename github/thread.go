@@ -2,6 +2,7 @@ package github
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -36,8 +37,16 @@ type thread struct {
 	pullFields
 }
 
-type label struct {
-	Name string `json:"name"`
+// A label is on the wire an object, or else only its name.
+type label string
+
+func (l *label) UnmarshalJSON(data []byte) error {
+	var object struct{ Name string }
+	if json.Unmarshal(data, &object.Name) != nil {
+		_ = json.Unmarshal(data, &object) // one that is neither has no name
+	}
+	*l = label(object.Name)
+	return nil
 }
 
 type comment struct {
@@ -66,7 +75,7 @@ func (t *thread) signal(kind item.Kind, repo item.Repo, seq int64) item.Signal {
 		Author: t.User.actor(t.Association), Draft: t.Draft, Created: t.Created.Time,
 	}
 	for _, label := range t.Labels {
-		page.Labels = append(page.Labels, label.Name)
+		page.Labels = append(page.Labels, string(label))
 	}
 	if page.Ended = t.ended(); page.Ended != "" {
 		page.EndedAt = newest(t.Closed, t.Answered)
@@ -115,7 +124,7 @@ func (p *payload) threadChange() []item.Signal {
 	// Payloads give no association for the sender. Only maintainers can change
 	// somebody else's thread, though.
 	deed := item.Deed{Word: item.Word{Stamp: page.Stamp, By: page.Author, URL: t.URL}}
-	if p.Sender.Login != "" && !strings.EqualFold(p.Sender.Login, t.User.Login) {
+	if p.Sender.Login != "" && !strings.EqualFold(p.Sender.Login, page.Author.Login) {
 		deed.By = p.Sender.actor("COLLABORATOR")
 	}
 
@@ -140,7 +149,9 @@ func (p *payload) threadChange() []item.Signal {
 		}
 		deed.Verb = item.Dequeued
 	case "closed", "answered":
-		deed.Verb = cmp.Or(page.Ended, item.Closed)
+		if deed.Verb = cmp.Or(page.Ended, item.Closed); p.Sender.Login == "" {
+			deed.By = p.Sender.actor("")
+		}
 	case "deleted":
 		deed.Verb, page.Ended, page.Seq = item.Deleted, item.Deleted, item.SeqGone
 	case "transferred":
