@@ -33,6 +33,7 @@ type credential struct {
 	mu     sync.Mutex
 	status Status
 	rates  map[bool]gogithub.Rate // by whether it is GraphQL's, which is counted apart
+	limits map[bool]*Error        // likewise: the last rate limit that a call ran into
 }
 
 // Status is what the calls so far have shown of a credential.
@@ -46,7 +47,7 @@ func newCredential(base *url.URL, web *http.Client, token func(context.Context) 
 	api := gogithub.NewClient(web)
 	api.BaseURL, api.UserAgent = base, "pager"
 	return &credential{
-		api: api, token: token, rates: map[bool]gogithub.Rate{},
+		api: api, token: token, rates: map[bool]gogithub.Rate{}, limits: map[bool]*Error{},
 		// GitHub allows 80 writes a minute, and asks that they be a second apart.
 		writes: rate.NewLimiter(rate.Every(time.Second), 15), polls: rate.NewLimiter(pollsPerSecond, pollBurst),
 	}
@@ -60,12 +61,15 @@ func (c *credential) Status() Status {
 }
 
 // waitToPoll slows polling once half of the hour's calls are used, and keeps the
-// last quarter from it: those are for buttons.
+// last quarter from it: those are for buttons. A limit that one call has run into
+// holds for every poll.
 func (c *credential) waitToPoll(ctx context.Context, r request) error {
 	c.mu.Lock()
-	hour := c.rates[r.path == graphQLPath]
+	hour, limit := c.rates[r.path == graphQLPath], c.limits[r.path == graphQLPath]
 	c.mu.Unlock()
 	switch {
+	case limit != nil && limit.RetryAt.After(time.Now()):
+		return limit
 	case !hour.Reset.After(time.Now()) || hour.Remaining > hour.Limit/2:
 		return c.polls.Wait(ctx)
 	case hour.Remaining > hour.Limit/4:
@@ -121,7 +125,9 @@ func (c *credential) note(r request, res *gogithub.Response, err error) {
 	if res.Rate.Limit > 0 {
 		c.rates[r.path == graphQLPath] = res.Rate
 	}
-	switch {
+	switch e, _ := errors.AsType[*Error](err); {
+	case e != nil && !e.RetryAt.IsZero():
+		c.limits[r.path == graphQLPath] = e
 	case HasStatus(err, http.StatusUnauthorized):
 		c.status.Refusal = err.Error()
 	case err == nil:

@@ -96,6 +96,6 @@ func (c *Client) Fetch(ctx context.Context, hook HookAt, attempt int64) (Deliver
 		return Delivery{}, err
 	}
 	delivery, err := Parse(got.Event, got.Request.Payload)
-	delivery.GUID, delivery.Hook = got.GUID, Hook{}
+	delivery.GUID = got.GUID
 	return delivery, err
 }

@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -27,7 +26,7 @@ type Feed struct {
 func Feeds() []Feed {
 	const slow = 15 * time.Minute
 	return []Feed{
-		{"details", slow, (*look).details},
+		{detailsFeed, slow, (*look).details},
 		{"issues and pull requests", 0, owing((*look).threads, (*look).threadAgain)},
 		{"workflow runs", 0, (*look).runs},
 		{"discussions", slow, owing((*look).discussions, (*look).discussionAgain)},
@@ -88,10 +87,14 @@ func (c *Client) Poll(ctx context.Context, feed Feed, repo item.Repo, from Posit
 	paced.polling = true
 	l := &look{Client: &paced, Memory: m, feed: feed.Name, repo: repo, position: from, from: from.Cursors[feed.Name]}
 	l.owed = clone(l.from.Owed)
-	if err := feed.read(l, ctx); !errors.Is(err, errUnchanged) {
-		return err
+	err := feed.read(l, ctx)
+	if errors.Is(err, errRenamed) {
+		err = feed.read(l, ctx)
 	}
-	return nil
+	if errors.Is(err, errUnchanged) {
+		return nil
+	}
+	return err
 }
 
 // A look is one reading of a feed.
@@ -104,6 +107,8 @@ type look struct {
 	from     Cursor
 	owed     map[string]debt
 	haul     Haul // what has been found since the last take
+
+	confirmed bool // see [look.confirm]
 }
 
 func (l *look) first() bool { return l.from.Start.IsZero() }
@@ -120,8 +125,12 @@ func (l *look) find(changed time.Time, signals ...item.Signal) {
 // take stores what has been found, with the cursor that it leads to.
 func (l *look) take(next Cursor) error {
 	next.Owed = clone(l.owed)
+	return l.takeFor(l.feed, next)
+}
+
+func (l *look) takeFor(feed string, next Cursor) error {
 	l.position.Cursors = clone(l.position.Cursors)
-	l.position.Cursors[l.feed] = next
+	l.position.Cursors[feed] = next
 	haul := Haul{Position: l.position, Repo: l.repo, Old: l.haul.Old, New: l.haul.New}
 	l.haul = Haul{}
 	return l.Store(haul)
@@ -157,6 +166,9 @@ func scan[P any](ctx context.Context, l *look, path, etag string, more func(P) b
 	for n := range maxPages {
 		var page P
 		res, err := l.do(ctx, r, &page)
+		if err == nil {
+			err = l.confirm(ctx)
+		}
 		if err != nil {
 			return next, err
 		}
@@ -198,19 +210,4 @@ func optional(err error) error {
 		return nil
 	}
 	return err
-}
-
-// details follows the repository's name, privacy and default branch.
-func (l *look) details(ctx context.Context) error {
-	var r repository
-	at := time.Now()
-	res, err := l.do(ctx, request{method: http.MethodGet, path: in(l.repo, ""), etag: l.from.ETag}, &r)
-	if err == nil && r.ID != l.repo.ID { // its name has been given to another
-		res, err = l.do(ctx, request{method: http.MethodGet, path: fmt.Sprint("repositories/", l.repo.ID), repo: l.repo.Name}, &r)
-	}
-	if err != nil {
-		return err
-	}
-	l.repo, l.position.DefaultBranch, l.position.Discussions = r.read(at), r.DefaultBranch, r.Discussions
-	return l.take(l.from.after(answeredAt(res), res.Header.Get("ETag")))
 }

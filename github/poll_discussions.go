@@ -70,6 +70,9 @@ func (l *look) discussions(ctx context.Context) error {
 	if err != nil || len(all) == 0 && !l.first() {
 		return err
 	}
+	if err := l.confirm(ctx); err != nil {
+		return err
+	}
 	// The cursor goes just past the newest change, unless more may come in that second.
 	through := time.Unix(0, 0).UTC()
 	if len(all) > 0 {

@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"net/url"
 	"slices"
 	"time"
@@ -41,7 +40,7 @@ func (l *look) reread(ctx context.Context, wanted func(item.Item) bool) (all []i
 		if stopsAll(ctx, err) {
 			return all, err
 		}
-		if it.Kind == item.KindDiscussion && HasStatus(err, http.StatusNotFound) {
+		if it.Kind != item.KindWorkflow && isGone(err) { // a workflow is red even if its run is deleted
 			signals = []item.Signal{it.Gone(l.repo, item.Deleted, time.Now())}
 		}
 		all, failure = append(all, signals...), cmp.Or(failure, optional(err))
@@ -115,6 +114,9 @@ func (l *look) openThreads() (map[int]item.Item, error) {
 func (l *look) missingThread(ctx context.Context, it item.Item, number int) ([]item.Signal, error) {
 	if it.Kind != item.KindIssue {
 		pull, err := l.Pull(ctx, l.repo, number)
+		if isGone(err) && it.Kind == item.KindPull { // GitHub removes a spammer's
+			return []item.Signal{it.Gone(l.repo, item.Deleted, time.Now())}, nil
+		}
 		return pull.Signals, err
 	}
 	at := time.Now()

@@ -499,9 +499,15 @@ func TestBesideWebhooksPollingIsHourly(t *testing.T) {
 	}, polled)
 }
 
-// idleHour returns pager's calls in an hour in which nothing happens, those of them
-// that count against the limits of REST and of GraphQL, and the most in one minute.
-func idleHour(t *testing.T, repos int) (all, rest, graphQL, peak int) {
+// A cost counts pager's calls in an hour.
+type cost struct {
+	all, rest, graphQL int // the last two count against a limit
+	issueLists         int
+	peak               int // in one minute
+}
+
+// idleHour returns the cost of an hour in which nothing happens.
+func idleHour(t *testing.T, repos int) (c cost) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newPollingRig(t, "PAGER_GITHUB_REPOS=")
 		for i := range repos {
@@ -513,20 +519,20 @@ func idleHour(t *testing.T, repos int) (all, rest, graphQL, peak int) {
 		r.pass(time.Hour)
 		minutes := map[int]int{}
 		for _, call := range r.github.Calls("", "")[before:] {
-			all++
-			graphQL += times(call.Path == "/graphql")
-			rest += times(call.Path != "/graphql" && call.Status != http.StatusNotModified)
+			c.all++
+			c.issueLists += times(strings.HasSuffix(call.Path, "/issues"))
+			c.graphQL += times(call.Path == "/graphql")
+			c.rest += times(call.Path != "/graphql" && call.Status != http.StatusNotModified)
 			minutes[call.At.Minute()]++
-			peak = max(peak, minutes[call.At.Minute()])
+			c.peak = max(c.peak, minutes[call.At.Minute()])
 		}
 	})
-	return all, rest, graphQL, peak
+	return c
 }
 
 func TestIdleRepositoriesAreNearlyFree(t *testing.T) {
-	all, rest, _, _ := idleHour(t, 10)
-	if all < 10*120 || rest > 10 {
-		t.Errorf("ten idle repositories made %d calls in an hour and %d counted, want at least 1200 and at most 10", all, rest)
+	if c := idleHour(t, 10); c.all < 10*120 || c.rest > 10 {
+		t.Errorf("ten idle repositories made %d calls in an hour and %d counted, want at least 1200 and at most 10", c.all, c.rest)
 	}
 }
 
@@ -536,9 +542,10 @@ func TestCallsAnHour(t *testing.T) {
 		t.Skip("this measures for the manual, and takes a minute; ask for it with -poll-costs")
 	}
 	for _, repos := range []int{1, 100, 1000} {
-		all, rest, graphQL, peak := idleHour(t, repos)
-		t.Logf("%d repositories: %d calls, of which %d count for REST and %d for GraphQL; %d in the busiest minute", repos, all, rest, graphQL, peak)
-		if repos <= 100 && rest > 5000/4 || peak > 900/2 {
+		c := idleHour(t, repos)
+		t.Logf("%d repositories: %d calls, of which %d count for REST and %d for GraphQL; %d in the busiest minute; each is read every %v",
+			repos, c.all, c.rest, c.graphQL, c.peak, (time.Hour * time.Duration(repos) / time.Duration(c.issueLists)).Round(time.Second))
+		if repos <= 100 && c.rest > 5000/4 || c.peak > 900/2 {
 			t.Error("that is over a quarter of the hourly limit, or half of a minute's")
 		}
 	}

@@ -162,3 +162,73 @@ func TestARepositoryIsFoundSoonAfterTheTokenMaySeeIt(t *testing.T) {
 		r.card("Heard")
 	}, "PAGER_GITHUB_REPOS=acme/late")
 }
+
+func TestANameThatIsReusedBetweenTwoPollsMixesUpNothing(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		r.pass(2 * time.Minute)
+		r.repo.Rename("maintainer", "acme/store")
+		usurper := r.github.AddRepo("acme/shop", fakehub.Settings{})
+		usurper.OpenIssue("visitor", "Another's", "")
+		usurper.StartRun(fakehub.RunSpec{Workflow: "Another's"}).Finish("failure")
+		r.repo.OpenIssue("visitor", "Still heard", "")
+		r.pass(time.Minute)
+		r.noCard("Another's")
+		r.card("Still heard", "acme/store")
+	}, "PAGER_GITHUB_REPOS=acme/shop")
+}
+
+func TestARepositoryIsKnownToBePrivateBeforeItsNewsIsTakenIn(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		r.repo.Configure(func(s *fakehub.Settings) { s.Private = true })
+		issue := r.repo.OpenIssue("visitor", "Confidential", "")
+		r.pass(time.Minute)
+		equal(r, "private", r.record(r.issueID(issue)).Repo.Private, true)
+	})
+}
+
+func TestAPullRequestOrADeploymentThatGitHubHasRemovedSettles(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		matters()["a pull request"](r)
+		matters()["a deployment"](r)
+		r.pass(time.Minute)
+		equal(r, "items waiting", r.waiting(), 2)
+		r.github.Inject(fakehub.Fault{Path: "*/issues", Reply: fakehub.Status(200, "[]")})
+		r.github.Inject(fakehub.Fault{Path: "*/actions/runs", Reply: fakehub.Status(200, `{"workflow_runs":[]}`)})
+		for _, path := range []string{"*/pulls/*", "*/actions/runs/*"} {
+			r.github.Inject(fakehub.Fault{Path: path, Reply: fakehub.Status(404, `{"message":"Not Found"}`)})
+		}
+		r.pass(time.Hour)
+		equal(r, "items waiting afterwards", r.waiting(), 0)
+	})
+}
+
+func TestASecondaryLimitPausesAllPolling(t *testing.T) {
+	for _, status := range []int{http.StatusForbidden, http.StatusTooManyRequests} {
+		for _, retryAfter := range []time.Duration{0, 5 * time.Minute} {
+			playPolled(t, func(r *rig) {
+				before := len(r.github.Calls("", "/repos/*"))
+				r.github.Inject(fakehub.Fault{Path: "/repos/*", Times: 1, Reply: fakehub.SecondaryLimit(status, retryAfter)})
+				r.pass(max(retryAfter, time.Minute))
+				equal(r, fmt.Sprint("calls after a ", status, " for ", retryAfter), len(r.github.Calls("", "/repos/*"))-before, 1)
+				equal(r, "lines in the log", strings.Count(r.logs.String(), "A poll failed"), 1)
+				r.repo.OpenIssue("visitor", "Afterwards", "")
+				r.pass(2 * time.Minute)
+				r.card("Afterwards")
+			})
+		}
+	}
+}
+
+func TestARepositoryThatIsNamedAgainByANewNameGetsItsItemsBack(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.OpenIssue("visitor", "Waits", "")
+		r.configure("PAGER_GITHUB_REPOS=acme/store")
+		r.away(time.Minute)
+		equal(r, "items waiting while it is left out", r.waiting(), 0)
+		r.down()
+		r.hook.SetMode(fakehub.Hold)
+		r.repo.Rename("maintainer", "acme/store")
+		r.away(time.Minute)
+		equal(r, "items waiting", r.waiting(), 1)
+	}, unpolled)
+}

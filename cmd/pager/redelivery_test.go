@@ -183,3 +183,18 @@ func TestATokenThatMayListButNotRedeliverFetchesAtOnce(t *testing.T) {
 		equal(r, "healthy", r.health().OK, true)
 	}, unpolled)
 }
+
+func TestABrokenHookThatIsDeletedIsForgotten(t *testing.T) {
+	play(t, func(r *rig) {
+		r.hook.SetMode(fakehub.Drop)
+		r.repo.OpenIssue("visitor", "Fetched", "")
+		r.pass(30 * time.Minute)
+		equal(r, "healthy while it is broken", r.health().OK, false)
+
+		r.github.Inject(fakehub.Fault{Path: "*/hooks/*", Reply: fakehub.Status(404, `{"message":"Not Found"}`)})
+		r.github.Inject(fakehub.Fault{Path: "*/hooks", Reply: fakehub.Status(200, "[]")})
+		r.pass(15 * time.Minute)
+		equal(r, "healthy", r.health().OK, true)
+		equal(r, "a permission is asked for", strings.Contains(r.healthNotes(), "permission"), false)
+	}, polled)
+}

@@ -26,7 +26,7 @@ type Config struct {
 	Engine  *flow.Engine
 	GitHub  *github.Client
 	Policy  func() item.Policy
-	// App returns the login of the App that GitHub is a client of, or "".
+	// Shared returns the login under which GitHub writes, or "" while that is not known.
 	Shared func() string
 	// Every is how often a repository is polled, and Hooked how often while its
 	// webhooks are arriving. Both are zero if polling is off.
@@ -54,12 +54,13 @@ type Catchup struct {
 
 	mu       sync.Mutex
 	unpolled map[feedOf]gap
-	looked   map[string]look // by the id of each search for repositories
+	limitEnd time.Time         // of the rate limit that was logged last
+	searches map[string]search // by id
 }
 
 // New returns a Catchup, and defines its flows in the engine.
 func New(cfg Config) (*Catchup, error) {
-	c := &Catchup{Config: cfg, started: time.Now(), found: make(chan struct{}, 1), looked: map[string]look{}, unpolled: map[feedOf]gap{}}
+	c := &Catchup{Config: cfg, started: time.Now(), found: make(chan struct{}, 1), searches: map[string]search{}, unpolled: map[feedOf]gap{}}
 	c.Intake = &intake.Intake{Records: cfg.Records, Policy: cfg.Policy, Shared: cfg.Shared, Ask: c.ask}
 	return c, errors.Join(c.defineDetails(), c.defineRedeliver())
 }
@@ -67,31 +68,27 @@ func New(cfg Config) (*Catchup, error) {
 // Receive stores a webhook's effect, and returns once that is durable.
 func (c *Catchup) Receive(d github.Delivery) error {
 	return c.Records.Update(func(tx *store.Tx) error {
-		return errors.Join(c.receive(tx, d, d.Event), c.noteDelivery(tx, d.Repo.ID))
+		return errors.Join(c.noteDelivery(tx, d.Repo), c.seeHook(tx, d.Hook, true), c.take(tx, d, d.Event))
 	})
 }
 
 // noteDelivery remembers that a repository's webhooks are arriving.
-func (c *Catchup) noteDelivery(tx *store.Tx, id int64) error {
-	repo, err := c.Records.Repo(tx, id)
-	if err != nil || repo.ID == 0 || time.Since(repo.Delivered) < time.Hour {
+func (c *Catchup) noteDelivery(tx *store.Tx, seen item.Repo) error {
+	if seen.ID == 0 {
+		return nil
+	}
+	repo, err := c.Records.SeeRepo(tx, seen)
+	if err != nil || time.Since(repo.Delivered) < time.Hour {
 		return err
 	}
 	if repo.Delivered.IsZero() {
 		tx.AfterCommit(c.nudge)
 	}
-	return c.Records.ChangeRepo(tx, id, func(r *records.Repo) { r.Delivered = time.Now().UTC() })
+	return c.Records.ChangeRepo(tx, repo.ID, func(r *records.Repo) { r.Delivered = time.Now().UTC() })
 }
 
-func (c *Catchup) receive(tx *store.Tx, d github.Delivery, source string) error {
-	if d.Repo.ID != 0 {
-		if _, err := c.Records.SeeRepo(tx, d.Repo); err != nil {
-			return err
-		}
-	}
-	if err := c.seeHook(tx, d.Hook, true); err != nil {
-		return err
-	}
+// take applies a webhook once, however it came, and tells the run that awaits it.
+func (c *Catchup) take(tx *store.Tx, d github.Delivery, source string) error {
 	if d.GUID != "" {
 		awaited, err := c.redeliver.UnderWay(tx, d.GUID)
 		if awaited {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
@@ -42,7 +43,7 @@ func (c *Catchup) checkHook(ctx context.Context, id int64) error {
 	for schedule.CallsLeft(ctx) >= 2 { // a renamed repository costs a redirect
 		attempts, next, err := c.GitHub.Attempts(ctx, hook, h.Cursor)
 		if err != nil {
-			return c.refused(h, err)
+			return c.refused(ctx, h, hook, err)
 		}
 		if old := slices.IndexFunc(attempts, func(a github.Attempt) bool { return a.At.Before(since.Truncate(time.Second)) }); old >= 0 {
 			attempts, next = attempts[:old], ""
@@ -95,12 +96,14 @@ func (c *Catchup) seek(tx *store.Tx, m missed) error {
 
 // refused deals with a listing that failed. A missing permission is noted for
 // health, and is no failure of the run.
-func (c *Catchup) refused(at records.Hook, err error) error {
+func (c *Catchup) refused(ctx context.Context, at records.Hook, hook github.HookAt, err error) error {
 	switch {
-	case github.HasStatus(err, http.StatusForbidden, http.StatusNotFound):
-		lost := github.HasStatus(err, http.StatusNotFound) && min(time.Since(at.Known), time.Since(at.Checked)) > lostHook
+	case github.HasStatus(err, http.StatusForbidden):
+		return c.changeHook(at.ID, func(h *records.Hook) { h.Refusal = err.Error() })
+	case github.HasStatus(err, http.StatusNotFound):
+		lost := min(time.Since(at.Known), time.Since(at.Checked)) > lostHook || c.isDeleted(ctx, hook)
 		return c.changeHook(at.ID, func(h *records.Hook) {
-			if h.Refusal = err.Error(); lost {
+			if h.Refusal, h.Broken = err.Error(), ""; lost { // a deleted hook sends no delivery to say that it is mended
 				h.ID = 0
 			}
 		})
@@ -109,4 +112,17 @@ func (c *Catchup) refused(at records.Hook, err error) error {
 	default:
 		return err
 	}
+}
+
+// isDeleted reports whether a repository's list of hooks shows that one is no more.
+func (c *Catchup) isDeleted(ctx context.Context, hook github.HookAt) bool {
+	if hook.RepoName == "" {
+		return false
+	}
+	all, err := c.GitHub.Hooks(ctx, item.Repo{Name: hook.RepoName})
+	return err == nil && !slices.ContainsFunc(all, func(h github.HookSettings) bool { return h.ID == hook.ID })
+}
+
+func (c *Catchup) changeHook(id int64, change func(*records.Hook)) error {
+	return c.Records.Update(func(tx *store.Tx) error { return c.Records.ChangeHook(tx, id, change) })
 }

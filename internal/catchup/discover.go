@@ -30,8 +30,8 @@ const (
 	appHook    = "app"
 )
 
-// A look is how far one search for repositories has come.
-type look struct {
+// A search is how far the search for some repositories, or for the App's hook, has come.
+type search struct {
 	at      time.Time // when it last ended
 	page    int       // where it goes on, if it has not
 	problem string
@@ -46,7 +46,7 @@ func (c *Catchup) listsHooks() bool { return c.HookURL != "" && !c.GitHub.IsApp(
 
 // isDue does not keep someone who has mended a token's access waiting for hours.
 func (c *Catchup) isDue(id string, every time.Duration, now time.Time) bool {
-	last := c.look(id)
+	last := c.search(id)
 	if last.problem != "" {
 		every = refusedWait
 	}
@@ -68,25 +68,25 @@ func (c *Catchup) dueSearches(now time.Time) (ids []string) {
 	return ids
 }
 
-func (c *Catchup) look(id string) look {
+func (c *Catchup) search(id string) search {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.looked[id]
+	return c.searches[id]
 }
 
-func (c *Catchup) setLook(id string, l look) {
+func (c *Catchup) setSearch(id string, s search) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.looked[id] = l
+	c.searches[id] = s
 }
 
 // ended notes the end of a search. That GitHub refused it is no failure of the run.
 func (c *Catchup) ended(id, what string, err error) error {
 	switch {
 	case err == nil:
-		c.setLook(id, look{at: time.Now()})
+		c.setSearch(id, search{at: time.Now()})
 	case isHidden(err):
-		c.setLook(id, look{at: time.Now(), problem: fmt.Sprintf("the token cannot see %s (%v)", what, err)})
+		c.setSearch(id, search{at: time.Now(), problem: fmt.Sprintf("the token cannot see %s (%v)", what, err)})
 	default:
 		return err
 	}
@@ -103,39 +103,42 @@ func (c *Catchup) findNamed(ctx context.Context, id string, place int) error {
 	name := c.Policy().Repos[place-1]
 	repo, err := c.GitHub.Repo(ctx, name)
 	if err == nil {
-		err = c.Records.Update(func(tx *store.Tx) error {
-			_, err := c.Records.SeeRepo(tx, repo, name)
-			return err
-		})
-	}
-	if err == nil {
-		err = c.Intake.Rejudge() // the name may be new for a repository that is known
+		err = c.see([]item.Repo{repo}, name)
 	}
 	return c.ended(id, name+", which github.repos names", err)
 }
 
 func (c *Catchup) findOthers(ctx context.Context, id string) error {
 	names := c.Policy().Repos
-	for page := max(c.look(id).page, 1); schedule.CallsLeft(ctx) > 0; {
+	for page := max(c.search(id).page, 1); schedule.CallsLeft(ctx) > 0; {
 		repos, next, err := c.GitHub.Repos(ctx, len(names) == 0, page)
 		err = cmp.Or(c.see(slices.DeleteFunc(repos, func(r item.Repo) bool { return !item.Matches(names, r.Name) })), err)
 		if page = next; err != nil || page == 0 {
 			return c.ended(id, "its user's repositories", err)
 		}
-		c.setLook(id, look{page: page})
+		c.setSearch(id, search{page: page})
 	}
 	return nil
 }
 
-func (c *Catchup) see(repos []item.Repo) error {
-	return c.Records.Update(func(tx *store.Tx) error {
-		for _, repo := range repos {
-			if _, err := c.Records.SeeRepo(tx, repo); err != nil {
+// see stores repositories that the settings want. One that was left may have come
+// back under a new name, and its items then come back with it.
+func (c *Catchup) see(repos []item.Repo, aliases ...string) error {
+	var back bool
+	err := c.Records.Update(func(tx *store.Tx) error {
+		for _, seen := range repos {
+			repo, err := c.Records.SeeRepo(tx, seen, aliases...)
+			if err != nil {
 				return err
 			}
+			back = back || repo.Left
 		}
 		return nil
 	})
+	if err != nil || !back {
+		return err
+	}
+	return c.Intake.Rejudge()
 }
 
 // listHooks finds a repository's hook to this pager even if it has never delivered.

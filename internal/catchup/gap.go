@@ -40,7 +40,11 @@ func (w *watch) noteGap(place int, feed github.Feed, repo string, failure error)
 	if w.lost() {
 		g.what = "" // it is over, and nothing to tell of
 	}
-	if g != w.unpolled[key] && !github.IsOff(failure) {
+	isNew := g != w.unpolled[key]
+	if end, limited := github.RetryAt(failure); limited { // every feed runs into the same one
+		isNew, w.limitEnd = !end.Equal(w.limitEnd), end
+	}
+	if isNew && !github.IsOff(failure) {
 		w.Log.Warn("A poll failed", "repository", w.id, "feed", feed.Name, "error", failure)
 	}
 	w.unpolled[key] = g

@@ -26,7 +26,7 @@ func (c *Catchup) Poll(ctx context.Context) {
 	defer watches.Wait()
 	turns, watched := make(chan struct{}, pollsAtOnce), map[int64]bool{}
 	for ctx.Err() == nil {
-		c.search(ctx)
+		c.runSearches(ctx)
 		repos, err := c.Records.Repos(records.All)
 		if err != nil {
 			c.Log.Error("The repositories to poll could not be read", "error", err)
@@ -46,8 +46,8 @@ func (c *Catchup) Poll(ctx context.Context) {
 	}
 }
 
-// search runs the searches that are due.
-func (c *Catchup) search(ctx context.Context) {
+// runSearches runs those that are due.
+func (c *Catchup) runSearches(ctx context.Context) {
 	for _, id := range c.dueSearches(time.Now()) {
 		err := c.do(ctx, id)
 		if ctx.Err() != nil || errors.Is(err, schedule.ErrNotNow) || github.HasStatus(err, http.StatusUnauthorized) {

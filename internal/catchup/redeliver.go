@@ -119,15 +119,11 @@ func (c *Catchup) fetch(ctx context.Context, m missed) error {
 	if err != nil {
 		return fmt.Errorf("a missed %s webhook could not be fetched: %w", m.Attempt.Event, err)
 	}
-	return c.Records.Update(func(tx *store.Tx) error { return c.receive(tx, d, d.Event+", fetched") })
+	return c.Records.Update(func(tx *store.Tx) error { return c.take(tx, d, d.Event+", fetched") })
 }
 
 // locate adds the present name of a hook's repository.
 func (c *Catchup) locate(hook github.Hook) (github.HookAt, error) {
 	repo, err := records.Read(c.Records, func(tx *store.Tx) (records.Repo, error) { return c.Records.Repo(tx, hook.Repo) })
 	return github.HookAt{Hook: hook, RepoName: repo.Name}, err
-}
-
-func (c *Catchup) changeHook(id int64, change func(*records.Hook)) error {
-	return c.Records.Update(func(tx *store.Tx) error { return c.Records.ChangeHook(tx, id, change) })
 }

@@ -52,12 +52,12 @@ func (c *Catchup) Status() (Status, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, id := range slices.Sorted(maps.Keys(c.looked)) {
-		if problem := c.looked[id].problem; problem != "" {
+	for _, id := range slices.Sorted(maps.Keys(c.searches)) {
+		if problem := c.searches[id].problem; problem != "" {
 			s.Notes = append(s.Notes, problem)
 		}
 	}
-	s.Searching = c.polls() && len(c.looked) == 0
+	s.Searching = c.polls() && len(c.searches) == 0
 	s.Notes = append(s.Notes, gapNotes(c.unpolled)...)
 	return s, nil
 }
