@@ -14,7 +14,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxFileBytes = 1 << 20
+// maxFileBytes holds thousands of rules. Reading takes quadratic time.
+const maxFileBytes = 256 << 10
 
 // readText reads a file in UTF-8, or in what its byte order mark says.
 func readText(name string) (string, error) {
@@ -25,7 +26,7 @@ func readText(name string) (string, error) {
 	defer f.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
 	if len(text) > maxFileBytes {
-		return "", &os.PathError{Op: "read", Path: name, Err: errors.New("larger than 1 MB")}
+		return "", &os.PathError{Op: "read", Path: name, Err: errors.New("larger than 256 KB")}
 	}
 	return string(text), err
 }

@@ -99,6 +99,7 @@ func newLoader(path string, environ []string) (*loader, error) {
 	known := fileKeys()
 	for _, e := range l.file {
 		if !slices.Contains(known, e.key) {
+			e.key = strings.Trim(fmt.Sprintf("%.60q", e.key), `"`) // it may be any text
 			l.report(e, "unknown key; "+keyFix(e.key, known))
 		}
 	}

@@ -49,6 +49,7 @@ func TestASlipInTheFileIsOneProblem(t *testing.T) {
 		"[telgram]\nchat = 5":                   "2: telgram.chat: unknown key; did you mean telegram.chat?",
 		"schedule = '@daily'":                   "1: schedule: unknown key; it is a section: write [schedule], and under it cron, calls",
 		"[listen]\nport = 80":                   "2: listen.port: unknown key; listen is not a section",
+		`"\u001b[2J" = 1`:                       `1: \x1b[2j: unknown key`,
 		"[[rule]]\nkind = 'issue'":              "2: rule.kind: unknown key; did you mean rules.kind?",
 		"[[rules]]\ntitle = 'x'":                "2: rules.title: unknown key; the choices are repo, kind, author,",
 		"[[rules]]\nkind = 'pr'":                `2: rules.kind: "pr" is not one of issue, pull,`,
@@ -86,6 +87,12 @@ func TestASlipInTheEnvironmentIsOneProblem(t *testing.T) {
 	} {
 		_, err := load(t, "", minimalEnv(pair)...)
 		wantProblems(t, err, want)
+	}
+}
+
+func TestAHugeFileIsRefusedUnparsed(t *testing.T) {
+	if _, err := load(t, strings.Repeat("key = 1\n", 40_000)); err == nil || !strings.Contains(err.Error(), "larger than 256 KB") {
+		t.Errorf("got %v", err)
 	}
 }
 
