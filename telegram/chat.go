@@ -8,11 +8,14 @@ import (
 	"time"
 )
 
-const maxTopicName = 128
+const (
+	maxTopicName = 128
+	generalTopic = 1 // the main view's id in links, which a send must not name
+)
 
 // Chat writes to one chat at one priority. It is a small value: make one per use.
 //
-// Each method but Info and PerMinute is one write and at most one HTTP request.
+// Each method but Info, Rights and PerMinute is one write and at most one HTTP request.
 // A write waits inside the call for its turn: one a second per chat, 30 a
 // second overall. A group (a negative id) also has a sliding window of 20
 // writes a minute, of which each [Priority] may fill a share. [Config.Rate]
@@ -52,7 +55,7 @@ type Sent struct {
 // Send posts m. After [ErrUnavailable] the message may be in the chat all the same.
 func (c Chat) Send(ctx context.Context, m Message) (Sent, error) {
 	p := m.content()
-	if m.Topic != 0 {
+	if m.Topic != 0 && m.Topic != generalTopic {
 		p["message_thread_id"] = m.Topic
 	}
 	if m.ReplyTo != 0 {
@@ -139,6 +142,7 @@ func (c Chat) Info(ctx context.Context) (ChatInfo, error) {
 	if !chat.private() {
 		return ChatInfo{Type: chat.Type, Title: chat.Title, Topics: chat.IsForum, Public: chat.Username != ""}, nil
 	}
+	c.client.monitor.noteChat(c.id, "")
 	me, err := c.client.Me(ctx)
 	if err != nil {
 		return ChatInfo{}, err
@@ -146,16 +150,21 @@ func (c Chat) Info(ctx context.Context) (ChatInfo, error) {
 	return ChatInfo{Type: chat.Type, Topics: me.Topics}, nil
 }
 
+// write makes a paced call. One that changes nothing succeeds.
 func (c Chat) write(ctx context.Context, method string, p params, result any) error {
-	return c.client.pacer.do(ctx, c.id, c.priority, func() error { return c.call(ctx, method, p, result) })
+	err := c.client.pacer.do(ctx, c.id, c.priority, func() error { return c.call(ctx, method, p, result) })
+	if err != nil && !errors.Is(err, errNotModified) {
+		return err
+	}
+	c.client.monitor.noteChat(c.id, "")
+	return nil
 }
 
 func (c Chat) call(ctx context.Context, method string, p params, result any) error {
 	p["chat_id"] = c.id
 	err := c.client.call(ctx, method, p, result)
-	if result == nil && errors.Is(err, errNotModified) {
-		err = nil
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Is(ErrChatRefused) {
+		c.client.monitor.noteChat(c.id, refusal.Error())
 	}
-	c.client.monitor.noteChat(c.id, err)
 	return err
 }

@@ -58,6 +58,14 @@ func TestSentSaysWhereTheMessageLanded(t *testing.T) {
 	})
 }
 
+func TestTopicOneIsTheMainView(t *testing.T) {
+	inRig(t, func(r *rig) {
+		if m := r.send(forum, telegram.Message{Text: "x", Topic: 1}); m.Topic != 0 {
+			r.Errorf("it landed in topic %d", m.Topic)
+		}
+	})
+}
+
 func TestReplyToADeletedMessageIsStillSent(t *testing.T) {
 	inRig(t, func(r *rig) {
 		gone := r.send(forum, hello)

@@ -132,7 +132,7 @@ func (c *Client) request(ctx context.Context, method string, p params, result an
 	bot.Client = ex
 	reply, err := bot.MakeRequest(method, form)
 	if err != nil {
-		return c.explain(err, ex.status)
+		return c.explain(err, ex)
 	}
 	if result != nil && json.Unmarshal(reply.Result, result) != nil {
 		return fmt.Errorf("%w: unreadable result", ErrUnavailable)
@@ -141,18 +141,19 @@ func (c *Client) request(ctx context.Context, method string, p params, result an
 }
 
 // explain turns an error of the library into one of ours, free of the token.
-// The HTTP status is 0 if no reply came.
-func (c *Client) explain(err error, status int) error {
+func (c *Client) explain(err error, ex *exchange) error {
 	refusal, ok := errors.AsType[*tgbotapi.Error](err)
 	switch {
 	case ok && refusal.Code == http.StatusTooManyRequests:
 		return floodWait(refusal.RetryAfter)
 	case ok && refusal.Code != 0:
 		return &Error{Code: refusal.Code, Description: c.redact(refusal.Message), MigrateTo: refusal.MigrateToChatID}
-	case status >= http.StatusInternalServerError:
-		return &Error{Code: status, Description: cmp.Or(http.StatusText(status), "Server Error")}
-	case status != 0:
-		return &noAnswerError{fmt.Sprintf("HTTP %d without a Bot API answer", status), err}
+	case ex.status == http.StatusTooManyRequests: // from a proxy
+		return floodWait(ex.retryAfter)
+	case ex.status >= http.StatusInternalServerError:
+		return &Error{Code: ex.status, Description: cmp.Or(http.StatusText(ex.status), "Server Error")}
+	case ex.status != 0:
+		return &noAnswerError{fmt.Sprintf("HTTP %d without a Bot API answer", ex.status), err}
 	}
 	for {
 		withURL, ok := errors.AsType[*url.Error](err)
@@ -177,7 +178,9 @@ func (c *Client) redact(text string) string {
 type exchange struct {
 	ctx    context.Context
 	client *http.Client
-	status int
+
+	status     int // 0 if no reply came
+	retryAfter int // seconds
 }
 
 func (e *exchange) Do(req *http.Request) (*http.Response, error) {
@@ -186,6 +189,7 @@ func (e *exchange) Do(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	e.status = resp.StatusCode
+	e.retryAfter, _ = strconv.Atoi(resp.Header.Get("Retry-After")) // floodWait has a least wait
 	resp.Body = http.MaxBytesReader(nil, resp.Body, maxReply)
 	return resp, nil
 }

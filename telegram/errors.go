@@ -31,6 +31,8 @@ var (
 	ErrNoReaction = errors.New("reaction refused")
 	// ErrCannotDelete: the message is 48 hours old, or not the bot's to delete.
 	ErrCannotDelete = errors.New("message cannot be deleted")
+	// ErrCannotEdit: the message is not this bot's, as after a change of bots.
+	ErrCannotEdit = errors.New("message cannot be edited")
 	// ErrChatRefused: the bot was kicked or blocked, may not write, or the chat is unknown.
 	ErrChatRefused = errors.New("chat refuses the bot")
 	// ErrUnauthorized: the token is wrong or revoked.
@@ -50,6 +52,14 @@ type Error struct {
 	Code        int    // the HTTP status
 	Description string // may quote the message: show Error() instead
 	MigrateTo   int64  // the chat's new id, if the group became a supergroup
+}
+
+// MovedTo returns a group's new id if err says that it has become a supergroup, or else 0.
+func MovedTo(err error) int64 {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.MigrateTo
+	}
+	return 0
 }
 
 // quotation matches where a description repeats what was sent: tags in double
@@ -98,7 +108,7 @@ var wordings = []struct {
 	phrases  []string
 }{
 	{errNotModified, []string{"message is not modified", "topic_not_modified"}},
-	{ErrFormatting, []string{"can't parse entities", "message is too long", "text is too long", "message_too_long", "entities_too_long"}},
+	{ErrFormatting, []string{"can't parse entities", "message is too long", "text is too long", "message_too_long", "entities_too_long", "text must be encoded"}},
 	{ErrButtonURL, []string{"button url", "button_url_invalid", "reply markup is too long"}},
 	{ErrMessageGone, []string{"to edit not found", "to delete not found", "to react not found", "message_id_invalid"}},
 	{ErrTopicGone, []string{"message thread not found", "topic_id_invalid", "topic_deleted"}},
@@ -107,6 +117,7 @@ var wordings = []struct {
 	{ErrNotForum, []string{"not a forum", "not a supergroup forum"}},
 	{ErrNoReaction, []string{"reaction_invalid"}},
 	{ErrCannotDelete, []string{"message can't be deleted"}},
+	{ErrCannotEdit, []string{"message can't be edited", "no text in the message to edit"}},
 	{ErrChatRefused, []string{"chat not found", "rights to send", "chat_write_forbidden"}},
 }
 

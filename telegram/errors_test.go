@@ -19,7 +19,7 @@ import (
 var sentinels = []error{
 	telegram.ErrFormatting, telegram.ErrButtonURL, telegram.ErrMessageGone, telegram.ErrTopicGone,
 	telegram.ErrTopicClosed, telegram.ErrNoTopics, telegram.ErrCannotDelete, telegram.ErrChatRefused,
-	telegram.ErrUnauthorized, telegram.ErrConflict, telegram.ErrUnavailable,
+	telegram.ErrUnauthorized, telegram.ErrConflict, telegram.ErrUnavailable, telegram.ErrCannotEdit, telegram.ErrNoReaction,
 }
 
 // wantOnly checks that err matches want and no other sentinel, and that it
@@ -96,7 +96,12 @@ func TestEachRefusalHasItsSentinelAndQuotesNothing(t *testing.T) {
 			r.client = telegram.New(telegram.Config{Token: "not a\ntoken%", APIURL: "http://" + host, HTTP: r.net.Client()})
 			return r.try(forum, hello)
 		}},
-		{"unknown refusal", nil, func(r *rig) error { return r.chat(forum).React(r.Context(), r.send(forum, hello).ID, "✅") }},
+		{"bad bytes", telegram.ErrFormatting, func(r *rig) error { return r.try(forum, telegram.Message{Text: "\xff"}) }},
+		{"edit of another's", telegram.ErrCannotEdit, func(r *rig) error {
+			return r.chat(forum).Edit(r.Context(), r.server.Say(person, forum, 0, "talk").ID, hello)
+		}},
+		{"reaction", telegram.ErrNoReaction, func(r *rig) error { return r.chat(forum).React(r.Context(), r.send(forum, hello).ID, "✅") }},
+		{"unknown refusal", nil, func(r *rig) error { return r.try(forum, telegram.Message{}) }},
 	} {
 		t.Run(tc.name, func(t *testing.T) { inRig(t, func(r *rig) { r.wantOnly(tc.call(r), tc.want) }) })
 	}
@@ -188,6 +193,34 @@ func TestTransportErrorsStayReachableWithoutTheURL(t *testing.T) {
 			r.Errorf("%v hides the transport's error", err)
 		}
 		r.wantNoToken(fmt.Sprintf("%+v %#v", client, client))
+	})
+}
+
+func TestA429FromAProxyIsObeyed(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.net.Handle(host, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Retry-After", "40")
+			http.Error(w, "slow down", http.StatusTooManyRequests)
+		}))
+		if wait := time.Until(r.wantLimit(r.try(forum, hello))); wait != 40*time.Second {
+			r.Errorf("waits %v", wait)
+		}
+	})
+}
+
+func TestReadingAGroupDoesNotEndItsRefusalToBeWrittenIn(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.setRole(fakegram.Muted)
+		r.wantOnly(r.try(forum, hello), telegram.ErrChatRefused)
+		_, err := r.chat(forum).Info(r.Context())
+		if r.must(err); r.client.Status().RefusedChats[forum] == "" {
+			r.Error("the refusal is forgotten")
+		}
+		r.setRole(fakegram.Member)
+		_, err = r.chat(forum).Rights(r.Context())
+		if r.must(err); len(r.client.Status().RefusedChats) != 0 {
+			r.Error("the refusal outlasts the right to write")
+		}
 	})
 }
 

@@ -24,5 +24,11 @@ func (c Chat) Rights(ctx context.Context) (Rights, error) {
 		return Rights{}, err
 	}
 	admin := member.Status == "administrator"
-	return Rights{Write: admin || member.Status == "member" || member.Write, Topics: member.Topics, Admin: admin}, nil
+	rights := Rights{Write: admin || member.Status == "member" || member.Write, Topics: member.Topics, Admin: admin}
+	refusal := ""
+	if !rights.Write {
+		refusal = "the bot may not send messages"
+	}
+	c.client.monitor.noteChat(c.id, refusal)
+	return rights, nil
 }

@@ -12,8 +12,9 @@ type Status struct {
 	// TokenRefused reports whether Telegram's last answer was ErrUnauthorized.
 	TokenRefused bool
 
-	// RefusedChats holds Telegram's answer for each chat that gave
-	// ErrChatRefused. The next success in that chat removes it.
+	// RefusedChats says why, for each chat that gave ErrChatRefused or in which
+	// [Chat.Rights] found that the bot may not write. A write that succeeds removes
+	// it, and so do the right to write in a group and [Chat.Info] of a private chat.
 	RefusedChats map[int64]string
 
 	// PollError is why the last round of Poll failed, or nil: Telegram's
@@ -61,17 +62,18 @@ func (m *monitor) noteCall(err error) {
 	m.status.TokenRefused = errors.Is(err, ErrUnauthorized)
 }
 
-func (m *monitor) noteChat(chat int64, err error) {
+// noteChat records why a chat refuses the bot, or that it does not if why is empty.
+func (m *monitor) noteChat(chat int64, why string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if err == nil {
+	if why == "" {
 		delete(m.status.RefusedChats, chat)
-	} else if refusal, ok := errors.AsType[*Error](err); ok && refusal.Is(ErrChatRefused) {
-		if m.status.RefusedChats == nil {
-			m.status.RefusedChats = map[int64]string{}
-		}
-		m.status.RefusedChats[chat] = refusal.Error()
+		return
 	}
+	if m.status.RefusedChats == nil {
+		m.status.RefusedChats = map[int64]string{}
+	}
+	m.status.RefusedChats[chat] = why
 }
 
 func (m *monitor) noteWebhook(status WebhookStatus) {

@@ -63,13 +63,36 @@ func (p *pager) greet(ctx context.Context) {
 	}
 }
 
-func (p *pager) visitChats(ctx context.Context) (err error) {
-	for _, set := range p.settings.policy().Chats() {
-		chat, readErr := records.Read(p.records, func(tx *store.Tx) (int64, error) { return p.records.Chat(tx, set) })
-		_, infoErr := p.telegram.Chat(chat, telegram.Normal).Info(ctx)
-		err = errors.Join(err, readErr, infoErr)
+func (p *pager) visitChats(ctx context.Context) error {
+	chats, err := p.chats()
+	for _, id := range chats {
+		err = errors.Join(err, p.visitChat(ctx, id))
 	}
 	return err
+}
+
+// visitChat also follows a group whose notice of becoming a supergroup was missed.
+func (p *pager) visitChat(ctx context.Context, id int64) error {
+	chat := p.telegram.Chat(id, telegram.Normal)
+	_, err := chat.Info(ctx)
+	if err == nil {
+		_, err = chat.Rights(ctx)
+	}
+	if to := telegram.MovedTo(err); to != 0 {
+		return p.records.Update(func(tx *store.Tx) error { return p.records.MoveChat(tx, id, to) })
+	}
+	return err
+}
+
+// chats returns the ids that the chats in the settings have now.
+func (p *pager) chats() ([]int64, error) {
+	return records.Read(p.records, func(tx *store.Tx) (ids []int64, err error) {
+		for _, set := range p.settings.policy().Chats() {
+			id, readErr := p.records.Chat(tx, set)
+			ids, err = append(ids, id), errors.Join(err, readErr)
+		}
+		return ids, err
+	})
 }
 
 func (p *pager) telegramFacts() (facts health.TelegramFacts) {
@@ -79,13 +102,14 @@ func (p *pager) telegramFacts() (facts health.TelegramFacts) {
 	if status.TokenRefused {
 		facts.TokenRefusal = "Unauthorized"
 	}
-	for _, set := range p.settings.policy().Chats() {
-		chat, _ := records.Read(p.records, func(tx *store.Tx) (int64, error) { return p.records.Chat(tx, set) })
-		facts.ChatRefusal = cmp.Or(facts.ChatRefusal, status.RefusedChats[chat])
+	chats, _ := p.chats() // the report is served even if the store cannot be read
+	for _, id := range chats {
+		facts.ChatRefusal = cmp.Or(facts.ChatRefusal, status.RefusedChats[id])
 	}
-	if errors.Is(status.PollError, telegram.ErrConflict) {
+	switch _, refused := errors.AsType[*telegram.Error](status.PollError); {
+	case errors.Is(status.PollError, telegram.ErrConflict):
 		facts.SecondPollerSince = status.PollFailingSince
-	} else if errors.Is(status.PollError, telegram.ErrUnavailable) {
+	case errors.Is(status.PollError, telegram.ErrUnavailable), refused && !status.TokenRefused && !facts.Webhook:
 		facts.UnreachableSince = status.PollFailingSince
 	}
 	return facts

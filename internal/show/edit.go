@@ -2,6 +2,7 @@ package show
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/pager/pager/internal/card"
@@ -26,8 +27,7 @@ func (sh *showing) edit(ctx context.Context) error {
 	}
 	drawn := card.Draw(sh.fitFor(room), c.Nonce, sh.policy, sh.now)
 	if drawn.Digest() != c.Digest {
-		d := draft{Card: drawn}
-		if err := d.write(func(m telegram.Message) error { return sh.chat(c.Chat).Edit(ctx, c.ID, m) }); err != nil {
+		if err := sh.redraw(ctx, drawn); err != nil {
 			return err
 		}
 		c.Digest = drawn.Digest()
@@ -38,8 +38,7 @@ func (sh *showing) edit(ctx context.Context) error {
 	if status == item.StatusOpen {
 		if err := sh.notify(ctx, room, &c); err != nil {
 			// The edit has been made, so the next try can begin at the notice.
-			_ = sh.Records.Amend(sh.rec.ID, func(rec *records.Record) { rec.Card.Digest = c.Digest })
-			return err
+			return errors.Join(err, sh.noteDigest(c.Digest))
 		}
 	}
 	if status == item.StatusOpen || sh.rec.Aside != nil && !c.Settled && sh.rec.Need(sh.now).NewsSince(c.Seen) != item.Alarm {
@@ -54,6 +53,28 @@ func (sh *showing) edit(ctx context.Context) error {
 			rec.Note(sh.now, "a notice was sent")
 		}
 	})
+}
+
+// redraw puts drawn on the live card. After an edit that got no answer nobody
+// knows what the card shows, so it is redrawn even if the item changes back.
+func (sh *showing) redraw(ctx context.Context, drawn card.Card) error {
+	c := sh.rec.Card
+	d := draft{detour: sh.detour, card: drawn}
+	err := d.write(write{verb: "edit", chat: c.Chat, target: c.ID}, func(m telegram.Message) error {
+		return sh.chat(c.Chat).Edit(ctx, c.ID, m)
+	})
+	if errors.Is(err, telegram.ErrUnavailable) {
+		return errors.Join(err, sh.noteDigest(""))
+	}
+	return err
+}
+
+// noteDigest records what the live card shows, when the showing cannot be finished.
+func (sh *showing) noteDigest(digest string) error {
+	if digest == sh.rec.Card.Digest {
+		return nil
+	}
+	return sh.Records.Amend(sh.rec.ID, func(rec *records.Record) { rec.Card.Digest = digest })
 }
 
 // notify sounds a notice for news on a card, since an edit makes no sound. Talk
@@ -75,11 +96,13 @@ func (sh *showing) notify(ctx context.Context, r room, c *records.Card) error {
 		}
 		return nil
 	}
-	sent, err := sh.chat(c.Chat).Send(ctx, telegram.Message{
-		Text: card.Notice(sh.fitFor(r), sh.policy, sh.now), Topic: c.Topic, ReplyTo: c.ID,
+	return sh.once(write{verb: "notice", chat: c.Chat, target: c.ID}, func() error {
+		sent, err := sh.chat(c.Chat).Send(ctx, telegram.Message{
+			Text: card.Notice(sh.fitFor(r), sh.policy, sh.now), Topic: c.Topic, ReplyTo: c.ID,
+		})
+		if err == nil {
+			c.Notice, c.Sounded, c.Heard = sent.ID, sh.now, need.Seen()
+		}
+		return err
 	})
-	if err == nil {
-		c.Notice, c.Sounded, c.Heard = sent.ID, sh.now, need.Seen()
-	}
-	return err
 }

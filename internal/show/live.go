@@ -3,9 +3,7 @@ package show
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"net/http"
 	"runtime/debug"
 	"time"
 
@@ -22,9 +20,6 @@ const (
 	// fails lets the others by.
 	longestChatPause = 2 * time.Second
 	longestItemPause = 30 * time.Second
-	// lastCalls is how long calls under way get after a shutdown. Cutting off a
-	// send that Telegram has taken would mean a second card after the restart.
-	lastCalls = 5 * time.Second
 )
 
 // A job is one go of the live path at one item.
@@ -57,7 +52,7 @@ type line struct {
 // Run shows lagging items, the best rank first and one at a time in each chat,
 // until ctx ends.
 func (s *Shower) Run(ctx context.Context) {
-	calls, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	calls, cancel := outlast(ctx, lastCalls)
 	defer cancel()
 	l := line{map[item.ID]job{}, map[records.Lane]time.Time{}, map[int64]pause{}, map[item.ID]pause{}}
 	finished := make(chan job)
@@ -74,7 +69,6 @@ func (s *Shower) Run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
-	defer time.AfterFunc(lastCalls, cancel).Stop()
 	for range l.working {
 		<-finished
 	}
@@ -164,8 +158,11 @@ func (s *Shower) attempt(ctx context.Context, id item.ID) error {
 	if err == nil || mustWait(err) || ctx.Err() != nil {
 		return err
 	}
-	s.Log.Warn("A card could not be shown", "item", id, "error", err)
 	park := isLasting(err)
+	if rec, _ := s.Records.Load(id); !park && rec.Lag != nil && rec.Lag.Failed {
+		return err // an outage is logged and noted once, not at every try
+	}
+	s.Log.Warn("A card could not be shown", "item", id, "error", err)
 	if noted := s.noteFailure(id, park); noted != nil || !park {
 		return errors.Join(err, noted)
 	}
@@ -181,19 +178,18 @@ func (s *Shower) catchUp(ctx context.Context, id item.ID) (err error) {
 			err = errPanic
 		}
 	}()
-	sh, err := s.begin(id)
-	switch {
-	case err != nil:
-		return fmt.Errorf("read the item: %w", err)
-	case sh == nil || sh.rec.Lag == nil || sh.rec.Lag.Parked:
-		return nil
-	case sh.rec.Lag.Rank == records.RankTidy:
-		return sh.tidy(ctx)
-	}
-	if folded, err := sh.foldStorm(); folded || err != nil {
-		return err
-	}
-	return sh.card(ctx)
+	return s.with(id, func(sh *showing) error {
+		switch lag := sh.rec.Lag; {
+		case lag == nil || lag.Parked:
+			return nil
+		case lag.Rank == records.RankTidy:
+			return sh.tidy(ctx)
+		}
+		if folded, err := sh.foldStorm(); folded || err != nil {
+			return err
+		}
+		return sh.card(ctx)
+	})
 }
 
 func (s *Shower) noteFailure(id item.ID, park bool) error {
@@ -207,7 +203,5 @@ func (s *Shower) noteFailure(id item.ID, park bool) error {
 // isLasting reports whether the same try would fail again, whatever the other
 // items do.
 func isLasting(err error) bool {
-	refusal, refused := errors.AsType[*telegram.Error](err)
-	return errors.Is(err, errPublic) || errors.Is(err, errPanic) || errors.Is(err, records.ErrDamaged) ||
-		refused && refusal.Code == http.StatusBadRequest && !errors.Is(err, telegram.ErrChatRefused)
+	return isRefusal(err) || errors.Is(err, errPublic) || errors.Is(err, errPanic) || errors.Is(err, records.ErrDamaged)
 }

@@ -57,12 +57,13 @@ func (s *Shower) room(ctx context.Context, chat int64) (room, error) {
 	if err != nil {
 		return room{}, err
 	}
-	return s.remember(chat, info), nil
+	r = room{info, time.Now().Add(roomMemory)}
+	s.remember(chat, r)
+	return r, nil
 }
 
-func (s *Shower) remember(chat int64, info telegram.ChatInfo) room {
+func (s *Shower) remember(chat int64, r room) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.rooms[chat] = room{info, time.Now().Add(roomMemory)}
-	return s.rooms[chat]
+	s.rooms[chat] = r
 }

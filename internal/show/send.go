@@ -15,7 +15,7 @@ import (
 // send gives the item a new card, and follows a chat that has moved.
 func (sh *showing) send(ctx context.Context) error {
 	err := sh.sendHome(ctx)
-	to := movedTo(err)
+	to := telegram.MovedTo(err)
 	if to == 0 {
 		return err
 	}
@@ -34,12 +34,12 @@ func (sh *showing) sendHome(ctx context.Context) error {
 	}
 	nonce := rand.Text()[:8]
 	drawn := card.Draw(sh.fitFor(room), nonce, sh.policy, sh.now)
-	d := draft{Card: drawn}
+	d := draft{detour: sh.detour, card: drawn}
 	loud := sh.isNews() && sh.mayRing()
 
 	var sent telegram.Sent
 	err = sh.inTopic(ctx, room, func(topic int64) (int64, error) {
-		err := d.write(func(m telegram.Message) (err error) {
+		err := d.write(write{verb: "send", chat: sh.home, target: topic}, func(m telegram.Message) (err error) {
 			m.Topic, m.Silent = topic, !loud
 			sent, err = sh.chat(sh.home).Send(ctx, m)
 			return err
@@ -84,21 +84,30 @@ func (sh *showing) replaceCard(rec *records.Record, c records.Card, loud bool) {
 	rec.Item = rec.Returned(sh.rec.Item, sh.now)
 }
 
-// A draft is a card on its way out, with the fallbacks that it has needed so far.
+// A form says which fallbacks a card goes out with.
+type form struct {
+	plain bool // without markup
+	bare  bool // without the buttons that are links
+}
+
+// A draft is a card on its way out, in the form that it has needed so far.
 type draft struct {
-	card.Card
-	plain, bare bool
+	detour
+	form
+	card card.Card
 }
 
 // write calls try until Telegram takes the card, or refuses it for a reason
 // other than its formatting or a button's URL.
-func (d *draft) write(try func(telegram.Message) error) error {
+func (d *draft) write(w write, try func(telegram.Message) error) error {
 	for {
-		switch err := try(telegram.Message{Text: d.Text, Buttons: d.Buttons, Plain: d.plain}); {
+		w.form = d.form
+		m := telegram.Message{Text: d.card.Text, Buttons: d.card.Buttons, Plain: d.plain}
+		switch err := d.once(w, func() error { return try(m) }); {
 		case errors.Is(err, telegram.ErrFormatting) && !d.plain:
 			d.plain = true
 		case errors.Is(err, telegram.ErrButtonURL) && !d.bare:
-			d.Card, d.bare = d.WithoutLinkButtons(), true
+			d.card, d.bare = d.card.WithoutLinkButtons(), true
 		default:
 			return err
 		}

@@ -42,27 +42,43 @@ type Config struct {
 // A Shower shows items. It is safe for concurrent use.
 type Shower struct {
 	Config
-	locks locks // by item, and by the owner of a shared topic
+	locks      locks // by item
+	topicLocks locks // by owner
 
-	mu    sync.Mutex
-	rooms map[int64]room
+	mu      sync.Mutex
+	rooms   map[int64]room
+	detours map[item.ID]detour // of the items that wait for room
 }
 
 // New returns a shower. It shows nothing until [Shower.Run] or one of its steps runs.
 func New(cfg Config) *Shower {
-	return &Shower{Config: cfg, rooms: map[int64]room{}}
+	return &Shower{Config: cfg, rooms: map[int64]room{}, detours: map[item.ID]detour{}}
 }
 
 // A showing is one go at one item, whose lock is held.
 type showing struct {
 	*Shower
+	detour
 	rec    records.Record // as it was at now
 	now    time.Time
 	policy item.Policy
 
-	home  int64 // the chat that a new card goes to
-	live  bool  // it has a card, in a chat that is still pager's
-	muted bool
+	repo records.Repo // newer than the item's copy, which only its own news updates
+	home int64        // the chat that a new card goes to
+	live bool         // it has a card, in a chat that is still pager's
+}
+
+// with calls do with a showing of an item whose lock is held, unless the item is gone.
+func (s *Shower) with(id item.ID, do func(*showing) error) error {
+	sh, err := s.begin(id)
+	if sh == nil || err != nil {
+		return err
+	}
+	sh.detour = s.takeDetour(id)
+	if err = do(sh); mustWait(err) {
+		s.keepDetour(id, sh.detour)
+	}
+	return err
 }
 
 // begin reads an item. The showing is nil if the item is gone.
@@ -84,7 +100,7 @@ func (s *Shower) begin(id item.ID) (*showing, error) {
 		_, known, routeErr := s.Records.Route(tx, sh.policy, rec.Card.Chat)
 		moved, movedErr := s.Records.Chat(tx, rec.Card.Chat)
 		repo, repoErr := s.Records.Repo(tx, rec.Repo.ID)
-		sh.home, sh.muted = home, repo.MutedUntil.After(sh.now)
+		sh.home, sh.repo = home, repo
 		sh.live = rec.Card.ID != 0 && known && moved == rec.Card.Chat
 		return errors.Join(homeErr, routeErr, movedErr, repoErr)
 	})
@@ -96,13 +112,14 @@ func (sh *showing) card(ctx context.Context) error {
 		return sh.send(ctx)
 	}
 	if sh.live {
-		if err := sh.edit(ctx); !isGone(err) {
+		err := sh.edit(ctx)
+		if !isOutOfReach(err) {
 			return err
 		}
-		sh.live = false
+		sh.live = !isGone(err)
 	}
 	if sh.rec.Status(sh.now) != item.StatusSettled && sh.rec.Card.ID != 0 {
-		return sh.send(ctx) // somebody deleted it, or its chat has moved
+		return sh.send(ctx)
 	}
 	return sh.shown(func(rec *records.Record) { rec.Card.Message = records.Message{} })
 }
@@ -136,18 +153,5 @@ func (sh *showing) chat(id int64) telegram.Chat {
 // mayRing reports whether the settings let the item make a sound now.
 func (sh *showing) mayRing() bool {
 	need := sh.rec.Need(sh.now)
-	return need.Urgent || !need.Silent && !sh.muted && !sh.Quiet(sh.now)
-}
-
-// isGone reports whether a message can no longer be reached.
-func isGone(err error) bool {
-	return errors.Is(err, telegram.ErrMessageGone) || errors.Is(err, telegram.ErrTopicGone) || movedTo(err) != 0
-}
-
-// movedTo returns the chat's new id if err says that it has become a supergroup.
-func movedTo(err error) int64 {
-	if refusal, ok := errors.AsType[*telegram.Error](err); ok {
-		return refusal.MigrateTo
-	}
-	return 0
+	return need.Urgent || !need.Silent && !sh.repo.MutedUntil.After(sh.now) && !sh.Quiet(sh.now)
 }

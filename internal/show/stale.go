@@ -33,7 +33,7 @@ func (s *Shower) Disarm(ctx context.Context, id item.ID, m records.Message) erro
 	if rec.Card.Chat == m.Chat && rec.Card.ID == m.ID {
 		return nil
 	}
-	if err := s.Telegram.Chat(m.Chat, telegram.Prompt).RemoveButtons(ctx, m.ID); !isGone(err) {
+	if err := s.Telegram.Chat(m.Chat, telegram.Prompt).RemoveButtons(ctx, m.ID); !isOutOfReach(err) {
 		return err
 	}
 	return nil

@@ -49,8 +49,11 @@ func (s *Shower) scheduled(ctx context.Context, key string) error {
 	defer s.Records.Nudge() // the live path passes over an item that is locked
 	defer unlock()
 
-	if err = s.showIfDue(ctx, id); err == nil {
-		err = s.tidyIfOwed(ctx, id)
+	calls, cancel := outlast(ctx, lastScheduledCalls)
+	defer cancel()
+	err = s.with(id, func(sh *showing) error { return sh.showIfDue(calls) })
+	if err == nil {
+		err = s.with(id, func(sh *showing) error { return sh.tidyIfOwed(ctx) })
 	}
 	if refusal, ok := errors.AsType[*telegram.Error](err); ok {
 		return refusal // health shows Telegram's answer and nothing else
@@ -66,11 +69,7 @@ func (s *Shower) scheduled(ctx context.Context, key string) error {
 	return schedule.ErrNotNow
 }
 
-func (s *Shower) showIfDue(ctx context.Context, id item.ID) error {
-	sh, err := s.begin(id)
-	if sh == nil || err != nil {
-		return err
-	}
+func (sh *showing) showIfDue(ctx context.Context) error {
 	due := !sh.rec.Due.At.IsZero() && !sh.rec.Due.At.After(sh.now)
 	if lag := sh.rec.Lag; !due && (lag == nil || lag.Rank == records.RankTidy) {
 		return nil
@@ -78,13 +77,13 @@ func (s *Shower) showIfDue(ctx context.Context, id item.ID) error {
 	return sh.card(ctx)
 }
 
-func (s *Shower) tidyIfOwed(ctx context.Context, id item.ID) error {
-	sh, err := s.begin(id)
-	if sh == nil || err != nil || sh.rec.Lag == nil || sh.rec.Lag.Rank != records.RankTidy {
+func (sh *showing) tidyIfOwed(ctx context.Context) error {
+	if sh.rec.Lag == nil || sh.rec.Lag.Rank != records.RankTidy {
+		return nil
+	}
+	err := sh.tidy(ctx)
+	if err == nil || mustWait(err) {
 		return err
 	}
-	if err = sh.tidy(ctx); err == nil || mustWait(err) {
-		return err
-	}
-	return errors.Join(err, s.noteFailure(id, true))
+	return errors.Join(err, sh.noteFailure(sh.rec.ID, true))
 }

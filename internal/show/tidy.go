@@ -31,23 +31,17 @@ func (sh *showing) tidy(ctx context.Context) error {
 	})
 }
 
-// mustWait reports whether nothing failed, but the work has to be done later.
-func mustWait(err error) bool {
-	_, limited := errors.AsType[*telegram.LimitError](err)
-	return limited || errors.Is(err, schedule.ErrNotNow)
-}
-
 // retire deletes an old card, or takes its buttons if Telegram will not delete it.
 func (sh *showing) retire(ctx context.Context, old records.Message) error {
 	if schedule.CallsLeft(ctx) < 2 {
 		return schedule.ErrNotNow
 	}
 	chat := sh.Telegram.Chat(old.Chat, telegram.Normal)
-	err := chat.Delete(ctx, old.ID)
+	err := sh.once(write{verb: "delete", chat: old.Chat, target: old.ID}, func() error { return chat.Delete(ctx, old.ID) })
 	if errors.Is(err, telegram.ErrCannotDelete) {
 		err = chat.RemoveButtons(ctx, old.ID)
 	}
-	if err != nil && !isGone(err) {
+	if err != nil && !isOutOfReach(err) {
 		return err
 	}
 	return sh.Records.Amend(sh.rec.ID, func(rec *records.Record) {
@@ -66,13 +60,9 @@ func (sh *showing) rename(ctx context.Context) error {
 	if _, err := sh.enter(ctx, topic.Chat); err != nil {
 		return err
 	}
-	err = sh.Telegram.Chat(topic.Chat, telegram.Normal).RenameTopic(ctx, topic.ID, topic.Name)
-	switch {
-	case err == nil:
-		return sh.Records.SetTopic(topic)
-	case isGone(err), errors.Is(err, telegram.ErrNotForum):
-		return sh.forget(topic)
-	default:
-		return err
+	err = sh.renameTopic(ctx, sh.Telegram.Chat(topic.Chat, telegram.Normal), topic)
+	if errors.Is(err, telegram.ErrTopicGone) || errors.Is(err, telegram.ErrNotForum) || telegram.MovedTo(err) != 0 {
+		return sh.forget(ctx, topic)
 	}
+	return err
 }

@@ -1,6 +1,7 @@
 package show
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -13,6 +14,9 @@ import (
 
 // mainView is the topic of a message that is in none.
 const mainView = 0
+
+// errNoTopic sends one card to the main view, in a chat that has topics.
+var errNoTopic = errors.New("no topic can be had")
 
 // wantedTopic returns the owner and the name of the item's topic. The owner is
 // empty if the item goes in no topic that pager makes.
@@ -27,7 +31,7 @@ func (sh *showing) wantedTopic() (owner, name string) {
 	case rec.Repo.ID == 0:
 		return "", ""
 	default:
-		return "repo/" + strconv.FormatInt(rec.Repo.ID, 10), rec.Repo.Name
+		return "repo/" + strconv.FormatInt(rec.Repo.ID, 10), cmp.Or(sh.repo.Name, rec.Repo.Name)
 	}
 }
 
@@ -46,58 +50,116 @@ func (sh *showing) inTopic(ctx context.Context, r room, send func(topic int64) (
 	}
 	if errors.Is(err, telegram.ErrNoTopics) {
 		r.Topics = false
-		sh.remember(sh.home, r.ChatInfo)
-	} else if !errors.Is(err, telegram.ErrTopicGone) && !errors.Is(err, telegram.ErrTopicClosed) {
+		sh.remember(sh.home, r)
+	} else if !errors.Is(err, errNoTopic) && !errors.Is(err, telegram.ErrTopicGone) && !errors.Is(err, telegram.ErrTopicClosed) {
 		return err
 	}
 	_, err = send(mainView)
 	return err
 }
 
-// inOwnTopic makes at most one topic: Telegram has at times called live topics
-// missing, and making more would only litter the chat.
 func (sh *showing) inOwnTopic(ctx context.Context, owner, name string, send func(topic int64) (int64, error)) error {
-	if owner != string(sh.rec.ID) {
-		unlock, err := sh.locks.lock(ctx, owner)
-		if err != nil {
-			return err
-		}
-		defer unlock()
-	}
 	topic, err := sh.Records.Topic(sh.home, owner)
 	if err != nil {
 		return err
 	}
-	chat := sh.chat(sh.home)
-	if topic.ID != 0 {
+	if topic.Name = name; topic.ID != 0 {
 		landed, err := send(topic.ID)
 		if err == nil && landed != topic.ID {
-			return sh.forget(topic) // the message is shown, but outside the topic
+			return sh.forget(ctx, topic) // the message is shown, but outside the topic
+		}
+		if errors.Is(err, telegram.ErrTopicGone) {
+			err = sh.confirmGone(ctx, topic)
 		}
 		if !errors.Is(err, telegram.ErrTopicGone) {
 			return err
 		}
-		// Giving a topic the name it has tells a live one from a deleted one.
-		if checked := chat.RenameTopic(ctx, topic.ID, topic.Name); checked == nil {
-			return err
-		} else if !errors.Is(checked, telegram.ErrTopicGone) {
-			return checked
-		}
 	}
-	if topic.ID, err = chat.CreateTopic(ctx, name); err != nil {
-		return err
+	id, err := sh.replaceTopic(ctx, topic)
+	if err == nil {
+		_, err = send(id)
 	}
-	topic.Name = name
-	if err := sh.Records.SetTopic(topic); err != nil {
-		return err
-	}
-	_, err = send(topic.ID)
 	return err
 }
 
-func (sh *showing) forget(topic records.Topic) error {
-	topic.ID = 0
-	return sh.Records.SetTopic(topic)
+// confirmGone returns [telegram.ErrTopicGone] if a topic that a send found missing
+// was deleted, and errNoTopic if not: Telegram has at times called live topics missing.
+func (sh *showing) confirmGone(ctx context.Context, topic records.Topic) error {
+	return sh.once(write{verb: "check", chat: topic.Chat, target: topic.ID}, func() error {
+		return cmp.Or(orNoTopic(sh.renameTopic(ctx, sh.chat(topic.Chat), topic)), errNoTopic)
+	})
+}
+
+// replaceTopic makes a topic in the place of one that is gone or never was, unless
+// another item that shares it just has. It makes at most one for a card, since
+// more would only litter the chat.
+func (sh *showing) replaceTopic(ctx context.Context, topic records.Topic) (id int64, err error) {
+	err = sh.holdTopic(ctx, topic, func(stored int64) error {
+		if id = stored; id != 0 && id != topic.ID {
+			return nil
+		}
+		create := write{verb: "create", chat: topic.Chat}
+		err := sh.once(create, func() (err error) {
+			id, err = sh.chat(topic.Chat).CreateTopic(ctx, topic.Name)
+			return err
+		})
+		if err != nil {
+			return orNoTopic(err)
+		}
+		topic.ID, sh.refused[create] = id, errNoTopic
+		return sh.Records.SetTopic(topic)
+	})
+	return id, err
+}
+
+// orNoTopic adds errNoTopic to the refusal of a call about a topic: whatever
+// Telegram's reason, it must not cost the card.
+func orNoTopic(err error) error {
+	if isRefusal(err) && telegram.MovedTo(err) == 0 {
+		return errors.Join(err, errNoTopic)
+	}
+	return err
+}
+
+// renameTopic gives a topic its name. After a rename that got no answer nobody
+// knows what it is called, so it is renamed even if the item changes back.
+func (sh *showing) renameTopic(ctx context.Context, chat telegram.Chat, topic records.Topic) error {
+	err := chat.RenameTopic(ctx, topic.ID, topic.Name)
+	if errors.Is(err, telegram.ErrUnavailable) {
+		topic.Name = ""
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(err, sh.amendTopic(ctx, topic.ID, topic))
+}
+
+func (sh *showing) forget(ctx context.Context, topic records.Topic) error {
+	return sh.amendTopic(ctx, topic.ID, records.Topic{Chat: topic.Chat, Owner: topic.Owner})
+}
+
+// amendTopic stores topic, unless another has meanwhile replaced the one with the given id.
+func (sh *showing) amendTopic(ctx context.Context, id int64, topic records.Topic) error {
+	return sh.holdTopic(ctx, topic, func(stored int64) error {
+		if stored != id {
+			return nil
+		}
+		return sh.Records.SetTopic(topic)
+	})
+}
+
+// holdTopic calls do with the id that is stored for a topic's owner, which no
+// other item changes until do returns.
+func (sh *showing) holdTopic(ctx context.Context, topic records.Topic, do func(stored int64) error) error {
+	unlock, err := sh.topicLocks.lock(ctx, topic.Owner)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	stored, err := sh.Records.Topic(topic.Chat, topic.Owner)
+	if err != nil {
+		return err
+	}
+	return do(stored.ID)
 }
 
 // misnamedTopic returns the item's topic under the name it should have, if it
