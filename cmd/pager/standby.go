@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
+	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/records/store/postgres"
 )
@@ -14,9 +16,12 @@ import (
 // reconnectPause is the wait before asking again after losing the database.
 const reconnectPause = 500 * time.Millisecond
 
-// serveShared leads whenever it is this node's turn. Only at the start is a
-// database that cannot be used an error, since then it may be a wrong URL.
+// serveShared leads whenever it is this node's turn. What may be a wrong setting
+// is an error at the start, so that a standby does not first meet it in a takeover.
 func (n *node) serveShared() error {
+	if _, err := newSettings(n.cfg, outbound()); err != nil {
+		return err
+	}
 	backend, err := postgres.Open(n.in.ctx, n.cfg.Database.Reveal())
 	if err == nil {
 		err = backend.Close()
@@ -24,28 +29,26 @@ func (n *node) serveShared() error {
 	if err != nil && !errors.Is(err, store.ErrLocked) {
 		return advise(n.cfg, err)
 	}
-	return n.serve(func(ctx context.Context) error {
-		for {
-			backend := n.standBy(ctx)
-			if backend == nil {
-				return nil
-			}
-			if err := n.lead(ctx, backend); !errors.Is(err, postgres.ErrDeposed) {
-				return err
-			}
-		}
-	})
+	return n.serve(n.takeTurns)
 }
 
-// standBy waits until this node leads, or returns nil when ctx ends.
-func (n *node) standBy(ctx context.Context) *postgres.Backend {
+// takeTurns stands by and leads until ctx ends, and outlasts any trouble with the database.
+func (n *node) takeTurns(ctx context.Context) error {
 	n.log.Info("Standing by until this pager is the leader")
 	for told := ""; ctx.Err() == nil; {
-		backend, err := postgres.Await(ctx, n.cfg.Database.Reveal())
+		backend, err := n.standBy(ctx)
 		if err == nil {
-			return backend
+			err = n.lead(ctx, backend)
+		} else if ctx.Err() != nil {
+			break
 		}
-		if ctx.Err() == nil && err.Error() != told {
+		switch {
+		case errors.Is(err, postgres.ErrDeposed):
+			told = ""
+			n.log.Error("This pager is no longer the leader, and stands by", "error", err)
+		case err == nil || ctx.Err() != nil:
+			return err
+		case err.Error() != told:
 			told = err.Error()
 			n.log.Error("The database cannot be used; pager keeps trying", "error", err)
 		}
@@ -55,6 +58,29 @@ func (n *node) standBy(ctx context.Context) *postgres.Backend {
 		}
 	}
 	return nil
+}
+
+// standBy waits until this node leads. It reads the settings at each SIGHUP, so
+// that a term begins with them.
+func (n *node) standBy(ctx context.Context) (backend *postgres.Backend, err error) {
+	over := make(chan struct{})
+	go func() {
+		defer close(over)
+		backend, err = postgres.Await(ctx, n.cfg.Database.Reveal())
+	}()
+	for {
+		select {
+		case <-over:
+			return backend, err
+		case <-n.hangups:
+			if cfg, err := config.Load(n.in.config, n.in.environ); err != nil {
+				n.log.Error("The settings were not reloaded; the old ones stay", "error", err)
+			} else {
+				n.reloaded = cfg
+				n.log.Info("The rules and people were reloaded, for when this pager leads")
+			}
+		}
+	}
 }
 
 // lead runs a pager for one term. It is a new one, since another leader may have
@@ -76,11 +102,7 @@ func (n *node) lead(ctx context.Context, backend *postgres.Backend) error {
 		n.log.Info("This pager is now the leader")
 		err = n.run(ctx, p)
 	}
-	if deposed := context.Cause(backend.Term()); deposed != nil {
-		n.log.Error("This pager is no longer the leader", "error", deposed)
-		return deposed
-	}
-	return err
+	return cmp.Or(context.Cause(backend.Term()), err)
 }
 
 // leaderOnly lets a call go out only once the database has confirmed the lead.

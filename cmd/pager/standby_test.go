@@ -3,9 +3,12 @@
 package main
 
 import (
+	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httptrace"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -30,15 +33,17 @@ type pair struct {
 	*site
 	leader, standby server
 	second          *site // the site as the standby has it
+	database        string
 }
 
 func newPair(t *testing.T) *pair {
-	p := &pair{site: newSite(t, onPostgres(t), noPolling, redeliverSoon)}
+	p := &pair{database: pgtest.Database(t)}
+	p.site = newSite(t, "PAGER_DATABASE="+p.database, noPolling, redeliverSoon)
 	p.second = new(*p.site)
 	p.second.stage = &stage{telegram: p.telegram, github: p.github, repo: p.repo, person: p.person}
 	address := freeAddress(t)
-	p.second.url = "http://" + address
-	p.second.environ = append(slices.Clone(p.environ), "PAGER_DATA="+t.TempDir(), "PAGER_LISTEN="+address)
+	p.second.url, p.second.dir = "http://"+address, t.TempDir()
+	p.second.environ = append(slices.Clone(p.environ), "PAGER_DATA="+p.second.dir, "PAGER_LISTEN="+address)
 
 	p.leader, p.standby = p.serve(), p.second.launch()
 	p.until("the standby is alive", func() bool { return p.status(p.second.url+"/healthz") == http.StatusOK })
@@ -135,7 +140,7 @@ func TestFrozenLeaderIsReplacedAndWritesNothingWhenItWakes(t *testing.T) {
 	if d := lastDelivery(hook); d.OK() {
 		t.Errorf("the deposed leader acknowledged a webhook: %+v", d)
 	}
-	p.until("it steps down", func() bool { return strings.Contains(p.leader.logs.String(), "no longer the leader") })
+	p.untilLogged(p.leader, "no longer the leader")
 	p.standsBy()
 	if slices.Contains(p.second.titles(), "For the deposed") {
 		t.Error("the deposed leader stored a webhook")
@@ -201,5 +206,62 @@ func TestWrongDatabaseStopsTheStartAndKeepsThePassword(t *testing.T) {
 		if out := s.expect(args(command), exitFailure, "refused", "PAGER_DATABASE"); strings.Contains(out, "sesame") {
 			t.Errorf("the password was shown:\n%s", out)
 		}
+	}
+}
+
+func (s *site) untilLogged(p server, text string) {
+	s.t.Helper()
+	s.until("the log says "+text, func() bool { return strings.Contains(p.logs.String(), text) })
+}
+
+func TestWhatSIGHUPLoadedHoldsAcrossChangesOfLeader(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	for s, process := range map[*site]server{p.site: p.leader, p.second: p.standby} {
+		file := filepath.Join(s.dir, "pager.toml")
+		s.must(os.WriteFile(file, []byte("[[rules]]\nkind = 'issue'\naction = 'drop'"), 0o600))
+		s.must(process.Process.Signal(syscall.SIGHUP))
+		s.untilLogged(process, "were reloaded")
+		s.must(os.WriteFile(file, []byte("[[rules"), 0o600))
+		s.must(process.Process.Signal(syscall.SIGHUP))
+		s.untilLogged(process, "were not reloaded")
+		s.must(os.Remove(file))
+	}
+	drops := func(s *site) {
+		s.untilReady()
+		p.network.Handle(pagerHost, http.HandlerFunc(s.forward))
+		s.expect([]string{"why", s.repo.OpenIssue("visitor", "Dropped", "").URL()}, exitOK, "rule 1")
+	}
+
+	p.must(p.leader.Process.Signal(syscall.SIGSTOP)) // so that it cannot take the lock back
+	pgtest.Exec(t, p.database, "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND database = "+
+		"(SELECT oid FROM pg_database WHERE datname = current_database())")
+	drops(p.second)
+	p.must(p.leader.Process.Signal(syscall.SIGCONT))
+	p.untilLogged(p.leader, "no longer the leader")
+	p.standby.kill()
+	drops(p.site)
+}
+
+func TestStandbyThatCannotReadTheRecordsKeepsTrying(t *testing.T) {
+	t.Parallel()
+	p := newPair(t)
+	pgtest.Exec(t, p.database, "ALTER TABLE pager_records RENAME TO away")
+	p.leader.kill()
+	p.untilLogged(p.standby, "pager_records")
+	pgtest.Exec(t, p.database, "ALTER TABLE away RENAME TO pager_records")
+	p.second.untilReady()
+	p.second.pressIgnore("Old card")
+}
+
+func TestStandbyWithAKeyThatCannotSignDoesNotStart(t *testing.T) {
+	s := newSite(t, onPostgres(t))
+	s.serve()
+	key := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: []byte("cut short")})
+	standby := s.launch("PAGER_DATA="+t.TempDir(), "PAGER_LISTEN="+freeAddress(t),
+		"PAGER_GITHUB_TOKEN=", "PAGER_GITHUB_APP_ID=1", "PAGER_GITHUB_APP_KEY="+string(key))
+	s.until("it ends or stands by", func() bool { return standby.logs.String() != "" })
+	if logs := standby.logs.String(); strings.Contains(logs, "pager is running") || !strings.Contains(logs, "key") {
+		t.Errorf("the standby said:\n%s", logs)
 	}
 }

@@ -92,3 +92,13 @@ func TestSavedBackupIsPrivateAndReplacesOnlyABackup(t *testing.T) {
 	}
 	holds([]byte("precious"))
 }
+
+func TestRestoreKeepsALinkedFileWhereItIs(t *testing.T) {
+	link, elsewhere := tempPath(t), tempPath(t)
+	check(t, open(t, elsewhere).Close())
+	if err := os.Symlink(elsewhere, link); err != nil {
+		t.Skip("this test needs symbolic links:", err)
+	}
+	check(t, store.RestoreFile(link, bytes.NewReader(backupOf(t, "x", "a"))))
+	wantKeys(t, open(t, elsewhere), "a")
+}

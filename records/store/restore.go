@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 )
 
 // restoreShare is about how many bytes of a backup go into one commit.
@@ -13,6 +14,9 @@ const restoreShare = 4 << 20
 // The file is left as it is unless the whole backup is good and on disk. It
 // returns ErrLocked for a file that is in use.
 func RestoreFile(path string, backup io.Reader) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target // or the link itself would be replaced
+	}
 	return replaceFile(path, func(temp *os.File) error {
 		if err := initialize(temp.Name()); err != nil {
 			return err
