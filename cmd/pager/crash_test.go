@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,6 +17,7 @@ import (
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
@@ -78,17 +81,28 @@ func (t fusedTransport) RoundTrip(req *http.Request) (res *http.Response, err er
 	return res, nil
 }
 
-// upBehind starts pager behind a fuse. It reports false if that blew during the start.
-func (r *rig) upBehind(f *fuse) bool {
+// A trip is one taking of a journey, in which pager crashes at one boundary.
+type trip struct {
+	*rig
+	fuse     fuse
+	boundary int64 // counted from the first leg, so that setting the scene has none
+	begun    bool
+	crashed  bool
+}
+
+// start starts pager behind the fuse, and leaves it down if that blows meanwhile.
+func (r *trip) start() {
 	cfg, err := config.Load("", r.environ)
 	r.must(err)
+	r.must(cfg.PrepareData())
 	backend, err := store.OpenFile(filepath.Join(r.dir, "pager.db"))
 	r.must(err)
-	db := store.New(fusedBackend{backend, f})
-	p, err := newPager(r.t.Context(), cfg, db, fusedTransport{&r.network, f}, r.log)
+	db := store.New(fusedBackend{backend, &r.fuse})
+	p, err := newPager(r.t.Context(), cfg, db, fusedTransport{&r.network, &r.fuse}, r.log)
 	if err != nil {
+		equal(r.rig, "the fuse has blown, given "+err.Error(), r.fuse.blown(), true)
 		r.must(db.Close())
-		return false
+		return
 	}
 	r.network.Handle(pagerHost, p.handler())
 	r.network.Up(pagerHost)
@@ -100,7 +114,71 @@ func (r *rig) upBehind(f *fuse) bool {
 		r.log.Info("Stopped", "error", <-stopped) // a dead process parks nothing
 		return db.Close()
 	}
-	return true
+}
+
+// aRun is long enough for a run of the schedule, or a poll.
+const aRun = 70 * time.Second
+
+// leg does something, once, and waits until pager has dealt with it.
+func (r *trip) leg(do func()) { r.longLeg(2*time.Second, do) }
+
+// longLeg is a leg whose effect takes time. If pager crashes in it, it is started
+// again, and has time to ask for the webhooks that it missed.
+func (r *trip) longLeg(wait time.Duration, do func()) {
+	if !r.begun {
+		r.begun = true
+		r.fuse.left.Store(r.boundary)
+	}
+	do()
+	for end := time.Now().Add(wait); time.Now().Before(end); {
+		if r.settle(); r.fuse.blown() {
+			r.crashed = true
+			r.down()
+			r.fuse.left.Store(math.MaxInt64)
+			r.start()
+			end = time.Now().Add(aRun)
+		}
+	}
+}
+
+// push presses buttons on the newest card with a text, each as a leg.
+func (r *trip) push(text string, buttons ...string) {
+	r.t.Helper()
+	for _, words := range buttons {
+		card := r.newest(text)
+		r.leg(func() {
+			_, err := r.telegram.Press(r.person, card, label(card, words))
+			r.must(err)
+		})
+	}
+}
+
+// request is a leg that sends a control request, and repeats it only if it was
+// not acknowledged.
+func (r *trip) request(format string, args ...any) {
+	r.t.Helper()
+	var status int
+	body, signed := fmt.Sprintf(format, args...), time.Now()
+	send := func() { status, _ = r.knock(body, signed, nil) }
+	if r.leg(send); status == http.StatusServiceUnavailable {
+		r.leg(send)
+	}
+	equal(r.rig, "the status for "+body, status, http.StatusOK)
+}
+
+// newest returns the last card with a text, and fails if an earlier one still works.
+func (r *trip) newest(text string) fakegram.Message {
+	r.t.Helper()
+	cards := r.cards(text)
+	if len(cards) == 0 {
+		r.t.Fatalf("no card holds %q", text)
+	}
+	for _, old := range cards[:len(cards)-1] {
+		if data := old.Buttons[0][0].Data; data != "" {
+			r.says(r.answer(r.telegram.PressData(r.person, old, data)).Text, "out of date")
+		}
+	}
+	return cards[len(cards)-1]
 }
 
 // liveCards counts the cards with a text whose Later button works.
@@ -117,118 +195,272 @@ func (r *rig) liveCards(text string) (live int) {
 
 // A journey is a main path. Each of its legs is taken once, by someone who then
 // waits; its end checks that everything happened, and happened once.
-type journey func(r *rig, leg func(func()), press func(text string, buttons ...string)) (end func())
-
-func journeys() map[string]journey {
-	return map[string]journey{
-		"an issue is put aside, answered and closed": func(r *rig, leg func(func()), press func(string, ...string)) func() {
-			var issue *fakehub.Issue
-			leg(func() { issue = r.repo.OpenIssue("visitor", "A bug", "") })
-			press("A bug", "Later", "1m")
-			leg(func() { r.telegram.Reply(r.person, r.newest("A bug"), "Thanks") })
-			press("A bug", "Post")
-			leg(func() { issue.Comment("visitor", "One more thing") })
-			leg(func() { r.repo.OpenIssue("visitor", "Another", "") })
-			press("One more thing", "Close", "Confirm")
-			return func() {
-				equal(r, "comments", len(issue.State().Comments), 2)
-				equal(r, "calls to close", len(r.github.Calls("PATCH", "")), 1)
-				equal(r, "the topic is ticked", strings.HasPrefix(r.topic(r.newest("A bug")).Name, "✅"), true)
-				equal(r, "live cards", fmt.Sprint(r.liveCards("A bug"), r.liveCards("Another")), "0 1")
-			}
-		},
-		"a missed pull request is approved and merged": func(r *rig, leg func(func()), press func(string, ...string)) func() {
-			var pull *fakehub.Pull
-			leg(func() {
-				r.hook.SetMode(fakehub.Drop)
-				pull = r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
-				r.hook.SetMode(fakehub.Deliver)
-			})
-			press("A change", "Approve", "Confirm", "Merge", "Confirm")
-			return func() {
-				equal(r, "reviews", len(pull.State().Reviews), 1)
-				equal(r, "calls to merge", len(r.github.Calls("PUT", "*/merge")), 1)
-				r.says(r.newest("A change").Text, "Merged")
-				equal(r, "live cards", r.liveCards("A change"), 0)
-			}
-		},
-		"a red workflow is run again": func(r *rig, leg func(func()), press func(string, ...string)) func() {
-			var run *fakehub.Run
-			leg(func() { run = r.repo.StartRun(fakehub.RunSpec{}); run.Finish("failure") })
-			press("CI on main", "Rerun")
-			leg(func() { run.Finish("failure") })
-			return func() {
-				equal(r, "calls to rerun", len(r.github.Calls("POST", "*/rerun*")), 1)
-				r.says(r.newest("CI on main").Text, "attempt 2 failed")
-				equal(r, "live cards", r.liveCards("CI on main"), 1)
-			}
-		},
-	}
-}
-
-func (r *rig) newest(text string) fakegram.Message {
-	r.t.Helper()
-	cards := r.cards(text)
-	if len(cards) == 0 {
-		r.t.Fatalf("no card holds %q", text)
-	}
-	return cards[len(cards)-1]
+type journey struct {
+	take     func(*trip) (end func(*rig))
+	settings []string
 }
 
 func TestACrashAtAnyCommitOrCallLosesNothingAndRepeatsNoAction(t *testing.T) {
-	for name, journey := range journeys() {
+	stride := int64(1)
+	if testing.Short() {
+		stride = 23
+	}
+	for name, j := range journeys() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			boundary, crashed := int64(0), true
-			for ; crashed && !t.Failed(); boundary += stride() {
-				synctest.Test(t, func(t *testing.T) { crashed = crashOn(t, journey, boundary+1) })
+			crashes := 0
+			for boundary := int64(1); !t.Failed() && j.crashAt(t, boundary); boundary += stride {
+				crashes++
 			}
-			t.Logf("%d boundaries", boundary)
+			if t.Logf("%d boundaries", crashes); crashes == 0 {
+				t.Error("pager never crashed")
+			}
 		})
 	}
 }
 
-func stride() int64 {
-	if testing.Short() {
-		return 23
-	}
-	return 1
+// crashAt takes the journey with a crash at a boundary, and reports whether there were that many.
+func (j journey) crashAt(t *testing.T, boundary int64) (crashed bool) {
+	synctest.Test(t, func(t *testing.T) {
+		settings := append([]string{"PAGER_LATER=1m,1h", "PAGER_SCHEDULE_CRON=@every 1m", unpolled, onFile}, j.settings...)
+		r := &trip{rig: newRig(t, settings...), boundary: boundary}
+		defer func() {
+			if crashed = r.crashed; t.Failed() {
+				t.Logf("the crash was at boundary %d", boundary)
+			}
+		}()
+		r.fuse.left.Store(math.MaxInt64)
+		r.start()
+		r.hook = r.repo.AddHook(stageHook())
+		r.settle()
+		end := j.take(r)
+		r.fuse.left.Store(math.MaxInt64)
+		end(r.rig)
+	})
+	return crashed
 }
 
-// crashOn takes a journey with a crash at a boundary, and reports whether there were that many.
-func crashOn(t *testing.T, take journey, boundary int64) (crashed bool) {
-	r := newRig(t, "PAGER_LATER=1m,1h", "PAGER_SCHEDULE_CRON=@every 1m", unpolled, onFile)
-	r.up()
-	r.hook = r.repo.AddHook(stageHook())
-	r.down()
+func journeys() map[string]journey {
+	return map[string]journey{
+		"an issue is put aside, answered and closed": {take: issueJourney},
+		"a pull request is approved and merged":      {take: pullJourney},
+		"a red workflow is run again":                {take: workflowJourney},
+		"a deployment is approved":                   {take: deploymentJourney},
+		"two alerts are dismissed":                   {take: alertsJourney},
+		"two dependency updates are merged":          {take: updatesJourney},
+		"a discussion is answered":                   {take: discussionJourney},
+		"a missed webhook is redelivered":            {take: redeliveryJourney},
+		"a lost webhook is made up for by polling":   {pollingJourney, []string{"PAGER_GITHUB_POLL=1m", "PAGER_GITHUB_REPOS=acme/shop", "PAGER_SCHEDULE_CRON=@every 1h"}},
+		"a question's answer is saved":               {questionJourney, controlled()},
+		"a proposal is confirmed":                    {proposalJourney, controlled()},
+		"a job's draft is posted":                    {jobJourney, controlled()},
+		"a free text is answered":                    {textJourney, controlled()},
+	}
+}
 
-	var f fuse
-	f.left.Store(boundary)
-	r.upBehind(&f)
-	leg := func(do func()) {
-		do()
-		for quiet := 0; quiet < 70; quiet += 5 { // long enough for a run of the schedule
-			if r.pass(5 * time.Second); f.blown() && !crashed {
-				crashed, quiet = true, 0
-				r.down()
-				r.up()
-			}
-		}
+func issueJourney(r *trip) func(*rig) {
+	var issue *fakehub.Issue
+	r.leg(func() { issue = r.repo.OpenIssue("visitor", "A bug", "") })
+	r.push("A bug", "Later", "1m")
+	r.longLeg(aRun, func() {})
+	r.leg(func() { r.telegram.Reply(r.person, r.newest("A bug"), "Thanks") })
+	r.push("A bug", "Post")
+	r.leg(func() { issue.Comment("visitor", "One more thing") })
+	r.leg(func() { r.repo.OpenIssue("visitor", "Another", "") })
+	r.push("One more thing", "Close", "Confirm")
+	card := r.newest("A bug")
+	return func(r *rig) {
+		equal(r, "comments", len(issue.State().Comments), 2)
+		equal(r, "calls to close", len(r.github.Calls("PATCH", "")), 1)
+		equal(r, "the topic is ticked", strings.HasPrefix(r.topic(card).Name, "✅"), true)
+		equal(r, "live cards", fmt.Sprint(r.liveCards("A bug"), r.liveCards("Another")), "0 1")
 	}
-	end := take(r, leg, func(text string, buttons ...string) {
-		for _, words := range buttons {
-			leg(func() {
-				_, err := r.telegram.Press(r.person, r.newest(text), label(r.newest(text), words))
-				r.must(err)
-			})
-		}
+}
+
+func pullJourney(r *trip) func(*rig) {
+	var pull *fakehub.Pull
+	r.leg(func() { pull = r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"}) })
+	r.push("A change", "Approve", "Confirm", "Merge", "Confirm")
+	card := r.newest("A change")
+	return func(r *rig) {
+		equal(r, "reviews", len(pull.State().Reviews), 1)
+		equal(r, "calls to merge", len(r.github.Calls("PUT", "*/merge")), 1)
+		r.says(card.Text, "Merged")
+		equal(r, "live cards", r.liveCards("A change"), 0)
+	}
+}
+
+func workflowJourney(r *trip) func(*rig) {
+	run := r.repo.StartRun(fakehub.RunSpec{})
+	r.leg(func() { run.Finish("failure") })
+	r.push("CI on main", "Rerun")
+	r.leg(func() { run.Finish("failure") })
+	card := r.newest("CI on main")
+	return func(r *rig) {
+		equal(r, "calls to rerun", len(r.github.Calls("POST", "*/rerun*")), 1)
+		r.says(card.Text, "attempt 2 failed")
+		equal(r, "live cards", r.liveCards("CI on main"), 1)
+	}
+}
+
+func deploymentJourney(r *trip) func(*rig) {
+	var deployment *fakehub.Deployment
+	run := r.repo.StartRun(fakehub.RunSpec{Branch: "v1.0"})
+	r.leg(func() {
+		deployment = run.AwaitReview(fakehub.Environment{Name: "production", Reviewers: []string{"maintainer"}})
 	})
-	if !crashed {
-		r.away(0)
+	r.push("production", "Deploy", "Confirm")
+	card := r.newest("production")
+	return func(r *rig) {
+		equal(r, "the decision", deployment.State().Decision, "approved")
+		equal(r, "calls to decide", len(r.github.Calls("POST", "*/pending_deployments")), 1)
+		r.says(card.Text, "☑️ Maintainer pressed")
+		equal(r, "live cards", r.liveCards("production"), 0)
 	}
-	end()
-	if t.Failed() {
-		t.Logf("the crash was at boundary %d", boundary)
+}
+
+func alertsJourney(r *trip) func(*rig) {
+	spec := fakehub.AlertSpec{Kind: fakehub.DependabotAlerts, Name: "lib", Summary: "Weak"}
+	var alerts [2]*fakehub.Alert
+	for i := range alerts {
+		r.leg(func() { alerts[i] = r.repo.OpenAlert(spec) })
 	}
-	return crashed
+	r.push("2 open", "Dismiss", "Won't fix", "Confirm")
+	card := r.newest("acme/shop")
+	return func(r *rig) {
+		equal(r, "the alerts", alerts[0].State().State+" "+alerts[1].State().State, "dismissed dismissed")
+		equal(r, "calls to dismiss", len(r.github.Calls("PATCH", "")), 2)
+		r.says(card.Text, "☑️ Maintainer pressed")
+		equal(r, "live cards", r.liveCards("acme/shop"), 0)
+	}
+}
+
+func updatesJourney(r *trip) func(*rig) {
+	first, other := r.bump(r.repo, "success"), r.anotherRepo("site")
+	r.settle()
+	var second *fakehub.Pull
+	r.leg(func() { second = r.bump(other, "success") })
+	r.push("left-pad", "Merge", "Confirm")
+	card := r.newest("left-pad")
+	return func(r *rig) {
+		equal(r, "both are merged", first.State().Merged && second.State().Merged, true)
+		equal(r, "calls to merge", len(r.github.Calls("PUT", "*/merge")), 2)
+		r.says(card.Text, "2 merged", "☑️ Maintainer pressed")
+		equal(r, "live cards", r.liveCards("left-pad"), 0)
+	}
+}
+
+func discussionJourney(r *trip) func(*rig) {
+	var discussion *fakehub.Discussion
+	r.leg(func() { discussion = r.repo.OpenDiscussion("visitor", "How?", "") })
+	r.leg(func() { r.telegram.Reply(r.person, r.newest("How?"), "Like this") })
+	r.push("Like this", "Post")
+	card := r.newest("How?")
+	return func(r *rig) {
+		equal(r, "comments", len(discussion.State().Comments), 1)
+		r.says(card.Text, "☑️ Maintainer pressed")
+		equal(r, "live cards", r.liveCards("How?"), 0)
+	}
+}
+
+// redeliveryJourney also has the boundaries of a start.
+func redeliveryJourney(r *trip) func(*rig) {
+	r.down()
+	r.repo.OpenIssue("visitor", "Missed", "")
+	r.longLeg(aRun, r.start)
+	return func(r *rig) {
+		deliveries := r.hook.Deliveries()
+		if i := slices.IndexFunc(deliveries, func(d fakehub.Delivery) bool { return d.Redelivery && d.OK() }); i >= 0 {
+			equal(r, "deliveries after the one that was acknowledged", len(deliveries[i+1:]), 0)
+		}
+		equal(r, "live cards", r.liveCards("Missed"), 1)
+	}
+}
+
+// pollingJourney's webhooks leave no delivery to ask for again.
+func pollingJourney(r *trip) func(*rig) {
+	settled := r.repo.OpenIssue("visitor", "Settled", "")
+	r.pass(aRun)
+	r.hook.SetMode(fakehub.Hold)
+	r.longLeg(aRun, func() {
+		r.repo.OpenIssue("visitor", "Unheard of", "")
+		settled.Comment("maintainer", "Thanks")
+	})
+	return func(r *rig) {
+		equal(r, "live cards", fmt.Sprint(r.liveCards("Unheard of"), r.liveCards("Settled")), "1 0")
+	}
+}
+
+func questionJourney(r *trip) func(*rig) {
+	control := r.addControlRepo()
+	r.request(`{"type":"ask","id":"gate","question":"Migrate?","options":["yes","no"]}`)
+	r.push("Migrate?", "yes")
+	return func(r *rig) {
+		r.says(r.tell(`{"type":"answer","id":"gate"}`), `"answer":"yes"`)
+		r.says(r.transcript(), "Maintainer chose yes")
+		file, _ := control.File("pager-answers", "answers/gate.json")
+		r.says(file, `"answer": "yes"`)
+		equal(r, "calls to make the branch", len(r.github.Calls("POST", "*/git/refs")), 1)
+		equal(r, "open items", r.waiting(), 0)
+	}
+}
+
+func proposalJourney(r *trip) func(*rig) {
+	issue := r.repo.OpenIssue("maintainer", "Stale", "")
+	r.request(`{"type":"proposal","text":"Nobody needs it","action":"close","target":{"kind":"issue","repo":"acme/shop","number":1}}`)
+	r.push("Nobody needs it", "Confirm")
+	return func(r *rig) {
+		equal(r, "closed", issue.State().Closed, true)
+		equal(r, "writes to GitHub", r.writes()-r.requestsToRedeliver(), 1)
+		equal(r, "live cards", r.liveCards("Stale"), 0)
+	}
+}
+
+// lostDispatch reports whether the one dispatch of a journey was lost, which
+// only a crash may bring about. It fails if the dispatch was repeated.
+func (r *trip) lostDispatch(control *fakehub.Repo) bool {
+	r.t.Helper()
+	n := len(control.Dispatches())
+	if n > 1 || n == 0 && !r.crashed {
+		r.t.Errorf("%d dispatches, want 1", n)
+	}
+	return n == 0
+}
+
+func jobJourney(r *trip) func(*rig) {
+	control, issue := r.addControlRepo(), r.repo.OpenIssue("visitor", "A bug", "")
+	r.settle()
+	if r.push("A bug", "Draft"); r.lostDispatch(control) {
+		return func(r *rig) {
+			r.away(item.JobPatience)
+			equal(r, "live cards", r.liveCards("no answer came in time"), 1)
+			equal(r, "dispatches", len(control.Dispatches()), 0)
+		}
+	}
+	r.request(`{"type":"draft","item":%q,"text":"Which version?"}`, r.issueID(issue))
+	r.push("Which version?", "Post")
+	return func(r *rig) {
+		equal(r, "dispatches", len(control.Dispatches()), 1)
+		equal(r, "comments", len(issue.State().Comments), 1)
+		r.says(r.transcript(), "The draft is on the card")
+		equal(r, "live cards", r.liveCards("A bug"), 0)
+	}
+}
+
+func textJourney(r *trip) func(*rig) {
+	control := r.addControlRepo()
+	var text fakegram.Message
+	if r.leg(func() { text = r.telegram.Say(r.person, stageChat, 0, "@pager_bot why?") }); r.lostDispatch(control) {
+		return func(r *rig) {
+			r.away(item.JobPatience)
+			equal(r, "the reaction", r.now(text).Reaction, "😢")
+			equal(r, "dispatches", len(control.Dispatches()), 0)
+		}
+	}
+	r.request(`{"type":"note","message":%d,"text":"Because."}`, text.ID)
+	return func(r *rig) {
+		equal(r, "dispatches", len(control.Dispatches()), 1)
+		equal(r, "the reaction", r.now(text).Reaction, "👍")
+		r.says(r.transcript(), "Because.")
+	}
 }
