@@ -4,19 +4,21 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-// Every request that a rig's pager makes is checked against the two published
-// API descriptions, where they are present beside the example payloads.
+// Every request that pager makes in a rig or at a site is checked against the two
+// published API descriptions, where they are present beside the example payloads.
 
 type descriptions struct {
 	Methods, Types map[string]struct {
@@ -69,24 +71,27 @@ var described = sync.OnceValue(func() *descriptions {
 // undescribed are the calls that the copy of GitHub's description leaves out.
 var undescribed = regexp.MustCompile(`^(POST /graphql|GET .*/pulls/\d+/commits|GET .*/git/ref/heads/.+|POST .*/git/refs|PUT .*/contents/.+)$`)
 
-func (r *rig) checkRequests() {
+func (r *rig) checkRequests() { r.conform(r.t) }
+
+// conform fails a test for each request to the stand-ins that its API does not describe.
+func (s *stage) conform(t testing.TB) {
 	d := described()
 	if d == nil {
 		return
 	}
 	faults := map[string]bool{}
-	for _, call := range r.telegram.Calls() {
+	for _, call := range s.telegram.Calls() {
 		for _, fault := range d.telegramFaults(call) {
 			faults[call.Method+": "+fault] = true
 		}
 	}
-	for _, call := range r.github.Calls("", "") {
+	for _, call := range s.github.Calls("", "") {
 		for _, fault := range d.githubFaults(call) {
 			faults[call.Method+" "+call.Path+": "+fault] = true
 		}
 	}
 	for fault := range faults {
-		r.t.Error(fault)
+		t.Error(fault)
 	}
 }
 
@@ -168,4 +173,29 @@ func (d *descriptions) githubFaults(call fakehub.Call) (faults []string) {
 		}
 	}
 	return faults
+}
+
+func TestTheCheckOfRequestsFindsEachKindOfFault(t *testing.T) {
+	d := described()
+	if d == nil {
+		t.Skip("this needs the two API descriptions, in the folder above PAGER_TEST_PAYLOADS")
+	}
+	send := func(name, value string) []string {
+		return d.telegramFaults(fakegram.Call{Method: "sendMessage", Params: fakegram.Params{"chat_id": "1", "text": "Hello", name: value}})
+	}
+	const pull = "/repos/acme/shop/pulls/1"
+	for want, got := range map[string][]string{
+		"no such method":                          d.telegramFaults(fakegram.Call{Method: "sendCard"}),
+		"sendMessage has no field silent":         send("silent", "true"),
+		"ReplyParameters has no field id":         send("reply_parameters", `{"message_id":1,"id":1}`),
+		"InlineKeyboardButton lacks text":         send("reply_markup", `{"inline_keyboard":[[{"callback_data":"x"}]]}`),
+		"no such operation":                       d.githubFaults(fakehub.Call{Method: "DELETE", Path: pull}),
+		"no parameter page":                       d.githubFaults(fakehub.Call{Method: "GET", Path: pull, Query: url.Values{"page": {"2"}}}),
+		"the body lacks body":                     d.githubFaults(fakehub.Call{Method: "POST", Path: "/repositories/7/issues/1/comments"}),
+		"the body cannot have merge_method: fast": d.githubFaults(fakehub.Call{Method: "PUT", Path: pull + "/merge", Body: `{"merge_method":"fast"}`}),
+	} {
+		if !slices.Equal(got, []string{want}) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }

@@ -50,6 +50,7 @@ func newSite(t testing.TB, settings ...string) *site {
 
 	s.stage = newStage(s.dir, slog.New(slog.DiscardHandler), chosenBackend(t))
 	s.telegram.SetLimits(false)
+	t.Cleanup(func() { s.conform(t) })
 	address := freeAddress(t)
 	s.url = "http://" + address
 	s.environ = append(s.environ,
