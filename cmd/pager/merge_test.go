@@ -127,6 +127,28 @@ func TestMergingAnUpdateShowsProgressAndCanBeStopped(t *testing.T) {
 	})
 }
 
+func TestStopDuringTheMergeCallMergesNoMoreAndTheCardListsWhatIsOpen(t *testing.T) {
+	for _, merges := range []bool{true, false} {
+		t.Run(fmt.Sprint("the call merges: ", merges), func(t *testing.T) {
+			play(t, func(r *rig) {
+				first, second := r.bump(r.repo, "success"), r.bump(r.anotherRepo("b"), "success")
+				card := r.card("left-pad 1.3.0")
+				r.github.Inject(fakehub.Fault{Method: "PUT", Path: "*/merge", Times: 1, After: merges, Reply: fakehub.Hang})
+				r.press(card, "Merge", "Confirm")
+				r.settle()
+				equal(r, "calls to merge before Stop", len(r.github.Calls("PUT", "*/merge")), 1)
+				r.press(card, "Stop")
+				r.pass(20 * time.Minute)
+				equal(r, "calls to merge", len(r.github.Calls("PUT", "*/merge")), 1)
+				equal(r, "merged", fmt.Sprint(first.State().Merged, second.State().Merged), fmt.Sprint(merges, false))
+				r.says(r.now(card).Text, "• maintainer/b#1", "it was stopped")
+				equal(r, "the first is listed", strings.Contains(r.now(card).Text, "• acme/shop#1"), !merges)
+				r.offers(card, "Merge", "Later", "Ignore", "Done", "Open")
+			}, unpolled)
+		})
+	}
+}
+
 func TestAnUpdateFollowsItsPullRequestToANewerVersion(t *testing.T) {
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "renovate[bot]", Title: "chore(deps): update dependency vite to v8.1.0"})

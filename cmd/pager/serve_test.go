@@ -4,8 +4,10 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -14,6 +16,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/sandbox/fakegram"
@@ -57,6 +61,60 @@ func TestPagerEndsCleanlyWhileBothServicesHang(t *testing.T) {
 	s.must(p.Process.Signal(syscall.SIGTERM))
 	s.must(p.Wait())
 	s.expect(args("items"), exitOK, "In flight", "waiting")
+}
+
+// A pipeListener hands out connections in memory, which leave a bubble's clock running.
+type pipeListener chan net.Conn
+
+func (l pipeListener) Accept() (net.Conn, error) {
+	if conn, open := <-l; open {
+		return conn, nil
+	}
+	return nil, net.ErrClosed
+}
+
+func (l pipeListener) Close() error { close(l); return nil }
+
+func (pipeListener) Addr() net.Addr { return &net.TCPAddr{} }
+
+// The test above has the signal, and this one the clock: what the signal ends is
+// the HTTP server and the pager, side by side.
+func TestPagerEndsWithinTenSecondsWhileEverythingHangs(t *testing.T) {
+	playControlled(t, func(r *rig, _ *fakehub.Repo) {
+		r.repo.OpenIssue("visitor", "A bug", "")
+		r.press(r.card(), "Close")
+		r.telegram.Say(r.person, stageChat, 0, "@pager_bot hello") // for which pager looks up its own name
+		asking := r.card()
+		r.github.Inject(fakehub.Fault{Reply: fakehub.Hang})
+		r.telegram.Inject(fakegram.Fault{Effect: fakegram.Hang(), When: func(p fakegram.Params) bool { return p["timeout"] == "" }})
+		_, err := r.telegram.Press(r.person, asking, label(asking, "Confirm"))
+		r.must(err)
+		r.telegram.Say(r.person, stageChat, 0, "/inbox")
+		r.telegram.Say(r.person, stageChat, 0, "@pager_bot hello again")
+		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "In flight"})
+		r.pass(2 * time.Second)
+		working, err := r.pager.engine.Runs(flow.Query{Status: flow.Working, Limit: 10})
+		r.must(err)
+		r.says(fmt.Sprint(working), "close", "text", "react")
+
+		ctx, terminate := context.WithCancel(r.t.Context())
+		listener, served, handler := make(pipeListener), make(chan error), r.pager.handler()
+		go func() { served <- serveHTTP(ctx, listener, handler, r.log) }()
+		stalled, conn := net.Pipe()
+		defer stalled.Close()
+		listener <- conn
+		_, err = io.WriteString(stalled, "POST /control HTTP/1.1\r\nHost: pager\r\nContent-Length: 100\r\n\r\n{")
+		r.must(err)
+		synctest.Wait()
+
+		began := time.Now()
+		terminate()
+		r.down()
+		r.must(<-served)
+		if took := time.Since(began); took >= 10*time.Second {
+			r.t.Errorf("pager took %v to end, want under 10 s", took)
+		}
+	}, "PAGER_SCHEDULE_CRON=@every 1s")
 }
 
 func TestSIGHUPReloadsTheRules(t *testing.T) {
