@@ -29,6 +29,9 @@ func (c askCmd) Run(in invocation) error {
 	if len(c.Options) < 2 || len(c.Options) > 4 {
 		return usageError{errors.New("give two to four choices after the question")}
 	}
+	if c.Timeout <= 0 {
+		return usageError{errors.New("--timeout must be above zero")}
+	}
 	client, err := c.control(in)
 	if err != nil {
 		return err
@@ -44,7 +47,10 @@ func (c askCmd) Run(in invocation) error {
 	if ctx.Err() != nil && err != nil {
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
-		_, _ = control.Send[control.Receipt](last, client, control.Request{Type: "withdraw", ID: id, Reason: err.Error()}) // it fails anyway
+		_, refusal := control.Send[control.Receipt](last, client, control.Request{Type: "withdraw", ID: id, Reason: err.Error()})
+		if errors.Is(refusal, control.ErrRefused) && in.ctx.Err() == nil { // someone has chosen since the last look
+			answer, err = awaitAnswer(last, client, id)
+		}
 	}
 	if err != nil {
 		return err
@@ -52,12 +58,12 @@ func (c askCmd) Run(in invocation) error {
 	return report(in, c.jsonFlag, answer, func() { fmt.Fprintln(in.stdout, answer.Answer) })
 }
 
-// awaitAnswer outlasts a pager that is away for a while.
+// awaitAnswer outlasts a pager that is away for a while, whatever answers in its place.
 func awaitAnswer(ctx context.Context, client control.Client, id string) (control.Answer, error) {
 	for {
 		answer, err := control.Send[control.Answer](ctx, client, control.Request{Type: "answer", ID: id})
 		switch {
-		case answer.Choice != nil, err != nil && !errors.Is(err, control.ErrUnreachable):
+		case answer.Choice != nil, errors.Is(err, control.ErrRefused):
 			return answer, err
 		case answer.Withdrawn:
 			return answer, errors.New("the question was withdrawn")

@@ -409,3 +409,38 @@ func TestAJobIsToldTheRepositorysPresentName(t *testing.T) {
 		r.says(r.dispatched(control), `"repo":"acme/store"`)
 	})
 }
+
+func TestSpaceAroundADraftDoesNotCountTowardsItsLimit(t *testing.T) {
+	playControlled(t, func(r *rig, _ *fakehub.Repo) {
+		id := r.issueID(r.repo.OpenIssue("visitor", "A bug", ""))
+		r.tell(`{"type":"draft","item":%q,"text":"%s\r\n"}`, id, strings.Repeat("x", item.MaxComment))
+		r.offers(r.card("xxx"), "Post", "Cancel", "Open")
+	})
+}
+
+func TestATextThatCannotGetItsReactionDoesNotFailTheScheduleForever(t *testing.T) {
+	const group, supergroup = -4001, -1001000000777
+	t.Run("its group has become a supergroup", func(t *testing.T) {
+		playControlled(t, func(r *rig, _ *fakehub.Repo) {
+			r.telegram.AddChat(fakegram.Group(group))
+			r.telegram.Say(r.person, group, 0, "@pager_bot why?")
+			r.settle()
+			r.telegram.Migrate(r.person, group, supergroup)
+			r.pass(2 * time.Hour)
+			equal(r, "a run failed", r.health().Failure != nil, false)
+		}, fmt.Sprint("PAGER_TELEGRAM_CHAT=", group), unpolled)
+	})
+	t.Run("Telegram keeps refusing", func(t *testing.T) {
+		playControlled(t, func(r *rig, _ *fakehub.Repo) {
+			text := r.telegram.Say(r.person, stageChat, 0, "@pager_bot why?")
+			r.settle()
+			r.refuse("setMessageReaction", "", "something new")
+			r.pass(2 * time.Hour)
+			equal(r, "what failed", r.health().Failure.What, fmt.Sprint("texts ", text.ID))
+			r.away(7 * day)
+			tries := len(r.telegram.Calls("setMessageReaction"))
+			r.pass(time.Hour)
+			equal(r, "tries after a week", len(r.telegram.Calls("setMessageReaction"))-tries, 0)
+		}, unpolled)
+	})
+}

@@ -21,8 +21,11 @@ type Client struct {
 	HTTP   *http.Client
 }
 
-// ErrUnreachable means that the pager gave no answer of its own, or cannot store now.
-var ErrUnreachable = errors.New("pager cannot be reached")
+// ErrRefused means that the pager itself turned a request away.
+var ErrRefused = errors.New("pager refused")
+
+// errUnreachable means that there was no answer, or one that says to try again.
+var errUnreachable = errors.New("pager cannot be reached")
 
 // Send returns the answer to a request. While the pager is unreachable it tries
 // again for a few seconds, with the same signature, so the request counts once.
@@ -38,7 +41,7 @@ func Send[Answer any](ctx context.Context, c Client, req Request) (answer Answer
 		if text, err = c.post(ctx, timestamp, body); err == nil {
 			return answer, json.Unmarshal(text, &answer)
 		}
-		if !errors.Is(err, ErrUnreachable) {
+		if !errors.Is(err, errUnreachable) {
 			break
 		}
 		select {
@@ -61,18 +64,20 @@ func (c Client) post(ctx context.Context, timestamp string, body []byte) ([]byte
 	req.Header.Set(SignatureHeader, Sign(c.Secret, timestamp, body))
 	res, err := c.HTTP.Do(req)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
+		return nil, fmt.Errorf("%w: %w", errUnreachable, err)
 	}
 	defer res.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(res.Body, 1<<20))
 	var receipt Receipt
 	switch {
-	case err != nil || res.StatusCode >= http.StatusInternalServerError || res.StatusCode == http.StatusTooManyRequests:
-		return nil, fmt.Errorf("%w: %s", ErrUnreachable, res.Status)
-	case json.Unmarshal(text, &receipt) != nil:
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w", errUnreachable, err)
+	case res.StatusCode >= http.StatusInternalServerError || res.StatusCode == http.StatusTooManyRequests:
+		return nil, fmt.Errorf("%w: %s", errUnreachable, res.Status)
+	case json.Unmarshal(text, &receipt) != nil || !receipt.OK && receipt.Error == "":
 		return nil, fmt.Errorf("%s answered %s, and not as pager does; check the address", url, res.Status)
-	case res.StatusCode != http.StatusOK:
-		return nil, fmt.Errorf("pager refused: %s", receipt.Error)
+	case !receipt.OK:
+		return nil, fmt.Errorf("%w: %s", ErrRefused, receipt.Error)
 	default:
 		return text, nil
 	}

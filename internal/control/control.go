@@ -44,7 +44,7 @@ type Config struct {
 type Control struct {
 	Config
 	jobs      *flow.Flow[item.Item, string]
-	sendTexts *flow.Flow[textPayload, string]
+	sendTexts *flow.Flow[outgoing, string]
 	reactions *flow.Flow[int64, struct{}]
 	notes     *flow.Flow[note, struct{}]
 	proposals *flow.Flow[proposal, string]
@@ -57,7 +57,7 @@ func New(cfg Config) (*Control, error) {
 	var errs [6]error
 	oneByOne := flow.Together{PerKey: 1}
 	c.jobs, errs[0] = flow.Define(c.Engine, flow.Spec[item.Item]{Name: "job", Key: itemKey, Policy: flow.Doubling, Tries: 9}, c.job)
-	c.sendTexts, errs[1] = flow.Define(c.Engine, flow.Spec[textPayload]{Name: "text", Policy: flow.Doubling, Tries: 9}, c.sendText)
+	c.sendTexts, errs[1] = flow.Define(c.Engine, flow.Spec[outgoing]{Name: "text", Policy: flow.Doubling, Tries: 9}, c.sendText)
 	c.reactions, errs[2] = flow.Define(c.Engine, flow.Spec[int64]{Name: "react", Key: messageKey, Together: oneByOne, Tries: 8}, c.react)
 	c.notes, errs[3] = flow.Define(c.Engine, flow.Spec[note]{Name: "note", Policy: flow.Doubling, Tries: 21}, c.sendNote)
 	c.proposals, errs[4] = flow.Define(c.Engine, flow.Spec[proposal]{Name: "proposal"}, c.propose)

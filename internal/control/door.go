@@ -33,7 +33,7 @@ func badField(name, format string, args ...any) error {
 
 // checkText refuses a text that is too long, or empty if it is required.
 func checkText(name, text string, limit int, required bool) error {
-	if required && strings.TrimSpace(text) == "" {
+	if required && text == "" {
 		return badField(name, "is missing")
 	}
 	if n := utf8.RuneCountInString(text); n > limit {
@@ -68,11 +68,16 @@ func (c *Control) serve(w http.ResponseWriter, r *http.Request) (answer any, err
 		}
 		return nil, refuse(http.StatusBadRequest, "the body is not a JSON object")
 	}
+	req.trim()
 	switch req.Type {
 	case "health":
 		return c.Health(), nil
 	case "answer":
-		return c.answer(req)
+		answer, err := c.answer(req.ID)
+		return struct {
+			Receipt
+			Answer
+		}{Receipt{OK: true}, answer}, err
 	}
 	take, known := takers()[req.Type]
 	if !known {

@@ -18,18 +18,19 @@ import (
 
 const proposableNames = "close, approve, merge, allow, rerun, deploy, reject"
 
-func proposable() map[string]item.Button {
+// proposable returns the button that an action names, or "".
+func proposable(action string) item.Button {
 	return map[string]item.Button{
 		"close": item.Close, "approve": item.Approve, "merge": item.Merge, "allow": item.Allow,
 		"rerun": item.Rerun, "deploy": item.Deploy, "reject": item.Reject,
-	}
+	}[strings.ToLower(action)]
 }
 
-func targetKinds() map[string]item.Kind {
+func targetKind(name string) item.Kind {
 	return map[string]item.Kind{
 		"issue": item.KindIssue, "pull": item.KindPull, "deployment": item.KindDeployment,
 		"workflow": item.KindWorkflow, "alarm": item.KindWorkflow,
-	}
+	}[strings.ToLower(name)]
 }
 
 // A proposal is a request that has been checked, but whose target is still to be read.
@@ -43,10 +44,7 @@ type proposal struct {
 }
 
 func (t taking) proposal() error {
-	p := proposal{
-		Button: proposable()[strings.ToLower(t.Action)], Kind: targetKinds()[strings.ToLower(t.Target.Kind)],
-		Number: t.Target.Number, Text: t.Text, Message: t.Message,
-	}
+	p := proposal{Button: proposable(t.Action), Kind: targetKind(t.Target.Kind), Number: t.Target.Number, Text: t.Text, Message: t.Message}
 	if err := cmp.Or(checkText("text", t.Text, item.MaxComment, true), checkText("target.repo", t.Target.Repo, 200, true)); err != nil {
 		return err
 	}
@@ -64,7 +62,7 @@ func (t taking) proposal() error {
 		return badField("target.repo", "is not a repository that pager watches")
 	}
 	_, err = t.proposals.StartIn(t.tx, p)
-	return cmp.Or(err, t.textEnded(t.tx, t.Message, card.Answered))
+	return cmp.Or(err, t.textEnded(t.tx, t.Message, answered))
 }
 
 func (p proposal) isThread() bool { return p.Kind == item.KindIssue || p.Kind == item.KindPull }

@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -48,6 +49,16 @@ type Request struct {
 	Nonce string `json:"nonce,omitempty"`
 }
 
+// trim takes off the space that files and shells leave around a value.
+func (r *Request) trim() {
+	for _, field := range []*string{&r.Text, &r.Title, (*string)(&r.Item), &r.Action, &r.Target.Kind, &r.Target.Repo, &r.ID, &r.Question, &r.Reason} {
+		*field = strings.TrimSpace(*field)
+	}
+	for i, option := range r.Options {
+		r.Options[i] = strings.TrimSpace(option)
+	}
+}
+
 // A Target is what a proposal is about.
 type Target struct {
 	Kind   string `json:"kind"`
@@ -55,7 +66,8 @@ type Target struct {
 	Number int64  `json:"number"` // of an issue or pull request, or a run's id
 }
 
-// A Receipt answers every request but those of type "answer" and "health".
+// A Receipt answers every request but "health". That of "answer" also has the
+// fields of an [Answer].
 type Receipt struct {
 	OK    bool   `json:"ok"`
 	Error string `json:"error,omitempty"`

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
@@ -38,15 +37,14 @@ func (c *Control) question(tx *store.Tx, id string) (item.Question, error) {
 }
 
 func (t taking) ask() error {
-	q := item.Question{Name: t.ID, Text: strings.TrimSpace(t.Question)}
+	q := item.Question{Name: t.ID, Text: t.Question, Options: t.Options}
 	if err := checkText("question", q.Text, 1000, true); err != nil {
 		return err
 	}
 	for _, option := range t.Options {
-		if err := checkText("options", option, 64, true); err != nil {
+		if checkText("options", option, 64, true) != nil {
 			return badField("options", "must each have 1 to 64 characters")
 		}
-		q.Options = append(q.Options, strings.TrimSpace(option))
 	}
 	if n := len(q.Options); n < 2 || n > 4 || len(slices.Compact(slices.Sorted(slices.Values(q.Options)))) != n {
 		return badField("options", "must be two to four different texts")
@@ -73,8 +71,8 @@ func (t taking) withdraw() error {
 	return t.Intake.Take(t.tx, "a withdrawal", q.Signal())
 }
 
-func (c *Control) answer(req Request) (Answer, error) {
-	q, err := records.Read(c.Records, func(tx *store.Tx) (item.Question, error) { return c.question(tx, req.ID) })
+func (c *Control) answer(id string) (Answer, error) {
+	q, err := records.Read(c.Records, func(tx *store.Tx) (item.Question, error) { return c.question(tx, id) })
 	return answerTo(q), err
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/pager/pager/internal/card"
@@ -53,7 +52,7 @@ func (t taking) draft() error {
 		return badField("item", "is not an issue, a pull request or a discussion")
 	}
 	said := card.DraftReady
-	if rec.Item, err = rec.Drafted(strings.TrimSpace(t.Text), t.Policy().Options, time.Now()); err != nil {
+	if rec.Item, err = rec.Drafted(t.Text, t.Policy().Options, time.Now()); err != nil {
 		said = card.Unused("draft", t.Text, err)
 	} else if rec.Card.ID == 0 && rec.Status(time.Now()) != item.StatusOpen {
 		said = card.Unused("draft", t.Text, errors.New("its item has no card"))
@@ -62,17 +61,18 @@ func (t taking) draft() error {
 	return cmp.Or(t.Records.Save(t.tx, rec, records.RankPressed), t.tell(t.tx, note{Item: rec.ID, Text: said}))
 }
 
-func (t taking) note() error { return t.conclude(card.Note(t.Text), card.Answered, "") }
+func (t taking) note() error { return t.conclude(card.Note(t.Text), answered, "") }
 
 func (t taking) failed() error {
-	if t.Action != "" && (proposable()[strings.ToLower(t.Action)] == "" || t.Item == "") {
+	proposed := proposable(t.Action)
+	if t.Action != "" && (proposed == "" || t.Item == "") {
 		return badField("action", "needs an item, and must be one of %s", proposableNames)
 	}
-	return t.conclude(card.FailedNote(t.Text), card.Unanswered, proposable()[strings.ToLower(t.Action)])
+	return t.conclude(card.FailedNote(t.Text), unanswered, proposed)
 }
 
 // conclude shows the end of a job or the answer to a text.
-func (t taking) conclude(said telegram.HTML, reaction string, proposed item.Button) error {
+func (t taking) conclude(said telegram.HTML, state textState, proposed item.Button) error {
 	rec, err := t.subject()
 	if err := cmp.Or(checkText("text", t.Text, MaxBody, true), err); err != nil {
 		return err
@@ -84,13 +84,13 @@ func (t taking) conclude(said telegram.HTML, reaction string, proposed item.Butt
 		}
 		err = t.Records.Save(t.tx, rec, records.RankPressed)
 	}
-	return cmp.Or(err, t.textEnded(t.tx, t.Message, reaction), t.tell(t.tx, note{Item: rec.ID, Message: t.Message, Text: said}))
+	return cmp.Or(err, t.textEnded(t.tx, t.Message, state), t.tell(t.tx, note{Item: rec.ID, Message: t.Message, Text: said}))
 }
 
 func (t taking) report() error {
 	if err := cmp.Or(checkText("text", t.Text, MaxBody, true), checkText("title", t.Title, 200, false)); err != nil {
 		return err
 	}
-	report := item.Report{Name: t.signature, Title: strings.TrimSpace(t.Title), Text: telegram.Cut(t.Text, 4*item.MaxComment), At: time.Now().UTC()}
+	report := item.Report{Name: t.signature, Title: t.Title, Text: telegram.Cut(t.Text, 4*item.MaxComment), At: time.Now().UTC()}
 	return t.Intake.Take(t.tx, "a report", report.Signal())
 }
