@@ -7,22 +7,20 @@ const maxAnswer = 200
 // Bot is the account that a token belongs to.
 type Bot struct {
 	User
-	Topics   bool // its private chats have topics
-	ReadsAll bool // privacy mode is off: it sees all talk in its groups
+	Topics bool // its private chats have topics
 }
 
 // Me asks Telegram who the bot is, which also proves the token.
 func (c *Client) Me(ctx context.Context) (Bot, error) {
 	var me struct {
 		wireUser
-		Topics   bool `json:"has_topics_enabled"`
-		ReadsAll bool `json:"can_read_all_group_messages"`
+		Topics bool `json:"has_topics_enabled"`
 	}
 	if err := c.call(ctx, "getMe", nil, &me); err != nil {
 		return Bot{}, err
 	}
 	c.username.Store(&me.Username)
-	return Bot{User: me.user(), Topics: me.Topics, ReadsAll: me.ReadsAll}, nil
+	return Bot{User: me.user(), Topics: me.Topics}, nil
 }
 
 // Answer stops the spinner of the press with the given id, and shows text, if

@@ -229,10 +229,9 @@ func TestStatusFollowsRefusals(t *testing.T) {
 		r.server.Kick(forum)
 		r.wantOnly(r.try(forum, hello), telegram.ErrChatRefused)
 		r.send(group, hello)
-		answered := time.Now()
 		r.net.Down(host)
 		r.wantOnly(r.try(forum, hello), telegram.ErrUnavailable)
-		if s := r.client.Status(); len(s.RefusedChats) != 1 || !strings.Contains(s.RefusedChats[forum], "kicked") || !s.LastAnswer.Equal(answered) {
+		if s := r.client.Status(); len(s.RefusedChats) != 1 || !strings.Contains(s.RefusedChats[forum], "kicked") {
 			r.Errorf("after a kick: %+v", s)
 		}
 

@@ -24,10 +24,6 @@ type Status struct {
 	PollFailingSince time.Time
 
 	Webhook WebhookStatus
-
-	// LastAnswer is when Telegram last answered anything, a refusal included
-	// but not a 5xx. It is zero until then.
-	LastAnswer time.Time
 }
 
 // WebhookStatus is what [Client.Listen] last learned of its webhook.
@@ -58,7 +54,6 @@ func (m *monitor) noteCall(err error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.status.LastAnswer = time.Now()
 	m.status.TokenRefused = errors.Is(err, ErrUnauthorized)
 }
 

@@ -20,9 +20,22 @@ type Role int
 
 // The roles.
 const (
-	Admin  Role = iota // has every right and sees all talk
-	Member             // may write, and manage only its own topics; sees commands and replies to it
-	Muted              // a Member who may not write
+	Admin     Role = iota // has every right and sees all talk
+	Member                // may write, and manage only its own topics; sees commands and replies to it
+	Muted                 // a Member who may not write
+	Moderator             // an Admin without the right to manage topics
+)
+
+// Bar is a reason, other than [Chat.Kicked], why the bot cannot reach a chat.
+type Bar string
+
+// The bars, in the words of their 403.
+const (
+	NotStarted      Bar = "bot can't initiate conversation with a user"
+	Deactivated     Bar = "user is deactivated"
+	NotInGroup      Bar = "bot is not a member of the group chat"
+	NotInSupergroup Bar = "bot is not a member of the supergroup chat"
+	GroupDeleted    Bar = "the group chat was deleted"
 )
 
 // Chat is a chat's settings. Start from [Forum], [Group] or [Private].
@@ -34,6 +47,9 @@ type Chat struct {
 	Topics   bool   // for a private chat, this also shows in getMe
 	Role     Role
 	Kicked   bool // in a private chat: the person has blocked the bot
+	Bar      Bar
+
+	NoReactions bool // its admins allow none
 }
 
 // Forum returns a supergroup with topics, in which the bot is an admin.
@@ -107,6 +123,8 @@ func (s *Server) target(p Params) (*chat, *reply) {
 		r := badRequest("group chat was upgraded to a supergroup chat")
 		r.parameters = object{"migrate_to_chat_id": c.migratedTo}
 		return nil, r
+	case c.Bar != "":
+		return nil, refuse(http.StatusForbidden, "Forbidden: "+string(c.Bar))
 	case c.Kicked && c.Kind == KindPrivate:
 		return nil, refuse(http.StatusForbidden, "Forbidden: bot was blocked by the user")
 	case c.Kicked:
@@ -129,8 +147,11 @@ func (s *Server) getChat(p Params) *reply {
 	return success(info)
 }
 
-// privileged reports whether the bot needs no further right in c.
-func (c *chat) privileged() bool { return c.Kind == KindPrivate || c.Role == Admin }
+// privileged reports whether the bot sees all talk in c and may delete it.
+func (c *chat) privileged() bool { return c.managesTopics() || c.Role == Moderator }
+
+// managesTopics reports whether the bot may make topics, and treat others' as its own.
+func (c *chat) managesTopics() bool { return c.Kind == KindPrivate || c.Role == Admin }
 
 func (c *chat) wire() object {
 	o := object{"id": c.ID, "type": c.Kind}

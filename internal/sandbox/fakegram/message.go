@@ -120,7 +120,7 @@ func (s *Server) announce(c *chat, m Message, field string, value any) {
 }
 
 func (s *Server) notify(c *chat, m *Message) {
-	if !c.Kicked {
+	if !c.Kicked && c.Bar == "" {
 		s.queue.add("message", c.ID, c.wireMessage(m))
 	}
 }

@@ -14,8 +14,10 @@
 // Naming a chat, topic or message that never existed in a method that changes
 // something is a mistake in the test, and panics.
 //
-// The Bot API methods are those that pager uses; any other gets a 404. Every
-// message and call is kept for as long as the server is.
+// The Bot API methods are those that pager uses; any other gets a 404. Refusals
+// follow from the server's state, except those of other methods or of media, and
+// those whose cause is not known, such as BUTTON_URL_INVALID: [Refuse] gives
+// these. Every message and call is kept for as long as the server is.
 package fakegram
 
 import (

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -65,7 +66,7 @@ func (s *Server) createForumTopic(p Params) *reply {
 	switch {
 	case refusal != nil:
 		return refusal
-	case !c.privileged():
+	case !c.managesTopics():
 		return badRequest("not enough rights to create a topic")
 	case name == "":
 		return badRequest("name must be non-empty")
@@ -87,7 +88,7 @@ func (s *Server) editForumTopic(p Params) *reply {
 		return badRequest("name must be non-empty")
 	case t == nil:
 		return badRequest("TOPIC_ID_INVALID")
-	case !t.ByBot && !c.privileged():
+	case !t.ByBot && !c.managesTopics():
 		return badRequest("not enough rights to edit the topic")
 	case t.Name == name:
 		return badRequest("TOPIC_NOT_MODIFIED")
@@ -99,6 +100,9 @@ func (s *Server) editForumTopic(p Params) *reply {
 }
 
 func (s *Server) targetForum(p Params) (*chat, *reply) {
+	if !utf8.ValidString(p["name"]) {
+		return nil, badRequest("strings must be encoded in UTF-8")
+	}
 	c, refusal := s.target(p)
 	if refusal == nil && !c.Topics {
 		return nil, badRequest("the chat is not a forum")

@@ -117,3 +117,20 @@ func TestWebhookIsRetriedAndHoldsUpOnlyItsChat(t *testing.T) {
 		}
 	})
 }
+
+func TestWebhookIsRetriedWhenItsAnswerSays(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.want("", "setWebhook", obj{"url": "https://bot.test"})
+		tries := make(chan time.Time, 100)
+		r.net.Handle("bot.test", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			tries <- time.Now()
+			w.Header().Set("Retry-After", "90")
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}))
+		r.Say(person, forum, 0, "x")
+		go r.Deliver(r.Context(), r.net.Client())
+		if first, second := <-tries, <-tries; second.Sub(first) != 90*time.Second {
+			r.Errorf("tried again after %v", second.Sub(first))
+		}
+	})
+}

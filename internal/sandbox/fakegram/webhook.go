@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -68,14 +69,15 @@ func (s *Server) Webhook() string {
 // set, until ctx ends. Run it in one goroutine; without it, updates only wait.
 //
 // An update that gets no 2xx is tried again at once and then after 2, 4, 8 and
-// up to 64 seconds. It holds up later messages of its chat, or later presses
-// of its person, and nothing else.
+// up to 64 seconds, or when its Retry-After says. It holds up later messages of
+// its chat, or later presses of its person, and nothing else.
 func (s *Server) Deliver(ctx context.Context, client *http.Client) {
 	for ctx.Err() == nil {
 		changed := s.Changed()
 		u, to, wait := s.nextDelivery()
 		if u != nil {
-			s.delivered(u, to.post(ctx, client, u))
+			retryAfter, err := to.post(ctx, client, u)
+			s.delivered(u, retryAfter, err)
 			continue
 		}
 		select {
@@ -106,29 +108,31 @@ func (s *Server) nextDelivery() (*update, webhook, time.Duration) {
 	return nil, s.webhook, wait
 }
 
-func (s *Server) delivered(u *update, err error) {
+func (s *Server) delivered(u *update, retryAfter time.Duration, err error) {
 	defer s.change()()
 	if err == nil {
 		s.queue.updates = slices.DeleteFunc(s.queue.updates, func(other *update) bool { return other == u })
 		return
 	}
 	s.webhook.lastError, s.webhook.lastErrorAt = err.Error(), time.Now()
-	if u.failures > 0 {
+	if retryAfter > 0 {
+		u.retryAt = time.Now().Add(retryAfter)
+	} else if u.failures > 0 {
 		u.retryAt = time.Now().Add(time.Second << min(u.failures, 6))
 	}
 	u.failures++
 }
 
-func (w webhook) post(ctx context.Context, client *http.Client, u *update) error {
+func (w webhook) post(ctx context.Context, client *http.Client, u *update) (retryAfter time.Duration, err error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	body, err := json.Marshal(u.body)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	req.Header.Set("Content-Type", "application/json")
 	if w.secret != "" {
@@ -136,11 +140,13 @@ func (w webhook) post(ctx context.Context, client *http.Client, u *update) error
 	}
 	resp, err := client.Do(req)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode/100 != 2 {
-		return fmt.Errorf("Wrong response from the webhook: %s", resp.Status) //nolint:staticcheck // Telegram's wording
+		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After")) // 0 if there is none
+		retryAfter = time.Duration(min(seconds, 3600)) * time.Second
+		return retryAfter, fmt.Errorf("Wrong response from the webhook: %s", resp.Status) //nolint:staticcheck // Telegram's wording
 	}
-	return nil
+	return 0, nil
 }

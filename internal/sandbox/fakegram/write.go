@@ -120,7 +120,7 @@ func (c *chat) checkMayWrite(topic int64) *reply {
 	if c.Role == Muted {
 		return badRequest("not enough rights to send text messages to the chat")
 	}
-	if t := c.liveTopic(topic); t != nil && t.Closed && !t.ByBot && !c.privileged() {
+	if t := c.liveTopic(topic); t != nil && t.Closed && !t.ByBot && !c.managesTopics() {
 		return badRequest("TOPIC_CLOSED")
 	}
 	return nil
@@ -200,7 +200,7 @@ const reactions = "❤ 👍 👎 🔥 🥰 👏 😁 🤔 🤯 😱 🤬 😢 �
 
 func (s *Server) setMessageReaction(p Params) *reply {
 	var list []struct{ Type, Emoji string }
-	_, m, missing := s.targetMessage(p, "react")
+	c, m, missing := s.targetMessage(p, "react")
 	switch refusal := cmp.Or(p.decode("reaction", &list), missing); {
 	case refusal != nil:
 		return refusal
@@ -208,7 +208,7 @@ func (s *Server) setMessageReaction(p Params) *reply {
 		m.Reaction = ""
 	case len(list) > 1:
 		return badRequest("REACTIONS_TOO_MANY")
-	case list[0].Type != "emoji" || !slices.Contains(strings.Fields(reactions), list[0].Emoji):
+	case c.NoReactions || list[0].Type != "emoji" || !slices.Contains(strings.Fields(reactions), list[0].Emoji):
 		return badRequest("REACTION_INVALID")
 	default:
 		m.Reaction = list[0].Emoji
