@@ -232,3 +232,20 @@ func TestARepositoryThatIsNamedAgainByANewNameGetsItsItemsBack(t *testing.T) {
 		equal(r, "items waiting", r.waiting(), 1)
 	}, unpolled)
 }
+
+func TestDeletedAccountsAndForksArePolledLikeAnyOther(t *testing.T) {
+	const deleted = "" // the stand-in shows it as null
+	playPolled(t, func(r *rig) {
+		r.repo.OpenIssue(deleted, "An orphan", "").Comment(deleted, "Anyone?")
+		r.repo.OpenDiscussion(deleted, "A question", "").Comment(deleted, "Anyone?", 0)
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Fork: true, Branch: "main"})
+		r.repo.StartRun(fakehub.RunSpec{Pull: p}).Finish("failure")
+		p.DeleteFork()
+		r.pass(slowPoll)
+		r.card("An orphan", "ghost")
+		r.card("A question", "ghost")
+		r.card("A change")
+		equal(r, "items waiting, with no red workflow", r.waiting(), 3)
+		equal(r, "notes", strings.Contains(r.healthNotes(), "cannot poll"), false)
+	})
+}
