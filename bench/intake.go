@@ -39,9 +39,6 @@ func (f *floor) serveWebhook(w http.ResponseWriter, r *http.Request) {
 // compareIntake measures a pager with its default pacing, so it is also folding
 // what it takes in into a summary.
 func compareIntake(ctx context.Context, o options) ([]target, error) {
-	if !o.has("intake") {
-		return nil, nil
-	}
 	w := newWorld()
 	defer w.close()
 	s, err := newSender(w, o.payload, 20<<10)

@@ -3,9 +3,11 @@
 // Alertmanager and a bare webhook door. Syncing is on. Run it from this folder:
 //
 //	go run .
+//	go run . -only outage,storm # the two that are left out, as they mostly wait
 //
 // It needs Linux, PostgreSQL's server programs and Alertmanager (Debian: apt
-// install postgresql prometheus-alertmanager), and starts servers of its own on loopback. It exits 1 if a target is missed.
+// install postgresql prometheus-alertmanager), and starts servers of its own on
+// loopback. It exits 1 if a target is missed.
 package main
 
 import (
@@ -32,10 +34,15 @@ type options struct {
 	payload  string
 }
 
+const (
+	usualParts = "flow,postgres,dbos,river,bbolt,steps,sleepers,paging,intake,sizes"
+	slowParts  = "outage,storm"
+)
+
 func main() {
 	var o options
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "where to make the scratch `folder`; use a real disk")
-	only := flag.String("only", "flow,postgres,dbos,river,bbolt,steps,sleepers,paging,intake,sizes", "the `parts` to run")
+	only := flag.String("only", usualParts, "the `parts` to run; there are also "+slowParts)
 	flag.IntVar(&o.rounds, "rounds", 3, "rounds, of which the median counts")
 	flag.DurationVar(&o.length, "length", 2*time.Second, "length of one measurement")
 	flag.IntVar(&o.sleepers, "sleepers", 1_000_000, "sleeping runs to put in the store")
@@ -56,6 +63,11 @@ func main() {
 func run(ctx context.Context, o options) (err error) {
 	if o.rounds < 1 || o.length <= 0 {
 		return errors.New("-rounds and -length must be above zero")
+	}
+	for _, part := range o.only {
+		if known := usualParts + "," + slowParts; !slices.Contains(strings.Split(known, ","), part) {
+			return fmt.Errorf("-only: %q is not among %s", part, known)
+		}
 	}
 	if o.dir, err = os.MkdirTemp(o.dir, "bench"); err != nil {
 		return err
@@ -78,14 +90,31 @@ func run(ctx context.Context, o options) (err error) {
 
 	fmt.Printf("%s %s/%s, %d cores, median of %d rounds\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), o.rounds)
 	var all []target
-	for _, part := range []func(context.Context, options) ([]target, error){comparePeers, compareLengths, compareSleepers, comparePaging, compareIntake, compareSizes} {
-		targets, err := part(ctx, o)
+	for _, c := range comparisons() {
+		if !slices.ContainsFunc(strings.Split(c.parts, ","), o.has) {
+			continue
+		}
+		targets, err := c.run(ctx, o)
 		if err != nil {
 			return err
 		}
 		all = append(all, targets...)
 	}
 	return report(all)
+}
+
+// A comparison runs if any of its parts is chosen.
+type comparison struct {
+	parts string
+	run   func(context.Context, options) ([]target, error)
+}
+
+func comparisons() []comparison {
+	return []comparison{
+		{"flow,postgres,dbos,river,bbolt", comparePeers}, {"steps", compareLengths}, {"sleepers", compareSleepers},
+		{"paging", comparePaging}, {"intake", compareIntake}, {"sizes", compareSizes},
+		{"outage", compareOutages}, {"storm", compareStorms},
+	}
 }
 
 func (o options) has(part string) bool { return slices.Contains(o.only, part) }

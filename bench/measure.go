@@ -82,48 +82,47 @@ func loneRun(ctx context.Context, s system) error {
 	return cmp.Or(wait(), ctx.Err())
 }
 
-// medianTimes calls each function again and again for about length in all, and
-// returns its median time. They take turns, so that a change in the machine's
-// load falls on all alike; a turn is long enough to run with warm caches.
-func medianTimes(length time.Duration, fns ...func() error) ([]time.Duration, error) {
-	const turn = 100 * time.Millisecond
-	times := make([][]time.Duration, len(fns))
-	for range max(length/turn, 1) {
-		for i, fn := range fns {
-			for end := time.Now().Add(turn); time.Now().Before(end); {
-				began := time.Now()
-				if err := fn(); err != nil {
-					return nil, err
-				}
-				times[i] = append(times[i], time.Since(began))
-			}
-		}
-	}
-	medians := make([]time.Duration, len(fns))
-	for i := range fns {
-		medians[i] = median(times[i])
-	}
-	return medians, nil
-}
-
-// medianRates returns each system's median throughput over rounds in which they
-// take turns.
-func medianRates(ctx context.Context, o options, systems ...system) ([]float64, error) {
-	rates := make([][]float64, len(systems))
-	for range o.rounds {
-		for i, s := range systems {
-			rate, err := throughput(ctx, s, o.length)
+// inTurns measures each subject in turn, for some rounds, so that a change in the
+// machine's load falls on all alike. It returns each one's results.
+func inTurns[S, T any](rounds int, subjects []S, measure func(S) (T, error)) ([][]T, error) {
+	results := make([][]T, len(subjects))
+	for range rounds {
+		for i, s := range subjects {
+			result, err := measure(s)
 			if err != nil {
 				return nil, err
 			}
-			rates[i] = append(rates[i], rate)
+			results[i] = append(results[i], result)
 		}
 	}
-	medians := make([]float64, len(systems))
-	for i := range systems {
-		medians[i] = median(rates[i])
+	return results, nil
+}
+
+// medianTimes calls each function again and again for about length in all, and
+// returns its median time. A turn is long enough to run with warm caches.
+func medianTimes(length time.Duration, fns ...func() error) (medians []time.Duration, err error) {
+	const turn = 100 * time.Millisecond
+	turns, err := inTurns(int(max(length/turn, 1)), fns, func(fn func() error) (times []time.Duration, err error) {
+		for end := time.Now().Add(turn); err == nil && time.Now().Before(end); {
+			began := time.Now()
+			err = fn()
+			times = append(times, time.Since(began))
+		}
+		return times, err
+	})
+	for _, times := range turns {
+		medians = append(medians, median(slices.Concat(times...)))
 	}
-	return medians, nil
+	return medians, err
+}
+
+// medianRates returns each system's median throughput.
+func medianRates(ctx context.Context, o options, systems ...system) (medians []float64, err error) {
+	rounds, err := inTurns(o.rounds, systems, func(s system) (float64, error) { return throughput(ctx, s, o.length) })
+	for _, rates := range rounds {
+		medians = append(medians, median(rates))
+	}
+	return medians, err
 }
 
 func median[T cmp.Ordered](values []T) T {

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +18,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/pager/pager/internal/sandbox"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
@@ -34,6 +35,7 @@ func person() fakegram.User { return fakegram.User{ID: 1001, Name: "Maintainer"}
 // A world is the two stand-ins on loopback.
 type world struct {
 	telegram               *fakegram.Server
+	github                 *fakehub.Hub
 	telegramURL, githubURL string
 	sent                   chan time.Time // when each message reached Telegram, if anyone is looking
 	client                 *http.Client
@@ -45,9 +47,9 @@ func newWorld() *world {
 	w.client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: starters}}
 	w.telegram.AddChat(fakegram.Forum(chat))
 	w.telegram.SetLimits(false)
-	hub := fakehub.New(nil)
-	hub.AddToken(fakehub.Token{Value: "token", Login: "maintainer"})
-	github := httptest.NewServer(hub)
+	w.github = fakehub.New(new(sandbox.Network).Client())
+	w.github.AddToken(fakehub.Token{Value: "token", Login: "maintainer"})
+	github := httptest.NewServer(w.github)
 	telegram := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/sendMessage") {
 			select {
@@ -136,24 +138,28 @@ func (w *world) launch(ready string, command func(address string) *exec.Cmd) (*p
 	return nil, fmt.Errorf("%w\n%s", err, &log)
 }
 
-func (p *process) stop() {
-	_ = p.Process.Signal(syscall.SIGTERM) // it may have ended
+func (p *process) stop() { p.end(syscall.SIGTERM) }
+
+func (p *process) end(signal syscall.Signal) {
+	_ = p.Process.Signal(signal) // it may have ended
 	_ = p.Wait()
 }
 
 // megabytes returns a field of the process's status on Linux, such as VmRSS.
 func (p *process) megabytes(field string) (float64, error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
-	return numberAfter(status, field+":") / 1024, err
+	kilobytes, missing := numberAfter(status, field+":")
+	return kilobytes / 1024, cmp.Or(err, missing)
 }
 
-func numberAfter(text []byte, prefix string) (n float64) {
-	for lines := bufio.NewScanner(bytes.NewReader(text)); lines.Scan(); {
-		if rest, ok := strings.CutPrefix(lines.Text(), prefix); ok {
-			n, _ = strconv.ParseFloat(strings.Fields(rest)[0], 64)
+// numberAfter reads the line that begins with a name.
+func numberAfter(text []byte, name string) (float64, error) {
+	for line := range strings.Lines(string(text)) {
+		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == name {
+			return strconv.ParseFloat(fields[1], 64)
 		}
 	}
-	return n
+	return 0, fmt.Errorf("there is no figure for %s", name)
 }
 
 // buildPager builds the program as a release does, once.

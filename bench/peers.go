@@ -24,9 +24,6 @@ func comparePeers(ctx context.Context, o options) (targets []target, err error) 
 		{"river", "River, PostgreSQL", openRiver},
 		{"bbolt", "floor: bare bbolt", openFloor},
 	}, func(c contender) bool { return !o.has(c.part) })
-	if len(contenders) == 0 {
-		return nil, nil
-	}
 	var systems []system
 	var lone []func() error
 	for _, c := range contenders {

@@ -14,9 +14,6 @@ import (
 
 // compareLengths sets a flow of 1,000 steps beside one of 100.
 func compareLengths(ctx context.Context, o options) (_ []target, err error) {
-	if !o.has("steps") {
-		return nil, nil
-	}
 	s, err := openFlow(o.dir, "steps.db")
 	if err != nil {
 		return nil, err
@@ -41,9 +38,6 @@ func compareLengths(ctx context.Context, o options) (_ []target, err error) {
 
 // compareSleepers sets a store full of sleeping runs beside an empty one.
 func compareSleepers(ctx context.Context, o options) (_ []target, err error) {
-	if !o.has("sleepers") {
-		return nil, nil
-	}
 	const empty, full = "empty.db", "full.db"
 	heap, err := putToSleep(ctx, o, full)
 	if err != nil {

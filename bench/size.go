@@ -60,6 +60,12 @@ func (f *filled) get(path string) ([]byte, error) {
 	return f.do(http.MethodGet, f.url+path, nil, "Authorization", "Bearer "+secret)
 }
 
+func (f *filled) metric(name string) (float64, error) {
+	metrics, err := f.get("/metrics")
+	n, missing := numberAfter(metrics, name)
+	return n, cmp.Or(err, missing)
+}
+
 func (f *filled) restart(ctx context.Context, settings ...string) (err error) {
 	if f.process != nil {
 		f.stop()
@@ -121,19 +127,15 @@ func fill(ctx context.Context, o options, items int) (*filled, error) {
 	}
 	err = share(items, func(int) error { return cmp.Or(ctx.Err(), f.send(f.url)) })
 	for backlog := 1.0; backlog > 0 && err == nil; time.Sleep(100 * time.Millisecond) {
-		var metrics []byte
-		metrics, err = f.get("/metrics")
-		backlog, err = numberAfter(metrics, "pager_backlog_cards"), cmp.Or(err, ctx.Err())
+		backlog, err = f.metric("pager_backlog_cards")
+		err = cmp.Or(err, ctx.Err())
 	}
 	return f, errors.Join(err, f.restart(ctx, unpaced))
 }
 
 // compareSizes times each way in with 1,000 items and with 100,000, in turns.
 func compareSizes(ctx context.Context, o options) (targets []target, err error) {
-	if !o.has("sizes") {
-		return nil, nil
-	}
-	var pagers [2]*filled
+	pagers := make([]*filled, 2)
 	for i, items := range []int{1000, 100_000} {
 		if pagers[i], err = fill(ctx, o, items); err != nil {
 			return nil, err
@@ -141,7 +143,7 @@ func compareSizes(ctx context.Context, o options) (targets []target, err error) 
 		defer func() { pagers[i].stop(); pagers[i].close() }()
 	}
 	var growth, slowest []float64
-	row := func(name string, scales bool, times [2][]time.Duration) {
+	row := func(name string, scales bool, times [][]time.Duration) {
 		small, large := millis(median(times[0])), millis(median(times[1]))
 		fmt.Printf("  %-26s %7.2f ms %7.2f ms\n", name, small, large)
 		if slowest = append(slowest, large); scales {
@@ -150,27 +152,23 @@ func compareSizes(ctx context.Context, o options) (targets []target, err error) 
 	}
 	fmt.Println("\nWith this many items stored     1,000    100,000")
 	for _, p := range probes() {
-		var times [2][]time.Duration
-		for i := range 14 * o.rounds {
-			took, err := p.time(ctx, pagers[i%2])
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", p.name, err)
-			}
-			times[i%2] = append(times[i%2], took)
+		times, err := inTurns(7*o.rounds, pagers, func(f *filled) (time.Duration, error) { return p.time(ctx, f) })
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.name, err)
 		}
 		row(p.name, p.scales, times)
 	}
-	metrics, err := pagers[1].get("/metrics")
+	heap, err := pagers[1].metric("go_memstats_heap_inuse_bytes")
 	var answers, runs [2][]time.Duration
 	for i := range 2 * o.rounds {
 		answer, run, pressErr := pagers[i%2].pressLater(ctx)
 		answers[i%2], runs[i%2], err = append(answers[i%2], answer), append(runs[i%2], run), cmp.Or(err, pressErr)
 	}
-	row("a press's answer", false, answers)
-	row("a schedule run, 10 due", true, runs)
+	row("a press's answer", false, answers[:])
+	row("a schedule run, 10 due", true, runs[:])
 	return []target{
 		{"worst slowdown from 1,000 items to 100,000", slices.Max(growth), 2, false},
 		{"slowest way in with 100,000 items, ms", slices.Max(slowest), 100, false},
-		{"heap with 100,000 items, MB", numberAfter(metrics, "go_memstats_heap_inuse_bytes") / (1 << 20), 30, false},
+		{"heap with 100,000 items, MB", heap / (1 << 20), 30, false},
 	}, err
 }

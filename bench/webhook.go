@@ -27,8 +27,7 @@ type sender struct {
 // stand-in's. It pads that to size with the kind of field that fills GitHub's.
 func newSender(w *world, file string, size int) (*sender, error) {
 	repo := fakehub.New(new(sandbox.Network).Client()).AddRepo("acme/shop", fakehub.Settings{})
-	hook := repo.AddHook(fakehub.HookConfig{URL: "http://nowhere.test"})
-	hook.SetMode(fakehub.Hold)
+	hook := holdWebhooks(repo)
 	repo.OpenIssue("visitor", "Checkout fails with an empty cart", "Pressing **Pay** with no items throws `index out of range`.")
 	webhook := hook.TakeHeld()[0]
 	if file != "" {
@@ -49,6 +48,13 @@ func newSender(w *world, file string, size int) (*sender, error) {
 	return s, err
 }
 
+// holdWebhooks adds a hook that sends nothing, and keeps its webhooks to be taken.
+func holdWebhooks(repo *fakehub.Repo) *fakehub.Hook {
+	hook := repo.AddHook(fakehub.HookConfig{URL: "http://nowhere.test"})
+	hook.SetMode(fakehub.Hold)
+	return hook
+}
+
 func sign(body []byte) string {
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write(body)
@@ -58,7 +64,11 @@ func sign(body []byte) string {
 func (s *sender) send(url string) error {
 	body := make([]byte, 0, len(s.before)+10+len(s.after))
 	body = append(fmt.Append(append(body, s.before...), s.last.Add(1)), s.after...)
-	_, err := s.do(http.MethodPost, url+"/github", body,
-		"X-GitHub-Event", "issues", "X-GitHub-Delivery", rand.Text(), "X-Hub-Signature-256", sign(body))
+	return s.deliver(url, "issues", body)
+}
+
+func (w *world) deliver(url, event string, body []byte) error {
+	_, err := w.do(http.MethodPost, url+"/github", body,
+		"X-GitHub-Event", event, "X-GitHub-Delivery", rand.Text(), "X-Hub-Signature-256", sign(body))
 	return err
 }
