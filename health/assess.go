@@ -61,15 +61,18 @@ func (a *assessment) age(since time.Time) time.Duration {
 }
 
 // lasting reports a condition that began at since, if any: as a note during
-// its grace, then as a problem. The format takes how long it has lasted.
-func (a *assessment) lasting(since time.Time, grace time.Duration, format string) {
+// its grace, then as a problem. The format takes how long it has lasted, and
+// then the args.
+func (a *assessment) lasting(since time.Time, grace time.Duration, format string, args ...any) {
 	if since.IsZero() {
 		return
 	}
-	if age := a.age(since); age < grace {
-		a.Notes = append(a.Notes, fmt.Sprintf(format, span(age)))
+	age := a.age(since)
+	sentence := fmt.Sprintf(format, append([]any{span(age)}, args...)...)
+	if age < grace {
+		a.Notes = append(a.Notes, sentence)
 	} else {
-		a.problem(format, span(age))
+		a.Problems = append(a.Problems, sentence)
 	}
 }
 
@@ -99,7 +102,7 @@ func (a *assessment) telegram(f TelegramFacts) {
 		a.problem("Telegram refuses the chat (%s); check telegram.chat, and that the bot is in it and may post", f.ChatRefusal)
 	}
 	a.lasting(f.UnreachableSince, outageGrace,
-		"Telegram has not answered for %s; cards are kept until it does, so check the network and telegram.api_url")
+		"Telegram has not answered properly for %s (%s), and cards are kept until it does; check the network and telegram.api_url", f.UpdatesError)
 	a.lasting(f.SecondPollerSince, secondPollerGrace,
 		"another program has been taking this bot's Telegram updates for %s; stop it, or give pager a bot of its own")
 	switch {

@@ -64,7 +64,7 @@ func TestEachCauseIsOneProblemWithAFix(t *testing.T) {
 		"not completed for 1h1m; ":                 runs(health.ScheduleFacts{FirstStart: ago(61 * time.Minute)}),
 		"token (Unauthorized); ":                   telegram(health.TelegramFacts{TokenRefusal: "Unauthorized"}),
 		"chat (chat not found); ":                  telegram(health.TelegramFacts{ChatRefusal: "chat not found"}),
-		"has not answered for 15m; ":               telegram(health.TelegramFacts{UnreachableSince: ago(15 * time.Minute)}),
+		"properly for 15m (timeout), ":             telegram(health.TelegramFacts{UnreachableSince: ago(15 * time.Minute), UpdatesError: "timeout"}),
 		"updates for 2m; stop it":                  telegram(health.TelegramFacts{SecondPollerSince: ago(2 * time.Minute)}),
 		"not arrived for 15m (logged out); ":       telegram(health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}),
 		"a card has waited for 1h0m":               telegram(health.TelegramFacts{CardWaitingSince: ago(time.Hour)}),

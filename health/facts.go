@@ -40,8 +40,9 @@ type TelegramFacts struct {
 	// TokenRefusal and ChatRefusal are Telegram's answers, for as long as it
 	// refuses the bot's token or the chat.
 	TokenRefusal, ChatRefusal string
-	// UnreachableSince is when calls began to get no answer. That is a note
-	// at first, and a problem after 15 minutes.
+	// UnreachableSince is when calls began to get no answer, or one that
+	// nothing else here explains. That is a note at first, and a problem after
+	// 15 minutes.
 	UnreachableSince time.Time
 	// SecondPollerSince is when another program began to take the bot's
 	// updates. That is a note at first, since processes overlap in an upgrade,

@@ -60,6 +60,9 @@ func ailments() map[string]ailment {
 		}, "kicked"},
 		"Telegram refuses the updates": {func(r *rig) func() {
 			return r.refuse("getUpdates", "", "logged out")
+		}, "logged out"},
+		"Telegram limits every poll": {func(r *rig) func() {
+			return r.telegram.Inject(fakegram.Fault{Method: "getUpdates", Effect: fakegram.Flood(time.Minute)})
 		}, "presses have not arrived"},
 		"Telegram limits every card": {func(r *rig) func() {
 			defer r.repo.OpenIssue("visitor", "Held", "")

@@ -46,9 +46,9 @@ func (e *exam) telegramFailed(doing string, err error) {
 func (e *exam) chat(ctx context.Context, id int64) error {
 	chat := e.Telegram.Chat(id, telegram.Urgent)
 	info, err := chat.Info(ctx)
-	if moved, ok := errors.AsType[*telegram.Error](err); ok && moved.MigrateTo != 0 {
-		e.add(Note, fmt.Sprintf("the group %d has become a supergroup, which pager follows", id), fmt.Sprint("change its id in the settings to ", moved.MigrateTo))
-		chat = e.Telegram.Chat(moved.MigrateTo, telegram.Urgent)
+	if to := telegram.MovedTo(err); to != 0 {
+		e.add(Note, fmt.Sprintf("the group %d has become a supergroup, which pager follows", id), fmt.Sprint("change its id in the settings to ", to))
+		chat = e.Telegram.Chat(to, telegram.Urgent)
 		info, err = chat.Info(ctx)
 	}
 	if err != nil {

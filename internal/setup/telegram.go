@@ -206,8 +206,8 @@ func (w *wizard) checkChat(ctx context.Context) error {
 // as a group does when its topics are turned on.
 func (w *wizard) inChat(calls func(telegram.Chat) error) error {
 	err := calls(w.telegram.Chat(w.Chat, telegram.Urgent))
-	if moved, ok := errors.AsType[*telegram.Error](err); ok && moved.MigrateTo != 0 {
-		w.Chat = moved.MigrateTo
+	if to := telegram.MovedTo(err); to != 0 {
+		w.Chat = to
 		return calls(w.telegram.Chat(w.Chat, telegram.Urgent))
 	}
 	return err
