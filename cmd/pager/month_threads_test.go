@@ -1,0 +1,209 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+var wordNumber = regexp.MustCompile(`word-\d+`)
+
+// A conversationModel is an outsider's issue, pull request or discussion. It waits
+// while it is open and the outsider has the last word.
+type conversationModel struct {
+	issue      *fakehub.Issue // or else
+	discussion *fakehub.Discussion
+	pull       *fakehub.Pull // if the issue is one
+}
+
+func (m *month) newConversation() {
+	c, title, text := &conversationModel{}, m.name("Thread"), m.name("word")
+	switch m.random.IntN(3) {
+	case 0:
+		c.issue = m.repo.OpenIssue("visitor", title, text, "bug")
+	case 1:
+		c.pull = m.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: title, Body: text, Fork: m.oneIn(2)})
+		c.issue = c.pull.Issue
+	default:
+		c.discussion = m.repo.OpenDiscussion("visitor", title, text)
+	}
+	m.add(title, c)
+}
+
+// state returns the opening as the first comment.
+func (c *conversationModel) state() (comments []fakehub.Comment, closed bool) {
+	if c.discussion != nil {
+		s := c.discussion.State()
+		return slices.Insert(s.Comments, 0, fakehub.Comment{Author: s.Author, Body: s.Body}), s.Closed
+	}
+	s := c.issue.State()
+	return slices.Insert(s.Comments, 0, fakehub.Comment{Author: s.Author, Body: s.Body}), s.Closed
+}
+
+func (c *conversationModel) happen(m *month) {
+	var thread interface {
+		Close(by string)
+		Reopen(by string)
+	} = c.issue
+	comment := func(by string) { c.issue.Comment(by, m.name("word")) }
+	if c.discussion != nil {
+		thread, comment = c.discussion, func(by string) { c.discussion.Comment(by, m.name("word"), 0) }
+	}
+	_, closed := c.state()
+	switch roll := m.random.IntN(10); {
+	case c.pull != nil && c.pull.State().Merged:
+	case closed:
+		thread.Reopen("visitor")
+		m.call(c, "reopened")
+		comment("visitor")
+	case roll < 7:
+		comment(pick(m, "visitor", "visitor", "maintainer", "stale[bot]"))
+	case roll == 7 && c.pull != nil:
+		c.pull.Push("visitor")
+		m.call(c, "pushed")
+		comment("visitor")
+	default:
+		thread.Close(pick(m, "visitor", "maintainer"))
+	}
+}
+
+// call allows a sound for something that waits too briefly for [month.follow] to see.
+func (m *month) call(thing model, what string) {
+	for _, a := range m.affairs {
+		if a.model == thing {
+			a.called[m.name(what)] = true
+		}
+	}
+}
+
+func (c *conversationModel) waiting(*month) []string {
+	comments, closed := c.state()
+	comments = slices.DeleteFunc(comments, func(c fakehub.Comment) bool { return c.Author == "stale[bot]" })
+	if last := comments[len(comments)-1]; !closed && last.Author == "visitor" {
+		return []string{last.Body}
+	}
+	return nil
+}
+
+func (*conversationModel) outgrows(_, _ []string) bool { return false }
+
+func (c *conversationModel) checkActions(m *month, _ int) {
+	comments, _ := c.state()
+	m.postedOnce(comments)
+}
+
+func (m *month) postedOnce(comments []fakehub.Comment) {
+	posted := map[string]bool{}
+	for _, c := range comments {
+		text, _, _ := strings.Cut(c.Body, "\n")
+		equal(m.rig, text+" was posted before", posted[text], false)
+		posted[text] = true
+	}
+}
+
+// A requestModel is a teammate's pull request. It waits while the maintainer has
+// not answered an assignment, a request for a review or a mention.
+type requestModel struct {
+	*fakehub.Pull
+	asks map[string]modelAsk
+}
+
+type modelAsk struct {
+	name  string
+	after int // how many comments there were by then
+}
+
+const (
+	assigned  = "teammate assigned maintainer"
+	requested = "teammate asked for a review from maintainer"
+	cited     = "teammate mentioned maintainer"
+)
+
+func (m *month) newRequest() {
+	title := m.name("Change")
+	r := &requestModel{m.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: title}), map[string]modelAsk{}}
+	m.add(title, r)
+	r.happen(m)
+}
+
+func (r *requestModel) happen(m *month) {
+	m.pass(time.Second) // GitHub does not tell whether a request came before a comment of the same second
+	if r.State().Closed {
+		return
+	}
+	note := func(ask string) { r.asks[ask] = modelAsk{ask + " (" + m.name("ask") + ")", len(r.State().Comments)} }
+	toggle := func(ask string, give, withdraw func(by, whom string)) {
+		if _, stands := r.asks[ask]; stands {
+			withdraw("teammate", "maintainer")
+			delete(r.asks, ask)
+		} else {
+			give("teammate", "maintainer")
+			note(ask)
+		}
+	}
+	pick(m,
+		func() { toggle(assigned, r.Assign, r.Unassign) },
+		func() { toggle(requested, r.RequestReview, r.RemoveReviewRequest) },
+		func() {
+			r.Comment("teammate", "@maintainer "+m.name("word"))
+			note(cited)
+		},
+		func() { r.Comment(pick(m, "teammate", "maintainer"), m.name("word")) },
+		func() { r.Push("teammate") },
+	)()
+}
+
+func (r *requestModel) waiting(*month) (names []string) {
+	state := r.State()
+	for _, ask := range r.asks {
+		if !state.Closed && !slices.ContainsFunc(state.Comments[ask.after:], func(c fakehub.Comment) bool { return c.Author != "teammate" }) {
+			names = append(names, ask.name)
+		}
+	}
+	return names
+}
+
+func (*requestModel) outgrows(_, _ []string) bool    { return false }
+func (r *requestModel) checkActions(m *month, _ int) { m.postedOnce(r.State().Comments) }
+
+// An updateModel is a bot's pull requests for one update. It waits while any is open.
+type updateModel struct {
+	library string
+	pulls   []*fakehub.Pull
+}
+
+func (m *month) newUpdate() {
+	u := &updateModel{library: m.name("lib")}
+	m.add(u.library, u)
+	u.happen(m)
+}
+
+func (u *updateModel) happen(m *month) {
+	if len(u.pulls) == 0 || len(u.pulls) < 4 && m.oneIn(2) {
+		u.pulls = append(u.pulls, m.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump " + u.library + " from 1 to 2"}))
+	}
+	if pull := pick(m, u.pulls...); !pull.State().Closed {
+		pick(m,
+			func() { pull.SetCheck("build", pick(m, "success", "success", "failure")) },
+			func() { pull.SetCheck("build", "success") },
+			func() { pull.Push("dependabot[bot]") },
+			func() { pick(m, pull.Merge, pull.Close)("maintainer") },
+		)()
+	}
+}
+
+func (u *updateModel) waiting(*month) (names []string) {
+	for _, pull := range u.pulls {
+		if !pull.State().Closed {
+			names = append(names, fmt.Sprintf("#%d at", pull.Number()))
+		}
+	}
+	return names
+}
+
+func (*updateModel) outgrows(_, _ []string) bool { return false }
+func (*updateModel) checkActions(*month, int)    {}

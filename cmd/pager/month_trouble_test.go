@@ -1,0 +1,148 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakegram"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+func (m *month) breakSomething() {
+	pick(m, m.breakTelegram, m.breakTelegram, m.changeTheChat, m.breakGitHub, m.breakGitHub, m.changeGitHub, m.breakHook, m.breakHook, m.restart)()
+}
+
+func (m *month) restart() {
+	if m.oneIn(2) {
+		m.happenOnGitHub()
+	}
+	m.away(pick(m, 0, time.Duration(m.random.IntN(600))*time.Second))
+}
+
+// telegramRefusals are the descriptions of a 400 that each method can get at any time.
+var telegramRefusals = [][]string{
+	{
+		"sendMessage", "can't parse entities: Unclosed start tag at byte offset 3", "message is too long", "text is too long", "ENTITIES_TOO_LONG",
+		"BUTTON_URL_INVALID", "inline keyboard button URL 'x' is invalid: Wrong HTTP URL", "BUTTON_DATA_INVALID", "reply markup is too long",
+		"message text is empty", "text must be encoded in UTF-8", "message thread not found", "TOPIC_CLOSED", "TOPIC_DELETED",
+		"message to be replied not found", "not enough rights to send text messages to the chat", "chat not found",
+	},
+	{"editMessageText", "MESSAGE_TOO_LONG", "can't parse entities: Unexpected end tag at byte offset 3", "BUTTON_URL_INVALID", "message can't be edited"},
+	{"deleteMessage", "message can't be deleted", "message can't be deleted for everyone"},
+	{"createForumTopic", "not enough rights to create a topic", "the chat is not a forum", "BOT_FORUM_CREATE_FORBIDDEN", "name must be non-empty"},
+	{"editForumTopic", "not enough rights to edit the topic", "TOPIC_ID_INVALID", "TOPIC_NOT_MODIFIED", "the chat is not a supergroup forum"},
+}
+
+func (m *month) breakTelegram() {
+	refusals := pick(m, telegramRefusals...)
+	fault := fakegram.Fault{Method: pick(m, refusals[0], refusals[0], "sendMessage", "getChat"), Times: 1 + m.random.IntN(4)}
+	switch m.random.IntN(5) {
+	case 0, 1:
+		fault.Method, fault.Effect = refusals[0], fakegram.Refuse(400, "Bad Request: "+pick(m, refusals[1:]...))
+	case 2:
+		fault.Effect = fakegram.LoseAnswer()
+		m.lostSends += fault.Times * times(fault.Method == "sendMessage")
+	default:
+		fault.Effect = pick(m, fakegram.BadGateway(), fakegram.Hang(), fakegram.Flood(20*time.Second), slow(5*time.Second),
+			fakegram.Refuse(400, "Bad Request: something new"), fakegram.Refuse(401, "Unauthorized"),
+			fakegram.Refuse(403, "Forbidden: bot is not a member of the supergroup chat"))
+	}
+	m.mends = append(m.mends, m.telegram.Inject(fault))
+}
+
+// changeTheChat does what an admin, or a second pager, might.
+func (m *month) changeTheChat() {
+	chat := m.chat
+	change := func(harm, mend func(*fakegram.Chat)) {
+		m.telegram.ChangeChat(chat, harm)
+		m.mends = append(m.mends, func() { m.telegram.ChangeChat(chat, mend) })
+	}
+	switch roll := m.random.IntN(4); {
+	case chat == basicGroup:
+		m.chat = stageChat - 1
+		m.telegram.Migrate(m.person, chat, m.chat)
+	case roll == 0:
+		change(func(c *fakegram.Chat) { c.Role = pick(m, fakegram.Member, fakegram.Muted) }, func(c *fakegram.Chat) { c.Role = fakegram.Admin })
+	case roll == 1:
+		change(func(c *fakegram.Chat) { c.Topics = false }, func(c *fakegram.Chat) { c.Topics = true })
+	case roll == 2:
+		m.telegram.Kick(chat)
+		m.pass(time.Duration(m.random.IntN(600)) * time.Second)
+		m.happenOnGitHub()
+		m.settle()
+		m.telegram.Readmit(chat)
+	default:
+		m.telegram.Inject(fakegram.Fault{Method: "getUpdates", Times: 1, Effect: pick(m, fakegram.BadGateway(), fakegram.LoseAnswer(),
+			fakegram.Refuse(409, "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running"))})
+		m.pass(2 * time.Minute)
+	}
+}
+
+// githubRefusals are what a write can get at any time.
+var githubRefusals = []refusal{
+	{400, "Bad Request"}, {403, "Resource not accessible by personal access token"}, {403, "This workflow is already running"},
+	{403, "This workflow run cannot be retried"}, {404, "Not Found"}, {405, "Pull Request is not mergeable"},
+	{405, "Base branch was modified. Review and try the merge again."}, {405, "At least 1 approving review is required by reviewers with write access."},
+	{409, "Head branch was modified. Review and try the merge again."}, {410, "Issues are disabled for this repo"},
+	{422, "Validation Failed"}, {422, "No pending deployment requests to approve or reject"}, {503, "Service Unavailable"},
+}
+
+func (m *month) breakGitHub() {
+	fault := fakehub.Fault{Method: pick(m, "", "GET", "POST", "PUT", "PATCH"), Times: 1 + m.random.IntN(4)}
+	if r := pick(m, githubRefusals...); fault.Method != "" && fault.Method != http.MethodGet && m.oneIn(2) {
+		fault.Path, fault.Reply = "/repos/*/*/"+pick(m, "issues", "pulls", "actions", "*alerts")+"/*", fakehub.Status(r.status, fmt.Sprintf(`{"message":%q}`, r.message))
+	} else {
+		status := pick(m, http.StatusForbidden, http.StatusTooManyRequests)
+		fault.After = m.oneIn(3)
+		fault.Reply = pick(m, fakehub.BadGateway, fakehub.Hang, fakehub.Disconnect, fakehub.SecondaryLimit(status, pick(m, 0, time.Minute)),
+			fakehub.PrimaryLimit(status, time.Now().Add(5*time.Minute)))
+	}
+	m.mends = append(m.mends, m.github.Inject(fault))
+}
+
+func (m *month) changeGitHub() {
+	pick(m,
+		func() { m.repo.Rename("maintainer", "acme/"+strings.ToLower(m.name("shop"))) },
+		func() {
+			m.github.RevokeToken(stageToken)
+			m.mends = append(m.mends, func() { m.tokenExpires(time.Time{}) })
+		},
+		func() {
+			m.network.Down(githubHost)
+			m.mends = append(m.mends, func() { m.network.Up(githubHost) })
+		},
+	)()
+}
+
+func (m *month) breakHook() {
+	if m.hook != nil {
+		pick(m,
+			func() { m.hook.SetMode(pick(m, fakehub.Hold, fakehub.Hold, fakehub.Drop, fakehub.Deliver)) },
+			func() { m.hook.Send(pick(m, m.hook.Deliveries()...).Webhook) },
+			m.releaseShuffled,
+		)()
+	}
+}
+
+func (m *month) releaseShuffled() {
+	held := m.hook.TakeHeld()
+	m.random.Shuffle(len(held), func(i, j int) { held[i], held[j] = held[j], held[i] })
+	for _, w := range held {
+		m.hook.Send(w)
+	}
+}
+
+// calm ends all trouble, and gives pager the time of its slowest look.
+func (m *month) calm() {
+	for _, mend := range m.mends {
+		mend()
+	}
+	m.mends = nil
+	if m.hook != nil {
+		m.hook.SetMode(fakehub.Deliver)
+		m.releaseShuffled()
+	}
+	m.pass(80 * time.Minute)
+}
