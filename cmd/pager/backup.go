@@ -24,6 +24,9 @@ func (backupCmd) Help() string {
 }
 
 func (c backupCmd) Run(in invocation) error {
+	if c.File == "" || c.File == "-" {
+		return usageError{errors.New("give the name of a file: a backup is read back to check it, so it cannot go to a pipe")}
+	}
 	cfg, err := loadForCommand(in)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -95,7 +96,7 @@ func TestRestoreRefusesABadFileAndOverwritesOnlyWhenAsked(t *testing.T) {
 	s.repo.OpenIssue("visitor", "Older", "")
 	s.expect([]string{"backup", file}, exitOK)
 	s.repo.OpenIssue("visitor", "Newer", "")
-	s.expect([]string{"restore", "--force", file}, exitFailure, "another pager is already using")
+	s.expect([]string{"restore", "--force", file}, exitFailure, "another pager is already using", "stop it first")
 	p.kill()
 
 	whole, err := os.ReadFile(file)
@@ -114,6 +115,27 @@ func TestRestoreRefusesABadFileAndOverwritesOnlyWhenAsked(t *testing.T) {
 	}
 	for _, command := range []string{"backup", "restore"} {
 		s.expect(args(command+" --help"), exitOK, "Example:", "pager "+command)
+	}
+}
+
+func TestArgumentThatNamesNoFileOrRunIsExplained(t *testing.T) {
+	s := newSite(t)
+	s.serve()
+	for _, name := range []string{"", "-"} {
+		s.expect([]string{"backup", name}, exitUsage, "name of a file")
+	}
+	for _, id := range []string{"", " ", ".", ".."} {
+		s.expect([]string{"runs", "stop", id}, exitUsage, "not a run's id")
+	}
+
+	file := filepath.Join(s.bin, "backup")
+	s.expect([]string{"backup", file}, exitOK)
+	whole, err := os.ReadFile(file)
+	s.must(err)
+	piped := s.command("restore", "/dev/stdin")
+	piped.Stdin = bytes.NewReader(whole)
+	if out, code := s.finish(piped); runtime.GOOS != "windows" && (code != exitFailure || !strings.Contains(out, "not a pipe")) {
+		t.Errorf("restoring from a pipe exited with %d:\n%s", code, out)
 	}
 }
 

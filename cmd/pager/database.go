@@ -47,9 +47,9 @@ func openWith(ctx context.Context, cfg *config.Config, open func(context.Context
 func advise(cfg *config.Config, err error) error {
 	switch locked := errors.Is(err, store.ErrLocked); {
 	case locked && cfg.Database != "":
-		return errors.New("another pager leads this database; stop it and its standbys, or run this command beside it")
+		return errors.New("another pager leads this database; for a restore, stop it and its standbys, and for anything else use its machine")
 	case locked:
-		return fmt.Errorf("another pager is already using %s; stop it, or give this one its own data folder", cfg.Data)
+		return fmt.Errorf("another pager is already using %s; stop it first, or to run two, give each its own data folder", cfg.Data)
 	case errors.Is(err, store.ErrUnreadable):
 		return fmt.Errorf("%w\nIt has been left as it is. Replace it by \"pager restore --force\", or move it away to start afresh", err)
 	case errors.Is(err, postgres.ErrNoTables):

@@ -35,7 +35,7 @@ func (c restoreCmd) Run(in invocation) error {
 		return fmt.Errorf("%s: %w. Nothing was changed", c.File, err)
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return err
+		return fmt.Errorf("%w; a backup is read twice, so give a file and not a pipe", err)
 	}
 	if err := c.restore(in.ctx, cfg, file); err != nil {
 		return err

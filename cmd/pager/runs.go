@@ -70,7 +70,11 @@ func (c runsStopCmd) Run(in invocation) error  { return c.do(in, http.MethodPost
 func (c runsRetryCmd) Run(in invocation) error { return c.do(in, http.MethodPost, "/retry") }
 
 func (c oneRun) do(in invocation, method, verb string) error {
-	run, err := ask[flow.Detail](in, method, "/api/runs/"+url.PathEscape(strings.TrimSpace(c.ID))+verb)
+	id := strings.ToLower(strings.TrimSpace(c.ID))
+	if strings.Trim(id, ".") == "" { // it would not be a segment of the path
+		return usageError{fmt.Errorf(`%q is not a run's id; "pager runs list" shows them`, c.ID)}
+	}
+	run, err := ask[flow.Detail](in, method, "/api/runs/"+url.PathEscape(id)+verb)
 	if err != nil {
 		return err
 	}

@@ -111,7 +111,8 @@ func TestStandbyTakesOverFromAKilledLeader(t *testing.T) {
 	p := newPair(t)
 	p.second.expect(args("items"), exitOK, "Old card")
 	p.second.expect([]string{"backup", p.bin + "/backup"}, exitOK)
-	p.second.expect([]string{"restore", "--force", p.bin + "/backup"}, exitFailure, "another pager leads")
+	p.second.expect([]string{"restore", "--force", p.bin + "/backup"}, exitFailure, "another pager leads", "standbys")
+	p.second.expect(args("runs stop any"), exitFailure, "another pager leads")
 	p.failOver(p.leader.kill)
 }
 
