@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -32,6 +33,7 @@ type credential struct {
 
 	mu     sync.Mutex
 	status Status
+	outage time.Time              // when it began, or zero
 	rates  map[bool]gogithub.Rate // by whether it is GraphQL's, which is counted apart
 	limits map[bool]*Error        // likewise: the last rate limit that a call ran into
 }
@@ -41,6 +43,11 @@ type Status struct {
 	Refusal string    // GitHub's answer, for as long as it refuses the credential
 	Expires time.Time // zero if it does not, or no answer has said
 	Scopes  string    // of a classic token, as in "repo, workflow"
+
+	// Outage is the latest of the calls that have failed in a row for a reason
+	// that stops every call, and OutageFor the time from the first of them to it.
+	Outage    string
+	OutageFor time.Duration
 }
 
 func newCredential(base *url.URL, web *http.Client, token func(context.Context) (string, error)) *credential {
@@ -101,6 +108,7 @@ func (c *credential) send(ctx context.Context, r request, out any) (*gogithub.Re
 	if res != nil {
 		c.note(r, res, err)
 	}
+	c.noteOutage(err)
 	return res, err
 }
 
@@ -137,6 +145,20 @@ func (c *credential) note(r request, res *gogithub.Response, err error) {
 			c.status.Expires = expires.UTC()
 		}
 	}
+}
+
+// noteOutage counts no answer, a 5xx, a rate limit, and a 403 that is not about
+// one permission or feature, as for a suspended account.
+func (c *credential) noteOutage(err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	barred := HasStatus(err, http.StatusForbidden) && !IsOff(err) && !strings.Contains(err.Error(), "not accessible")
+	if err == nil || errors.Is(err, errUnchanged) || Refusal(err) != nil && !barred {
+		c.outage, c.status.Outage, c.status.OutageFor = time.Time{}, "", 0
+		return
+	}
+	c.outage = cmp.Or(c.outage, time.Now())
+	c.status.Outage, c.status.OutageFor = err.Error(), time.Since(c.outage)
 }
 
 // answeredAt is the time of an answer by GitHub's clock.

@@ -29,6 +29,8 @@ func Feeds() []Feed {
 		{detailsFeed, slow, (*look).details},
 		{"issues and pull requests", 0, owing((*look).threads, (*look).threadAgain)},
 		{"workflow runs", 0, (*look).runs},
+		{"older waiting runs", slow, (*look).waitingRuns},
+		{"older failed runs", slow, (*look).failedRuns},
 		{"discussions", slow, owing((*look).discussions, (*look).discussionAgain)},
 		{"Dependabot alerts", slow, alertFeed(item.Dependabot)},
 		{"code scanning alerts", slow, alertFeed(item.CodeScanning)},

@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"time"
 
@@ -37,6 +38,14 @@ func (l *look) runs(ctx context.Context) error {
 				next.ETag = "" // it speaks only for the first page
 			}
 		}
+	}
+	return l.takeWaits(ctx, all, next, failure)
+}
+
+// takeWaits finds the deployments that wait in the runs, and then takes all that
+// has been found. It returns the first failure, counting one from before.
+func (l *look) takeWaits(ctx context.Context, runs []run, next Cursor, failure error) error {
+	for _, r := range runs {
 		if r.Status == "waiting" && !stopsAll(ctx, failure) {
 			waits, err := l.newWaits(ctx, r, next.Since.Add(overlap))
 			l.find(r.Updated.Time, waits...)
@@ -57,6 +66,39 @@ func (l *look) recentRuns(ctx context.Context) (all []run, next Cursor, err erro
 		return !l.first() && !slices.ContainsFunc(page.Runs, func(r run) bool {
 			return r.Created.Before(l.from.Since) && (l.from.Running.IsZero() || r.Created.Before(l.from.Running))
 		})
+	})
+	return all, next, err
+}
+
+// waitingRuns finds the deployments that wait in runs which are no longer recent:
+// reruns, and later stages of a run that has taken days.
+func (l *look) waitingRuns(ctx context.Context) error {
+	all, next, err := l.runsWith(ctx, "status=waiting")
+	if err != nil {
+		return err
+	}
+	return l.takeWaits(ctx, all, next, nil)
+}
+
+// failedRuns likewise finds such runs that have failed on the default branch.
+func (l *look) failedRuns(ctx context.Context) error {
+	all, next, err := l.runsWith(ctx, "status=failure&branch="+url.QueryEscape(l.position.DefaultBranch))
+	if err != nil {
+		return err
+	}
+	for _, r := range all {
+		if !l.first() && !r.Updated.Before(l.from.Since) { // an earlier failure may have been mended by a run that no look saw
+			l.find(r.Updated.Time, l.runSignals(r)...)
+		}
+	}
+	return l.take(next)
+}
+
+// runsWith returns the newest runs that pass a filter.
+func (l *look) runsWith(ctx context.Context, filter string) (all []run, next Cursor, err error) {
+	next, err = scan(ctx, l, in(l.repo, "/actions/runs?per_page=%d&%s", runsAPage, filter), l.from.ETag, func(page runPage) bool {
+		all = page.Runs
+		return false
 	})
 	return all, next, err
 }

@@ -19,6 +19,7 @@ const (
 	expiryWarning     = 7 * day
 	outageGrace       = 15 * time.Minute
 	secondPollerGrace = 2 * time.Minute
+	githubGrace       = 2 * time.Hour
 	cardGrace         = time.Hour
 )
 
@@ -132,6 +133,9 @@ func (a *assessment) github(f GitHubFacts) {
 	if f.Refusal != "" {
 		a.problem("GitHub refuses the credential (%s); replace github.token, or check github.app_id and github.app_key", f.Refusal)
 	}
+	if f.OutageFor >= githubGrace {
+		a.problem("no call to GitHub has got through for %s (%s); check the network, the credential's account, and what else uses it", span(f.OutageFor), f.Outage)
+	}
 	for _, hook := range f.BrokenHooks {
 		a.problem("the GitHub webhook of %s is broken (%s); check that its URL reaches pager and its secret is github.webhook_secret", hook.Of, hook.How)
 	}
@@ -145,6 +149,7 @@ func (a *assessment) token(name string, f TokenFacts) {
 	a.Tokens[name] = Token{Expires: stamp(f.Expires), Refused: f.Refused}
 	const fix = "make a new token, put it in the settings and restart pager"
 	switch left := f.Expires.Sub(a.now); {
+	case f.Refused && f.Shared: // told with GitHub's answer
 	case f.Refused:
 		a.problem("%s is refused; %s", name, fix)
 	case f.Expires.IsZero():

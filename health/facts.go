@@ -69,7 +69,11 @@ type TelegramFacts struct {
 // GitHubFacts describe pager's dealings with GitHub.
 type GitHubFacts struct {
 	// Refusal is GitHub's answer, for as long as it refuses the credential.
-	Refusal     string
+	Refusal string
+	// Outage is why the latest call failed, and OutageFor how long all have. That
+	// is a problem after two hours, which outlasts an hourly rate limit.
+	Outage      string
+	OutageFor   time.Duration
 	BrokenHooks []BrokenHook
 	// WatchingNothing is true if no repository is polled or sends webhooks.
 	WatchingNothing bool
@@ -88,4 +92,6 @@ type TokenFacts struct {
 	// Expires is zero if the token does not expire, or that is not known.
 	Expires time.Time
 	Refused bool
+	// Shared marks the credential that [GitHubFacts] tell of.
+	Shared bool
 }

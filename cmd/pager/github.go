@@ -42,7 +42,8 @@ func (p *pager) watchGitHub(ctx context.Context) {
 func (p *pager) addGitHubFacts(facts *health.Facts) error {
 	way, err := p.catchup.Status()
 	facts.Notes = append(facts.Notes, way.Notes...)
-	facts.GitHub = health.GitHubFacts{Refusal: p.settings.shared.Status().Refusal, WatchingNothing: !way.Watching && !way.Searching}
+	shared := p.settings.shared.Status()
+	facts.GitHub = health.GitHubFacts{Refusal: shared.Refusal, Outage: shared.Outage, OutageFor: shared.OutageFor, WatchingNothing: !way.Watching && !way.Searching}
 	if !way.Watching && p.cfg.GitHub.WebhookSecret != "" {
 		// A new pager has to wait for its first webhook, but not for ever.
 		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour
@@ -54,7 +55,7 @@ func (p *pager) addGitHubFacts(facts *health.Facts) error {
 	facts.Tokens = map[string]health.TokenFacts{}
 	for name, client := range p.settings.tokens() {
 		status := client.Status()
-		facts.Tokens[name] = health.TokenFacts{Expires: status.Expires, Refused: status.Refusal != ""}
+		facts.Tokens[name] = health.TokenFacts{Expires: status.Expires, Refused: status.Refusal != "", Shared: client == p.settings.shared}
 	}
 	return err
 }

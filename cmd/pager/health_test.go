@@ -128,6 +128,33 @@ func TestTheCheckNamesEachAilmentAndItsEnd(t *testing.T) {
 	}
 }
 
+func TestTheCheckNoticesThatNoCallToGitHubGetsThrough(t *testing.T) {
+	for says, reply := range map[string]http.HandlerFunc{
+		"rate limit": fakehub.SecondaryLimit(http.StatusForbidden, time.Minute),
+		"suspended":  fakehub.Status(http.StatusForbidden, `{"message":"Sorry. Your account was suspended."}`),
+	} {
+		play(t, func(r *rig) {
+			r.repo.OpenIssue("visitor", "Heard by webhook", "")
+			mend := r.github.Inject(fakehub.Fault{Reply: reply})
+			r.pass(time.Hour)
+			r.check(exitOK)
+			r.pass(2 * time.Hour)
+			r.says(strings.Join(r.health().Problems, "\n"), "no call to GitHub", says)
+			mend()
+			r.pass(16 * time.Minute)
+			r.check(exitOK)
+		})
+	}
+}
+
+func TestARefusedCredentialIsOneProblem(t *testing.T) {
+	play(t, func(r *rig) {
+		r.github.RevokeToken(stageToken)
+		r.pass(16 * time.Minute)
+		equal(r, "problems", len(r.health().Problems), 1)
+	})
+}
+
 func TestTheCheckInventsNothingWhenItGetsNoReport(t *testing.T) {
 	play(t, func(r *rig) {
 		for says, arrange := range map[string]func(){

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"runtime"
 	"testing"
@@ -21,41 +22,43 @@ func (r *rig) level() level {
 		runtime.ReadMemStats(&stats)
 		return int64(runtime.NumGoroutine()), int64(stats.HeapAlloc)
 	}
-	file, err := os.Stat(storePath(r.pager.cfg))
+	file, err := os.ReadFile(storePath(r.pager.cfg))
 	r.must(err)
+	written := int64(len(bytes.TrimRight(file, "\x00"))) // the file is made longer ahead of need
 	goroutines, heap := held()
 	r.down()
 	r.halt = nil
 	r.network.Handle(pagerHost, nil)
 	r.settle()
 	goroutinesAfter, heapAfter := held()
-	return level{goroutines - goroutinesAfter, heap - heapAfter, file.Size()}
+	return level{goroutines - goroutinesAfter, heap - heapAfter, written}
 }
 
 func TestUnderASteadyLoadGoroutinesHeapAndFileLevelOff(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it simulates four months")
+		t.Skip("it simulates three months")
 	}
 	play(t, func(r *rig) {
+		r.deliverUpdates()
 		work := func(days int) level {
-			for range 8 * days {
+			for range 4 * days {
 				issue := r.repo.OpenIssue("visitor", "A bug", "")
 				pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 				r.press(r.card("A change", "opened it"), "Merge", "Confirm")
 				r.settle()
 				issue.Comment("maintainer", "Thanks")
 				equal(r, "merged", pull.State().Merged, true)
-				r.pass(3 * time.Hour)
+				r.pass(6 * time.Hour)
 			}
 			return r.level()
 		}
-		first := work(40) // longer than a settled item is kept
+		first := work(32) // longer than a settled item is kept
 		r.up()
-		second := work(80)
-		t.Logf("after 40 days: %+v; after a restart and 80 more: %+v", first, second)
+		second := work(60)
+		t.Logf("after 32 days: %+v; after a restart and 60 more: %+v", first, second)
 		equal(r, "goroutines", second.goroutines, first.goroutines)
-		if second.heap > first.heap+128<<10 || second.file > first.file*3/2 {
+		if second.heap > first.heap+128<<10 || second.file > first.file*5/4 {
 			t.Errorf("from %+v to %+v", first, second)
 		}
-	}, onFile, "PAGER_GITHUB_POLL=1h")
+	}, append(webhookMode(), onFile, "PAGER_GITHUB_POLL=6h")...)
 }

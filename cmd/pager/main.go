@@ -13,7 +13,6 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
-	_ "time/tzdata" // a container often has no time zones of its own
 
 	"github.com/alecthomas/kong"
 )

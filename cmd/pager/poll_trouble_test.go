@@ -249,3 +249,23 @@ func TestDeletedAccountsAndForksArePolledLikeAnyOther(t *testing.T) {
 		equal(r, "notes", strings.Contains(r.healthNotes(), "cannot poll"), false)
 	})
 }
+
+func TestARerunFarBehindTheNewestRunsIsSeenToWaitAndToFail(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		release := r.repo.StartRun(fakehub.RunSpec{Workflow: "Release"})
+		release.Finish("success")
+		for range 60 {
+			r.repo.StartRun(fakehub.RunSpec{}).Finish("success")
+		}
+		r.pass(time.Hour)
+		release.Rerun("teammate")
+		deployment := release.AwaitReview(fakehub.Environment{Name: "production", Reviewers: []string{"maintainer"}})
+		r.pass(slowPoll)
+		r.card("Deploy to production")
+		deployment.Approve("maintainer")
+		release.Finish("failure")
+		r.pass(slowPoll)
+		r.card("Release on main")
+		equal(r, "waiting", r.waiting(), 1)
+	})
+}

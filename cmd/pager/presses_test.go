@@ -285,3 +285,17 @@ func TestOnesOwnApprovalMakesNoSoundAfterAnOldLater(t *testing.T) {
 		equal(r, "the card is silent", r.card("Approved").Silent, true)
 	})
 }
+
+func TestARefusedPressRedrawsItsCard(t *testing.T) {
+	play(t, func(r *rig) {
+		id := r.issueID(r.repo.OpenIssue("visitor", "Stuck", ""))
+		card := r.card("Stuck")
+		before := r.record(id)
+		r.press(card, "Close")
+		r.settle()
+		// As after a crash between the edit and its record, once the question has lapsed.
+		r.must(r.pager.records.Amend(id, func(rec *records.Record) { *rec = before }))
+		r.press(card, "Cancel")
+		r.offers(card, "Reply", "Close", "Later", "Ignore", "Done", "Open")
+	})
+}

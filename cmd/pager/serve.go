@@ -120,6 +120,8 @@ func (n *node) run(ctx context.Context, p *pager) error {
 func outbound() http.RoundTripper {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 16
+	// All calls to a host share one HTTP/2 connection, which must not be kept once it is dead.
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 20 * time.Second}
 	return transport
 }
 

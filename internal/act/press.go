@@ -108,7 +108,9 @@ func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
 	before := rec.Item
 	after, offer, refusal := before.Press(item.Press{Button: p.data.Button, Seal: p.data.Seal, By: user(p.From)}, p.policy.Options, p.now)
 	if refusal != nil {
-		// The card is behind, or the person would not have seen that button.
+		// The card is behind, or the person would not have seen that button. It is drawn
+		// again whatever the record says of it, which after a crash may be one edit old.
+		rec.Card.Digest = ""
 		return card.Refused(refusal), p.Records.Save(tx, rec, records.RankPressed)
 	}
 	wants, starts := offer.Button, after.Action != nil && after.Action != before.Action
