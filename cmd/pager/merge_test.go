@@ -149,6 +149,21 @@ func TestStopDuringTheMergeCallMergesNoMoreAndTheCardListsWhatIsOpen(t *testing.
 	}
 }
 
+func TestAMergeThatWentThroughAsStopWasPressedIsCounted(t *testing.T) {
+	for _, mode := range []fakehub.Mode{fakehub.Deliver, fakehub.Hold} {
+		play(t, func(r *rig) {
+			r.bump(r.repo, "success")
+			r.bump(r.anotherRepo("b"), "success")
+			card := r.card("left-pad 1.3.0")
+			r.hook.SetMode(mode)
+			r.github.Inject(fakehub.Fault{Method: "PUT", Path: "*/merge", Times: 1, After: true, Reply: fakehub.Hang})
+			r.press(card, "Merge", "Confirm", "Stop")
+			r.says(r.now(card).Text, "it was stopped: 1 of 2 merged")
+			equal(r, "the merged one is listed", strings.Contains(r.now(card).Text, "• acme/shop#1"), false)
+		}, unpolled)
+	}
+}
+
 func TestAnUpdateFollowsItsPullRequestToANewerVersion(t *testing.T) {
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "renovate[bot]", Title: "chore(deps): update dependency vite to v8.1.0"})

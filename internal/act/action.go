@@ -51,7 +51,10 @@ func (a *Actor) defineActions() error {
 		f, err := flow.Define(a.Engine, flow.Spec[item.Item]{
 			Name: act.flow, Policy: flow.Doubling, Tries: actionTries,
 			Key: func(it item.Item) string { return string(it.ID) },
-			OnStop: func(ctx context.Context, it item.Item, _ flow.Stop) error {
+			OnStop: func(ctx context.Context, it item.Item, stop flow.Stop) error {
+				if it.Action.Button == item.MergeGreen {
+					work{a, it}.recount(ctx, stop.Step)
+				}
 				_, err := work{a, it}.report(ctx, "", errStopped)
 				return err
 			},

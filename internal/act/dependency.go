@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pager/pager/flow"
@@ -27,7 +28,7 @@ func (w work) mergeGreen(ctx context.Context) (string, error) {
 		return s
 	}
 	for _, b := range bumps {
-		inQueue, err := w.mergeOne(ctx, "merge "+b.Key(), b.Repo, target{b.Number, b.Head, b.Base}, vetBump(b))
+		inQueue, err := w.mergeOne(ctx, mergeStep(b), b.Repo, target{b.Number, b.Head, b.Base}, vetBump(b))
 		switch {
 		case err != nil:
 			left = append(left, fmt.Sprintf("%s#%d: %s", b.Repo.Name, b.Number, retry.Reason(err)))
@@ -47,6 +48,31 @@ func (w work) mergeGreen(ctx context.Context) (string, error) {
 		return "", refusal(strings.Join(left, "; "))
 	}
 	return tally() + " (not " + strings.Join(left, "; ") + ")", nil
+}
+
+func mergeStep(b item.Bump) string { return "merge " + b.Key() }
+
+// recount follows a stop that cut a step short: GitHub may have carried out its
+// call all the same. If GitHub does not answer, a webhook or a poll tells later.
+func (w work) recount(ctx context.Context, stopped string) {
+	bumps := w.Dependency.Listed()
+	i := slices.IndexFunc(bumps, func(b item.Bump) bool { return mergeStep(b) == stopped })
+	if i < 0 {
+		return
+	}
+	flow.Attempt(ctx, "recount", func(ctx context.Context) (struct{}, error) {
+		client, _ := w.Credential(w.Action.By.ID)
+		pull, err := w.reread(ctx, line{client, bumps[i].Repo}, target{number: bumps[i].Number})
+		if err != nil || pull.Page.Ended != item.Merged {
+			return struct{}{}, flow.NoRetry(err)
+		}
+		return struct{}{}, w.Records.Update(func(tx *store.Tx) error {
+			return w.Records.Change(tx, w.ID, records.RankPressed, func(rec *records.Record) {
+				merged := slices.DeleteFunc(slices.Clone(bumps), func(b item.Bump) bool { return rec.Dependency.Bumps[b.Key()].Ended != item.Merged })
+				rec.Item = rec.Advance(*w.Action, fmt.Sprintf("%d of %d merged", len(merged), len(bumps)))
+			})
+		})
+	})
 }
 
 // vetBump refuses a pull request unless it is the bot's work alone, and green.
