@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"crypto/sha1"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -29,6 +30,9 @@ func (c *Client) SaveFile(ctx context.Context, repo item.Repo, branch, path stri
 	if err != nil && !HasStatus(err, http.StatusNotFound) {
 		return err
 	}
+	if old.SHA == blobSHA(content) {
+		return nil
+	}
 	body := struct {
 		Message string `json:"message"`
 		Content []byte `json:"content"`
@@ -36,6 +40,11 @@ func (c *Client) SaveFile(ctx context.Context, repo item.Repo, branch, path stri
 		SHA     string `json:"sha,omitempty"`
 	}{"Save " + path + " [skip ci]", content, branch, old.SHA}
 	return c.write(ctx, http.MethodPut, in(repo, "/contents/%s", path), body, nil)
+}
+
+// blobSHA is git's name for a file's content.
+func blobSHA(content []byte) string {
+	return fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content)))
 }
 
 func (c *Client) ensureBranch(ctx context.Context, repo item.Repo, branch string) error {

@@ -401,6 +401,7 @@ func questionJourney(r *trip) func(*rig) {
 		file, _ := control.File("pager-answers", "answers/gate.json")
 		r.says(file, `"answer": "yes"`)
 		equal(r, "calls to make the branch", len(r.github.Calls("POST", "*/git/refs")), 1)
+		equal(r, "calls to save", len(r.github.Calls("PUT", "*/contents/*")), 1)
 		equal(r, "open items", r.waiting(), 0)
 	}
 }
