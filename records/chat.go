@@ -27,7 +27,7 @@ var (
 // Topic returns an owner's topic in a chat, whose ID is zero if it has none.
 func (r *Records) Topic(chat int64, owner string) (Topic, error) {
 	none := Topic{Chat: chat, Owner: owner}
-	t, err := Read(r, func(tx *store.Tx) (Topic, error) { return lookup(r, tx, topics, none.key()) })
+	t, err := Read(r, func(tx *store.Tx) (Topic, error) { return Lookup(r, tx, topics, none.key()) })
 	return cmp.Or(t, none), err
 }
 
@@ -47,7 +47,7 @@ func (r *Records) TopicOwner(tx *store.Tx, chat, topic int64) (item.ID, error) {
 		if err != nil {
 			return "", err
 		}
-		t, err := lookup(r, tx, topics, entry.Key)
+		t, err := Lookup(r, tx, topics, entry.Key)
 		return item.ID(t.Owner), err
 	}
 	return "", nil
@@ -56,7 +56,7 @@ func (r *Records) TopicOwner(tx *store.Tx, chat, topic int64) (item.ID, error) {
 // MoveChat notes that a group has become a supergroup, which has a new id
 // and none of the old messages. Each item with a card there is to be shown again.
 func (r *Records) MoveChat(tx *store.Tx, from, to int64) error {
-	ids, err := keys[item.ID](byCard.Range(tx, store.Prefix(store.IntKey(from))), All)
+	ids, err := Keys[item.ID](byCard.Range(tx, store.Prefix(store.IntKey(from))), All)
 	for _, id := range ids {
 		err = errors.Join(err, r.Change(tx, id, RankEdit, func(*Record) {}))
 	}
@@ -65,7 +65,7 @@ func (r *Records) MoveChat(tx *store.Tx, from, to int64) error {
 
 // Chat returns the id that a chat has now.
 func (r *Records) Chat(tx *store.Tx, id int64) (int64, error) {
-	moved, err := lookup(r, tx, chats, store.IntKey(id))
+	moved, err := Lookup(r, tx, chats, store.IntKey(id))
 	return cmp.Or(moved, id), err
 }
 

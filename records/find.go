@@ -49,7 +49,7 @@ func place(chat, id int64) string { return store.IntKey(chat) + store.IntKey(id)
 // Due returns the items whose wake time for a step has come, the earliest first.
 func (r *Records) Due(step string, now time.Time) ([]string, error) {
 	span := store.Span{From: step + " ", To: step + " " + store.TimeKey(now.Add(1))}
-	return Read(r, func(tx *store.Tx) ([]string, error) { return keys[string](byDue.Range(tx, span), All) })
+	return Read(r, func(tx *store.Tx) ([]string, error) { return Keys[string](byDue.Range(tx, span), All) })
 }
 
 // NextDue returns a step's first wake time later than after, or the zero time.
@@ -69,7 +69,7 @@ func (r *Records) NextDue(step string, after time.Time) (time.Time, error) {
 
 // Anchored returns the items with an anchor.
 func (r *Records) Anchored(tx *store.Tx, anchor string) ([]item.ID, error) {
-	return keys[item.ID](byAnchor.Range(tx, store.Prefix(anchor)), All)
+	return Keys[item.ID](byAnchor.Range(tx, store.Prefix(anchor)), All)
 }
 
 // ItemAt returns the item whose card or last notice a message is, or "".
@@ -86,7 +86,7 @@ func (r *Records) ItemAt(tx *store.Tx, chat, message int64) (item.ID, error) {
 // after skipping some. Zero is the main chat.
 func (r *Records) Inbox(tx *store.Tx, chat int64, skip, limit int) ([]Record, error) {
 	span := store.Span{From: store.IntKey(chat), To: store.IntKey(chat) + listedLater}
-	ids, err := keys[item.ID](byListing.Range(tx, span), skip+limit)
+	ids, err := Keys[item.ID](byListing.Range(tx, span), skip+limit)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (r *Records) Inbox(tx *store.Tx, chat int64, skip, limit int) ([]Record, er
 // EachListed calls fn with every item that is open or put off until later, chat
 // by chat. It reads a few at a time, so an item may have changed by its turn.
 func (r *Records) EachListed(fn func(Record)) error {
-	ids, err := Read(r, func(tx *store.Tx) ([]item.ID, error) { return keys[item.ID](byListing.Range(tx, store.Span{}), All) })
+	ids, err := Read(r, func(tx *store.Tx) ([]item.ID, error) { return Keys[item.ID](byListing.Range(tx, store.Span{}), All) })
 	if err != nil {
 		return err
 	}

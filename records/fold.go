@@ -62,7 +62,7 @@ func (r *Records) Fold(tx *store.Tx, id item.ID) error {
 
 // Piled returns the oldest few items in one of a storm's piles.
 func (r *Records) Piled(tx *store.Tx, storm item.Storm, pile string, few int) ([]item.ID, error) {
-	ids, err := keys[item.ID](byFold.Range(tx, store.Prefix(store.IntKey(storm.Chat)+pile)), few)
+	ids, err := Keys[item.ID](byFold.Range(tx, store.Prefix(store.IntKey(storm.Chat)+pile)), few)
 	if i := slices.IndexFunc(storm.Piles, func(p item.Pile) bool { return p.Key() == pile }); len(ids) == 0 && i >= 0 {
 		p := storm.Piles[i] // all that is left of it is the count of damaged records
 		err = errors.Join(err, r.pile(tx, Fold{Chat: storm.Chat, Repo: p.Repo, Kind: p.Kind}, -p.Count))
@@ -73,7 +73,7 @@ func (r *Records) Piled(tx *store.Tx, storm item.Storm, pile string, few int) ([
 // pile changes a count in a chat's summary.
 func (r *Records) pile(tx *store.Tx, f Fold, change int) error {
 	fresh := item.NewStorm(f.Chat)
-	summary, err := lookup(r, tx, items, string(fresh.ID))
+	summary, err := Lookup(r, tx, items, string(fresh.ID))
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ var hooks = store.NewTable[Hook]("hooks")
 
 // Hook returns a hook, which is zero if pager does not know it.
 func (r *Records) Hook(tx *store.Tx, id int64) (Hook, error) {
-	return lookup(r, tx, hooks, store.IntKey(id))
+	return Lookup(r, tx, hooks, store.IntKey(id))
 }
 
 // Hooks returns every hook.

@@ -69,7 +69,7 @@ func (r *Records) isolate(tx *store.Tx, id item.ID) error {
 	}
 	now := time.Now()
 	signal := item.TroubleSignal("", item.Crash{Stamp: item.Stamp{At: now.UTC(), Seq: item.SeqRead(now)}, Run: string(id)})
-	trouble, err := lookup(r, tx, items, string(signal.ID()))
+	trouble, err := Lookup(r, tx, items, string(signal.ID()))
 	if err != nil || trouble.Trouble != nil && trouble.Trouble.Runs[string(id)].Run != "" {
 		return err
 	}

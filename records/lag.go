@@ -123,7 +123,7 @@ func (r *Records) NextLagging(open func(Lane) bool, take func(item.ID) bool) (la
 
 // InLane returns up to limit of a lane's items, the oldest first.
 func (r *Records) InLane(tx *store.Tx, lane Lane, limit int) ([]item.ID, error) {
-	return keys[item.ID](byLag.Range(tx, store.Prefix(lane.key())), limit)
+	return Keys[item.ID](byLag.Range(tx, store.Prefix(lane.key())), limit)
 }
 
 // Failed returns the items that the live path failed to show, or to tidy up after.
@@ -132,7 +132,7 @@ func (r *Records) Failed(tidying bool) ([]string, error) {
 	if tidying {
 		span = store.Span{From: span.To}
 	}
-	return Read(r, func(tx *store.Tx) ([]string, error) { return keys[string](byFailure.Range(tx, span), All) })
+	return Read(r, func(tx *store.Tx) ([]string, error) { return Keys[string](byFailure.Range(tx, span), All) })
 }
 
 // Backlog counts the items whose cards are behind, up to 1,000.
@@ -140,7 +140,7 @@ func (r *Records) Backlog() (int, error) {
 	return Read(r, func(tx *store.Tx) (int, error) {
 		waiting := map[string]bool{}
 		for _, index := range []*store.Index[Record]{byLag, byFailure} {
-			ids, err := keys[string](index.Range(tx, store.Span{To: string([]byte{byte(RankTidy)})}), 1000-len(waiting))
+			ids, err := Keys[string](index.Range(tx, store.Span{To: string([]byte{byte(RankTidy)})}), 1000-len(waiting))
 			if err != nil {
 				return 0, err
 			}

@@ -16,7 +16,7 @@ var (
 
 // Received reports whether a webhook or an update with this key has been stored.
 func (r *Records) Received(tx *store.Tx, key string) (bool, error) {
-	at, err := lookup(r, tx, receipts, key)
+	at, err := Lookup(r, tx, receipts, key)
 	return !at.IsZero(), err
 }
 

@@ -74,9 +74,9 @@ func (r *Records) isDamage(err error) bool {
 	return true
 }
 
-// lookup returns the zero value for a row that is missing or damaged. It is for
+// Lookup returns the zero value for a row that is missing or damaged. It is for
 // the tables whose rows can be learned again.
-func lookup[V any](r *Records, tx *store.Tx, table *store.Table[V], key string) (V, error) {
+func Lookup[V any](r *Records, tx *store.Tx, table *store.Table[V], key string) (V, error) {
 	v, err := table.Get(tx, key)
 	if errors.Is(err, store.ErrNotFound) || r.isDamage(err) {
 		var zero V
@@ -111,8 +111,8 @@ func values[V any](r *Records, rows iter.Seq2[store.Row[V], error], limit int) (
 // All is the limit that means none.
 const All = -1
 
-// keys collects the keys of up to limit entries of an index.
-func keys[K ~string](entries iter.Seq2[store.Entry, error], limit int) (all []K, err error) {
+// Keys collects the keys of up to limit entries of an index.
+func Keys[K ~string](entries iter.Seq2[store.Entry, error], limit int) (all []K, err error) {
 	for entry, err := range entries {
 		if err != nil || len(all) == limit {
 			return all, err
@@ -125,7 +125,7 @@ func keys[K ~string](entries iter.Seq2[store.Entry, error], limit int) (all []K,
 var named = store.NewTable[string]("values")
 
 // Value returns a named value, or "".
-func (r *Records) Value(tx *store.Tx, name string) (string, error) { return lookup(r, tx, named, name) }
+func (r *Records) Value(tx *store.Tx, name string) (string, error) { return Lookup(r, tx, named, name) }
 
 // SetValue stores a named value.
 func (r *Records) SetValue(tx *store.Tx, name, value string) error { return named.Put(tx, name, value) }

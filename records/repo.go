@@ -37,12 +37,12 @@ var (
 
 // Repo returns a repository, which is zero if pager has not heard of it.
 func (r *Records) Repo(tx *store.Tx, id int64) (Repo, error) {
-	return lookup(r, tx, repos, store.IntKey(id))
+	return Lookup(r, tx, repos, store.IntKey(id))
 }
 
 // RepoNamed returns the repository that last had a name, in any letter case.
 func (r *Records) RepoNamed(tx *store.Tx, name string) (Repo, error) {
-	id, err := lookup(r, tx, repoNames, strings.ToLower(name))
+	id, err := Lookup(r, tx, repoNames, strings.ToLower(name))
 	if err != nil {
 		return Repo{}, err
 	}

@@ -53,7 +53,7 @@ func entries[V any](rows iter.Seq2[store.Row[V], error]) iter.Seq2[store.Entry, 
 }
 
 func removeItem(tx *store.Tx, id string) error {
-	own, err := keys[string](entries(topics.Range(tx, store.Prefix(id+" "))), All)
+	own, err := Keys[string](entries(topics.Range(tx, store.Prefix(id+" "))), All)
 	for _, key := range own {
 		err = errors.Join(err, topics.Delete(tx, key))
 	}
@@ -68,7 +68,7 @@ func removeItem(tx *store.Tx, id string) error {
 func (r *Records) Expired(now time.Time) ([]string, error) {
 	return Read(r, func(tx *store.Tx) (tables []string, err error) {
 		for _, table := range slices.Sorted(maps.Keys(brooms)) {
-			first, err := keys[string](brooms[table].expired(tx, now), 1)
+			first, err := Keys[string](brooms[table].expired(tx, now), 1)
 			if err != nil {
 				return nil, err
 			}
@@ -87,7 +87,7 @@ func (r *Records) Sweep(ctx context.Context, table string) error {
 	deadline, limited := ctx.Deadline()
 	for more := true; more && ctx.Err() == nil && (!limited || time.Until(deadline) > 5*time.Second); {
 		err := r.Update(func(tx *store.Tx) error {
-			expired, err := keys[string](b.expired(tx, time.Now()), sweptAtOnce)
+			expired, err := Keys[string](b.expired(tx, time.Now()), sweptAtOnce)
 			for _, key := range expired {
 				err = errors.Join(err, b.remove(tx, key))
 			}

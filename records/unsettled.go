@@ -22,7 +22,7 @@ func (rec *Record) waitsOnGitHub(now time.Time) bool {
 func (r *Records) Track(tx *store.Tx, rec Record) error {
 	waits := rec.waitsOnGitHub(time.Now())
 	for _, key := range rec.unsettledKeys() {
-		tracked, err := lookup(r, tx, unsettled, key)
+		tracked, err := Lookup(r, tx, unsettled, key)
 		switch {
 		case err != nil || waits == tracked:
 		case waits:
@@ -53,7 +53,7 @@ func (rec *Record) unsettledKeys() (keys []string) {
 // that are done or ignored included.
 func (r *Records) Unsettled(tx *store.Tx, repo int64) ([]Record, error) {
 	prefix := store.IntKey(repo)
-	ids, err := keys[item.ID](entries(unsettled.Range(tx, store.Prefix(prefix))), All)
+	ids, err := Keys[item.ID](entries(unsettled.Range(tx, store.Prefix(prefix))), All)
 	if err != nil {
 		return nil, err
 	}

@@ -444,3 +444,14 @@ func TestATextThatCannotGetItsReactionDoesNotFailTheScheduleForever(t *testing.T
 		}, unpolled)
 	})
 }
+
+func TestADamagedTextShowsInHealth(t *testing.T) {
+	playControlled(t, func(r *rig, _ *fakehub.Repo) {
+		r.telegram.Say(r.person, stageChat, 0, "@pager_bot why?")
+		r.settle()
+		r.damage("texts", func(string) bool { return true })
+		r.up()
+		r.pass(2 * time.Hour)
+		equal(r, "damaged records", r.health().Damaged, 1)
+	}, unpolled, onFile)
+}

@@ -54,7 +54,7 @@ func (c *Control) sendNote(ctx context.Context, n note) (struct{}, error) {
 // place returns the message that a note replies to. Its ID may be zero.
 func (c *Control) place(n note) (to records.Message, confidential bool, err error) {
 	err = c.Records.View(func(tx *store.Tx) error {
-		t, err := findText(tx, messageKey(n.Message))
+		t, err := records.Lookup(c.Records, tx, texts, messageKey(n.Message))
 		if err != nil {
 			return err
 		}

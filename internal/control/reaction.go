@@ -61,17 +61,8 @@ var (
 
 func messageKey(id int64) string { return strconv.FormatInt(id, 10) }
 
-// findText returns the zero text for one that is unknown or damaged.
-func findText(tx *store.Tx, key string) (text, error) {
-	t, err := texts.Get(tx, key)
-	if _, damaged := errors.AsType[*store.DamagedError](err); damaged || errors.Is(err, store.ErrNotFound) {
-		return text{}, nil
-	}
-	return t, err
-}
-
 func (c *Control) loadText(key string) (text, error) {
-	return records.Read(c.Records, func(tx *store.Tx) (text, error) { return findText(tx, key) })
+	return records.Read(c.Records, func(tx *store.Tx) (text, error) { return records.Lookup(c.Records, tx, texts, key) })
 }
 
 // setText stores a text, and has its reaction shown.
@@ -82,7 +73,7 @@ func (c *Control) setText(tx *store.Tx, t text) error {
 
 // textEnded ends a text's wait. One that is unknown is left alone.
 func (c *Control) textEnded(tx *store.Tx, message int64, state textState) error {
-	t, err := findText(tx, messageKey(message))
+	t, err := records.Lookup(c.Records, tx, texts, messageKey(message))
 	if t.State = state; err != nil || t.ID == 0 {
 		return err
 	}
@@ -108,14 +99,9 @@ func (c *Control) TextsStep() schedule.Step {
 }
 
 func (c *Control) dueTexts(now time.Time) ([]string, error) {
-	return records.Read(c.Records, func(tx *store.Tx) (keys []string, _ error) {
-		for entry, err := range textsByDue.Range(tx, store.Span{To: store.TimeKey(now.Add(1))}) {
-			if err != nil {
-				return nil, err
-			}
-			keys = append(keys, entry.Key)
-		}
-		return keys, nil
+	due := store.Span{To: store.TimeKey(now.Add(1))}
+	return records.Read(c.Records, func(tx *store.Tx) ([]string, error) {
+		return records.Keys[string](textsByDue.Range(tx, due), records.All)
 	})
 }
 
@@ -144,7 +130,7 @@ func (c *Control) giveUp(ctx context.Context, key string) error {
 		return err
 	}
 	return c.Records.Update(func(tx *store.Tx) error {
-		if t, err = findText(tx, key); err != nil || t.State != waiting {
+		if t, err = records.Lookup(c.Records, tx, texts, key); err != nil || t.State != waiting {
 			return cmp.Or(err, c.textEnded(tx, t.ID, t.State)) // the answer came meanwhile, and its reaction goes on top
 		}
 		t.State = unanswered
