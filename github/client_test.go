@@ -12,6 +12,7 @@ import (
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/sandbox"
+	"github.com/pager/pager/internal/sandbox/conform"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/item"
 )
@@ -35,6 +36,7 @@ func inWorld(t *testing.T, test func(*world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{T: t}
 		w.hub = fakehub.New(w.network.Client())
+		conform.GitHub(t, w.hub)
 		w.hub.AddToken(fakehub.Token{Value: "token", Login: "owner"})
 		w.remote = w.hub.AddRepo("owner/app", fakehub.Settings{})
 		w.repo = item.Repo{ID: w.remote.ID(), Name: "owner/app"}

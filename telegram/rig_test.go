@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/pager/pager/internal/sandbox"
+	"github.com/pager/pager/internal/sandbox/conform"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/telegram"
 )
@@ -47,6 +48,7 @@ func inRig(t *testing.T, test func(*rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, server: fakegram.New(fakegram.Token)}
+		conform.Telegram(t, r.server)
 		r.server.AddChat(fakegram.Forum(forum))
 		r.server.AddChat(fakegram.Group(group))
 		r.server.AddChat(fakegram.Private(private))

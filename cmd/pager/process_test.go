@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pager/pager/internal/sandbox/conform"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
@@ -50,7 +51,8 @@ func newSite(t testing.TB, settings ...string) *site {
 
 	s.stage = newStage(s.dir, slog.New(slog.DiscardHandler), chosenBackend(t))
 	s.telegram.SetLimits(false)
-	t.Cleanup(func() { s.conform(t) })
+	conform.Telegram(t, s.telegram)
+	conform.GitHub(t, s.github)
 	address := freeAddress(t)
 	s.url = "http://" + address
 	s.environ = append(s.environ,

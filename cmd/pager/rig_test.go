@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/pager/pager/health"
+	"github.com/pager/pager/internal/sandbox/conform"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/item"
@@ -55,10 +56,11 @@ func newRig(t *testing.T, settings ...string) *rig {
 	r := &rig{t: t, dir: t.TempDir(), logs: &logBuffer{}}
 	r.stage = newStage(r.dir, slog.New(slog.NewTextHandler(r.logs, nil)), "PAGER_TELEGRAM_RATE=100000", "PAGER_TIMEZONE=UTC", chosenBackend(t))
 	r.telegram.SetLimits(slices.Contains(settings, paced))
+	conform.Telegram(t, r.telegram)
+	conform.GitHub(t, r.github)
 	r.configure(settings...)
 	t.Cleanup(func() {
 		r.down()
-		r.checkRequests()
 		if t.Failed() {
 			t.Logf("the chat:\n%s\nthe log:\n%s", r.transcript(), r.logs)
 		}

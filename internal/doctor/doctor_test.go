@@ -15,6 +15,7 @@ import (
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/doctor"
 	"github.com/pager/pager/internal/sandbox"
+	"github.com/pager/pager/internal/sandbox/conform"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/telegram"
@@ -44,6 +45,8 @@ func inRig(t *testing.T, test func(*rig)) {
 		r := &rig{T: t, telegram: fakegram.New(fakegram.Token)}
 		r.telegram.AddChat(fakegram.Forum(chat))
 		r.github = fakehub.New(r.network.Client())
+		conform.Telegram(t, r.telegram)
+		conform.GitHub(t, r.github)
 		r.token(fakehub.Token{})
 		r.repo = r.github.AddRepo("owner/shop", fakehub.Settings{Private: true})
 		r.network.Handle("telegram.test", r.telegram)

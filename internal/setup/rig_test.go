@@ -15,6 +15,7 @@ import (
 
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/sandbox"
+	"github.com/pager/pager/internal/sandbox/conform"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/internal/setup"
@@ -58,6 +59,8 @@ func newRig(t *testing.T) *rig {
 	r := &rig{T: t, telegram: fakegram.New(fakegram.Token), path: filepath.Join(t.TempDir(), "data", "pager.toml")}
 	r.telegram.AddChat(fakegram.Forum(forum))
 	r.github = fakehub.New(r.network.Client())
+	conform.Telegram(t, r.telegram)
+	conform.GitHub(t, r.github)
 	r.github.AddToken(fakehub.Token{Value: githubToken, Login: "owner"})
 	r.repo = r.github.AddRepo("owner/shop", fakehub.Settings{})
 	r.network.Handle("telegram.test", r.telegram)

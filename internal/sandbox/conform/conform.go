@@ -1,13 +1,17 @@
-package main
+// Package conform checks the requests that the stand-ins have received against the
+// two published API descriptions. Those are not part of this project: without them
+// nothing is checked.
+package conform
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -16,9 +20,6 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
-
-// Every request that pager makes in a rig or at a site is checked against the two
-// published API descriptions, where they are present beside the example payloads.
 
 type descriptions struct {
 	Methods, Types map[string]struct {
@@ -50,10 +51,16 @@ type schema struct {
 	Required   []string
 }
 
+// folder is the one above PAGER_TEST_PAYLOADS, or else one beside the checkout.
+func folder() string {
+	_, self, _, _ := runtime.Caller(0)
+	return filepath.Join(cmp.Or(os.Getenv("PAGER_TEST_PAYLOADS"), filepath.Join(self, "../../../../../shared/data/github-webhooks")), "..")
+}
+
 var described = sync.OnceValue(func() *descriptions {
 	d := &descriptions{patterns: map[string]*regexp.Regexp{}}
 	for _, name := range []string{"telegram-bot-api.json", "github-rest.json"} {
-		text, err := os.ReadFile(filepath.Join(payloadFolder(), "..", name))
+		text, err := os.ReadFile(filepath.Join(folder(), name))
 		if err != nil {
 			return nil
 		}
@@ -71,23 +78,29 @@ var described = sync.OnceValue(func() *descriptions {
 // undescribed are the calls that the copy of GitHub's description leaves out.
 var undescribed = regexp.MustCompile(`^(POST /graphql|GET .*/pulls/\d+/commits|GET .*/git/ref/heads/.+|POST .*/git/refs|PUT .*/contents/.+)$`)
 
-func (r *rig) checkRequests() { r.conform(r.t) }
+// Telegram checks a stand-in's calls when the test ends.
+func Telegram(t testing.TB, server *fakegram.Server) {
+	t.Cleanup(func() {
+		check(t, server.Calls(), (*descriptions).telegramFaults, func(c fakegram.Call) string { return c.Method })
+	})
+}
 
-// conform fails a test for each request to the stand-ins that its API does not describe.
-func (s *stage) conform(t testing.TB) {
+// GitHub checks a stand-in's calls when the test ends.
+func GitHub(t testing.TB, hub *fakehub.Hub) {
+	t.Cleanup(func() {
+		check(t, hub.Calls("", ""), (*descriptions).githubFaults, func(c fakehub.Call) string { return c.Method + " " + c.Path })
+	})
+}
+
+func check[Call any](t testing.TB, calls []Call, faultsOf func(*descriptions, Call) []string, name func(Call) string) {
 	d := described()
 	if d == nil {
 		return
 	}
 	faults := map[string]bool{}
-	for _, call := range s.telegram.Calls() {
-		for _, fault := range d.telegramFaults(call) {
-			faults[call.Method+": "+fault] = true
-		}
-	}
-	for _, call := range s.github.Calls("", "") {
-		for _, fault := range d.githubFaults(call) {
-			faults[call.Method+" "+call.Path+": "+fault] = true
+	for _, call := range calls {
+		for _, fault := range faultsOf(d, call) {
+			faults[name(call)+": "+fault] = true
 		}
 	}
 	for fault := range faults {
@@ -173,29 +186,4 @@ func (d *descriptions) githubFaults(call fakehub.Call) (faults []string) {
 		}
 	}
 	return faults
-}
-
-func TestTheCheckOfRequestsFindsEachKindOfFault(t *testing.T) {
-	d := described()
-	if d == nil {
-		t.Skip("this needs the two API descriptions, in the folder above PAGER_TEST_PAYLOADS")
-	}
-	send := func(name, value string) []string {
-		return d.telegramFaults(fakegram.Call{Method: "sendMessage", Params: fakegram.Params{"chat_id": "1", "text": "Hello", name: value}})
-	}
-	const pull = "/repos/acme/shop/pulls/1"
-	for want, got := range map[string][]string{
-		"no such method":                          d.telegramFaults(fakegram.Call{Method: "sendCard"}),
-		"sendMessage has no field silent":         send("silent", "true"),
-		"ReplyParameters has no field id":         send("reply_parameters", `{"message_id":1,"id":1}`),
-		"InlineKeyboardButton lacks text":         send("reply_markup", `{"inline_keyboard":[[{"callback_data":"x"}]]}`),
-		"no such operation":                       d.githubFaults(fakehub.Call{Method: "DELETE", Path: pull}),
-		"no parameter page":                       d.githubFaults(fakehub.Call{Method: "GET", Path: pull, Query: url.Values{"page": {"2"}}}),
-		"the body lacks body":                     d.githubFaults(fakehub.Call{Method: "POST", Path: "/repositories/7/issues/1/comments"}),
-		"the body cannot have merge_method: fast": d.githubFaults(fakehub.Call{Method: "PUT", Path: pull + "/merge", Body: `{"merge_method":"fast"}`}),
-	} {
-		if !slices.Equal(got, []string{want}) {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
 }
