@@ -102,8 +102,6 @@ func (a *assessment) telegram(f TelegramFacts) {
 	if f.ChatRefusal != "" {
 		a.problem("Telegram refuses the chat (%s); check telegram.chat, and that the bot is in it and may post", f.ChatRefusal)
 	}
-	a.lasting(f.UnreachableSince, outageGrace,
-		"Telegram has not answered properly for %s (%s), and cards are kept until it does; check the network and telegram.api_url", f.UpdatesError)
 	a.lasting(f.SecondPollerSince, secondPollerGrace,
 		"another program has been taking this bot's Telegram updates for %s; stop it, or give pager a bot of its own")
 	switch {
@@ -120,9 +118,8 @@ func (a *assessment) telegram(f TelegramFacts) {
 
 // symptoms catches the trouble with Telegram that has no known cause.
 func (a *assessment) symptoms(f TelegramFacts) {
-	if age := a.age(f.UpdatesFailingSince); age >= outageGrace {
-		a.problem("presses have not arrived for %s (%s); see pager's log", span(age), f.UpdatesError)
-	}
+	a.lasting(f.UpdatesFailingSince, outageGrace,
+		"Telegram has not answered properly for %s (%s), so presses have not arrived; check the network and telegram.api_url", f.UpdatesError)
 	if age := a.age(f.CardWaitingSince); age >= cardGrace {
 		a.problem("a card has waited for %s to be sent; see pager's log, and check that nothing else uses up the bot's rate limit", span(age))
 	}

@@ -64,9 +64,8 @@ func TestEachCauseIsOneProblemWithAFix(t *testing.T) {
 		"not completed for 1h1m; ":                 runs(health.ScheduleFacts{FirstStart: ago(61 * time.Minute)}),
 		"token (Unauthorized); ":                   telegram(health.TelegramFacts{TokenRefusal: "Unauthorized"}),
 		"chat (chat not found); ":                  telegram(health.TelegramFacts{ChatRefusal: "chat not found"}),
-		"properly for 15m (timeout), ":             telegram(health.TelegramFacts{UnreachableSince: ago(15 * time.Minute), UpdatesError: "timeout"}),
 		"updates for 2m; stop it":                  telegram(health.TelegramFacts{SecondPollerSince: ago(2 * time.Minute)}),
-		"not arrived for 15m (logged out); ":       telegram(health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}),
+		"properly for 15m (logged out), ":     telegram(health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}),
 		"a card has waited for 1h0m":               telegram(health.TelegramFacts{CardWaitingSince: ago(time.Hour)}),
 		"token (revoked); ":                        telegram(health.TelegramFacts{TokenRefusal: "revoked", UpdatesFailingSince: ago(day), CardWaitingSince: ago(day)}),
 		"presses do not arrive; ":                  telegram(health.TelegramFacts{Webhook: true, WebhookMissing: true}),
@@ -99,7 +98,7 @@ func TestWhatIsNoProblem(t *testing.T) {
 		"a slow cron line":           runs(health.ScheduleFacts{Period: day, Completed: ago(4*day - time.Second)}),
 		"a recent failure":           runs(health.ScheduleFacts{Completed: ago(time.Minute), Failure: &health.Failure{At: now}}),
 		"no webhook while polling":   telegram(health.TelegramFacts{WebhookMissing: true, WebhookError: "old"}),
-		"a brief wait":               telegram(health.TelegramFacts{UpdatesFailingSince: ago(14 * time.Minute), CardWaitingSince: ago(59 * time.Minute)}),
+		"a brief wait":               telegram(health.TelegramFacts{CardWaitingSince: ago(59 * time.Minute)}),
 		"a token with over a week":   token(health.TokenFacts{Expires: now.Add(7*day + time.Second)}),
 		"a token that never expires": token(health.TokenFacts{}),
 		"counts and notes":           {Backlog: 9, FailedRuns: 9, Damaged: 9, Notes: []string{"a note"}},
@@ -111,8 +110,8 @@ func TestWhatIsNoProblem(t *testing.T) {
 }
 
 func TestABriefDisturbanceIsOnlyANote(t *testing.T) {
-	r := health.Assess(telegram(health.TelegramFacts{UnreachableSince: ago(14 * time.Minute), SecondPollerSince: ago(40 * time.Second)}), now)
-	if !r.OK || len(r.Notes) != 2 || !strings.Contains(r.Notes[1], "for 40s;") {
+	r := health.Assess(telegram(health.TelegramFacts{UpdatesFailingSince: ago(14 * time.Minute), SecondPollerSince: ago(40 * time.Second)}), now)
+	if !r.OK || len(r.Notes) != 2 || !strings.Contains(r.Notes[0], "for 40s;") {
 		t.Errorf("ok %t with notes %q, want two notes and no problem", r.OK, r.Notes)
 	}
 }

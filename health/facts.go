@@ -40,16 +40,13 @@ type TelegramFacts struct {
 	// TokenRefusal and ChatRefusal are Telegram's answers, for as long as it
 	// refuses the bot's token or the chat.
 	TokenRefusal, ChatRefusal string
-	// UnreachableSince is when calls began to get no answer, or one that
-	// nothing else here explains. That is a note at first, and a problem after
-	// 15 minutes.
-	UnreachableSince time.Time
 	// SecondPollerSince is when another program began to take the bot's
 	// updates. That is a note at first, since processes overlap in an upgrade,
 	// and a problem after two minutes.
 	SecondPollerSince time.Time
-	// UpdatesFailingSince is when taking updates began to fail, for any reason,
-	// and UpdatesError the latest. That is a problem after 15 minutes.
+	// UpdatesFailingSince is when taking updates began to fail, for any other
+	// reason, and UpdatesError the latest. That is a note at first, and a problem
+	// after 15 minutes.
 	UpdatesFailingSince time.Time
 	UpdatesError        string
 	// CardWaitingSince is when the card that is next to page someone began to

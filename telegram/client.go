@@ -37,7 +37,8 @@ const DefaultAPIURL = "https://api.telegram.org"
 
 const (
 	callTimeout = 15 * time.Second // Telegram itself may hold a call for 8 s
-	maxReply    = 16 << 20         // well above a full batch of the largest updates
+	longestSend = time.Minute
+	maxReply    = 16 << 20 // well above a full batch of the largest updates
 )
 
 // Config holds a client's settings. Only Token is required.
@@ -64,6 +65,7 @@ type Client struct {
 	username atomic.Pointer[string]
 	http     *http.Client
 	log      *slog.Logger
+	lastSend atomic.Int64 // how long it took, as a time.Duration
 	pacer    *pacer
 	monitor  monitor
 	posts    chan post // from Door to Listen
@@ -108,7 +110,14 @@ func (p params) encode() (tgbotapi.Params, error) {
 
 // call makes one call and decodes its result into result, unless that is nil.
 func (c *Client) call(ctx context.Context, method string, p params, result any) error {
-	return c.callWithin(ctx, callTimeout, method, p, result)
+	timeout := callTimeout
+	if method == "sendMessage" {
+		// A send that is given up on may arrive all the same. If Telegram has become
+		// slow, so would every repeat of it, unless that waits longer.
+		timeout = min(max(timeout, 2*time.Duration(c.lastSend.Load())), longestSend)
+		defer func(began time.Time) { c.lastSend.Store(int64(time.Since(began))) }(time.Now())
+	}
+	return c.callWithin(ctx, timeout, method, p, result)
 }
 
 func (c *Client) callWithin(ctx context.Context, timeout time.Duration, method string, p params, result any) error {

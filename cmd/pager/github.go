@@ -2,12 +2,9 @@ package main
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/pager/pager/github"
-	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/catchup"
 )
 
@@ -37,25 +34,4 @@ func (p *pager) watchGitHub(ctx context.Context) {
 		}
 	}
 	p.catchup.Poll(ctx)
-}
-
-func (p *pager) addGitHubFacts(facts *health.Facts) error {
-	way, err := p.catchup.Status()
-	facts.Notes = append(facts.Notes, way.Notes...)
-	shared := p.settings.shared.Status()
-	facts.GitHub = health.GitHubFacts{Refusal: shared.Refusal, Outage: shared.Outage, OutageFor: shared.OutageFor, WatchingNothing: !way.Watching && !way.Searching}
-	if !way.Watching && p.cfg.GitHub.WebhookSecret != "" {
-		// A new pager has to wait for its first webhook, but not for ever.
-		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour
-		facts.Notes = append(facts.Notes, "no webhook has arrived yet")
-	}
-	for _, owner := range slices.Sorted(maps.Keys(way.Broken)) {
-		facts.GitHub.BrokenHooks = append(facts.GitHub.BrokenHooks, health.BrokenHook{Of: owner, How: way.Broken[owner]})
-	}
-	facts.Tokens = map[string]health.TokenFacts{}
-	for name, client := range p.settings.tokens() {
-		status := client.Status()
-		facts.Tokens[name] = health.TokenFacts{Expires: status.Expires, Refused: status.Refusal != "", Shared: client == p.settings.shared}
-	}
-	return err
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
+	"github.com/pager/pager/telegram"
 )
 
 // report gathers what the parts already know. It makes no outside call.
@@ -20,8 +23,9 @@ func (p *pager) report() health.Report {
 		Version: version(), Schedule: p.scheduleFacts(), Telegram: p.telegramFacts(),
 		Backlog: backlog, FailedRuns: len(failed), Damaged: p.records.Damaged(),
 	}
-	githubErr, symptomsErr := p.addGitHubFacts(&facts), p.addSymptoms(&facts.Telegram)
-	if err := cmp.Or(p.writeError(), githubErr, symptomsErr, backlogErr, failedErr); err != nil {
+	var waitErr error
+	facts.Telegram.CardWaitingSince, waitErr = p.cardWaitingSince()
+	if err := cmp.Or(p.writeError(), p.addGitHubFacts(&facts), waitErr, backlogErr, failedErr); err != nil {
 		facts.StoreError = err.Error()
 	}
 	return health.Assess(facts, time.Now())
@@ -36,21 +40,15 @@ func (p *pager) scheduleFacts() health.ScheduleFacts {
 	return facts
 }
 
-// addSymptoms tells whether presses come in and cards go out, whatever the cause.
-func (p *pager) addSymptoms(facts *health.TelegramFacts) error {
-	if status := p.telegram.Status(); status.PollError != nil {
-		facts.UpdatesFailingSince, facts.UpdatesError = status.PollFailingSince, status.PollError.Error()
-	}
+// cardWaitingSince returns when the card that is next to page began to wait, or the zero time.
+func (p *pager) cardWaitingSince() (time.Time, error) {
 	pages := func(lane records.Lane) bool { return lane.Rank <= records.RankNew }
 	_, next, err := p.records.NextLagging(pages, func(item.ID) bool { return true })
-	if next == "" {
-		return err
-	}
 	// It may have been shown meanwhile, and a damaged record is counted elsewhere.
 	if rec, _ := p.records.Load(next); rec.Lag != nil {
-		facts.CardWaitingSince = slices.MaxFunc([]time.Time{rec.Lag.Since, p.started}, time.Time.Compare)
+		return slices.MaxFunc([]time.Time{rec.Lag.Since, p.started}, time.Time.Compare), err
 	}
-	return nil
+	return time.Time{}, err
 }
 
 // status is the report as /status gives it.
@@ -58,4 +56,44 @@ func (p *pager) status() (verdict, details string) {
 	details = p.report().Text()
 	verdict, _, _ = strings.Cut(details, "\n")
 	return verdict, details
+}
+
+func (p *pager) telegramFacts() (facts health.TelegramFacts) {
+	status := p.telegram.Status()
+	facts.Webhook, facts.Pending = p.hooked(), status.Webhook.Pending
+	facts.WebhookMissing, facts.WebhookError = status.Webhook.Missing, status.Webhook.Error
+	if status.TokenRefused {
+		facts.TokenRefusal = "Unauthorized"
+	}
+	chats, _ := p.chats() // the report is served even if the store cannot be read
+	for _, id := range chats {
+		facts.ChatRefusal = cmp.Or(facts.ChatRefusal, status.RefusedChats[id])
+	}
+	if errors.Is(status.PollError, telegram.ErrConflict) {
+		facts.SecondPollerSince = status.PollFailingSince
+	} else if status.PollError != nil {
+		facts.UpdatesFailingSince, facts.UpdatesError = status.PollFailingSince, status.PollError.Error()
+	}
+	return facts
+}
+
+func (p *pager) addGitHubFacts(facts *health.Facts) error {
+	way, err := p.catchup.Status()
+	facts.Notes = append(facts.Notes, way.Notes...)
+	shared := p.settings.shared.Status()
+	facts.GitHub = health.GitHubFacts{Refusal: shared.Refusal, Outage: shared.Outage, OutageFor: shared.OutageFor, WatchingNothing: !way.Watching && !way.Searching}
+	if !way.Watching && p.cfg.GitHub.WebhookSecret != "" {
+		// A new pager has to wait for its first webhook, but not for ever.
+		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour
+		facts.Notes = append(facts.Notes, "no webhook has arrived yet")
+	}
+	for _, owner := range slices.Sorted(maps.Keys(way.Broken)) {
+		facts.GitHub.BrokenHooks = append(facts.GitHub.BrokenHooks, health.BrokenHook{Of: owner, How: way.Broken[owner]})
+	}
+	facts.Tokens = map[string]health.TokenFacts{}
+	for name, client := range p.settings.tokens() {
+		status := client.Status()
+		facts.Tokens[name] = health.TokenFacts{Expires: status.Expires, Refused: status.Refusal != "", Shared: client == p.settings.shared}
+	}
+	return err
 }

@@ -106,9 +106,13 @@ func (p *pager) reload(cfg *config.Config, err error) {
 	if err == nil {
 		err = p.settings.reload(cfg)
 	}
+	logReload(p.log, cfg, err)
+}
+
+func logReload(log *slog.Logger, cfg *config.Config, err error) {
 	if err != nil {
-		p.log.Error("The settings were not reloaded; the old ones stay", "error", err)
+		log.Error("The settings were not reloaded; the old ones stay", "error", err)
 		return
 	}
-	p.log.Info("The rules and people were reloaded", "rules", len(cfg.Rules), "people", len(cfg.People))
+	log.Info("The rules and people were reloaded", "rules", len(cfg.Rules), "people", len(cfg.People))
 }

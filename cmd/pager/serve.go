@@ -11,7 +11,6 @@ import (
 	"os/signal"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,9 +23,6 @@ func (serveCmd) Help() string {
 	return "Settings come from the file and from PAGER_ variables. SIGHUP reloads the rules and the people.\n\n" +
 		example("pager serve --config pager.toml")
 }
-
-// drainTime is how long requests under way get once pager is told to stop.
-const drainTime = 5 * time.Second
 
 func (serveCmd) Run(in invocation) error {
 	hangups := make(chan os.Signal, 1)
@@ -107,40 +103,18 @@ func (n *node) run(ctx context.Context, p *pager) error {
 	for {
 		select {
 		case <-n.hangups:
-			cfg, err := config.Load(n.in.config, n.in.environ)
-			if p.reload(cfg, err); err == nil {
-				n.reloaded = cfg
-			}
+			p.reload(n.reread())
 		case err := <-stopped:
 			return err
 		}
 	}
 }
 
-func outbound() http.RoundTripper {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = 16
-	// All calls to a host share one HTTP/2 connection, which must not be kept once it is dead.
-	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 20 * time.Second}
-	return transport
-}
-
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
-	server := &http.Server{
-		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+// reread loads the settings again, and keeps good ones for any later term.
+func (n *node) reread() (*config.Config, error) {
+	cfg, err := config.Load(n.in.config, n.in.environ)
+	if err == nil {
+		n.reloaded = cfg
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
-	defer cancel()
-	if server.Shutdown(drain) != nil {
-		return server.Close() // what was not acknowledged will be redelivered
-	}
-	return nil
+	return cfg, err
 }

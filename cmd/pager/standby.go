@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/records/store/postgres"
 )
@@ -73,12 +72,8 @@ func (n *node) standBy(ctx context.Context) (backend *postgres.Backend, err erro
 		case <-over:
 			return backend, err
 		case <-n.hangups:
-			if cfg, err := config.Load(n.in.config, n.in.environ); err != nil {
-				n.log.Error("The settings were not reloaded; the old ones stay", "error", err)
-			} else {
-				n.reloaded = cfg
-				n.log.Info("The rules and people were reloaded, for when this pager leads")
-			}
+			cfg, err := n.reread()
+			logReload(n.log, cfg, err)
 		}
 	}
 }

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"time"
 
-	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/records"
@@ -93,24 +91,4 @@ func (p *pager) chats() ([]int64, error) {
 		}
 		return ids, err
 	})
-}
-
-func (p *pager) telegramFacts() (facts health.TelegramFacts) {
-	status := p.telegram.Status()
-	facts.Webhook, facts.Pending = p.hooked(), status.Webhook.Pending
-	facts.WebhookMissing, facts.WebhookError = status.Webhook.Missing, status.Webhook.Error
-	if status.TokenRefused {
-		facts.TokenRefusal = "Unauthorized"
-	}
-	chats, _ := p.chats() // the report is served even if the store cannot be read
-	for _, id := range chats {
-		facts.ChatRefusal = cmp.Or(facts.ChatRefusal, status.RefusedChats[id])
-	}
-	switch _, refused := errors.AsType[*telegram.Error](status.PollError); {
-	case errors.Is(status.PollError, telegram.ErrConflict):
-		facts.SecondPollerSince = status.PollFailingSince
-	case errors.Is(status.PollError, telegram.ErrUnavailable), refused && !status.TokenRefused && !facts.Webhook:
-		facts.UnreachableSince = status.PollFailingSince
-	}
-	return facts
 }

@@ -250,3 +250,11 @@ func TestALongOutageIsLoggedOncePerCard(t *testing.T) {
 		r.card("Patient")
 	})
 }
+
+func TestATelegramThatIsSlowerThanItsTimeoutDoesNotPageOverAndOver(t *testing.T) {
+	play(t, func(r *rig) {
+		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Effect: slow(20 * time.Second)})
+		equal(r, "sounds for the first item", r.soundsDuring(func() { r.repo.OpenIssue("visitor", "First", "") }), 2)
+		equal(r, "sounds for the next", r.soundsDuring(func() { r.repo.OpenIssue("visitor", "Next", "") }), 1)
+	})
+}

@@ -124,7 +124,8 @@ type Control struct {
 // A Person is one of the [[people]]. No two share an id or a login.
 type Person struct {
 	item.Person
-	Token Secret // their own GitHub token; may be empty
+	Token     Secret // their own GitHub token; may be empty
+	TokenFile string // where it was read from, as the settings spell that; may be empty
 }
 
 // Team returns everyone who may use the bot: the people, then the other users,

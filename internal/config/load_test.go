@@ -154,7 +154,7 @@ func TestPeopleCountAsUsers(t *testing.T) {
 	octocat := item.Person{Telegram: 2, GitHub: "octocat", Teams: []string{"acme/web", "acme/api"}}
 	cfg := mustLoad(t, text, "PAGER_TELEGRAM_CHAT=-100", "PAGER_TELEGRAM_USERS=4, 2,")
 	equal(t, cfg.Telegram.Users, []int64{2, 3, 4})
-	equal(t, cfg.People[0], Person{octocat, "own"})
+	equal(t, cfg.People[0], Person{Person: octocat, Token: "own"})
 	equal(t, cfg.Team(), item.Team{octocat, {Telegram: 3, GitHub: "hubot"}, {Telegram: 4}})
 
 	cfg = mustLoad(t, text, "PAGER_TELEGRAM_CHAT=-100", "PAGER_PEOPLE=5:one, 6 : @two")

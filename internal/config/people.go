@@ -24,6 +24,9 @@ func (l *loader) people() {
 func (l *loader) person(table []entry) {
 	var p Person
 	l.apply(personSettings(&p), table)
+	for _, e := range (setting{key: "people.token" + fileSuffix}).among(table) {
+		p.TokenFile = e.texts[0]
+	}
 	first := table[0]
 	for _, key := range []string{"people.telegram", "people.github"} {
 		if len(setting{key: key}.among(table)) == 0 {

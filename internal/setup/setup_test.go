@@ -224,3 +224,16 @@ func TestWebhooksAreMadeOrRepairedWithOneSecret(t *testing.T) {
 		}
 	})
 }
+
+func TestAPersonsTokenStaysInItsOwnFile(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.must(config.WriteFile(r.path, []byte("[[people]]\ntelegram = 1001\ngithub = 'owner'\ntoken_file = 'own'\n")))
+		r.must(config.WriteFile(filepath.Join(filepath.Dir(r.path), "own"), []byte("their-own-token")))
+		r.start()
+		r.answer("exists", "y")
+		r.telegram.Say(owner, forum, 0, r.code())
+		cfg := r.finish()
+		text, _ := os.ReadFile(r.path)
+		r.equal([]any{cfg.People[0].Token.Reveal(), strings.Contains(string(text), "their-own-token")}, "[their-own-token false]")
+	})
+}

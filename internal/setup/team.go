@@ -82,10 +82,15 @@ func (w *wizard) people() (tables []map[string]any) {
 		}
 		table := map[string]any{"telegram": s.ID, "github": s.Login}
 		for _, known := range w.present.People {
-			if known.Telegram == s.ID && known.Token != "" {
+			if known.Telegram != s.ID {
+				continue
+			}
+			if known.TokenFile != "" {
+				table["token_file"] = known.TokenFile
+			} else if known.Token != "" {
 				table["token"] = known.Token.Reveal()
 			}
-			if known.Telegram == s.ID && len(known.Teams) > 0 {
+			if len(known.Teams) > 0 {
 				table["teams"] = known.Teams
 			}
 		}
