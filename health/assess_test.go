@@ -65,7 +65,7 @@ func TestEachCauseIsOneProblemWithAFix(t *testing.T) {
 		"token (Unauthorized); ":                   telegram(health.TelegramFacts{TokenRefusal: "Unauthorized"}),
 		"chat (chat not found); ":                  telegram(health.TelegramFacts{ChatRefusal: "chat not found"}),
 		"updates for 2m; stop it":                  telegram(health.TelegramFacts{SecondPollerSince: ago(2 * time.Minute)}),
-		"properly for 15m (logged out), ":     telegram(health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}),
+		"properly for 15m (logged out), ":          telegram(health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}),
 		"a card has waited for 1h0m":               telegram(health.TelegramFacts{CardWaitingSince: ago(time.Hour)}),
 		"token (revoked); ":                        telegram(health.TelegramFacts{TokenRefusal: "revoked", UpdatesFailingSince: ago(day), CardWaitingSince: ago(day)}),
 		"presses do not arrive; ":                  telegram(health.TelegramFacts{Webhook: true, WebhookMissing: true}),

@@ -120,11 +120,12 @@ func (m *month) quietDays(stayUp bool) {
 }
 
 func (m *month) happenOnGitHub() {
-	if m.oneIn(6) {
+	switch {
+	case m.oneIn(6):
 		pick(m, m.newConversation, m.newConversation, m.newConversation, m.newRequest, m.newDeployment, m.newUpdate, m.newAdvisory)()
-	} else if m.oneIn(3) {
+	case m.oneIn(3):
 		pick(m, m.affairs[:3]...).happen(m)
-	} else {
+	default:
 		pick(m, m.affairs[max(0, len(m.affairs)-pick(m, 4, 100)):]...).happen(m)
 	}
 	m.follow()
