@@ -55,6 +55,8 @@ type Cursor struct {
 	Since time.Time `json:"since,omitzero"` // what changed earlier has been read
 	// Through is set during a look at threads: those that last changed earlier are done.
 	Through time.Time `json:"through,omitzero"`
+	// Partly is the same for the threads that were read while the events could not be.
+	Partly time.Time `json:"partly,omitzero"`
 	// Running is when the oldest run began that had not ended.
 	Running time.Time `json:"running,omitzero"`
 	// Owed are the threads that could not be read: "#" and a number, or a discussion's node id.

@@ -22,13 +22,22 @@ func (l *look) threads(ctx context.Context) error {
 		return err
 	}
 	all = slices.DeleteFunc(all, func(t thread) bool { return t.Updated.Before(l.from.Through) })
-	var events map[int][]issueEvent
-	if len(all) > 0 {
-		if events, err = l.events(ctx); err != nil {
-			return err
-		}
+	if len(all) == 0 {
+		return l.take(next)
+	}
+	events, eventsErr := l.events(ctx)
+	if stopsAll(ctx, eventsErr) {
+		return eventsErr
+	}
+	progress := l.from
+	through := &progress.Through
+	if eventsErr != nil { // what was written need not wait for them, and is read again once they come
+		through = &progress.Partly
 	}
 	for _, t := range slices.Backward(all) {
+		if t.Updated.Before(*through) {
+			continue
+		}
 		switch signals, err := l.thread(ctx, t, events[t.Number], at); {
 		case stopsAll(ctx, err):
 			return err
@@ -37,11 +46,13 @@ func (l *look) threads(ctx context.Context) error {
 		case !isGone(err):
 			l.owe(fmt.Sprint("#", t.Number), events[t.Number], err)
 		}
-		progress := l.from
-		progress.Through = t.Updated.Time
+		*through = t.Updated.Time
 		if err := l.take(progress); err != nil {
 			return err
 		}
+	}
+	if eventsErr != nil {
+		return eventsErr
 	}
 	return l.take(next)
 }

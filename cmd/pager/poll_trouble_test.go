@@ -269,3 +269,19 @@ func TestARerunFarBehindTheNewestRunsIsSeenToWaitAndToFail(t *testing.T) {
 		equal(r, "waiting", r.waiting(), 1)
 	})
 }
+
+func TestEventsThatCannotBeListedHoldUpOnlyWhatTheyTell(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		mend := r.break502("*/issues/events")
+		r.repo.OpenIssue("teammate", "Assigned", "").Assign("teammate", "maintainer")
+		r.pass(5 * time.Second)
+		r.repo.OpenIssue("visitor", "Written", "")
+		r.pass(time.Hour)
+		r.card("Written")
+		r.says(r.healthNotes(), "issues and pull requests in acme/shop", "502")
+		mend()
+		r.pass(2 * time.Minute)
+		r.card("Assigned")
+		equal(r, "sounds", r.sounds(), 2)
+	})
+}
