@@ -26,6 +26,7 @@ archives:
       - pager.example.toml
       - deploy/pager.service
       - docs
+      - examples
 
 checksum:
   name_template: checksums.txt
