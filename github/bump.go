@@ -6,9 +6,6 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// isUpdater goes by the exact login: no person can register one with brackets.
-func isUpdater(login string) bool { return login == "dependabot[bot]" || login == "renovate[bot]" }
-
 // bumpTitle finds the package and version in Dependabot's "Bump x from 1 to 2"
 // and "Update x requirement from 1 to 2", and in Renovate's "Update dependency
 // x to v2", after any commit prefix.

@@ -152,3 +152,6 @@ func limitEnd(res *gogithub.Response, message string) time.Time {
 		return time.Time{}
 	}
 }
+
+// Denied reports whether GitHub knows the credential, and refuses it the call.
+func Denied(err error) bool { return Refusal(err) != nil && !HasStatus(err, http.StatusUnauthorized) }

@@ -33,7 +33,7 @@ func (c *Client) Pull(ctx context.Context, repo item.Repo, number int) (Pull, er
 // pullSignals returns what a pull request says that was read at the given time.
 func (t *thread) pullSignals(repo item.Repo, at time.Time) []item.Signal {
 	signals := []item.Signal{t.signal(item.KindPull, repo, item.SeqRead(at))}
-	if isUpdater(t.User.Login) {
+	if item.IsUpdater(t.User.Login) {
 		signals = append(signals, t.bump(repo, t.Title, item.SeqRead(at)))
 	}
 	return signals

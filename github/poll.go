@@ -210,7 +210,7 @@ func changed[T any](ctx context.Context, l *look, path string, at func(T) time.T
 
 // optional passes over the refusal of a call that a look can do without.
 func optional(err error) error {
-	if Refusal(err) != nil && !HasStatus(err, http.StatusUnauthorized) {
+	if Denied(err) {
 		return nil
 	}
 	return err

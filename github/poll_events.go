@@ -25,6 +25,12 @@ type issueEvent struct {
 	Rename    *change              `json:"rename"`
 }
 
+// renews reports whether e makes a request that other, in the same second, takes back.
+func (e issueEvent) renews(other issueEvent) bool {
+	undoes := e.Event == "assigned" && other.Event == "unassigned" || e.Event == "review_requested" && other.Event == "review_request_removed"
+	return undoes && e.Created.Equal(other.Created.Time) && e.Assignee == other.Assignee && e.Reviewer == other.Reviewer && e.Team == other.Team
+}
+
 // events returns the repository's events since the last look, by thread. A first
 // look takes the newest hundred.
 func (l *look) events(ctx context.Context) (map[int][]issueEvent, error) {
@@ -44,7 +50,7 @@ func (s *story) addEvents(events []issueEvent) {
 	if s.first() {
 		events = append(events, s.olderRequests(events)...)
 	}
-	for _, e := range events {
+	for i, e := range events {
 		switch e.Event {
 		case "closed", "reopened", "ready_for_review", "assigned", "unassigned", "review_requested", "review_request_removed":
 			p := s.payload(e.Event)
@@ -52,7 +58,11 @@ func (s *story) addEvents(events []issueEvent) {
 			p.Sender = cmp.Or(e.Assigner, e.Requester, e.Actor) // the actor of an assignment can be the assignee
 			t, _ := p.thread()
 			t.Updated = e.Created
-			s.add(slices.DeleteFunc(p.threadChange(), s.heard))
+			signals := p.threadChange()
+			if !slices.ContainsFunc(events[:i], e.renews) && slices.ContainsFunc(events[i+1:], e.renews) {
+				signals[0].Deed.Seq = item.SeqEnd + 1 // it is the last of its second
+			}
+			s.add(slices.DeleteFunc(signals, s.heard))
 		case "renamed":
 			p := s.payload("edited")
 			p.Changes.Title = e.Rename
@@ -91,5 +101,5 @@ func (s *story) heard(signal item.Signal) bool {
 			return true
 		}
 	}
-	return same(s.known.Offered)
+	return same(s.known.Offered) || same(s.known.Revived)
 }

@@ -248,7 +248,7 @@ func (s *story) readPush(ctx context.Context, reviews []comment) error {
 		p.Sender = head.Author
 	}
 	committed := newest(head.Commit.Committer.Date, moment{before.At})
-	if slices.ContainsFunc(s.deeds, func(d item.Signal) bool { return d.Deed.At.After(committed) }) {
+	if slices.ContainsFunc(s.deeds, func(d item.Signal) bool { return d.Deed.At.After(before.At) && !d.Deed.At.Before(committed) }) {
 		p.Pull.Updated.Time = committed
 	}
 	s.add(p.threadChange())

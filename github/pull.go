@@ -45,7 +45,7 @@ func (f pullFields) pull(stamp item.Stamp) (pull item.Pull) {
 
 func (p *payload) pullChange() []item.Signal {
 	signals := p.threadChange()
-	if p.Pull == nil || !isUpdater(p.Pull.User.Login) {
+	if p.Pull == nil || !item.IsUpdater(p.Pull.User.Login) {
 		return signals
 	}
 	now := p.Pull.bump(p.Repository.repo(), p.Pull.Title, p.seq())
@@ -65,7 +65,7 @@ func (p *payload) pullReview() []item.Signal {
 	}
 	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
 	s.Deed = p.Review.deed(p.Review.verdict(), p.Review.Submitted)
-	if s.Deed.Verb == item.Reviewed && s.Deed.Text == "" {
+	if s.Deed.Wraps() {
 		s.Deed.Seq = item.SeqChange // it only wraps inline comments, which say more
 	}
 	return []item.Signal{s}

@@ -84,6 +84,9 @@ func (it Item) Finish(outcome Outcome, now time.Time) Item {
 		it.Prompt = &Prompt{Button: Post, By: outcome.By, Text: outcome.Text, Root: outcome.Root}
 	}
 	outcome.Text, outcome.Seen = "", it.Need(now).Seen()
+	if outcome.Button == Merge && outcome.OK {
+		it.Queued = outcome.At
+	}
 	it.Action, it.Outcome = nil, &outcome
 	return it
 }

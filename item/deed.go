@@ -64,6 +64,10 @@ func (d Deed) Credited(shared string) *Deed {
 	return &d
 }
 
+// Wraps reports whether the deed is the empty review that GitHub puts around
+// comments on lines.
+func (d Deed) Wraps() bool { return d.Verb == Reviewed && d.Text == "" }
+
 // An Ask is a word that waits for particular people to answer.
 type Ask struct {
 	Word
@@ -91,7 +95,7 @@ func (d Deed) facts(in Thread, repo Repo, team Team) *Thread {
 	_, ours := team.Find(d.By.Login)
 	d.By.Insider = d.By.Insider || ours
 
-	t := &Thread{Asks: d.asks(in.Page, repo, team)}
+	t := &Thread{Asks: d.asks(in, repo, team)}
 	if !d.Edited.IsZero() {
 		t.Edits = map[int64]Word{d.Seq: {Stamp: Stamp{At: d.Edited}, Text: d.Text}}
 	}
@@ -116,6 +120,8 @@ func (d Deed) facts(in Thread, repo Repo, team Team) *Thread {
 	}
 	offers := d.Verb == Opened || d.Verb == Readied || d.Verb == Pushed
 	switch {
+	case d.By.Bot && d.Verb == Reopened:
+		t.Revived = d.Word
 	case d.By.Bot, d.By.Insider && offers:
 	case d.By.Insider:
 		t.Answer = d.Word
@@ -127,20 +133,21 @@ func (d Deed) facts(in Thread, repo Repo, team Team) *Thread {
 	return t
 }
 
-func (d Deed) asks(page Page, repo Repo, team Team) map[string]Ask {
-	asks := map[string]Ask{}
+func (d Deed) asks(in Thread, repo Repo, team Team) map[string]Ask {
+	asks, author := map[string]Ask{}, in.Page.Author
 	add := func(name string, verb Verb) {
 		ask := Ask{Word: d.Word, Name: name, Withdrawn: d.Withdrawn}
 		ask.Verb = verb
 		ask.To = slices.DeleteFunc(team.addressed(name, repo), func(login string) bool {
-			return strings.EqualFold(login, d.By.Login) && !d.Withdrawn // nobody is paged for their own doing
+			// Nobody is paged for their own doing, or reviews their own work.
+			return strings.EqualFold(login, d.By.Login) && !d.Withdrawn || verb == AskedForReview && strings.EqualFold(login, author.Login)
 		})
 		if len(ask.To) > 0 {
 			asks[ask.key()] = ask
 		}
 	}
 	// A bot may hand out people's work, but not its own.
-	if d.Target != "" && (!d.By.Bot || !page.Author.Bot || d.Withdrawn) {
+	if d.Target != "" && (!d.By.Bot || !author.Bot || d.Withdrawn) {
 		add(d.Target, d.Verb)
 	}
 	if d.By.Bot {
@@ -149,8 +156,14 @@ func (d Deed) asks(page Page, repo Repo, team Team) map[string]Ask {
 	for _, name := range d.Mentions {
 		add(name, Mentioned)
 	}
-	if d.isReview() {
-		add(page.Author.Login, d.Verb)
+	switch {
+	case d.isReview():
+		add(author.Login, d.Verb)
+	case d.Verb == Commented && d.Root != 0 && in.Code.Head != "": // on a line of a pull request
+		add(author.Login, Reviewed)
+	case d.Verb == TookBack:
+		d.Withdrawn = true
+		add(author.Login, Reviewed)
 	}
 	return asks
 }

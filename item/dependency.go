@@ -32,6 +32,10 @@ type Bump struct {
 	Ended  Verb   `json:"ended,omitempty"`
 }
 
+// IsUpdater reports whether a login is that of a bot whose pull requests are
+// updates. No person can register one with brackets.
+func IsUpdater(login string) bool { return login == "dependabot[bot]" || login == "renovate[bot]" }
+
 // listedBumps is as many as a card shows, and so as many as Merge covers.
 const listedBumps = 15
 

@@ -12,6 +12,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // An ID is "i" and 15 hex digits. It is derived from what the item is about and
@@ -37,6 +38,9 @@ type Item struct {
 	Prompt  *Prompt  `json:"prompt,omitempty"`
 	Action  *Action  `json:"action,omitempty"`
 	Outcome *Outcome `json:"outcome,omitempty"`
+	// Queued is when Merge was last pressed with success. It outlasts the outcome,
+	// since a merge queue may drop the pull request after other presses.
+	Queued time.Time `json:"queued,omitzero"`
 }
 
 // A Repo is a repository as it was at one time. Only its ID is lasting.
@@ -48,8 +52,15 @@ type Repo struct {
 	Private bool   `json:"private,omitempty"`
 }
 
-// Merge returns the newer of two sightings of a repository.
-func (r Repo) Merge(other Repo) Repo { return latest(r, other) }
+// Merge returns the newer of two sightings of a repository. Where their times
+// tie, it is private if either says so.
+func (r Repo) Merge(other Repo) Repo {
+	if r.At.Equal(other.At) {
+		r.Private = r.Private || other.Private
+		other.Private = r.Private
+	}
+	return latest(r, other)
+}
 
 // A Summary is the little that lists and topic names say of an item.
 type Summary struct {

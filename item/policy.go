@@ -45,6 +45,9 @@ func (p Policy) Judge(it Item, names []string) Verdict {
 	if i := slices.IndexFunc(p.Rules, func(r Rule) bool { return r.matches(it.Kind, names, traits) }); i >= 0 {
 		r := p.Rules[i]
 		v = Verdict{Rule: i + 1, Level: r.Level, Named: r.names(it.Kind), Chat: r.Chat, Topic: r.Topic}
+		if it.Kind == KindPull && IsUpdater(traits.Author) && r.matches(KindDependency, names, Traits{Author: traits.Author, Bot: true}) {
+			v.Named = false // the update's card stands for it
+		}
 	}
 	if v.Chat == p.Chat {
 		v.Chat = 0

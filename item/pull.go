@@ -105,8 +105,7 @@ func (t Thread) ReadyToMerge() bool {
 // DroppedFromQueue reports whether the last press of Merge put the pull request
 // in a merge queue that has since thrown it out.
 func (it Item) DroppedFromQueue() bool {
-	o := it.Outcome
-	return o != nil && o.OK && o.Button == Merge && it.Thread.Page.Ended == "" && !it.Thread.Dequeued.At.Before(o.At.Truncate(time.Second))
+	return !it.Queued.IsZero() && it.Thread.Page.Ended == "" && !it.Thread.Dequeued.At.Before(it.Queued.Truncate(time.Second))
 }
 
 func (t Thread) pullDeeds() []Offer {

@@ -48,6 +48,9 @@ func (it Item) Contradicts(s Signal) bool {
 // WantsDetails reports whether the item's card would show more if GitHub were
 // asked, or GitHub may know of a need that no webhook has told.
 func (it Item) WantsDetails(now time.Time) bool {
+	if it.Kind == KindPull && it.Thread.Code.Head == "" && it.Verdict.Level == LevelDrop {
+		return true // a comment does not tell of the base, which an earlier rule may name
+	}
 	r, ok := it.subject().(remote)
 	return ok && it.Verdict.Level != LevelDrop && r.wantsDetails(it.Kind, it.Need(now))
 }

@@ -3,6 +3,7 @@ package item
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -24,6 +25,8 @@ type Pile struct {
 	Count        int    `json:"count"`
 	Silent       int    `json:"silent,omitempty"` // how many of them make no sound
 	Confidential bool   `json:"confidential,omitempty"`
+	// Asked counts, by lower-case login, those of them that wait for one person.
+	Asked map[string]int `json:"asked,omitempty"`
 }
 
 // ListedPiles is how many piles the summary shows, each with a button.
@@ -50,6 +53,8 @@ func (s Storm) Add(change Pile, now time.Time) *Storm {
 	if i := slices.IndexFunc(s.Piles, func(p Pile) bool { return p.Key() == change.Key() }); i >= 0 {
 		p := &s.Piles[i]
 		p.Count, p.Silent, p.Confidential = p.Count+change.Count, p.Silent+change.Silent, p.Confidential || change.Confidential
+		p.Asked = mergeMaps(p.Asked, change.Asked, func(a, b int) int { return a + b })
+		maps.DeleteFunc(p.Asked, func(_ string, n int) bool { return n <= 0 })
 	} else {
 		s.Piles = append(s.Piles, change)
 	}
@@ -74,6 +79,15 @@ func (s Storm) Total() (n int) {
 	return n
 }
 
+// Asked returns the sorted logins of the people whom folded items wait for.
+func (s Storm) Asked() (logins []string) {
+	for _, p := range s.Piles {
+		logins = slices.AppendSeq(logins, maps.Keys(p.Asked))
+	}
+	slices.Sort(logins)
+	return slices.Compact(logins)
+}
+
 func (s Storm) key(Repo) string    { return fmt.Sprint(s.Chat) }
 func (s Storm) merge(Storm) Storm  { return s }
 func (Storm) summary(Repo) Summary { return Summary{Title: "Summary"} }
@@ -83,13 +97,17 @@ func (s Storm) need(_ Item, now time.Time) Need {
 		return Need{Over: true, Reason: "all its items have been opened or have settled"}
 	}
 	days := now.Sub(s.Since) / day
-	return Need{
+	need := Need{
 		Open: true, Reason: "items are waiting without a card",
 		Silent: !slices.ContainsFunc(s.Piles, func(p Pile) bool { return p.Count > p.Silent }),
 		Next:   Wake{s.Since.Add((days + 1) * day), StepLater},
 		newest: Stamp{At: s.Grown}.rank(), newestNews: Call,
 		parts: []part{{key: fmt.Sprint(s.Since.Unix(), " day ", int(days)), news: Alarm}},
 	}
+	for _, login := range s.Asked() {
+		need.parts = append(need.parts, part{key: login + " is asked", news: Call, whom: login})
+	}
+	return need
 }
 
 func (s Storm) deeds(Item) []Offer {

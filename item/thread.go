@@ -17,6 +17,7 @@ type Thread struct {
 
 	Offered Word `json:"offered,omitzero"` // an outsider's newest opening or push
 	Said    Word `json:"said,omitzero"`    // an outsider's newest comment
+	Revived Word `json:"revived,omitzero"` // a bot's newest reopening
 	Answer  Word `json:"answer,omitzero"`  // a maintainer's newest word
 	End     Word `json:"end,omitzero"`     // the newest closing, for who did it
 
@@ -57,6 +58,7 @@ func (t Thread) merge(o Thread) Thread {
 		Pull:    t.Pull.merge(o.Pull),
 		Offered: latest(t.Offered, o.Offered),
 		Said:    latest(t.Said, o.Said),
+		Revived: latest(t.Revived, o.Revived),
 		Answer:  latest(t.Answer, o.Answer),
 		End:     latest(t.End, o.End),
 		Asks:    mergeMaps(t.Asks, o.Asks, latest),
@@ -105,6 +107,7 @@ func (t Thread) Calling(v Verdict) (word Word, waits bool) {
 	}
 	if v.Named {
 		word = latest(word, Word{Stamp: Stamp{At: t.Page.Created}, Verb: Opened, By: t.Page.Author})
+		word = latest(word, t.Revived)
 	}
 	return word, word.Verb != "" && t.stands(word) && !t.Answer.after(word.Stamp)
 }
@@ -120,6 +123,15 @@ func (t Thread) Waiting() []Ask {
 		}
 	}
 	return waiting
+}
+
+// Asked returns the sorted lower-case logins of those whom the waiting asks address.
+func (t Thread) Asked() (logins []string) {
+	for _, ask := range t.Waiting() {
+		logins = append(logins, ask.To...)
+	}
+	slices.Sort(logins)
+	return slices.Compact(logins)
 }
 
 // Quoted returns the newest word that waits for an answer, which the card quotes
@@ -175,6 +187,9 @@ func (t Thread) need(it Item, _ time.Time) Need {
 	}
 	if waits {
 		because(fmt.Sprintf("%s %s, and no maintainer has answered", word.By.Login, word.Verb))
+	}
+	if waits && word.Verb == Reopened && word.By.Bot && it.Verdict.Level == LevelUrgent {
+		need.parts = append(need.parts, part{key: fmt.Sprint("reopened ", word.At.Unix()), news: Alarm})
 	}
 	for _, ask := range t.Waiting() {
 		because(fmt.Sprintf("it waits for %s to answer %s", ask.Name, ask.By.Login))

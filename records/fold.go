@@ -3,6 +3,7 @@ package records
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -11,31 +12,40 @@ import (
 
 // A Fold is an item's place in a storm's summary.
 type Fold struct {
-	Chat int64     `json:"chat,omitempty"`
-	Repo string    `json:"repo"`
-	Kind item.Kind `json:"kind"`
+	Chat  int64     `json:"chat,omitempty"`
+	Repo  string    `json:"repo"`
+	Kind  item.Kind `json:"kind"`
+	Asked string    `json:"asked,omitempty"` // the logins of those whom it waits for, with spaces between
 
 	Silent       bool `json:"silent,omitempty"`
+	Muted        bool `json:"muted,omitempty"` // its repository was, when it came
 	Confidential bool `json:"confidential,omitempty"`
 }
 
 func (f Fold) pile(count int) item.Pile {
-	p := item.Pile{Repo: f.Repo, Kind: f.Kind, Count: count, Confidential: f.Confidential}
-	if f.Silent {
+	p := item.Pile{Repo: f.Repo, Kind: f.Kind, Count: count, Confidential: f.Confidential, Asked: map[string]int{}}
+	if f.Silent || f.Muted {
 		p.Silent = count
+	}
+	for login := range strings.FieldsSeq(f.Asked) {
+		p.Asked[login] = count
 	}
 	return p
 }
 
 // fold returns the place that the item would have in a summary at now.
-func (rec *Record) fold(now time.Time) Fold {
-	return Fold{rec.Verdict.Chat, rec.Where(), rec.Kind, rec.Need(now).Silent, rec.Confidential()}
+func (rec *Record) fold(muted bool, now time.Time) Fold {
+	f := Fold{Chat: rec.Verdict.Chat, Repo: rec.Where(), Kind: rec.Kind, Silent: rec.Need(now).Silent, Muted: muted, Confidential: rec.Confidential()}
+	if rec.Thread != nil {
+		f.Asked = strings.Join(rec.Thread.Asked(), " ")
+	}
+	return f
 }
 
 // staysFolded reports whether a folded item is still as its summary has it. News
 // that would sound on a card brings it a card.
 func (rec *Record) staysFolded(now time.Time) bool {
-	return rec.Listing != nil && !rec.Listing.Urgent && !rec.Card.Wanted && *rec.Card.Fold == rec.fold(now) &&
+	return rec.Listing != nil && !rec.Listing.Urgent && !rec.Card.Wanted && *rec.Card.Fold == rec.fold(rec.Card.Fold.Muted, now) &&
 		rec.Need(now).NewsSince(rec.Card.Seen) < item.Call
 }
 
@@ -53,8 +63,12 @@ func (r *Records) Fold(tx *store.Tx, id item.ID) error {
 		if rec.Lag == nil || !rec.Lag.Rank.Folds() || rec.Listing == nil {
 			return nil
 		}
+		repo, err := r.Repo(tx, rec.Repo.ID)
+		if err != nil {
+			return err
+		}
 		now := time.Now()
-		rec.Lag, rec.Card.Fold, rec.Card.Seen = nil, new(rec.fold(now)), rec.Need(now).Seen()
+		rec.Lag, rec.Card.Fold, rec.Card.Seen = nil, new(rec.fold(repo.MutedUntil.After(now), now)), rec.Need(now).Seen()
 		rec.Note(now, "it came with many others, and waits in the summary")
 		return errors.Join(r.put(tx, rec), r.pile(tx, *rec.Card.Fold, 1))
 	})
@@ -80,7 +94,7 @@ func (r *Records) pile(tx *store.Tx, f Fold, change int) error {
 	if summary.ID == "" {
 		summary.Item = fresh
 	}
-	if change > 0 && !f.Silent && summary.Aside != nil && summary.Aside.Button == item.Ignore {
+	if change > 0 && !f.Silent && !f.Muted && summary.Aside != nil && summary.Aside.Button == item.Ignore {
 		summary.Aside, summary.Card.Settled = nil, true // Ignore covered only what was there
 	}
 	summary.Storm = summary.Storm.Add(f.pile(change), time.Now().UTC())

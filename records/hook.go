@@ -20,8 +20,9 @@ type Hook struct {
 	Began   time.Time `json:"began,omitzero"`
 	Cursor  string    `json:"cursor,omitempty"`
 
-	Refusal string `json:"refusal,omitempty"` // why its deliveries cannot be listed
-	Broken  string `json:"broken,omitempty"`  // what happens to them, until one arrives
+	Refusal string    `json:"refusal,omitempty"` // why its deliveries cannot be listed
+	Broken  string    `json:"broken,omitempty"`  // what happens to them, until one arrives
+	Tried   time.Time `json:"tried,omitzero"`    // when it was last seen to be broken, or asked to show otherwise
 }
 
 var hooks = store.NewTable[Hook]("hooks")

@@ -85,6 +85,22 @@ func acrossChats(tx *store.Tx, span store.Span, first store.Entry, limit int) (a
 	return all, nil
 }
 
+// Stranded returns the listed items that rules sent to a chat other than those given.
+func (r *Records) Stranded(tx *store.Tx, ruled []int64) ([]Record, error) {
+	chats, err := listedChats(tx)
+	var ids []item.ID
+	for _, chat := range chats {
+		if id := store.KeyInt(chat); id != 0 && !slices.Contains(ruled, id) {
+			there, listErr := Keys[item.ID](byListing.Range(tx, store.Prefix(chat)), All)
+			ids, err = append(ids, there...), errors.Join(err, listErr)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.readable(tx, ids)
+}
+
 // listedChats returns the keys of the chats that have listed items, also those
 // that the settings no longer name. It reads one entry of each.
 func listedChats(tx *store.Tx) (chats []string, err error) {

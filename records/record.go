@@ -27,8 +27,10 @@ type Card struct {
 	Digest  string    `json:"digest,omitempty"`  // of what it shows
 	Settled bool      `json:"settled,omitempty"` // it shows the item as settled
 	Seen    item.Seen `json:"seen,omitzero"`     // what it shows as waiting
+	Ruled   int64     `json:"ruled,omitempty"`   // the topic that a rule wanted for it
 
-	Heard     item.Seen `json:"heard,omitzero"` // what was waiting at the last sound
+	Heard     item.Seen `json:"heard,omitzero"`   // what was waiting at the last sound
+	Hushed    bool      `json:"hushed,omitempty"` // it came while its item was silent, and is still unheard
 	Sounded   time.Time `json:"sounded,omitzero"`
 	Notice    int64     `json:"notice,omitempty"`    // the message of the last notice
 	NoticeDue time.Time `json:"notice_due,omitzero"` // when one that had to wait may go out
@@ -79,8 +81,8 @@ func (rec *Record) NeedsCard(now time.Time) bool {
 // derive works out the record's wake time, listing and expiry as of now.
 func (rec *Record) derive(now time.Time) {
 	need, status := rec.Need(now), rec.Status(now)
-	if status == item.StatusSettled { // wishes for a card do not outlive the need for one
-		rec.Card.Wanted = false
+	if status == item.StatusSettled { // wishes and claims do not outlive the need
+		rec.Card.Wanted, rec.Ack = false, nil
 		if rec.Aside != nil && rec.Aside.Button == item.Later {
 			rec.Aside = nil
 		}
@@ -100,8 +102,10 @@ func (rec *Record) derive(now time.Time) {
 	}
 
 	// Done and Ignore are remembered for as long as GitHub has the matter open.
+	// So is the answer in a thread that a rule names, which would otherwise page anew.
 	// pager's own items have no GitHub to settle them.
-	over := status == item.StatusSettled || rec.Listing == nil && rec.Repo.ID == 0
+	named := rec.Thread != nil && rec.Verdict.Named && !need.Over
+	over := status == item.StatusSettled && !named || rec.Listing == nil && rec.Repo.ID == 0
 	rec.Expires = time.Time{}
 	if over && rec.Due.At.IsZero() {
 		rec.Expires = now.Add(keptItems)

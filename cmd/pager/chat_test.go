@@ -93,3 +93,21 @@ func TestCommandsAreRegisteredAndEachAnswers(t *testing.T) {
 		r.says(r.command("/status").Text, "healthy")
 	})
 }
+
+func TestARepositoryThatTurnsPrivateGetsNoNewCardInAPublicChat(t *testing.T) {
+	play(t, func(r *rig) {
+		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
+		r.pass(time.Hour)
+		r.repo.OpenIssue("visitor", "Plans", "")
+		r.repo.OpenIssue("visitor", "Schemes", "")
+		r.pass(3 * time.Hour)
+		r.press(r.card("Plans"), "Later", "1h")
+		r.repo.Configure(func(s *fakehub.Settings) { s.Private = true })
+		r.repo.OpenIssue("visitor", "More", "")
+		r.noCard("More")
+		r.telegram.Say(r.person, stageChat, 0, "/inbox")
+		r.noCard("Inbox", "Schemes")
+		r.pass(3 * time.Hour)
+		equal(r, "cards back from Later", r.openItems("Plans"), 0)
+	})
+}

@@ -226,3 +226,18 @@ func TestTheQueueDropsAPullRequestForAnInvalidMergeCommit(t *testing.T) {
 		equal(r, "the card has it in the queue", strings.Contains(r.card().Text, "it is in the merge queue"), false)
 	})
 }
+
+func TestTheQueuesDropIsHeardWhateverWasPressedSinceMerge(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.Configure(func(s *fakehub.Settings) { s.MergeQueue = true })
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		card := r.card()
+		r.press(card, "Merge", "Confirm")
+		r.pass(time.Minute)
+		r.telegram.Reply(r.person, card, "Queued, thank you!")
+		r.press(card, "Post")
+		r.pass(time.Hour)
+		equal(r, "sounds", r.soundsDuring(p.Dequeue), 1)
+		equal(r, "open cards", r.openItems("dropped it"), 1)
+	})
+}

@@ -143,6 +143,8 @@ func (m *month) calm() {
 	if m.hook != nil {
 		m.hook.SetMode(fakehub.Deliver)
 		m.releaseShuffled()
+		ping := m.hook.Deliveries()[0].Webhook
+		defer m.hook.Send(ping) // or a hook that was broken would be so for hours
 	}
 	m.pass(80 * time.Minute)
 }

@@ -89,6 +89,7 @@ func (p *pager) run(ctx context.Context) error {
 	defer parts.Wait()
 	defer stop()
 
+	p.rehome() // only now has a new leader been given the rules that were reloaded
 	parts.Go(func() { p.shower.Run(ctx) })
 	parts.Go(func() { p.schedule.Run(ctx) })
 	parts.Go(func() { p.beat(ctx) })
@@ -107,6 +108,13 @@ func (p *pager) reload(cfg *config.Config, err error) {
 		err = p.settings.reload(cfg)
 	}
 	logReload(p.log, cfg, err)
+	p.rehome()
+}
+
+func (p *pager) rehome() {
+	if err := p.catchup.Intake.Rehome(); err != nil {
+		p.log.Error("The items in chats that no rule names could not be moved", "error", err)
+	}
 }
 
 func logReload(log *slog.Logger, cfg *config.Config, err error) {

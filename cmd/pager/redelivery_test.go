@@ -198,3 +198,34 @@ func TestABrokenHookThatIsDeletedIsForgotten(t *testing.T) {
 		equal(r, "a permission is asked for", strings.Contains(r.healthNotes(), "permission"), false)
 	}, polled)
 }
+
+func TestAMendedHookIsSeenToBeSoInAQuietRepository(t *testing.T) {
+	play(t, func(r *rig) {
+		r.hook.SetMode(fakehub.Drop)
+		r.repo.OpenIssue("visitor", "Missed", "")
+		r.pass(5 * time.Hour)
+		equal(r, "healthy while it is broken", r.health().OK, false)
+		r.hook.SetMode(fakehub.Deliver)
+		r.pass(5 * time.Hour)
+		equal(r, "healthy once it is mended", r.health().OK, true)
+		equal(r, "sounds", r.sounds(), 1)
+	}, unpolled)
+}
+
+func TestWhatMustBeAskedOfGitHubOutlastsARefusedToken(t *testing.T) {
+	play(t, func(r *rig) {
+		r.github.SetQuirks(fakehub.Quirks{TimesTie: true})
+		tied := r.repo.OpenIssue("visitor", "Tied", "")
+		r.hook.SetMode(fakehub.Drop)
+		r.repo.OpenIssue("visitor", "Missed", "")
+		r.pass(15 * time.Minute) // its redelivery is under way
+		r.github.RevokeToken(stageToken)
+		r.hook.SetMode(fakehub.Deliver)
+		tied.Close("visitor")
+		tied.Reopen("visitor")
+		r.pass(3 * time.Hour)
+		r.tokenExpires(time.Time{})
+		r.away(3 * time.Hour)
+		equal(r, "open cards", fmt.Sprint(r.openItems("Tied"), r.openItems("Missed"), r.openItems("flow failed")), "1 1 0")
+	}, unpolled)
+}

@@ -216,3 +216,83 @@ func TestALabelSwappedWithinOneSecondIsSwapped(t *testing.T) {
 		equal(r, "open cards", r.openItems("Disk is full"), 1)
 	}, unpolled, "[[rules]]\nlabel = 'needs-triage'\naction = 'drop'\n[[rules]]\nlabel = 'alarm'\naction = 'urgent'")
 }
+
+func TestAnAlarmThatItsBotReopensPagesAgain(t *testing.T) {
+	const alarmBot = "github-actions[bot]"
+	for name, handle := range map[string]func(*rig, *fakehub.Issue){
+		"untouched": func(*rig, *fakehub.Issue) {},
+		"answered":  func(_ *rig, i *fakehub.Issue) { i.Comment("maintainer", "Looking") },
+		"done":      func(r *rig, _ *fakehub.Issue) { r.press(r.card(), "Done") },
+		"ignored":   func(r *rig, _ *fakehub.Issue) { r.press(r.card(), "Ignore") },
+	} {
+		for _, hook := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, ", by webhook: ", hook), func(t *testing.T) {
+				play(t, func(r *rig) {
+					r.hook.SetActive(hook)
+					alarm := r.repo.OpenIssue(alarmBot, "The site is down", "", "outage")
+					r.pass(2 * time.Hour)
+					handle(r, alarm)
+					alarm.Close(alarmBot)
+					r.pass(2 * time.Hour)
+					equal(r, "sounds", r.soundsDuring(func() {
+						alarm.Reopen(alarmBot)
+						r.pass(time.Hour)
+					}), 1)
+					equal(r, "open cards", r.openItems("The site is down"), 1)
+				}, recipe(t, "A bot's alarm"))
+			})
+		}
+	}
+}
+
+func TestAnAckEndsWhenItsItemSettles(t *testing.T) {
+	play(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "A bug", "")
+		r.press(r.card(), "Ack")
+		issue.Comment("maintainer", "Fixed")
+		r.away(7 * day)
+		issue.Comment("visitor", "It is back")
+		r.offers(r.card("It is back"), "Reply", "Close", "Ack", "Later", "Ignore", "Done", "Open")
+	}, "[[rules]]\nkind = 'issue'\naction = 'urgent'")
+}
+
+func TestARuleOnDraftsMatchesOnlyPullRequests(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
+		r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.SecretAlerts, Name: "key", Summary: "A key"})
+		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		equal(r, "sounds", r.sounds(), 2)
+		equal(r, "the pull request is silent", r.card("A change").Silent, true)
+	}, "[[rules]]\ndraft = false\naction = 'silent'")
+}
+
+func TestARuleThatNamesAnUpdatesBotPagesOnce(t *testing.T) {
+	for _, condition := range []string{"author = 'dependabot[bot]'", "bot = true", "kind = 'pull'\nbot = true"} {
+		play(t, func(r *rig) {
+			equal(r, "sounds for "+condition, r.soundsDuring(func() { r.bump(r.repo, "success") }), 1)
+		}, "[[rules]]\naction = 'page'\n"+condition)
+	}
+}
+
+func TestWhatARuleNamesStaysAnsweredAfterAMonth(t *testing.T) {
+	play(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "A bug", "", "bug")
+		r.card()
+		issue.Comment("maintainer", "Which version?")
+		r.settle()
+		r.away(31 * day)
+		r.pass(time.Hour)
+		equal(r, "sounds", r.soundsDuring(func() { issue.Label("stale[bot]", "stale") }), 0)
+	}, "[[rules]]\nlabel = 'bug'\naction = 'page'")
+}
+
+func TestARuleOnTheBaseHoldsForAPullRequestKnownOnlyByAComment(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		p.Comment("maintainer", "Please add a test")
+		r.settle()
+		r.away(31 * day)
+		r.pass(time.Hour)
+		equal(r, "sounds", r.soundsDuring(func() { p.Comment("visitor", "How?") }), 1)
+	}, unpolled, "[[rules]]\nkind = 'pull'\nbranch = 'main'\n[[rules]]\nkind = 'pull'\naction = 'drop'")
+}

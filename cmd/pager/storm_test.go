@@ -271,3 +271,60 @@ func TestAnItemOpenedFromASummaryStillSoundsWhenItComesBack(t *testing.T) {
 		equal(r, "the card is silent", r.card("The newest").Silent, false)
 	}, paced)
 }
+
+func TestAStormInAMutedRepositoryMakesNoSound(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.OpenIssue("visitor", "The first", "")
+		r.telegram.Say(r.person, stageChat, 0, "/mute acme/shop 1d")
+		r.pass(time.Minute)
+		equal(r, "sounds", r.soundsDuring(func() {
+			for i := range 90 {
+				r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i), "")
+				if i%30 == 29 {
+					r.pass(15 * time.Minute)
+				}
+			}
+		}), 0)
+		equal(r, "items in a card or the summary", r.folded()+len(r.cards("Flood")), 90)
+	}, paced)
+}
+
+func TestASummaryInAPublicChatSettlesWithItsPublicItems(t *testing.T) {
+	play(t, func(r *rig) {
+		secret := r.github.AddRepo("maintainer/takeover", fakehub.Settings{Private: true})
+		secret.AddHook(stageHook())
+		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
+		r.pass(time.Hour)
+		r.network.Down(telegramHost)
+		var issues []*fakehub.Issue
+		for i := range 15 {
+			issues = append(issues, r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i), ""))
+		}
+		secret.OpenIssue("visitor", "Plans", "")
+		r.network.Up(telegramHost)
+		r.pass(5 * time.Minute)
+		equal(r, "folded", r.folded(), 15)
+		for _, issue := range issues {
+			issue.Close("maintainer")
+		}
+		r.pass(time.Hour)
+		equal(r, "open summaries", r.openItems("Summary"), 0)
+		equal(r, "the chat names the repository", strings.Contains(r.transcript(), "takeover"), false)
+	}, paced)
+}
+
+func TestAPersonIsMentionedThoughTheirRequestIsFolded(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		r.pass(time.Hour)
+		for i := range 30 {
+			r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i), "")
+		}
+		r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"}).RequestReview("teammate", "reviewer")
+		r.pass(3 * time.Hour)
+		var all string
+		for _, m := range r.telegram.Shown(stageChat) {
+			all += mentioned(m)
+		}
+		equal(r, "they are mentioned", strings.Contains(all, "1002"), true)
+	}, paced)
+}

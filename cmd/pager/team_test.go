@@ -247,3 +247,67 @@ func TestAnInlineCommentAndTheReviewAroundItSoundOnce(t *testing.T) {
 		}), 1)
 	})
 }
+
+func TestAnAuthorIsNotAskedToReviewTheirOwnPullRequest(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.SetRole("teammate", fakehub.Member)
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
+		p.RequestReview("assigner[bot]", "acme/backend")
+		equal(r, "who is mentioned", mentioned(r.card()), "[1001]")
+		p.Push("teammate")
+		equal(r, "open cards after the author's push", r.openItems("Teamwork"), 1)
+	}, "[[people]]\ntelegram = 1001\ngithub = 'maintainer'\n[[people]]\ntelegram = 1003\ngithub = 'teammate'")
+}
+
+func TestAnInlineReplyWithTheSharedTokenIsOnlyItsAuthors(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
+		p.RequestReview("teammate", "maintainer")
+		p.ReviewComment("visitor", "Why this?", 0)
+		r.pass(time.Hour)
+		card := r.card("Why this?")
+		r.telegram.Reply(teammate, card, "Because.")
+		r.pressAs(teammate, card, "Post")
+		r.pass(2 * time.Hour)
+		equal(r, "inline comments", len(p.State().ReviewComments), 2)
+		equal(r, "who is still asked", mentioned(r.card("Teamwork")), "[1001]")
+	})
+}
+
+func TestAColleaguesInlineCommentIsQuotedAndAnsweredInItsThread(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "reviewer", Title: "Teamwork", Body: "My own description"})
+		p.ReviewComment("maintainer", "This leaks a file", 0)
+		card := r.card()
+		r.says(card.Text, "This leaks a file")
+		equal(r, "who is mentioned", mentioned(card), "[1002]")
+		r.telegram.Reply(reviewer, card, "Fixed.")
+		r.pressAs(reviewer, card, "Post")
+		r.pass(2 * time.Hour)
+		equal(r, "inline comments", len(p.State().ReviewComments), 2)
+		equal(r, "sounds", r.sounds(), 1)
+	})
+}
+
+func TestADismissedApprovalLeavesItsAuthorsCard(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
+		review := p.Review("reviewer", fakehub.Approved, "")
+		card := r.card("reviewer approved")
+		p.DismissReview("maintainer", review)
+		equal(r, "the card calls it approved", strings.Contains(r.now(card).Text, "approved"), false)
+	})
+}
+
+func TestARequestThatIsRenewedWithinOneSecondIsBackAfterAPoll(t *testing.T) {
+	playTeam(t, func(r *rig) {
+		r.github.SetQuirks(fakehub.Quirks{TimesTie: true})
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
+		p.RequestReview("teammate", "reviewer")
+		r.pass(time.Hour)
+		p.RemoveReviewRequest("teammate", "reviewer")
+		p.RequestReview("teammate", "reviewer")
+		r.pass(3 * time.Hour)
+		equal(r, "open cards after a poll", r.openItems("Teamwork"), 1)
+	})
+}

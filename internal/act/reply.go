@@ -80,13 +80,19 @@ func (a *Actor) inbox(r reply, public bool) (card.Card, error) {
 	recs, err := records.Read(a.Records, func(tx *store.Tx) ([]records.Record, error) {
 		return a.Records.Inbox(tx, r.Route, r.Page*card.InboxSize, card.InboxSize+1)
 	})
+	if err != nil {
+		return card.Card{}, err
+	}
 	var items []item.Item
 	for _, rec := range recs[:min(len(recs), card.InboxSize)] {
+		if rec.Repo, err = a.Records.Current(rec.Repo); err != nil { // it may have become private
+			return card.Card{}, err
+		}
 		if !public || !rec.Confidential() {
 			items = append(items, rec.Item)
 		}
 	}
-	return card.Inbox(items, r.Page, len(recs) > card.InboxSize, time.Now()), err
+	return card.Inbox(items, r.Page, len(recs) > card.InboxSize, time.Now()), nil
 }
 
 // why tells the main chat of any item, and another chat only of its own.

@@ -10,7 +10,8 @@ import (
 func stormFace(v view) face {
 	s := v.Storm
 	waiting := count(s.Total(), "item is", "items are") + " waiting without a card"
-	f := face{icon: "🌊", notice: waiting}
+	asked := lead("Some wait for ", v.mention(s.Asked()))
+	f := face{icon: "🌊", notice: telegram.Join("\n", waiting, asked)}
 	if len(s.Piles) == 0 {
 		return f
 	}
@@ -20,7 +21,7 @@ func stormFace(v view) face {
 		f.lines = append(f.lines, "• "+name(p.Repo)+": "+count(p.Count, nouns[p.Kind].one, nouns[p.Kind].many))
 		unlisted -= p.Count
 	}
-	f.lines = append(f.lines, more(0, unlisted), "\nOpen a few below, or pick from /inbox.")
+	f.lines = append(f.lines, more(0, unlisted), asked, "\nOpen a few below, or pick from /inbox.")
 	return f
 }
 

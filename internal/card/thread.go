@@ -83,15 +83,19 @@ func did(w item.Word) telegram.HTML {
 	return telegram.Bold(name(w.By.Login)) + " " + name(string(w.Verb))
 }
 
-// ask mentions the people who are asked, which notifies them.
-func (v view) ask(ask item.Ask) telegram.HTML {
+// mention names the first few of some people in the way that notifies them.
+func (v view) mention(logins []string) telegram.HTML {
 	var people []telegram.HTML
-	for _, login := range ask.To[:min(len(ask.To), 6)] {
+	for _, login := range logins[:min(len(logins), 6)] {
 		if p, ok := v.policy.Team.Find(login); ok {
 			people = append(people, telegram.Mention(p.Telegram, p.GitHub))
 		}
 	}
-	whom := cmp.Or(telegram.Join(", ", people...), name(ask.Name))
+	return telegram.Join(", ", people...)
+}
+
+func (v view) ask(ask item.Ask) telegram.HTML {
+	whom := cmp.Or(v.mention(ask.To), name(ask.Name))
 	switch ask.Verb {
 	case item.Mentioned, item.Assigned, item.AskedForReview:
 		return did(ask.Word) + " " + whom

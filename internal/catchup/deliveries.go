@@ -21,6 +21,8 @@ const (
 	// A hook that has been "not found" for this long is taken to be deleted. If
 	// it is only hidden from the credential, its next delivery brings it back.
 	lostHook = 7 * 24 * time.Hour
+	// brokenWait is how long a broken hook rests between two tries.
+	brokenWait = 4 * time.Hour
 )
 
 // checkHook looks through a hook's attempts, from the newest back to where the
@@ -45,6 +47,9 @@ func (c *Catchup) checkHook(ctx context.Context, id int64) error {
 		if err != nil {
 			return c.refused(ctx, h, hook, err)
 		}
+		if h.Broken != "" && now.Sub(h.Tried) >= brokenWait && len(attempts) > 0 {
+			return c.tryBroken(ctx, hook, attempts[0])
+		}
 		if old := slices.IndexFunc(attempts, func(a github.Attempt) bool { return a.At.Before(since.Truncate(time.Second)) }); old >= 0 {
 			attempts, next = attempts[:old], ""
 		}
@@ -56,6 +61,15 @@ func (c *Catchup) checkHook(ctx context.Context, id int64) error {
 		}
 	}
 	return nil
+}
+
+// tryBroken has a broken hook deliver something again. In a quiet repository
+// nothing else would show that it has been mended.
+func (c *Catchup) tryBroken(ctx context.Context, hook github.HookAt, a github.Attempt) error {
+	if err := c.changeHook(hook.ID, func(h *records.Hook) { h.Tried = time.Now().UTC() }); err != nil {
+		return err
+	}
+	return c.GitHub.Redeliver(ctx, hook, a.ID)
 }
 
 // takePage starts a run for each missed webhook, in the write that moves the cursor.

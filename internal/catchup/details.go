@@ -7,7 +7,6 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
-	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -22,7 +21,7 @@ func (c *Catchup) defineDetails() (err error) {
 		Together: flow.Together{Max: 4},
 		Policy:   flow.Doubling, Tries: 14, // between one and two hours
 	}, func(ctx context.Context, id item.ID) (struct{}, error) {
-		return struct{}{}, flow.Do(ctx, "read", func(ctx context.Context) error { return retry.Sort(c.read(ctx, id)) })
+		return struct{}{}, flow.Do(ctx, "read", func(ctx context.Context) error { return sortErr(ctx, c.read(ctx, id)) })
 	})
 	return err
 }
@@ -49,7 +48,7 @@ func (c *Catchup) read(ctx context.Context, id item.ID) error {
 		return err
 	}
 	signals, err := c.GitHub.Read(ctx, rec.Item)
-	if github.Refusal(err) != nil {
+	if github.Denied(err) {
 		c.Log.Warn("GitHub would not tell more about an item", "item", id, "error", err)
 		err = nil
 	}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
-	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
@@ -62,10 +62,10 @@ func (c *Catchup) retrieve(ctx context.Context, m missed) (string, error) {
 			return "", err
 		}
 	}
-	return "fetched", flow.Do(ctx, "fetch", func(ctx context.Context) error { return retry.Sort(c.fetch(ctx, m)) })
+	return "fetched", flow.Do(ctx, "fetch", func(ctx context.Context) error { return sortErr(ctx, c.fetch(ctx, m)) })
 }
 
-// askAgain fails only for a rate limit. Any other error may hide an attempt that
+// askAgain fails only for a rate limit or a refused token. Any other error may hide an attempt that
 // was made, and so counts as one.
 func (c *Catchup) askAgain(ctx context.Context, m missed) (string, error) {
 	here, err := records.Read(c.Records, func(tx *store.Tx) (bool, error) {
@@ -79,8 +79,8 @@ func (c *Catchup) askAgain(ctx context.Context, m missed) (string, error) {
 		return "", err
 	}
 	err = c.GitHub.Redeliver(ctx, hook, m.Attempt.ID)
-	if _, limited := github.RetryAt(err); limited || ctx.Err() != nil {
-		return "", retry.Sort(err)
+	if _, limited := github.RetryAt(err); limited || ctx.Err() != nil || github.HasStatus(err, http.StatusUnauthorized) {
+		return "", sortErr(ctx, err)
 	}
 	if github.Refusal(err) != nil {
 		return notAllowed, nil
@@ -105,7 +105,7 @@ func (c *Catchup) noteBroken(ctx context.Context, m missed) error {
 	}
 	return c.Records.Update(func(tx *store.Tx) error {
 		return errors.Join(
-			c.Records.ChangeHook(tx, m.Hook.ID, func(h *records.Hook) { h.Broken = how }),
+			c.Records.ChangeHook(tx, m.Hook.ID, func(h *records.Hook) { h.Broken, h.Tried = how, time.Now().UTC() }),
 			c.Records.ChangeRepo(tx, m.Attempt.Repo, func(r *records.Repo) { r.Delivered = time.Time{} }))
 	})
 }

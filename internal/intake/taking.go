@@ -3,6 +3,7 @@ package intake
 import (
 	"errors"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -53,6 +54,8 @@ func (t taking) see(seen item.Repo) (records.Repo, error) {
 // repository has had.
 func (t taking) take(s item.Signal, names []string) (err error) {
 	switch {
+	case s.Deed != nil && s.Deed.Wraps() && len(t.policy.Team) > 1 && strings.EqualFold(s.Deed.By.Login, t.Shared()):
+		s.Deed = nil // only the comment in it says who of the team wrote
 	case s.Deed != nil:
 		s.Deed = s.Deed.Credited(t.Shared())
 	case s.Deployment != nil:

@@ -22,7 +22,9 @@ const sameDeed = 30 * time.Second
 func (sh *showing) edit(ctx context.Context) error {
 	c := sh.rec.Card
 	room, err := sh.enter(ctx, c.Chat)
-	if err != nil {
+	// A summary whose public items are all gone must still say so.
+	emptied := errors.Is(err, errPublic) && sh.rec.Storm != nil
+	if err != nil && !emptied {
 		return err
 	}
 	drawn := card.Draw(sh.fitFor(room), c.Nonce, sh.policy, sh.now)
@@ -35,7 +37,7 @@ func (sh *showing) edit(ctx context.Context) error {
 
 	status := sh.rec.Status(sh.now)
 	c.Settled, c.NoticeDue = status == item.StatusSettled, time.Time{}
-	if status == item.StatusOpen {
+	if status == item.StatusOpen && !emptied {
 		if err := sh.notify(ctx, room, &c); err != nil {
 			// The edit has been made, so the next try can begin at the notice.
 			return errors.Join(err, sh.noteDigest(c.Digest))
@@ -46,7 +48,7 @@ func (sh *showing) edit(ctx context.Context) error {
 	}
 	return sh.shown(func(rec *records.Record) {
 		live := &rec.Card
-		live.Digest, live.Settled, live.Seen = c.Digest, c.Settled, c.Seen
+		live.Digest, live.Settled, live.Seen, live.Hushed = c.Digest, c.Settled, c.Seen, c.Hushed
 		live.Heard, live.Sounded, live.Notice, live.NoticeDue = c.Heard, c.Sounded, c.Notice, c.NoticeDue
 		live.Wanted = live.Wanted && !c.Wanted // a wish made meanwhile stands
 		if c.Notice != sh.rec.Card.Notice {
@@ -83,11 +85,11 @@ func (sh *showing) noteDigest(digest string) error {
 // called to this card.
 func (sh *showing) notify(ctx context.Context, r room, c *records.Card) error {
 	need := sh.rec.Need(sh.now)
-	owed := need.PartsSince(c.Heard) >= item.Call
+	owed := need.PartsSince(c.Heard) >= item.Call || c.Hushed && !need.Silent
 	news := owed || need.NewsSince(c.Seen) >= item.Call
 	justCalled := sh.now.Sub(c.Sounded) < sameDeed && (len(sh.policy.Team) == 1 || !need.AsksAnother(c.Heard))
 	if !news || justCalled || !sh.mayRing() {
-		c.Heard = need.Seen()
+		c.Heard, c.Hushed = need.Seen(), c.Hushed && need.Silent
 		return nil
 	}
 	if due := c.Sounded.Add(noticeGap); due.After(sh.now) {
@@ -101,7 +103,7 @@ func (sh *showing) notify(ctx context.Context, r room, c *records.Card) error {
 			Text: card.Notice(sh.fitFor(r), sh.policy, sh.now), Topic: c.Topic, ReplyTo: c.ID,
 		})
 		if err == nil {
-			c.Notice, c.Sounded, c.Heard = sent.ID, sh.now, need.Seen()
+			c.Notice, c.Sounded, c.Heard, c.Hushed = sent.ID, sh.now, need.Seen(), false
 		}
 		return err
 	})

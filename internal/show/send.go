@@ -64,7 +64,7 @@ func (sh *showing) isNews() bool {
 	if sh.rec.Status(sh.now) != item.StatusOpen || c.Wanted {
 		return false
 	}
-	return c.Nonce == "" || sh.rerouted() || sh.rec.Returning(sh.now) ||
+	return c.Nonce == "" || sh.rerouted() && c.Chat != sh.home || sh.rec.Returning(sh.now) ||
 		need.NewsSince(c.Seen) != item.NoNews || need.PartsSince(c.Heard) >= item.Call
 }
 
@@ -72,6 +72,7 @@ func (sh *showing) isNews() bool {
 func (sh *showing) replaceCard(rec *records.Record, c records.Card, loud bool) {
 	c.Seen = sh.rec.Need(sh.now).Seen()
 	c.Heard, c.Sounded, c.Old, c.Fold = c.Seen, rec.Card.Sounded, rec.Card.Old, rec.Card.Fold
+	c.Ruled, c.Hushed = sh.rec.Verdict.Topic, sh.rec.Need(sh.now).Silent
 	if sh.live {
 		c.Old = append(c.Old, rec.Card.Message)
 	}

@@ -101,6 +101,7 @@ func (s *Shower) begin(id item.ID) (*showing, error) {
 		moved, movedErr := s.Records.Chat(tx, rec.Card.Chat)
 		repo, repoErr := s.Records.Repo(tx, rec.Repo.ID)
 		sh.home, sh.repo = home, repo
+		sh.rec.Repo.Private = rec.Repo.Merge(repo.Repo).Private
 		sh.live = rec.Card.ID != 0 && known && moved == rec.Card.Chat
 		return errors.Join(homeErr, routeErr, movedErr, repoErr)
 	})
@@ -124,9 +125,10 @@ func (sh *showing) card(ctx context.Context) error {
 	return sh.shown(func(rec *records.Record) { rec.Card.Message = records.Message{} })
 }
 
-// rerouted reports whether a rule now wants the open item in another chat.
+// rerouted reports whether a rule now wants the open item in another chat or topic.
 func (sh *showing) rerouted() bool {
-	return sh.live && sh.rec.Card.Chat != sh.home && sh.rec.Status(sh.now) == item.StatusOpen
+	c := sh.rec.Card
+	return sh.live && (c.Chat != sh.home || c.Ruled != sh.rec.Verdict.Topic) && sh.rec.Status(sh.now) == item.StatusOpen
 }
 
 // shown records the change to the card, and that the item has been shown.

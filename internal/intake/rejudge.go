@@ -20,6 +20,20 @@ func (in *Intake) Rejudge() error {
 	return err
 }
 
+// Rehome sends what waits in a chat that no rule names any more where the rules now say.
+func (in *Intake) Rehome() error {
+	return in.Records.Update(func(tx *store.Tx) error {
+		t := in.taking(tx, "")
+		stranded, err := in.Records.Stranded(tx, t.policy.Chats()[1:])
+		for _, rec := range stranded {
+			repo, repoErr := in.Records.Repo(tx, rec.Repo.ID)
+			rec.Verdict = t.policy.Judge(rec.Item, repo.Names)
+			err = errors.Join(err, repoErr, t.save(rec))
+		}
+		return err
+	})
+}
+
 // rejudge changes only verdicts, so no fact is lost to a mistyped setting.
 func (t taking) rejudge(repo records.Repo) error {
 	left := !repo.Watched(t.policy)
