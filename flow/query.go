@@ -176,6 +176,9 @@ func (s *entry) detail(ofRun Status) StepDetail {
 		Name: s.Name, Status: ofRun, Ended: s.Ended.time(), Until: s.Until.time(),
 		Output: s.Value, Progress: s.Progress, Error: s.Failure, FailedTries: s.Tries,
 	}
+	if ofRun == Stopped {
+		d.Until = time.Time{}
+	}
 	if s.Failure != nil {
 		d.Status = Failed
 	} else if s.Ended != 0 {

@@ -90,7 +90,7 @@ type Verdict struct {
 
 func (r Rule) matches(kind Kind, repos []string, t Traits) bool {
 	return (r.Kind == nil || slices.Contains(r.Kind, kind)) &&
-		(r.Bot == nil || *r.Bot == t.Bot) &&
+		(r.Bot == nil || kind != KindAlerts && *r.Bot == t.Bot) &&
 		(r.Draft == nil || kind == KindPull && *r.Draft == t.Draft) &&
 		Matches(r.Repo, repos...) &&
 		Matches(r.Label, t.Labels...) &&

@@ -17,13 +17,14 @@ var (
 		if l == nil || rec.Kind == item.KindStorm {
 			return "", false
 		}
-		group := listedOpen
-		if l.Later {
-			group = listedLater
-		} else if l.Urgent {
-			group = listedUrgent
+		switch chat := store.IntKey(rec.Verdict.Chat); {
+		case !l.Until.IsZero():
+			return chat + listedLater + store.TimeKey(l.Until), true
+		case l.Urgent:
+			return chat + listedUrgent + store.TimeKey(l.Since), true
+		default:
+			return chat + listedOpen + store.TimeKey(l.Since), true
 		}
-		return store.IntKey(rec.Verdict.Chat) + group + store.TimeKey(l.Since), true
 	})
 	byAnchor = store.NewIndex("anchor", func(rec Record) (string, bool) {
 		anchor := rec.Anchor()
@@ -43,6 +44,10 @@ const (
 	listedOpen   = "1"
 	listedLater  = "2"
 )
+
+// openEnd is where a listing's open items end. They include those whose time has
+// come, and whose cards have yet to.
+func openEnd() string { return listedLater + store.TimeKey(time.Now().Add(1)) }
 
 func place(chat, id int64) string { return store.IntKey(chat) + store.IntKey(id) }
 
@@ -85,7 +90,7 @@ func (r *Records) ItemAt(tx *store.Tx, chat, message int64) (item.ID, error) {
 // Inbox returns some of a chat's open items, the urgent and the oldest first,
 // after skipping some. Zero is the main chat.
 func (r *Records) Inbox(tx *store.Tx, chat int64, skip, limit int) ([]Record, error) {
-	span := store.Span{From: store.IntKey(chat), To: store.IntKey(chat) + listedLater}
+	span := store.Span{From: store.IntKey(chat), To: store.IntKey(chat) + openEnd()}
 	ids, err := Keys[item.ID](byListing.Range(tx, span), skip+limit)
 	if err != nil {
 		return nil, err

@@ -20,13 +20,13 @@ type Page struct {
 // ErrCursor is returned for a cursor that no [Page] gave.
 var ErrCursor = errors.New("there is no such page")
 
-// Page returns up to limit open items, or with later those put off, the urgent
-// and the oldest first. The first page's cursor is "". Every page costs the
+// Page returns up to limit open items, the urgent and the oldest first, or with
+// later those put off, in the order of their return. The first page's cursor is "". Every page costs the
 // same, however far in it is.
 func (r *Records) Page(later bool, cursor string, limit int) (Page, error) {
-	span := store.Span{From: listedUrgent, To: listedLater}
+	span := store.Span{From: listedUrgent, To: openEnd()}
 	if later {
-		span = store.Prefix(listedLater)
+		span = store.Span{From: span.To, To: store.Prefix(listedLater).To}
 	}
 	first, err := parseCursor(cursor)
 	if err != nil {

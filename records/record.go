@@ -56,8 +56,8 @@ type Note struct {
 // A Listing is the place of an item that is open, or put off until later.
 type Listing struct {
 	Urgent bool      `json:"urgent,omitempty"`
-	Later  bool      `json:"later,omitempty"`
 	Since  time.Time `json:"since"`
+	Until  time.Time `json:"until,omitzero"` // set while it is put off
 }
 
 const (
@@ -95,7 +95,10 @@ func (rec *Record) derive(now time.Time) {
 	listed := rec.Listing
 	rec.Listing = nil
 	if status == item.StatusOpen || status == item.StatusLater {
-		rec.Listing = &Listing{Urgent: need.Urgent, Later: status == item.StatusLater, Since: now}
+		rec.Listing = &Listing{Urgent: need.Urgent, Since: now}
+		if status == item.StatusLater {
+			rec.Listing.Until = rec.Aside.Until
+		}
 		if listed != nil {
 			rec.Listing.Since = listed.Since
 		}

@@ -23,6 +23,9 @@ func (p *pager) report() health.Report {
 		Version: version(), Schedule: p.scheduleFacts(), Telegram: p.telegramFacts(),
 		Backlog: backlog, FailedRuns: len(failed), Damaged: p.records.Damaged(),
 	}
+	if p.outdated.Load() {
+		facts.Notes = append(facts.Notes, `the last reload was refused, and a restart would fail; "pager doctor" says what is wrong with the settings`)
+	}
 	var waitErr error
 	facts.Telegram.CardWaitingSince, waitErr = p.cardWaitingSince()
 	if err := cmp.Or(p.writeError(), p.addGitHubFacts(&facts), waitErr, backlogErr, failedErr); err != nil {

@@ -46,6 +46,7 @@ type month struct {
 
 	affairs   []*affair
 	serial    int // every title and comment has its own number
+	storms    int // how many may still come
 	lostSends int
 	mends     []func()
 }
@@ -75,6 +76,11 @@ func newMonth(t *testing.T, seed uint64) *month {
 		app.Install("acme")
 		m.configure("PAGER_GITHUB_TOKEN=", ownersToken, fmt.Sprint("PAGER_GITHUB_APP_ID=", app.ID()), "PAGER_GITHUB_APP_KEY="+app.Key())
 		m.hook = app.AddHook(stageHook())
+	}
+	if m.oneIn(3) {
+		m.configure(paced)
+		m.telegram.SetLimits(true)
+		m.storms = 2
 	}
 	m.repo.SetRole("teammate", fakehub.Member)
 	m.up()
@@ -121,6 +127,11 @@ func (m *month) quietDays(stayUp bool) {
 
 func (m *month) happenOnGitHub() {
 	switch {
+	case m.storms > 0 && m.oneIn(80):
+		m.storms--
+		for range 25 {
+			m.newConversation()
+		}
 	case m.oneIn(6):
 		pick(m, m.newConversation, m.newConversation, m.newConversation, m.newRequest, m.newDeployment, m.newUpdate, m.newAdvisory)()
 	case m.oneIn(3):
@@ -177,7 +188,8 @@ func (m *month) putAside() {
 	for _, about := range m.affairs {
 		if cards := m.waitingCards(about.mark); len(cards) == 1 && m.oneIn(4) {
 			words := pick(m, "Done", "Done", "Ignore")
-			about.pressed(words, m.press(cards[0], words), about.waiting(m))
+			button, _ := cards[0].Button(label(cards[0], words))
+			about.pressed(words, m.pressData(cards[0], button.Data), about.waiting(m))
 		}
 	}
 }
@@ -205,15 +217,28 @@ func (m *month) waitingCards(text string) []fakegram.Message {
 	return slices.DeleteFunc(m.shown(text), func(card fakegram.Message) bool { return label(card, "Done") == "Done" || !m.isLive(card) })
 }
 
+// clearTheView cancels every question, and opens all that waits in a summary.
+func (m *month) clearTheView() {
+	for _, card := range m.shown("") {
+		if cancel, asks := card.Button(label(card, "Cancel")); asks {
+			m.pressData(card, cancel.Data)
+		}
+	}
+	for range 30 {
+		m.pass(time.Minute)
+		summaries := m.waitingCards("🌊")
+		if len(summaries) == 0 {
+			break
+		}
+		m.pressData(summaries[0], summaries[0].Buttons[0][0].Data)
+	}
+	m.pass(2 * time.Minute)
+}
+
 func (m *month) check() {
 	equal(m.rig, "problems", strings.Join(m.health().Problems, "\n"), "")
 	equal(m.rig, "backlog", m.health().Backlog, 0)
-	for _, card := range m.shown("") { // leave no question open
-		if label(card, "Cancel") != "Cancel" {
-			m.press(card, "Cancel")
-		}
-	}
-	m.settle()
+	m.clearTheView()
 	m.follow()
 	for _, about := range m.affairs {
 		about.check(m)

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pager/pager/flow"
@@ -36,6 +37,7 @@ type pager struct {
 	heartbeat  *heartbeat
 	started    time.Time
 	firstStart time.Time
+	outdated   atomic.Bool // the last reload was refused
 }
 
 // newPager wires a pager to a store. All its outside calls go through transport.
@@ -107,6 +109,7 @@ func (p *pager) reload(cfg *config.Config, err error) {
 	if err == nil {
 		err = p.settings.reload(cfg)
 	}
+	p.outdated.Store(err != nil)
 	logReload(p.log, cfg, err)
 	p.rehome()
 }

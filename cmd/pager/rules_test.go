@@ -96,6 +96,7 @@ func TestWrongRulesAreRefusedAndOnReloadTheOldOnesStay(t *testing.T) {
 		r.configure("[[rules]]\nkind = 'isue'\naction = 'page'\n\n[[rules]]\nlable = 'bug'")
 		r.pager.reload(config.Load("", r.environ))
 		r.says(r.logs.String(), "the old ones stay", "pager.toml:2", "issue, pull, discussion", "pager.toml:6", "label")
+		r.says(r.healthNotes(), "the last reload was refused")
 		r.repo.OpenIssue("visitor", "Still dropped", "")
 		r.noCard()
 
@@ -254,6 +255,14 @@ func TestAnAckEndsWhenItsItemSettles(t *testing.T) {
 		issue.Comment("visitor", "It is back")
 		r.offers(r.card("It is back"), "Reply", "Close", "Ack", "Later", "Ignore", "Done", "Open")
 	}, "[[rules]]\nkind = 'issue'\naction = 'urgent'")
+}
+
+func TestARuleOnBotsLeavesAlertsAlone(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.SecretAlerts, Name: "key"})
+		r.repo.OpenIssue("visitor", "A bug", "")
+		r.says(r.card().Text, "Security alerts")
+	}, "[[rules]]\nbot = false\naction = 'drop'")
 }
 
 func TestARuleOnDraftsMatchesOnlyPullRequests(t *testing.T) {

@@ -258,3 +258,14 @@ func TestARedWorkflowWaitsOutItsGrace(t *testing.T) {
 		r.noCard("Flaky")
 	}, "PAGER_WORKFLOWS_GRACE=7m")
 }
+
+func TestWhatIsDueIsInTheInboxEvenWhileItsCardFails(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.OpenIssue("visitor", "Awkward", "Its own text")
+		r.press(r.card("Awkward"), "Later", "1h")
+		r.refuse("sendMessage", "Its own text", "no")
+		r.pass(2 * time.Hour)
+		r.telegram.Say(r.person, stageChat, 0, "/inbox")
+		r.card("Inbox", "Awkward")
+	})
+}

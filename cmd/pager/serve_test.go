@@ -123,7 +123,7 @@ func TestSIGHUPReloadsTheRules(t *testing.T) {
 	s.must(os.WriteFile(filepath.Join(s.dir, "pager.toml"), []byte("[[rules]]\nkind = 'issue'\naction = 'drop'"), 0o600))
 	s.must(p.Process.Signal(syscall.SIGHUP))
 	s.until("they are reloaded", func() bool { return strings.Contains(p.logs.String(), "were reloaded") })
-	s.expect([]string{"why", s.repo.OpenIssue("visitor", "Dropped", "").URL()}, exitOK, "rule 1")
+	s.expect([]string{"why", s.repo.OpenIssue("visitor", "Dropped", "").URL()}, exitOK, "acme/shop#1 Dropped", "rule 1")
 }
 
 func TestAStartThatCannotWorkSaysWhyAndLosesNothing(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/pager/pager/internal/intake"
 )
@@ -22,6 +23,9 @@ func (c whyCmd) Run(in invocation) error {
 	}
 	return report(in, c.jsonFlag, stories, func() {
 		for _, story := range stories {
+			if story.Title != "" {
+				fmt.Fprintln(in.stdout, printable(strings.TrimSpace(story.Where+" "+story.Title)))
+			}
 			fmt.Fprintln(in.stdout, printable(story.Verdict))
 			for _, note := range story.Trail {
 				fmt.Fprintf(in.stdout, "  %s  %s\n", clock(note.At), printable(note.Text))

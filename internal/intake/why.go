@@ -15,7 +15,10 @@ import (
 
 // A Story says why something did or did not page.
 type Story struct {
-	Item    item.ID        `json:"item,omitempty"` // empty if nothing arrived
+	Item    item.ID        `json:"item,omitempty"`  // empty if nothing arrived
+	Where   string         `json:"where,omitempty"` // as in "acme/shop#12"
+	Title   string         `json:"title,omitempty"`
+	URL     string         `json:"url,omitempty"`
 	Verdict string         `json:"verdict"`
 	Trail   []records.Note `json:"trail"`
 	// Route and Confidential say where the story may be told. See [item.Verdict].
@@ -89,8 +92,10 @@ func tell(r *records.Records, tx *store.Tx, ids []item.ID, otherwise string) (st
 		case err != nil:
 			return nil, err
 		case rec.ID != "":
+			summary := rec.Summary()
 			stories = append(stories, Story{
-				Item: id, Verdict: "It " + decide(rec.Item, time.Now()) + ".", Trail: rec.Trail,
+				Item: id, Where: rec.Where() + summary.Ref, Title: summary.Title, URL: summary.URL,
+				Verdict: "It " + decide(rec.Item, time.Now()) + ".", Trail: rec.Trail,
 				Route: rec.Verdict.Chat, Confidential: rec.Confidential(),
 			})
 		}
@@ -115,9 +120,12 @@ func decide(it item.Item, now time.Time) string {
 	case status != item.StatusSettled:
 		return fmt.Sprintf("stays aside: %s pressed %s", it.Aside.By.Name, it.Aside.Button)
 	}
-	by := "default"
-	if it.Verdict.Rule != 0 {
-		by = fmt.Sprint("rule ", it.Verdict.Rule)
+	switch v := it.Verdict; {
+	case v.Rule == 0:
+		return fmt.Sprintf("%s by default, as %s", stands, need.Reason)
+	case v.Level == item.LevelDrop:
+		return fmt.Sprintf("%s by rule %d, which drops it", stands, v.Rule)
+	default:
+		return fmt.Sprintf("%s by rule %d, as %s", stands, v.Rule, need.Reason)
 	}
-	return fmt.Sprintf("%s by %s, as %s", stands, by, need.Reason)
 }

@@ -33,7 +33,7 @@ func (d Dashboard) Mount(mux *http.ServeMux, token string) {
 	for path, handler := range map[string]http.Handler{
 		"/{$}":       view(s, "health", s.health),
 		"/items":     view(s, "items", s.items),
-		"/why":       view(s, "why", s.stories),
+		"/why":       view(s, "why", s.why),
 		"/runs":      view(s, "runs", s.runList),
 		"/runs/{id}": s.runPage(),
 	} {

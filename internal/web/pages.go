@@ -9,9 +9,6 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/health"
-	"github.com/pager/pager/internal/intake"
-	"github.com/pager/pager/records"
-	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
 )
 
@@ -40,31 +37,6 @@ func (s *site) items(r *http.Request) (itemsPage, error) {
 		page.Items = append(page.Items, describe(rec, time.Now()))
 	}
 	return page, err
-}
-
-// A story is why something did or did not page, with its name if pager has it.
-type story struct {
-	intake.Story
-	Title, URL, Where string
-}
-
-func (s *site) stories(r *http.Request) ([]story, error) {
-	told, err := s.why(r)
-	if err != nil {
-		return nil, err
-	}
-	return records.Read(s.Records, func(tx *store.Tx) (stories []story, _ error) {
-		for _, t := range told {
-			named := story{Story: t}
-			// The verdict already tells of a record that is missing or damaged.
-			if rec, _ := s.Records.Item(tx, t.Item); rec.ID != "" {
-				summary := rec.Summary()
-				named.Title, named.URL, named.Where = summary.Title, summary.URL, rec.Where()+" "+summary.Ref
-			}
-			stories = append(stories, named)
-		}
-		return stories, nil
-	})
 }
 
 type runsPage struct {
