@@ -121,6 +121,7 @@ func (m *month) quietDays(stayUp bool) {
 	}
 	for range 3 {
 		m.pass(15 * time.Hour)
+		m.follow()
 		m.happenOnGitHub()
 	}
 }
