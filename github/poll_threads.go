@@ -96,6 +96,7 @@ type story struct {
 	thread *thread
 	kind   item.Kind
 	known  item.Thread
+	told   item.Code     // up to which its pushes have been accounted for
 	state  []item.Signal // how it stands
 	deeds  []item.Signal
 }
@@ -131,7 +132,7 @@ func (l *look) story(t *thread, kind item.Kind, at time.Time) (*story, error) {
 	s := &story{look: l, thread: t, kind: kind, state: []item.Signal{t.signal(kind, l.repo, item.SeqRead(at))}}
 	known, err := l.Known(s.state[0].ID())
 	if known.Thread != nil {
-		s.known = *known.Thread
+		s.known, s.told = *known.Thread, cmp.Or(known.Overtaken, known.Thread.Code)
 	}
 	s.add(s.payload("opened").threadChange())
 	return s, err
@@ -231,12 +232,14 @@ func (s *story) readPull(ctx context.Context) error {
 // readPush accounts for a head that is new. GitHub lists no pushes, so the
 // pusher is taken from the last commit, and so is the time if the order matters.
 func (s *story) readPush(ctx context.Context, reviews []comment) error {
-	before := s.known.Code
+	before := s.told
 	if before.Head == "" && len(reviews) > 0 {
 		last := reviews[len(reviews)-1]
 		before = item.Code{Stamp: item.Stamp{At: last.Submitted.Time}, Head: last.Commit}
 	}
-	if before.Head == "" || before.Head == s.thread.Head.SHA || s.thread.User.actor("").Bot {
+	// With no head to compare, a push matters only if it may have followed an answer.
+	unanswered := before.Head == "" && s.thread.Comments != nil && *s.thread.Comments == 0
+	if unanswered || before.Head == s.thread.Head.SHA || s.thread.User.actor("").Bot {
 		return nil
 	}
 	commits, err := list[pullCommit](ctx, s.Client, in(s.repo, "/pulls/%d/commits", s.thread.Number))
@@ -248,7 +251,10 @@ func (s *story) readPush(ctx context.Context, reviews []comment) error {
 		p.Sender = head.Author
 	}
 	committed := newest(head.Commit.Committer.Date, moment{before.At})
-	if slices.ContainsFunc(s.deeds, func(d item.Signal) bool { return d.Deed.At.After(before.At) && !d.Deed.At.Before(committed) }) {
+	if before.Head == "" && (!committed.After(s.thread.Created.Time) || committed.After(s.thread.Updated.Time)) {
+		return nil
+	}
+	if before.Head == "" || slices.ContainsFunc(s.deeds, func(d item.Signal) bool { return d.Deed.At.After(before.At) && !d.Deed.At.Before(committed) }) {
 		p.Pull.Updated.Time = committed
 	}
 	s.add(p.threadChange())

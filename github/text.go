@@ -10,11 +10,19 @@ import (
 // and markup take room without showing.
 const keptText = 1500
 
+// Patterns for the parts of a body. Of two that overlap, the one that begins first holds.
+const (
+	codeSpan    = "```[^\n]*?```|``[^\n]*?``|`[^`\n]*`"
+	lineStart   = `^[ \t]*(?:[-*+] +|\d+\. +)?`
+	codeBlock   = lineStart + "```[^`\n]*$.*?(?:```|\\z)|" + lineStart + `~~~.*?(?:~~~|\z)`
+	htmlComment = `<!--.*?(?:-->|\z)`
+)
+
 var (
-	htmlComment = regexp.MustCompile(`(?s)<!--.*?(-->|$)`)
+	codeOrComment = regexp.MustCompile("(?sm)" + codeBlock + "|" + codeSpan + "|" + htmlComment)
 	// GitHub notifies nobody for a name in code, and a quoted mention is not a new one.
-	unspoken = regexp.MustCompile("(?sm)```.*?(```|\\z)|`[^`\n]*`|^ *>[^\n]*")
-	mention  = regexp.MustCompile(`(?:^|[^\w@/])@([A-Za-z0-9][\w-]*(?:/[\w-]+)?)`)
+	unspoken = regexp.MustCompile("(?sm)" + codeBlock + "|" + codeSpan + `|<pre>.*?(?:</pre>|\z)|<code>[^<]*</code>|^ *>[^\n]*`)
+	mention  = regexp.MustCompile(`(?:^|[^\w@/])_*@([A-Za-z0-9][\w-]*(?:/[\w-]+)?)`)
 )
 
 // excerpt returns the start of a body, without its template's comments.
@@ -24,7 +32,12 @@ func uncommented(body string) string {
 	if !strings.Contains(body, "<!--") {
 		return body
 	}
-	return htmlComment.ReplaceAllString(body, "")
+	return codeOrComment.ReplaceAllStringFunc(body, func(part string) string {
+		if strings.HasPrefix(part, "<!--") {
+			return ""
+		}
+		return part
+	})
 }
 
 // mentions returns the logins and org/slug teams that a body mentions.
@@ -34,7 +47,7 @@ func mentions(body string) []string {
 	}
 	var names []string
 	for _, match := range mention.FindAllStringSubmatch(unspoken.ReplaceAllString(uncommented(body), " "), 200) {
-		names = append(names, strings.ToLower(match[1]))
+		names = append(names, strings.ToLower(strings.TrimRight(match[1], "_"))) // it may end an emphasis
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

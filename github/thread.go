@@ -137,7 +137,9 @@ func (p *payload) threadChange() []item.Signal {
 	case "reopened":
 		deed.Verb = item.Reopened
 	case "ready_for_review":
-		deed.Verb, deed.By = item.Readied, page.Author // whoever marks it, it is the author's work that waits
+		if deed.Verb = item.Readied; deed.By.Bot {
+			deed.By = page.Author // it is the author's work that waits
+		}
 	case "synchronize":
 		deed.Verb = item.Pushed
 		if owner, _, _ := strings.Cut(p.Repository.Name, "/"); t.fork() && deed.By != page.Author && !strings.EqualFold(deed.By.Login, owner) {

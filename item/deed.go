@@ -115,10 +115,10 @@ func (d Deed) facts(in Thread, repo Repo, team Team) *Thread {
 	case Mentioned, Assigned, AskedForReview:
 		return t
 	}
-	if ours {
+	if d.By.Insider && !d.By.Bot { // one who was asked may since have left the team
 		t.Spoke = map[string]Stamp{strings.ToLower(d.By.Login): d.Stamp}
 	}
-	offers := d.Verb == Opened || d.Verb == Readied || d.Verb == Pushed
+	offers := d.Verb == Opened || d.Verb == Pushed || d.Verb == Readied && strings.EqualFold(d.By.Login, in.Page.Author.Login)
 	switch {
 	case d.By.Bot && d.Verb == Reopened:
 		t.Revived = d.Word
@@ -142,7 +142,7 @@ func (d Deed) asks(in Thread, repo Repo, team Team) map[string]Ask {
 			// Nobody is paged for their own doing, or reviews their own work.
 			return strings.EqualFold(login, d.By.Login) && !d.Withdrawn || verb == AskedForReview && strings.EqualFold(login, author.Login)
 		})
-		if len(ask.To) > 0 {
+		if len(ask.To) > 0 || d.Withdrawn {
 			asks[ask.key()] = ask
 		}
 	}

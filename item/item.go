@@ -41,6 +41,9 @@ type Item struct {
 	// Queued is when Merge was last pressed with success. It outlasts the outcome,
 	// since a merge queue may drop the pull request after other presses.
 	Queued time.Time `json:"queued,omitzero"`
+	// Overtaken is a pull request's code from before a push that so far only an
+	// answer of GitHub's has shown, and no webhook or poll.
+	Overtaken Code `json:"overtaken,omitzero"`
 }
 
 // A Repo is a repository as it was at one time. Only its ID is lasting.

@@ -12,6 +12,7 @@ type Need struct {
 	Over   bool   // GitHub has closed it, which is more than a last word
 	Urgent bool   // it goes first, and sounds even in quiet hours
 	Silent bool   // its card makes no sound
+	Lull   bool   // a maintainer has the last word, and only Merge is left
 	Reason string // why it is open, or why not, in a few words
 	Next   Wake   // when this changes by itself
 

@@ -1,6 +1,7 @@
 package item
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -31,7 +32,15 @@ func (it Item) Apply(s Signal, team Team) Item {
 		it.ID, it.Kind = s.ID(), s.Kind
 	}
 	it.Repo = it.Repo.Merge(s.Repo)
+	before := it.Thread
 	it.Facts = it.merge(s.Facts)
+	switch {
+	case before == nil:
+	case s.Asked && it.Thread.Code.Head != before.Code.Head:
+		it.Overtaken = cmp.Or(it.Overtaken, before.Code)
+	case !s.Asked && s.Thread.Code.Head == it.Thread.Code.Head:
+		it.Overtaken = Code{}
+	}
 	if s.Deed != nil {
 		it.Facts = it.merge(Facts{Thread: s.Deed.facts(*s.Thread, s.Repo, team)})
 	}

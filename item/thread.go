@@ -195,6 +195,7 @@ func (t Thread) need(it Item, _ time.Time) Need {
 		because(fmt.Sprintf("it waits for %s to answer %s", ask.Name, ask.By.Login))
 		need.parts = append(need.parts, part{key: fmt.Sprint(ask.key(), ask.rank()), news: Call, whom: strings.ToLower(ask.Name)})
 	}
+	need.Lull = need.Open && !waits && len(need.parts) == 0
 	if !need.Open {
 		need.Over, need.Reason = t.Page.Ended != "", t.whyQuiet()
 	}

@@ -354,3 +354,10 @@ func TestCardsLeaveAGroupThatBecomesASupergroup(t *testing.T) {
 		equal(r, "cards in the supergroup", len(r.telegram.Shown(supergroup)), 1)
 	}, fmt.Sprint("PAGER_TELEGRAM_CHAT=", group))
 }
+
+func TestACardQuotesWhatFollowsAnHTMLCommentInCode(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.OpenIssue("visitor", "A bug", "<!-- Describe it -->\nA lone `<!--` crashes the parser.")
+		r.says(r.card().Text, "A lone <!-- crashes the parser.")
+	})
+}

@@ -376,3 +376,21 @@ func TestAReviewRequestThatArrivesAfterItsRunEndedPagesNobody(t *testing.T) {
 		equal(r, "sounds", r.sounds(), 0)
 	})
 }
+
+func TestMarkingAnOutsidersDraftReadyPagesNobody(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Draft: true})
+		r.pass(time.Hour)
+		equal(r, "sounds", r.soundsDuring(func() { p.SetDraft("maintainer", false) }), 0)
+		r.noCard("visitor marked it ready")
+	})
+}
+
+func TestADraftThatNeverWasReadyIsNotSaidToBeBack(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Fork: true, Draft: true})
+		r.repo.StartRun(fakehub.RunSpec{By: "visitor", Pull: p, NeedsApproval: true})
+		r.press(r.card(), "Allow run", "Confirm")
+		r.says(r.card().Text, "It is a draft")
+	})
+}

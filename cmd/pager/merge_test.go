@@ -241,3 +241,16 @@ func TestTheQueuesDropIsHeardWhateverWasPressedSinceMerge(t *testing.T) {
 		equal(r, "open cards", r.openItems("dropped it"), 1)
 	})
 }
+
+func TestOnesOwnApprovalMakesNoSoundOnAFirstCard(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.pass(5 * time.Minute)
+		p.Comment("maintainer", "This waits for the next major version.")
+		r.pass(5 * time.Minute)
+		r.away(35 * day)
+		r.pass(5 * time.Minute)
+		equal(r, "sounds", r.soundsDuring(func() { p.Review("maintainer", fakehub.Approved, "") }), 0)
+		r.card("Approved, and not merged yet")
+	})
+}

@@ -185,6 +185,7 @@ func (m *month) newUpdate() {
 func (u *updateModel) happen(m *month) {
 	if len(u.pulls) == 0 || len(u.pulls) < 4 && m.oneIn(2) {
 		u.pulls = append(u.pulls, m.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump " + u.library + " from 1 to 2"}))
+		m.follow() // it is news, even if it ends at once
 	}
 	if pull := pick(m, u.pulls...); !pull.State().Closed {
 		pick(m,

@@ -285,3 +285,30 @@ func TestEventsThatCannotBeListedHoldUpOnlyWhatTheyTell(t *testing.T) {
 		equal(r, "sounds", r.sounds(), 2)
 	})
 }
+
+func TestAPushAfterAMonthOfSilencePagesThoughOnlyPolled(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.pass(5 * time.Minute)
+		p.Comment("maintainer", "Please add a test.")
+		r.pass(5 * time.Minute)
+		r.away(35 * day)
+		r.pass(5 * time.Minute)
+		equal(r, "sounds", r.soundsDuring(func() { p.Push("visitor") }), 1)
+		r.card("visitor pushed")
+	})
+}
+
+func TestAPushIsToldThoughAPressSawItBeforeThePoll(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		r.pass(5 * time.Minute)
+		p.Review("maintainer", fakehub.Approved, "")
+		r.pass(5 * time.Minute)
+		card := r.card("Approved, and not merged yet")
+		p.Push("visitor")
+		r.press(card, "Merge")
+		r.pass(5 * time.Minute)
+		r.says(r.now(card).Text, "visitor pushed")
+	})
+}

@@ -311,3 +311,24 @@ func TestARequestThatIsRenewedWithinOneSecondIsBackAfterAPoll(t *testing.T) {
 		equal(r, "open cards after a poll", r.openItems("Teamwork"), 1)
 	})
 }
+
+func TestCodeNeitherHidesNorMakesAMention(t *testing.T) {
+	for body, want := range map[string]int{
+		"The parser trips on `<!--`. @reviewer, any idea?":         1,
+		"```html\n<!-- unclosed\n```\n@reviewer, any idea?":        1,
+		"Wrap logs in ``` please.\n\n@reviewer, any idea?":         1,
+		"_@reviewer_, any idea?":                                   1,
+		"~~~\n@reviewer\n~~~":                                      0,
+		"Try ``@reviewer`` there":                                  0,
+		"<pre>\n@reviewer\n</pre>":                                 0,
+		"- one\n    - @reviewer":                                   1,
+		"<details>\n<summary>Log</summary>\n@reviewer\n</details>": 1,
+	} {
+		t.Run(body, func(t *testing.T) {
+			playTeam(t, func(r *rig) {
+				r.repo.OpenIssue("teammate", "A chore", body)
+				equal(r, "cards", r.openItems("A chore"), want)
+			})
+		})
+	}
+}

@@ -31,8 +31,8 @@ type line struct {
 // What may pass is tried again; a refusal ends the step, in plain words.
 func step[T any](ctx context.Context, w work, name string, repo item.Repo, call func(context.Context, line) (T, error)) (T, error) {
 	return flow.Step(ctx, name, func(ctx context.Context) (result T, err error) {
-		if !w.mayDo(w.Action.By.ID, w.Action.Button) {
-			return result, flow.NoRetry(refusal("their token is no longer in the settings"))
+		if err := w.stillAllowed(); err != nil {
+			return result, flow.NoRetry(err)
 		}
 		if repo, err = w.Records.Current(repo); err != nil {
 			return result, err
@@ -42,6 +42,21 @@ func step[T any](ctx context.Context, w work, name string, repo item.Repo, call 
 		result, err = call(ctx, line{client.Until(lapse), repo})
 		return result, beforeLapse(err, lapse)
 	})
+}
+
+// stillAllowed refuses an action that the settings have come to forbid since its press.
+func (w work) stillAllowed() error {
+	policy := w.Policy()
+	switch _, known := policy.Team.InChat(w.Action.By.ID); {
+	case policy.ReadOnly:
+		return refusal("pager is now read-only")
+	case !known:
+		return refusal("they are no longer in the settings")
+	case !w.mayDo(w.Action.By.ID, w.Action.Button):
+		return refusal("their token is no longer in the settings")
+	default:
+		return nil
+	}
 }
 
 // do is [step] in the item's own repository, for a call with no result.

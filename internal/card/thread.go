@@ -113,7 +113,7 @@ func ending(t *item.Thread) telegram.HTML {
 	case t.Answer.Verb != "":
 		return name(t.Answer.By.Login) + " " + name(string(t.Answer.Verb))
 	case t.Page.Draft:
-		return "Back to a draft"
+		return "It is a draft"
 	default:
 		return "Nobody is waiting any more"
 	}

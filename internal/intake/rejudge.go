@@ -2,7 +2,9 @@ package intake
 
 import (
 	"errors"
+	"time"
 
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
@@ -34,15 +36,18 @@ func (in *Intake) Rehome() error {
 	})
 }
 
-// rejudge changes only verdicts, so no fact is lost to a mistyped setting.
+// rejudge changes only verdicts, so no fact is lost to a mistyped setting. But an
+// update that spans repositories loses the pull requests whose end would never be heard.
 func (t taking) rejudge(repo records.Repo) error {
 	left := !repo.Watched(t.policy)
 	waiting, err := t.Records.Unsettled(t.tx, repo.ID)
 	for _, rec := range waiting {
-		if rec.Where() == rec.Repo.Name { // an update that spans repositories stays
+		if rec.Where() == rec.Repo.Name {
 			rec.Verdict = t.policy.Judge(rec.Item, repo.Names)
-			err = errors.Join(err, t.save(rec))
+		} else if left {
+			rec.Item = rec.Apply(rec.Gone(repo.Repo, item.Deleted, time.Now()), nil)
 		}
+		err = errors.Join(err, t.save(rec))
 	}
 	return errors.Join(err, t.Records.ChangeRepo(t.tx, repo.ID, func(r *records.Repo) { r.Left = left }))
 }

@@ -61,7 +61,7 @@ func (sh *showing) sendHome(ctx context.Context) error {
 // for a deleted card or answering someone's own wish or doing.
 func (sh *showing) isNews() bool {
 	c, need := sh.rec.Card, sh.rec.Need(sh.now)
-	if sh.rec.Status(sh.now) != item.StatusOpen || c.Wanted {
+	if sh.rec.Status(sh.now) != item.StatusOpen || c.Wanted || need.Lull && !sh.rec.Returning(sh.now) {
 		return false
 	}
 	return c.Nonce == "" || sh.rerouted() && c.Chat != sh.home || sh.rec.Returning(sh.now) ||
