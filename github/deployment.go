@@ -106,8 +106,12 @@ func (c *Client) readGate(ctx context.Context, it item.Item) ([]item.Signal, err
 	}
 	if gate != nil {
 		d.Wait.Certain = true
-		if !d.Waits() { // the end was that of another job in the same environment
-			d.Wait.At = d.End.At.Add(time.Second)
+		if !d.Waits() { // the end was that of an earlier attempt, or of another job in the same environment
+			run, err := c.Run(ctx, it.Repo, d.Run.ID)
+			if err != nil {
+				return nil, err
+			}
+			d.Run, d.Wait.Attempt, d.Wait.At = run.Run, run.Attempt, d.End.At.Add(time.Second)
 		}
 	} else {
 		d.End = item.Review{Attempt: d.Wait.Attempt, At: d.Wait.At}

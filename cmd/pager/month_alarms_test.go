@@ -30,7 +30,9 @@ func (w *workflowModel) happen(m *month) {
 	case "success":
 		w.green = max(w.green, attempt)
 	case "failure", "timed_out":
-		w.red = max(w.red, attempt)
+		if w.red = max(w.red, attempt); attempt < w.green {
+			m.call(w, "failed") // word of the newer pass may be late
+		}
 	}
 }
 

@@ -89,6 +89,7 @@ func newMonth(t *testing.T, seed uint64) *month {
 	m.add("Test on main", &workflowModel{name: "Test"})
 	m.add("Lint on main", &workflowModel{name: "Lint"})
 	m.affairs[1].happen(m) // pager learns of a hook from its first delivery
+	m.follow()
 	return m
 }
 

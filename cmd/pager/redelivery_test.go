@@ -229,3 +229,37 @@ func TestWhatMustBeAskedOfGitHubOutlastsARefusedToken(t *testing.T) {
 		equal(r, "open cards", fmt.Sprint(r.openItems("Tied"), r.openItems("Missed"), r.openItems("flow failed")), "1 1 0")
 	}, unpolled)
 }
+
+func TestAMissedWebhookOutlastsAnHourWithoutGitHub(t *testing.T) {
+	play(t, func(r *rig) {
+		r.hook.SetMode(fakehub.Drop)
+		r.repo.OpenIssue("visitor", "Missed", "")
+		r.pass(15 * time.Minute) // its redelivery is under way
+		r.network.Down(githubHost)
+		r.pass(time.Hour)
+		r.network.Up(githubHost)
+		r.pass(2 * time.Hour)
+		r.says(r.card().Text, "Missed")
+	}, unpolled)
+}
+
+func TestTheLateEndOfAnAttemptDoesNotPageForTheNextOnesWait(t *testing.T) {
+	play(t, func(r *rig) {
+		production := fakehub.Environment{Name: "production", Reviewers: []string{"maintainer"}}
+		run := r.repo.StartRun(fakehub.RunSpec{Branch: "release"})
+		first := run.AwaitReview(production)
+		r.pass(time.Minute)
+		r.hook.SetMode(fakehub.Hold)
+		first.Approve("maintainer")
+		run.Finish("failure")
+		run.Rerun("maintainer")
+		run.AwaitReview(production)
+		equal(r, "sounds for the second wait", r.soundsDuring(func() {
+			for _, late := range r.hook.TakeHeld() {
+				r.hook.Send(late)
+				r.pass(time.Minute)
+			}
+		}), 1)
+		r.offers(r.card("attempt 2"), "Deploy", "Reject", "Ack", "Later", "Ignore", "Done", "Open")
+	}, unpolled)
+}

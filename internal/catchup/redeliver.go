@@ -26,8 +26,8 @@ var arrived = flow.NewEvent[struct{}]("webhook.arrived")
 func (c *Catchup) defineRedeliver() (err error) {
 	c.redeliver, err = flow.Define(c.Engine, flow.Spec[missed]{
 		Name: "redeliver", Join: true, Key: func(m missed) string { return m.Attempt.GUID },
-		Together: flow.Together{Max: 1}, // asking at a time, so that no press queues behind them; waiting takes no place
-		Tries:    8,
+		Together: flow.Together{Max: 1},    // asking at a time, so that no press queues behind them; waiting takes no place
+		Policy:   flow.Doubling, Tries: 16, // two to four hours, which outlasts most of GitHub's outages
 	}, c.retrieve)
 	return err
 }
