@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"time"
 )
@@ -56,7 +57,7 @@ type ranked interface{ rank() Rank }
 // says more, so that the order of arrival never decides.
 func latest[T ranked](a, b T) T {
 	order := a.rank().compare(b.rank())
-	if order == 0 {
+	if order == 0 && !reflect.DeepEqual(&a, &b) { // most ties are between two that are absent
 		x, y := encode(a), encode(b)
 		order = cmp.Or(cmp.Compare(len(x), len(y)), bytes.Compare(x, y))
 	}

@@ -57,21 +57,25 @@ var byFold = store.NewIndex("fold", func(rec Record) (string, bool) {
 	return store.IntKey(f.Chat) + f.pile(0).Key() + store.TimeKey(rec.Listing.Since), true
 })
 
-// Fold moves an item that waits for its first card into its chat's summary.
-func (r *Records) Fold(tx *store.Tx, id item.ID) error {
-	return r.with(tx, id, func(rec Record) error {
+// Fold moves the items that wait for their first card into their chats' summaries.
+func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
+	recs, err := r.readable(tx, ids)
+	now, counts := time.Now(), map[Fold]int{}
+	for _, rec := range recs {
 		if rec.Lag == nil || !rec.Lag.Rank.Folds() || rec.Listing == nil {
-			return nil
+			continue
 		}
-		repo, err := r.Repo(tx, rec.Repo.ID)
-		if err != nil {
-			return err
-		}
-		now := time.Now()
-		rec.Lag, rec.Card.Fold, rec.Card.Seen = nil, new(rec.fold(repo.MutedUntil.After(now), now)), rec.Need(now).Seen()
+		repo, repoErr := r.Repo(tx, rec.Repo.ID)
+		f := rec.fold(repo.MutedUntil.After(now), now)
+		rec.Lag, rec.Card.Fold, rec.Card.Seen = nil, &f, rec.Need(now).Seen()
 		rec.Note(now, "it came with many others, and waits in the summary")
-		return errors.Join(r.put(tx, rec), r.pile(tx, *rec.Card.Fold, 1))
-	})
+		err = errors.Join(err, repoErr, r.put(tx, rec))
+		counts[f]++
+	}
+	for f, count := range counts {
+		err = errors.Join(err, r.pile(tx, f, count))
+	}
+	return err
 }
 
 // Piled returns the oldest few items in one of a storm's piles.

@@ -4,6 +4,8 @@ package intake
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -36,13 +38,11 @@ func (in *Intake) taking(tx *store.Tx, source string) taking {
 func (in *Intake) TakeOld(tx *store.Tx, source string, signals ...item.Signal) error {
 	t := in.taking(tx, source)
 	t.listed = map[item.ID]bool{}
-	err := t.all(signals)
-	for id, already := range t.listed {
-		if err == nil && !already {
-			err = in.Records.Fold(tx, id)
-		}
+	if err := t.all(signals); err != nil {
+		return err
 	}
-	return err
+	maps.DeleteFunc(t.listed, func(_ item.ID, already bool) bool { return already })
+	return in.Records.Fold(tx, slices.Collect(maps.Keys(t.listed))...)
 }
 
 // Bury settles all that waits in a repository which no longer exists.

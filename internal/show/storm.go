@@ -1,8 +1,6 @@
 package show
 
 import (
-	"errors"
-
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -52,12 +50,7 @@ func (sh *showing) fold(ids []item.ID) error {
 			free = append(free, id)
 		}
 	}
-	return sh.Records.Update(func(tx *store.Tx) (err error) {
-		for _, id := range free {
-			err = errors.Join(err, sh.Records.Fold(tx, id))
-		}
-		return err
-	})
+	return sh.Records.Update(func(tx *store.Tx) error { return sh.Records.Fold(tx, free...) })
 }
 
 // hasTopics assumes that a chat has them until Telegram has said otherwise.
