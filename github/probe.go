@@ -48,7 +48,7 @@ func (c *Client) Probe(ctx context.Context, repo item.Repo) (gaps []Gap, err err
 		case err == nil || IsOff(err):
 		case HasStatus(err, http.StatusForbidden) || p.hidden && HasStatus(err, http.StatusNotFound):
 			gaps = append(gaps, Gap{p.what, p.permission, err.Error()})
-		case Refusal(err) == nil || HasStatus(err, http.StatusUnauthorized):
+		case !Denied(err):
 			return gaps, err
 		}
 	}

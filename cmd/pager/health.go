@@ -47,6 +47,9 @@ func (p *pager) scheduleFacts() health.ScheduleFacts {
 func (p *pager) cardWaitingSince() (time.Time, error) {
 	pages := func(lane records.Lane) bool { return lane.Rank <= records.RankNew }
 	_, next, err := p.records.NextLagging(pages, func(item.ID) bool { return true })
+	if next == "" {
+		return time.Time{}, err
+	}
 	// It may have been shown meanwhile, and a damaged record is counted elsewhere.
 	if rec, _ := p.records.Load(next); rec.Lag != nil {
 		return slices.MaxFunc([]time.Time{rec.Lag.Since, p.started}, time.Time.Compare), err

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
@@ -174,13 +175,20 @@ func TestAnUpdateFollowsItsPullRequestToANewerVersion(t *testing.T) {
 	})
 }
 
+// queuedPull returns a pull request that a press of Merge has put in the merge queue, and its card.
+func (r *rig) queuedPull() (*fakehub.Pull, fakegram.Message) {
+	r.t.Helper()
+	r.repo.Configure(func(s *fakehub.Settings) { s.MergeQueue = true })
+	p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+	card := r.card()
+	r.press(card, "Merge", "Confirm")
+	r.pass(time.Minute)
+	return p, card
+}
+
 func TestMergeComesBackWhenTheQueueDropsThePullRequest(t *testing.T) {
 	play(t, func(r *rig) {
-		r.repo.Configure(func(s *fakehub.Settings) { s.MergeQueue = true })
-		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
-		card := r.card()
-		r.press(card, "Merge", "Confirm")
-		r.pass(time.Minute)
+		p, card := r.queuedPull()
 		r.says(r.now(card).Text, "merge queue")
 		p.Dequeue()
 		r.pass(2 * time.Hour)
@@ -214,10 +222,7 @@ func TestADismissedApprovalLeavesTheCard(t *testing.T) {
 
 func TestTheQueueDropsAPullRequestForAnInvalidMergeCommit(t *testing.T) {
 	play(t, func(r *rig) {
-		r.repo.Configure(func(s *fakehub.Settings) { s.MergeQueue = true })
-		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
-		r.press(r.card(), "Merge", "Confirm")
-		r.pass(time.Minute)
+		p, _ := r.queuedPull()
 		r.hook.SetMode(fakehub.Hold)
 		p.Dequeue()
 		for _, w := range r.hook.TakeHeld() {
@@ -229,11 +234,7 @@ func TestTheQueueDropsAPullRequestForAnInvalidMergeCommit(t *testing.T) {
 
 func TestTheQueuesDropIsHeardWhateverWasPressedSinceMerge(t *testing.T) {
 	play(t, func(r *rig) {
-		r.repo.Configure(func(s *fakehub.Settings) { s.MergeQueue = true })
-		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
-		card := r.card()
-		r.press(card, "Merge", "Confirm")
-		r.pass(time.Minute)
+		p, card := r.queuedPull()
 		r.telegram.Reply(r.person, card, "Queued, thank you!")
 		r.press(card, "Post")
 		r.pass(time.Hour)
@@ -244,12 +245,7 @@ func TestTheQueuesDropIsHeardWhateverWasPressedSinceMerge(t *testing.T) {
 
 func TestOnesOwnApprovalMakesNoSoundOnAFirstCard(t *testing.T) {
 	playPolled(t, func(r *rig) {
-		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
-		r.pass(5 * time.Minute)
-		p.Comment("maintainer", "This waits for the next major version.")
-		r.pass(5 * time.Minute)
-		r.away(35 * day)
-		r.pass(5 * time.Minute)
+		p := r.forgottenPull("This waits for the next major version.")
 		equal(r, "sounds", r.soundsDuring(func() { p.Review("maintainer", fakehub.Approved, "") }), 0)
 		r.card("Approved, and not merged yet")
 	})

@@ -111,7 +111,9 @@ func (p *pager) reload(cfg *config.Config, err error) {
 	}
 	p.outdated.Store(err != nil)
 	logReload(p.log, cfg, err)
-	p.rehome()
+	if err == nil {
+		p.rehome()
+	}
 }
 
 func (p *pager) rehome() {

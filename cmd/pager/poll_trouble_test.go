@@ -286,14 +286,21 @@ func TestEventsThatCannotBeListedHoldUpOnlyWhatTheyTell(t *testing.T) {
 	})
 }
 
+// forgottenPull returns an outsider's pull request that was answered so long ago that its record has expired.
+func (r *rig) forgottenPull(answer string) *fakehub.Pull {
+	r.t.Helper()
+	p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+	r.pass(5 * time.Minute)
+	p.Comment("maintainer", answer)
+	r.pass(5 * time.Minute)
+	r.away(35 * day)
+	r.pass(5 * time.Minute)
+	return p
+}
+
 func TestAPushAfterAMonthOfSilencePagesThoughOnlyPolled(t *testing.T) {
 	playPolled(t, func(r *rig) {
-		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
-		r.pass(5 * time.Minute)
-		p.Comment("maintainer", "Please add a test.")
-		r.pass(5 * time.Minute)
-		r.away(35 * day)
-		r.pass(5 * time.Minute)
+		p := r.forgottenPull("Please add a test.")
 		equal(r, "sounds", r.soundsDuring(func() { p.Push("visitor") }), 1)
 		r.card("visitor pushed")
 	})
