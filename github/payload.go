@@ -46,9 +46,7 @@ type payload struct {
 	Workflow struct {
 		Name string `json:"name"`
 	} `json:"workflow"`
-	Suite struct {
-		Head string `json:"head_sha"`
-	} `json:"check_suite"`
+	checkFields
 	deploymentFields
 
 	Alert    alert    `json:"alert"`
@@ -71,7 +69,7 @@ func usedEvents() []event {
 	pull := []string{"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed", "dequeued"}
 	comment := []string{"created", "edited", "deleted"}
 	gone := []string{"deleted", "transferred"}
-	return []event{
+	return append(checkEvents(), []event{
 		{"issues", slices.Concat(thread, gone), (*payload).threadChange},
 		{"issue_comment", comment, (*payload).threadComment},
 		{"pull_request", slices.Concat(thread, pull), (*payload).pullChange},
@@ -79,7 +77,6 @@ func usedEvents() []event {
 		{"pull_request_review_comment", comment, (*payload).threadComment},
 		{"discussion", slices.Concat(thread, gone, []string{"created", "answered", "unanswered"}), (*payload).threadChange},
 		{"discussion_comment", comment, (*payload).threadComment},
-		{"check_suite", []string{"completed"}, (*payload).suiteEnd},
 		{"workflow_run", []string{"requested", "in_progress", "completed"}, (*payload).runChange},
 		{"deployment_review", []string{"requested", "approved", "rejected"}, (*payload).deploymentReview},
 		{"deployment_status", []string{"created"}, (*payload).deploymentStatus},
@@ -88,7 +85,7 @@ func usedEvents() []event {
 		{"secret_scanning_alert", alertActions(), alertChange(item.SecretScanning)},
 		{"repository_advisory", []string{"reported", "published"}, (*payload).advisoryChange},
 		{"repository", []string{"deleted"}, func(*payload) []item.Signal { return nil }}, // see [Delivery.DeletesRepo]
-	}
+	}...)
 }
 
 func findEvent(name, action string) (event, bool) {

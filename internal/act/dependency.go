@@ -77,8 +77,8 @@ func (w work) recount(ctx context.Context, stopped string) {
 
 // vetBump refuses a pull request unless it is the bot's work alone, and green.
 // Nobody has read it, so nothing less will do.
-func vetBump(b item.Bump) func(context.Context, line, github.Pull) error {
-	return func(ctx context.Context, gh line, pull github.Pull) error {
+func vetBump(b item.Bump) func(context.Context, line, github.Pull, item.Checks) error {
+	return func(ctx context.Context, gh line, pull github.Pull, checks item.Checks) error {
 		if pull.Page.Author.Login != b.Bot || pull.Code.Fork {
 			return refusal("it is not the bot's own branch")
 		}
@@ -87,9 +87,9 @@ func vetBump(b item.Bump) func(context.Context, line, github.Pull) error {
 		} else if !only {
 			return refusal("not all its commits are the bot's, and verified")
 		}
-		switch checks, err := gh.Checks(ctx, gh.repo, b.Head); {
-		case err != nil || checks.Green():
-			return err
+		switch {
+		case checks.Green():
+			return nil
 		case len(checks.Failed) > 0:
 			return refusal("its checks fail")
 		case checks.Pending > 0:

@@ -1,12 +1,9 @@
 package act
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/item"
 )
@@ -85,18 +82,19 @@ func (w work) merge(ctx context.Context) (string, error) {
 // mergeOne merges a pull request, or puts it in its merge queue. vet, if there
 // is one, may refuse it on further grounds.
 func (w work) mergeOne(
-	ctx context.Context, name string, repo item.Repo, t target, vet func(context.Context, line, github.Pull) error,
+	ctx context.Context, name string, repo item.Repo, t target, vet func(context.Context, line, github.Pull, item.Checks) error,
 ) (queued bool, err error) {
 	request, err := step(ctx, w, name, repo, func(ctx context.Context, gh line) (string, error) {
 		pull, err := w.reread(ctx, gh, t)
 		if err != nil || pull.Page.Ended == item.Merged {
 			return "", err
 		}
-		if err := mergeable(pull, flow.Try(ctx)); err != nil {
+		checks, err := mergeable(ctx, gh, pull)
+		if err != nil {
 			return "", err
 		}
 		if vet != nil {
-			if err := vet(ctx, gh, pull); err != nil {
+			if err := vet(ctx, gh, pull, checks); err != nil {
 				return "", err
 			}
 		}
@@ -113,28 +111,4 @@ func (w work) mergeOne(
 	return step(ctx, w, name+": join the queue", repo, func(ctx context.Context, gh line) (bool, error) {
 		return true, gh.MergeResult(ctx, gh.repo, t.number, request)
 	})
-}
-
-// mergeable refuses what only an administrator's token could merge, as well as
-// what none could. GitHub works the state out after it is first asked for.
-func mergeable(pull github.Pull, try int) error {
-	unknown := "GitHub has not worked out whether it can be merged"
-	switch state := cmp.Or(pull.State, "unknown"); {
-	case pull.Page.Ended != "":
-		return refusal("it is closed")
-	case pull.Page.Draft || state == "draft":
-		return refusal("it is a draft")
-	case state == "dirty":
-		return refusal("it has conflicts")
-	case state == "blocked":
-		return refusal("it is blocked by a rule of its branch, such as a required review or check")
-	case state == "behind":
-		return refusal("a rule of its branch wants it brought up to date first")
-	case state == "unknown" && try < actionTries/2+1:
-		return errors.New(unknown)
-	case state == "unknown":
-		return refusal(unknown)
-	default:
-		return nil
-	}
 }
