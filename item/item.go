@@ -46,25 +46,6 @@ type Item struct {
 	Overtaken Code `json:"overtaken,omitzero"`
 }
 
-// A Repo is a repository as it was at one time. Only its ID is lasting.
-type Repo struct {
-	Stamp
-	ID      int64  `json:"id"`
-	Name    string `json:"name"` // owner/name
-	URL     string `json:"url"`
-	Private bool   `json:"private,omitempty"`
-}
-
-// Merge returns the newer of two sightings of a repository. Where their times
-// tie, it is private if either says so.
-func (r Repo) Merge(other Repo) Repo {
-	if r.At.Equal(other.At) {
-		r.Private = r.Private || other.Private
-		other.Private = r.Private
-	}
-	return latest(r, other)
-}
-
 // A Summary is the little that lists and topic names say of an item.
 type Summary struct {
 	Ref   string // its number or the like, as in "#12"; may be empty
@@ -73,7 +54,13 @@ type Summary struct {
 }
 
 // Summary names the item.
-func (it Item) Summary() Summary { return it.subject().summary(it.Repo) }
+func (it Item) Summary() Summary {
+	summary := it.subject().summary(it.Repo)
+	if it.Dependency == nil { // each of an update's pull requests has its own repository
+		summary.URL = it.Repo.Link(summary.URL)
+	}
+	return summary
+}
 
 // Where names the item's repository, or says that it spans several.
 func (it Item) Where() string {

@@ -15,6 +15,8 @@ type Lag struct {
 	// schedule tries too. Parked leaves it to the schedule alone.
 	Failed bool `json:"failed,omitempty"`
 	Parked bool `json:"parked,omitempty"`
+	// Why is the text of the last failure, such as Telegram's answer.
+	Why string `json:"why,omitempty"`
 }
 
 // A Rank says what goes first when a chat cannot take everything at once.
@@ -54,7 +56,7 @@ func (rec *Record) lag(rank Rank, now time.Time) {
 	}
 	lag := Lag{Rank: rank, Since: now}
 	if old := rec.Lag; old != nil && old.Rank != RankTidy {
-		lag.Since, lag.Failed = old.Since, old.Failed
+		lag.Since, lag.Failed, lag.Why = old.Since, old.Failed, old.Why
 		if old.Rank <= RankPressed {
 			lag.Rank = min(rank, old.Rank)
 		}

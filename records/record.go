@@ -26,6 +26,7 @@ type Card struct {
 	Nonce   string    `json:"nonce,omitempty"`   // in its buttons, and in no other card's
 	Digest  string    `json:"digest,omitempty"`  // of what it shows
 	Settled bool      `json:"settled,omitempty"` // it shows the item as settled
+	Blank   bool      `json:"blank,omitempty"`   // it shows nothing, as its chat is public and the item is not
 	Seen    item.Seen `json:"seen,omitzero"`     // what it shows as waiting
 	Ruled   int64     `json:"ruled,omitempty"`   // the topic that a rule wanted for it
 

@@ -163,7 +163,7 @@ func (s *Shower) attempt(ctx context.Context, id item.ID) error {
 		return err // an outage is logged and noted once, not at every try
 	}
 	s.Log.Warn("A card could not be shown", "item", id, "error", err)
-	if noted := s.noteFailure(id, park); noted != nil || !park {
+	if noted := s.noteFailure(id, err, park); noted != nil || !park {
 		return errors.Join(err, noted)
 	}
 	return nil
@@ -192,10 +192,10 @@ func (s *Shower) catchUp(ctx context.Context, id item.ID) (err error) {
 	})
 }
 
-func (s *Shower) noteFailure(id item.ID, park bool) error {
+func (s *Shower) noteFailure(id item.ID, failure error, park bool) error {
 	return s.Records.Amend(id, func(rec *records.Record) {
 		if rec.Lag != nil {
-			rec.Lag.Failed, rec.Lag.Parked = true, park
+			rec.Lag.Failed, rec.Lag.Parked, rec.Lag.Why = true, park, failure.Error()
 		}
 	})
 }

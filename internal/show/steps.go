@@ -85,5 +85,5 @@ func (sh *showing) tidyIfOwed(ctx context.Context) error {
 	if err == nil || mustWait(err) {
 		return err
 	}
-	return errors.Join(err, sh.noteFailure(sh.rec.ID, true))
+	return errors.Join(err, sh.noteFailure(sh.rec.ID, err, true))
 }

@@ -1,0 +1,59 @@
+package item
+
+import (
+	"maps"
+	"strings"
+)
+
+// A Repo is a repository as it was at one time. Only its ID is lasting.
+type Repo struct {
+	Stamp
+	ID      int64  `json:"id"`
+	Name    string `json:"name"` // owner/name
+	URL     string `json:"url"`
+	Private bool   `json:"private,omitempty"`
+}
+
+// Merge returns the newer of two sightings of a repository. Where their times
+// tie, it is private if either says so.
+func (r Repo) Merge(other Repo) Repo {
+	if r.At.Equal(other.At) {
+		r.Private = r.Private || other.Private
+		other.Private = r.Private
+	}
+	return latest(r, other)
+}
+
+// Link points the URL of a page in the repository at the repository's present
+// name. A stored URL may hold an old name, which another repository can have taken.
+func (r Repo) Link(url string) string {
+	site, known := strings.CutSuffix(r.URL, r.Name)
+	path, sameSite := strings.CutPrefix(url, site)
+	parts := strings.SplitN(path, "/", 3) // owner, name, page
+	if r.Name == "" || !known || !sameSite || len(parts) < 3 {
+		return url
+	}
+	return r.URL + "/" + parts[2]
+}
+
+// InRepo returns the item with the present name and privacy of a repository.
+// An item that has nothing in that repository is returned as it is.
+func (it Item) InRepo(repo Repo) Item {
+	if it.Repo.ID == repo.ID {
+		it.Repo = repo
+	}
+	if it.Dependency == nil {
+		return it
+	}
+	update := *it.Dependency
+	update.Bumps = maps.Clone(update.Bumps)
+	for key, bump := range update.Bumps {
+		if bump.Repo.ID == repo.ID {
+			bump.Repo = repo
+			bump.URL = repo.Link(bump.URL)
+			update.Bumps[key] = bump
+		}
+	}
+	it.Dependency = &update
+	return it
+}
