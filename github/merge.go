@@ -126,15 +126,33 @@ func (c *Client) mergeMethods(ctx context.Context, repo item.Repo) ([]string, er
 	return methods, err
 }
 
+// InMergeQueue reports whether a pull request is in its branch's merge queue.
+// Only GraphQL tells.
+func (c *Client) InMergeQueue(ctx context.Context, repo item.Repo, pull Pull) (bool, error) {
+	const query = `query($id: ID!) { node(id: $id) { ... on PullRequest { isInMergeQueue } } }`
+	data, err := graphQL[struct{ Node struct{ IsInMergeQueue bool } }](ctx, c, repo, query, map[string]string{"id": pull.Page.Node})
+	return data.Node.IsInMergeQueue, err
+}
+
+// Approved reports whether the credential's user has a standing approval of a commit.
+func (c *Client) Approved(ctx context.Context, repo item.Repo, number int, commit string) (bool, error) {
+	me, err := c.Login(ctx)
+	if err != nil {
+		return false, err
+	}
+	reviews, err := c.reviews(ctx, repo, number)
+	if err != nil {
+		return false, err
+	}
+	mine := reviews[me]
+	return mine.verdict() == item.Approved && mine.Commit == commit, nil
+}
+
 // Approve adds an approving review of a commit, unless the credential's user
 // has one standing.
 func (c *Client) Approve(ctx context.Context, repo item.Repo, number int, commit string) error {
-	me, err := c.Login(ctx)
-	if err != nil {
-		return err
-	}
-	reviews, err := c.reviews(ctx, repo, number)
-	if mine := reviews[me]; err != nil || mine.verdict() == item.Approved && mine.Commit == commit {
+	approved, err := c.Approved(ctx, repo, number, commit)
+	if err != nil || approved {
 		return err
 	}
 	body := map[string]string{"event": "APPROVE", "commit_id": commit}

@@ -15,6 +15,7 @@ type run struct {
 	Attempt    int    `json:"run_attempt"`
 	Workflow   int64  `json:"workflow_id"`
 	Name       string `json:"name"`
+	Path       string `json:"path"` // the workflow's
 	Title      string `json:"display_title"`
 	Event      string `json:"event"`
 	Status     string `json:"status"`
@@ -46,6 +47,7 @@ func (r run) item() item.Run {
 		ID: r.ID, Number: r.Number, Attempt: max(r.Attempt, 1), Result: r.result(), At: r.Updated.Time,
 		Name: cut(cmp.Or(r.Name, "Workflow"), 100), URL: r.URL, Actor: r.Actor.actor(""),
 		Commit: r.Head, Message: cut(subject, 200), Author: cut(r.Commit.Author.Name, 100),
+		Created: r.Created.Time, Dynamic: strings.HasPrefix(r.Path, "dynamic/dependabot/"),
 	}
 }
 

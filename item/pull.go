@@ -45,6 +45,9 @@ type Checks struct {
 	Approvers []string `json:"approvers,omitempty"`
 	Objectors []string `json:"objectors,omitempty"` // those who asked for changes
 	Conflicts bool     `json:"conflicts,omitempty"`
+
+	// Unreadable is set if GitHub was asked for the checks and did not tell.
+	Unreadable bool `json:"unreadable,omitempty"`
 }
 
 // Green reports whether there are checks, and all have passed.

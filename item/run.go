@@ -19,6 +19,28 @@ type Run struct {
 	Message string    `json:"message,omitempty"` // the commit's first line
 	Author  string    `json:"author,omitempty"`  // the commit's
 	Actor   Actor     `json:"actor,omitzero"`
+
+	Created time.Time `json:"created,omitzero"`  // when its first attempt began
+	Dynamic bool      `json:"dynamic,omitempty"` // it is one of Dependabot's own update jobs
+}
+
+// GitHub's limits on running a run again.
+const (
+	rerunWindow = 30 * 24 * time.Hour
+	maxReruns   = 50
+)
+
+// CanRerun reports whether GitHub may accept a request to run it again.
+func (r Run) CanRerun(now time.Time) bool {
+	hasJobs := r.Result != Unstartable
+	ended := r.Result != Running
+	return ended && hasJobs && !r.Dynamic && r.Attempt <= maxReruns && !now.After(r.RerunDeadline())
+}
+
+// RerunDeadline returns when the run becomes too old to run again. If its
+// creation was not recorded, the days are counted from its last change.
+func (r Run) RerunDeadline() time.Time {
+	return cmp.Or(r.Created, r.At).Add(rerunWindow)
 }
 
 // A Result is how far a run has come.
