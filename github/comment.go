@@ -24,32 +24,52 @@ type Comment struct {
 	Since time.Time
 }
 
-// onBehalf finds the author of a comment that was posted with another's credential.
-var onBehalf = regexp.MustCompile(`<!-- pager \w+ for ([\w-]+) -->$`)
+// hiddenMark finds the key of a comment that pager posted, and its author if it
+// was posted with another's credential.
+var hiddenMark = regexp.MustCompile(`<!-- pager (\w+)(?: for ([\w-]+))? -->$`)
+
+// mark returns what [hiddenMark] finds.
+func (say Comment) mark() string {
+	if say.For != "" {
+		return "<!-- pager " + say.Key + " for " + say.For + " -->"
+	}
+	return "<!-- pager " + say.Key + " -->"
+}
+
+// Posted reports whether the thread has the comment with say's key. It only reads.
+func (c *Client) Posted(ctx context.Context, it item.Item, say Comment) (bool, error) {
+	if it.Kind == item.KindDiscussion {
+		d, err := c.discussion(ctx, it)
+		return d.Comments.contain(say.mark()), err
+	}
+	path := in(it.Repo, "/issues/%d/comments", it.Thread.Number)
+	if say.Root != 0 {
+		path = in(it.Repo, "/pulls/%d/comments", it.Thread.Number)
+	}
+	if !say.Since.IsZero() {
+		// An hour's margin covers a clock that is ahead of GitHub's.
+		path += "?since=" + say.Since.Add(-time.Hour).UTC().Format(time.RFC3339)
+	}
+	recent, err := list[comment](ctx, c, path)
+	return slices.ContainsFunc(recent, func(c comment) bool { return strings.Contains(c.Body, say.mark()) }), err
+}
 
 // Comment posts a comment, unless an earlier try has. It returns what GitHub
 // says of a new one, if anything.
 func (c *Client) Comment(ctx context.Context, it item.Item, say Comment) ([]item.Signal, error) {
-	mark := "<!-- pager " + say.Key + " -->"
-	if say.For != "" {
-		mark = "<!-- pager " + say.Key + " for " + say.For + " -->"
-	}
-	text := say.Text + "\n\n" + mark
+	text := say.Text + "\n\n" + say.mark()
 	if it.Kind == item.KindDiscussion {
-		return nil, c.discuss(ctx, it, say.Root, text, mark)
-	}
-	all := in(it.Repo, "/issues/%d/comments", it.Thread.Number)
-	post := all
-	if say.Root != 0 {
-		all = in(it.Repo, "/pulls/%d/comments", it.Thread.Number)
-		post = in(it.Repo, "/pulls/%d/comments/%d/replies", it.Thread.Number, say.Root)
+		return nil, c.discuss(ctx, it, say.Root, text, say.mark())
 	}
 	if !say.Since.IsZero() {
-		// An hour's margin covers a clock that is ahead of GitHub's.
-		recent, err := list[comment](ctx, c, all+"?since="+say.Since.Add(-time.Hour).UTC().Format(time.RFC3339))
-		if err != nil || slices.ContainsFunc(recent, func(c comment) bool { return strings.Contains(c.Body, mark) }) {
+		found, err := c.Posted(ctx, it, say)
+		if err != nil || found {
 			return nil, err
 		}
+	}
+	post := in(it.Repo, "/issues/%d/comments", it.Thread.Number)
+	if say.Root != 0 {
+		post = in(it.Repo, "/pulls/%d/comments/%d/replies", it.Thread.Number, say.Root)
 	}
 	var posted comment
 	if err := c.write(ctx, http.MethodPost, post, map[string]string{"body": text}, &posted); err != nil {

@@ -18,6 +18,17 @@ func (c *Client) Repo(ctx context.Context, name string) (item.Repo, error) {
 	return r.read(at), err
 }
 
+// CurrentRepo reads the repository that has repo's id, whatever its name is now.
+func (c *Client) CurrentRepo(ctx context.Context, repo item.Repo) (item.Repo, error) {
+	at := time.Now()
+	var r repository
+	_, err := c.do(ctx, request{method: http.MethodGet, path: fmt.Sprint("repositories/", repo.ID), repo: repo.Name}, &r)
+	if err != nil {
+		return item.Repo{}, err
+	}
+	return r.read(at), nil
+}
+
 func (r repository) read(at time.Time) item.Repo {
 	repo := r.repo()
 	repo.Seq = item.SeqRead(at)

@@ -235,8 +235,8 @@ func (c comment) deed(verb item.Verb, at moment) *item.Deed {
 		deed.Mentions = nil
 		deed.Seq++ // it outranks that review, and no later one
 	}
-	if author := onBehalf.FindStringSubmatch(c.Body); author != nil {
-		deed.For = author[1]
+	if mark := hiddenMark.FindStringSubmatch(c.Body); mark != nil {
+		deed.Key, deed.For = mark[1], mark[2]
 	}
 	return deed
 }

@@ -53,6 +53,7 @@ type Deed struct {
 	Withdrawn bool      // the assignment or request was taken back
 	Edited    time.Time // when the comment was last changed, if it has been
 	For       string    // whom its text names as its true author; see [Deed.Credited]
+	Key       string    // the key in the mark that pager hides in its comments, if its text has one
 }
 
 // Credited returns the deed as its true author's, if it was posted for someone by
