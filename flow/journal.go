@@ -2,6 +2,7 @@ package flow
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/pager/pager/records/store"
@@ -28,6 +29,13 @@ type entry struct {
 
 	Await *await `json:",omitempty"`
 	Heard int64  `json:",omitempty"` // the sequence number of the event that ended a wait
+}
+
+func (s *entry) inOnStop() bool { return strings.HasPrefix(s.Name, onStopPrefix) }
+
+// timedOut reports whether the entry is a wait that ended without its event.
+func (s *entry) timedOut() bool {
+	return s.Ended != 0 && s.Await != nil && s.Await.Event != "" && s.Value == nil
 }
 
 func stepKey(run string, position int) string { return run + store.IntKey(int64(position)) }
@@ -94,6 +102,24 @@ func (j *journal) meet(name string) *entry {
 	return s
 }
 
+// meetFirst returns the entry for the first occurrence of a name, however often
+// the pass comes to that name.
+func (j *journal) meetFirst(name string) *entry {
+	if j.met[name] == 0 {
+		return j.meet(name)
+	}
+	first := slices.IndexFunc(j.entries, func(s *entry) bool { return s.Name == name })
+	return j.entries[first]
+}
+
+// hasUnmet reports whether an earlier pass saved an entry that this pass has not
+// come to. It looks either at the entries of OnStop or at those of the flow.
+func (j *journal) hasUnmet(inOnStop bool) bool {
+	return slices.ContainsFunc(j.entries, func(s *entry) bool {
+		return s.inOnStop() == inOnStop && s.Occurrence >= j.met[s.Name]
+	})
+}
+
 // touch has an entry saved with the pass's next write.
 func (j *journal) touch(s *entry) {
 	if n := len(j.unsaved); n == 0 || j.unsaved[n-1] != s {
@@ -121,7 +147,7 @@ func (j *journal) save(tx *store.Tx, run string) error {
 func (j *journal) interrupted(name string) entry {
 	found := entry{Name: name}
 	for _, s := range j.entries {
-		if s.Name == name || name == "" && s.Ended == 0 && !strings.HasPrefix(s.Name, onStopPrefix) {
+		if s.Name == name || name == "" && s.Ended == 0 && !s.inOnStop() {
 			found = *s
 		}
 	}

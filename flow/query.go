@@ -53,7 +53,7 @@ type Detail struct {
 // A StepDetail is all that is saved of a step, a sleep, a wait or an invoke.
 type StepDetail struct {
 	Name string `json:"name"`
-	// Status is Succeeded or Failed, or for an unfinished step that of its run.
+	// Status is Succeeded, Failed or TimedOut, or for an unfinished step that of its run.
 	Status Status    `json:"status"`
 	Ended  time.Time `json:"ended,omitzero"`
 	// Until is the time of the next try, or the end of a sleep or a wait.
@@ -179,9 +179,12 @@ func (s *entry) detail(ofRun Status) StepDetail {
 	if ofRun == Stopped {
 		d.Until = time.Time{}
 	}
-	if s.Failure != nil {
+	switch {
+	case s.Failure != nil:
 		d.Status = Failed
-	} else if s.Ended != 0 {
+	case s.timedOut():
+		d.Status = TimedOut
+	case s.Ended != 0:
 		d.Status = Succeeded
 	}
 	if s.Await != nil && s.Await.Event != "" {

@@ -21,7 +21,10 @@ const (
 	Stopped   Status = "stopped"   // by Stop, StopOn or its FinishTimeout
 )
 
-// Statuses lists every Status, in the order of a run's life.
+// TimedOut is the status of a wait that ended without its event. No run has it.
+const TimedOut Status = "timed out"
+
+// Statuses lists every Status of a run, in the order of a run's life.
 func Statuses() []Status {
 	return []Status{Queued, Working, Sleeping, Stopping, Succeeded, Failed, Stopped}
 }

@@ -93,13 +93,9 @@ func decodeSaved[T any](ctx context.Context, s *entry) (T, error) {
 
 // reach returns a finished entry, or leaves the flow's function.
 func reach(ctx context.Context, name string, options []Option, op operation) (s *entry, err error) {
-	scope := scopeOf(ctx)
-	p := scope.pass
-	switch {
-	case p == nil:
-		return nil, misuse("step %.40q is outside a flow: call it with the context that the flow's function got", name)
-	case scope.try != nil:
-		return nil, misuse("step %.40q is inside step %q: call it from the flow's function", name, scope.try.step.Name)
+	p, savedName, err := locate(ctx, name)
+	if err != nil {
+		return nil, err
 	}
 	if err := checkName("a step", name); err != nil {
 		return nil, err
@@ -108,14 +104,25 @@ func reach(ctx context.Context, name string, options []Option, op operation) (s 
 	if err != nil {
 		return nil, fmt.Errorf("step %q: %w", name, err)
 	}
-	if p.run.Stopping {
-		name = onStopPrefix + name
-	}
 	err = p.ask(func() exit {
-		s = p.journal.meet(name)
+		s = p.journal.meet(savedName)
 		return p.finish(s, retries, op)
 	})
 	return s, err
+}
+
+// locate returns the pass that a step belongs to, and the name to save it under.
+func locate(ctx context.Context, name string) (p *pass, savedName string, err error) {
+	scope := scopeOf(ctx)
+	switch {
+	case scope.pass == nil:
+		return nil, "", misuse("step %.40q is outside a flow: call it with the context that the flow's function got", name)
+	case scope.try != nil:
+		return nil, "", misuse("step %.40q is inside step %q: call it from the flow's function", name, scope.try.step.Name)
+	case scope.pass.run.Stopping:
+		return scope.pass, onStopPrefix + name, nil
+	}
+	return scope.pass, name, nil
 }
 
 func (p *pass) finish(s *entry, r retries, op operation) exit {
