@@ -49,22 +49,31 @@ type Incoming struct {
 	Date    time.Time
 	ReplyTo *Replied // nil unless the sender really replied to a message
 
+	// Markdown is Text with its formatting and links, as GitHub Markdown.
+	// What has no formatting is as it was typed.
+	Markdown string
+
 	// Service marks a notice from Telegram, such as "topic created" or
 	// "member joined". The bot gets those that it caused too.
 	Service   bool
 	MigrateTo int64 // the chat's new id, on the notice that the group became a supergroup
 
-	bot string // our username, if Text is a command that names a bot
+	bot              string // our username, if Text is a command that names a bot
+	argumentMarkdown string
 }
 
 // Replied is the message that another replies to.
 type Replied struct {
 	ID   int64
-	Text string // without markup
-	Ours bool   // this bot sent it
+	Text string   // without markup
+	Ours bool     // this bot sent it
+	Data []string // the callback data of its buttons, row by row
 }
 
 var commandLine = regexp.MustCompile(`(?s)^/(\w{1,64})(?:@(\w+))?(?:[\s\pZ](.*))?$`)
+
+// argumentStart is where the argument's offset is among a match's indexes.
+const argumentStart = 2 * 3
 
 // Command parses a message such as "/mute@this_bot owner/repo 2h" into its
 // name, in lower case and without the slash, and the trimmed rest. It reports
@@ -76,6 +85,9 @@ func (m *Incoming) Command() (name, argument string, ok bool) {
 	}
 	return strings.ToLower(parts[1]), strings.TrimSpace(parts[3]), true
 }
+
+// CommandMarkdown returns the argument of a command as GitHub Markdown, or "".
+func (m *Incoming) CommandMarkdown() string { return m.argumentMarkdown }
 
 // Handler takes one update. Returning nil confirms it to Telegram. An error
 // means that it could not be stored: it will come again, and those behind it
@@ -123,9 +135,8 @@ func (c *Client) address(ctx context.Context, m *Incoming) error {
 // contain runs handle. A panic counts as handled, or it would repeat for a day.
 func (c *Client) contain(ctx context.Context, u Update, handle Handler) error {
 	defer func() {
-		if v := recover(); v != nil {
-			c.log.Error("Passed over a Telegram update whose handler panicked",
-				"update", u.ID, "panic", c.redact(fmt.Sprint(v)), "stack", string(debug.Stack()))
+		if recover() != nil { // the value is not logged: it may quote what someone wrote
+			c.log.Error("Passed over a Telegram update whose handler panicked", "update", u.ID, "stack", string(debug.Stack()))
 		}
 	}()
 	return handle(ctx, u)

@@ -1,7 +1,9 @@
 package telegram_test
 
 import (
+	"context"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -37,19 +39,19 @@ func TestPressNamesItsMessage(t *testing.T) {
 func TestOnlyARealReplyIsOne(t *testing.T) {
 	inRig(t, func(r *rig) {
 		topic := r.topic(forum)
-		ours := r.send(forum, telegram.Message{Text: "<b>card</b>", Topic: topic})
+		ours := r.send(forum, telegram.Message{Text: "<b>card</b>", Buttons: card.Buttons, Topic: topic})
 		talk := r.server.Say(person, forum, topic, "talk")
 		r.server.Reply(person, ours, "to the bot")
 		r.server.Reply(person, talk, "to a person")
 		r.poll(r.keep)
 		got := r.kept()[1:]
 
-		want := telegram.Incoming{ID: talk.ID, Chat: forum, Topic: topic, From: sender, Text: "talk", Date: time.Unix(talk.Date.Unix(), 0)}
+		want := telegram.Incoming{ID: talk.ID, Chat: forum, Topic: topic, From: sender, Text: "talk", Markdown: "talk", Date: time.Unix(talk.Date.Unix(), 0)}
 		if !reflect.DeepEqual(*got[0].Message, want) {
 			r.Errorf("got %+v, want %+v", *got[0].Message, want)
 		}
-		for i, want := range []telegram.Replied{{ID: ours.ID, Text: "card", Ours: true}, {ID: talk.ID, Text: "talk"}} {
-			if to := got[i+1].Message.ReplyTo; to == nil || *to != want {
+		for i, want := range []telegram.Replied{{ID: ours.ID, Text: "card", Ours: true, Data: []string{"done"}}, {ID: talk.ID, Text: "talk"}} {
+			if to := got[i+1].Message.ReplyTo; to == nil || !reflect.DeepEqual(*to, want) {
 				r.Errorf("replies to %+v, want %+v", to, want)
 			}
 		}
@@ -106,6 +108,35 @@ func TestCommandWaitsUntilTheBotKnowsItsName(t *testing.T) {
 		r.poll(r.keep)
 		if _, _, ok := r.kept()[0].Message.Command(); !ok {
 			r.Error("the command was lost")
+		}
+	})
+}
+
+func TestAPhotoOrStickerIsAReplyWithoutText(t *testing.T) {
+	inRig(t, func(r *rig) {
+		ours := r.send(forum, card)
+		r.server.ReplyPhoto(person, ours, "a caption")
+		r.server.ReplySticker(person, ours)
+		r.poll(r.keep)
+		got := r.kept()
+		if len(got) != 2 {
+			r.Fatalf("got %d updates, want 2", len(got))
+		}
+		for _, u := range got {
+			if m := u.Message; m.Text != "" || m.Markdown != "" || m.Service || m.ReplyTo.ID != ours.ID {
+				r.Errorf("got %+v", m)
+			}
+		}
+	})
+}
+
+func TestAHandlersPanicIsLoggedWithoutItsValue(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.server.Say(person, forum, 0, "a private word")
+		r.poll(func(_ context.Context, u telegram.Update) error { panic(u.Message.Text) })
+		pass(time.Second)
+		if log := r.log.String(); strings.Contains(log, "private word") || !strings.Contains(log, "update_test.go") {
+			r.Errorf("want the stack and not the text in the log:\n%s", log)
 		}
 	})
 }

@@ -2,8 +2,10 @@ package telegram
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // The Bot API's types, as far as they are read. The library's own predate
@@ -65,6 +67,13 @@ type wireMessage struct {
 	Text    string       `json:"text"`
 	ReplyTo *wireMessage `json:"reply_to_message"`
 
+	Entities []wireEntity `json:"entities"`
+	Markup   struct {
+		Rows [][]struct {
+			Data string `json:"callback_data"`
+		} `json:"inline_keyboard"`
+	} `json:"reply_markup"`
+
 	MigrateTo     int64   `json:"migrate_to_chat_id"`
 	MigrateFrom   present `json:"migrate_from_chat_id"`
 	TopicCreated  present `json:"forum_topic_created"`
@@ -76,6 +85,14 @@ type wireMessage struct {
 	Left          present `json:"left_chat_member"`
 	Retitled      present `json:"new_chat_title"`
 	GroupCreated  present `json:"group_chat_created"`
+}
+
+type wireEntity struct {
+	Type     string `json:"type"`
+	Offset   int    `json:"offset"` // in UTF-16 units, like Length
+	Length   int    `json:"length"`
+	URL      string `json:"url"`
+	Language string `json:"language"`
 }
 
 // present is a field that matters only by being there.
@@ -107,9 +124,25 @@ func (w *wireMessage) incoming(bot int64) *Incoming {
 		Service: w.MigrateTo != 0 || bool(cmp.Or(w.MigrateFrom, w.TopicCreated, w.TopicEdited,
 			w.TopicClosed, w.TopicReopened, w.Pinned, w.Joined, w.Left, w.Retitled, w.GroupCreated)),
 	}
+	text := format(w.Text, w.Entities)
+	m.Markdown = text.markdown()
+	if at := commandLine.FindStringSubmatchIndex(w.Text); at != nil && at[argumentStart] >= 0 {
+		skipped := utf8.RuneCountInString(w.Text[:at[argumentStart]])
+		m.argumentMarkdown = text[skipped:].markdown()
+	}
 	// In a forum, a message that replies to nothing points at its topic's creation.
 	if to := w.ReplyTo; to != nil && !to.TopicCreated {
-		m.ReplyTo = &Replied{ID: to.ID, Text: to.Text, Ours: to.From.IsBot && to.From.ID == bot}
+		m.ReplyTo = &Replied{ID: to.ID, Text: to.Text, Ours: to.From.IsBot && to.From.ID == bot, Data: to.buttonData()}
 	}
 	return m
+}
+
+func (w *wireMessage) buttonData() []string {
+	var data []string
+	for _, button := range slices.Concat(w.Markup.Rows...) {
+		if button.Data != "" {
+			data = append(data, button.Data)
+		}
+	}
+	return data
 }

@@ -29,6 +29,7 @@ type Entity struct {
 	Text           string // what it covers
 	URL            string // of a text_link
 	User           int64  // of a text_mention
+	Language       string // of a pre
 }
 
 // Find returns the entities of the given types.
@@ -41,6 +42,7 @@ func wireEntities(entities []Entity) []object {
 	for _, e := range entities {
 		o := object{"type": e.Type, "offset": e.Offset, "length": e.Length}
 		set(o, "url", e.URL)
+		set(o, "language", e.Language)
 		if e.User != 0 {
 			o["user"] = User{ID: e.User, Name: e.Text}.wire()
 		}
@@ -55,6 +57,7 @@ type span struct {
 	from, to int
 	url      string
 	user     int64
+	language string
 }
 
 func (s span) isCode() bool { return s.kind == "code" || s.kind == "pre" }
@@ -110,7 +113,7 @@ func (d *draft) finish() Formatted {
 	for _, s := range spans {
 		at, offset = s.from, offset+units(text[at:s.from])
 		covered := text[s.from:s.to]
-		f.Entities = append(f.Entities, Entity{Type: s.kind, Offset: offset, Length: units(covered), Text: covered, URL: s.url, User: s.user})
+		f.Entities = append(f.Entities, Entity{Type: s.kind, Offset: offset, Length: units(covered), Text: covered, URL: s.url, User: s.user, Language: s.language})
 	}
 	return f
 }

@@ -24,6 +24,15 @@ func ParseHTML(text string) (Formatted, error) {
 	return p.finish(), nil
 }
 
+// MustParseHTML is [ParseHTML] for text that a test wrote.
+func MustParseHTML(text string) Formatted {
+	f, err := ParseHTML(text)
+	if err != nil {
+		panic("fakegram: " + err.Error())
+	}
+	return f
+}
+
 func parsePlain(text string) Formatted {
 	var d draft
 	d.add(text)
@@ -113,6 +122,9 @@ func (p *parser) startTag(offset int) string {
 	if tag == "a" {
 		p.link(e, attrs["href"])
 	}
+	if language, ok := strings.CutPrefix(attrs["class"], "language-"); ok && tag == "code" {
+		p.nameLanguage(language)
+	}
 	p.nest(e)
 	p.open = append(p.open, e)
 	return ""
@@ -126,6 +138,12 @@ func (p *parser) link(e *element, href string) {
 		}
 	} else if e.url = href; urlProblem(href) != "" {
 		p.drop(e)
+	}
+}
+
+func (p *parser) nameLanguage(language string) {
+	if n := len(p.open); n > 0 && p.open[n-1].tag == "pre" {
+		p.open[n-1].language = language
 	}
 }
 

@@ -26,6 +26,7 @@ type Message struct {
 	Deleted   bool
 
 	service object // the field that makes it a notice, such as forum_topic_created
+	media   object // the fields that make it a photo or a sticker
 	edited  time.Time
 }
 
@@ -156,6 +157,7 @@ func (c *chat) wireAlone(m *Message) object {
 	if m.Edits > 0 {
 		o["edit_date"] = m.edited.Unix()
 	}
+	maps.Copy(o, m.media)
 	maps.Copy(o, m.service)
 	return o
 }

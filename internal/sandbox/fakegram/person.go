@@ -16,19 +16,52 @@ const (
 
 // Say writes plain text in a chat as a person, in the main view if topic is 0.
 func (s *Server) Say(by User, chat, topic int64, text string) Message {
+	return s.SayFormatted(by, chat, topic, parsePlain(text))
+}
+
+// SayFormatted is [Server.Say] for text with entities. [MustParseHTML] makes
+// them; an app can also send ones that overlap, which HTML cannot.
+func (s *Server) SayFormatted(by User, chat, topic int64, text Formatted) Message {
 	defer s.change()()
 	c := s.chat(chat)
 	if topic != 0 {
 		c.mustTopic(topic)
 	}
-	return s.say(c, Message{From: by, Topic: topic, Formatted: parsePlain(text)})
+	return s.say(c, Message{From: by, Topic: topic, Formatted: text})
 }
 
 // Reply writes plain text as a person, in reply to a message and in its topic.
 func (s *Server) Reply(by User, to Message, text string) Message {
+	return s.ReplyFormatted(by, to, parsePlain(text))
+}
+
+// ReplyFormatted is [Server.Reply] for text with entities.
+func (s *Server) ReplyFormatted(by User, to Message, text Formatted) Message {
+	return s.replyWith(to, Message{From: by, Formatted: text})
+}
+
+// ReplyPhoto replies with a photo. Such a message has no text: what was typed
+// with it is its caption, which may be empty.
+func (s *Server) ReplyPhoto(by User, to Message, caption string) Message {
+	media := object{"photo": []object{{"file_id": "photo", "file_unique_id": "photo", "width": 1280, "height": 720}}}
+	set(media, "caption", caption)
+	return s.replyWith(to, Message{From: by, media: media})
+}
+
+// ReplySticker replies with a sticker.
+func (s *Server) ReplySticker(by User, to Message) Message {
+	return s.replyWith(to, Message{From: by, media: object{"sticker": object{
+		"file_id": "sticker", "file_unique_id": "sticker", "type": "regular", "emoji": "👍",
+		"width": 512, "height": 512, "is_animated": false, "is_video": false,
+	}}})
+}
+
+func (s *Server) replyWith(to, m Message) Message {
 	defer s.change()()
 	c := s.chat(to.Chat)
-	return s.say(c, Message{From: by, Topic: c.mustMessage(to.ID).Topic, ReplyTo: to.ID, Formatted: parsePlain(text)})
+	m.Topic = c.mustMessage(to.ID).Topic
+	m.ReplyTo = to.ID
+	return s.say(c, m)
 }
 
 func (s *Server) say(c *chat, m Message) Message {

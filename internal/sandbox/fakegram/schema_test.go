@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/pager/pager/internal/sandbox/fakegram"
 )
 
 // schema is the part of the Bot API's published description that says what replies look like.
@@ -92,6 +94,9 @@ func TestRepliesMatchThePublishedDescription(t *testing.T) {
 		r.PressData(person, m, "x")
 		r.PressData(person, gone, "x")
 		r.Reply(person, m, "/help @name")
+		r.ReplyFormatted(person, m, fakegram.MustParseHTML(`<pre><code class="language-go">x</code></pre>`))
+		r.ReplyPhoto(person, m, "a caption")
+		r.ReplySticker(person, m)
 		r.CloseTopic(person, forum, topic)
 		r.Migrate(person, group, -1009)
 		params := obj{
