@@ -14,6 +14,10 @@ func CheckFormat(format int) error {
 	return nil
 }
 
+// internalPrefix begins the names of the store's own spaces, and of no table. Such
+// spaces are in no backup.
+const internalPrefix = "/"
+
 // A Backend keeps named spaces of ordered keys. It knows nothing of tables,
 // indexes or shared commits, and a space exists once something is put in it.
 //
@@ -53,7 +57,8 @@ type Transaction interface {
 	// and key, with no key twice. Release is still called afterwards.
 	//
 	// Callers take an error to mean that nothing was applied. A backend that
-	// cannot be sure of that must refuse every later Write.
+	// cannot be sure of that must refuse every later Write, as the one in a file
+	// does with ErrMustReopen.
 	Commit(writes []Write) error
 }
 

@@ -11,6 +11,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // A backup is the same whichever backend it comes from:
@@ -72,6 +73,9 @@ func everything(snapshot Snapshot) iter.Seq2[Write, error] {
 			return
 		}
 		for _, space := range spaces {
+			if strings.HasPrefix(space, internalPrefix) {
+				continue
+			}
 			for next := snapshot.Scan(space, Span{}); ; {
 				key, value, err := next()
 				if errors.Is(err, ErrNotFound) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 
 	bolt "go.etcd.io/bbolt"
@@ -12,20 +13,47 @@ import (
 
 // boltBackend keeps each space in a bucket.
 type boltBackend struct {
-	db     *bolt.DB
-	unsure error // the failed commit that may have reached the disk all the same
+	db       *bolt.DB
+	path     string
+	pageSize int
+	unsure   error // of the failed commit that may have reached the disk all the same
 }
 
 func (b *boltBackend) Read() (Snapshot, error) { return b.begin(false) }
 
 func (b *boltBackend) Write() (Transaction, error) {
 	if b.unsure != nil {
-		return nil, fmt.Errorf("the database must be reopened after a failed sync: %w", b.unsure)
+		return nil, b.unsure
 	}
 	return b.begin(true)
 }
 
-func (b *boltBackend) Close() error { return b.db.Close() }
+func (b *boltBackend) Close() error {
+	var err error
+	if b.unsure != nil {
+		err = rewriteMetaPages(b.path, b.pageSize)
+	}
+	return errors.Join(err, b.db.Close())
+}
+
+// rewriteMetaPages makes durable the commit whose last sync failed. The system may
+// go on showing a page that it failed to write, and does not try it again. Whoever
+// opened the file next would then build on a commit that a power cut could undo.
+func rewriteMetaPages(path string, pageSize int) error {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	pages := make([]byte, 2*pageSize)
+	if _, err := file.ReadAt(pages, 0); err != nil {
+		return err
+	}
+	if _, err := file.WriteAt(pages, 0); err != nil {
+		return err
+	}
+	return file.Sync()
+}
 
 func (b *boltBackend) begin(writable bool) (Transaction, error) {
 	tx, err := b.db.Begin(writable)
@@ -113,7 +141,8 @@ func (t *boltTx) Commit(writes []Write) error {
 	id := t.tx.ID()
 	err := t.commit(writes)
 	if err != nil && t.backend.shows(id) {
-		t.backend.unsure = err
+		t.backend.unsure = fmt.Errorf("%w: %w", ErrMustReopen, err)
+		return t.backend.unsure
 	}
 	return err
 }

@@ -39,7 +39,13 @@ func TestNothingIsWrittenAfterAFailedLastSyncUntilTheFileIsReopened(t *testing.T
 	if put(db, "unsure") == nil {
 		t.Error("a commit that was not synced was acknowledged")
 	}
-	for what, err := range map[string]error{"the next commit": put(db, "refused"), "WriteError": db.WriteError()} {
+	select {
+	case <-db.Broken():
+	default:
+		t.Error("the database does not say that it is broken")
+	}
+	refusals := map[string]error{"the next commit": put(db, "refused"), "WriteError": db.WriteError(), "CheckWritable": db.CheckWritable()}
+	for what, err := range refusals {
 		if err == nil || !strings.Contains(err.Error(), "must be reopened") || !strings.Contains(err.Error(), "input/output error") {
 			t.Errorf("%s = %v, want a refusal that names the cause", what, err)
 		}

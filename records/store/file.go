@@ -21,7 +21,6 @@ const (
 	// pageSize is twice the usual, for shallower trees and so fewer writes a commit.
 	pageSize = 8 << 10
 
-	// No table's name begins with a slash.
 	metaBucket = "/store"
 	formatKey  = "format"
 )
@@ -38,7 +37,7 @@ func OpenFile(path string) (Backend, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	return &boltBackend{db: db}, nil
+	return &boltBackend{db: db, path: path, pageSize: db.Info().PageSize}, nil
 }
 
 func isLocked(err error) bool { return errors.Is(err, bolterrors.ErrTimeout) }

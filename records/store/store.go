@@ -28,6 +28,9 @@ var (
 	ErrClosed = errors.New("the database is closed")
 	// ErrReadOnly is returned for a write inside View.
 	ErrReadOnly = errors.New("the transaction is read-only: write inside Update, not View")
+	// ErrMustReopen is returned for a commit that may be stored though it failed, and
+	// for every write after it.
+	ErrMustReopen = errors.New("the database must be reopened after a failed sync")
 )
 
 // A DB is an open database. It is safe for concurrent use.
@@ -36,6 +39,10 @@ type DB struct {
 	stopped  chan struct{} // closed when the writer has ended
 	close    func() error
 	watchers watchers
+
+	writability writability
+	broken      chan struct{} // closed at the first ErrMustReopen
+	markBroken  func()
 
 	mu       sync.Mutex // never held during a wait
 	arrived  sync.Cond  // wakes the writer
@@ -56,7 +63,8 @@ func Open(path string) (*DB, error) {
 
 // New returns a database on a backend, which it then owns.
 func New(backend Backend) *DB {
-	db := &DB{backend: backend, stopped: make(chan struct{})}
+	db := &DB{backend: backend, stopped: make(chan struct{}), broken: make(chan struct{})}
+	db.markBroken = sync.OnceFunc(func() { close(db.broken) })
 	db.arrived.L = &db.mu
 	db.close = sync.OnceValue(func() error {
 		db.mu.Lock()
@@ -76,6 +84,11 @@ func (db *DB) Close() error { return db.close() }
 
 // Closed returns a channel that is closed once Close has let the last write finish.
 func (db *DB) Closed() <-chan struct{} { return db.stopped }
+
+// Broken returns a channel that is closed once writes fail with [ErrMustReopen].
+// The last commit may then be stored though its callers were told otherwise, so close
+// the database, open it again, and build anew whatever keeps part of it in memory.
+func (db *DB) Broken() <-chan struct{} { return db.broken }
 
 // View calls fn with a snapshot of the latest commit. Keep it short, and never
 // begin another transaction inside it: a file that must grow waits for readers.
@@ -115,7 +128,8 @@ func callAll(hooks []func()) {
 	}
 }
 
-// WriteError returns why the last commit failed, or nil if it succeeded.
+// WriteError returns why the last commit failed, or nil if it succeeded. A small
+// commit can succeed on a full disk: [DB.CheckWritable] is not misled by that.
 func (db *DB) WriteError() error {
 	db.mu.Lock()
 	defer db.mu.Unlock()

@@ -128,6 +128,10 @@ func (db *DB) commit(b *batch) {
 func (db *DB) noteCommit(err error) error {
 	if err != nil {
 		err = fmt.Errorf("commit: %w", err)
+		db.writability.noteFailure(err)
+	}
+	if errors.Is(err, ErrMustReopen) {
+		db.markBroken()
 	}
 	db.mu.Lock()
 	defer db.mu.Unlock()
