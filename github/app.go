@@ -76,11 +76,13 @@ func (c *Client) AppHookURL(ctx context.Context) (string, error) {
 	return config.URL, err
 }
 
-// about returns "repos/owner/name" or "orgs/name", or "" for a request that no
+// owner returns "repos/owner/name" or "orgs/name", or "" for a request that no
 // installation could make.
-func (r request) about() string {
+func (r request) owner() string {
 	path, _, _ := strings.Cut(r.path, "?")
 	switch parts := strings.Split(path, "/"); {
+	case r.about.Name != "":
+		return in(r.about, "")
 	case r.repo != "":
 		return in(item.Repo{Name: r.repo}, "")
 	case parts[0] == "repos":
@@ -96,7 +98,7 @@ func (r request) about() string {
 // after a reinstall. The first try has then had no effect.
 func (c *Client) asInstallation(ctx context.Context, r request, out any) (res *gogithub.Response, err error) {
 	for range 2 {
-		inst, findErr := c.installationFor(ctx, r.about())
+		inst, findErr := c.installationFor(ctx, r.owner())
 		if findErr != nil {
 			return nil, findErr
 		}

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"net/url"
 	"strings"
@@ -64,10 +63,11 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 // A request is one call.
 type request struct {
 	method, path string
-	body         any    // nil for none
-	etag         string // if it still holds, the call is free and returns errUnchanged
-	repo         string // the name of the repository that it is about, if the path does not say
-	harmless     bool   // it changes nothing, though it is not a GET
+	body         any       // nil for none
+	etag         string    // if it still holds, the call is free and returns errUnchanged
+	repo         string    // the name of the repository that it is about, if the path does not say
+	about        item.Repo // the repository that it is about, if any
+	harmless     bool      // it changes nothing, though it is not a GET
 }
 
 // call sends body, if it is not nil, and decodes the answer into out, if that is not.
@@ -76,7 +76,7 @@ func (c *Client) call(ctx context.Context, method, path string, body, out any) (
 }
 
 func (c *Client) do(ctx context.Context, r request, out any) (*gogithub.Response, error) {
-	if c.app != nil && r.about() != "" {
+	if c.app != nil && r.owner() != "" {
 		return c.asInstallation(ctx, r, out)
 	}
 	return c.as(ctx, c.credential, r, out)
@@ -109,35 +109,6 @@ func get[T any](ctx context.Context, c *Client, path string) (T, error) {
 	var out T
 	_, err := c.call(ctx, http.MethodGet, path, nil, &out)
 	return out, err
-}
-
-// maxPages bounds every listing, at 100 entries a page.
-const maxPages = 30
-
-// pages reads a listing page by page. An error ends it.
-func pages[P any](ctx context.Context, c *Client, path string) iter.Seq2[P, error] {
-	path, query, _ := strings.Cut(path, "?")
-	return func(yield func(P, error) bool) {
-		for n := 1; n <= maxPages; n++ {
-			var page P
-			at := strings.TrimSuffix(fmt.Sprintf("%s?per_page=100&page=%d&%s", path, n, query), "&")
-			res, err := c.call(ctx, http.MethodGet, at, nil, &page)
-			if !yield(page, err) || err != nil || res.NextPage == 0 {
-				return
-			}
-		}
-	}
-}
-
-// list reads a whole listing whose pages are arrays.
-func list[T any](ctx context.Context, c *Client, path string) (all []T, err error) {
-	for page, err := range pages[[]T](ctx, c, path) {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, page...)
-	}
-	return all, nil
 }
 
 // in returns a path inside a repository. Its arguments must be safe in a URL.

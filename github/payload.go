@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pager/pager/item"
 )
@@ -21,6 +22,9 @@ type Delivery struct {
 
 // DeletesRepo reports whether the webhook tells that its repository is no more.
 func (d Delivery) DeletesRepo() bool { return d.Event == "repository.deleted" }
+
+// ChangesRepo reports whether the webhook is about the repository itself.
+func (d Delivery) ChangesRepo() bool { return strings.HasPrefix(d.Event, "repository.") }
 
 // payload holds the fields of every event that pager uses.
 type payload struct {
@@ -84,7 +88,8 @@ func usedEvents() []event {
 		{"code_scanning_alert", alertActions(), alertChange(item.CodeScanning)},
 		{"secret_scanning_alert", alertActions(), alertChange(item.SecretScanning)},
 		{"repository_advisory", []string{"reported", "published"}, (*payload).advisoryChange},
-		{"repository", []string{"deleted"}, func(*payload) []item.Signal { return nil }}, // see [Delivery.DeletesRepo]
+		// These tell only of [Delivery.Repo].
+		{"repository", []string{"deleted", "privatized", "publicized", "renamed", "transferred"}, func(*payload) []item.Signal { return nil }},
 	}...)
 }
 
@@ -107,7 +112,7 @@ func Parse(name string, body []byte) (Delivery, error) {
 		return Delivery{}, errors.New("the body is not a JSON object")
 	}
 	d := Delivery{
-		Event: cut(name+"."+p.Action, 60),
+		Event: cut(strings.TrimSuffix(name+"."+p.Action, "."), 60),
 		Hook:  Hook{Repo: p.Repository.ID, Org: p.Organization.Login},
 		Repo:  p.Repository.repo(),
 	}

@@ -76,7 +76,16 @@ var described = sync.OnceValue(func() *descriptions {
 })
 
 // undescribed are the calls that the copy of GitHub's description leaves out.
-var undescribed = regexp.MustCompile(`^(POST /graphql|GET .*/pulls/\d+/commits|GET .*/git/ref/heads/.+|POST .*/git/refs|PUT .*/contents/.+)$`)
+var undescribed = regexp.MustCompile("^(" + strings.Join([]string{
+	`POST /graphql`,
+	`GET .*/pulls/\d+/commits`,
+	`GET .*/pulls/\d+/reviews/\d+`,
+	`GET .*/(issues|pulls)/comments/\d+`,
+	`GET .*/rules/branches/.+`,
+	`GET .*/git/ref/heads/.+`,
+	`POST .*/git/refs`,
+	`PUT .*/contents/.+`,
+}, "|") + ")$")
 
 // Telegram checks a stand-in's calls when the test ends.
 func Telegram(t testing.TB, server *fakegram.Server) {

@@ -57,26 +57,6 @@ func (i *Issue) comment(by, body string) *comment {
 	return m
 }
 
-// EditComment replaces a comment's body.
-func (i *Issue) EditComment(by string, id int64, body string) {
-	defer i.repo.hub.lock()()
-	m := mustFind(i.comments, id)
-	changes := object{"body": object{"from": m.Body}}
-	m.Body = body
-	i.repo.touch(&i.record)
-	i.repo.touch(&m.record)
-	i.emitComment("edited", by, m, object{"changes": changes})
-}
-
-// DeleteComment removes a comment.
-func (i *Issue) DeleteComment(by string, id int64) {
-	defer i.repo.hub.lock()()
-	m := mustFind(i.comments, id)
-	i.comments = where(i.comments, func(other *comment) bool { return other != m })
-	i.repo.touch(&i.record)
-	i.emitComment("deleted", by, m, nil)
-}
-
 func (i *Issue) emitComment(action, by string, m *comment, extra object) {
 	i.repo.emit("issue_comment", action, by, object{"issue": i.json(), "comment": m.onIssue()}.with(extra))
 }

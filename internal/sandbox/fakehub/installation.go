@@ -72,6 +72,9 @@ func listInstallations(c *call) reply {
 }
 
 func installationOf(c *call) *Installation {
+	if id := c.PathValue("repo_id"); id != "" {
+		return c.app.installedOn(c.hub.repoByID(id))
+	}
 	if c.PathValue("repo") != "" {
 		r, _ := c.hub.repoByName(c.PathValue("owner") + "/" + c.PathValue("repo"))
 		return c.app.installedOn(r)

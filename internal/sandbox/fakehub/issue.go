@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -17,6 +18,7 @@ type Issue struct {
 	state    IssueState // less Comments
 	closedAt time.Time
 	comments []*comment
+	movedTo  *Issue // after a transfer
 }
 
 // IssueState is the truth about an issue.
@@ -161,6 +163,25 @@ func (i *Issue) Delete(by string) {
 	i.changed("deleted", by, nil)
 }
 
+// Transfer moves a plain issue to another repository, where it gets a new number,
+// and returns it there. Its old routes then redirect: 301 for GET, 307 for writes.
+func (i *Issue) Transfer(by string, to *Repo) *Issue {
+	defer i.repo.hub.lock()()
+	i.movedTo = to.newIssue(i.state)
+	i.changed("transferred", by, object{"changes": object{"new_issue": i.movedTo.json(), "new_repository": to.json()}})
+	i.movedTo.announce()
+	return i.movedTo
+}
+
+// redirect sends a call about a transferred issue to its new place.
+func (i *Issue) redirect(c *call) reply {
+	_, rest, _ := strings.Cut(c.URL.Path, "/issues/"+text(i.number))
+	location := join(c.origin(), []any{"repositories", i.movedTo.repo.id, "issues", i.movedTo.number}) + rest
+	c.header.Set("Location", location)
+	status := choose(c.writes(), http.StatusTemporaryRedirect, http.StatusMovedPermanently)
+	return refuse(status, "Moved Permanently").with(object{"url": location})
+}
+
 // add puts a name in a set and reports whether that changed it.
 func add(set *[]string, name string) bool {
 	if slices.Contains(*set, name) {
@@ -231,6 +252,9 @@ func issueOf(c *call) *Issue {
 
 func onIssue(handle func(*Issue, *call) reply) handler {
 	return on(issueOf, func(i *Issue, c *call) reply {
+		if i.movedTo != nil {
+			return i.redirect(c)
+		}
 		if !i.visible() {
 			return refuse(http.StatusGone, choose(i.state.Deleted, "This issue was deleted", "Issues are disabled for this repo"))
 		}
@@ -238,7 +262,9 @@ func onIssue(handle func(*Issue, *call) reply) handler {
 	})
 }
 
-func (i *Issue) visible() bool { return !i.state.Deleted && (i.pull != nil || i.repo.has(Issues)) }
+func (i *Issue) visible() bool {
+	return !i.state.Deleted && i.movedTo == nil && (i.pull != nil || i.repo.has(Issues))
+}
 
 // inState applies a list's state filter, which is "open" by default.
 func (i *Issue) inState(c *call) bool {

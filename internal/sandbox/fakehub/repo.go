@@ -42,6 +42,10 @@ type Settings struct {
 	RequiredApprovals int      // by people who may write
 	RequiredChecks    []string // names of checks, jobs or statuses that must pass
 
+	// QuietEdits leaves a thread's updated_at as it is when a comment or a review
+	// in it is edited or deleted. Reports disagree on what GitHub does.
+	QuietEdits bool
+
 	// Off lists the features that are turned off, each refused in its own way:
 	// Issues, Discussions, DependabotAlerts, CodeAlerts or SecretAlerts.
 	Off []Permission
@@ -133,6 +137,14 @@ func (r *Repo) Rename(by, fullName string) {
 	r.owner, r.name = owner, name
 	r.touch(&r.record)
 	r.emit("repository", action, by, object{"changes": changes})
+}
+
+// SetPrivate sends repository "privatized" or "publicized".
+func (r *Repo) SetPrivate(by string, private bool) {
+	defer r.hub.lock()()
+	r.settings.Private = private
+	r.touch(&r.record)
+	r.emit("repository", choose(private, "privatized", "publicized"), by, object{})
 }
 
 // Delete sends repository "deleted"; afterwards every route of it is 404.

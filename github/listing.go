@@ -1,0 +1,85 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+const (
+	// perPage is the most entries that GitHub puts on a page.
+	perPage = 100
+	// maxPages bounds every listing.
+	maxPages = 30
+)
+
+// pageOf returns the path of a listing's nth page, counted from 1.
+func pageOf(path string, n int) string {
+	path, query, _ := strings.Cut(path, "?")
+	return strings.TrimSuffix(fmt.Sprintf("%s?per_page=%d&page=%d&%s", path, perPage, n, query), "&")
+}
+
+// pages reads a listing page by page. An error ends it.
+func pages[P any](ctx context.Context, c *Client, path string) iter.Seq2[P, error] {
+	return func(yield func(P, error) bool) {
+		for n := 1; n <= maxPages; n++ {
+			var page P
+			res, err := c.call(ctx, http.MethodGet, pageOf(path, n), nil, &page)
+			if !yield(page, err) || err != nil || res.NextPage == 0 {
+				return
+			}
+		}
+	}
+}
+
+// list reads a whole listing whose pages are arrays.
+func list[T any](ctx context.Context, c *Client, path string) (all []T, err error) {
+	for page, err := range pages[[]T](ctx, c, path) {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, page...)
+	}
+	return all, nil
+}
+
+// pagesFromEnd reads a listing from its last page to its first. An error ends it.
+// The first page is always fetched, since only its links tell which is the last.
+func pagesFromEnd[T any](ctx context.Context, c *Client, path string) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		var first []T
+		res, err := c.call(ctx, http.MethodGet, pageOf(path, 1), nil, &first)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for n := res.LastPage; n > max(1, res.LastPage-maxPages); n-- {
+			page, err := get[[]T](ctx, c, pageOf(path, n))
+			if !yield(page, err) || err != nil {
+				return
+			}
+		}
+		yield(first, nil)
+	}
+}
+
+// tail reads the end of a listing whose oldest entries come first: the newest
+// hundred at least, in GitHub's order. It costs three calls at most, and one for
+// a listing that fits a page.
+func tail[T any](ctx context.Context, c *Client, path string) (entries []T, err error) {
+	read := 0
+	for page, err := range pagesFromEnd[T](ctx, c, path) {
+		if err != nil {
+			return nil, err
+		}
+		entries = slices.Concat(page, entries)
+		read++
+		if read == 2 { // the last page may hold a single entry
+			break
+		}
+	}
+	return entries, nil
+}
