@@ -44,6 +44,13 @@ func (p *pass) flush() bool {
 	return err == nil && p.ctx.Err() == nil
 }
 
+// awaitWritable holds a step back while its result could not be saved, and reports
+// whether the pass may go on. On a full disk the small write before a step may fit.
+func (p *pass) awaitWritable() bool {
+	err := p.engine.insist(p.ctx, p.engine.db.CheckWritable)
+	return err == nil && p.ctx.Err() == nil
+}
+
 // leave is the pass's last write. A stop that came meanwhile overrules its exit.
 func (p *pass) leave(tx *store.Tx, how exit) error {
 	if err := p.journal.save(tx, p.id); err != nil {

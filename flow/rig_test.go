@@ -246,6 +246,7 @@ type disk struct {
 	store.Backend
 	commits, reads atomic.Int64
 	broken         atomic.Bool
+	full           atomic.Bool  // so that only small values fit
 	spaces         sync.Map     // that have been written to
 	breakAt        atomic.Int64 // the first commit to be refused, if not 0
 }
@@ -280,6 +281,9 @@ func (tx diskTx) Commit(writes []store.Write) error {
 		return errDisk
 	}
 	for _, w := range writes {
+		if tx.disk.full.Load() && len(w.Value) > 1000 {
+			return errDisk
+		}
 		tx.disk.spaces.Store(w.Space, true)
 	}
 	return tx.Transaction.Commit(writes)

@@ -29,7 +29,7 @@ func (p *pass) step(ctx context.Context, s *entry, r retries, fn func(context.Co
 	if s.Until > now() {
 		return p.sleep(s.Until)
 	}
-	if !p.flush() {
+	if !p.flush() || !p.awaitWritable() {
 		return p.engine.requeue
 	}
 	res, cut := p.try(ctx, s, r, fn)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/records/store/postgres"
 )
 
 const backupPath = "/api/backup"
@@ -46,7 +47,7 @@ func fetchBackup(in invocation, cfg *config.Config, w io.Writer) error {
 	if !errors.Is(err, errNoServer) {
 		return err
 	}
-	db, err := readStore(in.ctx, cfg)
+	db, err := openUnmigrated(in.ctx, cfg, postgres.OpenReader)
 	if err != nil {
 		return err
 	}

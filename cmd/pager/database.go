@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 
 	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/migrate"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/records/store/postgres"
 )
@@ -21,33 +23,78 @@ func storeName(cfg *config.Config) string {
 	return storePath(cfg)
 }
 
-// openStore opens the store for this process alone.
+// openStore opens the store for this process alone, and migrates an old one.
 func openStore(ctx context.Context, cfg *config.Config) (*store.DB, error) {
-	return openWith(ctx, cfg, postgres.Open)
+	backend, err := openBackend(ctx, cfg, postgres.Open)
+	if err != nil {
+		return nil, err
+	}
+	return migrated(backend, cfg, slog.Default())
 }
 
-// readStore opens the store to read it, which PostgreSQL allows beside a leader.
+// readStore opens the store to read it, which PostgreSQL allows beside a leader. An
+// old store has to be migrated first, which takes the lead for that time.
 func readStore(ctx context.Context, cfg *config.Config) (*store.DB, error) {
-	return openWith(ctx, cfg, postgres.OpenReader)
+	db, err := openUnmigrated(ctx, cfg, postgres.OpenReader)
+	if err != nil {
+		return nil, err
+	}
+	format, err := db.Format()
+	if err == nil && format == store.Format {
+		return db, nil
+	}
+	if err := errors.Join(err, db.Close()); err != nil {
+		return nil, err
+	}
+	db, err = openStore(ctx, cfg)
+	if errors.Is(err, errLed) {
+		return nil, fmt.Errorf("the database has format %d, which this pager must migrate before it can read it, and another pager leads it; "+
+			"use the leader's version, or upgrade the leader", format)
+	}
+	return db, err
 }
 
-func openWith(ctx context.Context, cfg *config.Config, open func(context.Context, string) (*postgres.Backend, error)) (*store.DB, error) {
+// openUnmigrated is for callers that do not look inside the records.
+func openUnmigrated(ctx context.Context, cfg *config.Config, open postgresOpener) (*store.DB, error) {
+	backend, err := openBackend(ctx, cfg, open)
+	if err != nil {
+		return nil, err
+	}
+	return store.New(backend), nil
+}
+
+// A postgresOpener is postgres.Open or postgres.OpenReader.
+type postgresOpener func(ctx context.Context, url string) (*postgres.Backend, error)
+
+func openBackend(ctx context.Context, cfg *config.Config, open postgresOpener) (store.Backend, error) {
 	if cfg.Database == "" {
-		db, err := store.Open(storePath(cfg))
-		return db, advise(cfg, err)
+		file, err := store.OpenFile(storePath(cfg))
+		return file, advise(cfg, err)
 	}
 	backend, err := open(ctx, cfg.Database.Reveal())
 	if err != nil {
 		return nil, advise(cfg, err)
 	}
-	return store.New(backend), nil
+	return backend, nil
 }
+
+// migrated returns the store on a backend, in the present format. If that fails, it
+// closes the backend.
+func migrated(backend store.Backend, cfg *config.Config, log *slog.Logger) (*store.DB, error) {
+	db := store.New(backend)
+	if err := migrate.Run(db, cfg.Data, log); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+var errLed = errors.New("another pager leads this database; for a restore, stop it and its standbys, and for anything else use its machine")
 
 // advise adds the way out to an error from opening the store.
 func advise(cfg *config.Config, err error) error {
 	switch locked := errors.Is(err, store.ErrLocked); {
 	case locked && cfg.Database != "":
-		return errors.New("another pager leads this database; for a restore, stop it and its standbys, and for anything else use its machine")
+		return errLed
 	case locked:
 		return fmt.Errorf("another pager is already using %s; stop it first, or to run two, give each its own data folder", cfg.Data)
 	case errors.Is(err, store.ErrUnreadable):

@@ -60,7 +60,7 @@ func (c restoreCmd) restore(ctx context.Context, cfg *config.Config, backup io.R
 }
 
 func checkVacant(ctx context.Context, cfg *config.Config) error {
-	db, err := openStore(ctx, cfg)
+	db, err := openUnmigrated(ctx, cfg, postgres.Open)
 	if err != nil {
 		return err
 	}

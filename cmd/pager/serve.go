@@ -11,10 +11,14 @@ import (
 	"os/signal"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/migrate"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/records/store/postgres"
 )
 
 type serveCmd struct{}
@@ -40,11 +44,12 @@ func (serveCmd) Run(in invocation) error {
 	if cfg.Database != "" {
 		return n.serveShared()
 	}
-	return n.serveAlone()
+	return n.serveAlone(func() (store.Backend, error) { return openBackend(in.ctx, cfg, postgres.Open) })
 }
 
-// A node is one "pager serve". On a file it has one pager for life. On PostgreSQL
-// it has a new one for each term as the leader, and between them is a standby.
+// A node is one "pager serve". On a file it has a new pager each time that it opens
+// the file. On PostgreSQL it has a new one for each term as the leader, and between
+// them is a standby.
 type node struct {
 	in      invocation
 	cfg     *config.Config
@@ -53,20 +58,6 @@ type node struct {
 
 	reloaded *config.Config               // the last good settings since the start, if any
 	handler  atomic.Pointer[http.Handler] // nil while it has no pager
-}
-
-func (n *node) serveAlone() error {
-	db, err := openStore(n.in.ctx, n.cfg)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	p, err := newPager(n.in.ctx, n.cfg, db, outbound(), n.log)
-	if err != nil {
-		return err
-	}
-	n.handler.Store(new(p.handler()))
-	return n.serve(func(ctx context.Context) error { return n.run(ctx, p) })
 }
 
 // serve answers HTTP beside work, until the process is told to stop or either fails.
@@ -85,7 +76,23 @@ func (n *node) serve(work func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(n.in.ctx)
 	group.Go(func() error { return serveHTTP(ctx, listener, handler, n.log) })
 	group.Go(func() error { return work(ctx) })
+	group.Go(func() error {
+		n.deleteOldBackups(ctx)
+		return nil
+	})
 	return group.Wait()
+}
+
+// deleteOldBackups looks every hour, also in a standby, which may have led a migration.
+func (n *node) deleteOldBackups(ctx context.Context) {
+	for {
+		migrate.DeleteOldBackups(n.cfg.Data, n.log)
+		select {
+		case <-time.After(time.Hour):
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 func (n *node) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -94,6 +101,18 @@ func (n *node) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	} else {
 		answerAsStandby(w, r)
 	}
+}
+
+// newPager builds a pager on db, with the rules and people that were last reloaded.
+func (n *node) newPager(ctx context.Context, db *store.DB, transport http.RoundTripper) (*pager, error) {
+	p, err := newPager(ctx, n.cfg, db, transport, n.log)
+	if err != nil {
+		return nil, err
+	}
+	if n.reloaded != nil {
+		p.reload(n.reloaded, nil)
+	}
+	return p, nil
 }
 
 // run runs a pager until ctx ends, and reloads its settings at each SIGHUP.

@@ -12,6 +12,7 @@ import (
 	"github.com/pager/pager/internal/sandbox"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/records/store/postgres"
 )
 
 // The cast of a stage. Its hosts exist only in memory.
@@ -77,7 +78,11 @@ func (s *stage) start(ctx context.Context) error {
 	if err := cfg.PrepareData(); err != nil {
 		return err
 	}
-	db, err := openStore(ctx, cfg)
+	backend, err := openBackend(ctx, cfg, postgres.Open)
+	if err != nil {
+		return err
+	}
+	db, err := migrated(backend, cfg, s.log)
 	if err != nil {
 		return err
 	}

@@ -81,18 +81,18 @@ func (n *node) standBy(ctx context.Context) (backend *postgres.Backend, err erro
 // lead runs a pager for one term. It is a new one, since another leader may have
 // outdated all that the last one had in memory.
 func (n *node) lead(ctx context.Context, backend *postgres.Backend) error {
-	db := store.New(backend)
+	db, err := migrated(backend, n.cfg, n.log)
+	if err != nil {
+		return err
+	}
 	defer db.Close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(backend.Term(), cancel)()
 	defer n.handler.Store(nil)
 
-	p, err := newPager(ctx, n.cfg, db, leaderOnly{backend, outbound()}, n.log)
+	p, err := n.newPager(ctx, db, leaderOnly{backend, outbound()})
 	if err == nil {
-		if n.reloaded != nil {
-			p.reload(n.reloaded, nil)
-		}
 		n.handler.Store(new(whileLeading(backend, p.handler())))
 		n.log.Info("This pager is now the leader")
 		err = n.run(ctx, p)
@@ -129,6 +129,11 @@ func whileLeading(backend *postgres.Backend, next http.Handler) http.Handler {
 }
 
 func answerAsStandby(w http.ResponseWriter, r *http.Request) {
+	answerUnavailable(w, r, "this pager is a standby: another one leads, or the database is away")
+}
+
+// answerUnavailable answers for a node that is alive and has no pager.
+func answerUnavailable(w http.ResponseWriter, r *http.Request, why string) {
 	switch r.URL.Path {
 	case "/healthz":
 		alive(w, r)
@@ -137,6 +142,6 @@ func answerAsStandby(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		fmt.Fprintln(w, `{"ok":false}`)
 	default:
-		http.Error(w, "this pager is a standby: another one leads, or the database is away", http.StatusServiceUnavailable)
+		http.Error(w, why, http.StatusServiceUnavailable)
 	}
 }

@@ -1,19 +1,5 @@
 package store
 
-import "fmt"
-
-// Format is the version of the layout of keys and records. A backend stores it
-// when it creates a database, and refuses to open one that has a higher number.
-const Format = 1
-
-// CheckFormat returns an error for a version that this program cannot read.
-func CheckFormat(format int) error {
-	if format > Format {
-		return fmt.Errorf("it has format %d and this program reads up to %d: use a newer version", format, Format)
-	}
-	return nil
-}
-
 // internalPrefix begins the names of the store's own spaces, and of no table. Such
 // spaces are in no backup.
 const internalPrefix = "/"

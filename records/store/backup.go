@@ -17,7 +17,7 @@ import (
 // A backup is the same whichever backend it comes from:
 //
 //	backupMagic
-//	Format                 4 bytes, big-endian
+//	the format             4 bytes, big-endian
 //	space, key, value ...  in order, each after its length in 4 bytes
 //	an empty space
 //	SHA-256 of all before
@@ -35,8 +35,12 @@ var (
 func (db *DB) Backup(w io.Writer) error {
 	sum := sha256.New()
 	out := bufio.NewWriter(io.MultiWriter(w, sum))
-	_, _ = out.Write(binary.BigEndian.AppendUint32([]byte(backupMagic), Format)) // Flush reports errors
 	err := db.View(func(tx *Tx) error {
+		format, err := tx.format()
+		if err != nil {
+			return err
+		}
+		_, _ = out.Write(binary.BigEndian.AppendUint32([]byte(backupMagic), uint32(format))) // Flush reports errors
 		for record, err := range everything(tx.snapshot) {
 			if err == nil {
 				err = writeFields(out, []byte(record.Space), []byte(record.Key), record.Value)
@@ -109,11 +113,15 @@ func CheckBackup(r io.Reader) error {
 }
 
 // ReadBackup walks a backup. The checksum comes last, so nothing may be taken
-// for true until the walk has ended without an error.
+// for true until the walk has ended without an error. A format after
+// FirstFormat comes first, as a write to FormatKey.
 func ReadBackup(r io.Reader) iter.Seq2[Write, error] {
 	return func(yield func(Write, error) bool) {
 		in := backupReader{rest: bufio.NewReader(r), sum: sha256.New()}
-		in.header()
+		format := in.header()
+		if in.err == nil && format > FirstFormat && !yield(formatWrite(format), nil) {
+			return
+		}
 		for space := in.field(); len(space) > 0; space = in.field() {
 			record := Write{string(space), string(in.field()), in.field()}
 			if in.err == nil && !yield(record, nil) {
@@ -133,13 +141,15 @@ type backupReader struct {
 	err  error
 }
 
-func (r *backupReader) header() {
+func (r *backupReader) header() (format int) {
 	if magic := r.take(int64(len(backupMagic))); !bytes.HasPrefix([]byte(backupMagic), magic) {
 		r.err = ErrNotBackup
 	}
-	if format := r.number(); r.err == nil {
-		r.err = CheckFormat(int(format))
+	format = int(r.number())
+	if r.err == nil {
+		r.err = CheckFormat(format)
 	}
+	return format
 }
 
 func (r *backupReader) trailer() {

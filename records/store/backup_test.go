@@ -52,7 +52,7 @@ func TestEveryCutAndEveryAlteredBitIsRefused(t *testing.T) {
 	for want, file := range map[string]string{
 		"checksum":      string(good) + "\n",
 		"not a backup":  "hello",
-		"newer version": strings.Replace(string(good), "\n\x00\x00\x00\x01", "\n\x00\x00\x00\x02", 1),
+		"newer version": strings.Replace(string(good), "\n\x00\x00\x00\x01", "\n\x00\x00\x00"+string(rune(store.Format+1)), 1),
 	} {
 		if err := store.CheckBackup(strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("CheckBackup = %v, want an error that says %q", err, want)

@@ -73,6 +73,14 @@ type boltTx struct {
 // boltKey adds a byte in front, since bbolt has no empty key.
 func boltKey(key string) []byte { return append(append(make([]byte, 0, 1+len(key)), '.'), key...) }
 
+// storedKey is boltKey for any space. The format's key has no byte in front.
+func storedKey(space, key string) []byte {
+	if space == FormatSpace {
+		return []byte(key)
+	}
+	return boltKey(key)
+}
+
 // own copies a value out of the map. The copy is never nil.
 func own(value []byte) []byte { return append([]byte{}, value...) }
 
@@ -81,7 +89,7 @@ func (t *boltTx) Release() { _ = t.tx.Rollback() } // fails only after Commit
 func (t *boltTx) Get(space, key string) (value []byte, err error) {
 	defer catchDamage(&err, watchFaults())
 	if bucket := t.tx.Bucket([]byte(space)); bucket != nil {
-		if value := bucket.Get(boltKey(key)); value != nil {
+		if value := bucket.Get(storedKey(space, key)); value != nil {
 			return own(value), nil
 		}
 	}
@@ -117,7 +125,7 @@ func (t *boltTx) Scan(space string, span Span) Cursor {
 func (t *boltTx) Spaces() (spaces []string, err error) {
 	defer catchDamage(&err, watchFaults())
 	err = t.tx.ForEach(func(name []byte, _ *bolt.Bucket) error {
-		if string(name) != metaBucket {
+		if string(name) != FormatSpace {
 			spaces = append(spaces, string(name))
 		}
 		return nil
@@ -173,9 +181,9 @@ func (t *boltTx) apply(space string, writes []Write) error {
 	}
 	for _, w := range writes {
 		if w.Value == nil {
-			err = bucket.Delete(boltKey(w.Key))
+			err = bucket.Delete(storedKey(space, w.Key))
 		} else {
-			err = bucket.Put(boltKey(w.Key), w.Value)
+			err = bucket.Put(storedKey(space, w.Key), w.Value)
 		}
 		if err != nil {
 			return err

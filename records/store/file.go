@@ -20,9 +20,6 @@ const (
 
 	// pageSize is twice the usual, for shallower trees and so fewer writes a commit.
 	pageSize = 8 << 10
-
-	metaBucket = "/store"
-	formatKey  = "format"
 )
 
 // ErrUnreadable is returned for a file that is damaged, cut short or not a store.
@@ -95,11 +92,11 @@ func initialize(path string) error {
 		return err
 	}
 	err = db.Update(func(tx *bolt.Tx) error {
-		meta, err := tx.CreateBucket([]byte(metaBucket))
+		meta, err := tx.CreateBucket([]byte(FormatSpace))
 		if err != nil {
 			return err
 		}
-		return meta.Put([]byte(formatKey), []byte(strconv.Itoa(Format)))
+		return meta.Put([]byte(FormatKey), []byte(strconv.Itoa(FirstFormat)))
 	})
 	return errors.Join(err, db.Close())
 }
@@ -135,8 +132,8 @@ func checkLength(tx *bolt.Tx) error {
 
 func checkFormat(tx *bolt.Tx) error {
 	var version string
-	if meta := tx.Bucket([]byte(metaBucket)); meta != nil {
-		version = string(meta.Get([]byte(formatKey)))
+	if meta := tx.Bucket([]byte(FormatSpace)); meta != nil {
+		version = string(meta.Get([]byte(FormatKey)))
 	}
 	format, err := strconv.Atoi(version)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -55,7 +56,7 @@ func TestUnreadableFileIsReportedAndLeftAlone(t *testing.T) {
 		"overwritten": {append(bytes.Clone(good[:2*page]), bytes.Repeat([]byte{0xa5}, len(good)-2*page)...), "damaged"},
 		"foreign":     {fileAfter(t, func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte("/store")) }), "no format version"},
 		"newer": {fileAfter(t, func(tx *bolt.Tx) error {
-			return tx.Bucket([]byte("/store")).Put([]byte("format"), []byte("2"))
+			return tx.Bucket([]byte("/store")).Put([]byte("format"), []byte(strconv.Itoa(store.Format+1)))
 		}), "use a newer version"},
 	} {
 		t.Run(name, func(t *testing.T) {

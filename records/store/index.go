@@ -8,7 +8,7 @@ import (
 
 // An Index orders some of a table's rows by a string made from their values.
 // Put and Delete keep it. Rows written before it was added are not in it until
-// they are put again.
+// they are put again, or [Table.Rewrite] has been through them.
 type Index[V any] struct {
 	name  string
 	sort  func(V) (string, bool)

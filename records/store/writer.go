@@ -130,12 +130,12 @@ func (db *DB) noteCommit(err error) error {
 		err = fmt.Errorf("commit: %w", err)
 		db.writability.noteFailure(err)
 	}
-	if errors.Is(err, ErrMustReopen) {
-		db.markBroken()
-	}
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	db.writeErr = err
+	if errors.Is(err, ErrMustReopen) {
+		db.markBroken()
+	}
 	return err
 }
 

@@ -85,7 +85,7 @@ func prepareTables(ctx context.Context, conn *pgx.Conn) error {
 	if err := checkFormat(ctx, conn); !errors.Is(err, ErrNoTables) {
 		return err
 	}
-	if _, err := conn.Exec(ctx, fmt.Sprintf(createTables, store.Format)); err != nil {
+	if _, err := conn.Exec(ctx, fmt.Sprintf(createTables, store.FirstFormat)); err != nil {
 		return fmt.Errorf("PostgreSQL: create the tables: %w", err)
 	}
 	return nil

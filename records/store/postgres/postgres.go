@@ -110,8 +110,8 @@ func (b *Backend) Read() (store.Snapshot, error) {
 	return reader{s.ask, s.Release}, nil
 }
 
-// Write begins a transaction. Nobody else writes, so it needs none on the server:
-// its reads see the latest commit, and its own commit is a single statement.
+// Write begins a transaction. Nobody else writes, so it needs none on the server
+// until it commits: its reads see the latest commit.
 func (b *Backend) Write() (store.Transaction, error) {
 	if b.leader == nil {
 		return nil, store.ErrReadOnly

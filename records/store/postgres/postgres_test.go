@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/url"
@@ -149,7 +150,7 @@ func TestCommitsAreSyncedWhateverTheDatabasesDefault(t *testing.T) {
 
 func TestDatabaseThatCannotBeLedIsRefused(t *testing.T) {
 	for want, change := range map[string]string{
-		"newer version": "UPDATE pager_format SET version = 2",
+		"newer version": fmt.Sprint("UPDATE pager_format SET version = ", store.Format+1),
 		"read only":     "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_read_only = on', current_database()); END $$",
 	} {
 		url := pgtest.Database(t)
@@ -179,4 +180,26 @@ func TestWrongURLIsExplainedWithoutItsPassword(t *testing.T) {
 			t.Errorf("Open(%q) = %v, want an error that says %q", url, err, want)
 		}
 	}
+}
+
+func TestALargeCommitThatIsRefusedHalfwayLeavesNothing(t *testing.T) {
+	url := pgtest.Database(t)
+	_, db := open(t, postgres.Open, url)
+	pgtest.Exec(t, url, "ALTER TABLE pager_records ADD CHECK (position('refused'::bytea IN key) = 0)")
+	pages := store.NewTable[string]("pages")
+	err := db.Migrate(2, func(tx *store.Tx, _ int) error {
+		large := strings.Repeat("x", 3<<20)
+		return errors.Join(pages.Put(tx, "first", large), pages.Put(tx, "refused", large))
+	})
+	if err == nil {
+		t.Fatal("the commit was not refused")
+	}
+	format, err := db.Format()
+	check(t, err)
+	empty, err := db.Empty()
+	check(t, err)
+	if format != store.FirstFormat || !empty {
+		t.Errorf("format = %d, empty = %v, want the database as it was", format, empty)
+	}
+	check(t, put(db, "a"))
 }

@@ -18,11 +18,6 @@ const (
 	selectForward = "SELECT key, value FROM pager_records WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3"
 	selectReverse = "SELECT key, value FROM pager_records WHERE key >= $1 AND key < $2 ORDER BY key DESC LIMIT $3"
 	selectNextKey = "SELECT (SELECT key FROM pager_records WHERE key >= $1 ORDER BY key LIMIT 1)"
-
-	applyWrites = `
-		WITH deleted AS (DELETE FROM pager_records WHERE key = ANY($1))
-		INSERT INTO pager_records SELECT unnest($2::bytea[]), unnest($3::bytea[])
-		ON CONFLICT (key) DO UPDATE SET value = excluded.value`
 )
 
 // A cursor fetches few rows at first, since most are dropped early, and then more.
@@ -50,11 +45,20 @@ type reader struct {
 func (r reader) Release() { r.release() }
 
 func (r reader) Get(space, key string) ([]byte, error) {
+	if isFormat(space, key) {
+		return r.format()
+	}
 	rows, err := r.page(selectForward, rowKey(space, key), rowKey(space, key+"\x00"), 1)
 	if err != nil {
 		return nil, err
 	}
 	return rows[0].value, nil
+}
+
+func (r reader) format() ([]byte, error) {
+	var format string
+	err := r.ask(func(ctx context.Context, conn *pgx.Conn) error { return conn.QueryRow(ctx, selectFormat).Scan(&format) })
+	return []byte(format), err
 }
 
 func (r reader) Scan(space string, span store.Span) store.Cursor {
@@ -130,26 +134,6 @@ func (s snapshot) ask(do statement) error {
 }
 
 func (s snapshot) Release() {
-	_ = s.ask(func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "ROLLBACK")
-		return err
-	})
+	_ = s.ask(exec("ROLLBACK"))
 	s.conn.Release() // the pool drops a connection that is broken or still in a transaction
-}
-
-type transaction struct{ reader }
-
-func (t transaction) Commit(writes []store.Write) error {
-	var deleted, keys, values [][]byte
-	for _, w := range writes {
-		if key := rowKey(w.Space, w.Key); w.Value == nil {
-			deleted = append(deleted, key)
-		} else {
-			keys, values = append(keys, key), append(values, w.Value)
-		}
-	}
-	return t.ask(func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, applyWrites, deleted, keys, values)
-		return err
-	})
 }

@@ -20,13 +20,15 @@ type Place struct {
 // Run runs the tests, each in a new and empty place.
 func Run(t *testing.T, newPlace func(*testing.T) Place) {
 	for name, test := range map[string]func(suite){
-		"ReadsMatchAMap":                     readsMatchAMap,
-		"LongScansMissNothing":               longScansMissNothing,
-		"SnapshotIgnoresLaterCommits":        snapshotIgnoresLaterCommits,
-		"LargestKeysAndALargeValueFit":       largestKeysAndALargeValueFit,
-		"OneWriterAtATimeAndCommitsLast":     oneWriterAtATimeAndCommitsLast,
-		"BackupUnderLoadRestoresWhole":       backupUnderLoadRestoresWhole,
-		"RestoreReplacesEverythingOrNothing": restoreReplacesEverythingOrNothing,
+		"ReadsMatchAMap":                        readsMatchAMap,
+		"LongScansMissNothing":                  longScansMissNothing,
+		"SnapshotIgnoresLaterCommits":           snapshotIgnoresLaterCommits,
+		"LargestKeysAndALargeValueFit":          largestKeysAndALargeValueFit,
+		"OneWriterAtATimeAndCommitsLast":        oneWriterAtATimeAndCommitsLast,
+		"BackupUnderLoadRestoresWhole":          backupUnderLoadRestoresWhole,
+		"RestoreReplacesEverythingOrNothing":    restoreReplacesEverythingOrNothing,
+		"MigrationChangesDataAndFormatTogether": migrationChangesDataAndFormatTogether,
+		"RestoreKeepsTheFormatOfItsBackup":      restoreKeepsTheFormatOfItsBackup,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

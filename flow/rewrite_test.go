@@ -1,0 +1,73 @@
+package flow_test
+
+import (
+	"bytes"
+	"context"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/records/store"
+)
+
+func (r *rig) rewrite(name string, change func(*flow.SavedRun)) error {
+	return r.db.Update(func(tx *store.Tx) error {
+		return flow.Rewrite(tx, name, func(run *flow.SavedRun) error {
+			change(run)
+			return nil
+		})
+	})
+}
+
+func TestRewriteChangesTheInputsAndResultsOfOneFlowsRuns(t *testing.T) {
+	test(t, func(r *rig) {
+		define := func(name string) simple {
+			return r.define(spec{Name: name}, func(ctx context.Context, in string) error {
+				echo, err := flow.Step(ctx, "echo", func(context.Context) (string, error) { return in, nil })
+				flow.Sleep(ctx, "pause", time.Hour)
+				r.note(in, echo)
+				return err
+			})
+		}
+		f, other := define("f"), define("f2")
+		r.run()
+		ended := r.start(f, "ended")
+		r.pass(time.Hour)
+		r.noted("1h0m0s ended ended")
+		r.start(f, "asleep")
+		r.start(other, "other")
+
+		r.restart()
+		r.check(r.rewrite("f", func(run *flow.SavedRun) {
+			run.Input = bytes.ToUpper(run.Input)
+			run.Output = bytes.ToUpper(run.Output)
+			run.Steps[0].Output = []byte(`"new"`)
+		}))
+		define("f")
+		define("f2")
+		r.run()
+		r.pass(time.Hour)
+		r.noted("2h0m0s ASLEEP new", "2h0m0s other other")
+		r.equal("the output of the ended run", string(r.inspect(ended).Output), `"ENDED"`)
+	})
+}
+
+func TestRewriteTurnsOnlyASucceededRunIntoAFailedOne(t *testing.T) {
+	test(t, func(r *rig) {
+		f := r.define(spec{Key: firstLetter}, nothing)
+		r.run()
+		run := r.start(f, "a")
+
+		r.restart()
+		fail := func(run *flow.SavedRun) { run.Fail(flow.Failure{Name: flow.NameError, Message: "it was refused"}) }
+		r.check(r.rewrite("f", fail))
+		r.equal("succeeded runs", len(r.list(flow.Query{Status: flow.Succeeded})), 0)
+		r.equal("failed runs of the key", len(r.list(flow.Query{Key: "a", Status: flow.Failed})), 1)
+		r.equal("the error", r.inspect(run).Error.Message, "it was refused")
+		r.says(r.rewrite("f", fail), "only a run that succeeded")
+
+		r.run()
+		r.pass(8 * day)
+		r.equal("runs after they expire", len(r.list(flow.Query{})), 0)
+	})
+}

@@ -1,0 +1,74 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// A database has a format: the version of what is stored in it. Only [DB.Migrate]
+// changes it, and a backup and a restore keep it.
+const (
+	// FirstFormat is the format of a new database.
+	FirstFormat = 1
+	// Format is the newest format that this version reads. A backend refuses to open
+	// a database that has a higher one.
+	Format = 2
+)
+
+// The format is read and written as this key, in decimal, so that it can change in
+// one commit with the data. A backend that lacks the key has FirstFormat.
+const (
+	FormatSpace = internalPrefix + "store"
+	FormatKey   = "format"
+)
+
+// CheckFormat returns an error for a version that this program cannot read.
+func CheckFormat(format int) error {
+	if format > Format {
+		return fmt.Errorf("it has format %d and this program reads up to %d: use a newer version", format, Format)
+	}
+	return nil
+}
+
+// Format returns the database's format.
+func (db *DB) Format() (format int, err error) {
+	err = db.View(func(tx *Tx) error {
+		format, err = tx.format()
+		return err
+	})
+	return format, err
+}
+
+// Migrate calls fn as Update does, with the format that the database has, and sets
+// the format to the given one in the same commit. It does nothing if the database
+// has that format already, or a newer one.
+func (db *DB) Migrate(to int, fn func(tx *Tx, from int) error) error {
+	if err := CheckFormat(to); err != nil {
+		return fmt.Errorf("the result could not be opened: %w", err)
+	}
+	return db.Update(func(tx *Tx) error {
+		from, err := tx.format()
+		if err != nil || from >= to {
+			return err
+		}
+		w := formatWrite(to)
+		tx.overlay.put(w.Space, w.Key, w.Value)
+		return fn(tx, from)
+	})
+}
+
+func (tx *Tx) format() (int, error) {
+	value, err := tx.get(FormatSpace, FormatKey)
+	if errors.Is(err, ErrNotFound) {
+		return FirstFormat, nil
+	}
+	if err != nil {
+		return 0, fmt.Errorf("read the format: %w", err)
+	}
+	return strconv.Atoi(string(value))
+}
+
+func formatWrite(format int) Write {
+	return Write{FormatSpace, FormatKey, []byte(strconv.Itoa(format))}
+}
