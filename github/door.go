@@ -47,6 +47,10 @@ type rebuff struct {
 
 func tooLarge() *rebuff { return &rebuff{http.StatusRequestEntityTooLarge, "the body is over 25 MB"} }
 
+func cutOff() *rebuff {
+	return &rebuff{http.StatusBadRequest, "the body was cut off, or came too slowly"}
+}
+
 func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout)) // a server in memory has none
 	if no := d.admit(r); no != nil {
@@ -75,15 +79,16 @@ func (d *Door) admit(r *http.Request) *rebuff {
 		select {
 		case d.large <- struct{}{}:
 			defer func() { <-d.large }()
+		case <-r.Context().Done(): // the connection was dropped, so its memory must go too
+			return cutOff()
 		case <-time.After(readTimeout / 2):
 			return &rebuff{http.StatusServiceUnavailable, "too many large bodies at once"}
 		}
-		body.Grow(int(max(r.ContentLength-smallPayload, 0)) + bytes.MinRead)
-		_, err = body.ReadFrom(io.LimitReader(r.Body, MaxPayload+1-smallPayload))
+		err = readRest(body, r.Body)
 	}
 	switch {
 	case err != nil:
-		return &rebuff{http.StatusBadRequest, "the body was cut off, or came too slowly"}
+		return cutOff()
 	case body.Len() > MaxPayload:
 		return tooLarge()
 	case gogithub.ValidateSignature(signature, body.Bytes(), d.secret) != nil:
@@ -97,6 +102,20 @@ func (d *Door) admit(r *http.Request) *rebuff {
 	if err := d.store(delivery); err != nil {
 		d.log.Error("A webhook could not be stored", "delivery", delivery.GUID, "error", err)
 		return &rebuff{http.StatusServiceUnavailable, "pager cannot store this now; it will ask for it again"}
+	}
+	return nil
+}
+
+// readRest reads on, to one byte past [MaxPayload] at most. The buffer grows with
+// what has come and not with what was announced, which costs a sender nothing.
+func readRest(body *bytes.Buffer, rest io.Reader) error {
+	for body.Len() <= MaxPayload {
+		room := min(3*body.Len(), MaxPayload+1-body.Len())
+		body.Grow(room + bytes.MinRead)
+		n, err := body.ReadFrom(io.LimitReader(rest, int64(room)))
+		if err != nil || n < int64(room) {
+			return err
+		}
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+	"golang.org/x/time/rate"
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/sandbox/fakehub"
@@ -157,11 +158,91 @@ func TestHugeSlowAndDeepRequestsTakeBoundedMemoryAndLetARealOneBy(t *testing.T) 
 	flood.Wait()
 	s.until("the real ones are shown", func() bool { return len(s.cards("Load 21.")) == 1 })
 
+	t.Logf("the slowest real webhook took %v", slowest)
+	s.staysWithinMemory(p)
+}
+
+// raceDetector reports whether it is on. It multiplies memory and time.
+func raceDetector() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func (s *site) staysWithinMemory(p server) {
+	s.t.Helper()
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
 	s.must(err)
-	peak, _ := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
-	t.Logf("the peak was %d MB, and the slowest real webhook took %v", peak>>10, slowest)
-	if info, _ := debug.ReadBuildInfo(); peak > 256<<10 && !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Errorf("pager took %d MB, want 256 at most", peak>>10) // the race detector multiplies memory
+	peak, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	s.must(err)
+	s.t.Logf("the peak was %d MB", peak>>10)
+	if peak > 256<<10 && !raceDetector() {
+		s.t.Errorf("pager took %d MB, want 256 at most", peak>>10)
 	}
+}
+
+func TestThousandsOfSlowConnectionsTakeBoundedMemoryAndLetRealWebhooksBy(t *testing.T) {
+	const (
+		connections = 4000
+		post        = "POST /github HTTP/1.1\r\nHost: pager\r\nX-Hub-Signature-256: sha256=00\r\nContent-Length: 25000000\r\n"
+	)
+	longHeader := "Padding: " + strings.Repeat("x", 63<<10) + "\r\n"
+	var tinyHeaders strings.Builder
+	for i := range 8000 {
+		fmt.Fprintf(&tinyHeaders, "%x:\r\n", i)
+	}
+	for name, sent := range map[string]string{
+		"silent":         "",
+		"long headers":   post + longHeader,
+		"tiny headers":   post + tinyHeaders.String(),
+		"slow bodies":    post + longHeader + "\r\n" + strings.Repeat("x", 130<<10),
+		"refused bodies": "POST /github HTTP/1.1\r\nHost: pager\r\nContent-Length: 25000000\r\n" + longHeader + "\r\n",
+		"idle":           "GET /healthz HTTP/1.1\r\nHost: pager\r\n\r\n",
+		"never reading":  strings.Repeat("GET /style.css HTTP/1.1\r\nHost: pager\r\n\r\n", 2),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			p := s.serve()
+			s.client.Transport.(*http.Transport).DisableKeepAlives = true // like GitHub, which connects for each delivery
+			flooded := make(chan error, 1)
+			go func() { flooded <- s.holdConnections(connections, sent) }()
+
+			var slowest time.Duration
+			var acknowledged []int64
+			for last := false; !last; time.Sleep(20 * time.Millisecond) {
+				last = len(flooded) > 0
+				n := int64(len(acknowledged) + 1)
+				began := time.Now()
+				if status := s.post(opened(n, strings.Repeat("x", 20_000)), false); status != http.StatusAccepted {
+					t.Errorf("a real webhook was answered with %d", status)
+				}
+				slowest = max(slowest, time.Since(began))
+				acknowledged = append(acknowledged, n)
+			}
+			s.must(<-flooded)
+			t.Logf("the slowest of %d real webhooks took %v", len(acknowledged), slowest)
+			if slowest > time.Second && !raceDetector() {
+				t.Errorf("a real webhook took %v, want a second at most", slowest)
+			}
+			s.allAreOpen(acknowledged)
+			s.staysWithinMemory(p)
+		})
+	}
+}
+
+// holdConnections opens connections to pager that send a text and then neither
+// write nor read until the test ends. It opens 2,000 a second at most.
+func (s *site) holdConnections(n int, sent string) error {
+	pace := rate.NewLimiter(2000, 100)
+	for range n {
+		if err := pace.Wait(s.t.Context()); err != nil {
+			return err
+		}
+		conn, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+		if err != nil {
+			return err
+		}
+		s.t.Cleanup(func() { conn.Close() })
+		_, _ = io.WriteString(conn, sent) // pager may have dropped it already
+	}
+	return nil
 }
