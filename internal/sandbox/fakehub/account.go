@@ -65,6 +65,14 @@ func (t Token) grants(p Permission, write bool) bool {
 	return !slices.Contains(t.Lacks, p) && (!write || !slices.Contains(t.ReadOnly, p))
 }
 
+// changesWorkflows reports whether the token may write to .github/workflows.
+func (t Token) changesWorkflows() bool {
+	if t.Scopes != nil {
+		return slices.Contains(t.Scopes, "workflow")
+	}
+	return t.installation == nil && t.grants(Workflows, true)
+}
+
 // bearer returns the token in a request's Authorization header.
 func bearer(r *http.Request) string {
 	scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " ")

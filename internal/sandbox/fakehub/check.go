@@ -12,7 +12,17 @@ type check struct {
 	result    string // a check run's conclusion, "" while it runs; a status's state
 	isStatus  bool
 	suiteID   int64
+	app       string // that reported a check run
 }
+
+// The apps that report check runs.
+const (
+	actionsApp = "github-actions"
+	outsideApp = "outside-ci"
+)
+
+func (k *check) running() bool { return oneOf(k.result, "", "pending") }
+func (k *check) failed() bool  { return !k.passed() && !k.running() }
 
 func (k *check) passed() bool { return oneOf(k.result, "success", "neutral", "skipped") }
 
@@ -25,23 +35,50 @@ func (k *check) progress() object {
 	}
 }
 
-// SetCheck reports a check run on the present head, replacing one of the same
-// name. An empty conclusion leaves it running; any other also sends check_suite
-// "completed". The jobs of a [Run] on the head are check runs too.
+// SetCheck reports a check run from outside Actions on the present head,
+// replacing one of the same name. An empty conclusion leaves it running and sends
+// check_run "created"; any other sends check_run and check_suite "completed". The
+// jobs of a [Run] on the head are check runs too.
 func (p *Pull) SetCheck(name, conclusion string) {
 	defer p.repo.hub.lock()()
-	k := p.setCheck(&check{name: name, result: conclusion, suiteID: p.repo.hub.newID()})
-	if conclusion != "" {
+	p.reportCheck(p.setCheck(p.newCheck(name, conclusion)))
+}
+
+// RepeatCheck is [Pull.SetCheck] in a suite of its own, so that the API goes on
+// listing the older check runs of that name.
+func (p *Pull) RepeatCheck(name, conclusion string) {
+	defer p.repo.hub.lock()()
+	k := p.newCheck(name, conclusion)
+	k.record, k.sha = p.repo.newRecord(), p.head().sha
+	p.repo.checks = append(p.repo.checks, k)
+	p.reportCheck(k)
+}
+
+func (p *Pull) newCheck(name, conclusion string) *check {
+	return &check{name: name, result: conclusion, suiteID: p.repo.hub.newID(), app: outsideApp}
+}
+
+func (p *Pull) reportCheck(k *check) {
+	p.repo.emitCheck(k, p.state.Author)
+	if !k.running() {
 		suite := record{k.suiteID, k.created, k.updated}
-		p.repo.emitSuite(suite, p.head(), choose(p.headRepo == p.repo, p.branch, ""), conclusion, p.state.Author)
+		p.repo.emitSuite(suite, p.head(), choose(p.headRepo == p.repo, p.branch, ""), k.result, p.state.Author)
 	}
 }
 
-// SetStatus reports a commit status on the present head, without a webhook:
-// "pending", "success", "failure" or "error".
+func (r *Repo) emitCheck(k *check, by string) {
+	r.emit("check_run", choose(k.running(), "created", "completed"), by, object{"check_run": r.checkJSON(k)})
+}
+
+// SetStatus reports a commit status on the present head: "pending", "success",
+// "failure" or "error". It sends "status", which has no action.
 func (p *Pull) SetStatus(context, state string) {
 	defer p.repo.hub.lock()()
-	p.setCheck(&check{name: context, result: state, isStatus: true})
+	k := p.setCheck(&check{name: context, result: state, isStatus: true})
+	p.repo.emit("status", "", p.state.Author, object{
+		"id": k.id, "sha": k.sha, "name": p.repo.fullName(), "context": context, "state": state,
+		"description": nil, "target_url": nil, "created_at": k.created, "updated_at": k.updated,
+	})
 }
 
 func (p *Pull) setCheck(k *check) *check {
@@ -60,7 +97,7 @@ func (r *Repo) emitSuite(suite record, head commit, branch, conclusion, by strin
 	})})
 }
 
-// checksAt returns a commit's statuses and its latest check runs.
+// checksAt returns a commit's statuses and the latest check runs of each suite.
 func (r *Repo) checksAt(sha string) []*check {
 	checks := where(r.checks, func(k *check) bool { return k.sha == sha })
 	for _, run := range r.runs {
@@ -71,13 +108,36 @@ func (r *Repo) checksAt(sha string) []*check {
 	return checks
 }
 
+// presentChecks returns the head's checks that nothing newer has replaced. They
+// are the ones that decide whether it can be merged.
+func (p *Pull) presentChecks() []*check {
+	r := p.repo
+	return where(r.checksAt(p.head().sha), func(k *check) bool {
+		if run := find(r.runs, func(run *Run) bool { return run.suiteID == k.suiteID }); run != nil {
+			return !run.replaced()
+		}
+		return !slices.ContainsFunc(r.checks, func(other *check) bool {
+			return other.sha == k.sha && other.name == k.name && other.isStatus == k.isStatus && other.id > k.id
+		})
+	})
+}
+
+func (run *Run) replaced() bool {
+	return slices.ContainsFunc(run.repo.runs, func(other *Run) bool {
+		return other.head.sha == run.head.sha && other.workflow == run.workflow && other.event == run.event && other.id > run.id
+	})
+}
+
+func (r *Repo) checkJSON(k *check) object {
+	return k.progress().with(object{
+		"html_url": r.htmlURL("runs", k.id), "check_suite": object{"id": k.suiteID}, "pull_requests": r.pullsAt(k.sha),
+		"app": object{"id": r.hub.idOf("app", k.app), "slug": k.app},
+	})
+}
+
 func listCheckRuns(c *call) reply {
 	runs := where(c.repo.checksAt(c.PathValue("sha")), func(k *check) bool { return !k.isStatus && c.accepts("check_name", k.name) })
-	return ok(object{"total_count": len(runs), "check_runs": each(page(c, runs), func(k *check) object {
-		return k.progress().with(object{
-			"html_url": c.repo.htmlURL("runs", k.id), "check_suite": object{"id": k.suiteID}, "pull_requests": c.repo.pullsAt(k.sha),
-		})
-	})})
+	return ok(object{"total_count": len(runs), "check_runs": each(page(c, runs), c.repo.checkJSON)})
 }
 
 // getCombinedStatus knows nothing of check runs, and calls a commit with no

@@ -1,7 +1,9 @@
 package fakehub
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -13,6 +15,7 @@ type resolver func(args object) (any, error)
 type graphError struct {
 	Type    string `json:"type,omitempty"`
 	Message string `json:"message"`
+	Path    []any  `json:"path,omitempty"` // of the field that failed
 }
 
 func (e *graphError) Error() string { return e.Message }
@@ -25,19 +28,28 @@ type graphRequest struct {
 func postGraphQL(c *call) reply {
 	return decoded(c, func(in graphRequest) reply {
 		kind, fields, err := parseOperation(in.Query, in.Variables)
+		var run execution
 		var data any
 		if err == nil {
-			data, err = resolve(choose(kind == "query", c.queryRoot(), c.mutationRoot()), fields)
+			data, err = run.resolve(choose(kind == "query", c.queryRoot(), c.mutationRoot()), fields, nil)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return ok(object{"data": nil, "errors": []error{err}})
+		case len(run.errors) > 0:
+			return ok(object{"data": data, "errors": run.errors})
 		}
 		return ok(object{"data": data})
 	})
 }
 
+// An execution answers one operation. A field whose resolver fails is null, and
+// the others are answered all the same. Its methods return an error only for an
+// operation that does not fit the schema.
+type execution struct{ errors []graphError }
+
 // resolve keeps of a value the fields that were selected.
-func resolve(value any, fields []selection) (any, error) {
+func (e *execution) resolve(value any, fields []selection, path []any) (any, error) {
 	switch v := value.(type) {
 	case object:
 		if v == nil {
@@ -47,12 +59,12 @@ func resolve(value any, fields []selection) (any, error) {
 			return nil, &graphError{Message: fmt.Sprintf("Field of type '%s' must have selections", v["__typename"])}
 		}
 		out := object{}
-		return out, resolveInto(out, v, fields)
+		return out, e.resolveInto(out, v, fields, path)
 	case []object:
 		list := make([]any, len(v))
 		for i, item := range v {
 			var err error
-			if list[i], err = resolve(item, fields); err != nil {
+			if list[i], err = e.resolve(item, fields, append(slices.Clip(path), i)); err != nil {
 				return nil, err
 			}
 		}
@@ -61,13 +73,13 @@ func resolve(value any, fields []selection) (any, error) {
 	return value, nil
 }
 
-func resolveInto(out, from object, fields []selection) (err error) {
+func (e *execution) resolveInto(out, from object, fields []selection, path []any) (err error) {
 	for _, s := range fields {
 		switch s.on {
 		case "":
-			out[s.alias], err = resolveField(from, s)
+			out[s.alias], err = e.resolveField(from, s, append(slices.Clip(path), s.alias))
 		case from["__typename"]:
-			err = resolveInto(out, from, s.children)
+			err = e.resolveInto(out, from, s.children, path)
 		}
 		if err != nil {
 			return err
@@ -76,17 +88,22 @@ func resolveInto(out, from object, fields []selection) (err error) {
 	return nil
 }
 
-func resolveField(from object, s selection) (value any, err error) {
+func (e *execution) resolveField(from object, s selection, path []any) (value any, err error) {
 	value, exists := from[s.name]
 	if !exists {
 		return nil, &graphError{Message: fmt.Sprintf("Field '%s' doesn't exist on type '%s'", s.name, from["__typename"])}
 	}
 	if compute, lazy := value.(resolver); lazy {
-		if value, err = compute(s.args); err != nil {
-			return nil, err
-		}
+		value, err = compute(s.args)
 	}
-	return resolve(value, s.children)
+	if failure, ok := errors.AsType[*graphError](err); ok {
+		e.errors = append(e.errors, graphError{failure.Type, failure.Message, path})
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e.resolve(value, s.children, path)
 }
 
 // connection pages a list by first and after, or by last and before. Its
@@ -102,13 +119,13 @@ func connection[T any](items []T, args object, render func(T) object) (any, erro
 	first, hasFirst := args["first"].(float64)
 	last, hasLast := args["last"].(float64)
 	if first > 100 || last > 100 || first < 0 || last < 0 {
-		return nil, &graphError{"EXCESSIVE_PAGINATION", "A connection gives 0 to 100 records at a time."}
+		return nil, &graphError{Type: "EXCESSIVE_PAGINATION", Message: "A connection gives 0 to 100 records at a time."}
 	}
 	end = choose(hasFirst, min(end, start+int(first)), end)
 	start = choose(hasLast, max(start, end-int(last)), start)
 	nodes := func(object) (any, error) {
 		if hasFirst == hasLast {
-			return nil, &graphError{"MISSING_PAGINATION_BOUNDARIES", "You must provide a `first` or `last` value to properly paginate."}
+			return nil, &graphError{Type: "MISSING_PAGINATION_BOUNDARIES", Message: "You must provide a `first` or `last` value to properly paginate."}
 		}
 		return each(items[start:end], render), nil
 	}

@@ -36,8 +36,10 @@ type hookRequest struct {
 }
 
 // objection says why GitHub would not take the request, or is empty.
-func (in hookRequest) objection() string {
+func (in hookRequest) objection(c *call) string {
 	switch i := slices.IndexFunc(in.Events, appsOnly); {
+	case slices.ContainsFunc(in.Events, c.lacksEvent):
+		return "Invalid event name"
 	case i >= 0:
 		return "These events are not allowed for this hook: " + in.Events[i]
 	case in.Config != nil && !strings.HasPrefix(in.Config.URL, "http://") && !strings.HasPrefix(in.Config.URL, "https://"):
@@ -64,8 +66,8 @@ func postHook(c *call) reply {
 		switch {
 		case in.Config == nil || !oneOf(in.Name, "web", choose(c.repo == nil, "web", "")):
 			return invalid("A hook needs a config, and its name must be web.")
-		case in.objection() != "":
-			return validationFailed("Hook", "config", in.objection())
+		case in.objection(c) != "":
+			return validationFailed("Hook", "config", in.objection(c))
 		case find(c.hooks(), func(k *Hook) bool { return k.config.URL == in.Config.URL }) != nil:
 			return validationFailed("Hook", "config", "Hook already exists on this repository")
 		}
@@ -83,7 +85,7 @@ func (c *call) newHook(config HookConfig) *Hook {
 }
 
 func (k *Hook) patch(c *call, in hookRequest) reply {
-	if why := in.objection(); why != "" {
+	if why := in.objection(c); why != "" {
 		return validationFailed("Hook", "config", why)
 	}
 	in.apply(k)

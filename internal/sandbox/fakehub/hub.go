@@ -62,20 +62,21 @@ type Hub struct {
 	client *http.Client
 	mux    *http.ServeMux
 
-	mu       sync.Mutex // guards the fields below, and everything they lead to
-	lastID   int64
-	quirks   Quirks
-	ids      map[string]int64 // of things that exist once they are named
-	orgs     map[string]bool
-	tokens   map[string]Token
-	budgets  map[string]*budget
-	perHour  int
-	repos    []*Repo
-	hooks    []*Hook
-	apps     []*App
-	outbox   []posting
-	faults   []*Fault
-	received []Call
+	mu        sync.Mutex // guards the fields below, and everything they lead to
+	lastID    int64
+	quirks    Quirks
+	ids       map[string]int64 // of things that exist once they are named
+	orgs      map[string]bool
+	tokens    map[string]Token
+	budgets   map[string]*budget
+	perHour   int
+	repos     []*Repo
+	hooks     []*Hook
+	apps      []*App
+	appOwners map[*App]string
+	outbox    []posting
+	faults    []*Fault
+	received  []Call
 }
 
 // Quirks chooses between behaviours that GitHub does not document. A client
@@ -86,6 +87,13 @@ type Quirks struct {
 	TimeoutHasNoCode bool // a delivery that timed out has status_code 0, not 504
 	TimesTie         bool // changes within one second all get that second
 	ETagPerToken     bool // an ETag matches only for the token that got it
+
+	// These depend on how a repository is set up, or are reported of some and not of others.
+	AdminsBypass           bool // an admin's plain merge goes through whatever the rules and the merge queue say
+	RulesAreClassic        bool // a branch's rules are classic protection, and not rulesets
+	QueueReportsBlocked    bool // with a merge queue, a pull request that is ready for it is "blocked"
+	RollupCountsReplaced   bool // statusCheckRollup also counts the runs that newer ones have replaced
+	WorkflowRefusalIsVague bool // the refusal to merge a workflow file does not say why
 }
 
 // New returns an empty GitHub that delivers its webhooks through client. The
@@ -99,6 +107,8 @@ func New(client *http.Client) *Hub {
 		tokens:  map[string]Token{},
 		budgets: map[string]*budget{},
 		perHour: 5000,
+
+		appOwners: map[*App]string{},
 	}
 	h.mux = h.routes()
 	return h

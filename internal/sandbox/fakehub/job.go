@@ -26,9 +26,18 @@ type job struct {
 func (run *Run) setJobs(jobs []Job) {
 	run.jobs = where(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt })
 	for _, j := range jobs {
-		k := check{record: run.repo.newRecord(), sha: run.head.sha, name: j.Name, result: j.Conclusion, suiteID: run.suiteID}
+		k := check{record: run.repo.newRecord(), sha: run.head.sha, name: j.Name, result: j.Conclusion, suiteID: run.suiteID, app: actionsApp}
 		run.jobs = append(run.jobs, &job{k, run.state.Attempt, j.Steps})
 	}
+}
+
+// FinishJob ends one job, and sends check_run "completed". The run goes on.
+func (run *Run) FinishJob(name, conclusion string) {
+	defer run.repo.hub.lock()()
+	k := check{record: run.repo.newRecord(), sha: run.head.sha, name: name, result: conclusion, suiteID: run.suiteID, app: actionsApp}
+	run.jobs = where(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt || j.name != name })
+	run.jobs = append(run.jobs, &job{check: k, attempt: run.state.Attempt})
+	run.repo.emitCheck(&k, run.actor)
 }
 
 func (run *Run) jobsOf(attempt int) []*job {

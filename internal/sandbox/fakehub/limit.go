@@ -41,6 +41,16 @@ func (b *budget) describe(header http.Header) {
 	header.Set("X-RateLimit-Resource", b.resource)
 }
 
+// GraphQLLimit replies as GraphQL does when its hour's points are used up: with
+// status 200, and an error whose type is "RATE_LIMITED" or "RATE_LIMIT".
+func GraphQLLimit(errorType string, reset time.Time) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		(&budget{resource: "graphql", limit: 5000, used: 5000, reset: reset}).describe(w.Header())
+		body := encode(object{"errors": []graphError{{Type: errorType, Message: limitExceeded}}})
+		Status(http.StatusOK, string(body))(w, r)
+	}
+}
+
 // spender names whose limit a call counts against.
 func (c *call) spender() string {
 	if in := c.token.installation; in != nil {

@@ -41,8 +41,23 @@ func postConversion(c *call) reply {
 		return notFound()
 	}
 	a.code = ""
-	return created(a.json().with(object{
+	return created(a.described().with(object{
 		"pem": a.Key(), "webhook_secret": orNull(cmp.Or(a.hook, &Hook{}).config.Secret),
 		"client_id": "Iv1." + randomHex(16), "client_secret": randomHex(40),
 	}))
+}
+
+// SetOwner names the account that the App is registered under.
+func (a *App) SetOwner(login string) {
+	defer a.hub.lock()()
+	a.hub.appOwners[a] = login
+}
+
+// described is the App as it is shown to itself. Nothing says whether it is private.
+func (a *App) described() object {
+	events := []string{}
+	if a.hook != nil {
+		events = a.hook.config.Events
+	}
+	return a.json().with(object{"owner": a.hub.user(a.hub.appOwners[a]), "events": events})
 }

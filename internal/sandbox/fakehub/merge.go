@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -36,6 +37,7 @@ type mergeRequest struct {
 	mergeOptions
 	uuid, by string
 	at       time.Time
+	refusal  string // of the caller's credential, told once the request is carried out
 	result   object // nil while pending
 }
 
@@ -50,6 +52,7 @@ func (p *Pull) merge(by, method string) {
 	if !p.state.Closed {
 		p.method, p.mergeSHA = method, newSHA()
 		p.close(by, "")
+		p.restack(by)
 	}
 }
 
@@ -103,9 +106,9 @@ func (p *Pull) mergeableState() string {
 		return p.forcedState
 	case p.draft:
 		return "draft"
-	case p.brokenRule() != "":
+	case p.brokenRule() != "", p.repo.settings.MergeQueue && p.repo.hub.quirks.QueueReportsBlocked:
 		return "blocked"
-	case slices.ContainsFunc(p.repo.checksAt(p.head().sha), func(k *check) bool { return !k.passed() }):
+	case slices.ContainsFunc(p.presentChecks(), func(k *check) bool { return !k.passed() }):
 		return "unstable"
 	}
 	return "clean"
@@ -123,7 +126,7 @@ func (p *Pull) brokenRule() string {
 		return "Changes were requested by reviewers with write access."
 	}
 	for _, name := range rules.RequiredChecks {
-		if find(p.repo.checksAt(p.head().sha), func(k *check) bool { return k.name == name && k.passed() }) == nil {
+		if find(p.presentChecks(), func(k *check) bool { return k.name == name && k.passed() }) == nil {
 			return fmt.Sprintf("Required status check %q is expected.", name)
 		}
 	}
@@ -156,8 +159,12 @@ func (p *Pull) putMerge(c *call, in mergeOptions) reply {
 	if !in.valid() {
 		return invalid("%s is not a possible merge_method.", in.Method)
 	}
-	in.Method, in.Bypass = cmp.Or(in.Method, "merge"), false
+	in.Method, in.Bypass = cmp.Or(in.Method, "merge"), c.hub.quirks.AdminsBypass && c.access(p.repo) == adminAccess
 	switch why := p.obstacle(in, false); {
+	case p.stack != nil:
+		return refuse(http.StatusForbidden, "Merging stacked PRs via this endpoint is not supported. Use the asynchronous merge endpoint instead.")
+	case p.workflowRefusal(c) != "":
+		return refuse(http.StatusForbidden, p.workflowRefusal(c))
 	case p.merged() && c.hub.quirks.RemergeSucceeds:
 	case why != "":
 		return refuse(choose(why == headModified, http.StatusConflict, http.StatusMethodNotAllowed), why)
@@ -167,6 +174,26 @@ func (p *Pull) putMerge(c *call, in mergeOptions) reply {
 	}
 	p.merge(c.token.Login, in.Method)
 	return ok(object{"sha": p.mergeSHA, "merged": true, "message": "Pull Request successfully merged"})
+}
+
+// workflowRefusal says why the caller may not merge the workflow files that the
+// pull request changes, or is "".
+func (p *Pull) workflowRefusal(c *call) string {
+	i := slices.IndexFunc(p.files, func(path string) bool { return strings.HasPrefix(path, ".github/workflows/") })
+	switch {
+	case i < 0 || c.token.changesWorkflows():
+		return ""
+	case c.hub.quirks.WorkflowRefusalIsVague:
+		return c.notAccessible()
+	case c.token.installation != nil:
+		return "refusing to allow a GitHub App to create or update workflow `" + p.files[i] + "` without `workflows` permission"
+	}
+	return "refusing to allow a Personal Access Token to create or update workflow `" + p.files[i] + "` without `workflow` scope"
+}
+
+func (p *Pull) enqueue(by string) {
+	p.queued = true
+	p.changed("enqueued", by, nil)
 }
 
 func (p *Pull) pendingMerge() *mergeRequest {
@@ -200,7 +227,7 @@ func (p *Pull) putMergeAsync(c *call, in mergeOptions) reply {
 	}
 	in.SHA, in.Action = cmp.Or(in.SHA, p.head().sha), cmp.Or(in.Action, "default")
 	in.Bypass = in.Bypass && c.access(p.repo) == adminAccess
-	m := &mergeRequest{mergeOptions: in, uuid: newGUID(), by: c.token.Login, at: now()}
+	m := &mergeRequest{mergeOptions: in, uuid: newGUID(), by: c.token.Login, at: now(), refusal: p.workflowRefusal(c)}
 	p.requests = append(p.requests, m)
 	return reply{http.StatusAccepted, m.pending("Merge request enqueued.")}
 }
@@ -222,14 +249,16 @@ func (p *Pull) carryOut(m *mergeRequest) {
 	in.Method = cmp.Or(in.Method, cmp.Or(p.repo.settings.MergeMethods...), "merge")
 	viaQueue := in.Action == "merge_queue" || in.Action == "default" && p.repo.settings.MergeQueue
 	m.at = now()
-	switch why := p.obstacle(in, viaQueue); {
+	switch why := cmp.Or(m.refusal, p.obstacle(in, viaQueue)); {
 	case why != "":
 		m.result = mergeResult("failed", why, nil)
 	case viaQueue:
-		p.queued = true
-		p.changed("enqueued", m.by, nil)
+		p.enqueue(m.by)
 		m.result = mergeResult("enqueued", "Pull request is in the merge queue.", nil)
 	default:
+		for _, below := range p.below() {
+			below.merge(m.by, in.Method)
+		}
 		p.merge(m.by, in.Method)
 		m.result = mergeResult("merged", "Pull request was merged.", object{"sha": p.mergeSHA})
 	}

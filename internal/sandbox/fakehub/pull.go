@@ -15,6 +15,7 @@ type PullSpec struct {
 	Branch          string   // "patch-N" by default
 	Base            string   // the default branch by default
 	Commits         []Commit // as for [Pull.Push]
+	Files           []string // the paths that it changes; "main.go" by default
 }
 
 // Commit is a commit on a pull request. Each counts as one changed file, with
@@ -42,6 +43,9 @@ type Pull struct {
 	baseRef, baseSHA string
 	draft            bool
 	commits          []commit
+	files            []string
+	stack            []*Pull // from the bottom up, if it is in one
+	stackBase        string
 	reviewers, teams []string
 	reviews          []*review
 	lineComments     []*comment
@@ -64,7 +68,7 @@ func (r *Repo) OpenPull(s PullSpec) *Pull {
 	defer r.hub.lock()()
 	i := r.newIssue(IssueState{Author: s.By, Title: s.Title, Body: s.Body, Labels: s.Labels})
 	p := &Pull{
-		Issue: i, pullID: r.hub.newID(), headRepo: r, draft: s.Draft,
+		Issue: i, pullID: r.hub.newID(), headRepo: r, draft: s.Draft, files: choose(s.Files == nil, []string{"main.go"}, s.Files),
 		branch: cmp.Or(s.Branch, "patch-"+text(i.number)), baseRef: cmp.Or(s.Base, r.defaultBranch()), baseSHA: newSHA(),
 	}
 	if s.Fork {
@@ -157,7 +161,7 @@ func (p *Pull) simple() object {
 
 func (p *Pull) full(mergeableState string) object {
 	n := len(p.commits)
-	return p.simple().with(object{
+	return p.simple().with(p.stackJSON()).with(object{
 		"merged": p.merged(), "merged_by": p.repo.hub.user(choose(p.merged(), p.state.ClosedBy, "")),
 		"mergeable": choose[any](mergeableState == "unknown", nil, mergeableState != "dirty"), "mergeable_state": mergeableState,
 		"comments": len(p.comments), "review_comments": len(p.lineComments),
@@ -241,6 +245,10 @@ func (p *Pull) listCommits(c *call) reply {
 			},
 		}
 	}))
+}
+
+func (p *Pull) listFiles(c *call) reply {
+	return ok(each(page(c, p.files), func(path string) object { return object{"filename": path, "status": "modified"} }))
 }
 
 // headCommit is the commit as runs and check suites embed it.

@@ -41,6 +41,9 @@ func repoRoutes() []route {
 		{put, "/pulls/{number}/merge", Contents, writeAccess, on(pullOf, taking((*Pull).putMerge))},
 		{put, "/pulls/{number}/merge-async", Contents, writeAccess, on(pullOf, taking((*Pull).putMergeAsync))},
 		{get, "/pulls/{number}/merge-async/{uuid}", Contents, readAccess, on(pullOf, (*Pull).pollMerge)},
+		{get, "/pulls/{number}/files", PullRequests, readAccess, on(pullOf, (*Pull).listFiles)},
+		{get, "/rules/branches/{branch...}", Metadata, readAccess, listBranchRules},
+		{get, "/collaborators/{login}/permission", Metadata, readAccess, getPermission},
 		{get, "/commits/{sha}/check-runs", Checks, readAccess, listCheckRuns},
 		{get, "/commits/{sha}/status", Statuses, readAccess, getCombinedStatus},
 
@@ -83,7 +86,7 @@ func hookRoutes() []route {
 // appRoutes take an App's JWT, which is good for nothing else.
 func appRoutes() map[string]handler {
 	return map[string]handler{
-		"GET /app":               func(c *call) reply { return ok(c.app.json()) },
+		"GET /app":               func(c *call) reply { return ok(c.app.described()) },
 		"GET /app/installations": listInstallations,
 		"POST /app/installations/{id}/access_tokens": on(installationOf, (*Installation).mint),
 		"GET /repos/{owner}/{repo}/installation":     on(installationOf, (*Installation).get),
@@ -135,7 +138,7 @@ func (rt route) inRepo(c *call) reply {
 	if c.repo = c.hub.repoByID(c.PathValue("repo_id")); c.repo == nil {
 		c.repo, moved = c.hub.repoByName(c.PathValue("owner") + "/" + c.PathValue("repo"))
 	}
-	if c.repo == nil || c.access(c.repo) == noAccess {
+	if c.repo == nil || c.access(c.repo) == noAccess || rt.cloudOnly() && c.onServer() {
 		return notFound()
 	}
 	if moved {

@@ -21,12 +21,14 @@ type RunSpec struct {
 	By       string // the actor, and the author of a new commit
 	Message  string // of a new commit
 	Branch   string
-	Event    string // "push" by default; "pull_request" with Fork or Pull
+	Event    string // "push" by default; "pull_request" with Fork or Pull; "dynamic" is Dependabot's own job
 	Fork     bool   // Branch is in the actor's fork
 	Pull     *Pull  // run on its head, which settles Message, Branch and Fork
 	// NeedsApproval leaves a fork's run completed with "action_required", and
 	// sends only "requested", until someone approves it.
 	NeedsApproval bool
+	// Queued leaves the run waiting for its turn, with no jobs, and sends only "requested".
+	Queued bool
 }
 
 // Run is a workflow run. Its methods send workflow_run webhooks.
@@ -63,7 +65,7 @@ func (r *Repo) StartRun(s RunSpec) *Run {
 		run.state.Status, run.state.Conclusion = "completed", actionRequired
 	}
 	run.emit("requested")
-	if !s.NeedsApproval {
+	if !s.NeedsApproval && !s.Queued {
 		run.begin()
 	}
 	return run
@@ -115,6 +117,17 @@ func (run *Run) finish(conclusion string, jobs []Job) {
 	if len(jobs) == 0 && conclusion != "startup_failure" {
 		jobs = []Job{{defaultJob, conclusion, []Step{{"Run tests", conclusion}}}}
 	}
+	run.end(conclusion, jobs)
+}
+
+// FailWithoutJobs ends the attempt as GitHub does for a workflow file that it
+// cannot read: with "failure", and no jobs.
+func (run *Run) FailWithoutJobs() {
+	defer run.repo.hub.lock()()
+	run.end("failure", nil)
+}
+
+func (run *Run) end(conclusion string, jobs []Job) {
 	run.setJobs(jobs)
 	run.move("completed", conclusion)
 	run.endDeployments()
@@ -170,6 +183,9 @@ func (run *Run) htmlURL() string { return run.repo.htmlURL("actions/runs", run.i
 
 func (run *Run) workflowJSON() object {
 	path := ".github/workflows/" + strings.ReplaceAll(fold(run.workflow), " ", "-") + ".yml"
+	if run.event == "dynamic" {
+		path = "dynamic/dependabot/dependabot-updates"
+	}
 	id := run.repo.hub.idOf("workflow", text(run.repo.id)+path)
 	return identity("W", id).with(object{
 		"name": run.workflow, "path": path, "state": "active", "html_url": run.repo.htmlURL("blob", run.repo.defaultBranch(), path),
@@ -241,7 +257,7 @@ func (run *Run) postRerun(c *call) reply {
 		return refuse(http.StatusForbidden, "This workflow is already running")
 	case time.Since(run.created) > rerunWindow:
 		return refuse(http.StatusForbidden, "Unable to retry this workflow run because it was created over a month ago")
-	case run.state.Attempt > maxReruns || oneOf(run.state.Conclusion, "startup_failure", actionRequired):
+	case run.state.Attempt > maxReruns || len(run.jobsOf(run.state.Attempt)) == 0 || run.event == "dynamic":
 		return refuse(http.StatusForbidden, cannotRetry)
 	}
 	run.rerun(c.token.Login)

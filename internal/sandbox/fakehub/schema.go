@@ -10,6 +10,9 @@ func (c *call) queryRoot() object {
 		"__typename": "Query", "viewer": actorNode(c.token.Login),
 		"repository": resolver(c.repositoryNode),
 		"node": resolver(func(args object) (any, error) {
+			if p := c.pullByNode(args["id"]); p != nil {
+				return c.pullNode(p)
+			}
 			d, m, err := c.findNode(args["id"])
 			switch {
 			case err != nil:
@@ -23,17 +26,20 @@ func (c *call) queryRoot() object {
 }
 
 func (c *call) mutationRoot() object {
-	return object{"__typename": "Mutation", "addDiscussionComment": resolver(c.addDiscussionComment)}
+	return object{
+		"__typename": "Mutation", "addDiscussionComment": resolver(c.addDiscussionComment),
+		"enqueuePullRequest": resolver(c.enqueuePullRequest),
+	}
 }
 
 func unresolved(what string, name any) error {
-	return &graphError{"NOT_FOUND", "Could not resolve to a " + what + " '" + text(name) + "'."}
+	return &graphError{Type: "NOT_FOUND", Message: "Could not resolve to a " + what + " '" + text(name) + "'."}
 }
 
 // discussionsOf returns the discussions that the caller can see.
 func (c *call) discussionsOf(r *Repo) ([]*Discussion, error) {
 	if !c.token.grants(Discussions, false) {
-		return nil, &graphError{"FORBIDDEN", c.notAccessible()}
+		return nil, c.forbidden()
 	}
 	return choose(r.has(Discussions) && c.access(r) >= readAccess, r.discussions, nil), nil
 }
@@ -143,9 +149,9 @@ func (c *call) addDiscussionComment(args object) (any, error) {
 	case err != nil || m != nil:
 		return nil, cmp.Or(err, unresolved("Discussion node with the global id of", in["discussionId"]))
 	case !c.token.grants(Discussions, true) || d.repo.settings.Archived:
-		return nil, &graphError{"FORBIDDEN", c.notAccessible()}
+		return nil, c.forbidden()
 	case why != "":
-		return nil, &graphError{"UNPROCESSABLE", why}
+		return nil, &graphError{Type: "UNPROCESSABLE", Message: why}
 	}
 	replyTo, err := d.parent(in["replyToId"])
 	if err != nil {
@@ -166,7 +172,7 @@ func (d *Discussion) parent(id any) (int64, error) {
 	case m == nil:
 		return 0, unresolved("node with the global id of", id)
 	case m.ReplyTo != 0:
-		return 0, &graphError{"UNPROCESSABLE", "Parent comment is already in a thread, cannot reply to it"}
+		return 0, &graphError{Type: "UNPROCESSABLE", Message: "Parent comment is already in a thread, cannot reply to it"}
 	}
 	return m.id, nil
 }
