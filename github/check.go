@@ -1,15 +1,81 @@
 package github
 
+import "github.com/pager/pager/item"
+
 // checkFields are the payload's fields for the events that tell of checks.
 type checkFields struct {
 	Suite struct {
 		Head string `json:"head_sha"`
 	} `json:"check_suite"`
+	CheckRun checkRun `json:"check_run"`
+	Commit   string   `json:"sha"` // that a status is of
 }
 
-// checkEvents returns the webhooks that tell of a commit's checks.
+// checkEvents returns the webhooks that tell of a commit's checks. Each only has
+// the pull requests at that commit read again.
 func checkEvents() []event {
 	return []event{
 		{"check_suite", []string{"completed"}, (*payload).suiteEnd},
+		{"check_run", []string{"created", "completed"}, (*payload).checkRunChange},
+		{"status", []string{""}, (*payload).statusChange}, // it has no action
+	}
+}
+
+func (p *payload) suiteEnd() []item.Signal {
+	return []item.Signal{atHead(p.Repository.repo(), p.Suite.Head, nil)}
+}
+
+// checkRunChange passes over the jobs of Actions unless they fail. A run can have
+// hundreds, and workflow_run tells when it starts and ends.
+func (p *payload) checkRunChange() []item.Signal {
+	if p.CheckRun.fromActions() && outcomeOf(p.CheckRun.Conclusion) != checkFailed {
+		return nil
+	}
+	return []item.Signal{atHead(p.Repository.repo(), p.CheckRun.Head, nil)}
+}
+
+func (p *payload) statusChange() []item.Signal {
+	return []item.Signal{atHead(p.Repository.repo(), p.Commit, nil)}
+}
+
+// A checkRun is a job of Actions, or a check by another app.
+type checkRun struct {
+	ID         int64  `json:"id"`
+	Name       string `json:"name"`
+	Head       string `json:"head_sha"`
+	Conclusion string `json:"conclusion"` // empty until it ends
+	Suite      struct {
+		ID int64 `json:"id"`
+	} `json:"check_suite"`
+	App struct {
+		ID   int64  `json:"id"`
+		Slug string `json:"slug"`
+	} `json:"app"`
+}
+
+func (r checkRun) fromActions() bool { return r.App.Slug == "github-actions" }
+
+// A checkOutcome is how a check stands.
+type checkOutcome int
+
+const (
+	checkPending checkOutcome = iota
+	checkPassed
+	checkSkipped // it neither passed nor stands in the way
+	checkFailed
+)
+
+// outcomeOf reads the conclusion of a check run or a workflow run, or the state
+// of a commit status.
+func outcomeOf(conclusion string) checkOutcome {
+	switch conclusion {
+	case "success":
+		return checkPassed
+	case "neutral", "skipped":
+		return checkSkipped
+	case "", "pending", "action_required":
+		return checkPending
+	default:
+		return checkFailed
 	}
 }

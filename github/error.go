@@ -21,8 +21,11 @@ type Error struct {
 	Status  int
 	Message string
 	RetryAt time.Time // set if a rate limit was the cause
+	// Explanation, if it is set, is pager's own account of the refusal, fit for a card.
+	Explanation string
 
-	pending string // the request to merge that got there first, if that was the cause
+	fields  []string // of a GraphQL answer: each field on the path of one of its errors
+	pending string   // the request to merge that got there first, if that was the cause
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("GitHub answered %d: %s", e.Status, e.Message) }

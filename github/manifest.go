@@ -29,6 +29,6 @@ type Registration struct {
 // ConvertManifest ends the manifest flow. It needs no credential, so the client
 // may be one that [New] made with an empty token.
 func (c *Client) ConvertManifest(ctx context.Context, code string) (app Registration, err error) {
-	err = c.write(ctx, http.MethodPost, "app-manifests/"+url.PathEscape(code)+"/conversions", nil, &app)
+	_, err = c.do(ctx, request{method: http.MethodPost, path: "app-manifests/" + url.PathEscape(code) + "/conversions"}, &app)
 	return app, err
 }

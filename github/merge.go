@@ -1,11 +1,8 @@
 package github
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -17,17 +14,39 @@ type Pull struct {
 	*item.Thread
 	State   string        // its mergeable_state, such as "clean", "blocked" or "unknown"
 	Signals []item.Signal // all that the answer says; the first holds Thread
+
+	stackBase string // the branch under its stack, if it is in one
+	etag      string
 }
 
 // Pull reads a pull request.
 func (c *Client) Pull(ctx context.Context, repo item.Repo, number int) (Pull, error) {
 	at := time.Now()
-	t, err := get[thread](ctx, c, in(repo, "/pulls/%d", number))
+	var t thread
+	res, err := c.call(ctx, http.MethodGet, in(repo, "/pulls/%d", number), nil, &t)
 	if err != nil {
 		return Pull{}, err
 	}
 	signals := t.pullSignals(repo, at)
-	return Pull{Thread: signals[0].Thread, State: t.MergeState, Signals: asked(signals...)}, nil
+	pull := Pull{Thread: signals[0].Thread, State: t.MergeState, Signals: asked(signals...), etag: res.Header.Get("ETag")}
+	if t.Stack != nil {
+		pull.stackBase = t.Stack.Base.Ref
+	}
+	return pull, nil
+}
+
+// clean reports whether GitHub says that no check fails or is pending, and no rule is broken.
+func (p Pull) clean() bool { return p.State == "clean" || p.State == "has_hooks" }
+
+func (p Pull) heldByRule() bool { return p.State == "blocked" || p.State == "behind" }
+
+// blockers returns those that the pull request itself shows. Merged pull requests
+// stay in their stack, so the lowest open one is known by its base and not by its position.
+func (p Pull) blockers() item.Blockers {
+	return item.Blockers{
+		Conflicts: p.State == "dirty", Behind: p.State == "behind", OtherRule: p.State == "blocked",
+		Stacked: p.stackBase != "" && p.stackBase != p.Code.Base,
+	}
 }
 
 // pullSignals returns what a pull request says that was read at the given time.
@@ -39,66 +58,59 @@ func (t *thread) pullSignals(repo item.Repo, at time.Time) []item.Signal {
 	return signals
 }
 
-// Merge merges a pull request if its head is still the given commit, by a method
-// that the repository allows. If the branch has a merge queue, it joins that
-// instead, and Merge returns the id of the request for [Client.MergeResult].
+// Merge merges a pull request if its head is still the given commit, or puts it
+// in its branch's merge queue. It merges no other pull request, and bypasses no
+// rule that GitHub reports. If GitHub does the work later, Merge returns the id of
+// the request for [Client.MergeOutcome].
 func (c *Client) Merge(ctx context.Context, repo item.Repo, number int, head string) (request string, err error) {
+	pull, err := c.Pull(ctx, repo, number)
+	if err != nil {
+		return "", err
+	}
+	request, err = c.merge(ctx, repo, pull, head)
+	return request, c.explainWorkflowRefusal(ctx, repo, number, err)
+}
+
+// merge picks the call. The plain one would let an administrator's token pass
+// over the merge queue and the rules, so GitHub's refusal cannot be waited for.
+func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head string) (request string, err error) {
+	if pull.blockers().Stacked {
+		return "", ownRefusal("merging it would also merge the pull requests below it in its stack")
+	}
+	hasQueue, err := c.hasMergeQueue(ctx, repo, pull)
+	if err != nil {
+		return "", err
+	}
+	if hasQueue {
+		return c.joinQueue(ctx, repo, pull, head)
+	}
+	if pull.heldByRule() {
+		return "", ownRefusal("it is blocked by a rule of its branch")
+	}
 	methods, err := c.mergeMethods(ctx, repo)
 	if err != nil {
 		return "", err
 	}
+	if pull.stackBase != "" {
+		return c.mergeAsync(ctx, repo, pull.Number, map[string]string{"sha": head, "merge_action": "direct_merge", "merge_method": methods[0]})
+	}
 	for _, method := range methods {
 		body := map[string]string{"sha": head, "merge_method": method}
-		err = c.write(ctx, http.MethodPut, in(repo, "/pulls/%d/merge", number), body, nil)
+		err = c.write(ctx, http.MethodPut, in(repo, "/pulls/%d/merge", pull.Number), body, nil)
 		// A branch's rules may allow fewer methods than its repository does.
 		if !refusedFor(err, "not allowed") && !refusedFor(err, "merge commits") {
 			break
 		}
 	}
-	if !refusedFor(err, "merge queue") {
-		return "", err
+	if refusedFor(err, "merge queue") { // one that the credential could not see
+		return c.joinQueue(ctx, repo, pull, head)
 	}
-	var result mergeResult
-	body := map[string]string{"sha": head, "merge_action": "merge_queue"}
-	err = c.write(ctx, http.MethodPut, in(repo, "/pulls/%d/merge-async", number), body, &result)
-	if refusal := Refusal(err); refusal != nil && refusal.pending != "" {
-		return refusal.pending, nil // it may yet fail
-	}
-	if err != nil {
-		return "", err
-	}
-	return cmp.Or(result.Details.UUID, queued), nil
+	return "", err
 }
 
-// queued stands for a request to join a merge queue that has already succeeded.
-const queued = "queued"
-
-// ErrMergePending means that GitHub has not yet dealt with a request to merge.
-var ErrMergePending = errors.New("GitHub is still working on the merge")
-
-type mergeResult struct {
-	Status  string
-	Details mergeDetails
-}
-
-type mergeDetails struct{ Message, UUID string }
-
-// MergeResult returns nil once a request has put its pull request in the queue.
-func (c *Client) MergeResult(ctx context.Context, repo item.Repo, number int, request string) error {
-	if request == queued {
-		return nil
-	}
-	result, err := get[mergeResult](ctx, c, in(repo, "/pulls/%d/merge-async/%s", number, url.PathEscape(request)))
-	switch {
-	case err != nil:
-		return err
-	case result.Status == "pending":
-		return ErrMergePending
-	case result.Status == "failed":
-		return &Error{Status: http.StatusMethodNotAllowed, Message: cut(result.Details.Message, 300)}
-	default:
-		return nil
-	}
+// ownRefusal is for a merge that GitHub was not asked to make.
+func ownRefusal(why string) error {
+	return &Error{Status: http.StatusMethodNotAllowed, Message: why, Explanation: why}
 }
 
 // BaseMoved reports whether a merge was refused only because another one had
@@ -124,39 +136,6 @@ func (c *Client) mergeMethods(ctx context.Context, repo item.Repo) ([]string, er
 		}
 	}
 	return methods, err
-}
-
-// InMergeQueue reports whether a pull request is in its branch's merge queue.
-// Only GraphQL tells.
-func (c *Client) InMergeQueue(ctx context.Context, repo item.Repo, pull Pull) (bool, error) {
-	const query = `query($id: ID!) { node(id: $id) { ... on PullRequest { isInMergeQueue } } }`
-	data, err := graphQL[struct{ Node struct{ IsInMergeQueue bool } }](ctx, c, repo, query, map[string]string{"id": pull.Page.Node})
-	return data.Node.IsInMergeQueue, err
-}
-
-// Approved reports whether the credential's user has a standing approval of a commit.
-func (c *Client) Approved(ctx context.Context, repo item.Repo, number int, commit string) (bool, error) {
-	me, err := c.Login(ctx)
-	if err != nil {
-		return false, err
-	}
-	reviews, err := c.reviews(ctx, repo, number)
-	if err != nil {
-		return false, err
-	}
-	mine := reviews[me]
-	return mine.verdict() == item.Approved && mine.Commit == commit, nil
-}
-
-// Approve adds an approving review of a commit, unless the credential's user
-// has one standing.
-func (c *Client) Approve(ctx context.Context, repo item.Repo, number int, commit string) error {
-	approved, err := c.Approved(ctx, repo, number, commit)
-	if err != nil || approved {
-		return err
-	}
-	body := map[string]string{"event": "APPROVE", "commit_id": commit}
-	return c.write(ctx, http.MethodPost, in(repo, "/pulls/%d/reviews", number), body, nil)
 }
 
 type pullCommit struct {

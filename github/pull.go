@@ -18,9 +18,14 @@ type pullFields struct {
 	Merged     bool   `json:"merged"`
 	MergedAt   moment `json:"merged_at"`
 	MergeState string `json:"mergeable_state"`
-	Files      *int   `json:"changed_files"` // missing from reviews' payloads
-	Additions  int    `json:"additions"`
-	Deletions  int    `json:"deletions"`
+	Stack      *struct {
+		Base struct {
+			Ref string `json:"ref"`
+		} `json:"base"`
+	} `json:"stack"` // null unless it is in one
+	Files     *int `json:"changed_files"` // missing from reviews' payloads
+	Additions int  `json:"additions"`
+	Deletions int  `json:"deletions"`
 
 	Reviewers    []user `json:"requested_reviewers"`
 	Teams        []team `json:"requested_teams"`
@@ -85,11 +90,7 @@ func (c comment) verdict() item.Verb {
 	}
 }
 
-// suiteEnd tells the pull requests at a commit that their checks have changed.
-func (p *payload) suiteEnd() []item.Signal {
-	return []item.Signal{atHead(p.Repository.repo(), p.Suite.Head, nil)}
-}
-
+// atHead tells the pull requests at a commit that their checks have changed.
 func atHead(repo item.Repo, commit string, runs map[int64]item.ForkRun) item.Signal {
 	return item.Signal{
 		Kind: item.KindPull, Repo: repo, Anchor: item.HeadAnchor(repo.ID, cut(commit, 64)),

@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"maps"
-	"net/url"
 	"slices"
 	"time"
 
@@ -38,97 +37,51 @@ func (c *Client) Read(ctx context.Context, it item.Item) ([]item.Signal, error) 
 func (c *Client) readIssue(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	at := time.Now()
 	t, err := get[thread](ctx, c, in(it.Repo, "/issues/%d", it.Thread.Number))
-	if err != nil || t.Number != it.Thread.Number { // a moved issue answers from its new place
+	if err != nil {
 		return nil, err
 	}
 	return asked(t.signal(it.Kind, it.Repo, item.SeqRead(at))), nil
 }
 
+// mergeStateWait is the time that GitHub gets to work out whether a pull request
+// can be merged. It starts when it is first asked, and sends no webhook.
+const mergeStateWait = 2 * time.Second
+
+// readPull's first signal holds the checks of an open pull request. After a
+// failure it says that they could not be read, so that older ones are not shown.
 func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	pull, err := c.Pull(ctx, it.Repo, it.Thread.Number)
-	if err != nil {
+	if err == nil && pull.Page.Ended == "" && pull.State == "unknown" {
+		select {
+		case <-time.After(mergeStateWait):
+		case <-ctx.Done():
+		}
+		pull, err = c.Pull(ctx, it.Repo, it.Thread.Number)
+	}
+	if err != nil && it.Thread.Code.Head == "" {
 		return nil, err
+	}
+	if err != nil {
+		return []item.Signal{checksSignal(it, unreadableChecks(it.Thread.Code.Head))}, err
 	}
 	if pull.Page.Ended != "" {
 		return pull.Signals, nil
 	}
-	checks, checksErr := c.Checks(ctx, it.Repo, pull.Code.Head)
-	reviews, reviewsErr := c.reviews(ctx, it.Repo, pull.Number)
-	for _, login := range slices.Sorted(maps.Keys(reviews)) {
-		if reviews[login].verdict() == item.Approved {
-			checks.Approvers = append(checks.Approvers, login)
-		} else {
-			checks.Objectors = append(checks.Objectors, login)
-		}
-	}
-	checks.Conflicts = pull.State == "dirty"
-	if checksErr == nil {
-		pull.Checks = checks
-	}
-	var runsErr error
+	var runs []run
+	pull.Checks, runs, err = c.readHead(ctx, it.Repo, pull)
 	if pull.Code.Fork {
-		pull.Runs, runsErr = c.forkRuns(ctx, it.Repo, pull.Code.Head)
-	}
-	return pull.Signals, mostHopeful(checksErr, reviewsErr, runsErr)
-}
-
-// Checks reads the check runs and commit statuses of a commit.
-func (c *Client) Checks(ctx context.Context, repo item.Repo, commit string) (item.Checks, error) {
-	now := time.Now().UTC()
-	checks := item.Checks{Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)}, Head: commit}
-	count := func(name, state string) {
-		switch state {
-		case "success":
-			checks.Passed++
-		case "neutral", "skipped":
-		case "", "pending", "action_required":
-			checks.Pending++
-		default:
-			checks.Failed = append(checks.Failed, cut(name, 100))
+		pull.Runs = map[int64]item.ForkRun{}
+		for _, r := range runs {
+			pull.Runs[r.ID] = r.forkRun()
 		}
 	}
-	type page struct {
-		Runs     []struct{ Name, Conclusion string } `json:"check_runs"`
-		Statuses []struct{ Context, State string }
-	}
-	for _, kind := range []string{"check-runs", "status"} {
-		for page, err := range pages[page](ctx, c, in(repo, "/commits/%s/%s", url.PathEscape(commit), kind)) {
-			if err != nil {
-				return checks, err
-			}
-			for _, run := range page.Runs {
-				count(run.Name, run.Conclusion)
-			}
-			for _, status := range page.Statuses {
-				count(status.Context, status.State)
-			}
-		}
-	}
-	return checks, nil
+	return pull.Signals, err
 }
 
-// reviews returns each reviewer's standing approval or request for changes.
-func (c *Client) reviews(ctx context.Context, repo item.Repo, number int) (map[string]comment, error) {
-	all, err := list[comment](ctx, c, in(repo, "/pulls/%d/reviews", number))
-	standing := map[string]comment{}
-	for _, review := range all {
-		switch login := review.User.actor("").Login; review.verdict() {
-		case item.Approved, item.WantedChanges:
-			standing[login] = review
-		case item.TookBack:
-			delete(standing, login)
-		}
-	}
-	return standing, err
-}
-
-func (c *Client) forkRuns(ctx context.Context, repo item.Repo, commit string) (map[int64]item.ForkRun, error) {
-	page, err := get[runPage](ctx, c, in(repo, "/actions/runs?per_page=100&head_sha=%s", url.QueryEscape(commit)))
-	runs := map[int64]item.ForkRun{}
-	for _, r := range page.Runs {
-		runs[r.ID] = r.forkRun()
-	}
-	return runs, err
+// checksSignal tells of nothing but a pull request's checks.
+func checksSignal(it item.Item, checks item.Checks) item.Signal {
+	thread := &item.Thread{Number: it.Thread.Number, Pull: item.Pull{Checks: checks}}
+	return item.Signal{Kind: item.KindPull, Repo: it.Repo, Facts: item.Facts{Thread: thread}, Asked: true}
 }
 
 // readAlerts reads the alerts that changed last, which are the ones in doubt.

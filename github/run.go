@@ -14,6 +14,7 @@ type run struct {
 	Number     int64  `json:"run_number"`
 	Attempt    int    `json:"run_attempt"`
 	Workflow   int64  `json:"workflow_id"`
+	Suite      int64  `json:"check_suite_id"`
 	Name       string `json:"name"`
 	Path       string `json:"path"` // the workflow's
 	Title      string `json:"display_title"`
@@ -99,10 +100,9 @@ func (p *payload) runChange() (signals []item.Signal) {
 	if r.fromFork(repo.ID) {
 		return append(signals, atHead(repo, r.Head, map[int64]item.ForkRun{r.ID: r.forkRun()}))
 	}
-	// A repository's own hook gets no check_suite event for Actions.
-	if run.Result != item.Running && r.Branch != p.Repository.DefaultBranch {
-		signals = append(signals, atHead(repo, r.Head, nil))
-	}
+	// A repository's own hook gets no check_suite event for Actions, and no hook
+	// gets one when a run starts.
+	signals = append(signals, atHead(repo, r.Head, nil))
 	run.Default = r.Branch == p.Repository.DefaultBranch
 	return append(signals, item.Signal{Kind: item.KindWorkflow, Repo: repo, Facts: item.Facts{
 		Workflow: item.WorkflowAfter(r.Workflow, cut(r.Branch, 255), run),
@@ -123,10 +123,12 @@ func (c *Client) failedJobs(ctx context.Context, it item.Item) ([]item.Signal, e
 
 	w := it.Workflow
 	var jobs []item.Job
+	total := 0
 	for page, err := range pages[page](ctx, c, in(it.Repo, "/actions/runs/%d/attempts/%d/jobs", w.Red.ID, w.Red.Attempt)) {
 		if err != nil {
 			return nil, err
 		}
+		total += len(page.Jobs)
 		for _, j := range page.Jobs {
 			if !failed(j.step) {
 				continue
@@ -140,8 +142,10 @@ func (c *Client) failedJobs(ctx context.Context, it item.Item) ([]item.Signal, e
 			jobs = append(jobs, job)
 		}
 	}
+	read := item.JobsOf(w.Red, jobs)
+	read.None = total == 0
 	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
-		Workflow: &item.Workflow{ID: w.ID, Branch: w.Branch, Jobs: item.JobsOf(w.Red, jobs)},
+		Workflow: &item.Workflow{ID: w.ID, Branch: w.Branch, Jobs: read},
 	}}), nil
 }
 
@@ -157,14 +161,9 @@ func (c *Client) Run(ctx context.Context, repo item.Repo, id int64) (RunState, e
 	return RunState{Run: r.item(), Held: r.held()}, err
 }
 
-// Rerun runs the failed jobs again, or the whole run if it never had any jobs.
-// Each call makes a new attempt.
+// Rerun runs the failed jobs again. Each call makes a new attempt.
 func (c *Client) Rerun(ctx context.Context, repo item.Repo, run item.Run) error {
-	how := "rerun-failed-jobs"
-	if run.Result == item.Unstartable {
-		how = "rerun"
-	}
-	return c.write(ctx, http.MethodPost, in(repo, "/actions/runs/%d/%s", run.ID, how), nil, nil)
+	return c.write(ctx, http.MethodPost, in(repo, "/actions/runs/%d/rerun-failed-jobs", run.ID), nil, nil)
 }
 
 // AllowRun lets a fork's run start.

@@ -34,25 +34,6 @@ type Size struct {
 	Removed int `json:"removed"`
 }
 
-// Checks is what machines and reviewers make of a pull request's head. It is
-// stamped with the time at which GitHub was asked.
-type Checks struct {
-	Stamp
-	Head      string   `json:"head"`
-	Passed    int      `json:"passed,omitempty"`
-	Pending   int      `json:"pending,omitempty"`
-	Failed    []string `json:"failed,omitempty"`
-	Approvers []string `json:"approvers,omitempty"`
-	Objectors []string `json:"objectors,omitempty"` // those who asked for changes
-	Conflicts bool     `json:"conflicts,omitempty"`
-
-	// Unreadable is set if GitHub was asked for the checks and did not tell.
-	Unreadable bool `json:"unreadable,omitempty"`
-}
-
-// Green reports whether there are checks, and all have passed.
-func (c Checks) Green() bool { return c.Passed > 0 && c.Pending == 0 && len(c.Failed) == 0 }
-
 // A ForkRun is a workflow run of a pull request from a fork.
 type ForkRun struct {
 	Stamp
@@ -115,7 +96,10 @@ func (t Thread) pullDeeds() []Offer {
 	var offers []Offer
 	pin := t.Code.Head + " " + t.Code.Base
 	if t.Code.Head != "" && !t.Page.Draft {
-		offers = append(offers, Offer{Button: Approve, pin: pin}, Offer{Button: Merge, pin: pin})
+		offers = append(offers, Offer{Button: Approve, pin: pin})
+		if checks, known := t.HeadChecks(); !known || !checks.Conflicts {
+			offers = append(offers, Offer{Button: Merge, pin: pin})
+		}
 	}
 	if held := t.HeldRuns(); len(held) > 0 {
 		offers = append(offers, Offer{Button: Allow, pin: fmt.Sprint(pin, held)})

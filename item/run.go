@@ -79,8 +79,9 @@ func newerRun(a, b Run) Run {
 // Jobs are the failed jobs of one attempt.
 type Jobs struct {
 	Of     Rank  `json:"of"`
-	Failed []Job `json:"failed"` // the first few
-	Count  int   `json:"count"`  // all that failed
+	Failed []Job `json:"failed"`         // the first few
+	Count  int   `json:"count"`          // all that failed
+	None   bool  `json:"none,omitempty"` // the attempt had no jobs at all
 }
 
 // A Job is a failed job.

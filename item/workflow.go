@@ -121,6 +121,9 @@ func (w Workflow) need(it Item, now time.Time) Need {
 }
 
 func (w Workflow) deeds(Item) []Offer {
+	if jobs := w.FailedJobs(); jobs != nil && jobs.None {
+		return nil // GitHub has nothing to run again
+	}
 	if run := w.Failing(); run.Result != Running {
 		return []Offer{{Button: Rerun, pin: fmt.Sprint(run.rank())}}
 	}

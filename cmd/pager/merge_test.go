@@ -38,13 +38,12 @@ func TestMerge(t *testing.T) {
 		"warns of failing checks": {
 			prepare: func(_ *rig, p *fakehub.Pull) { p.SetCheck("lint", "failure") }, asks: "Checks are failing", method: "merge", calls: 1,
 		},
-		"warns of checks that began without a webhook": {
+		"warns of a commit status that is pending": {
 			prepare: func(_ *rig, p *fakehub.Pull) { p.SetStatus("ci", "pending") }, asks: "still pending", method: "merge", calls: 1,
 		},
-		"joins the merge queue":  {prepare: repo(func(s *fakehub.Settings) { s.MergeQueue = true }), says: "in the merge queue", calls: 1},
+		"joins the merge queue":  {prepare: repo(func(s *fakehub.Settings) { s.MergeQueue = true }), says: "in the merge queue"},
 		"bypasses no rule":       {prepare: repo(func(s *fakehub.Settings) { s.RequiredApprovals = 1 }), says: "blocked by a rule"},
 		"refuses one behind":     {prepare: state("behind"), says: "up to date"},
-		"refuses conflicts":      {prepare: state("dirty"), says: "it has conflicts"},
 		"refuses what is unsure": {prepare: state("unknown"), says: "has not worked out"},
 	} {
 		t.Run(name, func(t *testing.T) {

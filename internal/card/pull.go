@@ -2,6 +2,7 @@ package card
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
@@ -17,26 +18,99 @@ func pullLines(t *item.Thread) []telegram.HTML {
 		head = commit(t.Code.Head) + " → " + name(t.Code.Base)
 	}
 	lines := []telegram.HTML{telegram.Join(" · ", size, head)}
-	if c, known := t.HeadChecks(); known {
-		lines = append(lines, checks(c), lead("👍 Approved by ", few(c.Approvers)), lead("✋ Changes asked by ", few(c.Objectors)))
-		if c.Conflicts {
-			lines = append(lines, "⚠️ It has conflicts")
-		}
+	c, known := t.HeadChecks()
+	if !known {
+		return lines
 	}
-	return lines
+	lines = append(lines, checkLines(c)...)
+	lines = append(lines,
+		lead("👍 Approved by ", reviewers(c.Approvers, c.Reviews)),
+		lead("✋ Changes asked by ", reviewers(c.Objectors, c.Reviews)))
+	if t.Page.Ended != "" {
+		return lines
+	}
+	return append(lines, blockerLines(c.Blockers, t.Code.Base)...)
 }
 
-func checks(c item.Checks) telegram.HTML {
+func checkLines(c item.Checks) []telegram.HTML {
+	switch {
+	case !c.Unreadable:
+		return []telegram.HTML{checksLine(c)}
+	case len(c.Failed) > 0 || c.Pending > 0:
+		return []telegram.HTML{checksLine(c), "❔ Could not read the other checks"}
+	default:
+		return []telegram.HTML{"❔ Could not read the checks"}
+	}
+}
+
+// checksLine gives no numbers for an overall state, since they would leave checks out.
+func checksLine(c item.Checks) telegram.HTML {
 	switch {
 	case len(c.Failed) > 0:
-		return "🔴 Checks failing: " + few(c.Failed)
+		return "🔴 Checks failing" + lead(": ", few(c.Failed))
+	case c.Overall && c.Pending > 0:
+		return "🟡 Checks pending"
+	case c.Overall && c.Passed > 0:
+		return "🟢 Checks passed"
+	case c.Overall && c.Versions.Rollup != item.NoRollup:
+		return "⚪ No checks failing or pending"
 	case c.Pending > 0:
 		return "🟡 " + count(c.Pending, "check", "checks") + " pending"
 	case c.Passed > 0:
 		return "🟢 " + count(c.Passed, "check", "checks") + " passed"
+	case c.Skipped > 0:
+		return "⚪ " + count(c.Skipped, "check", "checks") + " skipped"
 	default:
-		return ""
+		return "⚪ No checks"
 	}
+}
+
+// reviewers lists the first three logins, each with what limits its review.
+func reviewers(logins []string, reviews item.Reviews) telegram.HTML {
+	var shown []telegram.HTML
+	for _, login := range logins[:min(len(logins), 3)] {
+		var marks []telegram.HTML
+		if slices.Contains(reviews.Outdated, login) {
+			marks = append(marks, "an older commit")
+		}
+		if slices.Contains(reviews.Uncounted, login) {
+			marks = append(marks, "does not count")
+		}
+		if slices.Contains(reviews.Unverified, login) {
+			marks = append(marks, "may not count")
+		}
+		entry := name(login)
+		if len(marks) > 0 {
+			entry += " (" + telegram.Join("; ", marks...) + ")"
+		}
+		shown = append(shown, entry)
+	}
+	return telegram.Join(" ", telegram.Join(", ", shown...), more(len(shown), len(logins)))
+}
+
+func blockerLines(b item.Blockers, base string) (lines []telegram.HTML) {
+	if b.Conflicts {
+		lines = append(lines, "⚠️ It has conflicts")
+	}
+	if b.Behind {
+		lines = append(lines, "⛔ It is behind "+name(base)+", and must be brought up to date")
+	}
+	if b.Stacked {
+		lines = append(lines, "⛔ The pull requests below it in its stack must be merged first")
+	}
+	if b.NeedsChanges {
+		lines = append(lines, "⛔ The request for changes blocks the merge")
+	}
+	if b.NeedsApproval {
+		lines = append(lines, "⛔ It needs an approving review")
+	}
+	if len(b.NeedsChecks) > 0 {
+		lines = append(lines, "⛔ Required checks have not passed: "+few(b.NeedsChecks))
+	}
+	if b.OtherRule {
+		lines = append(lines, "⛔ It is blocked by a rule of "+name(base)+", such as a required review or check")
+	}
+	return lines
 }
 
 func askApprove(v view, _ *item.Prompt) telegram.HTML {
@@ -47,7 +121,9 @@ func askMerge(v view, _ *item.Prompt) telegram.HTML {
 	question := sure("Merge %s at %s into %s?", v.target(), commit(v.Thread.Code.Head), name(v.Thread.Code.Base))
 	switch c, known := v.Thread.HeadChecks(); {
 	case !known:
-		return question + " Its checks are not known yet."
+		return question + " Its checks are not known yet. It merges only if none is failing or pending."
+	case c.Unreadable:
+		return question + " Its checks could not be read. It merges only if none is failing or pending."
 	case len(c.Failed) > 0:
 		return question + " ⚠️ Checks are failing."
 	case c.Pending > 0:

@@ -21,7 +21,7 @@ func workflowFace(v view) face {
 	f.lines = []telegram.HTML{change(w.Red)}
 	if jobs := w.FailedJobs(); jobs != nil {
 		for _, job := range jobs.Failed {
-			f.lines = append(f.lines, "✗ "+telegram.Link(job.URL, text(job.Name, 80))+lead(" › ", text(job.Step, 80)))
+			f.lines = append(f.lines, "✗ "+telegram.Link(v.Repo.Link(job.URL), text(job.Name, 80))+lead(" › ", text(job.Step, 80)))
 		}
 		f.lines = append(f.lines, more(len(jobs.Failed), jobs.Count))
 	}

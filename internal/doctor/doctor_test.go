@@ -191,7 +191,7 @@ func TestEachFaultIsTheOneFindingAndHasItsFix(t *testing.T) {
 		{problem, "has no secret", "webhook_secret", func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL}) }},
 		{problem, "the wrong secret", "webhook_secret", func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: "wrong"}) }},
 		{problem, "lacks events: issue_comment", "select them", func(r *rig) {
-			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret, Events: []string{"issues"}})
+			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret, Events: []string{"issues", "check_suite", "check_run", "status"}})
 		}},
 		{problem, "turned off", "Active", func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}).SetActive(false) }},
 		{problem, "does not reach pager", "public_url", func(r *rig) {

@@ -90,6 +90,7 @@ func appRoutes() map[string]handler {
 		"GET /app/installations": listInstallations,
 		"POST /app/installations/{id}/access_tokens": on(installationOf, (*Installation).mint),
 		"GET /repos/{owner}/{repo}/installation":     on(installationOf, (*Installation).get),
+		"GET /repositories/{repo_id}/installation":   on(installationOf, (*Installation).get),
 		"GET /orgs/{org}/installation":               on(installationOf, (*Installation).get),
 		"GET /app/hook/config":                       on(hookOf, func(k *Hook, _ *call) reply { return ok(k.json()["config"]) }),
 		"GET /app/hook/deliveries":                   on(hookOf, (*Hook).listDeliveries),
@@ -111,7 +112,7 @@ func (h *Hub) routes() *http.ServeMux {
 		mux.Handle(pattern, h.guarded(withJWT, handle))
 	}
 	alerts := slices.Concat(alertRoutes(DependabotAlerts), alertRoutes(CodeAlerts), alertRoutes(SecretAlerts))
-	for _, rt := range slices.Concat(repoRoutes(), hookRoutes(), alerts) {
+	for _, rt := range slices.Concat(repoRoutes(), commentRoutes(), hookRoutes(), alerts) {
 		mux.Handle(rt.method+" /repos/{owner}/{repo}"+rt.path, h.endpoint(rt.inRepo))
 		mux.Handle(rt.method+" /repositories/{repo_id}"+rt.path, h.endpoint(rt.inRepo))
 	}

@@ -125,7 +125,7 @@ func (c *call) commentByID(d *Discussion, id int64) object {
 func (c *call) discussionNode(d *Discussion) object {
 	s := d.state
 	return d.node("Discussion", "D").with(c.authoredNode(d.repo, s.Author, s.Body)).with(object{
-		"number": d.number, "title": s.Title, "url": d.htmlURL(), "locked": false,
+		"number": d.number, "title": s.Title, "url": d.htmlURL(), "locked": false, "repository": d.repo.node("Repository", "R"),
 		"closed": s.Closed, "closedAt": orNull(d.closedAt), "comments": c.threadNode(d, 0),
 		"isAnswered": s.Answer != 0, "answer": c.commentByID(d, s.Answer),
 		"answerChosenAt": orNull(d.answeredAt), "answerChosenBy": actorNode(d.answeredBy),

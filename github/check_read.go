@@ -1,0 +1,245 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/pager/pager/item"
+)
+
+// Checks reads how a pull request's head stands: its checks, its reviews and what
+// blocks its merge. It does without what the credential may not read. Any other
+// failure is returned, together with what could be read.
+func (c *Client) Checks(ctx context.Context, repo item.Repo, pull Pull) (item.Checks, error) {
+	checks, _, err := c.readHead(ctx, repo, pull)
+	return checks, err
+}
+
+// readHead is [Client.Checks], and also returns the head's workflow runs.
+func (c *Client) readHead(ctx context.Context, repo item.Repo, pull Pull) (item.Checks, []run, error) {
+	checks := unreadableChecks(pull.Code.Head)
+	checks.Blockers = pull.blockers()
+	lists, err := c.checkLists(ctx, repo, pull.Code.Head)
+	if err != nil {
+		return checks, nil, err
+	}
+	present := lists.present()
+	checks.Unreadable = false
+	checks.Versions = lists.versions
+	checks.Versions.Pull, checks.Versions.MergeState = pull.etag, pull.State
+	for _, k := range present {
+		count(&checks, k)
+	}
+
+	var status pullStatus
+	var overallErr, reviewsErr, rulesErr error
+	if lists.incomplete || pull.heldByRule() {
+		status = c.pullStatus(ctx, repo, pull)
+	}
+	if lists.incomplete {
+		overallErr = countOverall(&checks, lists, pull, status)
+	}
+	checks.Reviews, reviewsErr = c.standingReviews(ctx, repo, pull)
+	if pull.heldByRule() {
+		var rules branchRules
+		rules, rulesErr = c.branchRules(ctx, repo, pull, status)
+		if reviewsErr != nil {
+			rules.approvals = 0 // there is nothing to compare it with
+		}
+		rules.explain(&checks, pull, status, present)
+	}
+	err = mostHopeful(optional(overallErr), optional(reviewsErr), optional(rulesErr))
+	if err != nil {
+		checks.Versions = item.CheckVersions{} // so that polling reads them again
+	}
+	return checks, lists.runs, err
+}
+
+// unreadableChecks returns the checks of a commit about which nothing could be read.
+func unreadableChecks(commit string) item.Checks {
+	now := time.Now().UTC()
+	return item.Checks{Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)}, Head: commit, Unreadable: true}
+}
+
+// A check is a check run, a commit status, or a workflow run that stands for its jobs.
+type check struct {
+	name    string
+	outcome checkOutcome
+}
+
+func count(checks *item.Checks, k check) {
+	switch k.outcome {
+	case checkPassed:
+		checks.Passed++
+	case checkSkipped:
+		checks.Skipped++
+	case checkPending:
+		checks.Pending++
+	case checkFailed:
+		checks.Failed = append(checks.Failed, cut(k.name, 100))
+	}
+}
+
+// countOverall adds what GitHub's overall state says of the checks that could not
+// be read one by one. Without that state it marks them unreadable, and returns why.
+func countOverall(checks *item.Checks, lists checkLists, pull Pull, status pullStatus) error {
+	state, err := status.rollup(pull.Code.Head)
+	if err != nil && !pull.clean() {
+		checks.Unreadable = true
+		return err
+	}
+	checks.Overall = true
+	checks.Versions.Rollup = state
+	// The rollup can count a run that a newer one has replaced. mergeable_state does not.
+	if pull.clean() && lists.hasReplacedFailure() {
+		return nil
+	}
+	switch state {
+	case "FAILURE", "ERROR":
+		if len(checks.Failed) == 0 {
+			checks.Failed = []string{""}
+		}
+	case "PENDING", "EXPECTED":
+		checks.Pending = max(checks.Pending, 1)
+	case "SUCCESS":
+		if checks.Skipped == 0 { // skipped checks alone would be a success too
+			checks.Passed = max(checks.Passed, 1)
+		}
+	}
+	return nil
+}
+
+// checkLists are what GitHub lists about a commit, as far as the credential may read.
+type checkLists struct {
+	checkRuns []checkRun
+	statuses  []commitStatus
+	runs      []run
+
+	incomplete bool // the check runs or the statuses were refused
+	versions   item.CheckVersions
+}
+
+type commitStatus struct{ Context, State string }
+
+// These paths take a commit and the number of a page.
+const (
+	checkRunsPath = "/commits/%s/check-runs?per_page=100&page=%d"
+	statusesPath  = "/commits/%s/status?per_page=100&page=%d"
+)
+
+// checkLists makes three calls, and one more for each further hundred entries.
+func (c *Client) checkLists(ctx context.Context, repo item.Repo, commit string) (checkLists, error) {
+	var lists checkLists
+	var err error
+	lists.versions.CheckRuns, err = lists.read(ctx, c, repo, checkRunsPath, commit)
+	if err != nil {
+		return lists, err
+	}
+	lists.versions.Statuses, err = lists.read(ctx, c, repo, statusesPath, commit)
+	if err != nil {
+		return lists, err
+	}
+	for page, err := range pages[runPage](ctx, c, in(repo, "/actions/runs?head_sha=%s", url.QueryEscape(commit))) {
+		if err != nil {
+			return lists, optional(err)
+		}
+		lists.runs = append(lists.runs, page.Runs...)
+	}
+	return lists, nil
+}
+
+// read adds a listing of check runs or of statuses, and returns its first page's ETag.
+func (l *checkLists) read(ctx context.Context, c *Client, repo item.Repo, path, commit string) (etag string, err error) {
+	for n := 1; n <= maxPages; n++ {
+		var page struct {
+			CheckRuns []checkRun `json:"check_runs"`
+			Statuses  []commitStatus
+		}
+		res, err := c.call(ctx, http.MethodGet, in(repo, path, url.PathEscape(commit), n), nil, &page)
+		if Denied(err) {
+			break
+		}
+		if err != nil {
+			return "", fmt.Errorf("read the checks: %w", err)
+		}
+		if n == 1 {
+			etag = res.Header.Get("ETag")
+		}
+		l.checkRuns = append(l.checkRuns, page.CheckRuns...)
+		l.statuses = append(l.statuses, page.Statuses...)
+		if res.NextPage == 0 {
+			return etag, nil
+		}
+		l.versions.Paged = true
+	}
+	l.incomplete = true
+	return etag, nil
+}
+
+// present returns the checks that nothing newer has replaced. GitHub itself leaves
+// out only an older status, and an older check run of the same suite.
+func (l checkLists) present() (checks []check) {
+	for _, r := range l.runs {
+		if !l.runIsReplaced(r) {
+			checks = append(checks, l.jobsOf(r)...)
+		}
+	}
+	for _, k := range l.checkRuns {
+		inListedRun := slices.ContainsFunc(l.runs, func(r run) bool { return r.has(k) })
+		if !inListedRun && !l.checkRunIsReplaced(k) {
+			checks = append(checks, check{k.Name, outcomeOf(k.Conclusion)})
+		}
+	}
+	for _, status := range l.statuses {
+		checks = append(checks, check{status.Context, outcomeOf(status.State)})
+	}
+	return checks
+}
+
+func (r run) has(job checkRun) bool { return r.Suite != 0 && r.Suite == job.Suite.ID }
+
+// runIsReplaced compares whole runs, since the names of their jobs can differ: a
+// matrix that was cancelled before it was expanded keeps its "${{ matrix.os }}".
+// The runs for two events are two checks, unless the newer one cancelled the older.
+func (l checkLists) runIsReplaced(r run) bool {
+	return slices.ContainsFunc(l.runs, func(other run) bool {
+		newer := other.Workflow == r.Workflow && other.Number > r.Number
+		return newer && (other.Event == r.Event || r.Conclusion == "cancelled")
+	})
+}
+
+func (l checkLists) hasReplacedFailure() bool {
+	return slices.ContainsFunc(l.runs, func(r run) bool { return outcomeOf(r.Conclusion) == checkFailed && l.runIsReplaced(r) })
+}
+
+// checkRunIsReplaced judges a check run whose workflow run is not known, or that
+// has none. Two workflows may each have a job of one name, so a job of Actions is
+// taken to be replaced only if it was cancelled.
+func (l checkLists) checkRunIsReplaced(k checkRun) bool {
+	if k.fromActions() && k.Conclusion != "cancelled" {
+		return false
+	}
+	return slices.ContainsFunc(l.checkRuns, func(other checkRun) bool {
+		return other.App.ID == k.App.ID && other.Name == k.Name && other.ID > k.ID
+	})
+}
+
+// jobsOf returns a run's jobs. The run itself is added if they do not show how it
+// stands, as when it is queued, could not start, or its jobs cannot be read.
+func (l checkLists) jobsOf(r run) (jobs []check) {
+	for _, k := range l.checkRuns {
+		if r.has(k) {
+			jobs = append(jobs, check{k.Name, outcomeOf(k.Conclusion)})
+		}
+	}
+	whole := check{r.item().Name, outcomeOf(r.Conclusion)}
+	shown := slices.ContainsFunc(jobs, func(job check) bool { return job.outcome == whole.outcome })
+	if !shown {
+		jobs = append(jobs, whole)
+	}
+	return jobs
+}

@@ -1,0 +1,108 @@
+package github
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/pager/pager/item"
+)
+
+// reviews returns each reviewer's standing approval or request for changes, as
+// far as the newest hundred reviews show.
+func (c *Client) reviews(ctx context.Context, repo item.Repo, number int) (map[string]comment, error) {
+	all, err := tail[comment](ctx, c, in(repo, "/pulls/%d/reviews", number))
+	standing := map[string]comment{}
+	for _, review := range all {
+		switch login := review.User.actor("").Login; review.verdict() {
+		case item.Approved, item.WantedChanges:
+			standing[login] = review
+		case item.TookBack:
+			delete(standing, login)
+		}
+	}
+	return standing, err
+}
+
+// maxAccessReads bounds the calls for one pull request: anyone may review a public one.
+const maxAccessReads = 6
+
+// standingReviews reads the reviews, and whether each reviewer's counts. GitHub
+// counts those by people who may write.
+func (c *Client) standingReviews(ctx context.Context, repo item.Repo, pull Pull) (item.Reviews, error) {
+	var reviews item.Reviews
+	standing, err := c.reviews(ctx, repo, pull.Number)
+	if err != nil {
+		return reviews, err
+	}
+	for i, login := range slices.Sorted(maps.Keys(standing)) {
+		review := standing[login]
+		if review.verdict() == item.WantedChanges {
+			reviews.Objectors = append(reviews.Objectors, login)
+		} else {
+			reviews.Approvers = append(reviews.Approvers, login)
+		}
+		if review.verdict() == item.Approved && review.Commit != pull.Code.Head {
+			reviews.Outdated = append(reviews.Outdated, login)
+		}
+		if review.Association == "OWNER" {
+			continue
+		}
+		var permission string
+		if i < maxAccessReads {
+			permission = c.permission(ctx, repo, review.User)
+		}
+		switch permission {
+		case "admin", "write":
+		case "":
+			reviews.Unverified = append(reviews.Unverified, login)
+		default:
+			reviews.Uncounted = append(reviews.Uncounted, login)
+		}
+	}
+	return reviews, nil
+}
+
+// permission returns a user's access to a repository, or "" if GitHub does not
+// tell. author_association will not do: a member may only have read access, and a
+// private member is shown as an outsider.
+func (c *Client) permission(ctx context.Context, repo item.Repo, who user) string {
+	if who.Login == "" {
+		return "none" // the account is deleted
+	}
+	if who.actor("").Bot {
+		return "" // an App's access is not a collaborator's
+	}
+	answer, err := get[struct{ Permission string }](ctx, c, in(repo, "/collaborators/%s/permission", url.PathEscape(who.Login)))
+	if err != nil {
+		return ""
+	}
+	return answer.Permission
+}
+
+// Approved reports whether the credential's user has a standing approval of a commit.
+func (c *Client) Approved(ctx context.Context, repo item.Repo, number int, commit string) (bool, error) {
+	me, err := c.Login(ctx)
+	if err != nil {
+		return false, err
+	}
+	reviews, err := c.reviews(ctx, repo, number)
+	if err != nil {
+		return false, err
+	}
+	mine := reviews[me]
+	return mine.verdict() == item.Approved && mine.Commit == commit, nil
+}
+
+// Approve adds an approving review of a commit, unless the credential's user
+// has one standing.
+func (c *Client) Approve(ctx context.Context, repo item.Repo, number int, commit string) error {
+	approved, err := c.Approved(ctx, repo, number, commit)
+	if err != nil || approved {
+		return err
+	}
+	body := map[string]string{"event": "APPROVE", "commit_id": commit}
+	return c.write(ctx, http.MethodPost, in(repo, "/pulls/%d/reviews", number), body, nil)
+}

@@ -1,0 +1,71 @@
+package item
+
+// Checks is what machines, reviewers and branch rules make of a pull request's
+// head. It is stamped with the time at which GitHub was asked.
+type Checks struct {
+	Stamp
+	Head string `json:"head"`
+
+	// These count the newest run of each check, and each commit status.
+	Passed  int      `json:"passed,omitempty"`
+	Pending int      `json:"pending,omitempty"`
+	Skipped int      `json:"skipped,omitempty"` // or neutral
+	Failed  []string `json:"failed,omitempty"`  // by name; "" is one whose name is not known
+	// Overall is set if some checks could not be read one by one. GitHub's overall
+	// state is then counted as one check, where it adds to what could be read.
+	Overall bool `json:"overall,omitempty"`
+	// Unreadable is set if GitHub was asked and did not tell of all the checks,
+	// even overall. What is counted is true, but any other check may be failing.
+	Unreadable bool `json:"unreadable,omitempty"`
+
+	Reviews
+	Blockers
+	Versions CheckVersions `json:"versions,omitzero"`
+}
+
+// Green reports whether there are checks, and all have passed.
+func (c Checks) Green() bool {
+	return c.Passed > 0 && c.Pending == 0 && len(c.Failed) == 0 && !c.Unreadable
+}
+
+// Reviews are the logins of those whose review of a pull request stands.
+type Reviews struct {
+	Approvers []string `json:"approvers,omitempty"`
+	Objectors []string `json:"objectors,omitempty"` // those who asked for changes
+
+	Outdated   []string `json:"outdated,omitempty"`   // approvers of an older commit
+	Uncounted  []string `json:"uncounted,omitempty"`  // reviewers without write access
+	Unverified []string `json:"unverified,omitempty"` // reviewers whose access GitHub did not tell
+}
+
+// Blockers are what keeps a pull request from being merged.
+type Blockers struct {
+	Conflicts     bool     `json:"conflicts,omitempty"`
+	Behind        bool     `json:"behind,omitempty"`         // its branch must first be brought up to date
+	Stacked       bool     `json:"stacked,omitempty"`        // an open pull request is below it in a stack
+	NeedsApproval bool     `json:"needs_approval,omitempty"` // it has fewer approvals than are required
+	NeedsChanges  bool     `json:"needs_changes,omitempty"`  // a review that asks for changes blocks it
+	NeedsChecks   []string `json:"needs_checks,omitempty"`   // the required checks that have not passed
+	OtherRule     bool     `json:"other_rule,omitempty"`     // it is blocked, and none of the above says why
+}
+
+// ByRule reports whether a rule of the base branch blocks the merge.
+func (b Blockers) ByRule() bool {
+	return b.NeedsApproval || b.NeedsChanges || len(b.NeedsChecks) > 0 || b.OtherRule
+}
+
+// CheckVersions identify the answers that [Checks] were made from, so that
+// polling can tell cheaply whether they still hold. Each is empty if that answer
+// was not had.
+type CheckVersions struct {
+	Pull      string `json:"pull,omitempty"`       // an ETag
+	CheckRuns string `json:"check_runs,omitempty"` // the first page's ETag
+	Statuses  string `json:"statuses,omitempty"`   // likewise
+	Paged     bool   `json:"paged,omitempty"`      // one of those two lists had more pages
+
+	MergeState string `json:"merge_state,omitempty"` // GitHub's mergeable_state
+	Rollup     string `json:"rollup,omitempty"`      // GitHub's overall state, or [NoRollup]
+}
+
+// NoRollup is the overall state of a commit that has no checks.
+const NoRollup = "NONE"
