@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -27,9 +28,15 @@ const (
 // A credential is whatever GitHub keeps limits for: a personal token, an App, or
 // one of an App's installations.
 type credential struct {
-	api           *gogithub.Client
+	api *gogithub.Client
+	// graphAPI sends GraphQL. On Enterprise Server, go-github would count both
+	// kinds of call against one limit.
+	graphAPI      *gogithub.Client
 	token         func(context.Context) (string, error)
 	writes, polls *rate.Limiter
+
+	name   string // tells an installation's calls from the others'
+	onCall func(kind string, failure error, retryAt time.Time)
 
 	mu     sync.Mutex
 	status Status
@@ -54,10 +61,19 @@ func newCredential(base *url.URL, web *http.Client, token func(context.Context) 
 	api := gogithub.NewClient(web)
 	api.BaseURL, api.UserAgent = base, "pager"
 	return &credential{
-		api: api, token: token, rates: map[bool]gogithub.Rate{}, limits: map[bool]*Error{},
+		api: api, graphAPI: gogithub.NewClient(web), token: token, rates: map[bool]gogithub.Rate{}, limits: map[bool]*Error{},
 		// GitHub allows 80 writes a minute, and asks that they be a second apart.
 		writes: rate.NewLimiter(rate.Every(time.Second), 15), polls: rate.NewLimiter(pollsPerSecond, pollBurst),
 	}
+}
+
+// forInstallation returns the credential of one of an App's installations. Its
+// calls are reported along with the App's.
+func (c *credential) forInstallation(id int64, token func(context.Context) (string, error)) *credential {
+	installed := newCredential(c.api.BaseURL, c.api.Client(), token)
+	installed.name = fmt.Sprint("installation ", id)
+	installed.onCall = c.onCall
+	return installed
 }
 
 // Status makes no call.
@@ -95,7 +111,11 @@ func (c *credential) send(ctx context.Context, r request, out any) (*gogithub.Re
 	if err != nil {
 		return nil, err
 	}
-	res, err := c.api.Do(ctx, req, out)
+	api := c.api
+	if r.path == graphQLPath {
+		api = c.graphAPI
+	}
+	res, err := api.Do(ctx, req, out)
 	if accepted, ok := errors.AsType[*gogithub.AcceptedError](err); ok {
 		err = nil
 		if out != nil {

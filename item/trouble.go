@@ -7,11 +7,17 @@ import (
 	"time"
 )
 
-// Trouble is the runs of one of pager's own flows that have failed for good, or,
-// if it names no flow, the records of items that were found damaged.
+// Trouble is something wrong with pager itself: the repositories that it cannot
+// read, if Access is set; the runs of one of its flows that have failed for good,
+// if Flow is; or else the records of items that were found damaged.
 type Trouble struct {
 	Flow string           `json:"flow"`
 	Runs map[string]Crash `json:"runs"` // by run id
+
+	Access *LostAccess `json:"access,omitempty"`
+
+	// publicPin is what Retry was pinned to before [Trouble.Public] removed the errors.
+	publicPin string
 }
 
 // A Crash is one run's failure.
@@ -30,9 +36,30 @@ func TroubleSignal(flow string, c Crash) Signal {
 	return Signal{Kind: KindTrouble, Facts: Facts{Trouble: &Trouble{Flow: flow, Runs: map[string]Crash{c.Run: c}}}}
 }
 
-func (t Trouble) key(Repo) string { return t.Flow }
+// Public returns the trouble as a public chat may see it: without error texts, and
+// without the repositories that are not known to be public. Its buttons stay the same.
+func (t Trouble) Public() *Trouble {
+	t.publicPin = t.retryPin()
+	t.Runs = maps.Clone(t.Runs)
+	for id, crash := range t.Runs {
+		crash.Error = ""
+		t.Runs[id] = crash
+	}
+	if t.Access != nil {
+		t.Access = t.Access.public()
+	}
+	return &t
+}
+
+func (t Trouble) key(Repo) string {
+	if t.Access != nil {
+		return "\x00access" // no flow has this name
+	}
+	return t.Flow
+}
 
 func (t Trouble) merge(o Trouble) Trouble {
+	t.Access = mergeSet(t.Access, o.Access, latest)
 	t.Runs = mergeMaps(t.Runs, o.Runs, latest)
 	for all := t.sorted(); len(all) > keptCrashes; all = all[1:] {
 		delete(t.Runs, all[0].Run)
@@ -55,6 +82,9 @@ func (t Trouble) Failed() []Crash {
 }
 
 func (t Trouble) summary(Repo) Summary {
+	if t.Access != nil {
+		return Summary{Title: "pager's access to GitHub"}
+	}
 	if t.Flow == "" {
 		return Summary{Title: "pager found damage in its records"}
 	}
@@ -62,6 +92,9 @@ func (t Trouble) summary(Repo) Summary {
 }
 
 func (t Trouble) need(Item, time.Time) Need {
+	if t.Access != nil {
+		return t.Access.need()
+	}
 	failed := t.Failed()
 	if len(failed) == 0 {
 		return Need{Over: true, Reason: "its runs were started again"}
@@ -73,5 +106,12 @@ func (t Trouble) deeds(Item) []Offer {
 	if t.Flow == "" {
 		return nil
 	}
-	return []Offer{{Button: Retry, pin: string(encode(t.Failed()))}}
+	return []Offer{{Button: Retry, pin: t.retryPin()}}
+}
+
+func (t Trouble) retryPin() string {
+	if t.publicPin != "" {
+		return t.publicPin
+	}
+	return string(encode(t.Failed()))
 }

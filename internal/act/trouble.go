@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
 func (a *Actor) defineTrouble() (err error) {
-	spec := flow.Spec[flow.End]{Name: "trouble", On: []flow.Trigger[flow.End]{flow.On(flow.RunFailed())}}
+	spec := flow.Spec[flow.End]{Name: "trouble", On: []flow.Trigger[flow.End]{flow.On(flow.RunFailed(), needsTroubleCard)}}
 	if _, err := flow.Define(a.Engine, spec, a.trouble); err != nil {
 		return err
 	}
@@ -19,14 +20,24 @@ func (a *Actor) defineTrouble() (err error) {
 	return err
 }
 
-// trouble pages for a run that failed for good. An action that GitHub refuses
-// does not fail, since its card shows that.
+// needsTroubleCard leaves out the failures that an item's own card shows.
+func needsTroubleCard(end flow.End) bool { return !retry.WasReported(end.Error.Message) }
+
+// trouble pages for a run that failed for good.
 func (a *Actor) trouble(ctx context.Context, end flow.End) (struct{}, error) {
 	return flow.Transact(ctx, "page", func(tx *store.Tx) (struct{}, error) {
 		now := time.Now().UTC()
 		crash := item.Crash{Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)}, Run: end.Run, Error: end.Error.Message}
 		return struct{}{}, a.Intake.Take(tx, "a run failed", item.TroubleSignal(end.Flow, crash))
 	})
+}
+
+// troubleDone follows a press of Done on a trouble's card. Call it after saving the press.
+func (a *Actor) troubleDone(tx *store.Tx, t item.Trouble) error {
+	if t.Access == nil {
+		return nil
+	}
+	return a.Intake.DismissLosses(tx, t.Access.Repos)
 }
 
 // retry has a trouble's runs started again. One that fails again pages again.

@@ -1,0 +1,97 @@
+package item
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A RepoPart is something in a repository that pager must be able to read.
+type RepoPart string
+
+// The parts.
+const (
+	PartIssues RepoPart = "issues"
+	PartPulls  RepoPart = "pulls"
+	PartRuns   RepoPart = "runs"
+)
+
+// RepoParts returns all the parts.
+func RepoParts() []RepoPart { return []RepoPart{PartIssues, PartPulls, PartRuns} }
+
+// ReadThrough reports whether pager follows items of the kind by reading one of
+// the parts. All the parts together stand for the whole repository.
+func (k Kind) ReadThrough(parts []RepoPart) bool {
+	switch k {
+	case KindIssue:
+		return slices.Contains(parts, PartIssues)
+	case KindPull, KindDependency:
+		return slices.Contains(parts, PartPulls)
+	case KindWorkflow, KindDeployment:
+		return slices.Contains(parts, PartRuns)
+	default:
+		return len(parts) == len(RepoParts())
+	}
+}
+
+// LostAccess is the watched repositories that pager cannot read. However many
+// they are, they share one item. A newer LostAccess replaces an older one.
+type LostAccess struct {
+	Stamp
+	Began time.Time        `json:"began,omitzero"` // when Repos last ceased to be empty
+	Grown time.Time        `json:"grown,omitzero"` // when the newest of the losses was confirmed
+	Repos []UnreadableRepo `json:"repos,omitempty"`
+	// Dismissed is set if there are others, for which Done has been pressed.
+	Dismissed bool `json:"dismissed,omitempty"`
+	// Withheld counts the repositories that [Trouble.Public] has left out.
+	Withheld int `json:"-"`
+}
+
+// An UnreadableRepo is one repository of a [LostAccess].
+type UnreadableRepo struct {
+	ID   int64  `json:"id,omitempty"` // zero for a name in the settings that GitHub has never shown
+	Name string `json:"name"`
+	// Public is false also if that is not known: a repository that has vanished
+	// may well have been made private.
+	Public bool       `json:"public,omitempty"`
+	Parts  []RepoPart `json:"parts"`
+	Why    string     `json:"why,omitempty"` // GitHub's answer
+}
+
+// Signal returns the signal that replaces what was known.
+func (l LostAccess) Signal() Signal {
+	return Signal{Kind: KindTrouble, Facts: Facts{Trouble: &Trouble{Access: &l}}}
+}
+
+// Total is how many repositories there are, named or not.
+func (l LostAccess) Total() int { return len(l.Repos) + l.Withheld }
+
+func (l LostAccess) public() *LostAccess {
+	all := l.Repos
+	l.Repos = nil
+	for _, repo := range all {
+		if !repo.Public {
+			l.Withheld++
+			continue
+		}
+		repo.Why = ""
+		l.Repos = append(l.Repos, repo)
+	}
+	return &l
+}
+
+// need sounds for the first repository. Those that follow only change the card.
+func (l LostAccess) need() Need {
+	switch {
+	case l.Total() > 0:
+		return Need{
+			Open: true, Reason: "pager cannot read a watched repository",
+			newest: Stamp{At: l.Grown, Seq: SeqRead(l.Grown)}.rank(), newestNews: Repeat,
+			parts: []part{{key: fmt.Sprint("since ", l.Began.Unix()), news: Alarm}},
+		}
+	case l.Dismissed:
+		return Need{Over: true, Reason: "what pager cannot read is settled until access returns"}
+	default:
+		return Need{Over: true, Reason: "pager can read the repositories that it watches now"}
+	}
+}
