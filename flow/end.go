@@ -9,16 +9,17 @@ import (
 )
 
 const (
-	runFailed  = "run.failed"
-	runStopped = "run.stopped"
+	runFailed    = "run.failed"
+	runStopped   = "run.stopped"
+	runRecovered = "run.recovered"
 )
 
-// An End is the data of [RunFailed] and [RunStopped].
+// An End is the data of [RunFailed], [RunStopped] and [RunRecovered].
 type End struct {
 	Flow string `json:"flow"`
 	Run  string `json:"run"`
 	Key  string `json:"key,omitempty"`
-	// Error is nil for a stop without a reason.
+	// Error is nil for a stop without a reason, and for a run that recovered.
 	Error *Failure `json:"error,omitempty"`
 	// Attempts is how many tries of what failed the run had failed, if any had.
 	Attempts int `json:"attempts"`
@@ -35,7 +36,13 @@ func RunFailed() Event[End] { return NewEvent[End](runFailed) }
 // RunStopped is the event "run.stopped", raised as RunFailed is.
 func RunStopped() Event[End] { return NewEvent[End](runStopped) }
 
-func isEnd(event string) bool { return event == runFailed || event == runStopped }
+// RunRecovered is the event "run.recovered", raised as RunFailed is when a run
+// succeeds after [Engine.Retry].
+func RunRecovered() Event[End] { return NewEvent[End](runRecovered) }
+
+func isEnd(event string) bool {
+	return event == runFailed || event == runStopped || event == runRecovered
+}
 
 // fail ends a run for a reason of the engine's own, with no more tries.
 func (e *Engine) fail(tx *store.Tx, r record, cause error) error {
@@ -78,13 +85,14 @@ func (e *Engine) end(tx *store.Tx, r record, status Status) error {
 			return err
 		}
 	}
-	if status == Succeeded || r.Untold {
+	succeededUnaided := status == Succeeded && r.Retried == 0
+	if succeededUnaided || r.Untold {
 		return nil
 	}
 	return e.raise(tx, r)
 }
 
-// raise emits the end event of a run that failed or was stopped.
+// raise emits the end event of a run that failed, was stopped or recovered.
 func (e *Engine) raise(tx *store.Tx, r record) error {
 	if isEnd(r.Event) {
 		return nil
@@ -94,8 +102,11 @@ func (e *Engine) raise(tx *store.Tx, r record) error {
 		return fmt.Errorf("encode the end of run %s: %w", r.id, err)
 	}
 	ev := emission{name: runFailed, key: r.Key, data: data, lineage: r.Lineage}
-	if r.State == Stopped {
+	switch r.State {
+	case Stopped:
 		ev.name = runStopped
+	case Succeeded:
+		ev.name = runRecovered
 	}
 	ev.deaf = append(slices.Clone(r.Lineage), r.Flow)
 	return e.emit(tx, ev)

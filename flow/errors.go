@@ -25,6 +25,8 @@ const (
 var (
 	// ErrNotFound is returned for a run that never was, or has expired.
 	ErrNotFound = errors.New("no such run")
+	// ErrCannotRetry is returned by Retry for a run that it refuses.
+	ErrCannotRetry = errors.New("the run cannot be retried")
 	// ErrEnded is returned for stopping a run that has already ended.
 	ErrEnded = errors.New("the run has already ended")
 	// ErrStopped matches the error of waiting for a run that was stopped.

@@ -96,17 +96,18 @@ func (e *Engine) stopOverdue(tx *store.Tx, r record) error {
 }
 
 // Retry takes up a failed run again, from the step that failed it and with all of
-// that step's tries. Finished steps do not run again.
+// that step's tries. Finished steps do not run again. For a run that cannot be
+// taken up it returns ErrCannotRetry.
 func (e *Engine) Retry(id string) error {
 	return e.change(id, func(tx *store.Tx, r record) (refusal, err error) {
 		switch {
 		case r.State != Failed:
-			return fmt.Errorf("only a failed run can be retried, and run %s %s", id, r.status().past()), nil
+			return fmt.Errorf("%w: only a failed run can be retried, and run %s %s", ErrCannotRetry, id, r.status().past()), nil
 		case r.Input == nil:
-			return fmt.Errorf("run %s cannot be retried: its input was lost", id), nil
+			return fmt.Errorf("%w: the input of run %s was lost", ErrCannotRetry, id), nil
 		}
 		if other, err := e.joined(tx, &r); other != "" || err != nil {
-			return fmt.Errorf("run %s cannot be retried while run %s of the same key is under way", id, other), err
+			return fmt.Errorf("%w while run %s of the same key is under way", ErrCannotRetry, other), err
 		}
 		if err := reopenStep(tx, id, r.Culprit); err != nil {
 			return nil, err
