@@ -21,7 +21,7 @@ type remote struct {
 func (in invocation) getenv(name string) string {
 	for _, entry := range slices.Backward(in.environ) {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return strings.TrimSpace(value)
+			return config.Trim(value)
 		}
 	}
 	return ""
@@ -29,7 +29,7 @@ func (in invocation) getenv(name string) string {
 
 // address returns the pager's URL, and its settings if it is the one on this machine.
 func (r remote) address(in invocation) (url string, local *config.Config, err error) {
-	if url = cmp.Or(strings.TrimSpace(r.URL), in.getenv("PAGER_URL")); url != "" {
+	if url = cmp.Or(config.Trim(r.URL), in.getenv("PAGER_URL")); url != "" {
 		if !strings.Contains(url, "://") {
 			return "", nil, usageError{errors.New("the pager's address must begin with https:// or http://")}
 		}

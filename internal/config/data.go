@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // DefaultData returns the data folder for settings that name none: pager in
@@ -66,7 +65,7 @@ func fillToken(token *Secret, name string) error {
 	if err != nil {
 		return fmt.Errorf("read a generated token: %w", err)
 	}
-	if text, err = ParseToken(strings.TrimSpace(text)); err != nil {
+	if text, err = ParseToken(Trim(text)); err != nil {
 		return fmt.Errorf("%s holds no token; delete it, and pager makes a new one", name)
 	}
 	*token = Secret(text)

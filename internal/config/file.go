@@ -12,6 +12,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/pager/pager/item"
 )
 
 // maxFileBytes holds thousands of rules. Reading takes quadratic time.
@@ -40,7 +42,7 @@ func readFile(name string) ([]entry, error) {
 	}
 	// The decoder checks all of TOML's rules; only the parser knows the lines.
 	if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
-		return nil, Problems{syntaxProblem(name, err)}
+		return nil, Problems{syntaxProblem(name, text, err)}
 	}
 	w := walker{name: name}
 	w.parser.Reset([]byte(text))
@@ -58,12 +60,16 @@ func readFile(name string) ([]entry, error) {
 
 // syntaxProblem gives the decoder's message without its excerpt of the file,
 // which could show a secret.
-func syntaxProblem(name string, err error) Problem {
+func syntaxProblem(name, text string, err error) Problem {
 	p := Problem{Where: name, Text: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ") +
 		`; write each key once, as key = "text", with plain spaces and straight quotes ('single' ones around backslashes)`}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
 		p.Where = fmt.Sprintf("%s:%d", name, line)
+		lines := strings.Split(text, "\n")
+		if hidden := hiddenIn(lines[min(line, len(lines))-1]); hidden != "" {
+			p.Text = "not valid TOML: this line has " + hidden + "; type it again, with plain spaces and straight quotes"
+		}
 	}
 	return p
 }
@@ -79,7 +85,7 @@ type walker struct {
 // canonical returns the usual spelling of a key. Letter case does not matter,
 // and a hyphen is as good as an underscore.
 func canonical(key string) string {
-	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_")
+	return strings.ReplaceAll(strings.ToLower(Trim(item.AsSeen(key))), "-", "_")
 }
 
 // key returns a node's full key and its line.

@@ -87,7 +87,7 @@ func newLoader(path string, environ []string) (*loader, error) {
 	l := &loader{cfg: &Config{}, env: env.entries(), aliases: env.aliases(), problems: env.strays()}
 	name, err := Path(path, environ)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the path of the settings: %w", err)
 	}
 	l.file, err = readFile(name)
 	switch {

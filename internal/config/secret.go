@@ -47,6 +47,15 @@ func ParseToken(s string) (string, error) {
 	return s, nil
 }
 
+// parseSigningSecret cannot know whether the other side's copy has the same
+// hidden character, so it refuses one.
+func parseSigningSecret(s string) (string, error) {
+	if hidden := hiddenIn(s); hidden != "" {
+		return "", fmt.Errorf("has %s in it; type the secret again, here and on GitHub", hidden)
+	}
+	return s, nil
+}
+
 // ParseBotToken drops the "bot" that comes along from the Bot API's URLs.
 func ParseBotToken(s string) (string, error) {
 	if s = botPrefix.ReplaceAllString(s, "$1"); !pathSafe.MatchString(s) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pager/pager/item"
 )
 
 // fileSuffix marks the form of a secret's key that names a file holding it.
@@ -30,11 +32,27 @@ type entry struct {
 	table int    // tells one [[rules]] or [[people]] table from the next
 }
 
-func (e entry) empty() bool { return strings.Trim(strings.Join(e.texts, ""), ", \t\r\n") == "" }
+func (e entry) empty() bool {
+	return strings.Trim(item.AsSeen(strings.Join(e.texts, "")), ", \t\r\n") == ""
+}
 
-// path returns the entry's value as a path, with a leading ~ expanded.
+// path returns the entry's value as a path. A file's name may really hold a
+// no-break space or the like, so such a path is taken only if it exists.
 func (e entry) path() (string, error) {
-	name := filepath.FromSlash(strings.TrimSpace(e.texts[0]))
+	name, err := e.expandPath()
+	hidden := hiddenIn(Trim(e.texts[0]))
+	if err != nil || hidden == "" {
+		return name, err
+	}
+	if _, err := os.Stat(name); err != nil {
+		return "", fmt.Errorf("has %s in it, and there is no such file or folder; type the path again", hidden)
+	}
+	return name, nil
+}
+
+// expandPath resolves a leading ~ and a relative path.
+func (e entry) expandPath() (string, error) {
+	name := filepath.FromSlash(Trim(e.texts[0]))
 	if first, rest, _ := strings.Cut(name, string(filepath.Separator)); first == "~" {
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, rest), err
@@ -48,17 +66,19 @@ func (e entry) path() (string, error) {
 // A setting ties a key to the field that it fills.
 type setting struct {
 	key      string
+	field    any // a pointer into the Config
 	fallback string
 	store    func(text string) error // parses a value, or one element of a list
 
 	list, commas   bool // takes a list; and a string with commas is one
 	boolean        bool
 	secret, isPath bool
+	exact          bool // every character counts, so none is taken for another
 }
 
 // one declares a key with a single value.
 func one[T any](key string, field *T, parse func(string) (T, error)) setting {
-	s := setting{key: key, store: func(text string) (err error) {
+	s := setting{key: key, field: field, store: func(text string) (err error) {
 		*field, err = parse(text)
 		return err
 	}}
@@ -71,7 +91,7 @@ func one[T any](key string, field *T, parse func(string) (T, error)) setting {
 
 // many declares a key that takes a list, or a string with commas.
 func many[T any](key string, field *[]T, parse func(string) (T, error)) setting {
-	return setting{key: key, list: true, commas: true, store: func(text string) error {
+	return setting{key: key, field: field, list: true, commas: true, store: func(text string) error {
 		v, err := parse(text)
 		if err == nil {
 			*field = append(*field, v)
@@ -87,9 +107,16 @@ func secret(key string, field *Secret, parse func(string) (string, error)) setti
 	return s
 }
 
+// signingSecret declares a secret that must be the same, byte for byte, somewhere else.
+func signingSecret(key string, field *Secret) setting {
+	s := secret(key, field, parseSigningSecret)
+	s.exact = true
+	return s
+}
+
 func path(key string, field *string) setting {
 	s := one(key, field, parseText)
-	s.isPath = true
+	s.isPath, s.exact = true, true
 	return s
 }
 
@@ -119,7 +146,11 @@ func (s setting) set(e entry) []error {
 	}
 	var errs []error
 	for _, text := range texts {
-		if text = strings.TrimSpace(text); text == "" {
+		text = Trim(text)
+		if !s.exact {
+			text = item.AsSeen(text)
+		}
+		if text == "" {
 			continue
 		}
 		if err := s.store(text); err != nil {
@@ -171,7 +202,7 @@ func readSecret(e entry) (string, error) {
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("cannot read the file (%w); give the path of a file that holds the secret", err)
-	case strings.TrimSpace(text) == "":
+	case Trim(text) == "":
 		return "", errors.New("the file is empty; put the secret in it")
 	}
 	return text, nil

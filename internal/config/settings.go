@@ -41,7 +41,7 @@ func (c *Config) settings() []setting {
 		one("github.api_url", &c.GitHub.APIURL, parseBaseURL).or(DefaultGitHubAPI),
 		secret("github.user_token", &c.GitHub.UserToken, ParseToken),
 		one("github.shared_merge", &c.GitHub.SharedMerge, parseBool),
-		secret("github.webhook_secret", &c.GitHub.WebhookSecret, parseText),
+		signingSecret("github.webhook_secret", &c.GitHub.WebhookSecret),
 		many("github.repos", &c.GitHub.Repos, ParseRepoOrOwner),
 		one("github.poll", &c.GitHub.Poll, parsePoll).or("auto"),
 
@@ -51,7 +51,7 @@ func (c *Config) settings() []setting {
 		secret("health.heartbeat_url", &c.Health.HeartbeatURL, parseURL),
 
 		one("control.repo", &c.Control.Repo, parseRepo),
-		secret("control.secret", &c.Control.Secret, parseText),
+		signingSecret("control.secret", &c.Control.Secret),
 		one("control.language", &c.Control.Language, parseText).or("en"),
 	)
 }

@@ -28,7 +28,7 @@ func (c Changes) Apply(name string) error {
 	}
 	document := map[string]any{}
 	if err := toml.Unmarshal([]byte(old), &document); err != nil {
-		return Problems{syntaxProblem(name, err)}
+		return Problems{syntaxProblem(name, old, err)}
 	}
 	for key, value := range c {
 		put(document, key, value)

@@ -1,0 +1,41 @@
+package config
+
+import (
+	"path/filepath"
+	"reflect"
+	"time"
+)
+
+// NeedRestart returns the keys whose values in next differ from those that pager
+// was started with, and that a reload does not take: all but the rules, the
+// people and telegram.users.
+func (c *Config) NeedRestart(next *Config) []string {
+	started, changed := c.withTokens().settings(), next.withTokens().settings()
+	var keys []string
+	for i, s := range started {
+		reloads := s.key == "people" || s.key == "telegram.users"
+		if !reloads && !sameValue(s.field, changed[i].field) {
+			keys = append(keys, s.key)
+		}
+	}
+	return keys
+}
+
+// withTokens returns a copy with the generated tokens that [Config.PrepareData]
+// would find. It makes none.
+func (c Config) withTokens() *Config {
+	for name, token := range map[string]*Secret{"health.token": &c.Health.Token, "admin.token": &c.Admin.Token} {
+		if *token == "" {
+			text, _ := readText(filepath.Join(c.Data, name)) // without the file, a restart makes another token
+			*token = Secret(Trim(text))
+		}
+	}
+	return &c
+}
+
+func sameValue(a, b any) bool {
+	if zone, ok := a.(**time.Location); ok { // a zone also holds a cache
+		return (*zone).String() == (*b.(**time.Location)).String()
+	}
+	return reflect.DeepEqual(a, b)
+}
