@@ -2,7 +2,6 @@ package health
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -19,141 +18,185 @@ const (
 	expiryWarning     = 7 * day
 	outageGrace       = 15 * time.Minute
 	secondPollerGrace = 2 * time.Minute
-	githubGrace       = 2 * time.Hour
 	cardGrace         = time.Hour
 )
 
-// Assess returns the report on the facts at the given time. It is pure.
+// Assess returns the report on the facts at the given time. It is pure, and so
+// the report has no history: see [Monitor] for that.
 func Assess(f Facts, now time.Time) Report {
-	a := assessment{now: now, Report: Report{
+	r := Report{
 		Problems: []string{},
 		Notes:    append([]string{}, f.Notes...),
-		Details:  &Details{Tokens: map[string]Token{}, Backlog: f.Backlog, FailedRuns: f.FailedRuns, Damaged: f.Damaged, Version: f.Version},
-	}}
+		Details: &Details{
+			Schedule: stamp(f.Schedule.Completed),
+			Telegram: Telegram{
+				Service: service(f.Telegram.Calls, f.Telegram.faults(now)),
+				Webhook: f.Telegram.Webhook,
+				Pending: f.Telegram.Pending,
+			},
+			GitHub:     service(f.GitHub.Calls, f.GitHub.faults(now)),
+			Tokens:     map[string]Token{},
+			History:    []Problem{},
+			Backlog:    f.Backlog,
+			FailedRuns: f.FailedRuns,
+			Damaged:    f.Damaged,
+			Version:    f.Version,
+		},
+	}
+	for _, found := range f.faults(now) {
+		if found.early {
+			r.Notes = append(r.Notes, found.sentence(now))
+		} else {
+			r.Problems = append(r.Problems, found.sentence(now))
+		}
+	}
+	r.OK = len(r.Problems) == 0
+	if dismissed := f.GitHub.Dismissed; len(dismissed) > 0 {
+		r.Notes = append(r.Notes, cannotRead(firstFew(dismissed), len(dismissed))+"; Done was pressed for that")
+	}
+	if failure := f.Schedule.Failure; failure != nil {
+		r.Failure = &Failure{At: wholeSeconds(failure.At), What: strings.TrimSpace(failure.What), Error: failure.Error}
+	}
+	for name, token := range f.Tokens {
+		r.Tokens[name] = Token{Expires: stamp(token.Expires), Refused: token.Refused}
+	}
+	return r
+}
+
+// service returns a service's state. Unlike the verdict, it does not wait for a
+// fault to last.
+func service(calls CallFacts, faults []fault) Service {
+	switch {
+	case len(faults) > 0:
+		return Service{State: StateFailing}
+	case calls.Unanswered:
+		return Service{State: StateUnknown}
+	default:
+		return Service{OK: true, State: StateOK}
+	}
+}
+
+// faults returns all that is wrong at now.
+func (f Facts) faults(now time.Time) []fault {
+	var all []fault
 	if f.StoreError != "" {
-		a.problem("the store cannot write (%s); check its free space and permissions, or the database server", f.StoreError)
+		all = append(all, fault{Code: storeUnwritable, Error: f.StoreError})
 	}
-	a.schedule(f.Schedule)
-	a.telegram(f.Telegram)
-	a.github(f.GitHub)
+	all = slices.Concat(all, f.Schedule.faults(now), f.Telegram.faults(now), f.GitHub.faults(now))
 	for _, name := range slices.Sorted(maps.Keys(f.Tokens)) {
-		a.token(name, f.Tokens[name])
+		all = append(all, f.Tokens[name].faults(name, now)...)
 	}
-	a.OK = len(a.Problems) == 0
-	return a.Report
+	return all
 }
 
-// An assessment is a report in the making.
-type assessment struct {
-	Report
-	now time.Time
+// problems returns the faults that make pager unhealthy.
+func (f Facts) problems(now time.Time) []fault {
+	return slices.DeleteFunc(f.faults(now), func(found fault) bool { return found.early })
 }
 
-func (a *assessment) problem(format string, args ...any) {
-	a.Problems = append(a.Problems, fmt.Sprintf(format, args...))
-}
-
-// age returns how long ago a condition began, or zero if it has not.
-func (a *assessment) age(since time.Time) time.Duration {
-	if since.IsZero() {
-		return 0
-	}
-	return a.now.Sub(since)
-}
-
-// lasting reports a condition that began at since, if any: as a note during
-// its grace, then as a problem. The format takes how long it has lasted, and
-// then the args.
-func (a *assessment) lasting(since time.Time, grace time.Duration, format string, args ...any) {
-	if since.IsZero() {
-		return
-	}
-	age := a.age(since)
-	sentence := fmt.Sprintf(format, append([]any{span(age)}, args...)...)
-	if age < grace {
-		a.Notes = append(a.Notes, sentence)
-	} else {
-		a.Problems = append(a.Problems, sentence)
-	}
-}
-
-func (a *assessment) schedule(f ScheduleFacts) {
-	a.Schedule = stamp(f.Completed)
-	if f.Failure != nil {
-		a.Failure = &Failure{At: wholeSeconds(f.Failure.At), What: strings.TrimSpace(f.Failure.What), Error: f.Failure.Error}
-	}
+func (f ScheduleFacts) faults(now time.Time) []fault {
 	since := cmp.Or(f.Completed, f.FirstStart)
-	age := a.age(since)
-	if age < lateAfter || age/latePeriods < f.Period {
-		return
+	age := now.Sub(since)
+	switch {
+	case since.IsZero() || age < lateAfter || age/latePeriods < f.Period:
+		return nil
+	case f.Failure != nil && !f.Failure.At.Before(since):
+		return []fault{{Code: scheduleFailing, Start: since}}
+	default:
+		return []fault{{Code: scheduleLate, Start: since}}
 	}
-	fix := "see pager's log, and restart it if no run is under way"
-	if f.Failure != nil && !f.Failure.At.Before(since) {
-		fix = `see the last failure, and "The schedule failed at" in pager's log`
-	}
-	a.problem("the schedule has not completed for %s; %s", span(age), fix)
 }
 
-func (a *assessment) telegram(f TelegramFacts) {
-	before := len(a.Problems)
+func (f TelegramFacts) faults(now time.Time) []fault {
+	var all []fault
 	if f.TokenRefusal != "" {
-		a.problem("Telegram refuses the bot's token (%s); get the current one from BotFather and set telegram.token", f.TokenRefusal)
+		all = append(all, fault{Code: botTokenRefused, Error: f.TokenRefusal})
 	}
 	if f.ChatRefusal != "" {
-		a.problem("Telegram refuses the chat (%s); check telegram.chat, and that the bot is in it and may post", f.ChatRefusal)
+		all = append(all, fault{Code: chatRefused, Error: f.ChatRefusal})
 	}
-	a.lasting(f.SecondPollerSince, secondPollerGrace,
-		"another program has been taking this bot's Telegram updates for %s; stop it, or give pager a bot of its own")
+	if since := f.SecondPollerSince; !since.IsZero() {
+		all = append(all, fault{Code: secondPoller, Start: since, early: f.recalled || now.Sub(since) < secondPollerGrace})
+	}
 	switch {
 	case f.Webhook && f.WebhookMissing:
-		a.problem("Telegram's webhook does not point at pager, so presses do not arrive; check public_url and restart pager")
+		all = append(all, fault{Code: webhookMissing})
 	case f.Webhook && f.WebhookError != "":
-		a.problem(`Telegram's webhook is failing (%s); check that public_url reaches pager, or set telegram.updates to "poll"`, f.WebhookError)
+		all = append(all, fault{Code: webhookFailing, Error: f.WebhookError})
 	}
-	if len(a.Problems) == before {
-		a.symptoms(f)
+	if slices.ContainsFunc(all, func(cause fault) bool { return !cause.early }) {
+		return all
 	}
-	a.Telegram = Telegram{OK: len(a.Problems) == before, Webhook: f.Webhook, Pending: f.Pending}
+	return append(all, f.symptoms(now)...)
 }
 
 // symptoms catches the trouble with Telegram that has no known cause.
-func (a *assessment) symptoms(f TelegramFacts) {
-	a.lasting(f.UpdatesFailingSince, outageGrace,
-		"Telegram has not answered properly for %s (%s), so presses have not arrived; check the network and telegram.api_url", f.UpdatesError)
-	if age := a.age(f.CardWaitingSince); age >= cardGrace {
-		a.problem("a card has waited for %s to be sent; see pager's log, and check that nothing else uses up the bot's rate limit", span(age))
+func (f TelegramFacts) symptoms(now time.Time) []fault {
+	all := f.Calls.faults(telegramOutage, now)
+	if since := f.UpdatesFailingSince; !since.IsZero() {
+		if len(all) > 0 && all[0].Start.Before(since) { // it is one outage
+			since = all[0].Start
+		}
+		all = []fault{{Code: updatesFailing, Start: since, Error: f.UpdatesError, early: f.recalled || now.Sub(since) < outageGrace}}
 	}
+	if since := f.CardWaitingSince; !since.IsZero() && now.Sub(since) >= cardGrace {
+		all = append(all, fault{Code: cardWaiting, Start: since})
+	}
+	return all
 }
 
-func (a *assessment) github(f GitHubFacts) {
-	before := len(a.Problems)
+// faults returns the outage that is known to have lasted longest, if there is one.
+func (f CallFacts) faults(c code, now time.Time) []fault {
+	var longest []fault
+	var lasted time.Duration
+	for _, kind := range slices.Sorted(maps.Keys(f.Outages)) {
+		o := f.Outages[kind]
+		if length := o.knownUntil(now).Sub(o.Since); longest == nil || length > lasted {
+			longest = []fault{{Code: c, Start: o.Since, Error: o.Error, early: length < outageGrace}}
+			lasted = length
+		}
+	}
+	return longest
+}
+
+func (f GitHubFacts) faults(now time.Time) []fault {
+	var all []fault
 	if f.Refusal != "" {
-		a.problem("GitHub refuses the credential (%s); replace github.token, or check github.app_id and github.app_key", f.Refusal)
+		all = append(all, fault{Code: credentialRefused, Error: f.Refusal})
 	}
-	if f.OutageFor >= githubGrace {
-		a.problem("no call to GitHub has got through for %s (%s); check the network, the credential's account, and what else uses it", span(f.OutageFor), f.Outage)
-	}
+	all = append(all, f.Calls.faults(githubOutage, now)...)
 	for _, hook := range f.BrokenHooks {
-		a.problem("the GitHub webhook of %s is broken (%s); check that its URL reaches pager and its secret is github.webhook_secret", hook.Of, hook.How)
+		all = append(all, fault{Code: hookBroken, Of: hook.Of, Error: hook.How})
+	}
+	if len(f.Unreadable) > 0 {
+		all = append(all, unreadableFault(f.Unreadable))
+	}
+	if len(f.Unconfirmed) > 0 {
+		found := unreadableFault(f.Unconfirmed)
+		found.early = true
+		all = append(all, found)
 	}
 	if f.WatchingNothing {
-		a.problem("nothing is being watched; name repositories in github.repos, install the App on some, or add a webhook")
+		all = append(all, fault{Code: watchingNothing})
 	}
-	a.GitHub = GitHub{OK: len(a.Problems) == before}
+	return all
 }
 
-func (a *assessment) token(name string, f TokenFacts) {
-	a.Tokens[name] = Token{Expires: stamp(f.Expires), Refused: f.Refused}
-	const fix = "make a new token, put it in the settings and restart pager"
-	switch left := f.Expires.Sub(a.now); {
-	case f.Refused && f.Shared: // told with GitHub's answer
+func unreadableFault(repos []UnreadableRepo) fault {
+	oldest := slices.MinFunc(repos, func(a, b UnreadableRepo) int { return a.Since.Compare(b.Since) })
+	return fault{Code: reposUnreadable, Start: oldest.Since, Repos: firstFew(repos), Count: len(repos)}
+}
+
+func (f TokenFacts) faults(name string, now time.Time) []fault {
+	switch {
+	case f.Refused && f.Shared:
+		return nil // it is told with GitHub's answer
 	case f.Refused:
-		a.problem("%s is refused; %s", name, fix)
-	case f.Expires.IsZero():
-	case left <= 0:
-		a.problem("%s has expired; %s", name, fix)
-	case left <= expiryWarning:
-		a.problem("%s expires in %s; %s", name, span(left), fix)
+		return []fault{{Code: tokenRefused, Of: name}}
+	case !f.Expires.IsZero() && f.Expires.Sub(now) <= expiryWarning:
+		return []fault{{Code: tokenExpiring, Of: name, Expires: f.Expires}}
+	default:
+		return nil
 	}
 }
 
@@ -166,14 +209,3 @@ func stamp(t time.Time) *time.Time {
 }
 
 func wholeSeconds(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
-
-// span writes a duration as "40s", "5m", "2h10m" or "3 days".
-func span(d time.Duration) string {
-	switch {
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", max(d, 0)/time.Second)
-	case d < 2*day:
-		return strings.TrimSuffix(d.Truncate(time.Minute).String(), "0s")
-	}
-	return fmt.Sprintf("%d days", d/day)
-}

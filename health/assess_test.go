@@ -2,6 +2,7 @@ package health_test
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -33,14 +34,14 @@ func troubled() health.Facts {
 func TestReportJSON(t *testing.T) {
 	for want, facts := range map[string]health.Facts{
 		`{"ok":true,"problems":[],"notes":[],"schedule":null,"failure":null,` +
-			`"telegram":{"ok":true,"webhook":false,"pending":0},"github":{"ok":true},"tokens":{},` +
+			`"telegram":{"ok":true,"state":"ok","webhook":false,"pending":0},"github":{"ok":true,"state":"ok"},"tokens":{},"history":[],` +
 			`"backlog":0,"failed_runs":0,"damaged_records":0,"version":""}`: {},
 
 		`{"ok":false,"problems":["the schedule has not completed for 2h10m; see the last failure, and \"The schedule failed at\" in pager's log"],` +
 			`"notes":["the credential may not list deliveries"],"schedule":"2027-01-02T09:15:00Z",` +
 			`"failure":{"at":"2027-01-02T11:15:02Z","what":"later i3fa9c20e71b5d84","error":"Bad Request: message is too long"},` +
-			`"telegram":{"ok":true,"webhook":false,"pending":0},"github":{"ok":true},` +
-			`"tokens":{"github.token":{"expires":"2027-03-01T15:04:05Z","refused":false}},` +
+			`"telegram":{"ok":true,"state":"ok","webhook":false,"pending":0},"github":{"ok":true,"state":"ok"},` +
+			`"tokens":{"github.token":{"expires":"2027-03-01T15:04:05Z","refused":false}},"history":[],` +
 			`"backlog":3,"failed_runs":2,"damaged_records":1,"version":"1.2.3"}`: troubled(),
 	} {
 		if got, err := json.Marshal(health.Assess(facts, now)); err != nil || string(got) != want {
@@ -53,38 +54,45 @@ func runs(f health.ScheduleFacts) health.Facts     { return health.Facts{Schedul
 func telegram(f health.TelegramFacts) health.Facts { return health.Facts{Telegram: f} }
 func github(f health.GitHubFacts) health.Facts     { return health.Facts{GitHub: f} }
 
+// failing returns calls whose first and latest failures were the given times ago.
+func failing(first, latest time.Duration) health.CallFacts {
+	return health.CallFacts{Outages: map[string]health.Outage{"read": {Since: ago(first), Last: ago(latest), Error: "502"}}}
+}
+
 func token(f health.TokenFacts) health.Facts {
 	return health.Facts{Tokens: map[string]health.TokenFacts{"github.token": f}}
 }
 
 func TestEachCauseIsOneProblemWithAFix(t *testing.T) {
 	for want, facts := range map[string]health.Facts{
-		"not completed for 1h0m; see pager's log":  runs(health.ScheduleFacts{Period: 2 * time.Second, Completed: ago(time.Hour)}),
-		"not completed for 4 days; ":               runs(health.ScheduleFacts{Period: day, Completed: ago(4 * day)}),
-		"not completed for 1h1m; ":                 runs(health.ScheduleFacts{FirstStart: ago(61 * time.Minute)}),
-		"token (Unauthorized); ":                   telegram(health.TelegramFacts{TokenRefusal: "Unauthorized"}),
-		"chat (chat not found); ":                  telegram(health.TelegramFacts{ChatRefusal: "chat not found"}),
-		"updates for 2m; stop it":                  telegram(health.TelegramFacts{SecondPollerSince: ago(2 * time.Minute)}),
-		"properly for 15m (logged out), ":          telegram(health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}),
-		"a card has waited for 1h0m":               telegram(health.TelegramFacts{CardWaitingSince: ago(time.Hour)}),
-		"token (revoked); ":                        telegram(health.TelegramFacts{TokenRefusal: "revoked", UpdatesFailingSince: ago(day), CardWaitingSince: ago(day)}),
-		"presses do not arrive; ":                  telegram(health.TelegramFacts{Webhook: true, WebhookMissing: true}),
-		"webhook is failing (502); ":               telegram(health.TelegramFacts{Webhook: true, WebhookError: "502"}),
-		"credential (Bad credentials); ":           github(health.GitHubFacts{Refusal: "Bad credentials"}),
-		"webhook of acme/shop is broken (a 404); ": github(health.GitHubFacts{BrokenHooks: []health.BrokenHook{{Of: "acme/shop", How: "a 404"}}}),
-		"nothing is being watched; ":               github(health.GitHubFacts{WatchingNothing: true}),
-		"github.token expires in 7 days; ":         token(health.TokenFacts{Expires: now.Add(7 * day)}),
-		"github.token has expired; ":               token(health.TokenFacts{Expires: now}),
-		"github.token is refused; ":                token(health.TokenFacts{Expires: now, Refused: true}),
-		"cannot write (disk full); ":               {StoreError: "disk full"},
+		"not completed for 1h0m; see pager's log":    runs(health.ScheduleFacts{Period: 2 * time.Second, Completed: ago(time.Hour)}),
+		"not completed for 4 days; ":                 runs(health.ScheduleFacts{Period: day, Completed: ago(4 * day)}),
+		"not completed for 1h1m; ":                   runs(health.ScheduleFacts{FirstStart: ago(61 * time.Minute)}),
+		"token (Unauthorized); ":                     telegram(health.TelegramFacts{TokenRefusal: "Unauthorized"}),
+		"chat (chat not found); ":                    telegram(health.TelegramFacts{ChatRefusal: "chat not found"}),
+		"updates for 2m; stop it":                    telegram(health.TelegramFacts{SecondPollerSince: ago(2 * time.Minute)}),
+		"properly for 15m (logged out), ":            telegram(health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}),
+		"a card has waited for 1h0m":                 telegram(health.TelegramFacts{CardWaitingSince: ago(time.Hour)}),
+		"token (revoked); ":                          telegram(health.TelegramFacts{TokenRefusal: "revoked", UpdatesFailingSince: ago(day), CardWaitingSince: ago(day)}),
+		"presses do not arrive; ":                    telegram(health.TelegramFacts{Webhook: true, WebhookMissing: true}),
+		"webhook is failing (502); ":                 telegram(health.TelegramFacts{Webhook: true, WebhookError: "502"}),
+		"credential (Bad credentials); ":             github(health.GitHubFacts{Refusal: "Bad credentials"}),
+		"webhook of acme/shop is broken (a 404); ":   github(health.GitHubFacts{BrokenHooks: []health.BrokenHook{{Of: "acme/shop", How: "a 404"}}}),
+		"nothing is being watched; ":                 github(health.GitHubFacts{WatchingNothing: true}),
+		"github.token expires in 7 days; ":           token(health.TokenFacts{Expires: now.Add(7 * day)}),
+		"github.token has expired; ":                 token(health.TokenFacts{Expires: now}),
+		"github.token is refused; ":                  token(health.TokenFacts{Expires: now, Refused: true}),
+		"Telegram have been failing for 15m (502); ": telegram(health.TelegramFacts{Calls: failing(15*time.Minute, 0)}),
+		"GitHub have been failing for 15m (502); ":   github(health.GitHubFacts{Calls: failing(15*time.Minute, time.Minute)}),
+		"read workflow runs in acme/shop (403); ":    github(health.GitHubFacts{Unreadable: []health.UnreadableRepo{{Name: "acme/shop", Runs: true, Error: "403"}}}),
+		"cannot write (disk full); ":                 {StoreError: "disk full"},
 	} {
 		r := health.Assess(facts, now)
 		if r.OK || len(r.Problems) != 1 || !strings.Contains(r.Problems[0], want) {
 			t.Errorf("ok %t with %q, want one problem with %q", r.OK, r.Problems, want)
 		}
-		gh := facts.GitHub
-		telegramOK := facts.Telegram == health.TelegramFacts{}
-		githubOK := gh.Refusal == "" && gh.BrokenHooks == nil && !gh.WatchingNothing
+		telegramOK := reflect.ValueOf(facts.Telegram).IsZero()
+		githubOK := reflect.ValueOf(facts.GitHub).IsZero()
 		if r.Telegram.OK != telegramOK || r.GitHub.OK != githubOK {
 			t.Errorf("%q: the wrong side is blamed: Telegram %+v, GitHub %+v", want, r.Telegram, r.GitHub)
 		}
@@ -99,6 +107,7 @@ func TestWhatIsNoProblem(t *testing.T) {
 		"a recent failure":           runs(health.ScheduleFacts{Completed: ago(time.Minute), Failure: &health.Failure{At: now}}),
 		"no webhook while polling":   telegram(health.TelegramFacts{WebhookMissing: true, WebhookError: "old"}),
 		"a brief wait":               telegram(health.TelegramFacts{CardWaitingSince: ago(59 * time.Minute)}),
+		"one failed call, long ago":  github(health.GitHubFacts{Calls: failing(time.Hour, time.Hour)}),
 		"a token with over a week":   token(health.TokenFacts{Expires: now.Add(7*day + time.Second)}),
 		"a token that never expires": token(health.TokenFacts{}),
 		"counts and notes":           {Backlog: 9, FailedRuns: 9, Damaged: 9, Notes: []string{"a note"}},
@@ -113,5 +122,18 @@ func TestABriefDisturbanceIsOnlyANote(t *testing.T) {
 	r := health.Assess(telegram(health.TelegramFacts{UpdatesFailingSince: ago(14 * time.Minute), SecondPollerSince: ago(40 * time.Second)}), now)
 	if !r.OK || len(r.Notes) != 2 || !strings.Contains(r.Notes[0], "for 40s;") {
 		t.Errorf("ok %t with notes %q, want two notes and no problem", r.OK, r.Notes)
+	}
+}
+
+func TestAServiceIsOKOnlyWhileItsCallsShowIt(t *testing.T) {
+	for want, calls := range map[health.Service]health.CallFacts{
+		{OK: true, State: health.StateOK}: {},
+		{State: health.StateUnknown}:      {Unanswered: true},
+		{State: health.StateFailing}:      failing(0, 0),
+	} {
+		r := health.Assess(health.Facts{Telegram: health.TelegramFacts{Calls: calls}, GitHub: health.GitHubFacts{Calls: calls}}, now)
+		if !r.OK || r.Telegram.Service != want || r.GitHub != want {
+			t.Errorf("ok %t with Telegram %+v and GitHub %+v, want healthy with both %+v", r.OK, r.Telegram, r.GitHub, want)
+		}
 	}
 }

@@ -12,7 +12,7 @@ type Facts struct {
 	GitHub   GitHubFacts
 	// Tokens is keyed by setting, such as "github.token".
 	Tokens map[string]TokenFacts
-	// StoreError says why the store's latest write failed.
+	// StoreError says why the store cannot write.
 	StoreError string
 	// Backlog, FailedRuns and Damaged are passed on as in [Report]. No count
 	// makes pager unhealthy.
@@ -35,8 +35,21 @@ type ScheduleFacts struct {
 	Failure *Failure
 }
 
+// CallFacts are what the calls to one service have shown.
+type CallFacts struct {
+	// Unanswered is set until the service has answered a call since the start.
+	Unanswered bool
+	// Outages are keyed by the kind of call. One is a note at first, and a problem
+	// once it is known to have lasted 15 minutes.
+	Outages map[string]Outage
+}
+
 // TelegramFacts describe the bot's dealings with Telegram.
 type TelegramFacts struct {
+	Calls CallFacts
+	// These are set until pager has, since its start, looked at every chat, tried
+	// to take updates, and asked how the webhook is doing.
+	ChatsUnchecked, UpdatesUnchecked, WebhookUnchecked bool
 	// TokenRefusal and ChatRefusal are Telegram's answers, for as long as it
 	// refuses the bot's token or the chat.
 	TokenRefusal, ChatRefusal string
@@ -61,17 +74,21 @@ type TelegramFacts struct {
 	WebhookError string
 	// Pending counts the updates that Telegram holds for pager.
 	Pending int
+
+	// recalled is set if what is known of the updates is from before a restart, and
+	// was no problem then. The time that has passed since does not make it one.
+	recalled bool
 }
 
 // GitHubFacts describe pager's dealings with GitHub.
 type GitHubFacts struct {
 	// Refusal is GitHub's answer, for as long as it refuses the credential.
-	Refusal string
-	// Outage is why the latest call failed, and OutageFor how long all have. That
-	// is a problem after two hours, which outlasts an hourly rate limit.
-	Outage      string
-	OutageFor   time.Duration
+	Refusal     string
+	Calls       CallFacts
 	BrokenHooks []BrokenHook
+	// The repositories that pager cannot read are a problem, unless that is
+	// unconfirmed so far or a person has dismissed it.
+	Unreadable, Unconfirmed, Dismissed []UnreadableRepo
 	// WatchingNothing is true if no repository is polled or sends webhooks.
 	WatchingNothing bool
 }
@@ -84,11 +101,26 @@ type BrokenHook struct {
 	How string
 }
 
+// An UnreadableRepo is a watched repository that pager cannot read, or not all of it.
+type UnreadableRepo struct {
+	Name  string    `json:"name"`
+	Since time.Time `json:"since"`
+	// Hidden is set if GitHub does not show it at all.
+	Hidden bool `json:"hidden,omitempty"`
+	// Issues, Pulls and Runs are set for what cannot be read.
+	Issues bool   `json:"issues,omitempty"`
+	Pulls  bool   `json:"pulls,omitempty"`
+	Runs   bool   `json:"runs,omitempty"`
+	Error  string `json:"error"`
+}
+
 // TokenFacts describe one credential.
 type TokenFacts struct {
 	// Expires is zero if the token does not expire, or that is not known.
-	Expires time.Time
-	Refused bool
+	Expires time.Time `json:"expires,omitzero"`
+	Refused bool      `json:"refused,omitempty"`
+	// Unchecked is set until GitHub has accepted the token since the start.
+	Unchecked bool `json:"-"`
 	// Shared marks the credential that [GitHubFacts] tell of.
-	Shared bool
+	Shared bool `json:"-"`
 }

@@ -18,8 +18,8 @@ const wrongToken = `Bearer error="invalid_token"`
 // stranger nothing more. One with a wrong token gets 401, so that a mistyped
 // secret is noticed. If token is empty, every token is wrong.
 //
-// Anyone can cause calls to report, also concurrent ones, so it must be cheap.
-func Handler(token string, report func() Report) http.Handler {
+// Anyone can cause calls to healthy, also concurrent ones, so it must be cheap.
+func Handler(token string, healthy func() bool, report func() Report) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		given := bearer(req)
@@ -28,11 +28,12 @@ func Handler(token string, report func() Report) http.Handler {
 			writeJSON(w, http.StatusUnauthorized, map[string]string{"error": "the bearer token is not health.token"})
 			return
 		}
-		r := report()
 		if given == "" {
-			writeJSON(w, statusOf(r.OK), map[string]bool{"ok": r.OK})
+			ok := healthy()
+			writeJSON(w, statusOf(ok), map[string]bool{"ok": ok})
 			return
 		}
+		r := report()
 		writeJSON(w, statusOf(r.OK), r)
 	})
 }

@@ -13,7 +13,8 @@ import (
 )
 
 func handler(token string, facts health.Facts) http.Handler {
-	return health.Handler(token, func() health.Report { return health.Assess(facts, now) })
+	report := func() health.Report { return health.Assess(facts, now) }
+	return health.Handler(token, func() bool { return report().OK }, report)
 }
 
 func serve(t *testing.T, h http.Handler) *httptest.Server {

@@ -33,18 +33,51 @@ func (r Report) Markdown() string {
 	return b.String()
 }
 
-func (r Report) verdict() string {
-	if r.OK {
-		return "pager is healthy"
+// Summary returns the verdict and the state of each service. It names nothing
+// else, so anyone may see it.
+func (r Report) Summary() string {
+	summary := r.verdict()
+	for _, l := range r.services() {
+		summary += fmt.Sprintf("\n%s: %s", l.label, l.text)
 	}
-	return "pager is unhealthy"
+	return summary
+}
+
+func (r Report) verdict() string {
+	switch {
+	case r.Unknown:
+		return "pager's health is not known"
+	case r.OK:
+		return "pager is healthy"
+	default:
+		return "pager is unhealthy"
+	}
+}
+
+// Words returns the state for a person to read.
+func (s Service) Words() string {
+	switch {
+	case s.OK:
+		return "OK"
+	case s.State == StateUnknown:
+		return "not known yet"
+	default:
+		return "failing"
+	}
+}
+
+func (r Report) services() []line {
+	if r.Details == nil {
+		return nil
+	}
+	return []line{{"Telegram", r.Telegram.Words()}, {"GitHub", r.GitHub.Words()}}
 }
 
 // A line has a label of ours, and text that may come from anywhere.
 type line struct{ label, text string }
 
 func (r Report) lines() []line {
-	var lines []line
+	lines := r.services()
 	for _, problem := range r.Problems {
 		lines = append(lines, line{"Problem", problem})
 	}
@@ -61,12 +94,24 @@ func (r Report) lines() []line {
 	if f := r.Failure; f != nil {
 		failure = fmt.Sprintf("%s at %s: %s", f.At.Format(time.RFC3339), f.What, f.Error)
 	}
-	return append(lines,
+	lines = append(lines,
 		line{"Last complete run", completed},
 		line{"Last failure", failure},
 		line{"Counts", fmt.Sprintf("cards waiting %d, failed runs %d, damaged records %d", r.Backlog, r.FailedRuns, r.Damaged)},
 		line{"Version", r.Version},
 	)
+	for _, problem := range r.History {
+		lines = append(lines, problem.line())
+	}
+	return lines
+}
+
+func (p Problem) line() line {
+	start := p.Start.Format(time.RFC3339)
+	if p.End == nil {
+		return line{"Ongoing", fmt.Sprintf("since %s: %s", start, p.Cause)}
+	}
+	return line{"Past problem", fmt.Sprintf("%s to %s: %s", start, p.End.Format(time.RFC3339), p.Cause)}
 }
 
 // printable turns line breaks, control codes and direction overrides into

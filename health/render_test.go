@@ -15,6 +15,8 @@ func ExampleReport_Text() {
 	fmt.Print(health.Assess(troubled(), now).Text())
 	// Output:
 	// pager is unhealthy
+	// Telegram: OK
+	// GitHub: OK
 	// Problem: the schedule has not completed for 2h10m; see the last failure, and "The schedule failed at" in pager's log
 	// Note: the credential may not list deliveries
 	// Last complete run: 2027-01-02T09:15:00Z
@@ -28,6 +30,8 @@ func ExampleReport_Markdown() {
 	// Output:
 	// ## ✅ pager is healthy
 	//
+	// - **Telegram:** ` OK `
+	// - **GitHub:** ` OK `
 	// - **Last complete run:** ` none yet `
 	// - **Last failure:** ` none `
 	// - **Counts:** ` cards waiting 0, failed runs 0, damaged records 0 `
@@ -35,12 +39,12 @@ func ExampleReport_Markdown() {
 }
 
 func reportSaying(text string) health.Report {
-	return health.Report{Problems: []string{text}, Notes: []string{text}, Details: &health.Details{Failure: &health.Failure{What: text, Error: text}, Version: text}}
+	return health.Report{Problems: []string{text}, Notes: []string{text}, Details: &health.Details{Failure: &health.Failure{What: text, Error: text}, History: []health.Problem{{Cause: text}}, Version: text}}
 }
 
 func TestOutsideTextStaysTextInATerminal(t *testing.T) {
 	got := reportSaying("a\x1b[2J\r\n::error::b\u202e\u009b##[error]c").Text()
-	if want := reportSaying("a [2J  ::error::b  ## [error]c").Text(); got != want || strings.Count(got, "\n") != 7 {
+	if want := reportSaying("a [2J  ::error::b  ## [error]c").Text(); got != want || strings.Count(got, "\n") != 10 {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 }

@@ -1,7 +1,8 @@
 // Package health says whether pager is doing its job.
 //
 // [Assess] turns the [Facts] that pager already knows into a [Report], with no
-// outside call. [Handler] serves the report, [Fetch] reads it from another
+// outside call. A [Monitor] does so over time, and keeps the history through
+// restarts. [Handler] serves the report, [Fetch] reads it from another
 // machine, and [Report.Text] and [Report.Markdown] show it to a person.
 package health
 
@@ -12,6 +13,8 @@ import "time"
 type Report struct {
 	// OK is true when there are no problems.
 	OK bool `json:"ok"`
+	// Unknown is true if no report could be had. Problems then says why.
+	Unknown bool `json:"unknown,omitempty"`
 	// Problems has a sentence for each thing that is wrong, with what to do.
 	Problems []string `json:"problems"`
 	// Notes are worth knowing, but do not make pager unhealthy.
@@ -27,9 +30,11 @@ type Details struct {
 	// Failure is the schedule's last failure, however old, or nil.
 	Failure  *Failure `json:"failure"`
 	Telegram Telegram `json:"telegram"`
-	GitHub   GitHub   `json:"github"`
+	GitHub   Service  `json:"github"`
 	// Tokens is keyed by the name of each credential's setting.
 	Tokens map[string]Token `json:"tokens"`
+	// History holds up to 20 problems: those that go on, then the last that have ended.
+	History []Problem `json:"history"`
 	// Backlog counts the cards that are waiting to be shown.
 	Backlog int `json:"backlog"`
 	// FailedRuns counts the flow runs that have failed for good.
@@ -48,18 +53,38 @@ type Failure struct {
 	Error string `json:"error"`
 }
 
-// Telegram is the verdict on Telegram's side.
+// A Problem is something that makes pager unhealthy, or once did.
+type Problem struct {
+	Start time.Time `json:"start"`
+	// End is nil while it goes on.
+	End   *time.Time `json:"end"`
+	Cause string     `json:"cause"`
+}
+
+// A State is what the last calls to a service have shown.
+type State string
+
+// The states.
+const (
+	StateOK      State = "ok"
+	StateFailing State = "failing"
+	StateUnknown State = "unknown" // it has not answered since pager started
+)
+
+// Service is the state of pager's dealings with Telegram or GitHub.
+type Service struct {
+	// OK is true only in [StateOK].
+	OK    bool  `json:"ok"`
+	State State `json:"state"`
+}
+
+// Telegram is the state of Telegram's side.
 type Telegram struct {
-	OK bool `json:"ok"`
+	Service
 	// Webhook is true when updates come by webhook, false when they are polled.
 	Webhook bool `json:"webhook"`
 	// Pending counts the updates that Telegram holds for pager.
 	Pending int `json:"pending"`
-}
-
-// GitHub is the verdict on GitHub's side: the credential and the hooks.
-type GitHub struct {
-	OK bool `json:"ok"`
 }
 
 // A Token is the state of one credential.

@@ -28,7 +28,7 @@ func (p *pager) report() health.Report {
 	}
 	var waitErr error
 	facts.Telegram.CardWaitingSince, waitErr = p.cardWaitingSince()
-	if err := cmp.Or(p.writeError(), p.addGitHubFacts(&facts), waitErr, backlogErr, failedErr); err != nil {
+	if err := cmp.Or(p.records.CheckWritable(), p.addGitHubFacts(&facts), waitErr, backlogErr, failedErr); err != nil {
 		facts.StoreError = err.Error()
 	}
 	return health.Assess(facts, time.Now())
@@ -87,7 +87,7 @@ func (p *pager) addGitHubFacts(facts *health.Facts) error {
 	way, err := p.catchup.Status()
 	facts.Notes = append(facts.Notes, way.Notes...)
 	shared := p.settings.shared.Status()
-	facts.GitHub = health.GitHubFacts{Refusal: shared.Refusal, Outage: shared.Outage, OutageFor: shared.OutageFor, WatchingNothing: !way.Watching && !way.Searching}
+	facts.GitHub = health.GitHubFacts{Refusal: shared.Refusal, WatchingNothing: !way.Watching && !way.Searching}
 	if !way.Watching && p.cfg.GitHub.WebhookSecret != "" {
 		// A new pager has to wait for its first webhook, but not for ever.
 		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour

@@ -40,7 +40,7 @@ func TestAPressArrivesByWebhook(t *testing.T) {
 		equal(r, "the card offers Undo", strings.Contains(strings.Join(r.card("Broken link").Labels(), ""), "Undo"), true)
 		equal(r, "polls", len(r.telegram.Calls("getUpdates")), 0)
 		equal(r, "an update without the secret", r.postUpdate(), http.StatusUnauthorized)
-		equal(r, "health", r.health().Telegram, health.Telegram{OK: true, Webhook: true})
+		equal(r, "health", r.health().Telegram, health.Telegram{Service: health.Service{OK: true, State: health.StateOK}, Webhook: true})
 	}, webhookMode()...)
 }
 
@@ -67,11 +67,11 @@ func TestHealthTellsOfTheWebhookWithoutAsking(t *testing.T) {
 		calls := len(r.telegram.Calls())
 		report := r.health()
 		equal(r, "calls made for the report", len(r.telegram.Calls())-calls, 0)
-		equal(r, "health", report.Telegram, health.Telegram{Webhook: true, Pending: 1})
+		equal(r, "health", report.Telegram, health.Telegram{Service: health.Service{State: health.StateFailing}, Webhook: true, Pending: 1})
 		r.says(report.Text(), "webhook is failing")
 
 		r.pass(2 * time.Minute)
-		equal(r, "health afterwards", r.health().Telegram, health.Telegram{OK: true, Webhook: true})
+		equal(r, "health afterwards", r.health().Telegram, health.Telegram{Service: health.Service{OK: true, State: health.StateOK}, Webhook: true})
 
 		r.must(r.pager.telegram.DeleteWebhook(r.t.Context()))
 		r.pass(time.Minute)

@@ -1,0 +1,66 @@
+package health
+
+import (
+	"slices"
+	"time"
+)
+
+// keptProblems is how many problems a report's history holds.
+const keptProblems = 20
+
+// A history is the problems that go on, and the last that have ended.
+type history struct {
+	Open  []fault `json:"open,omitempty"`
+	Ended []fault `json:"ended,omitempty"` // the newest first
+}
+
+// next returns the history once the given problems, and no others, are seen at now.
+func (h history) next(problems []fault, now time.Time) history {
+	now = now.UTC()
+	next := history{Ended: h.Ended}
+	for _, p := range problems {
+		next.Open = append(next.Open, h.continued(p, now))
+	}
+	for _, p := range h.Open {
+		if !slices.ContainsFunc(problems, p.sameAs) {
+			p.End = now
+			next.Ended = append([]fault{p}, next.Ended...)
+		}
+	}
+	next.Ended = next.Ended[:min(len(next.Ended), keptProblems)]
+	return next
+}
+
+// continued returns a problem as the history keeps it: as it was first seen, or
+// else as it was when it covered the most repositories.
+func (h history) continued(p fault, now time.Time) fault {
+	i := slices.IndexFunc(h.Open, p.sameAs)
+	switch {
+	case i >= 0 && p.Count <= h.Open[i].Count:
+		return h.Open[i]
+	case i >= 0:
+		p.Start = h.Open[i].Start
+	case p.Start.IsZero():
+		p.Start = now
+	}
+	return p
+}
+
+func (h history) isOpen(c code) bool {
+	return slices.ContainsFunc(h.Open, func(p fault) bool { return p.Code == c })
+}
+
+// report lists the problems that go on, and then those that have ended.
+func (h history) report(now time.Time) []Problem {
+	all := slices.Concat(h.Open, h.Ended)
+	listed := []Problem{}
+	for _, p := range all[:min(len(all), keptProblems)] {
+		asOf := p.End
+		if asOf.IsZero() {
+			asOf = now
+		}
+		cause, _ := p.words(asOf)
+		listed = append(listed, Problem{Start: wholeSeconds(p.Start), End: stamp(p.End), Cause: cause})
+	}
+	return listed
+}
