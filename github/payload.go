@@ -77,7 +77,7 @@ func usedEvents() []event {
 		{"issues", slices.Concat(thread, gone), (*payload).threadChange},
 		{"issue_comment", comment, (*payload).threadComment},
 		{"pull_request", slices.Concat(thread, pull), (*payload).pullChange},
-		{"pull_request_review", []string{"submitted", "dismissed"}, (*payload).pullReview},
+		{"pull_request_review", []string{"submitted", "edited", "dismissed"}, (*payload).reviewChange},
 		{"pull_request_review_comment", comment, (*payload).threadComment},
 		{"discussion", slices.Concat(thread, gone, []string{"created", "answered", "unanswered"}), (*payload).threadChange},
 		{"discussion_comment", comment, (*payload).threadComment},

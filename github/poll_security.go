@@ -46,6 +46,9 @@ func (l *look) alerts(ctx context.Context, scanner item.Scanner) error {
 }
 
 func (l *look) advisories(ctx context.Context) error {
+	if l.IsEnterpriseServer() {
+		return nil // it has no vulnerability reports
+	}
 	seq := item.SeqRead(time.Now())
 	path := in(l.repo, "/security-advisories?%s", lastChangedFirst)
 	all, next, err := changed(ctx, l, path, func(a advisory) time.Time { return newest(a.Created, a.Updated) })

@@ -58,8 +58,9 @@ type comment struct {
 	Association string `json:"author_association"`
 	Created     moment `json:"created_at"`
 	Updated     moment `json:"updated_at"`
-	InReplyTo   int64  `json:"in_reply_to_id"` // in a review
-	Parent      int64  `json:"parent_id"`      // in a discussion
+	InReplyTo   int64  `json:"in_reply_to_id"`         // in a review
+	Review      int64  `json:"pull_request_review_id"` // likewise
+	Parent      int64  `json:"parent_id"`              // in a discussion
 
 	// Only a review has these.
 	State     string `json:"state"`
@@ -156,6 +157,7 @@ func (p *payload) threadChange() []item.Signal {
 		}
 	case "deleted":
 		deed.Verb, page.Ended, page.Seq = item.Deleted, item.Deleted, item.SeqGone
+		page.Title, page.Text = "", ""
 	case "transferred":
 		deed.Verb, page.Ended, page.Seq = item.Moved, item.Moved, item.SeqGone
 	case "assigned", "unassigned":
@@ -205,14 +207,14 @@ func (p *payload) threadComment() []item.Signal {
 	}
 	c := p.Comment
 	s := t.signal(kind, p.Repository.repo(), item.SeqChange)
-	s.Deed = c.deed(item.Commented, c.Created)
 	switch p.Action {
 	case "edited":
-		s.Deed = c.deed(item.Mentioned, c.Updated)
-		s.Deed.Mentions, s.Deed.Edited = p.addedMentions(c.Body), c.Updated.Time
+		s.Deed = p.edit(c, c.Updated)
 	case "deleted":
-		s.Deed = c.deed(item.Mentioned, c.Updated)
-		s.Deed.Mentions, s.Deed.Text, s.Deed.Edited = nil, "_(deleted)_", c.Updated.Add(time.Second)
+		s.Thread.Texts = map[int64]item.Text{c.ID: deletedText(newest(c.Updated, t.Updated), c.Review)}
+		return []item.Signal{s}
+	default:
+		s.Deed = c.deed(item.Commented, c.Created)
 	}
 	if p.Issue == nil {
 		s.Deed.Root = cmp.Or(c.InReplyTo, c.Parent, c.ID)
@@ -220,16 +222,36 @@ func (p *payload) threadComment() []item.Signal {
 	return []item.Signal{s}
 }
 
+// reviewChange reads an event about a review.
+func (p *payload) reviewChange() []item.Signal {
+	if p.Action != "edited" || p.Pull == nil {
+		return p.pullReview()
+	}
+	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
+	s.Deed = p.edit(p.Review, p.Pull.Updated)
+	s.Deed.Review = p.Review.ID
+	return []item.Signal{s}
+}
+
+// edit returns the edit of a comment, which calls only for those whose names it adds.
+func (p *payload) edit(c comment, at moment) *item.Deed {
+	deed := c.deed(item.Mentioned, at)
+	deed.Mentions = p.addedMentions(c.Body)
+	deed.Version.Seq, deed.Version.Changed = item.SeqChange, true
+	return deed
+}
+
 func (c comment) deed(verb item.Verb, at moment) *item.Deed {
+	version := c.text(item.SeqFirst)
 	deed := &item.Deed{
 		Word: item.Word{
 			Stamp: item.Stamp{At: at.Time, Seq: c.ID},
-			Verb:  verb, By: c.User.actor(c.Association), Text: excerpt(c.Body), URL: c.URL, Node: c.Node,
+			Verb:  verb, By: c.User.actor(c.Association), Text: version.Body, URL: c.URL, Node: c.Node, Review: c.Review,
 		},
-		Mentions: mentions(c.Body),
+		Comment: c.ID, Version: version, Mentions: mentions(c.Body),
 	}
-	if c.Updated.After(c.Created.Time) {
-		deed.Edited = c.Updated.Time
+	if deed.Wraps() {
+		deed.Review = c.ID
 	}
 	if verb == item.TookBack {
 		deed.Mentions = nil
@@ -239,4 +261,18 @@ func (c comment) deed(verb item.Verb, at moment) *item.Deed {
 		deed.Key, deed.For = mark[1], mark[2]
 	}
 	return deed
+}
+
+// text returns what a comment says. A review has no updated_at, so all its
+// versions are of one second.
+func (c comment) text(seq int64) item.Text {
+	return item.Text{
+		Stamp: item.Stamp{At: newest(c.Created, c.Updated, c.Submitted), Seq: seq},
+		Body:  excerpt(c.Body), Changed: c.Updated.After(c.Created.Time),
+	}
+}
+
+// deletedText stands for a comment that was found deleted at the given time.
+func deletedText(at time.Time, review int64) item.Text {
+	return item.Text{Stamp: item.Stamp{At: at}, State: item.TextDeleted, Changed: true, Review: review}
 }

@@ -3,7 +3,6 @@ package item
 import (
 	"slices"
 	"strings"
-	"time"
 )
 
 // A Verb is something done in a thread, spelled to follow the doer's name.
@@ -37,23 +36,31 @@ type Word struct {
 	Stamp
 	Verb Verb   `json:"verb"`
 	By   Actor  `json:"by"`
-	Text string `json:"text,omitempty"` // the start of its Markdown
+	Text string `json:"text,omitempty"` // the start of its Markdown; it is stored in [Thread.Texts], not here
 	URL  string `json:"url,omitempty"`
 	Node string `json:"node,omitempty"` // a comment's id in the GraphQL API
 	// Root is the first comment of the review or discussion thread that the word
 	// is in, where a reply belongs. It is zero in the main conversation.
 	Root int64 `json:"root,omitempty"`
+	// Review is the id of the review around a comment on a line. An empty review
+	// has its own id here.
+	Review int64 `json:"review,omitempty"`
 }
+
+// isComment reports whether the word is a comment or a review with an id of its
+// own, which is then its [Stamp.Seq].
+func (w Word) isComment() bool { return w.Node != "" && w.Seq > SeqChange }
 
 // A Deed is a word as GitHub tells it, before it is known whom it concerns.
 type Deed struct {
 	Word
-	Mentions  []string  // the logins and org/slug teams that its text mentions
-	Target    string    // who was assigned or asked for a review
-	Withdrawn bool      // the assignment or request was taken back
-	Edited    time.Time // when the comment was last changed, if it has been
-	For       string    // whom its text names as its true author; see [Deed.Credited]
-	Key       string    // the key in the mark that pager hides in its comments, if its text has one
+	Mentions  []string // the logins and org/slug teams that its text mentions
+	Target    string   // who was assigned or asked for a review
+	Withdrawn bool     // the assignment or request was taken back
+	Comment   int64    // the id of its comment or review, if it has one
+	Version   Text     // what that says
+	For       string   // whom its text names as its true author; see [Deed.Credited]
+	Key       string   // the key in the mark that pager hides in its comments, if its text has one
 }
 
 // Credited returns the deed as its true author's, if it was posted for someone by
@@ -96,10 +103,9 @@ func (d Deed) facts(in Thread, repo Repo, team Team) *Thread {
 	_, ours := team.Find(d.By.Login)
 	d.By.Insider = d.By.Insider || ours
 
-	t := &Thread{Asks: d.asks(in, repo, team)}
-	if !d.Edited.IsZero() {
-		t.Edits = map[int64]Word{d.Seq: {Stamp: Stamp{At: d.Edited}, Text: d.Text}}
-	}
+	texts := d.texts()
+	d.Text = ""
+	t := &Thread{Asks: d.asks(in, repo, team), Texts: texts}
 	switch d.Verb {
 	case Dequeued:
 		t.Dequeued = d.Stamp
@@ -132,6 +138,20 @@ func (d Deed) facts(in Thread, repo Repo, team Team) *Thread {
 		t.Said = d.Word
 	}
 	return t
+}
+
+// texts returns the deed's version of its comment. An edit that addresses nobody
+// comes without its body, unless it is an outsider's.
+func (d Deed) texts() map[int64]Text {
+	if d.Comment == 0 {
+		return nil
+	}
+	addresses := len(d.Mentions) > 0 || strings.Contains(d.Text, "@") || d.Root != 0 || d.Review != 0
+	text := d.Version
+	if text.Seq == SeqChange && (d.By.Bot || d.By.Insider && !addresses) {
+		text = text.withoutBody(TextForgotten)
+	}
+	return map[int64]Text{d.Comment: text}
 }
 
 func (d Deed) asks(in Thread, repo Repo, team Team) map[string]Ask {

@@ -53,18 +53,23 @@ func (s Stamp) ties(other Stamp) bool {
 
 type ranked interface{ rank() Rank }
 
-// latest returns the newer fact. Between two of one rank it takes the one that
-// says more, so that the order of arrival never decides.
+// latest returns the newer fact.
 func latest[T ranked](a, b T) T {
-	order := a.rank().compare(b.rank())
-	if order == 0 && !reflect.DeepEqual(&a, &b) { // most ties are between two that are absent
-		x, y := encode(a), encode(b)
-		order = cmp.Or(cmp.Compare(len(x), len(y)), bytes.Compare(x, y))
-	}
-	if order < 0 {
+	if compareFacts(a, b) < 0 {
 		return b
 	}
 	return a
+}
+
+// compareFacts orders facts by rank. Between two of one rank the one that says
+// more is the greater, so that the order of arrival never decides.
+func compareFacts[T ranked](a, b T) int {
+	order := a.rank().compare(b.rank())
+	if order != 0 || reflect.DeepEqual(&a, &b) { // most ties are between two that are absent
+		return order
+	}
+	x, y := encode(a), encode(b)
+	return cmp.Or(cmp.Compare(len(x), len(y)), bytes.Compare(x, y))
 }
 
 // encode is for comparing this package's own plain values, which always encode.

@@ -23,7 +23,12 @@ type Thread struct {
 
 	Asks  map[string]Ask   `json:"asks,omitempty"`  // by whom it addresses and how
 	Spoke map[string]Stamp `json:"spoke,omitempty"` // each person's newest word, by lower-case login
-	Edits map[int64]Word   `json:"edits,omitempty"` // the present text of the newest comments that were changed, by id
+
+	EarlierSaid []Word           `json:"earlier_said,omitempty"` // the comments before Said, the newest first
+	EarlierAsks map[string][]Ask `json:"earlier_asks,omitempty"` // likewise for each of Asks
+	Texts       map[int64]Text   `json:"texts,omitempty"`        // by the id of the comment or review
+
+	Edits map[int64]Word `json:"edits,omitempty"` // only in format 1; see [Thread.Upgraded]
 }
 
 // A Page is the top of a thread as it was at one time.
@@ -41,9 +46,6 @@ type Page struct {
 	EndedAt time.Time `json:"ended_at,omitzero"` // a discussion's webhooks do not tell
 }
 
-// keptEdits bounds [Thread.Edits]. A card quotes only the newest words.
-const keptEdits = 5
-
 // ThreadID returns the id of an issue, pull request or discussion.
 func ThreadID(kind Kind, repo int64, number int) ID {
 	return newID(kind, Thread{Number: number}.key(Repo{ID: repo}))
@@ -52,28 +54,38 @@ func ThreadID(kind Kind, repo int64, number int) ID {
 func (t Thread) key(repo Repo) string { return fmt.Sprintf("%d#%d", repo.ID, t.Number) }
 
 func (t Thread) merge(o Thread) Thread {
-	return Thread{
+	merged := Thread{
 		Number:  max(t.Number, o.Number),
 		Page:    latest(t.Page, o.Page),
 		Pull:    t.Pull.merge(o.Pull),
 		Offered: latest(t.Offered, o.Offered),
-		Said:    latest(t.Said, o.Said),
 		Revived: latest(t.Revived, o.Revived),
 		Answer:  latest(t.Answer, o.Answer),
 		End:     latest(t.End, o.End),
-		Asks:    mergeMaps(t.Asks, o.Asks, latest),
 		Spoke:   mergeMaps(t.Spoke, o.Spoke, latest),
-		Edits:   keepNewest(mergeMaps(t.Edits, o.Edits, latest), keptEdits),
+		Texts:   mergeMaps(t.Texts, o.Texts, Text.merge),
 	}
+	merged.mergeHistory(t, o)
+	merged.Texts = merged.keptTexts()
+	return merged
 }
 
 func (t Thread) contradicts(f Facts) bool {
 	o := f.Thread
-	return t.Page.ties(o.Page.Stamp) && (t.Page.Ended != o.Page.Ended || t.Page.Draft != o.Page.Draft || !slices.Equal(t.Page.Labels, o.Page.Labels)) ||
-		t.Code.ties(o.Code.Stamp) && (t.Code.Head != o.Code.Head || t.Code.Base != o.Code.Base)
+	pagesDisagree := t.Page.ties(o.Page.Stamp) && t.Page.Differs(o.Page)
+	codeDisagrees := t.Code.ties(o.Code.Stamp) && (t.Code.Head != o.Code.Head || t.Code.Base != o.Code.Base)
+	return pagesDisagree || codeDisagrees
+}
+
+// Differs reports whether two pages disagree on something that people can change.
+func (p Page) Differs(o Page) bool {
+	return p.Title != o.Title || p.Text != o.Text || p.Ended != o.Ended || p.Draft != o.Draft || !slices.Equal(p.Labels, o.Labels)
 }
 
 func (t Thread) wantsDetails(kind Kind, need Need) bool {
+	if slices.ContainsFunc(t.WaitingComments(), t.LacksText) {
+		return true
+	}
 	return kind == KindPull && (need.Open || t.Code.Fork && !need.Over)
 }
 
@@ -86,8 +98,14 @@ func (t Thread) anchor(repo Repo) string {
 
 func (t Thread) gone(_ Repo, how Verb, now time.Time) Facts {
 	t.Page.Ended, t.Page.Seq = how, SeqRead(now)
+	if how == Deleted {
+		t.Page.Title, t.Page.Text = "", ""
+	}
 	return Facts{Thread: &Thread{Number: t.Number, Page: t.Page}}
 }
+
+// isGone reports whether the thread is no longer in its repository.
+func (t Thread) isGone() bool { return t.Page.Ended == Deleted || t.Page.Ended == Moved }
 
 func (t Thread) summary(Repo) Summary {
 	return Summary{Ref: "#" + strconv.Itoa(t.Number), Title: t.Page.Title, URL: t.Page.URL}
@@ -117,12 +135,15 @@ func (t Thread) Waiting() []Ask {
 	var waiting []Ask
 	for _, key := range slices.Sorted(maps.Keys(t.Asks)) {
 		ask := t.Asks[key]
-		answered := slices.ContainsFunc(ask.To, func(login string) bool { return t.Spoke[login].after(ask.Stamp) })
-		if !ask.Withdrawn && !answered && t.stands(ask.Word) {
+		if !ask.Withdrawn && !t.answered(ask) && t.stands(ask.Word) {
 			waiting = append(waiting, ask)
 		}
 	}
 	return waiting
+}
+
+func (t Thread) answered(ask Ask) bool {
+	return slices.ContainsFunc(ask.To, func(login string) bool { return t.Spoke[login].after(ask.Stamp) })
 }
 
 // Asked returns the sorted lower-case logins of those whom the waiting asks address.
@@ -142,14 +163,11 @@ func (t Thread) Quoted(v Verdict) Word {
 		word = Word{}
 	}
 	for _, ask := range t.Waiting() {
-		if ask.after(word.Stamp) && ask.Text != "" {
+		if ask.after(word.Stamp) && t.withText(ask.Word).Text != "" {
 			word = ask.Word
 		}
 	}
-	if edit, ok := t.Edits[word.Seq]; ok {
-		word.Text = edit.Text
-	}
-	return word
+	return t.withText(word)
 }
 
 // stands reports whether a word outlives the thread's end: only a remark that
@@ -194,6 +212,12 @@ func (t Thread) need(it Item, _ time.Time) Need {
 	for _, ask := range t.Waiting() {
 		because(fmt.Sprintf("it waits for %s to answer %s", ask.Name, ask.By.Login))
 		need.parts = append(need.parts, part{key: fmt.Sprint(ask.key(), ask.rank()), news: Call, whom: strings.ToLower(ask.Name)})
+		// The earlier ones count as seen with it, so that its deletion is no news.
+		for _, earlier := range t.EarlierAsks[ask.key()] {
+			if !t.answered(earlier) {
+				need.parts = append(need.parts, part{key: fmt.Sprint(earlier.key(), earlier.rank()), news: Repeat})
+			}
+		}
 	}
 	need.Lull = need.Open && !waits && len(need.parts) == 0
 	if !need.Open {

@@ -48,7 +48,7 @@ func (v view) briefly(comment string) []telegram.HTML {
 	if word.Verb == "" || utf8.RuneCountInString(comment) > item.MaxComment-500 {
 		return nil
 	}
-	return []telegram.HTML{did(word), telegram.Quote(telegram.Markdown(word.Text, 200))}
+	return []telegram.HTML{v.did(word), telegram.Quote(telegram.Markdown(word.Text, 200))}
 }
 
 // calls says who is waiting for what.
@@ -56,7 +56,7 @@ func (v view) calls(word item.Word, waits bool) (lines []telegram.HTML) {
 	t, asks := v.Thread, v.Thread.Waiting()
 	saidByAsk := slices.ContainsFunc(asks, func(a item.Ask) bool { return a.Stamp == word.Stamp && word.Verb == item.Commented })
 	if waits && !saidByAsk {
-		lines = append(lines, did(word))
+		lines = append(lines, v.did(word))
 	}
 	for _, ask := range asks[:min(len(asks), 8)] {
 		lines = append(lines, v.ask(ask))
@@ -76,9 +76,9 @@ func (v view) calls(word item.Word, waits bool) (lines []telegram.HTML) {
 	return lines
 }
 
-func did(w item.Word) telegram.HTML {
+func (v view) did(w item.Word) telegram.HTML {
 	if w.Verb == item.Commented {
-		return telegram.Bold(name(w.By.Login)) + " " + telegram.Link(w.URL, name(string(w.Verb)))
+		return telegram.Bold(name(w.By.Login)) + " " + telegram.Link(v.Repo.Link(w.URL), name(string(w.Verb)))
 	}
 	return telegram.Bold(name(w.By.Login)) + " " + name(string(w.Verb))
 }
@@ -98,9 +98,9 @@ func (v view) ask(ask item.Ask) telegram.HTML {
 	whom := cmp.Or(v.mention(ask.To), name(ask.Name))
 	switch ask.Verb {
 	case item.Mentioned, item.Assigned, item.AskedForReview:
-		return did(ask.Word) + " " + whom
+		return v.did(ask.Word) + " " + whom
 	default:
-		return whom + ": " + did(ask.Word)
+		return whom + ": " + v.did(ask.Word)
 	}
 }
 

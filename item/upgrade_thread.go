@@ -1,0 +1,44 @@
+package item
+
+import "maps"
+
+// In format 1 each word held the text that its comment first had, and
+// [Thread.Edits] the present text of the last few that were changed.
+const (
+	format1Edits   = 5
+	format1Deleted = "_(deleted)_"
+)
+
+// Upgraded returns a thread that was stored in format 1 as it is stored now,
+// without the text that has been edited out or deleted. It changes no other thread.
+func (t Thread) Upgraded() Thread {
+	t.Texts, t.Asks = maps.Clone(t.Texts), maps.Clone(t.Asks)
+	if t.Texts == nil {
+		t.Texts = map[int64]Text{}
+	}
+	moveText := func(w *Word) {
+		// Once the edits were full, an older one of this comment may have been pushed out.
+		if w.Text != "" && w.isComment() && len(t.Edits) < format1Edits {
+			t.Texts[w.Seq] = Text{Stamp: Stamp{At: w.At}, Body: w.Text}
+		}
+		w.Text = ""
+	}
+	for _, word := range []*Word{&t.Offered, &t.Said, &t.Revived, &t.Answer, &t.End} {
+		moveText(word)
+	}
+	for key, ask := range t.Asks {
+		moveText(&ask.Word)
+		t.Asks[key] = ask
+	}
+	for id, edit := range t.Edits {
+		text := Text{Stamp: Stamp{At: edit.At}, Body: edit.Text, Changed: true}
+		if edit.Text == format1Deleted {
+			text = text.withoutBody(TextDeleted)
+		}
+		t.Texts[id] = text
+	}
+	if t.Page.Ended == Deleted {
+		t.Page.Title, t.Page.Text = "", ""
+	}
+	return t.merge(Thread{})
+}
