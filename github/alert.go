@@ -107,7 +107,7 @@ func severity(word string) string {
 func (c *Client) Alert(ctx context.Context, repo item.Repo, a item.Alert) (item.Signal, error) {
 	path := in(repo, "/%s/alerts/%d", a.Scanner, a.Number)
 	if a.Scanner == item.SecretScanning {
-		path += "?hide_secret=true"
+		path = path.with("hide_secret=true")
 	}
 	at := time.Now()
 	got, err := get[alert](ctx, c, path)

@@ -17,7 +17,7 @@ var bumpTitle = regexp.MustCompile(
 func (t *thread) bump(repo item.Repo, title string, seq int64) item.Signal {
 	b := item.Bump{
 		Stamp: item.Stamp{At: t.Updated.Time, Seq: seq},
-		Repo:  repo, Number: t.Number, Name: cut(title, 256), Bot: t.User.Login,
+		Repo:  repo, Number: t.Number, Name: cut(title, maxTitle), Bot: t.User.Login,
 		Head: t.Head.SHA, Base: t.Base.Ref, URL: t.URL, Ended: t.ended(),
 	}
 	if b.Ended != "" {

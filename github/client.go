@@ -25,9 +25,10 @@ import (
 // returns an [*Error].
 type Client struct {
 	*credential
-	app     *app      // nil for a personal token
-	until   time.Time // see [Client.Until]
-	polling bool      // its calls are spread out, and leave a reserve
+	app      *app // nil for a personal token
+	idRoutes *idRoutes
+	until    time.Time // see [Client.Until]
+	polling  bool      // its calls are spread out, and leave a reserve
 }
 
 // New returns a client for the API at apiURL. It makes no call.
@@ -37,7 +38,8 @@ func New(apiURL, token string, transport http.RoundTripper) (*Client, error) {
 		return nil, fmt.Errorf("GitHub's API URL: %w", err)
 	}
 	web := &http.Client{Transport: transport, CheckRedirect: checkRedirect}
-	return &Client{credential: newCredential(base, web, func(context.Context) (string, error) { return token, nil })}, nil
+	who := newCredential(base, web, func(context.Context) (string, error) { return token, nil })
+	return &Client{credential: who, idRoutes: &idRoutes{}}, nil
 }
 
 // ErrLapsed is returned for a write after the time given to [Client.Until].
@@ -50,33 +52,37 @@ func (c *Client) Until(t time.Time) *Client {
 	return &limited
 }
 
-// checkRedirect follows a renamed repository, but lets the token reach no other
-// host, and lets no write turn into a read that would look like its success.
-func checkRedirect(req *http.Request, via []*http.Request) error {
-	first := via[0]
-	if len(via) > 3 || req.Method != first.Method || req.URL.Scheme != first.URL.Scheme || req.URL.Host != first.URL.Host {
-		return http.ErrUseLastResponse
-	}
-	return nil
-}
-
 // A request is one call.
 type request struct {
 	method, path string
 	body         any       // nil for none
 	etag         string    // if it still holds, the call is free and returns errUnchanged
-	repo         string    // the name of the repository that it is about, if the path does not say
 	about        item.Repo // the repository that it is about, if any
 	harmless     bool      // it changes nothing, though it is not a GET
 }
 
 // call sends body, if it is not nil, and decodes the answer into out, if that is not.
-func (c *Client) call(ctx context.Context, method, path string, body, out any) (*gogithub.Response, error) {
-	return c.do(ctx, request{method: method, path: path, body: body}, out)
+func (c *Client) call(ctx context.Context, method string, to address, body, out any) (*gogithub.Response, error) {
+	r := to.request(method)
+	r.body = body
+	return c.do(ctx, r, out)
 }
 
 func (c *Client) do(ctx context.Context, r request, out any) (*gogithub.Response, error) {
-	if c.app != nil && r.owner() != "" {
+	rest, inRepo := strings.CutPrefix(r.path, repoPath(r.about))
+	if !inRepo || r.about.ID == 0 {
+		return c.authorized(ctx, r, out)
+	}
+	res, err := c.doByID(ctx, r, rest, out)
+	if isMoved(err) {
+		return res, errMoved
+	}
+	return res, err
+}
+
+// authorized sends a request with the credential that may make it.
+func (c *Client) authorized(ctx context.Context, r request, out any) (*gogithub.Response, error) {
+	if c.app != nil && r.installedOn() != "" {
 		return c.asInstallation(ctx, r, out)
 	}
 	return c.as(ctx, c.credential, r, out)
@@ -100,21 +106,15 @@ func (c *Client) as(ctx context.Context, who *credential, r request, out any) (*
 	return who.send(ctx, r, out)
 }
 
-func (c *Client) write(ctx context.Context, method, path string, body, out any) error {
-	_, err := c.call(ctx, method, path, body, out)
+func (c *Client) write(ctx context.Context, method string, to address, body, out any) error {
+	_, err := c.call(ctx, method, to, body, out)
 	return err
 }
 
-func get[T any](ctx context.Context, c *Client, path string) (T, error) {
+func get[T any](ctx context.Context, c *Client, from address) (T, error) {
 	var out T
-	_, err := c.call(ctx, http.MethodGet, path, nil, &out)
+	_, err := c.call(ctx, http.MethodGet, from, nil, &out)
 	return out, err
-}
-
-// in returns a path inside a repository. Its arguments must be safe in a URL.
-func in(repo item.Repo, format string, args ...any) string {
-	owner, name, _ := strings.Cut(repo.Name, "/")
-	return "repos/" + url.PathEscape(owner) + "/" + url.PathEscape(name) + fmt.Sprintf(format, args...)
 }
 
 // Login returns the login of the credential's user. An App is nobody's: once
@@ -124,6 +124,6 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 		_, err := c.BotLogin(ctx)
 		return "", err
 	}
-	me, err := get[user](ctx, c, "user")
+	me, err := get[user](ctx, c, outside("user"))
 	return me.Login, err
 }

@@ -42,16 +42,23 @@ func (c *Client) Posted(ctx context.Context, it item.Item, say Comment) (bool, e
 		d, err := c.discussion(ctx, it)
 		return d.Comments.contain(say.mark()), err
 	}
-	path := in(it.Repo, "/issues/%d/comments", it.Thread.Number)
+	listing := in(it.Repo, "/issues/%d/comments", it.Thread.Number)
 	if say.Root != 0 {
-		path = in(it.Repo, "/pulls/%d/comments", it.Thread.Number)
+		listing = in(it.Repo, "/pulls/%d/comments", it.Thread.Number)
 	}
 	if !say.Since.IsZero() {
 		// An hour's margin covers a clock that is ahead of GitHub's.
-		path += "?since=" + say.Since.Add(-time.Hour).UTC().Format(time.RFC3339)
+		listing = listing.with("since=" + say.Since.Add(-time.Hour).UTC().Format(time.RFC3339))
 	}
-	recent, err := list[comment](ctx, c, path)
-	return slices.ContainsFunc(recent, func(c comment) bool { return strings.Contains(c.Body, say.mark()) }), err
+	for page, err := range pagesFromEnd[comment](ctx, c, listing) {
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(page, func(c comment) bool { return strings.Contains(c.Body, say.mark()) }) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // Comment posts a comment, unless an earlier try has. It returns what GitHub

@@ -11,12 +11,18 @@ import (
 // Discussions have no REST API.
 const (
 	discussionQuery = `query($id: ID!) { node(id: $id) { ... on Discussion {
-		closed closedAt answerChosenAt updatedAt
+		repository { databaseId } title body closed closedAt answerChosenAt updatedAt
 		comments(last: 100) { nodes { id databaseId body replies(last: 20) { nodes { body } } } } } } }`
-	discussMutation = `mutation($input: AddDiscussionCommentInput!) { addDiscussionComment(input: $input) { comment { id } } }`
+	discussionCommentQuery = `query($id: ID!) { node(id: $id) { ... on DiscussionComment { ` + writtenFields + ` } } }`
+	discussMutation        = `mutation($input: AddDiscussionCommentInput!) { addDiscussionComment(input: $input) { comment { id } } }`
 )
 
+// A repositoryNode tells which repository GraphQL has answered about.
+type repositoryNode struct{ DatabaseID int64 }
+
 type discussion struct {
+	Repository                          repositoryNode
+	Title, Body                         string
 	Closed                              bool
 	ClosedAt, AnswerChosenAt, UpdatedAt moment
 	Comments                            discussionComments
@@ -42,6 +48,17 @@ func (cs discussionComments) contain(text string) bool {
 
 func (c *Client) discussion(ctx context.Context, it item.Item) (discussion, error) {
 	data, err := graphQL[struct{ Node discussion }](ctx, c, it.Repo, discussionQuery, map[string]string{"id": it.Thread.Page.Node})
+	if err != nil {
+		return discussion{}, err
+	}
+	if data.Node.Repository.DatabaseID != it.Repo.ID {
+		return discussion{}, errMoved
+	}
+	return data.Node, nil
+}
+
+func (c *Client) discussionComment(ctx context.Context, repo item.Repo, node string) (comment, error) {
+	data, err := graphQL[struct{ Node comment }](ctx, c, repo, discussionCommentQuery, map[string]string{"id": node})
 	return data.Node, err
 }
 
@@ -57,6 +74,7 @@ func (c *Client) readDiscussion(ctx context.Context, it item.Item) ([]item.Signa
 	}
 	page := it.Thread.Page
 	page.Stamp = item.Stamp{At: d.UpdatedAt.Time, Seq: item.SeqRead(at)}
+	page.Title, page.Text = cut(d.Title, maxTitle), excerpt(d.Body)
 	page.Ended, page.EndedAt = state.ended(), newest(d.ClosedAt, d.AnswerChosenAt)
 	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
 		Thread: &item.Thread{Number: it.Thread.Number, Page: page},

@@ -21,7 +21,7 @@ type Hook struct {
 	Org  string `json:"org,omitempty"`
 }
 
-// A HookAt is a hook with its repository's present name, which calls need.
+// A HookAt is a hook with its repository's present name.
 type HookAt struct {
 	Hook
 	RepoName string
@@ -35,15 +35,15 @@ func (h HookAt) Owner() string {
 	return h.Org + h.RepoName
 }
 
-func (h HookAt) path(format string, args ...any) string {
+func (h HookAt) path(format string, args ...any) address {
 	if h.ID == AppHook {
-		return "app/hook/deliveries" + fmt.Sprintf(format, args...)
+		return outside("app/hook/deliveries"+format, args...)
 	}
 	rest := fmt.Sprintf("/hooks/%d/deliveries", h.ID) + fmt.Sprintf(format, args...)
 	if h.Org != "" {
-		return "orgs/" + url.PathEscape(h.Org) + rest
+		return outside("orgs/%s%s", url.PathEscape(h.Org), rest)
 	}
-	return in(item.Repo{Name: h.RepoName}, "%s", rest)
+	return in(item.Repo{ID: h.Repo, Name: h.RepoName}, "%s", rest)
 }
 
 // An Attempt is one try of GitHub's to deliver a webhook.

@@ -2,24 +2,28 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
+
+	"github.com/pager/pager/item"
 )
 
 // installed is an installation on the wire.
 type installed struct {
-	ID      int64
-	Account user
+	ID int64
 }
 
 // An installation is an App in one account, with a token that lasts an hour.
 type installation struct {
 	*credential
-	id      int64
-	account string
-	minted  chan minted // holds the token, except while someone is renewing it
+	id     int64
+	minted chan minted // holds the token, except while someone is renewing it
 }
 
 type minted struct {
@@ -37,16 +41,15 @@ var errUninstalled = &Error{Status: http.StatusNotFound, Message: "the App is no
 func (c *Client) installation(found installed) *installation {
 	c.app.mu.Lock()
 	defer c.app.mu.Unlock()
-	account := strings.ToLower(found.Account.Login)
-	if known := c.app.installed[account]; known != nil && known.id == found.ID {
+	if known := c.app.installations[found.ID]; known != nil {
 		return known
 	}
-	inst := &installation{id: found.ID, account: account, minted: make(chan minted, 1)}
+	inst := &installation{id: found.ID, minted: make(chan minted, 1)}
 	inst.minted <- minted{}
 	inst.credential = newCredential(c.api.BaseURL, c.api.Client(), func(ctx context.Context) (string, error) {
 		return inst.currentToken(c.app.Minting(ctx), c.credential)
 	})
-	c.app.installed[account] = inst
+	c.app.installations[inst.id] = inst
 	return inst
 }
 
@@ -71,4 +74,88 @@ func (inst *installation) currentToken(ctx context.Context, app *credential) (st
 	}
 	m = minted{fresh.Token, time.Now().Add(tokenLife)}
 	return m.token, nil
+}
+
+// installedOn returns the path of the repository or the organisation whose
+// installation makes the request, or "" for one that the App makes itself.
+func (r request) installedOn() string {
+	if r.about.ID != 0 || r.about.Name != "" {
+		return repoPath(r.about)
+	}
+	if rest, inOrg := strings.CutPrefix(r.path, "orgs/"); inOrg {
+		org, _, _ := strings.Cut(rest, "/")
+		return "orgs/" + org
+	}
+	return ""
+}
+
+// asInstallation tries once more if the installation or its token has gone, as
+// after a reinstall, or if the repository has been transferred to another
+// installation. The first try has then had no effect.
+func (c *Client) asInstallation(ctx context.Context, r request, out any) (*gogithub.Response, error) {
+	known := c.app.recall(r.installedOn())
+	var (
+		res     *gogithub.Response
+		refusal error
+	)
+	if known != nil {
+		res, refusal = c.as(ctx, known.credential, r, out)
+		switch {
+		case errors.Is(refusal, errUninstalled) || HasStatus(refusal, http.StatusUnauthorized):
+			c.app.forget(known)
+		case !HasStatus(refusal, http.StatusForbidden, http.StatusNotFound) || IsOff(refusal):
+			return res, refusal
+		}
+	}
+	found, err := c.findInstallation(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	if found == known {
+		return res, refusal
+	}
+	return c.as(ctx, found.credential, r, out)
+}
+
+// findInstallation asks GitHub which installation may make a request. One that is
+// found by a name can do no harm, since the request itself still goes by the id.
+func (c *Client) findInstallation(ctx context.Context, r request) (*installation, error) {
+	var found installed
+	ask := func(path string) error {
+		_, err := c.send(c.app.Minting(ctx), request{method: http.MethodGet, path: path + "/installation"}, &found)
+		return err
+	}
+	err := ask(r.installedOn())
+	if r.about.ID != 0 && HasStatus(err, http.StatusNotFound) {
+		err = ask(repoPath(item.Repo{Name: r.about.Name}))
+	}
+	if HasStatus(err, http.StatusNotFound) {
+		return nil, &Error{Status: http.StatusNotFound, Message: "Not Found, or the App is not installed there"}
+	}
+	if err != nil {
+		return nil, err
+	}
+	inst := c.installation(found)
+	c.app.remember(r.installedOn(), inst)
+	return inst, nil
+}
+
+func (a *app) recall(path string) *installation {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.installedOn[path]
+}
+
+func (a *app) remember(path string, inst *installation) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.installedOn[path] = inst
+}
+
+// forget drops an installation with its token.
+func (a *app) forget(inst *installation) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	maps.DeleteFunc(a.installations, func(_ int64, other *installation) bool { return other == inst })
+	maps.DeleteFunc(a.installedOn, func(_ string, other *installation) bool { return other == inst })
 }

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"net/http"
 	"slices"
-	"strings"
 )
 
 const (
@@ -16,18 +15,17 @@ const (
 	maxPages = 30
 )
 
-// pageOf returns the path of a listing's nth page, counted from 1.
-func pageOf(path string, n int) string {
-	path, query, _ := strings.Cut(path, "?")
-	return strings.TrimSuffix(fmt.Sprintf("%s?per_page=%d&page=%d&%s", path, perPage, n, query), "&")
+// page returns the address of a listing's nth page, counted from 1.
+func (a address) page(n int) address {
+	return a.with(fmt.Sprintf("per_page=%d&page=%d", perPage, n))
 }
 
 // pages reads a listing page by page. An error ends it.
-func pages[P any](ctx context.Context, c *Client, path string) iter.Seq2[P, error] {
+func pages[P any](ctx context.Context, c *Client, listing address) iter.Seq2[P, error] {
 	return func(yield func(P, error) bool) {
 		for n := 1; n <= maxPages; n++ {
 			var page P
-			res, err := c.call(ctx, http.MethodGet, pageOf(path, n), nil, &page)
+			res, err := c.call(ctx, http.MethodGet, listing.page(n), nil, &page)
 			if !yield(page, err) || err != nil || res.NextPage == 0 {
 				return
 			}
@@ -36,8 +34,8 @@ func pages[P any](ctx context.Context, c *Client, path string) iter.Seq2[P, erro
 }
 
 // list reads a whole listing whose pages are arrays.
-func list[T any](ctx context.Context, c *Client, path string) (all []T, err error) {
-	for page, err := range pages[[]T](ctx, c, path) {
+func list[T any](ctx context.Context, c *Client, listing address) (all []T, err error) {
+	for page, err := range pages[[]T](ctx, c, listing) {
 		if err != nil {
 			return nil, err
 		}
@@ -48,16 +46,16 @@ func list[T any](ctx context.Context, c *Client, path string) (all []T, err erro
 
 // pagesFromEnd reads a listing from its last page to its first. An error ends it.
 // The first page is always fetched, since only its links tell which is the last.
-func pagesFromEnd[T any](ctx context.Context, c *Client, path string) iter.Seq2[[]T, error] {
+func pagesFromEnd[T any](ctx context.Context, c *Client, listing address) iter.Seq2[[]T, error] {
 	return func(yield func([]T, error) bool) {
 		var first []T
-		res, err := c.call(ctx, http.MethodGet, pageOf(path, 1), nil, &first)
+		res, err := c.call(ctx, http.MethodGet, listing.page(1), nil, &first)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
 		for n := res.LastPage; n > max(1, res.LastPage-maxPages); n-- {
-			page, err := get[[]T](ctx, c, pageOf(path, n))
+			page, err := get[[]T](ctx, c, listing.page(n))
 			if !yield(page, err) || err != nil {
 				return
 			}
@@ -69,9 +67,9 @@ func pagesFromEnd[T any](ctx context.Context, c *Client, path string) iter.Seq2[
 // tail reads the end of a listing whose oldest entries come first: the newest
 // hundred at least, in GitHub's order. It costs three calls at most, and one for
 // a listing that fits a page.
-func tail[T any](ctx context.Context, c *Client, path string) (entries []T, err error) {
+func tail[T any](ctx context.Context, c *Client, listing address) (entries []T, err error) {
 	read := 0
-	for page, err := range pagesFromEnd[T](ctx, c, path) {
+	for page, err := range pagesFromEnd[T](ctx, c, listing) {
 		if err != nil {
 			return nil, err
 		}

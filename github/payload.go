@@ -116,9 +116,14 @@ func Parse(name string, body []byte) (Delivery, error) {
 		Hook:  Hook{Repo: p.Repository.ID, Org: p.Organization.Login},
 		Repo:  p.Repository.repo(),
 	}
-	if e, used := findEvent(name, p.Action); used && d.Repo.ID != 0 {
-		d.Signals = e.signals(&p)
+	e, used := findEvent(name, p.Action)
+	if !used {
+		return d, nil
 	}
+	if err := p.validate(name); err != nil {
+		return Delivery{}, err
+	}
+	d.Signals = e.signals(&p)
 	return d, nil
 }
 

@@ -37,6 +37,7 @@ func Feeds() []Feed {
 		{"secret scanning alerts", slow, alertFeed(item.SecretScanning)},
 		{"vulnerability reports", slow, (*look).advisories},
 		{"open items", time.Hour, (*look).repair},
+		{"pull requests' checks", checksEvery, (*look).checks},
 	}
 }
 
@@ -92,9 +93,6 @@ func (c *Client) Poll(ctx context.Context, feed Feed, repo item.Repo, from Posit
 	l := &look{Client: &paced, Memory: m, feed: feed.Name, repo: repo, position: from, from: from.Cursors[feed.Name]}
 	l.owed = clone(l.from.Owed)
 	err := feed.read(l, ctx)
-	if errors.Is(err, errRenamed) {
-		err = feed.read(l, ctx)
-	}
 	if errors.Is(err, errUnchanged) {
 		return nil
 	}
@@ -165,8 +163,9 @@ func (c Cursor) after(at time.Time, etag string) Cursor {
 
 // scan reads a listing whose newest entries come first, for as long as more
 // says. It returns errUnchanged if the first page still has the ETag.
-func scan[P any](ctx context.Context, l *look, path, etag string, more func(P) bool) (next Cursor, err error) {
-	r := request{method: http.MethodGet, path: path, etag: etag}
+func scan[P any](ctx context.Context, l *look, listing address, etag string, more func(P) bool) (next Cursor, err error) {
+	r := listing.request(http.MethodGet)
+	r.etag = etag
 	for n := range maxPages {
 		var page P
 		res, err := l.do(ctx, r, &page)
@@ -189,15 +188,15 @@ func scan[P any](ctx context.Context, l *look, path, etag string, more func(P) b
 		if res.After != "" {
 			onward.Set("after", res.After)
 		}
-		r.path, r.etag = path+"&"+onward.Encode(), ""
+		r = listing.with(onward.Encode()).request(http.MethodGet)
 	}
 	return next, nil
 }
 
 // changed returns the entries of a listing, sorted by the time of their last
 // change, that have changed since the last look.
-func changed[T any](ctx context.Context, l *look, path string, at func(T) time.Time) (fresh []T, next Cursor, err error) {
-	next, err = scan(ctx, l, path, l.from.ETag, func(page []T) (more bool) {
+func changed[T any](ctx context.Context, l *look, listing address, at func(T) time.Time) (fresh []T, next Cursor, err error) {
+	next, err = scan(ctx, l, listing, l.from.ETag, func(page []T) (more bool) {
 		for _, entry := range page {
 			if more = !at(entry).Before(l.from.Since); more {
 				fresh = append(fresh, entry)

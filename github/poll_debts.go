@@ -61,11 +61,11 @@ func owing(fresh func(*look, context.Context) error, again func(*look, context.C
 			if time.Now().Before(d.Due) {
 				continue
 			}
-			l.from.Start = d.Start
+			l.from.Start, l.from.Since = d.Start, d.Start
 			switch err := again(l, ctx, key, d); {
 			case stopsAll(ctx, err):
 				return err
-			case err == nil || isGone(err):
+			case err == nil || isAway(err):
 				delete(l.owed, key)
 			default:
 				l.owe(key, nil, err)

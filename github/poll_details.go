@@ -3,9 +3,10 @@ package github
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/pager/pager/item"
 )
 
 const detailsFeed = "details"
@@ -14,10 +15,9 @@ const detailsFeed = "details"
 func (l *look) details(ctx context.Context) error {
 	var r repository
 	at, from := time.Now(), l.position.Cursors[detailsFeed]
-	res, err := l.do(ctx, request{method: http.MethodGet, path: in(l.repo, ""), etag: from.ETag}, &r)
-	if err == nil && r.ID != l.repo.ID { // its name has been given to another
-		res, err = l.do(ctx, request{method: http.MethodGet, path: fmt.Sprint("repositories/", l.repo.ID), repo: l.repo.Name}, &r)
-	}
+	req := in(l.repo, "").request(http.MethodGet)
+	req.etag = from.ETag
+	res, err := l.do(ctx, req, &r)
 	if err != nil {
 		return err
 	}
@@ -25,24 +25,41 @@ func (l *look) details(ctx context.Context) error {
 	return l.takeFor(detailsFeed, from.after(answeredAt(res), res.Header.Get("ETag")))
 }
 
-var errRenamed = errors.New("the repository has been renamed")
-
 // confirm reads the details again, once, before a look believes a listing that has
-// changed. The repository may have become private since they were read, or its name
-// may be another's: after errRenamed the look must begin again. A first look comes
-// after the details anyway.
+// changed: the repository may have become private since they were read. A first
+// look comes after the details anyway.
 func (l *look) confirm(ctx context.Context) error {
 	if l.confirmed || l.first() {
 		return nil
 	}
 	l.confirmed = true
-	name := l.repo.Name
-	switch err := l.details(ctx); {
-	case errors.Is(err, errUnchanged):
-		return nil
-	case err == nil && l.repo.Name != name:
-		return errRenamed
-	default:
+	return l.refreshDetails(ctx)
+}
+
+func (l *look) refreshDetails(ctx context.Context) error {
+	if err := l.details(ctx); !errors.Is(err, errUnchanged) {
 		return err
 	}
+	return nil
+}
+
+// confirmAgain reads the details after reads of single things. Its "not found"
+// must not be taken for theirs, so that is not passed on as a refusal.
+func (l *look) confirmAgain(ctx context.Context) error {
+	err := l.refreshDetails(ctx)
+	if isGone(err) {
+		return errors.New("the repository could no longer be read")
+	}
+	return err
+}
+
+// storeConfirmed stores what reads of single items have found, which moves no cursor.
+func (l *look) storeConfirmed(ctx context.Context, signals []item.Signal) error {
+	if len(signals) == 0 {
+		return nil
+	}
+	if err := l.confirmAgain(ctx); err != nil {
+		return err
+	}
+	return l.Store(Haul{Position: l.position, Repo: l.repo, New: signals})
 }

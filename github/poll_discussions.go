@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -13,11 +14,11 @@ import (
 const (
 	writtenFields = `body html_url: url created_at: createdAt updated_at: updatedAt
 		author_association: authorAssociation user: author { login type: __typename }`
-	discussionsQuery = `query($owner: String!, $name: String!, $after: String) { repository(owner: $owner, name: $name) {
+	discussionsQuery = `query($owner: String!, $name: String!, $after: String) { repository(owner: $owner, name: $name) { databaseId
 		discussions(first: 100, after: $after, orderBy: {field: UPDATED_AT, direction: DESC}) {
 			pageInfo { hasNextPage endCursor } nodes { id closed updatedAt } } } }`
 	wholeDiscussionQuery = `query($id: ID!) { node(id: $id) { ... on Discussion {
-		node_id: id number title ` + writtenFields + `
+		repository { databaseId } node_id: id number title ` + writtenFields + `
 		closed closed_at: closedAt answer_chosen_at: answerChosenAt answerChosenBy { login }
 		labelled: labels(first: 50) { nodes { name } }
 		talk: comments(last: 100) { nodes { node_id: id id: databaseId ` + writtenFields + `
@@ -40,6 +41,7 @@ type listedDiscussion struct {
 
 type wholeDiscussion struct {
 	thread
+	Repository     repositoryNode
 	IsClosed       bool `json:"closed"`
 	AnswerChosenBy user
 	Labelled       struct{ Nodes []label }
@@ -55,8 +57,14 @@ type wholeDiscussion struct {
 func (c *Client) discussions(ctx context.Context, repo item.Repo, after *string) (discussionPage, error) {
 	owner, name, _ := strings.Cut(repo.Name, "/")
 	data, err := graphQL[struct {
-		Repository struct{ Discussions discussionPage }
+		Repository struct {
+			DatabaseID  int64
+			Discussions discussionPage
+		}
 	}](ctx, c, repo, discussionsQuery, map[string]*string{"owner": &owner, "name": &name, "after": after})
+	if err == nil && data.Repository.DatabaseID != repo.ID {
+		return discussionPage{}, errors.New("another repository has just taken its name") // a later look knows the new one
+	}
 	return data.Repository.Discussions, err
 }
 
@@ -85,7 +93,7 @@ func (l *look) discussions(ctx context.Context) error {
 		switch err := l.discussion(ctx, d.ID); {
 		case stopsAll(ctx, err):
 			return err
-		case err != nil && !isGone(err):
+		case err != nil && !isAway(err):
 			l.owe(d.ID, nil, err)
 		}
 		if err := l.take(l.from); err != nil {
@@ -122,6 +130,9 @@ func (l *look) discussion(ctx context.Context, node string) error {
 		return err
 	}
 	d := data.Node
+	if d.Repository.DatabaseID != l.repo.ID {
+		return errMoved
+	}
 	d.User = d.User.asInREST()
 	if d.Labels = d.Labelled.Nodes; d.IsClosed {
 		d.State = "closed"
@@ -142,6 +153,9 @@ func (l *look) discussion(ctx context.Context, node string) error {
 		p := s.payload("answered")
 		p.Sender, p.Discussion.Updated = d.AnswerChosenBy, d.Answered
 		s.add(p.threadChange())
+	}
+	if err := s.readWithdrawn(ctx); err != nil {
+		return err
 	}
 	l.find(d.Updated.Time, s.signals()...)
 	return nil

@@ -10,17 +10,18 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// repair looks for the ends that no list of changes shows: a thread that was
-// deleted or moved, a rerun of an old run, or whatever ended before the first look.
+// repair looks for what no list of changes shows: a thread that was deleted or moved,
+// a comment that was withdrawn, a rerun of an old run, or whatever ended before the first look.
 func (l *look) repair(ctx context.Context) error {
-	signals, failure := l.reread(ctx, func(it item.Item) bool {
+	others, othersErr := l.reread(ctx, func(it item.Item) bool {
 		return it.Kind == item.KindDiscussion || it.Kind == item.KindDeployment || it.Kind == item.KindWorkflow
 	})
-	ended, err := l.endedThreads(ctx)
-	if failure, signals = cmp.Or(failure, err), append(signals, ended...); len(signals) == 0 {
-		return failure
+	threads, threadsErr := l.repairThreads(ctx)
+	quotes, quotesErr := l.rereadQuotes(ctx)
+	if err := l.storeConfirmed(ctx, slices.Concat(others, threads, quotes)); err != nil {
+		return err
 	}
-	return cmp.Or(l.Store(Haul{Position: l.position, Repo: l.repo, New: signals}), failure)
+	return cmp.Or(othersErr, threadsErr, quotesErr)
 }
 
 // reread asks about some of the unsettled items, one by one. It returns what it
@@ -40,12 +41,21 @@ func (l *look) reread(ctx context.Context, wanted func(item.Item) bool) (all []i
 		if stopsAll(ctx, err) {
 			return all, err
 		}
-		if it.Kind != item.KindWorkflow && isGone(err) { // a workflow is red even if its run is deleted
-			signals = []item.Signal{it.Gone(l.repo, item.Deleted, time.Now())}
+		if it.Kind != item.KindWorkflow && isAway(err) { // a workflow is red even if its run is deleted
+			signals = l.gone(it, err)
 		}
 		all, failure = append(all, signals...), cmp.Or(failure, optional(err))
 	}
 	return all, failure
+}
+
+// gone ends an item whose read has shown that it is no longer in the repository.
+func (l *look) gone(it item.Item, err error) []item.Signal {
+	how := item.Deleted
+	if isMoved(err) {
+		how = item.Moved
+	}
+	return []item.Signal{it.Gone(l.repo, how, time.Now())}
 }
 
 // readWorkflow reads a red workflow's failed run, and the newest on its branch.
@@ -65,15 +75,19 @@ func (l *look) readWorkflow(ctx context.Context, it item.Item) (signals []item.S
 	return asked(signals...), err
 }
 
-// endedThreads asks about the unsettled issues and pull requests that are not
-// among the open ones. It returns what it learned, and the first failure.
-func (l *look) endedThreads(ctx context.Context) (signals []item.Signal, failure error) {
+// repairThreads compares the unsettled issues and pull requests with the list of open
+// ones, and asks about those that it lacks. It returns what it learned, and the first failure.
+func (l *look) repairThreads(ctx context.Context) (signals []item.Signal, failure error) {
 	doubted, err := l.openThreads()
 	if err != nil || len(doubted) == 0 {
 		return nil, err
 	}
+	at := time.Now()
 	_, err = scan(ctx, l, in(l.repo, "/issues?state=open&per_page=100"), "", func(page []thread) bool {
 		for _, t := range page {
+			if it := doubted[t.Number]; it.Thread != nil && t.rewrites(it.Thread.Page) {
+				signals = append(signals, asked(t.signal(it.Kind, l.repo, item.SeqRead(at)))...)
+			}
 			delete(doubted, t.Number)
 		}
 		return len(doubted) > 0
@@ -89,6 +103,11 @@ func (l *look) endedThreads(ctx context.Context) (signals []item.Signal, failure
 		signals, failure = append(signals, found...), cmp.Or(failure, optional(err))
 	}
 	return signals, failure
+}
+
+// rewrites reports whether a thread's title or body is no longer what is stored.
+func (t thread) rewrites(page item.Page) bool {
+	return cut(t.Title, maxTitle) != page.Title || excerpt(t.Body) != page.Text
 }
 
 // openThreads returns the unsettled items by the number of each issue or pull
@@ -115,19 +134,17 @@ func (l *look) missingThread(ctx context.Context, it item.Item, number int) ([]i
 	if it.Kind != item.KindIssue {
 		pull, err := l.Pull(ctx, l.repo, number)
 		if isGone(err) && it.Kind == item.KindPull { // GitHub removes a spammer's
-			return []item.Signal{it.Gone(l.repo, item.Deleted, time.Now())}, nil
+			return l.gone(it, err), nil
 		}
 		return pull.Signals, err
 	}
 	at := time.Now()
 	t, err := get[thread](ctx, l.Client, in(l.repo, "/issues/%d", number))
 	switch {
-	case isGone(err):
-		return []item.Signal{it.Gone(l.repo, item.Deleted, at)}, nil
+	case isAway(err):
+		return l.gone(it, err), nil
 	case err != nil:
 		return nil, err
-	case t.Number != number || t.Node != it.Thread.Page.Node && !l.holds(t): // a rename alone keeps both
-		return []item.Signal{it.Gone(l.repo, item.Moved, at)}, nil
 	default:
 		return asked(t.signal(it.Kind, l.repo, item.SeqRead(at))), nil
 	}

@@ -17,7 +17,7 @@ func alertFeed(scanner item.Scanner) func(*look, context.Context) error {
 func (l *look) alerts(ctx context.Context, scanner item.Scanner) error {
 	path := in(l.repo, "/%s/alerts?%s", scanner, lastChangedFirst)
 	if scanner == item.SecretScanning {
-		path += "&hide_secret=true"
+		path = path.with("hide_secret=true")
 	}
 	seq := item.SeqRead(time.Now())
 	all, next, err := changed(ctx, l, path, alert.changed)

@@ -43,7 +43,7 @@ func (l *look) threads(ctx context.Context) error {
 			return err
 		case err == nil:
 			l.find(t.Updated.Time, signals...)
-		case !isGone(err):
+		case !isAway(err):
 			l.owe(fmt.Sprint("#", t.Number), events[t.Number], err)
 		}
 		*through = t.Updated.Time
@@ -62,18 +62,15 @@ func (l *look) threads(ctx context.Context) error {
 func (l *look) threadAgain(ctx context.Context, key string, d debt) error {
 	at, number := time.Now(), strings.TrimPrefix(key, "#")
 	t, err := get[thread](ctx, l.Client, in(l.repo, "/issues/%s", number))
-	if err != nil || !l.holds(t) {
+	if err != nil {
 		return err
 	}
 	signals, err := l.thread(ctx, t, d.Events, at)
-	if err == nil || d.Wait >= patience && !isGone(err) {
+	if err == nil || d.Wait >= patience && !isAway(err) {
 		l.find(t.Updated.Time, signals...)
 	}
 	return err
 }
-
-// holds reports whether a thread is in this repository. One that was moved answers from its new place.
-func (l *look) holds(t thread) bool { return strings.HasPrefix(t.URL, l.repo.URL+"/") }
 
 // changedThreads lists issues and pull requests alike. A first look takes the
 // hundred open ones that changed last.
@@ -99,6 +96,10 @@ type story struct {
 	told   item.Code     // up to which its pushes have been accounted for
 	state  []item.Signal // how it stands
 	deeds  []item.Signal
+
+	at        time.Time           // when the reading began
+	texts     map[int64]item.Text // of the comments and reviews that were listed
+	withdrawn []item.Signal       // see [story.readWithdrawn]
 }
 
 // thread returns how a thread stands, and what has been done in it since the first
@@ -117,6 +118,9 @@ func (l *look) thread(ctx context.Context, t thread, events []issueEvent, at tim
 		err = cmp.Or(err, unlessForbidden(s.readPull(ctx)))
 	}
 	s.addEvents(events)
+	if err == nil {
+		err = s.readWithdrawn(ctx)
+	}
 	return s.signals(), err
 }
 
@@ -130,6 +134,7 @@ func unlessForbidden(err error) error {
 
 func (l *look) story(t *thread, kind item.Kind, at time.Time) (*story, error) {
 	s := &story{look: l, thread: t, kind: kind, state: []item.Signal{t.signal(kind, l.repo, item.SeqRead(at))}}
+	s.at, s.texts = at, map[int64]item.Text{}
 	known, err := l.Known(s.state[0].ID())
 	if known.Thread != nil {
 		s.known, s.told = *known.Thread, cmp.Or(known.Overtaken, known.Thread.Code)
@@ -168,11 +173,12 @@ func (s *story) signals() []item.Signal {
 	keepStamp(&now.Page, &now.Page.Seq, s.known.Page, s.known.Page.Seq)
 	keepStamp(&now.Code, &now.Code.Seq, s.known.Code, s.known.Code.Seq)
 	keepStamp(&now.Size, &now.Size.Seq, s.known.Size, s.known.Size.Seq)
-	for i := range s.deeds {
+	for i, signal := range s.deeds {
 		s.deeds[i].Thread = now
+		signal.Deed.Version = s.texts[signal.Deed.Comment]
 	}
 	slices.SortStableFunc(s.deeds, func(a, b item.Signal) int { return b.Deed.At.Compare(a.Deed.At) })
-	return append(s.state, s.deeds...)
+	return slices.Concat(s.state, s.deeds, s.withdrawn)
 }
 
 // keepStamp gives a fact that is known already the stamp that it has, so that
@@ -185,9 +191,21 @@ func keepStamp[T any](fact *T, seq *int64, known T, knownSeq int64) {
 }
 
 func (s *story) addComment(c comment) {
+	if c.isPlaceholder(s.kind) {
+		return
+	}
+	s.noteText(c)
 	p := s.payload("created")
 	p.Comment = c
 	s.add(p.threadComment())
+}
+
+// unreadSince returns the time from which the thread's comments are read. It takes
+// in the last change that is known, which is most often the comment that a card quotes.
+func (s *story) unreadSince() time.Time {
+	known := s.known.Page.At
+	since := slices.MinFunc([]time.Time{s.from.Since, known, cmp.Or(s.told.At, known)}, time.Time.Compare)
+	return newest(moment{since}, moment{s.from.Start})
 }
 
 // readComments reads those of the conversation ("issues") or on lines ("pulls").
@@ -195,11 +213,11 @@ func (s *story) readComments(ctx context.Context, of string, count *int) error {
 	if count != nil && *count == 0 {
 		return nil
 	}
-	path := in(s.repo, "/%s/%d/comments", of, s.thread.Number)
+	listing := in(s.repo, "/%s/%d/comments", of, s.thread.Number)
 	if !s.first() {
-		path += "?since=" + s.from.Start.Format(time.RFC3339)
+		listing = listing.with("since=" + s.unreadSince().Format(time.RFC3339))
 	}
-	comments, err := list[comment](ctx, s.Client, path)
+	comments, err := tail[comment](ctx, s.Client, listing)
 	for _, c := range comments {
 		s.addComment(c)
 	}
@@ -217,11 +235,12 @@ func (s *story) readPull(ctx context.Context) error {
 	if err := s.readComments(ctx, "pulls", pull.LineComments); err != nil || pull.ended() != "" {
 		return err
 	}
-	reviews, err := list[comment](ctx, s.Client, in(s.repo, "/pulls/%d/reviews", pull.Number))
+	reviews, err := tail[comment](ctx, s.Client, in(s.repo, "/pulls/%d/reviews", pull.Number))
 	if err != nil {
 		return err
 	}
 	for _, review := range reviews {
+		s.noteText(review)
 		p := s.payload("submitted")
 		p.Review = review
 		s.add(p.pullReview())
@@ -242,7 +261,7 @@ func (s *story) readPush(ctx context.Context, reviews []comment) error {
 	if unanswered || before.Head == s.thread.Head.SHA || s.thread.User.actor("").Bot {
 		return nil
 	}
-	commits, err := list[pullCommit](ctx, s.Client, in(s.repo, "/pulls/%d/commits", s.thread.Number))
+	commits, err := tail[pullCommit](ctx, s.Client, in(s.repo, "/pulls/%d/commits", s.thread.Number))
 	if err != nil || len(commits) == 0 {
 		return optional(err)
 	}

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -21,8 +20,7 @@ func (c *Client) Repo(ctx context.Context, name string) (item.Repo, error) {
 // CurrentRepo reads the repository that has repo's id, whatever its name is now.
 func (c *Client) CurrentRepo(ctx context.Context, repo item.Repo) (item.Repo, error) {
 	at := time.Now()
-	var r repository
-	_, err := c.do(ctx, request{method: http.MethodGet, path: fmt.Sprint("repositories/", repo.ID), repo: repo.Name}, &r)
+	r, err := get[repository](ctx, c, in(repo, ""))
 	if err != nil {
 		return item.Repo{}, err
 	}
@@ -50,7 +48,7 @@ func (c *Client) Repos(ctx context.Context, ownedOnly bool, page int) (repos []i
 	}
 	var all []repository
 	at := time.Now()
-	res, err := c.call(ctx, http.MethodGet, fmt.Sprintf("user/repos?per_page=100&page=%d&affiliation=%s", page, affiliation), nil, &all)
+	res, err := c.call(ctx, http.MethodGet, outside("user/repos?per_page=100&page=%d&affiliation=%s", page, affiliation), nil, &all)
 	if err != nil {
 		return nil, 0, err
 	}

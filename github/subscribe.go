@@ -67,13 +67,13 @@ func (c *Client) UpdateHook(ctx context.Context, repo item.Repo, id int64, addre
 	return c.putHook(ctx, http.MethodPatch, in(repo, "/hooks/%d", id), address, secret)
 }
 
-func (c *Client) putHook(ctx context.Context, method, path, address, secret string) (made HookSettings, err error) {
+func (c *Client) putHook(ctx context.Context, method string, to address, url, secret string) (made HookSettings, err error) {
 	body := struct {
 		Active bool              `json:"active"`
 		Events []string          `json:"events"`
 		Config map[string]string `json:"config"`
-	}{true, Events(false), map[string]string{"url": address, "content_type": "json", "secret": secret}}
-	err = c.write(ctx, method, path, body, &made)
+	}{true, Events(false), map[string]string{"url": url, "content_type": "json", "secret": secret}}
+	err = c.write(ctx, method, to, body, &made)
 	return made, err
 }
 

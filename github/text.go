@@ -10,6 +10,9 @@ import (
 // and markup take room without showing.
 const keptText = 1500
 
+// maxTitle is the longest title that GitHub takes.
+const maxTitle = 256
+
 // Patterns for the parts of a body. Of two that overlap, the one that begins first holds.
 const (
 	codeSpan    = "```[^\n]*?```|``[^\n]*?``|`[^`\n]*`"

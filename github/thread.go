@@ -72,7 +72,7 @@ type comment struct {
 func (t *thread) signal(kind item.Kind, repo item.Repo, seq int64) item.Signal {
 	stamp := item.Stamp{At: t.Updated.Time, Seq: seq}
 	page := item.Page{
-		Stamp: stamp, Node: t.Node, Title: cut(t.Title, 256), Text: excerpt(t.Body), URL: t.URL,
+		Stamp: stamp, Node: t.Node, Title: cut(t.Title, maxTitle), Text: excerpt(t.Body), URL: t.URL,
 		Author: t.User.actor(t.Association), Draft: t.Draft, Created: t.Created.Time,
 	}
 	for _, label := range t.Labels {
@@ -229,7 +229,6 @@ func (p *payload) reviewChange() []item.Signal {
 	}
 	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
 	s.Deed = p.edit(p.Review, p.Pull.Updated)
-	s.Deed.Review = p.Review.ID
 	return []item.Signal{s}
 }
 
@@ -250,7 +249,7 @@ func (c comment) deed(verb item.Verb, at moment) *item.Deed {
 		},
 		Comment: c.ID, Version: version, Mentions: mentions(c.Body),
 	}
-	if deed.Wraps() {
+	if c.State != "" {
 		deed.Review = c.ID
 	}
 	if verb == item.TookBack {

@@ -42,8 +42,7 @@ type Word struct {
 	// Root is the first comment of the review or discussion thread that the word
 	// is in, where a reply belongs. It is zero in the main conversation.
 	Root int64 `json:"root,omitempty"`
-	// Review is the id of the review around a comment on a line. An empty review
-	// has its own id here.
+	// Review is the id of the review that the word is, or that it is in.
 	Review int64 `json:"review,omitempty"`
 }
 
@@ -91,6 +90,12 @@ func (a Ask) key() string {
 		how = Reviewed
 	}
 	return strings.ToLower(a.Name) + " " + string(how)
+}
+
+// IsInReview reports whether the word is a review, or is said in one. Format 1
+// did not store [Word.Review], and there only the link tells.
+func (w Word) IsInReview() bool {
+	return w.Review != 0 || strings.Contains(w.URL, "#pullrequestreview-")
 }
 
 func (w Word) isReview() bool {

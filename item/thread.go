@@ -72,13 +72,13 @@ func (t Thread) merge(o Thread) Thread {
 
 func (t Thread) contradicts(f Facts) bool {
 	o := f.Thread
-	pagesDisagree := t.Page.ties(o.Page.Stamp) && t.Page.Differs(o.Page)
+	pagesDisagree := t.Page.ties(o.Page.Stamp) && t.Page.differs(o.Page)
 	codeDisagrees := t.Code.ties(o.Code.Stamp) && (t.Code.Head != o.Code.Head || t.Code.Base != o.Code.Base)
 	return pagesDisagree || codeDisagrees
 }
 
-// Differs reports whether two pages disagree on something that people can change.
-func (p Page) Differs(o Page) bool {
+// differs reports whether two pages disagree on something that people can change.
+func (p Page) differs(o Page) bool {
 	return p.Title != o.Title || p.Text != o.Text || p.Ended != o.Ended || p.Draft != o.Draft || !slices.Equal(p.Labels, o.Labels)
 }
 

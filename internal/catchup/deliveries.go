@@ -42,7 +42,7 @@ func (c *Catchup) checkHook(ctx context.Context, id int64) error {
 		h.Began = now
 	}
 	delivered := map[string]bool{}
-	for schedule.CallsLeft(ctx) >= 2 { // a renamed repository costs a redirect
+	for schedule.CallsLeft(ctx) >= 2 { // a broken hook costs a second call
 		attempts, next, err := c.GitHub.Attempts(ctx, hook, h.Cursor)
 		if err != nil {
 			return c.refused(ctx, h, hook, err)
@@ -133,7 +133,7 @@ func (c *Catchup) isDeleted(ctx context.Context, hook github.HookAt) bool {
 	if hook.RepoName == "" {
 		return false
 	}
-	all, err := c.GitHub.Hooks(ctx, item.Repo{Name: hook.RepoName})
+	all, err := c.GitHub.Hooks(ctx, item.Repo{ID: hook.Repo, Name: hook.RepoName})
 	return err == nil && !slices.ContainsFunc(all, func(h github.HookSettings) bool { return h.ID == hook.ID })
 }
 

@@ -47,7 +47,7 @@ func (c *Catchup) read(ctx context.Context, id item.ID) error {
 	if err != nil {
 		return err
 	}
-	signals, err := c.GitHub.Read(ctx, rec.Item)
+	signals, err := c.GitHub.Details(ctx, rec.Item)
 	if github.Denied(err) {
 		c.Log.Warn("GitHub would not tell more about an item", "item", id, "error", err)
 		err = nil

@@ -1,0 +1,114 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+
+	gogithub "github.com/google/go-github/v60/github"
+
+	"github.com/pager/pager/item"
+)
+
+// An address is where a call goes.
+type address struct {
+	path  string
+	about item.Repo // the repository that the path is in, if any
+}
+
+// in returns an address inside a repository. Its arguments must be safe in a URL.
+func in(repo item.Repo, format string, args ...any) address {
+	return address{path: repoPath(repo) + fmt.Sprintf(format, args...), about: repo}
+}
+
+// outside returns an address that is in no repository. Its arguments must be safe in a URL.
+func outside(format string, args ...any) address {
+	return address{path: fmt.Sprintf(format, args...)}
+}
+
+// repoPath goes by the id wherever that is known, since another repository can
+// take the name at any time.
+func repoPath(repo item.Repo) string {
+	if repo.ID != 0 {
+		return fmt.Sprint("repositories/", repo.ID)
+	}
+	owner, name, _ := strings.Cut(repo.Name, "/")
+	return "repos/" + url.PathEscape(owner) + "/" + url.PathEscape(name)
+}
+
+// with adds to the address's query.
+func (a address) with(query string) address {
+	if strings.Contains(a.path, "?") {
+		a.path += "&" + query
+	} else {
+		a.path += "?" + query
+	}
+	return a
+}
+
+func (a address) request(method string) request {
+	return request{method: method, path: a.path, about: a.about}
+}
+
+// idRoutes remembers the methods with which a call by id has succeeded. GitHub's
+// own redirects and links lead to those routes, but its API description lacks them.
+type idRoutes struct{ proven sync.Map }
+
+// mayLack reports whether a call by id may have failed only for want of such a route.
+func (routes *idRoutes) mayLack(method string, err error) bool {
+	if !HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented) {
+		return false
+	}
+	refusal, _ := errors.AsType[*Error](err)
+	_, proven := routes.proven.Load(method)
+	return !proven && refusal.Message == http.StatusText(refusal.Status) // a route that exists gives its reason
+}
+
+// doByID sends a request about a repository whose id is known. If the server may
+// lack the route, it goes again by name, once that is seen to have the same id.
+func (c *Client) doByID(ctx context.Context, r request, rest string, out any) (*gogithub.Response, error) {
+	res, err := c.authorized(ctx, r, out)
+	if err == nil || errors.Is(err, errUnchanged) {
+		c.idRoutes.proven.Store(r.method, true)
+	}
+	if !c.idRoutes.mayLack(r.method, err) {
+		return res, err
+	}
+	named, nameErr := c.Repo(ctx, r.about.Name)
+	if nameErr != nil && Refusal(nameErr) == nil {
+		return nil, nameErr
+	}
+	if named.ID != r.about.ID {
+		return res, err
+	}
+	r.path = repoPath(item.Repo{Name: named.Name}) + rest
+	return c.authorized(ctx, r, out)
+}
+
+// nameLookup matches the two calls that find out which repository a name stands for.
+var nameLookup = regexp.MustCompile(`/repos/[^/]+/[^/]+(/installation)?$`)
+
+// checkRedirect follows an old name to its repository, on the same host. Any other
+// redirect leads out of the repository that the call is about, as a transferred issue's does.
+func checkRedirect(req *http.Request, via []*http.Request) error {
+	first := via[0]
+	sameHost := req.URL.Scheme == first.URL.Scheme && req.URL.Host == first.URL.Host
+	if len(via) > 1 || !sameHost || first.Method != http.MethodGet || !nameLookup.MatchString(first.URL.Path) {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+var errMoved = &Error{Status: http.StatusMovedPermanently, Message: "it has been moved to another repository"}
+
+func isMoved(err error) bool {
+	return HasStatus(err, http.StatusMovedPermanently, http.StatusTemporaryRedirect)
+}
+
+// isAway reports whether what a call is about is no longer in its repository.
+func isAway(err error) bool { return isGone(err) || isMoved(err) }

@@ -1,0 +1,32 @@
+package github
+
+import (
+	"context"
+
+	"github.com/pager/pager/item"
+)
+
+// Details is [Client.Read] for an answer that is to be stored. It also reads the
+// comments whose text the item lacks, and then each repository that the answer
+// is about: one that has just turned private must not pass for public. If that
+// fails it returns nothing.
+func (c *Client) Details(ctx context.Context, it item.Item) ([]item.Signal, error) {
+	signals, failure := c.Read(ctx, it)
+	if it.Thread != nil && !isAway(failure) {
+		texts, err := c.rereadComments(ctx, it, it.Thread.LacksText)
+		signals = append(signals, texts...)
+		failure = mostHopeful(failure, err)
+	}
+	current := map[int64]item.Repo{}
+	for i, s := range signals {
+		if _, read := current[s.Repo.ID]; !read {
+			repo, err := c.CurrentRepo(ctx, s.Repo)
+			if err != nil {
+				return nil, mostHopeful(failure, err)
+			}
+			current[s.Repo.ID] = repo
+		}
+		signals[i].Repo = current[s.Repo.ID]
+	}
+	return signals, failure
+}

@@ -1,0 +1,58 @@
+package github
+
+import "fmt"
+
+// An identifier is a field of a payload that says what it is about.
+type identifier struct {
+	field   string
+	present bool
+}
+
+// identifiers returns the fields without which an event is about nothing. One of
+// the wrong type has been passed over in decoding, and so is missing.
+func (p *payload) identifiers(event string) []identifier {
+	var (
+		repo       = identifier{"repository.id", p.Repository.ID > 0}
+		issue      = identifier{"issue.number", p.Issue != nil && p.Issue.Number > 0}
+		pull       = identifier{"pull_request.number", p.Pull != nil && p.Pull.Number > 0}
+		discussion = identifier{"discussion.number", p.Discussion != nil && p.Discussion.Number > 0}
+		comment    = identifier{"comment.id", p.Comment.ID > 0}
+		run        = identifier{"workflow_run.id", p.Run.ID > 0}
+	)
+	switch event {
+	case "issues":
+		return []identifier{repo, issue}
+	case "issue_comment":
+		return []identifier{repo, issue, comment}
+	case "pull_request":
+		return []identifier{repo, pull}
+	case "pull_request_review":
+		return []identifier{repo, pull, {"review.id", p.Review.ID > 0}}
+	case "pull_request_review_comment":
+		return []identifier{repo, pull, comment}
+	case "discussion":
+		return []identifier{repo, discussion}
+	case "discussion_comment":
+		return []identifier{repo, discussion, comment}
+	case "workflow_run":
+		return []identifier{repo, run, {"workflow_run.workflow_id", p.Run.Workflow > 0}}
+	case "deployment_review":
+		return []identifier{repo, run}
+	case "dependabot_alert", "code_scanning_alert", "secret_scanning_alert":
+		return []identifier{repo, {"alert.number", p.Alert.Number > 0}}
+	case "repository_advisory":
+		return []identifier{repo, {"repository_advisory.ghsa_id", p.Advisory.GHSA != ""}}
+	default:
+		return []identifier{repo}
+	}
+}
+
+// validate returns an error that names the first identifier that is missing.
+func (p *payload) validate(event string) error {
+	for _, id := range p.identifiers(event) {
+		if !id.present {
+			return fmt.Errorf("the payload's %s is missing or of the wrong type", id.field)
+		}
+	}
+	return nil
+}
