@@ -51,6 +51,13 @@ func (a address) with(query string) address {
 	return a
 }
 
+// ifChanged returns a GET that is free, and ends in errUnchanged, while the ETag holds.
+func (a address) ifChanged(etag string) request {
+	r := a.request(http.MethodGet)
+	r.etag = etag
+	return r
+}
+
 func (a address) request(method string) request {
 	return request{method: method, path: a.path, about: a.about}
 }

@@ -46,7 +46,7 @@ func (c *Client) installation(found installed) *installation {
 	}
 	inst := &installation{id: found.ID, minted: make(chan minted, 1)}
 	inst.minted <- minted{}
-	inst.credential = newCredential(c.api.BaseURL, c.api.Client(), func(ctx context.Context) (string, error) {
+	inst.credential = c.forInstallation(found.ID, func(ctx context.Context) (string, error) {
 		return inst.currentToken(c.app.Minting(ctx), c.credential)
 	})
 	c.app.installations[inst.id] = inst

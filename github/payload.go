@@ -23,9 +23,6 @@ type Delivery struct {
 // DeletesRepo reports whether the webhook tells that its repository is no more.
 func (d Delivery) DeletesRepo() bool { return d.Event == "repository.deleted" }
 
-// ChangesRepo reports whether the webhook is about the repository itself.
-func (d Delivery) ChangesRepo() bool { return strings.HasPrefix(d.Event, "repository.") }
-
 // payload holds the fields of every event that pager uses.
 type payload struct {
 	Action       string     `json:"action"`

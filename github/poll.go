@@ -29,6 +29,8 @@ func Feeds() []Feed {
 		{detailsFeed, slow, (*look).details},
 		{"issues and pull requests", 0, owing((*look).threads, (*look).threadAgain)},
 		{"workflow runs", 0, (*look).runs},
+		{"checks of pull requests", 0, (*look).checks},
+		{"what blocks pull requests", slow, (*look).blockers},
 		{"older waiting runs", slow, (*look).waitingRuns},
 		{"older failed runs", slow, (*look).failedRuns},
 		{"discussions", slow, owing((*look).discussions, (*look).discussionAgain)},
@@ -37,7 +39,6 @@ func Feeds() []Feed {
 		{"secret scanning alerts", slow, alertFeed(item.SecretScanning)},
 		{"vulnerability reports", slow, (*look).advisories},
 		{"open items", time.Hour, (*look).repair},
-		{"pull requests' checks", checksEvery, (*look).checks},
 	}
 }
 
@@ -164,8 +165,7 @@ func (c Cursor) after(at time.Time, etag string) Cursor {
 // scan reads a listing whose newest entries come first, for as long as more
 // says. It returns errUnchanged if the first page still has the ETag.
 func scan[P any](ctx context.Context, l *look, listing address, etag string, more func(P) bool) (next Cursor, err error) {
-	r := listing.request(http.MethodGet)
-	r.etag = etag
+	r := listing.ifChanged(etag)
 	for n := range maxPages {
 		var page P
 		res, err := l.do(ctx, r, &page)

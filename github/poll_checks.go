@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"slices"
 	"time"
@@ -116,7 +115,7 @@ func (l *look) listChanged(ctx context.Context, path, commit, etag string) (bool
 	if etag == "" {
 		return false, nil
 	}
-	_, err := l.do(ctx, request{method: http.MethodGet, path: in(l.repo, path, url.PathEscape(commit), 1), etag: etag}, nil)
+	_, err := l.do(ctx, in(l.repo, path, url.PathEscape(commit), 1).ifChanged(etag), nil)
 	if errors.Is(err, errUnchanged) {
 		return false, nil
 	}
@@ -127,7 +126,7 @@ func (l *look) listChanged(ctx context.Context, path, commit, etag string) (bool
 // changes with each star that its repository gets.
 func (l *look) mergeStateChanged(ctx context.Context, t *item.Thread) (bool, error) {
 	var pull thread
-	_, err := l.do(ctx, request{method: http.MethodGet, path: in(l.repo, "/pulls/%d", t.Number), etag: t.Checks.Versions.Pull}, &pull)
+	_, err := l.do(ctx, in(l.repo, "/pulls/%d", t.Number).ifChanged(t.Checks.Versions.Pull), &pull)
 	if errors.Is(err, errUnchanged) {
 		return false, nil
 	}

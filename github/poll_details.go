@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -15,9 +14,7 @@ const detailsFeed = "details"
 func (l *look) details(ctx context.Context) error {
 	var r repository
 	at, from := time.Now(), l.position.Cursors[detailsFeed]
-	req := in(l.repo, "").request(http.MethodGet)
-	req.etag = from.ETag
-	res, err := l.do(ctx, req, &r)
+	res, err := l.do(ctx, in(l.repo, "").ifChanged(from.ETag), &r)
 	if err != nil {
 		return err
 	}

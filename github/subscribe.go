@@ -72,7 +72,7 @@ func (c *Client) putHook(ctx context.Context, method string, to address, url, se
 		Active bool              `json:"active"`
 		Events []string          `json:"events"`
 		Config map[string]string `json:"config"`
-	}{true, Events(false), map[string]string{"url": url, "content_type": "json", "secret": secret}}
+	}{true, c.HookEvents(false), map[string]string{"url": url, "content_type": "json", "secret": secret}}
 	err = c.write(ctx, method, to, body, &made)
 	return made, err
 }

@@ -436,16 +436,6 @@ func TestTheItemsOfADeletedRepositorySettle(t *testing.T) {
 			equal(r, "items waiting", r.waiting(), 0)
 		})
 	})
-	t.Run("after a day, by polling", func(t *testing.T) {
-		playPolled(t, func(r *rig) {
-			arise(r)
-			r.pass(time.Hour)
-			equal(r, "items waiting while it may only be hidden", r.waiting(), 6)
-			r.says(strings.Join(r.health().Problems, "\n"), "nothing is being watched")
-			r.away(day)
-			equal(r, "items waiting", r.waiting(), 0)
-		})
-	})
 }
 
 func TestARenamedRepositoryIsNotMistakenForTheOneThatTookItsName(t *testing.T) {

@@ -57,7 +57,7 @@ func (c *Catchup) isDue(id string, every time.Duration, now time.Time) bool {
 func (c *Catchup) dueSearches(now time.Time) (ids []string) {
 	names := c.Policy().Repos
 	for i, name := range names {
-		if id := fmt.Sprint("setting/", i+1); !isPattern(name) && c.isDue(id, lookAgain, now) {
+		if id := fmt.Sprint("setting/", i+1); !isPattern(name) && c.isDue(id, c.namePeriod(name), now) {
 			ids = append(ids, id)
 		}
 	}
@@ -66,6 +66,16 @@ func (c *Catchup) dueSearches(now time.Time) (ids []string) {
 		ids = append(ids, otherRepos)
 	}
 	return ids
+}
+
+// namePeriod is how often a name in the settings is looked up. One that its repository
+// has given up may go to a new one at any time, and the settings then mean both.
+func (c *Catchup) namePeriod(name string) time.Duration {
+	repo, err := records.Read(c.Records, func(tx *store.Tx) (records.Repo, error) { return c.Records.RepoNamed(tx, name) })
+	if err == nil && repo.ID != 0 && !strings.EqualFold(repo.Name, name) {
+		return listAgain
+	}
+	return lookAgain
 }
 
 func (c *Catchup) search(id string) search {

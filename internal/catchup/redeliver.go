@@ -119,7 +119,14 @@ func (c *Catchup) fetch(ctx context.Context, m missed) error {
 	if err != nil {
 		return fmt.Errorf("a missed %s webhook could not be fetched: %w", m.Attempt.Event, err)
 	}
-	return c.Records.Update(func(tx *store.Tx) error { return c.take(tx, d, d.Event+", fetched") })
+	return c.Records.Update(func(tx *store.Tx) error {
+		if d.Repo.ID != 0 {
+			if _, err := c.Records.SeeRepo(tx, d.Repo); err != nil {
+				return err
+			}
+		}
+		return c.take(tx, d, d.Event+", fetched")
+	})
 }
 
 // locate adds the present name of a hook's repository.
