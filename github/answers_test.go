@@ -41,7 +41,7 @@ func TestARepeatedRequestToJoinTheQueueFollowsTheFirstToItsEnd(t *testing.T) {
 		w.must(err)
 		p.Push("visitor")
 		p.FinishMergeAsync()
-		if err := w.client.MergeResult(w.Context(), w.repo, p.Number(), again); again != first || github.Refusal(err) == nil {
+		if _, err := w.client.MergeOutcome(w.Context(), w.repo, p.Number(), again); again != first || github.Refusal(err) == nil {
 			w.Errorf("the request %q was repeated as %q, which ended in %v, want its refusal", first, again, err)
 		}
 	})
@@ -134,6 +134,37 @@ func TestGraphQLsOwnFailureIsWorthAnotherTry(t *testing.T) {
 		_, err := w.client.Read(w.Context(), w.item(item.KindDiscussion, 1))
 		if _, answered := errors.AsType[*github.Error](err); !answered || github.Refusal(err) != nil {
 			w.Errorf("got %v, want a failure that is no refusal", err)
+		}
+	})
+}
+
+func TestEitherNameOfGraphQLsRateLimitIsWaitedOut(t *testing.T) {
+	for _, errorType := range []string{"RATE_LIMITED", "RATE_LIMIT"} {
+		inWorld(t, func(w *world) {
+			pull, err := w.client.Pull(w.Context(), w.repo, w.pullForQueue().Number())
+			w.must(err)
+			reset := time.Now().Add(20 * time.Minute)
+			w.hub.Inject(fakehub.Fault{Path: "/graphql", Reply: fakehub.GraphQLLimit(errorType, reset)})
+			_, err = w.client.InMergeQueue(w.Context(), w.repo, pull)
+			if at, limited := github.RetryAt(err); !limited || !at.Equal(reset) {
+				w.Errorf("%s: got %v, to be tried again at %v, want %v", errorType, err, at, reset)
+			}
+		})
+	}
+}
+
+func TestAnOverallStateThatGraphQLRefusesIsNotTakenForNoChecks(t *testing.T) {
+	inWorld(t, func(w *world) {
+		p := w.remote.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		p.SetCheck("lint", "failure")
+		w.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Lacks: []fakehub.Permission{fakehub.Checks}})
+		w.hub.Inject(fakehub.Fault{Path: "/graphql", Reply: fakehub.Status(200, `{
+			"data":{"node":{"headRefOid":"`+w.head(p)+`","statusCheckRollup":null}},
+			"errors":[{"type":"FORBIDDEN","path":["node","statusCheckRollup"],"message":"Resource not accessible by personal access token"}]}`)})
+		signals, err := w.client.Read(w.Context(), w.item(item.KindPull, p.Number()))
+		w.must(err)
+		if checks := signals[0].Thread.Checks; !checks.Unreadable {
+			w.Errorf("the checks are %+v, want them unreadable", checks)
 		}
 	})
 }

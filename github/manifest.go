@@ -8,12 +8,28 @@ import (
 
 // AppPermissions returns what an App needs for every card and button, as a
 // manifest's default_permissions spell it.
-func AppPermissions() map[string]string {
-	return map[string]string{
+func (c *Client) AppPermissions() map[string]string {
+	permissions := map[string]string{
 		"actions": "write", "contents": "write", "discussions": "write", "issues": "write", "pull_requests": "write",
 		"secret_scanning_alerts": "write", "security_events": "write", "vulnerability_alerts": "write",
-		"checks": "read", "deployments": "read", "metadata": "read", "repository_advisories": "read", "statuses": "read",
+		"checks": "read", "deployments": "read", "metadata": "read", "statuses": "read",
 	}
+	if !c.IsEnterpriseServer() {
+		permissions["repository_advisories"] = "read"
+	}
+	return permissions
+}
+
+// AppSettings are how an App is registered. GitHub does not say whether it is private.
+type AppSettings struct {
+	Owner  struct{ Login string }
+	Events []string // that its webhook is subscribed to
+}
+
+// AppSettings reads those of the App whose credential the client has.
+func (c *Client) AppSettings(ctx context.Context) (settings AppSettings, err error) {
+	_, err = c.do(ctx, request{method: http.MethodGet, path: "app"}, &settings)
+	return settings, err
 }
 
 // A Registration is an App that was made from a manifest. GitHub tells its

@@ -44,6 +44,9 @@ func (c *Client) Probe(ctx context.Context, repo item.Repo) (gaps []Gap, err err
 		if c.app != nil && p.permission == "repository_hooks" {
 			continue // an App has a hook of its own
 		}
+		if c.IsEnterpriseServer() && p.permission == "repository_advisories" {
+			continue
+		}
 		switch err := c.try(ctx, repo, p); {
 		case err == nil || IsOff(err):
 		case HasStatus(err, http.StatusForbidden) || p.hidden && HasStatus(err, http.StatusNotFound):
@@ -62,4 +65,20 @@ func (c *Client) try(ctx context.Context, repo item.Repo, p probe) (err error) {
 	}
 	_, err = c.discussions(ctx, repo, nil)
 	return err
+}
+
+// CanDispatch reports whether the credential has Contents: write in a repository,
+// which dispatches and saved answers need. Nothing lists a fine-grained token's
+// permissions, so it asks for a dispatch without a type. GitHub refuses that in
+// any case, but as invalid only to those who may send one.
+func (c *Client) CanDispatch(ctx context.Context, repo item.Repo) (bool, error) {
+	err := c.write(ctx, http.MethodPost, in(repo, "/dispatches"), map[string]string{"event_type": ""}, nil)
+	switch {
+	case HasStatus(err, http.StatusUnprocessableEntity):
+		return true, nil
+	case HasStatus(err, http.StatusForbidden, http.StatusNotFound):
+		return false, nil
+	default:
+		return err == nil, err
+	}
 }

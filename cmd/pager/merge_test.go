@@ -249,3 +249,112 @@ func TestOnesOwnApprovalMakesNoSoundOnAFirstCard(t *testing.T) {
 		r.card("Approved, and not merged yet")
 	})
 }
+
+func TestAnUpdateIsMergedByItsPresentChecksWithEveryKindOfToken(t *testing.T) {
+	for name, limit := range map[string]func(*rig){
+		"classic":      func(*rig) {},
+		"fine-grained": func(r *rig) { r.tokenLacks(fakehub.Checks) },
+		"fine-grained, without GraphQL": func(r *rig) {
+			r.tokenLacks(fakehub.Checks)
+			r.refuseGraphQL()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				limit(r)
+				r.github.SetQuirks(fakehub.Quirks{RollupCountsReplaced: true})
+				green := r.bump(r.repo, "none")
+				r.runOn(green, "CI").Finish("cancelled")
+				r.runOn(green, "CI").Finish("success")
+				red := r.bump(r.anotherRepo("b"), "failure")
+				red.SetStatus("coverage", "success")
+				r.press(r.card("left-pad 1.3.0"), "Merge", "Confirm")
+				r.pass(time.Minute)
+				equal(r, "the green one is merged", green.State().Merged, true)
+				equal(r, "the red one is merged", red.State().Merged, false)
+			}, unpolled)
+		})
+	}
+}
+
+func TestAConflictThatComesAfterThePressRefusesTheMerge(t *testing.T) {
+	play(t, func(r *rig) {
+		p, card := r.visitorsPull()
+		r.press(card, "Merge")
+		r.settle()
+		p.SetMergeableState("dirty")
+		r.press(card, "Confirm")
+		r.says(r.now(card).Text, "it has conflicts")
+		equal(r, "calls to merge", len(r.github.Calls("PUT", "")), 0)
+	}, unpolled)
+}
+
+func TestOnlyTheLowestOpenPullRequestOfAStackIsMerged(t *testing.T) {
+	play(t, func(r *rig) {
+		lower := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "The lower part"})
+		upper := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "The upper part"})
+		r.repo.Stack("visitor", lower, upper)
+		merged := func() string { return fmt.Sprint(lower.State().Merged, upper.State().Merged) }
+		merge := func(card fakegram.Message) {
+			r.press(card, "Merge", "Confirm")
+			r.pass(time.Minute)
+		}
+		lowerCard, upperCard := r.card("The lower part"), r.card("The upper part", "below it in its stack must be merged first")
+
+		merge(upperCard)
+		r.says(r.now(upperCard).Text, "it would also merge the pull requests below it")
+		equal(r, "merged after the upper one's Merge", merged(), "false false")
+
+		merge(lowerCard)
+		equal(r, "merged after the lower one's", merged(), "true false")
+		equal(r, "its card speaks of a queue", strings.Contains(r.now(lowerCard).Text, "queue"), false)
+
+		merge(upperCard)
+		equal(r, "merged in the end", merged(), "true true")
+	}, unpolled)
+}
+
+func TestEvenAnAdminsMergeGoesThroughTheQueueAndItsRules(t *testing.T) {
+	for name, c := range map[string]struct {
+		blocked, noGraphQL bool
+		approvals          int
+		queued             bool
+	}{
+		"clean":                    {queued: true},
+		"clean, without GraphQL":   {noGraphQL: true, queued: true},
+		"blocked, and ready":       {blocked: true, queued: true},
+		"blocked, without GraphQL": {blocked: true, noGraphQL: true, queued: true},
+		"blocked, and not ready":   {blocked: true, approvals: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				r.github.SetQuirks(fakehub.Quirks{AdminsBypass: true, QueueReportsBlocked: c.blocked})
+				r.repo.Configure(func(s *fakehub.Settings) { s.RequiredApprovals = c.approvals })
+				if c.noGraphQL {
+					r.refuseGraphQL()
+				}
+				p, card := r.queuedPull()
+				equal(r, "queued", p.State().Queued, c.queued)
+				equal(r, "merged", p.State().Merged, false)
+				equal(r, "the card calls it blocked", strings.Contains(r.now(card).Text, "⛔"), !c.queued)
+			}, unpolled)
+		})
+	}
+}
+
+func TestTheRefusalToMergeAWorkflowFileIsExplained(t *testing.T) {
+	for name, c := range map[string]struct{ vague, queue bool }{"in so many words": {}, "vaguely": {vague: true}, "by the queue": {queue: true}} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				r.tokenLacks(fakehub.Workflows)
+				r.github.SetQuirks(fakehub.Quirks{WorkflowRefusalIsVague: c.vague})
+				r.repo.Configure(func(s *fakehub.Settings) { s.MergeQueue = c.queue })
+				r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Files: []string{"main.go", ".github/workflows/ci.yml"}})
+				card := r.card("A change")
+				r.press(card, "Merge", "Confirm")
+				r.pass(time.Minute)
+				r.says(r.now(card).Text, "it changes a workflow file", "the workflow scope", "merge it on GitHub")
+			}, unpolled)
+		})
+	}
+}

@@ -12,6 +12,9 @@ import (
 // app reports whether GitHub takes the App's id and key.
 func (e *exam) app(ctx context.Context) bool {
 	login, err := e.GitHub.BotLogin(ctx)
+	if err == nil {
+		e.appSettings, err = e.GitHub.AppSettings(ctx)
+	}
 	switch {
 	case err == nil:
 		e.ok("the App acts as %s", login)
@@ -21,6 +24,29 @@ func (e *exam) app(ctx context.Context) bool {
 		e.githubFailed("check the App", err)
 	}
 	return err == nil
+}
+
+// accessFix says how to let the credential see a repository, or all of an owner's.
+func (e *exam) accessFix(name string) string {
+	owner, _, _ := strings.Cut(name, "/")
+	appOwner := e.appSettings.Owner.Login
+	switch {
+	case !e.GitHub.IsApp():
+		return "give the token access to it"
+	case appOwner == "" || strings.EqualFold(owner, appOwner):
+		return "install the App on it"
+	default:
+		return "install the App on it" + e.privateAppHint()
+	}
+}
+
+// privateAppHint goes after the advice to install the App on what may be another account.
+func (e *exam) privateAppHint() string {
+	owner := e.appSettings.Owner.Login
+	if owner == "" {
+		return ""
+	}
+	return " (a private App can be installed only on its owner's account, " + owner + `: first transfer it, or choose "Make public", in its settings under Advanced)`
 }
 
 // appHook judges the secret by the last delivery, since an App's hook cannot be pinged.
@@ -41,6 +67,7 @@ func (e *exam) appHook(ctx context.Context) error {
 		e.add(Problem, "the App's webhook goes to another address, at "+host(address), setURL+ours)
 		return nil
 	}
+	e.judgeEvents("the App's webhook", e.appSettings.Events, `select them in the App's settings, under "Permissions & events"`)
 	attempts, _, err := e.GitHub.Attempts(ctx, github.HookAt{Hook: github.Hook{ID: github.AppHook}}, "")
 	switch {
 	case err != nil:

@@ -92,6 +92,7 @@ type exam struct {
 	Findings
 	publicChats []string
 	repos       []item.Repo
+	appSettings github.AppSettings // zero unless the credential is an App
 }
 
 // Examine runs every check that the ones before it allow.

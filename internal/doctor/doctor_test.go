@@ -37,12 +37,13 @@ type rig struct {
 	repo     *fakehub.Repo
 	environ  []string
 	running  *health.Report
+	apiURL   string
 }
 
 func inRig(t *testing.T, test func(*rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{T: t, telegram: fakegram.New(fakegram.Token)}
+		r := &rig{T: t, telegram: fakegram.New(fakegram.Token), apiURL: "http://github.test"}
 		r.telegram.AddChat(fakegram.Forum(chat))
 		r.github = fakehub.New(r.network.Client())
 		conform.Telegram(t, r.telegram)
@@ -90,10 +91,16 @@ func (r *rig) hook(c fakehub.HookConfig) *fakehub.Hook {
 // app makes the credential an App that is installed, and whose hook has pinged the running pager.
 func (r *rig) app(c fakehub.HookConfig) *fakehub.Installation {
 	app := r.github.AddApp("pager")
+	app.SetOwner("owner")
 	r.set("GITHUB_TOKEN=", fmt.Sprint("GITHUB_APP_ID=", app.ID()), "GITHUB_APP_KEY="+app.Key(), "PEOPLE=1:owner")
 	r.serve()
 	app.AddHook(c)
 	return app.Install("owner")
+}
+
+// eventsBut returns the events that pager uses, less some.
+func eventsBut(app bool, without ...string) []string {
+	return slices.DeleteFunc(github.Events(app), func(event string) bool { return slices.Contains(without, event) })
 }
 
 func (r *rig) serve() {
@@ -107,9 +114,9 @@ func (r *rig) examine() doctor.Findings {
 	if err != nil {
 		return doctor.Unloadable(err)
 	}
-	client, err := github.New("http://github.test", githubToken, &r.network)
+	client, err := github.New(r.apiURL, githubToken, &r.network)
 	if id := cfg.GitHub.AppID; id != 0 {
-		client, err = github.NewApp("http://github.test", github.App{ID: id, Key: cfg.GitHub.AppKey.Reveal()}, &r.network)
+		client, err = github.NewApp(r.apiURL, github.App{ID: id, Key: cfg.GitHub.AppKey.Reveal()}, &r.network)
 	}
 	if err != nil {
 		r.Fatal(err)
@@ -130,14 +137,21 @@ func TestASoundSetupHasNoComplaintsAndIsLeftAsItWas(t *testing.T) {
 			r.set("PUBLIC_URL=https://pager.test")
 			r.repo.AddHook(fakehub.HookConfig{URL: "https://other.test/github"})
 		},
-		"a control repository": func(r *rig) { r.set("CONTROL_REPO=owner/shop", "CONTROL_SECRET=s") },
-		"an App":               func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
-		"hooked":               func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
+		"a control repository":                           func(r *rig) { r.set("CONTROL_REPO=owner/shop", "CONTROL_SECRET=s") },
+		"a fine-grained token, which cannot have Checks": func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.Checks}}) },
+		"Enterprise Server, which has no vulnerability reports": func(r *rig) {
+			r.apiURL += "/api/v3"
+			r.network.Handle("github.test", r.github.Enterprise())
+			r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.Advisories}})
+			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret, Events: eventsBut(false, "repository_advisory")})
+		},
+		"an App": func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
+		"hooked": func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}) },
 	} {
 		inRig(t, func(r *rig) {
 			arrange(r)
 			r.telegram.Say(fakegram.User{ID: 1}, chat, 0, "/inbox")
-			if got := r.complaints(); len(got) > 0 || r.telegram.Pending() != 1 || len(r.telegram.Writes()) > 0 {
+			if got := r.complaints(); len(got) > 0 || r.telegram.Pending() != 1 || len(r.telegram.Writes())+len(r.repo.Dispatches()) > 0 {
 				r.Errorf("%s: %+v, with %d updates left and the writes %v", name, got, r.telegram.Pending(), r.telegram.Writes())
 			}
 		})
@@ -211,6 +225,24 @@ func TestEachFaultIsTheOneFindingAndHasItsFix(t *testing.T) {
 		{problem, "owner/jobs is public", "make it private", func(r *rig) {
 			r.github.AddRepo("owner/jobs", fakehub.Settings{})
 			r.set("CONTROL_REPO=owner/jobs", "CONTROL_SECRET=s")
+		}},
+		{problem, "may not write to the control repository", "Contents: write", func(r *rig) {
+			r.set("CONTROL_REPO=owner/shop", "CONTROL_SECRET=s")
+			r.token(fakehub.Token{ReadOnly: []fakehub.Permission{fakehub.Contents}})
+		}},
+		{problem, "issues in owner/shop", "the repo scope", func(r *rig) {
+			r.token(fakehub.Token{Scopes: []string{"public_repo"}, Lacks: []fakehub.Permission{fakehub.Issues}})
+		}},
+		{note, "owner/shop lacks events: check_run, status", "pager setup", func(r *rig) {
+			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret, Events: eventsBut(false, "check_run", "status")})
+		}},
+		{note, "App's webhook lacks events: check_run, status", "Permissions & events", func(r *rig) {
+			r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret, Events: eventsBut(true, "check_run", "status")})
+		}},
+		{problem, "cannot see acme/store", "only on its owner's account, owner", func(r *rig) {
+			r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret})
+			r.github.AddRepo("acme/store", fakehub.Settings{Org: true, Private: true})
+			r.set("GITHUB_REPOS=owner/shop,acme/store")
 		}},
 		{problem, "no [[people]]", "add [[people]]", func(r *rig) { r.set("TELEGRAM_USERS=1,2") }},
 	} {

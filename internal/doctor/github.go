@@ -47,15 +47,41 @@ func (e *exam) control(ctx context.Context) {
 	}
 	switch repo, err := e.GitHub.Repo(ctx, name); {
 	case github.Refusal(err) != nil:
-		e.add(Problem, "the credential cannot see "+name, "correct the name in control.repo, or give the token or the App access to it")
+		e.add(Problem, "the credential cannot see "+name, "correct the name in control.repo, or "+e.accessFix(name))
 	case err != nil:
 		e.githubFailed("check "+name, err)
 	case !repo.Private:
 		e.add(Problem, "the control repository "+name+" is public, so it gets no jobs", "make it private")
 	default:
 		e.ok("the control repository %s is private", name)
+		e.controlRight(ctx, repo)
 	}
 }
+
+func (e *exam) controlRight(ctx context.Context, repo item.Repo) {
+	allowed, err := e.GitHub.CanDispatch(ctx, repo)
+	if err != nil {
+		e.githubFailed("check the permissions in "+repo.Name, err)
+	} else if !allowed {
+		e.add(Problem, "the credential may not write to the control repository "+repo.Name+", so it gets no jobs and no answers are saved",
+			e.grantFix("Contents: write"))
+	}
+}
+
+// grantFix says how to give a permission to the kind of credential that pager has.
+func (e *exam) grantFix(permission string) string {
+	switch {
+	case e.GitHub.IsApp():
+		return "give the App the " + permission + " permission, and accept that in each installation"
+	case e.fineGrained():
+		return "give it the " + permission + " permission, and its user a role that allows it"
+	default:
+		return "give the token the repo scope, and its user a role that allows it"
+	}
+}
+
+// fineGrained reports whether the credential is a token without scopes.
+func (e *exam) fineGrained() bool { return !e.GitHub.IsApp() && e.GitHub.Status().Scopes == "" }
 
 func (e *exam) githubFailed(doing string, err error) {
 	fix := "check the network and github.api_url, or try again in a minute"
@@ -113,11 +139,11 @@ func (e *exam) findRepos(ctx context.Context) {
 		case len(found) > 0:
 			e.repos = append(e.repos, found...)
 		case entry != "":
-			e.add(Problem, "the credential cannot see "+entry, "correct the name in github.repos, or give the token or the App access to it")
+			e.add(Problem, "the credential cannot see "+entry, "correct the name in github.repos, or "+e.accessFix(entry))
 		case e.Settings.GitHub.WebhookSecret != "" && !e.GitHub.IsApp():
 			e.add(Note, "the credential has no repositories of its own, so only those that send webhooks are watched", nameSome)
 		default:
-			e.add(Problem, "nothing is watched: the credential has no repositories of its own", nameSome)
+			e.add(Problem, "nothing is watched: the credential has no repositories of its own", nameSome+e.privateAppHint())
 		}
 	}
 	slices.SortFunc(e.repos, func(a, b item.Repo) int { return cmp.Compare(a.Name, b.Name) })
@@ -153,13 +179,12 @@ func (e *exam) permissions(ctx context.Context) {
 			}
 		}
 	}
-	grant := "give it the %s permission, and its user a role that allows it"
-	if e.GitHub.IsApp() {
-		grant = "give the App the %s permission, and accept that in each installation"
-	}
 	for _, gap := range gaps {
-		e.add(gravity(gap), fmt.Sprintf("the credential may not read %s in %s", gap.What, some(where[gap])),
-			fmt.Sprintf(grant, gap.Permission))
+		if gap.Permission == "checks" && e.fineGrained() {
+			e.ok("a fine-grained token cannot read single check runs, so cards show workflow runs, statuses and the overall state")
+			continue
+		}
+		e.add(gravity(gap), fmt.Sprintf("the credential may not read %s in %s", gap.What, some(where[gap])), e.grantFix(gap.Permission))
 	}
 	if len(gaps) == 0 {
 		e.ok("the credential may read all that pager needs in %s", some(names(probed)))

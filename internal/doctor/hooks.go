@@ -97,18 +97,28 @@ func (e *exam) judgeHooks(repo item.Repo, hooks []github.HookSettings) bool {
 	return false
 }
 
+// judgeEvents makes only a note of the two events that hooks of the first release
+// lack. Without them a card is late, but nothing is missed.
+func (e *exam) judgeEvents(name string, subscribed []string, fix string) {
+	missing := slices.DeleteFunc(e.GitHub.HookEvents(e.GitHub.IsApp()), func(event string) bool {
+		return slices.Contains(subscribed, event) || slices.Contains(subscribed, "*")
+	})
+	text := name + " lacks events: " + strings.Join(missing, ", ")
+	switch {
+	case slices.ContainsFunc(missing, func(event string) bool { return event != "status" && event != "check_run" }):
+		e.add(Problem, text, fix)
+	case len(missing) > 0:
+		e.add(Note, text+", so cards show some checks late", fix)
+	}
+}
+
 func (e *exam) judgeHook(name string, hook github.HookSettings) {
 	const (
 		orSetup    = `, or run "pager setup", which repairs it`
 		sameSecret = "give it the value of github.webhook_secret" + orSetup
 	)
 	before := len(e.Findings)
-	missing := slices.DeleteFunc(github.Events(false), func(event string) bool {
-		return slices.Contains(hook.Events, event) || slices.Contains(hook.Events, "*")
-	})
-	if len(missing) > 0 {
-		e.add(Problem, name+" lacks events: "+strings.Join(missing, ", "), "select them in its settings"+orSetup)
-	}
+	e.judgeEvents(name, hook.Events, "select them in its settings"+orSetup)
 	switch last := hook.LastResponse; {
 	case !hook.Active:
 		e.add(Problem, name+" is turned off", `tick "Active" in its settings`+orSetup)

@@ -35,11 +35,13 @@ func (w *wizard) makeApp(ctx context.Context) error {
 	}
 	w.done("The App is %s.", w.App.Slug)
 	w.note("Install it on the repositories to watch: %s/installations/new", w.App.URL)
+	w.note(`For repositories of any other account than its owner's, first choose "Make public" in its settings, under Advanced.`)
 	return nil
 }
 
 // askAppOwner returns the address of GitHub's form for a new App of that owner.
 func (w *wizard) askAppOwner(ctx context.Context) (form string, err error) {
+	w.say("\nThe App will be private, so it can be installed only on the account that owns it.")
 	owner := ""
 	err = w.ask(ctx, question{prompt: "Organisation that owns the repositories [your own account]", check: func(answer string) error {
 		if answer == "" {
@@ -64,7 +66,7 @@ func (w *wizard) register(ctx context.Context, form string) (github.Registration
 	}
 	state := rand.Text()
 	flow := manifestFlow{client: client, form: form + "?state=" + state, state: state, made: make(chan github.Registration, 1)}
-	if flow.manifest, err = w.manifest(); err != nil {
+	if flow.manifest, err = w.manifest(client); err != nil {
 		return github.Registration{}, err
 	}
 	listener, err := net.Listen("tcp", w.present.Listen)
@@ -92,15 +94,15 @@ func (w *wizard) register(ctx context.Context, form string) (github.Registration
 	return app, err
 }
 
-func (w *wizard) manifest() (string, error) {
+func (w *wizard) manifest(client *github.Client) (string, error) {
 	text, err := json.Marshal(map[string]any{
 		"name":                "pager-" + strings.ToLower(rand.Text()[:6]), // names are unique across GitHub
 		"url":                 w.PublicURL,
 		"redirect_url":        w.PublicURL + "/setup/done",
 		"hook_attributes":     map[string]string{"url": w.hookURL()},
 		"public":              false,
-		"default_events":      github.Events(true),
-		"default_permissions": github.AppPermissions(),
+		"default_events":      client.HookEvents(true),
+		"default_permissions": client.AppPermissions(),
 	})
 	return string(text), err
 }

@@ -33,6 +33,7 @@ func TestAnAppIsMadeByTheManifestFlow(t *testing.T) {
 	r.environ = append(r.environ, "PAGER_LISTEN="+free.Addr().String(), "PAGER_PUBLIC_URL="+public)
 	r.throughTelegram()
 	r.answer("Your choice", "app")
+	r.expect("(installed only on the account that owns it)")
 	r.answer("Organisation", "acme")
 	link := r.expect(`(http://\S+/setup\?state=\w+)\n`)
 

@@ -1,0 +1,304 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakegram"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+// tokenLacks takes permissions from pager's token. No fine-grained token has Checks.
+func (r *rig) tokenLacks(permissions ...fakehub.Permission) {
+	r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", Lacks: permissions})
+}
+
+func (r *rig) refuseGraphQL() {
+	r.github.Inject(fakehub.Fault{Path: "/graphql", Reply: fakehub.Status(http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`)})
+}
+
+func (r *rig) visitorsPull() (*fakehub.Pull, fakegram.Message) {
+	r.t.Helper()
+	p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+	return p, r.card("A change")
+}
+
+// headLines returns what a pull request's card says under its head and base.
+func (r *rig) headLines(card fakegram.Message) string {
+	_, lines, _ := strings.Cut(r.now(card).Text, " → main\n")
+	return lines
+}
+
+func (r *rig) runOn(p *fakehub.Pull, workflow string) *fakehub.Run {
+	return r.repo.StartRun(fakehub.RunSpec{Pull: p, Workflow: workflow})
+}
+
+func TestACardShowsThePresentChecksWithEveryKindOfToken(t *testing.T) {
+	job := func(name, conclusion string) fakehub.Job { return fakehub.Job{Name: name, Conclusion: conclusion} }
+	for name, c := range map[string]struct {
+		happen               func(*rig, *fakehub.Pull)
+		classic, fineGrained string
+	}{
+		"none": {func(*rig, *fakehub.Pull) {}, "⚪ No checks", "⚪ No checks"},
+		"all skipped": {
+			func(r *rig, p *fakehub.Pull) { r.runOn(p, "CI").Finish("skipped") },
+			"⚪ 1 check skipped", "⚪ No checks failing or pending",
+		},
+		"a status fails after a pass": {func(r *rig, p *fakehub.Pull) {
+			r.runOn(p, "CI").Finish("success")
+			r.settle()
+			p.SetStatus("coverage", "failure")
+		}, "🔴 Checks failing: coverage", "🔴 Checks failing: coverage"},
+		"a newer run replaces a cancelled matrix": {func(r *rig, p *fakehub.Pull) {
+			r.runOn(p, "CI").Finish("cancelled", job("test (${{ matrix.os }})", "cancelled"))
+			r.runOn(p, "CI").Finish("success", job("test (linux)", "success"), job("test (mac)", "success"))
+		}, "🟢 2 checks passed", "🟢 Checks passed"},
+		"an outside check is repeated in another suite": {func(_ *rig, p *fakehub.Pull) {
+			p.SetCheck("lint", "cancelled")
+			p.RepeatCheck("lint", "success")
+		}, "🟢 1 check passed", "🟢 Checks passed"},
+		"another workflow's job of the same name passes": {func(r *rig, p *fakehub.Pull) {
+			r.runOn(p, "CI").Finish("failure")
+			r.runOn(p, "Docs").Finish("success")
+		}, "🔴 Checks failing: build", "🔴 Checks failing: CI"},
+		"the run for another event passes": {func(r *rig, p *fakehub.Pull) {
+			r.repo.StartRun(fakehub.RunSpec{Pull: p, Event: "push"}).Finish("failure")
+			r.runOn(p, "CI").Finish("success")
+		}, "🔴 Checks failing: build", "🔴 Checks failing: CI"},
+		"an outside check fails beside a pass": {func(r *rig, p *fakehub.Pull) {
+			r.runOn(p, "CI").Finish("success")
+			p.SetCheck("lint", "failure")
+		}, "🔴 Checks failing: lint", "🔴 Checks failing"},
+		"a pass is run again": {func(r *rig, p *fakehub.Pull) {
+			run := r.runOn(p, "CI")
+			run.Finish("success")
+			r.settle()
+			run.Rerun("maintainer")
+		}, "🟡 1 check pending", "🟡 Checks pending"},
+		"an outside pass is run again": {func(r *rig, p *fakehub.Pull) {
+			p.SetCheck("lint", "success")
+			r.settle()
+			p.SetCheck("lint", "")
+		}, "🟡 1 check pending", "🟡 Checks pending"},
+		"a run is queued beside a pass": {func(r *rig, p *fakehub.Pull) {
+			p.SetCheck("lint", "success")
+			r.repo.StartRun(fakehub.RunSpec{Pull: p, Queued: true})
+		}, "🟡 1 check pending", "🟡 Checks pending"},
+		"a run cannot start": {func(r *rig, p *fakehub.Pull) {
+			p.SetCheck("lint", "success")
+			r.runOn(p, "CI").Finish("startup_failure")
+		}, "🔴 Checks failing: CI", "🔴 Checks failing: CI"},
+		"a job fails while its run goes on": {func(r *rig, p *fakehub.Pull) {
+			run := r.runOn(p, "CI")
+			r.settle()
+			run.FinishJob("lint", "failure")
+		}, "🔴 Checks failing: lint", "🔴 Checks failing"},
+	} {
+		for _, fineGrained := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%s, fine-grained %v", name, fineGrained), func(t *testing.T) {
+				play(t, func(r *rig) {
+					r.github.SetQuirks(fakehub.Quirks{RollupCountsReplaced: strings.Contains(name, "matrix")})
+					want := c.classic
+					if fineGrained {
+						r.tokenLacks(fakehub.Checks, fakehub.Contents) // without Contents, one field of the query fails
+						want = c.fineGrained
+					}
+					p, card := r.visitorsPull()
+					c.happen(r, p)
+					equal(r, "the checks", r.headLines(card), want)
+				}, unpolled)
+			})
+		}
+	}
+}
+
+func TestWithoutChecksOrGraphQLOnlyWhatGitHubCallsCleanIsGreen(t *testing.T) {
+	play(t, func(r *rig) {
+		r.tokenLacks(fakehub.Checks)
+		r.refuseGraphQL()
+		p, card := r.visitorsPull()
+		equal(r, "with none seen", r.headLines(card), "⚪ No checks failing or pending")
+		r.runOn(p, "CI").Finish("success")
+		equal(r, "after a pass", r.headLines(card), "🟢 Checks passed")
+
+		p.SetCheck("lint", "failure")
+		equal(r, "after a failure that cannot be seen", r.headLines(card), "❔ Could not read the checks")
+		r.press(card, "Merge")
+		r.says(r.now(card).Text, "It merges only if none is failing or pending")
+		r.press(card, "Confirm")
+		r.says(r.now(card).Text, "its checks could not be read")
+		equal(r, "merged", p.State().Merged, false)
+
+		p.SetCheck("lint", "success")
+		r.press(card, "Merge", "Confirm")
+		r.settle()
+		equal(r, "merged once it is clean", p.State().Merged, true)
+	}, unpolled)
+}
+
+func TestAFailedReadTakesTheGreenLineOffUntilOneSucceeds(t *testing.T) {
+	for _, path := range []string{"*/pulls/1", "*/check-runs", "*/status", "*/actions/runs"} {
+		t.Run(path, func(t *testing.T) {
+			play(t, func(r *rig) {
+				p, card := r.visitorsPull()
+				p.SetCheck("test", "success")
+				equal(r, "before", r.headLines(card), "🟢 1 check passed")
+				mend := r.github.Inject(fakehub.Fault{Path: path, Reply: fakehub.BadGateway})
+				p.SetStatus("coverage", "failure")
+				equal(r, "meanwhile", r.headLines(card), "❔ Could not read the checks")
+				mend()
+				r.pass(time.Minute)
+				equal(r, "afterwards", r.headLines(card), "🔴 Checks failing: coverage")
+			}, unpolled)
+		})
+	}
+}
+
+func TestACardShowsWhatBlocksAMergeBeforeAnyonePresses(t *testing.T) {
+	const needs = "⛔ It needs an approving review\n⛔ Required checks have not passed: e2e"
+	required := func(s *fakehub.Settings) { s.RequiredApprovals, s.RequiredChecks = 1, []string{"test", "e2e"} }
+	for name, c := range map[string]struct {
+		prepare func(*rig, *fakehub.Pull)
+		want    string
+	}{
+		"rulesets": {func(r *rig, _ *fakehub.Pull) { r.repo.Configure(required) }, needs},
+		"rulesets, without GraphQL": {func(r *rig, _ *fakehub.Pull) {
+			r.repo.Configure(required)
+			r.refuseGraphQL()
+		}, needs},
+		"classic protection": {func(r *rig, _ *fakehub.Pull) {
+			r.repo.Configure(required)
+			r.github.SetQuirks(fakehub.Quirks{RulesAreClassic: true})
+		}, needs},
+		"a request for changes": {func(r *rig, p *fakehub.Pull) {
+			r.repo.Configure(func(s *fakehub.Settings) { s.RequiredApprovals = 1 })
+			p.Review("maintainer", fakehub.ChangesRequested, "Not yet.")
+			p.Comment("visitor", "Why not?")
+		}, "✋ Changes asked by maintainer\n⛔ The request for changes blocks the merge"},
+		"another rule": {
+			func(_ *rig, p *fakehub.Pull) { p.SetMergeableState("blocked") },
+			"⛔ It is blocked by a rule of main, such as a required review or check",
+		},
+		"being behind": {func(_ *rig, p *fakehub.Pull) { p.SetMergeableState("behind") }, "⛔ It is behind main, and must be brought up to date"},
+		"a conflict":   {func(_ *rig, p *fakehub.Pull) { p.SetMergeableState("dirty") }, "⚠️ It has conflicts"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				p, _ := r.visitorsPull()
+				c.prepare(r, p)
+				p.SetCheck("test", "success")
+				equal(r, "the lines", r.headLines(r.card("A change", "1 check passed")), "🟢 1 check passed\n"+c.want)
+			}, unpolled)
+		})
+	}
+}
+
+func TestAConflictThatGitHubWorksOutLateTakesMergeOffUntilAPush(t *testing.T) {
+	play(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		p.SetMergeableState("unknown")
+		card := r.card("A change")
+		p.SetMergeableState("dirty")
+		r.pass(5 * time.Second)
+		r.offers(card, "Approve", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		p.SetMergeableState("")
+		p.Push("visitor")
+		r.offers(card, "Approve", "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+	}, unpolled)
+}
+
+func TestAnApprovalThatIsOldOrDoesNotCountIsMarked(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.SetRole("teammate", fakehub.Member)
+		p, _ := r.visitorsPull()
+		p.Review("maintainer", fakehub.Approved, "")
+		p.Push("visitor")
+		p.Review("passer-by", fakehub.Approved, "")
+		p.Review("teammate", fakehub.Approved, "")
+		r.card("Approved by maintainer (an older commit), passer-by (does not count), teammate\n")
+
+		r.github.Inject(fakehub.Fault{Path: "*/permission", Reply: fakehub.Status(http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`)})
+		p.SetCheck("test", "success")
+		r.card("passer-by (may not count), teammate (may not count)")
+	}, unpolled)
+}
+
+func TestReadingAPullRequestTakesFiveCallsAndARunsPassingJobsNone(t *testing.T) {
+	play(t, func(r *rig) {
+		p, _ := r.visitorsPull()
+		callsDuring := func(do func()) int {
+			before := len(r.github.Calls("", ""))
+			do()
+			r.settle()
+			return len(r.github.Calls("", "")) - before
+		}
+		var run *fakehub.Run
+		equal(r, "calls as a run starts", callsDuring(func() { run = r.runOn(p, "CI") }), 5)
+		equal(r, "calls as a job passes", callsDuring(func() { run.FinishJob("lint", "success") }), 0)
+	}, unpolled)
+}
+
+func TestPollingFindsChecksAndConflictsAndIsFreeWithoutThem(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		p.SetCheck("test", "success")
+		r.pass(5 * time.Minute)
+		card := r.card("1 check passed")
+
+		before := len(r.github.Calls("GET", "*/commits/*"))
+		r.pass(2 * slowPoll)
+		for _, call := range r.github.Calls("GET", "*/commits/*")[before:] {
+			equal(r, "the answer to "+call.Path, call.Status, http.StatusNotModified)
+		}
+
+		p.SetStatus("coverage", "failure")
+		r.pass(time.Minute)
+		equal(r, "after a status", r.headLines(card), "🔴 Checks failing: coverage")
+		p.SetMergeableState("dirty")
+		r.pass(slowPoll)
+		r.says(r.headLines(card), "It has conflicts")
+	})
+}
+
+func TestPollingFindsAFailureThatAFineGrainedTokenCannotSee(t *testing.T) {
+	playPolled(t, func(r *rig) {
+		r.tokenLacks(fakehub.Checks)
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+		p.SetCheck("test", "")
+		r.pass(5 * time.Minute)
+		card := r.card("Checks pending")
+		p.SetCheck("test", "failure")
+		r.pass(slowPoll)
+		equal(r, "the checks", r.headLines(card), "🔴 Checks failing")
+	})
+}
+
+func TestRerunIsNotOfferedWhereGitHubWouldRefuseIt(t *testing.T) {
+	for name, fail := range map[string]func(*rig){
+		"a run that could not start": func(r *rig) { r.repo.StartRun(fakehub.RunSpec{}).Finish("startup_failure") },
+		"a failure without jobs":     func(r *rig) { r.repo.StartRun(fakehub.RunSpec{}).FailWithoutJobs() },
+		"Dependabot's own job":       func(r *rig) { r.repo.StartRun(fakehub.RunSpec{Event: "dynamic"}).Finish("failure") },
+		"a run after fifty reruns": func(r *rig) {
+			run := r.repo.StartRun(fakehub.RunSpec{})
+			for range 50 {
+				run.Rerun("maintainer")
+			}
+			run.Finish("failure")
+		},
+		"a run that began over 30 days ago": func(r *rig) {
+			run := r.repo.StartRun(fakehub.RunSpec{})
+			r.away(31 * day)
+			run.Finish("failure")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				fail(r)
+				r.offers(r.card("CI on main"), "Later", "Ignore", "Done", "Open")
+			}, unpolled)
+		})
+	}
+}
