@@ -218,7 +218,8 @@ func TestAnApprovalThatIsOldOrDoesNotCountIsMarked(t *testing.T) {
 		p.Push("visitor")
 		p.Review("passer-by", fakehub.Approved, "")
 		p.Review("teammate", fakehub.Approved, "")
-		r.card("Approved by maintainer (an older commit), passer-by (does not count), teammate\n")
+		r.card("Approved by maintainer (an older commit), passer-by (does not count), teammate")
+		r.noCard("teammate (")
 
 		r.github.Inject(fakehub.Fault{Path: "*/permission", Reply: fakehub.Status(http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`)})
 		p.SetCheck("test", "success")
@@ -297,7 +298,7 @@ func TestRerunIsNotOfferedWhereGitHubWouldRefuseIt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
 				fail(r)
-				r.offers(r.card("CI on main"), "Later", "Ignore", "Done", "Open")
+				r.offers(r.card("CI on main"), "Ack", "Later", "Ignore", "Done", "Open")
 			}, unpolled)
 		})
 	}

@@ -33,7 +33,7 @@ func TestMerge(t *testing.T) {
 			prepare: func(r *rig, _ *fakehub.Pull) {
 				r.hook.SetMode(fakehub.Hold)
 				r.repo.Rename("maintainer", "acme/store")
-			}, method: "merge", calls: 2,
+			}, method: "merge", calls: 1,
 		},
 		"warns of failing checks": {
 			prepare: func(_ *rig, p *fakehub.Pull) { p.SetCheck("lint", "failure") }, asks: "Checks are failing", method: "merge", calls: 1,

@@ -25,7 +25,16 @@ func (r *rig) browse(address string) (status int, page, location string) {
 }
 
 func TestAnAppIsMadeByTheManifestFlow(t *testing.T) {
+	t.Run("on github.com", func(t *testing.T) { makeAnApp(t, false) })
+	t.Run("on Enterprise Server", func(t *testing.T) { makeAnApp(t, true) })
+}
+
+func makeAnApp(t *testing.T, server bool) {
 	r := newRig(t) // in real time, for the socket
+	if server {
+		r.network.Handle("github.test", r.github.Enterprise())
+		r.environ = append(r.environ, "PAGER_GITHUB_API_URL=http://github.test/api/v3")
+	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	r.must(err)
 	r.must(free.Close())
@@ -42,7 +51,13 @@ func TestAnAppIsMadeByTheManifestFlow(t *testing.T) {
 	form, err := url.Parse(fields[1])
 	r.must(err)
 	r.equal(form.Host+form.Path, "github.test/organizations/acme/settings/apps/new")
-	code, err := r.github.SubmitManifest(html.UnescapeString(fields[2]))
+	manifest := html.UnescapeString(fields[2])
+	for word, want := range map[string]bool{`"status"`: true, `"workflows"`: false, `"repository_advisory"`: !server, `"repository_advisories"`: !server} {
+		if strings.Contains(manifest, word) != want {
+			t.Errorf("the manifest has %s: got %v, want %v", word, !want, want)
+		}
+	}
+	code, err := r.github.SubmitManifest(manifest)
 	r.must(err)
 
 	status, _, _ := r.browse(public + "/setup/done?state=other&code=" + code)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -222,6 +223,19 @@ func TestWebhooksAreMadeOrRepairedWithOneSecret(t *testing.T) {
 				r.Errorf("%s has the hook %+v", repo.FullName(), hook)
 			}
 		}
+	})
+}
+
+func TestAHookOnEnterpriseServerHasOnlyTheEventsThatItKnows(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.network.Handle("github.test", r.github.Enterprise())
+		r.environ = append(r.environ, "PAGER_PUBLIC_URL=pager.test", "PAGER_GITHUB_API_URL=http://github.test/api/v3")
+		r.throughTelegram()
+		r.answer("Your choice", "")
+		r.finish()
+		r.expect("owner/shop has its webhook")
+		events := r.repo.Hooks()[0].Config().Events
+		r.equal([]bool{slices.Contains(events, "status"), slices.Contains(events, "repository_advisory")}, "[true false]")
 	})
 }
 
