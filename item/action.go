@@ -1,6 +1,12 @@
 package item
 
-import "time"
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"time"
+)
 
 // An Action is a confirmed change on GitHub that is being carried out.
 type Action struct {
@@ -9,24 +15,75 @@ type Action struct {
 	By     User      `json:"by"`
 	At     time.Time `json:"at"` // also tells it from the item's other actions
 	Choice string    `json:"choice,omitempty"`
-	Text   string    `json:"text,omitempty"`
-	Root   int64     `json:"root,omitempty"`
-	// Progress is how far an action of many parts has come.
-	Progress string `json:"progress,omitempty"`
+	// Shown is what was waiting at the press.
+	Shown Seen `json:"shown,omitzero"`
+	// Warning is what a merge's Confirm said of the checks.
+	Warning CheckWarning `json:"warning,omitzero"`
 	// Until is when the buttons come back even if no outcome was ever reported.
 	Until time.Time `json:"until"`
+
+	Text string `json:"text,omitempty"` // of a comment
+	Root int64  `json:"root,omitempty"` // where that goes; see [Word.Root]
+	// Key is left with a comment or a decision on GitHub, so that it can be found again.
+	Key string `json:"key,omitempty"`
+	// First is when the same comment was first confirmed, if this is a later press.
+	First time.Time `json:"first,omitzero"`
+
+	// Sent is set once a write has gone out that GitHub has not refused. From then
+	// on, only GitHub can say that the action was not done.
+	Sent bool `json:"sent,omitempty"`
+	// Unanswered is when the last write went out that got no clear answer.
+	Unanswered time.Time `json:"unanswered,omitzero"`
+	// Waiting is why the last try failed, if that may pass.
+	Waiting string `json:"waiting,omitempty"`
+	// Progress is how far an action of many parts has come.
+	Progress string `json:"progress,omitempty"`
+	// Refused says why each of an update's pull requests was not merged, by [Bump.Key].
+	Refused map[string]string `json:"refused,omitempty"`
 }
 
 // Lapse is how long after its press an action may still go out.
 const Lapse = 10 * time.Minute
 
-// An Outcome is how the last action ended.
+// An Outcome is how the last action ended: done, not done, or unknown.
 type Outcome struct {
 	Action
-	OK     bool   `json:"ok"`
-	Detail string `json:"detail,omitempty"` // the reason for a refusal, or more about a success
-	Seen   Seen   `json:"seen"`
+	OK      bool   `json:"ok"`
+	Unknown bool   `json:"unknown,omitempty"` // GitHub may have carried it out
+	Detail  string `json:"detail,omitempty"`  // the reason for a failure, or more about a success
+	Seen    Seen   `json:"seen"`              // what was waiting at the end
 }
+
+// started returns the item with an action under way.
+func (it Item) started(a Action, by User, now time.Time) Item {
+	a.By, a.At, a.Shown = by, now, it.Need(now).Seen()
+	a.Key = digest(fmt.Sprint(it.ID, now.UnixNano()))
+	a.Until = now.Add(Lapse + time.Minute)
+	if a.Button.IsJob() {
+		a.Until = now.Add(JobPatience)
+	}
+	if earlier := it.Unposted; a.Button == Post && earlier.holds(a.Text) {
+		a.Key, a.First, a.Sent = earlier.Key, earlier.First, true
+	}
+	it.Action, it.Outcome = &a, nil
+	return it
+}
+
+// digest returns 32 hex digits that stand for a text.
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
+
+// Began returns when the action was first confirmed.
+func (a Action) Began() time.Time { return cmp.Or(a.First, a.At) }
+
+// watched is how long someone may be taken to watch a card after pressing on it.
+const watched = 20 * time.Second
+
+// Outlasted reports whether the action has had to wait, or has taken so long that
+// whoever confirmed it may have looked away.
+func (a Action) Outlasted(now time.Time) bool { return a.Waiting != "" || now.Sub(a.At) >= watched }
 
 // Working returns the action that is under way, or nil.
 func (it Item) Working(now time.Time) *Action {
@@ -36,18 +93,53 @@ func (it Item) Working(now time.Time) *Action {
 	return it.Action
 }
 
+// ActionAt returns the action that was confirmed at a time, as it stands, or nil
+// if the item has forgotten it.
+func (it Item) ActionAt(at time.Time) *Action {
+	switch {
+	case it.Action != nil && it.Action.At.Equal(at):
+		return it.Action
+	case it.Action == nil && it.Outcome != nil && it.Outcome.At.Equal(at):
+		return &it.Outcome.Action
+	default:
+		return nil
+	}
+}
+
+// ChangeAction returns the item with a change to the action that was confirmed
+// at a time, if that is still under way.
+func (it Item) ChangeAction(at time.Time, change func(*Action)) Item {
+	if it.Action != nil && it.Action.At.Equal(at) {
+		action := *it.Action
+		change(&action)
+		it.Action = &action
+	}
+	return it
+}
+
+// ForRun returns the item as the input of its action's run. A run is kept for a
+// week, so it holds no text that could be withdrawn on GitHub meanwhile.
+func (it Item) ForRun() Item {
+	it.Prompt, it.Outcome = nil, nil
+	if it.Action != nil {
+		it = it.ChangeAction(it.Action.At, func(a *Action) { a.Text = "" })
+	}
+	return it.WithoutText()
+}
+
 // lapsed ends an action whose outcome was never reported.
 func (it Item) lapsed(now time.Time) Item {
 	if it.Action == nil || it.Working(now) != nil {
 		return it
 	}
-	return it.Finish(Outcome{Action: *it.Action, Detail: "no answer came in time"}, now)
+	return it.Finish(Outcome{Action: *it.Action, Unknown: it.Action.Sent, Detail: "no answer came in time"}, now)
 }
 
 // Result returns the last action's outcome, or nil once news has outdated a
 // success. A refusal stays until the next press, since it is often news itself.
 func (it Item) Result(now time.Time) *Outcome {
-	if it = it.lapsed(now); it.Outcome != nil && it.Outcome.OK && it.Need(now).NewsSince(it.Outcome.Seen) != NoNews {
+	it = it.lapsed(now)
+	if it.Outcome != nil && it.Outcome.OK && it.Need(now).NewsSince(it.Outcome.Seen) != NoNews {
 		return nil
 	}
 	return it.Outcome
@@ -61,32 +153,27 @@ func (o *Outcome) spent(offer Offer) bool {
 		o.Button != Approve && o.Button != MergeGreen && o.Button != Merge
 }
 
-// Advance returns the item with the action's progress noted.
-func (it Item) Advance(action Action, progress string) Item {
-	if it.Action != nil && it.Action.At.Equal(action.At) {
-		action.Progress = progress
-		it.Action = &action
-	}
-	return it
-}
-
-// Finish returns the item with the action ended. A comment that could not be
-// posted goes back on the card, so that nobody has to type it again.
+// Finish returns the item with an action ended, or with its unknown outcome corrected.
 func (it Item) Finish(outcome Outcome, now time.Time) Item {
-	newest := it.Action
-	if newest == nil && it.Outcome != nil {
-		newest = &it.Outcome.Action // it was given up on, but has ended after all
+	if outcome.Button == Post && outcome.OK {
+		it = it.posted(outcome.Key)
 	}
-	if newest == nil || !newest.At.Equal(outcome.At) {
+	action := it.ActionAt(outcome.At)
+	if action == nil {
 		return it
 	}
-	if outcome.Button == Post && !outcome.OK && it.Prompt == nil {
-		it.Prompt = &Prompt{Button: Post, By: outcome.By, Text: outcome.Text, Root: outcome.Root}
+	if action == it.Action && action.Button == Post && !outcome.OK {
+		it = it.notPosted(*action)
 	}
-	outcome.Text, outcome.Seen = "", it.Need(now).Seen()
 	if outcome.Button == Merge && outcome.OK {
 		it.Queued = outcome.At
 	}
+	need := it.Need(now)
+	outcome.Action, outcome.Seen = *action, need.Seen()
+	outcome.Text = ""
 	it.Action, it.Outcome = nil, &outcome
+	if need.NewsSince(action.Shown) == Alarm { // the card has moved on, as to a later red streak
+		it.Outcome = nil
+	}
 	return it
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -58,8 +59,9 @@ type Offer struct {
 	Button Button
 	Choice string // which of several buttons of one name this is
 
-	pin     string   // what the button would act on
-	choices []string // what it asks for, if anything
+	pin     string       // what the button would act on
+	choices []string     // what it asks for, if anything
+	warning CheckWarning // of a merge's Confirm
 }
 
 // Seal stands for the choice, and for what the button would act on. A press
@@ -75,19 +77,20 @@ type Options struct {
 	Later    []Delay
 	ReadOnly bool
 	Control  bool // there is a control repository
+	// SoleLogin is the GitHub login of pager's only user, if it has just one.
+	SoleLogin string
+	// EnterpriseServer is set if GitHub is one, and so cannot be asked to allow a run.
+	EnterpriseServer bool
 }
 
 // Offers returns the buttons of the item's card. No other press is accepted.
 func (it Item) Offers(opts Options, now time.Time) []Offer {
 	status := it.Status(now)
 	if action := it.Working(now); action != nil {
-		if action.Button == MergeGreen {
-			return []Offer{{Button: Stop}}
-		}
-		return nil
+		return action.offers()
 	}
 	if prompt, offer := it.prompted(opts, now); prompt != nil {
-		return append(prompt.offers(offer), Offer{Button: Cancel})
+		return append(it.answers(*prompt, offer), Offer{Button: Cancel})
 	}
 	switch status {
 	case StatusOpen:
@@ -99,6 +102,37 @@ func (it Item) Offers(opts Options, now time.Time) []Offer {
 	}
 }
 
+// offers returns the buttons of a card whose action is under way.
+func (a Action) offers() []Offer {
+	switch {
+	case a.Button == MergeGreen:
+		return []Offer{{Button: Stop}}
+	case a.Waiting != "":
+		return []Offer{{Button: Cancel, pin: a.Key}}
+	default:
+		return nil
+	}
+}
+
+// IsAuthor reports whether the item is a thread that was opened by a GitHub login.
+func (it Item) IsAuthor(login string) bool {
+	return login != "" && it.Thread != nil && strings.EqualFold(it.Thread.Page.Author.Login, login)
+}
+
+// sureToFail reports whether GitHub would refuse a button whoever pressed it.
+func (it Item) sureToFail(b Button, opts Options, now time.Time) bool {
+	switch b {
+	case Approve:
+		return it.IsAuthor(opts.SoleLogin)
+	case Allow:
+		return opts.EnterpriseServer
+	case Rerun:
+		return !it.Workflow.Failing().CanRerun(now)
+	default:
+		return false
+	}
+}
+
 // openOffers returns the buttons of an open item that is asking nothing.
 func (it Item) openOffers(opts Options, now time.Time) []Offer {
 	done := it.Result(now)
@@ -107,7 +141,8 @@ func (it Item) openOffers(opts Options, now time.Time) []Offer {
 		offers = append(offers, it.jobs()...)
 	}
 	offers = slices.DeleteFunc(offers, func(o Offer) bool {
-		return opts.ReadOnly && o.Button.Acts() || done.spent(o)
+		forbidden := opts.ReadOnly && o.Button.Acts()
+		return forbidden || done.spent(o) || it.sureToFail(o.Button, opts, now)
 	})
 	need := it.Need(now)
 	if need.Urgent && it.Acknowledged(now) == nil {

@@ -34,8 +34,44 @@ func (it Item) Compose(by User, text string, opts Options, now time.Time) (Item,
 	case utf8.RuneCountInString(text) > MaxComment:
 		return it, ErrTooLong
 	}
-	it.Prompt, it.Outcome = &Prompt{Button: Post, By: by, Text: text, Root: it.replyRoot()}, nil
+	it.Prompt = &Prompt{Button: Post, By: by, Text: text, Root: it.replyRoot()}
+	if it.Outcome != nil && !it.Outcome.Unknown {
+		it.Outcome = nil
+	}
 	return it, nil
+}
+
+// An Unposted is a comment that may be on GitHub. Posting the same text again
+// uses the same key, and so looks for it first.
+type Unposted struct {
+	Digest string    `json:"digest"` // of its text
+	Key    string    `json:"key"`
+	First  time.Time `json:"first"` // when it was first confirmed
+}
+
+func (u *Unposted) holds(text string) bool { return u != nil && u.Digest == digest(text) }
+
+// notPosted puts a comment back on the card, so that nobody has to type it again.
+func (it Item) notPosted(a Action) Item {
+	if it.Prompt == nil {
+		it.Prompt = &Prompt{Button: Post, By: a.By, Text: a.Text, Root: a.Root}
+	}
+	if a.Sent {
+		it.Unposted = &Unposted{Digest: digest(a.Text), Key: a.Key, First: a.Began()}
+	}
+	return it
+}
+
+// posted takes a comment off the card once it has been found on GitHub after all.
+func (it Item) posted(key string) Item {
+	if it.Unposted == nil || it.Unposted.Key != key {
+		return it
+	}
+	if it.Prompt != nil && it.Prompt.Button == Post && it.Unposted.holds(it.Prompt.Text) {
+		it.Prompt = nil
+	}
+	it.Unposted = nil
+	return it
 }
 
 // replyRoot returns where a comment goes: under what the card quoted when the

@@ -17,6 +17,11 @@ type Dependency struct {
 	// Apart tells from each other the cards of a group that rules treat differently.
 	Apart string          `json:"apart,omitempty"`
 	Bumps map[string]Bump `json:"bumps"` // by [Bump.Key]
+	// PublicOnly is set while its card is in a public chat, and so lists no pull
+	// request of a private repository.
+	PublicOnly bool `json:"public_only,omitempty"`
+
+	hidden []string // the keys of the open pull requests that [Item.Public] has left out
 }
 
 // A Bump is one pull request of a dependency update.
@@ -60,7 +65,7 @@ func (d Dependency) Leaving() *Dependency {
 }
 
 func (d Dependency) merge(o Dependency) Dependency {
-	return Dependency{Group: max(d.Group, o.Group), Apart: d.Apart, Bumps: mergeMaps(d.Bumps, o.Bumps, latest)}
+	return Dependency{Group: max(d.Group, o.Group), Apart: d.Apart, PublicOnly: d.PublicOnly, Bumps: mergeMaps(d.Bumps, o.Bumps, latest)}
 }
 
 func (d Dependency) contradicts(f Facts) bool {
@@ -87,6 +92,9 @@ func (d Dependency) Open() []Bump {
 // Listed returns the open pull requests that the card shows by name.
 func (d Dependency) Listed() []Bump {
 	open := d.Open()
+	if d.PublicOnly {
+		open = slices.DeleteFunc(open, Bump.private)
+	}
 	return open[:min(len(open), listedBumps)]
 }
 
@@ -115,6 +123,10 @@ func (d Dependency) need(Item, time.Time) Need {
 	for _, b := range d.Open() {
 		need.Open, need.Over, need.Silent, need.Reason = true, false, true, "a dependency update is waiting"
 		need.parts = append(need.parts, part{key: b.Key(), news: Repeat})
+	}
+	// Done must have the same seal on the public card as on the whole item.
+	for _, key := range d.hidden {
+		need.parts = append(need.parts, part{key: key, news: Repeat})
 	}
 	return need
 }

@@ -11,7 +11,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -38,6 +37,8 @@ type Item struct {
 	Prompt  *Prompt  `json:"prompt,omitempty"`
 	Action  *Action  `json:"action,omitempty"`
 	Outcome *Outcome `json:"outcome,omitempty"`
+	// Unposted is the last comment that went out and is not known to have arrived.
+	Unposted *Unposted `json:"unposted,omitempty"`
 	// Queued is when Merge was last pressed with success. It outlasts the outcome,
 	// since a merge queue may drop the pull request after other presses.
 	Queued time.Time `json:"queued,omitzero"`
@@ -72,16 +73,4 @@ func (it Item) Where() string {
 		return "several repositories"
 	}
 	return all[0].Repo.Name
-}
-
-// Confidential reports whether the item must stay out of a public chat.
-func (it Item) Confidential() bool {
-	switch {
-	case it.Dependency != nil:
-		return slices.ContainsFunc(it.Dependency.All(), func(b Bump) bool { return b.Repo.Private })
-	case it.Storm != nil: // see [Storm.Public] for one that is so in part
-		return len(it.Storm.Piles) > 0 && len(it.Storm.Public().Piles) == 0
-	default:
-		return it.Repo.Private || it.Kind == KindAlerts || it.Kind == KindAdvisory
-	}
 }

@@ -61,6 +61,9 @@ func (it Item) Need(now time.Time) Need {
 		if it.Verdict.Unwatched {
 			return Need{Over: need.Over, Reason: "github.repos no longer names its repository"}
 		}
+		if it.Verdict.Unreadable {
+			return Need{Over: need.Over, Reason: "pager cannot read it on GitHub; it comes back when access returns"}
+		}
 		return Need{Over: need.Over, Reason: "a rule drops it"}
 	case LevelPage:
 		need.Urgent, need.Silent = false, false

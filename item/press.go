@@ -18,11 +18,17 @@ var (
 	ErrNotOffered = errors.New("the card no longer has that button")
 	ErrChanged    = errors.New("the item has changed since the card showed it")
 	ErrNotYours   = errors.New("only its author can post a comment")
+	ErrDoubleTap  = errors.New("that came too soon after the same person's last press")
 )
 
+// DoubleTap is the time within which a second press is taken for a slip of the
+// finger, which has landed on whatever button took the first one's place.
+const DoubleTap = 700 * time.Millisecond
+
 // Press returns the item after a press, and the offer that was taken. If the
-// press starts an action, the item's Action is one made at now. Stop, Unfold and Retry
-// leave the item as it is: their effects are the caller's to bring about.
+// press starts an action, the item's Action is one made at now. Stop, Unfold,
+// Retry and an action's Cancel leave the item as it is: their effects are the
+// caller's to bring about.
 //
 // Delays are counted in now's time zone.
 func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) {
@@ -31,6 +37,9 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 		return it, offer, err
 	}
 	prompt := it.Asking(opts, now)
+	if it.isDoubleTap(p, prompt, now) {
+		return it, offer, ErrDoubleTap
+	}
 	if offer.Button == Post && prompt.By.ID != 0 && prompt.By.ID != p.By.ID {
 		return it, offer, ErrNotYours
 	}
@@ -38,24 +47,21 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 		offer.Choice = offer.choices[0]
 	}
 	mark := Mark{By: p.By, At: now, Seen: it.Need(now).Seen()}
-	start := func(a Action) {
-		a.By, a.At, a.Until = p.By, now, now.Add(Lapse+time.Minute)
-		if a.Button.IsJob() {
-			a.Until = now.Add(JobPatience)
-		}
-		it.Action, it.Outcome = &a, nil
-	}
 
 	it = it.lapsed(now)
 	it.Prompt = nil
-	if it.Outcome != nil && !it.Outcome.OK {
+	if it.Outcome != nil && !it.Outcome.OK && !it.Outcome.Unknown {
 		it.Outcome = nil
 	}
 	switch b := offer.Button; {
 	case b == Confirm || b == Post:
-		start(Action{Button: prompt.Button, Seal: prompt.Seal, Choice: prompt.Choice, Text: prompt.Text, Root: prompt.Root})
+		action := Action{Button: prompt.Button, Seal: prompt.Seal, Choice: prompt.Choice, Warning: offer.warning, Root: prompt.Root}
+		if b == Post {
+			action.Text = prompt.Text
+		}
+		it = it.started(action, p.By, now)
 	case b == Rerun || b.IsJob():
-		start(Action{Button: b, Seal: p.Seal, Root: it.replyRoot()})
+		it = it.started(Action{Button: b, Seal: p.Seal, Root: it.replyRoot()}, p.By, now)
 	case b == Later && offer.Choice != "":
 		it.Aside = &Aside{Mark: mark, Button: b, Until: Delay(offer.Choice).From(now)}
 		it.Report = it.Report.keptFrom(it.Aside.Until)
@@ -68,13 +74,31 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 	case b == Ack:
 		it.Ack = &mark
 	case b == Later || b.Acts():
-		it.Prompt = &Prompt{Button: b, Seal: Offer{pin: offer.pin}.Seal(), By: p.By, Choice: offer.Choice, Root: it.replyRoot()}
+		it.Prompt = &Prompt{Button: b, Seal: Offer{pin: offer.pin}.Seal(), By: p.By, At: now, Choice: offer.Choice, Root: it.replyRoot()}
 	}
 	return it, offer, nil
 }
 
+// isDoubleTap reports whether a press would confirm or undo what the same person
+// has only just asked for.
+func (it Item) isDoubleTap(p Press, prompt *Prompt, now time.Time) bool {
+	var (
+		by User
+		at time.Time
+	)
+	switch action := it.Working(now); {
+	case action != nil:
+		by, at = action.By, action.At
+	case prompt != nil:
+		by, at = prompt.By, prompt.At
+	case p.Button == Undo:
+		by, at = it.Aside.By, it.Aside.At
+	}
+	return by.ID == p.By.ID && now.Sub(at).Abs() < DoubleTap
+}
+
 func (it Item) match(p Press, opts Options, now time.Time) (Offer, error) {
-	offers := it.Offers(opts, now)
+	offers := append(it.Offers(opts, now), it.earlierConfirm(opts, now)...)
 	if i := slices.IndexFunc(offers, func(o Offer) bool { return o.Button == p.Button && o.Seal() == p.Seal }); i >= 0 {
 		return offers[i], nil
 	}

@@ -13,6 +13,8 @@ type Prompt struct {
 	Choice string `json:"choice,omitempty"`
 	Text   string `json:"text,omitempty"` // a comment that waits for Post, or a proposal's reasons
 	Root   int64  `json:"root,omitempty"` // where that comment goes; see [Word.Root]
+	// At is when a press put the question, if one did.
+	At time.Time `json:"at,omitzero"`
 	// Proposed is when the control repository proposed the button, if nobody pressed it.
 	Proposed time.Time `json:"proposed,omitzero"`
 }
@@ -49,19 +51,35 @@ func (it Item) prompted(opts Options, now time.Time) (*Prompt, Offer) {
 	return nil, Offer{}
 }
 
-// offers returns the answers to the prompt, Cancel aside.
-func (p Prompt) offers(asked Offer) []Offer {
+// answers returns the buttons that answer the prompt, Cancel aside.
+func (it Item) answers(p Prompt, asked Offer) []Offer {
 	switch {
 	case p.Button == Reply:
 		return nil
 	case p.Button == Post:
 		return []Offer{asked}
+	case p.Button == Merge:
+		return []Offer{p.confirm(asked, it.Thread.checkWarning())}
 	case p.Choice != "" || len(asked.choices) == 0:
-		return []Offer{{Button: Confirm, pin: fmt.Sprintln(p.Button, p.Choice, asked.pin)}}
+		return []Offer{p.confirm(asked, CheckWarning{})}
 	}
 	var offers []Offer
 	for _, choice := range asked.choices {
 		offers = append(offers, Offer{Button: p.Button, Choice: choice, pin: asked.pin})
 	}
 	return offers
+}
+
+func (p Prompt) confirm(asked Offer, warning CheckWarning) Offer {
+	return Offer{Button: Confirm, pin: fmt.Sprintln(p.Button, p.Choice, asked.pin) + warning.pin(), warning: warning}
+}
+
+// earlierConfirm returns a merge's Confirm as it was while the checks were pending.
+// It is still good once they have passed, though the card may be about to change.
+func (it Item) earlierConfirm(opts Options, now time.Time) []Offer {
+	prompt, asked := it.prompted(opts, now)
+	if prompt == nil || prompt.Button != Merge || len(it.Thread.checkWarning().Failing) > 0 {
+		return nil
+	}
+	return []Offer{prompt.confirm(asked, CheckWarning{Pending: true})}
 }

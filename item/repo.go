@@ -36,6 +36,18 @@ func (r Repo) Link(url string) string {
 	return r.URL + "/" + parts[2]
 }
 
+// Repos returns the repositories that the item is about. One may be listed twice.
+func (it Item) Repos() (repos []Repo) {
+	if it.Dependency != nil {
+		for _, bump := range it.Dependency.Bumps {
+			repos = append(repos, bump.Repo)
+		}
+	} else if it.Repo.ID != 0 {
+		repos = append(repos, it.Repo)
+	}
+	return repos
+}
+
 // InRepo returns the item with the present name and privacy of a repository.
 // An item that has nothing in that repository is returned as it is.
 func (it Item) InRepo(repo Repo) Item {

@@ -81,11 +81,12 @@ type Verdict struct {
 	// Named is set when the rule pages for something that it names, such as an
 	// author or a branch. Only that wakes what is quiet by default, so a rule for
 	// a whole repository does not page for every bot and every branch in it.
-	Named     bool          `json:"named,omitempty"`
-	Chat      int64         `json:"chat,omitempty"` // zero is the main chat
-	Topic     int64         `json:"topic,omitempty"`
-	Unwatched bool          `json:"unwatched,omitempty"` // it is dropped because its repository is
-	Grace     time.Duration `json:"grace,omitempty"`     // how long a red workflow may wait for its rerun
+	Named      bool          `json:"named,omitempty"`
+	Chat       int64         `json:"chat,omitempty"` // zero is the main chat
+	Topic      int64         `json:"topic,omitempty"`
+	Unwatched  bool          `json:"unwatched,omitempty"`  // it is dropped because its repository is
+	Unreadable bool          `json:"unreadable,omitempty"` // it is dropped until its repository can be read again
+	Grace      time.Duration `json:"grace,omitempty"`      // how long a red workflow may wait for its rerun
 }
 
 func (r Rule) matches(kind Kind, repos []string, t Traits) bool {
@@ -122,8 +123,8 @@ func Matches(patterns []string, values ...string) bool {
 // Glob matches in any letter case. A star stands for any text, slashes included,
 // and nothing else is special: "dependabot[bot]" means what it says.
 func Glob(pattern, value string) bool {
-	pieces := strings.Split(strings.ToLower(pattern), "*")
-	rest, ok := strings.CutPrefix(strings.ToLower(value), pieces[0])
+	pieces := strings.Split(strings.ToLower(AsSeen(pattern)), "*")
+	rest, ok := strings.CutPrefix(strings.ToLower(AsSeen(value)), pieces[0])
 	if len(pieces) == 1 {
 		return ok && rest == ""
 	}

@@ -65,6 +65,18 @@ func (s Storm) Add(change Pile, now time.Time) *Storm {
 	return &s
 }
 
+// Move returns the storm with an item counted in another pile, because its
+// repository has a new name or privacy. That is no news.
+func (s Storm) Move(from, to Pile) *Storm {
+	moved := s.Add(from, s.Grown)
+	if i := slices.IndexFunc(moved.Piles, func(p Pile) bool { return p.Key() == to.Key() }); i >= 0 {
+		moved.Piles[i].Confidential = to.Confidential
+	}
+	moved = moved.Add(to, s.Grown)
+	moved.Since, moved.Grown = s.Since, s.Grown
+	return moved
+}
+
 // Public returns the storm without what a public chat must not be told of.
 func (s Storm) Public() *Storm {
 	s.Piles = slices.DeleteFunc(slices.Clone(s.Piles), func(p Pile) bool { return p.Confidential })

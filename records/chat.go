@@ -32,13 +32,11 @@ func (r *Records) Topic(chat int64, owner string) (Topic, error) {
 }
 
 // SetTopic stores a topic, or forgets it if its ID is zero.
-func (r *Records) SetTopic(t Topic) error {
-	return r.Update(func(tx *store.Tx) error {
-		if t.ID == 0 {
-			return topics.Delete(tx, t.key())
-		}
-		return topics.Put(tx, t.key(), t)
-	})
+func (r *Records) SetTopic(tx *store.Tx, t Topic) error {
+	if t.ID == 0 {
+		return topics.Delete(tx, t.key())
+	}
+	return topics.Put(tx, t.key(), t)
 }
 
 // TopicOwner returns the owner of a topic as an item's id, which may name no item.

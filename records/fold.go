@@ -35,7 +35,8 @@ func (f Fold) pile(count int) item.Pile {
 
 // fold returns the place that the item would have in a summary at now.
 func (rec *Record) fold(muted bool, now time.Time) Fold {
-	f := Fold{Chat: rec.Verdict.Chat, Repo: rec.Where(), Kind: rec.Kind, Silent: rec.Need(now).Silent, Muted: muted, Confidential: rec.Confidential()}
+	_, public := rec.Public()
+	f := Fold{Chat: rec.Verdict.Chat, Repo: rec.Where(), Kind: rec.Kind, Silent: rec.Need(now).Silent, Muted: muted, Confidential: !public}
 	if rec.Thread != nil {
 		f.Asked = strings.Join(rec.Thread.Asked(), " ")
 	}
@@ -76,6 +77,20 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 		err = errors.Join(err, r.pile(tx, f, count))
 	}
 	return err
+}
+
+// refold keeps a folded item in its summary when its repository has a new name or privacy.
+func (r *Records) refold(tx *store.Tx, rec *Record, now time.Time) error {
+	from := rec.Card.Fold
+	if from == nil {
+		return nil
+	}
+	to, present := *from, rec.fold(from.Muted, now)
+	to.Repo, to.Confidential = present.Repo, present.Confidential
+	rec.Card.Fold = &to
+	return r.Change(tx, item.NewStorm(to.Chat).ID, RankEdit, func(summary *Record) {
+		summary.Storm = summary.Storm.Move(from.pile(-1), to.pile(1))
+	})
 }
 
 // Piled returns the oldest few items in one of a storm's piles.

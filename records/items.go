@@ -12,7 +12,7 @@ import (
 var items = store.NewTable("items", itemIndexes()...)
 
 func itemIndexes() []*store.Index[Record] {
-	return []*store.Index[Record]{byLag, byFailure, byDue, byListing, byExpiry, byAnchor, byCard, byNotice, byFold}
+	return []*store.Index[Record]{byLag, byFailure, byDue, byListing, byExpiry, byAnchor, byCard, byNotice, byFold, byRepo}
 }
 
 // ErrDamaged is returned for an item whose record cannot be read.
@@ -89,8 +89,21 @@ func (r *Records) Save(tx *store.Tx, rec Record, rank Rank) error {
 		}
 		rec.Card.Fold = nil
 	}
-	rec.lag(rank, now)
+	muted, err := r.comesMuted(tx, rec, now)
+	if err != nil {
+		return err
+	}
+	rec.lag(rank, muted, now)
 	return r.put(tx, rec)
+}
+
+// comesMuted reports whether the item is owed a new card while its repository is muted.
+func (r *Records) comesMuted(tx *store.Tx, rec Record, now time.Time) (bool, error) {
+	if rec.Repo.ID == 0 || !rec.NeedsCard(now) {
+		return false, nil
+	}
+	repo, err := r.Repo(tx, rec.Repo.ID)
+	return repo.MutedUntil.After(now), err
 }
 
 // Change saves what change makes of an item, if it is still stored.
@@ -101,32 +114,30 @@ func (r *Records) Change(tx *store.Tx, id item.ID, rank Rank, change func(*Recor
 	})
 }
 
-// Amend notes something about an item's card, and leaves what is owed as it is.
-func (r *Records) Amend(id item.ID, amend func(*Record)) error {
-	return r.Update(func(tx *store.Tx) error {
-		return r.with(tx, id, func(rec Record) error {
-			amend(&rec)
-			return r.put(tx, rec)
-		})
+// Amend notes something that the card does not show, and leaves what is owed as it is.
+func (r *Records) Amend(tx *store.Tx, id item.ID, amend func(*Record)) error {
+	return r.with(tx, id, func(rec Record) error {
+		amend(&rec)
+		return r.put(tx, rec)
 	})
 }
 
 // Shown notes that the chat shows the item as it was in shown, at the given
 // time. The item stops lagging unless it has changed since, or amend reports
 // that there is still tidying to do.
-func (r *Records) Shown(shown Record, at time.Time, amend func(*Record) (untidy bool)) error {
-	return r.Update(func(tx *store.Tx) error {
-		return r.with(tx, shown.ID, func(rec Record) error {
-			untidy := amend(&rec)
-			if rec.Revision != shown.Revision {
-				return r.Save(tx, rec, RankEdit)
-			}
-			rec.derive(at)
-			if rec.Lag = nil; untidy {
-				rec.Lag = &Lag{Rank: RankTidy, Since: at}
-			}
-			return r.put(tx, rec)
-		})
+func (r *Records) Shown(tx *store.Tx, shown Record, at time.Time, amend func(*Record) (untidy bool)) error {
+	return r.with(tx, shown.ID, func(rec Record) error {
+		untidy := amend(&rec)
+		onlyInSummary := rec.Card.Fold != nil && rec.Card.ID == 0 // Save keeps its count right
+		if rec.Revision != shown.Revision || onlyInSummary {
+			return r.Save(tx, rec, RankEdit)
+		}
+		rec.derive(at)
+		rec.Lag = nil
+		if untidy {
+			rec.Lag = &Lag{Rank: RankTidy, Since: at}
+		}
+		return r.put(tx, rec)
 	})
 }
 

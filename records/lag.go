@@ -17,6 +17,8 @@ type Lag struct {
 	Parked bool `json:"parked,omitempty"`
 	// Why is the text of the last failure, such as Telegram's answer.
 	Why string `json:"why,omitempty"`
+	// Withheld is set if that failure was that the chat is public and the item is not.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // A Rank says what goes first when a chat cannot take everything at once.
@@ -29,39 +31,49 @@ const (
 	RankBack                // a new card for an item that has had one
 	RankNew                 // a first card
 	RankSilent              // a first card that makes no sound
-	RankEdit
-	RankTidy // old cards to delete and topics to rename
+	RankEdit                // an edit, or a new card that replaces one and makes no sound
+	RankTidy                // old cards to delete and topics to rename
 )
 
 // Folds reports whether a storm may put items of this rank into its summary.
 func (r Rank) Folds() bool { return r == RankNew || r == RankSilent }
 
 // lag puts the record in line, unless the chat has nothing to show of it.
-func (rec *Record) lag(rank Rank, now time.Time) {
-	switch needsCard := rec.NeedsCard(now); {
-	case !needsCard && rec.Card.ID == 0 && len(rec.Card.Old) == 0:
+func (rec *Record) lag(rank Rank, muted bool, now time.Time) {
+	if rec.NeedsCard(now) {
+		rank = min(rank, rec.newCardRank(muted, now))
+	} else if rec.Card.ID == 0 && len(rec.Card.Old) == 0 {
 		rec.Lag = nil
 		return
-	case !needsCard:
-	case rec.Listing.Urgent:
-		rank = RankUrgent
-	case rec.Kind == item.KindStorm:
-		rank = RankPressed // it speaks for all that waits behind it
-	case rec.Card.ID != 0 || rec.Repo.ID == 0:
-		rank = min(rank, RankBack)
-	case rec.Need(now).Silent:
-		rank = min(rank, RankSilent)
-	default:
-		rank = min(rank, RankNew)
 	}
 	lag := Lag{Rank: rank, Since: now}
 	if old := rec.Lag; old != nil && old.Rank != RankTidy {
-		lag.Since, lag.Failed, lag.Why = old.Since, old.Failed, old.Why
+		lag.Since, lag.Failed = old.Since, old.Failed
+		lag.Why, lag.Withheld = old.Why, old.Withheld
 		if old.Rank <= RankPressed {
 			lag.Rank = min(rank, old.Rank)
 		}
 	}
 	rec.Lag = &lag
+}
+
+// newCardRank puts every card that makes no sound behind every card that does.
+func (rec *Record) newCardRank(muted bool, now time.Time) Rank {
+	silent := muted || rec.Need(now).Silent || rec.SoundedRecently(now)
+	switch {
+	case rec.Listing.Urgent:
+		return RankUrgent
+	case rec.Kind == item.KindStorm:
+		return RankPressed // it speaks for all that waits behind it
+	case silent && rec.Card.ID == 0:
+		return RankSilent
+	case silent:
+		return RankEdit
+	case rec.Card.ID != 0 || rec.Repo.ID == 0:
+		return RankBack
+	default:
+		return RankNew
+	}
 }
 
 // A Lane is the lagging items of one rank in one chat, zero being the main chat.

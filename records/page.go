@@ -63,7 +63,7 @@ func parseCursor(cursor string) (store.Entry, error) {
 // acrossChats merges up to limit entries of each chat's listing, from first on.
 // In span, first and the result, sort strings lack the chat that they begin with.
 func acrossChats(tx *store.Tx, span store.Span, first store.Entry, limit int) (all []store.Entry, err error) {
-	chats, err := listedChats(tx)
+	chats, err := chatsIn(tx, byListing)
 	if err != nil {
 		return nil, err
 	}
@@ -85,33 +85,17 @@ func acrossChats(tx *store.Tx, span store.Span, first store.Entry, limit int) (a
 	return all, nil
 }
 
-// Stranded returns the listed items that rules sent to a chat other than those given.
-func (r *Records) Stranded(tx *store.Tx, ruled []int64) ([]Record, error) {
-	chats, err := listedChats(tx)
-	var ids []item.ID
-	for _, chat := range chats {
-		if id := store.KeyInt(chat); id != 0 && !slices.Contains(ruled, id) {
-			there, listErr := Keys[item.ID](byListing.Range(tx, store.Prefix(chat)), All)
-			ids, err = append(ids, there...), errors.Join(err, listErr)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return r.readable(tx, ids)
-}
-
-// listedChats returns the keys of the chats that have listed items, also those
-// that the settings no longer name. It reads one entry of each.
-func listedChats(tx *store.Tx) (chats []string, err error) {
+// chatsIn returns the keys of the chats with which an index's entries begin, also
+// those that the settings no longer name. It reads one entry of each.
+func chatsIn(tx *store.Tx, index *store.Index[Record]) (chats []string, err error) {
 	for from, more := "", true; more; {
 		more = false
-		for entry, err := range byListing.Range(tx, store.Span{From: from}) {
+		for entry, err := range index.Range(tx, store.Span{From: from}) {
 			if err != nil {
 				return nil, err
 			}
 			chat := store.IntKey(store.KeyInt(entry.Sort))
-			chats, from, more = append(chats, chat), chat+"\xff", true
+			chats, from, more = append(chats, chat), store.Prefix(chat).To, true
 			break
 		}
 	}

@@ -31,7 +31,7 @@ type Card struct {
 	Ruled   int64     `json:"ruled,omitempty"`   // the topic that a rule wanted for it
 
 	Heard     item.Seen `json:"heard,omitzero"`   // what was waiting at the last sound
-	Hushed    bool      `json:"hushed,omitempty"` // it came while its item was silent, and is still unheard
+	Hushed    bool      `json:"hushed,omitempty"` // it came without the sound that its item is owed once it is not silent
 	Sounded   time.Time `json:"sounded,omitzero"`
 	Notice    int64     `json:"notice,omitempty"`    // the message of the last notice
 	NoticeDue time.Time `json:"notice_due,omitzero"` // when one that had to wait may go out
@@ -77,6 +77,16 @@ func (rec *Record) NeedsCard(now time.Time) bool {
 	c := rec.Card
 	return rec.Status(now) == item.StatusOpen && c.Fold == nil &&
 		(c.ID == 0 || c.Settled || c.Wanted || rec.Returning(now) || rec.Need(now).NewsSince(c.Seen) == item.Alarm)
+}
+
+// SoundGap is the least time between two sounds for one item. Only a new card
+// that is urgent, or that returns from Later, may sound sooner.
+const SoundGap = 10 * time.Minute
+
+// SoundedRecently reports whether a new card for the item must wait to make its sound.
+func (rec *Record) SoundedRecently(now time.Time) bool {
+	backFromLater := rec.Aside != nil && rec.Aside.Button == item.Later && !rec.Aside.Until.After(now)
+	return now.Sub(rec.Card.Sounded) < SoundGap && !backFromLater && !rec.Need(now).Urgent
 }
 
 // derive works out the record's wake time, listing and expiry as of now.

@@ -1,7 +1,6 @@
 package records
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -55,7 +54,8 @@ func (r *Records) Repos(limit int) ([]Repo, error) {
 }
 
 // SeeRepo takes in a sighting of a repository, with other names by which GitHub
-// knows it, and returns all that is known of it.
+// knows it, and returns all that is known of it. If its name or privacy has
+// changed, its items change in the same write.
 func (r *Records) SeeRepo(tx *store.Tx, seen item.Repo, aliases ...string) (Repo, error) {
 	repo, err := r.Repo(tx, seen.ID)
 	if err != nil {
@@ -64,15 +64,45 @@ func (r *Records) SeeRepo(tx *store.Tx, seen item.Repo, aliases ...string) (Repo
 	before, names := repo.Repo, len(repo.Names)
 	repo.Repo = repo.Merge(seen)
 	for _, name := range append(aliases, seen.Name) {
-		if name = strings.ToLower(name); name != "" && !slices.Contains(repo.Names, name) {
+		name = strings.ToLower(name)
+		if name != "" && !slices.Contains(repo.Names, name) {
 			repo.Names = append(repo.Names, name)
-			err = errors.Join(err, repoNames.Put(tx, name, repo.ID))
 		}
 	}
 	if repo.Repo == before && len(repo.Names) == names {
 		return repo, nil
 	}
-	return repo, errors.Join(err, repos.Put(tx, store.IntKey(repo.ID), repo))
+	if err := repos.Put(tx, store.IntKey(repo.ID), repo); err != nil {
+		return repo, err
+	}
+	renamed := repo.Name != before.Name
+	if renamed || len(repo.Names) > names {
+		if err := r.indexNames(tx, repo); err != nil {
+			return repo, err
+		}
+	}
+	if before.ID != 0 && (renamed || repo.Private != before.Private) {
+		return repo, r.UpdateItemsOf(tx, repo.Repo)
+	}
+	return repo, nil
+}
+
+// indexNames points the repository's names at it, but for an old one that is the
+// present name of another.
+func (r *Records) indexNames(tx *store.Tx, repo Repo) error {
+	for _, name := range repo.Names {
+		holder, err := r.RepoNamed(tx, name)
+		if err != nil {
+			return err
+		}
+		if strings.EqualFold(holder.Name, name) && !strings.EqualFold(repo.Name, name) {
+			continue
+		}
+		if err := repoNames.Put(tx, name, repo.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ChangeRepo stores what change makes of a repository that pager has heard of.
@@ -85,8 +115,7 @@ func (r *Records) ChangeRepo(tx *store.Tx, id int64, change func(*Repo)) error {
 	return repos.Put(tx, store.IntKey(id), repo)
 }
 
-// Current returns a repository under its newest known name, which calls to
-// GitHub must use: an old one may since have been given to another.
+// Current returns a repository with its newest known name and privacy.
 func (r *Records) Current(repo item.Repo) (item.Repo, error) {
 	known, err := Read(r, func(tx *store.Tx) (Repo, error) { return r.Repo(tx, repo.ID) })
 	return repo.Merge(known.Repo), err

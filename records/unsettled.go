@@ -13,9 +13,10 @@ import (
 var unsettled = store.NewTable[bool]("unsettled")
 
 // waitsOnGitHub holds for an item that is open or put aside, will be open later, or would be if
-// its repository were watched.
+// its repository were watched and could be read.
 func (rec *Record) waitsOnGitHub(now time.Time) bool {
-	return rec.Status(now) != item.StatusSettled || !rec.Need(now).Next.At.IsZero() || rec.Verdict.Unwatched
+	setAside := rec.Verdict.Unwatched || rec.Verdict.Unreadable
+	return setAside || rec.Status(now) != item.StatusSettled || !rec.Need(now).Next.At.IsZero()
 }
 
 // Track keeps [Records.Unsettled] right after a signal has changed an item.
@@ -39,12 +40,8 @@ func (r *Records) Track(tx *store.Tx, rec Record) error {
 
 // unsettledKeys returns the item's key in each repository that it is in.
 func (rec *Record) unsettledKeys() (keys []string) {
-	if rec.Dependency != nil {
-		for _, bump := range rec.Dependency.Bumps {
-			keys = append(keys, store.IntKey(bump.Repo.ID)+string(rec.ID))
-		}
-	} else if rec.Repo.ID != 0 {
-		keys = append(keys, store.IntKey(rec.Repo.ID)+string(rec.ID))
+	for _, repo := range rec.Repos() {
+		keys = append(keys, store.IntKey(repo.ID)+string(rec.ID))
 	}
 	return keys
 }

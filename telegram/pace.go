@@ -15,15 +15,18 @@ type Priority int
 
 // The priorities, lowest first. Each may make at least one write a minute.
 const (
-	Normal Priority = iota // may fill 70% of the window
-	Prompt                 // 85%: the edits that presses cause
-	Urgent                 // all of it
+	Quiet  Priority = iota - 1 // may fill 50% of the window: what makes no sound
+	Normal                     // 70%
+	Prompt                     // 85%: the edits that presses cause
+	Urgent                     // all of it
 )
 
 // share returns how many of a window's places p may fill.
 func (p Priority) share(window int) int {
 	percent := int64(100)
 	switch p {
+	case Quiet:
+		percent = 50
 	case Normal:
 		percent = 70
 	case Prompt:

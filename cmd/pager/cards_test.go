@@ -8,6 +8,7 @@ import (
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/records"
 )
 
 func TestOutsideTextStaysText(t *testing.T) {
@@ -124,6 +125,7 @@ func TestASettledItemComesBackAsANewCardInItsTopic(t *testing.T) {
 		r.offers(first, "Open")
 		equal(r, "the topic", r.topic(first).Name, "✅ shop#1 Question")
 
+		r.pass(records.SoundGap)
 		issue.Comment("visitor", "No.")
 		second := r.card("Question", "No.")
 		equal(r, "the old card is deleted", r.now(first).Deleted, true)
@@ -156,6 +158,7 @@ func TestADeletedCardOrTopicIsMadeAgain(t *testing.T) {
 		equal(r, "a stand-in for a deleted card is silent", second.Silent, true)
 
 		r.telegram.DeleteTopic(stageChat, first.Topic)
+		r.pass(records.SoundGap)
 		issue.Comment("visitor", "Still here")
 		if third := r.card("Still here"); third.Topic == first.Topic || third.Topic == 0 || third.Silent {
 			t.Errorf("the card is in topic %d, silent %t; want a new topic and a sound", third.Topic, third.Silent)

@@ -13,6 +13,7 @@ import (
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/item"
 )
 
 // tellStory plays the terminal demo on a running stage.
@@ -42,6 +43,7 @@ func (n *narrator) issueIsClosed() {
 	n.chapter("2. A press closes it")
 	n.press(card, "Close")
 	n.show(n.await(title, "Close acme/shop"))
+	time.Sleep(item.DoubleTap) // a press that came sooner would be taken for a slip
 	n.press(card, "Confirm")
 	n.until(func() bool { return strings.HasPrefix(n.topicOf(card), "✅") })
 	n.show(n.await(title, "Closed by"))

@@ -4,11 +4,13 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/act"
 	"github.com/pager/pager/internal/catchup"
 	"github.com/pager/pager/internal/config"
@@ -35,6 +37,7 @@ type pager struct {
 	control    *control.Control
 	schedule   *schedule.Schedule
 	heartbeat  *heartbeat
+	monitor    *health.Monitor
 	started    time.Time
 	firstStart time.Time
 	outdated   atomic.Bool // the last reload was refused
@@ -52,14 +55,14 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	if p.settings, err = newSettings(cfg, transport); err != nil {
 		return err
 	}
-	if err := p.recall(ctx); err != nil {
-		return err
-	}
-	p.engine = flow.New(p.records.DB, flow.Config{Logger: p.log})
 	p.telegram = telegram.New(telegram.Config{
 		Token: cfg.Telegram.Token.Reveal(), APIURL: cfg.Telegram.APIURL, Rate: cfg.Telegram.Rate,
 		HTTP: &http.Client{Transport: transport}, Logger: p.log,
 	})
+	if err := p.recall(ctx); err != nil {
+		return err
+	}
+	p.engine = flow.New(p.records.DB, flow.Config{Logger: p.log})
 	p.shower = show.New(show.Config{
 		Records: p.records, Telegram: p.telegram, Policy: p.settings.policy, Log: p.log,
 		Layout: show.Layout(cfg.Telegram.Layout), Quiet: cfg.QuietHours.Contains,
@@ -79,6 +82,7 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 		Policy: p.settings.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
 		Control: p.control, Status: p.status, Log: p.log,
 	})
+	p.catchup.Intake.Recheck = p.actor.Recheck
 	p.heartbeat = newHeartbeat(cfg.Health.HeartbeatURL, transport)
 	p.schedule = p.newSchedule(p.steps())
 	return err
@@ -111,14 +115,18 @@ func (p *pager) reload(cfg *config.Config, err error) {
 	}
 	p.outdated.Store(err != nil)
 	logReload(p.log, cfg, err)
-	if err == nil {
-		p.rehome()
+	if err != nil {
+		return
 	}
+	if keys := p.cfg.NeedRestart(cfg); len(keys) > 0 {
+		p.log.Warn("Other settings have changed, and need a restart", "keys", strings.Join(keys, ", "))
+	}
+	p.rehome()
 }
 
 func (p *pager) rehome() {
 	if err := p.catchup.Intake.Rehome(); err != nil {
-		p.log.Error("The items in chats that no rule names could not be moved", "error", err)
+		p.log.Error("The items could not be moved to the chats that the settings now name", "error", err)
 	}
 }
 

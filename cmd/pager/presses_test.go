@@ -8,6 +8,7 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
 )
 
 func TestLaterBringsANewCardAtTheChosenTime(t *testing.T) {
@@ -49,6 +50,7 @@ func TestOnlyNewsOverridesDoneAndLater(t *testing.T) {
 				issue.Label("maintainer", "bug")
 				issue.Comment("stale[bot]", "beep")
 				equal(r, "sounds after old facts", r.sounds(), 1)
+				r.pass(records.SoundGap)
 				issue.Comment("visitor", "newer")
 				equal(r, "the card after news is silent", r.card("newer").Silent, false)
 				equal(r, "sounds", r.sounds(), 2)
@@ -294,7 +296,9 @@ func TestARefusedPressRedrawsItsCard(t *testing.T) {
 		r.press(card, "Close")
 		r.settle()
 		// As after a crash between the edit and its record, once the question has lapsed.
-		r.must(r.pager.records.Amend(id, func(rec *records.Record) { *rec = before }))
+		r.must(r.pager.records.Update(func(tx *store.Tx) error {
+			return r.pager.records.Amend(tx, id, func(rec *records.Record) { *rec = before })
+		}))
 		r.press(card, "Cancel")
 		r.offers(card, "Reply", "Close", "Later", "Ignore", "Done", "Open")
 	})

@@ -22,6 +22,7 @@ import (
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/internal/web"
 )
 
@@ -170,6 +171,7 @@ func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
 	s.github.Inject(fakehub.Fault{Method: "PATCH", Reply: fakehub.BadGateway})
 	for _, button := range []string{"Close", "Confirm"} {
 		s.until("there is "+button, func() bool { return len(s.cards()) == 1 && label(s.cards()[0], button) != button })
+		time.Sleep(item.DoubleTap)
 		_, err := s.telegram.Press(s.person, s.cards()[0], label(s.cards()[0], button))
 		s.must(err)
 	}

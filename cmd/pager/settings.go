@@ -60,14 +60,22 @@ func (s *settings) reload(cfg *config.Config) (err error) {
 		}
 	}
 	s.cfg.Rules, s.cfg.People, s.cfg.Telegram.Users = cfg.Rules, cfg.People, cfg.Telegram.Users
-	s.own, s.current = own, policyOf(&s.cfg, s.owner)
+	s.own = own
+	s.updatePolicy()
 	return nil
 }
 
 func (s *settings) setOwner(login string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.owner, s.current = login, policyOf(&s.cfg, login)
+	s.owner = login
+	s.updatePolicy()
+}
+
+// updatePolicy is called with the lock held.
+func (s *settings) updatePolicy() {
+	s.current = policyOf(&s.cfg, s.owner)
+	s.current.EnterpriseServer = s.shared.IsEnterpriseServer()
 }
 
 func (s *settings) setAppLogin(login string) {
@@ -99,8 +107,12 @@ func policyOf(cfg *config.Config, owner string) item.Policy {
 	if len(team) == 1 && team[0].GitHub == "" {
 		team[0].GitHub = owner
 	}
+	options := item.Options{Later: cfg.Later, ReadOnly: cfg.ReadOnly, Control: cfg.Control.Repo != ""}
+	if len(team) == 1 {
+		options.SoleLogin = team[0].GitHub
+	}
 	return item.Policy{
-		Options: item.Options{Later: cfg.Later, ReadOnly: cfg.ReadOnly, Control: cfg.Control.Repo != ""},
+		Options: options,
 		Team:    team, Rules: cfg.Rules, Repos: cfg.GitHub.Repos,
 		Chat: cfg.Telegram.Chat, Grace: cfg.Workflows.Grace, Zone: cfg.Timezone,
 	}

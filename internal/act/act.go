@@ -45,6 +45,7 @@ type Config struct {
 // of the write that accepts the press or the message.
 type Control interface {
 	StartJob(*store.Tx, item.Item) error
+	StopJob(*store.Tx, item.ID) error
 	Answered(*store.Tx, item.Question) error
 	// StartText takes a free text, with the item in whose topic it was written, if any.
 	StartText(tx *store.Tx, text *telegram.Incoming, about item.Item) error
@@ -55,6 +56,7 @@ type Actor struct {
 	Config
 	actions map[item.Button]*flow.Flow[item.Item, string]
 	replies *flow.Flow[reply, struct{}]
+	notices *flow.Flow[notice, struct{}]
 	retries *flow.Flow[[]string, struct{}]
 	errands errgroup.Group
 	mention atomic.Pointer[regexp.Regexp] // of the bot, once its name is known
@@ -67,7 +69,7 @@ const maxErrands = 256
 func New(cfg Config) (*Actor, error) {
 	a := &Actor{Config: cfg}
 	a.errands.SetLimit(maxErrands)
-	return a, errors.Join(a.defineActions(), a.defineReplies(), a.defineTrouble())
+	return a, errors.Join(a.defineActions(), a.defineReplies(), a.defineNotices(), a.defineTrouble())
 }
 
 // Handle is a [telegram.Handler].

@@ -1,38 +1,37 @@
 package act
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"time"
 
 	"github.com/pager/pager/flow"
-	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
-	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
 
-// An action is the flow behind one button. It returns anything that there is to
-// say about its success beyond the usual.
+// An action is the flow behind one button.
 type action struct {
 	button item.Button
 	flow   string
-	do     func(work, context.Context) (detail string, err error)
+	// do carries it out, and returns anything to say of its success beyond the usual.
+	do func(work, context.Context) (detail string, err error)
+	// isRecorded reports whether pager's own records show that it has happened.
+	isRecorded func(w work, tx *store.Tx, now item.Item) (bool, error)
+	// isOnGitHub asks GitHub the same, and changes nothing there.
+	isOnGitHub func(work, context.Context, line) (bool, error)
 }
 
 func actions() []action {
 	return []action{
-		{item.Close, "close", work.close},
-		{item.Post, "comment", work.comment},
-		{item.Approve, "approve", work.approve},
-		{item.Merge, "merge", work.merge},
-		{item.MergeGreen, "merge-green", work.mergeGreen},
-		{item.Allow, "allow-run", work.allow},
-		{item.Rerun, "rerun", work.rerun},
-		{item.Deploy, "deploy", work.decide},
-		{item.Reject, "reject", work.decide},
-		{item.Dismiss, "dismiss", work.dismiss},
+		{item.Close, "close", work.close, work.closeRecorded, work.closeOnGitHub},
+		{item.Post, "comment", work.comment, work.commentRecorded, work.commentOnGitHub},
+		{item.Approve, "approve", work.approve, work.approvalRecorded, work.approvalOnGitHub},
+		{item.Merge, "merge", work.merge, work.mergeRecorded, work.mergeOnGitHub},
+		{item.MergeGreen, "merge-green", work.mergeGreen, work.updateRecorded, work.updateOnGitHub},
+		{item.Allow, "allow-run", work.allow, work.allowRecorded, work.allowOnGitHub},
+		{item.Rerun, "rerun", work.rerun, work.rerunRecorded, work.rerunOnGitHub},
+		{item.Deploy, "deploy", work.decide, work.decisionRecorded, work.decisionOnGitHub},
+		{item.Reject, "reject", work.decide, work.decisionRecorded, work.decisionOnGitHub},
+		{item.Dismiss, "dismiss", work.dismiss, work.dismissalRecorded, work.dismissalOnGitHub},
 	}
 }
 
@@ -40,10 +39,8 @@ func actions() []action {
 type work struct {
 	*Actor
 	item.Item
+	action action
 }
-
-// actionTries, with waits that double from a second, nearly fill [item.Lapse].
-const actionTries = 10
 
 func (a *Actor) defineActions() error {
 	a.actions = map[item.Button]*flow.Flow[item.Item, string]{}
@@ -51,16 +48,12 @@ func (a *Actor) defineActions() error {
 		f, err := flow.Define(a.Engine, flow.Spec[item.Item]{
 			Name: act.flow, Policy: flow.Doubling, Tries: actionTries,
 			Key: func(it item.Item) string { return string(it.ID) },
-			OnStop: func(ctx context.Context, it item.Item, stop flow.Stop) error {
-				if it.Action.Button == item.MergeGreen {
-					work{a, it}.recount(ctx, stop.Step)
-				}
-				_, err := work{a, it}.report(ctx, "", errStopped)
+			OnStop: func(ctx context.Context, it item.Item, _ flow.Stop) error {
+				_, err := work{a, it, act}.conclude(ctx, ending{failure: reasonStopped, stopped: true})
 				return err
 			},
 		}, func(ctx context.Context, it item.Item) (string, error) {
-			detail, err := act.do(work{a, it}, ctx)
-			return work{a, it}.report(ctx, detail, err)
+			return work{a, it, act}.run(ctx)
 		})
 		if err != nil {
 			return err
@@ -76,33 +69,17 @@ func (a *Actor) start(tx *store.Tx, it item.Item) error {
 		return err
 	}
 	if it.Action.Button.IsJob() {
-		return a.Control.StartJob(tx, it)
+		return a.Control.StartJob(tx, it.ForRun())
 	}
-	_, err := a.actions[it.Action.Button].StartIn(tx, it)
+	_, err := a.actions[it.Action.Button].StartIn(tx, it.ForRun())
 	return err
 }
 
-var errStopped = errors.New("it was stopped")
-
-// report puts the outcome on the card and in the audit log. The run has then
-// done its job, even if GitHub refused.
-func (w work) report(ctx context.Context, detail string, failure error) (string, error) {
-	outcome := item.Outcome{Action: *w.Action, OK: failure == nil, Detail: detail}
-	if failure != nil {
-		outcome.Detail = retry.Reason(failure)
+// stop stops an item's action in the write that accepts Stop or Cancel.
+func (a *Actor) stop(tx *store.Tx, it item.Item) error {
+	if it.Action.Button.IsJob() {
+		return a.Control.StopJob(tx, it.ID)
 	}
-	return flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
-		outcome := outcome
-		err := w.Records.Change(tx, w.ID, records.RankPressed, func(rec *records.Record) {
-			if errors.Is(failure, errStopped) && rec.Action != nil && rec.Action.Progress != "" {
-				outcome.Detail += ": " + rec.Action.Progress
-			}
-			rec.Item = rec.Finish(outcome, time.Now())
-		})
-		result := cmp.Or(outcome.Detail, "done")
-		if !outcome.OK {
-			result = "not done: " + result
-		}
-		return result, errors.Join(err, w.Records.Audit(tx, w.Item, *w.Action, result))
-	})
+	_, err := a.actions[it.Action.Button].StopIn(tx, string(it.ID))
+	return err
 }

@@ -3,8 +3,9 @@ package act
 import (
 	"context"
 	"fmt"
-	"slices"
+	"maps"
 	"strings"
+	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
@@ -18,76 +19,114 @@ import (
 // refused costs only itself.
 func (w work) mergeGreen(ctx context.Context) (string, error) {
 	bumps := w.Dependency.Listed()
-	var merged, queued int
-	var left []string
-	tally := func() string {
-		s := fmt.Sprintf("%d of %d merged", merged, len(bumps))
-		if queued > 0 {
-			s += fmt.Sprintf(", %d queued", queued)
-		}
-		return s
-	}
+	made := progress{all: len(bumps), refused: map[string]string{}}
 	for _, b := range bumps {
-		inQueue, err := w.mergeOne(ctx, mergeStep(b), b.Repo, target{b.Number, b.Head, b.Base}, vetBump(b))
+		inQueue, failure := w.mergeOne(ctx, "merge "+b.Key(), b.Repo, target{b.Number, b.Head, b.Base}, vetBump(b))
 		switch {
-		case err != nil:
-			left = append(left, fmt.Sprintf("%s#%d: %s", b.Repo.Name, b.Number, retry.Reason(err)))
+		case failure != nil:
+			made.refused[b.Key()] = retry.Reason(failure)
 		case inQueue:
-			queued++
+			made.queued++
 		default:
-			merged++
+			made.merged++
 		}
-		if err := w.advance(ctx, tally()); err != nil {
+		shown, err := w.advance(ctx, made, failure != nil || made.inDoubt)
+		if err != nil {
 			return "", err
 		}
+		made.inDoubt = shown.Unanswered
 	}
-	if len(left) == 0 {
-		return tally(), nil
+	switch {
+	case made.inDoubt:
+		return "", refusal("GitHub did not answer every call")
+	case len(made.refused) == len(bumps):
+		return "", refusal("each was refused")
+	default:
+		return made.String(), nil
 	}
-	if len(left) == len(bumps) {
-		return "", refusal(strings.Join(left, "; "))
-	}
-	return tally() + " (not " + strings.Join(left, "; ") + ")", nil
 }
 
-func mergeStep(b item.Bump) string { return "merge " + b.Key() }
+// progress is how far the merging of an update has come.
+type progress struct {
+	merged, queued, all int
+	refused             map[string]string // why, by [item.Bump.Key]
+	inDoubt             bool              // one that was given up on may be merged all the same
+}
 
-// recount follows a stop that cut a step short: GitHub may have carried out its
-// call all the same. If GitHub does not answer, a webhook or a poll tells later.
-func (w work) recount(ctx context.Context, stopped string) {
-	bumps := w.Dependency.Listed()
-	i := slices.IndexFunc(bumps, func(b item.Bump) bool { return mergeStep(b) == stopped })
-	if i < 0 {
-		return
+func (p progress) String() string {
+	text := fmt.Sprintf("%d of %d merged", p.merged, p.all)
+	if p.queued > 0 {
+		text += fmt.Sprintf(", %d queued", p.queued)
 	}
-	flow.Attempt(ctx, "recount", func(ctx context.Context) (struct{}, error) {
-		client, _ := w.Credential(w.Action.By.ID)
-		pull, err := w.reread(ctx, line{client, bumps[i].Repo}, target{number: bumps[i].Number})
-		if err != nil || pull.Page.Ended != item.Merged {
-			return struct{}{}, flow.NoRetry(err)
+	return text
+}
+
+// mergedIn counts the pull requests that the card listed and that are merged by now.
+func (w work) mergedIn(now item.Item) (merged int) {
+	for _, b := range w.Dependency.Listed() {
+		if now.Dependency != nil && now.Dependency.Bumps[b.Key()].Ended == item.Merged {
+			merged++
 		}
-		return struct{}{}, w.Records.Update(func(tx *store.Tx) error {
-			return w.Records.Change(tx, w.ID, records.RankPressed, func(rec *records.Record) {
-				merged := slices.DeleteFunc(slices.Clone(bumps), func(b item.Bump) bool { return rec.Dependency.Bumps[b.Key()].Ended != item.Merged })
-				rec.Item = rec.Advance(*w.Action, fmt.Sprintf("%d of %d merged", len(merged), len(bumps)))
-			})
-		})
-	})
+	}
+	return merged
+}
+
+// withTally adds to a reason how many pull requests are known to be merged, if any are.
+func (w work) withTally(reason string, now item.Item) string {
+	merged := w.mergedIn(now)
+	if merged == 0 {
+		return reason
+	}
+	return strings.TrimPrefix(reason+": "+progress{merged: merged, all: len(w.Dependency.Listed())}.String(), ": ")
+}
+
+// refusals names, for the audit log, each pull request that was not merged.
+func (w work) refusals(action item.Action) string {
+	if len(action.Refused) == 0 {
+		return ""
+	}
+	var lines []string
+	for _, b := range w.Dependency.Listed() {
+		if reason, refused := action.Refused[b.Key()]; refused {
+			lines = append(lines, fmt.Sprintf("%s#%d: %s", b.Repo.Name, b.Number, reason))
+		}
+	}
+	return " (not " + strings.Join(lines, "; ") + ")"
+}
+
+func (w work) updateRecorded(_ *store.Tx, now item.Item) (bool, error) {
+	return w.mergedIn(now) == len(w.Dependency.Listed()), nil
+}
+
+func (w work) updateOnGitHub(ctx context.Context, _ line) (bool, error) {
+	all := true
+	for _, b := range w.Dependency.Listed() {
+		gh, err := w.connect(ctx, b.Repo)
+		if err != nil {
+			return false, err
+		}
+		merged, err := w.isMerged(ctx, gh, b.Number)
+		if err != nil {
+			return false, err
+		}
+		all = all && merged
+	}
+	return all, nil
 }
 
 // vetBump refuses a pull request unless it is the bot's work alone, and green.
 // Nobody has read it, so nothing less will do.
-func vetBump(b item.Bump) func(context.Context, line, github.Pull, item.Checks) error {
+func vetBump(b item.Bump) vetting {
 	return func(ctx context.Context, gh line, pull github.Pull, checks item.Checks) error {
 		if pull.Page.Author.Login != b.Bot || pull.Code.Fork {
 			return refusal("it is not the bot's own branch")
 		}
-		if only, err := gh.OnlyBy(ctx, gh.repo, b.Number, b.Head, b.Bot); err != nil {
-			return err
-		} else if !only {
-			return refusal("not all its commits are the bot's, and verified")
-		}
+		only, err := gh.OnlyBy(ctx, gh.repo, b.Number, b.Head, b.Bot)
 		switch {
+		case err != nil:
+			return err
+		case !only:
+			return refusal("not all its commits are the bot's, and verified")
 		case checks.Green():
 			return nil
 		case len(checks.Failed) > 0:
@@ -100,11 +139,24 @@ func vetBump(b item.Bump) func(context.Context, line, github.Pull, item.Checks) 
 	}
 }
 
-func (w work) advance(ctx context.Context, progress string) error {
-	_, err := flow.Transact(ctx, "show progress", func(tx *store.Tx) (struct{}, error) {
-		return struct{}{}, w.Records.Change(tx, w.ID, records.RankPressed, func(rec *records.Record) {
-			rec.Item = rec.Advance(*w.Action, progress)
+// advanced is the result of showing progress.
+type advanced struct {
+	Unanswered bool `json:"unanswered,omitempty"` // the fate of some write is still not known
+}
+
+// advance puts the progress on the card. Unless some pull request's fate may be in
+// doubt, it forgets the writes that got no answer: a later try has settled them.
+func (w work) advance(ctx context.Context, p progress, mayBeInDoubt bool) (advanced, error) {
+	return flow.Transact(ctx, "show progress", func(tx *store.Tx) (result advanced, err error) {
+		err = w.Records.Change(tx, w.ID, records.RankPressed, func(rec *records.Record) {
+			rec.Item = rec.ChangeAction(w.Action.At, func(a *item.Action) {
+				a.Progress, a.Refused, a.Waiting = p.String(), maps.Clone(p.refused), ""
+				if !mayBeInDoubt {
+					a.Unanswered = time.Time{}
+				}
+				result.Unanswered = !a.Unanswered.IsZero()
+			})
 		})
+		return result, err
 	})
-	return err
 }

@@ -1,7 +1,6 @@
 package act
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -21,15 +20,16 @@ type hearing struct {
 	tx     *store.Tx
 	policy item.Policy
 	route  int64
-	toBot  bool // it is meant for the control repository, if for nothing else
+	toBot  bool // it is in a private chat, or mentions the bot
 }
 
 func (a *Actor) message(ctx context.Context, m *telegram.Incoming) error {
 	policy := a.Policy()
-	if _, allowed := policy.Team.InChat(m.From.ID); m.MigrateTo == 0 && (!allowed || m.Service || m.Text == "") {
+	_, allowed := policy.Team.InChat(m.From.ID)
+	if m.MigrateTo == 0 && (!allowed || m.Service) {
 		return nil
 	}
-	toBot, err := a.speaksToBot(ctx, m, policy)
+	toBot, err := a.speaksToBot(ctx, m)
 	if err != nil {
 		return err
 	}
@@ -49,9 +49,9 @@ func (a *Actor) message(ctx context.Context, m *telegram.Incoming) error {
 }
 
 // speaksToBot reports whether a text is in a private chat, or mentions the bot.
-func (a *Actor) speaksToBot(ctx context.Context, m *telegram.Incoming, policy item.Policy) (bool, error) {
-	if on := policy.Control && !policy.ReadOnly; !on || m.Private || !strings.Contains(m.Text, "@") {
-		return on && m.Private, nil
+func (a *Actor) speaksToBot(ctx context.Context, m *telegram.Incoming) (bool, error) {
+	if m.Private || !strings.Contains(m.Text, "@") {
+		return m.Private, nil
 	}
 	if a.mention.Load() == nil {
 		me, err := a.Telegram.Me(ctx)
@@ -67,31 +67,70 @@ func (h hearing) hear() error {
 	command, argument, isCommand := h.Command()
 	switch {
 	case command == "comment":
-		return h.commentCommand(argument)
+		return h.commentCommand(h.CommandMarkdown())
 	case command == "mute" || command == "unmute":
 		return h.mute(command == "mute", strings.Fields(argument))
 	case command == "why" && argument == "":
 		rec, err := h.about()
-		return cmp.Or(err, h.answer(reply{Command: command, Argument: string(rec.ID)}))
+		if err != nil {
+			return err
+		}
+		return h.answer(reply{Command: command, Argument: string(rec.ID)})
 	case command == "why", command == "inbox", command == "status":
 		return h.answer(reply{Command: command, Argument: telegram.Cut(argument, 500)})
 	case command == "help", command == "start":
 		return h.answer(reply{Text: card.Help()})
-	case isCommand || otherBots.MatchString(h.Text):
+	case isCommand:
+		return h.answer(reply{Text: card.UnknownCommand})
+	case otherBots.MatchString(h.Text):
 		return nil
-	}
-	rec, err := h.addressed()
-	switch mentionsBot := h.toBot && !h.Private; {
-	case err != nil:
-		return err
-	case rec.Thread != nil && !mentionsBot:
-		return h.compose(rec, h.Text)
-	case h.toBot && h.route == 0: // an answer names its text by number alone, so texts are in one chat
-		rec, err := h.about()
-		return cmp.Or(err, h.Control.StartText(h.tx, h.Incoming, rec.Item))
 	default:
-		return nil
+		return h.hearText()
 	}
+}
+
+// hearText takes what is not a command. Talk between people is left alone;
+// whatever is meant for pager gets a result or a reason.
+func (h hearing) hearText() error {
+	rec, err := h.addressed()
+	if err != nil {
+		return err
+	}
+	toOurMessage := h.ReplyTo != nil && h.ReplyTo.Ours
+	mentionsBot := h.toBot && !h.Private
+	// An answer names its text by number alone, so free texts are taken in one chat.
+	forControl := h.toBot && h.policy.Control && !h.policy.ReadOnly && h.route == 0
+	switch {
+	case rec.ID == "" && !toOurMessage && !h.toBot:
+		return nil
+	case h.Text == "":
+		return h.answer(reply{Text: card.OnlyText})
+	case forControl && (mentionsBot || rec.Thread == nil):
+		about, err := h.about()
+		if err != nil {
+			return err
+		}
+		return h.Control.StartText(h.tx, h.Incoming, about.Item)
+	case rec.ID != "":
+		return h.compose(rec, h.Markdown)
+	case toOurMessage:
+		return h.replyToDeadMessage()
+	default:
+		return h.answer(reply{Text: card.NotUnderstood})
+	}
+}
+
+// replyToDeadMessage takes a reply to a message of pager's that names no item, such
+// as a replaced card without its buttons. In an item's topic it is about that item.
+func (h hearing) replyToDeadMessage() error {
+	rec, err := h.about()
+	if err != nil {
+		return err
+	}
+	if rec.ID == "" {
+		return h.answer(reply{Text: card.NotACard})
+	}
+	return h.compose(rec, h.Markdown)
 }
 
 var otherBots = regexp.MustCompile(`^/\w+@\w+`)
@@ -109,24 +148,21 @@ func (h hearing) item(id item.ID, err error) (records.Record, error) {
 	return h.Records.Find(h.tx, id)
 }
 
-// replying names the value that holds the item on which a person last pressed Reply.
-func replying(person int64) string { return fmt.Sprint("replying ", person) }
-
 // addressed returns the item that a text is meant for: the one whose card it
 // replies to, or that is waiting for this person's comment. Other talk has none.
 func (h hearing) addressed() (records.Record, error) {
-	if h.ReplyTo != nil {
-		return h.item(h.Records.ItemAt(h.tx, h.Chat, h.ReplyTo.ID))
+	if h.ReplyTo == nil {
+		return h.expected()
 	}
-	id, err := h.Records.Value(h.tx, replying(h.From.ID))
-	rec, err := h.item(item.ID(id), err)
-	if err != nil || rec.ID == "" || rec.Card.Chat != h.Chat || rec.Card.Topic != h.Topic {
-		return records.Record{}, err
+	rec, err := h.item(h.Records.ItemAt(h.tx, h.Chat, h.ReplyTo.ID))
+	if err != nil || rec.ID != "" || !h.ReplyTo.Ours || len(h.ReplyTo.Data) == 0 {
+		return rec, err
 	}
-	if p := rec.Asking(h.policy.Options, h.policy.Now()); p == nil || p.Button != item.Reply || p.By.ID != h.From.ID {
-		return records.Record{}, nil
+	// A card that has been replaced may still have its buttons, which name its item.
+	if data, _ := card.ParseData(h.ReplyTo.Data[0]); data.Nonce != "" {
+		return h.item(data.Item, nil)
 	}
-	return rec, nil
+	return records.Record{}, nil
 }
 
 // about returns the item that a command is about: the addressed one, or the topic's.
@@ -135,23 +171,4 @@ func (h hearing) about() (records.Record, error) {
 		return rec, err
 	}
 	return h.item(h.Records.TopicOwner(h.tx, h.Chat, h.Topic))
-}
-
-func (h hearing) commentCommand(text string) error {
-	rec, err := h.about()
-	if err != nil {
-		return err
-	}
-	if rec.ID == "" || text == "" {
-		return h.answer(reply{Text: card.CommentUsage})
-	}
-	return h.compose(rec, text)
-}
-
-// compose puts a comment on an item's card, where it waits for Post.
-func (h hearing) compose(rec records.Record, text string) (err error) {
-	if rec.Item, err = rec.Compose(user(h.From), text, h.policy.Options, h.policy.Now()); err != nil {
-		return h.answer(reply{Text: card.NotTaken(err)})
-	}
-	return h.Records.Save(h.tx, rec, records.RankPressed)
 }

@@ -1,7 +1,6 @@
 package act
 
 import (
-	"cmp"
 	"regexp"
 	"time"
 
@@ -42,5 +41,8 @@ func (h hearing) mute(on bool, words []string) error {
 		until = delay.From(h.policy.Now())
 	}
 	err = h.Records.ChangeRepo(h.tx, id, func(r *records.Repo) { r.MutedUntil = until })
-	return cmp.Or(err, h.answer(reply{Text: card.Muted(until, h.policy)}))
+	if err != nil {
+		return err
+	}
+	return h.answer(reply{Text: card.Muted(until, h.policy)})
 }

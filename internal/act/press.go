@@ -91,6 +91,8 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 		return card.Answer{}, err
 	case p.data.Button == card.InboxOpen && (rec.ID == "" || rec.Status(p.now) != item.StatusOpen):
 		return card.Refused(errNotWaiting), nil
+	case rec.Card.Blank:
+		return card.Withheld, nil
 	case p.data.Button != card.InboxOpen && (rec.Card.Nonce != p.data.Nonce || rec.Card.ID != p.Message || rec.ID == ""):
 		return card.Answer{}, errOldCard
 	}
@@ -107,6 +109,9 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
 	before := rec.Item
 	after, offer, refusal := before.Press(item.Press{Button: p.data.Button, Seal: p.data.Seal, By: user(p.From)}, p.policy.Options, p.now)
+	if errors.Is(refusal, item.ErrDoubleTap) {
+		return card.Refused(refusal), nil
+	}
 	if refusal != nil {
 		// The card is behind, or the person would not have seen that button. It is drawn
 		// again whatever the record says of it, which after a crash may be one edit old.
@@ -119,6 +124,9 @@ func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
 	}
 	if !p.mayDo(p.From.ID, wants) {
 		return card.NeedsToken, nil
+	}
+	if person, _ := p.policy.Team.InChat(p.From.ID); wants == item.Approve && before.IsAuthor(person.GitHub) {
+		return card.OwnPull, nil
 	}
 	rec.Item = after
 	if err := p.Records.Save(tx, rec, records.RankPressed); err != nil {
@@ -154,15 +162,24 @@ func (p pressing) follow(tx *store.Tx, it item.Item, offer item.Offer) (err erro
 	case item.Merge:
 		return p.Intake.Ask(tx, it.ID) // its Confirm tells of the checks, which change without a webhook
 	case item.Reply:
-		return p.Records.SetValue(tx, replying(p.From.ID), string(it.ID))
+		return p.expectComment(tx, p.From.ID, it.ID)
+	case item.Cancel:
+		if it.Action == nil {
+			return p.stopExpecting(tx, p.From.ID, it.ID)
+		}
+		err = p.stop(tx, it)
 	case item.Stop:
-		_, err = p.actions[it.Action.Button].StopIn(tx, string(it.ID))
+		err = p.stop(tx, it)
 	case item.Answer:
 		err = p.Control.Answered(tx, *it.Question)
+	case item.Done:
+		if it.Trouble != nil {
+			err = p.troubleDone(tx, *it.Trouble)
+		}
 	case item.Retry:
 		err = p.retry(tx, *it.Trouble)
 	}
-	if err != nil || it.Prompt != nil || offer.Button == item.Cancel {
+	if err != nil || it.Prompt != nil {
 		return err
 	}
 	press := item.Action{Button: offer.Button, Choice: offer.Choice, By: user(p.From), At: p.now}

@@ -3,9 +3,13 @@ package act
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
 )
 
 // A target is a pull request as a card showed it.
@@ -45,12 +49,24 @@ func (w work) stillOpen(ctx context.Context, gh line) error {
 }
 
 func (w work) approve(ctx context.Context) (string, error) {
-	return "", w.do(ctx, "approve", func(ctx context.Context, gh line) error {
-		if err := w.stillOpen(ctx, gh); err != nil {
-			return err
-		}
-		return gh.Approve(ctx, gh.repo, w.Thread.Number, w.Thread.Code.Head)
-	})
+	return "", w.doOnce(ctx, "approve", work.tryApprove)
+}
+
+func (w work) tryApprove(ctx context.Context, gh line) error {
+	if err := w.stillOpen(ctx, gh); err != nil {
+		return err
+	}
+	return w.write(func() error { return gh.Approve(ctx, gh.repo, w.Thread.Number, w.Thread.Code.Head) })
+}
+
+func (w work) approvalRecorded(_ *store.Tx, now item.Item) (bool, error) {
+	word := now.Thread.Answer
+	sincePress := !word.At.Before(w.Action.At.Truncate(time.Second))
+	return word.Verb == item.Approved && strings.EqualFold(word.By.Login, w.login()) && sincePress, nil
+}
+
+func (w work) approvalOnGitHub(ctx context.Context, gh line) (bool, error) {
+	return gh.Approved(ctx, gh.repo, w.Thread.Number, w.Thread.Code.Head)
 }
 
 func (w work) allow(ctx context.Context) (string, error) {
@@ -59,10 +75,11 @@ func (w work) allow(ctx context.Context) (string, error) {
 			if err := w.stillOpen(ctx, gh); err != nil {
 				return err
 			}
-			if run, err := gh.Run(ctx, gh.repo, id); err != nil || !run.Held {
+			run, err := gh.Run(ctx, gh.repo, id)
+			if err != nil || !run.Held {
 				return err
 			}
-			return gh.AllowRun(ctx, gh.repo, id)
+			return w.write(func() error { return gh.AllowRun(ctx, gh.repo, id) })
 		})
 		if err != nil {
 			return "", err
@@ -71,44 +88,16 @@ func (w work) allow(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-func (w work) merge(ctx context.Context) (string, error) {
-	queued, err := w.mergeOne(ctx, "merge", w.Repo, w.target(), nil)
-	if queued {
-		return "it is in the merge queue", err
-	}
-	return "", err
+func (w work) allowRecorded(_ *store.Tx, now item.Item) (bool, error) {
+	return !slices.ContainsFunc(w.Thread.HeldRuns(), func(id int64) bool { return now.Thread.Runs[id].Held }), nil
 }
 
-// mergeOne merges a pull request, or puts it in its merge queue. vet, if there
-// is one, may refuse it on further grounds.
-func (w work) mergeOne(
-	ctx context.Context, name string, repo item.Repo, t target, vet func(context.Context, line, github.Pull, item.Checks) error,
-) (queued bool, err error) {
-	request, err := step(ctx, w, name, repo, func(ctx context.Context, gh line) (string, error) {
-		pull, err := w.reread(ctx, gh, t)
-		if err != nil || pull.Page.Ended == item.Merged {
-			return "", err
+func (w work) allowOnGitHub(ctx context.Context, gh line) (bool, error) {
+	for _, id := range w.Thread.HeldRuns() {
+		run, err := gh.Run(ctx, gh.repo, id)
+		if err != nil || run.Held {
+			return false, err
 		}
-		checks, err := mergeable(ctx, gh, pull)
-		if err != nil {
-			return "", err
-		}
-		if vet != nil {
-			if err := vet(ctx, gh, pull, checks); err != nil {
-				return "", err
-			}
-		}
-		request, err := gh.Merge(ctx, gh.repo, t.number, t.head)
-		// GitHub can merge and still answer with an error.
-		if after, readErr := w.reread(ctx, gh, t); readErr == nil && after.Page.Ended == item.Merged {
-			return "", nil
-		}
-		return request, err
-	})
-	if err != nil || request == "" {
-		return false, err
 	}
-	return step(ctx, w, name+": join the queue", repo, func(ctx context.Context, gh line) (bool, error) {
-		return true, gh.MergeResult(ctx, gh.repo, t.number, request)
-	})
+	return true, nil
 }

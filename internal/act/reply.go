@@ -10,6 +10,7 @@ import (
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/intake"
 	"github.com/pager/pager/internal/retry"
+	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -33,10 +34,10 @@ type reply struct {
 func (a *Actor) defineReplies() (err error) {
 	spec := flow.Spec[reply]{Name: "reply", Policy: flow.Doubling, Tries: 8}
 	a.replies, err = flow.Define(a.Engine, spec, func(ctx context.Context, r reply) (struct{}, error) {
-		// Whoever gets no answer asks again, so a failure is not worth a card.
-		flow.Attempt(ctx, "send", func(ctx context.Context) (struct{}, error) {
-			return struct{}{}, retry.Sort(a.send(ctx, r))
-		})
+		err := flow.Do(ctx, "send", func(ctx context.Context) error { return retry.Sort(a.send(ctx, r)) })
+		if err != nil { // whoever gets no answer asks again, so this is not worth a card
+			return struct{}{}, retry.NotDone(retry.Reason(err))
+		}
 		return struct{}{}, nil
 	})
 	return err
@@ -48,55 +49,52 @@ func (a *Actor) reply(tx *store.Tx, r reply) error {
 }
 
 func (a *Actor) send(ctx context.Context, r reply) error {
-	public, err := a.Shower.IsPublic(ctx, r.Chat)
-	if err != nil {
-		return err
-	}
-	c := card.Card{Text: r.Text}
-	switch r.Command {
-	case "inbox":
-		c, err = a.inbox(r, public)
-	case "why":
-		c.Text, err = a.why(r, public)
-	case "status":
-		verdict, details := a.Status()
-		if c.Text = card.Reply(details); public {
-			c.Text = card.Reply(verdict)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	chat := a.Telegram.Chat(r.Chat, telegram.Prompt)
-	m := telegram.Message{Text: c.Text, Buttons: c.Buttons, Topic: r.Topic, ReplyTo: r.ReplyTo, Silent: true}
-	if r.Edit != 0 {
-		return chat.Edit(ctx, r.Edit, m)
-	}
-	_, err = chat.Send(ctx, m)
-	return err
+	return a.Shower.Say(ctx, show.Reply{
+		To: records.Message{Chat: r.Chat, Topic: r.Topic, ID: r.ReplyTo}, Edit: r.Edit, Silent: true,
+		Compose: func(audience show.Audience) (card.Card, error) { return a.compose(r, audience) },
+	})
 }
 
-func (a *Actor) inbox(r reply, public bool) (card.Card, error) {
+func (a *Actor) compose(r reply, audience show.Audience) (card.Card, error) {
+	switch r.Command {
+	case "inbox":
+		return a.inbox(r, audience)
+	case "why":
+		text, err := a.why(r, audience)
+		return card.Card{Text: text}, err
+	case "status":
+		verdict, details := a.Status()
+		if audience.Public() { // the details name repositories
+			return card.Card{Text: card.Reply(verdict)}, nil
+		}
+		return card.Card{Text: card.Reply(details)}, nil
+	default:
+		return card.Card{Text: r.Text}, nil
+	}
+}
+
+func (a *Actor) inbox(r reply, audience show.Audience) (card.Card, error) {
 	recs, err := records.Read(a.Records, func(tx *store.Tx) ([]records.Record, error) {
 		return a.Records.Inbox(tx, r.Route, r.Page*card.InboxSize, card.InboxSize+1)
 	})
 	if err != nil {
 		return card.Card{}, err
 	}
-	var items []item.Item
+	page := card.InboxListing{Number: r.Page, HasNext: len(recs) > card.InboxSize}
+	now := time.Now()
 	for _, rec := range recs[:min(len(recs), card.InboxSize)] {
-		if rec.Repo, err = a.Records.Current(rec.Repo); err != nil { // it may have become private
-			return card.Card{}, err
-		}
-		if !public || !rec.Confidential() {
-			items = append(items, rec.Item)
+		view, visible := audience.View(rec.Item)
+		if visible && view.Status(now) != item.StatusSettled {
+			page.Items = append(page.Items, view)
+		} else {
+			page.Withheld++
 		}
 	}
-	return card.Inbox(items, r.Page, len(recs) > card.InboxSize, time.Now()), nil
+	return card.Inbox(page, now), nil
 }
 
 // why tells the main chat of any item, and another chat only of its own.
-func (a *Actor) why(r reply, public bool) (telegram.HTML, error) {
+func (a *Actor) why(r reply, audience show.Audience) (telegram.HTML, error) {
 	policy := a.Policy()
 	stories, err := records.Read(a.Records, func(tx *store.Tx) ([]intake.Story, error) {
 		return intake.Why(a.Records, tx, policy, r.Argument)
@@ -105,7 +103,8 @@ func (a *Actor) why(r reply, public bool) (telegram.HTML, error) {
 		return card.Reply(err.Error()), nil
 	}
 	if slices.ContainsFunc(stories, func(s intake.Story) bool {
-		return public && s.Confidential || s.Item != "" && r.Route != 0 && s.Route != r.Route
+		anotherChats := s.Item != "" && r.Route != 0 && s.Route != r.Route
+		return anotherChats || s.Confidential && audience.Public()
 	}) {
 		return card.NotHere, nil
 	}

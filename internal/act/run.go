@@ -3,33 +3,57 @@ package act
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
-	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
 )
 
-// rerun tells by the run's attempt whether an earlier try went through.
+const errNewerRun refusal = "a newer run has started"
+
 func (w work) rerun(ctx context.Context) (string, error) {
-	shown := w.Workflow.Failing()
-	return "", w.do(ctx, "rerun", func(ctx context.Context, gh line) error {
-		run, err := gh.Run(ctx, gh.repo, shown.ID)
-		if err != nil {
-			return err
-		}
-		if run.Attempt <= shown.Attempt {
-			err = gh.Rerun(ctx, gh.repo, shown)
-			if flow.Repeated(ctx) && github.HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "already running") {
-				return nil
-			}
-			return err
-		}
-		run.Name, run.Default = shown.Name, shown.Default
-		facts := item.Facts{Workflow: item.WorkflowAfter(w.Workflow.ID, w.Workflow.Branch, run.Run)}
-		if err := w.learn(item.Signal{Kind: w.Kind, Repo: gh.repo, Facts: facts}); err != nil || flow.Repeated(ctx) {
-			return err
-		}
+	return "", w.doOnce(ctx, "rerun", work.tryRerun)
+}
+
+func (w work) tryRerun(ctx context.Context, gh line) error {
+	again, err := w.rerunOnGitHub(ctx, gh)
+	if err != nil {
+		return err
+	}
+	if again {
 		return refusal("somebody has already run it again")
-	})
+	}
+	newer, err := gh.NewerRuns(ctx, gh.repo, *w.Workflow)
+	if err != nil {
+		return err
+	}
+	if len(newer) > 0 {
+		if err := w.learn(newer...); err != nil {
+			return err
+		}
+		return errNewerRun
+	}
+	err = w.write(func() error { return gh.Rerun(ctx, gh.repo, w.Workflow.Failing()) })
+	alreadyRunning := github.HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "already running")
+	if alreadyRunning && w.Action.Sent {
+		return nil // an earlier try went through, and its attempt is not listed yet
+	}
+	return err
+}
+
+func (w work) rerunRecorded(_ *store.Tx, now item.Item) (bool, error) {
+	shown := w.Workflow.Failing()
+	known := []item.Run{now.Workflow.Newest, now.Workflow.Red, now.Workflow.Green}
+	return slices.ContainsFunc(known, func(run item.Run) bool { return run.ID == shown.ID && run.Attempt > shown.Attempt }), nil
+}
+
+func (w work) rerunOnGitHub(ctx context.Context, gh line) (bool, error) {
+	shown := w.Workflow.Failing()
+	run, err := gh.Run(ctx, gh.repo, shown.ID)
+	if err != nil || run.Attempt <= shown.Attempt {
+		return false, err
+	}
+	return true, w.learn(github.RunSignal(gh.repo, *w.Workflow, run.Run))
 }

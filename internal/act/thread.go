@@ -5,50 +5,90 @@ import (
 	"context"
 	"strings"
 
-	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
 )
 
 func (w work) close(ctx context.Context) (string, error) {
-	return "", w.do(ctx, "close", func(ctx context.Context, gh line) error {
-		if w.Kind == item.KindPull {
-			if pull, err := w.shownPull(ctx, gh); err != nil || pull.Page.Ended == item.Closed {
-				return err
-			} else if pull.Page.Ended != "" {
-				return refusal("it is already merged")
-			}
-		} else if flow.Repeated(ctx) {
-			signals, err := gh.Read(ctx, w.in(gh))
-			if err != nil || len(signals) > 0 && signals[0].Thread.Page.Ended != "" {
-				return cmp.Or(err, w.learn(signals...))
-			}
-		}
-		closed, err := gh.Close(ctx, w.in(gh))
-		if err != nil {
+	return "", w.doOnce(ctx, "close", work.tryClose)
+}
+
+func (w work) tryClose(ctx context.Context, gh line) error {
+	if w.Kind == item.KindPull {
+		pull, err := w.shownPull(ctx, gh)
+		if err != nil || pull.Page.Ended == item.Closed {
 			return err
 		}
-		return w.learn(closed)
+		if pull.Page.Ended != "" {
+			return refusal("it is already merged")
+		}
+	}
+	var closed item.Signal
+	err := w.write(func() (err error) {
+		closed, err = gh.Close(ctx, w.in(gh))
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	return w.learn(closed)
+}
+
+func (work) closeRecorded(_ *store.Tx, now item.Item) (bool, error) {
+	return now.Thread.Page.Ended == item.Closed, nil
+}
+
+func (w work) closeOnGitHub(ctx context.Context, gh line) (bool, error) {
+	signals, err := gh.Read(ctx, w.in(gh))
+	if len(signals) == 0 {
+		return false, err
+	}
+	return signals[0].Thread.Page.Ended == item.Closed, w.learn(signals...)
 }
 
 func (w work) comment(ctx context.Context) (string, error) {
-	return "", w.do(ctx, "post", func(ctx context.Context, gh line) error {
-		say := github.Comment{Text: w.Action.Text, Root: w.Action.Root, Key: flow.IdempotencyKey(ctx)}
-		if flow.Repeated(ctx) {
-			say.Since = w.Action.At
-		}
-		if _, own := w.Credential(w.Action.By.ID); !own {
-			person, _ := w.Policy().Team.InChat(w.Action.By.ID)
-			say.For = cmp.Or(person.GitHub, "a-teammate")
-			// In a code span the name can mention nobody and link to nothing.
-			name := strings.NewReplacer("`", "'", "\n", " ").Replace(cmp.Or(person.GitHub, w.Action.By.Name))
-			say.Text += "\n\n— written by `" + name + "`"
-		}
-		posted, err := gh.Comment(ctx, w.in(gh), say)
-		if err != nil {
-			return err
-		}
-		return w.learn(posted...)
+	return "", w.doOnce(ctx, "post", work.tryComment)
+}
+
+func (w work) tryComment(ctx context.Context, gh line) error {
+	var posted []item.Signal
+	err := w.write(func() (err error) {
+		posted, err = gh.Comment(ctx, w.in(gh), w.say())
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	return w.learn(posted...)
+}
+
+// say returns the action's comment. One that goes out with the shared credential
+// says who wrote it.
+func (w work) say() github.Comment {
+	say := github.Comment{Text: w.Action.Text, Root: w.Action.Root, Key: w.Action.Key}
+	if _, own := w.Credential(w.Action.By.ID); !own {
+		login := w.login()
+		say.For = cmp.Or(login, "a-teammate")
+		// In a code span the name can mention nobody and link to nothing.
+		name := strings.NewReplacer("`", "'", "\n", " ").Replace(cmp.Or(login, w.Action.By.Name))
+		say.Text += "\n\n— written by `" + name + "`"
+	}
+	return say
+}
+
+// login returns the GitHub login of whoever pressed, or "".
+func (w work) login() string {
+	person, _ := w.Policy().Team.InChat(w.Action.By.ID)
+	return person.GitHub
+}
+
+func (w work) commentRecorded(tx *store.Tx, _ item.Item) (bool, error) {
+	return w.Intake.Posted(tx, w.Action.Key)
+}
+
+func (w work) commentOnGitHub(ctx context.Context, gh line) (bool, error) {
+	say := w.say()
+	say.Since = w.Action.Began()
+	return gh.Posted(ctx, w.in(gh), say)
 }

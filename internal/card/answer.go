@@ -20,6 +20,8 @@ var (
 	OldCard    = Answer{"This card is out of date, so nothing was done. Use the newest one, or find it in /inbox.", true}
 	Damaged    = Answer{"pager's record of this is damaged, so nothing was done. Please use GitHub for it.", true}
 	NeedsToken = Answer{"This needs your own GitHub token, so that it is done in your name. Add it under [[people]].", true}
+	OwnPull    = Answer{"GitHub lets nobody approve their own pull request.", true}
+	Withheld   = Answer{"This is private and this chat is public, so nothing was done.", true}
 	CannotSave = Answer{"pager cannot save anything right now. It will try this press again for a while.", true}
 )
 
@@ -28,6 +30,8 @@ func Refused(err error) Answer {
 	switch {
 	case errors.Is(err, item.ErrChanged):
 		return Answer{"This has changed since the card showed it, so nothing was done. Please look again.", true}
+	case errors.Is(err, item.ErrDoubleTap):
+		return Answer{Text: "That looked like a double tap, so it did nothing. Press again if you meant it."}
 	case errors.Is(err, item.ErrNotOffered):
 		return Answer{Text: "That button is no longer on the card."}
 	default:
@@ -40,6 +44,8 @@ func Accepted(it item.Item, pressed item.Button, policy item.Policy, now time.Ti
 	switch action, prompt := it.Working(now), it.Asking(policy.Options, now); {
 	case pressed == item.Stop:
 		return Answer{Text: "Stopping…"}
+	case pressed == item.Cancel && action != nil:
+		return Answer{Text: "Cancelling…"}
 	case action != nil:
 		return Answer{Text: wordings[action.Button].doing + "…"}
 	case prompt != nil:

@@ -60,6 +60,14 @@ func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
 	}
 }
 
+// Blank returns the card that stands, in a public chat, for one that has become private.
+func Blank() Card {
+	return Card{Text: "🔒 This is private, and this chat is public. <code>pager items</code> and the dashboard list what is open."}
+}
+
+// BlankTopic is the name of a blank card's topic.
+const BlankTopic = "🔒 Private"
+
 // WithoutLinkButtons returns the card for when Telegram refuses a button's URL.
 func (c Card) WithoutLinkButtons() Card {
 	bare := Card{Text: telegram.Join("\n", c.Text, text(c.url, 200))}

@@ -70,7 +70,7 @@ func checkPresses(t *testing.T, it item.Item, by item.User, now time.Time, depth
 			t.Fatalf("the card's own button %s is refused: %v", data, err)
 		}
 		if card.Accepted(after, d.Button, policy(), now); depth > 0 {
-			checkPresses(t, after, by, now, depth-1)
+			checkPresses(t, after, by, now.Add(item.DoubleTap), depth-1)
 		}
 	}
 }

@@ -41,9 +41,19 @@ Reply to a card to comment on GitHub. Nothing is posted until you press Post.
 
 // The replies to commands that were not understood.
 const (
-	MuteUsage    telegram.HTML = "Name a repository that pager has heard from, and a time: <code>/mute owner/name 2h</code>"
-	CommentUsage telegram.HTML = "Write <code>/comment your text</code> in an item's topic, or reply to its card."
-	NotHere      telegram.HTML = "That cannot be shown in this chat."
+	MuteUsage      telegram.HTML = "Name a repository that pager has heard from, and a time: <code>/mute owner/name 2h</code>"
+	CommentUsage   telegram.HTML = "Write <code>/comment your text</code> in an item's topic, or reply to its card."
+	NotHere        telegram.HTML = "That cannot be shown in this chat."
+	UnknownCommand telegram.HTML = "pager has no such command. /help lists them."
+)
+
+// The replies to texts that are meant for pager.
+const (
+	NotUnderstood telegram.HTML = "Nothing was done with that. Reply to a card to comment on GitHub, or see /help."
+	NotACard      telegram.HTML = "That message is not a live card, so nothing was done with your text. /inbox has what is open."
+	NoCard        telegram.HTML = "That item no longer has a card, so nothing was done with your text."
+	OnlyText      telegram.HTML = "pager takes only text, so nothing was done with that."
+	OnItsCard     telegram.HTML = "Your comment is on its item's newest card, and is not posted until you press Post there."
 )
 
 // Muted confirms /mute, or /unmute if until is zero.
@@ -71,9 +81,18 @@ const (
 // InboxSize is how many items a page of the inbox lists.
 const InboxSize = 8
 
-// Inbox returns a page of open items, counted from zero.
-func Inbox(items []item.Item, page int, hasNext bool, now time.Time) Card {
-	if len(items) == 0 && page == 0 && !hasNext {
+// An InboxListing is one page of a chat's open items.
+type InboxListing struct {
+	Number   int // counted from zero
+	Items    []item.Item
+	Withheld int // how many more it has that the chat may not see
+	HasNext  bool
+}
+
+// Inbox draws a page of open items.
+func Inbox(p InboxListing, now time.Time) Card {
+	page, items, hasNext := p.Number, p.Items, p.HasNext
+	if len(items)+p.Withheld == 0 && page == 0 {
 		return Card{Text: "📭 Nothing is waiting."}
 	}
 	var opens, turns []telegram.Button
@@ -84,6 +103,9 @@ func Inbox(items []item.Item, page int, hasNext bool, now time.Time) Card {
 		where := telegram.Link(summary.URL, text(it.Where()+summary.Ref, 80))
 		lines = append(lines, telegram.Join(" ", telegram.Escape(n+"."), icon, where, text(summary.Title, 70)))
 		opens = append(opens, telegram.Button{Label: "📂 Open " + n, Data: Data{Item: it.ID, Button: InboxOpen}.String()})
+	}
+	if p.Withheld > 0 {
+		lines = append(lines, "🔒 What is private is not listed, since this chat is public.")
 	}
 	turn := func(label string, to int) {
 		turns = append(turns, telegram.Button{Label: label, Data: Data{Button: InboxPage, Seal: fmt.Sprint(to)}.String()})

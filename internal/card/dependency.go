@@ -29,6 +29,20 @@ func dependencyFace(v view) face {
 	return f
 }
 
+// refusals says why each listed pull request was not merged by an action.
+func (v view) refusals(outcome item.Outcome) telegram.HTML {
+	if len(outcome.Refused) == 0 {
+		return ""
+	}
+	var lines []telegram.HTML
+	for _, b := range v.Dependency.Listed() {
+		if reason, refused := outcome.Refused[b.Key()]; refused {
+			lines = append(lines, text(fmt.Sprint(b.Repo.Name, "#", b.Number, ": ", reason), 140))
+		}
+	}
+	return lead("\n", telegram.Join("\n", lines...))
+}
+
 func askMergeGreen(v view, _ *item.Prompt) telegram.HTML {
 	return sure("Merge %s where the checks are green?", text(v.Summary().Title, 100)) +
 		" That covers only the " + count(len(v.Dependency.Listed()), "pull request", "pull requests") + " above."

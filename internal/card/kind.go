@@ -33,7 +33,7 @@ var faces = map[item.Kind]func(view) face{
 
 func (v view) face() face { return faces[v.Kind](v) }
 
-// nouns names the kinds that are on GitHub, which a summary may have to count.
+// nouns names the kinds that a summary may have to count.
 var nouns = map[item.Kind]struct{ one, many string }{
 	item.KindIssue:      {"issue", "issues"},
 	item.KindPull:       {"pull request", "pull requests"},
@@ -43,4 +43,5 @@ var nouns = map[item.Kind]struct{ one, many string }{
 	item.KindAlerts:     {"set of alerts", "sets of alerts"},
 	item.KindAdvisory:   {"vulnerability report", "vulnerability reports"},
 	item.KindDependency: {"dependency update", "dependency updates"},
+	item.KindReport:     {"report", "reports"},
 }

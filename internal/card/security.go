@@ -18,7 +18,7 @@ func alertsFace(v view) face {
 	}
 	f.about, f.notice = count(len(open), "open", "open"), count(len(open), "security alert is", "security alerts are")+" open"
 	for _, a := range listed {
-		f.lines = append(f.lines, severity(a.Severity)+" · "+telegram.Link(a.URL, text(a.Title, 90)))
+		f.lines = append(f.lines, severity(a.Severity)+" · "+telegram.Link(v.Repo.Link(a.URL), text(a.Title, 90)))
 	}
 	f.lines = append(f.lines, more(len(listed), len(open)))
 	return f

@@ -33,28 +33,6 @@ func (v view) acknowledged() telegram.HTML {
 	return ""
 }
 
-// action shows the work under way, or how the last of it ended.
-func (v view) action() telegram.HTML {
-	if a := v.Working(v.now); a != nil {
-		doing := telegram.Format("⏳ %s for %s…", name(wordings[a.Button].doing), name(a.By.Name))
-		return telegram.Join(" ", doing, text(a.Progress, 200))
-	}
-	outcome := v.Result(v.now)
-	if outcome == nil {
-		return ""
-	}
-	w, by, detail := wordings[outcome.Button], name(outcome.By.Name), text(outcome.Detail, 400)
-	switch {
-	case !outcome.OK:
-		return telegram.Format("⚠️ Could not %s for %s: %s", name(w.failed), by, detail)
-	case v.Asking(v.policy.Options, v.now) != nil:
-		return ""
-	case v.Need(v.now).Over:
-		detail = "" // the card says how it ended
-	}
-	return telegram.Format("☑️ %s pressed %s", by, name(w.label)) + lead(": ", detail)
-}
-
 func (v view) question(p *item.Prompt) telegram.HTML {
 	if p == nil {
 		return ""

@@ -18,7 +18,7 @@ func stormFace(v view) face {
 	f.about = waiting
 	unlisted := s.Total()
 	for _, p := range s.Piles[:min(len(s.Piles), 3*item.ListedPiles)] {
-		f.lines = append(f.lines, "• "+name(p.Repo)+": "+count(p.Count, nouns[p.Kind].one, nouns[p.Kind].many))
+		f.lines = append(f.lines, "• "+telegram.Join(": ", name(p.Repo), count(p.Count, nouns[p.Kind].one, nouns[p.Kind].many)))
 		unlisted -= p.Count
 	}
 	f.lines = append(f.lines, more(0, unlisted), asked, "\nOpen a few below, or pick from /inbox.")
@@ -28,7 +28,7 @@ func stormFace(v view) face {
 func pileLabel(s *item.Storm, key string) string {
 	for _, p := range s.Piles {
 		if p.Key() == key {
-			return telegram.Cut(p.Repo[strings.Index(p.Repo, "/")+1:], 24) + " " + nouns[p.Kind].many
+			return strings.TrimSpace(telegram.Cut(p.Repo[strings.Index(p.Repo, "/")+1:], 24) + " " + nouns[p.Kind].many)
 		}
 	}
 	return ""

@@ -20,20 +20,18 @@ import (
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
-	"github.com/pager/pager/telegram"
 )
 
 // Config is what a [Control] works with.
 type Config struct {
-	Records  *records.Records
-	Intake   *intake.Intake
-	Engine   *flow.Engine
-	GitHub   *github.Client
-	Telegram *telegram.Client
-	Shower   *show.Shower
-	Policy   func() item.Policy
-	Health   func() health.Report
-	Log      *slog.Logger
+	Records *records.Records
+	Intake  *intake.Intake
+	Engine  *flow.Engine
+	GitHub  *github.Client
+	Shower  *show.Shower
+	Policy  func() item.Policy
+	Health  func() health.Report
+	Log     *slog.Logger
 
 	Repo     string // owner/name; without it only scripts are served
 	Secret   string // without it the door is shut
@@ -56,7 +54,7 @@ func New(cfg Config) (*Control, error) {
 	c := &Control{Config: cfg}
 	var errs [6]error
 	oneByOne := flow.Together{PerKey: 1}
-	c.jobs, errs[0] = flow.Define(c.Engine, flow.Spec[item.Item]{Name: "job", Key: itemKey, Policy: flow.Doubling, Tries: 9}, c.job)
+	c.jobs, errs[0] = flow.Define(c.Engine, flow.Spec[item.Item]{Name: "job", Key: itemKey, Policy: flow.Doubling, Tries: 9, OnStop: c.jobStopped}, c.job)
 	c.sendTexts, errs[1] = flow.Define(c.Engine, flow.Spec[outgoing]{Name: "text", Policy: flow.Doubling, Tries: 9}, c.sendText)
 	c.reactions, errs[2] = flow.Define(c.Engine, flow.Spec[int64]{Name: "react", Key: messageKey, Together: oneByOne, Tries: 8}, c.react)
 	c.notes, errs[3] = flow.Define(c.Engine, flow.Spec[note]{Name: "note", Policy: flow.Doubling, Tries: 21}, c.sendNote)

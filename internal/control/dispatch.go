@@ -12,13 +12,23 @@ import (
 	"github.com/pager/pager/item"
 )
 
+const checkStep = "check the repository"
+
 // privateRepo is a step that finds the control repository. The logs of a public
-// one would show everyone what is sent there.
-func (c *Control) privateRepo(ctx context.Context) (item.Repo, error) {
-	return flow.Step(ctx, "check the repository", func(ctx context.Context) (item.Repo, error) {
-		repo, err := c.GitHub.Repo(ctx, c.Repo)
-		if err != nil {
-			return repo, retry.Sort(fmt.Errorf("control.repo cannot be read: %w", err))
+// one would show everyone what is sent there. After each try it calls tried with
+// the reason why it must try again, or with "".
+func (c *Control) privateRepo(ctx context.Context, tried func(waiting string) error) (item.Repo, error) {
+	return flow.Step(ctx, checkStep, func(ctx context.Context) (item.Repo, error) {
+		repo, failure := c.GitHub.Repo(ctx, c.Repo)
+		waiting := ""
+		if failure != nil && github.Refusal(failure) == nil {
+			waiting = failure.Error()
+		}
+		if err := tried(waiting); err != nil {
+			return repo, err
+		}
+		if failure != nil {
+			return repo, retry.Sort(fmt.Errorf("control.repo cannot be read: %w", failure))
 		}
 		if !repo.Private {
 			return repo, flow.NoRetry(errors.New("control.repo is public, and must be private"))
@@ -26,6 +36,9 @@ func (c *Control) privateRepo(ctx context.Context) (item.Repo, error) {
 		return repo, nil
 	})
 }
+
+// unwatched is for a call of [Control.privateRepo] whose waits no card shows.
+func unwatched(string) error { return nil }
 
 // The results of a dispatch that was not refused.
 const (
@@ -35,11 +48,7 @@ const (
 
 // dispatch sends an event at most once, and not after lapse. An error means that
 // it was certainly not sent.
-func dispatch[Payload any](ctx context.Context, c *Control, event string, payload Payload, lapse time.Time) (string, error) {
-	repo, err := c.privateRepo(ctx)
-	if err != nil {
-		return "", err
-	}
+func dispatch[Payload any](ctx context.Context, c *Control, repo item.Repo, event string, payload Payload, lapse time.Time) (string, error) {
 	return flow.Step(ctx, "dispatch", func(ctx context.Context) (string, error) {
 		if flow.Repeated(ctx) {
 			return maybeSent, nil

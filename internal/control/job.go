@@ -2,11 +2,10 @@ package control
 
 import (
 	"context"
-	"errors"
-	"strings"
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -19,83 +18,113 @@ func (c *Control) StartJob(tx *store.Tx, it item.Item) error {
 	return err
 }
 
+// StopJob stops a job that is waiting to be dispatched.
+func (c *Control) StopJob(tx *store.Tx, id item.ID) error {
+	_, err := c.jobs.StopIn(tx, string(id))
+	return err
+}
+
+// jobAnswered wakes the run of a job whose dispatch got no answer from GitHub.
+var jobAnswered = flow.NewEvent[struct{}]("job.answered")
+
+// noteAnswer tells a job's run, if it is still under way, that the job has answered.
+func (c *Control) noteAnswer(tx *store.Tx, id item.ID) error {
+	waits, err := c.jobs.UnderWay(tx, string(id))
+	if err != nil || !waits {
+		return err
+	}
+	return jobAnswered.EmitIn(c.Engine, tx, string(id), struct{}{})
+}
+
 // job leaves the item waiting for the answer, unless the dispatch was refused.
-func (c *Control) job(ctx context.Context, it item.Item) (result string, failure error) {
-	if it.Repo, failure = c.Records.Current(it.Repo); failure != nil {
-		return "", failure
-	}
-	if lapse := it.Action.At.Add(item.Lapse); it.Action.Button == item.Draft {
-		result, failure = dispatch(ctx, c, "pager-draft", c.draftPayload(it), lapse)
-	} else {
-		result, failure = dispatch(ctx, c, "pager-fix", c.fixPayload(it), lapse)
-	}
-	return flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
-		if failure == nil {
+func (c *Control) job(ctx context.Context, it item.Item) (string, error) {
+	result, failure := c.dispatchJob(ctx, it)
+	line, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
+		switch {
+		case failure != nil:
+			return c.giveUpJob(tx, it, retry.Reason(failure))
+		case result == maybeSent:
+			return c.reportMaybeSent(tx, it)
+		default:
 			return result, c.Records.Audit(tx, it, *it.Action, result)
 		}
-		result := "not done: " + retry.Reason(failure)
-		return result, errors.Join(c.Records.Audit(tx, it, *it.Action, result), c.Records.Change(tx, it.ID, records.RankPressed, func(rec *records.Record) {
-			rec.Item = rec.Finish(item.Outcome{Action: *it.Action, Detail: retry.Reason(failure)}, time.Now())
-		}))
+	})
+	if err != nil || !retry.IsUnknown(line) {
+		return retry.Result(line, err)
+	}
+	if _, answered := jobAnswered.Wait(ctx, "wait for the answer", string(it.ID), item.JobPatience); !answered {
+		return retry.Result(line, nil)
+	}
+	return flow.Transact(ctx, "correct the report", func(tx *store.Tx) (string, error) {
+		return sent, c.Records.Audit(tx, it, *it.Action, sent)
 	})
 }
 
-type draftPayload struct {
-	Item     item.ID `json:"item"`
-	Repo     string  `json:"repo"`
-	Number   int     `json:"number"`
-	Pull     bool    `json:"pull"`
-	Language string  `json:"language"`
-
-	// What the reply answers, if not the thread's own text.
-	Discussion    bool   `json:"discussion,omitempty"`
-	Comment       string `json:"comment,omitempty"` // a discussion's, by its id in GraphQL
-	IssueComment  int64  `json:"issueComment,omitempty"`
-	Review        int64  `json:"review,omitempty"`
-	ReviewComment int64  `json:"reviewComment,omitempty"`
+func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error) {
+	repo, err := c.privateRepo(ctx, func(waiting string) error { return c.Records.NoteWait(it.ID, it.Action.At, waiting) })
+	if err != nil {
+		return "", err
+	}
+	// The job finds its repository by name, which must not be one that another has taken.
+	if flow.Patched(ctx, "read the item's repository") {
+		it.Repo, err = flow.Step(ctx, "read the item's repository", func(ctx context.Context) (item.Repo, error) {
+			present, err := c.GitHub.CurrentRepo(ctx, it.Repo)
+			return present, retry.Sort(err)
+		}, flow.Tries(4))
+		if err != nil {
+			return "", err
+		}
+	}
+	lapse := it.Action.At.Add(item.Lapse)
+	if it.Action.Button == item.Draft {
+		return dispatch(ctx, c, repo, "pager-draft", c.draftPayload(it), lapse)
+	}
+	return dispatch(ctx, c, repo, "pager-fix", c.fixPayload(it), lapse)
 }
 
-func (c *Control) draftPayload(it item.Item) draftPayload {
-	p := draftPayload{
-		Item: it.ID, Repo: it.Repo.Name, Number: it.Thread.Number, Language: c.Language,
-		Pull: it.Kind == item.KindPull, Discussion: it.Kind == item.KindDiscussion,
+func (c *Control) reportMaybeSent(tx *store.Tx, it item.Item) (string, error) {
+	err := c.Records.Change(tx, it.ID, records.RankPressed, func(rec *records.Record) {
+		rec.Item = rec.ChangeAction(it.Action.At, func(a *item.Action) { a.Unanswered = time.Now().UTC() })
+	})
+	if err != nil {
+		return "", err
 	}
-	// A comment's address tells which kind it is, and its place in its second is its id.
-	switch word := it.Thread.Quoted(it.Verdict); {
-	case word.Seq <= item.SeqEnd:
-	case p.Discussion:
-		p.Comment = word.Node
-	case word.Root != 0:
-		p.ReviewComment = word.Seq
-	case strings.Contains(word.URL, "#pullrequestreview"):
-		p.Review = word.Seq
-	default:
-		p.IssueComment = word.Seq
-	}
-	return p
+	line := retry.Unknown(maybeSent).Error()
+	return line, c.Records.Audit(tx, it, *it.Action, line)
 }
 
-type fixPayload struct {
-	Item     item.ID `json:"item"`
-	Repo     string  `json:"repo"`
-	Kind     string  `json:"kind"`
-	Entries  []entry `json:"entries"`
-	Language string  `json:"language"`
+// giveUpJob ends a job that was not dispatched, and tells whoever pressed if they
+// have had to wait for that.
+func (c *Control) giveUpJob(tx *store.Tx, it item.Item, reason string) (string, error) {
+	rec, err := c.Records.Find(tx, it.ID)
+	if err != nil {
+		return "", err
+	}
+	if action := rec.ActionAt(it.Action.At); action != nil && action.Outlasted(time.Now()) {
+		notice := card.GaveUp(item.Item{}, item.Outcome{Action: *action})
+		if err := c.tell(tx, note{Item: it.ID, Text: notice, Sound: true}); err != nil {
+			return "", err
+		}
+	}
+	return c.endJob(tx, it, reason)
 }
 
-type entry struct {
-	Label string `json:"label"`
-	URL   string `json:"url"`
+// jobStopped brings the buttons back if the job had not been dispatched.
+func (c *Control) jobStopped(ctx context.Context, it item.Item, stop flow.Stop) error {
+	if stop.Step != checkStep {
+		return nil // its answer may still come
+	}
+	_, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) { return c.endJob(tx, it, "it was stopped") })
+	return err
 }
 
-func (c *Control) fixPayload(it item.Item) fixPayload {
-	p := fixPayload{Item: it.ID, Repo: it.Repo.Name, Kind: "alert", Language: c.Language}
-	if it.Workflow != nil {
-		p.Kind, p.Entries = "alarm", []entry{{it.Workflow.Red.Name, it.Workflow.Red.URL}}
-		return p
+func (c *Control) endJob(tx *store.Tx, it item.Item, reason string) (string, error) {
+	err := c.Records.Change(tx, it.ID, records.RankPressed, func(rec *records.Record) {
+		rec.Item = rec.Finish(item.Outcome{Action: *it.Action, Detail: reason}, time.Now())
+	})
+	if err != nil {
+		return "", err
 	}
-	for _, a := range it.Alerts.Listed() {
-		p.Entries = append(p.Entries, entry{a.Title, a.URL})
-	}
-	return p
+	line := retry.NotDone(reason).Error()
+	return line, c.Records.Audit(tx, it, *it.Action, line)
 }

@@ -1,12 +1,13 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/retry"
+	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -18,7 +19,9 @@ import (
 type note struct {
 	Message      int64         `json:"message,omitempty"`
 	Item         item.ID       `json:"item,omitempty"`
-	Confidential bool          `json:"confidential,omitempty"` // whatever its item is
+	Repo         int64         `json:"repo,omitempty"`         // one that it is about, beside its item's
+	Confidential bool          `json:"confidential,omitempty"` // it was when the note was made
+	Sound        bool          `json:"sound,omitempty"`        // it sounds in quiet hours too
 	Text         telegram.HTML `json:"text"`
 }
 
@@ -35,45 +38,32 @@ func (c *Control) sendNote(ctx context.Context, n note) (struct{}, error) {
 		if err != nil {
 			return err
 		}
-		if public, err := c.Shower.IsPublic(ctx, to.Chat); err != nil {
-			return retry.Sort(err)
-		} else if public && confidential {
-			return flow.NoRetry(errPublic)
-		}
-		chat := c.Telegram.Chat(to.Chat, telegram.Prompt)
-		m := telegram.Message{Text: n.Text, Topic: to.Topic, ReplyTo: to.ID, Silent: c.Shower.Quiet(c.Policy().Now())}
-		_, err = chat.Send(ctx, m)
-		if errors.Is(err, telegram.ErrTopicGone) || errors.Is(err, telegram.ErrTopicClosed) || errors.Is(err, telegram.ErrFormatting) {
-			m.Topic, m.Plain = 0, true
-			_, err = chat.Send(ctx, m)
-		}
-		return retry.Sort(err)
+		return retry.Sort(c.Shower.Say(ctx, show.Reply{
+			To: to, Silent: !n.Sound && c.Shower.Quiet(c.Policy().Now()),
+			Compose: func(audience show.Audience) (card.Card, error) {
+				if confidential && audience.Public() {
+					return card.Card{}, flow.NoRetry(errPublic)
+				}
+				return card.Card{Text: n.Text}, nil
+			},
+		}))
 	})
 }
 
-// place returns the message that a note replies to. Its ID may be zero.
+// place returns the message that a note replies to, whose ID may be zero, and
+// whether anything that the note touches is confidential now.
 func (c *Control) place(n note) (to records.Message, confidential bool, err error) {
 	err = c.Records.View(func(tx *store.Tx) error {
-		t, err := records.Lookup(c.Records, tx, texts, messageKey(n.Message))
-		if err != nil {
+		t, textErr := records.Lookup(c.Records, tx, texts, messageKey(n.Message))
+		rec, itemErr := c.Records.Find(tx, n.Item)
+		askedAbout, aboutErr := c.Records.Find(tx, t.About)
+		repo, repoErr := c.Records.Repo(tx, n.Repo)
+		if err := errors.Join(textErr, itemErr, aboutErr, repoErr); err != nil {
 			return err
 		}
-		rec, err := c.Records.Find(tx, n.Item)
-		if err != nil {
-			return err
-		}
-		confidential, to = n.Confidential || rec.ID != "" && rec.Confidential(), t.Message
-		if to.ID == 0 {
-			to = rec.Card.Message
-		}
-		if to.ID == 0 {
-			to.Chat = cmp.Or(rec.Verdict.Chat, c.Policy().Chat)
-		}
-		if moved, err := c.Records.Chat(tx, to.Chat); err != nil || moved != to.Chat {
-			to = records.Message{Chat: moved}
-			return err
-		}
-		return nil
+		confidential = n.Confidential || repo.Private || rec.Confidential() || askedAbout.Confidential()
+		to, err = c.Shower.Place(tx, t.Message, rec, c.Policy())
+		return err
 	})
 	return to, confidential, err
 }

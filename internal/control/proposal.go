@@ -73,13 +73,13 @@ func (c *Control) propose(ctx context.Context, p proposal) (string, error) {
 		if !p.isThread() {
 			return nil // only a run that has paged can be proposed, and its action reads it again
 		}
-		signals, err := c.GitHub.Read(ctx, item.Item{Kind: p.Kind, Repo: p.Repo, Facts: item.Facts{Thread: &item.Thread{Number: int(p.Number)}}})
+		signals, err := c.GitHub.Details(ctx, item.Item{Kind: p.Kind, Repo: p.Repo, Facts: item.Facts{Thread: &item.Thread{Number: int(p.Number)}}})
 		if len(signals) == 0 {
 			return retry.Sort(err)
 		}
 		return c.Records.Update(func(tx *store.Tx) error { return c.Intake.Take(tx, "a proposal", signals...) })
 	})
-	return flow.Transact(ctx, "propose", func(tx *store.Tx) (string, error) {
+	result, err := flow.Transact(ctx, "propose", func(tx *store.Tx) (string, error) {
 		rec, err := c.target(tx, p)
 		if err != nil {
 			return "", err
@@ -91,11 +91,12 @@ func (c *Control) propose(ctx context.Context, p proposal) (string, error) {
 			rec.Item, refusal = rec.Propose(p.Button, p.Text, c.Policy().Options, time.Now())
 		}
 		if refusal != nil {
-			return "not shown: " + refusal.Error(), c.tell(tx, note{Message: p.Message, Confidential: p.Repo.Private, Text: card.Unused("proposal", p.Text, refusal)})
+			return retry.NotDone(refusal.Error()).Error(), c.tell(tx, note{Message: p.Message, Repo: p.Repo.ID, Text: card.Unused("proposal", p.Text, refusal)})
 		}
 		rec.Card.Wanted = rec.Card.Fold != nil
 		return "shown", c.Records.Save(tx, rec, records.RankPressed)
 	})
+	return retry.Result(result, err)
 }
 
 // target returns the one item that a proposal is about, or the zero record.

@@ -86,7 +86,7 @@ func (c *Control) Answered(tx *store.Tx, q item.Question) error {
 }
 
 func (c *Control) saveAnswer(ctx context.Context, a Answer) (struct{}, error) {
-	repo, err := c.privateRepo(ctx)
+	repo, err := c.privateRepo(ctx, unwatched)
 	if err != nil {
 		return struct{}{}, err
 	}

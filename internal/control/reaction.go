@@ -22,6 +22,7 @@ type text struct {
 	records.Message
 	Sent  time.Time `json:"sent"`
 	State textState `json:"state"`
+	About item.ID   `json:"about,omitempty"` // the item in whose topic it was written
 }
 
 type textState string
@@ -86,7 +87,7 @@ func (c *Control) react(ctx context.Context, message int64) (struct{}, error) {
 	return flow.Attempt(ctx, "react", func(ctx context.Context) (struct{}, error) {
 		t, err := c.loadText(messageKey(message))
 		if err == nil && t.ID != 0 {
-			err = c.Telegram.Chat(t.Chat, telegram.Prompt).React(ctx, t.ID, t.State.reaction())
+			err = c.Shower.React(ctx, t.Message, t.State.reaction(), telegram.Prompt)
 		}
 		return struct{}{}, retry.Sort(err)
 	}).Value, nil
@@ -122,7 +123,7 @@ func (c *Control) giveUp(ctx context.Context, key string) error {
 	if t.State != waiting {
 		return c.Records.Update(func(tx *store.Tx) error { return texts.Delete(tx, key) })
 	}
-	err = c.Telegram.Chat(t.Chat, telegram.Normal).React(ctx, t.ID, unanswered.reaction())
+	err = c.Shower.React(ctx, t.Message, unanswered.reaction(), telegram.Quiet)
 	if _, limited := errors.AsType[*telegram.LimitError](err); limited {
 		return schedule.ErrNotNow
 	}

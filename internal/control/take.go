@@ -51,6 +51,9 @@ func (t taking) draft() error {
 	if rec.Thread == nil {
 		return badField("item", "is not an issue, a pull request or a discussion")
 	}
+	if err := t.noteAnswer(t.tx, rec.ID); err != nil {
+		return err
+	}
 	said := card.DraftReady
 	if rec.Item, err = rec.Drafted(t.Text, t.Policy().Options, time.Now()); err != nil {
 		said = card.Unused("draft", t.Text, err)
@@ -78,6 +81,9 @@ func (t taking) conclude(said telegram.HTML, state textState, proposed item.Butt
 		return err
 	}
 	if rec.ID != "" {
+		if err := t.noteAnswer(t.tx, rec.ID); err != nil {
+			return err
+		}
 		rec.Item = rec.JobEnded()
 		if proposed != "" {
 			rec.Item, _ = rec.Propose(proposed, "", t.Policy().Options, time.Now()) // if not, the card has what buttons there are

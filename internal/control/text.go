@@ -1,7 +1,6 @@
 package control
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -18,6 +17,11 @@ import (
 type outgoing struct {
 	Payload textPayload `json:"payload"`
 	Lapse   time.Time   `json:"lapse"`
+	// A card quotes text that may be withdrawn on GitHub, so none is stored here.
+	// The card of About is drawn at the dispatch, and is also the payload's Reply
+	// if ToCard is set.
+	About  item.ID `json:"about,omitempty"`
+	ToCard bool    `json:"to_card,omitempty"`
 }
 
 type textPayload struct {
@@ -41,17 +45,44 @@ type thing struct {
 
 // StartText has a free text dispatched.
 func (c *Control) StartText(tx *store.Tx, m *telegram.Incoming, about item.Item) error {
-	p := textPayload{Text: telegram.Cut(m.Text, 4000), Message: m.ID, Language: c.Language}
-	if m.ReplyTo != nil {
-		p.Reply = telegram.Cut(m.ReplyTo.Text, 1000)
-	}
-	if about.ID != "" {
-		p.Thing = newThing(about, c.Policy())
-	}
 	now := time.Now().UTC()
-	_, err := c.sendTexts.StartIn(tx, outgoing{p, now.Add(item.Lapse)})
+	o := outgoing{
+		Payload: textPayload{Text: telegram.Cut(m.Text, 4000), Message: m.ID, Language: c.Language},
+		Lapse:   now.Add(item.Lapse), About: about.ID,
+	}
+	if to := m.ReplyTo; to != nil {
+		cardOf, err := c.Records.ItemAt(tx, m.Chat, to.ID)
+		if err != nil {
+			return err
+		}
+		o.ToCard = about.ID != "" && (cardOf == about.ID || to.Ours && len(to.Data) > 0)
+		if !o.ToCard {
+			o.Payload.Reply = telegram.Cut(to.Text, maxReply)
+		}
+	}
+	if _, err := c.sendTexts.StartIn(tx, o); err != nil {
+		return err
+	}
 	tx.AfterCommit(c.Records.Wake)
-	return cmp.Or(err, c.setText(tx, text{records.Message{Chat: m.Chat, Topic: m.Topic, ID: m.ID}, now, waiting}))
+	place := records.Message{Chat: m.Chat, Topic: m.Topic, ID: m.ID}
+	return c.setText(tx, text{Message: place, Sent: now, State: waiting, About: about.ID})
+}
+
+// maxReply is how many characters of the text replied to are sent along.
+const maxReply = 1000
+
+// payload returns what is dispatched, with the text's item as it is now.
+func (c *Control) payload(o outgoing) (textPayload, error) {
+	p := o.Payload
+	rec, err := records.Read(c.Records, func(tx *store.Tx) (records.Record, error) { return c.Records.Find(tx, o.About) })
+	if err != nil || rec.ID == "" {
+		return p, err
+	}
+	p.Thing = newThing(rec.Item, c.Policy())
+	if o.ToCard {
+		p.Reply = telegram.Cut(p.Thing.Text.Visible(), maxReply)
+	}
+	return p, nil
 }
 
 func newThing(it item.Item, policy item.Policy) *thing {
@@ -68,12 +99,30 @@ func newThing(it item.Item, policy item.Policy) *thing {
 }
 
 func (c *Control) sendText(ctx context.Context, o outgoing) (string, error) {
-	result, failure := dispatch(ctx, c, "pager-text", o.Payload, o.Lapse)
+	result, failure := c.dispatchText(ctx, o)
+	if result == maybeSent {
+		return "", retry.Unknown(maybeSent)
+	}
 	if failure == nil {
 		return result, nil
 	}
 	message, why := o.Payload.Message, retry.Reason(failure)
-	return flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
-		return "not done: " + why, cmp.Or(c.textEnded(tx, message, unanswered), c.tell(tx, note{Message: message, Text: card.NotSent(why)}))
-	})
+	return retry.Result(flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
+		if err := c.textEnded(tx, message, unanswered); err != nil {
+			return "", err
+		}
+		return retry.NotDone(why).Error(), c.tell(tx, note{Message: message, Text: card.NotSent(why)})
+	}))
+}
+
+func (c *Control) dispatchText(ctx context.Context, o outgoing) (string, error) {
+	repo, err := c.privateRepo(ctx, unwatched)
+	if err != nil {
+		return "", err
+	}
+	payload, err := c.payload(o)
+	if err != nil {
+		return "", err
+	}
+	return dispatch(ctx, c, repo, "pager-text", payload, o.Lapse)
 }

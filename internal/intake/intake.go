@@ -21,6 +21,9 @@ type Intake struct {
 	Shared func() string
 	// Ask arranges, in the same write, for GitHub to be asked about an item.
 	Ask func(*store.Tx, item.ID) error
+	// Recheck is called, in the same write, with an item that has news while the
+	// outcome of its last action is unknown.
+	Recheck func(*store.Tx, item.ID) error
 }
 
 // Take applies signals in the caller's transaction. The source says where they
@@ -44,6 +47,13 @@ func (in *Intake) TakeOld(tx *store.Tx, source string, signals ...item.Signal) e
 	maps.DeleteFunc(t.listed, func(_ item.ID, already bool) bool { return already })
 	return in.Records.Fold(tx, slices.Collect(maps.Keys(t.listed))...)
 }
+
+// Posted reports whether the comment in which pager hid a key has been seen on GitHub.
+func (in *Intake) Posted(tx *store.Tx, key string) (bool, error) {
+	return in.Records.Received(tx, commentReceipt(key))
+}
+
+func commentReceipt(key string) string { return "comment " + key }
 
 // Bury settles all that waits in a repository which no longer exists.
 func (in *Intake) Bury(tx *store.Tx, source string, id int64) error {

@@ -1,7 +1,10 @@
 package intake
 
 import (
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -22,18 +25,45 @@ func (in *Intake) Rejudge() error {
 	return err
 }
 
-// Rehome sends what waits in a chat that no rule names any more where the rules now say.
+// routingValue names the digest of the settings that last decided where items go.
+const routingValue = "routing"
+
+// Rehome follows a change of the main chat or of the rules. Open items get cards
+// where they now belong, and the cards in chats that pager has left lose their buttons.
 func (in *Intake) Rehome() error {
-	return in.Records.Update(func(tx *store.Tx) error {
-		t := in.taking(tx, "")
-		stranded, err := in.Records.Stranded(tx, t.policy.Chats()[1:])
-		for _, rec := range stranded {
-			repo, repoErr := in.Records.Repo(tx, rec.Repo.ID)
-			rec.Verdict = t.policy.Judge(rec.Item, repo.Names)
-			err = errors.Join(err, repoErr, t.save(rec))
-		}
+	policy := in.Policy()
+	rules, err := json.Marshal(policy.Rules)
+	if err != nil {
 		return err
-	})
+	}
+	digest := fmt.Sprintf("%d %x", policy.Chat, sha256.Sum256(rules))
+	last, err := records.Read(in.Records, func(tx *store.Tx) (string, error) { return in.Records.Value(tx, routingValue) })
+	if err != nil || last == digest {
+		return err
+	}
+	// Cards go first, so that an item which loses its card counts as new in its next chat.
+	if err := in.Records.LeaveOtherChats(policy); err != nil {
+		return err
+	}
+	if err := in.Records.Reroute(in.reroute); err != nil {
+		return err
+	}
+	return in.Records.Update(func(tx *store.Tx) error { return in.Records.SetValue(tx, routingValue, digest) })
+}
+
+// reroute judges an item again if the rules now send it to another chat.
+func (in *Intake) reroute(tx *store.Tx, rec records.Record) error {
+	repo, err := in.Records.Repo(tx, rec.Repo.ID)
+	if err != nil {
+		return err
+	}
+	t := in.taking(tx, "")
+	verdict := t.policy.Judge(rec.Item, repo.Names)
+	if verdict.Chat == rec.Verdict.Chat {
+		return nil
+	}
+	rec.Verdict = verdict
+	return t.save(rec)
 }
 
 // rejudge changes only verdicts, so no fact is lost to a mistyped setting. But an

@@ -86,10 +86,13 @@ func (t taking) apply(id item.ID, s item.Signal, names []string) error {
 		t.listed[id] = rec.Listing != nil && rec.Card.Fold == nil
 	}
 	before, now := rec.Item, time.Now()
-	rec.Item = before.Apply(s, t.policy.Team)
+	rec.Item = before.Apply(s, t.policy.Team).InRepo(s.Repo)
 	rec.Verdict = t.policy.Judge(rec.Item, names)
 	rec.Item = rec.WithoutVoidPrompt(t.policy.Options, now)
 
+	if err := t.noteEvidence(rec, s); err != nil {
+		return err
+	}
 	if before.Contradicts(s) || !s.Asked && rec.WantsDetails(now) {
 		if err := t.Ask(t.tx, id); err != nil {
 			return err
@@ -102,6 +105,19 @@ func (t taking) apply(id item.ID, s item.Signal, names []string) error {
 		rec.Note(now, t.source+": "+decision)
 	}
 	return t.save(rec)
+}
+
+// noteEvidence keeps what may tell whether one of pager's own actions went through.
+func (t taking) noteEvidence(rec records.Record, s item.Signal) error {
+	if s.Deed != nil && s.Deed.Key != "" && (rec.Action != nil || rec.Unposted != nil) {
+		if _, err := t.Records.Receive(t.tx, commentReceipt(s.Deed.Key)); err != nil {
+			return err
+		}
+	}
+	if rec.Outcome == nil || !rec.Outcome.Unknown || s.Asked {
+		return nil
+	}
+	return t.Recheck(t.tx, rec.ID)
 }
 
 func (t taking) save(rec records.Record) error {

@@ -22,5 +22,17 @@ func Unknown(reason string) error { return flow.NoRetry(errors.New(unknown + rea
 
 // WasReported reports whether a run's error came from [NotDone] or [Unknown].
 func WasReported(message string) bool {
-	return strings.HasPrefix(message, notDone) || strings.HasPrefix(message, unknown)
+	return strings.HasPrefix(message, notDone) || IsUnknown(message)
+}
+
+// IsUnknown reports whether a run's error came from [Unknown].
+func IsUnknown(message string) bool { return strings.HasPrefix(message, unknown) }
+
+// Result ends a run with the line that it has reported: as its result if the
+// action was done, and otherwise as its error.
+func Result(line string, err error) (string, error) {
+	if err == nil && WasReported(line) {
+		return "", flow.NoRetry(errors.New(line))
+	}
+	return line, err
 }

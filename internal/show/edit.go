@@ -11,49 +11,68 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// noticeGap is the least time between two sounds for one item, new cards aside.
-const noticeGap = 10 * time.Minute
-
-// sameDeed is how far apart the webhooks of one deed may come, such as a pull
-// request and the reviews that it asks for.
-const sameDeed = 30 * time.Second
-
 // edit redraws the live card, and sounds a notice if its news deserves one.
 func (sh *showing) edit(ctx context.Context) error {
 	c := sh.rec.Card
-	room, err := sh.enter(ctx, c.Chat)
-	// A summary whose public items are all gone must still say so.
-	emptied := errors.Is(err, errPublic) && sh.rec.Storm != nil
-	if err != nil && !emptied {
+	room, err := sh.room(ctx, c.Chat)
+	if err != nil {
 		return err
 	}
-	drawn := card.Draw(sh.fitFor(room), c.Nonce, sh.policy, sh.now)
+	view, visible := room.audience().View(sh.rec.Item)
+	drawn := card.Blank()
+	if visible {
+		drawn = card.Draw(view, c.Nonce, sh.policy, sh.now)
+	}
 	if drawn.Digest() != c.Digest {
 		if err := sh.redraw(ctx, drawn); err != nil {
 			return err
 		}
 		c.Digest = drawn.Digest()
 	}
+	c.NoticeDue = time.Time{}
+	if _, worthShowing := sh.openView(room.audience()); !worthShowing {
+		return sh.withheld(c.Digest, !visible)
+	}
 
-	status := sh.rec.Status(sh.now)
-	c.Settled, c.NoticeDue = status == item.StatusSettled, time.Time{}
-	if status == item.StatusOpen && !emptied {
-		if err := sh.notify(ctx, room, &c); err != nil {
+	status, need := sh.rec.Status(sh.now), sh.rec.Need(sh.now)
+	c.Settled = status == item.StatusSettled
+	switch {
+	case status == item.StatusOpen:
+		if err := sh.notify(ctx, view, &c); err != nil {
 			// The edit has been made, so the next try can begin at the notice.
 			return errors.Join(err, sh.noteDigest(c.Digest))
 		}
-	}
-	if status == item.StatusOpen || sh.rec.Aside != nil && !c.Settled && sh.rec.Need(sh.now).NewsSince(c.Seen) != item.Alarm {
-		c.Seen = sh.rec.Need(sh.now).Seen()
+		c.Seen = need.Seen()
+	case !c.Settled && need.NewsSince(c.Seen) != item.Alarm: // it is put aside
+		c.Seen = need.Seen()
+		sh.markHeard(&c)
 	}
 	return sh.shown(func(rec *records.Record) {
 		live := &rec.Card
-		live.Digest, live.Settled, live.Seen, live.Hushed = c.Digest, c.Settled, c.Seen, c.Hushed
-		live.Heard, live.Sounded, live.Notice, live.NoticeDue = c.Heard, c.Sounded, c.Notice, c.NoticeDue
-		live.Wanted = live.Wanted && !c.Wanted // a wish made meanwhile stands
-		if c.Notice != sh.rec.Card.Notice {
+		if c.Notice != live.Notice {
 			rec.Note(sh.now, "a notice was sent")
 		}
+		live.Digest, live.Blank, live.Settled, live.Seen, live.Hushed = c.Digest, false, c.Settled, c.Seen, c.Hushed
+		live.Heard, live.Sounded, live.Notice, live.NoticeDue = c.Heard, c.Sounded, c.Notice, c.NoticeDue
+		live.Wanted = live.Wanted && !c.Wanted // a wish made meanwhile stands
+		rec.Item = rec.ShownIn(room.Public)
+	})
+}
+
+// withheld records a card that does not show what waits, since its chat is public.
+// What the card has seen stays as it was, so that the news comes if that changes.
+func (sh *showing) withheld(digest string, blank bool) error {
+	return sh.shown(func(rec *records.Record) {
+		c := &rec.Card
+		if blank && !c.Blank {
+			rec.Note(sh.now, "its card was blanked, as the chat is public")
+		}
+		if blank && c.Notice != 0 { // it names the item too
+			c.Old = append(c.Old, records.Message{Chat: c.Chat, Topic: c.Topic, ID: c.Notice})
+			c.Notice = 0
+		}
+		c.Digest, c.Blank, c.Wanted, c.NoticeDue = digest, blank, false, time.Time{}
+		c.Settled = c.Settled || sh.rec.Status(sh.now) == item.StatusSettled
 	})
 }
 
@@ -76,35 +95,5 @@ func (sh *showing) noteDigest(digest string) error {
 	if digest == sh.rec.Card.Digest {
 		return nil
 	}
-	return sh.Records.Amend(sh.rec.ID, func(rec *records.Record) { rec.Card.Digest = digest })
-}
-
-// notify sounds a notice for news on a card, since an edit makes no sound. Talk
-// that follows soon after a sound gets none. A request to a particular person, or
-// a new alert, waits for the gap to end, unless whomever it concerns has just been
-// called to this card.
-func (sh *showing) notify(ctx context.Context, r room, c *records.Card) error {
-	need := sh.rec.Need(sh.now)
-	owed := need.PartsSince(c.Heard) >= item.Call || c.Hushed && !need.Silent
-	news := owed || need.NewsSince(c.Seen) >= item.Call
-	justCalled := sh.now.Sub(c.Sounded) < sameDeed && (len(sh.policy.Team) == 1 || !need.AsksAnother(c.Heard))
-	if !news || justCalled || !sh.mayRing() {
-		c.Heard, c.Hushed = need.Seen(), c.Hushed && need.Silent
-		return nil
-	}
-	if due := c.Sounded.Add(noticeGap); due.After(sh.now) {
-		if owed {
-			c.NoticeDue = due
-		}
-		return nil
-	}
-	return sh.once(write{verb: "notice", chat: c.Chat, target: c.ID}, func() error {
-		sent, err := sh.chat(c.Chat).Send(ctx, telegram.Message{
-			Text: card.Notice(sh.fitFor(r), sh.policy, sh.now), Topic: c.Topic, ReplyTo: c.ID,
-		})
-		if err == nil {
-			c.Notice, c.Sounded, c.Heard, c.Hushed = sent.ID, sh.now, need.Seen(), false
-		}
-		return err
-	})
+	return sh.amend(sh.rec.ID, func(rec *records.Record) { rec.Card.Digest = digest })
 }

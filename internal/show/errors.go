@@ -11,7 +11,7 @@ import (
 // mustWait reports whether nothing failed, but the work has to be done later.
 func mustWait(err error) bool {
 	_, limited := errors.AsType[*telegram.LimitError](err)
-	return limited || errors.Is(err, schedule.ErrNotNow)
+	return limited || errors.Is(err, schedule.ErrNotNow) || errors.Is(err, errCannotRecord)
 }
 
 // isRefusal reports whether Telegram objects to the call itself, rather than to

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/telegram"
 )
 
@@ -57,6 +58,7 @@ func (s *Shower) Run(ctx context.Context) {
 	l := line{map[item.ID]job{}, map[records.Lane]time.Time{}, map[int64]pause{}, map[item.ID]pause{}}
 	finished := make(chan job)
 	for ctx.Err() == nil {
+		_ = s.recordAgain() // what still fails is kept for the next turn
 		now := time.Now()
 		if s.startNext(calls, &l, now, finished) {
 			continue
@@ -71,6 +73,9 @@ func (s *Shower) Run(ctx context.Context) {
 	}
 	for range l.working {
 		<-finished
+	}
+	if err := s.recordAgain(); err != nil {
+		s.Log.Error("A message in the chat was never recorded, and will be sent again", "error", err)
 	}
 }
 
@@ -193,15 +198,18 @@ func (s *Shower) catchUp(ctx context.Context, id item.ID) (err error) {
 }
 
 func (s *Shower) noteFailure(id item.ID, failure error, park bool) error {
-	return s.Records.Amend(id, func(rec *records.Record) {
-		if rec.Lag != nil {
-			rec.Lag.Failed, rec.Lag.Parked, rec.Lag.Why = true, park, failure.Error()
-		}
+	return s.Records.Update(func(tx *store.Tx) error {
+		return s.Records.Amend(tx, id, func(rec *records.Record) {
+			if rec.Lag != nil {
+				rec.Lag.Failed, rec.Lag.Parked = true, park
+				rec.Lag.Why, rec.Lag.Withheld = failure.Error(), errors.Is(failure, ErrPublic)
+			}
+		})
 	})
 }
 
 // isLasting reports whether the same try would fail again, whatever the other
 // items do.
 func isLasting(err error) bool {
-	return isRefusal(err) || errors.Is(err, errPublic) || errors.Is(err, errPanic) || errors.Is(err, records.ErrDamaged)
+	return isRefusal(err) || errors.Is(err, ErrPublic) || errors.Is(err, errPanic) || errors.Is(err, records.ErrDamaged)
 }

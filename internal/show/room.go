@@ -2,10 +2,12 @@ package show
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"strconv"
 	"time"
 
-	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/telegram"
 )
 
@@ -19,51 +21,59 @@ type room struct {
 // tried again.
 const roomMemory = 10 * time.Minute
 
-var errPublic = errors.New("the chat is public, so private repositories and security matters are not shown in it; " +
-	"make it private, or send them elsewhere with a rule")
+func (r room) audience() Audience { return Audience{public: r.Public} }
 
-// enter returns a chat's room, or errPublic if the item must stay out of it.
-func (sh *showing) enter(ctx context.Context, chat int64) (room, error) {
-	r, err := sh.room(ctx, chat)
-	if err == nil && r.Public && sh.rec.Confidential() {
-		return r, errPublic
-	}
-	return r, err
-}
-
-// fitFor returns the item as a room may see it.
-func (sh *showing) fitFor(r room) item.Item {
-	it := sh.rec.Item
-	if r.Public && it.Storm != nil {
-		it.Storm = it.Storm.Public()
-	}
-	return it
-}
-
-// IsPublic reports whether anyone can read a chat.
-func (s *Shower) IsPublic(ctx context.Context, chat int64) (bool, error) {
-	r, err := s.room(ctx, chat)
-	return r.Public, err
-}
-
+// room returns what is known of a chat, and asks Telegram if that is old.
 func (s *Shower) room(ctx context.Context, chat int64) (room, error) {
-	s.mu.Lock()
-	r := s.rooms[chat]
-	s.mu.Unlock()
-	if r.until.After(time.Now()) {
+	if r, known := s.lastRoom(chat); known && r.until.After(time.Now()) {
 		return r, nil
 	}
+	return s.readRoom(ctx, chat)
+}
+
+func (s *Shower) readRoom(ctx context.Context, chat int64) (room, error) {
 	info, err := s.Telegram.Chat(chat, telegram.Normal).Info(ctx)
 	if err != nil {
 		return room{}, err
 	}
-	r = room{info, time.Now().Add(roomMemory)}
+	r := room{info, time.Now().Add(roomMemory)}
 	s.remember(chat, r)
 	return r, nil
+}
+
+// lastRoom makes no call. Until Telegram has said otherwise, a chat is taken to
+// be public and to have topics.
+func (s *Shower) lastRoom(chat int64) (r room, known bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r, known = s.rooms[chat]
+	if !known {
+		r.Public, r.Topics = true, true
+	}
+	return r, known
 }
 
 func (s *Shower) remember(chat int64, r room) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.rooms[chat] = r
+}
+
+// CheckChat asks Telegram about a chat. If the chat has become public, its private
+// cards are blanked; if it has become private, they are shown again.
+func (s *Shower) CheckChat(ctx context.Context, chat int64) error {
+	r, err := s.readRoom(ctx, chat)
+	if err != nil {
+		return err
+	}
+	name := fmt.Sprint("public chat ", chat)
+	stored, err := records.Read(s.Records, func(tx *store.Tx) (string, error) { return s.Records.Value(tx, name) })
+	wasPublic := stored == "true"
+	if err != nil || r.Public == wasPublic {
+		return err
+	}
+	if err := s.Records.RedrawPrivate(chat); err != nil {
+		return err
+	}
+	return s.Records.Update(func(tx *store.Tx) error { return s.Records.SetValue(tx, name, strconv.FormatBool(r.Public)) })
 }

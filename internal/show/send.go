@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"reflect"
 
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/item"
@@ -28,19 +29,26 @@ func (sh *showing) send(ctx context.Context) error {
 }
 
 func (sh *showing) sendHome(ctx context.Context) error {
-	room, err := sh.enter(ctx, sh.home)
+	room, err := sh.room(ctx, sh.home)
 	if err != nil {
 		return err
 	}
+	view, worthShowing := sh.openView(room.audience())
+	if !worthShowing {
+		return ErrPublic
+	}
+	if sh.startsAfresh() {
+		view.Outcome = nil
+	}
 	nonce := rand.Text()[:8]
-	drawn := card.Draw(sh.fitFor(room), nonce, sh.policy, sh.now)
+	drawn := card.Draw(view, nonce, sh.policy, sh.now)
 	d := draft{detour: sh.detour, card: drawn}
-	loud := sh.isNews() && sh.mayRing()
+	sound := sh.newCardSound()
 
 	var sent telegram.Sent
 	err = sh.inTopic(ctx, room, func(topic int64) (int64, error) {
 		err := d.write(write{verb: "send", chat: sh.home, target: topic}, func(m telegram.Message) (err error) {
-			m.Topic, m.Silent = topic, !loud
+			m.Topic, m.Silent = topic, !sound.now
 			sent, err = sh.chat(sh.home).Send(ctx, m)
 			return err
 		})
@@ -49,39 +57,48 @@ func (sh *showing) sendHome(ctx context.Context) error {
 	if sent.ID == 0 {
 		return err
 	}
+	c := records.Card{
+		Message: records.Message{Chat: sh.home, Topic: sent.Topic, ID: sent.ID},
+		Nonce:   nonce, Digest: drawn.Digest(),
+	}
 	return errors.Join(err, sh.shown(func(rec *records.Record) {
-		sh.replaceCard(rec, records.Card{
-			Message: records.Message{Chat: sh.home, Topic: sent.Topic, ID: sent.ID},
-			Nonce:   nonce, Digest: drawn.Digest(),
-		}, loud)
+		sh.replaceCard(rec, c, sound)
+		rec.Item = rec.ShownIn(room.Public)
 	}))
 }
 
-// isNews reports whether a new card tells of something, rather than standing in
-// for a deleted card or answering someone's own wish or doing.
-func (sh *showing) isNews() bool {
-	c, need := sh.rec.Card, sh.rec.Need(sh.now)
-	if sh.rec.Status(sh.now) != item.StatusOpen || c.Wanted || need.Lull && !sh.rec.Returning(sh.now) {
-		return false
-	}
-	return c.Nonce == "" || sh.rerouted() && c.Chat != sh.home || sh.rec.Returning(sh.now) ||
-		need.NewsSince(c.Seen) != item.NoNews || need.PartsSince(c.Heard) >= item.Call
+// startsAfresh reports whether a new card is for a new need, such as a later red
+// streak, so that the outcome of an action on the last card does not belong on it.
+func (sh *showing) startsAfresh() bool {
+	c := sh.rec.Card
+	reopened := c.Settled && sh.rec.Status(sh.now) == item.StatusOpen
+	return reopened || sh.rec.Returning(sh.now) || sh.rec.Need(sh.now).NewsSince(c.Seen) == item.Alarm
 }
 
 // replaceCard makes c the live card of rec, which may have changed since it was drawn.
-func (sh *showing) replaceCard(rec *records.Record, c records.Card, loud bool) {
-	c.Seen = sh.rec.Need(sh.now).Seen()
-	c.Heard, c.Sounded, c.Old, c.Fold = c.Seen, rec.Card.Sounded, rec.Card.Old, rec.Card.Fold
-	c.Ruled, c.Hushed = sh.rec.Verdict.Topic, sh.rec.Need(sh.now).Silent
-	if sh.live {
+func (sh *showing) replaceCard(rec *records.Record, c records.Card, sound cardSound) {
+	if rec.Card.Nonce == c.Nonce {
+		return // a write that seemed to fail has gone through
+	}
+	need := sh.rec.Need(sh.now)
+	c.Seen, c.Heard = need.Seen(), need.Seen()
+	c.Sounded, c.Old, c.Fold = rec.Card.Sounded, rec.Card.Old, rec.Card.Fold
+	c.Ruled, c.Hushed = sh.rec.Verdict.Topic, need.Silent || sound.later
+	c.Settled = sh.rec.Status(sh.now) == item.StatusSettled
+	if sh.live && rec.Card.ID != 0 {
 		c.Old = append(c.Old, rec.Card.Message)
 	}
-	note := "a card was sent silently"
-	if loud {
-		c.Sounded, note = sh.now, "a card was sent"
+	if sound.now {
+		c.Sounded = sh.now
+	}
+	if sound.later {
+		c.NoticeDue = c.Sounded.Add(records.SoundGap)
 	}
 	rec.Card = c
-	rec.Note(sh.now, note)
+	rec.Note(sh.now, sound.note())
+	if sh.startsAfresh() && reflect.DeepEqual(rec.Outcome, sh.rec.Outcome) {
+		rec.Outcome = nil
+	}
 	rec.Item = rec.Returned(sh.rec.Item, sh.now)
 }
 

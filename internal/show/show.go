@@ -1,5 +1,5 @@
 // Package show makes the chat match the records. It is the only code that
-// sends, edits or deletes a card or a topic.
+// writes to a chat, and all that it writes passes one privacy gate, [Audience].
 //
 // There is no queue of messages. The live path ([Shower.Run]) and the schedule's
 // steps each take an item that is ahead of its card, or due, look at how it
@@ -44,6 +44,7 @@ type Shower struct {
 	Config
 	locks      locks // by item
 	topicLocks locks // by owner
+	unrecorded unrecorded
 
 	mu      sync.Mutex
 	rooms   map[int64]room
@@ -63,13 +64,16 @@ type showing struct {
 	now    time.Time
 	policy item.Policy
 
-	repo records.Repo // newer than the item's copy, which only its own news updates
+	repo records.Repo // zero for an item of pager's own
 	home int64        // the chat that a new card goes to
 	live bool         // it has a card, in a chat that is still pager's
 }
 
 // with calls do with a showing of an item whose lock is held, unless the item is gone.
 func (s *Shower) with(id item.ID, do func(*showing) error) error {
+	if err := s.canRecord(); err != nil {
+		return err
+	}
 	sh, err := s.begin(id)
 	if sh == nil || err != nil {
 		return err
@@ -101,7 +105,6 @@ func (s *Shower) begin(id item.ID) (*showing, error) {
 		moved, movedErr := s.Records.Chat(tx, rec.Card.Chat)
 		repo, repoErr := s.Records.Repo(tx, rec.Repo.ID)
 		sh.home, sh.repo = home, repo
-		sh.rec.Repo.Private = rec.Repo.Merge(repo.Repo).Private
 		sh.live = rec.Card.ID != 0 && known && moved == rec.Card.Chat
 		return errors.Join(homeErr, routeErr, movedErr, repoErr)
 	})
@@ -110,7 +113,11 @@ func (s *Shower) begin(id item.ID) (*showing, error) {
 // card brings the item's card up to date. Follow-ups are left owed.
 func (sh *showing) card(ctx context.Context) error {
 	if sh.rec.NeedsCard(sh.now) || sh.rerouted() {
-		return sh.send(ctx)
+		err := sh.send(ctx)
+		if errors.Is(err, ErrPublic) && sh.live {
+			return sh.withhold(ctx)
+		}
+		return err
 	}
 	if sh.live {
 		err := sh.edit(ctx)
@@ -119,10 +126,46 @@ func (sh *showing) card(ctx context.Context) error {
 		}
 		sh.live = !isGone(err)
 	}
-	if sh.rec.Status(sh.now) != item.StatusSettled && sh.rec.Card.ID != 0 {
-		return sh.send(ctx)
+	if sh.rec.Card.ID != 0 && sh.needsButtons() {
+		if err := sh.send(ctx); !errors.Is(err, ErrPublic) {
+			return err
+		}
 	}
+	return sh.forgetCard()
+}
+
+// needsButtons reports whether the item's card is worth making again once it is gone.
+func (sh *showing) needsButtons() bool {
+	return sh.rec.Status(sh.now) != item.StatusSettled || sh.rec.Asking(sh.policy.Options, sh.now) != nil
+}
+
+func (sh *showing) forgetCard() error {
 	return sh.shown(func(rec *records.Record) { rec.Card.Message = records.Message{} })
+}
+
+// withhold edits the old card of an item that may not have a new one. If the new
+// one would have told of a new need, that is a failure: somebody is missing it.
+func (sh *showing) withhold(ctx context.Context) error {
+	c := sh.rec.Card
+	missed := c.Settled || sh.rerouted() || sh.rec.Need(sh.now).NewsSince(c.Seen) == item.Alarm
+	err := sh.edit(ctx)
+	if isOutOfReach(err) {
+		err = sh.forgetCard()
+	}
+	if err != nil || !missed {
+		return err
+	}
+	// The topic's name must not wait for a card that may never come.
+	if err := sh.rename(ctx); err != nil {
+		return err
+	}
+	err = sh.amend(sh.rec.ID, func(rec *records.Record) {
+		rec.Lag = &records.Lag{Rank: records.RankBack, Since: sh.now}
+	})
+	if err != nil {
+		return err
+	}
+	return ErrPublic
 }
 
 // rerouted reports whether a rule now wants the open item in another chat or topic.
@@ -134,26 +177,28 @@ func (sh *showing) rerouted() bool {
 // shown records the change to the card, and that the item has been shown.
 func (sh *showing) shown(change func(*records.Record)) error {
 	topic, err := sh.misnamedTopic()
-	return errors.Join(err, sh.Records.Shown(sh.rec, sh.now, func(rec *records.Record) bool {
-		change(rec)
-		return len(rec.Card.Old) > 0 || topic.ID != 0
+	return errors.Join(err, sh.record(func(tx *store.Tx) error {
+		return sh.Records.Shown(tx, sh.rec, sh.now, func(rec *records.Record) bool {
+			change(rec)
+			return len(rec.Card.Old) > 0 || topic.ID != 0
+		})
 	}))
 }
 
 // chat returns a chat to write to with the item's priority.
-func (sh *showing) chat(id int64) telegram.Chat {
-	switch lag := sh.rec.Lag; {
-	case sh.rec.NeedsCard(sh.now) && sh.rec.Need(sh.now).Urgent:
-		return sh.Telegram.Chat(id, telegram.Urgent)
-	case lag != nil && lag.Rank <= records.RankPressed:
-		return sh.Telegram.Chat(id, telegram.Prompt)
-	default:
-		return sh.Telegram.Chat(id, telegram.Normal)
-	}
-}
+func (sh *showing) chat(id int64) telegram.Chat { return sh.Telegram.Chat(id, sh.priority()) }
 
-// mayRing reports whether the settings let the item make a sound now.
-func (sh *showing) mayRing() bool {
-	need := sh.rec.Need(sh.now)
-	return need.Urgent || !need.Silent && !sh.repo.MutedUntil.After(sh.now) && !sh.Quiet(sh.now)
+// priority keeps part of a chat's rate limit from what makes no sound.
+func (sh *showing) priority() telegram.Priority {
+	needsCard := sh.rec.NeedsCard(sh.now)
+	switch lag := sh.rec.Lag; {
+	case needsCard && sh.rec.Need(sh.now).Urgent:
+		return telegram.Urgent
+	case lag != nil && lag.Rank <= records.RankPressed:
+		return telegram.Prompt
+	case lag != nil && lag.Rank <= records.RankNew, needsCard && sh.newCardSound().now:
+		return telegram.Normal
+	default:
+		return telegram.Quiet
+	}
 }

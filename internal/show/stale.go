@@ -13,11 +13,12 @@ import (
 // can be pressed in the instant between its arrival and that.
 func (s *Shower) Await(ctx context.Context, id item.ID) error {
 	unlock, err := s.locks.lock(ctx, string(id))
-	if err == nil {
-		unlock()
-		s.Records.Nudge()
+	if err != nil {
+		return err
 	}
-	return err
+	defer s.Records.Nudge()
+	defer unlock()
+	return s.recordAgain()
 }
 
 // Disarm takes the buttons off a message that looks like an item's card, unless

@@ -4,7 +4,6 @@ import (
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
-	"github.com/pager/pager/telegram"
 )
 
 const (
@@ -18,8 +17,8 @@ const (
 // summary, if they are more than fit in a minute. Silent ones are counted apart,
 // so that a bot's batch buries nothing that pages. It reports whether it did.
 func (sh *showing) foldStorm() (bool, error) {
-	fit := sh.Telegram.Chat(sh.home, telegram.Normal).PerMinute()
-	if sh.Layout == ByItem && sh.hasTopics(sh.home) {
+	fit := sh.chat(sh.home).PerMinute()
+	if room, _ := sh.lastRoom(sh.home); sh.Layout == ByItem && room.Topics {
 		fit = max(fit/2, 1) // a topic and a card
 	}
 	if !sh.rec.Lag.Rank.Folds() || fit >= stormProof {
@@ -51,12 +50,4 @@ func (sh *showing) fold(ids []item.ID) error {
 		}
 	}
 	return sh.Records.Update(func(tx *store.Tx) error { return sh.Records.Fold(tx, free...) })
-}
-
-// hasTopics assumes that a chat has them until Telegram has said otherwise.
-func (s *Shower) hasTopics(chat int64) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	r, known := s.rooms[chat]
-	return !known || r.Topics
 }

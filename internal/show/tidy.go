@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
 	"github.com/pager/pager/telegram"
 )
@@ -24,27 +25,38 @@ func (sh *showing) tidy(ctx context.Context) error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	return sh.Records.Amend(sh.rec.ID, func(rec *records.Record) {
+	return sh.amend(sh.rec.ID, func(rec *records.Record) {
 		if rec.Revision == sh.rec.Revision {
 			rec.Lag = nil
 		}
 	})
 }
 
-// retire deletes an old card, or takes its buttons if Telegram will not delete it.
+// retire deletes an old card. It only takes the buttons if Telegram will not delete
+// it, or if it is in a chat that the settings no longer name.
 func (sh *showing) retire(ctx context.Context, old records.Message) error {
 	if schedule.CallsLeft(ctx) < 2 {
 		return schedule.ErrNotNow
 	}
-	chat := sh.Telegram.Chat(old.Chat, telegram.Normal)
-	err := sh.once(write{verb: "delete", chat: old.Chat, target: old.ID}, func() error { return chat.Delete(ctx, old.ID) })
-	if errors.Is(err, telegram.ErrCannotDelete) {
-		err = chat.RemoveButtons(ctx, old.ID)
-	}
-	if err != nil && !isOutOfReach(err) {
+	ours, err := records.Read(sh.Records, func(tx *store.Tx) (bool, error) {
+		_, known, err := sh.Records.Route(tx, sh.policy, old.Chat)
+		return known, err
+	})
+	if err != nil {
 		return err
 	}
-	return sh.Records.Amend(sh.rec.ID, func(rec *records.Record) {
+	chat := sh.Telegram.Chat(old.Chat, telegram.Quiet)
+	if ours {
+		err = sh.once(write{verb: "delete", chat: old.Chat, target: old.ID}, func() error { return chat.Delete(ctx, old.ID) })
+	}
+	if !ours || errors.Is(err, telegram.ErrCannotDelete) {
+		err = chat.RemoveButtons(ctx, old.ID)
+	}
+	removedFromChat := !ours && errors.Is(err, telegram.ErrChatRefused)
+	if err != nil && !isOutOfReach(err) && !removedFromChat {
+		return err
+	}
+	return sh.amend(sh.rec.ID, func(rec *records.Record) {
 		rec.Card.Old = slices.DeleteFunc(rec.Card.Old, func(m records.Message) bool { return m == old })
 	})
 }
@@ -54,13 +66,17 @@ func (sh *showing) rename(ctx context.Context) error {
 	if err != nil || topic.ID == 0 {
 		return err
 	}
-	if schedule.CallsLeft(ctx) < 3 { // entering the room may take two
+	if schedule.CallsLeft(ctx) < 3 { // asking about the chat may take two
 		return schedule.ErrNotNow
 	}
-	if _, err := sh.enter(ctx, topic.Chat); err != nil {
+	if _, err := sh.room(ctx, topic.Chat); err != nil {
 		return err
 	}
-	err = sh.renameTopic(ctx, sh.Telegram.Chat(topic.Chat, telegram.Normal), topic)
+	topic, err = sh.misnamedTopic() // the name depends on what Telegram has just said of the chat
+	if err != nil || topic.ID == 0 {
+		return err
+	}
+	err = sh.renameTopic(ctx, sh.Telegram.Chat(topic.Chat, telegram.Quiet), topic)
 	if errors.Is(err, telegram.ErrTopicGone) || errors.Is(err, telegram.ErrNotForum) || telegram.MovedTo(err) != 0 {
 		return sh.forget(ctx, topic)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/telegram"
 )
 
@@ -21,18 +22,25 @@ var errNoTopic = errors.New("no topic can be had")
 // wantedTopic returns the owner and the name of the item's topic. The owner is
 // empty if the item goes in no topic that pager makes.
 func (sh *showing) wantedTopic() (owner, name string) {
+	room, _ := sh.lastRoom(sh.home)
+	view, visible := room.audience().View(sh.rec.Item)
 	switch rec := sh.rec; {
 	case sh.Layout == Plain, rec.Verdict.Topic != 0, rec.Kind == item.KindStorm:
 		return "", ""
+	case sh.Layout == ByItem && visible:
+		return string(rec.ID), card.TopicName(view, sh.now)
 	case sh.Layout == ByItem:
-		return string(rec.ID), card.TopicName(rec.Item, sh.now)
+		return string(rec.ID), card.BlankTopic
 	case rec.Kind == item.KindDependency:
 		return "dependencies", card.DependenciesTopic
 	case rec.Repo.ID == 0:
 		return "", ""
-	default:
-		return "repo/" + strconv.FormatInt(rec.Repo.ID, 10), cmp.Or(sh.repo.Name, rec.Repo.Name)
 	}
+	owner = "repo/" + strconv.FormatInt(sh.rec.Repo.ID, 10)
+	if room.audience().Public() && sh.rec.Repo.Private {
+		return owner, card.BlankTopic
+	}
+	return owner, sh.rec.Repo.Name
 }
 
 // inTopic calls send with the item's topic, which it makes if need be, and with
@@ -107,7 +115,7 @@ func (sh *showing) replaceTopic(ctx context.Context, topic records.Topic) (id in
 			return orNoTopic(err)
 		}
 		topic.ID, sh.refused[create] = id, errNoTopic
-		return sh.Records.SetTopic(topic)
+		return sh.recordTopic(topic)
 	})
 	return id, err
 }
@@ -143,8 +151,12 @@ func (sh *showing) amendTopic(ctx context.Context, id int64, topic records.Topic
 		if stored != id {
 			return nil
 		}
-		return sh.Records.SetTopic(topic)
+		return sh.recordTopic(topic)
 	})
+}
+
+func (sh *showing) recordTopic(topic records.Topic) error {
+	return sh.record(func(tx *store.Tx) error { return sh.Records.SetTopic(tx, topic) })
 }
 
 // holdTopic calls do with the id that is stored for a topic's owner, which no
@@ -155,6 +167,9 @@ func (sh *showing) holdTopic(ctx context.Context, topic records.Topic, do func(s
 		return err
 	}
 	defer unlock()
+	if err := sh.recordAgain(); err != nil { // another item may just have made the topic
+		return err
+	}
 	stored, err := sh.Records.Topic(topic.Chat, topic.Owner)
 	if err != nil {
 		return err

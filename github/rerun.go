@@ -1,0 +1,26 @@
+package github
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/pager/pager/item"
+)
+
+// NewerRuns returns what is known of the runs of a workflow, on its branch, that
+// began after the newest one that it has.
+func (c *Client) NewerRuns(ctx context.Context, repo item.Repo, w item.Workflow) (signals []item.Signal, err error) {
+	page, err := get[runPage](ctx, c, in(repo, "/actions/runs?per_page=100&branch=%s", url.QueryEscape(w.Branch)))
+	for _, r := range page.Runs {
+		if r.Workflow == w.ID && r.Number > w.Newest.Number && !r.fromFork(repo.ID) {
+			signals = append(signals, RunSignal(repo, w, r.item()))
+		}
+	}
+	return signals, err
+}
+
+// RunSignal returns the signal of a run that was read for a workflow.
+func RunSignal(repo item.Repo, w item.Workflow, run item.Run) item.Signal {
+	run.Name, run.Default = w.Newest.Name, w.Newest.Default
+	return item.Signal{Kind: item.KindWorkflow, Repo: repo, Facts: item.Facts{Workflow: item.WorkflowAfter(w.ID, w.Branch, run)}}
+}

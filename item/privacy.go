@@ -1,0 +1,59 @@
+package item
+
+import (
+	"maps"
+	"slices"
+)
+
+// Confidential reports whether any part of the item must stay out of a public
+// chat. A summary has no such part: [Storm.Public] is all that it tells there.
+func (it Item) Confidential() bool {
+	if it.Dependency != nil {
+		return slices.ContainsFunc(it.Dependency.All(), Bump.private)
+	}
+	return it.Repo.Private || it.Kind == KindAlerts || it.Kind == KindAdvisory
+}
+
+// Public returns the part of the item that anyone may see, and whether there is one.
+func (it Item) Public() (Item, bool) {
+	switch {
+	case it.Dependency != nil:
+		it.Dependency = it.Dependency.public()
+		if len(it.Dependency.Bumps) == 0 {
+			return Item{}, false
+		}
+		it.Repo = it.Dependency.first().Repo
+	case it.Storm != nil:
+		it.Storm = it.Storm.Public()
+	case it.Confidential():
+		return Item{}, false
+	case it.Trouble != nil:
+		it.Trouble = it.Trouble.Public()
+	}
+	return it, true
+}
+
+// ShownIn returns the item with a note of whether its card is in a public chat,
+// so that its buttons act only on what that card shows.
+func (it Item) ShownIn(publicChat bool) Item {
+	if it.Dependency != nil {
+		update := *it.Dependency
+		update.PublicOnly = publicChat
+		it.Dependency = &update
+	}
+	return it
+}
+
+func (b Bump) private() bool { return b.Repo.Private }
+
+// public returns the update without its pull requests in private repositories.
+func (d Dependency) public() *Dependency {
+	for _, b := range d.Open() {
+		if b.private() {
+			d.hidden = append(d.hidden, b.Key())
+		}
+	}
+	d.Bumps = maps.Clone(d.Bumps)
+	maps.DeleteFunc(d.Bumps, func(_ string, b Bump) bool { return b.private() })
+	return &d
+}

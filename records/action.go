@@ -1,0 +1,22 @@
+package records
+
+import (
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
+)
+
+// NoteWait has a card say why the action that was confirmed at a time is waiting.
+// An empty reason ends the wait.
+func (r *Records) NoteWait(id item.ID, at time.Time, reason string) error {
+	return r.Update(func(tx *store.Tx) error {
+		return r.with(tx, id, func(rec Record) error {
+			if action := rec.ActionAt(at); action == nil || action.Waiting == reason {
+				return nil
+			}
+			rec.Item = rec.ChangeAction(at, func(a *item.Action) { a.Waiting = reason })
+			return r.Save(tx, rec, RankPressed)
+		})
+	})
+}
