@@ -58,11 +58,8 @@ func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, err
 		}
 		pull, err = c.Pull(ctx, it.Repo, it.Thread.Number)
 	}
-	if err != nil && it.Thread.Code.Head == "" {
-		return nil, err
-	}
 	if err != nil {
-		return []item.Signal{checksSignal(it, unreadableChecks(it.Thread.Code.Head))}, err
+		return failedRead(it), err
 	}
 	if pull.Page.Ended != "" {
 		return pull.Signals, nil
@@ -76,6 +73,15 @@ func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, err
 		}
 	}
 	return pull.Signals, err
+}
+
+// failedRead returns what a read that failed tells of an item: that a pull
+// request's checks are not known. It holds no text from GitHub.
+func failedRead(it item.Item) []item.Signal {
+	if it.Kind != item.KindPull || it.Thread.Code.Head == "" {
+		return nil
+	}
+	return []item.Signal{checksSignal(it, unreadableChecks(it.Thread.Code.Head))}
 }
 
 // checksSignal tells of nothing but a pull request's checks.

@@ -140,7 +140,7 @@ func TestWithoutChecksOrGraphQLOnlyWhatGitHubCallsCleanIsGreen(t *testing.T) {
 }
 
 func TestAFailedReadTakesTheGreenLineOffUntilOneSucceeds(t *testing.T) {
-	for _, path := range []string{"*/pulls/1", "*/check-runs", "*/status", "*/actions/runs"} {
+	for _, path := range []string{"*/pulls/1", "*/check-runs", "*/status", "*/actions/runs", "*"} {
 		t.Run(path, func(t *testing.T) {
 			play(t, func(r *rig) {
 				p, card := r.visitorsPull()
@@ -227,7 +227,7 @@ func TestAnApprovalThatIsOldOrDoesNotCountIsMarked(t *testing.T) {
 	}, unpolled)
 }
 
-func TestReadingAPullRequestTakesFiveCallsAndARunsPassingJobsNone(t *testing.T) {
+func TestReadingAPullRequestTakesSixCallsAndARunsPassingJobsNone(t *testing.T) {
 	play(t, func(r *rig) {
 		p, _ := r.visitorsPull()
 		callsDuring := func(do func()) int {
@@ -237,7 +237,7 @@ func TestReadingAPullRequestTakesFiveCallsAndARunsPassingJobsNone(t *testing.T) 
 			return len(r.github.Calls("", "")) - before
 		}
 		var run *fakehub.Run
-		equal(r, "calls as a run starts", callsDuring(func() { run = r.runOn(p, "CI") }), 5)
+		equal(r, "calls as a run starts", callsDuring(func() { run = r.runOn(p, "CI") }), 6) // the repository, the pull request, and four lists
 		equal(r, "calls as a job passes", callsDuring(func() { run.FinishJob("lint", "success") }), 0)
 	}, unpolled)
 }
