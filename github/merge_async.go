@@ -82,12 +82,6 @@ func (c *Client) MergeOutcome(ctx context.Context, repo item.Repo, number int, r
 	}
 }
 
-// MergeResult returns nil once a request has put its pull request in the queue.
-func (c *Client) MergeResult(ctx context.Context, repo item.Repo, number int, request string) error {
-	_, err := c.MergeOutcome(ctx, repo, number, request)
-	return err
-}
-
 // InMergeQueue reports whether a pull request is in its branch's merge queue.
 // Only GraphQL tells.
 func (c *Client) InMergeQueue(ctx context.Context, repo item.Repo, pull Pull) (bool, error) {

@@ -38,8 +38,9 @@ var errHeadMoved = errors.New("the pull request changed while its checks were re
 
 // rollup returns the overall state of a commit's checks, or [item.NoRollup].
 func (s pullStatus) rollup(commit string) (string, error) {
+	wholeCallFailed := s.err != nil && s.HeadRefOid == ""
 	switch {
-	case s.err != nil && s.HeadRefOid == "", failedField(s.err, "statusCheckRollup"):
+	case wholeCallFailed || failedField(s.err, "statusCheckRollup"):
 		return "", s.err
 	case s.HeadRefOid != commit:
 		return "", errHeadMoved
@@ -95,10 +96,8 @@ func (r branchRules) explain(checks *item.Checks, pull Pull, status pullStatus, 
 		}
 	}
 	// With a merge queue, "blocked" can mean only that it must go through the queue.
-	checks.OtherRule = false
-	if pull.State == "blocked" && !checks.ByRule() && !r.mergeQueue {
-		checks.OtherRule = true
-	}
+	explained := checks.NeedsChanges || checks.NeedsApproval || len(checks.NeedsChecks) > 0 || r.mergeQueue
+	checks.OtherRule = pull.State == "blocked" && !explained
 }
 
 func (k check) blocks() bool { return k.outcome == checkPending || k.outcome == checkFailed }

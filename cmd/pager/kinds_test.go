@@ -14,6 +14,7 @@ import (
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/records"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in testdata")
@@ -260,6 +261,7 @@ func TestIgnoreCoversOnlyThePresentAlerts(t *testing.T) {
 		r.press(r.card(), "Ignore")
 		first.Fix()
 		equal(r, "sounds", r.sounds(), 1)
+		r.pass(records.SoundGap)
 		open("low")
 		equal(r, "sounds after another alert", r.sounds(), 2)
 		card := r.card("2 open")
