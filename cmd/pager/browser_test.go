@@ -3,16 +3,27 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"log/slog"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/web"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
 )
 
 // A browser is a tab in headless Chromium.
@@ -108,6 +119,8 @@ func (b browser) closeIssue() {
 	b.click("nav a", "Checkout fails")
 	b.see("nav [aria-current]", "Checkout fails")
 	b.click("article button", "Close")
+	b.see("article button", "Confirm")
+	time.Sleep(item.DoubleTap)
 	b.click("article button", "Confirm")
 }
 
@@ -144,6 +157,60 @@ func TestBrowserStopsARunInTheDashboard(t *testing.T) {
 
 	b.do(chromedp.Evaluate[chromedp.Void](`location.pathname = "/"`))
 	b.see("article", "it was stopped")
+}
+
+func TestBrowserDoubleClickOnRetryDoesNotStopTheRun(t *testing.T) {
+	b := newBrowser(t)
+	db, err := store.Open(filepath.Join(t.TempDir(), "pager.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	log := slog.New(slog.DiscardHandler)
+	engine := flow.New(db, flow.Config{Logger: log})
+	var tried atomic.Bool
+	failsThenWaits, err := flow.Define(engine, flow.Spec[int]{Name: "close"}, func(ctx context.Context, n int) (int, error) {
+		return n, flow.Do(ctx, "call", func(ctx context.Context) error {
+			if !tried.Swap(true) {
+				return flow.NoRetry(errors.New("refused"))
+			}
+			<-ctx.Done()
+			return ctx.Err()
+		})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	running.Go(func() { _ = engine.Run(ctx) }) // the page would show that it is not running
+	run, err := failsThenWaits.Start(ctx, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	mux := http.NewServeMux()
+	web.Dashboard{API: web.API{Engine: engine, Policy: func() item.Policy { return item.Policy{} }}}.Mount(mux, "token")
+	server := httptest.NewServer(mux)
+	defer server.Close()
+
+	b.do(chromedp.Navigate(server.URL + "/runs/" + run.ID))
+	b.fill("[name=token]", "token\r")
+	b.see("button", "Retry")
+	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[2]float64](
+		`(r => [r.right - 20, r.top + 20])(document.querySelector("main button").getBoundingClientRect())`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	b.see("button", "Stop")
+	b.until(fmt.Sprintf(`document.elementFromPoint(%f, %f).tagName != "BUTTON"`, at[0], at[1]))
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	b.do(chromedp.Navigate(server.URL + "/runs/" + run.ID))
+	if now, err := engine.Inspect(run.ID); err != nil || now.Status.Ended() {
+		t.Errorf("after a double click on Retry the run is %s (%v)", now.Status, err)
+	}
 }
 
 func TestBrowserShowsAScriptInATitleAsText(t *testing.T) {

@@ -3,6 +3,7 @@ package main
 import (
 	"net/http"
 
+	"github.com/pager/pager/internal/intake"
 	"github.com/pager/pager/internal/web"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
@@ -27,14 +28,14 @@ func (c itemsCmd) Run(in invocation) error {
 
 func standing(it web.Item) string {
 	status := string(it.Status)
-	if it.Status == item.StatusLater {
-		return "until " + clock(it.Until)
-	}
-	if it.Urgent {
+	switch {
+	case it.Status == item.StatusLater:
+		status = "until " + clock(it.Until)
+	case it.Urgent:
 		status = "urgent"
 	}
-	if it.Card != "shown" {
-		status += ", " + it.Card
+	if it.Card != intake.CardShown {
+		status += ", " + string(it.Card)
 	}
 	return status
 }

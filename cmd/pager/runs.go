@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/web"
 	"github.com/pager/pager/telegram"
 )
 
@@ -90,6 +91,9 @@ func printRun(w io.Writer, run flow.Detail) {
 		if field[1] != "" {
 			fmt.Fprintf(w, "%-8s %s\n", field[0], printable(field[1]))
 		}
+	}
+	if web.FailedAtItsAction(run) {
+		fmt.Fprintln(w, web.PressAgain)
 	}
 	printTries(w, run.FailedTries)
 	for _, step := range run.Steps {

@@ -10,14 +10,14 @@ import (
 )
 
 type whyCmd struct {
-	URL string `arg:"" help:"Its address on GitHub, owner/name#12, or an item's id."`
+	URL []string `arg:"" sep:"none" help:"Its address on GitHub, owner/name#12, a repository, or an item's id."`
 	jsonFlag
 }
 
 func (whyCmd) Help() string { return example("pager why https://github.com/acme/shop/issues/12") }
 
 func (c whyCmd) Run(in invocation) error {
-	stories, err := ask[[]intake.Story](in, http.MethodGet, "/api/why?about="+url.QueryEscape(c.URL))
+	stories, err := ask[[]intake.Story](in, http.MethodGet, "/api/why?about="+url.QueryEscape(strings.Join(c.URL, " ")))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/pager/pager/item"
 )
 
 // spaced has a value of every sort. A ␣ stands for a space, and a · for nothing.
@@ -71,4 +73,13 @@ func TestAFolderWhoseNameHasANoBreakSpaceIsUsed(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, mustLoad(t, minimalFile, "PAGER_DATA="+dir).Data, dir)
+}
+
+func TestARuleMatchesALabelThatHasHiddenCharactersItself(t *testing.T) {
+	for _, label := range []string{"needs\u00a0triage", "👨\u200d💻 dev", "⚠\ufe0f bug"} {
+		rule := mustLoad(t, minimalFile+"[[rules]]\nlabel = '"+label+"'\naction = 'drop'").Rules[0]
+		if !item.Matches(rule.Label, label) {
+			t.Errorf("%q does not match %q", rule.Label, label)
+		}
+	}
 }

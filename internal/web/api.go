@@ -34,7 +34,7 @@ func (api API) Handler(token string) http.Handler {
 	mux.Handle("GET /api/runs", answer(api.runs))
 	mux.Handle("GET /api/runs/{id}", answer(api.run))
 	mux.Handle("POST /api/runs/{id}/stop", answer(api.after(api.Engine.Stop)))
-	mux.Handle("POST /api/runs/{id}/retry", answer(api.after(api.Engine.Retry)))
+	mux.Handle("POST /api/runs/{id}/retry", answer(api.after(api.retry)))
 	return Bearer("admin", token, mux)
 }
 
@@ -43,7 +43,7 @@ func answer[T any](fn func(*http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v, err := fn(r)
 		if err != nil {
-			http.Error(w, err.Error(), statusOf(err, r))
+			http.Error(w, err.Error(), statusOf(err))
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
@@ -55,13 +55,13 @@ func answer[T any](fn func(*http.Request) (T, error)) http.HandlerFunc {
 // errRequest marks a mistake in a request's parameters.
 var errRequest = errors.New("bad request")
 
-func statusOf(err error, r *http.Request) int {
+func statusOf(err error) int {
 	switch {
 	case errors.Is(err, flow.ErrNotFound):
 		return http.StatusNotFound
 	case errors.Is(err, intake.ErrAddress), errors.Is(err, records.ErrCursor), errors.Is(err, errRequest):
 		return http.StatusBadRequest
-	case r.Method == http.MethodPost:
+	case errors.Is(err, flow.ErrEnded), errors.Is(err, flow.ErrCannotRetry):
 		return http.StatusConflict
 	default:
 		return http.StatusInternalServerError

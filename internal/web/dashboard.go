@@ -35,7 +35,7 @@ func (d Dashboard) Mount(mux *http.ServeMux, token string) {
 		"/items":     view(s, "items", s.items),
 		"/why":       view(s, "why", s.why),
 		"/runs":      view(s, "runs", s.runList),
-		"/runs/{id}": s.runPage(),
+		"/runs/{id}": s.runHandler(),
 	} {
 		// Any page takes the sign-in form's POST.
 		mux.Handle("GET "+path, protect(s.signedIn(handler)))

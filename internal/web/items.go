@@ -3,6 +3,7 @@ package web
 import (
 	"time"
 
+	"github.com/pager/pager/internal/intake"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 )
@@ -21,8 +22,8 @@ type Item struct {
 	Rule   int         `json:"rule,omitempty"` // that matched, counted from 1
 	Since  time.Time   `json:"since"`
 	Until  time.Time   `json:"until,omitzero"` // when one that was put off comes back
-	// Card is "shown", "waiting" for Telegram, or "in the summary" of a storm.
-	Card string `json:"card"`
+	// Card says whether the chat shows it, and if not, why not.
+	Card intake.CardState `json:"card"`
 }
 
 // Items lists them chat by chat, the urgent and the oldest first.
@@ -37,15 +38,10 @@ func describe(rec records.Record, now time.Time) Item {
 	it := Item{
 		ID: rec.ID, Kind: rec.Kind, Status: rec.Status(now), Urgent: need.Urgent,
 		Repo: rec.Where(), Ref: summary.Ref, Title: summary.Title, URL: summary.URL,
-		Reason: need.Reason, Rule: rec.Verdict.Rule, Since: rec.Listing.Since.UTC().Truncate(time.Second), Card: "shown",
+		Reason: need.Reason, Rule: rec.Verdict.Rule, Since: rec.Listing.Since.UTC().Truncate(time.Second), Card: intake.CardStateOf(rec, now),
 	}
 	if it.Status == item.StatusLater {
 		it.Until = rec.Aside.Until.UTC().Truncate(time.Second)
-	}
-	if rec.Card.Fold != nil {
-		it.Card = "in the summary"
-	} else if rec.NeedsCard(now) {
-		it.Card = "waiting"
 	}
 	return it
 }

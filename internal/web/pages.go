@@ -1,7 +1,6 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -55,35 +54,6 @@ func (s *site) runList(r *http.Request) (page runsPage, err error) {
 		page.Runs, page.Next = page.Runs[:pageSize], nextPage(r, page.Runs[pageSize-1].ID)
 	}
 	return page, err
-}
-
-// runPage shows a run, and takes the presses of its buttons.
-func (s *site) runPage() http.HandlerFunc {
-	show := view(s, "run", s.run)
-	return func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodPost {
-			show(w, r)
-		} else if err := s.change(r.PathValue("id"), r.PostFormValue("do")); err != nil {
-			s.fail(w, r, err)
-		} else {
-			seeOther(w, r, r.URL.EscapedPath())
-		}
-	}
-}
-
-func (s *site) change(run, how string) error {
-	switch how {
-	case "stop":
-		// A second stop would end the run's clean-up, which a double click must not.
-		if now, err := s.Engine.Inspect(run); err != nil || now.Status == flow.Stopping {
-			return err
-		}
-		return s.Engine.Stop(run)
-	case "retry":
-		return s.Engine.Retry(run)
-	default:
-		return fmt.Errorf("%w: a run can only be told to stop or retry", errRequest)
-	}
 }
 
 // nextPage returns the address of the same list from a cursor on, or "" for none.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/health"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/schedule"
 )
@@ -47,7 +48,7 @@ func TestItemsSayWhyTheyPaged(t *testing.T) {
 	it.Verdict.Rule = 2
 	r.save(it)
 	r.page("/items", "It crashes", "visitor opened it, and no maintainer has answered (rule 2)", "why?about="+string(it.ID))
-	r.page("/why?about="+string(it.ID), "It crashes", "It pages by rule 2")
+	r.page("/why?about="+string(it.ID), "It crashes", "It should page by rule 2", "for its turn")
 	r.page("/why?about=acme/other%231", "Nothing has arrived from acme/other")
 }
 
@@ -162,7 +163,7 @@ func TestAFailedRunShowsItsTriesAndCanBeRetried(t *testing.T) {
 	})
 }
 
-func TestADoubleClickOnStopLetsTheRunCleanUp(t *testing.T) {
+func TestASecondStopLetsTheRunCleanUp(t *testing.T) {
 	bubble(t, func(r *rig) {
 		stubborn := func(ctx context.Context, _ int, _ flow.Stop) error { return flow.Do(ctx, "try", refuse) }
 		f, err := flow.Define(r.Engine, flow.Spec[int]{Name: "slow", OnStop: stubborn},
@@ -174,8 +175,66 @@ func TestADoubleClickOnStopLetsTheRunCleanUp(t *testing.T) {
 		for range 2 {
 			r.send(http.StatusSeeOther, "POST /runs/"+run.ID, "do=stop", bearer)
 			r.wantStatus(run.ID, flow.Stopping)
+			time.Sleep(time.Second)
 		}
 	})
+}
+
+func TestADoubleClickOnRetryIsOneClick(t *testing.T) {
+	bubble(t, func(r *rig) {
+		id := r.define("close", refuse)("key")
+		time.Sleep(2 * time.Hour)
+		r.send(http.StatusSeeOther, "POST /runs/"+id, "do=retry", bearer)
+		for _, second := range []string{"do=retry", "do=stop"} { // before and after the page is redrawn
+			time.Sleep(300 * time.Millisecond)
+			to := r.send(http.StatusSeeOther, "POST /runs/"+id, second, bearer).Header().Get("Location")
+			r.page(strings.TrimPrefix(to, "./.."), "only the first click counted")
+			r.wantStatus(id, flow.Sleeping)
+		}
+		time.Sleep(100 * time.Millisecond)
+		r.send(http.StatusSeeOther, "POST /runs/"+id, "do=stop", bearer)
+		r.wantStatus(id, flow.Stopped)
+	})
+}
+
+func TestARunWhoseActionWasNotDoneIsNotRetried(t *testing.T) {
+	bubble(t, func(r *rig) {
+		for name, outcome := range map[string]error{"close": retry.NotDone("GitHub refused"), "comment": retry.Unknown("no answer")} {
+			f, err := flow.Define(r.Engine, flow.Spec[int]{Name: name}, func(context.Context, int) (int, error) { return 0, outcome })
+			r.must(err)
+			run, err := f.Start(context.Background(), 1)
+			r.must(err)
+			r.wantStatus(run.ID, flow.Failed)
+			if body := r.page("/runs/"+run.ID, "press the button on the card"); strings.Contains(body, `value="retry"`) {
+				t.Errorf("Retry is offered:\n%s", body)
+			}
+			r.send(http.StatusConflict, "POST /runs/"+run.ID, "do=retry", bearer)
+			r.send(http.StatusConflict, "POST /api/runs/"+run.ID+"/retry", "", bearer)
+		}
+	})
+}
+
+func TestAWaitThatTimedOutSaysSo(t *testing.T) {
+	bubble(t, func(r *rig) {
+		f, err := flow.Define(r.Engine, flow.Spec[int]{Name: "redeliver"}, func(ctx context.Context, n int) (int, error) {
+			flow.NewEvent[int]("webhook.arrived").Wait(ctx, "arrival", "key", time.Minute)
+			return n, nil
+		})
+		r.must(err)
+		run, err := f.Start(context.Background(), 1)
+		r.must(err)
+		time.Sleep(time.Hour)
+		r.page("/runs/"+run.ID, `arrival <span class="tag timed out">timed out</span>`, "<code>webhook.arrived</code> did not come")
+	})
+}
+
+func TestAFailingStoreIsTheServersFault(t *testing.T) {
+	r := newRig(t)
+	r.must(r.Records.Close())
+	for _, verb := range []string{"stop", "retry"} {
+		r.send(http.StatusInternalServerError, "POST /runs/1", "do="+verb, bearer)
+		r.send(http.StatusInternalServerError, "POST /api/runs/1/"+verb, "", bearer)
+	}
 }
 
 func TestBadRequestsAreToldWhatIsWrong(t *testing.T) {

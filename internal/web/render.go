@@ -33,7 +33,7 @@ func view[T any](s *site, name string, load func(*http.Request) (T, error)) http
 }
 
 func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
-	status := statusOf(err, r)
+	status := statusOf(err)
 	s.render(w, r, status, "error", struct{ Title, Text string }{http.StatusText(status), err.Error()})
 }
 
