@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 
 	gogithub "github.com/google/go-github/v60/github"
 
@@ -62,18 +61,10 @@ func (a address) request(method string) request {
 	return request{method: method, path: a.path, about: a.about}
 }
 
-// idRoutes remembers the methods with which a call by id has succeeded. GitHub's
-// own redirects and links lead to those routes, but its API description lacks them.
-type idRoutes struct{ proven sync.Map }
-
-// mayLack reports whether a call by id may have failed only for want of such a route.
-func (routes *idRoutes) mayLack(method string, err error) bool {
-	if !HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented) {
-		return false
-	}
-	refusal, _ := errors.AsType[*Error](err)
-	_, proven := routes.proven.Load(method)
-	return !proven && refusal.Message == http.StatusText(refusal.Status) // a route that exists gives its reason
+// mayLackRoute reports whether a call by id may have failed only for want of such a route.
+// GitHub's own redirects and links lead to those routes, but its API description lacks them.
+func (c *Client) mayLackRoute(err error) bool {
+	return !c.idsWork.Load() && HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented)
 }
 
 // doByID sends a request about a repository whose id is known. If the server may
@@ -81,9 +72,9 @@ func (routes *idRoutes) mayLack(method string, err error) bool {
 func (c *Client) doByID(ctx context.Context, r request, rest string, out any) (*gogithub.Response, error) {
 	res, err := c.authorized(ctx, r, out)
 	if err == nil || errors.Is(err, errUnchanged) {
-		c.idRoutes.proven.Store(r.method, true)
+		c.idsWork.Store(true)
 	}
-	if !c.idRoutes.mayLack(r.method, err) {
+	if !c.mayLackRoute(err) {
 		return res, err
 	}
 	named, nameErr := c.Repo(ctx, r.about.Name)

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	gogithub "github.com/google/go-github/v60/github"
@@ -25,10 +26,10 @@ import (
 // returns an [*Error].
 type Client struct {
 	*credential
-	app      *app // nil for a personal token
-	idRoutes *idRoutes
-	until    time.Time // see [Client.Until]
-	polling  bool      // its calls are spread out, and leave a reserve
+	app     *app         // nil for a personal token
+	idsWork *atomic.Bool // a call by a repository's id has succeeded
+	until   time.Time    // see [Client.Until]
+	polling bool         // its calls are spread out, and leave a reserve
 }
 
 // New returns a client for the API at apiURL. It makes no call.
@@ -39,7 +40,7 @@ func New(apiURL, token string, transport http.RoundTripper) (*Client, error) {
 	}
 	web := &http.Client{Transport: transport, CheckRedirect: checkRedirect}
 	who := newCredential(base, web, func(context.Context) (string, error) { return token, nil })
-	return &Client{credential: who, idRoutes: &idRoutes{}}, nil
+	return &Client{credential: who, idsWork: &atomic.Bool{}}, nil
 }
 
 // ErrLapsed is returned for a write after the time given to [Client.Until].

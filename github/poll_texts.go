@@ -36,7 +36,7 @@ func (s *story) readWithdrawn(ctx context.Context) error {
 	if err := unlessForbidden(err); err != nil {
 		return err
 	}
-	if len(unlisted) > 0 || len(s.texts) > 0 && !s.first() {
+	if len(unlisted) > 0 || s.changedSinceListing() {
 		if err := s.confirmAgain(ctx); err != nil {
 			return err
 		}
@@ -46,6 +46,17 @@ func (s *story) readWithdrawn(ctx context.Context) error {
 		s.withdrawn = append(s.withdrawn, textSignal(it, s.texts))
 	}
 	return nil
+}
+
+// changedSinceListing reports whether something was written after the listing, and
+// so perhaps after the repository was last seen to be public.
+func (s *story) changedSinceListing() bool {
+	for _, text := range s.texts {
+		if text.At.After(s.listed) {
+			return true
+		}
+	}
+	return s.thread.Updated.After(s.listed)
 }
 
 // quotesAnHour bounds the threads whose comments one repair reads. With more

@@ -65,6 +65,9 @@ func (l *look) threadAgain(ctx context.Context, key string, d debt) error {
 	if err != nil {
 		return err
 	}
+	if err := l.confirmAgain(ctx); err != nil {
+		return err
+	}
 	signals, err := l.thread(ctx, t, d.Events, at)
 	if err == nil || d.Wait >= patience && !isAway(err) {
 		l.find(t.Updated.Time, signals...)
@@ -98,6 +101,7 @@ type story struct {
 	deeds  []item.Signal
 
 	at        time.Time           // when the reading began
+	listed    time.Time           // the thread's updated_at at that time
 	texts     map[int64]item.Text // of the comments and reviews that were listed
 	withdrawn []item.Signal       // see [story.readWithdrawn]
 }
@@ -134,7 +138,7 @@ func unlessForbidden(err error) error {
 
 func (l *look) story(t *thread, kind item.Kind, at time.Time) (*story, error) {
 	s := &story{look: l, thread: t, kind: kind, state: []item.Signal{t.signal(kind, l.repo, item.SeqRead(at))}}
-	s.at, s.texts = at, map[int64]item.Text{}
+	s.at, s.listed, s.texts = at, t.Updated.Time, map[int64]item.Text{}
 	known, err := l.Known(s.state[0].ID())
 	if known.Thread != nil {
 		s.known, s.told = *known.Thread, cmp.Or(known.Overtaken, known.Thread.Code)

@@ -48,7 +48,7 @@ func TestEveryRealPayloadIsAcknowledgedAndOnlyTheRightOnesPage(t *testing.T) {
 	dir := payloadDir(t)
 	files, _ := filepath.Glob(filepath.Join(dir, "*", "*.json"))
 	s := newSite(t)
-	s.github.Inject(fakehub.Fault{Path: "/repos/*", Reply: fakehub.BadGateway})
+	s.github.Inject(fakehub.Fault{Path: "/repos*", Reply: fakehub.BadGateway})
 	s.serve()
 	for _, file := range files {
 		name, _ := filepath.Rel(dir, strings.TrimSuffix(file, ".json"))
@@ -89,14 +89,14 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 			event{"issue_comment/created", "comment.author_association", "CONTRIBUTOR"},
 			event{"issues/deleted"},
 			[3]string{"Spelling error in the README file", "You are totally right", "Deleted by Codertocat"},
-			[]string{"Close", "Confirm"}, "PATCH /repos/Codertocat/Hello-World/issues/1",
+			[]string{"Close", "Confirm"}, "PATCH /repositories/186853002/issues/1",
 		},
 		"pull request": {
 			event{"pull_request/opened.with-null-body", "pull_request.author_association", "FIRST_TIME_CONTRIBUTOR"},
 			event{"pull_request_review_comment/created", "comment.author_association", "NONE"},
 			event{"pull_request/closed", "pull_request.merged", true},
 			[3]string{"+1 −1 in 1 file · ec26c3e → master", "more emoji", "Merged by Codertocat"},
-			[]string{"Merge", "Confirm"}, "GET /repos/Codertocat/Hello-World/pulls/2",
+			[]string{"Merge", "Confirm"}, "GET /repositories/186853002/pulls/2",
 		},
 		"discussion": {
 			event{"discussion/created", "discussion.author_association", "NONE", "discussion.number", 4, "discussion.created_at", "2021-03-30T20:09:52Z",
@@ -111,21 +111,21 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 			event{"workflow_run/completed", "workflow_run.conclusion", "timed_out", "workflow_run.run_attempt", 2},
 			event{"workflow_run/completed", "workflow_run.run_attempt", 3},
 			[3]string{"test on master", "attempt 2 timed out", "Green again at 3484a3f"},
-			[]string{"Rerun"}, "GET /repos/octo-org/octo-repo/actions/runs/289782451",
+			[]string{"Rerun"}, "GET /repositories/300029405/actions/runs/289782451",
 		},
 		"deployment": {
 			event{"deployment_review/requested"},
 			event{"deployment_review/requested", "workflow_run.updated_at", later, "workflow_run.head_commit.message", "Reworded"},
 			event{"deployment_review/requested", "action", "approved"},
 			[3]string{"Deploy to TST", "Reworded", "Approved by ilmax"},
-			[]string{"Deploy", "Confirm"}, "GET /repos/terraform-test-github/sample-app/actions/runs/5453085689",
+			[]string{"Deploy", "Confirm"}, "GET /repositories/616901961/actions/runs/5453085689",
 		},
 		"alerts": {
 			event{"dependabot_alert/created"},
 			event{"dependabot_alert/created", "action", "reintroduced", "alert.updated_at", later, "alert.security_advisory.severity", "high"},
 			event{"dependabot_alert/created", "action", "fixed", "alert.state", "fixed", "alert.fixed_at", latest},
 			[3]string{"Medium · semver", "High · semver", "All are fixed"},
-			[]string{"Dismiss", "Won't fix", "Confirm"}, "GET /repos/wolfy1339/pika-pack/dependabot/alerts/20",
+			[]string{"Dismiss", "Won't fix", "Confirm"}, "GET /repositories/512875663/dependabot/alerts/20",
 		},
 		"advisory": {
 			event{"repository_advisory/net-reported"},
@@ -140,7 +140,7 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 				"pull_request.head.sha", "1234567890", "pull_request.updated_at", "2019-05-15T15:21:00Z"},
 			event{"pull_request/closed", "pull_request.user.login", bot, "pull_request.title", bump},
 			[3]string{"lib 1.1", "at 1234567", "1 closed"},
-			[]string{"Merge", "Confirm"}, "GET /repos/Codertocat/Hello-World/pulls/2",
+			[]string{"Merge", "Confirm"}, "GET /repositories/186853002/pulls/2",
 		},
 	} {
 		t.Run(kind, func(t *testing.T) {
