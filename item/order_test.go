@@ -41,9 +41,36 @@ func history(random *rand.Rand) []fakehub.Webhook {
 	report := repo.ReportAdvisory(fakehub.AdvisorySpec{By: "researcher"})
 	thread := func() *fakehub.Issue { return pick(random, issue, pull.Issue, pull.Issue, bump.Issue) }
 
-	for range 40 {
+	// Each comment brings the ways to change it. Its texts are numbered, so that no two are alike.
+	var changes []func()
+	versions := 0
+	version := func() string {
+		versions++
+		return fmt.Sprintf("%s (%d)", text(), versions)
+	}
+	changeable := func(id int64, edit func(string, int64, string), remove func(string, int64)) {
+		deleted := false
+		changes = append(changes, func() {
+			switch {
+			case deleted:
+			case remove != nil && random.IntN(3) == 0:
+				remove(who(), id)
+				deleted = true
+			default:
+				edit(who(), id, version())
+			}
+		})
+	}
+	comment := func() {
+		in := thread()
+		changeable(in.Comment(who(), version()), in.EditComment, in.DeleteComment)
+	}
+	change := func() { pick(random, changes...)() }
+	comment()
+
+	for range 60 {
 		pick(random,
-			func() { thread().Comment(who(), text()) },
+			comment, comment, change, change, change, change, change,
 			func() { thread().Close(who()) },
 			func() { thread().Reopen(who()) },
 			func() { thread().Label(person(), pick(random, "bug", "autorelease: pending")) },
@@ -53,9 +80,16 @@ func history(random *rand.Rand) []fakehub.Webhook {
 			func() { pick(random, pull, bump).Push(who()) },
 			func() { pull.SetDraft(who(), random.IntN(2) == 0) },
 			func() { pull.RequestReview(who(), person()) },
-			func() { pull.Review(who(), pick(random, fakehub.Approved, fakehub.ChangesRequested), text()) },
-			func() { pull.ReviewComment(who(), text(), 0) },
-			func() { discussion.Comment(who(), text(), 0) },
+			func() {
+				id := pull.Review(who(), pick(random, fakehub.Approved, fakehub.ChangesRequested), text())
+				changeable(id, pull.EditReview, nil)
+			},
+			func() {
+				changeable(pull.ReviewComment(who(), version(), 0), pull.EditReviewComment, pull.DeleteReviewComment)
+			},
+			func() {
+				changeable(discussion.Comment(who(), version(), 0), discussion.EditComment, discussion.DeleteComment)
+			},
 			func() { discussion.Close(who()) },
 			func() { runs = append(runs, repo.StartRun(fakehub.RunSpec{})) },
 			func() { pick(random, runs...).Finish(pick(random, "success", "failure", "failure", "cancelled")) },
@@ -99,7 +133,7 @@ func outcome(t *testing.T, signals []item.Signal) map[item.ID]string {
 }
 
 func TestTheSameSignalsInAnyOrderAnyNumberOfTimesGiveTheSameItem(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			var signals []item.Signal

@@ -69,7 +69,7 @@ func TestOnlyMissedWebhooksThatAreOfUseAreAskedFor(t *testing.T) {
 		r.card("Delivered")
 
 		r.hook.SetMode(fakehub.Drop)
-		r.hook.Ping() // of no use
+		r.hook.Send(fakehub.Webhook{Event: "star", Payload: []byte("{")}) // it fails, and is of no use
 		r.repo.OpenIssue("visitor", "Redelivered by hand", "")
 		r.hook.Send(r.hook.Deliveries()[len(r.hook.Deliveries())-1].Webhook)
 		r.pass(20 * time.Minute)
