@@ -26,12 +26,13 @@ func (s *story) noteText(c comment) {
 }
 
 // readWithdrawn finds the edits and deletions of the comments that the item has.
-// A listing shows no deletion, so a comment that waits and was not listed is read by itself.
+// A listing shows no deletion, so a comment that waits and was not listed is read by
+// itself. One that a newer comment follows is left to [look.rereadQuotes].
 func (s *story) readWithdrawn(ctx context.Context) error {
 	it := item.Item{Kind: s.kind, Repo: s.repo, Facts: item.Facts{Thread: &s.known}}
 	unlisted, err := s.rereadComments(ctx, it, func(w item.Word) bool {
 		_, listed := s.texts[w.Seq]
-		return !listed
+		return !listed && !s.spokenAfter(w)
 	})
 	if err := unlessForbidden(err); err != nil {
 		return err
@@ -46,6 +47,13 @@ func (s *story) readWithdrawn(ctx context.Context) error {
 		s.withdrawn = append(s.withdrawn, textSignal(it, s.texts))
 	}
 	return nil
+}
+
+// spokenAfter reports whether a person's comment that was listed is newer than a word.
+func (s *story) spokenAfter(w item.Word) bool {
+	return slices.ContainsFunc(s.deeds, func(signal item.Signal) bool {
+		return signal.Deed.Verb == item.Commented && !signal.Deed.By.Bot && signal.Deed.At.After(w.At)
+	})
 }
 
 // changedSinceListing reports whether something was written after the listing, and

@@ -204,11 +204,16 @@ func (s *story) addComment(c comment) {
 	s.add(p.threadComment())
 }
 
-// unreadSince returns the time from which the thread's comments are read. It takes
-// in the last change that is known, which is most often the comment that a card quotes.
+// unreadSince returns the time from which the thread's comments are read: that of
+// the last look, or an earlier one if the thread is new to pager or a push must be placed among them.
 func (s *story) unreadSince() time.Time {
-	known := s.known.Page.At
-	since := slices.MinFunc([]time.Time{s.from.Since, known, cmp.Or(s.told.At, known)}, time.Time.Compare)
+	since := s.from.Since
+	switch {
+	case s.known.Number == 0:
+		since = s.from.Start
+	case s.told.Head != s.known.Code.Head && s.told.At.Before(since):
+		since = s.told.At
+	}
 	return newest(moment{since}, moment{s.from.Start})
 }
 

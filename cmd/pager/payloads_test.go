@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -82,7 +83,7 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 		pages, changes, settles event
 		says                    [3]string
 		buttons                 []string
-		call                    string // the first that they cause
+		call                    string // the first that they cause inside the repository
 	}{
 		"issue": {
 			event{"issues/opened", "issue.author_association", "NONE"},
@@ -151,12 +152,19 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 				send(c.changes)
 				card := r.card(c.says[1])
 
-				before := len(r.github.Calls("", ""))
+				var example struct{ Repository json.RawMessage }
+				var repo struct{ ID int64 }
+				r.must(json.Unmarshal(realPayload(t, c.pages[0].(string)).Payload, &example))
+				r.must(json.Unmarshal(example.Repository, &repo))
+				repoPath := fmt.Sprint("/repositories/", repo.ID)
+				r.github.Inject(fakehub.Fault{Path: repoPath, Reply: fakehub.Status(200, string(example.Repository))})
+
+				before := len(r.github.Calls("", repoPath+"/*"))
 				r.press(card, c.buttons...)
 				r.pass(5 * time.Second)
-				if calls := r.github.Calls("", "")[before:]; c.call != "" {
+				if calls := r.github.Calls("", repoPath+"/*")[before:]; c.call != "" {
 					equal(r, "the call", calls[0].Method+" "+calls[0].Path, c.call)
-					r.says(r.now(card).Text, "Not Found") // the stand-in has none of the examples' repositories
+					r.says(r.now(card).Text, "Not Found") // the stand-in has none of the examples' items
 				}
 				send(c.settles)
 				r.offers(r.card(c.says[2]), "Open")

@@ -31,8 +31,12 @@ func (r *rig) reuseName() *fakehub.Repo {
 }
 
 // callsAbout counts the calls that a repository has had, by its id or by its name.
-func (r *rig) callsAbout(repo *fakehub.Repo) int {
-	return len(r.github.Calls("", "/repos/"+repo.FullName())) + len(r.github.Calls("", "/repos/"+repo.FullName()+"/*"))
+func (r *rig) callsAbout(repo *fakehub.Repo) (n int) {
+	for _, call := range r.github.Calls("", "") {
+		byID := strings.HasPrefix(call.Path, fmt.Sprint("/repositories/", repo.ID()))
+		n += times(byID || strings.HasPrefix(call.Path, "/repos/"+repo.FullName()))
+	}
+	return n
 }
 
 func (r *rig) storedRepo(repo *fakehub.Repo) item.Repo {
