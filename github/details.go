@@ -9,7 +9,7 @@ import (
 // Details is [Client.Read] for an answer that is to be stored. It also reads the
 // comments whose text the item lacks, and then each repository that the answer
 // is about: one that has just turned private must not pass for public. If that
-// fails it returns nothing.
+// fails it returns nothing of the answer.
 func (c *Client) Details(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	signals, failure := c.Read(ctx, it)
 	if it.Thread != nil && !isAway(failure) {
@@ -22,7 +22,7 @@ func (c *Client) Details(ctx context.Context, it item.Item) ([]item.Signal, erro
 		if _, read := current[s.Repo.ID]; !read {
 			repo, err := c.CurrentRepo(ctx, s.Repo)
 			if err != nil {
-				return nil, mostHopeful(failure, err)
+				return failedRead(it), mostHopeful(failure, err)
 			}
 			current[s.Repo.ID] = repo
 		}
