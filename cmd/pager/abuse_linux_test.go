@@ -181,6 +181,9 @@ func (s *site) staysWithinMemory(p server) {
 }
 
 func TestThousandsOfSlowConnectionsTakeBoundedMemoryAndLetRealWebhooksBy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes 15 seconds of real time")
+	}
 	const (
 		connections = 4000
 		post        = "POST /github HTTP/1.1\r\nHost: pager\r\nX-Hub-Signature-256: sha256=00\r\nContent-Length: 25000000\r\n"

@@ -148,7 +148,7 @@ func (q inquiry) obstacle(rec records.Record, state CardState) string {
 	case state == CardFolded:
 		return "It has no card: it came with many others, and was folded into the summary."
 	case state == CardWithheld:
-		return "It is withheld, since its chat is public and it is private. Make the chat private, or send it elsewhere with a rule."
+		return "It is withheld, since its chat is public, and it is a private or a security matter. Make the chat private, or send it elsewhere with a rule."
 	case state == CardRefused:
 		return fmt.Sprintf("%s was refused (%s). The schedule tries again at each run.", owed, answer)
 	case lag.Failed:
