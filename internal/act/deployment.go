@@ -66,8 +66,8 @@ func (w work) decisionRecorded(_ *store.Tx, now item.Item) (bool, error) {
 }
 
 func (w work) decisionOnGitHub(ctx context.Context, gh line) (bool, error) {
-	if w.Action.Key == "" { // no decision has gone out without one
-		return false, nil
+	if w.Action.Key == "" {
+		return false, errNoKey
 	}
 	decided, err := gh.Decided(ctx, gh.repo, w.Deployment.Run.ID, w.decisionKey())
 	if err != nil || !decided {

@@ -3,6 +3,7 @@ package act
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/pager/pager/flow"
@@ -16,6 +17,9 @@ import (
 // write had gone out, until a webhook or a read shows what became of that write.
 
 const reasonStopped = "it was stopped"
+
+// errNoKey leaves unknown the outcome of a run from format 1 that has not had a try since.
+var errNoKey = errors.New("the action has no key to look for")
 
 const (
 	// writeSettles is how long after a write GitHub may still carry it out. It

@@ -55,6 +55,11 @@ func (w work) lapse() time.Time { return w.Action.At.Add(item.Lapse) }
 // What may pass is tried again; a refusal ends the step, in plain words.
 func step[T any](ctx context.Context, w work, name string, repo item.Repo, call func(context.Context, line) (T, error)) (T, error) {
 	return flow.Step(ctx, name, func(ctx context.Context) (result T, err error) {
+		if w.Action.Key == "" { // a run from format 1, which used the step's key
+			if err := w.amendAction(func(a *item.Action) { a.Key = flow.IdempotencyKey(ctx) }); err != nil {
+				return result, err
+			}
+		}
 		now, err := records.Read(w.Records, w.standing)
 		if err != nil || now.recorded {
 			return result, err
@@ -144,12 +149,6 @@ func (w work) amendAction(change func(*item.Action)) error {
 // out before, it first asks GitHub whether that one was carried out.
 func (w work) doOnce(ctx context.Context, name string, call func(work, context.Context, line) error) error {
 	return w.do(ctx, name, func(ctx context.Context, gh line) error {
-		if w.Action.Key == "" { // the run began before actions had keys of their own
-			err := w.amendAction(func(a *item.Action) { a.Key = flow.IdempotencyKey(ctx) })
-			if err != nil {
-				return err
-			}
-		}
 		now, err := records.Read(w.Records, w.standing)
 		if err != nil {
 			return err

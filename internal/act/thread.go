@@ -88,6 +88,9 @@ func (w work) commentRecorded(tx *store.Tx, _ item.Item) (bool, error) {
 }
 
 func (w work) commentOnGitHub(ctx context.Context, gh line) (bool, error) {
+	if w.Action.Key == "" {
+		return false, errNoKey
+	}
 	say := w.say()
 	say.Since = w.Action.Began()
 	return gh.Posted(ctx, w.in(gh), say)

@@ -59,7 +59,7 @@ func (in *Intake) reroute(tx *store.Tx, rec records.Record) error {
 	}
 	t := in.taking(tx, "")
 	verdict := t.policy.Judge(rec.Item, repo.Names)
-	if verdict.Chat == rec.Verdict.Chat {
+	if verdict.Chat == rec.Verdict.Chat || rec.Verdict.Unreadable {
 		return nil
 	}
 	rec.Verdict = verdict
