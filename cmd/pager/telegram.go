@@ -71,10 +71,9 @@ func (p *pager) visitChats(ctx context.Context) error {
 
 // visitChat also follows a group whose notice of becoming a supergroup was missed.
 func (p *pager) visitChat(ctx context.Context, id int64) error {
-	chat := p.telegram.Chat(id, telegram.Normal)
-	_, err := chat.Info(ctx)
+	err := p.shower.CheckChat(ctx, id)
 	if err == nil {
-		_, err = chat.Rights(ctx)
+		_, err = p.telegram.Chat(id, telegram.Normal).Rights(ctx)
 	}
 	if to := telegram.MovedTo(err); to != 0 {
 		return p.records.Update(func(tx *store.Tx) error { return p.records.MoveChat(tx, id, to) })
