@@ -1,12 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,7 +12,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/item"
@@ -90,29 +87,19 @@ type trip struct {
 	crashed  bool
 }
 
-// start starts pager behind the fuse, and leaves it down if that blows meanwhile.
+// newTrip returns a trip whose pager, not yet started, is behind the fuse.
+func newTrip(t *testing.T, boundary int64, settings ...string) *trip {
+	r := &trip{rig: newRig(t, settings...), boundary: boundary}
+	r.fuse.left.Store(math.MaxInt64)
+	r.wrapStore = func(backend store.Backend) store.Backend { return fusedBackend{backend, &r.fuse} }
+	r.transport = fusedTransport{&r.network, &r.fuse}
+	return r
+}
+
+// start starts pager, and leaves it down if the fuse blows meanwhile.
 func (r *trip) start() {
-	cfg, err := config.Load("", r.environ)
-	r.must(err)
-	r.must(cfg.PrepareData())
-	backend, err := store.OpenFile(filepath.Join(r.dir, "pager.db"))
-	r.must(err)
-	db := store.New(fusedBackend{backend, &r.fuse})
-	p, err := newPager(r.t.Context(), cfg, db, fusedTransport{&r.network, &r.fuse}, r.log)
-	if err != nil {
-		equal(r.rig, "the fuse has blown, given "+err.Error(), r.fuse.blown(), true)
-		r.must(db.Close())
-		return
-	}
-	r.network.Handle(pagerHost, p.handler())
-	r.network.Up(pagerHost)
-	ctx, cancel := context.WithCancel(r.t.Context())
-	stopped := make(chan error, 1)
-	go func() { stopped <- p.run(ctx) }()
-	r.pager, r.halt = p, func() error {
-		cancel()
-		r.log.Info("Stopped", "error", <-stopped) // a dead process parks nothing
-		return db.Close()
+	if err := r.stage.start(r.t.Context()); !r.fuse.blown() {
+		r.must(err)
 	}
 }
 
@@ -133,7 +120,7 @@ func (r *trip) longLeg(wait time.Duration, do func()) {
 	for end := time.Now().Add(wait); time.Now().Before(end); {
 		if r.settle(); r.fuse.blown() {
 			r.crashed = true
-			r.down()
+			r.log.Info("Crashed", "error", r.stop()) // a dead process cannot stop cleanly
 			r.fuse.left.Store(math.MaxInt64)
 			r.start()
 			end = time.Now().Add(aRun)
@@ -223,13 +210,12 @@ func TestACrashAtAnyCommitOrCallLosesNothingAndRepeatsNoAction(t *testing.T) {
 func (j journey) crashAt(t *testing.T, boundary int64) (crashed bool) {
 	synctest.Test(t, func(t *testing.T) {
 		settings := append([]string{"PAGER_LATER=1m,1h", "PAGER_SCHEDULE_CRON=@every 1m", unpolled, onFile}, j.settings...)
-		r := &trip{rig: newRig(t, settings...), boundary: boundary}
+		r := newTrip(t, boundary, settings...)
 		defer func() {
 			if crashed = r.crashed; t.Failed() {
 				t.Logf("the crash was at boundary %d", boundary)
 			}
 		}()
-		r.fuse.left.Store(math.MaxInt64)
 		r.start()
 		r.hook = r.repo.AddHook(stageHook())
 		r.settle()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/pager/pager/internal/sandbox"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/records/store/postgres"
 )
 
@@ -38,6 +40,10 @@ type stage struct {
 	environ []string // later entries win
 	log     *slog.Logger
 
+	// Every start uses these, so a test can put faults between pager and its store or its network.
+	wrapStore func(store.Backend) store.Backend // may be nil
+	transport http.RoundTripper
+
 	pager *pager // nil while it is down
 	halt  func() error
 }
@@ -45,6 +51,7 @@ type stage struct {
 // newStage sets a stage whose pager keeps its data in dir, and is not yet started.
 func newStage(dir string, log *slog.Logger, settings ...string) *stage {
 	s := &stage{telegram: fakegram.New(fakegram.Token), person: fakegram.User{ID: stageUser, Name: "Maintainer"}, log: log}
+	s.transport = &s.network
 	s.telegram.AddChat(fakegram.Forum(stageChat))
 	s.github = fakehub.New(s.network.Client())
 	s.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer"})
@@ -82,11 +89,14 @@ func (s *stage) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if s.wrapStore != nil {
+		backend = s.wrapStore(backend)
+	}
 	db, err := migrated(backend, cfg, s.log)
 	if err != nil {
 		return err
 	}
-	p, err := newPager(ctx, cfg, db, &s.network, s.log)
+	p, err := newPager(ctx, cfg, db, s.transport, s.log)
 	if err != nil {
 		return errors.Join(err, db.Close())
 	}
