@@ -115,3 +115,44 @@ func TestAnUpdateSettlesThoughOneOfItsRepositoriesIsNoLongerWatched(t *testing.T
 		r.offers(card, "Open")
 	})
 }
+
+func TestOpenItemsFollowTheSettingsToAnotherChat(t *testing.T) {
+	const other = -1009876543210
+	for name, c := range map[string]struct {
+		setting string
+		kicked  bool
+	}{
+		"telegram.chat":                          {setting: fmt.Sprint("PAGER_TELEGRAM_CHAT=", int64(other))},
+		"telegram.chat, with the bot kicked out": {setting: fmt.Sprint("PAGER_TELEGRAM_CHAT=", int64(other)), kicked: true},
+		"a new rule":                             {setting: fmt.Sprint("[[rules]]\nkind = 'issue'\nchat = ", int64(other))},
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				r.telegram.AddChat(fakegram.Forum(other))
+				r.repo.OpenIssue("visitor", "Open", "")
+				r.repo.OpenIssue("visitor", "Put off", "")
+				closed := r.repo.OpenIssue("visitor", "Closed", "")
+				old := r.card("📝 Open")
+				r.press(r.card("Put off"), "Later", "1h")
+				closed.Close("visitor")
+				r.settle()
+				if c.kicked {
+					r.telegram.Kick(stageChat)
+				}
+				r.configure(c.setting)
+				r.away(time.Minute)
+				equal(r, "cards in the new chat", len(r.telegram.Shown(other)), 1)
+				if !c.kicked {
+					equal(r, "the old card has buttons", !r.now(old).Deleted && len(r.now(old).Buttons) > 0, false)
+				}
+				r.pass(2 * time.Hour)
+				r.away(time.Minute)
+				moved := r.telegram.Shown(other)
+				equal(r, "cards in the new chat once Later is over", len(moved), 2)
+				r.says(r.press(moved[0], "Close").Text, "Close acme/shop#1?")
+				equal(r, "problems", fmt.Sprint(r.health().Problems), "[]")
+				equal(r, "backlog", r.health().Backlog, 0)
+			})
+		})
+	}
+}

@@ -22,8 +22,8 @@ import (
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
-	"github.com/pager/pager/item"
 	"github.com/pager/pager/internal/web"
+	"github.com/pager/pager/item"
 )
 
 func args(line string) []string { return strings.Fields(line) }

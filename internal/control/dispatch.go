@@ -17,7 +17,7 @@ const checkStep = "check the repository"
 // privateRepo is a step that finds the control repository. The logs of a public
 // one would show everyone what is sent there. After each try it calls tried with
 // the reason why it must try again, or with "".
-func (c *Control) privateRepo(ctx context.Context, tried func(waiting string) error) (item.Repo, error) {
+func (c *Control) privateRepo(ctx context.Context, deadline time.Time, tried func(waiting string) error) (item.Repo, error) {
 	return flow.Step(ctx, checkStep, func(ctx context.Context) (item.Repo, error) {
 		repo, failure := c.GitHub.Repo(ctx, c.Repo)
 		waiting := ""
@@ -28,7 +28,7 @@ func (c *Control) privateRepo(ctx context.Context, tried func(waiting string) er
 			return repo, err
 		}
 		if failure != nil {
-			return repo, retry.Sort(fmt.Errorf("control.repo cannot be read: %w", failure))
+			return repo, retry.SortUntil(fmt.Errorf("control.repo cannot be read: %w", failure), deadline)
 		}
 		if !repo.Private {
 			return repo, flow.NoRetry(errors.New("control.repo is public, and must be private"))

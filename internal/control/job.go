@@ -61,7 +61,8 @@ func (c *Control) job(ctx context.Context, it item.Item) (string, error) {
 }
 
 func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error) {
-	repo, err := c.privateRepo(ctx, func(waiting string) error { return c.Records.NoteWait(it.ID, it.Action.At, waiting) })
+	lapse := it.Action.At.Add(item.Lapse)
+	repo, err := c.privateRepo(ctx, lapse, func(waiting string) error { return c.Records.NoteWait(it.ID, it.Action.At, waiting) })
 	if err != nil {
 		return "", err
 	}
@@ -69,13 +70,12 @@ func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error)
 	if flow.Patched(ctx, "read the item's repository") {
 		it.Repo, err = flow.Step(ctx, "read the item's repository", func(ctx context.Context) (item.Repo, error) {
 			present, err := c.GitHub.CurrentRepo(ctx, it.Repo)
-			return present, retry.Sort(err)
+			return present, retry.SortUntil(err, lapse)
 		}, flow.Tries(4))
 		if err != nil {
 			return "", err
 		}
 	}
-	lapse := it.Action.At.Add(item.Lapse)
 	if it.Action.Button == item.Draft {
 		return dispatch(ctx, c, repo, "pager-draft", c.draftPayload(it), lapse)
 	}

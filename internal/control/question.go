@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
@@ -86,7 +87,7 @@ func (c *Control) Answered(tx *store.Tx, q item.Question) error {
 }
 
 func (c *Control) saveAnswer(ctx context.Context, a Answer) (struct{}, error) {
-	repo, err := c.privateRepo(ctx, unwatched)
+	repo, err := c.privateRepo(ctx, time.Time{}, unwatched)
 	if err != nil {
 		return struct{}{}, err
 	}

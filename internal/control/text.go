@@ -116,7 +116,7 @@ func (c *Control) sendText(ctx context.Context, o outgoing) (string, error) {
 }
 
 func (c *Control) dispatchText(ctx context.Context, o outgoing) (string, error) {
-	repo, err := c.privateRepo(ctx, unwatched)
+	repo, err := c.privateRepo(ctx, o.Lapse, unwatched)
 	if err != nil {
 		return "", err
 	}

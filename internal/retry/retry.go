@@ -4,6 +4,7 @@ package retry
 
 import (
 	"errors"
+	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
@@ -23,6 +24,15 @@ func Sort(err error) error {
 		return flow.NoRetry(err)
 	}
 	return err
+}
+
+// SortUntil is [Sort] for work that is given up at a deadline: it does not wait for
+// a rate limit that ends after that. A zero deadline is none.
+func SortUntil(err error, deadline time.Time) error {
+	if end, limited := github.RetryAt(err); limited && !deadline.IsZero() && end.After(deadline) {
+		return flow.NoRetry(err)
+	}
+	return Sort(err)
 }
 
 // Reason returns why a step failed, without the step's name.
