@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,90 +75,114 @@ func TestEveryRealPayloadIsAcknowledgedAndOnlyTheRightOnesPage(t *testing.T) {
 	}
 }
 
-func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
-	payloadDir(t)
+// A realEvent is an example's name, and changes to it.
+type realEvent []any
+
+func (e realEvent) webhook(t testing.TB) fakehub.Webhook {
+	t.Helper()
+	return realPayload(t, e[0].(string), e[1:]...)
+}
+
+// serveRepo has GitHub's stand-in answer for an example's repository, and returns its path.
+func (s *stage) serveRepo(t testing.TB, w fakehub.Webhook) string {
+	t.Helper()
+	var example struct{ Repository json.RawMessage }
+	var repo struct{ ID int64 }
+	if err := json.Unmarshal(w.Payload, &example); err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(example.Repository, &repo); err != nil {
+		t.Fatal(err)
+	}
+	path := fmt.Sprint("/repositories/", repo.ID)
+	s.github.Inject(fakehub.Fault{Path: path, Reply: fakehub.Status(http.StatusOK, string(example.Repository))})
+	return path
+}
+
+// A realLife is the life of one item, told in real payloads.
+type realLife struct {
+	pages, changes, settles realEvent
+	says                    [3]string // what its card holds after each
+	buttons                 []string
+	call                    string // the first that they cause inside the repository
+}
+
+// realLives has one for each kind of item.
+func realLives() map[string]realLife {
 	const later, latest = "2030-01-01T00:00:00Z", "2030-01-02T00:00:00Z"
 	const bump, bot = "Bump lib from 1.0 to 1.1", "dependabot[bot]"
-	type event = []any // an example's name, and changes to it
-	for kind, c := range map[string]struct {
-		pages, changes, settles event
-		says                    [3]string
-		buttons                 []string
-		call                    string // the first that they cause inside the repository
-	}{
+	return map[string]realLife{
 		"issue": {
-			event{"issues/opened", "issue.author_association", "NONE"},
-			event{"issue_comment/created", "comment.author_association", "CONTRIBUTOR"},
-			event{"issues/deleted"},
+			realEvent{"issues/opened", "issue.author_association", "NONE"},
+			realEvent{"issue_comment/created", "comment.author_association", "CONTRIBUTOR"},
+			realEvent{"issues/deleted"},
 			[3]string{"Spelling error in the README file", "You are totally right", "Deleted by Codertocat"},
 			[]string{"Close", "Confirm"}, "PATCH /repositories/186853002/issues/1",
 		},
 		"pull request": {
-			event{"pull_request/opened.with-null-body", "pull_request.author_association", "FIRST_TIME_CONTRIBUTOR"},
-			event{"pull_request_review_comment/created", "comment.author_association", "NONE"},
-			event{"pull_request/closed", "pull_request.merged", true},
+			realEvent{"pull_request/opened.with-null-body", "pull_request.author_association", "FIRST_TIME_CONTRIBUTOR"},
+			realEvent{"pull_request_review_comment/created", "comment.author_association", "NONE"},
+			realEvent{"pull_request/closed", "pull_request.merged", true},
 			[3]string{"+1 −1 in 1 file · ec26c3e → master", "more emoji", "Merged by Codertocat"},
 			[]string{"Merge", "Confirm"}, "GET /repositories/186853002/pulls/2",
 		},
 		"discussion": {
-			event{"discussion/created", "discussion.author_association", "NONE", "discussion.number", 4, "discussion.created_at", "2021-03-30T20:09:52Z",
+			realEvent{"discussion/created", "discussion.author_association", "NONE", "discussion.number", 4, "discussion.created_at", "2021-03-30T20:09:52Z",
 				"discussion.updated_at", "2021-03-30T20:09:52Z"},
-			event{"discussion_comment/created", "comment.author_association", "NONE"},
-			event{"discussion/answered"},
+			realEvent{"discussion_comment/created", "comment.author_association", "NONE"},
+			realEvent{"discussion/answered"},
 			[3]string{"discussion", "ANSWER", "Answered by Codertocat"},
 			[]string{"Reply", "Cancel"}, "",
 		},
 		"workflow": {
-			event{"workflow_run/completed", "workflow_run.conclusion", "failure"},
-			event{"workflow_run/completed", "workflow_run.conclusion", "timed_out", "workflow_run.run_attempt", 2},
-			event{"workflow_run/completed", "workflow_run.run_attempt", 3},
+			realEvent{"workflow_run/completed", "workflow_run.conclusion", "failure"},
+			realEvent{"workflow_run/completed", "workflow_run.conclusion", "timed_out", "workflow_run.run_attempt", 2},
+			realEvent{"workflow_run/completed", "workflow_run.run_attempt", 3},
 			[3]string{"test on master", "attempt 2 timed out", "Green again at 3484a3f"},
 			[]string{"Rerun"}, "GET /repositories/300029405/actions/runs/289782451",
 		},
 		"deployment": {
-			event{"deployment_review/requested"},
-			event{"deployment_review/requested", "workflow_run.updated_at", later, "workflow_run.head_commit.message", "Reworded"},
-			event{"deployment_review/requested", "action", "approved"},
+			realEvent{"deployment_review/requested"},
+			realEvent{"deployment_review/requested", "workflow_run.updated_at", later, "workflow_run.head_commit.message", "Reworded"},
+			realEvent{"deployment_review/requested", "action", "approved"},
 			[3]string{"Deploy to TST", "Reworded", "Approved by ilmax"},
 			[]string{"Deploy", "Confirm"}, "GET /repositories/616901961/actions/runs/5453085689",
 		},
 		"alerts": {
-			event{"dependabot_alert/created"},
-			event{"dependabot_alert/created", "action", "reintroduced", "alert.updated_at", later, "alert.security_advisory.severity", "high"},
-			event{"dependabot_alert/created", "action", "fixed", "alert.state", "fixed", "alert.fixed_at", latest},
+			realEvent{"dependabot_alert/created"},
+			realEvent{"dependabot_alert/created", "action", "reintroduced", "alert.updated_at", later, "alert.security_advisory.severity", "high"},
+			realEvent{"dependabot_alert/created", "action", "fixed", "alert.state", "fixed", "alert.fixed_at", latest},
 			[3]string{"Medium · semver", "High · semver", "All are fixed"},
 			[]string{"Dismiss", "Won't fix", "Confirm"}, "GET /repositories/512875663/dependabot/alerts/20",
 		},
 		"advisory": {
-			event{"repository_advisory/net-reported"},
-			event{"repository_advisory/net-reported", "repository_advisory.severity", "critical", "repository_advisory.updated_at", later},
-			event{"repository_advisory/net-reported", "action", "published", "repository_advisory.updated_at", latest},
+			realEvent{"repository_advisory/net-reported"},
+			realEvent{"repository_advisory/net-reported", "repository_advisory.severity", "critical", "repository_advisory.updated_at", later},
+			realEvent{"repository_advisory/net-reported", "action", "published", "repository_advisory.updated_at", latest},
 			[3]string{"promofaux2 reported it", "Critical", "Published"},
 			[]string{"Ack"}, "",
 		},
 		"dependency": {
-			event{"pull_request/opened", "pull_request.user.login", bot, "pull_request.title", bump},
-			event{"pull_request/synchronize", "pull_request.user.login", bot, "pull_request.title", bump,
+			realEvent{"pull_request/opened", "pull_request.number", 3, "pull_request.user.login", bot, "pull_request.title", bump},
+			realEvent{"pull_request/synchronize", "pull_request.number", 3, "pull_request.user.login", bot, "pull_request.title", bump,
 				"pull_request.head.sha", "1234567890", "pull_request.updated_at", "2019-05-15T15:21:00Z"},
-			event{"pull_request/closed", "pull_request.user.login", bot, "pull_request.title", bump},
+			realEvent{"pull_request/closed", "pull_request.number", 3, "pull_request.user.login", bot, "pull_request.title", bump},
 			[3]string{"lib 1.1", "at 1234567", "1 closed"},
-			[]string{"Merge", "Confirm"}, "GET /repositories/186853002/pulls/2",
+			[]string{"Merge", "Confirm"}, "GET /repositories/186853002/pulls/3",
 		},
-	} {
+	}
+}
+
+func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
+	payloadDir(t)
+	for kind, c := range realLives() {
 		t.Run(kind, func(t *testing.T) {
 			play(t, func(r *rig) {
-				send := func(e event) { r.hook.Send(realPayload(t, e[0].(string), e[1:]...)) }
-				send(c.pages)
+				repoPath := r.serveRepo(t, c.pages.webhook(t))
+				r.hook.Send(c.pages.webhook(t))
 				r.card(c.says[0])
-				send(c.changes)
+				r.hook.Send(c.changes.webhook(t))
 				card := r.card(c.says[1])
-
-				var example struct{ Repository json.RawMessage }
-				var repo struct{ ID int64 }
-				r.must(json.Unmarshal(realPayload(t, c.pages[0].(string)).Payload, &example))
-				r.must(json.Unmarshal(example.Repository, &repo))
-				repoPath := fmt.Sprint("/repositories/", repo.ID)
-				r.github.Inject(fakehub.Fault{Path: repoPath, Reply: fakehub.Status(200, string(example.Repository))})
 
 				before := len(r.github.Calls("", repoPath+"/*"))
 				r.press(card, c.buttons...)
@@ -166,7 +191,7 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 					equal(r, "the call", calls[0].Method+" "+calls[0].Path, c.call)
 					r.says(r.now(card).Text, "Not Found") // the stand-in has none of the examples' items
 				}
-				send(c.settles)
+				r.hook.Send(c.settles.webhook(t))
 				r.offers(r.card(c.says[2]), "Open")
 			})
 		})

@@ -211,3 +211,35 @@ func TestWhatTheReleasePutOffComesBack(t *testing.T) {
 		}
 	}, onFile)
 }
+
+func TestTheMigrationRemovesTextThatWasWithdrawn(t *testing.T) {
+	if !bytes.Contains(releasedFile(t, "pager.backup"), []byte(releasedKey)) {
+		t.Fatal("the release's backup does not hold the key")
+	}
+	onReleasedData(t, func(r *rig, _ released) {
+		r.pass(2 * time.Minute) // its edit waits behind the cards that the release still owed
+		r.keepsNowhere(releasedKey)
+	})
+}
+
+func TestTheMigrationBlanksWhatHasTurnedPrivate(t *testing.T) {
+	onReleasedData(t, func(r *rig, old released) {
+		r.pass(time.Minute)
+		shown := fmt.Sprint(r.telegram.Shown(releasedPublicChat), r.telegram.Topics(releasedPublicChat))
+		if strings.Contains(shown, "turned private") {
+			r.t.Errorf("the public chat still shows a private issue: %s", shown)
+		}
+		r.says(r.now(old.card("turned private")).Text, "🔒")
+	})
+}
+
+func TestARunOfTheReleaseThatDidNotDoItsActionHasFailed(t *testing.T) {
+	onReleasedData(t, func(r *rig, old released) {
+		key := string(old.item("was refused").ID)
+		i := slices.IndexFunc(old.record.Runs, func(run releasedRun) bool { return run.Flow == "close" && run.Key == key })
+		equal(r, "its status in the release", flow.Status(old.record.Runs[i].Status), flow.Succeeded)
+		run, err := r.pager.engine.Inspect(old.record.Runs[i].ID)
+		r.must(err)
+		equal(r, "its status now", run.Status, flow.Failed)
+	})
+}

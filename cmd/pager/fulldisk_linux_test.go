@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// serveOnSmallDisk starts pager with a 4 MB tmpfs for its data folder, which only that
+// process sees. It returns a path by which the test can reach the folder.
+func (s *site) serveOnSmallDisk() (dir string) {
+	s.t.Helper()
+	s.must(os.MkdirAll(s.dir, 0o700))
+	const mount = `mount -t tmpfs -o size=4m,mode=0700 tmpfs "$0"`
+	if out, err := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", mount, s.dir).CombinedOutput(); err != nil {
+		s.t.Skipf("this test needs to mount a tmpfs in a namespace of its own: %v: %s", err, out)
+	}
+	serve := s.command("serve")
+	p := server{exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", mount+` && exec "$1" serve`, s.dir, serve.Path), &logBuffer{}}
+	p.Env = append(serve.Env, "PATH="+os.Getenv("PATH"))
+	p.Stderr = p.logs
+	s.must(p.Start())
+	s.t.Cleanup(func() {
+		p.kill()
+		if s.t.Failed() {
+			s.t.Logf("the log:\n%s", p.logs)
+		}
+	})
+	s.until("pager is ready", func() bool { return s.status(s.url+"/readyz") == http.StatusOK })
+	return fmt.Sprintf("/proc/%d/root%s", p.Process.Pid, s.dir)
+}
+
+func TestOnAFullDiskPagerIsUnreadyUntilThereIsRoom(t *testing.T) {
+	s := newSite(t, onFile, unpolled)
+	filler := s.serveOnSmallDisk() + "/filler"
+	if err := os.WriteFile(filler, make([]byte, 5<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("filling the disk: %v", err)
+	}
+	s.until("pager sees the full disk by itself", func() bool { return s.status(s.url+"/readyz") == http.StatusServiceUnavailable })
+
+	var acknowledged []int64
+	number := int64(0)
+	post := func() int {
+		number++
+		status := s.post(opened(number, strings.Repeat("text ", 200)), false)
+		if status == http.StatusAccepted {
+			acknowledged = append(acknowledged, number)
+		}
+		return status
+	}
+	s.until("a webhook is refused", func() bool { return post() == http.StatusServiceUnavailable })
+	for end := time.Now().Add(2500 * time.Millisecond); time.Now().Before(end); time.Sleep(50 * time.Millisecond) {
+		post()
+		if status := s.status(s.url + "/readyz"); status != http.StatusServiceUnavailable {
+			t.Fatalf("/readyz on a full disk = %d, want 503", status)
+		}
+	}
+
+	s.must(os.Remove(filler))
+	s.until("pager is ready again", func() bool { return s.status(s.url+"/readyz") == http.StatusOK })
+	if status := post(); status != http.StatusAccepted {
+		t.Errorf("a webhook once there is room = %d, want 202", status)
+	}
+	for _, n := range acknowledged {
+		s.until("each acknowledged issue has a card", func() bool { return len(s.cards(fmt.Sprint("Load ", n, "."))) > 0 })
+	}
+}
