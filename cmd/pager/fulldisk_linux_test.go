@@ -36,7 +36,7 @@ func (s *site) serveOnSmallDisk() (dir string) {
 	return fmt.Sprintf("/proc/%d/root%s", p.Process.Pid, s.dir)
 }
 
-func TestOnAFullDiskPagerIsUnreadyUntilThereIsRoom(t *testing.T) {
+func TestOnAFullDiskPagerIsUnreadyAndSilentUntilThereIsRoom(t *testing.T) {
 	s := newSite(t, onFile, unpolled)
 	filler := s.serveOnSmallDisk() + "/filler"
 	if err := os.WriteFile(filler, make([]byte, 5<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
@@ -62,6 +62,10 @@ func TestOnAFullDiskPagerIsUnreadyUntilThereIsRoom(t *testing.T) {
 		}
 	}
 
+	if writes := s.telegram.Writes(); len(writes) > 0 {
+		t.Errorf("on a full disk pager wrote to the chat %d times, first by %s", len(writes), writes[0].Method)
+	}
+
 	s.must(os.Remove(filler))
 	s.until("pager is ready again", func() bool { return s.status(s.url+"/readyz") == http.StatusOK })
 	if status := post(); status != http.StatusAccepted {
@@ -69,5 +73,8 @@ func TestOnAFullDiskPagerIsUnreadyUntilThereIsRoom(t *testing.T) {
 	}
 	for _, n := range acknowledged {
 		s.until("each acknowledged issue has a card", func() bool { return len(s.cards(fmt.Sprint("Load ", n, "."))) > 0 })
+	}
+	if cards, topics := len(s.cards()), len(s.telegram.Topics(stageChat)); cards != len(acknowledged) || topics != cards {
+		t.Errorf("%d cards in %d topics, want one of each for the %d issues", cards, topics, len(acknowledged))
 	}
 }

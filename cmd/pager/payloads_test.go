@@ -131,7 +131,7 @@ func realLives() map[string]realLife {
 				"discussion.updated_at", "2021-03-30T20:09:52Z"},
 			realEvent{"discussion_comment/created", "comment.author_association", "NONE"},
 			realEvent{"discussion/answered"},
-			[3]string{"discussion", "ANSWER", "Answered by Codertocat"},
+			[3]string{"Hello-World#4 · discussion", "ANSWER", "Answered by Codertocat"},
 			[]string{"Reply", "Cancel"}, "",
 		},
 		"workflow": {
@@ -178,12 +178,12 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 	for kind, c := range realLives() {
 		t.Run(kind, func(t *testing.T) {
 			play(t, func(r *rig) {
-				repoPath := r.serveRepo(t, c.pages.webhook(t))
 				r.hook.Send(c.pages.webhook(t))
 				r.card(c.says[0])
 				r.hook.Send(c.changes.webhook(t))
 				card := r.card(c.says[1])
 
+				repoPath := r.serveRepo(t, c.pages.webhook(t))
 				before := len(r.github.Calls("", repoPath+"/*"))
 				r.press(card, c.buttons...)
 				r.pass(5 * time.Second)

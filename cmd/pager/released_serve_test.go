@@ -27,7 +27,6 @@ func TestOnTheReleasedStoreServeDoesItsJobWithRealPayloads(t *testing.T) {
 	s.serve()
 
 	for kind, life := range realLives() {
-		s.serveRepo(t, life.pages.webhook(t))
 		first := s.deliver(life.pages.webhook(t), life.says[0])
 		s.deliver(life.changes.webhook(t), life.says[1])
 		last := s.deliver(life.settles.webhook(t), life.says[2])

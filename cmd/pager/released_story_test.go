@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"testing/cryptotest"
+	"testing/synctest"
 	"time"
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
@@ -440,11 +441,20 @@ func (s *releasedStory) unfinishedWork() {
 	s.breakGitHub(fakehub.Fault{Method: "GET", Path: "/repos/acme/app/pulls/*", Reply: fakehub.Hang})
 	s.scene()
 	for i := range 5 {
-		s.app.OpenPull(fakehub.PullSpec{By: "visitor", Title: fmt.Sprint("Not yet sent ", i, ".")})
+		s.unsentPull(i)
 	}
 	time.Sleep(time.Second)
-	s.app.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Not yet sent 5."})
+	s.unsentPull(5)
 	time.Sleep(100 * time.Millisecond)
+}
+
+// unsentPull opens one of several pull requests in a scene. Each needs a seed of its
+// own for its commits, since pager draws random numbers between them.
+func (s *releasedStory) unsentPull(i int) {
+	synctest.Wait()
+	cryptotest.SetGlobalRandom(s.t, uint64(1000*s.scenes+i))
+	name := fmt.Sprint("Not yet sent ", i, ".")
+	s.pulls[name] = s.app.OpenPull(fakehub.PullSpec{By: "visitor", Title: name})
 }
 
 // missWebhook has one webhook fail to reach pager, and every redelivery of it too.

@@ -104,6 +104,7 @@ func TestACardThatWasRecordedLateHasWorkingButtons(t *testing.T) {
 		r.staysSilentWhileFull(disk)
 
 		disk.free()
+		r.pass(time.Minute)
 		r.press(r.card("Slow checkout"), "Close", "Confirm")
 		r.settle()
 		equal(r, "closed", issue.State().Closed, true)
