@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,14 +13,19 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// deliver posts a webhook, and returns the card once it holds a text.
+// deliver posts a webhook, and waits for the one card that holds a text and
+// is about none of the release's repositories.
 func (s *site) deliver(w fakehub.Webhook, text string) fakegram.Message {
 	s.t.Helper()
 	if status := s.post(w, false); status != http.StatusAccepted {
 		s.t.Fatalf("a webhook of %s was answered with %d", w.Event, status)
 	}
-	s.until("one card holds "+text, func() bool { return len(s.cards(text)) == 1 })
-	return s.cards(text)[0]
+	var cards []fakegram.Message
+	s.until("one new card holds "+text, func() bool {
+		cards = slices.DeleteFunc(s.cards(text), func(m fakegram.Message) bool { return strings.Contains(m.Text, "acme/") })
+		return len(cards) == 1
+	})
+	return cards[0]
 }
 
 func TestOnTheReleasedStoreServeDoesItsJobWithRealPayloads(t *testing.T) {
@@ -38,7 +45,8 @@ func TestOnTheReleasedStoreServeDoesItsJobWithRealPayloads(t *testing.T) {
 	// One more issue is closed from its card, and GitHub answers with the real issue.
 	opened := realPayload(t, "issues/opened", "issue.author_association", "NONE", "issue.number", 9, "issue.title", "To be closed")
 	var closed struct{ Issue json.RawMessage }
-	s.must(json.Unmarshal(opened.With("issue.state", "closed").With("issue.closed_at", "2030-01-01T00:00:00Z").With("issue.updated_at", "2030-01-01T00:00:00Z").Payload, &closed))
+	now := time.Now().UTC().Format(time.RFC3339)
+	s.must(json.Unmarshal(opened.With("issue.state", "closed").With("issue.closed_at", now).With("issue.updated_at", now).Payload, &closed))
 	path := s.serveRepo(t, opened) + "/issues/9"
 	s.github.Inject(fakehub.Fault{Method: "PATCH", Path: path, Reply: fakehub.Status(http.StatusOK, string(closed.Issue))})
 	s.deliver(opened, "To be closed")
