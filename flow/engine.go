@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/records/store"
 )
 
@@ -139,15 +140,12 @@ func (e *Engine) resume(tx *store.Tx, s *shift) error {
 // insist repeats an attempt on the store until it succeeds, ctx ends or the
 // store is closed. It makes at least one.
 func (e *Engine) insist(ctx context.Context, attempt func() error) error {
-	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
+	for failures := 1; ; failures++ {
 		err := attempt()
 		if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrClosed) {
 			return err
 		}
 		e.log.Error("flow cannot use the store and will try again", "error", err)
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
+		_ = backoff.Sleep(ctx, backoff.Delay(100*time.Millisecond, 5*time.Second, failures)) // if ctx ends, one last attempt follows
 	}
 }

@@ -238,7 +238,7 @@ func TestImportsOnlyTheStore(t *testing.T) {
 		t.Skip("needs the go command:", err)
 	}
 	for path := range strings.FieldsSeq(string(out)) {
-		own := strings.HasSuffix(path, "/flow") || strings.HasSuffix(path, "/records/store")
+		own := strings.HasSuffix(path, "/flow") || strings.HasSuffix(path, "/records/store") || strings.HasSuffix(path, "/internal/backoff")
 		if !own && !strings.HasPrefix(path, "go.etcd.io/bbolt") && !strings.HasPrefix(path, "golang.org/x/sys/") {
 			t.Errorf("flow compiles in %s", path)
 		}

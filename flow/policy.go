@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/pager/pager/internal/backoff"
 )
 
 const (
@@ -82,7 +84,7 @@ func (p Policy) tries() int {
 // wait returns the pause after so many failed tries.
 func (p Policy) wait(failed int) time.Duration {
 	if p == Doubling {
-		full := min(time.Second<<(failed-1), time.Hour)
+		full := backoff.Delay(time.Second, time.Hour, failed)
 		return full - rand.N(full/2)
 	}
 	waits := [...]time.Duration{5 * time.Second, 30 * time.Second, 3 * time.Minute}

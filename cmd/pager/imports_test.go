@@ -14,6 +14,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		acting       = "item records records/store internal/card internal/show internal/intake internal/retry flow github telegram"
 	)
 	allowed := map[string]string{
+		"internal/backoff": "",
 		"item":             "",
 		"telegram":         "",
 		"schedule":         "",
@@ -40,7 +41,11 @@ func TestImportsPointOneWay(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, path := range pkg.Imports {
-			if imported, ours := strings.CutPrefix(path, module); ours && !slices.Contains(strings.Fields(may), imported) {
+			imported, ours := strings.CutPrefix(path, module)
+			if !ours || imported == "internal/backoff" { // it imports nothing of ours, so any package may use it
+				continue
+			}
+			if !slices.Contains(strings.Fields(may), imported) {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}
