@@ -37,7 +37,8 @@ func (r *SavedRun) Fail(failure Failure) { r.failure = &failure }
 
 // Rewrite stores what change makes of each run of a flow, ended ones too. It is for
 // a migration: call it inside a write, while no engine is running. It passes over
-// damaged runs, which the engine fails when it comes to them.
+// damaged runs, which the engine fails when it comes to them. A new input also
+// replaces the copy in each [End] event of the run that is still kept.
 func Rewrite(tx *store.Tx, flow string, change func(*SavedRun) error) error {
 	entries, err := take(tx, byStatus.Index, store.Prefix(part("")+part(flow)), -1)
 	if err != nil {
@@ -77,7 +78,47 @@ func rewriteRun(tx *store.Tx, id string, change func(*SavedRun) error) error {
 			return err
 		}
 	}
+	if !bytes.Equal(saved.Input, r.Input) {
+		if err := saved.rewriteEnds(tx); err != nil {
+			return err
+		}
+	}
 	return saved.putOver(tx, r)
+}
+
+// rewriteEnds puts the run's input in its end events.
+func (r *SavedRun) rewriteEnds(tx *store.Tx) error {
+	changed := map[string]storedEvent{}
+	for _, name := range []string{runFailed, runStopped, runRecovered} {
+		about := await{Event: name, Key: r.Key}
+		for row, err := range events.Range(tx, store.Prefix(about.topic())) {
+			if damaged(err) {
+				continue
+			}
+			if err != nil {
+				return err
+			}
+			var end End
+			if err := json.Unmarshal(row.Value.Data, &end); err != nil {
+				return err
+			}
+			if end.Run != r.ID {
+				continue
+			}
+			end.Input = r.Input
+			data, err := json.Marshal(end)
+			if err != nil {
+				return err
+			}
+			changed[row.Key] = storedEvent{row.Value.Sequence, data}
+		}
+	}
+	for key, event := range changed {
+		if err := events.Put(tx, key, event); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // putOver stores the step in place of an entry, unless nothing has changed.

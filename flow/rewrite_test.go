@@ -3,6 +3,8 @@ package flow_test
 import (
 	"bytes"
 	"context"
+	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -69,5 +71,20 @@ func TestRewriteTurnsOnlyASucceededRunIntoAFailedOne(t *testing.T) {
 		r.run()
 		r.pass(8 * day)
 		r.equal("runs after they expire", len(r.list(flow.Query{})), 0)
+	})
+}
+
+func TestRewriteLeavesTheOldInputInNoEndEvent(t *testing.T) {
+	test(t, func(r *rig) {
+		f := r.define(spec{Key: firstLetter}, func(context.Context, string) error { return flow.NoRetry(errors.New("refused")) })
+		r.run()
+		r.fails(r.start(f, "a secret"), flow.NameNonRetriable, "refused")
+
+		r.restart()
+		r.check(r.rewrite("f", func(run *flow.SavedRun) { run.Input = []byte(`"a blank"`) }))
+		var backup strings.Builder
+		r.check(r.db.Backup(&backup))
+		r.equal("copies of the old input", strings.Count(backup.String(), "a secret"), 0)
+		r.equal("copies of the new one, in the run and its event", strings.Count(backup.String(), "a blank"), 2)
 	})
 }

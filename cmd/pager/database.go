@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"syscall"
 
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/migrate"
@@ -82,7 +83,11 @@ func openBackend(ctx context.Context, cfg *config.Config, open postgresOpener) (
 // closes the backend.
 func migrated(backend store.Backend, cfg *config.Config, log *slog.Logger) (*store.DB, error) {
 	db := store.New(backend)
-	if err := migrate.Run(db, cfg.Data, log); err != nil {
+	err := migrate.Run(db, cfg.Data, log)
+	if errors.Is(err, syscall.ENOSPC) {
+		err = fmt.Errorf("%w\nNothing is lost. Make room in %s, about twice the size of the store, and try again", err, cfg.Data)
+	}
+	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil

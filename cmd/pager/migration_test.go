@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -131,6 +132,39 @@ func TestTheBackupFromBeforeAMigrationIsKeptForAWeek(t *testing.T) {
 		r.away(time.Minute)
 		left := migrationBackups(t, r.dir)
 		equal(r, "only the operator's own is left", len(left) == 1 && left[0] == own, true)
+	}, onFile)
+}
+
+func TestAMigrationOnAFullDiskAsksForRoomAndWorksOnceThereIsSome(t *testing.T) {
+	install := func(r *rig) {
+		copyReleasedStore(r)
+		disk := r.addDisk()
+		disk.fill()
+		r.says(fmt.Sprint(r.start(r.t.Context())), "migrate the store from format 1", "no space left", "Make room in "+r.dir)
+		disk.free()
+	}
+	playReleased(t, install, func(r *rig, old released) {
+		equal(r, "an old item's card", r.record(old.item("open issue").ID).Card.ID, old.card("open issue").ID)
+		equal(r, "backups", len(migrationBackups(t, r.dir)), 1)
+	}, onFile)
+}
+
+func TestDamagedRecordsDoNotHoldUpAMigration(t *testing.T) {
+	install := func(r *rig) {
+		copyReleasedStore(r)
+		for _, table := range []string{"items", "repos", "flow.runs", "flow.steps"} {
+			rows := 0
+			r.damage(table, func(string) bool {
+				rows++
+				return rows%3 == 0
+			})
+		}
+	}
+	playReleased(t, install, func(r *rig, old released) {
+		old.app.OpenIssue("visitor", "After the upgrade", "")
+		r.pass(time.Minute)
+		r.card("After the upgrade")
+		r.card("pager found damage")
 	}, onFile)
 }
 

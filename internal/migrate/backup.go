@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/records/store"
@@ -27,12 +28,28 @@ func keepBackup(db *store.DB, dir string, format int) (string, error) {
 	if err := db.Backup(sum); err != nil {
 		return "", err
 	}
-	path := filepath.Join(dir, fmt.Sprintf("format-%d-%x.backup", format, sum.Sum(nil)[:4]))
+	name := fmt.Sprintf("format-%d-%x.backup", format, sum.Sum(nil)[:4])
+	if err := deleteUnfinished(dir, name); err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, name)
 	if err := store.SaveBackup(path, db.Backup); err != nil {
 		return "", err
 	}
 	// The week is counted by this machine's clock, which a file server's need not match.
 	return path, os.Chtimes(path, time.Time{}, time.Now())
+}
+
+// deleteUnfinished deletes what earlier tries at a backup left when they were killed,
+// so that a pager that keeps being restarted does not fill its disk.
+func deleteUnfinished(dir, name string) error {
+	files, err := os.ReadDir(dir)
+	for _, file := range files {
+		if strings.HasPrefix(file.Name(), name+".new-") {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, file.Name())))
+		}
+	}
+	return err
 }
 
 // DeleteOldBackups deletes the backups that [Run] left in dir over a week ago.

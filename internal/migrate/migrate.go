@@ -40,12 +40,16 @@ func Run(db *store.DB, dir string, log *slog.Logger) error {
 		}
 		log.Info("Migrating the store; a backup of the old one is kept for a week", "from", format, "to", store.Format, "backup", backup)
 	}
-	return db.Migrate(store.Format, func(tx *store.Tx, from int) error {
+	err = db.Migrate(store.Format, func(tx *store.Tx, from int) error {
 		for to := from + 1; to <= store.Format; to++ {
 			if err := migrations[to](tx, records.New(db, log)); err != nil {
-				return fmt.Errorf("migrate the store to format %d: %w", to, err)
+				return err
 			}
 		}
 		return nil
 	})
+	if err != nil {
+		return fmt.Errorf("migrate the store from format %d to %d: %w", format, store.Format, err)
+	}
+	return nil
 }

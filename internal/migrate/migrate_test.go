@@ -63,5 +63,9 @@ func TestAMigrationThatFailsLeavesTheOldStoreAndCanBeTriedAgain(t *testing.T) {
 	backend.refuse = true
 	expect("with the commit refused", Run(db, dir, log), errRefused, store.FirstFormat, 1)
 	backend.refuse = false
-	expect("at the next try", Run(db, dir, log), nil, store.Format, 1)
+	kept, _ := os.ReadDir(dir)
+	if err := os.WriteFile(filepath.Join(dir, kept[0].Name()+".new-1"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect("after a try that was killed in its backup", Run(db, dir, log), nil, store.Format, 1)
 }
