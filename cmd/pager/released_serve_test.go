@@ -51,6 +51,7 @@ func TestOnTheReleasedStoreServeDoesItsJobWithRealPayloads(t *testing.T) {
 	s.github.Inject(fakehub.Fault{Method: "PATCH", Path: path, Reply: fakehub.Status(http.StatusOK, string(closed.Issue))})
 	s.deliver(opened, "To be closed")
 	s.pressOn("To be closed", "Close")
+	s.until("the card asks to confirm", func() bool { return label(s.cards("To be closed")[0], "Confirm") != "Confirm" })
 	time.Sleep(item.DoubleTap)
 	s.pressOn("To be closed", "Confirm")
 	s.until("the card has settled", func() bool { return len(s.cards("To be closed", "Closed")) == 1 })
