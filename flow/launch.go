@@ -3,6 +3,7 @@ package flow
 import (
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"time"
 )
@@ -63,8 +64,10 @@ func guard(fn func() error) (err error) {
 		case nil:
 		case *marked:
 			err = v
-		default:
-			err = &marked{error: fmt.Errorf("panic: %v", v), name: NamePanic, stack: string(debug.Stack())}
+		case runtime.Error:
+			err = &marked{error: fmt.Errorf("panic: %w", v), name: NamePanic, stack: string(debug.Stack())}
+		default: // the value may quote the run's data, and errors are logged
+			err = &marked{error: fmt.Errorf("panic: a value of type %T", v), name: NamePanic, stack: string(debug.Stack())}
 		}
 	}()
 	return fn()

@@ -224,7 +224,7 @@ func TestEveryFailedTryIsKeptPanicsIncluded(t *testing.T) {
 		for _, try := range failed {
 			got = append(got, fmt.Sprint(try.At.Sub(r.began), " ", try.Name, " ", try.Message))
 		}
-		r.equal("failed tries", got, []string{"0s Panic panic: boom", "5s Panic runtime.Goexit was called", "35s Error no"})
+		r.equal("failed tries", got, []string{"0s Panic panic: a value of type string", "5s Panic runtime.Goexit was called", "35s Error no"})
 		r.equal("the stack names this file", strings.Contains(failed[0].Stack, "step_test.go"), true)
 	})
 }

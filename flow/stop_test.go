@@ -225,7 +225,7 @@ func TestEndEventTellsOfTheRunAndStartsListenersInItsWrite(t *testing.T) {
 		r.equal("the stack names this file", strings.Contains(end.Error.Stack, "stop_test.go"), true)
 		r.equal("end", end, flow.End{
 			Flow: "f", Run: failed.ID, Key: "k", Attempts: 2, Event: "ping", Input: []byte(`"data"`),
-			Error: &flow.Failure{Name: flow.NamePanic, Message: "panic: boom", Step: "work", Stack: end.Error.Stack},
+			Error: &flow.Failure{Name: flow.NamePanic, Message: "panic: a value of type string", Step: "work", Stack: end.Error.Stack},
 		})
 
 		r.check(r.halt())

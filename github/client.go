@@ -62,6 +62,8 @@ type request struct {
 	harmless     bool      // it changes nothing, though it is not a GET
 }
 
+func (r request) writes() bool { return r.method != http.MethodGet && !r.harmless }
+
 // call sends body, if it is not nil, and decodes the answer into out, if that is not.
 func (c *Client) call(ctx context.Context, method string, to address, body, out any) (*gogithub.Response, error) {
 	r := to.request(method)
@@ -92,7 +94,7 @@ func (c *Client) authorized(ctx context.Context, r request, out any) (*gogithub.
 // as waits for a request's turn, and sends it.
 func (c *Client) as(ctx context.Context, who *credential, r request, out any) (*gogithub.Response, error) {
 	switch {
-	case r.method != http.MethodGet && !r.harmless:
+	case r.writes():
 		if err := who.writes.Wait(ctx); err != nil {
 			return nil, err
 		}

@@ -40,7 +40,6 @@ type credential struct {
 
 	mu     sync.Mutex
 	status Status
-	outage time.Time              // when it began, or zero
 	rates  map[bool]gogithub.Rate // by whether it is GraphQL's, which is counted apart
 	limits map[bool]*Error        // likewise: the last rate limit that a call ran into
 }
@@ -50,11 +49,8 @@ type Status struct {
 	Refusal string    // GitHub's answer, for as long as it refuses the credential
 	Expires time.Time // zero if it does not, or no answer has said
 	Scopes  string    // of a classic token, as in "repo, workflow"
-
-	// Outage is the latest of the calls that have failed in a row for a reason
-	// that stops every call, and OutageFor the time from the first of them to it.
-	Outage    string
-	OutageFor time.Duration
+	// Accepted is set once a call with the credential has succeeded.
+	Accepted bool
 }
 
 func newCredential(base *url.URL, web *http.Client, token func(context.Context) (string, error)) *credential {
@@ -128,7 +124,7 @@ func (c *credential) send(ctx context.Context, r request, out any) (*gogithub.Re
 	if res != nil {
 		c.note(r, res, err)
 	}
-	c.noteOutage(err)
+	c.report(r, err)
 	return res, err
 }
 
@@ -159,6 +155,7 @@ func (c *credential) note(r request, res *gogithub.Response, err error) {
 	case HasStatus(err, http.StatusUnauthorized):
 		c.status.Refusal = err.Error()
 	case err == nil:
+		c.status.Accepted = true
 		c.status.Refusal, c.status.Scopes = "", res.Header.Get("X-OAuth-Scopes")
 		// Some tokens are given the present time as their expiry, which means nothing.
 		if expires := res.TokenExpiration.Time; expires.Sub(answeredAt(res)).Abs() > 10*time.Minute {
@@ -167,18 +164,37 @@ func (c *credential) note(r request, res *gogithub.Response, err error) {
 	}
 }
 
-// noteOutage counts no answer, a 5xx, a rate limit, and a 403 that is not about
-// one permission or feature, as for a suspended account.
-func (c *credential) noteOutage(err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	barred := HasStatus(err, http.StatusForbidden) && !IsOff(err) && !strings.Contains(err.Error(), "not accessible")
-	if err == nil || errors.Is(err, errUnchanged) || Refusal(err) != nil && !barred {
-		c.outage, c.status.Outage, c.status.OutageFor = time.Time{}, "", 0
+// OnCall has report told of the end of each call. Set it before the first.
+//
+// The kind tells reads from writes, and one installation from another. The failure
+// is nil if GitHub has answered, even with a refusal of that one call. For a rate
+// limit, retryAt is when that ends.
+func (c *Client) OnCall(report func(kind string, failure error, retryAt time.Time)) {
+	c.onCall = report
+}
+
+func (c *credential) report(r request, err error) {
+	if c.onCall == nil {
 		return
 	}
-	c.outage = cmp.Or(c.outage, time.Now())
-	c.status.Outage, c.status.OutageFor = err.Error(), time.Since(c.outage)
+	kind := "read"
+	if r.writes() {
+		kind = "write"
+	}
+	if !isOutage(err) {
+		err = nil
+	}
+	retryAt, _ := RetryAt(err)
+	c.onCall(strings.TrimSpace(c.name+" "+kind), err, retryAt)
+}
+
+// isOutage holds for no answer, a 5xx, a rate limit and a suspended account.
+func isOutage(err error) bool {
+	if err == nil || errors.Is(err, errUnchanged) {
+		return false
+	}
+	suspended := HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "suspended")
+	return suspended || Refusal(err) == nil
 }
 
 // answeredAt is the time of an answer by GitHub's clock.

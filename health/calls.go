@@ -31,7 +31,7 @@ func (o Outage) knownUntil(now time.Time) time.Time {
 // Calls follows the calls to one service. It keeps their kinds apart, so that
 // reads which succeed do not hide writes which fail.
 type Calls struct {
-	onCall func()
+	onFailure func()
 
 	mu       sync.Mutex
 	answered bool
@@ -41,8 +41,8 @@ type Calls struct {
 
 // newCalls goes on from the outages of before a restart, except for rate limits
 // that have ended meanwhile.
-func newCalls(before map[string]Outage, onCall func()) *Calls {
-	c := &Calls{onCall: onCall, outages: map[string]Outage{}, started: time.Now()}
+func newCalls(before map[string]Outage, onFailure func()) *Calls {
+	c := &Calls{onFailure: onFailure, outages: map[string]Outage{}, started: time.Now()}
 	for kind, o := range before {
 		if !o.Limited || time.Since(o.Last) < retriedWithin {
 			c.outages[kind] = o
@@ -54,7 +54,6 @@ func newCalls(before map[string]Outage, onCall func()) *Calls {
 // Note takes the end of a call. The failure is nil if the service has answered,
 // even with a refusal. For a rate limit, retryAt is when that ends.
 func (c *Calls) Note(kind string, failure error, retryAt time.Time) {
-	defer c.onCall()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := time.Now().UTC()
@@ -71,6 +70,7 @@ func (c *Calls) Note(kind string, failure error, retryAt time.Time) {
 		o.Limited = true
 	}
 	c.outages[kind] = o
+	c.onFailure()
 }
 
 // succeeded ends the kind's outage. It also ends those of the other kinds that
@@ -91,4 +91,17 @@ func (c *Calls) Facts() CallFacts {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return CallFacts{Unanswered: !c.answered, Outages: maps.Clone(c.outages)}
+}
+
+// NeedsProbe reports whether there is an outage and no call has failed for a
+// minute. Only another call can then tell whether it goes on.
+func (c *Calls) NeedsProbe() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, o := range c.outages {
+		if time.Since(o.Last) < retriedWithin/2 {
+			return false
+		}
+	}
+	return len(c.outages) > 0
 }

@@ -25,6 +25,8 @@ type Config struct {
 	Scan func() Facts
 	// Update adds the others. It must be cheap.
 	Update func(*Facts)
+	// Count adds the figures that no verdict rests on, for a report.
+	Count func(*Facts)
 	// Memory is what Save was last given.
 	Memory Memory
 	// Save stores a memory. After an error it is called again at the next look.
@@ -52,13 +54,13 @@ type Monitor struct {
 // NewMonitor returns a monitor. It saves nothing until [Monitor.Run].
 func NewMonitor(cfg Config) *Monitor {
 	m := &Monitor{cfg: cfg, started: time.Now(), nudged: make(chan struct{}, 1), memory: cfg.Memory}
-	m.Telegram = newCalls(cfg.Memory.TelegramOutages, m.Nudge)
-	m.GitHub = newCalls(cfg.Memory.GitHubOutages, m.Nudge)
+	m.Telegram = newCalls(cfg.Memory.TelegramOutages, m.nudge)
+	m.GitHub = newCalls(cfg.Memory.GitHubOutages, m.nudge)
 	return m
 }
 
-// Nudge says that the facts may have changed. It never blocks.
-func (m *Monitor) Nudge() {
+// nudge says that the facts may have changed. It never blocks.
+func (m *Monitor) nudge() {
 	select {
 	case m.nudged <- struct{}{}:
 	default:
@@ -67,9 +69,9 @@ func (m *Monitor) Nudge() {
 
 // Report returns the report on fresh facts.
 func (m *Monitor) Report() Report {
-	defer m.Nudge() // to save what it has seen
 	m.scan()
 	facts, memory, now := m.look()
+	m.cfg.Count(&facts)
 	report := Assess(facts, now)
 	report.History = memory.History.report(now)
 	return report
@@ -78,7 +80,6 @@ func (m *Monitor) Report() Report {
 // Healthy returns the verdict. Its cost does not depend on what is stored, since
 // it makes do with the last scan.
 func (m *Monitor) Healthy() bool {
-	defer m.Nudge()
 	if m.lastScan().IsZero() {
 		m.scan()
 	}

@@ -55,6 +55,11 @@ type Config struct {
 	// many writes a minute per chat. See [Chat].
 	Rate int
 
+	// OnCall, if set, is told of the end of each call. The failure is nil if
+	// Telegram has answered, even with a refusal. For a rate limit, retryAt is
+	// when that ends.
+	OnCall func(method string, failure error, retryAt time.Time)
+
 	Logger *slog.Logger // default: no logs
 }
 
@@ -90,6 +95,8 @@ func New(cfg Config) *Client {
 		log:   cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 		pacer: newPacer(cfg.Rate),
 		posts: make(chan post),
+
+		monitor: monitor{onCall: cfg.OnCall},
 	}
 }
 
@@ -125,6 +132,7 @@ func (c *Client) callWithin(ctx context.Context, timeout time.Duration, method s
 	defer cancel()
 	err := c.request(ctx, method, p, result)
 	c.monitor.noteCall(err)
+	c.monitor.report(method, err)
 	if err != nil {
 		return fmt.Errorf("%s: %w", method, err)
 	}

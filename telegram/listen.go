@@ -79,7 +79,7 @@ func (c *Client) watch(ctx context.Context, url string) {
 	for sleep(ctx, webhookCheck) == nil {
 		info, err := c.WebhookInfo(ctx)
 		if c.monitor.notePoll(err); err == nil {
-			c.monitor.noteWebhook(WebhookStatus{Missing: info.URL != url, Error: info.Failure(), Pending: info.Pending})
+			c.monitor.noteWebhook(WebhookStatus{Missing: info.URL != url, Error: info.Failure(), Pending: info.Pending, Asked: true})
 		}
 	}
 }

@@ -22,6 +22,8 @@ type Status struct {
 	// the unbroken run of failures began. Under Listen, they tell of its calls.
 	PollError        error
 	PollFailingSince time.Time
+	// Polled is set once the first round has ended.
+	Polled bool
 
 	Webhook WebhookStatus
 }
@@ -31,6 +33,7 @@ type WebhookStatus struct {
 	Missing bool   // Telegram has none, or another's
 	Error   string // why Telegram refuses the URL, or cannot deliver to it
 	Pending int    // updates that are waiting
+	Asked   bool   // Telegram has been asked how its deliveries are going
 }
 
 // Status returns a snapshot. It makes no call.
@@ -44,6 +47,8 @@ func (c *Client) Status() Status {
 
 // monitor keeps a Status up to date.
 type monitor struct {
+	onCall func(method string, failure error, retryAt time.Time)
+
 	mu     sync.Mutex
 	status Status
 }
@@ -55,6 +60,21 @@ func (m *monitor) noteCall(err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.status.TokenRefused = errors.Is(err, ErrUnauthorized)
+}
+
+// report tells [Config.OnCall] of a call.
+func (m *monitor) report(method string, err error) {
+	if m.onCall == nil {
+		return
+	}
+	switch limit, limited := errors.AsType[*LimitError](err); {
+	case limited:
+		m.onCall(method, err, limit.Until)
+	case errors.Is(err, ErrUnavailable):
+		m.onCall(method, err, time.Time{})
+	default:
+		m.onCall(method, nil, time.Time{})
+	}
 }
 
 // noteChat records why a chat refuses the bot, or that it does not if why is empty.
@@ -83,6 +103,7 @@ func (m *monitor) notePoll(err error) (began bool) {
 	defer m.mu.Unlock()
 	began = err != nil && m.status.PollError == nil
 	m.status.PollError = err
+	m.status.Polled = true
 	if began {
 		m.status.PollFailingSince = time.Now()
 	} else if err == nil {

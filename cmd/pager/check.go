@@ -24,7 +24,7 @@ func (c checkCmd) Run(in invocation) error {
 		return err
 	}
 	if err != nil {
-		state = health.Report{Problems: []string{err.Error()}, Notes: []string{}}
+		state = health.Report{Unknown: true, Problems: []string{err.Error()}, Notes: []string{}}
 	}
 	if err := report(in, c.jsonFlag, state, func() { fmt.Fprint(in.stdout, state.Text()) }); err != nil {
 		return err
@@ -49,7 +49,11 @@ func (c checkCmd) fetch(in invocation) (health.Report, error) {
 	if local != nil {
 		token = local.Health.Token.Reveal()
 	}
-	return health.Fetch(in.ctx, in.client(), url, token)
+	state, err := health.Fetch(in.ctx, in.client(), url, token)
+	if errors.Is(err, health.ErrWrongToken) {
+		return state, errors.New("pager is running, but the health token is wrong; set PAGER_HEALTH_TOKEN to the server's health.token")
+	}
+	return state, err
 }
 
 func appendFile(path, text string) error {

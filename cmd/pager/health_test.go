@@ -136,10 +136,8 @@ func TestTheCheckNoticesThatNoCallToGitHubGetsThrough(t *testing.T) {
 		play(t, func(r *rig) {
 			r.repo.OpenIssue("visitor", "Heard by webhook", "")
 			mend := r.github.Inject(fakehub.Fault{Reply: reply})
-			r.pass(time.Hour)
-			r.check(exitOK)
-			r.pass(2 * time.Hour)
-			r.says(strings.Join(r.health().Problems, "\n"), "no call to GitHub", says)
+			r.pass(35 * time.Minute)
+			r.says(strings.Join(r.health().Problems, "\n"), "calls to GitHub have been failing", says)
 			mend()
 			r.pass(16 * time.Minute)
 			r.check(exitOK)

@@ -41,6 +41,8 @@ type pager struct {
 	started    time.Time
 	firstStart time.Time
 	outdated   atomic.Bool // the last reload was refused
+
+	chatsChecked atomic.Bool // Telegram has answered about every chat since the start
 }
 
 // newPager wires a pager to a store. All its outside calls go through transport.
@@ -55,9 +57,13 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	if p.settings, err = newSettings(cfg, transport); err != nil {
 		return err
 	}
+	if p.monitor, err = p.newMonitor(); err != nil {
+		return err
+	}
+	p.settings.shared.OnCall(noteCalls(p.monitor.GitHub))
 	p.telegram = telegram.New(telegram.Config{
 		Token: cfg.Telegram.Token.Reveal(), APIURL: cfg.Telegram.APIURL, Rate: cfg.Telegram.Rate,
-		HTTP: &http.Client{Transport: transport}, Logger: p.log,
+		HTTP: &http.Client{Transport: transport}, OnCall: noteCalls(p.monitor.Telegram), Logger: p.log,
 	})
 	if err := p.recall(ctx); err != nil {
 		return err
@@ -98,6 +104,9 @@ func (p *pager) run(ctx context.Context) error {
 	p.rehome() // only now has a new leader been given the rules that were reloaded
 	parts.Go(func() { p.shower.Run(ctx) })
 	parts.Go(func() { p.schedule.Run(ctx) })
+	parts.Go(func() { p.monitor.Run(ctx) })
+	parts.Go(func() { p.probeGitHub(ctx) })
+	parts.Go(func() { p.catchup.WatchAccess(ctx) })
 	parts.Go(func() { p.beat(ctx) })
 	parts.Go(func() { p.greet(ctx) })
 	parts.Go(func() { p.watchGitHub(ctx) })

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"runtime/debug"
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/health"
@@ -12,13 +14,30 @@ import (
 func (p *pager) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /github", github.NewDoor(p.cfg.GitHub.WebhookSecret.Reveal(), p.catchup.Receive, p.log))
-	mux.Handle("GET /health", health.Handler(p.cfg.Health.Token.Reveal(), func() bool { return p.report().OK }, p.report))
+	mux.Handle("GET /health", health.Handler(p.cfg.Health.Token.Reveal(), p.monitor.Healthy, p.report))
 	mux.HandleFunc("GET /healthz", alive)
 	mux.HandleFunc("GET /readyz", p.ready)
 	mux.Handle("GET "+backupPath, web.Bearer("admin", p.cfg.Admin.Token.Reveal(), http.HandlerFunc(p.sendBackup)))
 	p.routeTelegram(mux)
 	p.routeControl(mux)
-	return p.withAdmin(mux)
+	return p.logPanics(p.withAdmin(mux))
+}
+
+// logPanics keeps net/http from logging a panic's value, which may quote an item.
+func (p *pager) logPanics(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer func() {
+			v := recover()
+			if err, ok := v.(error); ok && errors.Is(err, http.ErrAbortHandler) {
+				panic(v) // it is how a handler cuts its answer short
+			}
+			if v != nil {
+				p.log.Error("A request panicked", "type", fmt.Sprintf("%T", v), "stack", string(debug.Stack()))
+				http.Error(w, "internal error", http.StatusInternalServerError)
+			}
+		}()
+		next.ServeHTTP(w, r)
+	})
 }
 
 func alive(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") }

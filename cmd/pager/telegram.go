@@ -66,6 +66,9 @@ func (p *pager) visitChats(ctx context.Context) error {
 	for _, id := range chats {
 		err = errors.Join(err, p.visitChat(ctx, id))
 	}
+	if !errors.Is(err, telegram.ErrUnavailable) && !errors.Is(err, telegram.ErrUnauthorized) {
+		p.chatsChecked.Store(true)
+	}
 	return err
 }
 

@@ -16,6 +16,10 @@ func (a *Actor) defineTrouble() (err error) {
 	if _, err := flow.Define(a.Engine, spec, a.trouble); err != nil {
 		return err
 	}
+	spec = flow.Spec[flow.End]{Name: "recovered", On: []flow.Trigger[flow.End]{flow.On(flow.RunRecovered())}}
+	if _, err := flow.Define(a.Engine, spec, a.recovered); err != nil {
+		return err
+	}
 	a.retries, err = flow.Define(a.Engine, flow.Spec[[]string]{Name: "retry"}, a.retryRuns)
 	return err
 }
@@ -32,6 +36,28 @@ func (a *Actor) trouble(ctx context.Context, end flow.End) (struct{}, error) {
 	})
 }
 
+// recovered takes a run off its trouble's card once a retry has succeeded, wherever
+// that was asked for.
+func (a *Actor) recovered(ctx context.Context, end flow.End) (struct{}, error) {
+	return flow.Transact(ctx, "settle", func(tx *store.Tx) (struct{}, error) {
+		rec, err := a.Records.Find(tx, item.TroubleSignal(end.Flow, item.Crash{}).ID())
+		if err != nil || rec.Trouble == nil {
+			return struct{}{}, err
+		}
+		crash, listed := rec.Trouble.Runs[end.Run]
+		if !listed || crash.Retried {
+			return struct{}{}, nil
+		}
+		return struct{}{}, a.markRetried(tx, "a retry succeeded", end.Flow, crash)
+	})
+}
+
+func (a *Actor) markRetried(tx *store.Tx, source, flowName string, crash item.Crash) error {
+	crash.Retried = true
+	crash.Seq++
+	return a.Intake.Take(tx, source, item.TroubleSignal(flowName, crash))
+}
+
 // troubleDone follows a press of Done on a trouble's card. Call it after saving the press.
 func (a *Actor) troubleDone(tx *store.Tx, t item.Trouble) error {
 	if t.Access == nil {
@@ -45,8 +71,7 @@ func (a *Actor) retry(tx *store.Tx, t item.Trouble) error {
 	var runs []string
 	for _, crash := range t.Failed() {
 		runs = append(runs, crash.Run)
-		crash.Retried, crash.Seq = true, crash.Seq+1
-		if err := a.Intake.Take(tx, "after a press", item.TroubleSignal(t.Flow, crash)); err != nil {
+		if err := a.markRetried(tx, "after a press", t.Flow, crash); err != nil {
 			return err
 		}
 	}

@@ -18,7 +18,6 @@ type feedOf struct {
 // A gap is a feed whose last reading failed.
 type gap struct {
 	repo, what, why string
-	refused         bool // GitHub will say the same next time
 }
 
 // noteGap keeps how a reading went, for health, and logs a failure that is new.
@@ -30,15 +29,12 @@ func (w *watch) noteGap(place int, feed github.Feed, repo string, failure error)
 		delete(w.unpolled, key)
 		return
 	}
-	g := gap{repo: repo, what: feed.Name, why: failure.Error(), refused: github.Refusal(failure) != nil}
-	if place == details && g.refused {
+	g := gap{repo: repo, what: feed.Name, why: failure.Error()}
+	if place == details && github.Refusal(failure) != nil {
 		g.what = "anything"
 		for other := details + 1; other < len(github.Feeds()); other++ {
 			delete(w.unpolled, feedOf{w.id, other})
 		}
-	}
-	if w.lost() {
-		g.what = "" // it is over, and nothing to tell of
 	}
 	isNew := g != w.unpolled[key]
 	if end, limited := github.RetryAt(failure); limited { // every feed runs into the same one
@@ -50,13 +46,20 @@ func (w *watch) noteGap(place int, feed github.Feed, repo string, failure error)
 	w.unpolled[key] = g
 }
 
+func (w *watch) forgetGaps() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for place := range github.Feeds() {
+		delete(w.unpolled, feedOf{w.id, place})
+	}
+}
+
 // gapNotes says each thing that is wrong once, however many repositories share it.
 func gapNotes(gaps map[feedOf]gap) (notes []string) {
 	repos := map[gap][]string{}
 	for g := range maps.Values(gaps) {
-		if kind := (gap{what: g.what, why: g.why}); g.what != "" {
-			repos[kind] = append(repos[kind], g.repo)
-		}
+		kind := gap{what: g.what, why: g.why}
+		repos[kind] = append(repos[kind], g.repo)
 	}
 	for g, names := range repos {
 		where := slices.Min(names)

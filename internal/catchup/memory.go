@@ -11,13 +11,7 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// pollState is what is stored of the polling of one repository.
-type pollState struct {
-	github.Position
-	Missing time.Time `json:"missing,omitzero"` // since when GitHub has not found it
-}
-
-var polls = store.NewTable[pollState]("polls")
+var polls = store.NewTable[github.Position]("polls")
 
 // lately is how old a change may be for a first look to take it as news. It covers
 // the time until a new repository is found and has its turn.
@@ -48,22 +42,15 @@ func (w *watch) Unsettled() (items []item.Item, err error) {
 
 // Store implements [github.Memory].
 func (w *watch) Store(h github.Haul) error {
-	return w.save(pollState{Position: h.Position, Missing: w.state.Missing}, func(tx *store.Tx) error {
+	err := w.Records.Update(func(tx *store.Tx) error {
+		if err := polls.Put(tx, store.IntKey(w.id), h.Position); err != nil {
+			return err
+		}
 		_, err := w.Records.SeeRepo(tx, h.Repo)
 		return errors.Join(err, w.Intake.TakeOld(tx, "first look", h.Old...), w.Intake.Take(tx, "polled", h.New...))
 	})
-}
-
-// save stores a state in the same write as its effect, which may be nil.
-func (w *watch) save(state pollState, effect func(*store.Tx) error) error {
-	err := w.Records.Update(func(tx *store.Tx) error {
-		if err := polls.Put(tx, store.IntKey(w.id), state); err != nil || effect == nil {
-			return err
-		}
-		return effect(tx)
-	})
 	if err == nil {
-		w.state = state
+		w.position = h.Position
 	}
 	return err
 }

@@ -15,6 +15,9 @@ type Status struct {
 	Notes     []string          // what the credential may not do, and what is not being polled
 	Watching  bool              // some repository is polled, or has sent a webhook
 	Searching bool              // the first search for repositories to poll has not ended
+
+	// Unreadable leaves out the repositories that are known to be deleted.
+	Unreadable []records.Unreadable
 }
 
 // Status makes no call.
@@ -28,17 +31,34 @@ func (c *Catchup) Status() (Status, error) {
 	if err != nil {
 		return s, err
 	}
+	unreadable, err := records.Read(c.Records, c.Records.AllUnreadable)
+	if err != nil {
+		return s, err
+	}
+	deleted := map[int64]bool{}
+	for _, u := range unreadable {
+		deleted[u.ID] = u.Deleted
+		if !u.Deleted {
+			s.Unreadable = append(s.Unreadable, u)
+		}
+	}
 	var blind []string // where missed webhooks cannot be found, and why
 	policy, names := c.Policy(), map[int64]string{}
 	for _, r := range repos {
 		names[r.ID] = r.Name
-		if s.Watching = s.Watching || r.Watched(policy) && c.hears(r); r.HooksRefusal != "" {
+		if r.Watched(policy) && !deleted[r.ID] && c.hears(r) {
+			s.Watching = true
+		}
+		if r.HooksRefusal != "" {
 			blind = append(blind, r.Name+": "+r.HooksRefusal)
 		}
 	}
 	for _, h := range hooks {
 		owner := github.HookAt{Hook: github.Hook{ID: h.ID, Org: h.Org}, RepoName: names[h.Repo]}.Owner()
-		if s.Watching = s.Watching || c.Webhooks && h.Repo == 0; h.Broken != "" {
+		if c.Webhooks && h.Repo == 0 {
+			s.Watching = true
+		}
+		if h.Broken != "" {
 			s.Broken[owner] = h.Broken
 		}
 		if h.Refusal != "" {
@@ -64,8 +84,6 @@ func (c *Catchup) Status() (Status, error) {
 
 // hears reports whether news of a repository has a way to arrive.
 func (c *Catchup) hears(r records.Repo) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	polled := c.polls() && !c.unpolled[feedOf{r.ID, details}].refused
-	return polled || c.Webhooks && !r.Delivered.IsZero()
+	delivers := c.Webhooks && !r.Delivered.IsZero()
+	return c.polls() || delivers
 }

@@ -3,8 +3,6 @@ package catchup
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/pager/pager/github"
@@ -15,9 +13,6 @@ import (
 const (
 	// arriving is how long after a webhook a repository is taken to have them.
 	arriving = 24 * time.Hour
-	// lostRepo is how long a repository must be "not found" before its items
-	// settle. It may only be hidden from the credential, by a mistake soon mended.
-	lostRepo = 24 * time.Hour
 
 	// A refusal, unlike "not modified", counts against the hourly limit, so a
 	// refused feed waits: four of its periods, but at least refusedWait.
@@ -31,10 +26,11 @@ const (
 // A watch polls one repository. Only its own goroutine uses it.
 type watch struct {
 	*Catchup
-	id    int64
-	state pollState
-	read  map[int]time.Time // when each feed was last read, by its place
-	held  map[int]time.Time // until when each is left alone, after a refusal
+	id       int64
+	position github.Position
+	read     map[int]time.Time // when each feed was last read, by its place
+	held     map[int]time.Time // until when each is left alone, after a refusal
+	lost     int               // how many parts were unreadable at the last visit
 }
 
 func (c *Catchup) watch(ctx context.Context, id int64, turns chan struct{}) {
@@ -61,30 +57,24 @@ func (c *Catchup) watch(ctx context.Context, id int64, turns chan struct{}) {
 // visit reads the feeds that are due. What goes wrong with one is noted for
 // health; the error is for what keeps them all from being tried.
 func (w *watch) visit(ctx context.Context, now time.Time) (err error) {
-	defer func() {
-		if v := recover(); v != nil {
-			err = fmt.Errorf("panic: %v", v)
-		}
-	}()
+	defer catchPanic(&err)
+	if hidden, err := w.followAccess(); hidden || err != nil {
+		return err
+	}
 	for place, feed := range github.Feeds() {
 		repo, err := w.load()
-		if err != nil || ctx.Err() != nil || place != details && (w.state.DefaultBranch == "" || now.Before(w.held[details])) {
+		if err != nil || ctx.Err() != nil || place != details && (w.position.DefaultBranch == "" || now.Before(w.held[details])) {
 			return err // nothing else can be read without the repository's details
 		}
 		if now.Sub(w.read[place]) < max(w.period(repo, now), feed.Every) || now.Before(w.held[place]) {
 			continue
 		}
-		failure := w.GitHub.Poll(ctx, feed, repo.Repo, w.state.Position, w)
+		failure := w.GitHub.Poll(ctx, feed, repo.Repo, w.position, w)
 		if ctx.Err() != nil {
 			break
 		}
 		if w.held[place] = w.retryAt(failure, now, place, feed); failure == nil {
 			w.read[place] = now
-		}
-		if place == details {
-			if err := w.noteExistence(failure, now); err != nil {
-				return err
-			}
 		}
 		w.noteGap(place, feed, repo.Name, failure)
 	}
@@ -107,7 +97,7 @@ func (w *watch) retryAt(failure error, now time.Time, place int, feed github.Fee
 		return time.Time{}
 	case github.Refusal(failure) == nil:
 		return now.Add(feed.Every / 4) // a slow feed is too costly to read every minute
-	case github.IsOff(failure) || w.lost():
+	case github.IsOff(failure):
 		return now.Add(offWait)
 	case place == details:
 		return now.Add(refusedWait)
@@ -119,8 +109,8 @@ func (w *watch) retryAt(failure error, now time.Time, place int, feed github.Fee
 // load reads the repository, and at first also how far it has been polled.
 func (w *watch) load() (records.Repo, error) {
 	return records.Read(w.Records, func(tx *store.Tx) (repo records.Repo, err error) {
-		if w.state.Cursors == nil {
-			w.state, err = polls.Get(tx, store.IntKey(w.id))
+		if w.position.Cursors == nil {
+			w.position, err = polls.Get(tx, store.IntKey(w.id))
 		}
 		if _, damaged := errors.AsType[*store.DamagedError](err); err != nil && !damaged && !errors.Is(err, store.ErrNotFound) {
 			return repo, err
@@ -129,23 +119,20 @@ func (w *watch) load() (records.Repo, error) {
 	})
 }
 
-// noteExistence settles the items of a repository that has been missing for long
-// enough. If it comes back after that, it gets a first look again.
-func (w *watch) noteExistence(failure error, now time.Time) error {
-	switch missing := github.HasStatus(failure, http.StatusNotFound); {
-	case failure == nil && !w.state.Missing.IsZero():
-		return w.save(pollState{Position: w.state.Position}, nil)
-	case missing && w.state.Missing.IsZero():
-		return w.save(pollState{Position: w.state.Position, Missing: now.UTC()}, nil)
-	case missing && w.lost() && w.state.Cursors != nil:
-		return w.save(pollState{Missing: w.state.Missing}, func(tx *store.Tx) error {
-			return w.Intake.Bury(tx, "the repository is gone", w.id)
-		})
-	default:
-		return nil
+// followAccess reports whether the repository is hidden, and so not worth polling.
+// When access to a part has returned, it makes every feed due.
+func (w *watch) followAccess() (hidden bool, err error) {
+	u, err := records.Read(w.Records, func(tx *store.Tx) (records.Unreadable, error) { return w.Records.Unreadable(tx, w.id, "") })
+	if err != nil {
+		return false, err
 	}
-}
-
-func (w *watch) lost() bool {
-	return !w.state.Missing.IsZero() && time.Since(w.state.Missing) >= lostRepo
+	if len(u.Losses) < w.lost {
+		clear(w.read)
+		clear(w.held)
+	}
+	w.lost = len(u.Losses)
+	if u.Hidden {
+		w.forgetGaps() // health tells of the repository as a whole
+	}
+	return u.Hidden, nil
 }

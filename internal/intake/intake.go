@@ -61,6 +61,9 @@ func (in *Intake) Bury(tx *store.Tx, source string, id int64) error {
 	if err != nil {
 		return err
 	}
+	if err := in.noteDeleted(tx, repo.Repo); err != nil {
+		return err
+	}
 	waiting, err := in.Records.Unsettled(tx, id)
 	for _, rec := range waiting {
 		err = errors.Join(err, in.taking(tx, source).apply(rec.ID, rec.Gone(repo.Repo, item.Deleted, time.Now()), repo.Names))

@@ -87,7 +87,9 @@ func (t taking) apply(id item.ID, s item.Signal, names []string) error {
 	}
 	before, now := rec.Item, time.Now()
 	rec.Item = before.Apply(s, t.policy.Team).InRepo(s.Repo)
-	rec.Verdict = t.policy.Judge(rec.Item, names)
+	if !rec.Verdict.Unreadable || !s.Asked { // only news brings back an item that waits for access
+		rec.Verdict = t.policy.Judge(rec.Item, names)
+	}
 	rec.Item = rec.WithoutVoidPrompt(t.policy.Options, now)
 
 	if err := t.noteEvidence(rec, s); err != nil {

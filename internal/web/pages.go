@@ -15,7 +15,7 @@ const pageSize = 50
 
 type healthPage struct {
 	health.Report
-	History []schedule.Outcome
+	Runs []schedule.Outcome
 }
 
 func (s *site) health(*http.Request) (healthPage, error) {

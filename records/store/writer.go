@@ -16,7 +16,10 @@ type PanicError struct {
 	Stack []byte
 }
 
-func (e *PanicError) Error() string { return fmt.Sprintf("panic in a transaction: %v", e.Value) }
+// Error leaves out the value, which may quote what is stored.
+func (e *PanicError) Error() string {
+	return fmt.Sprintf("panic in a transaction, with a value of type %T\n%s", e.Value, e.Stack)
+}
 
 // ErrExited is returned by Update for a function that called runtime.Goexit.
 var ErrExited = errors.New("runtime.Goexit in a transaction")

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/health"
+	"github.com/pager/pager/internal/retry"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/telegram"
+)
+
+// storedFacts returns the facts that take reading the records.
+func (p *pager) storedFacts() health.Facts {
+	facts := health.Facts{Version: version()}
+	noteStoreError(&facts, p.addWatchFacts(&facts))
+	since, err := p.cardWaitingSince()
+	noteStoreError(&facts, err)
+	facts.Telegram.CardWaitingSince = since
+	return facts
+}
+
+// addLiveFacts adds the facts whose cost does not grow with what is stored.
+func (p *pager) addLiveFacts(facts *health.Facts) {
+	noteStoreError(facts, p.records.CheckWritable())
+	facts.Schedule = p.scheduleFacts()
+	p.addTelegramFacts(&facts.Telegram)
+	facts.GitHub.Refusal = p.settings.shared.Status().Refusal
+	facts.Tokens = p.tokenFacts()
+	if p.outdated.Load() {
+		facts.Notes = append(facts.Notes, `the last reload was refused, and a restart would fail; "pager doctor" says what is wrong with the settings`)
+	}
+}
+
+func (p *pager) addCounts(facts *health.Facts) {
+	backlog, err := p.records.Backlog()
+	noteStoreError(facts, err)
+	facts.Backlog = backlog
+	facts.Damaged = p.records.Damaged()
+
+	failed, err := p.engine.Runs(flow.Query{Status: flow.Failed, Limit: 1000})
+	noteStoreError(facts, err)
+	for _, run := range failed {
+		// That GitHub refused a Close is shown on its card, and is no fault of pager's.
+		if run.Error == nil || !retry.WasReported(run.Error.Message) {
+			facts.FailedRuns++
+		}
+	}
+}
+
+func noteStoreError(facts *health.Facts, err error) {
+	if err != nil {
+		facts.StoreError = err.Error()
+	}
+}
+
+func (p *pager) scheduleFacts() health.ScheduleFacts {
+	state := p.schedule.State()
+	facts := health.ScheduleFacts{FirstStart: p.firstStart, Period: p.cfg.Schedule.Cron.Period(), Completed: state.Completed}
+	if f := state.Failure; f != nil {
+		facts.Failure = &health.Failure{At: f.At, What: f.Step + " " + f.Item, Error: f.Error}
+	}
+	return facts
+}
+
+// cardWaitingSince returns when the card that is next to page began to wait, or the zero time.
+func (p *pager) cardWaitingSince() (time.Time, error) {
+	pages := func(lane records.Lane) bool { return lane.Rank <= records.RankNew }
+	_, next, err := p.records.NextLagging(pages, func(item.ID) bool { return true })
+	if next == "" {
+		return time.Time{}, err
+	}
+	// It may have been shown meanwhile, and a damaged record is counted elsewhere.
+	if rec, _ := p.records.Load(next); rec.Lag != nil {
+		return rec.Lag.Since, err
+	}
+	return time.Time{}, err
+}
+
+func (p *pager) addTelegramFacts(facts *health.TelegramFacts) {
+	status := p.telegram.Status()
+	facts.ChatsUnchecked = !p.chatsChecked.Load()
+	facts.UpdatesUnchecked = !status.Polled
+	facts.WebhookUnchecked = !status.Webhook.Asked
+	facts.Webhook = p.hooked()
+	facts.Pending = status.Webhook.Pending
+	facts.WebhookMissing = status.Webhook.Missing
+	facts.WebhookError = status.Webhook.Error
+	if status.TokenRefused {
+		facts.TokenRefusal = "Unauthorized"
+	}
+	chats, _ := p.chats() // the report is served even if the store cannot be read
+	for _, id := range chats {
+		facts.ChatRefusal = cmp.Or(facts.ChatRefusal, status.RefusedChats[id])
+	}
+	if errors.Is(status.PollError, telegram.ErrConflict) {
+		facts.SecondPollerSince = status.PollFailingSince
+	} else if status.PollError != nil {
+		facts.UpdatesFailingSince = status.PollFailingSince
+		facts.UpdatesError = status.PollError.Error()
+	}
+}
+
+func (p *pager) tokenFacts() map[string]health.TokenFacts {
+	tokens := map[string]health.TokenFacts{}
+	for name, client := range p.settings.tokens() {
+		status := client.Status()
+		tokens[name] = health.TokenFacts{
+			Expires:   status.Expires,
+			Refused:   status.Refusal != "",
+			Unchecked: !status.Accepted,
+			Shared:    client == p.settings.shared,
+		}
+	}
+	return tokens
+}
+
+// addWatchFacts adds what is known of the watched repositories and their hooks.
+func (p *pager) addWatchFacts(facts *health.Facts) error {
+	status, err := p.catchup.Status()
+	if err != nil {
+		return err
+	}
+	facts.Notes = append(facts.Notes, status.Notes...)
+	facts.GitHub = health.GitHubFacts{
+		WatchingNothing: !status.Watching && !status.Searching,
+		Unreadable:      unreadableRepos(status.Unreadable, records.Loss.IsProblem),
+		Unconfirmed:     unreadableRepos(status.Unreadable, records.Loss.IsUnconfirmed),
+		Dismissed:       unreadableRepos(status.Unreadable, records.Loss.IsDismissed),
+	}
+	if !status.Watching && p.cfg.GitHub.WebhookSecret != "" {
+		// A new pager has to wait for its first webhook, but not for ever.
+		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour
+		facts.Notes = append(facts.Notes, "no webhook has arrived yet")
+	}
+	for _, owner := range slices.Sorted(maps.Keys(status.Broken)) {
+		facts.GitHub.BrokenHooks = append(facts.GitHub.BrokenHooks, health.BrokenHook{Of: owner, How: status.Broken[owner]})
+	}
+	return nil
+}
+
+// unreadableRepos returns the repositories with a loss that passes a test.
+func unreadableRepos(all []records.Unreadable, wanted func(records.Loss) bool) (repos []health.UnreadableRepo) {
+	for _, u := range all {
+		parts := u.Parts(wanted)
+		if len(parts) == 0 {
+			continue
+		}
+		first := u.Losses[parts[0]]
+		repos = append(repos, health.UnreadableRepo{
+			Name: u.Name, Since: first.Since, Error: first.Why, Hidden: u.Hidden,
+			Issues: slices.Contains(parts, item.PartIssues),
+			Pulls:  slices.Contains(parts, item.PartPulls),
+			Runs:   slices.Contains(parts, item.PartRuns),
+		})
+	}
+	return repos
+}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/health"
+	"github.com/pager/pager/internal/sandbox/fakegram"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+const withDashboard = "PAGER_ADMIN_TOKEN=a-token-for-the-dashboard-0123456789"
+
+func (r *rig) healthPage() string {
+	r.t.Helper()
+	req := httptest.NewRequest(http.MethodGet, "/", nil)
+	req.Header.Set("Authorization", "Bearer "+r.pager.cfg.Admin.Token.Reveal())
+	page := httptest.NewRecorder()
+	r.pager.handler().ServeHTTP(page, req)
+	equal(r, "the dashboard's status", page.Code, http.StatusOK)
+	return page.Body.String()
+}
+
+func TestGitHubIsNotOKWhileItsCallsFailThoughTheVerdictWaits(t *testing.T) {
+	for _, poll := range []string{polled, unpolled} {
+		play(t, func(r *rig) {
+			r.says(r.healthPage(), "<dt>GitHub</dt><dd>OK")
+			mend := r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
+			r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Makes pager call"})
+			r.pass(8 * time.Minute)
+			r.says(r.check(exitOK), "GitHub: failing", "Telegram: OK")
+			r.says(r.command("/status").Text, "GitHub: failing")
+			r.says(r.healthPage(), `<dt>GitHub</dt><dd><span class="bad">failing`)
+
+			r.pass(8 * time.Minute)
+			r.says(r.check(exitFailure), "calls to GitHub have been failing for 16m", "502")
+			r.pass(time.Hour)
+			r.noCard("cannot read")
+
+			mend()
+			r.pass(2 * time.Minute)
+			r.says(r.check(exitOK), "GitHub: OK", "Past problem")
+		}, poll, withDashboard)
+	}
+}
+
+func TestTelegramIsNotOKWhileOnlyItsWritesFail(t *testing.T) {
+	play(t, func(r *rig) {
+		mend := r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Effect: fakegram.Refuse(502, "Bad Gateway")})
+		r.repo.OpenIssue("visitor", "Held", "")
+		r.pass(8 * time.Minute)
+		r.says(r.check(exitOK), "Telegram: failing")
+		r.pass(8 * time.Minute)
+		r.says(r.check(exitFailure), "calls to Telegram have been failing")
+		mend()
+		r.pass(time.Minute)
+		r.says(r.check(exitOK), "Telegram: OK")
+	})
+}
+
+func TestWhenAnOutageBeganSurvivesARestart(t *testing.T) {
+	for _, host := range []string{telegramHost, githubHost} {
+		play(t, func(r *rig) {
+			r.network.Down(host)
+			r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Makes pager call"})
+			r.pass(10 * time.Minute)
+			r.away(0)
+			r.says(r.check(exitOK), ": failing")
+			r.pass(6 * time.Minute)
+			r.check(exitFailure)
+			r.away(0)
+			r.says(r.check(exitFailure), "for 16m")
+			equal(r, host+": problems in the history", len(r.health().History), 1)
+		})
+	}
+}
+
+func TestAMendedProblemLeavesItsStartEndAndCause(t *testing.T) {
+	for name, cause := range map[string]string{
+		"Telegram refuses the token": "Unauthorized",
+		"Telegram refuses the chat":  "kicked",
+		"GitHub refuses the token":   "Bad credentials",
+		"the hook is broken":         "failed to connect",
+	} {
+		t.Run(name, func(t *testing.T) {
+			play(t, func(r *rig) {
+				began := time.Now()
+				cure := ailments()[name].cause(r)
+				r.pass(40 * time.Minute)
+				cured := time.Now()
+				cure()
+				r.pass(16 * time.Minute)
+				r.away(time.Minute)
+
+				report := r.health()
+				if !report.OK || len(report.History) != 1 {
+					t.Fatalf("want a healthy pager with one past problem:\n%s", report.Text())
+				}
+				past := report.History[0]
+				if past.Start.Before(began.Truncate(time.Second)) || !past.Start.Before(cured) || past.End == nil || past.End.Before(cured) {
+					t.Errorf("it lasted from %v to %v, but is told as %+v", began, cured, past)
+				}
+				r.says(past.Cause, cause)
+				r.says(r.healthPage(), "The last problems", cause)
+			}, withDashboard)
+		})
+	}
+}
+
+func TestATroubleCardSettlesOnceItsRunsHaveSucceededAfterARetry(t *testing.T) {
+	play(t, func(r *rig) {
+		r.hook.SetMode(fakehub.Drop)
+		r.repo.OpenIssue("visitor", "First loss", "")
+		r.repo.OpenIssue("visitor", "Second loss", "")
+		mend := r.github.Inject(fakehub.Fault{Method: "GET", Path: "*/deliveries/*", Reply: fakehub.Status(404, `{"message":"Not Found"}`)})
+		r.pass(6 * time.Hour)
+		trouble := r.card("redeliver flow failed", "2 runs")
+		mend()
+
+		failed, err := r.pager.engine.Runs(flow.Query{Status: flow.Failed})
+		r.must(err)
+		r.must(r.pager.engine.Retry(failed[0].ID))
+		r.says(r.now(trouble).Text, "1 run")
+		r.must(r.pager.engine.Retry(failed[1].ID))
+		r.offers(trouble)
+	}, unpolled)
+}
+
+func TestARefusedActionIsNoFailedRunToHealth(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.OpenIssue("visitor", "Stays open", "")
+		r.github.Inject(fakehub.Fault{Method: "PATCH", Reply: fakehub.Status(403, `{"message":"Forbidden"}`)})
+		r.press(r.card("Stays open"), "Close")
+		r.pass(time.Minute)
+		failed, err := r.pager.engine.Runs(flow.Query{Status: flow.Failed})
+		r.must(err)
+		equal(r, "failed runs in the engine", len(failed), 1)
+		report := r.health()
+		equal(r, "failed runs in the report", report.FailedRuns, 0)
+		equal(r, "GitHub", report.GitHub.State, health.StateOK)
+	})
+}
+
+func TestTheCheckSaysThatItsTokenIsWrong(t *testing.T) {
+	play(t, func(r *rig) {
+		var out strings.Builder
+		in := invocation{ctx: t.Context(), stdout: &out, stderr: &out, transport: &r.network, environ: []string{"PAGER_HEALTH_TOKEN=mistyped"}}
+		equal(r, "the exit code", run(in, []string{"check", "--url", "http://" + pagerHost}), exitFailure)
+		r.says(out.String(), "health is not known", "the health token is wrong", "PAGER_HEALTH_TOKEN")
+	})
+}
+
+func TestAPanicInARequestIsLoggedWithoutItsValue(t *testing.T) {
+	play(t, func(r *rig) {
+		r.network.Handle("panics.test", r.pager.logPanics(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("a private title") })))
+		res, err := r.network.Client().Get("http://panics.test/")
+		r.must(err)
+		defer res.Body.Close()
+		equal(r, "the status", res.StatusCode, http.StatusInternalServerError)
+		r.says(r.logs.String(), "type=string", "outage_test.go")
+		r.hides(r.logs.String(), "private title")
+	})
+}
