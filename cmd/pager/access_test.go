@@ -10,11 +10,6 @@ import (
 
 const accessCard = "pager cannot read 1 repository"
 
-// tokenLacks gives the token every permission but these.
-func (r *rig) tokenLacks(permissions ...fakehub.Permission) {
-	r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", Lacks: permissions})
-}
-
 // A blindness is a way for pager to lose sight of acme/shop.
 type blindness struct {
 	cause func(*rig) (cure func())

@@ -43,6 +43,8 @@ func TestGitHubIsNotOKWhileItsCallsFailThoughTheVerdictWaits(t *testing.T) {
 
 			mend()
 			r.pass(2 * time.Minute)
+			equal(r, "GitHub, once it is back", r.health().GitHub.State, health.StateOK)
+			r.pass(15 * time.Minute) // for the schedule to complete
 			r.says(r.check(exitOK), "GitHub: OK", "Past problem")
 		}, poll, withDashboard)
 	}
@@ -65,12 +67,13 @@ func TestTelegramIsNotOKWhileOnlyItsWritesFail(t *testing.T) {
 func TestWhenAnOutageBeganSurvivesARestart(t *testing.T) {
 	for _, host := range []string{telegramHost, githubHost} {
 		play(t, func(r *rig) {
+			r.pass(28 * time.Second) // the long poll that is under way is about to end
 			r.network.Down(host)
 			r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Makes pager call"})
 			r.pass(10 * time.Minute)
 			r.away(0)
 			r.says(r.check(exitOK), ": failing")
-			r.pass(6 * time.Minute)
+			r.pass(6*time.Minute + 10*time.Second)
 			r.check(exitFailure)
 			r.away(0)
 			r.says(r.check(exitFailure), "for 16m")
@@ -134,7 +137,7 @@ func TestARefusedActionIsNoFailedRunToHealth(t *testing.T) {
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Stays open", "")
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Reply: fakehub.Status(403, `{"message":"Forbidden"}`)})
-		r.press(r.card("Stays open"), "Close")
+		r.press(r.card("Stays open"), "Close", "Confirm")
 		r.pass(time.Minute)
 		failed, err := r.pager.engine.Runs(flow.Query{Status: flow.Failed})
 		r.must(err)
@@ -148,7 +151,7 @@ func TestARefusedActionIsNoFailedRunToHealth(t *testing.T) {
 func TestTheCheckSaysThatItsTokenIsWrong(t *testing.T) {
 	play(t, func(r *rig) {
 		var out strings.Builder
-		in := invocation{ctx: t.Context(), stdout: &out, stderr: &out, transport: &r.network, environ: []string{"PAGER_HEALTH_TOKEN=mistyped"}}
+		in := invocation{ctx: r.t.Context(), stdout: &out, stderr: &out, transport: &r.network, environ: []string{"PAGER_HEALTH_TOKEN=mistyped"}}
 		equal(r, "the exit code", run(in, []string{"check", "--url", "http://" + pagerHost}), exitFailure)
 		r.says(out.String(), "health is not known", "the health token is wrong", "PAGER_HEALTH_TOKEN")
 	})
