@@ -3,6 +3,7 @@ package records
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
@@ -49,6 +50,16 @@ func (r *Records) TopicOwner(tx *store.Tx, chat, topic int64) (item.ID, error) {
 		return item.ID(t.Owner), err
 	}
 	return "", nil
+}
+
+// topicOwners returns the owners of a chat's topics as items' ids, which may name no item.
+func topicOwners(tx *store.Tx, chat int64) (owners []item.ID, err error) {
+	keys, err := Keys[string](topicsByID.Range(tx, store.Prefix(store.IntKey(chat))), All)
+	for _, key := range keys {
+		owner, _, _ := strings.Cut(key, " ")
+		owners = append(owners, item.ID(owner))
+	}
+	return owners, err
 }
 
 // MoveChat notes that a group has become a supergroup, which has a new id

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -54,24 +55,45 @@ func (r *Records) updateRepo(tx *store.Tx, rec Record, repo item.Repo) error {
 	if err := r.refold(tx, &rec, now); err != nil {
 		return err
 	}
-	switch {
-	case !privacyChanged && rec.Status(now) == item.StatusSettled:
+	if !privacyChanged && rec.Status(now) == item.StatusSettled {
 		return r.put(tx, rec) // a new name is not worth an edit and a rename for each old card
-	case rec.Lag == nil && rec.Card.ID == 0 && rec.Card.Nonce != "":
-		rec.Lag = &Lag{Rank: RankTidy, Since: now} // its card is gone, but its topic still has a name
-		return r.put(tx, rec)
-	default:
-		return r.Save(tx, rec, RankEdit)
 	}
+	return r.redraw(tx, rec)
 }
 
-// RedrawPrivate has a chat's cards drawn again if they depend on whether it is public.
+// redraw has an item's card drawn again and its topic renamed. It can have a topic
+// and no card, if that was deleted or could never be sent.
+func (r *Records) redraw(tx *store.Tx, rec Record) error {
+	if rec.Lag != nil || rec.Card.ID != 0 {
+		return r.Save(tx, rec, RankEdit)
+	}
+	own, err := values(r, topics.Range(tx, store.Prefix(string(rec.ID)+" ")), 1)
+	if err != nil {
+		return err
+	}
+	if len(own) == 0 && rec.Card.Nonce == "" { // an item that has had a card may share a topic
+		return r.Save(tx, rec, RankEdit)
+	}
+	rec.Lag = &Lag{Rank: RankTidy, Since: time.Now()}
+	return r.put(tx, rec)
+}
+
+// RedrawPrivate has a chat's cards and topics drawn again if they depend on whether it is public.
 func (r *Records) RedrawPrivate(chat int64) error {
-	return r.eachIn(byCard, store.Prefix(store.IntKey(chat)), func(tx *store.Tx, rec Record) error {
+	ids, err := Read(r, func(tx *store.Tx) ([]item.ID, error) {
+		withCards, cardsErr := Keys[item.ID](byCard.Range(tx, store.Prefix(store.IntKey(chat))), All)
+		withTopics, topicsErr := topicOwners(tx, chat)
+		return append(withCards, withTopics...), errors.Join(cardsErr, topicsErr)
+	})
+	if err != nil {
+		return err
+	}
+	slices.Sort(ids)
+	return r.each(slices.Compact(ids), func(tx *store.Tx, rec Record) error {
 		if !rec.Confidential() && rec.Repo.ID != 0 && rec.Dependency == nil {
 			return nil
 		}
-		return r.Save(tx, rec, RankEdit)
+		return r.redraw(tx, rec)
 	})
 }
 
@@ -124,12 +146,17 @@ func (r *Records) chatsLeft(tx *store.Tx, policy item.Policy) (left []string, er
 // changedAtOnce keeps each write short, so that no webhook waits for it.
 const changedAtOnce = 200
 
-// eachIn calls change with each item in a span of an index, a few to a write.
+// eachIn calls change with each item in a span of an index.
 func (r *Records) eachIn(index *store.Index[Record], span store.Span, change func(*store.Tx, Record) error) error {
 	ids, err := Read(r, func(tx *store.Tx) ([]item.ID, error) { return Keys[item.ID](index.Range(tx, span), All) })
 	if err != nil {
 		return err
 	}
+	return r.each(ids, change)
+}
+
+// each calls change with each of some items, a few to a write.
+func (r *Records) each(ids []item.ID, change func(*store.Tx, Record) error) error {
 	for few := range slices.Chunk(ids, changedAtOnce) {
 		err := r.Update(func(tx *store.Tx) error {
 			for _, id := range few {

@@ -135,7 +135,7 @@ func TestASettledItemComesBackAsANewCardInItsTopic(t *testing.T) {
 	})
 }
 
-func TestAnOldCardThatCannotBeDeletedLosesItsButtons(t *testing.T) {
+func TestAnOldCardThatCannotBeDeletedLosesItsButtonsAndItsText(t *testing.T) {
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Some day", "")
 		old := r.card("Some day")
@@ -143,6 +143,7 @@ func TestAnOldCardThatCannotBeDeletedLosesItsButtons(t *testing.T) {
 		r.away(3 * day)
 		equal(r, "the old card is deleted", r.now(old).Deleted, false)
 		r.offers(old)
+		equal(r, "its text", r.now(old).Text, "🗂 This message is out of date.")
 		r.offers(r.card("Some day"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
 	}, "PAGER_LATER=3d")
 }
@@ -232,7 +233,7 @@ func TestAGroupThatBecomesASupergroupIsFollowed(t *testing.T) {
 
 func TestAPrivateRepositoryIsNotShownInAPublicChat(t *testing.T) {
 	play(t, func(r *rig) {
-		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
+		r.setPublic(true)
 		secret := r.github.AddRepo("maintainer/secret", fakehub.Settings{Private: true})
 		secret.AddHook(stageHook())
 		issue := secret.OpenIssue("visitor", "Merger plans", "")

@@ -101,6 +101,55 @@ func TestPrivateCardsAreBlankedWhileTheirChatIsPublic(t *testing.T) {
 	})
 }
 
+func TestASecondCopyOfABlankedCardLosesItsButtonsWhenPressed(t *testing.T) {
+	play(t, func(r *rig) {
+		r.setPublic(true)
+		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Times: 1, Effect: fakegram.LoseAnswer()})
+		r.repo.OpenIssue("visitor", "Plans", "")
+		r.pass(time.Minute)
+		r.repo.SetPrivate("maintainer", true)
+
+		unknownCopy := r.card("Plans")
+		r.says(r.press(unknownCopy, "Close").Text, "out of date")
+		r.offers(unknownCopy)
+	})
+}
+
+func TestAnItemWhoseCardWasDeletedWhileWithheldGetsOneWhenItsChatIsPrivateAgain(t *testing.T) {
+	play(t, func(r *rig) {
+		r.setPublic(true)
+		r.repo.OpenIssue("visitor", "Plans", "")
+		r.telegram.DeleteMessage(stageChat, r.card("Plans").ID)
+		r.repo.SetPrivate("maintainer", true)
+		r.hides(r.readable(), "Plans")
+
+		r.setPublic(false)
+		r.pass(30 * time.Minute)
+		r.card("Plans")
+	})
+}
+
+func TestATopicWhoseCardWasNeverSentIsBlankedToo(t *testing.T) {
+	for _, settled := range []bool{false, true} {
+		for _, chatChangesLast := range []bool{false, true} {
+			play(t, func(r *rig) {
+				r.setPublic(!chatChangesLast)
+				r.refuse("sendMessage", "Plans", "something new")
+				issue := r.repo.OpenIssue("visitor", "Plans", "")
+				r.says(r.readable(), "Plans")
+				if settled {
+					issue.Close("maintainer")
+				}
+
+				r.repo.SetPrivate("maintainer", true)
+				r.setPublic(true)
+				r.pass(30 * time.Minute)
+				r.hides(r.readable(), "Plans")
+			})
+		}
+	}
+}
+
 func TestANewNeedBehindABlankCardIsUnhealthyUntilItSettles(t *testing.T) {
 	play(t, func(r *rig) {
 		r.setPublic(true)

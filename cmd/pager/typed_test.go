@@ -36,7 +36,7 @@ func TestNothingTypedToPagerIsDroppedInSilence(t *testing.T) {
 			return r.telegram.Reply(r.person, replaced(r, card), "my words")
 		}, answer: "newest card", preview: true},
 		"a reply to a replaced card that still has its buttons": {write: func(r *rig, _ *fakehub.Issue, card fakegram.Message) fakegram.Message {
-			r.refuse("editMessageReplyMarkup", "", "message can't be edited")
+			r.refuse("editMessageText", "out of date", "message can't be edited")
 			return r.telegram.Reply(r.person, replaced(r, card), "my words")
 		}, answer: "newest card", preview: true, layout: "plain"},
 		"a reply to a dead card that names no item": {write: func(r *rig, _ *fakehub.Issue, card fakegram.Message) fakegram.Message {

@@ -91,10 +91,10 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 		return card.Answer{}, err
 	case p.data.Button == card.InboxOpen && (rec.ID == "" || rec.Status(p.now) != item.StatusOpen):
 		return card.Refused(errNotWaiting), nil
-	case rec.Card.Blank:
-		return card.Withheld, nil
 	case p.data.Button != card.InboxOpen && (rec.Card.Nonce != p.data.Nonce || rec.Card.ID != p.Message || rec.ID == ""):
 		return card.Answer{}, errOldCard
+	case rec.Card.Blank:
+		return card.Withheld, nil
 	}
 	if first, err := p.Records.Receive(tx, "press "+p.ID); !first || err != nil {
 		return card.Answer{}, err

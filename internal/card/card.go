@@ -65,6 +65,9 @@ func Blank() Card {
 	return Card{Text: "🔒 This is private, and this chat is public. <code>pager items</code> and the dashboard list what is open."}
 }
 
+// Retired is what is left of an old card or notice that Telegram will not delete.
+const Retired telegram.HTML = "🗂 This message is out of date."
+
 // BlankTopic is the name of a blank card's topic.
 const BlankTopic = "🔒 Private"
 

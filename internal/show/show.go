@@ -114,7 +114,7 @@ func (s *Shower) begin(id item.ID) (*showing, error) {
 func (sh *showing) card(ctx context.Context) error {
 	if sh.rec.NeedsCard(sh.now) || sh.rerouted() {
 		err := sh.send(ctx)
-		if errors.Is(err, ErrPublic) && sh.live {
+		if errors.Is(err, ErrPublic) {
 			return sh.withhold(ctx)
 		}
 		return err
@@ -130,6 +130,7 @@ func (sh *showing) card(ctx context.Context) error {
 		if err := sh.send(ctx); !errors.Is(err, ErrPublic) {
 			return err
 		}
+		return sh.forgetWithheld(ctx)
 	}
 	return sh.forgetCard()
 }
@@ -146,23 +147,45 @@ func (sh *showing) forgetCard() error {
 // withhold edits the old card of an item that may not have a new one. If the new
 // one would have told of a new need, that is a failure: somebody is missing it.
 func (sh *showing) withhold(ctx context.Context) error {
+	if !sh.live {
+		return sh.failAsPublic(ctx)
+	}
 	c := sh.rec.Card
 	missed := c.Settled || sh.rerouted() || sh.rec.Need(sh.now).NewsSince(c.Seen) == item.Alarm
 	err := sh.edit(ctx)
 	if isOutOfReach(err) {
-		err = sh.forgetCard()
+		return sh.forgetWithheld(ctx)
 	}
 	if err != nil || !missed {
 		return err
 	}
-	// The topic's name must not wait for a card that may never come.
-	if err := sh.rename(ctx); err != nil {
+	return sh.oweCard(ctx)
+}
+
+// forgetWithheld forgets a card that is gone and may not be replaced. An open item
+// is still owed one, since there is no blank card that could be drawn again.
+func (sh *showing) forgetWithheld(ctx context.Context) error {
+	if err := sh.forgetCard(); err != nil || sh.rec.Status(sh.now) != item.StatusOpen {
 		return err
 	}
-	err = sh.amend(sh.rec.ID, func(rec *records.Record) {
+	return sh.oweCard(ctx)
+}
+
+// oweCard puts the item back in line, so that it gets a card once it may.
+func (sh *showing) oweCard(ctx context.Context) error {
+	err := sh.amend(sh.rec.ID, func(rec *records.Record) {
 		rec.Lag = &records.Lag{Rank: records.RankBack, Since: sh.now}
 	})
 	if err != nil {
+		return err
+	}
+	return sh.failAsPublic(ctx)
+}
+
+// failAsPublic returns [ErrPublic]. It renames the topic first, which must not wait
+// for a card that may never come.
+func (sh *showing) failAsPublic(ctx context.Context) error {
+	if err := sh.rename(ctx); err != nil {
 		return err
 	}
 	return ErrPublic

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
@@ -32,8 +33,9 @@ func (sh *showing) tidy(ctx context.Context) error {
 	})
 }
 
-// retire deletes an old card. It only takes the buttons if Telegram will not delete
-// it, or if it is in a chat that the settings no longer name.
+// retire deletes an old card. One that Telegram will not delete loses its text too,
+// which nothing could change later if it were withdrawn or became private. In a chat
+// that the settings no longer name, a card only loses its buttons.
 func (sh *showing) retire(ctx context.Context, old records.Message) error {
 	if schedule.CallsLeft(ctx) < 2 {
 		return schedule.ErrNotNow
@@ -48,9 +50,11 @@ func (sh *showing) retire(ctx context.Context, old records.Message) error {
 	chat := sh.Telegram.Chat(old.Chat, telegram.Quiet)
 	if ours {
 		err = sh.once(write{verb: "delete", chat: old.Chat, target: old.ID}, func() error { return chat.Delete(ctx, old.ID) })
-	}
-	if !ours || errors.Is(err, telegram.ErrCannotDelete) {
+	} else {
 		err = chat.RemoveButtons(ctx, old.ID)
+	}
+	if errors.Is(err, telegram.ErrCannotDelete) {
+		err = chat.Edit(ctx, old.ID, telegram.Message{Text: card.Retired, Plain: true})
 	}
 	removedFromChat := !ours && errors.Is(err, telegram.ErrChatRefused)
 	if err != nil && !isOutOfReach(err) && !removedFromChat {
