@@ -45,7 +45,8 @@ func (w *workflowModel) waiting(*month) []string {
 
 func (w *workflowModel) outgrows(covered, _ []string) bool { return w.green > covered[0] }
 
-func (w *workflowModel) checkActions(m *month, started int) {
+func (w *workflowModel) checkActions(m *month, a *affair) {
+	started := a.started
 	for _, run := range w.runs {
 		started -= run.State().Attempt - 1
 	}
@@ -87,7 +88,8 @@ func (d *deploymentModel) waiting(*month) []string {
 
 func (*deploymentModel) outgrows(covered, waiting []string) bool { return anyNew(covered, waiting) }
 
-func (d *deploymentModel) checkActions(m *month, started int) {
+func (d *deploymentModel) checkActions(m *month, a *affair) {
+	started := a.started
 	for _, attempt := range d.attempts {
 		started -= times(attempt.State().By == "maintainer")
 	}
@@ -135,7 +137,7 @@ func (as *alertsModel) waiting(*month) (names []string) {
 }
 
 func (*alertsModel) outgrows(covered, waiting []string) bool { return anyNew(covered, waiting) }
-func (*alertsModel) checkActions(*month, int)                {}
+func (*alertsModel) checkActions(*month, *affair)            {}
 
 // An advisoryModel waits until it is published or closed, with two reminders.
 type advisoryModel struct {
@@ -173,4 +175,4 @@ func (a *advisoryModel) waiting(*month) []string {
 }
 
 func (*advisoryModel) outgrows(covered, waiting []string) bool { return anyNew(covered, waiting) }
-func (*advisoryModel) checkActions(*month, int)                {}
+func (*advisoryModel) checkActions(*month, *affair)            {}

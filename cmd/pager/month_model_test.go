@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
 )
@@ -16,29 +17,49 @@ type model interface {
 	waiting(*month) []string
 	// outgrows reports whether it has become another matter than Ignore covered.
 	outgrows(covered, waiting []string) bool
-	// checkActions fails if anything was done to it twice, given the presses that started an action.
-	checkActions(m *month, started int)
+	// checkActions fails if anything was done to it twice, or that was not asked for on its card.
+	checkActions(*month, *affair)
+	// effect says what GitHub has of an action that was confirmed on its card.
+	effect(*month, confirmed) effect
 }
 
 // An affair is a model with what people have pressed on its card.
 type affair struct {
 	model
 	mark string // a text that its cards hold, and no others
+	repo *monthRepo
 
-	aside   string   // "Done", "Ignore" or nothing
-	covered []string // what that press covered
-	stirred bool     // more has waited since, if only for a while
+	aside   string    // "Done", "Ignore" or nothing
+	covered []string  // what that press covered
+	asideAt time.Time // of the last Done, Ignore or Later
+	stirred bool      // more has waited since, if only for a while
 
 	called          map[string]bool // all that has ever waited
 	laters, started int
+
+	lastPress time.Time  // of those that were taken
+	action    *confirmed // the last; nil if there was none, or if it is not known which it was
+	replies   []string   // typed under its cards
+
+	sounds    int
+	lastSound fakegram.Message
+	mayReturn bool // Later was taken, and no card has sounded since
+
+	wasQuiet     bool // nothing waited at the last check
+	soundsBefore int  // how many sounds it had made by then
+	touched      bool // someone has pressed on its card, replied to it or deleted it since
 }
 
-func (m *month) add(mark string, thing model) {
-	m.affairs = append(m.affairs, &affair{model: thing, mark: mark, called: map[string]bool{}})
+func (m *month) add(mark string, thing model) { m.addIn(m.repos[0], mark, thing) }
+
+func (m *month) addIn(repo *monthRepo, mark string, thing model) {
+	m.affairs = append(m.affairs, &affair{model: thing, mark: mark, repo: repo, called: map[string]bool{}, wasQuiet: true})
 }
 
-func (m *month) affairOf(message fakegram.Message) *affair {
-	if i := slices.IndexFunc(m.affairs, func(a *affair) bool { return strings.Contains(message.Text, a.mark) }); i >= 0 {
+func (m *month) affairOf(message fakegram.Message) *affair { return m.affairIn(message.Text) }
+
+func (m *month) affairIn(text string) *affair {
+	if i := slices.IndexFunc(m.affairs, func(a *affair) bool { return strings.Contains(text, a.mark) }); i >= 0 {
 		return m.affairs[i]
 	}
 	return nil
@@ -60,13 +81,23 @@ func anyNew(covered, waiting []string) bool {
 }
 
 func (a *affair) overridden(waiting []string) bool {
-	return a.aside == "Done" && anyNew(a.covered, waiting) || a.aside == "Ignore" && a.outgrows(a.covered, waiting)
+	_, isTalk := a.model.(*conversationModel)
+	switch {
+	case a.aside == "Done" && isTalk: // an older word that a deletion uncovers is no news
+		return slices.Compare(waiting, a.covered) > 0
+	case a.aside == "Done":
+		return anyNew(a.covered, waiting)
+	default:
+		return a.aside == "Ignore" && a.outgrows(a.covered, waiting)
+	}
 }
 
 func (a *affair) pressed(button string, answer fakegram.Answer, shown []string) {
+	a.touched = true
 	switch taken := answer.Text == ""; {
 	case taken && (button == "Done" || button == "Ignore"):
 		a.aside, a.covered, a.stirred = button, shown, false
+		a.asideAt = time.Now()
 	case taken && button == "Undo":
 		a.aside = ""
 	case taken && button == "Ack":
@@ -76,8 +107,7 @@ func (a *affair) pressed(button string, answer fakegram.Answer, shown []string) 
 	case strings.HasPrefix(answer.Text, "Back on"):
 		a.aside = ""
 		a.laters++
-	case strings.HasSuffix(answer.Text, "…"):
-		a.started++
+		a.mayReturn, a.asideAt = true, time.Now()
 	}
 }
 
@@ -85,6 +115,9 @@ func (a *affair) pressed(button string, answer fakegram.Answer, shown []string) 
 // Either will do if news came and went after a press, since pager may have missed it.
 func (a *affair) check(m *month) {
 	waiting, cards := a.waiting(m), m.waitingCards(a.mark)
+	if m.withholds(a) {
+		waiting = nil
+	}
 	needed := len(waiting) > 0 && (a.aside == "" || a.overridden(waiting))
 	if either := len(waiting) > 0 && a.stirred && len(cards) <= 1; len(cards) != times(needed) && (needed || !either) {
 		m.t.Errorf("%s has %d waiting cards, with %q waiting and %q put aside by %q", a.mark, len(cards), waiting, a.covered, a.aside)
@@ -96,18 +129,7 @@ func (a *affair) check(m *month) {
 			m.says(card.Text, text)
 		}
 	}
-	if sounds := a.sounds(m); sounds > len(a.called)+a.laters+m.lostSends {
-		m.t.Errorf("%s sounded %d times for %d calls, %d Laters and %d lost answers", a.mark, sounds, len(a.called), a.laters, m.lostSends)
-	}
-	a.checkActions(m, a.started)
-}
-
-// sounds counts the affair's cards that made a sound, and the notices about them.
-func (a *affair) sounds(m *month) (n int) {
-	own := map[int64]bool{}
-	for _, message := range m.telegram.Messages(m.chat) {
-		own[message.ID] = strings.Contains(message.Text, a.mark)
-		n += times(message.From.Bot && !message.Silent && (own[message.ID] || own[message.ReplyTo]))
-	}
-	return n
+	a.checkSounds(m, len(cards) > 0)
+	a.checkGivingUp(m)
+	a.checkActions(m, a)
 }

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,6 +27,7 @@ func TestThroughAMonthOfTroubleTheChatKeepsReturningToTheTruth(t *testing.T) {
 					m.troubledHours()
 					m.calm()
 					if m.check(); t.Failed() {
+						t.Logf("the calls:\n%s", m.calls())
 						return
 					}
 					m.putAside()
@@ -37,15 +39,27 @@ func TestThroughAMonthOfTroubleTheChatKeepsReturningToTheTruth(t *testing.T) {
 }
 
 // A month is random life on GitHub and in the chat, with everything going wrong,
-// beside a plain model of what should be in the chat whenever the trouble stops.
+// beside a plain model. After every step, [month.watch] judges what pager has just
+// written. Whenever the trouble stops, [month.check] wants the chat to equal the truth.
 type month struct {
 	*rig
 	random *rand.Rand
 	chat   int64
 	polls  bool
+	disk   *testDisk
 
-	affairs   []*affair
-	serial    int // every title and comment has its own number
+	repos       []*monthRepo // the first is the rig's
+	twins       []*fakehub.Issue
+	affairs     []*affair
+	leaks       []*leakedComment
+	publicSince time.Time // zero while the chat is private
+
+	serial  int               // every title and comment has its own number
+	origins map[string]origin // by the text
+
+	writesSeen int                    // how many of Telegram's writes have been judged
+	owners     map[messageKey]*affair // kept, since a blanked card no longer tells
+
 	storms    int // how many may still come
 	lostSends int
 	mends     []func()
@@ -55,6 +69,9 @@ type month struct {
 // several kinds of chat, with any of GitHub's undocumented habits.
 func newMonth(t *testing.T, seed uint64) *month {
 	m := &month{rig: newRig(t, "PAGER_LATER=1m,30m"), random: rand.New(rand.NewPCG(seed, 0)), chat: stageChat, polls: seed%4 != 0}
+	m.origins, m.owners = map[string]origin{}, map[messageKey]*affair{}
+	m.repos = []*monthRepo{{Repo: m.repo}}
+	m.disk = m.addDisk()
 	m.github.SetQuirks(fakehub.Quirks{
 		TimesTie: m.oneIn(2), RemergeSucceeds: m.oneIn(2), RerunIsRequested: m.oneIn(2), TimeoutHasNoCode: m.oneIn(2), ETagPerToken: m.oneIn(2),
 	})
@@ -82,6 +99,10 @@ func newMonth(t *testing.T, seed uint64) *month {
 		m.telegram.SetLimits(true)
 		m.storms = 2
 	}
+	if m.oneIn(3) {
+		m.toggleChatPrivacy()
+	}
+	m.repos[0].hook = m.hook
 	m.repo.SetRole("teammate", fakehub.Member)
 	m.up()
 	m.pass(time.Minute)
@@ -99,17 +120,27 @@ func pick[T any](m *month, from ...T) T { return from[m.random.IntN(len(from))] 
 
 func (m *month) oneIn(n int) bool { return m.random.IntN(n) == 0 }
 
-// name returns a text that no other holds.
-func (m *month) name(what string) string {
+// name returns a text that no other holds, to be written in the first repository.
+func (m *month) name(what string) string { return m.nameIn(m.repos[0], what) }
+
+// nameIn is name for any repository, or for the chat if repo is nil.
+func (m *month) nameIn(repo *monthRepo, what string) string {
 	m.serial++
-	return fmt.Sprintf("%s-%04d", what, m.serial)
+	name := fmt.Sprintf("%s-%04d", what, m.serial)
+	if repo != nil {
+		m.origins[name] = origin{repo, m.serial}
+	}
+	return name
 }
+
+var uniqueName = regexp.MustCompile(`[A-Za-z]+-\d{4}`)
 
 func (m *month) troubledHours() {
 	for range 40 {
 		pick(m, m.happenOnGitHub, m.happenOnGitHub, m.happenOnGitHub, m.happenInTheChat, m.happenInTheChat, m.happenInTheChat, m.breakSomething)()
 		m.pass(pick(m, 0, 100*time.Millisecond, 2*time.Second, 2*time.Second, time.Minute))
 		m.follow()
+		m.watch()
 	}
 }
 
@@ -131,11 +162,14 @@ func (m *month) happenOnGitHub() {
 	switch {
 	case m.storms > 0 && m.oneIn(80):
 		m.storms--
+		create := pick(m, m.newConversation, m.newConversation, m.newUpdate) // updates are silent
 		for range 25 {
-			m.newConversation()
+			create()
 		}
 	case m.oneIn(6):
 		pick(m, m.newConversation, m.newConversation, m.newConversation, m.newRequest, m.newDeployment, m.newUpdate, m.newAdvisory)()
+	case m.oneIn(8):
+		pick(m, m.leak, m.withdraw)()
 	case m.oneIn(3):
 		pick(m, m.affairs[:3]...).happen(m)
 	default:
@@ -144,104 +178,16 @@ func (m *month) happenOnGitHub() {
 	m.follow()
 }
 
-// happenInTheChat replies to any card, deletes it or presses any button on it, live or not.
-func (m *month) happenInTheChat() {
-	shown := m.shown("")
-	if len(shown) == 0 {
-		return
-	}
-	card := pick(m, shown[max(0, len(shown)-pick(m, 3, 100)):]...)
-	if asking := m.shown("❓"); len(asking) > 0 && m.oneIn(2) {
-		card = pick(m, asking...)
-	}
-	about := m.affairOf(card)
-	if about == nil {
-		return
-	}
-	talk, isTalk := about.model.(*conversationModel)
-	switch {
-	case isTalk && talk.issue != nil && m.oneIn(20):
-		m.deleteCard(card)
-		talk.issue.Label("maintainer", m.name("label")) // pager cannot know of a deletion until the next change
-		talk.issue.Edit("maintainer", about.mark+" "+m.name("edit"), talk.issue.State().Body)
-	case m.oneIn(8):
-		m.telegram.Reply(m.person, card, m.name("reply"))
-	default:
-		button := pick(m, slices.Concat(card.Buttons...)...)
-		_, words, _ := strings.Cut(button.Label, " ")
-		// What Done and Ignore cover depends on what pager has heard so far, which only a conversation's card tells.
-		if button.Data != "" && words != "Approve" && (isTalk || words != "Done" && words != "Ignore") {
-			about.pressed(words, m.pressData(card, button.Data), wordNumber.FindAllString(card.Text, 1))
-		}
-	}
-}
-
-// deleteCard deletes a card, or the topic that it has to itself.
-func (m *month) deleteCard(card fakegram.Message) {
-	if card.Topic != 0 && m.pager.cfg.Telegram.Layout == "item" && m.oneIn(2) {
-		m.telegram.DeleteTopic(m.chat, card.Topic)
-	} else {
-		m.telegram.DeleteMessage(m.chat, card.ID)
-	}
-}
-
-// putAside presses Done or Ignore on some cards, while the chat equals the truth.
-func (m *month) putAside() {
-	for _, about := range m.affairs {
-		if cards := m.waitingCards(about.mark); len(cards) == 1 && m.oneIn(4) {
-			words := pick(m, "Done", "Done", "Ignore")
-			button, _ := cards[0].Button(label(cards[0], words))
-			about.pressed(words, m.pressData(cards[0], button.Data), about.waiting(m))
-		}
-	}
-}
-
-func (m *month) pressData(card fakegram.Message, data string) fakegram.Answer {
-	answer, err := m.telegram.WaitAnswer(m.t.Context(), m.telegram.PressData(m.person, card, data))
-	m.must(err)
-	return answer
-}
-
-// shown returns the messages that hold a text and have a button that can be pressed.
-func (m *month) shown(text string) []fakegram.Message {
-	return slices.DeleteFunc(m.telegram.Shown(m.chat), func(card fakegram.Message) bool {
-		return len(card.Buttons) == 0 || card.Buttons[0][0].Data == "" || !strings.Contains(card.Text, text)
-	})
-}
-
-// isLive tells a live card from a dead one by a press that neither can accept.
-func (m *month) isLive(card fakegram.Message) bool {
-	return !strings.Contains(m.pressData(card, card.Buttons[0][0].Data+"!").Text, "out of date")
-}
-
-// waitingCards returns the live cards that hold a text and wait for someone.
-func (m *month) waitingCards(text string) []fakegram.Message {
-	return slices.DeleteFunc(m.shown(text), func(card fakegram.Message) bool { return label(card, "Done") == "Done" || !m.isLive(card) })
-}
-
-// clearTheView cancels every question, and opens all that waits in a summary.
-func (m *month) clearTheView() {
-	for _, card := range m.shown("") {
-		if cancel, asks := card.Button(label(card, "Cancel")); asks {
-			m.pressData(card, cancel.Data)
-		}
-	}
-	for range 30 {
-		m.pass(time.Minute)
-		summaries := m.waitingCards("🌊")
-		if len(summaries) == 0 {
-			break
-		}
-		m.pressData(summaries[0], summaries[0].Buttons[0][0].Data)
-	}
-	m.pass(2 * time.Minute)
-}
-
 func (m *month) check() {
-	equal(m.rig, "problems", strings.Join(m.health().Problems, "\n"), "")
-	equal(m.rig, "backlog", m.health().Backlog, 0)
+	m.watch()
+	m.checkHealth()
 	m.clearTheView()
 	m.follow()
+	m.watch()
+	m.checkBlanked()
+	m.checkWithdrawn()
+	m.checkTwins()
+	m.checkAnswers()
 	for _, about := range m.affairs {
 		about.check(m)
 	}
@@ -251,4 +197,59 @@ func (m *month) check() {
 		}
 	}
 	equal(m.rig, "a secret got out", strings.Contains(fmt.Sprint(m.telegram.Messages(m.chat), m.logs), leakedSecret), false)
+}
+
+// checkHealth wants no problem, unless a public chat keeps something from being shown.
+func (m *month) checkHealth() {
+	report := m.health()
+	if slices.ContainsFunc(m.affairs, func(a *affair) bool { return m.withholds(a) && len(a.waiting(m)) > 0 }) {
+		return
+	}
+	equal(m.rig, "problems", strings.Join(report.Problems, "\n"), "")
+	equal(m.rig, "backlog", report.Backlog, 0)
+}
+
+// watch judges all that pager has written to the chat since it last did.
+func (m *month) watch() {
+	m.watchSounds()
+	writes := m.telegram.Writes()
+	for _, call := range writes[m.writesSeen:] {
+		m.watchPrivacy(call)
+		m.watchWithdrawn(call)
+		m.watchOutcome(call)
+	}
+	m.writesSeen = len(writes)
+}
+
+// written returns all that a call would show: a text with its buttons, or a topic's name.
+func written(call fakegram.Call) string {
+	return call.Params["text"] + "\n" + call.Params["reply_markup"] + "\n" + call.Params["name"]
+}
+
+// errorf fails the month, and says when.
+func (m *month) errorf(format string, args ...any) {
+	m.t.Helper()
+	m.t.Errorf("by %s: %s", time.Now().UTC().Format(time.StampMilli), fmt.Sprintf(format, args...))
+}
+
+// calls lists every write to Telegram, every call to GitHub and every webhook, for
+// whoever has to find out why a month failed.
+func (m *month) calls() string {
+	var lines []string
+	add := func(at time.Time, parts ...any) {
+		lines = append(lines, at.UTC().Format(time.StampMilli)+strings.ReplaceAll(fmt.Sprintf(" %v", parts), "\n", " "))
+	}
+	for _, c := range m.telegram.Writes() {
+		add(c.At, c.Method, c.Code, c.Description, c.Params)
+	}
+	for _, c := range m.github.Calls("", "") {
+		add(c.At, c.Method, c.Path, c.Query.Encode(), c.Status)
+	}
+	if m.hook != nil {
+		for _, d := range m.hook.Deliveries() {
+			add(d.At, "webhook", d.Event, d.Action, d.Status)
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:len(time.StampMilli)], b[:len(time.StampMilli)]) })
+	return strings.Join(lines, "\n")
 }

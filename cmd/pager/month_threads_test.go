@@ -18,20 +18,46 @@ type conversationModel struct {
 	issue      *fakehub.Issue // or else
 	discussion *fakehub.Discussion
 	pull       *fakehub.Pull // if the issue is one
+
+	repo     *monthRepo
+	reopened time.Time // when it last was
 }
 
 func (m *month) newConversation() {
-	c, title, text := &conversationModel{}, m.name("Thread"), m.name("word")
+	repo := pick(m, m.repos...)
+	c, title, text := &conversationModel{repo: repo}, m.nameIn(repo, "Thread"), m.nameIn(repo, "word")
 	switch m.random.IntN(3) {
 	case 0:
-		c.issue = m.repo.OpenIssue("visitor", title, text, "bug")
+		c.issue = repo.OpenIssue("visitor", title, text, "bug")
 	case 1:
-		c.pull = m.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: title, Body: text, Fork: m.oneIn(2)})
+		c.pull = repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: title, Body: text, Fork: m.oneIn(2)})
 		c.issue = c.pull.Issue
 	default:
-		c.discussion = m.repo.OpenDiscussion("visitor", title, text)
+		c.discussion = repo.OpenDiscussion("visitor", title, text)
 	}
-	m.add(title, c)
+	m.addIn(repo, title, c)
+}
+
+// A modelThread is what issues and discussions have in common.
+type modelThread interface {
+	Close(by string)
+	Reopen(by string)
+	EditComment(by string, id int64, body string)
+	DeleteComment(by string, id int64)
+}
+
+func (c *conversationModel) thread() modelThread {
+	if c.discussion != nil {
+		return c.discussion
+	}
+	return c.issue
+}
+
+func (c *conversationModel) comment(by, body string) (id int64) {
+	if c.discussion != nil {
+		return c.discussion.Comment(by, body, 0)
+	}
+	return c.issue.Comment(by, body)
 }
 
 // state returns the opening as the first comment.
@@ -45,19 +71,14 @@ func (c *conversationModel) state() (comments []fakehub.Comment, closed bool) {
 }
 
 func (c *conversationModel) happen(m *month) {
-	var thread interface {
-		Close(by string)
-		Reopen(by string)
-	} = c.issue
-	comment := func(by string) { c.issue.Comment(by, m.name("word")) }
-	if c.discussion != nil {
-		thread, comment = c.discussion, func(by string) { c.discussion.Comment(by, m.name("word"), 0) }
-	}
+	thread := c.thread()
+	comment := func(by string) { c.comment(by, m.nameIn(c.repo, "word")) }
 	_, closed := c.state()
 	switch roll := m.random.IntN(10); {
 	case c.pull != nil && c.pull.State().Merged:
 	case closed:
 		thread.Reopen("visitor")
+		c.reopened = time.Now()
 		m.call(c, "reopened")
 		comment("visitor")
 	case roll < 7:
@@ -84,24 +105,28 @@ func (c *conversationModel) waiting(*month) []string {
 	comments, closed := c.state()
 	comments = slices.DeleteFunc(comments, func(c fakehub.Comment) bool { return c.Author == "stale[bot]" })
 	if last := comments[len(comments)-1]; !closed && last.Author == "visitor" {
-		return []string{last.Body}
+		return wordNumber.FindAllString(last.Body, 1)
 	}
 	return nil
 }
 
 func (*conversationModel) outgrows(_, _ []string) bool { return false }
 
-func (c *conversationModel) checkActions(m *month, _ int) {
+func (c *conversationModel) checkActions(m *month, a *affair) {
 	comments, _ := c.state()
-	m.postedOnce(comments)
+	a.checkPosted(m, comments)
 }
 
-func (m *month) postedOnce(comments []fakehub.Comment) {
+// checkPosted fails if a comment is there twice, or was typed under another affair's card.
+func (a *affair) checkPosted(m *month, comments []fakehub.Comment) {
 	posted := map[string]bool{}
 	for _, c := range comments {
 		text, _, _ := strings.Cut(c.Body, "\n")
 		equal(m.rig, text+" was posted before", posted[text], false)
 		posted[text] = true
+		if replyNumber.MatchString(text) && !slices.Contains(a.replies, text) {
+			m.errorf("%s was posted on %s, and was meant for another", text, a.mark)
+		}
 	}
 }
 
@@ -167,8 +192,8 @@ func (r *requestModel) waiting(*month) (names []string) {
 	return names
 }
 
-func (*requestModel) outgrows(_, _ []string) bool    { return false }
-func (r *requestModel) checkActions(m *month, _ int) { m.postedOnce(r.State().Comments) }
+func (*requestModel) outgrows(_, _ []string) bool        { return false }
+func (r *requestModel) checkActions(m *month, a *affair) { a.checkPosted(m, r.State().Comments) }
 
 // An updateModel is a bot's pull requests for one update. It waits while any is open.
 type updateModel struct {
@@ -206,5 +231,5 @@ func (u *updateModel) waiting(*month) (names []string) {
 	return names
 }
 
-func (*updateModel) outgrows(_, _ []string) bool { return false }
-func (*updateModel) checkActions(*month, int)    {}
+func (*updateModel) outgrows(_, _ []string) bool  { return false }
+func (*updateModel) checkActions(*month, *affair) {}

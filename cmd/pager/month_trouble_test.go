@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
@@ -11,7 +10,16 @@ import (
 )
 
 func (m *month) breakSomething() {
-	pick(m, m.breakTelegram, m.breakTelegram, m.changeTheChat, m.breakGitHub, m.breakGitHub, m.changeGitHub, m.breakHook, m.breakHook, m.restart)()
+	pick(m,
+		m.breakTelegram, m.breakTelegram, m.changeTheChat,
+		m.breakGitHub, m.breakGitHub, m.changeGitHub, m.loseAnswer,
+		m.breakHook, m.breakHook,
+		m.changePrivacy, m.restart, m.fillDisk,
+	)()
+}
+
+func (m *month) changePrivacy() {
+	pick(m, m.toggleRepoPrivacy, m.toggleRepoPrivacy, m.toggleChatPrivacy)()
 }
 
 func (m *month) restart() {
@@ -95,16 +103,18 @@ func (m *month) breakGitHub() {
 		fault.Path, fault.Reply = "/repos/*/*/"+pick(m, "issues", "pulls", "actions", "*alerts")+"/*", fakehub.Status(r.status, fmt.Sprintf(`{"message":%q}`, r.message))
 	} else {
 		status := pick(m, http.StatusForbidden, http.StatusTooManyRequests)
-		fault.After = m.oneIn(3)
-		fault.Reply = pick(m, fakehub.BadGateway, fakehub.Hang, fakehub.Disconnect, fakehub.SecondaryLimit(status, pick(m, 0, time.Minute)),
-			fakehub.PrimaryLimit(status, time.Now().Add(5*time.Minute)))
+		fault.Reply = pick(m, fakehub.SecondaryLimit(status, pick(m, 0, time.Minute)), fakehub.PrimaryLimit(status, time.Now().Add(5*time.Minute)))
+		if !m.oneIn(3) { // unlike a rate limit, these can follow a call that was carried out
+			fault.After, fault.Reply = m.oneIn(2), pick(m, fakehub.BadGateway, fakehub.Hang, fakehub.Disconnect)
+		}
 	}
 	m.mends = append(m.mends, m.github.Inject(fault))
 }
 
 func (m *month) changeGitHub() {
 	pick(m,
-		func() { m.repo.Rename("maintainer", "acme/"+strings.ToLower(m.name("shop"))) },
+		m.rename,
+		m.reuseName,
 		func() {
 			m.github.RevokeToken(stageToken)
 			m.mends = append(m.mends, func() { m.tokenExpires(time.Time{}) })

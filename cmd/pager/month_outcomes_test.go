@@ -1,0 +1,226 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakegram"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+// A wording is what a card says of one kind of action.
+type wording struct{ doing, done, failed string }
+
+var actionWordings = map[string]wording{
+	"Post":    {"Posting…", "pressed Post", "Could not post"},
+	"Close":   {"Closing…", "pressed Close", "Could not close"},
+	"Merge":   {"Merging…", "pressed Merge", "Could not merge"},
+	"Rerun":   {"Asking for a rerun…", "pressed Rerun", "Could not rerun"},
+	"Deploy":  {"Approving the deployment…", "pressed Deploy", "Could not deploy"},
+	"Reject":  {"Rejecting the deployment…", "pressed Reject", "Could not reject"},
+	"Dismiss": {"Dismissing…", "pressed Dismiss", "Could not dismiss"},
+}
+
+// A confirmed is an action that pager has said it is starting.
+type confirmed struct {
+	button  string
+	at      time.Time
+	comment string // for Post
+
+	waited, cancelled, failed bool
+}
+
+// An effect is what GitHub has of an action.
+type effect int
+
+const (
+	notCarriedOut effect = iota
+	carriedOut
+	arguable // part of it was carried out, or someone else has done the same
+)
+
+var replyNumber = regexp.MustCompile(`reply-\d+`)
+
+// noteAction follows the start of an action, or its cancelling, by a press's answer.
+func (a *affair) noteAction(card fakegram.Message, answer fakegram.Answer, at time.Time) {
+	for button, words := range actionWordings {
+		if answer.Text == words.doing {
+			a.action = &confirmed{button: button, at: at, comment: replyNumber.FindString(card.Text)}
+			a.started++
+		}
+	}
+	if a.action != nil && (answer.Text == "Cancelling…" || answer.Text == "Stopping…") {
+		a.action.cancelled = true
+	}
+}
+
+// watchOutcome judges what a card says of its last action.
+func (m *month) watchOutcome(call fakegram.Call) {
+	text := call.Params["text"]
+	about := m.affairIn(text)
+	if about == nil || about.action == nil {
+		return
+	}
+	action, words := about.action, actionWordings[about.action.button]
+	switch {
+	case strings.Contains(text, "Waiting to try again"):
+		action.waited = true
+		if buttons := call.Params["reply_markup"]; !strings.Contains(buttons, "Cancel") && !strings.Contains(buttons, "Stop") {
+			m.errorf("an action waits without Cancel:\n%s", written(call))
+		}
+	case strings.Contains(text, words.done) && about.effect(m, *action) == notCarriedOut:
+		m.errorf("GitHub has not carried out the %s of %s, yet the card says:\n%s", action.button, action.at.UTC().Format(time.StampMilli), text)
+	case strings.Contains(text, words.failed):
+		action.failed = true
+		if about.effect(m, *action) == carriedOut {
+			m.errorf("GitHub has carried out the %s of %s, yet the card says:\n%s", action.button, action.at.UTC().Format(time.StampMilli), text)
+		}
+	}
+}
+
+// isGivingUp tells the notice about a failed action from a card.
+func isGivingUp(text string) bool {
+	return strings.HasPrefix(text, "⚠️ Could not") || strings.HasPrefix(text, "❔ Tried to")
+}
+
+// checkGivingUp wants a notice with sound for an action that waited and then failed,
+// and no outcome still unknown once GitHub has been answering.
+func (a *affair) checkGivingUp(m *month) {
+	if cards := m.waitingCards(a.mark); len(cards) > 0 && strings.Contains(cards[0].Text, "it is not known whether") {
+		m.errorf("an outcome is still unknown:\n%s", cards[0].Text)
+	}
+	if a.action == nil || !a.action.waited || !a.action.failed || a.action.cancelled {
+		return
+	}
+	told := slices.ContainsFunc(m.telegram.Calls("sendMessage"), func(call fakegram.Call) bool {
+		return isGivingUp(call.Params["text"]) && call.At.After(a.action.at) && !call.Params.Bool("disable_notification")
+	})
+	if !told {
+		m.errorf("pager gave up the %s of %s without a notice", a.action.button, a.mark)
+	}
+}
+
+// wrote reports whether GitHub has carried out a write to a path in a repository
+// since an action was confirmed, whether or not its answer arrived.
+func (m *month) wrote(action confirmed, repo *fakehub.Repo, method, path string, args ...any) bool {
+	calls := m.github.Calls(method, fmt.Sprintf("/repositories/%d/", repo.ID())+fmt.Sprintf(path, args...))
+	return slices.ContainsFunc(calls, func(call fakehub.Call) bool {
+		return !call.At.Before(action.at) && call.Status >= http.StatusOK && call.Status < http.StatusMultipleChoices
+	})
+}
+
+// effectOf returns the effect of an action, given whether pager's own write went
+// through and whether what it aims at may be so anyway.
+func effectOf(wrote, soAnyway bool) effect {
+	switch {
+	case wrote:
+		return carriedOut
+	case soAnyway:
+		return arguable
+	default:
+		return notCarriedOut
+	}
+}
+
+func commentEffect(comments []fakehub.Comment, action confirmed) effect {
+	return effectOf(slices.ContainsFunc(comments, func(c fakehub.Comment) bool { return replyNumber.FindString(c.Body) == action.comment }), false)
+}
+
+// threadEffect is the effect of an action on an issue, or on a pull request if pull is not nil.
+func (m *month) threadEffect(action confirmed, repo *fakehub.Repo, issue *fakehub.Issue, pull *fakehub.Pull, reopened time.Time) effect {
+	switch action.button {
+	case "Post":
+		return commentEffect(issue.State().Comments, action)
+	case "Merge":
+		return effectOf(m.wrote(action, repo, "PUT", "pulls/%d/merge*", pull.Number()), pull.State().Merged)
+	default:
+		wasClosed := issue.State().Closed || !reopened.Before(action.at)
+		return effectOf(m.wrote(action, repo, "PATCH", "*/%d", issue.Number()), wasClosed)
+	}
+}
+
+func (c *conversationModel) effect(m *month, action confirmed) effect {
+	if c.discussion != nil {
+		return commentEffect(c.discussion.State().Comments, action)
+	}
+	return m.threadEffect(action, c.repo.Repo, c.issue, c.pull, c.reopened)
+}
+
+func (r *requestModel) effect(m *month, action confirmed) effect {
+	return m.threadEffect(action, m.repo, r.Issue, r.Pull, time.Time{})
+}
+
+func (u *updateModel) effect(_ *month, _ confirmed) effect {
+	return effectOf(false, slices.ContainsFunc(u.pulls, func(pull *fakehub.Pull) bool { return pull.State().Merged }))
+}
+
+func (w *workflowModel) effect(m *month, action confirmed) effect {
+	return effectOf(slices.ContainsFunc(w.runs, func(run *fakehub.Run) bool {
+		return run.State().Attempt > 1 && m.wrote(action, m.repo, "POST", "actions/runs/%d/rerun*", run.ID())
+	}), false)
+}
+
+func (d *deploymentModel) effect(m *month, action confirmed) effect {
+	return effectOf(m.wrote(action, m.repo, "POST", "actions/runs/%d/pending_deployments", d.run.ID()), false)
+}
+
+func (as *alertsModel) effect(*month, confirmed) effect {
+	return effectOf(false, slices.ContainsFunc(as.alerts, func(a *modelAlert) bool { return a.State().State != "open" || a.raised > 0 }))
+}
+
+func (*advisoryModel) effect(*month, confirmed) effect { return notCarriedOut }
+
+// loseAnswer has GitHub carry out the next write and lose its answer, and then
+// perhaps stay down. Someone confirms an action, so that there is a write.
+func (m *month) loseAnswer() {
+	lose, outage := pick(m, fakehub.BadGateway, fakehub.Hang, fakehub.Disconnect), m.oneIn(2)
+	reply := func(w http.ResponseWriter, r *http.Request) {
+		if outage {
+			m.network.Down(githubHost)
+		}
+		lose(w, r)
+	}
+	for _, method := range []string{"POST", "PUT", "PATCH"} {
+		m.mends = append(m.mends, m.github.Inject(fakehub.Fault{Method: method, Path: "/repositories/*", Times: 1, After: true, Reply: reply}))
+	}
+	m.mends = append(m.mends, func() { m.network.Up(githubHost) })
+	if about, card, words := m.prepareAction(); about != nil {
+		button, _ := card.Button(label(card, words))
+		m.pressOn(about, card, words, button.Data, nil)
+	}
+	if m.oneIn(2) {
+		m.pass(pick(m, 5*time.Second, 3*time.Minute, 12*time.Minute))
+		m.network.Up(githubHost)
+	}
+}
+
+// prepareAction brings some card to where one more press starts an action, and
+// returns that button's words. The affair is nil if that did not work.
+func (m *month) prepareAction() (about *affair, card fakegram.Message, words string) {
+	cards := m.shown("")
+	if len(cards) == 0 {
+		return nil, card, ""
+	}
+	card = pick(m, cards[max(0, len(cards)-8):]...)
+	if about = m.affairOf(card); about == nil {
+		return nil, card, ""
+	}
+	first := pick(m, "Close", "Merge", "Reply")
+	if button, ok := card.Button(label(card, first)); ok && first != "Reply" {
+		m.pressOn(about, card, first, button.Data, nil)
+	} else if about.isThread() {
+		m.reply(about, card)
+	}
+	m.pass(2 * time.Second)
+	card = m.telegram.Message(card.Chat, card.ID)
+	for _, words := range []string{"Confirm", "Post", "Rerun"} {
+		if _, ok := card.Button(label(card, words)); ok {
+			return about, card, words
+		}
+	}
+	return nil, card, ""
+}

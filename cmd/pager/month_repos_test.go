@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+// A monthRepo is a repository, with what pager can know of its privacy.
+type monthRepo struct {
+	*fakehub.Repo
+	hook *fakehub.Hook // nil if it has none
+
+	private     bool
+	privateFrom int  // the first serial number of a text that was never public
+	told        told // that it is private
+}
+
+// acknowledged makes a change, and reports whether pager acknowledged its webhook.
+func (r *monthRepo) acknowledged(change func()) bool {
+	if r.hook == nil {
+		change()
+		return false
+	}
+	before := len(r.hook.Deliveries())
+	change()
+	return slices.ContainsFunc(r.hook.Deliveries()[before:], func(d fakehub.Delivery) bool { return d.OK() && !d.Redelivery })
+}
+
+const firstName = "acme/shop"
+
+func (m *month) rename() {
+	m.repo.Rename("maintainer", "acme/"+m.name("store"))
+}
+
+// reuseName gives the first repository's first name to a new one, whose issues and
+// pull requests have the same numbers and need nobody.
+func (m *month) reuseName() {
+	if len(m.repos) > 1 {
+		return
+	}
+	if m.repo.FullName() == firstName {
+		m.rename()
+	}
+	usurper := &monthRepo{private: m.oneIn(2), privateFrom: m.serial + 1}
+	usurper.Repo = m.github.AddRepo(firstName, fakehub.Settings{Org: true, Private: usurper.private})
+	usurper.SetRole("maintainer", fakehub.Owner)
+	for range len(m.affairs) + 10 {
+		title := m.nameIn(usurper, "Twin")
+		if m.oneIn(3) {
+			m.twins = append(m.twins, usurper.OpenPull(fakehub.PullSpec{By: "maintainer", Title: title}).Issue)
+		} else {
+			m.twins = append(m.twins, usurper.OpenIssue("maintainer", title, ""))
+		}
+	}
+	if len(m.repo.Hooks()) > 0 {
+		usurper.hook = usurper.AddHook(stageHook())
+	} else {
+		usurper.hook = m.hook // the App's, or none
+	}
+	m.repos = append(m.repos, usurper)
+}
+
+// checkTwins fails if a write that was meant for the first repository reached the
+// one that has its name, or if what was read there came into the chat.
+func (m *month) checkTwins() {
+	for _, twin := range m.twins {
+		if state := twin.State(); state.Closed || len(state.Comments) > 0 {
+			m.errorf("%s in the repository that took the name was changed: %+v", state.Title, state)
+		}
+	}
+	if shown := fmt.Sprint(m.telegram.Messages(m.chat), m.telegram.Topics(m.chat)); strings.Contains(shown, "Twin-") {
+		m.errorf("an issue of the repository that took the name has been in the chat")
+	}
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pager/pager/internal/sandbox/fakegram"
+)
+
+// A leakedComment holds a key, which its author may take back.
+type leakedComment struct {
+	talk      *conversationModel
+	id        int64
+	word, key string
+	withdrawn bool
+	told      told // that it is withdrawn
+}
+
+// leak adds a comment with a key to a conversation.
+func (m *month) leak() {
+	talk, isTalk := pick(m, m.affairs[max(0, len(m.affairs)-6):]...).model.(*conversationModel)
+	if !isTalk {
+		return
+	}
+	if _, closed := talk.state(); closed {
+		return
+	}
+	leak := &leakedComment{talk: talk, word: m.nameIn(talk.repo, "word"), key: m.nameIn(talk.repo, "key")}
+	leak.id = talk.comment("visitor", leak.word+" "+leak.key)
+	m.leaks = append(m.leaks, leak)
+}
+
+// withdraw edits a key out of its comment, or deletes the comment.
+func (m *month) withdraw() {
+	i := slices.IndexFunc(m.leaks, func(leak *leakedComment) bool { return !leak.withdrawn })
+	if i < 0 {
+		return
+	}
+	leak := m.leaks[i]
+	thread := leak.talk.thread()
+	leak.withdrawn = true
+	edit := func() { thread.EditComment("visitor", leak.id, leak.word) }
+	remove := func() { thread.DeleteComment("visitor", leak.id) }
+	if leak.talk.repo.acknowledged(pick(m, edit, remove)) {
+		leak.told.learn()
+	}
+}
+
+// watchWithdrawn fails if a call writes a key that pager has been told is withdrawn.
+func (m *month) watchWithdrawn(call fakegram.Call) {
+	for _, leak := range m.leaks {
+		if leak.told.binds(call) && strings.Contains(written(call), leak.key) {
+			m.errorf("%s wrote %s, which is withdrawn:\n%s", call.Method, leak.key, written(call))
+		}
+	}
+}
+
+// checkWithdrawn wants no withdrawn key in the chat, or in a backup. Without a hook,
+// pager learns only of the comments that a card would quote.
+func (m *month) checkWithdrawn() {
+	var backup strings.Builder
+	m.must(m.pager.records.Backup(&backup))
+	for _, leak := range m.leaks {
+		if !leak.withdrawn {
+			continue
+		}
+		leak.told.learn()
+		for _, message := range m.telegram.Shown(m.chat) {
+			if strings.Contains(message.Text, leak.key) && !m.isOutOfReach(message) {
+				m.errorf("%s is withdrawn, and still in message %d:\n%s", leak.key, message.ID, message.Text)
+			}
+		}
+		waiting := leak.talk.waiting(m)
+		wouldBeQuoted := len(waiting) > 0 && waiting[0] <= leak.word
+		if (leak.talk.repo.hook != nil || wouldBeQuoted) && strings.Contains(backup.String(), leak.key) {
+			m.errorf("%s is withdrawn, and still in a backup", leak.key)
+		}
+	}
+}
