@@ -510,7 +510,8 @@ func idleHour(t *testing.T, repos int) (c cost) {
 		minutes := map[int]int{}
 		for _, call := range r.github.Calls("", "")[before:] {
 			c.all++
-			c.issueLists += times(strings.HasSuffix(call.Path, "/issues"))
+			checksAccess := call.Query.Get("per_page") == "1"
+			c.issueLists += times(strings.HasSuffix(call.Path, "/issues") && !checksAccess)
 			c.graphQL += times(call.Path == "/graphql")
 			c.rest += times(call.Path != "/graphql" && call.Status != http.StatusNotModified)
 			minutes[call.At.Minute()]++
