@@ -42,7 +42,7 @@ func (p *payload) advisoryChange() []item.Signal {
 		return []item.Signal{a.signal(p.Repository.repo(), item.SeqEnd)}
 	}
 	s := a.signal(p.Repository.repo(), item.SeqFirst)
-	s.Advisory.Report = item.Word{
+	s.Advisory.Report = item.Activity{
 		Stamp: item.Stamp{At: cmp.Or(a.Created, a.Updated).Time}, Verb: item.Opened, By: cmp.Or(a.Author, p.Sender).actor(""),
 	}
 	return []item.Signal{s}

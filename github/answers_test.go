@@ -29,7 +29,7 @@ func (w *world) pullForQueue() *fakehub.Pull {
 func (w *world) head(p *fakehub.Pull) string {
 	pull, err := w.client.Pull(w.Context(), w.repo, p.Number())
 	w.must(err)
-	return pull.Code.Head
+	return pull.Refs.Head
 }
 
 func TestARepeatedRequestToJoinTheQueueFollowsTheFirstToItsEnd(t *testing.T) {
@@ -84,7 +84,7 @@ func TestAnUpdateIsReadPastAPullRequestThatIsGone(t *testing.T) {
 	inWorld(t, func(w *world) {
 		p := w.remote.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump lib from 1 to 2"})
 		signals, err := w.client.Read(w.Context(), item.Item{Kind: item.KindDependency, Facts: item.Facts{Dependency: &item.Dependency{
-			Bumps: map[string]item.Bump{
+			Pulls: map[string]item.UpdatePull{
 				"gone": {Stamp: item.Stamp{At: time.Now()}, Repo: w.repo, Number: 99},
 				"here": {Repo: w.repo, Number: p.Number()},
 			},
@@ -110,8 +110,8 @@ func TestALabelMayBeOnlyItsName(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.hub.Inject(fakehub.Fault{Reply: fakehub.Status(200, `{"number":1,"labels":["bug",{"name":"ui"}]}`)})
 		signals, err := w.client.Read(w.Context(), w.item(item.KindIssue, 1))
-		if w.must(err); !slices.Equal(signals[0].Thread.Page.Labels, []string{"bug", "ui"}) {
-			w.Errorf("the labels are %q", signals[0].Thread.Page.Labels)
+		if w.must(err); !slices.Equal(signals[0].Thread.Header.Labels, []string{"bug", "ui"}) {
+			w.Errorf("the labels are %q", signals[0].Thread.Header.Labels)
 		}
 	})
 }

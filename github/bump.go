@@ -15,7 +15,7 @@ var bumpTitle = regexp.MustCompile(
 // bump returns what a bot's pull request says about the update with that title.
 // One that updates a group of packages is an update of its own.
 func (t *thread) bump(repo item.Repo, title string, seq int64) item.Signal {
-	b := item.Bump{
+	b := item.UpdatePull{
 		Stamp: item.Stamp{At: t.Updated.Time, Seq: seq},
 		Repo:  repo, Number: t.Number, Name: cut(title, maxTitle), Bot: t.User.Login,
 		Head: t.Head.SHA, Base: t.Base.Ref, URL: t.URL, Ended: t.ended(),
@@ -29,6 +29,6 @@ func (t *thread) bump(repo item.Repo, title string, seq int64) item.Signal {
 		group = b.Name
 	}
 	return item.Signal{Kind: item.KindDependency, Repo: repo, Facts: item.Facts{
-		Dependency: &item.Dependency{Group: group, Bumps: map[string]item.Bump{b.Key(): b}},
+		Dependency: &item.Dependency{Group: group, Pulls: map[string]item.UpdatePull{b.Key(): b}},
 	}}
 }

@@ -21,9 +21,9 @@ func (c *Client) Checks(ctx context.Context, repo item.Repo, pull Pull) (item.Ch
 
 // readHead is [Client.Checks], and also returns the head's workflow runs.
 func (c *Client) readHead(ctx context.Context, repo item.Repo, pull Pull) (item.Checks, []run, error) {
-	checks := unreadableChecks(pull.Code.Head)
+	checks := unreadableChecks(pull.Refs.Head)
 	checks.Blockers = pull.blockers()
-	lists, err := c.checkLists(ctx, repo, pull.Code.Head)
+	lists, err := c.checkLists(ctx, repo, pull.Refs.Head)
 	if err != nil {
 		return checks, nil, err
 	}
@@ -87,7 +87,7 @@ func count(checks *item.Checks, k check) {
 // countOverall adds what GitHub's overall state says of the checks that could not
 // be read one by one. Without that state it marks them unreadable, and returns why.
 func countOverall(checks *item.Checks, lists checkLists, pull Pull, status pullStatus) error {
-	state, err := status.rollup(pull.Code.Head)
+	state, err := status.rollup(pull.Refs.Head)
 	if err != nil && !pull.clean() {
 		checks.Unreadable = true
 		return err

@@ -14,7 +14,7 @@ import (
 // A Comment is something to post in a thread.
 type Comment struct {
 	Text string
-	Root int64 // see [item.Word.Root]
+	Root int64 // see [item.Activity.Root]
 	// For is the login of its author, if the credential is somebody else's.
 	For string
 	// Key is hidden in the text, so that a comment that may have been posted
@@ -85,6 +85,6 @@ func (c *Client) Comment(ctx context.Context, it item.Item, say Comment) ([]item
 	deed := posted.deed(item.Commented, posted.Created)
 	deed.Root = say.Root
 	return asked(item.Signal{
-		Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Thread: &item.Thread{Number: it.Thread.Number}}, Deed: deed,
+		Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Thread: &item.Thread{Number: it.Thread.Number}}, Event: deed,
 	}), nil
 }

@@ -29,24 +29,24 @@ type deploymentFields struct {
 	} `json:"deployment_status"`
 }
 
-func (p *payload) deployment(environment string, wait, end item.Review) item.Signal {
+func (p *payload) deployment(environment string, wait, end item.DeploymentEvent) item.Signal {
 	return item.Signal{Kind: item.KindDeployment, Repo: p.Repository.repo(), Facts: item.Facts{Deployment: &item.Deployment{
 		Environment: cut(environment, 255), Branch: cut(p.Run.Branch, 255), Run: p.Run.item(), Wait: wait, End: end,
 	}}}
 }
 
 func (p *payload) deploymentReview() (signals []item.Signal) {
-	review := item.Review{Attempt: p.Run.item().Attempt, At: cmp.Or(p.Since, p.Run.Updated).Time, Certain: true}
+	review := item.DeploymentEvent{Attempt: p.Run.item().Attempt, At: cmp.Or(p.Since, p.Run.Updated).Time, Certain: true}
 	if p.Action == "requested" {
-		return []item.Signal{p.deployment(p.Environment, review, item.Review{})}
+		return []item.Signal{p.deployment(p.Environment, review, item.DeploymentEvent{})}
 	}
-	review.How, review.By = p.Action, cmp.Or(p.Approver.Login, p.Sender.Login)
+	review.State, review.By = p.Action, cmp.Or(p.Approver.Login, p.Sender.Login)
 	for _, job := range p.JobRuns {
 		review.At = newest(p.Since, job.Updated)
-		signals = append(signals, p.deployment(job.Environment, item.Review{}, review))
+		signals = append(signals, p.deployment(job.Environment, item.DeploymentEvent{}, review))
 	}
 	if p.Environment != "" {
-		signals = append(signals, p.deployment(p.Environment, item.Review{}, review))
+		signals = append(signals, p.deployment(p.Environment, item.DeploymentEvent{}, review))
 	}
 	return signals
 }
@@ -55,7 +55,7 @@ func (p *payload) deploymentStatus() []item.Signal {
 	if p.Run.ID == 0 {
 		return nil
 	}
-	wait, end := item.Review{Attempt: p.Run.item().Attempt, At: p.Status.Created.Time}, item.Review{}
+	wait, end := item.DeploymentEvent{Attempt: p.Run.item().Attempt, At: p.Status.Created.Time}, item.DeploymentEvent{}
 	if p.Status.State != "waiting" {
 		wait, end = end, wait
 	}
@@ -114,7 +114,7 @@ func (c *Client) readGate(ctx context.Context, it item.Item) ([]item.Signal, err
 			d.Run, d.Wait.Attempt, d.Wait.At = run.Run, run.Attempt, d.End.At.Add(time.Second)
 		}
 	} else {
-		d.End = item.Review{Attempt: d.Wait.Attempt, At: d.Wait.At}
+		d.End = item.DeploymentEvent{Attempt: d.Wait.Attempt, At: d.Wait.At}
 	}
 	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Deployment: &d}}), nil
 }

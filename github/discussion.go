@@ -47,7 +47,7 @@ func (cs discussionComments) contain(text string) bool {
 }
 
 func (c *Client) discussion(ctx context.Context, it item.Item) (discussion, error) {
-	data, err := graphQL[struct{ Node discussion }](ctx, c, it.Repo, discussionQuery, map[string]string{"id": it.Thread.Page.Node})
+	data, err := graphQL[struct{ Node discussion }](ctx, c, it.Repo, discussionQuery, map[string]string{"id": it.Thread.Header.Node})
 	if err != nil {
 		return discussion{}, err
 	}
@@ -72,12 +72,12 @@ func (c *Client) readDiscussion(ctx context.Context, it item.Item) ([]item.Signa
 	if d.Closed {
 		state.State = "closed"
 	}
-	page := it.Thread.Page
+	page := it.Thread.Header
 	page.Stamp = item.Stamp{At: d.UpdatedAt.Time, Seq: item.SeqRead(at)}
 	page.Title, page.Text = cut(d.Title, maxTitle), excerpt(d.Body)
 	page.Ended, page.EndedAt = state.ended(), newest(d.ClosedAt, d.AnswerChosenAt)
 	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
-		Thread: &item.Thread{Number: it.Thread.Number, Page: page},
+		Thread: &item.Thread{Number: it.Thread.Number, Header: page},
 	}}), nil
 }
 
@@ -88,7 +88,7 @@ func (c *Client) discuss(ctx context.Context, it item.Item, root int64, text, ma
 	if err != nil || d.Comments.contain(mark) {
 		return err
 	}
-	input := map[string]string{"discussionId": it.Thread.Page.Node, "body": text}
+	input := map[string]string{"discussionId": it.Thread.Header.Node, "body": text}
 	for _, comment := range d.Comments.Nodes {
 		if root != 0 && comment.DatabaseID == root {
 			input["replyToId"] = comment.ID

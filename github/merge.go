@@ -45,7 +45,7 @@ func (p Pull) heldByRule() bool { return p.State == "blocked" || p.State == "beh
 func (p Pull) blockers() item.Blockers {
 	return item.Blockers{
 		Conflicts: p.State == "dirty", Behind: p.State == "behind", OtherRule: p.State == "blocked",
-		Stacked: p.stackBase != "" && p.stackBase != p.Code.Base,
+		Stacked: p.stackBase != "" && p.stackBase != p.Refs.Base,
 	}
 }
 

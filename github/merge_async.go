@@ -35,7 +35,7 @@ func (c *Client) joinQueue(ctx context.Context, repo item.Repo, pull Pull, head 
 		return queued, nil
 	}
 	const mutation = `mutation($input: EnqueuePullRequestInput!) { enqueuePullRequest(input: $input) { clientMutationId } }`
-	input := map[string]string{"pullRequestId": pull.Page.Node, "expectedHeadOid": head}
+	input := map[string]string{"pullRequestId": pull.Header.Node, "expectedHeadOid": head}
 	_, err = graphQL[struct{}](ctx, c, repo, mutation, map[string]map[string]string{"input": input})
 	if err != nil {
 		return "", err
@@ -86,6 +86,6 @@ func (c *Client) MergeOutcome(ctx context.Context, repo item.Repo, number int, r
 // Only GraphQL tells.
 func (c *Client) InMergeQueue(ctx context.Context, repo item.Repo, pull Pull) (bool, error) {
 	const query = `query($id: ID!) { node(id: $id) { ... on PullRequest { isInMergeQueue } } }`
-	data, err := graphQL[struct{ Node struct{ IsInMergeQueue bool } }](ctx, c, repo, query, map[string]string{"id": pull.Page.Node})
+	data, err := graphQL[struct{ Node struct{ IsInMergeQueue bool } }](ctx, c, repo, query, map[string]string{"id": pull.Header.Node})
 	return data.Node.IsInMergeQueue, err
 }

@@ -18,7 +18,7 @@ import (
 type Feed struct {
 	Name  string        // as in "workflow runs"; also the key of its cursor
 	Every time.Duration // it is read no more often, however short the period
-	read  func(*look, context.Context) error
+	read  func(*poller, context.Context) error
 }
 
 // Feeds returns the feeds in the order in which to read them. The first is the
@@ -26,19 +26,19 @@ type Feed struct {
 func Feeds() []Feed {
 	const slow = 15 * time.Minute
 	return []Feed{
-		{detailsFeed, slow, (*look).details},
-		{"issues and pull requests", 0, owing((*look).threads, (*look).threadAgain)},
-		{"workflow runs", 0, (*look).runs},
-		{"checks of pull requests", 0, (*look).checks},
-		{"what blocks pull requests", slow, (*look).blockers},
-		{"older waiting runs", slow, (*look).waitingRuns},
-		{"older failed runs", slow, (*look).failedRuns},
-		{"discussions", slow, owing((*look).discussions, (*look).discussionAgain)},
+		{detailsFeed, slow, (*poller).details},
+		{"issues and pull requests", 0, owing((*poller).threads, (*poller).threadAgain)},
+		{"workflow runs", 0, (*poller).runs},
+		{"checks of pull requests", 0, (*poller).checks},
+		{"what blocks pull requests", slow, (*poller).blockers},
+		{"older waiting runs", slow, (*poller).waitingRuns},
+		{"older failed runs", slow, (*poller).failedRuns},
+		{"discussions", slow, owing((*poller).discussions, (*poller).discussionAgain)},
 		{"Dependabot alerts", slow, alertFeed(item.Dependabot)},
 		{"code scanning alerts", slow, alertFeed(item.CodeScanning)},
 		{"secret scanning alerts", slow, alertFeed(item.SecretScanning)},
-		{"vulnerability reports", slow, (*look).advisories},
-		{"open items", time.Hour, (*look).repair},
+		{"vulnerability reports", slow, (*poller).advisories},
+		{"open items", time.Hour, (*poller).repair},
 	}
 }
 
@@ -62,11 +62,11 @@ type Cursor struct {
 	// Running is when the oldest run began that had not ended.
 	Running time.Time `json:"running,omitzero"`
 	// Owed are the threads that could not be read: "#" and a number, or a discussion's node id.
-	Owed map[string]debt `json:"owed,omitempty"`
+	Owed map[string]pendingRetry `json:"owed,omitempty"`
 }
 
-// A Haul is what a look found, with the position that it leads to.
-type Haul struct {
+// A PollResult is what a look found, with the position that it leads to.
+type PollResult struct {
 	Position Position
 	Repo     item.Repo
 	Old      []item.Signal // what a first look found already waiting
@@ -83,7 +83,7 @@ type Memory interface {
 	// NewsSince returns the time from which a change is news even to a first look.
 	NewsSince() time.Time
 	// Store takes in the signals and the position in one write.
-	Store(Haul) error
+	Store(PollResult) error
 }
 
 // Poll reads what is new in one feed. What it stored before an error stays
@@ -91,7 +91,7 @@ type Memory interface {
 func (c *Client) Poll(ctx context.Context, feed Feed, repo item.Repo, from Position, m Memory) error {
 	paced := *c
 	paced.polling = true
-	l := &look{Client: &paced, Memory: m, feed: feed.Name, repo: repo, position: from, from: from.Cursors[feed.Name]}
+	l := &poller{Client: &paced, Memory: m, feed: feed.Name, repo: repo, position: from, from: from.Cursors[feed.Name]}
 	l.owed = clone(l.from.Owed)
 	err := feed.read(l, ctx)
 	if errors.Is(err, errUnchanged) {
@@ -100,24 +100,24 @@ func (c *Client) Poll(ctx context.Context, feed Feed, repo item.Repo, from Posit
 	return err
 }
 
-// A look is one reading of a feed.
-type look struct {
+// A poller is one reading of a feed.
+type poller struct {
 	*Client
 	Memory
 	feed     string
 	repo     item.Repo
 	position Position
 	from     Cursor
-	owed     map[string]debt
-	haul     Haul // what has been found since the last take
+	owed     map[string]pendingRetry
+	haul     PollResult // what has been found since the last take
 
-	confirmed bool // see [look.confirm]
+	confirmed bool // see [poller.confirm]
 }
 
-func (l *look) first() bool { return l.from.Start.IsZero() }
+func (l *poller) first() bool { return l.from.Start.IsZero() }
 
 // find keeps signals about something that last changed at the given time, for the next take.
-func (l *look) find(changed time.Time, signals ...item.Signal) {
+func (l *poller) find(changed time.Time, signals ...item.Signal) {
 	if l.first() && changed.Before(l.NewsSince()) {
 		l.haul.Old = append(l.haul.Old, signals...)
 	} else {
@@ -126,16 +126,16 @@ func (l *look) find(changed time.Time, signals ...item.Signal) {
 }
 
 // take stores what has been found, with the cursor that it leads to.
-func (l *look) take(next Cursor) error {
+func (l *poller) take(next Cursor) error {
 	next.Owed = clone(l.owed)
 	return l.takeFor(l.feed, next)
 }
 
-func (l *look) takeFor(feed string, next Cursor) error {
+func (l *poller) takeFor(feed string, next Cursor) error {
 	l.position.Cursors = clone(l.position.Cursors)
 	l.position.Cursors[feed] = next
-	haul := Haul{Position: l.position, Repo: l.repo, Old: l.haul.Old, New: l.haul.New}
-	l.haul = Haul{}
+	haul := PollResult{Position: l.position, Repo: l.repo, Old: l.haul.Old, New: l.haul.New}
+	l.haul = PollResult{}
 	return l.Store(haul)
 }
 
@@ -143,7 +143,7 @@ func (l *look) takeFor(feed string, next Cursor) error {
 func clone[V any](m map[string]V) map[string]V { return maps.Collect(maps.All(m)) }
 
 // payload starts the webhook that would have told of an action.
-func (l *look) payload(action string) *payload {
+func (l *poller) payload(action string) *payload {
 	r := l.repo
 	return &payload{Action: action, Repository: repository{
 		ID: r.ID, Name: r.Name, URL: r.URL, Private: r.Private, Updated: moment{r.At}, DefaultBranch: l.position.DefaultBranch,
@@ -164,7 +164,7 @@ func (c Cursor) after(at time.Time, etag string) Cursor {
 
 // scan reads a listing whose newest entries come first, for as long as more
 // says. It returns errUnchanged if the first page still has the ETag.
-func scan[P any](ctx context.Context, l *look, listing address, etag string, more func(P) bool) (next Cursor, err error) {
+func scan[P any](ctx context.Context, l *poller, listing address, etag string, more func(P) bool) (next Cursor, err error) {
 	r := listing.ifChanged(etag)
 	for n := range maxPages {
 		var page P
@@ -195,7 +195,7 @@ func scan[P any](ctx context.Context, l *look, listing address, etag string, mor
 
 // changed returns the entries of a listing, sorted by the time of their last
 // change, that have changed since the last look.
-func changed[T any](ctx context.Context, l *look, listing address, at func(T) time.Time) (fresh []T, next Cursor, err error) {
+func changed[T any](ctx context.Context, l *poller, listing address, at func(T) time.Time) (fresh []T, next Cursor, err error) {
 	next, err = scan(ctx, l, listing, l.from.ETag, func(page []T) (more bool) {
 		for _, entry := range page {
 			if more = !at(entry).Before(l.from.Since); more {

@@ -19,13 +19,13 @@ const (
 )
 
 // checks finds new check runs and commit statuses. It is free while there are none.
-func (l *look) checks(ctx context.Context) error {
+func (l *poller) checks(ctx context.Context) error {
 	return l.refreshPulls(ctx, pullsWithChecksPolled, l.checksChanged)
 }
 
 // blockers also finds what only shows in a pull request's overall state: a conflict
 // with a base that has moved, or a check that the credential cannot read.
-func (l *look) blockers(ctx context.Context) error {
+func (l *poller) blockers(ctx context.Context) error {
 	return l.refreshPulls(ctx, pullsWithBlockersPolled, l.checksChanged, l.mergeStateChanged, l.unlistedChecksChanged)
 }
 
@@ -34,7 +34,7 @@ type changeTest func(context.Context, *item.Thread) (bool, error)
 
 // refreshPulls reads the checks again where one of the tests finds a change. A
 // pull request that cannot be read holds up no other.
-func (l *look) refreshPulls(ctx context.Context, most int, tests ...changeTest) error {
+func (l *poller) refreshPulls(ctx context.Context, most int, tests ...changeTest) error {
 	pulls, err := l.pullsWithChecks()
 	if err != nil {
 		return err
@@ -54,16 +54,16 @@ func (l *look) refreshPulls(ctx context.Context, most int, tests ...changeTest) 
 
 // pullsWithChecks returns the open pull requests whose cards show checks, the one
 // that changed last going first.
-func (l *look) pullsWithChecks() ([]item.Item, error) {
+func (l *poller) pullsWithChecks() ([]item.Item, error) {
 	items, err := l.Unsettled()
 	pulls := slices.DeleteFunc(items, func(it item.Item) bool {
-		return it.Kind != item.KindPull || it.Thread.Page.Ended != "" || it.Thread.Checks.Head == "" || !it.WantsDetails(time.Now())
+		return it.Kind != item.KindPull || it.Thread.Header.Ended != "" || it.Thread.Checks.Head == "" || !it.WantsDetails(time.Now())
 	})
-	slices.SortStableFunc(pulls, func(a, b item.Item) int { return b.Thread.Page.At.Compare(a.Thread.Page.At) })
+	slices.SortStableFunc(pulls, func(a, b item.Item) int { return b.Thread.Header.At.Compare(a.Thread.Header.At) })
 	return pulls, err
 }
 
-func (l *look) refreshPull(ctx context.Context, it item.Item, tests []changeTest) error {
+func (l *poller) refreshPull(ctx context.Context, it item.Item, tests []changeTest) error {
 	changed, err := anyChanged(ctx, it.Thread, tests)
 	if err != nil || !changed {
 		return err
@@ -78,7 +78,7 @@ func (l *look) refreshPull(ctx context.Context, it item.Item, tests []changeTest
 	}
 	// The rest is left to the feed of threads, which tells what happened by comparing.
 	checks := checksSignal(it, signals[0].Thread.Checks)
-	if err := l.Store(Haul{Position: l.position, Repo: l.repo, New: []item.Signal{checks}}); err != nil {
+	if err := l.Store(PollResult{Position: l.position, Repo: l.repo, New: []item.Signal{checks}}); err != nil {
 		return err
 	}
 	return readErr
@@ -98,20 +98,20 @@ func anyChanged(ctx context.Context, t *item.Thread, tests []changeTest) (bool, 
 	return false, nil
 }
 
-func (l *look) checksChanged(ctx context.Context, t *item.Thread) (bool, error) {
+func (l *poller) checksChanged(ctx context.Context, t *item.Thread) (bool, error) {
 	versions := t.Checks.Versions
-	if t.Checks.Head != t.Code.Head || versions == (item.CheckVersions{}) {
+	if t.Checks.Head != t.Refs.Head || versions == (item.CheckVersions{}) {
 		return true, nil
 	}
-	changed, err := l.listChanged(ctx, checkRunsPath, t.Code.Head, versions.CheckRuns)
+	changed, err := l.listChanged(ctx, checkRunsPath, t.Refs.Head, versions.CheckRuns)
 	if err != nil || changed {
 		return changed, err
 	}
-	return l.listChanged(ctx, statusesPath, t.Code.Head, versions.Statuses)
+	return l.listChanged(ctx, statusesPath, t.Refs.Head, versions.Statuses)
 }
 
 // listChanged does not ask for a list that was refused, and so has no ETag.
-func (l *look) listChanged(ctx context.Context, path, commit, etag string) (bool, error) {
+func (l *poller) listChanged(ctx context.Context, path, commit, etag string) (bool, error) {
 	if etag == "" {
 		return false, nil
 	}
@@ -124,7 +124,7 @@ func (l *look) listChanged(ctx context.Context, path, commit, etag string) (bool
 
 // mergeStateChanged compares the state itself, since a pull request's ETag also
 // changes with each star that its repository gets.
-func (l *look) mergeStateChanged(ctx context.Context, t *item.Thread) (bool, error) {
+func (l *poller) mergeStateChanged(ctx context.Context, t *item.Thread) (bool, error) {
 	var pull thread
 	_, err := l.do(ctx, in(l.repo, "/pulls/%d", t.Number).ifChanged(t.Checks.Versions.Pull), &pull)
 	if errors.Is(err, errUnchanged) {
@@ -134,11 +134,11 @@ func (l *look) mergeStateChanged(ctx context.Context, t *item.Thread) (bool, err
 }
 
 // unlistedChecksChanged covers the checks that no ETag speaks for.
-func (l *look) unlistedChecksChanged(ctx context.Context, t *item.Thread) (bool, error) {
+func (l *poller) unlistedChecksChanged(ctx context.Context, t *item.Thread) (bool, error) {
 	if !t.Checks.Overall {
 		return t.Checks.Unreadable || t.Checks.Versions.Paged, nil
 	}
-	state, err := l.pullStatus(ctx, l.repo, Pull{Thread: t}).rollup(t.Code.Head)
+	state, err := l.pullStatus(ctx, l.repo, Pull{Thread: t}).rollup(t.Refs.Head)
 	if err != nil {
 		return t.Checks.Versions.Rollup != "", nil // the state that the card shows can no longer be read
 	}

@@ -11,9 +11,9 @@ import (
 	"time"
 )
 
-// A debt is a thread that a look could not read and went past, so that it holds
+// A pendingRetry is a thread that a look could not read and went past, so that it holds
 // up no other. Later looks try it again, ever less often.
-type debt struct {
+type pendingRetry struct {
 	Start  time.Time     `json:"start,omitzero"`   // the cursor's, when it first failed
 	Events []issueEvent  `json:"events,omitempty"` // those that the cursor has passed, newest first
 	Why    string        `json:"why"`
@@ -36,7 +36,7 @@ func stopsAll(ctx context.Context, err error) bool {
 }
 
 // owe notes the failure to read a thread. The next take stores it.
-func (l *look) owe(key string, events []issueEvent, failure error) {
+func (l *poller) owe(key string, events []issueEvent, failure error) {
 	d, known := l.owed[key]
 	if !known {
 		d.Start = l.from.Start
@@ -51,8 +51,8 @@ func (l *look) owe(key string, events []issueEvent, failure error) {
 // owing makes a feed that reads what is new, and then the debts that are due.
 // It fails for as long as one stands, but never with a refusal, which would
 // have the whole feed left alone.
-func owing(fresh func(*look, context.Context) error, again func(*look, context.Context, string, debt) error) func(*look, context.Context) error {
-	return func(l *look, ctx context.Context) error {
+func owing(fresh func(*poller, context.Context) error, again func(*poller, context.Context, string, pendingRetry) error) func(*poller, context.Context) error {
+	return func(l *poller, ctx context.Context) error {
 		if err := fresh(l, ctx); err != nil && !errors.Is(err, errUnchanged) {
 			return err
 		}

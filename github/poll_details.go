@@ -11,7 +11,7 @@ import (
 const detailsFeed = "details"
 
 // details follows the repository's name, privacy and default branch.
-func (l *look) details(ctx context.Context) error {
+func (l *poller) details(ctx context.Context) error {
 	var r repository
 	at, from := time.Now(), l.position.Cursors[detailsFeed]
 	res, err := l.do(ctx, in(l.repo, "").ifChanged(from.ETag), &r)
@@ -25,7 +25,7 @@ func (l *look) details(ctx context.Context) error {
 // confirm reads the details again, once, before a look believes a listing that has
 // changed: the repository may have become private since they were read. A first
 // look comes after the details anyway.
-func (l *look) confirm(ctx context.Context) error {
+func (l *poller) confirm(ctx context.Context) error {
 	if l.confirmed || l.first() {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (l *look) confirm(ctx context.Context) error {
 	return l.refreshDetails(ctx)
 }
 
-func (l *look) refreshDetails(ctx context.Context) error {
+func (l *poller) refreshDetails(ctx context.Context) error {
 	if err := l.details(ctx); !errors.Is(err, errUnchanged) {
 		return err
 	}
@@ -42,7 +42,7 @@ func (l *look) refreshDetails(ctx context.Context) error {
 
 // confirmAgain reads the details after reads of single things. Its "not found"
 // must not be taken for theirs, so that is not passed on as a refusal.
-func (l *look) confirmAgain(ctx context.Context) error {
+func (l *poller) confirmAgain(ctx context.Context) error {
 	err := l.refreshDetails(ctx)
 	if isGone(err) {
 		return errors.New("the repository could no longer be read")
@@ -51,12 +51,12 @@ func (l *look) confirmAgain(ctx context.Context) error {
 }
 
 // storeConfirmed stores what reads of single items have found, which moves no cursor.
-func (l *look) storeConfirmed(ctx context.Context, signals []item.Signal) error {
+func (l *poller) storeConfirmed(ctx context.Context, signals []item.Signal) error {
 	if len(signals) == 0 {
 		return nil
 	}
 	if err := l.confirmAgain(ctx); err != nil {
 		return err
 	}
-	return l.Store(Haul{Position: l.position, Repo: l.repo, New: signals})
+	return l.Store(PollResult{Position: l.position, Repo: l.repo, New: signals})
 }

@@ -69,7 +69,7 @@ func (c *Client) discussions(ctx context.Context, repo item.Repo, after *string)
 }
 
 // discussions reads those that have changed. GraphQL has no conditional requests.
-func (l *look) discussions(ctx context.Context) error {
+func (l *poller) discussions(ctx context.Context) error {
 	if !l.position.Discussions {
 		return nil
 	}
@@ -103,11 +103,11 @@ func (l *look) discussions(ctx context.Context) error {
 	return l.take(l.from.after(through, ""))
 }
 
-func (l *look) discussionAgain(ctx context.Context, node string, _ debt) error {
+func (l *poller) discussionAgain(ctx context.Context, node string, _ pendingRetry) error {
 	return l.discussion(ctx, node)
 }
 
-func (l *look) changedDiscussions(ctx context.Context) (all []listedDiscussion, err error) {
+func (l *poller) changedDiscussions(ctx context.Context) (all []listedDiscussion, err error) {
 	var page discussionPage
 	for range maxPages {
 		if page, err = l.Client.discussions(ctx, l.repo, page.PageInfo.EndCursor); err != nil {
@@ -123,7 +123,7 @@ func (l *look) changedDiscussions(ctx context.Context) (all []listedDiscussion, 
 	return all, nil
 }
 
-func (l *look) discussion(ctx context.Context, node string) error {
+func (l *poller) discussion(ctx context.Context, node string) error {
 	at := time.Now()
 	data, err := graphQL[struct{ Node wholeDiscussion }](ctx, l.Client, l.repo, wholeDiscussionQuery, map[string]string{"id": node})
 	if err != nil {

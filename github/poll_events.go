@@ -33,7 +33,7 @@ func (e issueEvent) renews(other issueEvent) bool {
 
 // events returns the repository's events since the last look, by thread. A first
 // look takes the newest hundred.
-func (l *look) events(ctx context.Context) (map[int][]issueEvent, error) {
+func (l *poller) events(ctx context.Context) (map[int][]issueEvent, error) {
 	events := map[int][]issueEvent{}
 	_, err := scan(ctx, l, in(l.repo, "/issues/events?per_page=100"), "", func(page []issueEvent) (more bool) {
 		for _, e := range page {
@@ -60,7 +60,7 @@ func (s *story) addEvents(events []issueEvent) {
 			t.Updated = e.Created
 			signals := p.threadChange()
 			if !slices.ContainsFunc(events[:i], e.renews) && slices.ContainsFunc(events[i+1:], e.renews) {
-				signals[0].Deed.Seq = item.SeqEnd + 1 // it is the last of its second
+				signals[0].Event.Seq = item.SeqEnd + 1 // it is the last of its second
 			}
 			s.add(slices.DeleteFunc(signals, s.heard))
 		case "renamed":
@@ -94,12 +94,12 @@ func (s *story) olderRequests(events []issueEvent) (older []issueEvent) {
 // heard reports whether a webhook has told of an event. The webhook dates it by
 // its thread's last change, which can be a second off and would make it news.
 func (s *story) heard(signal item.Signal) bool {
-	d := signal.Deed
-	same := func(w item.Word) bool { return w.Verb == d.Verb && w.At.Sub(d.At).Abs() <= time.Second }
-	for _, ask := range s.known.Asks {
-		if same(ask.Word) && strings.EqualFold(ask.Name, d.Target) && ask.Withdrawn == d.Withdrawn {
+	d := signal.Event
+	same := func(w item.Activity) bool { return w.Verb == d.Verb && w.At.Sub(d.At).Abs() <= time.Second }
+	for _, ask := range s.known.Requests {
+		if same(ask.Activity) && strings.EqualFold(ask.Name, d.Target) && ask.Withdrawn == d.Withdrawn {
 			return true
 		}
 	}
-	return same(s.known.Offered) || same(s.known.Revived)
+	return same(s.known.OutsiderChange) || same(s.known.BotReopening)
 }

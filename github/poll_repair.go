@@ -12,7 +12,7 @@ import (
 
 // repair looks for what no list of changes shows: a thread that was deleted or moved,
 // a comment that was withdrawn, a rerun of an old run, or whatever ended before the first look.
-func (l *look) repair(ctx context.Context) error {
+func (l *poller) repair(ctx context.Context) error {
 	others, othersErr := l.reread(ctx, func(it item.Item) bool {
 		return it.Kind == item.KindDiscussion || it.Kind == item.KindDeployment || it.Kind == item.KindWorkflow
 	})
@@ -26,7 +26,7 @@ func (l *look) repair(ctx context.Context) error {
 
 // reread asks about some of the unsettled items, one by one. It returns what it
 // learned, and the first failure.
-func (l *look) reread(ctx context.Context, wanted func(item.Item) bool) (all []item.Signal, failure error) {
+func (l *poller) reread(ctx context.Context, wanted func(item.Item) bool) (all []item.Signal, failure error) {
 	items, failure := l.Unsettled()
 	for _, it := range items {
 		if !wanted(it) {
@@ -50,7 +50,7 @@ func (l *look) reread(ctx context.Context, wanted func(item.Item) bool) (all []i
 }
 
 // gone ends an item whose read has shown that it is no longer in the repository.
-func (l *look) gone(it item.Item, err error) []item.Signal {
+func (l *poller) gone(it item.Item, err error) []item.Signal {
 	how := item.Deleted
 	if isMoved(err) {
 		how = item.Moved
@@ -59,7 +59,7 @@ func (l *look) gone(it item.Item, err error) []item.Signal {
 }
 
 // readWorkflow reads a red workflow's failed run, and the newest on its branch.
-func (l *look) readWorkflow(ctx context.Context, it item.Item) (signals []item.Signal, err error) {
+func (l *poller) readWorkflow(ctx context.Context, it item.Item) (signals []item.Signal, err error) {
 	w := it.Workflow
 	page, err := get[runPage](ctx, l.Client, in(l.repo, "/actions/runs?per_page=50&branch=%s", url.QueryEscape(w.Branch)))
 	if err == nil && !slices.ContainsFunc(page.Runs, func(r run) bool { return r.ID == w.Red.ID }) {
@@ -77,7 +77,7 @@ func (l *look) readWorkflow(ctx context.Context, it item.Item) (signals []item.S
 
 // repairThreads compares the unsettled issues and pull requests with the list of open
 // ones, and asks about those that it lacks. It returns what it learned, and the first failure.
-func (l *look) repairThreads(ctx context.Context) (signals []item.Signal, failure error) {
+func (l *poller) repairThreads(ctx context.Context) (signals []item.Signal, failure error) {
 	doubted, err := l.openThreads()
 	if err != nil || len(doubted) == 0 {
 		return nil, err
@@ -85,7 +85,7 @@ func (l *look) repairThreads(ctx context.Context) (signals []item.Signal, failur
 	at := time.Now()
 	_, err = scan(ctx, l, in(l.repo, "/issues?state=open&per_page=100"), "", func(page []thread) bool {
 		for _, t := range page {
-			if it := doubted[t.Number]; it.Thread != nil && t.rewrites(it.Thread.Page) {
+			if it := doubted[t.Number]; it.Thread != nil && t.rewrites(it.Thread.Header) {
 				signals = append(signals, asked(t.signal(it.Kind, l.repo, item.SeqRead(at)))...)
 			}
 			delete(doubted, t.Number)
@@ -106,13 +106,13 @@ func (l *look) repairThreads(ctx context.Context) (signals []item.Signal, failur
 }
 
 // rewrites reports whether a thread's title or body is no longer what is stored.
-func (t thread) rewrites(page item.Page) bool {
+func (t thread) rewrites(page item.ThreadHeader) bool {
 	return cut(t.Title, maxTitle) != page.Title || excerpt(t.Body) != page.Text
 }
 
 // openThreads returns the unsettled items by the number of each issue or pull
 // request that they take to be open.
-func (l *look) openThreads() (map[int]item.Item, error) {
+func (l *poller) openThreads() (map[int]item.Item, error) {
 	items, err := l.Unsettled()
 	open := map[int]item.Item{}
 	for _, it := range items {
@@ -123,14 +123,14 @@ func (l *look) openThreads() (map[int]item.Item, error) {
 					open[b.Number] = it
 				}
 			}
-		case it.Thread != nil && it.Kind != item.KindDiscussion && it.Thread.Page.Ended == "":
+		case it.Thread != nil && it.Kind != item.KindDiscussion && it.Thread.Header.Ended == "":
 			open[it.Thread.Number] = it
 		}
 	}
 	return open, err
 }
 
-func (l *look) missingThread(ctx context.Context, it item.Item, number int) ([]item.Signal, error) {
+func (l *poller) missingThread(ctx context.Context, it item.Item, number int) ([]item.Signal, error) {
 	if it.Kind != item.KindIssue {
 		pull, err := l.Pull(ctx, l.repo, number)
 		if isGone(err) && it.Kind == item.KindPull { // GitHub removes a spammer's

@@ -21,7 +21,7 @@ const (
 
 // runs reads the workflow runs that have changed, and the deployments that wait in
 // them. A deployment that cannot be read holds up nothing else.
-func (l *look) runs(ctx context.Context) error {
+func (l *poller) runs(ctx context.Context) error {
 	all, next, err := l.recentRuns(ctx)
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func (l *look) runs(ctx context.Context) error {
 
 // takeWaits finds the deployments that wait in the runs, and then takes all that
 // has been found. It returns the first failure, counting one from before.
-func (l *look) takeWaits(ctx context.Context, runs []run, next Cursor, failure error) error {
+func (l *poller) takeWaits(ctx context.Context, runs []run, next Cursor, failure error) error {
 	for _, r := range runs {
 		if r.Status == "waiting" && !stopsAll(ctx, failure) {
 			waits, err := l.newWaits(ctx, r, next.Since.Add(overlap))
@@ -60,7 +60,7 @@ func (l *look) takeWaits(ctx context.Context, runs []run, next Cursor, failure e
 
 // recentRuns pages back as far as a run can have changed: GitHub lists them only
 // by when they began.
-func (l *look) recentRuns(ctx context.Context) (all []run, next Cursor, err error) {
+func (l *poller) recentRuns(ctx context.Context) (all []run, next Cursor, err error) {
 	next, err = scan(ctx, l, in(l.repo, "/actions/runs?per_page=%d", runsAPage), l.from.ETag, func(page runPage) bool {
 		all = append(all, page.Runs...)
 		return !l.first() && !slices.ContainsFunc(page.Runs, func(r run) bool {
@@ -72,7 +72,7 @@ func (l *look) recentRuns(ctx context.Context) (all []run, next Cursor, err erro
 
 // waitingRuns finds the deployments that wait in runs which are no longer recent:
 // reruns, and later stages of a run that has taken days.
-func (l *look) waitingRuns(ctx context.Context) error {
+func (l *poller) waitingRuns(ctx context.Context) error {
 	all, next, err := l.runsWith(ctx, "status=waiting")
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (l *look) waitingRuns(ctx context.Context) error {
 }
 
 // failedRuns likewise finds such runs that have failed on the default branch.
-func (l *look) failedRuns(ctx context.Context) error {
+func (l *poller) failedRuns(ctx context.Context) error {
 	all, next, err := l.runsWith(ctx, "status=failure&branch="+url.QueryEscape(l.position.DefaultBranch))
 	if err != nil {
 		return err
@@ -95,7 +95,7 @@ func (l *look) failedRuns(ctx context.Context) error {
 }
 
 // runsWith returns the newest runs that pass a filter.
-func (l *look) runsWith(ctx context.Context, filter string) (all []run, next Cursor, err error) {
+func (l *poller) runsWith(ctx context.Context, filter string) (all []run, next Cursor, err error) {
 	next, err = scan(ctx, l, in(l.repo, "/actions/runs?per_page=%d&%s", runsAPage, filter), l.from.ETag, func(page runPage) bool {
 		all = page.Runs
 		return false
@@ -103,7 +103,7 @@ func (l *look) runsWith(ctx context.Context, filter string) (all []run, next Cur
 	return all, next, err
 }
 
-func (l *look) runSignals(r run) []item.Signal {
+func (l *poller) runSignals(r run) []item.Signal {
 	p := l.payload("completed")
 	p.Run = r
 	return p.runChange()
@@ -112,7 +112,7 @@ func (l *look) runSignals(r run) []item.Signal {
 // newWaits returns a run's waits for a review that are not known yet. GitHub does
 // not say when one began. The time at which the run was listed is after that, so
 // a late webhook is no news, and before any decision, so that one still ends it.
-func (l *look) newWaits(ctx context.Context, r run, listed time.Time) (signals []item.Signal, err error) {
+func (l *poller) newWaits(ctx context.Context, r run, listed time.Time) (signals []item.Signal, err error) {
 	gates, err := l.gates(ctx, l.repo, r.ID)
 	if err != nil {
 		return nil, err

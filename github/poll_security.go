@@ -10,11 +10,11 @@ import (
 
 const lastChangedFirst = "sort=updated&direction=desc&per_page=100"
 
-func alertFeed(scanner item.Scanner) func(*look, context.Context) error {
-	return func(l *look, ctx context.Context) error { return l.alerts(ctx, scanner) }
+func alertFeed(scanner item.Scanner) func(*poller, context.Context) error {
+	return func(l *poller, ctx context.Context) error { return l.alerts(ctx, scanner) }
 }
 
-func (l *look) alerts(ctx context.Context, scanner item.Scanner) error {
+func (l *poller) alerts(ctx context.Context, scanner item.Scanner) error {
 	path := in(l.repo, "/%s/alerts?%s", scanner, lastChangedFirst)
 	if scanner == item.SecretScanning {
 		path = path.with("hide_secret=true")
@@ -45,7 +45,7 @@ func (l *look) alerts(ctx context.Context, scanner item.Scanner) error {
 	return l.take(next)
 }
 
-func (l *look) advisories(ctx context.Context) error {
+func (l *poller) advisories(ctx context.Context) error {
 	if l.IsEnterpriseServer() {
 		return nil // it has no vulnerability reports
 	}

@@ -27,10 +27,10 @@ func (s *story) noteText(c comment) {
 
 // readWithdrawn finds the edits and deletions of the comments that the item has.
 // A listing shows no deletion, so a comment that waits and was not listed is read by
-// itself. One that a newer comment follows is left to [look.rereadQuotes].
+// itself. One that a newer comment follows is left to [poller.rereadQuotes].
 func (s *story) readWithdrawn(ctx context.Context) error {
 	it := item.Item{Kind: s.kind, Repo: s.repo, Facts: item.Facts{Thread: &s.known}}
-	unlisted, err := s.rereadComments(ctx, it, func(w item.Word) bool {
+	unlisted, err := s.rereadComments(ctx, it, func(w item.Activity) bool {
 		_, listed := s.texts[w.Seq]
 		return !listed && !s.spokenAfter(w)
 	})
@@ -50,9 +50,9 @@ func (s *story) readWithdrawn(ctx context.Context) error {
 }
 
 // spokenAfter reports whether a person's comment that was listed is newer than a word.
-func (s *story) spokenAfter(w item.Word) bool {
+func (s *story) spokenAfter(w item.Activity) bool {
 	return slices.ContainsFunc(s.deeds, func(signal item.Signal) bool {
-		return signal.Deed.Verb == item.Commented && !signal.Deed.By.Bot && signal.Deed.At.After(w.At)
+		return signal.Event.Verb == item.Commented && !signal.Event.By.Bot && signal.Event.At.After(w.At)
 	})
 }
 
@@ -73,7 +73,7 @@ const quotesAnHour = 30
 
 // rereadQuotes finds the edits and deletions that left their thread's updated_at
 // as it was. It returns what it learned, and the first failure.
-func (l *look) rereadQuotes(ctx context.Context) (signals []item.Signal, failure error) {
+func (l *poller) rereadQuotes(ctx context.Context) (signals []item.Signal, failure error) {
 	items, failure := l.Unsettled()
 	items = slices.DeleteFunc(items, func(it item.Item) bool { return it.Thread == nil || len(it.Thread.WaitingComments()) == 0 })
 	slices.SortFunc(items, func(a, b item.Item) int { return cmp.Compare(a.ID, b.ID) })
@@ -81,7 +81,7 @@ func (l *look) rereadQuotes(ctx context.Context) (signals []item.Signal, failure
 	for n := range min(len(items), quotesAnHour) {
 		it := items[(first+n)%len(items)]
 		it.Repo = l.repo
-		found, err := l.rereadComments(ctx, it, func(item.Word) bool { return true })
+		found, err := l.rereadComments(ctx, it, func(item.Activity) bool { return true })
 		signals = append(signals, found...)
 		if stopsAll(ctx, err) {
 			return signals, err

@@ -15,7 +15,7 @@ import (
 
 // threads reads the issues and pull requests that have changed, one write each,
 // the one that changed first going first.
-func (l *look) threads(ctx context.Context) error {
+func (l *poller) threads(ctx context.Context) error {
 	at := time.Now()
 	all, next, err := l.changedThreads(ctx)
 	if err != nil {
@@ -59,7 +59,7 @@ func (l *look) threads(ctx context.Context) error {
 
 // threadAgain makes do, after some minutes, with the part that can be read: a card
 // for something that turns out to be answered is better than none.
-func (l *look) threadAgain(ctx context.Context, key string, d debt) error {
+func (l *poller) threadAgain(ctx context.Context, key string, d pendingRetry) error {
 	at, number := time.Now(), strings.TrimPrefix(key, "#")
 	t, err := get[thread](ctx, l.Client, in(l.repo, "/issues/%s", number))
 	if err != nil {
@@ -77,7 +77,7 @@ func (l *look) threadAgain(ctx context.Context, key string, d debt) error {
 
 // changedThreads lists issues and pull requests alike. A first look takes the
 // hundred open ones that changed last.
-func (l *look) changedThreads(ctx context.Context) (all []thread, next Cursor, err error) {
+func (l *poller) changedThreads(ctx context.Context) (all []thread, next Cursor, err error) {
 	if !l.first() {
 		path := in(l.repo, "/issues?state=all&sort=updated&direction=desc&per_page=50")
 		return changed(ctx, l, path, func(t thread) time.Time { return t.Updated.Time })
@@ -92,11 +92,11 @@ func (l *look) changedThreads(ctx context.Context) (all []thread, next Cursor, e
 
 // A story collects the signals about one thread.
 type story struct {
-	*look
+	*poller
 	thread *thread
 	kind   item.Kind
 	known  item.Thread
-	told   item.Code     // up to which its pushes have been accounted for
+	told   item.PullRefs // up to which its pushes have been accounted for
 	state  []item.Signal // how it stands
 	deeds  []item.Signal
 
@@ -108,7 +108,7 @@ type story struct {
 
 // thread returns how a thread stands, and what has been done in it since the first
 // look. It returns what it learned even if some calls failed.
-func (l *look) thread(ctx context.Context, t thread, events []issueEvent, at time.Time) ([]item.Signal, error) {
+func (l *poller) thread(ctx context.Context, t thread, events []issueEvent, at time.Time) ([]item.Signal, error) {
 	kind := item.KindIssue
 	if t.AsPull != nil {
 		kind = item.KindPull
@@ -136,12 +136,12 @@ func unlessForbidden(err error) error {
 	return err
 }
 
-func (l *look) story(t *thread, kind item.Kind, at time.Time) (*story, error) {
-	s := &story{look: l, thread: t, kind: kind, state: []item.Signal{t.signal(kind, l.repo, item.SeqRead(at))}}
+func (l *poller) story(t *thread, kind item.Kind, at time.Time) (*story, error) {
+	s := &story{poller: l, thread: t, kind: kind, state: []item.Signal{t.signal(kind, l.repo, item.SeqRead(at))}}
 	s.at, s.listed, s.texts = at, t.Updated.Time, map[int64]item.Text{}
 	known, err := l.Known(s.state[0].ID())
 	if known.Thread != nil {
-		s.known, s.told = *known.Thread, cmp.Or(known.Overtaken, known.Thread.Code)
+		s.known, s.told = *known.Thread, cmp.Or(known.PreviousHead, known.Thread.Refs)
 	}
 	s.add(s.payload("opened").threadChange())
 	return s, err
@@ -149,7 +149,7 @@ func (l *look) story(t *thread, kind item.Kind, at time.Time) (*story, error) {
 
 // payload starts a webhook about a copy of the thread.
 func (s *story) payload(action string) *payload {
-	p, t := s.look.payload(action), *s.thread
+	p, t := s.poller.payload(action), *s.thread
 	switch {
 	case s.kind == item.KindDiscussion:
 		p.Discussion = &t
@@ -165,7 +165,7 @@ func (s *story) payload(action string) *payload {
 // to that look, so a new label does not page for a question of years ago.
 func (s *story) add(signals []item.Signal) {
 	for _, signal := range signals {
-		if signal.Deed != nil && !signal.Deed.At.IsZero() && !signal.Deed.At.Before(s.from.Start) {
+		if signal.Event != nil && !signal.Event.At.IsZero() && !signal.Event.At.Before(s.from.Start) {
 			s.deeds = append(s.deeds, signal)
 		}
 	}
@@ -174,14 +174,14 @@ func (s *story) add(signals []item.Signal) {
 // signals puts the newest deeds first, so that an answered question is never open.
 func (s *story) signals() []item.Signal {
 	now := s.state[0].Thread
-	keepStamp(&now.Page, &now.Page.Seq, s.known.Page, s.known.Page.Seq)
-	keepStamp(&now.Code, &now.Code.Seq, s.known.Code, s.known.Code.Seq)
+	keepStamp(&now.Header, &now.Header.Seq, s.known.Header, s.known.Header.Seq)
+	keepStamp(&now.Refs, &now.Refs.Seq, s.known.Refs, s.known.Refs.Seq)
 	keepStamp(&now.Size, &now.Size.Seq, s.known.Size, s.known.Size.Seq)
 	for i, signal := range s.deeds {
 		s.deeds[i].Thread = now
-		signal.Deed.Version = s.texts[signal.Deed.Comment]
+		signal.Event.Content = s.texts[signal.Event.Comment]
 	}
-	slices.SortStableFunc(s.deeds, func(a, b item.Signal) int { return b.Deed.At.Compare(a.Deed.At) })
+	slices.SortStableFunc(s.deeds, func(a, b item.Signal) int { return b.Event.At.Compare(a.Event.At) })
 	return slices.Concat(s.state, s.deeds, s.withdrawn)
 }
 
@@ -211,7 +211,7 @@ func (s *story) unreadSince() time.Time {
 	switch {
 	case s.known.Number == 0:
 		since = s.from.Start
-	case s.told.Head != s.known.Code.Head && s.told.At.Before(since):
+	case s.told.Head != s.known.Refs.Head && s.told.At.Before(since):
 		since = s.told.At
 	}
 	return newest(moment{since}, moment{s.from.Start})
@@ -263,7 +263,7 @@ func (s *story) readPush(ctx context.Context, reviews []comment) error {
 	before := s.told
 	if before.Head == "" && len(reviews) > 0 {
 		last := reviews[len(reviews)-1]
-		before = item.Code{Stamp: item.Stamp{At: last.Submitted.Time}, Head: last.Commit}
+		before = item.PullRefs{Stamp: item.Stamp{At: last.Submitted.Time}, Head: last.Commit}
 	}
 	// With no head to compare, a push matters only if it may have followed an answer.
 	unanswered := before.Head == "" && s.thread.Comments != nil && *s.thread.Comments == 0
@@ -282,7 +282,7 @@ func (s *story) readPush(ctx context.Context, reviews []comment) error {
 	if before.Head == "" && (!committed.After(s.thread.Created.Time) || committed.After(s.thread.Updated.Time)) {
 		return nil
 	}
-	if before.Head == "" || slices.ContainsFunc(s.deeds, func(d item.Signal) bool { return d.Deed.At.After(before.At) && !d.Deed.At.Before(committed) }) {
+	if before.Head == "" || slices.ContainsFunc(s.deeds, func(d item.Signal) bool { return d.Event.At.After(before.At) && !d.Event.At.Before(committed) }) {
 		p.Pull.Updated.Time = committed
 	}
 	s.add(p.threadChange())

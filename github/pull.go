@@ -40,7 +40,7 @@ func (f pullFields) fork() bool { return f.Head.Repo.ID != f.Base.Repo.ID }
 
 func (f pullFields) pull(stamp item.Stamp) (pull item.Pull) {
 	if f.Head.SHA != "" {
-		pull.Code = item.Code{Stamp: stamp, Head: f.Head.SHA, Base: f.Base.Ref, Fork: f.fork()}
+		pull.Refs = item.PullRefs{Stamp: stamp, Head: f.Head.SHA, Base: f.Base.Ref, Fork: f.fork()}
 	}
 	if f.Files != nil {
 		pull.Size = item.Size{Stamp: stamp, Files: *f.Files, Added: f.Additions, Removed: f.Deletions}
@@ -69,9 +69,9 @@ func (p *payload) pullReview() []item.Signal {
 		return nil
 	}
 	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
-	s.Deed = p.Review.deed(p.Review.verdict(), p.Review.Submitted)
-	if s.Deed.Wraps() {
-		s.Deed.Seq = item.SeqChange // it only wraps inline comments, which say more
+	s.Event = p.Review.deed(p.Review.verdict(), p.Review.Submitted)
+	if s.Event.IsEmptyReview() {
+		s.Event.Seq = item.SeqChange // it only wraps inline comments, which say more
 	}
 	return []item.Signal{s}
 }
@@ -82,9 +82,9 @@ func (c comment) verdict() item.Verb {
 	case "approved":
 		return item.Approved
 	case "changes_requested":
-		return item.WantedChanges
+		return item.RequestedChanges
 	case "dismissed":
-		return item.TookBack
+		return item.ReviewDismissed
 	default:
 		return item.Reviewed
 	}
@@ -93,7 +93,7 @@ func (c comment) verdict() item.Verb {
 // atHead tells the pull requests at a commit that their checks have changed.
 func atHead(repo item.Repo, commit string, runs map[int64]item.ForkRun) item.Signal {
 	return item.Signal{
-		Kind: item.KindPull, Repo: repo, Anchor: item.HeadAnchor(repo.ID, cut(commit, 64)),
+		Kind: item.KindPull, Repo: repo, LookupKey: item.CommitLookupKey(repo.ID, cut(commit, 64)),
 		Facts: item.Facts{Thread: &item.Thread{Pull: item.Pull{Runs: runs}}},
 	}
 }

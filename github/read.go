@@ -51,7 +51,7 @@ const mergeStateWait = 2 * time.Second
 // failure it says that they could not be read, so that older ones are not shown.
 func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	pull, err := c.Pull(ctx, it.Repo, it.Thread.Number)
-	if err == nil && pull.Page.Ended == "" && pull.State == "unknown" {
+	if err == nil && pull.Header.Ended == "" && pull.State == "unknown" {
 		select {
 		case <-time.After(mergeStateWait):
 		case <-ctx.Done():
@@ -61,12 +61,12 @@ func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, err
 	if err != nil {
 		return failedRead(it), err
 	}
-	if pull.Page.Ended != "" {
+	if pull.Header.Ended != "" {
 		return pull.Signals, nil
 	}
 	var runs []run
 	pull.Checks, runs, err = c.readHead(ctx, it.Repo, pull)
-	if pull.Code.Fork {
+	if pull.Refs.Fork {
 		pull.Runs = map[int64]item.ForkRun{}
 		for _, r := range runs {
 			pull.Runs[r.ID] = r.forkRun()
@@ -78,16 +78,16 @@ func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, err
 // failedRead returns what a read that failed tells of an item: that a pull
 // request's checks are not known. It holds no text from GitHub.
 func failedRead(it item.Item) []item.Signal {
-	if it.Kind != item.KindPull || it.Thread.Code.Head == "" {
+	if it.Kind != item.KindPull || it.Thread.Refs.Head == "" {
 		return nil
 	}
-	return []item.Signal{checksSignal(it, unreadableChecks(it.Thread.Code.Head))}
+	return []item.Signal{checksSignal(it, unreadableChecks(it.Thread.Refs.Head))}
 }
 
 // checksSignal tells of nothing but a pull request's checks.
 func checksSignal(it item.Item, checks item.Checks) item.Signal {
 	thread := &item.Thread{Number: it.Thread.Number, Pull: item.Pull{Checks: checks}}
-	return item.Signal{Kind: item.KindPull, Repo: it.Repo, Facts: item.Facts{Thread: thread}, Asked: true}
+	return item.Signal{Kind: item.KindPull, Repo: it.Repo, Facts: item.Facts{Thread: thread}, FromAPI: true}
 }
 
 // readAlerts reads the alerts that changed last, which are the ones in doubt.
@@ -106,7 +106,7 @@ func (c *Client) readAlerts(ctx context.Context, it item.Item) (signals []item.S
 
 // readBumps reads the pull requests that changed last, which are the ones in doubt.
 func (c *Client) readBumps(ctx context.Context, it item.Item) (signals []item.Signal, err error) {
-	bumps := slices.SortedFunc(maps.Values(it.Dependency.Bumps), func(a, b item.Bump) int { return b.At.Compare(a.At) })
+	bumps := slices.SortedFunc(maps.Values(it.Dependency.Pulls), func(a, b item.UpdatePull) int { return b.At.Compare(a.At) })
 	for _, b := range bumps[:min(len(bumps), 10)] {
 		pull, err := c.Pull(ctx, b.Repo, b.Number)
 		if err != nil && !isGone(err) {

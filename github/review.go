@@ -17,9 +17,9 @@ func (c *Client) reviews(ctx context.Context, repo item.Repo, number int) (map[s
 	standing := map[string]comment{}
 	for _, review := range all {
 		switch login := review.User.actor("").Login; review.verdict() {
-		case item.Approved, item.WantedChanges:
+		case item.Approved, item.RequestedChanges:
 			standing[login] = review
-		case item.TookBack:
+		case item.ReviewDismissed:
 			delete(standing, login)
 		}
 	}
@@ -39,12 +39,12 @@ func (c *Client) standingReviews(ctx context.Context, repo item.Repo, pull Pull)
 	}
 	for i, login := range slices.Sorted(maps.Keys(standing)) {
 		review := standing[login]
-		if review.verdict() == item.WantedChanges {
+		if review.verdict() == item.RequestedChanges {
 			reviews.Objectors = append(reviews.Objectors, login)
 		} else {
 			reviews.Approvers = append(reviews.Approvers, login)
 		}
-		if review.verdict() == item.Approved && review.Commit != pull.Code.Head {
+		if review.verdict() == item.Approved && review.Commit != pull.Refs.Head {
 			reviews.Outdated = append(reviews.Outdated, login)
 		}
 		if review.Association == "OWNER" {

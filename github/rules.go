@@ -29,7 +29,7 @@ type pullStatus struct {
 }
 
 func (c *Client) pullStatus(ctx context.Context, repo item.Repo, pull Pull) pullStatus {
-	data, err := graphQL[struct{ Node pullStatus }](ctx, c, repo, pullStatusQuery, map[string]string{"id": pull.Page.Node})
+	data, err := graphQL[struct{ Node pullStatus }](ctx, c, repo, pullStatusQuery, map[string]string{"id": pull.Header.Node})
 	data.Node.err = err
 	return data.Node
 }
@@ -67,7 +67,7 @@ func (c *Client) branchRules(ctx context.Context, repo item.Repo, pull Pull, sta
 		}
 	}
 	rules := branchRules{mergeQueue: status.IsMergeQueueEnabled, checks: status.BaseRef.RefUpdateRule.RequiredStatusCheckContexts}
-	listed, err := list[rule](ctx, c, in(repo, "/rules/branches/%s", url.PathEscape(pull.Code.Base)))
+	listed, err := list[rule](ctx, c, in(repo, "/rules/branches/%s", url.PathEscape(pull.Refs.Base)))
 	for _, r := range listed {
 		rules.mergeQueue = rules.mergeQueue || r.Type == "merge_queue"
 		rules.approvals = max(rules.approvals, r.Parameters.Approvals)

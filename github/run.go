@@ -52,7 +52,7 @@ func (r run) item() item.Run {
 	}
 }
 
-func (r run) result() item.Result {
+func (r run) result() item.RunResult {
 	switch r.Conclusion {
 	case "":
 		return item.Running
@@ -63,9 +63,9 @@ func (r run) result() item.Result {
 	case "timed_out":
 		return item.TimedOut
 	case "startup_failure":
-		return item.Unstartable
+		return item.StartupFailure
 	default:
-		return item.Undecided
+		return item.Inconclusive
 	}
 }
 
@@ -93,7 +93,7 @@ func (p *payload) runChange() (signals []item.Signal) {
 	run := r.item()
 	if run.Result != item.Running {
 		signals = append(signals, item.Signal{
-			Kind: item.KindDeployment, Repo: repo, Anchor: item.RunAnchor(repo.ID, r.ID),
+			Kind: item.KindDeployment, Repo: repo, LookupKey: item.RunLookupKey(repo.ID, r.ID),
 			Facts: item.Facts{Deployment: &item.Deployment{Run: run}},
 		})
 	}

@@ -42,11 +42,11 @@ func TestUpdatesAreGroupedByPackageAndVersion(t *testing.T) {
 
 func TestAnEventIsNoNewsIfItsWebhookWasDatedASecondEarlier(t *testing.T) {
 	told := time.Now().Truncate(time.Second)
-	ask := item.Ask{Word: item.Word{Stamp: item.Stamp{At: told}, Verb: item.Assigned}, Name: "owner"}
+	ask := item.Request{Activity: item.Activity{Stamp: item.Stamp{At: told}, Verb: item.Assigned}, Name: "owner"}
 	for later, want := range map[time.Duration]int{time.Second: 0, time.Minute: 1} {
 		s := &story{
-			look: &look{}, thread: &thread{}, state: make([]item.Signal, 1),
-			known: item.Thread{Asks: map[string]item.Ask{"": ask}},
+			poller: &poller{}, thread: &thread{}, state: make([]item.Signal, 1),
+			known: item.Thread{Requests: map[string]item.Request{"": ask}},
 		}
 		s.addEvents([]issueEvent{{Event: "assigned", Created: moment{told.Add(later)}, Assignee: user{Login: "Owner"}}})
 		if len(s.deeds) != want {

@@ -71,7 +71,7 @@ type comment struct {
 // signal returns what the thread's own fields say.
 func (t *thread) signal(kind item.Kind, repo item.Repo, seq int64) item.Signal {
 	stamp := item.Stamp{At: t.Updated.Time, Seq: seq}
-	page := item.Page{
+	page := item.ThreadHeader{
 		Stamp: stamp, Node: t.Node, Title: cut(t.Title, maxTitle), Text: excerpt(t.Body), URL: t.URL,
 		Author: t.User.actor(t.Association), Draft: t.Draft, Created: t.Created.Time,
 	}
@@ -83,7 +83,7 @@ func (t *thread) signal(kind item.Kind, repo item.Repo, seq int64) item.Signal {
 		page.Seq = max(seq, item.SeqEnd)
 	}
 	return item.Signal{Kind: kind, Repo: repo, Facts: item.Facts{
-		Thread: &item.Thread{Number: t.Number, Page: page, Pull: t.pull(stamp)},
+		Thread: &item.Thread{Number: t.Number, Header: page, Pull: t.pull(stamp)},
 	}}
 }
 
@@ -121,30 +121,30 @@ func (p *payload) threadChange() []item.Signal {
 		return nil
 	}
 	s := t.signal(kind, p.Repository.repo(), p.seq())
-	page := &s.Thread.Page
+	page := &s.Thread.Header
 	// Payloads give no association for the sender. Only maintainers can change
 	// somebody else's thread, though.
-	deed := item.Deed{Word: item.Word{Stamp: page.Stamp, By: page.Author, URL: t.URL}}
+	deed := item.ThreadEvent{Activity: item.Activity{Stamp: page.Stamp, By: page.Author, URL: t.URL}}
 	if p.Sender.Login != "" && !strings.EqualFold(p.Sender.Login, page.Author.Login) {
 		deed.By = p.Sender.actor("COLLABORATOR")
 	}
 
 	switch p.Action {
 	case "opened", "created":
-		deed.Word = item.Word{Stamp: item.Stamp{At: page.Created}, Verb: item.Opened, By: page.Author, URL: t.URL}
+		deed.Activity = item.Activity{Stamp: item.Stamp{At: page.Created}, Verb: item.Opened, By: page.Author, URL: t.URL}
 		deed.Mentions = mentions(t.Body)
 	case "edited":
 		deed.Verb, deed.Mentions = item.Mentioned, p.addedMentions(t.Body)
 	case "reopened":
 		deed.Verb = item.Reopened
 	case "ready_for_review":
-		if deed.Verb = item.Readied; deed.By.Bot {
+		if deed.Verb = item.MarkedReady; deed.By.Bot {
 			deed.By = page.Author // it is the author's work that waits
 		}
 	case "synchronize":
 		deed.Verb = item.Pushed
 		if owner, _, _ := strings.Cut(p.Repository.Name, "/"); t.fork() && deed.By != page.Author && !strings.EqualFold(deed.By.Login, owner) {
-			deed.By.Insider = false // anyone who works on the fork can push to it
+			deed.By.Maintainer = false // anyone who works on the fork can push to it
 		}
 	case "dequeued":
 		if slices.Contains([]string{"MERGE", "MERGED", "ALREADY_MERGED"}, strings.ToUpper(p.Reason)) {
@@ -170,7 +170,7 @@ func (p *payload) threadChange() []item.Signal {
 	if deed.Withdrawn {
 		deed.Seq = item.SeqEnd
 	}
-	s.Deed = &deed
+	s.Event = &deed
 	return []item.Signal{s}
 }
 
@@ -209,15 +209,15 @@ func (p *payload) threadComment() []item.Signal {
 	s := t.signal(kind, p.Repository.repo(), item.SeqChange)
 	switch p.Action {
 	case "edited":
-		s.Deed = p.edit(c, c.Updated)
+		s.Event = p.edit(c, c.Updated)
 	case "deleted":
 		s.Thread.Texts = map[int64]item.Text{c.ID: deletedText(newest(c.Updated, t.Updated), c.Review)}
 		return []item.Signal{s}
 	default:
-		s.Deed = c.deed(item.Commented, c.Created)
+		s.Event = c.deed(item.Commented, c.Created)
 	}
 	if p.Issue == nil {
-		s.Deed.Root = cmp.Or(c.InReplyTo, c.Parent, c.ID)
+		s.Event.Root = cmp.Or(c.InReplyTo, c.Parent, c.ID)
 	}
 	return []item.Signal{s}
 }
@@ -228,36 +228,36 @@ func (p *payload) reviewChange() []item.Signal {
 		return p.pullReview()
 	}
 	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
-	s.Deed = p.edit(p.Review, p.Pull.Updated)
+	s.Event = p.edit(p.Review, p.Pull.Updated)
 	return []item.Signal{s}
 }
 
 // edit returns the edit of a comment, which calls only for those whose names it adds.
-func (p *payload) edit(c comment, at moment) *item.Deed {
+func (p *payload) edit(c comment, at moment) *item.ThreadEvent {
 	deed := c.deed(item.Mentioned, at)
 	deed.Mentions = p.addedMentions(c.Body)
-	deed.Version.Seq, deed.Version.Changed = item.SeqChange, true
+	deed.Content.Seq, deed.Content.Changed = item.SeqChange, true
 	return deed
 }
 
-func (c comment) deed(verb item.Verb, at moment) *item.Deed {
+func (c comment) deed(verb item.Verb, at moment) *item.ThreadEvent {
 	version := c.text(item.SeqFirst)
-	deed := &item.Deed{
-		Word: item.Word{
+	deed := &item.ThreadEvent{
+		Activity: item.Activity{
 			Stamp: item.Stamp{At: at.Time, Seq: c.ID},
 			Verb:  verb, By: c.User.actor(c.Association), Text: version.Body, URL: c.URL, Node: c.Node, Review: c.Review,
 		},
-		Comment: c.ID, Version: version, Mentions: mentions(c.Body),
+		Comment: c.ID, Content: version, Mentions: mentions(c.Body),
 	}
 	if c.State != "" {
 		deed.Review = c.ID
 	}
-	if verb == item.TookBack {
+	if verb == item.ReviewDismissed {
 		deed.Mentions = nil
 		deed.Seq++ // it outranks that review, and no later one
 	}
 	if mark := hiddenMark.FindStringSubmatch(c.Body); mark != nil {
-		deed.Key, deed.For = mark[1], mark[2]
+		deed.ActionKey, deed.OnBehalfOf = mark[1], mark[2]
 	}
 	return deed
 }

@@ -34,9 +34,9 @@ type user struct {
 // actor returns the user with their author_association. A deleted account is null.
 func (u user) actor(association string) item.Actor {
 	return item.Actor{
-		Login:   cmp.Or(u.Login, "ghost"),
-		Bot:     u.Type == "Bot" || strings.HasSuffix(u.Login, "[bot]"),
-		Insider: association == "OWNER" || association == "MEMBER" || association == "COLLABORATOR",
+		Login:      cmp.Or(u.Login, "ghost"),
+		Bot:        u.Type == "Bot" || strings.HasSuffix(u.Login, "[bot]"),
+		Maintainer: association == "OWNER" || association == "MEMBER" || association == "COLLABORATOR",
 	}
 }
 
@@ -59,7 +59,7 @@ func (r repository) repo() item.Repo {
 // asked marks signals as GitHub's answer to a question of ours.
 func asked(signals ...item.Signal) []item.Signal {
 	for i := range signals {
-		signals[i].Asked = true
+		signals[i].FromAPI = true
 	}
 	return signals
 }

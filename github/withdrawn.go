@@ -17,11 +17,11 @@ const maxCommentReads = 10
 //
 // A comment also seems deleted to a credential that has lost the repository, so
 // the caller must read the repository before it believes the result.
-func (c *Client) rereadComments(ctx context.Context, it item.Item, wanted func(item.Word) bool) (signals []item.Signal, err error) {
+func (c *Client) rereadComments(ctx context.Context, it item.Item, wanted func(item.Activity) bool) (signals []item.Signal, err error) {
 	read := map[int64]bool{}
 	for range maxCommentReads {
 		waiting := it.Thread.WaitingComments()
-		next := slices.IndexFunc(waiting, func(w item.Word) bool { return !read[w.Seq] && wanted(w) })
+		next := slices.IndexFunc(waiting, func(w item.Activity) bool { return !read[w.Seq] && wanted(w) })
 		if next < 0 {
 			break
 		}
@@ -48,13 +48,13 @@ func isNews(read, stored item.Text) bool {
 }
 
 func textSignal(it item.Item, texts map[int64]item.Text) item.Signal {
-	return item.Signal{Kind: it.Kind, Repo: it.Repo, Asked: true, Facts: item.Facts{
+	return item.Signal{Kind: it.Kind, Repo: it.Repo, FromAPI: true, Facts: item.Facts{
 		Thread: &item.Thread{Number: it.Thread.Number, Texts: texts},
 	}}
 }
 
 // readComment reads the present text of a word's comment or review.
-func (c *Client) readComment(ctx context.Context, it item.Item, word item.Word) (item.Text, error) {
+func (c *Client) readComment(ctx context.Context, it item.Item, word item.Activity) (item.Text, error) {
 	var (
 		found comment
 		err   error

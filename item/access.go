@@ -86,12 +86,12 @@ func (l LostAccess) need() Need {
 	case l.Total() > 0:
 		return Need{
 			Open: true, Reason: "pager cannot read a watched repository",
-			newest: Stamp{At: l.Grown, Seq: SeqRead(l.Grown)}.rank(), newestNews: Repeat,
-			parts: []part{{key: fmt.Sprint("since ", l.Began.Unix()), news: Alarm}},
+			newest: Stamp{At: l.Grown, Seq: SeqRead(l.Grown)}.version(), newestNews: NewsMinor,
+			parts: []part{{key: fmt.Sprint("since ", l.Began.Unix()), news: NewsAlarm}},
 		}
 	case l.Dismissed:
-		return Need{Over: true, Reason: "what pager cannot read is settled until access returns"}
+		return Need{Ended: true, Reason: "what pager cannot read is settled until access returns"}
 	default:
-		return Need{Over: true, Reason: "pager can read the repositories that it watches now"}
+		return Need{Ended: true, Reason: "pager can read the repositories that it watches now"}
 	}
 }

@@ -23,7 +23,7 @@ type Action struct {
 	Until time.Time `json:"until"`
 
 	Text string `json:"text,omitempty"` // of a comment
-	Root int64  `json:"root,omitempty"` // where that goes; see [Word.Root]
+	Root int64  `json:"root,omitempty"` // where that goes; see [Activity.Root]
 	// Key is left with a comment or a decision on GitHub, so that it can be found again.
 	Key string `json:"key,omitempty"`
 	// First is when the same comment was first confirmed, if this is a later press.
@@ -38,12 +38,12 @@ type Action struct {
 	Waiting string `json:"waiting,omitempty"`
 	// Progress is how far an action of many parts has come.
 	Progress string `json:"progress,omitempty"`
-	// Refused says why each of an update's pull requests was not merged, by [Bump.Key].
+	// Refused says why each of an update's pull requests was not merged, by [UpdatePull.Key].
 	Refused map[string]string `json:"refused,omitempty"`
 }
 
-// Lapse is how long after its press an action may still go out.
-const Lapse = 10 * time.Minute
+// ActionTimeout is how long after its press an action may still go out.
+const ActionTimeout = 10 * time.Minute
 
 // An Outcome is how the last action ended: done, not done, or unknown.
 type Outcome struct {
@@ -54,13 +54,13 @@ type Outcome struct {
 	Seen    Seen   `json:"seen"`              // what was waiting at the end
 }
 
-// started returns the item with an action under way.
-func (it Item) started(a Action, by User, now time.Time) Item {
+// withAction returns the item with an action under way.
+func (it Item) withAction(a Action, by User, now time.Time) Item {
 	a.By, a.At, a.Shown = by, now, it.Need(now).Seen()
 	a.Key = digest(fmt.Sprint(it.ID, now.UnixNano()))
-	a.Until = now.Add(Lapse + time.Minute)
+	a.Until = now.Add(ActionTimeout + time.Minute)
 	if a.Button.IsJob() {
-		a.Until = now.Add(JobPatience)
+		a.Until = now.Add(JobTimeout)
 	}
 	if earlier := it.Unposted; a.Button == Post && earlier.holds(a.Text) {
 		a.Key, a.First, a.Sent = earlier.Key, earlier.First, true
@@ -81,12 +81,12 @@ func (a Action) Began() time.Time { return cmp.Or(a.First, a.At) }
 // watched is how long someone may be taken to watch a card after pressing on it.
 const watched = 20 * time.Second
 
-// Outlasted reports whether the action has had to wait, or has taken so long that
+// WasDelayed reports whether the action has had to wait, or has taken so long that
 // whoever confirmed it may have looked away.
-func (a Action) Outlasted(now time.Time) bool { return a.Waiting != "" || now.Sub(a.At) >= watched }
+func (a Action) WasDelayed(now time.Time) bool { return a.Waiting != "" || now.Sub(a.At) >= watched }
 
-// Working returns the action that is under way, or nil.
-func (it Item) Working(now time.Time) *Action {
+// ActiveAction returns the action that is under way, or nil.
+func (it Item) ActiveAction(now time.Time) *Action {
 	if it.Action == nil || !it.Action.Until.After(now) {
 		return nil
 	}
@@ -127,19 +127,19 @@ func (it Item) ForRun() Item {
 	return it.WithoutText()
 }
 
-// lapsed ends an action whose outcome was never reported.
-func (it Item) lapsed(now time.Time) Item {
-	if it.Action == nil || it.Working(now) != nil {
+// withTimedOutAction ends an action whose outcome was never reported.
+func (it Item) withTimedOutAction(now time.Time) Item {
+	if it.Action == nil || it.ActiveAction(now) != nil {
 		return it
 	}
-	return it.Finish(Outcome{Action: *it.Action, Unknown: it.Action.Sent, Detail: "no answer came in time"}, now)
+	return it.WithOutcome(Outcome{Action: *it.Action, Unknown: it.Action.Sent, Detail: "no answer came in time"}, now)
 }
 
-// Result returns the last action's outcome, or nil once news has outdated a
+// VisibleOutcome returns the last action's outcome, or nil once news has outdated a
 // success. A refusal stays until the next press, since it is often news itself.
-func (it Item) Result(now time.Time) *Outcome {
-	it = it.lapsed(now)
-	if it.Outcome != nil && it.Outcome.OK && it.Need(now).NewsSince(it.Outcome.Seen) != NoNews {
+func (it Item) VisibleOutcome(now time.Time) *Outcome {
+	it = it.withTimedOutAction(now)
+	if it.Outcome != nil && it.Outcome.OK && it.Need(now).NewsSince(it.Outcome.Seen) != NewsNone {
 		return nil
 	}
 	return it.Outcome
@@ -153,8 +153,8 @@ func (o *Outcome) spent(offer Offer) bool {
 		o.Button != Approve && o.Button != MergeGreen && o.Button != Merge
 }
 
-// Finish returns the item with an action ended, or with its unknown outcome corrected.
-func (it Item) Finish(outcome Outcome, now time.Time) Item {
+// WithOutcome returns the item with an action ended, or with its unknown outcome corrected.
+func (it Item) WithOutcome(outcome Outcome, now time.Time) Item {
 	if outcome.Button == Post && outcome.OK {
 		it = it.posted(outcome.Key)
 	}
@@ -166,13 +166,13 @@ func (it Item) Finish(outcome Outcome, now time.Time) Item {
 		it = it.notPosted(*action)
 	}
 	if outcome.Button == Merge && outcome.OK {
-		it.Queued = outcome.At
+		it.MergePressed = outcome.At
 	}
 	need := it.Need(now)
 	outcome.Action, outcome.Seen = *action, need.Seen()
 	outcome.Text = ""
 	it.Action, it.Outcome = nil, &outcome
-	if need.NewsSince(action.Shown) == Alarm { // the card has moved on, as to a later red streak
+	if need.NewsSince(action.Shown) == NewsAlarm { // the card has moved on, as to a later red streak
 		it.Outcome = nil
 	}
 	return it

@@ -11,7 +11,7 @@ import (
 type Advisory struct {
 	GHSA   string        `json:"ghsa"`
 	State  AdvisoryState `json:"state"`
-	Report Word          `json:"report,omitzero"` // who reported it, and when
+	Report Activity      `json:"report,omitzero"` // who reported it, and when
 }
 
 // AdvisoryState is an advisory as it was at one time.
@@ -41,7 +41,7 @@ func (a Advisory) summary(Repo) Summary {
 	return Summary{Title: "Vulnerability report " + a.GHSA, URL: a.State.URL}
 }
 
-func (Advisory) anchor(Repo) string           { return "" }
+func (Advisory) lookupKey(Repo) string        { return "" }
 func (Advisory) contradicts(Facts) bool       { return false }
 func (Advisory) wantsDetails(Kind, Need) bool { return false }
 
@@ -69,13 +69,13 @@ func (a Advisory) Reminder(acknowledged bool, now time.Time) int {
 func (a Advisory) need(it Item, now time.Time) Need {
 	switch {
 	case a.State.Ended != "":
-		return Need{Over: true, Reason: "it is " + a.State.Ended}
+		return Need{Ended: true, Reason: "it is " + a.State.Ended}
 	case a.Report.Verb == "":
 		return Need{Reason: "nobody reported it"}
 	}
 	need := Need{Open: true, Urgent: true, Reason: "a vulnerability was reported"}
 	if n := a.Reminder(it.Ack != nil, now); n > 0 {
-		need.parts = []part{{key: fmt.Sprint("day ", n), news: Alarm}}
+		need.parts = []part{{key: fmt.Sprint("day ", n), news: NewsAlarm}}
 	}
 	if first := a.Report.At.Add(firstReminder); first.After(now) && it.Ack == nil {
 		need.Next = Wake{first, StepReports}
@@ -85,4 +85,4 @@ func (a Advisory) need(it Item, now time.Time) Need {
 	return need
 }
 
-func (Advisory) deeds(Item) []Offer { return nil }
+func (Advisory) buttons(Item) []Offer { return nil }

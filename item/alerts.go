@@ -54,7 +54,7 @@ func AlertsID(repo int64) ID { return newID(KindAlerts, Alerts{}.key(Repo{ID: re
 // Key tells the alert from the repository's others.
 func (a Alert) Key() string { return fmt.Sprintf("%s/%d", a.Scanner, a.Number) }
 
-func (a Alert) gravity() int { return slices.Index(Severities(), a.Severity) }
+func (a Alert) severityIndex() int { return slices.Index(Severities(), a.Severity) }
 
 func (a Alert) merge(o Alert) Alert {
 	raised := laterTime(a.Raised, o.Raised)
@@ -85,7 +85,7 @@ func (as Alerts) contradicts(f Facts) bool {
 
 // Open returns the open alerts, the gravest and then the newest first.
 func (as Alerts) Open() []Alert {
-	return as.sorted(true, func(a, b Alert) int { return cmp.Or(b.gravity()-a.gravity(), b.Raised.Compare(a.Raised)) })
+	return as.sorted(true, func(a, b Alert) int { return cmp.Or(b.severityIndex()-a.severityIndex(), b.Raised.Compare(a.Raised)) })
 }
 
 // Closed returns the closed alerts, the newest first.
@@ -111,7 +111,7 @@ func (as Alerts) summary(repo Repo) Summary {
 	return Summary{Title: "Security alerts", URL: repo.URL + "/security"}
 }
 
-func (Alerts) anchor(Repo) string           { return "" }
+func (Alerts) lookupKey(Repo) string        { return "" }
 func (Alerts) wantsDetails(Kind, Need) bool { return false }
 
 func (as Alerts) gone(_ Repo, _ Verb, now time.Time) Facts {
@@ -131,22 +131,22 @@ func (as Alerts) traits() Traits {
 }
 
 func (as Alerts) need(Item, time.Time) Need {
-	need := Need{Over: true, Reason: "no alert is open"}
+	need := Need{Ended: true, Reason: "no alert is open"}
 	for key, a := range as {
 		if !a.Open {
 			continue
 		}
-		need.Open, need.Over, need.Reason = true, false, "security alerts are open"
-		p := part{key: fmt.Sprint(key, " ", a.Raised.Unix()), news: Another}
+		need.Open, need.Ended, need.Reason = true, false, "security alerts are open"
+		p := part{key: fmt.Sprint(key, " ", a.Raised.Unix()), news: NewsSeparate}
 		if a.Severity == "critical" {
-			need.Urgent, p = true, part{key: p.key + " critical", news: Alarm}
+			need.Urgent, p = true, part{key: p.key + " critical", news: NewsAlarm}
 		}
 		need.parts = append(need.parts, p)
 	}
 	return need
 }
 
-func (as Alerts) deeds(Item) []Offer {
+func (as Alerts) buttons(Item) []Offer {
 	dismiss := Offer{Button: Dismiss, choices: []string{Revoked, FalsePositive, UsedInTests, WontFix}}
 	onlySecrets := true
 	for _, a := range as.Listed() {

@@ -44,8 +44,8 @@ const (
 	Fix        Button = "fix"
 )
 
-// Acts reports whether the button leads to a change on GitHub.
-func (b Button) Acts() bool {
+// Writes reports whether the button leads to a change on GitHub.
+func (b Button) Writes() bool {
 	return b.confirms() || b.IsJob() || b == Reply || b == Post || b == Rerun
 }
 
@@ -86,7 +86,7 @@ type Options struct {
 // Offers returns the buttons of the item's card. No other press is accepted.
 func (it Item) Offers(opts Options, now time.Time) []Offer {
 	status := it.Status(now)
-	if action := it.Working(now); action != nil {
+	if action := it.ActiveAction(now); action != nil {
 		return action.offers()
 	}
 	if prompt, offer := it.prompted(opts, now); prompt != nil {
@@ -116,7 +116,7 @@ func (a Action) offers() []Offer {
 
 // IsAuthor reports whether the item is a thread that was opened by a GitHub login.
 func (it Item) IsAuthor(login string) bool {
-	return login != "" && it.Thread != nil && strings.EqualFold(it.Thread.Page.Author.Login, login)
+	return login != "" && it.Thread != nil && strings.EqualFold(it.Thread.Header.Author.Login, login)
 }
 
 // sureToFail reports whether GitHub would refuse a button whoever pressed it.
@@ -135,13 +135,13 @@ func (it Item) sureToFail(b Button, opts Options, now time.Time) bool {
 
 // openOffers returns the buttons of an open item that is asking nothing.
 func (it Item) openOffers(opts Options, now time.Time) []Offer {
-	done := it.Result(now)
-	offers := it.subject().deeds(it)
+	done := it.VisibleOutcome(now)
+	offers := it.subject().buttons(it)
 	if opts.Control {
 		offers = append(offers, it.jobs()...)
 	}
 	offers = slices.DeleteFunc(offers, func(o Offer) bool {
-		forbidden := opts.ReadOnly && o.Button.Acts()
+		forbidden := opts.ReadOnly && o.Button.Writes()
 		return forbidden || done.spent(o) || it.sureToFail(o.Button, opts, now)
 	})
 	need := it.Need(now)

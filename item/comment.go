@@ -27,7 +27,7 @@ func (it Item) Compose(by User, text string, opts Options, now time.Time) (Item,
 		return it, ErrNoComments
 	case opts.ReadOnly:
 		return it, ErrReadOnly
-	case it.Working(now) != nil:
+	case it.ActiveAction(now) != nil:
 		return it, ErrBusy
 	case it.Prompt != nil && it.Prompt.Button == Post && it.Prompt.By.ID != 0 && it.Prompt.By.ID != by.ID:
 		return it, ErrSpokenFor
@@ -81,7 +81,7 @@ func (it Item) replyRoot() int64 {
 	case it.Prompt != nil && (it.Prompt.Button == Reply || it.Prompt.Button == Post):
 		return it.Prompt.Root
 	case it.Thread != nil:
-		return it.Thread.Quoted(it.Verdict).Root
+		return it.Thread.Quoted(it.Routing).Root
 	default:
 		return 0
 	}

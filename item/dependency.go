@@ -14,9 +14,9 @@ import (
 type Dependency struct {
 	// Group is shared by the pull requests that belong on one card.
 	Group string `json:"group"`
-	// Apart tells from each other the cards of a group that rules treat differently.
-	Apart string          `json:"apart,omitempty"`
-	Bumps map[string]Bump `json:"bumps"` // by [Bump.Key]
+	// Variant tells from each other the cards of a group that rules treat differently.
+	Variant string                `json:"apart,omitempty"`
+	Pulls   map[string]UpdatePull `json:"bumps"` // by [UpdatePull.Key]
 	// PublicOnly is set while its card is in a public chat, and so lists no pull
 	// request of a private repository.
 	PublicOnly bool `json:"public_only,omitempty"`
@@ -24,8 +24,8 @@ type Dependency struct {
 	hidden []string // the keys of the open pull requests that [Item.Public] has left out
 }
 
-// A Bump is one pull request of a dependency update.
-type Bump struct {
+// A UpdatePull is one pull request of a dependency update.
+type UpdatePull struct {
 	Stamp
 	Repo   Repo   `json:"repo"`
 	Number int    `json:"number"`
@@ -41,36 +41,36 @@ type Bump struct {
 // updates. No person can register one with brackets.
 func IsUpdater(login string) bool { return login == "dependabot[bot]" || login == "renovate[bot]" }
 
-// listedBumps is as many as a card shows, and so as many as Merge covers.
-const listedBumps = 15
+// listedPulls is as many as a card shows, and so as many as Merge covers.
+const listedPulls = 15
 
 // Key tells the pull request from the update's others.
-func (b Bump) Key() string { return fmt.Sprintf("%d#%d", b.Repo.ID, b.Number) }
+func (b UpdatePull) Key() string { return fmt.Sprintf("%d#%d", b.Repo.ID, b.Number) }
 
-func (d Dependency) key(Repo) string { return strings.ToLower(d.Group) + "\x00" + d.Apart }
+func (d Dependency) key(Repo) string { return strings.ToLower(d.Group) + "\x00" + d.Variant }
 
-// anchor is shared by all the cards of the update's group.
-func (d Dependency) anchor(Repo) string {
+// lookupKey is shared by all the cards of the update's group.
+func (d Dependency) lookupKey(Repo) string {
 	return string(newID(KindDependency, strings.ToLower(d.Group)))
 }
 
 // Leaving returns the signal's update with its open pull requests moved to another card.
 func (d Dependency) Leaving() *Dependency {
-	d.Bumps = maps.Clone(d.Bumps)
+	d.Pulls = maps.Clone(d.Pulls)
 	for _, b := range d.Open() {
 		b.Ended, b.Seq = Moved, max(b.Seq, SeqEnd)
-		d.Bumps[b.Key()] = b
+		d.Pulls[b.Key()] = b
 	}
 	return &d
 }
 
 func (d Dependency) merge(o Dependency) Dependency {
-	return Dependency{Group: max(d.Group, o.Group), Apart: d.Apart, PublicOnly: d.PublicOnly, Bumps: mergeMaps(d.Bumps, o.Bumps, latest)}
+	return Dependency{Group: max(d.Group, o.Group), Variant: d.Variant, PublicOnly: d.PublicOnly, Pulls: mergeMaps(d.Pulls, o.Pulls, latest)}
 }
 
 func (d Dependency) contradicts(f Facts) bool {
-	for key, b := range f.Dependency.Bumps {
-		if old, ok := d.Bumps[key]; ok && old.ties(b.Stamp) && (old.Ended != b.Ended || old.Head != b.Head) {
+	for key, b := range f.Dependency.Pulls {
+		if old, ok := d.Pulls[key]; ok && old.ties(b.Stamp) && (old.Ended != b.Ended || old.Head != b.Head) {
 			return true
 		}
 	}
@@ -78,28 +78,28 @@ func (d Dependency) contradicts(f Facts) bool {
 }
 
 // All returns every pull request, by repository and number.
-func (d Dependency) All() []Bump {
-	return slices.SortedFunc(maps.Values(d.Bumps), func(a, b Bump) int {
+func (d Dependency) All() []UpdatePull {
+	return slices.SortedFunc(maps.Values(d.Pulls), func(a, b UpdatePull) int {
 		return cmp.Or(cmp.Compare(a.Repo.Name, b.Repo.Name), a.Number-b.Number)
 	})
 }
 
 // Open returns the pull requests that are open.
-func (d Dependency) Open() []Bump {
-	return slices.DeleteFunc(d.All(), func(b Bump) bool { return b.Ended != "" })
+func (d Dependency) Open() []UpdatePull {
+	return slices.DeleteFunc(d.All(), func(b UpdatePull) bool { return b.Ended != "" })
 }
 
 // Listed returns the open pull requests that the card shows by name.
-func (d Dependency) Listed() []Bump {
+func (d Dependency) Listed() []UpdatePull {
 	open := d.Open()
 	if d.PublicOnly {
-		open = slices.DeleteFunc(open, Bump.private)
+		open = slices.DeleteFunc(open, UpdatePull.private)
 	}
-	return open[:min(len(open), listedBumps)]
+	return open[:min(len(open), listedPulls)]
 }
 
 // first is the pull request that stands for the update.
-func (d Dependency) first() Bump { return append(d.Open(), d.All()...)[0] }
+func (d Dependency) first() UpdatePull { return append(d.Open(), d.All()...)[0] }
 
 func (d Dependency) summary(Repo) Summary { return Summary{Title: d.first().Name, URL: d.first().URL} }
 
@@ -108,30 +108,30 @@ func (d Dependency) traits() Traits { return Traits{Author: d.first().Bot, Bot: 
 func (Dependency) wantsDetails(Kind, Need) bool { return false }
 
 func (d Dependency) gone(repo Repo, how Verb, now time.Time) Facts {
-	d.Bumps = maps.Clone(d.Bumps)
+	d.Pulls = maps.Clone(d.Pulls)
 	for _, b := range d.Open() {
 		if b.Repo.ID == repo.ID {
 			b.Ended, b.Seq = how, SeqRead(now)
-			d.Bumps[b.Key()] = b
+			d.Pulls[b.Key()] = b
 		}
 	}
 	return Facts{Dependency: &d}
 }
 
 func (d Dependency) need(Item, time.Time) Need {
-	need := Need{Over: true, Reason: "all its pull requests are merged or closed"}
+	need := Need{Ended: true, Reason: "all its pull requests are merged or closed"}
 	for _, b := range d.Open() {
-		need.Open, need.Over, need.Silent, need.Reason = true, false, true, "a dependency update is waiting"
-		need.parts = append(need.parts, part{key: b.Key(), news: Repeat})
+		need.Open, need.Ended, need.Silent, need.Reason = true, false, true, "a dependency update is waiting"
+		need.parts = append(need.parts, part{key: b.Key(), news: NewsMinor})
 	}
 	// Done must have the same seal on the public card as on the whole item.
 	for _, key := range d.hidden {
-		need.parts = append(need.parts, part{key: key, news: Repeat})
+		need.parts = append(need.parts, part{key: key, news: NewsMinor})
 	}
 	return need
 }
 
-func (d Dependency) deeds(Item) []Offer {
+func (d Dependency) buttons(Item) []Offer {
 	merge := Offer{Button: MergeGreen}
 	for _, b := range d.Listed() {
 		merge.pin += fmt.Sprintln(b.Key(), b.Head, b.Base)

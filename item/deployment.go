@@ -7,35 +7,37 @@ import (
 
 // A Deployment is one run's wait for a review in one environment.
 type Deployment struct {
-	Environment string `json:"environment"`
-	Branch      string `json:"branch"`
-	Run         Run    `json:"run"`
-	Wait        Review `json:"wait,omitzero"`
-	Request     Review `json:"request,omitzero"` // the newest wait that was certain
-	End         Review `json:"end,omitzero"`
-	Decision    Review `json:"decision,omitzero"` // the newest end that was somebody's
+	Environment string          `json:"environment"`
+	Branch      string          `json:"branch"`
+	Run         Run             `json:"run"`
+	Wait        DeploymentEvent `json:"wait,omitzero"`
+	Request     DeploymentEvent `json:"request,omitzero"` // the newest wait that was certain
+	End         DeploymentEvent `json:"end,omitzero"`
+	Decision    DeploymentEvent `json:"decision,omitzero"` // the newest end that was somebody's
 }
 
-// A Review is the start or the end of a deployment's wait.
-type Review struct {
+// A DeploymentEvent is the start or the end of a deployment's wait.
+type DeploymentEvent struct {
 	Attempt int       `json:"attempt"`
 	At      time.Time `json:"at"`
 	// Certain is set on a wait that is known to be for a person, not for a timer,
 	// and on an end that was somebody's decision.
 	Certain bool   `json:"certain,omitempty"`
-	How     string `json:"how,omitempty"` // how it ended: "approved", "rejected"
+	State   string `json:"how,omitempty"` // how it ended: "approved", "rejected"
 	By      string `json:"by,omitempty"`
 }
 
-func (r Review) rank() Rank {
-	rank := Rank{int64(r.Attempt), Stamp{At: r.At}.rank()[0]}
+func (r DeploymentEvent) version() Version {
+	rank := Version{int64(r.Attempt), Stamp{At: r.At}.version()[0]}
 	if r.Certain {
 		rank[2] = 1
 	}
 	return rank
 }
 
-func (r Review) second() Rank { return Review{Attempt: r.Attempt, At: r.At}.rank() }
+func (r DeploymentEvent) second() Version {
+	return DeploymentEvent{Attempt: r.Attempt, At: r.At}.version()
+}
 
 // Waits reports whether the newest wait began after the newest end.
 func (d Deployment) Waits() bool { return d.Wait.second().after(d.End.second()) }
@@ -68,7 +70,7 @@ func (d Deployment) merge(o Deployment) Deployment {
 }
 
 // certain returns the newer of two reviews, unless the second is in doubt.
-func certain(known, r Review) Review {
+func certain(known, r DeploymentEvent) DeploymentEvent {
 	if r.Certain {
 		return latest(known, r)
 	}
@@ -79,7 +81,7 @@ func certain(known, r Review) Review {
 func (d Deployment) inDoubt() bool { return !d.Request.second().after(d.End.second()) }
 
 // Decided returns the decision on the newest wait, if it is known.
-func (d Deployment) Decided() (Review, bool) {
+func (d Deployment) Decided() (DeploymentEvent, bool) {
 	return d.Decision, d.Decision.Certain && !d.Wait.second().after(d.Decision.second())
 }
 
@@ -87,11 +89,11 @@ func (d Deployment) summary(Repo) Summary {
 	return Summary{Title: "Deploy to " + d.Environment, URL: d.Run.URL}
 }
 
-func (d Deployment) anchor(repo Repo) string             { return RunAnchor(repo.ID, d.Run.ID) }
-func (d Deployment) wantsDetails(_ Kind, need Need) bool { return !need.Over && d.inDoubt() }
+func (d Deployment) lookupKey(repo Repo) string          { return RunLookupKey(repo.ID, d.Run.ID) }
+func (d Deployment) wantsDetails(_ Kind, need Need) bool { return !need.Ended && d.inDoubt() }
 
 func (d Deployment) gone(Repo, Verb, time.Time) Facts {
-	d.End = Review{Attempt: d.Wait.Attempt, At: d.Wait.At}
+	d.End = DeploymentEvent{Attempt: d.Wait.Attempt, At: d.Wait.At}
 	return Facts{Deployment: &d}
 }
 
@@ -105,20 +107,20 @@ func (d Deployment) traits() Traits {
 func (d Deployment) need(_ Item, now time.Time) Need {
 	switch due := d.Wait.At.Add(timerDoubt); {
 	case d.Run.Result != Running && d.Run.Attempt >= d.Wait.Attempt:
-		return Need{Over: true, Reason: "its run has ended"}
+		return Need{Ended: true, Reason: "its run has ended"}
 	case !d.Waits():
-		return Need{Over: true, Reason: "it is not waiting for a review"}
+		return Need{Ended: true, Reason: "it is not waiting for a review"}
 	case d.inDoubt() && due.After(now):
 		return Need{Reason: "it may only be waiting for a timer", Next: Wake{due, StepLater}}
 	}
 	return Need{
 		Open: true, Urgent: true, Reason: "it waits for a review",
-		newest: d.Wait.second(), newestNews: Repeat, allClear: d.End.rank(),
-		parts: []part{{key: fmt.Sprint("attempt ", d.Wait.Attempt), news: Alarm}},
+		newest: d.Wait.second(), newestNews: NewsMinor, allClear: d.End.version(),
+		parts: []part{{key: fmt.Sprint("attempt ", d.Wait.Attempt), news: NewsAlarm}},
 	}
 }
 
-func (d Deployment) deeds(Item) []Offer {
-	pin := fmt.Sprint(d.Wait.Attempt, d.End.rank())
+func (d Deployment) buttons(Item) []Offer {
+	pin := fmt.Sprint(d.Wait.Attempt, d.End.version())
 	return []Offer{{Button: Deploy, pin: pin}, {Button: Reject, pin: pin}}
 }

@@ -30,21 +30,21 @@ type Item struct {
 	Kind Kind `json:"kind"`
 	Repo Repo `json:"repo,omitzero"`
 	Facts
-	Verdict Verdict `json:"verdict,omitzero"`
+	Routing Routing `json:"verdict,omitzero"`
 
-	Aside   *Aside   `json:"aside,omitempty"`
+	Snooze  *Snooze  `json:"aside,omitempty"`
 	Ack     *Mark    `json:"ack,omitempty"`
 	Prompt  *Prompt  `json:"prompt,omitempty"`
 	Action  *Action  `json:"action,omitempty"`
 	Outcome *Outcome `json:"outcome,omitempty"`
 	// Unposted is the last comment that went out and is not known to have arrived.
 	Unposted *Unposted `json:"unposted,omitempty"`
-	// Queued is when Merge was last pressed with success. It outlasts the outcome,
+	// MergePressed is when Merge was last pressed with success. It outlasts the outcome,
 	// since a merge queue may drop the pull request after other presses.
-	Queued time.Time `json:"queued,omitzero"`
-	// Overtaken is a pull request's code from before a push that so far only an
+	MergePressed time.Time `json:"queued,omitzero"`
+	// PreviousHead is a pull request's code from before a push that so far only an
 	// answer of GitHub's has shown, and no webhook or poll.
-	Overtaken Code `json:"overtaken,omitzero"`
+	PreviousHead PullRefs `json:"overtaken,omitzero"`
 }
 
 // A Summary is the little that lists and topic names say of an item.

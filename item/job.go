@@ -8,8 +8,8 @@ import (
 
 // A job is an action that the control repository carries out, and answers.
 
-// JobPatience is how long a job or a free text may go without an answer.
-const JobPatience = time.Hour
+// JobTimeout is how long a job or a free text may go without an answer.
+const JobTimeout = time.Hour
 
 // IsJob reports whether the button hands work to the control repository.
 func (b Button) IsJob() bool { return b == Draft || b == Fix }
@@ -60,7 +60,7 @@ var ErrNotProposable = errors.New("the item has no such button now")
 // Propose returns the item asking for one of its own buttons to be confirmed, on
 // a new card, and pinned to the item as it is now.
 func (it Item) Propose(b Button, why string, opts Options, now time.Time) (Item, error) {
-	if it.Working(now) != nil || it.Prompt != nil && it.Prompt.Button == Post {
+	if it.ActiveAction(now) != nil || it.Prompt != nil && it.Prompt.Button == Post {
 		return it, ErrBusy
 	}
 	proposed := it

@@ -88,20 +88,20 @@ type subject interface {
 	key(repo Repo) string
 	summary(repo Repo) Summary
 	need(it Item, now time.Time) Need
-	// deeds are the subject's own buttons, each pinned to what it would act on.
-	deeds(it Item) []Offer
+	// buttons are the subject's own buttons, each pinned to what it would act on.
+	buttons(it Item) []Offer
 }
 
-// A remote is a subject that is on GitHub, and not pager's own.
-type remote interface {
+// A githubSubject is a subject that is on GitHub, and not pager's own.
+type githubSubject interface {
 	// traits are what rules can match, besides the repository and the kind.
 	traits() Traits
-	// anchor, contradicts and wantsDetails answer for the [Item] methods of those names.
-	anchor(repo Repo) string
+	// lookupKey, contradicts and wantsDetails answer for the [Item] methods of those names.
+	lookupKey(repo Repo) string
 	contradicts(Facts) bool
 	wantsDetails(Kind, Need) bool
 	// gone returns the facts that end what the subject has in a repository.
 	gone(repo Repo, how Verb, now time.Time) Facts
 }
 
-var _ = []remote{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}}
+var _ = []githubSubject{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}}

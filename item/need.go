@@ -8,20 +8,20 @@ import (
 
 // A Need is what an item asks of people, before their presses are counted.
 type Need struct {
-	Open   bool   // it needs a person
-	Over   bool   // GitHub has closed it, which is more than a last word
-	Urgent bool   // it goes first, and sounds even in quiet hours
-	Silent bool   // its card makes no sound
-	Lull   bool   // a maintainer has the last word, and only Merge is left
-	Reason string // why it is open, or why not, in a few words
-	Next   Wake   // when this changes by itself
+	Open          bool   // it needs a person
+	Ended         bool   // GitHub has closed it, which is more than a last word
+	Urgent        bool   // it goes first, and sounds even in quiet hours
+	Silent        bool   // its card makes no sound
+	OnlyMergeLeft bool   // a maintainer has the last word, and only Merge is left
+	Reason        string // why it is open, or why not, in a few words
+	Next          Wake   // when this changes by itself
 
 	// What is waiting comes in two shapes. Facts that replace each other, such
 	// as comments, are told by the newest one's rank. Facts that stand side by
 	// side, such as alerts, are parts.
-	newest     Rank
-	newestNews News // how much a newer rank matters
-	allClear   Rank // the newest fact that ended an alarm; whatever follows is a new one
+	newest     Version
+	newestNews News    // how much a newer rank matters
+	allClear   Version // the newest fact that ended an alarm; whatever follows is a new one
 	parts      []part
 }
 
@@ -36,49 +36,49 @@ type News int
 
 // Each degree of news does what the ones before it do.
 const (
-	NoNews  News = iota
-	Repeat       // more of the same: it overrides Done
-	Call         // someone asks: it overrides Later, and may sound a notice
-	Another      // a matter that Ignore did not cover
-	Alarm        // it brings a new card, even over a live one
+	NewsNone     News = iota
+	NewsMinor         // more of the same: it overrides Done
+	NewsRequest       // someone asks: it overrides Later, and may sound a notice
+	NewsSeparate      // a matter that Ignore did not cover
+	NewsAlarm         // it brings a new card, even over a live one
 )
 
 // Seen is what was waiting when someone looked.
 type Seen struct {
-	Newest Rank     `json:"newest,omitzero"`
+	Newest Version  `json:"newest,omitzero"`
 	Parts  []string `json:"parts,omitempty"` // sorted
 }
 
 // Need says what the item asks of people at now.
 func (it Item) Need(now time.Time) Need {
 	need := it.subject().need(it, now)
-	if p := it.Prompt; p != nil && !p.Proposed.IsZero() && !need.Over {
+	if p := it.Prompt; p != nil && !p.Proposed.IsZero() && !need.Ended {
 		need.Open, need.Reason = true, "the control repository proposes something"
-		need.parts = append(need.parts, part{key: "proposal " + p.Proposed.Format(time.RFC3339Nano), news: Alarm})
+		need.parts = append(need.parts, part{key: "proposal " + p.Proposed.Format(time.RFC3339Nano), news: NewsAlarm})
 	}
-	switch it.Verdict.Level {
+	switch it.Routing.Level {
 	case LevelDrop:
-		if it.Verdict.Unwatched {
-			return Need{Over: need.Over, Reason: "github.repos no longer names its repository"}
+		if it.Routing.Unwatched {
+			return Need{Ended: need.Ended, Reason: "github.repos no longer names its repository"}
 		}
-		if it.Verdict.Unreadable {
-			return Need{Over: need.Over, Reason: "pager cannot read it on GitHub; it comes back when access returns"}
+		if it.Routing.Unreadable {
+			return Need{Ended: need.Ended, Reason: "pager cannot read it on GitHub; it comes back when access returns"}
 		}
-		return Need{Over: need.Over, Reason: "a rule drops it"}
+		return Need{Ended: need.Ended, Reason: "a rule drops it"}
 	case LevelPage:
 		need.Urgent, need.Silent = false, false
 	case LevelSilent:
 		need.Urgent, need.Silent = false, true
 	case LevelUrgent:
 		need.Urgent, need.Silent = true, false
-		need.parts = append(need.parts, part{key: "urgent", news: Alarm})
+		need.parts = append(need.parts, part{key: "urgent", news: NewsAlarm})
 	}
 	need.Urgent = need.Urgent && need.Open
 	return need
 }
 
 // Seen returns all that is waiting.
-func (n Need) Seen() Seen { return n.seen(Repeat) }
+func (n Need) Seen() Seen { return n.seen(NewsMinor) }
 
 // seen returns what is waiting that would be news of at least the given degree.
 func (n Need) seen(least News) Seen {
@@ -102,7 +102,7 @@ func (n Need) NewsSince(seen Seen) News {
 		news = max(news, n.newestNews)
 	}
 	if n.Open && n.allClear.after(seen.Newest) {
-		news = Alarm
+		news = NewsAlarm
 	}
 	return news
 }
@@ -110,7 +110,7 @@ func (n Need) NewsSince(seen Seen) News {
 // PartsSince is like [Need.NewsSince], but weighs only matters of their own,
 // such as an alert or a request to one person, and not the talk around them.
 func (n Need) PartsSince(seen Seen) News {
-	news := NoNews
+	news := NewsNone
 	for _, p := range n.parts {
 		if _, known := slices.BinarySearch(seen.Parts, p.key); !known {
 			news = max(news, p.news)
@@ -119,8 +119,8 @@ func (n Need) PartsSince(seen Seen) News {
 	return news
 }
 
-// AsksAnother reports whether someone is asked now who was not in seen.
-func (n Need) AsksAnother(seen Seen) bool {
+// AddressesSomeoneNew reports whether someone is asked now who was not in seen.
+func (n Need) AddressesSomeoneNew(seen Seen) bool {
 	return slices.ContainsFunc(n.parts, func(p part) bool {
 		return p.whom != "" && !slices.ContainsFunc(seen.Parts, func(key string) bool { return strings.HasPrefix(key, p.whom+" ") })
 	})

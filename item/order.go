@@ -11,11 +11,11 @@ import (
 	"time"
 )
 
-// A Rank orders the facts of one subject; the greater is the newer.
-type Rank [3]int64
+// A Version orders the facts of one subject; the greater is the newer.
+type Version [3]int64
 
-func (r Rank) compare(other Rank) int { return slices.Compare(r[:], other[:]) }
-func (r Rank) after(other Rank) bool  { return r.compare(other) > 0 }
+func (r Version) compare(other Version) int { return slices.Compare(r[:], other[:]) }
+func (r Version) after(other Version) bool  { return r.compare(other) > 0 }
 
 // A Stamp ranks a fact by GitHub's clock, which counts whole seconds.
 type Stamp struct {
@@ -37,24 +37,24 @@ const (
 // time. It beats every webhook of the same second, and every earlier answer.
 func SeqRead(at time.Time) int64 { return at.UnixNano() }
 
-func (s Stamp) rank() Rank {
+func (s Stamp) version() Version {
 	if s.At.IsZero() {
-		return Rank{0, s.Seq}
+		return Version{0, s.Seq}
 	}
-	return Rank{s.At.Unix(), s.Seq}
+	return Version{s.At.Unix(), s.Seq}
 }
 
-func (s Stamp) after(other Stamp) bool { return s.rank().after(other.rank()) }
+func (s Stamp) after(other Stamp) bool { return s.version().after(other.version()) }
 
 // ties reports whether time cannot tell which of two facts came first.
 func (s Stamp) ties(other Stamp) bool {
 	return s.At.Equal(other.At) && s.Seq != SeqFirst && other.Seq != SeqFirst
 }
 
-type ranked interface{ rank() Rank }
+type versioned interface{ version() Version }
 
 // latest returns the newer fact.
-func latest[T ranked](a, b T) T {
+func latest[T versioned](a, b T) T {
 	if compareFacts(a, b) < 0 {
 		return b
 	}
@@ -63,8 +63,8 @@ func latest[T ranked](a, b T) T {
 
 // compareFacts orders facts by rank. Between two of one rank the one that says
 // more is the greater, so that the order of arrival never decides.
-func compareFacts[T ranked](a, b T) int {
-	order := a.rank().compare(b.rank())
+func compareFacts[T versioned](a, b T) int {
+	order := a.version().compare(b.version())
 	if order != 0 || reflect.DeepEqual(&a, &b) { // most ties are between two that are absent
 		return order
 	}

@@ -146,7 +146,7 @@ func TestTheSameSignalsInAnyOrderAnyNumberOfTimesGiveTheSameItem(t *testing.T) {
 					t.Fatal(err)
 				}
 				// A signal with an anchor only prompts a question to GitHub.
-				signals = append(signals, slices.DeleteFunc(d.Signals, func(s item.Signal) bool { return s.Anchor != "" })...)
+				signals = append(signals, slices.DeleteFunc(d.Signals, func(s item.Signal) bool { return s.LookupKey != "" })...)
 			}
 			want := outcome(t, signals)
 			for range 4 {
@@ -176,11 +176,11 @@ func TestAnIDIsAnIAndFifteenHexDigitsOfTheSubjectAlone(t *testing.T) {
 
 func TestALongRedStreakIsBounded(t *testing.T) {
 	var it item.Item
-	for n := range int64(3 * item.KeptFailures) {
+	for n := range int64(3 * item.KeptRedAttempts) {
 		run := item.Run{ID: n + 1, Number: n + 1, Attempt: 1, Result: item.Failed, Default: true, At: time.Unix(n, 0)}
 		it = it.Apply(item.Signal{Kind: item.KindWorkflow, Facts: item.Facts{Workflow: item.WorkflowAfter(1, "main", run)}}, nil)
 	}
-	if got := len(it.Workflow.Streak); got != item.KeptFailures || it.Status(time.Now()) != item.StatusOpen {
+	if got := len(it.Workflow.Streak); got != item.KeptRedAttempts || it.Status(time.Now()) != item.StatusOpen {
 		t.Errorf("%d failures are kept, and it is %s", got, it.Status(time.Now()))
 	}
 }

@@ -30,23 +30,23 @@ func (p Policy) Chats() []int64 {
 	return chats
 }
 
-// Judge returns the verdict of the first rule that matches the item. The names
+// Route returns the verdict of the first rule that matches the item. The names
 // are all that its repository has had.
-func (p Policy) Judge(it Item, names []string) Verdict {
-	subject, onGitHub := it.subject().(remote)
+func (p Policy) Route(it Item, names []string) Routing {
+	subject, onGitHub := it.subject().(githubSubject)
 	if !onGitHub {
-		return it.Verdict // no rule can hide pager's own troubles
+		return it.Routing // no rule can hide pager's own troubles
 	}
 	if !Matches(p.Repos, names...) {
-		return Verdict{Level: LevelDrop, Unwatched: true}
+		return Routing{Level: LevelDrop, Unwatched: true}
 	}
-	var v Verdict
+	var v Routing
 	traits := subject.traits()
 	if i := slices.IndexFunc(p.Rules, func(r Rule) bool { return r.matches(it.Kind, names, traits) }); i >= 0 {
 		r := p.Rules[i]
-		v = Verdict{Rule: i + 1, Level: r.Level, Named: r.names(it.Kind), Chat: r.Chat, Topic: r.Topic}
+		v = Routing{Rule: i + 1, Level: r.Level, Explicit: r.isExplicit(it.Kind), Chat: r.Chat, Topic: r.Topic}
 		if it.Kind == KindPull && IsUpdater(traits.Author) && r.matches(KindDependency, names, Traits{Author: traits.Author, Bot: true}) {
-			v.Named = false // the update's card stands for it
+			v.Explicit = false // the update's card stands for it
 		}
 	}
 	if v.Chat == p.Chat {

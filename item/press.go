@@ -36,7 +36,7 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 	if err != nil {
 		return it, offer, err
 	}
-	prompt := it.Asking(opts, now)
+	prompt := it.ActivePrompt(opts, now)
 	if it.isDoubleTap(p, prompt, now) {
 		return it, offer, ErrDoubleTap
 	}
@@ -48,7 +48,7 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 	}
 	mark := Mark{By: p.By, At: now, Seen: it.Need(now).Seen()}
 
-	it = it.lapsed(now)
+	it = it.withTimedOutAction(now)
 	it.Prompt = nil
 	if it.Outcome != nil && !it.Outcome.OK && !it.Outcome.Unknown {
 		it.Outcome = nil
@@ -59,21 +59,21 @@ func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) 
 		if b == Post {
 			action.Text = prompt.Text
 		}
-		it = it.started(action, p.By, now)
+		it = it.withAction(action, p.By, now)
 	case b == Rerun || b.IsJob():
-		it = it.started(Action{Button: b, Seal: p.Seal, Root: it.replyRoot()}, p.By, now)
+		it = it.withAction(Action{Button: b, Seal: p.Seal, Root: it.replyRoot()}, p.By, now)
 	case b == Later && offer.Choice != "":
-		it.Aside = &Aside{Mark: mark, Button: b, Until: Delay(offer.Choice).From(now)}
-		it.Report = it.Report.keptFrom(it.Aside.Until)
+		it.Snooze = &Snooze{Mark: mark, Button: b, Until: Delay(offer.Choice).From(now)}
+		it.Report = it.Report.keptFrom(it.Snooze.Until)
 	case b == Ignore || b == Done:
-		it.Aside = &Aside{Mark: mark, Button: b}
+		it.Snooze = &Snooze{Mark: mark, Button: b}
 	case b == Undo:
-		it.Aside = nil
+		it.Snooze = nil
 	case b == Answer:
 		it.Question = it.Question.answered(offer.Choice, p.By, now)
 	case b == Ack:
 		it.Ack = &mark
-	case b == Later || b.Acts():
+	case b == Later || b.Writes():
 		it.Prompt = &Prompt{Button: b, Seal: Offer{pin: offer.pin}.Seal(), By: p.By, At: now, Choice: offer.Choice, Root: it.replyRoot()}
 	}
 	return it, offer, nil
@@ -86,13 +86,13 @@ func (it Item) isDoubleTap(p Press, prompt *Prompt, now time.Time) bool {
 		by User
 		at time.Time
 	)
-	switch action := it.Working(now); {
+	switch action := it.ActiveAction(now); {
 	case action != nil:
 		by, at = action.By, action.At
 	case prompt != nil:
 		by, at = prompt.By, prompt.At
 	case p.Button == Undo:
-		by, at = it.Aside.By, it.Aside.At
+		by, at = it.Snooze.By, it.Snooze.At
 	}
 	return by.ID == p.By.ID && now.Sub(at).Abs() < DoubleTap
 }
@@ -102,7 +102,7 @@ func (it Item) match(p Press, opts Options, now time.Time) (Offer, error) {
 	if i := slices.IndexFunc(offers, func(o Offer) bool { return o.Button == p.Button && o.Seal() == p.Seal }); i >= 0 {
 		return offers[i], nil
 	}
-	asking, working := it.Asking(opts, now) != nil, it.Working(now) != nil
+	asking, working := it.ActivePrompt(opts, now) != nil, it.ActiveAction(now) != nil
 	switch {
 	case working:
 		return Offer{}, ErrBusy

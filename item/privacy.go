@@ -9,7 +9,7 @@ import (
 // chat. A summary has no such part: [Storm.Public] is all that it tells there.
 func (it Item) Confidential() bool {
 	if it.Dependency != nil {
-		return slices.ContainsFunc(it.Dependency.All(), Bump.private)
+		return slices.ContainsFunc(it.Dependency.All(), UpdatePull.private)
 	}
 	return it.Repo.Private || it.Kind == KindAlerts || it.Kind == KindAdvisory
 }
@@ -19,7 +19,7 @@ func (it Item) Public() (Item, bool) {
 	switch {
 	case it.Dependency != nil:
 		it.Dependency = it.Dependency.public()
-		if len(it.Dependency.Bumps) == 0 {
+		if len(it.Dependency.Pulls) == 0 {
 			return Item{}, false
 		}
 		it.Repo = it.Dependency.first().Repo
@@ -44,7 +44,7 @@ func (it Item) ShownIn(publicChat bool) Item {
 	return it
 }
 
-func (b Bump) private() bool { return b.Repo.Private }
+func (b UpdatePull) private() bool { return b.Repo.Private }
 
 // public returns the update without its pull requests in private repositories.
 func (d Dependency) public() *Dependency {
@@ -53,7 +53,7 @@ func (d Dependency) public() *Dependency {
 			d.hidden = append(d.hidden, b.Key())
 		}
 	}
-	d.Bumps = maps.Clone(d.Bumps)
-	maps.DeleteFunc(d.Bumps, func(_ string, b Bump) bool { return b.private() })
+	d.Pulls = maps.Clone(d.Pulls)
+	maps.DeleteFunc(d.Pulls, func(_ string, b UpdatePull) bool { return b.private() })
 	return &d
 }

@@ -12,23 +12,23 @@ type Prompt struct {
 	By     User   `json:"by,omitzero"` // nobody, for a job's draft
 	Choice string `json:"choice,omitempty"`
 	Text   string `json:"text,omitempty"` // a comment that waits for Post, or a proposal's reasons
-	Root   int64  `json:"root,omitempty"` // where that comment goes; see [Word.Root]
+	Root   int64  `json:"root,omitempty"` // where that comment goes; see [Activity.Root]
 	// At is when a press put the question, if one did.
 	At time.Time `json:"at,omitzero"`
 	// Proposed is when the control repository proposed the button, if nobody pressed it.
 	Proposed time.Time `json:"proposed,omitzero"`
 }
 
-// Asking returns the question that the card puts, or nil.
-func (it Item) Asking(opts Options, now time.Time) *Prompt {
+// ActivePrompt returns the question that the card puts, or nil.
+func (it Item) ActivePrompt(opts Options, now time.Time) *Prompt {
 	prompt, _ := it.prompted(opts, now)
 	return prompt
 }
 
-// WithoutVoidPrompt returns the item without a question that no longer applies,
+// WithoutStalePrompt returns the item without a question that no longer applies,
 // so that it cannot come back to life when the item does.
-func (it Item) WithoutVoidPrompt(opts Options, now time.Time) Item {
-	if it.Prompt != nil && it.Prompt.Button != Post && it.Asking(opts, now) == nil {
+func (it Item) WithoutStalePrompt(opts Options, now time.Time) Item {
+	if it.Prompt != nil && it.Prompt.Button != Post && it.ActivePrompt(opts, now) == nil {
 		it.Prompt = nil
 	}
 	return it
@@ -38,7 +38,7 @@ func (it Item) WithoutVoidPrompt(opts Options, now time.Time) Item {
 // that button has gone or would act on something else.
 func (it Item) prompted(opts Options, now time.Time) (*Prompt, Offer) {
 	switch {
-	case it.Prompt == nil || it.Working(now) != nil:
+	case it.Prompt == nil || it.ActiveAction(now) != nil:
 	case it.Prompt.Button == Post && !opts.ReadOnly: // a typed text outlives the item's need
 		return it.Prompt, Offer{Button: Post, pin: fmt.Sprint(it.Prompt.By.ID, it.Prompt.Root, " ", it.Prompt.Text)}
 	case it.Status(now) == StatusOpen:

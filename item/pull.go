@@ -9,17 +9,17 @@ import (
 // Pull is the part of a [Thread] that only pull requests have. Each piece has
 // its own stamp, because no message from GitHub carries them all.
 type Pull struct {
-	Code   Code              `json:"code,omitzero"`
+	Refs   PullRefs          `json:"code,omitzero"`
 	Size   Size              `json:"size,omitzero"`
 	Checks Checks            `json:"checks,omitzero"`
 	Runs   map[int64]ForkRun `json:"runs,omitempty"` // by run id
 
-	Review   Word  `json:"review,omitzero"`   // a maintainer's newest approval or objection, or its dismissal
-	Dequeued Stamp `json:"dequeued,omitzero"` // when the merge queue last dropped it
+	Review   Activity `json:"review,omitzero"`   // a maintainer's newest approval or objection, or its dismissal
+	Dequeued Stamp    `json:"dequeued,omitzero"` // when the merge queue last dropped it
 }
 
-// Code is what a pull request would merge, and where.
-type Code struct {
+// PullRefs is what a pull request would merge, and where.
+type PullRefs struct {
 	Stamp
 	Head string `json:"head"` // a commit
 	Base string `json:"base"` // a branch
@@ -42,9 +42,9 @@ type ForkRun struct {
 	Held    bool   `json:"held,omitempty"` // it waits for a maintainer's approval
 }
 
-func (r ForkRun) rank() Rank {
-	at := r.Stamp.rank()
-	return Rank{int64(r.Attempt), at[0], at[1]}
+func (r ForkRun) version() Version {
+	at := r.Stamp.version()
+	return Version{int64(r.Attempt), at[0], at[1]}
 }
 
 // keptForkRuns bounds [Pull.Runs]; the newest are kept.
@@ -52,7 +52,7 @@ const keptForkRuns = 100
 
 func (p Pull) merge(o Pull) Pull {
 	return Pull{
-		Code: latest(p.Code, o.Code), Size: latest(p.Size, o.Size), Checks: latest(p.Checks, o.Checks),
+		Refs: latest(p.Refs, o.Refs), Size: latest(p.Size, o.Size), Checks: latest(p.Checks, o.Checks),
 		Runs:   keepNewest(mergeMaps(p.Runs, o.Runs, latest), keptForkRuns),
 		Review: latest(p.Review, o.Review), Dequeued: latest(p.Dequeued, o.Dequeued),
 	}
@@ -60,14 +60,14 @@ func (p Pull) merge(o Pull) Pull {
 
 // HeadChecks returns the checks, if they are known for the present head.
 func (p Pull) HeadChecks() (Checks, bool) {
-	return p.Checks, p.Checks.Head != "" && p.Checks.Head == p.Code.Head
+	return p.Checks, p.Checks.Head != "" && p.Checks.Head == p.Refs.Head
 }
 
 // HeldRuns returns the ids of the present head's runs that wait for approval.
 func (t Thread) HeldRuns() []int64 {
 	var held []int64
 	for id, run := range t.Runs {
-		if run.Held && run.Head == t.Code.Head && t.Page.Ended == "" {
+		if run.Held && run.Head == t.Refs.Head && t.Header.Ended == "" {
 			held = append(held, id)
 		}
 	}
@@ -77,25 +77,25 @@ func (t Thread) HeldRuns() []int64 {
 
 // IsRelease reports whether the thread is an open release pull request.
 func (t Thread) IsRelease() bool {
-	return t.Code.Head != "" && t.Page.Ended == "" && Matches([]string{"autorelease: pending"}, t.Page.Labels...)
+	return t.Refs.Head != "" && t.Header.Ended == "" && Matches([]string{"autorelease: pending"}, t.Header.Labels...)
 }
 
 // ReadyToMerge reports whether a maintainer has approved since the last push,
 // which leaves Merge to be pressed.
 func (t Thread) ReadyToMerge() bool {
-	return t.Review.Verb == Approved && t.Review.after(t.Offered.Stamp) && t.Page.Ended == "" && !t.Page.Draft
+	return t.Review.Verb == Approved && t.Review.after(t.OutsiderChange.Stamp) && t.Header.Ended == "" && !t.Header.Draft
 }
 
 // DroppedFromQueue reports whether the last press of Merge put the pull request
 // in a merge queue that has since thrown it out.
 func (it Item) DroppedFromQueue() bool {
-	return !it.Queued.IsZero() && it.Thread.Page.Ended == "" && !it.Thread.Dequeued.At.Before(it.Queued.Truncate(time.Second))
+	return !it.MergePressed.IsZero() && it.Thread.Header.Ended == "" && !it.Thread.Dequeued.At.Before(it.MergePressed.Truncate(time.Second))
 }
 
-func (t Thread) pullDeeds() []Offer {
+func (t Thread) pullButtons() []Offer {
 	var offers []Offer
-	pin := t.Code.Head + " " + t.Code.Base
-	if t.Code.Head != "" && !t.Page.Draft {
+	pin := t.Refs.Head + " " + t.Refs.Base
+	if t.Refs.Head != "" && !t.Header.Draft {
 		offers = append(offers, Offer{Button: Approve, pin: pin})
 		if checks, known := t.HeadChecks(); !known || !checks.Conflicts {
 			offers = append(offers, Offer{Button: Merge, pin: pin})

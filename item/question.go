@@ -43,15 +43,15 @@ func (q Question) answered(option string, by User, now time.Time) *Question {
 func (q Question) need(Item, time.Time) Need {
 	switch {
 	case q.Answer != nil:
-		return Need{Over: true, Reason: "it is answered"}
+		return Need{Ended: true, Reason: "it is answered"}
 	case q.Withdrawn:
-		return Need{Over: true, Reason: "it was withdrawn"}
+		return Need{Ended: true, Reason: "it was withdrawn"}
 	default:
 		return Need{Open: true, Reason: "a job waits for the answer"}
 	}
 }
 
-func (q Question) deeds(Item) (offers []Offer) {
+func (q Question) buttons(Item) (offers []Offer) {
 	for _, option := range q.Options {
 		offers = append(offers, Offer{Button: Answer, Choice: option, pin: q.Text})
 	}

@@ -39,7 +39,7 @@ func (r Repo) Link(url string) string {
 // Repos returns the repositories that the item is about. One may be listed twice.
 func (it Item) Repos() (repos []Repo) {
 	if it.Dependency != nil {
-		for _, bump := range it.Dependency.Bumps {
+		for _, bump := range it.Dependency.Pulls {
 			repos = append(repos, bump.Repo)
 		}
 	} else if it.Repo.ID != 0 {
@@ -58,12 +58,12 @@ func (it Item) InRepo(repo Repo) Item {
 		return it
 	}
 	update := *it.Dependency
-	update.Bumps = maps.Clone(update.Bumps)
-	for key, bump := range update.Bumps {
+	update.Pulls = maps.Clone(update.Pulls)
+	for key, bump := range update.Pulls {
 		if bump.Repo.ID == repo.ID {
 			bump.Repo = repo
 			bump.URL = repo.Link(bump.URL)
-			update.Bumps[key] = bump
+			update.Pulls[key] = bump
 		}
 	}
 	it.Dependency = &update

@@ -19,7 +19,7 @@ func (r Report) Signal() Signal { return Signal{Kind: KindReport, Facts: Facts{R
 func (r Report) key(Repo) string      { return r.Name }
 func (r Report) merge(Report) Report  { return r }
 func (r Report) summary(Repo) Summary { return Summary{Title: cmp.Or(r.Title, "Report")} }
-func (Report) deeds(Item) []Offer     { return nil }
+func (Report) buttons(Item) []Offer   { return nil }
 
 // keptFrom returns the report, if there is one, with its week starting anew.
 func (r *Report) keptFrom(at time.Time) *Report {
@@ -34,7 +34,7 @@ func (r *Report) keptFrom(at time.Time) *Report {
 func (r Report) need(_ Item, now time.Time) Need {
 	end := r.At.Add(7 * day)
 	if !end.After(now) {
-		return Need{Over: true, Reason: "it is over a week old"}
+		return Need{Ended: true, Reason: "it is over a week old"}
 	}
 	return Need{Open: true, Silent: true, Reason: "a job reported", Next: Wake{end, StepLater}}
 }

@@ -31,14 +31,14 @@ func ParseLevel(s string) (Level, error) {
 	return Level(name), err
 }
 
-// Kinds returns the names of the kinds that rules can match.
-func Kinds() []string {
+// RuleKinds returns the names of the kinds that rules can match.
+func RuleKinds() []string {
 	return []string{"issue", "pull", "discussion", "workflow", "deployment", "alerts", "advisory", "dependency"}
 }
 
-// ParseKind reads one of [Kinds] in any letter case.
+// ParseKind reads one of [RuleKinds] in any letter case.
 func ParseKind(s string) (Kind, error) {
-	name, err := choose(s, Kinds())
+	name, err := choose(s, RuleKinds())
 	return Kind(name), err
 }
 
@@ -74,14 +74,14 @@ type Traits struct {
 	Bot, Draft bool
 }
 
-// A Verdict is what the settings say about one item.
-type Verdict struct {
+// A Routing is what the settings say about one item.
+type Routing struct {
 	Rule  int   `json:"rule,omitempty"` // counted from 1; zero if none matched
 	Level Level `json:"level,omitempty"`
-	// Named is set when the rule pages for something that it names, such as an
+	// Explicit is set when the rule pages for something that it names, such as an
 	// author or a branch. Only that wakes what is quiet by default, so a rule for
 	// a whole repository does not page for every bot and every branch in it.
-	Named      bool          `json:"named,omitempty"`
+	Explicit   bool          `json:"named,omitempty"`
 	Chat       int64         `json:"chat,omitempty"` // zero is the main chat
 	Topic      int64         `json:"topic,omitempty"`
 	Unwatched  bool          `json:"unwatched,omitempty"`  // it is dropped because its repository is
@@ -102,7 +102,7 @@ func (r Rule) matches(kind Kind, repos []string, t Traits) bool {
 		Matches(r.Severity, t.Severity)
 }
 
-func (r Rule) names(kind Kind) bool {
+func (r Rule) isExplicit(kind Kind) bool {
 	switch {
 	case r.Level == LevelDefault || r.Level == LevelDrop:
 		return false

@@ -10,7 +10,7 @@ type Run struct {
 	ID      int64     `json:"id"`
 	Number  int64     `json:"number"`
 	Attempt int       `json:"attempt"`
-	Result  Result    `json:"result"`
+	Result  RunResult `json:"result"`
 	At      time.Time `json:"at"`
 	Name    string    `json:"name"` // the workflow's
 	URL     string    `json:"url"`
@@ -32,7 +32,7 @@ const (
 
 // CanRerun reports whether GitHub may accept a request to run it again.
 func (r Run) CanRerun(now time.Time) bool {
-	hasJobs := r.Result != Unstartable
+	hasJobs := r.Result != StartupFailure
 	ended := r.Result != Running
 	return ended && hasJobs && !r.Dynamic && r.Attempt <= maxReruns && !now.After(r.RerunDeadline())
 }
@@ -43,20 +43,20 @@ func (r Run) RerunDeadline() time.Time {
 	return cmp.Or(r.Created, r.At).Add(rerunWindow)
 }
 
-// A Result is how far a run has come.
-type Result string
+// A RunResult is how far a run has come.
+type RunResult string
 
 // The results.
 const (
-	Running     Result = "is running"
-	Passed      Result = "passed"
-	Failed      Result = "failed"
-	TimedOut    Result = "timed out"
-	Unstartable Result = "could not start"
-	Undecided   Result = "ended" // cancelled or skipped: neither red nor green
+	Running        RunResult = "is running"
+	Passed         RunResult = "passed"
+	Failed         RunResult = "failed"
+	TimedOut       RunResult = "timed out"
+	StartupFailure RunResult = "could not start"
+	Inconclusive   RunResult = "ended" // cancelled or skipped: neither red nor green
 )
 
-func (r Run) rank() Rank { return Rank{r.Number, r.ID, int64(r.Attempt)} }
+func (r Run) version() Version { return Version{r.Number, r.ID, int64(r.Attempt)} }
 
 // newerRun orders by run, attempt and status, and only then by time.
 func newerRun(a, b Run) Run {
@@ -66,7 +66,7 @@ func newerRun(a, b Run) Run {
 		}
 		return 1
 	}
-	switch cmp.Or(a.rank().compare(b.rank()), cmp.Compare(ended(a), ended(b)), a.At.Compare(b.At)) {
+	switch cmp.Or(a.version().compare(b.version()), cmp.Compare(ended(a), ended(b)), a.At.Compare(b.At)) {
 	case 1:
 		return a
 	case -1:
@@ -78,10 +78,10 @@ func newerRun(a, b Run) Run {
 
 // Jobs are the failed jobs of one attempt.
 type Jobs struct {
-	Of     Rank  `json:"of"`
-	Failed []Job `json:"failed"`         // the first few
-	Count  int   `json:"count"`          // all that failed
-	None   bool  `json:"none,omitempty"` // the attempt had no jobs at all
+	Of     Version `json:"of"`
+	Failed []Job   `json:"failed"`         // the first few
+	Count  int     `json:"count"`          // all that failed
+	None   bool    `json:"none,omitempty"` // the attempt had no jobs at all
 }
 
 // A Job is a failed job.
@@ -93,7 +93,7 @@ type Job struct {
 
 // JobsOf keeps as many of a run's failed jobs as a card can show.
 func JobsOf(run Run, failed []Job) Jobs {
-	return Jobs{Of: run.rank(), Failed: failed[:min(len(failed), 5)], Count: len(failed)}
+	return Jobs{Of: run.version(), Failed: failed[:min(len(failed), 5)], Count: len(failed)}
 }
 
-func (j Jobs) rank() Rank { return j.Of }
+func (j Jobs) version() Version { return j.Of }

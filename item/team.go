@@ -7,9 +7,9 @@ import (
 
 // An Actor is an account on GitHub.
 type Actor struct {
-	Login   string `json:"login"`
-	Bot     bool   `json:"bot,omitempty"`
-	Insider bool   `json:"insider,omitempty"` // an owner, member or collaborator, or one of the team
+	Login      string `json:"login"`
+	Bot        bool   `json:"bot,omitempty"`
+	Maintainer bool   `json:"insider,omitempty"` // an owner, member or collaborator, or one of the team
 }
 
 // A Person is someone whom pager works for.

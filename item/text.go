@@ -111,13 +111,13 @@ func (t Thread) quotable() map[int64]bool {
 	if t.isGone() {
 		return ids
 	}
-	for _, word := range t.allSaid() {
-		if word.isComment() && !t.Answer.after(word.Stamp) {
+	for _, word := range t.outsiderComments() {
+		if word.isComment() && !t.MaintainerReply.after(word.Stamp) {
 			ids[word.Seq] = true
 		}
 	}
-	for key := range t.Asks {
-		for _, ask := range t.allAsks(key) {
+	for key := range t.Requests {
+		for _, ask := range t.allRequests(key) {
 			if ask.isComment() && !ask.Withdrawn && !t.answered(ask) {
 				ids[ask.Seq] = true
 			}
@@ -127,7 +127,7 @@ func (t Thread) quotable() map[int64]bool {
 }
 
 // withText returns a word with the present text of its comment, if that is known.
-func (t Thread) withText(w Word) Word {
+func (t Thread) withText(w Activity) Activity {
 	if text, stored := t.Texts[w.Seq]; stored && w.isComment() {
 		w.Text = text.Body
 	}
@@ -136,21 +136,21 @@ func (t Thread) withText(w Word) Word {
 
 // WaitingComments returns the comments and reviews that keep the thread open,
 // the newest first. The [Stamp.Seq] of each is its id.
-func (t Thread) WaitingComments() []Word {
-	var words []Word
-	if t.stands(t.Said) && !t.Answer.after(t.Said.Stamp) {
-		words = append(words, t.Said)
+func (t Thread) WaitingComments() []Activity {
+	var words []Activity
+	if t.survivesClosing(t.OutsiderComment) && !t.MaintainerReply.after(t.OutsiderComment.Stamp) {
+		words = append(words, t.OutsiderComment)
 	}
-	for _, ask := range t.Waiting() {
-		words = append(words, ask.Word)
+	for _, ask := range t.OpenRequests() {
+		words = append(words, ask.Activity)
 	}
-	words = slices.DeleteFunc(words, func(w Word) bool { return !w.isComment() })
-	slices.SortStableFunc(words, func(a, b Word) int { return b.rank().compare(a.rank()) })
-	return slices.CompactFunc(words, func(a, b Word) bool { return a.Seq == b.Seq })
+	words = slices.DeleteFunc(words, func(w Activity) bool { return !w.isComment() })
+	slices.SortStableFunc(words, func(a, b Activity) int { return b.version().compare(a.version()) })
+	return slices.CompactFunc(words, func(a, b Activity) bool { return a.Seq == b.Seq })
 }
 
 // LacksText reports whether GitHub must be asked what a comment says now.
-func (t Thread) LacksText(comment Word) bool {
+func (t Thread) LacksText(comment Activity) bool {
 	text, stored := t.Texts[comment.Seq]
 	return !stored || text.State != TextKnown
 }
@@ -162,7 +162,7 @@ func (it Item) WithoutText() Item {
 		return it
 	}
 	t := it.Thread.Upgraded()
-	t.Page.Title, t.Page.Text, t.Texts = "", "", nil
+	t.Header.Title, t.Header.Text, t.Texts = "", "", nil
 	it.Thread = &t
 	return it
 }

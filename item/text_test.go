@@ -34,7 +34,7 @@ func TestAThreadOfFormatOneLosesTheTextThatWasWithdrawn(t *testing.T) {
 			}
 			upgraded := old.Upgraded()
 			it := item.Item{Kind: item.KindIssue, Facts: item.Facts{Thread: &upgraded}}
-			if got := upgraded.Quoted(it.Verdict).Text; got != c.quotes {
+			if got := upgraded.Quoted(it.Routing).Text; got != c.quotes {
 				t.Errorf("it quotes %q, want %q", got, c.quotes)
 			}
 			if open, asks := it.Need(time.Now()).Open, it.WantsDetails(time.Now()); open != c.open || asks != c.asks {

@@ -11,28 +11,28 @@ import (
 
 // A Thread is an issue, a pull request or a discussion.
 type Thread struct {
-	Number int  `json:"number"`
-	Page   Page `json:"page,omitzero"`
+	Number int          `json:"number"`
+	Header ThreadHeader `json:"page,omitzero"`
 	Pull
 
-	Offered Word `json:"offered,omitzero"` // an outsider's newest opening or push
-	Said    Word `json:"said,omitzero"`    // an outsider's newest comment
-	Revived Word `json:"revived,omitzero"` // a bot's newest reopening
-	Answer  Word `json:"answer,omitzero"`  // a maintainer's newest word
-	End     Word `json:"end,omitzero"`     // the newest closing, for who did it
+	OutsiderChange  Activity `json:"offered,omitzero"` // an outsider's newest opening or push
+	OutsiderComment Activity `json:"said,omitzero"`    // an outsider's newest comment
+	BotReopening    Activity `json:"revived,omitzero"` // a bot's newest reopening
+	MaintainerReply Activity `json:"answer,omitzero"`  // a maintainer's newest word
+	Closing         Activity `json:"end,omitzero"`     // the newest closing, for who did it
 
-	Asks  map[string]Ask   `json:"asks,omitempty"`  // by whom it addresses and how
-	Spoke map[string]Stamp `json:"spoke,omitempty"` // each person's newest word, by lower-case login
+	Requests   map[string]Request `json:"asks,omitempty"`  // by whom it addresses and how
+	LastActive map[string]Stamp   `json:"spoke,omitempty"` // each person's newest word, by lower-case login
 
-	EarlierSaid []Word           `json:"earlier_said,omitempty"` // the comments before Said, the newest first
-	EarlierAsks map[string][]Ask `json:"earlier_asks,omitempty"` // likewise for each of Asks
-	Texts       map[int64]Text   `json:"texts,omitempty"`        // by the id of the comment or review
+	EarlierComments []Activity           `json:"earlier_said,omitempty"` // the comments before Said, the newest first
+	EarlierRequests map[string][]Request `json:"earlier_asks,omitempty"` // likewise for each of Asks
+	Texts           map[int64]Text       `json:"texts,omitempty"`        // by the id of the comment or review
 
-	Edits map[int64]Word `json:"edits,omitempty"` // only in format 1; see [Thread.Upgraded]
+	Edits map[int64]Activity `json:"edits,omitempty"` // only in format 1; see [Thread.Upgraded]
 }
 
-// A Page is the top of a thread as it was at one time.
-type Page struct {
+// A ThreadHeader is the top of a thread as it was at one time.
+type ThreadHeader struct {
 	Stamp
 	Node    string    `json:"node,omitempty"` // its id in the GraphQL API
 	Title   string    `json:"title"`
@@ -55,30 +55,30 @@ func (t Thread) key(repo Repo) string { return fmt.Sprintf("%d#%d", repo.ID, t.N
 
 func (t Thread) merge(o Thread) Thread {
 	merged := Thread{
-		Number:  max(t.Number, o.Number),
-		Page:    latest(t.Page, o.Page),
-		Pull:    t.Pull.merge(o.Pull),
-		Offered: latest(t.Offered, o.Offered),
-		Revived: latest(t.Revived, o.Revived),
-		Answer:  latest(t.Answer, o.Answer),
-		End:     latest(t.End, o.End),
-		Spoke:   mergeMaps(t.Spoke, o.Spoke, latest),
-		Texts:   mergeMaps(t.Texts, o.Texts, Text.merge),
+		Number:          max(t.Number, o.Number),
+		Header:          latest(t.Header, o.Header),
+		Pull:            t.Pull.merge(o.Pull),
+		OutsiderChange:  latest(t.OutsiderChange, o.OutsiderChange),
+		BotReopening:    latest(t.BotReopening, o.BotReopening),
+		MaintainerReply: latest(t.MaintainerReply, o.MaintainerReply),
+		Closing:         latest(t.Closing, o.Closing),
+		LastActive:      mergeMaps(t.LastActive, o.LastActive, latest),
+		Texts:           mergeMaps(t.Texts, o.Texts, Text.merge),
 	}
-	merged.mergeHistory(t, o)
+	merged.mergeComments(t, o)
 	merged.Texts = merged.keptTexts()
 	return merged
 }
 
 func (t Thread) contradicts(f Facts) bool {
 	o := f.Thread
-	pagesDisagree := t.Page.ties(o.Page.Stamp) && t.Page.differs(o.Page)
-	codeDisagrees := t.Code.ties(o.Code.Stamp) && (t.Code.Head != o.Code.Head || t.Code.Base != o.Code.Base)
+	pagesDisagree := t.Header.ties(o.Header.Stamp) && t.Header.differs(o.Header)
+	codeDisagrees := t.Refs.ties(o.Refs.Stamp) && (t.Refs.Head != o.Refs.Head || t.Refs.Base != o.Refs.Base)
 	return pagesDisagree || codeDisagrees
 }
 
 // differs reports whether two pages disagree on something that people can change.
-func (p Page) differs(o Page) bool {
+func (p ThreadHeader) differs(o ThreadHeader) bool {
 	return p.Title != o.Title || p.Text != o.Text || p.Ended != o.Ended || p.Draft != o.Draft || !slices.Equal(p.Labels, o.Labels)
 }
 
@@ -86,69 +86,69 @@ func (t Thread) wantsDetails(kind Kind, need Need) bool {
 	if slices.ContainsFunc(t.WaitingComments(), t.LacksText) {
 		return true
 	}
-	return kind == KindPull && (need.Open || t.Code.Fork && !need.Over)
+	return kind == KindPull && (need.Open || t.Refs.Fork && !need.Ended)
 }
 
-func (t Thread) anchor(repo Repo) string {
-	if t.Code.Head == "" {
+func (t Thread) lookupKey(repo Repo) string {
+	if t.Refs.Head == "" {
 		return ""
 	}
-	return HeadAnchor(repo.ID, t.Code.Head)
+	return CommitLookupKey(repo.ID, t.Refs.Head)
 }
 
 func (t Thread) gone(_ Repo, how Verb, now time.Time) Facts {
-	t.Page.Ended, t.Page.Seq = how, SeqRead(now)
+	t.Header.Ended, t.Header.Seq = how, SeqRead(now)
 	if how == Deleted {
-		t.Page.Title, t.Page.Text = "", ""
+		t.Header.Title, t.Header.Text = "", ""
 	}
-	return Facts{Thread: &Thread{Number: t.Number, Page: t.Page}}
+	return Facts{Thread: &Thread{Number: t.Number, Header: t.Header}}
 }
 
 // isGone reports whether the thread is no longer in its repository.
-func (t Thread) isGone() bool { return t.Page.Ended == Deleted || t.Page.Ended == Moved }
+func (t Thread) isGone() bool { return t.Header.Ended == Deleted || t.Header.Ended == Moved }
 
 func (t Thread) summary(Repo) Summary {
-	return Summary{Ref: "#" + strconv.Itoa(t.Number), Title: t.Page.Title, URL: t.Page.URL}
+	return Summary{Ref: "#" + strconv.Itoa(t.Number), Title: t.Header.Title, URL: t.Header.URL}
 }
 
 func (t Thread) traits() Traits {
-	p := t.Page
-	return Traits{Author: p.Author.Login, Bot: p.Author.Bot, Labels: p.Labels, Draft: p.Draft, Branch: t.Code.Base}
+	p := t.Header
+	return Traits{Author: p.Author.Login, Bot: p.Author.Bot, Labels: p.Labels, Draft: p.Draft, Branch: t.Refs.Base}
 }
 
-// Calling returns the newest word that calls for any maintainer, and whether it
+// ForMaintainers returns the newest word that calls for any maintainer, and whether it
 // still waits for an answer.
-func (t Thread) Calling(v Verdict) (word Word, waits bool) {
-	word = t.Said
-	if !t.Page.Draft || v.Named {
-		word = latest(word, t.Offered)
+func (t Thread) ForMaintainers(v Routing) (word Activity, waits bool) {
+	word = t.OutsiderComment
+	if !t.Header.Draft || v.Explicit {
+		word = latest(word, t.OutsiderChange)
 	}
-	if v.Named {
-		word = latest(word, Word{Stamp: Stamp{At: t.Page.Created}, Verb: Opened, By: t.Page.Author})
-		word = latest(word, t.Revived)
+	if v.Explicit {
+		word = latest(word, Activity{Stamp: Stamp{At: t.Header.Created}, Verb: Opened, By: t.Header.Author})
+		word = latest(word, t.BotReopening)
 	}
-	return word, word.Verb != "" && t.stands(word) && !t.Answer.after(word.Stamp)
+	return word, word.Verb != "" && t.survivesClosing(word) && !t.MaintainerReply.after(word.Stamp)
 }
 
-// Waiting returns the asks that have no answer yet, in a fixed order.
-func (t Thread) Waiting() []Ask {
-	var waiting []Ask
-	for _, key := range slices.Sorted(maps.Keys(t.Asks)) {
-		ask := t.Asks[key]
-		if !ask.Withdrawn && !t.answered(ask) && t.stands(ask.Word) {
+// OpenRequests returns the asks that have no answer yet, in a fixed order.
+func (t Thread) OpenRequests() []Request {
+	var waiting []Request
+	for _, key := range slices.Sorted(maps.Keys(t.Requests)) {
+		ask := t.Requests[key]
+		if !ask.Withdrawn && !t.answered(ask) && t.survivesClosing(ask.Activity) {
 			waiting = append(waiting, ask)
 		}
 	}
 	return waiting
 }
 
-func (t Thread) answered(ask Ask) bool {
-	return slices.ContainsFunc(ask.To, func(login string) bool { return t.Spoke[login].after(ask.Stamp) })
+func (t Thread) answered(ask Request) bool {
+	return slices.ContainsFunc(ask.To, func(login string) bool { return t.LastActive[login].after(ask.Stamp) })
 }
 
-// Asked returns the sorted lower-case logins of those whom the waiting asks address.
-func (t Thread) Asked() (logins []string) {
-	for _, ask := range t.Waiting() {
+// Addressees returns the sorted lower-case logins of those whom the waiting asks address.
+func (t Thread) Addressees() (logins []string) {
+	for _, ask := range t.OpenRequests() {
 		logins = append(logins, ask.To...)
 	}
 	slices.Sort(logins)
@@ -157,97 +157,97 @@ func (t Thread) Asked() (logins []string) {
 
 // Quoted returns the newest word that waits for an answer, which the card quotes
 // and a comment replies to. It is the zero Word if none does.
-func (t Thread) Quoted(v Verdict) Word {
-	word, waits := t.Calling(v)
+func (t Thread) Quoted(v Routing) Activity {
+	word, waits := t.ForMaintainers(v)
 	if !waits {
-		word = Word{}
+		word = Activity{}
 	}
-	for _, ask := range t.Waiting() {
-		if ask.after(word.Stamp) && t.withText(ask.Word).Text != "" {
-			word = ask.Word
+	for _, ask := range t.OpenRequests() {
+		if ask.after(word.Stamp) && t.withText(ask.Activity).Text != "" {
+			word = ask.Activity
 		}
 	}
 	return t.withText(word)
 }
 
-// stands reports whether a word outlives the thread's end: only a remark that
+// survivesClosing reports whether a word outlives the thread's end: only a remark that
 // was made afterwards does, such as "this still happens".
-func (t Thread) stands(w Word) bool {
-	switch t.Page.Ended {
+func (t Thread) survivesClosing(w Activity) bool {
+	switch t.Header.Ended {
 	case "":
 		return true
 	case Deleted, Moved:
 		return false
 	default:
-		return (w.Verb == Commented || w.Verb == Mentioned) && w.At.After(laterTime(t.Page.EndedAt, t.End.At))
+		return (w.Verb == Commented || w.Verb == Mentioned) && w.At.After(laterTime(t.Header.EndedAt, t.Closing.At))
 	}
 }
 
 func (t Thread) need(it Item, _ time.Time) Need {
-	word, waits := t.Calling(it.Verdict)
-	need := Need{newest: word.rank(), newestNews: Call}
+	word, waits := t.ForMaintainers(it.Routing)
+	need := Need{newest: word.version(), newestNews: NewsRequest}
 	because := func(reason string) { need.Open, need.Reason = true, reason }
 
-	if t.ReadyToMerge() && t.Offered.Verb != "" {
+	if t.ReadyToMerge() && t.OutsiderChange.Verb != "" {
 		because("it is approved and not merged")
 	}
 	if it.DroppedFromQueue() {
 		because("the merge queue has dropped it")
-		need.parts = append(need.parts, part{key: fmt.Sprint("dequeued ", t.Dequeued.rank()), news: Call})
+		need.parts = append(need.parts, part{key: fmt.Sprint("dequeued ", t.Dequeued.version()), news: NewsRequest})
 	}
 	if t.IsRelease() {
 		because("a release is waiting")
-		need.parts = append(need.parts, part{key: "release", news: Call})
+		need.parts = append(need.parts, part{key: "release", news: NewsRequest})
 	}
 	if len(t.HeldRuns()) > 0 {
 		because("its runs wait for approval")
-		need.parts = append(need.parts, part{key: "held " + t.Code.Head, news: Repeat})
+		need.parts = append(need.parts, part{key: "held " + t.Refs.Head, news: NewsMinor})
 	}
 	if waits {
 		because(fmt.Sprintf("%s %s, and no maintainer has answered", word.By.Login, word.Verb))
 	}
-	if waits && word.Verb == Reopened && word.By.Bot && it.Verdict.Level == LevelUrgent {
-		need.parts = append(need.parts, part{key: fmt.Sprint("reopened ", word.At.Unix()), news: Alarm})
+	if waits && word.Verb == Reopened && word.By.Bot && it.Routing.Level == LevelUrgent {
+		need.parts = append(need.parts, part{key: fmt.Sprint("reopened ", word.At.Unix()), news: NewsAlarm})
 	}
-	for _, ask := range t.Waiting() {
+	for _, ask := range t.OpenRequests() {
 		because(fmt.Sprintf("it waits for %s to answer %s", ask.Name, ask.By.Login))
-		need.parts = append(need.parts, part{key: fmt.Sprint(ask.key(), ask.rank()), news: Call, whom: strings.ToLower(ask.Name)})
+		need.parts = append(need.parts, part{key: fmt.Sprint(ask.key(), ask.version()), news: NewsRequest, whom: strings.ToLower(ask.Name)})
 		// The earlier ones count as seen with it, so that its deletion is no news.
-		for _, earlier := range t.EarlierAsks[ask.key()] {
+		for _, earlier := range t.EarlierRequests[ask.key()] {
 			if !t.answered(earlier) {
-				need.parts = append(need.parts, part{key: fmt.Sprint(earlier.key(), earlier.rank()), news: Repeat})
+				need.parts = append(need.parts, part{key: fmt.Sprint(earlier.key(), earlier.version()), news: NewsMinor})
 			}
 		}
 	}
-	need.Lull = need.Open && !waits && len(need.parts) == 0
+	need.OnlyMergeLeft = need.Open && !waits && len(need.parts) == 0
 	if !need.Open {
-		need.Over, need.Reason = t.Page.Ended != "", t.whyQuiet()
+		need.Ended, need.Reason = t.Header.Ended != "", t.whyQuiet()
 	}
 	return need
 }
 
 func (t Thread) whyQuiet() string {
 	switch {
-	case t.Page.Ended != "":
-		return "it is " + string(t.Page.Ended)
-	case t.Answer.Verb != "":
+	case t.Header.Ended != "":
+		return "it is " + string(t.Header.Ended)
+	case t.MaintainerReply.Verb != "":
 		return "a maintainer has the last word"
-	case t.Page.Draft:
+	case t.Header.Draft:
 		return "it is a draft"
-	case t.Page.Author.Bot:
+	case t.Header.Author.Bot:
 		return "a bot opened it"
 	default:
 		return "no outsider has spoken, and none of your people was asked"
 	}
 }
 
-func (t Thread) deeds(it Item) []Offer {
+func (t Thread) buttons(it Item) []Offer {
 	offers := []Offer{{Button: Reply}}
 	switch {
-	case t.Page.Ended != "" || it.Kind == KindDiscussion:
+	case t.Header.Ended != "" || it.Kind == KindDiscussion:
 		return offers
 	case it.Kind == KindPull:
-		offers = append(t.pullDeeds(), offers...)
+		offers = append(t.pullButtons(), offers...)
 	}
-	return append(offers, Offer{Button: Close, pin: t.Code.Head})
+	return append(offers, Offer{Button: Close, pin: t.Refs.Head})
 }

@@ -25,11 +25,11 @@ func (t Token) LastDay(now time.Time) bool { return !t.Expires.IsZero() && t.Exp
 func (t Token) key(Repo) string      { return t.Name }
 func (t Token) merge(o Token) Token  { return latest(t, o) }
 func (t Token) summary(Repo) Summary { return Summary{Title: "Replace " + t.Name} }
-func (Token) deeds(Item) []Offer     { return nil }
+func (Token) buttons(Item) []Offer   { return nil }
 
 func (t Token) need(_ Item, now time.Time) Need {
 	reminder := func(reason, which string, next time.Time) Need {
-		need := Need{Open: true, Reason: reason, parts: []part{{key: fmt.Sprint(which, " ", t.Expires.Unix()), news: Alarm}}}
+		need := Need{Open: true, Reason: reason, parts: []part{{key: fmt.Sprint(which, " ", t.Expires.Unix()), news: NewsAlarm}}}
 		if !next.IsZero() {
 			need.Next = Wake{next, StepTokens}
 		}
@@ -37,14 +37,14 @@ func (t Token) need(_ Item, now time.Time) Need {
 	}
 	switch notice := t.Expires.Add(-tokenNotice); {
 	case t.Refused:
-		return reminder("GitHub refuses it", fmt.Sprint("refused ", t.rank()), time.Time{})
+		return reminder("GitHub refuses it", fmt.Sprint("refused ", t.version()), time.Time{})
 	case t.Expires.IsZero():
-		return Need{Over: true, Reason: "it has been replaced"}
+		return Need{Ended: true, Reason: "it has been replaced"}
 	case t.LastDay(now):
 		return reminder("it expires within a day", "today", time.Time{})
 	case !notice.After(now):
 		return reminder("it expires soon", "soon", t.Expires.Add(-day))
 	default:
-		return Need{Over: true, Reason: "it has been replaced", Next: Wake{notice, StepTokens}}
+		return Need{Ended: true, Reason: "it has been replaced", Next: Wake{notice, StepTokens}}
 	}
 }

@@ -11,8 +11,8 @@ import (
 // read, if Access is set; the runs of one of its flows that have failed for good,
 // if Flow is; or else the records of items that were found damaged.
 type Trouble struct {
-	Flow string           `json:"flow"`
-	Runs map[string]Crash `json:"runs"` // by run id
+	Flow string                `json:"flow"`
+	Runs map[string]RunFailure `json:"runs"` // by run id
 
 	Access *LostAccess `json:"access,omitempty"`
 
@@ -20,20 +20,20 @@ type Trouble struct {
 	publicPin string
 }
 
-// A Crash is one run's failure.
-type Crash struct {
+// A RunFailure is one run's failure.
+type RunFailure struct {
 	Stamp
 	Run     string `json:"run"`
 	Error   string `json:"error"`
 	Retried bool   `json:"retried,omitempty"`
 }
 
-// keptCrashes bounds [Trouble.Runs]; the newest are kept.
-const keptCrashes = 50
+// keptRunFailures bounds [Trouble.Runs]; the newest are kept.
+const keptRunFailures = 50
 
 // TroubleSignal returns the signal of one crash.
-func TroubleSignal(flow string, c Crash) Signal {
-	return Signal{Kind: KindTrouble, Facts: Facts{Trouble: &Trouble{Flow: flow, Runs: map[string]Crash{c.Run: c}}}}
+func TroubleSignal(flow string, c RunFailure) Signal {
+	return Signal{Kind: KindTrouble, Facts: Facts{Trouble: &Trouble{Flow: flow, Runs: map[string]RunFailure{c.Run: c}}}}
 }
 
 // Public returns the trouble as a public chat may see it: without error texts, and
@@ -61,15 +61,15 @@ func (t Trouble) key(Repo) string {
 func (t Trouble) merge(o Trouble) Trouble {
 	t.Access = mergeSet(t.Access, o.Access, latest)
 	t.Runs = mergeMaps(t.Runs, o.Runs, latest)
-	for all := t.sorted(); len(all) > keptCrashes; all = all[1:] {
+	for all := t.sorted(); len(all) > keptRunFailures; all = all[1:] {
 		delete(t.Runs, all[0].Run)
 	}
 	return t
 }
 
-func (t Trouble) sorted() []Crash {
-	return slices.SortedFunc(maps.Values(t.Runs), func(a, b Crash) int {
-		if order := a.rank().compare(b.rank()); order != 0 {
+func (t Trouble) sorted() []RunFailure {
+	return slices.SortedFunc(maps.Values(t.Runs), func(a, b RunFailure) int {
+		if order := a.version().compare(b.version()); order != 0 {
 			return order
 		}
 		return strings.Compare(a.Run, b.Run)
@@ -77,8 +77,8 @@ func (t Trouble) sorted() []Crash {
 }
 
 // Failed returns the runs that have not been retried since, the oldest first.
-func (t Trouble) Failed() []Crash {
-	return slices.DeleteFunc(t.sorted(), func(c Crash) bool { return c.Retried })
+func (t Trouble) Failed() []RunFailure {
+	return slices.DeleteFunc(t.sorted(), func(c RunFailure) bool { return c.Retried })
 }
 
 func (t Trouble) summary(Repo) Summary {
@@ -97,12 +97,12 @@ func (t Trouble) need(Item, time.Time) Need {
 	}
 	failed := t.Failed()
 	if len(failed) == 0 {
-		return Need{Over: true, Reason: "its runs were started again"}
+		return Need{Ended: true, Reason: "its runs were started again"}
 	}
-	return Need{Open: true, Reason: "pager needs attention", newest: failed[len(failed)-1].rank(), newestNews: Repeat}
+	return Need{Open: true, Reason: "pager needs attention", newest: failed[len(failed)-1].version(), newestNews: NewsMinor}
 }
 
-func (t Trouble) deeds(Item) []Offer {
+func (t Trouble) buttons(Item) []Offer {
 	if t.Flow == "" {
 		return nil
 	}

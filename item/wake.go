@@ -20,9 +20,9 @@ const (
 func (it Item) Wake(now time.Time) Wake {
 	next := it.Need(now).Next
 	if it.Status(now) == StatusLater {
-		next = next.Or(Wake{it.Aside.Until, StepLater})
+		next = next.Or(Wake{it.Snooze.Until, StepLater})
 	}
-	if action := it.Working(now); action != nil && action.Button.IsJob() {
+	if action := it.ActiveAction(now); action != nil && action.Button.IsJob() {
 		next = next.Or(Wake{action.Until, StepJobs})
 	} else if action != nil {
 		next = next.Or(Wake{action.Until, StepLater})

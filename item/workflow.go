@@ -12,21 +12,21 @@ type Workflow struct {
 	ID     int64  `json:"id"`
 	Branch string `json:"branch"`
 
-	Newest Run       `json:"newest"` // whatever its result
-	Green  Run       `json:"green,omitzero"`
-	Red    Run       `json:"red,omitzero"`
-	Streak []Failure `json:"streak,omitempty"` // the failures since Green, oldest first
-	Jobs   Jobs      `json:"jobs,omitzero"`
+	Newest Run          `json:"newest"` // whatever its result
+	Green  Run          `json:"green,omitzero"`
+	Red    Run          `json:"red,omitzero"`
+	Streak []RedAttempt `json:"streak,omitempty"` // the failures since Green, oldest first
+	Jobs   Jobs         `json:"jobs,omitzero"`
 }
 
-// A Failure is one red attempt in a streak.
-type Failure struct {
-	Run Rank      `json:"run"`
+// A RedAttempt is one red attempt in a streak.
+type RedAttempt struct {
+	Run Version   `json:"run"`
 	At  time.Time `json:"at"`
 }
 
-// KeptFailures bounds [Workflow.Streak]; the newest are kept.
-const KeptFailures = 100
+// KeptRedAttempts bounds [Workflow.Streak]; the newest are kept.
+const KeptRedAttempts = 100
 
 // WorkflowAfter returns what one run says about its workflow.
 func WorkflowAfter(id int64, branch string, run Run) *Workflow {
@@ -34,8 +34,8 @@ func WorkflowAfter(id int64, branch string, run Run) *Workflow {
 	switch run.Result {
 	case Passed:
 		w.Green = run
-	case Failed, TimedOut, Unstartable:
-		w.Red, w.Streak = run, []Failure{{run.rank(), run.At}}
+	case Failed, TimedOut, StartupFailure:
+		w.Red, w.Streak = run, []RedAttempt{{run.version(), run.At}}
 	}
 	return w
 }
@@ -46,12 +46,12 @@ func (w Workflow) merge(o Workflow) Workflow {
 	w.Newest, w.Green, w.Red = newerRun(w.Newest, o.Newest), newerRun(w.Green, o.Green), newerRun(w.Red, o.Red)
 	w.Jobs = latest(w.Jobs, o.Jobs)
 
-	order := func(a, b Failure) int { return cmp.Or(a.Run.compare(b.Run), a.At.Compare(b.At)) }
-	streak := slices.DeleteFunc(slices.Concat(w.Streak, o.Streak), func(f Failure) bool {
-		return order(f, Failure{w.Green.rank(), w.Green.At}) <= 0
+	order := func(a, b RedAttempt) int { return cmp.Or(a.Run.compare(b.Run), a.At.Compare(b.At)) }
+	streak := slices.DeleteFunc(slices.Concat(w.Streak, o.Streak), func(f RedAttempt) bool {
+		return order(f, RedAttempt{w.Green.version(), w.Green.At}) <= 0
 	})
-	slices.SortFunc(streak, func(a, b Failure) int { return cmp.Or(a.Run.compare(b.Run), b.At.Compare(a.At)) })
-	w.Streak = last(slices.CompactFunc(streak, func(a, b Failure) bool { return a.Run == b.Run }), KeptFailures)
+	slices.SortFunc(streak, func(a, b RedAttempt) int { return cmp.Or(a.Run.compare(b.Run), b.At.Compare(a.At)) })
+	w.Streak = last(slices.CompactFunc(streak, func(a, b RedAttempt) bool { return a.Run == b.Run }), KeptRedAttempts)
 	return w
 }
 
@@ -60,7 +60,7 @@ func (w Workflow) IsRed() bool { return len(w.Streak) > 0 }
 
 // FailedJobs returns the jobs of the newest failure, or nil if they are not known.
 func (w Workflow) FailedJobs() *Jobs {
-	if w.Jobs.Of != w.Red.rank() {
+	if w.Jobs.Of != w.Red.version() {
 		return nil
 	}
 	return &w.Jobs
@@ -86,8 +86,8 @@ func (w Workflow) summary(Repo) Summary {
 	return Summary{Title: w.Newest.Name + " on " + w.Branch, URL: w.shown().URL}
 }
 
-func (w Workflow) anchor(repo Repo) string { return RunAnchor(repo.ID, w.shown().ID) }
-func (Workflow) contradicts(Facts) bool    { return false }
+func (w Workflow) lookupKey(repo Repo) string { return RunLookupKey(repo.ID, w.shown().ID) }
+func (Workflow) contradicts(Facts) bool       { return false }
 
 func (w Workflow) wantsDetails(_ Kind, need Need) bool {
 	return (need.Open || !need.Next.At.IsZero()) && w.FailedJobs() == nil
@@ -96,7 +96,7 @@ func (w Workflow) wantsDetails(_ Kind, need Need) bool {
 // gone puts a run that is neither red nor green in the place of a pass.
 func (w Workflow) gone(_ Repo, _ Verb, now time.Time) Facts {
 	end := w.Red
-	end.Result, end.At = Undecided, laterTime(end.At.Add(time.Second), now.UTC())
+	end.Result, end.At = Inconclusive, laterTime(end.At.Add(time.Second), now.UTC())
 	return Facts{Workflow: &Workflow{ID: w.ID, Branch: w.Branch, Green: end}}
 }
 
@@ -107,25 +107,25 @@ func (w Workflow) traits() Traits {
 func (w Workflow) need(it Item, now time.Time) Need {
 	switch {
 	case !w.IsRed():
-		return Need{Over: true, Reason: "it is not red"}
-	case !w.Red.Default && !it.Verdict.Named:
-		return Need{Over: true, Reason: "it is not on the default branch"}
+		return Need{Ended: true, Reason: "it is not red"}
+	case !w.Red.Default && !it.Routing.Explicit:
+		return Need{Ended: true, Reason: "it is not on the default branch"}
 	}
-	if due := w.Streak[0].At.Add(it.Verdict.Grace); it.Verdict.Grace > 0 && due.After(now) {
+	if due := w.Streak[0].At.Add(it.Routing.Grace); it.Routing.Grace > 0 && due.After(now) {
 		return Need{Reason: "it may still pass on a rerun", Next: Wake{due, StepLater}}
 	}
 	return Need{
 		Open: true, Urgent: true, Reason: "its newest run " + string(w.Red.Result),
-		newest: w.Red.rank(), newestNews: Repeat, allClear: w.Green.rank(),
+		newest: w.Red.version(), newestNews: NewsMinor, allClear: w.Green.version(),
 	}
 }
 
-func (w Workflow) deeds(Item) []Offer {
+func (w Workflow) buttons(Item) []Offer {
 	if jobs := w.FailedJobs(); jobs != nil && jobs.None {
 		return nil // GitHub has nothing to run again
 	}
 	if run := w.Failing(); run.Result != Running {
-		return []Offer{{Button: Rerun, pin: fmt.Sprint(run.rank())}}
+		return []Offer{{Button: Rerun, pin: fmt.Sprint(run.version())}}
 	}
 	return nil
 }

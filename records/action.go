@@ -16,7 +16,7 @@ func (r *Records) NoteWait(id item.ID, at time.Time, reason string) error {
 				return nil
 			}
 			rec.Item = rec.ChangeAction(at, func(a *item.Action) { a.Waiting = reason })
-			return r.Save(tx, rec, RankPressed)
+			return r.Save(tx, rec, PriorityPress)
 		})
 	})
 }

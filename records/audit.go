@@ -7,8 +7,8 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// An Entry is a line of the audit log.
-type Entry struct {
+// An AuditEntry is a line of the audit log.
+type AuditEntry struct {
 	At      time.Time   `json:"at"`
 	By      item.User   `json:"by"`
 	Button  item.Button `json:"button"`
@@ -20,11 +20,11 @@ type Entry struct {
 
 const keptAudit = 365 * 24 * time.Hour
 
-var audit = store.NewTable[Entry]("audit")
+var audit = store.NewTable[AuditEntry]("audit")
 
 // Audit adds a line to the log, or replaces the one for the same press.
 func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, outcome string) error {
-	e := Entry{
+	e := AuditEntry{
 		At: press.At.UTC(), By: press.By, Button: press.Button, Choice: press.Choice,
 		Item: it.ID, Target: it.Summary().URL, Outcome: outcome,
 	}
@@ -32,8 +32,8 @@ func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, outcome s
 }
 
 // AuditLog returns up to limit lines, the newest first.
-func (r *Records) AuditLog(limit int) ([]Entry, error) {
-	return Read(r, func(tx *store.Tx) ([]Entry, error) {
+func (r *Records) AuditLog(limit int) ([]AuditEntry, error) {
+	return Read(r, func(tx *store.Tx) ([]AuditEntry, error) {
 		return values(r, audit.Range(tx, store.Span{Reverse: true}), limit)
 	})
 }

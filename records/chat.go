@@ -67,7 +67,7 @@ func topicOwners(tx *store.Tx, chat int64) (owners []item.ID, err error) {
 func (r *Records) MoveChat(tx *store.Tx, from, to int64) error {
 	ids, err := Keys[item.ID](byCard.Range(tx, store.Prefix(store.IntKey(from))), All)
 	for _, id := range ids {
-		err = errors.Join(err, r.Change(tx, id, RankEdit, func(*Record) {}))
+		err = errors.Join(err, r.Modify(tx, id, PriorityEdit, func(*Record) {}))
 	}
 	return errors.Join(err, chats.Put(tx, store.IntKey(from), to))
 }
@@ -78,9 +78,9 @@ func (r *Records) Chat(tx *store.Tx, id int64) (int64, error) {
 	return cmp.Or(moved, id), err
 }
 
-// Route returns the chat of the policy that a chat in Telegram is, as verdicts
+// ConfiguredChat returns the chat of the policy that a chat in Telegram is, as verdicts
 // name it, and whether it is one at all.
-func (r *Records) Route(tx *store.Tx, policy item.Policy, chat int64) (route int64, known bool, err error) {
+func (r *Records) ConfiguredChat(tx *store.Tx, policy item.Policy, chat int64) (route int64, known bool, err error) {
 	for _, set := range policy.Chats() {
 		now, err := r.Chat(tx, set)
 		if err != nil {

@@ -17,7 +17,7 @@ var (
 		if l == nil || rec.Kind == item.KindStorm {
 			return "", false
 		}
-		switch chat := store.IntKey(rec.Verdict.Chat); {
+		switch chat := store.IntKey(rec.Routing.Chat); {
 		case !l.Until.IsZero():
 			return chat + listedLater + store.TimeKey(l.Until), true
 		case l.Urgent:
@@ -26,8 +26,8 @@ var (
 			return chat + listedOpen + store.TimeKey(l.Since), true
 		}
 	})
-	byAnchor = store.NewIndex("anchor", func(rec Record) (string, bool) {
-		anchor := rec.Anchor()
+	byLookupKey = store.NewIndex("anchor", func(rec Record) (string, bool) {
+		anchor := rec.LookupKey()
 		return anchor, anchor != ""
 	})
 	byCard = store.NewIndex("card", func(rec Record) (string, bool) {
@@ -72,9 +72,9 @@ func (r *Records) NextDue(step string, after time.Time) (time.Time, error) {
 	})
 }
 
-// Anchored returns the items with an anchor.
-func (r *Records) Anchored(tx *store.Tx, anchor string) ([]item.ID, error) {
-	return Keys[item.ID](byAnchor.Range(tx, store.Prefix(anchor)), All)
+// FindByLookupKey returns the items with an anchor.
+func (r *Records) FindByLookupKey(tx *store.Tx, anchor string) ([]item.ID, error) {
+	return Keys[item.ID](byLookupKey.Range(tx, store.Prefix(anchor)), All)
 }
 
 // ItemAt returns the item whose card or last notice a message is, or "".
@@ -121,7 +121,7 @@ func (r *Records) EachListed(fn func(Record)) error {
 
 func (r *Records) readable(tx *store.Tx, ids []item.ID) (all []Record, err error) {
 	for _, id := range ids {
-		rec, err := r.Find(tx, id)
+		rec, err := r.Get(tx, id)
 		if err != nil {
 			return nil, err
 		}

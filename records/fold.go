@@ -12,23 +12,23 @@ import (
 
 // A Fold is an item's place in a storm's summary.
 type Fold struct {
-	Chat  int64     `json:"chat,omitempty"`
-	Repo  string    `json:"repo"`
-	Kind  item.Kind `json:"kind"`
-	Asked string    `json:"asked,omitempty"` // the logins of those whom it waits for, with spaces between
+	Chat       int64     `json:"chat,omitempty"`
+	Repo       string    `json:"repo"`
+	Kind       item.Kind `json:"kind"`
+	Addressees string    `json:"asked,omitempty"` // the logins of those whom it waits for, with spaces between
 
 	Silent       bool `json:"silent,omitempty"`
 	Muted        bool `json:"muted,omitempty"` // its repository was, when it came
 	Confidential bool `json:"confidential,omitempty"`
 }
 
-func (f Fold) pile(count int) item.Pile {
-	p := item.Pile{Repo: f.Repo, Kind: f.Kind, Count: count, Confidential: f.Confidential, Asked: map[string]int{}}
+func (f Fold) group(count int) item.StormGroup {
+	p := item.StormGroup{Repo: f.Repo, Kind: f.Kind, Count: count, Confidential: f.Confidential, Addressees: map[string]int{}}
 	if f.Silent || f.Muted {
 		p.Silent = count
 	}
-	for login := range strings.FieldsSeq(f.Asked) {
-		p.Asked[login] = count
+	for login := range strings.FieldsSeq(f.Addressees) {
+		p.Addressees[login] = count
 	}
 	return p
 }
@@ -36,9 +36,9 @@ func (f Fold) pile(count int) item.Pile {
 // fold returns the place that the item would have in a summary at now.
 func (rec *Record) fold(muted bool, now time.Time) Fold {
 	_, public := rec.Public()
-	f := Fold{Chat: rec.Verdict.Chat, Repo: rec.Where(), Kind: rec.Kind, Silent: rec.Need(now).Silent, Muted: muted, Confidential: !public}
+	f := Fold{Chat: rec.Routing.Chat, Repo: rec.Where(), Kind: rec.Kind, Silent: rec.Need(now).Silent, Muted: muted, Confidential: !public}
 	if rec.Thread != nil {
-		f.Asked = strings.Join(rec.Thread.Asked(), " ")
+		f.Addressees = strings.Join(rec.Thread.Addressees(), " ")
 	}
 	return f
 }
@@ -46,8 +46,8 @@ func (rec *Record) fold(muted bool, now time.Time) Fold {
 // staysFolded reports whether a folded item is still as its summary has it. News
 // that would sound on a card brings it a card.
 func (rec *Record) staysFolded(now time.Time) bool {
-	return rec.Listing != nil && !rec.Listing.Urgent && !rec.Card.Wanted && *rec.Card.Fold == rec.fold(rec.Card.Fold.Muted, now) &&
-		rec.Need(now).NewsSince(rec.Card.Seen) < item.Call
+	return rec.Listing != nil && !rec.Listing.Urgent && !rec.Card.Requested && *rec.Card.Fold == rec.fold(rec.Card.Fold.Muted, now) &&
+		rec.Need(now).NewsSince(rec.Card.Seen) < item.NewsRequest
 }
 
 var byFold = store.NewIndex("fold", func(rec Record) (string, bool) {
@@ -55,7 +55,7 @@ var byFold = store.NewIndex("fold", func(rec Record) (string, bool) {
 	if f == nil {
 		return "", false
 	}
-	return store.IntKey(f.Chat) + f.pile(0).Key() + store.TimeKey(rec.Listing.Since), true
+	return store.IntKey(f.Chat) + f.group(0).Key() + store.TimeKey(rec.Listing.Since), true
 })
 
 // Fold moves the items that wait for their first card into their chats' summaries.
@@ -63,18 +63,18 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 	recs, err := r.readable(tx, ids)
 	now, counts := time.Now(), map[Fold]int{}
 	for _, rec := range recs {
-		if rec.Lag == nil || !rec.Lag.Rank.Folds() || rec.Listing == nil {
+		if rec.Pending == nil || !rec.Pending.Priority.Folds() || rec.Listing == nil {
 			continue
 		}
 		repo, repoErr := r.Repo(tx, rec.Repo.ID)
 		f := rec.fold(repo.MutedUntil.After(now), now)
-		rec.Lag, rec.Card.Fold, rec.Card.Seen = nil, &f, rec.Need(now).Seen()
+		rec.Pending, rec.Card.Fold, rec.Card.Seen = nil, &f, rec.Need(now).Seen()
 		rec.Note(now, "it came with many others, and waits in the summary")
 		err = errors.Join(err, repoErr, r.put(tx, rec))
 		counts[f]++
 	}
 	for f, count := range counts {
-		err = errors.Join(err, r.pile(tx, f, count))
+		err = errors.Join(err, r.addToSummary(tx, f, count))
 	}
 	return err
 }
@@ -88,23 +88,23 @@ func (r *Records) refold(tx *store.Tx, rec *Record, now time.Time) error {
 	to, present := *from, rec.fold(from.Muted, now)
 	to.Repo, to.Confidential = present.Repo, present.Confidential
 	rec.Card.Fold = &to
-	return r.Change(tx, item.NewStorm(to.Chat).ID, RankEdit, func(summary *Record) {
-		summary.Storm = summary.Storm.Move(from.pile(-1), to.pile(1))
+	return r.Modify(tx, item.NewStorm(to.Chat).ID, PriorityEdit, func(summary *Record) {
+		summary.Storm = summary.Storm.Move(from.group(-1), to.group(1))
 	})
 }
 
-// Piled returns the oldest few items in one of a storm's piles.
-func (r *Records) Piled(tx *store.Tx, storm item.Storm, pile string, few int) ([]item.ID, error) {
+// FoldedItems returns the oldest few items in one of a storm's piles.
+func (r *Records) FoldedItems(tx *store.Tx, storm item.Storm, pile string, few int) ([]item.ID, error) {
 	ids, err := Keys[item.ID](byFold.Range(tx, store.Prefix(store.IntKey(storm.Chat)+pile)), few)
-	if i := slices.IndexFunc(storm.Piles, func(p item.Pile) bool { return p.Key() == pile }); len(ids) == 0 && i >= 0 {
-		p := storm.Piles[i] // all that is left of it is the count of damaged records
-		err = errors.Join(err, r.pile(tx, Fold{Chat: storm.Chat, Repo: p.Repo, Kind: p.Kind}, -p.Count))
+	if i := slices.IndexFunc(storm.Groups, func(p item.StormGroup) bool { return p.Key() == pile }); len(ids) == 0 && i >= 0 {
+		p := storm.Groups[i] // all that is left of it is the count of damaged records
+		err = errors.Join(err, r.addToSummary(tx, Fold{Chat: storm.Chat, Repo: p.Repo, Kind: p.Kind}, -p.Count))
 	}
 	return ids, err
 }
 
-// pile changes a count in a chat's summary.
-func (r *Records) pile(tx *store.Tx, f Fold, change int) error {
+// addToSummary changes a count in a chat's summary.
+func (r *Records) addToSummary(tx *store.Tx, f Fold, change int) error {
 	fresh := item.NewStorm(f.Chat)
 	summary, err := Lookup(r, tx, items, string(fresh.ID))
 	if err != nil {
@@ -113,9 +113,9 @@ func (r *Records) pile(tx *store.Tx, f Fold, change int) error {
 	if summary.ID == "" {
 		summary.Item = fresh
 	}
-	if change > 0 && !f.Silent && !f.Muted && summary.Aside != nil && summary.Aside.Button == item.Ignore {
-		summary.Aside, summary.Card.Settled = nil, true // Ignore covered only what was there
+	if change > 0 && !f.Silent && !f.Muted && summary.Snooze != nil && summary.Snooze.Button == item.Ignore {
+		summary.Snooze, summary.Card.Settled = nil, true // Ignore covered only what was there
 	}
-	summary.Storm = summary.Storm.Add(f.pile(change), time.Now().UTC())
-	return r.Save(tx, summary, RankEdit)
+	summary.Storm = summary.Storm.Add(f.group(change), time.Now().UTC())
+	return r.Save(tx, summary, PriorityEdit)
 }

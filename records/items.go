@@ -12,7 +12,7 @@ import (
 var items = store.NewTable("items", itemIndexes()...)
 
 func itemIndexes() []*store.Index[Record] {
-	return []*store.Index[Record]{byLag, byFailure, byDue, byListing, byExpiry, byAnchor, byCard, byNotice, byFold, byRepo}
+	return []*store.Index[Record]{byPending, byFailure, byDue, byListing, byExpiry, byLookupKey, byCard, byNotice, byFold, byRepo}
 }
 
 // ErrDamaged is returned for an item whose record cannot be read.
@@ -29,15 +29,15 @@ func (r *Records) Item(tx *store.Tx, id item.ID) (Record, error) {
 	case !r.isDamage(err):
 		return rec, err
 	case tx.Writable() == nil:
-		if err := r.isolate(tx, id); err != nil {
+		if err := r.quarantine(tx, id); err != nil {
 			return Record{}, err
 		}
 	}
 	return Record{}, ErrDamaged
 }
 
-// Find is [Records.Item] for a caller to whom a damaged record is as good as none.
-func (r *Records) Find(tx *store.Tx, id item.ID) (Record, error) {
+// Get is [Records.Item] for a caller to whom a damaged record is as good as none.
+func (r *Records) Get(tx *store.Tx, id item.ID) (Record, error) {
 	rec, err := r.Item(tx, id)
 	if errors.Is(err, ErrDamaged) {
 		err = nil
@@ -49,15 +49,15 @@ func (r *Records) Find(tx *store.Tx, id item.ID) (Record, error) {
 func (r *Records) Load(id item.ID) (Record, error) {
 	rec, err := Read(r, func(tx *store.Tx) (Record, error) { return r.Item(tx, id) })
 	if errors.Is(err, ErrDamaged) {
-		err = errors.Join(err, r.Update(func(tx *store.Tx) error { return r.isolate(tx, id) }))
+		err = errors.Join(err, r.Update(func(tx *store.Tx) error { return r.quarantine(tx, id) }))
 	}
 	return rec, err
 }
 
-// isolate takes a damaged record out of the indexes, so that it holds nothing
+// quarantine takes a damaged record out of the indexes, so that it holds nothing
 // up, and tells the chat, since its item may have needed someone. The record
 // itself stays, in case it can be salvaged.
-func (r *Records) isolate(tx *store.Tx, id item.ID) error {
+func (r *Records) quarantine(tx *store.Tx, id item.ID) error {
 	for _, index := range itemIndexes() {
 		sort, err := index.Search(tx, string(id))
 		if err == nil {
@@ -68,23 +68,23 @@ func (r *Records) isolate(tx *store.Tx, id item.ID) error {
 		}
 	}
 	now := time.Now()
-	signal := item.TroubleSignal("", item.Crash{Stamp: item.Stamp{At: now.UTC(), Seq: item.SeqRead(now)}, Run: string(id)})
+	signal := item.TroubleSignal("", item.RunFailure{Stamp: item.Stamp{At: now.UTC(), Seq: item.SeqRead(now)}, Run: string(id)})
 	trouble, err := Lookup(r, tx, items, string(signal.ID()))
 	if err != nil || trouble.Trouble != nil && trouble.Trouble.Runs[string(id)].Run != "" {
 		return err
 	}
 	trouble.Item = trouble.Apply(signal, nil)
-	return r.Save(tx, trouble, RankEdit)
+	return r.Save(tx, trouble, PriorityEdit)
 }
 
 // Save stores a changed item. If the chat may have to change too, the item lags
 // from now on, with the given rank or the better one that a new card has.
-func (r *Records) Save(tx *store.Tx, rec Record, rank Rank) error {
+func (r *Records) Save(tx *store.Tx, rec Record, rank Priority) error {
 	now := time.Now()
 	rec.Revision++
 	rec.derive(now)
 	if f := rec.Card.Fold; f != nil && !rec.staysFolded(now) {
-		if err := r.pile(tx, *f, -1); err != nil {
+		if err := r.addToSummary(tx, *f, -1); err != nil {
 			return err
 		}
 		rec.Card.Fold = nil
@@ -93,7 +93,7 @@ func (r *Records) Save(tx *store.Tx, rec Record, rank Rank) error {
 	if err != nil {
 		return err
 	}
-	rec.lag(rank, muted, now)
+	rec.markPending(rank, muted, now)
 	return r.put(tx, rec)
 }
 
@@ -106,8 +106,8 @@ func (r *Records) comesMuted(tx *store.Tx, rec Record, now time.Time) (bool, err
 	return repo.MutedUntil.After(now), err
 }
 
-// Change saves what change makes of an item, if it is still stored.
-func (r *Records) Change(tx *store.Tx, id item.ID, rank Rank, change func(*Record)) error {
+// Modify saves what change makes of an item, if it is still stored.
+func (r *Records) Modify(tx *store.Tx, id item.ID, rank Priority, change func(*Record)) error {
 	return r.with(tx, id, func(rec Record) error {
 		change(&rec)
 		return r.Save(tx, rec, rank)
@@ -122,20 +122,20 @@ func (r *Records) Amend(tx *store.Tx, id item.ID, amend func(*Record)) error {
 	})
 }
 
-// Shown notes that the chat shows the item as it was in shown, at the given
+// MarkRendered notes that the chat shows the item as it was in shown, at the given
 // time. The item stops lagging unless it has changed since, or amend reports
 // that there is still tidying to do.
-func (r *Records) Shown(tx *store.Tx, shown Record, at time.Time, amend func(*Record) (untidy bool)) error {
+func (r *Records) MarkRendered(tx *store.Tx, shown Record, at time.Time, amend func(*Record) (untidy bool)) error {
 	return r.with(tx, shown.ID, func(rec Record) error {
 		untidy := amend(&rec)
 		onlyInSummary := rec.Card.Fold != nil && rec.Card.ID == 0 // Save keeps its count right
 		if rec.Revision != shown.Revision || onlyInSummary {
-			return r.Save(tx, rec, RankEdit)
+			return r.Save(tx, rec, PriorityEdit)
 		}
 		rec.derive(at)
-		rec.Lag = nil
+		rec.Pending = nil
 		if untidy {
-			rec.Lag = &Lag{Rank: RankTidy, Since: at}
+			rec.Pending = &PendingRender{Priority: PriorityCleanup, Since: at}
 		}
 		return r.put(tx, rec)
 	})
@@ -143,7 +143,7 @@ func (r *Records) Shown(tx *store.Tx, shown Record, at time.Time, amend func(*Re
 
 // with calls fn with an item's record, unless it is missing or damaged.
 func (r *Records) with(tx *store.Tx, id item.ID, fn func(Record) error) error {
-	rec, err := r.Find(tx, id)
+	rec, err := r.Get(tx, id)
 	if err != nil || rec.ID == "" {
 		return err
 	}
@@ -151,8 +151,8 @@ func (r *Records) with(tx *store.Tx, id item.ID, fn func(Record) error) error {
 }
 
 func (r *Records) put(tx *store.Tx, rec Record) error {
-	if rec.Lag != nil && !rec.Lag.Parked {
-		tx.AfterCommit(r.Nudge)
+	if rec.Pending != nil && !rec.Pending.LeftToSchedule {
+		tx.AfterCommit(r.SignalPending)
 	}
 	if !rec.Due.At.IsZero() {
 		tx.AfterCommit(r.onWake)

@@ -64,17 +64,17 @@ func (r *Records) updateRepo(tx *store.Tx, rec Record, repo item.Repo) error {
 // redraw has an item's card drawn again and its topic renamed. It can have a topic
 // and no card, if that was deleted or could never be sent.
 func (r *Records) redraw(tx *store.Tx, rec Record) error {
-	if rec.Lag != nil || rec.Card.ID != 0 {
-		return r.Save(tx, rec, RankEdit)
+	if rec.Pending != nil || rec.Card.ID != 0 {
+		return r.Save(tx, rec, PriorityEdit)
 	}
 	own, err := values(r, topics.Range(tx, store.Prefix(string(rec.ID)+" ")), 1)
 	if err != nil {
 		return err
 	}
 	if len(own) == 0 && rec.Card.Nonce == "" { // an item that has had a card may share a topic
-		return r.Save(tx, rec, RankEdit)
+		return r.Save(tx, rec, PriorityEdit)
 	}
-	rec.Lag = &Lag{Rank: RankTidy, Since: time.Now()}
+	rec.Pending = &PendingRender{Priority: PriorityCleanup, Since: time.Now()}
 	return r.put(tx, rec)
 }
 
@@ -97,8 +97,8 @@ func (r *Records) RedrawPrivate(chat int64) error {
 	})
 }
 
-// Reroute calls change, inside a write, with each item that is open or put off.
-func (r *Records) Reroute(change func(*store.Tx, Record) error) error {
+// EachListedForUpdate calls change, inside a write, with each item that is open or put off.
+func (r *Records) EachListedForUpdate(change func(*store.Tx, Record) error) error {
 	return r.eachIn(byListing, store.Span{}, change)
 }
 
@@ -112,11 +112,11 @@ func (r *Records) LeaveOtherChats(policy item.Policy) error {
 	for _, chat := range left {
 		err := r.eachIn(byCard, store.Prefix(chat), func(tx *store.Tx, rec Record) error {
 			old := rec.Card
-			rec.Card = Card{Old: old.Old, Fold: old.Fold}
+			rec.Card = Card{Replaced: old.Replaced, Fold: old.Fold}
 			if !old.Settled || rec.Prompt != nil {
-				rec.Card.Old = append(rec.Card.Old, old.Message)
+				rec.Card.Replaced = append(rec.Card.Replaced, old.Message)
 			}
-			return r.Save(tx, rec, RankEdit)
+			return r.Save(tx, rec, PriorityEdit)
 		})
 		if err != nil {
 			return err
@@ -132,7 +132,7 @@ func (r *Records) chatsLeft(tx *store.Tx, policy item.Policy) (left []string, er
 		return nil, err
 	}
 	for _, chat := range chats {
-		_, known, err := r.Route(tx, policy, store.KeyInt(chat))
+		_, known, err := r.ConfiguredChat(tx, policy, store.KeyInt(chat))
 		if err != nil {
 			return nil, err
 		}

@@ -11,29 +11,29 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A Page is a stretch of the listed items of all chats.
-type Page struct {
+// A ItemPage is a stretch of the listed items of all chats.
+type ItemPage struct {
 	Records []Record
 	Next    string // the cursor of the page after it, or "" if there is none
 }
 
-// ErrCursor is returned for a cursor that no [Page] gave.
+// ErrCursor is returned for a cursor that no [ItemPage] gave.
 var ErrCursor = errors.New("there is no such page")
 
-// Page returns up to limit open items, the urgent and the oldest first, or with
+// ListItems returns up to limit open items, the urgent and the oldest first, or with
 // later those put off, in the order of their return. The first page's cursor is "". Every page costs the
 // same, however far in it is.
-func (r *Records) Page(later bool, cursor string, limit int) (Page, error) {
+func (r *Records) ListItems(later bool, cursor string, limit int) (ItemPage, error) {
 	span := store.Span{From: listedUrgent, To: openEnd()}
 	if later {
 		span = store.Span{From: span.To, To: store.Prefix(listedLater).To}
 	}
 	first, err := parseCursor(cursor)
 	if err != nil {
-		return Page{}, err
+		return ItemPage{}, err
 	}
 	span.From = max(span.From, first.Sort)
-	return Read(r, func(tx *store.Tx) (page Page, err error) {
+	return Read(r, func(tx *store.Tx) (page ItemPage, err error) {
 		listed, err := acrossChats(tx, span, first, limit+1)
 		if err != nil {
 			return page, err

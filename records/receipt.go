@@ -14,16 +14,16 @@ var (
 	receipts      = store.NewTable("receipts", receiptsByAge)
 )
 
-// Received reports whether a webhook or an update with this key has been stored.
-func (r *Records) Received(tx *store.Tx, key string) (bool, error) {
+// WasSeen reports whether a webhook or an update with this key has been stored.
+func (r *Records) WasSeen(tx *store.Tx, key string) (bool, error) {
 	at, err := Lookup(r, tx, receipts, key)
 	return !at.IsZero(), err
 }
 
-// Receive notes a webhook or an update, and reports whether it is the first with
+// MarkSeen notes a webhook or an update, and reports whether it is the first with
 // its key. Call it in the write that stores the effect.
-func (r *Records) Receive(tx *store.Tx, key string) (first bool, err error) {
-	if repeat, err := r.Received(tx, key); repeat || err != nil {
+func (r *Records) MarkSeen(tx *store.Tx, key string) (first bool, err error) {
+	if repeat, err := r.WasSeen(tx, key); repeat || err != nil {
 		return false, err
 	}
 	return true, receipts.Put(tx, key, time.Now().UTC())

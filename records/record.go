@@ -9,36 +9,36 @@ import (
 // A Record is an item with what the chat shows of it.
 type Record struct {
 	item.Item
-	Card  Card   `json:"card,omitzero"`
-	Trail []Note `json:"trail,omitempty"` // what arrived and what was sent, the oldest first
+	Card    Card   `json:"card,omitzero"`
+	History []Note `json:"trail,omitempty"` // what arrived and what was sent, the oldest first
 
 	// The rest is worked out whenever the record is saved, for the indexes.
-	Revision int64     `json:"revision"`
-	Lag      *Lag      `json:"lag,omitempty"`
-	Due      item.Wake `json:"due,omitzero"`
-	Listing  *Listing  `json:"listing,omitempty"`
-	Expires  time.Time `json:"expires,omitzero"`
+	Revision int64          `json:"revision"`
+	Pending  *PendingRender `json:"lag,omitempty"`
+	Due      item.Wake      `json:"due,omitzero"`
+	Listing  *Listing       `json:"listing,omitempty"`
+	Expires  time.Time      `json:"expires,omitzero"`
 }
 
 // A Card is an item's one message with live buttons.
 type Card struct {
-	Message `json:"message,omitzero"`
-	Nonce   string    `json:"nonce,omitempty"`   // in its buttons, and in no other card's
-	Digest  string    `json:"digest,omitempty"`  // of what it shows
-	Settled bool      `json:"settled,omitempty"` // it shows the item as settled
-	Blank   bool      `json:"blank,omitempty"`   // it shows nothing, as its chat is public and the item is not
-	Seen    item.Seen `json:"seen,omitzero"`     // what it shows as waiting
-	Ruled   int64     `json:"ruled,omitempty"`   // the topic that a rule wanted for it
+	Message   `json:"message,omitzero"`
+	Nonce     string    `json:"nonce,omitempty"`   // in its buttons, and in no other card's
+	Digest    string    `json:"digest,omitempty"`  // of what it shows
+	Settled   bool      `json:"settled,omitempty"` // it shows the item as settled
+	Blank     bool      `json:"blank,omitempty"`   // it shows nothing, as its chat is public and the item is not
+	Seen      item.Seen `json:"seen,omitzero"`     // what it shows as waiting
+	RuleTopic int64     `json:"ruled,omitempty"`   // the topic that a rule wanted for it
 
-	Heard     item.Seen `json:"heard,omitzero"`   // what was waiting at the last sound
-	Hushed    bool      `json:"hushed,omitempty"` // it came without the sound that its item is owed once it is not silent
-	Sounded   time.Time `json:"sounded,omitzero"`
-	Notice    int64     `json:"notice,omitempty"`    // the message of the last notice
-	NoticeDue time.Time `json:"notice_due,omitzero"` // when one that had to wait may go out
+	SeenAtSound item.Seen `json:"heard,omitzero"`   // what was waiting at the last sound
+	OwesSound   bool      `json:"hushed,omitempty"` // it came without the sound that its item is owed once it is not silent
+	Sounded     time.Time `json:"sounded,omitzero"`
+	Notice      int64     `json:"notice,omitempty"`    // the message of the last notice
+	NoticeDue   time.Time `json:"notice_due,omitzero"` // when one that had to wait may go out
 
-	Old    []Message `json:"old,omitempty"`    // earlier cards that are still to be deleted
-	Wanted bool      `json:"wanted,omitempty"` // someone asked for a new card
-	Fold   *Fold     `json:"fold,omitempty"`   // the item waits in a storm's summary instead
+	Replaced  []Message `json:"old,omitempty"`    // earlier cards that are still to be deleted
+	Requested bool      `json:"wanted,omitempty"` // someone asked for a new card
+	Fold      *Fold     `json:"fold,omitempty"`   // the item waits in a storm's summary instead
 }
 
 // A Message is a place in a chat. Its ID is zero if there is none.
@@ -68,15 +68,15 @@ const (
 
 // Note adds a line to the trail.
 func (rec *Record) Note(now time.Time, text string) {
-	rec.Trail = append(rec.Trail, Note{now.UTC().Truncate(time.Second), text})
-	rec.Trail = rec.Trail[max(0, len(rec.Trail)-keptNotes):]
+	rec.History = append(rec.History, Note{now.UTC().Truncate(time.Second), text})
+	rec.History = rec.History[max(0, len(rec.History)-keptNotes):]
 }
 
 // NeedsCard reports whether the item is owed a new card, rather than an edit.
 func (rec *Record) NeedsCard(now time.Time) bool {
 	c := rec.Card
 	return rec.Status(now) == item.StatusOpen && c.Fold == nil &&
-		(c.ID == 0 || c.Settled || c.Wanted || rec.Returning(now) || rec.Need(now).NewsSince(c.Seen) == item.Alarm)
+		(c.ID == 0 || c.Settled || c.Requested || rec.Returning(now) || rec.Need(now).NewsSince(c.Seen) == item.NewsAlarm)
 }
 
 // SoundGap is the least time between two sounds for one item. Only a new card
@@ -85,7 +85,7 @@ const SoundGap = 10 * time.Minute
 
 // SoundedRecently reports whether a new card for the item must wait to make its sound.
 func (rec *Record) SoundedRecently(now time.Time) bool {
-	backFromLater := rec.Aside != nil && rec.Aside.Button == item.Later && !rec.Aside.Until.After(now)
+	backFromLater := rec.Snooze != nil && rec.Snooze.Button == item.Later && !rec.Snooze.Until.After(now)
 	return now.Sub(rec.Card.Sounded) < SoundGap && !backFromLater && !rec.Need(now).Urgent
 }
 
@@ -93,9 +93,9 @@ func (rec *Record) SoundedRecently(now time.Time) bool {
 func (rec *Record) derive(now time.Time) {
 	need, status := rec.Need(now), rec.Status(now)
 	if status == item.StatusSettled { // wishes and claims do not outlive the need
-		rec.Card.Wanted, rec.Ack = false, nil
-		if rec.Aside != nil && rec.Aside.Button == item.Later {
-			rec.Aside = nil
+		rec.Card.Requested, rec.Ack = false, nil
+		if rec.Snooze != nil && rec.Snooze.Button == item.Later {
+			rec.Snooze = nil
 		}
 	}
 	rec.Due = rec.Wake(now)
@@ -108,7 +108,7 @@ func (rec *Record) derive(now time.Time) {
 	if status == item.StatusOpen || status == item.StatusLater {
 		rec.Listing = &Listing{Urgent: need.Urgent, Since: now}
 		if status == item.StatusLater {
-			rec.Listing.Until = rec.Aside.Until
+			rec.Listing.Until = rec.Snooze.Until
 		}
 		if listed != nil {
 			rec.Listing.Since = listed.Since
@@ -118,7 +118,7 @@ func (rec *Record) derive(now time.Time) {
 	// Done and Ignore are remembered for as long as GitHub has the matter open.
 	// So is the answer in a thread that a rule names, which would otherwise page anew.
 	// pager's own items have no GitHub to settle them.
-	named := rec.Thread != nil && rec.Verdict.Named && !need.Over
+	named := rec.Thread != nil && rec.Routing.Explicit && !need.Ended
 	over := status == item.StatusSettled && !named || rec.Listing == nil && rec.Repo.ID == 0
 	rec.Expires = time.Time{}
 	if over && rec.Due.At.IsZero() {

@@ -33,8 +33,8 @@ type Records struct {
 	*store.DB
 	log *slog.Logger
 
-	lagging chan struct{}
-	onWake  func()
+	pendingAdded chan struct{}
+	onWake       func()
 
 	mu      sync.Mutex
 	damaged map[string]bool
@@ -42,7 +42,7 @@ type Records struct {
 
 // New returns the records in db.
 func New(db *store.DB, log *slog.Logger) *Records {
-	return &Records{DB: db, log: log, lagging: make(chan struct{}, 1), onWake: func() {}, damaged: map[string]bool{}}
+	return &Records{DB: db, log: log, pendingAdded: make(chan struct{}, 1), onWake: func() {}, damaged: map[string]bool{}}
 }
 
 // OnWake has fn called after each commit that sets an item's wake time. Call it

@@ -18,15 +18,15 @@ var byExpiry = store.NewIndex("expiry", func(rec Record) (string, bool) {
 // sweptAtOnce keeps each write short, so that no webhook waits for a sweep.
 const sweptAtOnce = 500
 
-// A broom finds one table's expired keys, and deletes a key.
-type broom struct {
+// A sweeper finds one table's expired keys, and deletes a key.
+type sweeper struct {
 	expired func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error]
 	remove  func(tx *store.Tx, key string) error
 }
 
 func before(t time.Time) store.Span { return store.Span{To: store.TimeKey(t)} }
 
-var brooms = map[string]broom{
+var sweepers = map[string]sweeper{
 	"items": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
 		return byExpiry.Range(tx, before(now))
 	}, removeItem},
@@ -67,8 +67,8 @@ func removeItem(tx *store.Tx, id string) error {
 // Expired names the tables that have something for [Records.Sweep].
 func (r *Records) Expired(now time.Time) ([]string, error) {
 	return Read(r, func(tx *store.Tx) (tables []string, err error) {
-		for _, table := range slices.Sorted(maps.Keys(brooms)) {
-			first, err := Keys[string](brooms[table].expired(tx, now), 1)
+		for _, table := range slices.Sorted(maps.Keys(sweepers)) {
+			first, err := Keys[string](sweepers[table].expired(tx, now), 1)
 			if err != nil {
 				return nil, err
 			}
@@ -83,7 +83,7 @@ func (r *Records) Expired(now time.Time) ([]string, error) {
 // Sweep deletes a table's expired records. If ctx's deadline comes near first,
 // it leaves the rest for next time.
 func (r *Records) Sweep(ctx context.Context, table string) error {
-	b := brooms[table]
+	b := sweepers[table]
 	deadline, limited := ctx.Deadline()
 	for more := true; more && ctx.Err() == nil && (!limited || time.Until(deadline) > 5*time.Second); {
 		err := r.Update(func(tx *store.Tx) error {

@@ -15,7 +15,7 @@ var unsettled = store.NewTable[bool]("unsettled")
 // waitsOnGitHub holds for an item that is open or put aside, will be open later, or would be if
 // its repository were watched and could be read.
 func (rec *Record) waitsOnGitHub(now time.Time) bool {
-	setAside := rec.Verdict.Unwatched || rec.Verdict.Unreadable
+	setAside := rec.Routing.Unwatched || rec.Routing.Unreadable
 	return setAside || rec.Status(now) != item.StatusSettled || !rec.Need(now).Next.At.IsZero()
 }
 

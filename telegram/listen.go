@@ -28,7 +28,7 @@ type post struct {
 }
 
 // Listen is [Client.Poll] for webhook mode: it hands the updates that reach
-// [Client.Door] to handle, one at a time, until ctx ends.
+// [Client.WebhookHandler] to handle, one at a time, until ctx ends.
 //
 // It points the bot's webhook at url, trying until Telegram takes it, and then
 // looks every minute how it is doing, for [Client.Status]. A webhook that
@@ -92,13 +92,13 @@ func (c *Client) webhookSecret() string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// Door returns the endpoint for webhook mode. It answers 200 only once the
+// WebhookHandler returns the endpoint for webhook mode. It answers 200 only once the
 // handler given to [Client.Listen] has returned nil, or for an update that is
 // passed over as in [Client.Poll].
 //
 // A request without the secret that Listen gave to Telegram gets 401 unread.
 // One over 1 MiB gets 413.
-func (c *Client) Door() http.Handler {
+func (c *Client) WebhookHandler() http.Handler {
 	secret := []byte(c.webhookSecret())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get(secretHeader)), secret) != 1 {

@@ -17,7 +17,7 @@ const (
 
 // listen takes updates by webhook.
 func (r *rig) listen(handle telegram.Handler) {
-	r.net.Handle("pager.test", r.client.Door())
+	r.net.Handle("pager.test", r.client.WebhookHandler())
 	r.background(func(ctx context.Context) { r.client.Listen(ctx, doorURL, handle) })
 	r.background(func(ctx context.Context) { r.server.Deliver(ctx, r.net.Client()) })
 }
@@ -40,7 +40,7 @@ func TestDoorIsClosedByDefault(t *testing.T) {
 		} {
 			req, rec := httptest.NewRequest(tc.method, doorURL, strings.NewReader(tc.body)), httptest.NewRecorder()
 			req.Header = http.Header{"X-Telegram-Bot-Api-Secret-Token": {tc.given}}
-			r.client.Door().ServeHTTP(rec, req)
+			r.client.WebhookHandler().ServeHTTP(rec, req)
 			if handled := len(r.kept()); rec.Code != tc.status || handled != tc.handled {
 				r.Errorf("%s: status %d, %d handled", tc.name, rec.Code, handled)
 			}

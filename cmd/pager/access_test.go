@@ -51,7 +51,7 @@ func TestARepositoryThatCannotBeReadIsAProblemWithinAnHourAndMakesOneCard(t *tes
 		r.says(r.check(exitFailure), b.says)
 		r.pass(time.Hour)
 		equal(r, "sounds", r.sounds(), 2)
-		equal(r, "how the issue ended", r.record(r.issueID(issue)).Thread.Page.Ended, "")
+		equal(r, "how the issue ended", r.record(r.issueID(issue)).Thread.Header.Ended, "")
 		equal(r, "items waiting", r.waiting(), 2)
 
 		cure()

@@ -17,13 +17,13 @@ type auditCmd struct {
 func (auditCmd) Help() string { return example("pager audit --limit 20") }
 
 func (c auditCmd) Run(in invocation) error {
-	entries, err := ask[[]records.Entry](in, http.MethodGet, fmt.Sprint("/api/audit?limit=", c.Limit))
+	entries, err := ask[[]records.AuditEntry](in, http.MethodGet, fmt.Sprint("/api/audit?limit=", c.Limit))
 	if err != nil {
 		return err
 	}
 	return report(in, c.jsonFlag, entries, func() {
 		heading := []string{"WHEN", "WHO", "PRESSED", "ON", "OUTCOME"}
-		table(in.stdout, entries, "Nobody has pressed anything.", heading, func(e records.Entry) []string {
+		table(in.stdout, entries, "Nobody has pressed anything.", heading, func(e records.AuditEntry) []string {
 			who, what := fmt.Sprintf("%s (%d)", e.By.Name, e.By.ID), strings.TrimSpace(string(e.Button)+" "+e.Choice)
 			return []string{clock(e.At), who, what, cmp.Or(e.Target, string(e.Item)), e.Outcome}
 		})

@@ -9,7 +9,7 @@ import (
 func (p *pager) newControl() (*control.Control, error) {
 	return control.New(control.Config{
 		Records: p.records, Intake: p.catchup.Intake, Engine: p.engine, GitHub: p.settings.shared,
-		Shower: p.shower, Policy: p.settings.policy, Health: p.report, Log: p.log,
+		Reconciler: p.reconciler, Policy: p.settings.policy, Health: p.report, Log: p.log,
 		Repo: p.cfg.Control.Repo, Secret: p.cfg.Control.Secret.Reveal(), Language: p.cfg.Control.Language,
 	})
 }

@@ -419,7 +419,7 @@ func jobJourney(r *trip) func(*rig) {
 	r.settle()
 	if r.push("A bug", "Draft"); r.lostDispatch(control) {
 		return func(r *rig) {
-			r.away(item.JobPatience)
+			r.away(item.JobTimeout)
 			equal(r, "live cards", r.liveCards("no answer came in time"), 1)
 			equal(r, "dispatches", len(control.Dispatches()), 0)
 		}
@@ -439,7 +439,7 @@ func textJourney(r *trip) func(*rig) {
 	var text fakegram.Message
 	if r.leg(func() { text = r.telegram.Say(r.person, stageChat, 0, "@pager_bot why?") }); r.lostDispatch(control) {
 		return func(r *rig) {
-			r.away(item.JobPatience)
+			r.away(item.JobTimeout)
 			equal(r, "the reaction", r.now(text).Reaction, "😢")
 			equal(r, "dispatches", len(control.Dispatches()), 0)
 		}

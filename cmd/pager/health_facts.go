@@ -70,14 +70,14 @@ func (p *pager) scheduleFacts() health.ScheduleFacts {
 
 // cardWaitingSince returns when the card that is next to page began to wait, or the zero time.
 func (p *pager) cardWaitingSince() (time.Time, error) {
-	pages := func(lane records.Lane) bool { return lane.Rank <= records.RankNew }
-	_, next, err := p.records.NextLagging(pages, func(item.ID) bool { return true })
+	pages := func(lane records.Lane) bool { return lane.Priority <= records.PriorityNew }
+	_, next, err := p.records.NextPending(pages, func(item.ID) bool { return true })
 	if next == "" {
 		return time.Time{}, err
 	}
 	// It may have been shown meanwhile, and a damaged record is counted elsewhere.
-	if rec, _ := p.records.Load(next); rec.Lag != nil {
-		return rec.Lag.Since, err
+	if rec, _ := p.records.Load(next); rec.Pending != nil {
+		return rec.Pending.Since, err
 	}
 	return time.Time{}, err
 }

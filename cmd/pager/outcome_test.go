@@ -21,7 +21,7 @@ func (r *rig) lastAction() (audited string, run flow.Summary) {
 	log, err := r.pager.records.AuditLog(100)
 	r.must(err)
 	for _, entry := range log {
-		if !entry.Button.Acts() {
+		if !entry.Button.Writes() {
 			continue
 		}
 		runs, err := r.pager.engine.Runs(flow.Query{Key: string(entry.Item), Limit: 100})

@@ -32,7 +32,7 @@ type pager struct {
 	engine     *flow.Engine
 	telegram   *telegram.Client
 	catchup    *catchup.Catchup
-	shower     *show.Shower
+	reconciler *show.Reconciler
 	actor      *act.Actor
 	control    *control.Control
 	schedule   *schedule.Schedule
@@ -69,7 +69,7 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 		return err
 	}
 	p.engine = flow.New(p.records.DB, flow.Config{Logger: p.log})
-	p.shower = show.New(show.Config{
+	p.reconciler = show.New(show.Config{
 		Records: p.records, Telegram: p.telegram, Policy: p.settings.policy, Log: p.log,
 		Layout: show.Layout(cfg.Telegram.Layout), Quiet: cfg.QuietHours.Contains,
 	})
@@ -77,14 +77,14 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	if err != nil {
 		return err
 	}
-	if err := p.catchup.Intake.Rejudge(); err != nil {
+	if err := p.catchup.Intake.FollowRepoSettings(); err != nil {
 		return err
 	}
 	if p.control, err = p.newControl(); err != nil {
 		return err
 	}
 	p.actor, err = act.New(act.Config{
-		Records: p.records, Intake: p.catchup.Intake, Engine: p.engine, Telegram: p.telegram, Shower: p.shower,
+		Records: p.records, Intake: p.catchup.Intake, Engine: p.engine, Telegram: p.telegram, Reconciler: p.reconciler,
 		Policy: p.settings.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
 		Control: p.control, Status: p.status, Log: p.log,
 	})
@@ -102,7 +102,7 @@ func (p *pager) run(ctx context.Context) error {
 	defer stop()
 
 	p.rehome() // only now has a new leader been given the rules that were reloaded
-	parts.Go(func() { p.shower.Run(ctx) })
+	parts.Go(func() { p.reconciler.Run(ctx) })
 	parts.Go(func() { p.schedule.Run(ctx) })
 	parts.Go(func() { p.monitor.Run(ctx) })
 	parts.Go(func() { p.probeGitHub(ctx) })
@@ -134,7 +134,7 @@ func (p *pager) reload(cfg *config.Config, err error) {
 }
 
 func (p *pager) rehome() {
-	if err := p.catchup.Intake.Rehome(); err != nil {
+	if err := p.catchup.Intake.FollowChatSettings(); err != nil {
 		p.log.Error("The items could not be moved to the chats that the settings now name", "error", err)
 	}
 }

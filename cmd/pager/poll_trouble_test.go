@@ -137,7 +137,7 @@ func TestATransferredIssueSettlesAsMoved(t *testing.T) {
 			http.StatusMovedPermanently, "{}", "Location", fmt.Sprintf("/repositories/%d/issues/%d", elsewhere.ID(), moved.Number()))})
 		r.pass(time.Hour)
 		equal(r, "items waiting", r.waiting(), 0)
-		equal(r, "how it ended", r.record(r.issueID(issue)).Thread.Page.Ended, item.Moved)
+		equal(r, "how it ended", r.record(r.issueID(issue)).Thread.Header.Ended, item.Moved)
 	})
 }
 

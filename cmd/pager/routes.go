@@ -13,7 +13,7 @@ import (
 
 func (p *pager) handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST /github", github.NewDoor(p.cfg.GitHub.WebhookSecret.Reveal(), p.catchup.Receive, p.log))
+	mux.Handle("POST /github", github.NewWebhookHandler(p.cfg.GitHub.WebhookSecret.Reveal(), p.catchup.Receive, p.log))
 	mux.Handle("GET /health", health.Handler(p.cfg.Health.Token.Reveal(), p.monitor.Healthy, p.report))
 	mux.HandleFunc("GET /healthz", alive)
 	mux.HandleFunc("GET /readyz", p.ready)

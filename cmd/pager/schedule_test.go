@@ -143,7 +143,7 @@ func TestAFailedFollowUpIsOwedAndTheCardIsNotSentAgain(t *testing.T) {
 		r.pass(15 * time.Minute)
 		report := r.health()
 		equal(r, "a run has completed since", report.Schedule.After(report.Failure.At), true)
-		equal(r, "something is owed", r.record(r.issueID(issue)).Lag != nil, false)
+		equal(r, "something is owed", r.record(r.issueID(issue)).Pending != nil, false)
 	}, laterInAnHour)
 }
 
@@ -229,7 +229,7 @@ func TestTheSweepForgetsOnlyWhatHasExpired(t *testing.T) {
 		kept := func(days int) string {
 			r.away(time.Duration(days) * day)
 			receipt, err := records.Read(r.pager.records, func(tx *store.Tx) (bool, error) {
-				return r.pager.records.Received(tx, "webhook "+guid)
+				return r.pager.records.WasSeen(tx, "webhook "+guid)
 			})
 			r.must(err)
 			audit, err := r.pager.records.AuditLog(records.All)

@@ -12,13 +12,13 @@ import (
 // steps returns the schedule's steps, in order.
 func (p *pager) steps() []schedule.Step {
 	return []schedule.Step{
-		p.shower.DueStep(item.StepLater),
-		p.shower.DueStep(item.StepJobs),
+		p.reconciler.DueStep(item.StepLater),
+		p.reconciler.DueStep(item.StepJobs),
 		p.control.TextsStep(),
-		p.catchup.Checked(p.shower.DueStep(item.StepReports)),
+		p.catchup.Checked(p.reconciler.DueStep(item.StepReports)),
 		p.tokensStep(),
-		p.shower.RenamesStep(),
-		p.shower.BehindStep(),
+		p.reconciler.RenamesStep(),
+		p.reconciler.BehindStep(),
 		p.catchup.RedeliveriesStep(),
 		{Name: "sweep", Due: p.records.Expired, Do: p.records.Sweep},
 	}

@@ -258,7 +258,7 @@ func TestAnItemOpenedFromASummaryStillSoundsWhenItComesBack(t *testing.T) {
 		r.press(summary, strings.SplitN(summary.Labels()[0], " ", 2)[1])
 		var wanted *fakehub.Issue
 		for _, issue := range issues {
-			if r.record(r.issueID(issue)).Card.Wanted {
+			if r.record(r.issueID(issue)).Card.Requested {
 				wanted = issue
 			}
 		}

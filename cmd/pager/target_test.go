@@ -202,7 +202,7 @@ func TestDetailsTellThatARepositoryHasTurnedPrivate(t *testing.T) {
 		mend()
 		r.pass(10 * time.Minute)
 		rec := r.record(item.ThreadID(item.KindPull, r.repo.ID(), p.Number()))
-		equal(r, "the title", rec.Thread.Page.Title, "The secret plan")
+		equal(r, "the title", rec.Thread.Header.Title, "The secret plan")
 		equal(r, "it is stored as private", rec.Repo.Private, true)
 	}, unpolled)
 }

@@ -39,7 +39,7 @@ func (p *pager) hearTelegram(ctx context.Context) {
 func (p *pager) routeTelegram(mux *http.ServeMux) {
 	door := http.NotFoundHandler()
 	if p.hooked() {
-		door = p.telegram.Door()
+		door = p.telegram.WebhookHandler()
 	}
 	mux.Handle("POST /telegram", door)
 }
@@ -74,7 +74,7 @@ func (p *pager) visitChats(ctx context.Context) error {
 
 // visitChat also follows a group whose notice of becoming a supergroup was missed.
 func (p *pager) visitChat(ctx context.Context, id int64) error {
-	err := p.shower.CheckChat(ctx, id)
+	err := p.reconciler.CheckChat(ctx, id)
 	if err == nil {
 		_, err = p.telegram.Chat(id, telegram.Normal).Rights(ctx)
 	}

@@ -16,7 +16,7 @@ import (
 // tokensStep checks each token and then sends each reminder. They are items of
 // their own, so a reminder needs no answer from GitHub.
 func (p *pager) tokensStep() schedule.Step {
-	reminders := p.shower.DueStep(item.StepTokens)
+	reminders := p.reconciler.DueStep(item.StepTokens)
 	step := reminders
 	step.Due = func(now time.Time) ([]string, error) {
 		due, err := reminders.Due(now)
@@ -63,5 +63,5 @@ func (p *pager) noteToken(t item.Token) error {
 	}
 	now := time.Now().UTC()
 	t.Stamp = item.Stamp{At: now, Seq: item.SeqRead(now)}
-	return p.records.Update(func(tx *store.Tx) error { return p.catchup.Intake.Take(tx, "a check", t.Signal()) })
+	return p.records.Update(func(tx *store.Tx) error { return p.catchup.Intake.Apply(tx, "a check", t.Signal()) })
 }

@@ -25,12 +25,12 @@ import (
 
 // Config is what an [Actor] works with.
 type Config struct {
-	Records  *records.Records
-	Intake   *intake.Intake
-	Engine   *flow.Engine
-	Telegram *telegram.Client
-	Shower   *show.Shower
-	Policy   func() item.Policy
+	Records    *records.Records
+	Intake     *intake.Intake
+	Engine     *flow.Engine
+	Telegram   *telegram.Client
+	Reconciler *show.Reconciler
+	Policy     func() item.Policy
 	// Credential returns the client that a person acts with, and whether it is
 	// their own rather than the shared one.
 	Credential  func(telegramID int64) (client *github.Client, own bool)

@@ -42,7 +42,7 @@ func (h hearing) expected() (records.Record, error) {
 		return records.Record{}, err
 	}
 	pressed, _ := time.Parse(time.RFC3339, when) // a note without a time is as good as an old one
-	prompt := rec.Asking(h.policy.Options, h.policy.Now())
+	prompt := rec.ActivePrompt(h.policy.Options, h.policy.Now())
 	stillAsks := prompt != nil && prompt.Button == item.Reply && prompt.By.ID == h.From.ID
 	if time.Since(pressed) < writingTime || stillAsks && h.isBeside(rec.Card) {
 		return rec, nil
@@ -80,8 +80,8 @@ func (h hearing) compose(rec records.Record, text string) error {
 		return h.answer(reply{Text: card.NoCard})
 	}
 	rec.Item = composed
-	rec.Card.Wanted = rec.Card.Wanted || rec.Card.ID == 0
-	if err := h.Records.Save(h.tx, rec, records.RankPressed); err != nil {
+	rec.Card.Requested = rec.Card.Requested || rec.Card.ID == 0
+	if err := h.Records.Save(h.tx, rec, records.PriorityPress); err != nil {
 		return err
 	}
 	toAnotherMessage := h.ReplyTo != nil && h.ReplyTo.ID != rec.Card.ID && h.ReplyTo.ID != rec.Card.Notice

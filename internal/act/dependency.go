@@ -49,7 +49,7 @@ func (w work) mergeGreen(ctx context.Context) (string, error) {
 // progress is how far the merging of an update has come.
 type progress struct {
 	merged, queued, all int
-	refused             map[string]string // why, by [item.Bump.Key]
+	refused             map[string]string // why, by [item.UpdatePull.Key]
 	inDoubt             bool              // one that was given up on may be merged all the same
 }
 
@@ -64,7 +64,7 @@ func (p progress) String() string {
 // mergedIn counts the pull requests that the card listed and that are merged by now.
 func (w work) mergedIn(now item.Item) (merged int) {
 	for _, b := range w.Dependency.Listed() {
-		if now.Dependency != nil && now.Dependency.Bumps[b.Key()].Ended == item.Merged {
+		if now.Dependency != nil && now.Dependency.Pulls[b.Key()].Ended == item.Merged {
 			merged++
 		}
 	}
@@ -116,9 +116,9 @@ func (w work) updateOnGitHub(ctx context.Context, _ line) (bool, error) {
 
 // vetBump refuses a pull request unless it is the bot's work alone, and green.
 // Nobody has read it, so nothing less will do.
-func vetBump(b item.Bump) vetting {
+func vetBump(b item.UpdatePull) vetting {
 	return func(ctx context.Context, gh line, pull github.Pull, checks item.Checks) error {
-		if pull.Page.Author.Login != b.Bot || pull.Code.Fork {
+		if pull.Header.Author.Login != b.Bot || pull.Refs.Fork {
 			return refusal("it is not the bot's own branch")
 		}
 		only, err := gh.OnlyBy(ctx, gh.repo, b.Number, b.Head, b.Bot)
@@ -148,7 +148,7 @@ type advanced struct {
 // doubt, it forgets the writes that got no answer: a later try has settled them.
 func (w work) advance(ctx context.Context, p progress, mayBeInDoubt bool) (advanced, error) {
 	return flow.Transact(ctx, "show progress", func(tx *store.Tx) (result advanced, err error) {
-		err = w.Records.Change(tx, w.ID, records.RankPressed, func(rec *records.Record) {
+		err = w.Records.Modify(tx, w.ID, records.PriorityPress, func(rec *records.Record) {
 			rec.Item = rec.ChangeAction(w.Action.At, func(a *item.Action) {
 				a.Progress, a.Refused, a.Waiting = p.String(), maps.Clone(p.refused), ""
 				if !mayBeInDoubt {

@@ -24,7 +24,7 @@ func (w work) tryDecide(ctx context.Context, gh line) error {
 	case err != nil:
 		return err
 	case gate == nil:
-		if err := w.learnEnd(gh, item.Review{}); err != nil {
+		if err := w.learnEnd(gh, item.DeploymentEvent{}); err != nil {
 			return err
 		}
 		return refusal("it is no longer waiting for a review")
@@ -33,17 +33,17 @@ func (w work) tryDecide(ctx context.Context, gh line) error {
 	case !gate.MayDecide:
 		return refusal("GitHub does not let them review it: they are not among its reviewers, or it is their own")
 	}
-	err = w.write(func() error { return gh.Decide(ctx, gh.repo, d.Run.ID, *gate, w.decision().How, w.decisionKey()) })
+	err = w.write(func() error { return gh.Decide(ctx, gh.repo, d.Run.ID, *gate, w.decision().State, w.decisionKey()) })
 	if err != nil {
 		return err
 	}
 	return w.learnEnd(gh, w.decision())
 }
 
-func (w work) decision() item.Review {
-	decision := item.Review{Certain: true, How: "approved", By: w.login()}
+func (w work) decision() item.DeploymentEvent {
+	decision := item.DeploymentEvent{Certain: true, State: "approved", By: w.login()}
 	if w.Action.Button == item.Reject {
-		decision.How = "rejected"
+		decision.State = "rejected"
 	}
 	return decision
 }
@@ -52,17 +52,17 @@ func (w work) decision() item.Review {
 func (w work) decisionKey() string { return w.Action.Key[:min(len(w.Action.Key), 12)] }
 
 // learnEnd takes in the end of the wait that the card showed.
-func (w work) learnEnd(gh line, end item.Review) error {
+func (w work) learnEnd(gh line, end item.DeploymentEvent) error {
 	d := *w.Deployment
 	end.Attempt, end.At = d.Wait.Attempt, d.Wait.At
 	d.End = end
-	return w.learn(item.Signal{Kind: w.Kind, Repo: gh.repo, Facts: item.Facts{Deployment: &d}, Asked: true})
+	return w.learn(item.Signal{Kind: w.Kind, Repo: gh.repo, Facts: item.Facts{Deployment: &d}, FromAPI: true})
 }
 
 func (w work) decisionRecorded(_ *store.Tx, now item.Item) (bool, error) {
 	made, known := now.Deployment.Decided()
 	ours := w.decision()
-	return known && made.How == ours.How && strings.EqualFold(made.By, ours.By), nil
+	return known && made.State == ours.State && strings.EqualFold(made.By, ours.By), nil
 }
 
 func (w work) decisionOnGitHub(ctx context.Context, gh line) (bool, error) {

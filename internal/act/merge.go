@@ -37,7 +37,7 @@ func (w work) learnChecks(gh line, number int, checks item.Checks) error {
 		return nil
 	}
 	thread := &item.Thread{Number: number, Pull: item.Pull{Checks: checks}}
-	return w.learn(item.Signal{Kind: item.KindPull, Repo: gh.repo, Facts: item.Facts{Thread: thread}, Asked: true})
+	return w.learn(item.Signal{Kind: item.KindPull, Repo: gh.repo, Facts: item.Facts{Thread: thread}, FromAPI: true})
 }
 
 // mergeOne merges a pull request, or puts it in its merge queue.
@@ -56,7 +56,7 @@ func (w work) mergeOne(ctx context.Context, name string, repo item.Repo, t targe
 // tryMerge returns the id of a request that GitHub has yet to deal with, or "" once it is merged.
 func (w work) tryMerge(ctx context.Context, gh line, t target, vet vetting) (request string, err error) {
 	pull, err := w.reread(ctx, gh, t)
-	if err != nil || pull.Page.Ended == item.Merged {
+	if err != nil || pull.Header.Ended == item.Merged {
 		return "", err
 	}
 	checks, obstacle := mergeable(ctx, gh, pull)
@@ -74,14 +74,14 @@ func (w work) tryMerge(ctx context.Context, gh line, t target, vet vetting) (req
 		return err
 	})
 	// GitHub can merge and still answer with an error.
-	if after, readErr := w.reread(ctx, gh, t); readErr == nil && after.Page.Ended == item.Merged {
+	if after, readErr := w.reread(ctx, gh, t); readErr == nil && after.Header.Ended == item.Merged {
 		return "", nil
 	}
 	return request, err
 }
 
 func (work) mergeRecorded(_ *store.Tx, now item.Item) (bool, error) {
-	return now.Thread.Page.Ended == item.Merged, nil
+	return now.Thread.Header.Ended == item.Merged, nil
 }
 
 func (w work) mergeOnGitHub(ctx context.Context, gh line) (bool, error) {
@@ -94,8 +94,8 @@ func (w work) isMerged(ctx context.Context, gh line, number int) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if pull.Page.Ended != "" {
-		return pull.Page.Ended == item.Merged, nil
+	if pull.Header.Ended != "" {
+		return pull.Header.Ended == item.Merged, nil
 	}
 	queued, err := gh.InMergeQueue(ctx, gh.repo, pull)
 	if github.Denied(err) { // as where there are no merge queues

@@ -47,9 +47,9 @@ func mergeable(ctx context.Context, gh line, pull github.Pull) (item.Checks, err
 func readyToJudge(pull github.Pull, try int) error {
 	const unknown = "GitHub has not worked out whether it can be merged"
 	switch state := cmp.Or(pull.State, "unknown"); {
-	case pull.Page.Ended != "":
+	case pull.Header.Ended != "":
 		return refusal("it is closed")
-	case pull.Page.Draft || state == "draft":
+	case pull.Header.Draft || state == "draft":
 		return refusal("it is a draft")
 	case state == "unknown" && try < mergeStateTries:
 		return errors.New(unknown)

@@ -34,14 +34,14 @@ func (a *Actor) message(ctx context.Context, m *telegram.Incoming) error {
 		return err
 	}
 	return a.Records.Update(func(tx *store.Tx) error {
-		route, known, err := a.Records.Route(tx, policy, m.Chat)
+		route, known, err := a.Records.ConfiguredChat(tx, policy, m.Chat)
 		if err != nil || !known {
 			return err
 		}
 		if m.MigrateTo != 0 {
 			return a.Records.MoveChat(tx, m.Chat, m.MigrateTo)
 		}
-		if first, err := a.Records.Receive(tx, fmt.Sprint("message ", m.Chat, " ", m.ID)); !first || err != nil {
+		if first, err := a.Records.MarkSeen(tx, fmt.Sprint("message ", m.Chat, " ", m.ID)); !first || err != nil {
 			return err
 		}
 		return hearing{a, m, tx, policy, route, toBot}.hear()
@@ -145,7 +145,7 @@ func (h hearing) item(id item.ID, err error) (records.Record, error) {
 	if err != nil || id == "" {
 		return records.Record{}, err
 	}
-	return h.Records.Find(h.tx, id)
+	return h.Records.Get(h.tx, id)
 }
 
 // addressed returns the item that a text is meant for: the one whose card it

@@ -22,7 +22,7 @@ type notice struct {
 func (a *Actor) defineNotices() (err error) {
 	spec := flow.Spec[notice]{Name: "notice", Policy: flow.Doubling, Tries: 21}
 	a.notices, err = flow.Define(a.Engine, spec, func(ctx context.Context, n notice) (struct{}, error) {
-		return struct{}{}, flow.Do(ctx, "send", func(ctx context.Context) error { return retry.Sort(a.sendNotice(ctx, n)) })
+		return struct{}{}, flow.Do(ctx, "send", func(ctx context.Context) error { return retry.Classify(a.sendNotice(ctx, n)) })
 	})
 	return err
 }
@@ -33,10 +33,10 @@ func (a *Actor) sendNotice(ctx context.Context, n notice) error {
 		to  records.Message
 	)
 	err := a.Records.View(func(tx *store.Tx) (err error) {
-		if rec, err = a.Records.Find(tx, n.Item); err != nil {
+		if rec, err = a.Records.Get(tx, n.Item); err != nil {
 			return err
 		}
-		to, err = a.Shower.Place(tx, records.Message{}, rec, a.Policy())
+		to, err = a.Reconciler.Place(tx, records.Message{}, rec, a.Policy())
 		return err
 	})
 	if err != nil {
@@ -48,7 +48,7 @@ func (a *Actor) sendNotice(ctx context.Context, n notice) error {
 	if n.Outcome.OK {
 		return nil
 	}
-	return a.Shower.Say(ctx, show.Reply{To: to, Compose: func(audience show.Audience) (card.Card, error) {
+	return a.Reconciler.Say(ctx, show.Reply{To: to, Compose: func(audience show.Audience) (card.Card, error) {
 		view, _ := audience.View(rec.Item) // the zero item if they may see none of it
 		return card.Card{Text: card.GaveUp(view, n.Outcome)}, nil
 	}})

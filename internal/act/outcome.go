@@ -168,8 +168,8 @@ func (w work) report(tx *store.Tx, end ending, found finding) (string, error) {
 	if w.Dependency != nil && end.failure != "" {
 		outcome.Detail = w.withTally(outcome.Detail, now.item)
 	}
-	err = w.Records.Change(tx, w.ID, records.RankPressed, func(rec *records.Record) {
-		rec.Item = rec.Finish(outcome, time.Now())
+	err = w.Records.Modify(tx, w.ID, records.PriorityPress, func(rec *records.Record) {
+		rec.Item = rec.WithOutcome(outcome, time.Now())
 	})
 	if err != nil {
 		return "", err
@@ -189,7 +189,7 @@ func (w work) report(tx *store.Tx, end ending, found finding) (string, error) {
 func (w work) tellOfGivingUp(ctx context.Context, end ending, result string) error {
 	_, err := flow.Transact(ctx, "tell who confirmed", func(tx *store.Tx) (bool, error) {
 		now, err := w.standing(tx)
-		if err != nil || !now.action.Outlasted(time.Now()) {
+		if err != nil || !now.action.WasDelayed(time.Now()) {
 			return false, err
 		}
 		outcome := item.Outcome{Action: *w.Action, Unknown: retry.IsUnknown(result), Detail: end.failure}
@@ -208,7 +208,7 @@ type standing struct {
 }
 
 func (w work) standing(tx *store.Tx) (standing, error) {
-	rec, err := w.Records.Find(tx, w.ID)
+	rec, err := w.Records.Get(tx, w.ID)
 	if err != nil {
 		return standing{}, err
 	}

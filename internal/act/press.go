@@ -42,7 +42,7 @@ func (a *Actor) press(ctx context.Context, press telegram.Press) error {
 	if errors.Is(err, errOldCard) { // or one so new that it is still being recorded
 		wait, cancel := context.WithTimeout(ctx, recordingWait)
 		defer cancel()
-		if a.Shower.Await(wait, data.Item) == nil {
+		if a.Reconciler.Await(wait, data.Item) == nil {
 			answer, err = p.store()
 		}
 	}
@@ -60,7 +60,7 @@ func (a *Actor) press(ctx context.Context, press telegram.Press) error {
 func (p pressing) disarm(ctx context.Context) {
 	if p.data.Item != "" {
 		p.errand("take the buttons off an old card", func() error {
-			return p.Shower.Disarm(ctx, p.data.Item, records.Message{Chat: p.Chat, ID: p.Message})
+			return p.Reconciler.Disarm(ctx, p.data.Item, records.Message{Chat: p.Chat, ID: p.Message})
 		})
 	}
 }
@@ -75,7 +75,7 @@ func (p pressing) store() (answer card.Answer, err error) {
 }
 
 func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
-	route, known, err := p.Records.Route(tx, p.policy, p.Chat)
+	route, known, err := p.Records.ConfiguredChat(tx, p.policy, p.Chat)
 	if _, allowed := p.policy.Team.InChat(p.From.ID); err != nil || !known || !allowed {
 		return card.NotAllowed, err
 	}
@@ -96,7 +96,7 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 	case rec.Card.Blank:
 		return card.Withheld, nil
 	}
-	if first, err := p.Records.Receive(tx, "press "+p.ID); !first || err != nil {
+	if first, err := p.Records.MarkSeen(tx, "press "+p.ID); !first || err != nil {
 		return card.Answer{}, err
 	}
 	if p.data.Button == card.InboxOpen {
@@ -116,7 +116,7 @@ func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
 		// The card is behind, or the person would not have seen that button. It is drawn
 		// again whatever the record says of it, which after a crash may be one edit old.
 		rec.Card.Digest = ""
-		return card.Refused(refusal), p.Records.Save(tx, rec, records.RankPressed)
+		return card.Refused(refusal), p.Records.Save(tx, rec, records.PriorityPress)
 	}
 	wants, starts := offer.Button, after.Action != nil && after.Action != before.Action
 	if starts {
@@ -129,7 +129,7 @@ func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
 		return card.OwnPull, nil
 	}
 	rec.Item = after
-	if err := p.Records.Save(tx, rec, records.RankPressed); err != nil {
+	if err := p.Records.Save(tx, rec, records.PriorityPress); err != nil {
 		return card.Answer{}, err
 	}
 	answer := card.Accepted(after, offer.Button, p.policy, p.now)
@@ -143,11 +143,11 @@ func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
 func (p pressing) bring(tx *store.Tx, ids ...item.ID) (err error) {
 	for _, id := range ids {
 		var details bool
-		err = errors.Join(err, p.Records.Change(tx, id, records.RankPressed, func(rec *records.Record) {
-			rec.Card.Wanted, details = rec.Status(p.now) == item.StatusOpen, rec.WantsDetails(p.now)
+		err = errors.Join(err, p.Records.Modify(tx, id, records.PriorityPress, func(rec *records.Record) {
+			rec.Card.Requested, details = rec.Status(p.now) == item.StatusOpen, rec.WantsDetails(p.now)
 		}))
 		if details {
-			err = errors.Join(err, p.Intake.Ask(tx, id))
+			err = errors.Join(err, p.Intake.RequestDetails(tx, id))
 		}
 	}
 	return err
@@ -157,10 +157,10 @@ func (p pressing) bring(tx *store.Tx, ids ...item.ID) (err error) {
 func (p pressing) follow(tx *store.Tx, it item.Item, offer item.Offer) (err error) {
 	switch offer.Button {
 	case item.Unfold:
-		ids, err := p.Records.Piled(tx, *it.Storm, offer.Choice, unfolded)
+		ids, err := p.Records.FoldedItems(tx, *it.Storm, offer.Choice, unfolded)
 		return errors.Join(err, p.bring(tx, ids...))
 	case item.Merge:
-		return p.Intake.Ask(tx, it.ID) // its Confirm tells of the checks, which change without a webhook
+		return p.Intake.RequestDetails(tx, it.ID) // its Confirm tells of the checks, which change without a webhook
 	case item.Reply:
 		return p.expectComment(tx, p.From.ID, it.ID)
 	case item.Cancel:

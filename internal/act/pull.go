@@ -19,7 +19,7 @@ type target struct {
 }
 
 func (w work) target() target {
-	return target{w.Thread.Number, w.Thread.Code.Head, w.Thread.Code.Base}
+	return target{w.Thread.Number, w.Thread.Refs.Head, w.Thread.Refs.Base}
 }
 
 // reread reads a pull request again, and refuses if it is no longer what was
@@ -29,7 +29,7 @@ func (w work) reread(ctx context.Context, gh line, t target) (github.Pull, error
 	if err == nil {
 		err = w.learn(pull.Signals...)
 	}
-	if err == nil && t.head != "" && (pull.Code.Head != t.head || pull.Code.Base != t.base) {
+	if err == nil && t.head != "" && (pull.Refs.Head != t.head || pull.Refs.Base != t.base) {
 		err = errChanged
 	}
 	return pull, err
@@ -42,8 +42,8 @@ func (w work) shownPull(ctx context.Context, gh line) (github.Pull, error) {
 // stillOpen refuses unless the pull request is open and as it was shown.
 func (w work) stillOpen(ctx context.Context, gh line) error {
 	pull, err := w.shownPull(ctx, gh)
-	if err == nil && pull.Page.Ended != "" {
-		return refusal("it is already " + pull.Page.Ended)
+	if err == nil && pull.Header.Ended != "" {
+		return refusal("it is already " + pull.Header.Ended)
 	}
 	return err
 }
@@ -56,17 +56,17 @@ func (w work) tryApprove(ctx context.Context, gh line) error {
 	if err := w.stillOpen(ctx, gh); err != nil {
 		return err
 	}
-	return w.write(func() error { return gh.Approve(ctx, gh.repo, w.Thread.Number, w.Thread.Code.Head) })
+	return w.write(func() error { return gh.Approve(ctx, gh.repo, w.Thread.Number, w.Thread.Refs.Head) })
 }
 
 func (w work) approvalRecorded(_ *store.Tx, now item.Item) (bool, error) {
-	word := now.Thread.Answer
+	word := now.Thread.MaintainerReply
 	sincePress := !word.At.Before(w.Action.At.Truncate(time.Second))
 	return word.Verb == item.Approved && strings.EqualFold(word.By.Login, w.login()) && sincePress, nil
 }
 
 func (w work) approvalOnGitHub(ctx context.Context, gh line) (bool, error) {
-	return gh.Approved(ctx, gh.repo, w.Thread.Number, w.Thread.Code.Head)
+	return gh.Approved(ctx, gh.repo, w.Thread.Number, w.Thread.Refs.Head)
 }
 
 func (w work) allow(ctx context.Context) (string, error) {

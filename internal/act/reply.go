@@ -34,7 +34,7 @@ type reply struct {
 func (a *Actor) defineReplies() (err error) {
 	spec := flow.Spec[reply]{Name: "reply", Policy: flow.Doubling, Tries: 8}
 	a.replies, err = flow.Define(a.Engine, spec, func(ctx context.Context, r reply) (struct{}, error) {
-		err := flow.Do(ctx, "send", func(ctx context.Context) error { return retry.Sort(a.send(ctx, r)) })
+		err := flow.Do(ctx, "send", func(ctx context.Context) error { return retry.Classify(a.send(ctx, r)) })
 		if err != nil { // whoever gets no answer asks again, so this is not worth a card
 			return struct{}{}, retry.NotDone(retry.Reason(err))
 		}
@@ -49,7 +49,7 @@ func (a *Actor) reply(tx *store.Tx, r reply) error {
 }
 
 func (a *Actor) send(ctx context.Context, r reply) error {
-	return a.Shower.Say(ctx, show.Reply{
+	return a.Reconciler.Say(ctx, show.Reply{
 		To: records.Message{Chat: r.Chat, Topic: r.Topic, ID: r.ReplyTo}, Edit: r.Edit, Silent: true,
 		Compose: func(audience show.Audience) (card.Card, error) { return a.compose(r, audience) },
 	})

@@ -25,7 +25,7 @@ const (
 )
 
 // The waits between an action's tries double from a second to longestWait, so
-// that its card follows GitHub closely. So many tries nearly fill [item.Lapse].
+// that its card follows GitHub closely. So many tries nearly fill [item.ActionTimeout].
 const (
 	actionTries = 21
 	longestWait = 30 * time.Second
@@ -49,7 +49,7 @@ func (w work) connect(ctx context.Context, repo item.Repo) (line, error) {
 	return line{client.Until(w.lapse()), repo}, err
 }
 
-func (w work) lapse() time.Time { return w.Action.At.Add(item.Lapse) }
+func (w work) lapse() time.Time { return w.Action.At.Add(item.ActionTimeout) }
 
 // step calls GitHub about a repository, with the credential of whoever pressed.
 // What may pass is tried again; a refusal ends the step, in plain words.
@@ -211,7 +211,7 @@ func plainly(e *github.Error) string {
 
 // learn takes in what GitHub answered, so that the card need not wait for a webhook.
 func (w work) learn(signals ...item.Signal) error {
-	return w.Records.Update(func(tx *store.Tx) error { return w.Intake.Take(tx, "after a press", signals...) })
+	return w.Records.Update(func(tx *store.Tx) error { return w.Intake.Apply(tx, "after a press", signals...) })
 }
 
 // in returns the item under its repository's present name.

@@ -17,10 +17,10 @@ func (w work) close(ctx context.Context) (string, error) {
 func (w work) tryClose(ctx context.Context, gh line) error {
 	if w.Kind == item.KindPull {
 		pull, err := w.shownPull(ctx, gh)
-		if err != nil || pull.Page.Ended == item.Closed {
+		if err != nil || pull.Header.Ended == item.Closed {
 			return err
 		}
-		if pull.Page.Ended != "" {
+		if pull.Header.Ended != "" {
 			return refusal("it is already merged")
 		}
 	}
@@ -36,7 +36,7 @@ func (w work) tryClose(ctx context.Context, gh line) error {
 }
 
 func (work) closeRecorded(_ *store.Tx, now item.Item) (bool, error) {
-	return now.Thread.Page.Ended == item.Closed, nil
+	return now.Thread.Header.Ended == item.Closed, nil
 }
 
 func (w work) closeOnGitHub(ctx context.Context, gh line) (bool, error) {
@@ -44,7 +44,7 @@ func (w work) closeOnGitHub(ctx context.Context, gh line) (bool, error) {
 	if len(signals) == 0 {
 		return false, err
 	}
-	return signals[0].Thread.Page.Ended == item.Closed, w.learn(signals...)
+	return signals[0].Thread.Header.Ended == item.Closed, w.learn(signals...)
 }
 
 func (w work) comment(ctx context.Context) (string, error) {

@@ -31,8 +31,8 @@ func needsTroubleCard(end flow.End) bool { return !retry.WasReported(end.Error.M
 func (a *Actor) trouble(ctx context.Context, end flow.End) (struct{}, error) {
 	return flow.Transact(ctx, "page", func(tx *store.Tx) (struct{}, error) {
 		now := time.Now().UTC()
-		crash := item.Crash{Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)}, Run: end.Run, Error: end.Error.Message}
-		return struct{}{}, a.Intake.Take(tx, "a run failed", item.TroubleSignal(end.Flow, crash))
+		crash := item.RunFailure{Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)}, Run: end.Run, Error: end.Error.Message}
+		return struct{}{}, a.Intake.Apply(tx, "a run failed", item.TroubleSignal(end.Flow, crash))
 	})
 }
 
@@ -40,7 +40,7 @@ func (a *Actor) trouble(ctx context.Context, end flow.End) (struct{}, error) {
 // that was asked for.
 func (a *Actor) recovered(ctx context.Context, end flow.End) (struct{}, error) {
 	return flow.Transact(ctx, "settle", func(tx *store.Tx) (struct{}, error) {
-		rec, err := a.Records.Find(tx, item.TroubleSignal(end.Flow, item.Crash{}).ID())
+		rec, err := a.Records.Get(tx, item.TroubleSignal(end.Flow, item.RunFailure{}).ID())
 		if err != nil || rec.Trouble == nil {
 			return struct{}{}, err
 		}
@@ -52,10 +52,10 @@ func (a *Actor) recovered(ctx context.Context, end flow.End) (struct{}, error) {
 	})
 }
 
-func (a *Actor) markRetried(tx *store.Tx, source, flowName string, crash item.Crash) error {
+func (a *Actor) markRetried(tx *store.Tx, source, flowName string, crash item.RunFailure) error {
 	crash.Retried = true
 	crash.Seq++
-	return a.Intake.Take(tx, source, item.TroubleSignal(flowName, crash))
+	return a.Intake.Apply(tx, source, item.TroubleSignal(flowName, crash))
 }
 
 // troubleDone follows a press of Done on a trouble's card. Call it after saving the press.

@@ -7,24 +7,24 @@ import (
 
 // action shows the work under way, or how the last of it ended.
 func (v view) action() telegram.HTML {
-	if a := v.Working(v.now); a != nil {
+	if a := v.ActiveAction(v.now); a != nil {
 		doing := telegram.Format("⏳ %s for %s…", name(wordings[a.Button].doing), name(a.By.Name))
 		if a.Button.IsJob() && !a.Unanswered.IsZero() {
 			return doing + "\nGitHub did not answer, so it is not known whether the job has started."
 		}
 		return telegram.Join(" ", doing, text(a.Progress, 200)) + lead("\nWaiting to try again: ", text(a.Waiting, 200))
 	}
-	outcome := v.Result(v.now)
+	outcome := v.VisibleOutcome(v.now)
 	switch {
 	case outcome == nil:
 		return ""
 	case !outcome.OK:
 		return failure(*outcome, name(outcome.By.Name)) + v.refusals(*outcome)
-	case v.Asking(v.policy.Options, v.now) != nil:
+	case v.ActivePrompt(v.policy.Options, v.now) != nil:
 		return ""
 	}
 	pressed := telegram.Format("☑️ %s pressed %s", name(outcome.By.Name), name(wordings[outcome.Button].label))
-	if v.Need(v.now).Over { // the card says how it ended
+	if v.Need(v.now).Ended { // the card says how it ended
 		return pressed
 	}
 	return pressed + lead(": ", text(outcome.Detail, 400)) + v.refusals(*outcome)

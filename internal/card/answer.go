@@ -41,7 +41,7 @@ func Refused(err error) Answer {
 
 // Accepted answers a press, given the item after it.
 func Accepted(it item.Item, pressed item.Button, policy item.Policy, now time.Time) Answer {
-	switch action, prompt := it.Working(now), it.Asking(policy.Options, now); {
+	switch action, prompt := it.ActiveAction(now), it.ActivePrompt(policy.Options, now); {
 	case pressed == item.Stop:
 		return Answer{Text: "Stopping…"}
 	case pressed == item.Cancel && action != nil:
@@ -53,7 +53,7 @@ func Accepted(it item.Item, pressed item.Button, policy item.Policy, now time.Ti
 	case pressed == item.Answer:
 		return Answer{Text: "Answered"}
 	case pressed == item.Later:
-		return Answer{Text: "Back on " + when(it.Aside.Until, policy).Visible()}
+		return Answer{Text: "Back on " + when(it.Snooze.Until, policy).Visible()}
 	default:
 		return Answer{}
 	}

@@ -35,7 +35,7 @@ const titleLength = 200
 func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
 	v := view{it, policy, now}
 	f, summary, status := v.face(), it.Summary(), it.Status(now)
-	prompt := it.Asking(policy.Options, now)
+	prompt := it.ActivePrompt(policy.Options, now)
 
 	switch status {
 	case item.StatusOpen:

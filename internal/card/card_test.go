@@ -49,7 +49,7 @@ func checkCards(t *testing.T, name string, all ...fakehub.Webhook) {
 	for _, w := range all {
 		d, _ := github.Parse(w.Event, w.Payload) // one that is refused has no signals
 		for _, s := range d.Signals {
-			if s.Anchor == "" {
+			if s.LookupKey == "" {
 				items[s.ID()] = items[s.ID()].Apply(s, nil)
 				checkPresses(t, items[s.ID()], item.User{ID: 1, Name: name}, now, 2)
 			}

@@ -16,7 +16,7 @@ func dependencyFace(v view) face {
 	f.lines = append(f.lines, more(len(d.Listed()), len(d.Open())))
 
 	ended := map[item.Verb]int{}
-	for _, b := range d.Bumps {
+	for _, b := range d.Pulls {
 		ended[b.Ended]++
 	}
 	tally := func(verb item.Verb, words string) telegram.HTML {

@@ -13,7 +13,7 @@ func deploymentFace(v view) face {
 		lines: []telegram.HTML{telegram.Bold(name(d.Run.Actor.Login)) + " is waiting for a review", change(d.Run)},
 	}
 	if decision, ok := d.Decided(); ok {
-		f.settled = name(sentence(decision.How)) + lead(" by ", name(decision.By))
+		f.settled = name(sentence(decision.State)) + lead(" by ", name(decision.By))
 	}
 	return f
 }

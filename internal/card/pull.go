@@ -14,8 +14,8 @@ func pullLines(t *item.Thread) []telegram.HTML {
 	if s := t.Size; !s.At.IsZero() {
 		size = telegram.Escape(fmt.Sprintf("+%d −%d in ", s.Added, s.Removed)) + count(s.Files, "file", "files")
 	}
-	if t.Code.Head != "" {
-		head = commit(t.Code.Head) + " → " + name(t.Code.Base)
+	if t.Refs.Head != "" {
+		head = commit(t.Refs.Head) + " → " + name(t.Refs.Base)
 	}
 	lines := []telegram.HTML{telegram.Join(" · ", size, head)}
 	c, known := t.HeadChecks()
@@ -26,10 +26,10 @@ func pullLines(t *item.Thread) []telegram.HTML {
 	lines = append(lines,
 		lead("👍 Approved by ", reviewers(c.Approvers, c.Reviews)),
 		lead("✋ Changes asked by ", reviewers(c.Objectors, c.Reviews)))
-	if t.Page.Ended != "" {
+	if t.Header.Ended != "" {
 		return lines
 	}
-	return append(lines, blockerLines(c.Blockers, t.Code.Base)...)
+	return append(lines, blockerLines(c.Blockers, t.Refs.Base)...)
 }
 
 func checkLines(c item.Checks) []telegram.HTML {
@@ -114,11 +114,11 @@ func blockerLines(b item.Blockers, base string) (lines []telegram.HTML) {
 }
 
 func askApprove(v view, _ *item.Prompt) telegram.HTML {
-	return sure("Approve %s at %s?", v.target(), commit(v.Thread.Code.Head))
+	return sure("Approve %s at %s?", v.target(), commit(v.Thread.Refs.Head))
 }
 
 func askMerge(v view, _ *item.Prompt) telegram.HTML {
-	question := sure("Merge %s at %s into %s?", v.target(), commit(v.Thread.Code.Head), name(v.Thread.Code.Base))
+	question := sure("Merge %s at %s into %s?", v.target(), commit(v.Thread.Refs.Head), name(v.Thread.Refs.Base))
 	switch c, known := v.Thread.HeadChecks(); {
 	case !known:
 		return question + " Its checks are not known yet. It merges only if none is failing or pending."
@@ -134,5 +134,5 @@ func askMerge(v view, _ *item.Prompt) telegram.HTML {
 }
 
 func askAllow(v view, _ *item.Prompt) telegram.HTML {
-	return sure("Run the workflows of %s at %s?", v.target(), commit(v.Thread.Code.Head)) + " They will run the fork's code."
+	return sure("Run the workflows of %s at %s?", v.target(), commit(v.Thread.Refs.Head)) + " They will run the fork's code."
 }

@@ -7,7 +7,7 @@ import (
 
 // settled says how an item that needs nobody came to that.
 func (v view) settled(f face) telegram.HTML {
-	if f.settled == "" || v.Verdict.Level == item.LevelDrop {
+	if f.settled == "" || v.Routing.Level == item.LevelDrop {
 		return text(sentence(v.Need(v.now).Reason), 200)
 	}
 	return f.settled
@@ -15,10 +15,10 @@ func (v view) settled(f face) telegram.HTML {
 
 // aside returns the icon and the line of an item that was put aside.
 func (v view) aside() (telegram.HTML, []telegram.HTML) {
-	by := name(v.Aside.By.Name)
-	switch v.Aside.Button {
+	by := name(v.Snooze.By.Name)
+	switch v.Snooze.Button {
 	case item.Later:
-		return "⏰", []telegram.HTML{telegram.Format("Put aside by %s until %s", by, when(v.Aside.Until, v.policy))}
+		return "⏰", []telegram.HTML{telegram.Format("Put aside by %s until %s", by, when(v.Snooze.Until, v.policy))}
 	case item.Ignore:
 		return "🔕", []telegram.HTML{"Ignored by " + by}
 	default:

@@ -10,14 +10,14 @@ import (
 func stormFace(v view) face {
 	s := v.Storm
 	waiting := count(s.Total(), "item is", "items are") + " waiting without a card"
-	asked := lead("Some wait for ", v.mention(s.Asked()))
+	asked := lead("Some wait for ", v.mention(s.Addressees()))
 	f := face{icon: "🌊", notice: telegram.Join("\n", waiting, asked)}
-	if len(s.Piles) == 0 {
+	if len(s.Groups) == 0 {
 		return f
 	}
 	f.about = waiting
 	unlisted := s.Total()
-	for _, p := range s.Piles[:min(len(s.Piles), 3*item.ListedPiles)] {
+	for _, p := range s.Groups[:min(len(s.Groups), 3*item.ListedGroups)] {
 		f.lines = append(f.lines, "• "+telegram.Join(": ", name(p.Repo), count(p.Count, nouns[p.Kind].one, nouns[p.Kind].many)))
 		unlisted -= p.Count
 	}
@@ -26,7 +26,7 @@ func stormFace(v view) face {
 }
 
 func pileLabel(s *item.Storm, key string) string {
-	for _, p := range s.Piles {
+	for _, p := range s.Groups {
 		if p.Key() == key {
 			return strings.TrimSpace(telegram.Cut(p.Repo[strings.Index(p.Repo, "/")+1:], 24) + " " + nouns[p.Kind].many)
 		}

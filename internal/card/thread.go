@@ -16,23 +16,23 @@ func threadFace(icon telegram.HTML) func(view) face {
 	return func(v view) face {
 		t, noun := v.Thread, name(nouns[v.Kind].one)
 		f := face{icon: icon, about: noun, settled: ending(t)}
-		if t.Page.Draft {
+		if t.Header.Draft {
 			f.about = "draft " + noun
 		}
-		word, waits := t.Calling(v.Verdict)
+		word, waits := t.ForMaintainers(v.Routing)
 		if !waits || word.Verb != item.Opened {
-			f.about += " by " + name(t.Page.Author.Login)
+			f.about += " by " + name(t.Header.Author.Login)
 		}
-		if t.Page.Ended != "" && v.Need(v.now).Open {
-			f.about += " · " + name(string(t.Page.Ended))
+		if t.Header.Ended != "" && v.Need(v.now).Open {
+			f.about += " · " + name(string(t.Header.Ended))
 		}
-		f.about += lead(" · ", few(t.Page.Labels))
+		f.about += lead(" · ", few(t.Header.Labels))
 
 		f.lines = v.calls(word, waits)
 		f.notice = telegram.Join("\n", f.lines...)
-		said := t.Quoted(v.Verdict)
-		if said.Text == "" && (said.Verb == "" || said.Verb == item.Opened || said.Verb == item.Readied) && !t.ReadyToMerge() {
-			said.Text = t.Page.Text
+		said := t.Quoted(v.Routing)
+		if said.Text == "" && (said.Verb == "" || said.Verb == item.Opened || said.Verb == item.MarkedReady) && !t.ReadyToMerge() {
+			said.Text = t.Header.Text
 		}
 		f.lines = append(f.lines, telegram.Quote(telegram.Markdown(said.Text, quoted)))
 		if v.Kind == item.KindPull {
@@ -44,7 +44,7 @@ func threadFace(icon telegram.HTML) func(view) face {
 
 // briefly shows the newest word beside a comment that waits for Post, if it fits.
 func (v view) briefly(comment string) []telegram.HTML {
-	word := v.Thread.Quoted(v.Verdict)
+	word := v.Thread.Quoted(v.Routing)
 	if word.Verb == "" || utf8.RuneCountInString(comment) > item.MaxComment-500 {
 		return nil
 	}
@@ -52,9 +52,9 @@ func (v view) briefly(comment string) []telegram.HTML {
 }
 
 // calls says who is waiting for what.
-func (v view) calls(word item.Word, waits bool) (lines []telegram.HTML) {
-	t, asks := v.Thread, v.Thread.Waiting()
-	saidByAsk := slices.ContainsFunc(asks, func(a item.Ask) bool { return a.Stamp == word.Stamp && word.Verb == item.Commented })
+func (v view) calls(word item.Activity, waits bool) (lines []telegram.HTML) {
+	t, asks := v.Thread, v.Thread.OpenRequests()
+	saidByAsk := slices.ContainsFunc(asks, func(a item.Request) bool { return a.Stamp == word.Stamp && word.Verb == item.Commented })
 	if waits && !saidByAsk {
 		lines = append(lines, v.did(word))
 	}
@@ -76,7 +76,7 @@ func (v view) calls(word item.Word, waits bool) (lines []telegram.HTML) {
 	return lines
 }
 
-func (v view) did(w item.Word) telegram.HTML {
+func (v view) did(w item.Activity) telegram.HTML {
 	if w.Verb == item.Commented {
 		return telegram.Bold(name(w.By.Login)) + " " + telegram.Link(v.Repo.Link(w.URL), name(string(w.Verb)))
 	}
@@ -94,25 +94,25 @@ func (v view) mention(logins []string) telegram.HTML {
 	return telegram.Join(", ", people...)
 }
 
-func (v view) ask(ask item.Ask) telegram.HTML {
+func (v view) ask(ask item.Request) telegram.HTML {
 	whom := cmp.Or(v.mention(ask.To), name(ask.Name))
 	switch ask.Verb {
 	case item.Mentioned, item.Assigned, item.AskedForReview:
-		return v.did(ask.Word) + " " + whom
+		return v.did(ask.Activity) + " " + whom
 	default:
-		return whom + ": " + v.did(ask.Word)
+		return whom + ": " + v.did(ask.Activity)
 	}
 }
 
 func ending(t *item.Thread) telegram.HTML {
 	switch {
-	case t.Page.Ended != "" && t.End.Verb == t.Page.Ended:
-		return name(sentence(string(t.End.Verb))) + " by " + name(t.End.By.Login)
-	case t.Page.Ended != "":
-		return name(sentence(string(t.Page.Ended)))
-	case t.Answer.Verb != "":
-		return name(t.Answer.By.Login) + " " + name(string(t.Answer.Verb))
-	case t.Page.Draft:
+	case t.Header.Ended != "" && t.Closing.Verb == t.Header.Ended:
+		return name(sentence(string(t.Closing.Verb))) + " by " + name(t.Closing.By.Login)
+	case t.Header.Ended != "":
+		return name(sentence(string(t.Header.Ended)))
+	case t.MaintainerReply.Verb != "":
+		return name(t.MaintainerReply.By.Login) + " " + name(string(t.MaintainerReply.Verb))
+	case t.Header.Draft:
 		return "It is a draft"
 	default:
 		return "Nobody is waiting any more"

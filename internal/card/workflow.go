@@ -38,7 +38,7 @@ func (v view) streak() telegram.HTML {
 	if len(streak) == 1 {
 		return since
 	}
-	if len(streak) == item.KeptFailures {
+	if len(streak) == item.KeptRedAttempts {
 		since += " or earlier"
 	}
 	return telegram.Format("%s: %s in %s",

@@ -61,7 +61,7 @@ type Catchup struct {
 // New returns a Catchup, and defines its flows in the engine.
 func New(cfg Config) (*Catchup, error) {
 	c := &Catchup{Config: cfg, started: time.Now(), found: make(chan struct{}, 1), searches: map[string]search{}, unpolled: map[feedOf]gap{}}
-	c.Intake = &intake.Intake{Records: cfg.Records, Policy: cfg.Policy, Shared: cfg.Shared, Ask: c.ask}
+	c.Intake = &intake.Intake{Records: cfg.Records, Policy: cfg.Policy, SharedLogin: cfg.Shared, RequestDetails: c.ask}
 	return c, errors.Join(c.defineDetails(), c.defineRedeliver())
 }
 
@@ -97,14 +97,14 @@ func (c *Catchup) take(tx *store.Tx, d github.Delivery, source string) error {
 		if err != nil || !awaited && len(d.Signals) == 0 && !d.DeletesRepo() {
 			return err
 		}
-		if first, err := c.Records.Receive(tx, webhookKey(d.GUID)); !first || err != nil {
+		if first, err := c.Records.MarkSeen(tx, webhookKey(d.GUID)); !first || err != nil {
 			return err
 		}
 	}
 	if d.DeletesRepo() {
-		return c.Intake.Bury(tx, source, d.Repo.ID)
+		return c.Intake.SettleDeletedRepo(tx, source, d.Repo.ID)
 	}
-	return c.Intake.Take(tx, source, d.Signals...)
+	return c.Intake.Apply(tx, source, d.Signals...)
 }
 
 func webhookKey(guid string) string { return "webhook " + guid }

@@ -98,10 +98,10 @@ func (c *Catchup) seek(tx *store.Tx, m missed) error {
 	if err != nil || repo.ID != 0 && !repo.Watched(c.Policy()) {
 		return err
 	}
-	if here, err := c.Records.Received(tx, webhookKey(m.Attempt.GUID)); here || err != nil {
+	if here, err := c.Records.WasSeen(tx, webhookKey(m.Attempt.GUID)); here || err != nil {
 		return err
 	}
-	if first, err := c.Records.Receive(tx, "sought "+m.Attempt.GUID); !first || err != nil {
+	if first, err := c.Records.MarkSeen(tx, "sought "+m.Attempt.GUID); !first || err != nil {
 		return err
 	}
 	_, err = c.redeliver.StartIn(tx, m)

@@ -52,7 +52,7 @@ func (c *Catchup) read(ctx context.Context, id item.ID) error {
 		c.Log.Warn("GitHub would not tell more about an item", "item", id, "error", err)
 		err = nil
 	}
-	return errors.Join(err, c.Records.Update(func(tx *store.Tx) error { return c.Intake.Take(tx, "asked GitHub", signals...) }))
+	return errors.Join(err, c.Records.Update(func(tx *store.Tx) error { return c.Intake.Apply(tx, "asked GitHub", signals...) }))
 }
 
 // Checked returns a step that asks GitHub about each item before doing it, so

@@ -148,7 +148,7 @@ func (c *Catchup) see(repos []item.Repo, aliases ...string) error {
 	if err != nil || !back {
 		return err
 	}
-	return c.Intake.Rejudge()
+	return c.Intake.FollowRepoSettings()
 }
 
 // listHooks finds a repository's hook to this pager even if it has never delivered.

@@ -41,13 +41,13 @@ func (w *watch) Unsettled() (items []item.Item, err error) {
 }
 
 // Store implements [github.Memory].
-func (w *watch) Store(h github.Haul) error {
+func (w *watch) Store(h github.PollResult) error {
 	err := w.Records.Update(func(tx *store.Tx) error {
 		if err := polls.Put(tx, store.IntKey(w.id), h.Position); err != nil {
 			return err
 		}
 		_, err := w.Records.SeeRepo(tx, h.Repo)
-		return errors.Join(err, w.Intake.TakeOld(tx, "first look", h.Old...), w.Intake.Take(tx, "polled", h.New...))
+		return errors.Join(err, w.Intake.ApplyBacklog(tx, "first look", h.Old...), w.Intake.Apply(tx, "polled", h.New...))
 	})
 	if err == nil {
 		w.position = h.Position

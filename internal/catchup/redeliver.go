@@ -69,7 +69,7 @@ func (c *Catchup) retrieve(ctx context.Context, m missed) (string, error) {
 // was made, and so counts as one.
 func (c *Catchup) askAgain(ctx context.Context, m missed) (string, error) {
 	here, err := records.Read(c.Records, func(tx *store.Tx) (bool, error) {
-		return c.Records.Received(tx, webhookKey(m.Attempt.GUID))
+		return c.Records.WasSeen(tx, webhookKey(m.Attempt.GUID))
 	})
 	if here || err != nil {
 		return notNeeded, err

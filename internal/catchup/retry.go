@@ -10,11 +10,11 @@ import (
 	"github.com/pager/pager/internal/retry"
 )
 
-// sortErr is [retry.Sort] for a step that brings news, which must outlast a refused
+// sortErr is [retry.Classify] for a step that brings news, which must outlast a refused
 // token: someone is paged to replace that.
 func sortErr(ctx context.Context, err error) error {
 	if github.HasStatus(err, http.StatusUnauthorized) {
 		return flow.RetryAt(err, time.Now().Add(min(5*time.Minute<<flow.Try(ctx), 6*time.Hour)))
 	}
-	return retry.Sort(err)
+	return retry.Classify(err)
 }

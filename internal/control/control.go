@@ -24,14 +24,14 @@ import (
 
 // Config is what a [Control] works with.
 type Config struct {
-	Records *records.Records
-	Intake  *intake.Intake
-	Engine  *flow.Engine
-	GitHub  *github.Client
-	Shower  *show.Shower
-	Policy  func() item.Policy
-	Health  func() health.Report
-	Log     *slog.Logger
+	Records    *records.Records
+	Intake     *intake.Intake
+	Engine     *flow.Engine
+	GitHub     *github.Client
+	Reconciler *show.Reconciler
+	Policy     func() item.Policy
+	Health     func() health.Report
+	Log        *slog.Logger
 
 	Repo     string // owner/name; without it only scripts are served
 	Secret   string // without it the door is shut

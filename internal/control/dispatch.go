@@ -28,7 +28,7 @@ func (c *Control) privateRepo(ctx context.Context, deadline time.Time, tried fun
 			return repo, err
 		}
 		if failure != nil {
-			return repo, retry.SortUntil(fmt.Errorf("control.repo cannot be read: %w", failure), deadline)
+			return repo, retry.ClassifyUntil(fmt.Errorf("control.repo cannot be read: %w", failure), deadline)
 		}
 		if !repo.Private {
 			return repo, flow.NoRetry(errors.New("control.repo is public, and must be private"))

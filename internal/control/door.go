@@ -85,7 +85,7 @@ func (c *Control) serve(w http.ResponseWriter, r *http.Request) (answer any, err
 	}
 	receipt := Receipt{OK: true}
 	return &receipt, c.Records.Update(func(tx *store.Tx) error {
-		if first, err := c.Records.Receive(tx, "control "+signature); err != nil || !first {
+		if first, err := c.Records.MarkSeen(tx, "control "+signature); err != nil || !first {
 			receipt.Note = "this request has been received before, and changed nothing"
 			return err
 		}

@@ -52,7 +52,7 @@ func (c *Control) job(ctx context.Context, it item.Item) (string, error) {
 	if err != nil || !retry.IsUnknown(line) {
 		return retry.Result(line, err)
 	}
-	if _, answered := jobAnswered.Wait(ctx, "wait for the answer", string(it.ID), item.JobPatience); !answered {
+	if _, answered := jobAnswered.Wait(ctx, "wait for the answer", string(it.ID), item.JobTimeout); !answered {
 		return retry.Result(line, nil)
 	}
 	return flow.Transact(ctx, "correct the report", func(tx *store.Tx) (string, error) {
@@ -61,7 +61,7 @@ func (c *Control) job(ctx context.Context, it item.Item) (string, error) {
 }
 
 func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error) {
-	lapse := it.Action.At.Add(item.Lapse)
+	lapse := it.Action.At.Add(item.ActionTimeout)
 	repo, err := c.privateRepo(ctx, lapse, func(waiting string) error { return c.Records.NoteWait(it.ID, it.Action.At, waiting) })
 	if err != nil {
 		return "", err
@@ -70,7 +70,7 @@ func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error)
 	if flow.Patched(ctx, "read the item's repository") {
 		it.Repo, err = flow.Step(ctx, "read the item's repository", func(ctx context.Context) (item.Repo, error) {
 			present, err := c.GitHub.CurrentRepo(ctx, it.Repo)
-			return present, retry.SortUntil(err, lapse)
+			return present, retry.ClassifyUntil(err, lapse)
 		}, flow.Tries(4))
 		if err != nil {
 			return "", err
@@ -83,7 +83,7 @@ func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error)
 }
 
 func (c *Control) reportMaybeSent(tx *store.Tx, it item.Item) (string, error) {
-	err := c.Records.Change(tx, it.ID, records.RankPressed, func(rec *records.Record) {
+	err := c.Records.Modify(tx, it.ID, records.PriorityPress, func(rec *records.Record) {
 		rec.Item = rec.ChangeAction(it.Action.At, func(a *item.Action) { a.Unanswered = time.Now().UTC() })
 	})
 	if err != nil {
@@ -96,11 +96,11 @@ func (c *Control) reportMaybeSent(tx *store.Tx, it item.Item) (string, error) {
 // giveUpJob ends a job that was not dispatched, and tells whoever pressed if they
 // have had to wait for that.
 func (c *Control) giveUpJob(tx *store.Tx, it item.Item, reason string) (string, error) {
-	rec, err := c.Records.Find(tx, it.ID)
+	rec, err := c.Records.Get(tx, it.ID)
 	if err != nil {
 		return "", err
 	}
-	if action := rec.ActionAt(it.Action.At); action != nil && action.Outlasted(time.Now()) {
+	if action := rec.ActionAt(it.Action.At); action != nil && action.WasDelayed(time.Now()) {
 		notice := card.GaveUp(item.Item{}, item.Outcome{Action: *action})
 		if err := c.tell(tx, note{Item: it.ID, Text: notice, Sound: true}); err != nil {
 			return "", err
@@ -119,8 +119,8 @@ func (c *Control) jobStopped(ctx context.Context, it item.Item, stop flow.Stop) 
 }
 
 func (c *Control) endJob(tx *store.Tx, it item.Item, reason string) (string, error) {
-	err := c.Records.Change(tx, it.ID, records.RankPressed, func(rec *records.Record) {
-		rec.Item = rec.Finish(item.Outcome{Action: *it.Action, Detail: reason}, time.Now())
+	err := c.Records.Modify(tx, it.ID, records.PriorityPress, func(rec *records.Record) {
+		rec.Item = rec.WithOutcome(item.Outcome{Action: *it.Action, Detail: reason}, time.Now())
 	})
 	if err != nil {
 		return "", err

@@ -38,8 +38,8 @@ func (c *Control) sendNote(ctx context.Context, n note) (struct{}, error) {
 		if err != nil {
 			return err
 		}
-		return retry.Sort(c.Shower.Say(ctx, show.Reply{
-			To: to, Silent: !n.Sound && c.Shower.Quiet(c.Policy().Now()),
+		return retry.Classify(c.Reconciler.Say(ctx, show.Reply{
+			To: to, Silent: !n.Sound && c.Reconciler.Quiet(c.Policy().Now()),
 			Compose: func(audience show.Audience) (card.Card, error) {
 				if confidential && audience.Public() {
 					return card.Card{}, flow.NoRetry(errPublic)
@@ -55,14 +55,14 @@ func (c *Control) sendNote(ctx context.Context, n note) (struct{}, error) {
 func (c *Control) place(n note) (to records.Message, confidential bool, err error) {
 	err = c.Records.View(func(tx *store.Tx) error {
 		t, textErr := records.Lookup(c.Records, tx, texts, messageKey(n.Message))
-		rec, itemErr := c.Records.Find(tx, n.Item)
-		askedAbout, aboutErr := c.Records.Find(tx, t.About)
+		rec, itemErr := c.Records.Get(tx, n.Item)
+		askedAbout, aboutErr := c.Records.Get(tx, t.About)
 		repo, repoErr := c.Records.Repo(tx, n.Repo)
 		if err := errors.Join(textErr, itemErr, aboutErr, repoErr); err != nil {
 			return err
 		}
 		confidential = n.Confidential || repo.Private || rec.Confidential() || askedAbout.Confidential()
-		to, err = c.Shower.Place(tx, t.Message, rec, c.Policy())
+		to, err = c.Reconciler.Place(tx, t.Message, rec, c.Policy())
 		return err
 	})
 	return to, confidential, err

@@ -27,7 +27,7 @@ func (c *Control) draftPayload(it item.Item) draftPayload {
 		Pull: it.Kind == item.KindPull, Discussion: it.Kind == item.KindDiscussion,
 	}
 	// A comment's address tells which kind it is, and its place in its second is its id.
-	switch word := it.Thread.Quoted(it.Verdict); {
+	switch word := it.Thread.Quoted(it.Routing); {
 	case word.Seq <= item.SeqEnd:
 	case p.Discussion:
 		p.Comment = word.Node

@@ -75,9 +75,9 @@ func (c *Control) propose(ctx context.Context, p proposal) (string, error) {
 		}
 		signals, err := c.GitHub.Details(ctx, item.Item{Kind: p.Kind, Repo: p.Repo, Facts: item.Facts{Thread: &item.Thread{Number: int(p.Number)}}})
 		if len(signals) == 0 {
-			return retry.Sort(err)
+			return retry.Classify(err)
 		}
-		return c.Records.Update(func(tx *store.Tx) error { return c.Intake.Take(tx, "a proposal", signals...) })
+		return c.Records.Update(func(tx *store.Tx) error { return c.Intake.Apply(tx, "a proposal", signals...) })
 	})
 	result, err := flow.Transact(ctx, "propose", func(tx *store.Tx) (string, error) {
 		rec, err := c.target(tx, p)
@@ -93,8 +93,8 @@ func (c *Control) propose(ctx context.Context, p proposal) (string, error) {
 		if refusal != nil {
 			return retry.NotDone(refusal.Error()).Error(), c.tell(tx, note{Message: p.Message, Repo: p.Repo.ID, Text: card.Unused("proposal", p.Text, refusal)})
 		}
-		rec.Card.Wanted = rec.Card.Fold != nil
-		return "shown", c.Records.Save(tx, rec, records.RankPressed)
+		rec.Card.Requested = rec.Card.Fold != nil
+		return "shown", c.Records.Save(tx, rec, records.PriorityPress)
 	})
 	return retry.Result(result, err)
 }
@@ -104,10 +104,10 @@ func (c *Control) target(tx *store.Tx, p proposal) (records.Record, error) {
 	ids := []item.ID{item.ThreadID(p.Kind, p.Repo.ID, int(p.Number))}
 	var err error
 	if !p.isThread() {
-		ids, err = c.Records.Anchored(tx, item.RunAnchor(p.Repo.ID, p.Number))
+		ids, err = c.Records.FindByLookupKey(tx, item.RunLookupKey(p.Repo.ID, p.Number))
 	}
 	for _, id := range ids {
-		if rec, err := c.Records.Item(tx, id); err != nil || rec.Kind == p.Kind && !rec.Need(time.Now()).Over {
+		if rec, err := c.Records.Item(tx, id); err != nil || rec.Kind == p.Kind && !rec.Need(time.Now()).Ended {
 			return rec, err
 		}
 	}

@@ -52,7 +52,7 @@ func (t taking) ask() error {
 	}
 	switch old, err := t.question(t.tx, t.ID); {
 	case errors.Is(err, errNoQuestion):
-		return t.Intake.Take(t.tx, "a question", q.Signal())
+		return t.Intake.Apply(t.tx, "a question", q.Signal())
 	case err == nil && (old.Text != q.Text || !slices.Equal(old.Options, q.Options)):
 		return refuse(http.StatusConflict, "id was used for another question")
 	default:
@@ -69,7 +69,7 @@ func (t taking) withdraw() error {
 		return refuse(http.StatusConflict, "id names a question that has been answered")
 	}
 	q.Withdrawn, q.Reason = true, t.Reason
-	return t.Intake.Take(t.tx, "a withdrawal", q.Signal())
+	return t.Intake.Apply(t.tx, "a withdrawal", q.Signal())
 }
 
 func (c *Control) answer(id string) (Answer, error) {
@@ -99,6 +99,6 @@ func (c *Control) saveAnswer(ctx context.Context, a Answer) (struct{}, error) {
 		if github.HasStatus(err, http.StatusConflict) {
 			return err // the branch moved meanwhile
 		}
-		return retry.Sort(err)
+		return retry.Classify(err)
 	})
 }

@@ -36,7 +36,7 @@ func (t taking) subject() (records.Record, error) {
 	if err := checkText("item", string(t.Item), 16, true); err != nil {
 		return records.Record{}, err
 	}
-	rec, err := t.Records.Find(t.tx, t.Item)
+	rec, err := t.Records.Get(t.tx, t.Item)
 	if err == nil && rec.ID == "" {
 		err = refuse(http.StatusNotFound, "item names nothing that pager has")
 	}
@@ -60,8 +60,8 @@ func (t taking) draft() error {
 	} else if rec.Card.ID == 0 && rec.Status(time.Now()) != item.StatusOpen {
 		said = card.Unused("draft", t.Text, errors.New("its item has no card"))
 	}
-	rec.Card.Wanted = rec.Card.Wanted || rec.Card.Fold != nil
-	return cmp.Or(t.Records.Save(t.tx, rec, records.RankPressed), t.tell(t.tx, note{Item: rec.ID, Text: said}))
+	rec.Card.Requested = rec.Card.Requested || rec.Card.Fold != nil
+	return cmp.Or(t.Records.Save(t.tx, rec, records.PriorityPress), t.tell(t.tx, note{Item: rec.ID, Text: said}))
 }
 
 func (t taking) note() error { return t.conclude(card.Note(t.Text), answered, "") }
@@ -88,7 +88,7 @@ func (t taking) conclude(said telegram.HTML, state textState, proposed item.Butt
 		if proposed != "" {
 			rec.Item, _ = rec.Propose(proposed, "", t.Policy().Options, time.Now()) // if not, the card has what buttons there are
 		}
-		err = t.Records.Save(t.tx, rec, records.RankPressed)
+		err = t.Records.Save(t.tx, rec, records.PriorityPress)
 	}
 	return cmp.Or(err, t.textEnded(t.tx, t.Message, state), t.tell(t.tx, note{Item: rec.ID, Message: t.Message, Text: said}))
 }
@@ -98,5 +98,5 @@ func (t taking) report() error {
 		return err
 	}
 	report := item.Report{Name: t.signature, Title: t.Title, Text: telegram.Cut(t.Text, 4*item.MaxComment), At: time.Now().UTC()}
-	return t.Intake.Take(t.tx, "a report", report.Signal())
+	return t.Intake.Apply(t.tx, "a report", report.Signal())
 }

@@ -48,7 +48,7 @@ func (c *Control) StartText(tx *store.Tx, m *telegram.Incoming, about item.Item)
 	now := time.Now().UTC()
 	o := outgoing{
 		Payload: textPayload{Text: telegram.Cut(m.Text, 4000), Message: m.ID, Language: c.Language},
-		Lapse:   now.Add(item.Lapse), About: about.ID,
+		Lapse:   now.Add(item.ActionTimeout), About: about.ID,
 	}
 	if to := m.ReplyTo; to != nil {
 		cardOf, err := c.Records.ItemAt(tx, m.Chat, to.ID)
@@ -74,7 +74,7 @@ const maxReply = 1000
 // payload returns what is dispatched, with the text's item as it is now.
 func (c *Control) payload(o outgoing) (textPayload, error) {
 	p := o.Payload
-	rec, err := records.Read(c.Records, func(tx *store.Tx) (records.Record, error) { return c.Records.Find(tx, o.About) })
+	rec, err := records.Read(c.Records, func(tx *store.Tx) (records.Record, error) { return c.Records.Get(tx, o.About) })
 	if err != nil || rec.ID == "" {
 		return p, err
 	}

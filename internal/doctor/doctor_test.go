@@ -105,7 +105,7 @@ func eventsBut(app bool, without ...string) []string {
 
 func (r *rig) serve() {
 	r.set("PUBLIC_URL=https://pager.test", "GITHUB_WEBHOOK_SECRET="+hookSecret)
-	r.network.Handle("pager.test", github.NewDoor(hookSecret, func(github.Delivery) error { return nil }, slog.New(slog.DiscardHandler)))
+	r.network.Handle("pager.test", github.NewWebhookHandler(hookSecret, func(github.Delivery) error { return nil }, slog.New(slog.DiscardHandler)))
 	r.running = &health.Report{}
 }
 

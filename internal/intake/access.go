@@ -71,8 +71,8 @@ func (in *Intake) setAside(tx *store.Tx, repo int64, parts []item.RepoPart) erro
 		if spansRepos || !rec.Kind.ReadThrough(parts) {
 			continue
 		}
-		rec.Verdict.Level = item.LevelDrop
-		rec.Verdict.Unreadable = true
+		rec.Routing.Level = item.LevelDrop
+		rec.Routing.Unreadable = true
 		if err := t.save(rec); err != nil {
 			return err
 		}
@@ -93,10 +93,10 @@ func (in *Intake) bringBack(tx *store.Tx, u records.Unreadable) error {
 	t, dismissed := in.taking(tx, ""), u.Parts(records.Loss.IsDismissed)
 	for _, rec := range waiting {
 		stillWaits := !u.Deleted && rec.Kind.ReadThrough(dismissed)
-		if !rec.Verdict.Unreadable || stillWaits {
+		if !rec.Routing.Unreadable || stillWaits {
 			continue
 		}
-		rec.Verdict = t.policy.Judge(rec.Item, repo.Names)
+		rec.Routing = t.policy.Route(rec.Item, repo.Names)
 		if err := t.save(rec); err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (in *Intake) bringBack(tx *store.Tx, u records.Unreadable) error {
 // reportLosses brings the trouble about unreadable repositories up to date with
 // the records. It writes nothing if it is so already.
 func (in *Intake) reportLosses(tx *store.Tx) error {
-	rec, err := in.Records.Find(tx, item.LostAccess{}.Signal().ID())
+	rec, err := in.Records.Get(tx, item.LostAccess{}.Signal().ID())
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (in *Intake) reportLosses(tx *store.Tx) error {
 	if before.Total() == 0 {
 		lost.Began = now
 	}
-	return in.Take(tx, "a check of access", lost.Signal())
+	return in.Apply(tx, "a check of access", lost.Signal())
 }
 
 // lostAccess collects the losses that need a person.

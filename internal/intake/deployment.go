@@ -10,14 +10,14 @@ import (
 // to a request for a review that arrives afterwards.
 func (t taking) withRunEnd(s item.Signal) (item.Signal, error) {
 	d := *s.Deployment
-	key := fmt.Sprint("ended ", item.RunAnchor(s.Repo.ID, d.Run.ID), d.Run.Attempt)
-	if s.Anchor != "" {
-		_, err := t.Records.Receive(t.tx, key)
+	key := fmt.Sprint("ended ", item.RunLookupKey(s.Repo.ID, d.Run.ID), d.Run.Attempt)
+	if s.LookupKey != "" {
+		_, err := t.Records.MarkSeen(t.tx, key)
 		return s, err
 	}
-	ended, err := t.Records.Received(t.tx, key)
+	ended, err := t.Records.WasSeen(t.tx, key)
 	if ended && d.Run.Result == item.Running {
-		d.Run.Result = item.Undecided
+		d.Run.Result = item.Inconclusive
 		s.Deployment = &d
 	}
 	return s, err

@@ -17,18 +17,18 @@ import (
 type Intake struct {
 	Records *records.Records
 	Policy  func() item.Policy
-	// Shared returns the login of the shared credential, or "".
-	Shared func() string
-	// Ask arranges, in the same write, for GitHub to be asked about an item.
-	Ask func(*store.Tx, item.ID) error
+	// SharedLogin returns the login of the shared credential, or "".
+	SharedLogin func() string
+	// RequestDetails arranges, in the same write, for GitHub to be asked about an item.
+	RequestDetails func(*store.Tx, item.ID) error
 	// Recheck is called, in the same write, with an item that has news while the
 	// outcome of its last action is unknown.
 	Recheck func(*store.Tx, item.ID) error
 }
 
-// Take applies signals in the caller's transaction. The source says where they
+// Apply applies signals in the caller's transaction. The source says where they
 // came from, for the item's trail. Taking a signal again changes nothing.
-func (in *Intake) Take(tx *store.Tx, source string, signals ...item.Signal) error {
+func (in *Intake) Apply(tx *store.Tx, source string, signals ...item.Signal) error {
 	return in.taking(tx, source).all(signals)
 }
 
@@ -36,9 +36,9 @@ func (in *Intake) taking(tx *store.Tx, source string) taking {
 	return taking{Intake: in, tx: tx, policy: in.Policy(), source: source}
 }
 
-// TakeOld is [Intake.Take] for what was waiting before pager first looked. The
+// ApplyBacklog is [Intake.Apply] for what was waiting before pager first looked. The
 // items that it opens go into their chat's summary, unless they are urgent.
-func (in *Intake) TakeOld(tx *store.Tx, source string, signals ...item.Signal) error {
+func (in *Intake) ApplyBacklog(tx *store.Tx, source string, signals ...item.Signal) error {
 	t := in.taking(tx, source)
 	t.listed = map[item.ID]bool{}
 	if err := t.all(signals); err != nil {
@@ -50,13 +50,13 @@ func (in *Intake) TakeOld(tx *store.Tx, source string, signals ...item.Signal) e
 
 // Posted reports whether the comment in which pager hid a key has been seen on GitHub.
 func (in *Intake) Posted(tx *store.Tx, key string) (bool, error) {
-	return in.Records.Received(tx, commentReceipt(key))
+	return in.Records.WasSeen(tx, commentReceipt(key))
 }
 
 func commentReceipt(key string) string { return "comment " + key }
 
-// Bury settles all that waits in a repository which no longer exists.
-func (in *Intake) Bury(tx *store.Tx, source string, id int64) error {
+// SettleDeletedRepo settles all that waits in a repository which no longer exists.
+func (in *Intake) SettleDeletedRepo(tx *store.Tx, source string, id int64) error {
 	repo, err := in.Records.Repo(tx, id)
 	if err != nil {
 		return err

@@ -12,9 +12,9 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// Rejudge follows a change in which repositories are watched: what waits in one
+// FollowRepoSettings follows a change in which repositories are watched: what waits in one
 // that the settings no longer name settles, and comes back once they do again.
-func (in *Intake) Rejudge() error {
+func (in *Intake) FollowRepoSettings() error {
 	repos, err := in.Records.Repos(records.All)
 	policy := in.Policy()
 	for _, repo := range repos {
@@ -28,9 +28,9 @@ func (in *Intake) Rejudge() error {
 // routingValue names the digest of the settings that last decided where items go.
 const routingValue = "routing"
 
-// Rehome follows a change of the main chat or of the rules. Open items get cards
+// FollowChatSettings follows a change of the main chat or of the rules. Open items get cards
 // where they now belong, and the cards in chats that pager has left lose their buttons.
-func (in *Intake) Rehome() error {
+func (in *Intake) FollowChatSettings() error {
 	policy := in.Policy()
 	rules, err := json.Marshal(policy.Rules)
 	if err != nil {
@@ -45,7 +45,7 @@ func (in *Intake) Rehome() error {
 	if err := in.Records.LeaveOtherChats(policy); err != nil {
 		return err
 	}
-	if err := in.Records.Reroute(in.reroute); err != nil {
+	if err := in.Records.EachListedForUpdate(in.reroute); err != nil {
 		return err
 	}
 	return in.Records.Update(func(tx *store.Tx) error { return in.Records.SetValue(tx, routingValue, digest) })
@@ -58,11 +58,11 @@ func (in *Intake) reroute(tx *store.Tx, rec records.Record) error {
 		return err
 	}
 	t := in.taking(tx, "")
-	verdict := t.policy.Judge(rec.Item, repo.Names)
-	if verdict.Chat == rec.Verdict.Chat || rec.Verdict.Unreadable {
+	verdict := t.policy.Route(rec.Item, repo.Names)
+	if verdict.Chat == rec.Routing.Chat || rec.Routing.Unreadable {
 		return nil
 	}
-	rec.Verdict = verdict
+	rec.Routing = verdict
 	return t.save(rec)
 }
 
@@ -73,7 +73,7 @@ func (t taking) rejudge(repo records.Repo) error {
 	waiting, err := t.Records.Unsettled(t.tx, repo.ID)
 	for _, rec := range waiting {
 		if rec.Where() == rec.Repo.Name {
-			rec.Verdict = t.policy.Judge(rec.Item, repo.Names)
+			rec.Routing = t.policy.Route(rec.Item, repo.Names)
 		} else if left {
 			rec.Item = rec.Apply(rec.Gone(repo.Repo, item.Deleted, time.Now()), nil)
 		}

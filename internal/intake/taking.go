@@ -54,10 +54,10 @@ func (t taking) see(seen item.Repo) (records.Repo, error) {
 // repository has had.
 func (t taking) take(s item.Signal, names []string) (err error) {
 	switch {
-	case s.Deed != nil && s.Deed.Wraps() && len(t.policy.Team) > 1 && strings.EqualFold(s.Deed.By.Login, t.Shared()):
-		s.Deed = nil // only the comment in it says who of the team wrote
-	case s.Deed != nil:
-		s.Deed = s.Deed.Credited(t.Shared())
+	case s.Event != nil && s.Event.IsEmptyReview() && len(t.policy.Team) > 1 && strings.EqualFold(s.Event.By.Login, t.SharedLogin()):
+		s.Event = nil // only the comment in it says who of the team wrote
+	case s.Event != nil:
+		s.Event = s.Event.Credited(t.SharedLogin())
 	case s.Deployment != nil:
 		s, err = t.withRunEnd(s)
 	case s.Dependency != nil:
@@ -67,10 +67,10 @@ func (t taking) take(s item.Signal, names []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if s.Anchor == "" {
+	if s.LookupKey == "" {
 		return t.apply(s.ID(), s, names)
 	}
-	ids, err := t.Records.Anchored(t.tx, s.Anchor)
+	ids, err := t.Records.FindByLookupKey(t.tx, s.LookupKey)
 	for _, id := range ids {
 		err = errors.Join(err, t.apply(id, s, names))
 	}
@@ -78,8 +78,8 @@ func (t taking) take(s item.Signal, names []string) (err error) {
 }
 
 func (t taking) apply(id item.ID, s item.Signal, names []string) error {
-	rec, err := t.Records.Find(t.tx, id)
-	if err != nil || s.Anchor != "" && rec.Kind != s.Kind {
+	rec, err := t.Records.Get(t.tx, id)
+	if err != nil || s.LookupKey != "" && rec.Kind != s.Kind {
 		return err
 	}
 	if _, met := t.listed[id]; t.listed != nil && !met {
@@ -87,23 +87,23 @@ func (t taking) apply(id item.ID, s item.Signal, names []string) error {
 	}
 	before, now := rec.Item, time.Now()
 	rec.Item = before.Apply(s, t.policy.Team).InRepo(s.Repo)
-	if !rec.Verdict.Unreadable || !s.Asked { // only news brings back an item that waits for access
-		rec.Verdict = t.policy.Judge(rec.Item, names)
+	if !rec.Routing.Unreadable || !s.FromAPI { // only news brings back an item that waits for access
+		rec.Routing = t.policy.Route(rec.Item, names)
 	}
-	rec.Item = rec.WithoutVoidPrompt(t.policy.Options, now)
+	rec.Item = rec.WithoutStalePrompt(t.policy.Options, now)
 
 	if err := t.noteEvidence(rec, s); err != nil {
 		return err
 	}
-	if before.Contradicts(s) || !s.Asked && rec.WantsDetails(now) {
-		if err := t.Ask(t.tx, id); err != nil {
+	if before.Contradicts(s) || !s.FromAPI && rec.WantsDetails(now) {
+		if err := t.RequestDetails(t.tx, id); err != nil {
 			return err
 		}
 	}
 	if reflect.DeepEqual(rec.Item, before) {
 		return nil
 	}
-	if decision := decide(rec.Item, now); !s.Asked || before.ID == "" || decision != decide(before, now) {
+	if decision := decide(rec.Item, now); !s.FromAPI || before.ID == "" || decision != decide(before, now) {
 		rec.Note(now, t.source+": "+decision)
 	}
 	return t.save(rec)
@@ -111,17 +111,17 @@ func (t taking) apply(id item.ID, s item.Signal, names []string) error {
 
 // noteEvidence keeps what may tell whether one of pager's own actions went through.
 func (t taking) noteEvidence(rec records.Record, s item.Signal) error {
-	if s.Deed != nil && s.Deed.Key != "" && (rec.Action != nil || rec.Unposted != nil) {
-		if _, err := t.Records.Receive(t.tx, commentReceipt(s.Deed.Key)); err != nil {
+	if s.Event != nil && s.Event.ActionKey != "" && (rec.Action != nil || rec.Unposted != nil) {
+		if _, err := t.Records.MarkSeen(t.tx, commentReceipt(s.Event.ActionKey)); err != nil {
 			return err
 		}
 	}
-	if rec.Outcome == nil || !rec.Outcome.Unknown || s.Asked {
+	if rec.Outcome == nil || !rec.Outcome.Unknown || s.FromAPI {
 		return nil
 	}
 	return t.Recheck(t.tx, rec.ID)
 }
 
 func (t taking) save(rec records.Record) error {
-	return errors.Join(t.Records.Track(t.tx, rec), t.Records.Save(t.tx, rec, records.RankEdit))
+	return errors.Join(t.Records.Track(t.tx, rec), t.Records.Save(t.tx, rec, records.PriorityEdit))
 }

@@ -19,7 +19,7 @@ type Story struct {
 	URL     string         `json:"url,omitempty"`
 	Verdict string         `json:"verdict"` // what was decided, and what came of it
 	Trail   []records.Note `json:"trail"`
-	// Route and Confidential say where the story may be told. See [item.Verdict].
+	// Route and Confidential say where the story may be told. See [item.Routing].
 	// Confidential goes by what is known of each repository now.
 	Route        int64 `json:"-"`
 	Confidential bool  `json:"-"`
@@ -222,8 +222,8 @@ func (q inquiry) story(rec records.Record) (Story, error) {
 	summary := rec.Summary()
 	return Story{
 		Item: rec.ID, Where: rec.Where() + summary.Ref, Title: summary.Title, URL: summary.URL,
-		Verdict: q.verdict(rec, repo), Trail: append([]records.Note{}, rec.Trail...),
-		Route: rec.Verdict.Chat, Confidential: rec.Confidential(), kind: rec.Kind,
+		Verdict: q.verdict(rec, repo), Trail: append([]records.Note{}, rec.History...),
+		Route: rec.Routing.Chat, Confidential: rec.Confidential(), kind: rec.Kind,
 	}, nil
 }
 
@@ -231,7 +231,7 @@ func (q inquiry) story(rec records.Record) (Story, error) {
 func (q inquiry) present(it item.Item) (item.Item, error) {
 	seen := []item.Repo{it.Repo}
 	if it.Dependency != nil {
-		for _, bump := range it.Dependency.Bumps {
+		for _, bump := range it.Dependency.Pulls {
 			seen = append(seen, bump.Repo)
 		}
 	}

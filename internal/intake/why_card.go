@@ -34,7 +34,7 @@ func CardStateOf(rec records.Record, now time.Time) CardState {
 		return CardFolded
 	case rec.Card.Blank || lag.Withheld:
 		return CardWithheld
-	case lag.Parked:
+	case lag.LeftToSchedule:
 		return CardRefused
 	case lag.Failed || rec.NeedsCard(now):
 		return CardWaiting
@@ -46,11 +46,11 @@ func CardStateOf(rec records.Record, now time.Time) CardState {
 }
 
 // owedChange returns what the item's card is behind by, which is zero if only tidying is owed.
-func owedChange(rec records.Record) records.Lag {
-	if rec.Lag == nil || rec.Lag.Rank == records.RankTidy {
-		return records.Lag{}
+func owedChange(rec records.Record) records.PendingRender {
+	if rec.Pending == nil || rec.Pending.Priority == records.PriorityCleanup {
+		return records.PendingRender{}
 	}
-	return *rec.Lag
+	return *rec.Pending
 }
 
 // verdict says what was decided about an item, and what came of it.
@@ -69,7 +69,7 @@ func (q inquiry) verdict(rec records.Record, repo records.Repo) string {
 	}
 	switch status := rec.Status(q.now); {
 	case status == item.StatusLater:
-		add("It comes back on " + q.clock(rec.Aside.Until) + ".")
+		add("It comes back on " + q.clock(rec.Snooze.Until) + ".")
 	case status == item.StatusOpen && repo.MutedUntil.After(q.now):
 		add("Its repository is muted until " + q.clock(repo.MutedUntil) + ", so only urgent cards sound.")
 	}
@@ -100,7 +100,7 @@ const sentNote = "a card was sent"
 
 // lastSent returns the note of the item's newest card, if the trail still has it.
 func lastSent(rec records.Record) (records.Note, bool) {
-	for _, note := range slices.Backward(rec.Trail) {
+	for _, note := range slices.Backward(rec.History) {
 		if strings.HasPrefix(note.Text, sentNote) {
 			return note, true
 		}
@@ -143,7 +143,7 @@ func (q inquiry) obstacle(rec records.Record, state CardState) string {
 	case rec.NeedsCard(q.now):
 		owed = "Its new card"
 	}
-	answer := cmp.Or(lag.Why, "the log has the reason")
+	answer := cmp.Or(lag.Error, "the log has the reason")
 	switch {
 	case state == CardFolded:
 		return "It has no card: it came with many others, and was folded into the summary."
@@ -177,7 +177,7 @@ func decide(it item.Item, now time.Time) string {
 	case status == item.StatusOpen:
 		stands = "pages"
 	case status != item.StatusSettled:
-		return fmt.Sprintf("stays aside: %s pressed %s", it.Aside.By.Name, it.Aside.Button)
+		return fmt.Sprintf("stays aside: %s pressed %s", it.Snooze.By.Name, it.Snooze.Button)
 	case isUpdatersPull(it): // its dependency update may have one
 		stands = "needs no card of its own"
 	}
@@ -185,7 +185,7 @@ func decide(it item.Item, now time.Time) string {
 }
 
 func grounds(it item.Item, need item.Need) string {
-	switch v := it.Verdict; {
+	switch v := it.Routing; {
 	case v.Rule == 0:
 		return "by default, as " + need.Reason
 	case v.Level == item.LevelDrop:

@@ -41,9 +41,9 @@ func (q inquiry) find(repo int64, a address) ([]item.ID, error) {
 func (q inquiry) anchored(repo int64, a address) ([]item.ID, error) {
 	switch a.page {
 	case runPage:
-		return q.records.Anchored(q.tx, item.RunAnchor(repo, a.number))
+		return q.records.FindByLookupKey(q.tx, item.RunLookupKey(repo, a.number))
 	case commitPage: // without its end mark, an anchor finds a shortened commit too
-		return q.records.Anchored(q.tx, strings.TrimSuffix(item.HeadAnchor(repo, a.key), ";"))
+		return q.records.FindByLookupKey(q.tx, strings.TrimSuffix(item.CommitLookupKey(repo, a.key), ";"))
 	}
 	return nil, nil
 }
@@ -84,7 +84,7 @@ func hasRun(it item.Item, id int64) bool {
 		_, ofFork := it.Thread.Runs[id]
 		return ofFork
 	}
-	if it.Workflow != nil && slices.ContainsFunc(it.Workflow.Streak, func(f item.Failure) bool { return f.Run[runIDInRank] == id }) {
+	if it.Workflow != nil && slices.ContainsFunc(it.Workflow.Streak, func(f item.RedAttempt) bool { return f.Run[runIDInRank] == id }) {
 		return true
 	}
 	return slices.ContainsFunc(runsOf(it), func(run item.Run) bool { return run.ID == id })
@@ -108,12 +108,12 @@ func (q inquiry) updatesOf(rec records.Record) ([]item.ID, error) {
 	if !isUpdatersPull(rec.Item) {
 		return nil, nil
 	}
-	key := item.Bump{Repo: rec.Repo, Number: rec.Thread.Number}.Key()
+	key := item.UpdatePull{Repo: rec.Repo, Number: rec.Thread.Number}.Key()
 	return q.unsettled(rec.Repo.ID, func(it item.Item) bool {
-		return it.Dependency != nil && slices.ContainsFunc(it.Dependency.Open(), func(b item.Bump) bool { return b.Key() == key })
+		return it.Dependency != nil && slices.ContainsFunc(it.Dependency.Open(), func(b item.UpdatePull) bool { return b.Key() == key })
 	})
 }
 
 func isUpdatersPull(it item.Item) bool {
-	return it.Kind == item.KindPull && item.IsUpdater(it.Thread.Page.Author.Login)
+	return it.Kind == item.KindPull && item.IsUpdater(it.Thread.Header.Author.Login)
 }

@@ -37,13 +37,13 @@ func itemsToFormat2(tx *store.Tx, r *records.Records) error {
 	repos := map[int64]bool{}
 	err := r.RewriteItems(tx, func(rec *records.Record) error {
 		if rec.Thread != nil {
-			if len(rec.Thread.Edits) > 0 || rec.Thread.Page.Ended == item.Deleted {
+			if len(rec.Thread.Edits) > 0 || rec.Thread.Header.Ended == item.Deleted {
 				edited = append(edited, rec.ID)
 			}
 			rec.Thread = new(rec.Thread.Upgraded())
 		}
 		// Format 1 dropped the sound of talk that came soon after another. It is not owed now.
-		rec.Card.Heard.Newest = rec.Card.Seen.Newest
+		rec.Card.SeenAtSound.Newest = rec.Card.Seen.Newest
 		actionToFormat2(rec)
 		for _, repo := range rec.Repos() {
 			repos[repo.ID] = true
@@ -54,7 +54,7 @@ func itemsToFormat2(tx *store.Tx, r *records.Records) error {
 		return err
 	}
 	for _, id := range edited {
-		if err := r.Change(tx, id, records.RankEdit, func(*records.Record) {}); err != nil {
+		if err := r.Modify(tx, id, records.PriorityEdit, func(*records.Record) {}); err != nil {
 			return err
 		}
 	}

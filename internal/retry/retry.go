@@ -11,9 +11,9 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// Sort marks a step's error: a rate limit is waited out, a refusal is final, and
+// Classify marks a step's error: a rate limit is waited out, a refusal is final, and
 // anything else is left to the step's policy.
-func Sort(err error) error {
+func Classify(err error) error {
 	if limit, ok := errors.AsType[*telegram.LimitError](err); ok {
 		return flow.RetryAt(err, limit.Until)
 	}
@@ -26,13 +26,13 @@ func Sort(err error) error {
 	return err
 }
 
-// SortUntil is [Sort] for work that is given up at a deadline: it does not wait for
+// ClassifyUntil is [Classify] for work that is given up at a deadline: it does not wait for
 // a rate limit that ends after that. A zero deadline is none.
-func SortUntil(err error, deadline time.Time) error {
+func ClassifyUntil(err error, deadline time.Time) error {
 	if end, limited := github.RetryAt(err); limited && !deadline.IsZero() && end.After(deadline) {
 		return flow.NoRetry(err)
 	}
-	return Sort(err)
+	return Classify(err)
 }
 
 // Reason returns why a step failed, without the step's name.

@@ -7,12 +7,12 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// A detour is the writes that have been refused on the way to showing an item.
+// A rejectedCalls is the writes that have been refused on the way to showing an item.
 //
 // A refused write uses up room as any other does, and in a busy chat room comes
 // back one write at a time. An item that began afresh after each wait would
 // spend that room on the same refusal for ever, and never reach its fallback.
-type detour struct {
+type rejectedCalls struct {
 	refused map[write]error
 	since   time.Time
 }
@@ -29,7 +29,7 @@ type write struct {
 }
 
 // once calls try, unless w has been refused already: then it returns that refusal.
-func (d detour) once(w write, try func() error) error {
+func (d rejectedCalls) once(w write, try func() error) error {
 	if err := d.refused[w]; err != nil {
 		return err
 	}
@@ -41,19 +41,19 @@ func (d detour) once(w write, try func() error) error {
 }
 
 // takeDetour returns the detour on which an item had to wait, or an empty one.
-func (s *Shower) takeDetour(id item.ID) detour {
+func (s *Reconciler) takeDetour(id item.ID) rejectedCalls {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.detours, func(_ item.ID, d detour) bool { return time.Since(d.since) > detourMemory })
+	maps.DeleteFunc(s.detours, func(_ item.ID, d rejectedCalls) bool { return time.Since(d.since) > detourMemory })
 	d, ok := s.detours[id]
 	if !ok {
-		return detour{map[write]error{}, time.Now()}
+		return rejectedCalls{map[write]error{}, time.Now()}
 	}
 	delete(s.detours, id)
 	return d
 }
 
-func (s *Shower) keepDetour(id item.ID, d detour) {
+func (s *Reconciler) keepDetour(id item.ID, d rejectedCalls) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(d.refused) > 0 {

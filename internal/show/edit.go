@@ -12,7 +12,7 @@ import (
 )
 
 // edit redraws the live card, and sounds a notice if its news deserves one.
-func (sh *showing) edit(ctx context.Context) error {
+func (sh *render) edit(ctx context.Context) error {
 	c := sh.rec.Card
 	room, err := sh.room(ctx, c.Chat)
 	if err != nil {
@@ -43,7 +43,7 @@ func (sh *showing) edit(ctx context.Context) error {
 			return errors.Join(err, sh.noteDigest(c.Digest))
 		}
 		c.Seen = need.Seen()
-	case !c.Settled && need.NewsSince(c.Seen) != item.Alarm: // it is put aside
+	case !c.Settled && need.NewsSince(c.Seen) != item.NewsAlarm: // it is put aside
 		c.Seen = need.Seen()
 		sh.markHeard(&c)
 	}
@@ -52,35 +52,35 @@ func (sh *showing) edit(ctx context.Context) error {
 		if c.Notice != live.Notice {
 			rec.Note(sh.now, "a notice was sent")
 		}
-		live.Digest, live.Blank, live.Settled, live.Seen, live.Hushed = c.Digest, false, c.Settled, c.Seen, c.Hushed
-		live.Heard, live.Sounded, live.Notice, live.NoticeDue = c.Heard, c.Sounded, c.Notice, c.NoticeDue
-		live.Wanted = live.Wanted && !c.Wanted // a wish made meanwhile stands
+		live.Digest, live.Blank, live.Settled, live.Seen, live.OwesSound = c.Digest, false, c.Settled, c.Seen, c.OwesSound
+		live.SeenAtSound, live.Sounded, live.Notice, live.NoticeDue = c.SeenAtSound, c.Sounded, c.Notice, c.NoticeDue
+		live.Requested = live.Requested && !c.Requested // a wish made meanwhile stands
 		rec.Item = rec.ShownIn(room.Public)
 	})
 }
 
 // withheld records a card that does not show what waits, since its chat is public.
 // What the card has seen stays as it was, so that the news comes if that changes.
-func (sh *showing) withheld(digest string, blank bool) error {
+func (sh *render) withheld(digest string, blank bool) error {
 	return sh.shown(func(rec *records.Record) {
 		c := &rec.Card
 		if blank && !c.Blank {
 			rec.Note(sh.now, "its card was blanked, as the chat is public")
 		}
 		if blank && c.Notice != 0 { // it names the item too
-			c.Old = append(c.Old, records.Message{Chat: c.Chat, Topic: c.Topic, ID: c.Notice})
+			c.Replaced = append(c.Replaced, records.Message{Chat: c.Chat, Topic: c.Topic, ID: c.Notice})
 			c.Notice = 0
 		}
-		c.Digest, c.Blank, c.Wanted, c.NoticeDue = digest, blank, false, time.Time{}
+		c.Digest, c.Blank, c.Requested, c.NoticeDue = digest, blank, false, time.Time{}
 		c.Settled = c.Settled || sh.rec.Status(sh.now) == item.StatusSettled
 	})
 }
 
 // redraw puts drawn on the live card. After an edit that got no answer nobody
 // knows what the card shows, so it is redrawn even if the item changes back.
-func (sh *showing) redraw(ctx context.Context, drawn card.Card) error {
+func (sh *render) redraw(ctx context.Context, drawn card.Card) error {
 	c := sh.rec.Card
-	d := draft{detour: sh.detour, card: drawn}
+	d := draft{rejectedCalls: sh.rejectedCalls, card: drawn}
 	err := d.write(write{verb: "edit", chat: c.Chat, target: c.ID}, func(m telegram.Message) error {
 		return sh.chat(c.Chat).Edit(ctx, c.ID, m)
 	})
@@ -91,7 +91,7 @@ func (sh *showing) redraw(ctx context.Context, drawn card.Card) error {
 }
 
 // noteDigest records what the live card shows, when the showing cannot be finished.
-func (sh *showing) noteDigest(digest string) error {
+func (sh *render) noteDigest(digest string) error {
 	if digest == sh.rec.Card.Digest {
 		return nil
 	}

@@ -29,7 +29,7 @@ var ErrPublic = errors.New("the chat is public, so private repositories and secu
 
 // openView returns the item as an audience may see it, and whether that much
 // of it is worth a new card or a sound.
-func (sh *showing) openView(a Audience) (item.Item, bool) {
+func (sh *render) openView(a Audience) (item.Item, bool) {
 	view, visible := a.View(sh.rec.Item)
 	if !visible {
 		return view, false

@@ -52,7 +52,7 @@ type line struct {
 
 // Run shows lagging items, the best rank first and one at a time in each chat,
 // until ctx ends.
-func (s *Shower) Run(ctx context.Context) {
+func (s *Reconciler) Run(ctx context.Context) {
 	calls, cancel := outlast(ctx, lastCalls)
 	defer cancel()
 	l := line{map[item.ID]job{}, map[records.Lane]time.Time{}, map[int64]pause{}, map[item.ID]pause{}}
@@ -66,7 +66,7 @@ func (s *Shower) Run(ctx context.Context) {
 		select {
 		case j := <-finished:
 			l.finish(j)
-		case <-s.Records.Lagging():
+		case <-s.Records.PendingAdded():
 		case <-time.After(time.Until(l.nextChange(now))):
 		case <-ctx.Done():
 		}
@@ -80,9 +80,9 @@ func (s *Shower) Run(ctx context.Context) {
 }
 
 // startNext starts on the first item that need not wait, if there is one.
-func (s *Shower) startNext(ctx context.Context, l *line, now time.Time, finished chan<- job) bool {
+func (s *Reconciler) startNext(ctx context.Context, l *line, now time.Time, finished chan<- job) bool {
 	var unlock func()
-	lane, id, err := s.Records.NextLagging(func(lane records.Lane) bool { return l.isOpen(lane, now) }, func(id item.ID) bool {
+	lane, id, err := s.Records.NextPending(func(lane records.Lane) bool { return l.isOpen(lane, now) }, func(id item.ID) bool {
 		if _, working := l.working[id]; !working && !l.items[id].until.After(now) {
 			unlock, _ = s.locks.try(string(id))
 		}
@@ -110,8 +110,8 @@ func (l *line) isOpen(lane records.Lane, now time.Time) bool {
 			return false
 		}
 	}
-	for rank := range lane.Rank + 1 { // what waits for the limit is not overtaken
-		if l.lanes[records.Lane{Rank: rank, Chat: lane.Chat}].After(now) {
+	for rank := range lane.Priority + 1 { // what waits for the limit is not overtaken
+		if l.lanes[records.Lane{Priority: rank, Chat: lane.Chat}].After(now) {
 			return false
 		}
 	}
@@ -158,13 +158,13 @@ func (l *line) nextChange(now time.Time) time.Time {
 // attempt does the next thing that an item lags by. It returns an error only if
 // the live path should try again: what Telegram refuses for good is left to the
 // schedule, where it shows in health.
-func (s *Shower) attempt(ctx context.Context, id item.ID) error {
+func (s *Reconciler) attempt(ctx context.Context, id item.ID) error {
 	err := s.catchUp(ctx, id)
 	if err == nil || mustWait(err) || ctx.Err() != nil {
 		return err
 	}
 	park := isLasting(err)
-	if rec, _ := s.Records.Load(id); !park && rec.Lag != nil && rec.Lag.Failed {
+	if rec, _ := s.Records.Load(id); !park && rec.Pending != nil && rec.Pending.Failed {
 		return err // an outage is logged and noted once, not at every try
 	}
 	s.Log.Warn("A card could not be shown", "item", id, "error", err)
@@ -176,18 +176,18 @@ func (s *Shower) attempt(ctx context.Context, id item.ID) error {
 
 var errPanic = errors.New("pager panicked")
 
-func (s *Shower) catchUp(ctx context.Context, id item.ID) (err error) {
+func (s *Reconciler) catchUp(ctx context.Context, id item.ID) (err error) {
 	defer func() {
 		if recover() != nil { // its value may quote the item
 			s.Log.Error("Showing a card panicked", "item", id, "stack", string(debug.Stack()))
 			err = errPanic
 		}
 	}()
-	return s.with(id, func(sh *showing) error {
-		switch lag := sh.rec.Lag; {
-		case lag == nil || lag.Parked:
+	return s.with(id, func(sh *render) error {
+		switch lag := sh.rec.Pending; {
+		case lag == nil || lag.LeftToSchedule:
 			return nil
-		case lag.Rank == records.RankTidy:
+		case lag.Priority == records.PriorityCleanup:
 			return sh.tidy(ctx)
 		}
 		if folded, err := sh.foldStorm(); folded || err != nil {
@@ -197,12 +197,12 @@ func (s *Shower) catchUp(ctx context.Context, id item.ID) (err error) {
 	})
 }
 
-func (s *Shower) noteFailure(id item.ID, failure error, park bool) error {
+func (s *Reconciler) noteFailure(id item.ID, failure error, park bool) error {
 	return s.Records.Update(func(tx *store.Tx) error {
 		return s.Records.Amend(tx, id, func(rec *records.Record) {
-			if rec.Lag != nil {
-				rec.Lag.Failed, rec.Lag.Parked = true, park
-				rec.Lag.Why, rec.Lag.Withheld = failure.Error(), errors.Is(failure, ErrPublic)
+			if rec.Pending != nil {
+				rec.Pending.Failed, rec.Pending.LeftToSchedule = true, park
+				rec.Pending.Error, rec.Pending.Withheld = failure.Error(), errors.Is(failure, ErrPublic)
 			}
 		})
 	})

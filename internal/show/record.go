@@ -23,7 +23,7 @@ type unrecorded struct {
 // record stores what a call to Telegram has done. If the store fails, the write is
 // kept and tried again: making the call again would show the message twice.
 // So write must be safe to repeat.
-func (s *Shower) record(write func(*store.Tx) error) error {
+func (s *Reconciler) record(write func(*store.Tx) error) error {
 	storeFailed, err := s.tryWrite(write)
 	if !storeFailed {
 		return err
@@ -34,13 +34,13 @@ func (s *Shower) record(write func(*store.Tx) error) error {
 	return fmt.Errorf("%w: %w", errCannotRecord, err)
 }
 
-// amend is [Shower.record] for a change to one item's record.
-func (s *Shower) amend(id item.ID, change func(*records.Record)) error {
+// amend is [Reconciler.record] for a change to one item's record.
+func (s *Reconciler) amend(id item.ID, change func(*records.Record)) error {
 	return s.record(func(tx *store.Tx) error { return s.Records.Amend(tx, id, change) })
 }
 
 // tryWrite tells a failure of the store, which may pass, from one of the write itself.
-func (s *Shower) tryWrite(write func(*store.Tx) error) (storeFailed bool, err error) {
+func (s *Reconciler) tryWrite(write func(*store.Tx) error) (storeFailed bool, err error) {
 	writeFailed := false
 	err = s.Records.Update(func(tx *store.Tx) error {
 		writeFailed = true // it stays so after a panic
@@ -54,7 +54,7 @@ func (s *Shower) tryWrite(write func(*store.Tx) error) (storeFailed bool, err er
 }
 
 // recordAgain tries the writes that were kept, in order.
-func (s *Shower) recordAgain() error {
+func (s *Reconciler) recordAgain() error {
 	s.unrecorded.mu.Lock()
 	defer s.unrecorded.mu.Unlock()
 	for len(s.unrecorded.writes) > 0 {
@@ -71,7 +71,7 @@ func (s *Shower) recordAgain() error {
 }
 
 // canRecord returns nil if all that the chats show is recorded, and more can be.
-func (s *Shower) canRecord() error {
+func (s *Reconciler) canRecord() error {
 	if err := s.Records.CheckWritable(); err != nil {
 		return fmt.Errorf("%w: %w", errCannotRecord, err)
 	}

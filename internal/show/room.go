@@ -24,14 +24,14 @@ const roomMemory = 10 * time.Minute
 func (r room) audience() Audience { return Audience{public: r.Public} }
 
 // room returns what is known of a chat, and asks Telegram if that is old.
-func (s *Shower) room(ctx context.Context, chat int64) (room, error) {
+func (s *Reconciler) room(ctx context.Context, chat int64) (room, error) {
 	if r, known := s.lastRoom(chat); known && r.until.After(time.Now()) {
 		return r, nil
 	}
 	return s.readRoom(ctx, chat)
 }
 
-func (s *Shower) readRoom(ctx context.Context, chat int64) (room, error) {
+func (s *Reconciler) readRoom(ctx context.Context, chat int64) (room, error) {
 	info, err := s.Telegram.Chat(chat, telegram.Normal).Info(ctx)
 	if err != nil {
 		return room{}, err
@@ -43,7 +43,7 @@ func (s *Shower) readRoom(ctx context.Context, chat int64) (room, error) {
 
 // lastRoom makes no call. Until Telegram has said otherwise, a chat is taken to
 // be public and to have topics.
-func (s *Shower) lastRoom(chat int64) (r room, known bool) {
+func (s *Reconciler) lastRoom(chat int64) (r room, known bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r, known = s.rooms[chat]
@@ -53,7 +53,7 @@ func (s *Shower) lastRoom(chat int64) (r room, known bool) {
 	return r, known
 }
 
-func (s *Shower) remember(chat int64, r room) {
+func (s *Reconciler) remember(chat int64, r room) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.rooms[chat] = r
@@ -61,7 +61,7 @@ func (s *Shower) remember(chat int64, r room) {
 
 // CheckChat asks Telegram about a chat. If the chat has become public, its private
 // cards are blanked; if it has become private, they are shown again.
-func (s *Shower) CheckChat(ctx context.Context, chat int64) error {
+func (s *Reconciler) CheckChat(ctx context.Context, chat int64) error {
 	r, err := s.readRoom(ctx, chat)
 	if err != nil {
 		return err

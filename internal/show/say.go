@@ -21,7 +21,7 @@ type Reply struct {
 }
 
 // Say sends a reply. If its topic or formatting is refused, it goes plain to the main view.
-func (s *Shower) Say(ctx context.Context, reply Reply) error {
+func (s *Reconciler) Say(ctx context.Context, reply Reply) error {
 	r, err := s.room(ctx, reply.To.Chat)
 	if err != nil {
 		return err
@@ -45,14 +45,14 @@ func (s *Shower) Say(ctx context.Context, reply Reply) error {
 
 // Place returns where a reply about an item goes: to the given message, or if
 // that is zero to the item's card, or else to the chat that the item belongs in.
-func (s *Shower) Place(tx *store.Tx, to records.Message, about records.Record, policy item.Policy) (records.Message, error) {
+func (s *Reconciler) Place(tx *store.Tx, to records.Message, about records.Record, policy item.Policy) (records.Message, error) {
 	if to.ID == 0 {
 		to = about.Card.Message
 	}
 	if to.ID == 0 {
 		to.Chat = policy.Chat
-		if about.Verdict.Chat != 0 {
-			to.Chat = about.Verdict.Chat
+		if about.Routing.Chat != 0 {
+			to.Chat = about.Routing.Chat
 		}
 	}
 	moved, err := s.Records.Chat(tx, to.Chat)
@@ -63,6 +63,6 @@ func (s *Shower) Place(tx *store.Tx, to records.Message, about records.Record, p
 }
 
 // React sets the bot's reaction to a message.
-func (s *Shower) React(ctx context.Context, m records.Message, emoji string, priority telegram.Priority) error {
+func (s *Reconciler) React(ctx context.Context, m records.Message, emoji string, priority telegram.Priority) error {
 	return s.Telegram.Chat(m.Chat, priority).React(ctx, m.ID, emoji)
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // send gives the item a new card, and follows a chat that has moved.
-func (sh *showing) send(ctx context.Context) error {
+func (sh *render) send(ctx context.Context) error {
 	err := sh.sendHome(ctx)
 	to := telegram.MovedTo(err)
 	if to == 0 {
@@ -28,7 +28,7 @@ func (sh *showing) send(ctx context.Context) error {
 	return sh.sendHome(ctx)
 }
 
-func (sh *showing) sendHome(ctx context.Context) error {
+func (sh *render) sendHome(ctx context.Context) error {
 	room, err := sh.room(ctx, sh.home)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func (sh *showing) sendHome(ctx context.Context) error {
 	}
 	nonce := rand.Text()[:8]
 	drawn := card.Draw(view, nonce, sh.policy, sh.now)
-	d := draft{detour: sh.detour, card: drawn}
+	d := draft{rejectedCalls: sh.rejectedCalls, card: drawn}
 	sound := sh.newCardSound()
 
 	var sent telegram.Sent
@@ -69,24 +69,24 @@ func (sh *showing) sendHome(ctx context.Context) error {
 
 // startsAfresh reports whether a new card is for a new need, such as a later red
 // streak, so that the outcome of an action on the last card does not belong on it.
-func (sh *showing) startsAfresh() bool {
+func (sh *render) startsAfresh() bool {
 	c := sh.rec.Card
 	reopened := c.Settled && sh.rec.Status(sh.now) == item.StatusOpen
-	return reopened || sh.rec.Returning(sh.now) || sh.rec.Need(sh.now).NewsSince(c.Seen) == item.Alarm
+	return reopened || sh.rec.Returning(sh.now) || sh.rec.Need(sh.now).NewsSince(c.Seen) == item.NewsAlarm
 }
 
 // replaceCard makes c the live card of rec, which may have changed since it was drawn.
-func (sh *showing) replaceCard(rec *records.Record, c records.Card, sound cardSound) {
+func (sh *render) replaceCard(rec *records.Record, c records.Card, sound cardSound) {
 	if rec.Card.Nonce == c.Nonce {
 		return // a write that seemed to fail has gone through
 	}
 	need := sh.rec.Need(sh.now)
-	c.Seen, c.Heard = need.Seen(), need.Seen()
-	c.Sounded, c.Old, c.Fold = rec.Card.Sounded, rec.Card.Old, rec.Card.Fold
-	c.Ruled, c.Hushed = sh.rec.Verdict.Topic, need.Silent || sound.later
+	c.Seen, c.SeenAtSound = need.Seen(), need.Seen()
+	c.Sounded, c.Replaced, c.Fold = rec.Card.Sounded, rec.Card.Replaced, rec.Card.Fold
+	c.RuleTopic, c.OwesSound = sh.rec.Routing.Topic, need.Silent || sound.later
 	c.Settled = sh.rec.Status(sh.now) == item.StatusSettled
 	if sh.live && rec.Card.ID != 0 {
-		c.Old = append(c.Old, rec.Card.Message)
+		c.Replaced = append(c.Replaced, rec.Card.Message)
 	}
 	if sound.now {
 		c.Sounded = sh.now
@@ -110,7 +110,7 @@ type form struct {
 
 // A draft is a card on its way out, in the form that it has needed so far.
 type draft struct {
-	detour
+	rejectedCalls
 	form
 	card card.Card
 }

@@ -1,7 +1,7 @@
 // Package show makes the chat match the records. It is the only code that
 // writes to a chat, and all that it writes passes one privacy gate, [Audience].
 //
-// There is no queue of messages. The live path ([Shower.Run]) and the schedule's
+// There is no queue of messages. The live path ([Reconciler.Run]) and the schedule's
 // steps each take an item that is ahead of its card, or due, look at how it
 // stands now, and do what is missing. They do so one at a time per item.
 package show
@@ -29,7 +29,7 @@ const (
 	Plain  Layout = "plain"
 )
 
-// Config is what a [Shower] works with.
+// Config is what a [Reconciler] works with.
 type Config struct {
 	Records  *records.Records
 	Telegram *telegram.Client
@@ -39,8 +39,8 @@ type Config struct {
 	Log      *slog.Logger
 }
 
-// A Shower shows items. It is safe for concurrent use.
-type Shower struct {
+// A Reconciler shows items. It is safe for concurrent use.
+type Reconciler struct {
 	Config
 	locks      locks // by item
 	topicLocks locks // by owner
@@ -48,18 +48,18 @@ type Shower struct {
 
 	mu      sync.Mutex
 	rooms   map[int64]room
-	detours map[item.ID]detour // of the items that wait for room
+	detours map[item.ID]rejectedCalls // of the items that wait for room
 }
 
-// New returns a shower. It shows nothing until [Shower.Run] or one of its steps runs.
-func New(cfg Config) *Shower {
-	return &Shower{Config: cfg, rooms: map[int64]room{}, detours: map[item.ID]detour{}}
+// New returns a shower. It shows nothing until [Reconciler.Run] or one of its steps runs.
+func New(cfg Config) *Reconciler {
+	return &Reconciler{Config: cfg, rooms: map[int64]room{}, detours: map[item.ID]rejectedCalls{}}
 }
 
-// A showing is one go at one item, whose lock is held.
-type showing struct {
-	*Shower
-	detour
+// A render is one go at one item, whose lock is held.
+type render struct {
+	*Reconciler
+	rejectedCalls
 	rec    records.Record // as it was at now
 	now    time.Time
 	policy item.Policy
@@ -70,7 +70,7 @@ type showing struct {
 }
 
 // with calls do with a showing of an item whose lock is held, unless the item is gone.
-func (s *Shower) with(id item.ID, do func(*showing) error) error {
+func (s *Reconciler) with(id item.ID, do func(*render) error) error {
 	if err := s.canRecord(); err != nil {
 		return err
 	}
@@ -78,30 +78,30 @@ func (s *Shower) with(id item.ID, do func(*showing) error) error {
 	if sh == nil || err != nil {
 		return err
 	}
-	sh.detour = s.takeDetour(id)
+	sh.rejectedCalls = s.takeDetour(id)
 	if err = do(sh); mustWait(err) {
-		s.keepDetour(id, sh.detour)
+		s.keepDetour(id, sh.rejectedCalls)
 	}
 	return err
 }
 
 // begin reads an item. The showing is nil if the item is gone.
-func (s *Shower) begin(id item.ID) (*showing, error) {
+func (s *Reconciler) begin(id item.ID) (*render, error) {
 	rec, err := s.Records.Load(id)
 	if err != nil || rec.ID == "" {
 		return nil, err
 	}
-	sh := &showing{Shower: s, rec: rec, policy: s.Policy()}
+	sh := &render{Reconciler: s, rec: rec, policy: s.Policy()}
 	sh.now = sh.policy.Now()
 	return sh, s.Records.View(func(tx *store.Tx) error {
 		route := sh.policy.Chat
-		if _, known, err := s.Records.Route(tx, sh.policy, rec.Verdict.Chat); err != nil {
+		if _, known, err := s.Records.ConfiguredChat(tx, sh.policy, rec.Routing.Chat); err != nil {
 			return err
 		} else if known {
-			route = rec.Verdict.Chat
+			route = rec.Routing.Chat
 		}
 		home, homeErr := s.Records.Chat(tx, route)
-		_, known, routeErr := s.Records.Route(tx, sh.policy, rec.Card.Chat)
+		_, known, routeErr := s.Records.ConfiguredChat(tx, sh.policy, rec.Card.Chat)
 		moved, movedErr := s.Records.Chat(tx, rec.Card.Chat)
 		repo, repoErr := s.Records.Repo(tx, rec.Repo.ID)
 		sh.home, sh.repo = home, repo
@@ -111,7 +111,7 @@ func (s *Shower) begin(id item.ID) (*showing, error) {
 }
 
 // card brings the item's card up to date. Follow-ups are left owed.
-func (sh *showing) card(ctx context.Context) error {
+func (sh *render) card(ctx context.Context) error {
 	if sh.rec.NeedsCard(sh.now) || sh.rerouted() {
 		err := sh.send(ctx)
 		if errors.Is(err, ErrPublic) {
@@ -136,22 +136,22 @@ func (sh *showing) card(ctx context.Context) error {
 }
 
 // needsButtons reports whether the item's card is worth making again once it is gone.
-func (sh *showing) needsButtons() bool {
-	return sh.rec.Status(sh.now) != item.StatusSettled || sh.rec.Asking(sh.policy.Options, sh.now) != nil
+func (sh *render) needsButtons() bool {
+	return sh.rec.Status(sh.now) != item.StatusSettled || sh.rec.ActivePrompt(sh.policy.Options, sh.now) != nil
 }
 
-func (sh *showing) forgetCard() error {
+func (sh *render) forgetCard() error {
 	return sh.shown(func(rec *records.Record) { rec.Card.Message = records.Message{} })
 }
 
 // withhold edits the old card of an item that may not have a new one. If the new
 // one would have told of a new need, that is a failure: somebody is missing it.
-func (sh *showing) withhold(ctx context.Context) error {
+func (sh *render) withhold(ctx context.Context) error {
 	if !sh.live {
 		return sh.failAsPublic(ctx)
 	}
 	c := sh.rec.Card
-	missed := c.Settled || sh.rerouted() || sh.rec.Need(sh.now).NewsSince(c.Seen) == item.Alarm
+	missed := c.Settled || sh.rerouted() || sh.rec.Need(sh.now).NewsSince(c.Seen) == item.NewsAlarm
 	err := sh.edit(ctx)
 	if isOutOfReach(err) {
 		return sh.forgetWithheld(ctx)
@@ -164,7 +164,7 @@ func (sh *showing) withhold(ctx context.Context) error {
 
 // forgetWithheld forgets a card that is gone and may not be replaced. An open item
 // is still owed one, since there is no blank card that could be drawn again.
-func (sh *showing) forgetWithheld(ctx context.Context) error {
+func (sh *render) forgetWithheld(ctx context.Context) error {
 	if err := sh.forgetCard(); err != nil || sh.rec.Status(sh.now) != item.StatusOpen {
 		return err
 	}
@@ -172,9 +172,9 @@ func (sh *showing) forgetWithheld(ctx context.Context) error {
 }
 
 // oweCard puts the item back in line, so that it gets a card once it may.
-func (sh *showing) oweCard(ctx context.Context) error {
+func (sh *render) oweCard(ctx context.Context) error {
 	err := sh.amend(sh.rec.ID, func(rec *records.Record) {
-		rec.Lag = &records.Lag{Rank: records.RankBack, Since: sh.now}
+		rec.Pending = &records.PendingRender{Priority: records.PriorityReturn, Since: sh.now}
 	})
 	if err != nil {
 		return err
@@ -184,7 +184,7 @@ func (sh *showing) oweCard(ctx context.Context) error {
 
 // failAsPublic returns [ErrPublic]. It renames the topic first, which must not wait
 // for a card that may never come.
-func (sh *showing) failAsPublic(ctx context.Context) error {
+func (sh *render) failAsPublic(ctx context.Context) error {
 	if err := sh.rename(ctx); err != nil {
 		return err
 	}
@@ -192,34 +192,34 @@ func (sh *showing) failAsPublic(ctx context.Context) error {
 }
 
 // rerouted reports whether a rule now wants the open item in another chat or topic.
-func (sh *showing) rerouted() bool {
+func (sh *render) rerouted() bool {
 	c := sh.rec.Card
-	return sh.live && (c.Chat != sh.home || c.Ruled != sh.rec.Verdict.Topic) && sh.rec.Status(sh.now) == item.StatusOpen
+	return sh.live && (c.Chat != sh.home || c.RuleTopic != sh.rec.Routing.Topic) && sh.rec.Status(sh.now) == item.StatusOpen
 }
 
 // shown records the change to the card, and that the item has been shown.
-func (sh *showing) shown(change func(*records.Record)) error {
+func (sh *render) shown(change func(*records.Record)) error {
 	topic, err := sh.misnamedTopic()
 	return errors.Join(err, sh.record(func(tx *store.Tx) error {
-		return sh.Records.Shown(tx, sh.rec, sh.now, func(rec *records.Record) bool {
+		return sh.Records.MarkRendered(tx, sh.rec, sh.now, func(rec *records.Record) bool {
 			change(rec)
-			return len(rec.Card.Old) > 0 || topic.ID != 0
+			return len(rec.Card.Replaced) > 0 || topic.ID != 0
 		})
 	}))
 }
 
 // chat returns a chat to write to with the item's priority.
-func (sh *showing) chat(id int64) telegram.Chat { return sh.Telegram.Chat(id, sh.priority()) }
+func (sh *render) chat(id int64) telegram.Chat { return sh.Telegram.Chat(id, sh.priority()) }
 
 // priority keeps part of a chat's rate limit from what makes no sound.
-func (sh *showing) priority() telegram.Priority {
+func (sh *render) priority() telegram.Priority {
 	needsCard := sh.rec.NeedsCard(sh.now)
-	switch lag := sh.rec.Lag; {
+	switch lag := sh.rec.Pending; {
 	case needsCard && sh.rec.Need(sh.now).Urgent:
 		return telegram.Urgent
-	case lag != nil && lag.Rank <= records.RankPressed:
+	case lag != nil && lag.Priority <= records.PriorityPress:
 		return telegram.Prompt
-	case lag != nil && lag.Rank <= records.RankNew, needsCard && sh.newCardSound().now:
+	case lag != nil && lag.Priority <= records.PriorityNew, needsCard && sh.newCardSound().now:
 		return telegram.Normal
 	default:
 		return telegram.Quiet

@@ -15,7 +15,7 @@ import (
 const sameDeed = 30 * time.Second
 
 // silence returns why the settings let the item make no sound now, or "".
-func (sh *showing) silence() string {
+func (sh *render) silence() string {
 	switch need := sh.rec.Need(sh.now); {
 	case need.Urgent:
 		return ""
@@ -37,7 +37,7 @@ type cardSound struct {
 	reason string // why not now, if it tells of something
 }
 
-func (sh *showing) newCardSound() cardSound {
+func (sh *render) newCardSound() cardSound {
 	if !sh.isNews() {
 		return cardSound{}
 	}
@@ -65,54 +65,54 @@ func (s cardSound) note() string {
 
 // isNews reports whether a new card tells of something, rather than standing in
 // for a deleted card or answering someone's own wish or doing.
-func (sh *showing) isNews() bool {
+func (sh *render) isNews() bool {
 	c, need := sh.rec.Card, sh.rec.Need(sh.now)
 	switch {
-	case sh.rec.Status(sh.now) != item.StatusOpen || c.Wanted:
+	case sh.rec.Status(sh.now) != item.StatusOpen || c.Requested:
 		return false
 	case sh.rec.Returning(sh.now):
 		return true
-	case need.Lull:
+	case need.OnlyMergeLeft:
 		return false
 	case c.Nonce == "", sh.rerouted() && c.Chat != sh.home:
 		return true
 	default:
-		return need.NewsSince(c.Seen) != item.NoNews || sh.owesNotice(c)
+		return need.NewsSince(c.Seen) != item.NewsNone || sh.owesNotice(c)
 	}
 }
 
 // owesNotice reports whether something waits on the card that has made no sound.
-func (sh *showing) owesNotice(c records.Card) bool {
+func (sh *render) owesNotice(c records.Card) bool {
 	need := sh.rec.Need(sh.now)
-	if c.Hushed {
+	if c.OwesSound {
 		return !need.Silent
 	}
-	news, ownDeed := need.NewsSince(c.Heard), false
+	news, ownDeed := need.NewsSince(c.SeenAtSound), false
 	if thread := sh.rec.Thread; thread != nil {
-		word, waits := thread.Calling(sh.rec.Verdict)
+		word, waits := thread.ForMaintainers(sh.rec.Routing)
 		if !waits {
-			news = need.PartsSince(c.Heard)
+			news = need.PartsSince(c.SeenAtSound)
 		}
 		// A comment in the conversation, or a reopening, is a deed of its own unless it
 		// has the same second as what was heard.
 		standsAlone := word.Verb == item.Commented && word.Root == 0 || word.Verb == item.Reopened
-		ownDeed = waits && standsAlone && word.At.Unix() > c.Heard.Newest[0]
+		ownDeed = waits && standsAlone && word.At.Unix() > c.SeenAtSound.Newest[0]
 	}
-	samePeople := len(sh.policy.Team) == 1 || !need.AsksAnother(c.Heard)
+	samePeople := len(sh.policy.Team) == 1 || !need.AddressesSomeoneNew(c.SeenAtSound)
 	justCalled := sh.now.Sub(c.Sounded) < sameDeed && samePeople && !ownDeed
-	return news >= item.Call && !justCalled
+	return news >= item.NewsRequest && !justCalled
 }
 
 // markHeard notes that nothing on the card is owed a sound.
-func (sh *showing) markHeard(c *records.Card) {
+func (sh *render) markHeard(c *records.Card) {
 	need := sh.rec.Need(sh.now)
-	c.Heard = need.Seen()
-	c.Hushed = c.Hushed && need.Silent
+	c.SeenAtSound = need.Seen()
+	c.OwesSound = c.OwesSound && need.Silent
 }
 
 // notify sounds a notice for news on a card, since an edit makes no sound. News
 // that comes within [records.SoundGap] of the last sound waits until that is over.
-func (sh *showing) notify(ctx context.Context, view item.Item, c *records.Card) error {
+func (sh *render) notify(ctx context.Context, view item.Item, c *records.Card) error {
 	if !sh.owesNotice(*c) || sh.silence() != "" {
 		sh.markHeard(c)
 		return nil

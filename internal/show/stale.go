@@ -11,19 +11,19 @@ import (
 
 // Await waits until whatever is being shown of an item has been recorded. A card
 // can be pressed in the instant between its arrival and that.
-func (s *Shower) Await(ctx context.Context, id item.ID) error {
+func (s *Reconciler) Await(ctx context.Context, id item.ID) error {
 	unlock, err := s.locks.lock(ctx, string(id))
 	if err != nil {
 		return err
 	}
-	defer s.Records.Nudge()
+	defer s.Records.SignalPending()
 	defer unlock()
 	return s.recordAgain()
 }
 
 // Disarm takes the buttons off a message that looks like an item's card, unless
 // it is the live one.
-func (s *Shower) Disarm(ctx context.Context, id item.ID, m records.Message) error {
+func (s *Reconciler) Disarm(ctx context.Context, id item.ID, m records.Message) error {
 	if err := s.Await(ctx, id); err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 
 // DueStep returns the step that shows the items whose wake time, for the step of
 // that name, has come.
-func (s *Shower) DueStep(name string) schedule.Step {
+func (s *Reconciler) DueStep(name string) schedule.Step {
 	return schedule.Step{
 		Name: name,
 		Due:  func(now time.Time) ([]string, error) { return s.Records.Due(name, now) },
@@ -24,15 +24,15 @@ func (s *Shower) DueStep(name string) schedule.Step {
 }
 
 // RenamesStep returns the step for refused renames, and other owed follow-ups.
-func (s *Shower) RenamesStep() schedule.Step { return s.failedStep("renames", true) }
+func (s *Reconciler) RenamesStep() schedule.Step { return s.failedStep("renames", true) }
 
 // BehindStep returns the step for the cards that the live path could not show.
-func (s *Shower) BehindStep() schedule.Step { return s.failedStep("behind", false) }
+func (s *Reconciler) BehindStep() schedule.Step { return s.failedStep("behind", false) }
 
-func (s *Shower) failedStep(name string, tidying bool) schedule.Step {
+func (s *Reconciler) failedStep(name string, tidying bool) schedule.Step {
 	return schedule.Step{
 		Name: name,
-		Due:  func(time.Time) ([]string, error) { return s.Records.Failed(tidying) },
+		Due:  func(time.Time) ([]string, error) { return s.Records.FailedRenders(tidying) },
 		Do:   s.scheduled,
 	}
 }
@@ -40,20 +40,20 @@ func (s *Shower) failedStep(name string, tidying bool) schedule.Step {
 // scheduled shows an item and tidies up after it. If its card fails, its record
 // is unchanged, and so it is due again. What has to wait for the rate limit is
 // handed to the live path, which will get to it before the next run does.
-func (s *Shower) scheduled(ctx context.Context, key string) error {
+func (s *Reconciler) scheduled(ctx context.Context, key string) error {
 	id := item.ID(key)
 	unlock, err := s.locks.lock(ctx, key)
 	if err != nil {
 		return err
 	}
-	defer s.Records.Nudge() // the live path passes over an item that is locked
+	defer s.Records.SignalPending() // the live path passes over an item that is locked
 	defer unlock()
 
 	calls, cancel := outlast(ctx, lastScheduledCalls)
 	defer cancel()
-	err = s.with(id, func(sh *showing) error { return sh.showIfDue(calls) })
+	err = s.with(id, func(sh *render) error { return sh.showIfDue(calls) })
 	if err == nil {
-		err = s.with(id, func(sh *showing) error { return sh.tidyIfOwed(ctx) })
+		err = s.with(id, func(sh *render) error { return sh.tidyIfOwed(ctx) })
 	}
 	if refusal, ok := errors.AsType[*telegram.Error](err); ok {
 		return refusal // health shows Telegram's answer and nothing else
@@ -62,23 +62,23 @@ func (s *Shower) scheduled(ctx context.Context, key string) error {
 		return err
 	}
 	if err := s.Records.Update(func(tx *store.Tx) error {
-		return s.Records.Change(tx, id, records.RankEdit, func(*records.Record) {})
+		return s.Records.Modify(tx, id, records.PriorityEdit, func(*records.Record) {})
 	}); err != nil {
 		return err
 	}
 	return schedule.ErrNotNow
 }
 
-func (sh *showing) showIfDue(ctx context.Context) error {
+func (sh *render) showIfDue(ctx context.Context) error {
 	due := !sh.rec.Due.At.IsZero() && !sh.rec.Due.At.After(sh.now)
-	if lag := sh.rec.Lag; !due && (lag == nil || lag.Rank == records.RankTidy) {
+	if lag := sh.rec.Pending; !due && (lag == nil || lag.Priority == records.PriorityCleanup) {
 		return nil
 	}
 	return sh.card(ctx)
 }
 
-func (sh *showing) tidyIfOwed(ctx context.Context) error {
-	if sh.rec.Lag == nil || sh.rec.Lag.Rank != records.RankTidy {
+func (sh *render) tidyIfOwed(ctx context.Context) error {
+	if sh.rec.Pending == nil || sh.rec.Pending.Priority != records.PriorityCleanup {
 		return nil
 	}
 	err := sh.tidy(ctx)

@@ -16,15 +16,15 @@ const (
 // foldStorm moves the items that wait for their first card into the chat's
 // summary, if they are more than fit in a minute. Silent ones are counted apart,
 // so that a bot's batch buries nothing that pages. It reports whether it did.
-func (sh *showing) foldStorm() (bool, error) {
+func (sh *render) foldStorm() (bool, error) {
 	fit := sh.chat(sh.home).PerMinute()
 	if room, _ := sh.lastRoom(sh.home); sh.Layout == ByItem && room.Topics {
 		fit = max(fit/2, 1) // a topic and a card
 	}
-	if !sh.rec.Lag.Rank.Folds() || fit >= stormProof {
+	if !sh.rec.Pending.Priority.Folds() || fit >= stormProof {
 		return false, nil
 	}
-	lane := records.Lane{Rank: sh.rec.Lag.Rank, Chat: sh.rec.Verdict.Chat}
+	lane := records.Lane{Priority: sh.rec.Pending.Priority, Chat: sh.rec.Routing.Chat}
 	waiting, err := records.Read(sh.Records, func(tx *store.Tx) ([]item.ID, error) {
 		return sh.Records.InLane(tx, lane, fit+10*foldedAtOnce)
 	})
@@ -39,7 +39,7 @@ func (sh *showing) foldStorm() (bool, error) {
 }
 
 // fold leaves out the items whose cards are already on their way.
-func (sh *showing) fold(ids []item.ID) error {
+func (sh *render) fold(ids []item.ID) error {
 	var free []item.ID
 	for _, id := range ids {
 		if id == sh.rec.ID {

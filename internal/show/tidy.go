@@ -14,9 +14,9 @@ import (
 
 // tidy does the follow-ups of a card that is shown: it deletes the old cards and
 // renames the topic. One that fails does not keep the others from being tried.
-func (sh *showing) tidy(ctx context.Context) error {
+func (sh *render) tidy(ctx context.Context) error {
 	var errs []error
-	for _, old := range sh.rec.Card.Old {
+	for _, old := range sh.rec.Card.Replaced {
 		errs = append(errs, sh.retire(ctx, old))
 	}
 	errs = append(errs, sh.rename(ctx))
@@ -28,7 +28,7 @@ func (sh *showing) tidy(ctx context.Context) error {
 	}
 	return sh.amend(sh.rec.ID, func(rec *records.Record) {
 		if rec.Revision == sh.rec.Revision {
-			rec.Lag = nil
+			rec.Pending = nil
 		}
 	})
 }
@@ -36,12 +36,12 @@ func (sh *showing) tidy(ctx context.Context) error {
 // retire deletes an old card. One that Telegram will not delete loses its text too,
 // which nothing could change later if it were withdrawn or became private. In a chat
 // that the settings no longer name, a card only loses its buttons.
-func (sh *showing) retire(ctx context.Context, old records.Message) error {
+func (sh *render) retire(ctx context.Context, old records.Message) error {
 	if schedule.CallsLeft(ctx) < 2 {
 		return schedule.ErrNotNow
 	}
 	ours, err := records.Read(sh.Records, func(tx *store.Tx) (bool, error) {
-		_, known, err := sh.Records.Route(tx, sh.policy, old.Chat)
+		_, known, err := sh.Records.ConfiguredChat(tx, sh.policy, old.Chat)
 		return known, err
 	})
 	if err != nil {
@@ -61,11 +61,11 @@ func (sh *showing) retire(ctx context.Context, old records.Message) error {
 		return err
 	}
 	return sh.amend(sh.rec.ID, func(rec *records.Record) {
-		rec.Card.Old = slices.DeleteFunc(rec.Card.Old, func(m records.Message) bool { return m == old })
+		rec.Card.Replaced = slices.DeleteFunc(rec.Card.Replaced, func(m records.Message) bool { return m == old })
 	})
 }
 
-func (sh *showing) rename(ctx context.Context) error {
+func (sh *render) rename(ctx context.Context) error {
 	topic, err := sh.misnamedTopic()
 	if err != nil || topic.ID == 0 {
 		return err

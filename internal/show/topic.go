@@ -21,11 +21,11 @@ var errNoTopic = errors.New("no topic can be had")
 
 // wantedTopic returns the owner and the name of the item's topic. The owner is
 // empty if the item goes in no topic that pager makes.
-func (sh *showing) wantedTopic() (owner, name string) {
+func (sh *render) wantedTopic() (owner, name string) {
 	room, _ := sh.lastRoom(sh.home)
 	view, visible := room.audience().View(sh.rec.Item)
 	switch rec := sh.rec; {
-	case sh.Layout == Plain, rec.Verdict.Topic != 0, rec.Kind == item.KindStorm:
+	case sh.Layout == Plain, rec.Routing.Topic != 0, rec.Kind == item.KindStorm:
 		return "", ""
 	case sh.Layout == ByItem && visible:
 		return string(rec.ID), card.TopicName(view, sh.now)
@@ -45,13 +45,13 @@ func (sh *showing) wantedTopic() (owner, name string) {
 
 // inTopic calls send with the item's topic, which it makes if need be, and with
 // the main view if that cannot be had. send returns where the message landed.
-func (sh *showing) inTopic(ctx context.Context, r room, send func(topic int64) (int64, error)) error {
+func (sh *render) inTopic(ctx context.Context, r room, send func(topic int64) (int64, error)) error {
 	var err error
 	switch owner, name := sh.wantedTopic(); {
 	case r.Topics && owner != "":
 		err = sh.inOwnTopic(ctx, owner, name, send)
-	case r.Topics && sh.rec.Verdict.Topic != 0:
-		_, err = send(sh.rec.Verdict.Topic)
+	case r.Topics && sh.rec.Routing.Topic != 0:
+		_, err = send(sh.rec.Routing.Topic)
 	default:
 		_, err = send(mainView)
 		return err
@@ -66,7 +66,7 @@ func (sh *showing) inTopic(ctx context.Context, r room, send func(topic int64) (
 	return err
 }
 
-func (sh *showing) inOwnTopic(ctx context.Context, owner, name string, send func(topic int64) (int64, error)) error {
+func (sh *render) inOwnTopic(ctx context.Context, owner, name string, send func(topic int64) (int64, error)) error {
 	topic, err := sh.Records.Topic(sh.home, owner)
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ func (sh *showing) inOwnTopic(ctx context.Context, owner, name string, send func
 
 // confirmGone returns [telegram.ErrTopicGone] if a topic that a send found missing
 // was deleted, and errNoTopic if not: Telegram has at times called live topics missing.
-func (sh *showing) confirmGone(ctx context.Context, topic records.Topic) error {
+func (sh *render) confirmGone(ctx context.Context, topic records.Topic) error {
 	return sh.once(write{verb: "check", chat: topic.Chat, target: topic.ID}, func() error {
 		return cmp.Or(orNoTopic(sh.renameTopic(ctx, sh.chat(topic.Chat), topic)), errNoTopic)
 	})
@@ -101,7 +101,7 @@ func (sh *showing) confirmGone(ctx context.Context, topic records.Topic) error {
 // replaceTopic makes a topic in the place of one that is gone or never was, unless
 // another item that shares it just has. It makes at most one for a card, since
 // more would only litter the chat.
-func (sh *showing) replaceTopic(ctx context.Context, topic records.Topic) (id int64, err error) {
+func (sh *render) replaceTopic(ctx context.Context, topic records.Topic) (id int64, err error) {
 	err = sh.holdTopic(ctx, topic, func(stored int64) error {
 		if id = stored; id != 0 && id != topic.ID {
 			return nil
@@ -131,7 +131,7 @@ func orNoTopic(err error) error {
 
 // renameTopic gives a topic its name. After a rename that got no answer nobody
 // knows what it is called, so it is renamed even if the item changes back.
-func (sh *showing) renameTopic(ctx context.Context, chat telegram.Chat, topic records.Topic) error {
+func (sh *render) renameTopic(ctx context.Context, chat telegram.Chat, topic records.Topic) error {
 	err := chat.RenameTopic(ctx, topic.ID, topic.Name)
 	if errors.Is(err, telegram.ErrUnavailable) {
 		topic.Name = ""
@@ -141,12 +141,12 @@ func (sh *showing) renameTopic(ctx context.Context, chat telegram.Chat, topic re
 	return errors.Join(err, sh.amendTopic(ctx, topic.ID, topic))
 }
 
-func (sh *showing) forget(ctx context.Context, topic records.Topic) error {
+func (sh *render) forget(ctx context.Context, topic records.Topic) error {
 	return sh.amendTopic(ctx, topic.ID, records.Topic{Chat: topic.Chat, Owner: topic.Owner})
 }
 
 // amendTopic stores topic, unless another has meanwhile replaced the one with the given id.
-func (sh *showing) amendTopic(ctx context.Context, id int64, topic records.Topic) error {
+func (sh *render) amendTopic(ctx context.Context, id int64, topic records.Topic) error {
 	return sh.holdTopic(ctx, topic, func(stored int64) error {
 		if stored != id {
 			return nil
@@ -155,13 +155,13 @@ func (sh *showing) amendTopic(ctx context.Context, id int64, topic records.Topic
 	})
 }
 
-func (sh *showing) recordTopic(topic records.Topic) error {
+func (sh *render) recordTopic(topic records.Topic) error {
 	return sh.record(func(tx *store.Tx) error { return sh.Records.SetTopic(tx, topic) })
 }
 
 // holdTopic calls do with the id that is stored for a topic's owner, which no
 // other item changes until do returns.
-func (sh *showing) holdTopic(ctx context.Context, topic records.Topic, do func(stored int64) error) error {
+func (sh *render) holdTopic(ctx context.Context, topic records.Topic, do func(stored int64) error) error {
 	unlock, err := sh.topicLocks.lock(ctx, topic.Owner)
 	if err != nil {
 		return err
@@ -179,7 +179,7 @@ func (sh *showing) holdTopic(ctx context.Context, topic records.Topic, do func(s
 
 // misnamedTopic returns the item's topic under the name it should have, if it
 // has another. Otherwise the ID is zero.
-func (sh *showing) misnamedTopic() (records.Topic, error) {
+func (sh *render) misnamedTopic() (records.Topic, error) {
 	owner, name := sh.wantedTopic()
 	if owner == "" {
 		return records.Topic{}, nil

@@ -74,9 +74,9 @@ func (api API) why(r *http.Request) ([]intake.Story, error) {
 	})
 }
 
-func (api API) audit(r *http.Request) ([]records.Entry, error) {
+func (api API) audit(r *http.Request) ([]records.AuditEntry, error) {
 	entries, err := api.Records.AuditLog(limit(r))
-	return append([]records.Entry{}, entries...), err
+	return append([]records.AuditEntry{}, entries...), err
 }
 
 func (api API) runs(r *http.Request) ([]flow.Summary, error) {

@@ -38,10 +38,10 @@ func describe(rec records.Record, now time.Time) Item {
 	it := Item{
 		ID: rec.ID, Kind: rec.Kind, Status: rec.Status(now), Urgent: need.Urgent,
 		Repo: rec.Where(), Ref: summary.Ref, Title: summary.Title, URL: summary.URL,
-		Reason: need.Reason, Rule: rec.Verdict.Rule, Since: rec.Listing.Since.UTC().Truncate(time.Second), Card: intake.CardStateOf(rec, now),
+		Reason: need.Reason, Rule: rec.Routing.Rule, Since: rec.Listing.Since.UTC().Truncate(time.Second), Card: intake.CardStateOf(rec, now),
 	}
 	if it.Status == item.StatusLater {
-		it.Until = rec.Aside.Until.UTC().Truncate(time.Second)
+		it.Until = rec.Snooze.Until.UTC().Truncate(time.Second)
 	}
 	return it
 }

@@ -30,7 +30,7 @@ type itemsPage struct {
 
 func (s *site) items(r *http.Request) (itemsPage, error) {
 	later := r.FormValue("show") == "later"
-	listed, err := s.Records.Page(later, r.FormValue("after"), pageSize)
+	listed, err := s.Records.ListItems(later, r.FormValue("after"), pageSize)
 	page := itemsPage{Later: later, Next: nextPage(r, listed.Next)}
 	for _, rec := range listed.Records {
 		page.Items = append(page.Items, describe(rec, time.Now()))

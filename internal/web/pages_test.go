@@ -45,7 +45,7 @@ func TestItemsSayWhyTheyPaged(t *testing.T) {
 	r := newRig(t)
 	r.page("/items", "Nothing needs you")
 	it := issue(1, "It crashes")
-	it.Verdict.Rule = 2
+	it.Routing.Rule = 2
 	r.save(it)
 	r.page("/items", "It crashes", "visitor opened it, and no maintainer has answered (rule 2)", "why?about="+string(it.ID))
 	r.page("/why?about="+string(it.ID), "It crashes", "It should page by rule 2", "for its turn")
@@ -57,13 +57,13 @@ func TestPagesListEachItemOfEveryChatOnceInOrder(t *testing.T) {
 		var oldestFirst []string
 		for n := range 120 {
 			it := issue(n, fmt.Sprint("issue ", n))
-			it.Verdict.Chat = -int64(n % 3)
+			it.Routing.Chat = -int64(n % 3)
 			r.save(it)
-			oldestFirst = append(oldestFirst, it.Thread.Page.Title)
+			oldestFirst = append(oldestFirst, it.Thread.Header.Title)
 			time.Sleep(time.Second)
 		}
 		urgent := issue(500, "urgent")
-		urgent.Verdict = item.Verdict{Rule: 1, Level: item.LevelUrgent, Chat: -2}
+		urgent.Routing = item.Routing{Rule: 1, Level: item.LevelUrgent, Chat: -2}
 		r.save(urgent)
 
 		got, pages := r.collect("/items", anyTitle)
@@ -88,7 +88,7 @@ func TestItemsOfOneInstantAreNotLostBetweenPages(t *testing.T) {
 func TestItemsPutOffHaveTheirOwnList(t *testing.T) {
 	bubble(t, func(r *rig) {
 		aside := issue(2, "put off")
-		aside.Aside = &item.Aside{Button: item.Later, Until: time.Now().Add(time.Hour), Mark: item.Mark{Seen: aside.Need(time.Now()).Seen()}}
+		aside.Snooze = &item.Snooze{Button: item.Later, Until: time.Now().Add(time.Hour), Mark: item.Mark{Seen: aside.Need(time.Now()).Seen()}}
 		r.save(issue(1, "open"), aside)
 		for path, want := range map[string]string{"/items": "open", "/items?show=later": "put off"} {
 			if got, _ := r.collect(path, anyTitle); !slices.Equal(got, []string{want}) {
@@ -106,7 +106,7 @@ func TestOutsideTextStaysTextAndOnlyWebAddressesAreLinks(t *testing.T) {
 		"javascript:alert(1)": false, "mailto:a@github.test": false, "//github.test/1": false, "sign-out": false, "": false,
 	} {
 		it := issue(1, script)
-		it.Thread.Page.URL = address
+		it.Thread.Header.URL = address
 		r.save(it)
 		for _, path := range []string{"/items", "/why?about=" + string(it.ID)} {
 			if body := r.page(path, escaped); strings.Contains(body, "<script") || strings.Contains(body, "</bdi></a>") != linked {

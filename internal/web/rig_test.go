@@ -130,9 +130,9 @@ func issue(number int, title string) item.Item {
 	return item.Item{
 		ID: item.ThreadID(item.KindIssue, 1, number), Kind: item.KindIssue, Repo: item.Repo{ID: 1, Name: "acme/shop"},
 		Facts: item.Facts{Thread: &item.Thread{
-			Number:  number,
-			Page:    item.Page{Stamp: stamp, Title: title, Author: visitor, URL: fmt.Sprint("https://github.test/acme/shop/issues/", number)},
-			Offered: item.Word{Stamp: stamp, Verb: item.Opened, By: visitor},
+			Number:         number,
+			Header:         item.ThreadHeader{Stamp: stamp, Title: title, Author: visitor, URL: fmt.Sprint("https://github.test/acme/shop/issues/", number)},
+			OutsiderChange: item.Activity{Stamp: stamp, Verb: item.Opened, By: visitor},
 		}},
 	}
 }
@@ -141,7 +141,7 @@ func (r *rig) save(items ...item.Item) {
 	r.t.Helper()
 	r.must(r.Records.Update(func(tx *store.Tx) error {
 		for _, it := range items {
-			if err := r.Records.Save(tx, records.Record{Item: it}, records.RankEdit); err != nil {
+			if err := r.Records.Save(tx, records.Record{Item: it}, records.PriorityEdit); err != nil {
 				return err
 			}
 		}

@@ -15,9 +15,9 @@ type Mark struct {
 	Seen Seen      `json:"seen"`
 }
 
-// An Aside is a press of Later, Ignore or Done. Signals never remove it; it
+// An Snooze is a press of Later, Ignore or Done. Signals never remove it; it
 // stops holding when there is news, and goes when the item has a new card.
-type Aside struct {
+type Snooze struct {
 	Mark
 	Button Button    `json:"button"`
 	Until  time.Time `json:"until,omitzero"` // for Later
@@ -27,22 +27,22 @@ type Aside struct {
 func overriddenBy(b Button) News {
 	switch b {
 	case Done:
-		return Repeat
+		return NewsMinor
 	case Later:
-		return Call
+		return NewsRequest
 	default:
-		return Another
+		return NewsSeparate
 	}
 }
 
-func (a *Aside) holds(need Need, now time.Time) bool {
+func (a *Snooze) holds(need Need, now time.Time) bool {
 	return a != nil && need.NewsSince(a.Seen) < overriddenBy(a.Button) && (a.Button != Later || a.Until.After(now))
 }
 
 // Acknowledged returns who is on the present alarm, or nil. A vulnerability
 // report's reminders are not new alarms in this sense.
 func (it Item) Acknowledged(now time.Time) *Mark {
-	if it.Ack == nil || it.Kind != KindAdvisory && it.Need(now).NewsSince(it.Ack.Seen) == Alarm {
+	if it.Ack == nil || it.Kind != KindAdvisory && it.Need(now).NewsSince(it.Ack.Seen) == NewsAlarm {
 		return nil
 	}
 	return it.Ack

@@ -25,18 +25,18 @@ const (
 	readTimeout = 10 * time.Second
 )
 
-// A Door is the endpoint for GitHub's webhooks.
-type Door struct {
+// A WebhookHandler is the endpoint for GitHub's webhooks.
+type WebhookHandler struct {
 	secret []byte
 	store  func(Delivery) error
 	log    *slog.Logger
 	large  chan struct{}
 }
 
-// NewDoor returns a door that acknowledges a delivery only once store has
+// NewWebhookHandler returns a door that acknowledges a delivery only once store has
 // returned nil. With no secret it is shut.
-func NewDoor(secret string, store func(Delivery) error, log *slog.Logger) *Door {
-	return &Door{secret: []byte(secret), store: store, log: log, large: make(chan struct{}, largeAtOnce)}
+func NewWebhookHandler(secret string, store func(Delivery) error, log *slog.Logger) *WebhookHandler {
+	return &WebhookHandler{secret: []byte(secret), store: store, log: log, large: make(chan struct{}, largeAtOnce)}
 }
 
 // A rebuff is why a request is turned away, in words for GitHub's delivery log.
@@ -51,7 +51,7 @@ func cutOff() *rebuff {
 	return &rebuff{http.StatusBadRequest, "the body was cut off, or came too slowly"}
 }
 
-func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (d *WebhookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout)) // a server in memory has none
 	if no := d.admit(r); no != nil {
 		d.log.Warn("A webhook was refused", "delivery", guid(r), "status", no.status, "why", no.why)
@@ -62,7 +62,7 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // admit reads and verifies a request, and has it stored.
-func (d *Door) admit(r *http.Request) *rebuff {
+func (d *WebhookHandler) admit(r *http.Request) *rebuff {
 	signature := r.Header.Get(gogithub.SHA256SignatureHeader)
 	switch {
 	case len(d.secret) == 0:

@@ -54,7 +54,7 @@ func TestTheDoorAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testing.T) {
 			if c.shut {
 				doorSecret = ""
 			}
-			door := github.NewDoor(doorSecret, func(d github.Delivery) error {
+			door := github.NewWebhookHandler(doorSecret, func(d github.Delivery) error {
 				if c.storeErr == nil {
 					stored = append(stored, d)
 				}
@@ -79,7 +79,7 @@ func TestTheDoorAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testing.T) {
 			if acknowledged := res.Code < 300; acknowledged != (len(stored) == 1) {
 				t.Fatalf("acknowledged: %t, stored: %d", acknowledged, len(stored))
 			}
-			if len(stored) == 1 && stored[0].Signals[0].Thread.Page.Title != "a & b + 100%" {
+			if len(stored) == 1 && stored[0].Signals[0].Thread.Header.Title != "a & b + 100%" {
 				t.Errorf("stored %+v", stored[0].Signals[0].Thread)
 			}
 		})
