@@ -28,7 +28,7 @@ func (a advisory) signal(repo item.Repo, seq int64) item.Signal {
 		state.Severity = severity(a.Severity)
 	}
 	if a.State == "published" || a.State == "closed" || a.State == "withdrawn" {
-		state.Ended = a.State
+		state.Ended = item.Verb(a.State)
 	}
 	return item.Signal{Kind: item.KindAdvisory, Repo: repo, Facts: item.Facts{
 		Advisory: &item.Advisory{GHSA: cut(a.GHSA, 40), State: state},

@@ -18,7 +18,7 @@ import (
 const deleted = ""
 
 func (w *world) item(kind item.Kind, number int) item.Item {
-	return item.Item{Kind: kind, Repo: w.repo, Facts: item.Facts{Thread: &item.Thread{Number: number}}}
+	return item.Item{Subject: item.Subject{Kind: kind, Repo: w.repo, Facts: item.Facts{Thread: &item.Thread{Number: number}}}}
 }
 
 func (w *world) pullForQueue() *fakehub.Pull {
@@ -83,12 +83,12 @@ func TestAMissingPermissionHidesNoFailureThatIsWorthAnotherTry(t *testing.T) {
 func TestAnUpdateIsReadPastAPullRequestThatIsGone(t *testing.T) {
 	inWorld(t, func(w *world) {
 		p := w.remote.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump lib from 1 to 2"})
-		signals, err := w.client.Read(w.Context(), item.Item{Kind: item.KindDependency, Facts: item.Facts{Dependency: &item.Dependency{
+		signals, err := w.client.Read(w.Context(), item.Item{Subject: item.Subject{Kind: item.KindDependency, Facts: item.Facts{Dependency: &item.Dependency{
 			Pulls: map[string]item.UpdatePull{
 				"gone": {Stamp: item.Stamp{At: time.Now()}, Repo: w.repo, Number: 99},
 				"here": {Repo: w.repo, Number: p.Number()},
 			},
-		}}})
+		}}}})
 		if w.must(err); len(signals) == 0 {
 			w.Error("nothing was learned")
 		}

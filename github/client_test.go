@@ -56,9 +56,9 @@ func (w *world) must(err error) {
 }
 
 func (w *world) closeIssue(issue *fakehub.Issue) error {
-	_, err := w.client.Close(w.Context(), item.Item{
+	_, err := w.client.Close(w.Context(), item.Item{Subject: item.Subject{
 		Kind: item.KindIssue, Repo: w.repo, Facts: item.Facts{Thread: &item.Thread{Number: issue.Number()}},
-	})
+	}})
 	return err
 }
 

@@ -29,7 +29,7 @@ func (s *story) noteText(c comment) {
 // A listing shows no deletion, so a comment that waits and was not listed is read by
 // itself. One that a newer comment follows is left to [poller.rereadQuotes].
 func (s *story) readWithdrawn(ctx context.Context) error {
-	it := item.Item{Kind: s.kind, Repo: s.repo, Facts: item.Facts{Thread: &s.known}}
+	it := item.Item{Subject: item.Subject{Kind: s.kind, Repo: s.repo, Facts: item.Facts{Thread: &s.known}}}
 	unlisted, err := s.rereadComments(ctx, it, func(w item.Activity) bool {
 		_, listed := s.texts[w.Seq]
 		return !listed && !s.spokenAfter(w)

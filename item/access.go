@@ -22,16 +22,10 @@ func RepoParts() []RepoPart { return []RepoPart{PartIssues, PartPulls, PartRuns}
 // ReadThrough reports whether pager follows items of the kind by reading one of
 // the parts. All the parts together stand for the whole repository.
 func (k Kind) ReadThrough(parts []RepoPart) bool {
-	switch k {
-	case KindIssue:
-		return slices.Contains(parts, PartIssues)
-	case KindPull, KindDependency:
-		return slices.Contains(parts, PartPulls)
-	case KindWorkflow, KindDeployment:
-		return slices.Contains(parts, PartRuns)
-	default:
-		return len(parts) == len(RepoParts())
+	if part := k.row().readFrom; part != "" {
+		return slices.Contains(parts, part)
 	}
+	return len(parts) == len(RepoParts())
 }
 
 // LostAccess is the watched repositories that pager cannot read. However many
@@ -85,13 +79,13 @@ func (l LostAccess) need() Need {
 	switch {
 	case l.Total() > 0:
 		return Need{
-			Open: true, Reason: "pager cannot read a watched repository",
+			Open: true, Reason: Because(ReasonAccessLost),
 			newest: Stamp{At: l.Grown, Seq: SeqRead(l.Grown)}.version(), newestNews: NewsMinor,
 			parts: []part{{key: fmt.Sprint("since ", l.Began.Unix()), news: NewsAlarm}},
 		}
 	case l.Dismissed:
-		return Need{Ended: true, Reason: "what pager cannot read is settled until access returns"}
+		return Need{Ended: true, Reason: Because(ReasonAccessDismissed)}
 	default:
-		return Need{Ended: true, Reason: "pager can read the repositories that it watches now"}
+		return Need{Ended: true, Reason: Because(ReasonAccessRestored)}
 	}
 }

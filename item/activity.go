@@ -5,30 +5,33 @@ import (
 	"strings"
 )
 
-// A Verb is something done in a thread, spelled to follow the doer's name.
+// A Verb is the code of something done on GitHub. Package card puts it into words.
 type Verb string
 
 // The verbs.
 const (
-	Opened           Verb = "opened it"
-	Reopened         Verb = "reopened it"
-	MarkedReady      Verb = "marked it ready"
+	Opened           Verb = "opened"
+	Reopened         Verb = "reopened"
+	MarkedReady      Verb = "marked_ready"
 	Pushed           Verb = "pushed"
 	Commented        Verb = "commented"
-	Reviewed         Verb = "reviewed it"
+	Reviewed         Verb = "reviewed"
 	Approved         Verb = "approved"
-	RequestedChanges Verb = "asked for changes"
-	ReviewDismissed  Verb = "had a review dismissed"
-	Dequeued         Verb = "dropped it from the merge queue"
+	RequestedChanges Verb = "requested_changes"
+	ReviewDismissed  Verb = "review_dismissed"
+	Dequeued         Verb = "dequeued"
 	Mentioned        Verb = "mentioned"
 	Assigned         Verb = "assigned"
-	AskedForReview   Verb = "asked for a review from"
+	AskedForReview   Verb = "asked_for_review"
 
 	Closed   Verb = "closed"
 	Merged   Verb = "merged"
 	Answered Verb = "answered"
 	Deleted  Verb = "deleted"
 	Moved    Verb = "moved"
+
+	Published Verb = "published" // of an advisory
+	Withdrawn Verb = "withdrawn" // likewise
 )
 
 // A Activity is one thing that someone said or did in a thread.

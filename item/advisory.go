@@ -19,7 +19,7 @@ type AdvisoryState struct {
 	Stamp
 	Severity string `json:"severity,omitempty"`
 	URL      string `json:"url"`
-	Ended    string `json:"ended,omitempty"` // "published", "closed" or "withdrawn"
+	Ended    Verb   `json:"ended,omitempty"` // Published, Closed or Withdrawn
 }
 
 // Reporters expect an answer within a week, and often disclose after two.
@@ -37,16 +37,14 @@ func (a Advisory) merge(o Advisory) Advisory {
 	return Advisory{GHSA: a.GHSA, State: latest(a.State, o.State), Report: latest(a.Report, o.Report)}
 }
 
-func (a Advisory) summary(Repo) Summary {
-	return Summary{Title: "Vulnerability report " + a.GHSA, URL: a.State.URL}
-}
+func (a Advisory) url(Repo) string { return a.State.URL }
 
 func (Advisory) lookupKey(Repo) string        { return "" }
 func (Advisory) contradicts(Facts) bool       { return false }
 func (Advisory) wantsDetails(Kind, Need) bool { return false }
 
 func (a Advisory) gone(_ Repo, how Verb, now time.Time) Facts {
-	a.State.Ended, a.State.Seq = string(how), SeqRead(now)
+	a.State.Ended, a.State.Seq = how, SeqRead(now)
 	return Facts{Advisory: &a}
 }
 
@@ -69,15 +67,15 @@ func (a Advisory) Reminder(acknowledged bool, now time.Time) int {
 func (a Advisory) need(it Item, now time.Time) Need {
 	switch {
 	case a.State.Ended != "":
-		return Need{Ended: true, Reason: "it is " + a.State.Ended}
+		return Need{Ended: true, Reason: Reason{Code: ReasonEnded, Verb: a.State.Ended}}
 	case a.Report.Verb == "":
-		return Need{Reason: "nobody reported it"}
+		return Need{Reason: Because(ReasonNoReporter)}
 	}
-	need := Need{Open: true, Urgent: true, Reason: "a vulnerability was reported"}
-	if n := a.Reminder(it.Ack != nil, now); n > 0 {
+	need := Need{Open: true, Urgent: true, Reason: Because(ReasonVulnerability)}
+	if n := a.Reminder(it.Triage.Ack != nil, now); n > 0 {
 		need.parts = []part{{key: fmt.Sprint("day ", n), news: NewsAlarm}}
 	}
-	if first := a.Report.At.Add(firstReminder); first.After(now) && it.Ack == nil {
+	if first := a.Report.At.Add(firstReminder); first.After(now) && it.Triage.Ack == nil {
 		need.Next = Wake{first, StepReports}
 	} else if second := a.Report.At.Add(secondReminder); second.After(now) {
 		need.Next = Wake{second, StepReports}

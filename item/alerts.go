@@ -37,10 +37,10 @@ type Alert struct {
 
 // The reasons for which alerts can be dismissed.
 const (
-	FalsePositive = "False positive"
-	WontFix       = "Won't fix"
-	UsedInTests   = "Used in tests"
-	Revoked       = "Revoked" // only for secrets
+	FalsePositive = "false_positive"
+	WontFix       = "wont_fix"
+	UsedInTests   = "used_in_tests"
+	Revoked       = "revoked" // only for secrets
 )
 
 const (
@@ -107,9 +107,7 @@ func (as Alerts) Listed() []Alert {
 	return open[:min(len(open), listedAlerts)]
 }
 
-func (as Alerts) summary(repo Repo) Summary {
-	return Summary{Title: "Security alerts", URL: repo.URL + "/security"}
-}
+func (Alerts) url(repo Repo) string { return repo.URL + "/security" }
 
 func (Alerts) lookupKey(Repo) string        { return "" }
 func (Alerts) wantsDetails(Kind, Need) bool { return false }
@@ -131,12 +129,12 @@ func (as Alerts) traits() Traits {
 }
 
 func (as Alerts) need(Item, time.Time) Need {
-	need := Need{Ended: true, Reason: "no alert is open"}
+	need := Need{Ended: true, Reason: Because(ReasonNoAlerts)}
 	for key, a := range as {
 		if !a.Open {
 			continue
 		}
-		need.Open, need.Ended, need.Reason = true, false, "security alerts are open"
+		need.Open, need.Ended, need.Reason = true, false, Because(ReasonOpenAlerts)
 		p := part{key: fmt.Sprint(key, " ", a.Raised.Unix()), news: NewsSeparate}
 		if a.Severity == "critical" {
 			need.Urgent, p = true, part{key: p.key + " critical", news: NewsAlarm}

@@ -1,42 +1,31 @@
 package item
 
-import (
-	"crypto/sha256"
-	"encoding/base64"
-	"fmt"
-	"slices"
-	"strings"
-	"time"
-)
-
-// A Button is something that can be pressed on a card.
+// A Button is something that can be pressed on a card. Its value is in the data of
+// buttons that have been sent, so it never changes. It has eight bytes at most.
 type Button string
 
-// The buttons that change only pager's own records.
+// The buttons.
 const (
-	Later   Button = "later"
-	Ignore  Button = "ignore"
-	Done    Button = "done"
-	Undo    Button = "undo"
-	Ack     Button = "ack"
-	Confirm Button = "confirm"
-	Cancel  Button = "cancel"
-	Stop    Button = "stop"
-	Unfold  Button = "unfold" // gives some of a storm's items their cards
-	Answer  Button = "answer" // one of a question's options
-	Retry   Button = "retry"  // starts pager's own failed runs again
-)
+	Later  Button = "later"
+	Ignore Button = "ignore"
+	Done   Button = "done"
+	Undo   Button = "undo"
+	Ack    Button = "ack"
+	Cancel Button = "cancel"
+	Stop   Button = "stop"
+	Unfold Button = "unfold" // gives some of a storm's items their cards
+	Answer Button = "answer" // one of a question's options
+	Retry  Button = "retry"  // starts pager's own failed runs again
 
-// The buttons that lead to a change on GitHub.
-const (
+	Confirm    Button = "confirm"
 	Reply      Button = "reply"
 	Post       Button = "post"
 	Close      Button = "close"
 	Approve    Button = "approve"
 	Merge      Button = "merge"
 	MergeGreen Button = "green" // merges the green pull requests of a dependency update
-	Rerun      Button = "rerun"
 	Allow      Button = "allow"
+	Rerun      Button = "rerun"
 	Deploy     Button = "deploy"
 	Reject     Button = "reject"
 	Dismiss    Button = "dismiss"
@@ -44,120 +33,105 @@ const (
 	Fix        Button = "fix"
 )
 
-// Writes reports whether the button leads to a change on GitHub.
-func (b Button) Writes() bool {
-	return b.confirms() || b.IsJob() || b == Reply || b == Post || b == Rerun
+// A buttonRow declares what a button is. The zero row is the safest: such a button
+// counts as writing to GitHub, asks for confirmation, and needs one's own token.
+type buttonRow struct {
+	button Button
+	// effect is what a press does.
+	effect Effect
+	// local is set if it changes only pager's own records. read_only removes all others.
+	local bool
+	// token is whose token may carry out its action.
+	token TokenNeed
+	// job is set if the control repository carries out its action, and answers later.
+	job bool
+	// proposable is set if the control repository may put its Confirm on a card.
+	proposable bool
 }
 
-// confirms reports whether the button asks before it acts.
-func (b Button) confirms() bool {
-	return slices.Contains([]Button{Close, Approve, Merge, MergeGreen, Allow, Deploy, Reject, Dismiss}, b)
+var buttons = []buttonRow{
+	{button: Later, effect: EffectSnooze, local: true},
+	{button: Ignore, effect: EffectSnooze, local: true},
+	{button: Done, effect: EffectSnooze, local: true},
+	{button: Undo, effect: EffectUnsnooze, local: true},
+	{button: Ack, effect: EffectAcknowledge, local: true},
+	{button: Cancel, effect: EffectDropPrompt, local: true},
+	{button: Stop, effect: EffectStopAction, local: true},
+	{button: Unfold, effect: EffectUnfold, local: true},
+	{button: Answer, effect: EffectAnswer, local: true},
+	{button: Retry, effect: EffectRetryRuns, local: true},
+
+	{button: Confirm, effect: EffectStartAction},
+	{button: Reply, effect: EffectAskForComment, token: AnyToken},
+	{button: Post, effect: EffectStartAction, token: AnyToken},
+	{button: Close, effect: EffectAsk, token: AnyToken, proposable: true},
+	{button: Approve, effect: EffectAsk, token: OwnToken, proposable: true},
+	{button: Merge, effect: EffectAsk, token: MergeToken, proposable: true},
+	{button: MergeGreen, effect: EffectAsk, token: MergeToken},
+	{button: Allow, effect: EffectAsk, token: AnyToken, proposable: true},
+	{button: Rerun, effect: EffectStartAction, token: AnyToken, proposable: true},
+	{button: Deploy, effect: EffectAsk, token: OwnToken, proposable: true},
+	{button: Reject, effect: EffectAsk, token: OwnToken, proposable: true},
+	{button: Dismiss, effect: EffectAsk, token: AnyToken},
+	{button: Draft, effect: EffectStartAction, token: AnyToken, job: true},
+	{button: Fix, effect: EffectStartAction, token: AnyToken, job: true},
 }
 
-// An Offer is a button that an item's card has.
-type Offer struct {
-	Button Button
-	Choice string // which of several buttons of one name this is
+// A TokenNeed says whose GitHub token an action may use.
+type TokenNeed int
 
-	pin     string       // what the button would act on
-	choices []string     // what it asks for, if anything
-	warning CheckWarning // of a merge's Confirm
-}
+// The needs.
+const (
+	// OwnToken is for what speaks for a person on GitHub, such as an approval.
+	OwnToken TokenNeed = iota
+	// MergeToken is the person's own, or the shared one where the settings allow that.
+	MergeToken
+	// AnyToken is the person's own if they have one, and otherwise the shared one.
+	AnyToken
+)
 
-// Seal stands for the choice, and for what the button would act on. A press
-// carries the seal of the button that the person saw, so once that has changed,
-// it matches no offer.
-func (o Offer) Seal() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s", o.Choice, o.pin))
-	return base64.RawURLEncoding.EncodeToString(sum[:15])
-}
-
-// Options are the settings that decide which buttons there are.
-type Options struct {
-	Later    []Delay
-	ReadOnly bool
-	Control  bool // there is a control repository
-	// SoleLogin is the GitHub login of pager's only user, if it has just one.
-	SoleLogin string
-	// EnterpriseServer is set if GitHub is one, and so cannot be asked to allow a run.
-	EnterpriseServer bool
-}
-
-// Offers returns the buttons of the item's card. No other press is accepted.
-func (it Item) Offers(opts Options, now time.Time) []Offer {
-	status := it.Status(now)
-	if action := it.ActiveAction(now); action != nil {
-		return action.offers()
-	}
-	if prompt, offer := it.prompted(opts, now); prompt != nil {
-		return append(it.answers(*prompt, offer), Offer{Button: Cancel})
-	}
-	switch status {
-	case StatusOpen:
-		return it.openOffers(opts, now)
-	case StatusSettled:
-		return nil
-	default:
-		return []Offer{{Button: Undo}}
-	}
-}
-
-// offers returns the buttons of a card whose action is under way.
-func (a Action) offers() []Offer {
-	switch {
-	case a.Button == MergeGreen:
-		return []Offer{{Button: Stop}}
-	case a.Waiting != "":
-		return []Offer{{Button: Cancel, pin: a.Key}}
-	default:
-		return nil
-	}
-}
-
-// IsAuthor reports whether the item is a thread that was opened by a GitHub login.
-func (it Item) IsAuthor(login string) bool {
-	return login != "" && it.Thread != nil && strings.EqualFold(it.Thread.Header.Author.Login, login)
-}
-
-// sureToFail reports whether GitHub would refuse a button whoever pressed it.
-func (it Item) sureToFail(b Button, opts Options, now time.Time) bool {
-	switch b {
-	case Approve:
-		return it.IsAuthor(opts.SoleLogin)
-	case Allow:
-		return opts.EnterpriseServer
-	case Rerun:
-		return !it.Workflow.Failing().CanRerun(now)
-	default:
-		return false
-	}
-}
-
-// openOffers returns the buttons of an open item that is asking nothing.
-func (it Item) openOffers(opts Options, now time.Time) []Offer {
-	done := it.VisibleOutcome(now)
-	offers := it.subject().buttons(it)
-	if opts.Control {
-		offers = append(offers, it.jobs()...)
-	}
-	offers = slices.DeleteFunc(offers, func(o Offer) bool {
-		forbidden := opts.ReadOnly && o.Button.Writes()
-		return forbidden || done.spent(o) || it.sureToFail(o.Button, opts, now)
-	})
-	need := it.Need(now)
-	if need.Urgent && it.Acknowledged(now) == nil {
-		offers = append(offers, Offer{Button: Ack})
-	}
-	for _, b := range []Button{Later, Ignore, Done} {
-		// These are pinned to whatever would override them, so that they never
-		// cover news which the person has not seen.
-		offer := Offer{Button: b, pin: fmt.Sprint(need.seen(overriddenBy(b)))}
-		if b == Later {
-			for _, delay := range opts.Later {
-				offer.choices = append(offer.choices, string(delay))
-			}
+func (b Button) row() buttonRow {
+	for _, row := range buttons {
+		if row.button == b {
+			return row
 		}
-		offers = append(offers, offer)
 	}
-	return offers
+	return buttonRow{}
+}
+
+// Buttons returns every button.
+func Buttons() []Button {
+	var all []Button
+	for _, row := range buttons {
+		all = append(all, row.button)
+	}
+	return all
+}
+
+// Writes reports whether the button leads to a change on GitHub.
+func (b Button) Writes() bool { return !b.row().local }
+
+// HasAction reports whether the button names an [Action]. Confirm and Reply do not:
+// they only lead to another button's.
+func (b Button) HasAction() bool { return b.Writes() && b != Confirm && b != Reply }
+
+// Asks reports whether a card can have a [Prompt] for the button.
+func (b Button) Asks() bool {
+	row := b.row()
+	asksOnPress := row.effect == EffectAsk || row.effect == EffectAskForComment
+	return asksOnPress || row.proposable || b == Later || b == Post
+}
+
+// IsJob reports whether the button hands work to the control repository.
+func (b Button) IsJob() bool { return b.row().job }
+
+// IsProposable reports whether the control repository may propose the button.
+func (b Button) IsProposable() bool { return b.row().proposable }
+
+// Token returns whose token the button needs. A button that writes nothing needs none.
+func (b Button) Token() TokenNeed {
+	if !b.Writes() {
+		return AnyToken
+	}
+	return b.row().token
 }

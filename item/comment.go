@@ -1,8 +1,6 @@
 package item
 
 import (
-	"errors"
-	"fmt"
 	"time"
 	"unicode/utf8"
 )
@@ -10,15 +8,6 @@ import (
 // MaxComment is the longest comment, in characters, that a card shows whole.
 // Nothing is posted that was not shown.
 const MaxComment = 3000
-
-// The reasons for which a comment is not taken.
-var (
-	ErrNoComments = errors.New("this item takes no comments")
-	ErrReadOnly   = errors.New("pager is read-only")
-	ErrBusy       = errors.New("an action is under way")
-	ErrSpokenFor  = errors.New("somebody else's comment is waiting on the card")
-	ErrTooLong    = fmt.Errorf("a comment can have %d characters at most", MaxComment)
-)
 
 // Compose returns the item with a comment on its card, to be posted or cancelled.
 func (it Item) Compose(by User, text string, opts Options, now time.Time) (Item, error) {
@@ -29,14 +18,14 @@ func (it Item) Compose(by User, text string, opts Options, now time.Time) (Item,
 		return it, ErrReadOnly
 	case it.ActiveAction(now) != nil:
 		return it, ErrBusy
-	case it.Prompt != nil && it.Prompt.Button == Post && it.Prompt.By.ID != 0 && it.Prompt.By.ID != by.ID:
-		return it, ErrSpokenFor
+	case it.Dialogue.Prompt != nil && it.Dialogue.Prompt.Button == Post && it.Dialogue.Prompt.isByAnother(by):
+		return it, ErrOthersComment
 	case utf8.RuneCountInString(text) > MaxComment:
 		return it, ErrTooLong
 	}
-	it.Prompt = &Prompt{Button: Post, By: by, Text: text, Root: it.replyRoot()}
-	if it.Outcome != nil && !it.Outcome.Unknown {
-		it.Outcome = nil
+	it.Dialogue.Prompt = &Prompt{Button: Post, By: by, Text: text, Root: it.replyRoot()}
+	if it.Dialogue.Outcome != nil && it.Dialogue.Outcome.Result != ResultUnknown {
+		it.Dialogue.Outcome = nil
 	}
 	return it, nil
 }
@@ -53,24 +42,24 @@ func (u *Unposted) holds(text string) bool { return u != nil && u.Digest == dige
 
 // notPosted puts a comment back on the card, so that nobody has to type it again.
 func (it Item) notPosted(a Action) Item {
-	if it.Prompt == nil {
-		it.Prompt = &Prompt{Button: Post, By: a.By, Text: a.Text, Root: a.Root}
+	if it.Dialogue.Prompt == nil {
+		it.Dialogue.Prompt = &Prompt{Button: Post, By: a.By, Text: a.Text, Root: a.Root}
 	}
 	if a.Sent {
-		it.Unposted = &Unposted{Digest: digest(a.Text), Key: a.Key, First: a.Began()}
+		it.Dialogue.Unposted = &Unposted{Digest: digest(a.Text), Key: a.Key, First: a.Began()}
 	}
 	return it
 }
 
 // posted takes a comment off the card once it has been found on GitHub after all.
 func (it Item) posted(key string) Item {
-	if it.Unposted == nil || it.Unposted.Key != key {
+	if it.Dialogue.Unposted == nil || it.Dialogue.Unposted.Key != key {
 		return it
 	}
-	if it.Prompt != nil && it.Prompt.Button == Post && it.Unposted.holds(it.Prompt.Text) {
-		it.Prompt = nil
+	if it.Dialogue.Prompt != nil && it.Dialogue.Prompt.Button == Post && it.Dialogue.Unposted.holds(it.Dialogue.Prompt.Text) {
+		it.Dialogue.Prompt = nil
 	}
-	it.Unposted = nil
+	it.Dialogue.Unposted = nil
 	return it
 }
 
@@ -78,8 +67,8 @@ func (it Item) posted(key string) Item {
 // writing began, whatever has been said since.
 func (it Item) replyRoot() int64 {
 	switch {
-	case it.Prompt != nil && (it.Prompt.Button == Reply || it.Prompt.Button == Post):
-		return it.Prompt.Root
+	case it.Dialogue.Prompt != nil && (it.Dialogue.Prompt.Button == Reply || it.Dialogue.Prompt.Button == Post):
+		return it.Dialogue.Prompt.Root
 	case it.Thread != nil:
 		return it.Thread.Quoted(it.Routing).Root
 	default:

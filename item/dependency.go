@@ -15,8 +15,8 @@ type Dependency struct {
 	// Group is shared by the pull requests that belong on one card.
 	Group string `json:"group"`
 	// Variant tells from each other the cards of a group that rules treat differently.
-	Variant string                `json:"apart,omitempty"`
-	Pulls   map[string]UpdatePull `json:"bumps"` // by [UpdatePull.Key]
+	Variant string                `json:"variant,omitempty"`
+	Pulls   map[string]UpdatePull `json:"pulls"` // by [UpdatePull.Key]
 	// PublicOnly is set while its card is in a public chat, and so lists no pull
 	// request of a private repository.
 	PublicOnly bool `json:"public_only,omitempty"`
@@ -40,6 +40,11 @@ type UpdatePull struct {
 // IsUpdater reports whether a login is that of a bot whose pull requests are
 // updates. No person can register one with brackets.
 func IsUpdater(login string) bool { return login == "dependabot[bot]" || login == "renovate[bot]" }
+
+// IsUpdatersPull reports whether the item is a pull request by such a bot.
+func (s Subject) IsUpdatersPull() bool {
+	return s.Kind == KindPull && IsUpdater(s.Thread.Header.Author.Login)
+}
 
 // listedPulls is as many as a card shows, and so as many as Merge covers.
 const listedPulls = 15
@@ -98,12 +103,12 @@ func (d Dependency) Listed() []UpdatePull {
 	return open[:min(len(open), listedPulls)]
 }
 
-// first is the pull request that stands for the update.
-func (d Dependency) first() UpdatePull { return append(d.Open(), d.All()...)[0] }
+// First returns the pull request that stands for the update.
+func (d Dependency) First() UpdatePull { return append(d.Open(), d.All()...)[0] }
 
-func (d Dependency) summary(Repo) Summary { return Summary{Title: d.first().Name, URL: d.first().URL} }
+func (d Dependency) url(Repo) string { return d.First().URL }
 
-func (d Dependency) traits() Traits { return Traits{Author: d.first().Bot, Bot: true} }
+func (d Dependency) traits() Traits { return Traits{Author: d.First().Bot, Bot: true} }
 
 func (Dependency) wantsDetails(Kind, Need) bool { return false }
 
@@ -119,9 +124,9 @@ func (d Dependency) gone(repo Repo, how Verb, now time.Time) Facts {
 }
 
 func (d Dependency) need(Item, time.Time) Need {
-	need := Need{Ended: true, Reason: "all its pull requests are merged or closed"}
+	need := Need{Ended: true, Reason: Because(ReasonUpdateEnded)}
 	for _, b := range d.Open() {
-		need.Open, need.Ended, need.Silent, need.Reason = true, false, true, "a dependency update is waiting"
+		need.Open, need.Ended, need.Silent, need.Reason = true, false, true, Because(ReasonOpenUpdate)
 		need.parts = append(need.parts, part{key: b.Key(), news: NewsMinor})
 	}
 	// Done must have the same seal on the public card as on the whole item.

@@ -23,7 +23,7 @@ type DeploymentEvent struct {
 	// Certain is set on a wait that is known to be for a person, not for a timer,
 	// and on an end that was somebody's decision.
 	Certain bool   `json:"certain,omitempty"`
-	State   string `json:"how,omitempty"` // how it ended: "approved", "rejected"
+	State   string `json:"state,omitempty"` // how it ended: "approved", "rejected"
 	By      string `json:"by,omitempty"`
 }
 
@@ -85,9 +85,7 @@ func (d Deployment) Decided() (DeploymentEvent, bool) {
 	return d.Decision, d.Decision.Certain && !d.Wait.second().after(d.Decision.second())
 }
 
-func (d Deployment) summary(Repo) Summary {
-	return Summary{Title: "Deploy to " + d.Environment, URL: d.Run.URL}
-}
+func (d Deployment) url(Repo) string { return d.Run.URL }
 
 func (d Deployment) lookupKey(repo Repo) string          { return RunLookupKey(repo.ID, d.Run.ID) }
 func (d Deployment) wantsDetails(_ Kind, need Need) bool { return !need.Ended && d.inDoubt() }
@@ -107,14 +105,14 @@ func (d Deployment) traits() Traits {
 func (d Deployment) need(_ Item, now time.Time) Need {
 	switch due := d.Wait.At.Add(timerDoubt); {
 	case d.Run.Result != Running && d.Run.Attempt >= d.Wait.Attempt:
-		return Need{Ended: true, Reason: "its run has ended"}
+		return Need{Ended: true, Reason: Because(ReasonRunEnded)}
 	case !d.Waits():
-		return Need{Ended: true, Reason: "it is not waiting for a review"}
+		return Need{Ended: true, Reason: Because(ReasonNoReviewAwaited)}
 	case d.inDoubt() && due.After(now):
-		return Need{Reason: "it may only be waiting for a timer", Next: Wake{due, StepLater}}
+		return Need{Reason: Because(ReasonMayBeTimer), Next: Wake{due, StepLater}}
 	}
 	return Need{
-		Open: true, Urgent: true, Reason: "it waits for a review",
+		Open: true, Urgent: true, Reason: Because(ReasonAwaitsReview),
 		newest: d.Wait.second(), newestNews: NewsMinor, allClear: d.End.version(),
 		parts: []part{{key: fmt.Sprint("attempt ", d.Wait.Attempt), news: NewsAlarm}},
 	}

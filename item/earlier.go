@@ -1,6 +1,7 @@
 package item
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -67,8 +68,17 @@ func with[V any](m map[string]V, key string, value V) map[string]V {
 
 // trimComments returns the words that are worth keeping, each once, the newest first.
 func trimComments[T activityHolder](t Thread, words []T) (kept []T) {
-	slices.SortFunc(words, func(a, b T) int { return compareFacts(b, a) })
-	words = slices.CompactFunc(words, func(a, b T) bool { return a.version() == b.version() })
+	// Two empty reviews can share a version. Either may be deleted, so both are kept.
+	order := func(a, b T) int {
+		return cmp.Or(b.version().compare(a.version()), cmp.Compare(b.activity().Review, a.activity().Review))
+	}
+	slices.SortFunc(words, func(a, b T) int {
+		if order(a, b) != 0 {
+			return order(a, b)
+		}
+		return compareFacts(b, a)
+	})
+	words = slices.CompactFunc(words, func(a, b T) bool { return order(a, b) == 0 })
 	byAuthor := map[string]int{}
 	for _, w := range words {
 		author := strings.ToLower(w.activity().By.Login)

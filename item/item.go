@@ -1,10 +1,11 @@
-// Package item says what needs a person. It holds pure functions from an item
-// and a signal from GitHub, or a press in the chat, to the next item.
+// Package item decides what needs a person. It holds pure functions from an item
+// and a [Signal] from GitHub, or a [Press] in the chat, to the next item. It does no
+// I/O, and has no wording: it speaks in codes, which package card puts into words.
 //
-// An item has two halves. Its [Facts] are what GitHub has said; they only ever
-// merge, so the same signals in any order, any number of times, give the same
-// facts. The rest is what people did about it. Whether it needs someone is
-// never stored: [Item.Need] and [Item.Status] work it out from both halves.
+// Whether an item needs someone is never stored. [Item.Need] and [Item.Status] work
+// it out from the item's four parts each time.
+//
+// This package promises no stable API.
 package item
 
 import (
@@ -26,51 +27,64 @@ func newID(kind Kind, key string) ID {
 // An Item is one thing that may need a person. Its methods never change the
 // receiver or anything it points to.
 type Item struct {
+	Subject
+	Routing  Routing  `json:"routing,omitzero"`
+	Triage   Triage   `json:"triage,omitzero"`
+	Dialogue Dialogue `json:"dialogue,omitzero"`
+}
+
+// A Subject is what an item is about. Only signals change it. Its facts merge, so
+// the same signals give the same facts in any order and any number of times.
+type Subject struct {
 	ID   ID   `json:"id"`
 	Kind Kind `json:"kind"`
-	Repo Repo `json:"repo,omitzero"`
+	Repo Repo `json:"repo,omitzero"` // zero for an item of pager's own
 	Facts
-	Routing Routing `json:"verdict,omitzero"`
+	// PreviousHead is set when a read of a pull request has found a new head commit
+	// before any webhook or poll told of the push. The poller compares with it, so
+	// that it still reports that push.
+	PreviousHead PullRefs `json:"previous_head,omitzero"`
+}
 
-	Snooze  *Snooze  `json:"aside,omitempty"`
-	Ack     *Mark    `json:"ack,omitempty"`
+// A Triage is what people have decided about an item.
+type Triage struct {
+	Snooze *Snooze `json:"snooze,omitempty"`
+	Ack    *Mark   `json:"ack,omitempty"`
+}
+
+// A Dialogue is the exchange on an item's card that leads to a change on GitHub.
+// A prompt asks, an action runs, and an outcome says how it ended.
+type Dialogue struct {
 	Prompt  *Prompt  `json:"prompt,omitempty"`
 	Action  *Action  `json:"action,omitempty"`
 	Outcome *Outcome `json:"outcome,omitempty"`
-	// Unposted is the last comment that went out and is not known to have arrived.
+	// Unposted is the last comment that was sent and is not known to have arrived.
 	Unposted *Unposted `json:"unposted,omitempty"`
-	// MergePressed is when Merge was last pressed with success. It outlasts the outcome,
-	// since a merge queue may drop the pull request after other presses.
-	MergePressed time.Time `json:"queued,omitzero"`
-	// PreviousHead is a pull request's code from before a push that so far only an
-	// answer of GitHub's has shown, and no webhook or poll.
-	PreviousHead PullRefs `json:"overtaken,omitzero"`
+	// MergePressed is when Merge was last pressed with success. It is kept after the
+	// outcome is gone, since a merge queue may drop the pull request much later.
+	MergePressed time.Time `json:"merge_pressed,omitzero"`
 }
 
-// A Summary is the little that lists and topic names say of an item.
-type Summary struct {
-	Ref   string // its number or the like, as in "#12"; may be empty
-	Title string
-	URL   string
+// URL returns the item's page on GitHub, or "" if it has none.
+func (s Subject) URL() string {
+	url := s.kindFacts().url(s.Repo)
+	if s.Dependency != nil {
+		return url // each of an update's pull requests has its own repository
+	}
+	return s.Repo.Link(url)
 }
 
-// Summary names the item.
-func (it Item) Summary() Summary {
-	summary := it.subject().summary(it.Repo)
-	if it.Dependency == nil { // each of an update's pull requests has its own repository
-		summary.URL = it.Repo.Link(summary.URL)
-	}
-	return summary
-}
+// SeveralRepos is the [Subject.RepoName] of an update that spans repositories.
+const SeveralRepos = "*"
 
-// Where names the item's repository, or says that it spans several.
-func (it Item) Where() string {
-	if it.Dependency == nil {
-		return it.Repo.Name
+// RepoName returns the item's repository as owner/name, or [SeveralRepos].
+func (s Subject) RepoName() string {
+	if s.Dependency == nil {
+		return s.Repo.Name
 	}
-	all := it.Dependency.All()
-	if all[0].Repo.ID != all[len(all)-1].Repo.ID {
-		return "several repositories"
+	pulls := s.Dependency.All()
+	if pulls[0].Repo.ID != pulls[len(pulls)-1].Repo.ID {
+		return SeveralRepos
 	}
-	return all[0].Repo.Name
+	return pulls[0].Repo.Name
 }

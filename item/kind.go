@@ -22,6 +22,66 @@ const (
 	KindStorm      Kind = "storm"
 )
 
+// A kindRow declares what a kind is. The zero row is the safest: such a kind is
+// kept out of public chats, and always gets a card of its own.
+type kindRow struct {
+	kind Kind
+	// public is set if a public chat may see it, unless its repository is private.
+	public bool
+	// foldable is set if a storm's summary may stand in for its card.
+	foldable bool
+	// own is set if it comes from pager or the control repository, and not from GitHub.
+	// No rule can match it, so no rule can hide pager's own troubles.
+	own bool
+	// readFrom is the part of a repository that pager must be able to read to follow it.
+	readFrom RepoPart
+}
+
+var kinds = []kindRow{
+	{kind: KindIssue, public: true, foldable: true, readFrom: PartIssues},
+	{kind: KindPull, public: true, foldable: true, readFrom: PartPulls},
+	{kind: KindDiscussion, public: true, foldable: true},
+	{kind: KindWorkflow, public: true, foldable: true, readFrom: PartRuns},
+	{kind: KindDeployment, public: true, foldable: true, readFrom: PartRuns},
+	{kind: KindAlerts, foldable: true},
+	{kind: KindAdvisory, foldable: true},
+	{kind: KindDependency, public: true, foldable: true, readFrom: PartPulls},
+	{kind: KindToken, public: true, own: true},
+	{kind: KindQuestion, public: true, own: true},
+	{kind: KindReport, public: true, foldable: true, own: true},
+	{kind: KindTrouble, public: true, own: true},
+	{kind: KindStorm, public: true, own: true},
+}
+
+func (k Kind) row() kindRow {
+	for _, row := range kinds {
+		if row.kind == k {
+			return row
+		}
+	}
+	return kindRow{}
+}
+
+// Kinds returns every kind.
+func Kinds() []Kind {
+	var all []Kind
+	for _, row := range kinds {
+		all = append(all, row.kind)
+	}
+	return all
+}
+
+// IsSecret reports whether items of the kind stay out of public chats, whatever
+// their repository.
+func (k Kind) IsSecret() bool { return !k.row().public }
+
+// IsFoldable reports whether a storm's summary may stand in for a card of the kind.
+func (k Kind) IsFoldable() bool { return k.row().foldable }
+
+// IsOwn reports whether the kind comes from pager or the control repository, and
+// not from GitHub.
+func (k Kind) IsOwn() bool { return k.row().own }
+
 // Facts are what is known of an item's subject. Exactly one field is set.
 type Facts struct {
 	Thread     *Thread     `json:"thread,omitempty"` // issue, pull request or discussion
@@ -53,7 +113,8 @@ func (f Facts) merge(g Facts) Facts {
 	}
 }
 
-func (f Facts) subject() subject {
+// kindFacts returns the one field that is set.
+func (f Facts) kindFacts() kindFacts {
 	switch {
 	case f.Thread != nil:
 		return f.Thread
@@ -82,26 +143,32 @@ func (f Facts) subject() subject {
 	}
 }
 
-// A subject is the facts of one kind of item.
-type subject interface {
-	// key tells the subject from the others of its kind.
+// kindFacts is the facts of one kind of item, such as a [Thread] or a [Workflow].
+type kindFacts interface {
+	// key tells the subject from the others of its kind. The item's id is made from it.
 	key(repo Repo) string
-	summary(repo Repo) Summary
+	// url is the subject's page on GitHub, or "".
+	url(repo Repo) string
+	// need says whether the subject needs a person, and why.
 	need(it Item, now time.Time) Need
-	// buttons are the subject's own buttons, each pinned to what it would act on.
+	// buttons returns the subject's own buttons, each pinned to what it would act on.
 	buttons(it Item) []Offer
 }
 
-// A githubSubject is a subject that is on GitHub, and not pager's own.
-type githubSubject interface {
+// githubFacts is the facts of a kind that comes from GitHub.
+type githubFacts interface {
+	kindFacts
 	// traits are what rules can match, besides the repository and the kind.
 	traits() Traits
-	// lookupKey, contradicts and wantsDetails answer for the [Item] methods of those names.
+	// lookupKey answers for [Item.LookupKey].
 	lookupKey(repo Repo) string
+	// contradicts answers for [Item.Contradicts].
 	contradicts(Facts) bool
+	// wantsDetails answers for [Item.WantsDetails].
 	wantsDetails(Kind, Need) bool
 	// gone returns the facts that end what the subject has in a repository.
 	gone(repo Repo, how Verb, now time.Time) Facts
 }
 
-var _ = []githubSubject{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}}
+// A kind that lacked one of these methods would silently count as pager's own.
+var _ = []githubFacts{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}}

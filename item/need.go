@@ -13,7 +13,7 @@ type Need struct {
 	Urgent        bool   // it goes first, and sounds even in quiet hours
 	Silent        bool   // its card makes no sound
 	OnlyMergeLeft bool   // a maintainer has the last word, and only Merge is left
-	Reason        string // why it is open, or why not, in a few words
+	Reason        Reason // why it is open, or why not
 	Next          Wake   // when this changes by itself
 
 	// What is waiting comes in two shapes. Facts that replace each other, such
@@ -51,20 +51,20 @@ type Seen struct {
 
 // Need says what the item asks of people at now.
 func (it Item) Need(now time.Time) Need {
-	need := it.subject().need(it, now)
-	if p := it.Prompt; p != nil && !p.Proposed.IsZero() && !need.Ended {
-		need.Open, need.Reason = true, "the control repository proposes something"
+	need := it.kindFacts().need(it, now)
+	if p := it.Dialogue.Prompt; p != nil && !p.Proposed.IsZero() && !need.Ended {
+		need.Open, need.Reason = true, Because(ReasonProposal)
 		need.parts = append(need.parts, part{key: "proposal " + p.Proposed.Format(time.RFC3339Nano), news: NewsAlarm})
 	}
 	switch it.Routing.Level {
 	case LevelDrop:
 		if it.Routing.Unwatched {
-			return Need{Ended: need.Ended, Reason: "github.repos no longer names its repository"}
+			return Need{Ended: need.Ended, Reason: Because(ReasonUnwatched)}
 		}
 		if it.Routing.Unreadable {
-			return Need{Ended: need.Ended, Reason: "pager cannot read it on GitHub; it comes back when access returns"}
+			return Need{Ended: need.Ended, Reason: Because(ReasonUnreadable)}
 		}
-		return Need{Ended: need.Ended, Reason: "a rule drops it"}
+		return Need{Ended: need.Ended, Reason: Because(ReasonDroppedByRule)}
 	case LevelPage:
 		need.Urgent, need.Silent = false, false
 	case LevelSilent:

@@ -33,9 +33,9 @@ func (p Policy) Chats() []int64 {
 // Route returns the verdict of the first rule that matches the item. The names
 // are all that its repository has had.
 func (p Policy) Route(it Item, names []string) Routing {
-	subject, onGitHub := it.subject().(githubSubject)
-	if !onGitHub {
-		return it.Routing // no rule can hide pager's own troubles
+	subject, onGitHub := it.kindFacts().(githubFacts)
+	if !onGitHub || it.Kind.IsOwn() {
+		return it.Routing
 	}
 	if !Matches(p.Repos, names...) {
 		return Routing{Level: LevelDrop, Unwatched: true}

@@ -1,7 +1,6 @@
 package item
 
 import (
-	"errors"
 	"slices"
 	"time"
 )
@@ -13,70 +12,122 @@ type Press struct {
 	By     User
 }
 
-// The reasons for which a press is refused.
-var (
-	ErrNotOffered = errors.New("the card no longer has that button")
-	ErrChanged    = errors.New("the item has changed since the card showed it")
-	ErrNotYours   = errors.New("only its author can post a comment")
-	ErrDoubleTap  = errors.New("that came too soon after the same person's last press")
+// An Effect is what a press does. [Item.Press] changes the item for it, and the
+// caller does the rest in the same write.
+type Effect int
+
+// The effects.
+const (
+	EffectAsk           Effect = iota // puts a prompt on the card: a choice, or Confirm
+	EffectAskForComment               // the caller takes the person's next text as a comment
+	EffectDropPrompt                  // takes the prompt off the card
+	EffectStartAction                 // the caller starts the run of the item's new action
+	EffectStopAction                  // the caller stops that run
+	EffectSnooze
+	EffectUnsnooze
+	EffectAcknowledge
+	EffectAnswer    // the caller passes the answer on to the control repository
+	EffectUnfold    // the caller gives some of the summary's items their cards
+	EffectRetryRuns // the caller starts the failed runs again
 )
+
+// A PressResult is a press that has been accepted.
+type PressResult struct {
+	Item   Item // after the press
+	Effect Effect
+	// Button is the one whose work the press asks for. After Confirm it is the
+	// button that was confirmed.
+	Button Button
+	Choice string
+}
 
 // DoubleTap is the time within which a second press is taken for a slip of the
 // finger, which has landed on whatever button took the first one's place.
 const DoubleTap = 700 * time.Millisecond
 
-// Press returns the item after a press, and the offer that was taken. If the
-// press starts an action, the item's Action is one made at now. Stop, Unfold,
-// Retry and an action's Cancel leave the item as it is: their effects are the
-// caller's to bring about.
-//
-// Delays are counted in now's time zone.
-func (it Item) Press(p Press, opts Options, now time.Time) (Item, Offer, error) {
-	offer, err := it.match(p, opts, now)
+// Press accepts a press, or returns a [Refusal]. The times that Later offers are
+// counted in now's time zone.
+func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) {
+	offer, err := it.findOffer(p, opts, now)
 	if err != nil {
-		return it, offer, err
+		return PressResult{}, err
 	}
 	prompt := it.ActivePrompt(opts, now)
 	if it.isDoubleTap(p, prompt, now) {
-		return it, offer, ErrDoubleTap
+		return PressResult{}, ErrDoubleTap
 	}
-	if offer.Button == Post && prompt.By.ID != 0 && prompt.By.ID != p.By.ID {
-		return it, offer, ErrNotYours
+	if offer.Button == Post && prompt.isByAnother(p.By) {
+		return PressResult{}, ErrNotYours
 	}
-	if len(offer.choices) == 1 {
+	if len(offer.choices) == 1 { // there is nothing to ask
 		offer.Choice = offer.choices[0]
 	}
+	result := PressResult{Effect: it.effectOf(offer, now), Button: offer.Button, Choice: offer.Choice}
 	mark := Mark{By: p.By, At: now, Seen: it.Need(now).Seen()}
 
+	// Any press answers the prompt, and shows that a failure has been read.
 	it = it.withTimedOutAction(now)
-	it.Prompt = nil
-	if it.Outcome != nil && !it.Outcome.OK && !it.Outcome.Unknown {
-		it.Outcome = nil
+	it.Dialogue.Prompt = nil
+	if outcome := it.Dialogue.Outcome; outcome != nil && outcome.Result == ResultNotDone {
+		it.Dialogue.Outcome = nil
 	}
-	switch b := offer.Button; {
-	case b == Confirm || b == Post:
-		action := Action{Button: prompt.Button, Seal: prompt.Seal, Choice: prompt.Choice, Warning: offer.warning, Root: prompt.Root}
-		if b == Post {
-			action.Text = prompt.Text
+
+	switch result.Effect {
+	case EffectAsk, EffectAskForComment:
+		it.Dialogue.Prompt = &Prompt{
+			Button: offer.Button, Seal: Offer{pin: offer.pin}.Seal(), Choice: offer.Choice,
+			By: p.By, At: now, Root: it.replyRoot(),
 		}
+	case EffectStartAction:
+		action := it.actionFor(offer, prompt)
 		it = it.withAction(action, p.By, now)
-	case b == Rerun || b.IsJob():
-		it = it.withAction(Action{Button: b, Seal: p.Seal, Root: it.replyRoot()}, p.By, now)
-	case b == Later && offer.Choice != "":
-		it.Snooze = &Snooze{Mark: mark, Button: b, Until: Delay(offer.Choice).From(now)}
-		it.Report = it.Report.keptFrom(it.Snooze.Until)
-	case b == Ignore || b == Done:
-		it.Snooze = &Snooze{Mark: mark, Button: b}
-	case b == Undo:
-		it.Snooze = nil
-	case b == Answer:
+		result.Button = action.Button
+	case EffectSnooze:
+		it = it.withSnooze(offer, mark)
+	case EffectUnsnooze:
+		it.Triage.Snooze = nil
+	case EffectAcknowledge:
+		it.Triage.Ack = &mark
+	case EffectAnswer:
 		it.Question = it.Question.answered(offer.Choice, p.By, now)
-	case b == Ack:
-		it.Ack = &mark
-	case b == Later || b.Writes():
-		it.Prompt = &Prompt{Button: b, Seal: Offer{pin: offer.pin}.Seal(), By: p.By, At: now, Choice: offer.Choice, Root: it.replyRoot()}
 	}
-	return it, offer, nil
+	result.Item = it
+	return result, nil
+}
+
+// effectOf returns the effect in the button's row. Two buttons have a second use.
+func (it Item) effectOf(offer Offer, now time.Time) Effect {
+	switch {
+	case offer.Button == Later && offer.Choice == "":
+		return EffectAsk // for how long?
+	case offer.Button == Cancel && it.ActiveAction(now) != nil:
+		return EffectStopAction
+	default:
+		return offer.Button.row().effect
+	}
+}
+
+// actionFor returns the action that an offer starts: the one that the card's prompt
+// asks about, or without a prompt the button's own.
+func (it Item) actionFor(offer Offer, prompt *Prompt) Action {
+	if prompt == nil {
+		return Action{Button: offer.Button, Seal: offer.Seal(), Root: it.replyRoot()}
+	}
+	action := Action{Button: prompt.Button, Seal: prompt.Seal, Choice: prompt.Choice, Warning: offer.warning, Root: prompt.Root}
+	if prompt.Button == Post {
+		action.Text = prompt.Text
+	}
+	return action
+}
+
+func (it Item) withSnooze(offer Offer, mark Mark) Item {
+	snooze := Snooze{Mark: mark, Button: offer.Button}
+	if offer.Button == Later {
+		snooze.Until = Delay(offer.Choice).From(mark.At)
+		it.Report = it.Report.keptFrom(snooze.Until)
+	}
+	it.Triage.Snooze = &snooze
+	return it
 }
 
 // isDoubleTap reports whether a press would confirm or undo what the same person
@@ -92,23 +143,33 @@ func (it Item) isDoubleTap(p Press, prompt *Prompt, now time.Time) bool {
 	case prompt != nil:
 		by, at = prompt.By, prompt.At
 	case p.Button == Undo:
-		by, at = it.Snooze.By, it.Snooze.At
+		by, at = it.Triage.Snooze.By, it.Triage.Snooze.At
 	}
 	return by.ID == p.By.ID && now.Sub(at).Abs() < DoubleTap
 }
 
-func (it Item) match(p Press, opts Options, now time.Time) (Offer, error) {
-	offers := append(it.Offers(opts, now), it.earlierConfirm(opts, now)...)
-	if i := slices.IndexFunc(offers, func(o Offer) bool { return o.Button == p.Button && o.Seal() == p.Seal }); i >= 0 {
-		return offers[i], nil
+// findOffer returns the button that was pressed, or why the item no longer has it.
+func (it Item) findOffer(p Press, opts Options, now time.Time) (Offer, error) {
+	hasButton := false
+	for _, offer := range slices.Concat(it.Offers(opts, now), it.earlierConfirm(opts, now)) {
+		if offer.Button != p.Button {
+			continue
+		}
+		if offer.hasSeal(p.Seal) {
+			return offer, nil
+		}
+		hasButton = true
 	}
-	asking, working := it.ActivePrompt(opts, now) != nil, it.ActiveAction(now) != nil
-	switch {
-	case working:
+	if it.ActiveAction(now) != nil {
 		return Offer{}, ErrBusy
-	case asking && p.Button == it.Prompt.Button && p.Seal == it.Prompt.Seal:
-		return Offer{}, ErrNotOffered // pressed twice
-	case it.Prompt != nil && !asking, p.Button == Confirm, slices.ContainsFunc(offers, func(o Offer) bool { return o.Button == p.Button }):
+	}
+	prompt := it.ActivePrompt(opts, now)
+	pressedTwice := prompt != nil && p.Button == prompt.Button && p.Seal == prompt.Seal
+	promptIsStale := prompt == nil && it.Dialogue.Prompt != nil
+	switch {
+	case pressedTwice:
+		return Offer{}, ErrNotOffered
+	case promptIsStale, p.Button == Confirm, hasButton:
 		return Offer{}, ErrChanged
 	default:
 		return Offer{}, ErrNotOffered

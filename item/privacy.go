@@ -11,7 +11,13 @@ func (it Item) Confidential() bool {
 	if it.Dependency != nil {
 		return slices.ContainsFunc(it.Dependency.All(), UpdatePull.private)
 	}
-	return it.Repo.Private || it.Kind == KindAlerts || it.Kind == KindAdvisory
+	return it.Repo.Private || it.Kind.IsSecret()
+}
+
+// DependsOnAudience reports whether the item's card may differ between a public chat
+// and a private one.
+func (it Item) DependsOnAudience() bool {
+	return it.Confidential() || it.Dependency != nil || it.Kind.IsOwn()
 }
 
 // Public returns the part of the item that anyone may see, and whether there is one.
@@ -22,7 +28,7 @@ func (it Item) Public() (Item, bool) {
 		if len(it.Dependency.Pulls) == 0 {
 			return Item{}, false
 		}
-		it.Repo = it.Dependency.first().Repo
+		it.Repo = it.Dependency.First().Repo
 	case it.Storm != nil:
 		it.Storm = it.Storm.Public()
 	case it.Confidential():

@@ -19,6 +19,9 @@ type Prompt struct {
 	Proposed time.Time `json:"proposed,omitzero"`
 }
 
+// isByAnother reports whether the prompt is another person's. A job's draft is nobody's.
+func (p *Prompt) isByAnother(person User) bool { return p.By.ID != 0 && p.By.ID != person.ID }
+
 // ActivePrompt returns the question that the card puts, or nil.
 func (it Item) ActivePrompt(opts Options, now time.Time) *Prompt {
 	prompt, _ := it.prompted(opts, now)
@@ -28,8 +31,8 @@ func (it Item) ActivePrompt(opts Options, now time.Time) *Prompt {
 // WithoutStalePrompt returns the item without a question that no longer applies,
 // so that it cannot come back to life when the item does.
 func (it Item) WithoutStalePrompt(opts Options, now time.Time) Item {
-	if it.Prompt != nil && it.Prompt.Button != Post && it.ActivePrompt(opts, now) == nil {
-		it.Prompt = nil
+	if it.Dialogue.Prompt != nil && it.Dialogue.Prompt.Button != Post && it.ActivePrompt(opts, now) == nil {
+		it.Dialogue.Prompt = nil
 	}
 	return it
 }
@@ -38,13 +41,13 @@ func (it Item) WithoutStalePrompt(opts Options, now time.Time) Item {
 // that button has gone or would act on something else.
 func (it Item) prompted(opts Options, now time.Time) (*Prompt, Offer) {
 	switch {
-	case it.Prompt == nil || it.ActiveAction(now) != nil:
-	case it.Prompt.Button == Post && !opts.ReadOnly: // a typed text outlives the item's need
-		return it.Prompt, Offer{Button: Post, pin: fmt.Sprint(it.Prompt.By.ID, it.Prompt.Root, " ", it.Prompt.Text)}
+	case it.Dialogue.Prompt == nil || it.ActiveAction(now) != nil:
+	case it.Dialogue.Prompt.Button == Post && !opts.ReadOnly: // a typed text outlives the item's need
+		return it.Dialogue.Prompt, Offer{Button: Post, pin: fmt.Sprint(it.Dialogue.Prompt.By.ID, it.Dialogue.Prompt.Root, " ", it.Dialogue.Prompt.Text)}
 	case it.Status(now) == StatusOpen:
 		for _, o := range it.openOffers(opts, now) {
-			if o.Button == it.Prompt.Button && o.Seal() == it.Prompt.Seal {
-				return it.Prompt, o
+			if o.Button == it.Dialogue.Prompt.Button && o.hasSeal(it.Dialogue.Prompt.Seal) {
+				return it.Dialogue.Prompt, o
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // Pull is the part of a [Thread] that only pull requests have. Each piece has
 // its own stamp, because no message from GitHub carries them all.
 type Pull struct {
-	Refs   PullRefs          `json:"code,omitzero"`
+	Refs   PullRefs          `json:"refs,omitzero"`
 	Size   Size              `json:"size,omitzero"`
 	Checks Checks            `json:"checks,omitzero"`
 	Runs   map[int64]ForkRun `json:"runs,omitempty"` // by run id
@@ -89,7 +89,7 @@ func (t Thread) ReadyToMerge() bool {
 // DroppedFromQueue reports whether the last press of Merge put the pull request
 // in a merge queue that has since thrown it out.
 func (it Item) DroppedFromQueue() bool {
-	return !it.MergePressed.IsZero() && it.Thread.Header.Ended == "" && !it.Thread.Dequeued.At.Before(it.MergePressed.Truncate(time.Second))
+	return !it.Dialogue.MergePressed.IsZero() && it.Thread.Header.Ended == "" && !it.Thread.Dequeued.At.Before(it.Dialogue.MergePressed.Truncate(time.Second))
 }
 
 func (t Thread) pullButtons() []Offer {

@@ -27,8 +27,8 @@ type Choice struct {
 // Signal returns the signal that says this of a question.
 func (q Question) Signal() Signal { return Signal{Kind: KindQuestion, Facts: Facts{Question: &q}} }
 
-func (q Question) key(Repo) string      { return q.Name }
-func (q Question) summary(Repo) Summary { return Summary{Title: q.Text} }
+func (q Question) key(Repo) string { return q.Name }
+func (Question) url(Repo) string   { return "" }
 
 func (q Question) merge(o Question) Question {
 	q.Withdrawn, q.Reason = q.Withdrawn || o.Withdrawn, cmp.Or(q.Reason, o.Reason)
@@ -43,11 +43,11 @@ func (q Question) answered(option string, by User, now time.Time) *Question {
 func (q Question) need(Item, time.Time) Need {
 	switch {
 	case q.Answer != nil:
-		return Need{Ended: true, Reason: "it is answered"}
+		return Need{Ended: true, Reason: Reason{Code: ReasonEnded, Verb: Answered}}
 	case q.Withdrawn:
-		return Need{Ended: true, Reason: "it was withdrawn"}
+		return Need{Ended: true, Reason: Because(ReasonQuestionWithdrawn)}
 	default:
-		return Need{Open: true, Reason: "a job waits for the answer"}
+		return Need{Open: true, Reason: Because(ReasonOpenQuestion)}
 	}
 }
 

@@ -1,7 +1,6 @@
 package item
 
 import (
-	"cmp"
 	"time"
 )
 
@@ -16,10 +15,10 @@ type Report struct {
 // Signal returns the signal that makes a report.
 func (r Report) Signal() Signal { return Signal{Kind: KindReport, Facts: Facts{Report: &r}} }
 
-func (r Report) key(Repo) string      { return r.Name }
-func (r Report) merge(Report) Report  { return r }
-func (r Report) summary(Repo) Summary { return Summary{Title: cmp.Or(r.Title, "Report")} }
-func (Report) buttons(Item) []Offer   { return nil }
+func (r Report) key(Repo) string     { return r.Name }
+func (r Report) merge(Report) Report { return r }
+func (Report) url(Repo) string       { return "" }
+func (Report) buttons(Item) []Offer  { return nil }
 
 // keptFrom returns the report, if there is one, with its week starting anew.
 func (r *Report) keptFrom(at time.Time) *Report {
@@ -34,7 +33,7 @@ func (r *Report) keptFrom(at time.Time) *Report {
 func (r Report) need(_ Item, now time.Time) Need {
 	end := r.At.Add(7 * day)
 	if !end.After(now) {
-		return Need{Ended: true, Reason: "it is over a week old"}
+		return Need{Ended: true, Reason: Because(ReasonReportExpired)}
 	}
-	return Need{Open: true, Silent: true, Reason: "a job reported", Next: Wake{end, StepLater}}
+	return Need{Open: true, Silent: true, Reason: Because(ReasonReport), Next: Wake{end, StepLater}}
 }

@@ -33,7 +33,13 @@ func ParseLevel(s string) (Level, error) {
 
 // RuleKinds returns the names of the kinds that rules can match.
 func RuleKinds() []string {
-	return []string{"issue", "pull", "discussion", "workflow", "deployment", "alerts", "advisory", "dependency"}
+	var names []string
+	for _, kind := range Kinds() {
+		if !kind.IsOwn() {
+			names = append(names, string(kind))
+		}
+	}
+	return names
 }
 
 // ParseKind reads one of [RuleKinds] in any letter case.
@@ -81,7 +87,7 @@ type Routing struct {
 	// Explicit is set when the rule pages for something that it names, such as an
 	// author or a branch. Only that wakes what is quiet by default, so a rule for
 	// a whole repository does not page for every bot and every branch in it.
-	Explicit   bool          `json:"named,omitempty"`
+	Explicit   bool          `json:"explicit,omitempty"`
 	Chat       int64         `json:"chat,omitempty"` // zero is the main chat
 	Topic      int64         `json:"topic,omitempty"`
 	Unwatched  bool          `json:"unwatched,omitempty"`  // it is dropped because its repository is

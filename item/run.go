@@ -48,12 +48,12 @@ type RunResult string
 
 // The results.
 const (
-	Running        RunResult = "is running"
+	Running        RunResult = "running"
 	Passed         RunResult = "passed"
 	Failed         RunResult = "failed"
-	TimedOut       RunResult = "timed out"
-	StartupFailure RunResult = "could not start"
-	Inconclusive   RunResult = "ended" // cancelled or skipped: neither red nor green
+	TimedOut       RunResult = "timed_out"
+	StartupFailure RunResult = "startup_failure"
+	Inconclusive   RunResult = "inconclusive" // cancelled or skipped: neither red nor green
 )
 
 func (r Run) version() Version { return Version{r.Number, r.ID, int64(r.Attempt)} }

@@ -23,7 +23,7 @@ type Signal struct {
 
 // ID returns the id of the item that the signal is about. It means nothing for
 // a signal with an anchor.
-func (s Signal) ID() ID { return newID(s.Kind, s.subject().key(s.Repo)) }
+func (s Signal) ID() ID { return newID(s.Kind, s.kindFacts().key(s.Repo)) }
 
 // Apply returns the item with the signal taken in. The zero Item is the one
 // about which nothing is known yet.
@@ -50,7 +50,7 @@ func (it Item) Apply(s Signal, team Team) Item {
 // Contradicts reports whether the signal disagrees with the item in a way that
 // time cannot settle, so that only GitHub can say which is right.
 func (it Item) Contradicts(s Signal) bool {
-	r, ok := it.subject().(githubSubject)
+	r, ok := it.kindFacts().(githubFacts)
 	return ok && !s.FromAPI && r.contradicts(s.Facts)
 }
 
@@ -60,7 +60,7 @@ func (it Item) WantsDetails(now time.Time) bool {
 	if it.Kind == KindPull && it.Thread.Refs.Head == "" && it.Routing.Level == LevelDrop {
 		return true // a comment does not tell of the base, which an earlier rule may name
 	}
-	r, ok := it.subject().(githubSubject)
+	r, ok := it.kindFacts().(githubFacts)
 	return ok && it.Routing.Level != LevelDrop && r.wantsDetails(it.Kind, it.Need(now))
 }
 
@@ -69,7 +69,7 @@ func (it Item) WantsDetails(now time.Time) bool {
 // say later outranks it.
 func (it Item) Gone(repo Repo, how Verb, now time.Time) Signal {
 	s := Signal{Kind: it.Kind, Repo: repo, Facts: it.Facts, FromAPI: true}
-	if r, ok := it.subject().(githubSubject); ok {
+	if r, ok := it.kindFacts().(githubFacts); ok {
 		s.Facts = r.gone(repo, how, now)
 	}
 	return s
@@ -78,7 +78,7 @@ func (it Item) Gone(repo Repo, how Verb, now time.Time) Signal {
 // LookupKey is what a message that does not name the item may know it by: a pull
 // request's head commit, the run of a workflow or deployment, or an update's group.
 func (it Item) LookupKey() string {
-	if r, ok := it.subject().(githubSubject); ok {
+	if r, ok := it.kindFacts().(githubFacts); ok {
 		return r.lookupKey(it.Repo)
 	}
 	return ""

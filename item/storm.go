@@ -13,9 +13,9 @@ import (
 // in the write that folds or opens an item, so it needs no merging.
 type Storm struct {
 	Chat   int64        `json:"chat,omitempty"`
-	Since  time.Time    `json:"since"` // when the oldest of the present piles began
-	Grown  time.Time    `json:"grown"` // when an item was last added
-	Groups []StormGroup `json:"piles"` // the confidential last, and otherwise the largest first
+	Since  time.Time    `json:"since"`  // when the oldest of the present piles began
+	Grown  time.Time    `json:"grown"`  // when an item was last added
+	Groups []StormGroup `json:"groups"` // the confidential last, and otherwise the largest first
 }
 
 // A StormGroup is the folded items of one repository and kind.
@@ -26,7 +26,7 @@ type StormGroup struct {
 	Silent       int    `json:"silent,omitempty"` // how many of them make no sound
 	Confidential bool   `json:"confidential,omitempty"`
 	// Addressees counts, by lower-case login, those of them that wait for one person.
-	Addressees map[string]int `json:"asked,omitempty"`
+	Addressees map[string]int `json:"addressees,omitempty"`
 }
 
 // ListedGroups is how many piles the summary shows, each with a button.
@@ -100,24 +100,24 @@ func (s Storm) Addressees() (logins []string) {
 	return slices.Compact(logins)
 }
 
-func (s Storm) key(Repo) string    { return fmt.Sprint(s.Chat) }
-func (s Storm) merge(Storm) Storm  { return s }
-func (Storm) summary(Repo) Summary { return Summary{Title: "Summary"} }
+func (s Storm) key(Repo) string   { return fmt.Sprint(s.Chat) }
+func (s Storm) merge(Storm) Storm { return s }
+func (Storm) url(Repo) string     { return "" }
 
 func (s Storm) need(_ Item, now time.Time) Need {
 	if len(s.Groups) == 0 {
-		return Need{Ended: true, Reason: "all its items have been opened or have settled"}
+		return Need{Ended: true, Reason: Because(ReasonNothingFolded)}
 	}
 	days := now.Sub(s.Since) / day
 	need := Need{
-		Open: true, Reason: "items are waiting without a card",
+		Open: true, Reason: Because(ReasonFoldedItems),
 		Silent: !slices.ContainsFunc(s.Groups, func(p StormGroup) bool { return p.Count > p.Silent }),
 		Next:   Wake{s.Since.Add((days + 1) * day), StepLater},
 		newest: Stamp{At: s.Grown}.version(), newestNews: NewsRequest,
 		parts: []part{{key: fmt.Sprint(s.Since.Unix(), " day ", int(days)), news: NewsAlarm}},
 	}
 	for _, login := range s.Addressees() {
-		need.parts = append(need.parts, part{key: login + " is asked", news: NewsRequest, whom: login})
+		need.parts = append(need.parts, part{key: login + " is_asked", news: NewsRequest, whom: login})
 	}
 	return need
 }

@@ -9,7 +9,7 @@ import (
 type Actor struct {
 	Login      string `json:"login"`
 	Bot        bool   `json:"bot,omitempty"`
-	Maintainer bool   `json:"insider,omitempty"` // an owner, member or collaborator, or one of the team
+	Maintainer bool   `json:"maintainer,omitempty"` // an owner, member or collaborator, or one of the team
 }
 
 // A Person is someone whom pager works for.

@@ -161,7 +161,7 @@ func (it Item) WithoutText() Item {
 	if it.Thread == nil {
 		return it
 	}
-	t := it.Thread.Upgraded()
+	t := *it.Thread
 	t.Header.Title, t.Header.Text, t.Texts = "", "", nil
 	it.Thread = &t
 	return it

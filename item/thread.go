@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -12,23 +11,21 @@ import (
 // A Thread is an issue, a pull request or a discussion.
 type Thread struct {
 	Number int          `json:"number"`
-	Header ThreadHeader `json:"page,omitzero"`
+	Header ThreadHeader `json:"header,omitzero"`
 	Pull
 
-	OutsiderChange  Activity `json:"offered,omitzero"` // an outsider's newest opening or push
-	OutsiderComment Activity `json:"said,omitzero"`    // an outsider's newest comment
-	BotReopening    Activity `json:"revived,omitzero"` // a bot's newest reopening
-	MaintainerReply Activity `json:"answer,omitzero"`  // a maintainer's newest word
-	Closing         Activity `json:"end,omitzero"`     // the newest closing, for who did it
+	OutsiderChange  Activity `json:"outsider_change,omitzero"`  // an outsider's newest opening or push
+	OutsiderComment Activity `json:"outsider_comment,omitzero"` // an outsider's newest comment
+	BotReopening    Activity `json:"bot_reopening,omitzero"`    // a bot's newest reopening
+	MaintainerReply Activity `json:"maintainer_reply,omitzero"` // a maintainer's newest word
+	Closing         Activity `json:"closing,omitzero"`          // the newest closing, for who did it
 
-	Requests   map[string]Request `json:"asks,omitempty"`  // by whom it addresses and how
-	LastActive map[string]Stamp   `json:"spoke,omitempty"` // each person's newest word, by lower-case login
+	Requests   map[string]Request `json:"requests,omitempty"`    // by whom it addresses and how
+	LastActive map[string]Stamp   `json:"last_active,omitempty"` // each person's newest word, by lower-case login
 
-	EarlierComments []Activity           `json:"earlier_said,omitempty"` // the comments before Said, the newest first
-	EarlierRequests map[string][]Request `json:"earlier_asks,omitempty"` // likewise for each of Asks
-	Texts           map[int64]Text       `json:"texts,omitempty"`        // by the id of the comment or review
-
-	Edits map[int64]Activity `json:"edits,omitempty"` // only in format 1; see [Thread.Upgraded]
+	EarlierComments []Activity           `json:"earlier_comments,omitempty"` // the comments before Said, the newest first
+	EarlierRequests map[string][]Request `json:"earlier_requests,omitempty"` // likewise for each of Asks
+	Texts           map[int64]Text       `json:"texts,omitempty"`            // by the id of the comment or review
 }
 
 // A ThreadHeader is the top of a thread as it was at one time.
@@ -107,9 +104,7 @@ func (t Thread) gone(_ Repo, how Verb, now time.Time) Facts {
 // isGone reports whether the thread is no longer in its repository.
 func (t Thread) isGone() bool { return t.Header.Ended == Deleted || t.Header.Ended == Moved }
 
-func (t Thread) summary(Repo) Summary {
-	return Summary{Ref: "#" + strconv.Itoa(t.Number), Title: t.Header.Title, URL: t.Header.URL}
-}
+func (t Thread) url(Repo) string { return t.Header.URL }
 
 func (t Thread) traits() Traits {
 	p := t.Header
@@ -186,31 +181,31 @@ func (t Thread) survivesClosing(w Activity) bool {
 func (t Thread) need(it Item, _ time.Time) Need {
 	word, waits := t.ForMaintainers(it.Routing)
 	need := Need{newest: word.version(), newestNews: NewsRequest}
-	because := func(reason string) { need.Open, need.Reason = true, reason }
+	because := func(reason Reason) { need.Open, need.Reason = true, reason }
 
 	if t.ReadyToMerge() && t.OutsiderChange.Verb != "" {
-		because("it is approved and not merged")
+		because(Because(ReasonApproved))
 	}
 	if it.DroppedFromQueue() {
-		because("the merge queue has dropped it")
+		because(Because(ReasonDequeued))
 		need.parts = append(need.parts, part{key: fmt.Sprint("dequeued ", t.Dequeued.version()), news: NewsRequest})
 	}
 	if t.IsRelease() {
-		because("a release is waiting")
+		because(Because(ReasonRelease))
 		need.parts = append(need.parts, part{key: "release", news: NewsRequest})
 	}
 	if len(t.HeldRuns()) > 0 {
-		because("its runs wait for approval")
+		because(Because(ReasonHeldRuns))
 		need.parts = append(need.parts, part{key: "held " + t.Refs.Head, news: NewsMinor})
 	}
 	if waits {
-		because(fmt.Sprintf("%s %s, and no maintainer has answered", word.By.Login, word.Verb))
+		because(Reason{Code: ReasonUnanswered, By: word.By.Login, Verb: word.Verb})
 	}
 	if waits && word.Verb == Reopened && word.By.Bot && it.Routing.Level == LevelUrgent {
 		need.parts = append(need.parts, part{key: fmt.Sprint("reopened ", word.At.Unix()), news: NewsAlarm})
 	}
 	for _, ask := range t.OpenRequests() {
-		because(fmt.Sprintf("it waits for %s to answer %s", ask.Name, ask.By.Login))
+		because(Reason{Code: ReasonRequest, By: ask.By.Login, To: ask.Name})
 		need.parts = append(need.parts, part{key: fmt.Sprint(ask.key(), ask.version()), news: NewsRequest, whom: strings.ToLower(ask.Name)})
 		// The earlier ones count as seen with it, so that its deletion is no news.
 		for _, earlier := range t.EarlierRequests[ask.key()] {
@@ -226,18 +221,18 @@ func (t Thread) need(it Item, _ time.Time) Need {
 	return need
 }
 
-func (t Thread) whyQuiet() string {
+func (t Thread) whyQuiet() Reason {
 	switch {
 	case t.Header.Ended != "":
-		return "it is " + string(t.Header.Ended)
+		return Reason{Code: ReasonEnded, Verb: t.Header.Ended}
 	case t.MaintainerReply.Verb != "":
-		return "a maintainer has the last word"
+		return Because(ReasonMaintainerReplied)
 	case t.Header.Draft:
-		return "it is a draft"
+		return Because(ReasonDraft)
 	case t.Header.Author.Bot:
-		return "a bot opened it"
+		return Because(ReasonOpenedByBot)
 	default:
-		return "no outsider has spoken, and none of your people was asked"
+		return Because(ReasonNobodyAsked)
 	}
 }
 

@@ -22,13 +22,13 @@ func (t Token) Signal() Signal { return Signal{Kind: KindToken, Facts: Facts{Tok
 // LastDay reports whether the token has less than a day left at now.
 func (t Token) LastDay(now time.Time) bool { return !t.Expires.IsZero() && t.Expires.Sub(now) <= day }
 
-func (t Token) key(Repo) string      { return t.Name }
-func (t Token) merge(o Token) Token  { return latest(t, o) }
-func (t Token) summary(Repo) Summary { return Summary{Title: "Replace " + t.Name} }
-func (Token) buttons(Item) []Offer   { return nil }
+func (t Token) key(Repo) string     { return t.Name }
+func (t Token) merge(o Token) Token { return latest(t, o) }
+func (Token) url(Repo) string       { return "" }
+func (Token) buttons(Item) []Offer  { return nil }
 
 func (t Token) need(_ Item, now time.Time) Need {
-	reminder := func(reason, which string, next time.Time) Need {
+	reminder := func(reason Reason, which string, next time.Time) Need {
 		need := Need{Open: true, Reason: reason, parts: []part{{key: fmt.Sprint(which, " ", t.Expires.Unix()), news: NewsAlarm}}}
 		if !next.IsZero() {
 			need.Next = Wake{next, StepTokens}
@@ -37,14 +37,14 @@ func (t Token) need(_ Item, now time.Time) Need {
 	}
 	switch notice := t.Expires.Add(-tokenNotice); {
 	case t.Refused:
-		return reminder("GitHub refuses it", fmt.Sprint("refused ", t.version()), time.Time{})
+		return reminder(Because(ReasonTokenRefused), fmt.Sprint("refused ", t.version()), time.Time{})
 	case t.Expires.IsZero():
-		return Need{Ended: true, Reason: "it has been replaced"}
+		return Need{Ended: true, Reason: Because(ReasonTokenReplaced)}
 	case t.LastDay(now):
-		return reminder("it expires within a day", "today", time.Time{})
+		return reminder(Because(ReasonTokenLastDay), "today", time.Time{})
 	case !notice.After(now):
-		return reminder("it expires soon", "soon", t.Expires.Add(-day))
+		return reminder(Because(ReasonTokenExpiresSoon), "soon", t.Expires.Add(-day))
 	default:
-		return Need{Ended: true, Reason: "it has been replaced", Next: Wake{notice, StepTokens}}
+		return Need{Ended: true, Reason: Because(ReasonTokenReplaced), Next: Wake{notice, StepTokens}}
 	}
 }

@@ -42,8 +42,8 @@ func (a *Snooze) holds(need Need, now time.Time) bool {
 // Acknowledged returns who is on the present alarm, or nil. A vulnerability
 // report's reminders are not new alarms in this sense.
 func (it Item) Acknowledged(now time.Time) *Mark {
-	if it.Ack == nil || it.Kind != KindAdvisory && it.Need(now).NewsSince(it.Ack.Seen) == NewsAlarm {
+	if it.Triage.Ack == nil || it.Kind != KindAdvisory && it.Need(now).NewsSince(it.Triage.Ack.Seen) == NewsAlarm {
 		return nil
 	}
-	return it.Ack
+	return it.Triage.Ack
 }

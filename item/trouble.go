@@ -81,15 +81,7 @@ func (t Trouble) Failed() []RunFailure {
 	return slices.DeleteFunc(t.sorted(), func(c RunFailure) bool { return c.Retried })
 }
 
-func (t Trouble) summary(Repo) Summary {
-	if t.Access != nil {
-		return Summary{Title: "pager's access to GitHub"}
-	}
-	if t.Flow == "" {
-		return Summary{Title: "pager found damage in its records"}
-	}
-	return Summary{Title: "pager's " + t.Flow + " flow failed"}
-}
+func (Trouble) url(Repo) string { return "" }
 
 func (t Trouble) need(Item, time.Time) Need {
 	if t.Access != nil {
@@ -97,9 +89,9 @@ func (t Trouble) need(Item, time.Time) Need {
 	}
 	failed := t.Failed()
 	if len(failed) == 0 {
-		return Need{Ended: true, Reason: "its runs were started again"}
+		return Need{Ended: true, Reason: Because(ReasonRunsRetried)}
 	}
-	return Need{Open: true, Reason: "pager needs attention", newest: failed[len(failed)-1].version(), newestNews: NewsMinor}
+	return Need{Open: true, Reason: Because(ReasonTrouble), newest: failed[len(failed)-1].version(), newestNews: NewsMinor}
 }
 
 func (t Trouble) buttons(Item) []Offer {

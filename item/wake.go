@@ -20,7 +20,7 @@ const (
 func (it Item) Wake(now time.Time) Wake {
 	next := it.Need(now).Next
 	if it.Status(now) == StatusLater {
-		next = next.Or(Wake{it.Snooze.Until, StepLater})
+		next = next.Or(Wake{it.Triage.Snooze.Until, StepLater})
 	}
 	if action := it.ActiveAction(now); action != nil && action.Button.IsJob() {
 		next = next.Or(Wake{action.Until, StepJobs})

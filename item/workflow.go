@@ -82,9 +82,7 @@ func (w Workflow) shown() Run {
 	return w.Newest
 }
 
-func (w Workflow) summary(Repo) Summary {
-	return Summary{Title: w.Newest.Name + " on " + w.Branch, URL: w.shown().URL}
-}
+func (w Workflow) url(Repo) string { return w.shown().URL }
 
 func (w Workflow) lookupKey(repo Repo) string { return RunLookupKey(repo.ID, w.shown().ID) }
 func (Workflow) contradicts(Facts) bool       { return false }
@@ -107,16 +105,27 @@ func (w Workflow) traits() Traits {
 func (w Workflow) need(it Item, now time.Time) Need {
 	switch {
 	case !w.IsRed():
-		return Need{Ended: true, Reason: "it is not red"}
+		return Need{Ended: true, Reason: Because(ReasonNotRed)}
 	case !w.Red.Default && !it.Routing.Explicit:
-		return Need{Ended: true, Reason: "it is not on the default branch"}
+		return Need{Ended: true, Reason: Because(ReasonOtherBranch)}
 	}
 	if due := w.Streak[0].At.Add(it.Routing.Grace); it.Routing.Grace > 0 && due.After(now) {
-		return Need{Reason: "it may still pass on a rerun", Next: Wake{due, StepLater}}
+		return Need{Reason: Because(ReasonGracePeriod), Next: Wake{due, StepLater}}
 	}
 	return Need{
-		Open: true, Urgent: true, Reason: "its newest run " + string(w.Red.Result),
+		Open: true, Urgent: true, Reason: w.whyRed(),
 		newest: w.Red.version(), newestNews: NewsMinor, allClear: w.Green.version(),
+	}
+}
+
+func (w Workflow) whyRed() Reason {
+	switch w.Red.Result {
+	case TimedOut:
+		return Because(ReasonRunTimedOut)
+	case StartupFailure:
+		return Because(ReasonRunDidNotStart)
+	default:
+		return Because(ReasonRunFailed)
 	}
 }
 

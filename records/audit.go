@@ -9,13 +9,14 @@ import (
 
 // An AuditEntry is a line of the audit log.
 type AuditEntry struct {
-	At      time.Time   `json:"at"`
-	By      item.User   `json:"by"`
-	Button  item.Button `json:"button"`
-	Choice  string      `json:"choice,omitempty"`
-	Item    item.ID     `json:"item"`
-	Target  string      `json:"target"` // its address on GitHub
-	Outcome string      `json:"outcome"`
+	At     time.Time   `json:"at"`
+	By     item.User   `json:"by"`
+	Button item.Button `json:"button"`
+	Choice string      `json:"choice,omitempty"`
+	Item   item.ID     `json:"item"`
+	Target string      `json:"target"` // its address on GitHub
+	item.Ending
+	Refused []item.RefusedPull `json:"refused,omitempty"`
 }
 
 const keptAudit = 365 * 24 * time.Hour
@@ -23,10 +24,10 @@ const keptAudit = 365 * 24 * time.Hour
 var audit = store.NewTable[AuditEntry]("audit")
 
 // Audit adds a line to the log, or replaces the one for the same press.
-func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, outcome string) error {
+func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, ending item.Ending) error {
 	e := AuditEntry{
 		At: press.At.UTC(), By: press.By, Button: press.Button, Choice: press.Choice,
-		Item: it.ID, Target: it.Summary().URL, Outcome: outcome,
+		Item: it.ID, Target: it.URL(), Ending: ending, Refused: it.RefusedPulls(press),
 	}
 	return audit.Put(tx, store.TimeKey(e.At)+string(e.Item)+string(e.Button), e)
 }

@@ -67,7 +67,7 @@ func topicOwners(tx *store.Tx, chat int64) (owners []item.ID, err error) {
 func (r *Records) MoveChat(tx *store.Tx, from, to int64) error {
 	ids, err := Keys[item.ID](byCard.Range(tx, store.Prefix(store.IntKey(from))), All)
 	for _, id := range ids {
-		err = errors.Join(err, r.Modify(tx, id, PriorityEdit, func(*Record) {}))
+		err = errors.Join(err, r.Redraw(tx, id))
 	}
 	return errors.Join(err, chats.Put(tx, store.IntKey(from), to))
 }

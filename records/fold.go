@@ -15,7 +15,7 @@ type Fold struct {
 	Chat       int64     `json:"chat,omitempty"`
 	Repo       string    `json:"repo"`
 	Kind       item.Kind `json:"kind"`
-	Addressees string    `json:"asked,omitempty"` // the logins of those whom it waits for, with spaces between
+	Addressees string    `json:"addressees,omitempty"` // the logins of those whom it waits for, with spaces between
 
 	Silent       bool `json:"silent,omitempty"`
 	Muted        bool `json:"muted,omitempty"` // its repository was, when it came
@@ -36,7 +36,7 @@ func (f Fold) group(count int) item.StormGroup {
 // fold returns the place that the item would have in a summary at now.
 func (rec *Record) fold(muted bool, now time.Time) Fold {
 	_, public := rec.Public()
-	f := Fold{Chat: rec.Routing.Chat, Repo: rec.Where(), Kind: rec.Kind, Silent: rec.Need(now).Silent, Muted: muted, Confidential: !public}
+	f := Fold{Chat: rec.Routing.Chat, Repo: rec.RepoName(), Kind: rec.Kind, Silent: rec.Need(now).Silent, Muted: muted, Confidential: !public}
 	if rec.Thread != nil {
 		f.Addressees = strings.Join(rec.Thread.Addressees(), " ")
 	}
@@ -69,7 +69,7 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 		repo, repoErr := r.Repo(tx, rec.Repo.ID)
 		f := rec.fold(repo.MutedUntil.After(now), now)
 		rec.Pending, rec.Card.Fold, rec.Card.Seen = nil, &f, rec.Need(now).Seen()
-		rec.Note(now, "it came with many others, and waits in the summary")
+		rec.AddHistory(now, item.HistoryEntry{Event: item.HistoryFolded})
 		err = errors.Join(err, repoErr, r.put(tx, rec))
 		counts[f]++
 	}
@@ -113,8 +113,8 @@ func (r *Records) addToSummary(tx *store.Tx, f Fold, change int) error {
 	if summary.ID == "" {
 		summary.Item = fresh
 	}
-	if change > 0 && !f.Silent && !f.Muted && summary.Snooze != nil && summary.Snooze.Button == item.Ignore {
-		summary.Snooze, summary.Card.Settled = nil, true // Ignore covered only what was there
+	if change > 0 && !f.Silent && !f.Muted && summary.Triage.Snooze != nil && summary.Triage.Snooze.Button == item.Ignore {
+		summary.Triage.Snooze, summary.Card.Settled = nil, true // Ignore covered only what was there
 	}
 	summary.Storm = summary.Storm.Add(f.group(change), time.Now().UTC())
 	return r.Save(tx, summary, PriorityEdit)

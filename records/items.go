@@ -15,43 +15,35 @@ func itemIndexes() []*store.Index[Record] {
 	return []*store.Index[Record]{byPending, byFailure, byDue, byListing, byExpiry, byLookupKey, byCard, byNotice, byFold, byRepo}
 }
 
-// ErrDamaged is returned for an item whose record cannot be read.
+// ErrDamaged is the error of a caller that cannot do without an item whose record
+// is [Record.Damaged].
 var ErrDamaged = errors.New("the item's record is damaged")
 
-// Item returns an item's record, which is zero if there is none. For a damaged
-// one it returns the zero record and [ErrDamaged]; a write may go on and put a
-// new record in its place, and should commit either way, to tell the chat.
-func (r *Records) Item(tx *store.Tx, id item.ID) (Record, error) {
-	rec, err := items.Get(tx, string(id))
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return Record{}, nil
-	case !r.isDamage(err):
-		return rec, err
-	case tx.Writable() == nil:
-		if err := r.quarantine(tx, id); err != nil {
-			return Record{}, err
-		}
-	}
-	return Record{}, ErrDamaged
-}
-
-// Get is [Records.Item] for a caller to whom a damaged record is as good as none.
+// Get returns an item's record. If there is none, or it is damaged, the record has no ID.
+//
+// A write that meets a damaged record also raises a Trouble card. It may go on and
+// save a new record in the damaged one's place.
 func (r *Records) Get(tx *store.Tx, id item.ID) (Record, error) {
-	rec, err := r.Item(tx, id)
-	if errors.Is(err, ErrDamaged) {
-		err = nil
+	rec, err := items.Get(tx, string(id))
+	if errors.Is(err, store.ErrNotFound) {
+		return Record{}, nil
 	}
-	return rec, err
+	if !r.isDamage(err) {
+		return rec, err
+	}
+	if tx.Writable() != nil {
+		return Record{Damaged: true}, nil
+	}
+	return Record{Damaged: true}, r.quarantine(tx, id)
 }
 
-// Load is [Records.Item] in a transaction of its own.
+// Load is [Records.Get] for a caller that is in no transaction.
 func (r *Records) Load(id item.ID) (Record, error) {
-	rec, err := Read(r, func(tx *store.Tx) (Record, error) { return r.Item(tx, id) })
-	if errors.Is(err, ErrDamaged) {
-		err = errors.Join(err, r.Update(func(tx *store.Tx) error { return r.quarantine(tx, id) }))
+	rec, err := Read(r, func(tx *store.Tx) (Record, error) { return r.Get(tx, id) })
+	if err != nil || !rec.Damaged {
+		return rec, err
 	}
-	return rec, err
+	return rec, r.Update(func(tx *store.Tx) error { return r.quarantine(tx, id) })
 }
 
 // quarantine takes a damaged record out of the indexes, so that it holds nothing
@@ -77,9 +69,12 @@ func (r *Records) quarantine(tx *store.Tx, id item.ID) error {
 	return r.Save(tx, trouble, PriorityEdit)
 }
 
-// Save stores a changed item. If the chat may have to change too, the item lags
-// from now on, with the given rank or the better one that a new card has.
+// Save stores a changed item, and has its card brought up to date with the given
+// priority. If the item needs a new card, it gets that card's priority if that is better.
 func (r *Records) Save(tx *store.Tx, rec Record, rank Priority) error {
+	if rank == NoRender {
+		return r.put(tx, rec)
+	}
 	now := time.Now()
 	rec.Revision++
 	rec.derive(now)
@@ -106,7 +101,8 @@ func (r *Records) comesMuted(tx *store.Tx, rec Record, now time.Time) (bool, err
 	return repo.MutedUntil.After(now), err
 }
 
-// Modify saves what change makes of an item, if it is still stored.
+// Modify is [Records.Get], change and [Records.Save]. It does nothing if the record
+// is missing or damaged.
 func (r *Records) Modify(tx *store.Tx, id item.ID, rank Priority, change func(*Record)) error {
 	return r.with(tx, id, func(rec Record) error {
 		change(&rec)
@@ -114,12 +110,9 @@ func (r *Records) Modify(tx *store.Tx, id item.ID, rank Priority, change func(*R
 	})
 }
 
-// Amend notes something that the card does not show, and leaves what is owed as it is.
-func (r *Records) Amend(tx *store.Tx, id item.ID, amend func(*Record)) error {
-	return r.with(tx, id, func(rec Record) error {
-		amend(&rec)
-		return r.put(tx, rec)
-	})
+// Redraw has an item's card drawn again, though the item has not changed.
+func (r *Records) Redraw(tx *store.Tx, id item.ID) error {
+	return r.Modify(tx, id, PriorityEdit, func(*Record) {})
 }
 
 // MarkRendered notes that the chat shows the item as it was in shown, at the given

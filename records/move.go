@@ -90,7 +90,7 @@ func (r *Records) RedrawPrivate(chat int64) error {
 	}
 	slices.Sort(ids)
 	return r.each(slices.Compact(ids), func(tx *store.Tx, rec Record) error {
-		if !rec.Confidential() && rec.Repo.ID != 0 && rec.Dependency == nil {
+		if !rec.DependsOnAudience() {
 			return nil
 		}
 		return r.redraw(tx, rec)
@@ -113,7 +113,7 @@ func (r *Records) LeaveOtherChats(policy item.Policy) error {
 		err := r.eachIn(byCard, store.Prefix(chat), func(tx *store.Tx, rec Record) error {
 			old := rec.Card
 			rec.Card = Card{Replaced: old.Replaced, Fold: old.Fold}
-			if !old.Settled || rec.Prompt != nil {
+			if !old.Settled || rec.Dialogue.Prompt != nil {
 				rec.Card.Replaced = append(rec.Card.Replaced, old.Message)
 			}
 			return r.Save(tx, rec, PriorityEdit)

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"math"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -9,14 +10,14 @@ import (
 
 // A PendingRender says that an item is ahead of its card.
 type PendingRender struct {
-	Priority Priority  `json:"rank"`
+	Priority Priority  `json:"priority"`
 	Since    time.Time `json:"since"`
 	// Failed is set once the live path has failed to show the item, so that the
 	// schedule tries too. Parked leaves it to the schedule alone.
 	Failed         bool `json:"failed,omitempty"`
-	LeftToSchedule bool `json:"parked,omitempty"`
+	LeftToSchedule bool `json:"left_to_schedule,omitempty"`
 	// Error is the text of the last failure, such as Telegram's answer.
-	Error string `json:"why,omitempty"`
+	Error string `json:"error,omitempty"`
 	// Withheld is set if that failure was that the chat is public and the item is not.
 	Withheld bool `json:"withheld,omitempty"`
 }
@@ -33,6 +34,10 @@ const (
 	PrioritySilent                  // a first card that makes no sound
 	PriorityEdit                    // an edit, or a new card that replaces one and makes no sound
 	PriorityCleanup                 // old cards to delete and topics to rename
+
+	// NoRender saves something that the card does not show. The record's pending
+	// render, revision and due time stay as they are.
+	NoRender Priority = math.MaxUint8
 )
 
 // Folds reports whether a storm may put items of this rank into its summary.
@@ -55,25 +60,6 @@ func (rec *Record) markPending(rank Priority, muted bool, now time.Time) {
 		}
 	}
 	rec.Pending = &lag
-}
-
-// newCardPriority puts every card that makes no sound behind every card that does.
-func (rec *Record) newCardPriority(muted bool, now time.Time) Priority {
-	silent := muted || rec.Need(now).Silent || rec.SoundedRecently(now)
-	switch {
-	case rec.Listing.Urgent:
-		return PriorityUrgent
-	case rec.Kind == item.KindStorm:
-		return PriorityPress // it speaks for all that waits behind it
-	case silent && rec.Card.ID == 0:
-		return PrioritySilent
-	case silent:
-		return PriorityEdit
-	case rec.Card.ID != 0 || rec.Repo.ID == 0:
-		return PriorityReturn
-	default:
-		return PriorityNew
-	}
 }
 
 // A Lane is the lagging items of one rank in one chat, zero being the main chat.

@@ -9,36 +9,39 @@ import (
 // A Record is an item with what the chat shows of it.
 type Record struct {
 	item.Item
-	Card    Card   `json:"card,omitzero"`
-	History []Note `json:"trail,omitempty"` // what arrived and what was sent, the oldest first
+	Card    Card                `json:"card,omitzero"`
+	History []item.HistoryEntry `json:"history,omitempty"` // what arrived and what was sent, the oldest first
 
 	// The rest is worked out whenever the record is saved, for the indexes.
 	Revision int64          `json:"revision"`
-	Pending  *PendingRender `json:"lag,omitempty"`
+	Pending  *PendingRender `json:"pending,omitempty"`
 	Due      item.Wake      `json:"due,omitzero"`
 	Listing  *Listing       `json:"listing,omitempty"`
 	Expires  time.Time      `json:"expires,omitzero"`
+
+	// Damaged is set, and nothing else, in place of a record that could not be read.
+	Damaged bool `json:"-"`
 }
 
 // A Card is an item's one message with live buttons.
 type Card struct {
 	Message   `json:"message,omitzero"`
-	Nonce     string    `json:"nonce,omitempty"`   // in its buttons, and in no other card's
-	Digest    string    `json:"digest,omitempty"`  // of what it shows
-	Settled   bool      `json:"settled,omitempty"` // it shows the item as settled
-	Blank     bool      `json:"blank,omitempty"`   // it shows nothing, as its chat is public and the item is not
-	Seen      item.Seen `json:"seen,omitzero"`     // what it shows as waiting
-	RuleTopic int64     `json:"ruled,omitempty"`   // the topic that a rule wanted for it
+	Nonce     string    `json:"nonce,omitempty"`      // in its buttons, and in no other card's
+	Digest    string    `json:"digest,omitempty"`     // of what it shows
+	Settled   bool      `json:"settled,omitempty"`    // it shows the item as settled
+	Blank     bool      `json:"blank,omitempty"`      // it shows nothing, as its chat is public and the item is not
+	Seen      item.Seen `json:"seen,omitzero"`        // what it shows as waiting
+	RuleTopic int64     `json:"rule_topic,omitempty"` // the topic that a rule wanted for it
 
-	SeenAtSound item.Seen `json:"heard,omitzero"`   // what was waiting at the last sound
-	OwesSound   bool      `json:"hushed,omitempty"` // it came without the sound that its item is owed once it is not silent
+	SeenAtSound item.Seen `json:"seen_at_sound,omitzero"` // what was waiting at the last sound
+	OwesSound   bool      `json:"owes_sound,omitempty"`   // it came without the sound that its item is owed once it is not silent
 	Sounded     time.Time `json:"sounded,omitzero"`
 	Notice      int64     `json:"notice,omitempty"`    // the message of the last notice
 	NoticeDue   time.Time `json:"notice_due,omitzero"` // when one that had to wait may go out
 
-	Replaced  []Message `json:"old,omitempty"`    // earlier cards that are still to be deleted
-	Requested bool      `json:"wanted,omitempty"` // someone asked for a new card
-	Fold      *Fold     `json:"fold,omitempty"`   // the item waits in a storm's summary instead
+	Replaced  []Message `json:"replaced,omitempty"`  // earlier cards that are still to be deleted
+	Requested bool      `json:"requested,omitempty"` // someone asked for a new card
+	Fold      *Fold     `json:"fold,omitempty"`      // the item waits in a storm's summary instead
 }
 
 // A Message is a place in a chat. Its ID is zero if there is none.
@@ -46,12 +49,6 @@ type Message struct {
 	Chat  int64 `json:"chat"`
 	Topic int64 `json:"topic,omitempty"`
 	ID    int64 `json:"id"`
-}
-
-// A Note is a line of a record's trail.
-type Note struct {
-	At   time.Time `json:"at"`
-	Text string    `json:"text"`
 }
 
 // A Listing is the place of an item that is open, or put off until later.
@@ -62,40 +59,24 @@ type Listing struct {
 }
 
 const (
-	keptNotes = 12
-	keptItems = 30 * 24 * time.Hour
+	keptHistory = 12
+	keptItems   = 30 * 24 * time.Hour
 )
 
-// Note adds a line to the trail.
-func (rec *Record) Note(now time.Time, text string) {
-	rec.History = append(rec.History, Note{now.UTC().Truncate(time.Second), text})
-	rec.History = rec.History[max(0, len(rec.History)-keptNotes):]
-}
-
-// NeedsCard reports whether the item is owed a new card, rather than an edit.
-func (rec *Record) NeedsCard(now time.Time) bool {
-	c := rec.Card
-	return rec.Status(now) == item.StatusOpen && c.Fold == nil &&
-		(c.ID == 0 || c.Settled || c.Requested || rec.Returning(now) || rec.Need(now).NewsSince(c.Seen) == item.NewsAlarm)
-}
-
-// SoundGap is the least time between two sounds for one item. Only a new card
-// that is urgent, or that returns from Later, may sound sooner.
-const SoundGap = 10 * time.Minute
-
-// SoundedRecently reports whether a new card for the item must wait to make its sound.
-func (rec *Record) SoundedRecently(now time.Time) bool {
-	backFromLater := rec.Snooze != nil && rec.Snooze.Button == item.Later && !rec.Snooze.Until.After(now)
-	return now.Sub(rec.Card.Sounded) < SoundGap && !backFromLater && !rec.Need(now).Urgent
+// AddHistory adds an entry to the item's history, with the given time.
+func (rec *Record) AddHistory(now time.Time, entry item.HistoryEntry) {
+	entry.At = now.UTC().Truncate(time.Second)
+	rec.History = append(rec.History, entry)
+	rec.History = rec.History[max(0, len(rec.History)-keptHistory):]
 }
 
 // derive works out the record's wake time, listing and expiry as of now.
 func (rec *Record) derive(now time.Time) {
 	need, status := rec.Need(now), rec.Status(now)
 	if status == item.StatusSettled { // wishes and claims do not outlive the need
-		rec.Card.Requested, rec.Ack = false, nil
-		if rec.Snooze != nil && rec.Snooze.Button == item.Later {
-			rec.Snooze = nil
+		rec.Card.Requested, rec.Triage.Ack = false, nil
+		if rec.Triage.Snooze != nil && rec.Triage.Snooze.Button == item.Later {
+			rec.Triage.Snooze = nil
 		}
 	}
 	rec.Due = rec.Wake(now)
@@ -108,7 +89,7 @@ func (rec *Record) derive(now time.Time) {
 	if status == item.StatusOpen || status == item.StatusLater {
 		rec.Listing = &Listing{Urgent: need.Urgent, Since: now}
 		if status == item.StatusLater {
-			rec.Listing.Until = rec.Snooze.Until
+			rec.Listing.Until = rec.Triage.Snooze.Until
 		}
 		if listed != nil {
 			rec.Listing.Since = listed.Since

@@ -30,7 +30,7 @@ import (
 
 // Records is pager's tables in a database, which it may share with others.
 type Records struct {
-	*store.DB
+	db  *store.DB
 	log *slog.Logger
 
 	pendingAdded chan struct{}
@@ -42,8 +42,17 @@ type Records struct {
 
 // New returns the records in db.
 func New(db *store.DB, log *slog.Logger) *Records {
-	return &Records{DB: db, log: log, pendingAdded: make(chan struct{}, 1), onWake: func() {}, damaged: map[string]bool{}}
+	return &Records{db: db, log: log, pendingAdded: make(chan struct{}, 1), onWake: func() {}, damaged: map[string]bool{}}
 }
+
+// Update runs fn in a write, and returns once that is on disk. See [store.DB.Update].
+func (r *Records) Update(fn func(*store.Tx) error) error { return r.db.Update(fn) }
+
+// View runs fn on a snapshot. See [store.DB.View].
+func (r *Records) View(fn func(*store.Tx) error) error { return r.db.View(fn) }
+
+// CheckWritable returns an error if a write would fail now, as on a full disk.
+func (r *Records) CheckWritable() error { return r.db.CheckWritable() }
 
 // OnWake has fn called after each commit that sets an item's wake time. Call it
 // before anything is written.

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/pager/pager/records"
+	"github.com/pager/pager/internal/web"
 )
 
 type auditCmd struct {
@@ -17,13 +17,13 @@ type auditCmd struct {
 func (auditCmd) Help() string { return example("pager audit --limit 20") }
 
 func (c auditCmd) Run(in invocation) error {
-	entries, err := ask[[]records.AuditEntry](in, http.MethodGet, fmt.Sprint("/api/audit?limit=", c.Limit))
+	entries, err := ask[[]web.AuditLine](in, http.MethodGet, fmt.Sprint("/api/audit?limit=", c.Limit))
 	if err != nil {
 		return err
 	}
 	return report(in, c.jsonFlag, entries, func() {
 		heading := []string{"WHEN", "WHO", "PRESSED", "ON", "OUTCOME"}
-		table(in.stdout, entries, "Nobody has pressed anything.", heading, func(e records.AuditEntry) []string {
+		table(in.stdout, entries, "Nobody has pressed anything.", heading, func(e web.AuditLine) []string {
 			who, what := fmt.Sprintf("%s (%d)", e.By.Name, e.By.ID), strings.TrimSpace(string(e.Button)+" "+e.Choice)
 			return []string{clock(e.At), who, what, cmp.Or(e.Target, string(e.Item)), e.Outcome}
 		})

@@ -64,7 +64,7 @@ func (p *pager) sendBackup(w http.ResponseWriter, r *http.Request) {
 			defer os.Remove(spool.Name())
 		}
 		defer spool.Close()
-		err = p.records.Backup(spool)
+		err = p.db.Backup(spool)
 	}
 	if err != nil {
 		http.Error(w, "the running pager could not make the copy: "+err.Error(), http.StatusInternalServerError)

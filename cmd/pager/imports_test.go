@@ -11,7 +11,7 @@ import (
 func TestImportsPointOneWay(t *testing.T) {
 	const (
 		root, module = "../..", "github.com/pager/pager/"
-		acting       = "item records records/store internal/card internal/show internal/intake internal/retry flow github telegram"
+		acting       = "item records records/store internal/card internal/show internal/intake internal/why internal/retry flow github telegram"
 	)
 	allowed := map[string]string{
 		"internal/backoff": "",
@@ -24,6 +24,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"flow":             "records/store",
 		"records":          "item records/store",
 		"internal/intake":  "item records records/store",
+		"internal/why":     "item records records/store internal/card",
 		"internal/card":    "item telegram",
 		"internal/show":    "item records records/store internal/card telegram schedule",
 		"internal/act":     acting,

@@ -3,8 +3,8 @@ package main
 import (
 	"net/http"
 
-	"github.com/pager/pager/internal/intake"
 	"github.com/pager/pager/internal/web"
+	"github.com/pager/pager/internal/why"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
 )
@@ -34,7 +34,7 @@ func standing(it web.Item) string {
 	case it.Urgent:
 		status = "urgent"
 	}
-	if it.Card != intake.CardShown {
+	if it.Card != why.CardShown {
 		status += ", " + string(it.Card)
 	}
 	return status

@@ -125,7 +125,7 @@ func TestAnOldDatabaseIsLeftToItsLeaderAndMigratedAtTheTakeover(t *testing.T) {
 func TestTheBackupFromBeforeAMigrationIsKeptForAWeek(t *testing.T) {
 	playReleased(t, copyReleasedStore, func(r *rig, _ released) {
 		own := filepath.Join(r.dir, "format-1-mine.backup")
-		r.must(store.SaveBackup(own, func(w io.Writer) error { return r.pager.records.Backup(w) }))
+		r.must(store.SaveBackup(own, func(w io.Writer) error { return r.pager.db.Backup(w) }))
 		r.must(os.Chtimes(own, time.Time{}, time.Now()))
 		r.away(7*day - time.Minute)
 		equal(r, "backups within the week", len(migrationBackups(t, r.dir)), 2)
@@ -170,7 +170,7 @@ func TestDamagedRecordsDoNotHoldUpAMigration(t *testing.T) {
 
 func TestANewStoreHasThePresentFormatAndNoBackup(t *testing.T) {
 	play(t, func(r *rig) {
-		format, err := r.pager.records.Format()
+		format, err := r.pager.db.Format()
 		r.must(err)
 		equal(r, "the format", format, store.Format)
 		equal(r, "backups", len(migrationBackups(t, r.dir)), 0)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/item"
@@ -28,7 +29,7 @@ func (r *rig) lastAction() (audited string, run flow.Summary) {
 		r.must(err)
 		for _, run := range runs {
 			if run.Flow != "details" && run.Flow != "trouble" {
-				return entry.Outcome, run
+				return card.AuditOutcome(entry.Ending, entry.Refused), run
 			}
 		}
 	}
@@ -423,7 +424,7 @@ func TestNoRunKeepsTextThatCanBeWithdrawn(t *testing.T) {
 		issue.DeleteComment("maintainer", issue.State().Comments[1].ID)
 		r.settle()
 		var backup bytes.Buffer
-		r.must(r.pager.records.Backup(&backup))
+		r.must(r.pager.db.Backup(&backup))
 		for _, key := range []string{"key-one", "key-two", "key-three", "key-four"} {
 			equal(r, "the backup has "+key, bytes.Contains(backup.Bytes(), []byte(key)), false)
 		}

@@ -28,6 +28,7 @@ type pager struct {
 	settings *settings
 	log      *slog.Logger
 
+	db         *store.DB
 	records    *records.Records
 	engine     *flow.Engine
 	telegram   *telegram.Client
@@ -48,7 +49,7 @@ type pager struct {
 // newPager wires a pager to a store. All its outside calls go through transport.
 // It works while Telegram and GitHub are down.
 func newPager(ctx context.Context, cfg *config.Config, db *store.DB, transport http.RoundTripper, log *slog.Logger) (*pager, error) {
-	p := &pager{cfg: cfg, log: log, records: records.New(db, log), started: time.Now()}
+	p := &pager{cfg: cfg, log: log, db: db, records: records.New(db, log), started: time.Now()}
 	return p, p.wire(ctx, schedule.Transport(transport))
 }
 
@@ -68,7 +69,7 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	if err := p.recall(ctx); err != nil {
 		return err
 	}
-	p.engine = flow.New(p.records.DB, flow.Config{Logger: p.log})
+	p.engine = flow.New(p.db, flow.Config{Logger: p.log})
 	p.reconciler = show.New(show.Config{
 		Records: p.records, Telegram: p.telegram, Policy: p.settings.policy, Log: p.log,
 		Layout: show.Layout(cfg.Telegram.Layout), Quiet: cfg.QuietHours.Contains,

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/records"
@@ -234,15 +235,15 @@ func TestReadOnlyHasNoButtonThatChangesGitHub(t *testing.T) {
 func TestEveryActionIsInTheAuditLog(t *testing.T) {
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Audited", "")
-		card := r.card("Audited")
+		audited := r.card("Audited")
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: fakehub.Status(403, `{"message":"Locked down"}`)})
-		r.press(card, "Ignore", "Undo", "Close", "Confirm", "Close", "Confirm")
+		r.press(audited, "Ignore", "Undo", "Close", "Confirm", "Close", "Confirm")
 		r.settle()
 		entries, err := r.pager.records.AuditLog(records.All)
 		r.must(err)
 		var got []string
 		for _, e := range entries {
-			got = append(got, fmt.Sprint(e.Button, " ", e.Outcome))
+			got = append(got, fmt.Sprint(e.Button, " ", card.AuditOutcome(e.Ending, e.Refused)))
 			if e.By.ID != stageUser || e.Target != issue.URL() || e.At.IsZero() {
 				t.Errorf("the entry %+v does not say who, what and when", e)
 			}
@@ -297,7 +298,7 @@ func TestARefusedPressRedrawsItsCard(t *testing.T) {
 		r.settle()
 		// As after a crash between the edit and its record, once the question has lapsed.
 		r.must(r.pager.records.Update(func(tx *store.Tx) error {
-			return r.pager.records.Amend(tx, id, func(rec *records.Record) { *rec = before })
+			return r.pager.records.Modify(tx, id, records.NoRender, func(rec *records.Record) { *rec = before })
 		}))
 		r.press(card, "Cancel")
 		r.offers(card, "Reply", "Close", "Later", "Ignore", "Done", "Open")

@@ -168,7 +168,7 @@ func TestTheButtonsOfReleasedCardsStillWork(t *testing.T) {
 		press("open question", "The library")
 		equal(r, "after answering", status("open question"), item.StatusSettled)
 		press("open deployment", "Ack")
-		equal(r, "acknowledged", r.record(old.item("open deployment").ID).Ack != nil, true)
+		equal(r, "acknowledged", r.record(old.item("open deployment").ID).Triage.Ack != nil, true)
 		press("open trouble", "Rerun")
 		r.says(r.transcript(), "A refused note")
 		summary := old.card("open storm")

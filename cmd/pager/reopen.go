@@ -53,7 +53,7 @@ func (f *filePager) open(ctx context.Context) error {
 	return nil
 }
 
-func (f *filePager) close() error { return f.pager.records.Close() }
+func (f *filePager) close() error { return f.pager.db.Close() }
 
 // run runs the pager until ctx ends, and replaces it after a failed sync.
 func (f *filePager) run(ctx context.Context) error {
@@ -91,8 +91,8 @@ func (n *node) runUntilBroken(ctx context.Context, p *pager) error {
 	defer stop(nil)
 	go func() {
 		select {
-		case <-p.records.Broken():
-			stop(p.records.WriteError())
+		case <-p.db.Broken():
+			stop(p.db.WriteError())
 		case <-ctx.Done():
 		}
 	}()

@@ -168,7 +168,7 @@ func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
 	p := s.serve()
 	s.expect(args("items --json"), exitOK, "[]")
 	issue := s.repo.OpenIssue("visitor", "Red \x1b[31malert", "")
-	s.github.Inject(fakehub.Fault{Method: "PATCH", Reply: fakehub.BadGateway})
+	s.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
 	for _, button := range []string{"Close", "Confirm"} {
 		s.until("there is "+button, func() bool { return len(s.cards()) == 1 && label(s.cards()[0], button) != button })
 		time.Sleep(item.DoubleTap)
@@ -198,6 +198,7 @@ func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
 	s.expect(args("runs stop "+run), exitOK, "stopping")
 	s.serve()
 	s.until("the card says so", func() bool { return len(s.cards("it was stopped")) == 1 })
+	s.until("the run has stopped", func() bool { return len(decoded[[]flow.Summary](s, "runs list --flow close --status stopped")) == 1 })
 	s.expect(args("runs stop "+run), exitFailure, "already ended")
 }
 

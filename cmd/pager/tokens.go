@@ -63,5 +63,5 @@ func (p *pager) noteToken(t item.Token) error {
 	}
 	now := time.Now().UTC()
 	t.Stamp = item.Stamp{At: now, Seq: item.SeqRead(now)}
-	return p.records.Update(func(tx *store.Tx) error { return p.catchup.Intake.Apply(tx, "a check", t.Signal()) })
+	return p.records.Update(func(tx *store.Tx) error { return p.catchup.Intake.Apply(tx, item.SourceTokenCheck, t.Signal()) })
 }

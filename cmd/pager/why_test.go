@@ -6,18 +6,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pager/pager/internal/intake"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/internal/why"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
 
-func (r *rig) stories(about string) []intake.Story {
+func (r *rig) stories(about string) []why.Story {
 	r.t.Helper()
 	r.settle()
-	stories, err := records.Read(r.pager.records, func(tx *store.Tx) ([]intake.Story, error) {
-		return intake.Why(r.pager.records, tx, r.pager.settings.policy(), about)
+	stories, err := records.Read(r.pager.records, func(tx *store.Tx) ([]why.Story, error) {
+		return why.Explain(r.pager.records, tx, r.pager.settings.policy(), about)
 	})
 	r.must(err)
 	return stories

@@ -2,6 +2,7 @@ package act
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/item"
@@ -12,8 +13,8 @@ import (
 type action struct {
 	button item.Button
 	flow   string
-	// do carries it out, and returns anything to say of its success beyond the usual.
-	do func(work, context.Context) (detail string, err error)
+	// do carries it out. After a success the ending may have more to say than "done".
+	do func(work, context.Context) (item.Ending, error)
 	// isRecorded reports whether pager's own records show that it has happened.
 	isRecorded func(w work, tx *store.Tx, now item.Item) (bool, error)
 	// isOnGitHub asks GitHub the same, and changes nothing there.
@@ -49,7 +50,7 @@ func (a *Actor) defineActions() error {
 			Name: act.flow, Policy: flow.Doubling, Tries: actionTries,
 			Key: func(it item.Item) string { return string(it.ID) },
 			OnStop: func(ctx context.Context, it item.Item, _ flow.Stop) error {
-				_, err := work{a, it, act}.conclude(ctx, ending{failure: reasonStopped, stopped: true})
+				_, err := work{a, it, act}.conclude(ctx, ending{err: refuse(item.ReasonStopped), stopped: true})
 				return err
 			},
 		}, func(ctx context.Context, it item.Item) (string, error) {
@@ -65,21 +66,25 @@ func (a *Actor) defineActions() error {
 
 // start begins an item's action in the write that accepts its press.
 func (a *Actor) start(tx *store.Tx, it item.Item) error {
-	if err := a.Records.Audit(tx, it, *it.Action, "under way"); err != nil {
+	if err := a.Records.Audit(tx, it, *it.Dialogue.Action, item.Ending{Result: item.ResultUnderWay}); err != nil {
 		return err
 	}
-	if it.Action.Button.IsJob() {
+	if it.Dialogue.Action.Button.IsJob() {
 		return a.Control.StartJob(tx, it.ForRun())
 	}
-	_, err := a.actions[it.Action.Button].StartIn(tx, it.ForRun())
+	f, found := a.actions[it.Dialogue.Action.Button]
+	if !found {
+		return fmt.Errorf("the button %q has no action", it.Dialogue.Action.Button)
+	}
+	_, err := f.StartIn(tx, it.ForRun())
 	return err
 }
 
 // stop stops an item's action in the write that accepts Stop or Cancel.
 func (a *Actor) stop(tx *store.Tx, it item.Item) error {
-	if it.Action.Button.IsJob() {
+	if it.Dialogue.Action.Button.IsJob() {
 		return a.Control.StopJob(tx, it.ID)
 	}
-	_, err := a.actions[it.Action.Button].StopIn(tx, string(it.ID))
+	_, err := a.actions[it.Dialogue.Action.Button].StopIn(tx, string(it.ID))
 	return err
 }

@@ -9,16 +9,16 @@ import (
 )
 
 // dismiss closes the alerts that the card listed, and no others.
-func (w work) dismiss(ctx context.Context) (string, error) {
+func (w work) dismiss(ctx context.Context) (item.Ending, error) {
 	for _, alert := range w.Alerts.Listed() {
 		err := w.do(ctx, "dismiss "+alert.Key(), func(ctx context.Context, gh line) error {
 			return w.dismissOne(ctx, gh, alert)
 		})
 		if err != nil {
-			return "", err
+			return item.Ending{}, err
 		}
 	}
-	return "", nil
+	return item.Ending{}, nil
 }
 
 func (w work) dismissOne(ctx context.Context, gh line, alert item.Alert) error {
@@ -28,7 +28,7 @@ func (w work) dismissOne(ctx context.Context, gh line, alert item.Alert) error {
 	}
 	var dismissed item.Signal
 	err = w.write(func() (err error) {
-		dismissed, err = gh.Dismiss(ctx, gh.repo, alert, w.Action.Choice)
+		dismissed, err = gh.Dismiss(ctx, gh.repo, alert, w.Dialogue.Action.Choice)
 		return err
 	})
 	if err != nil {

@@ -2,14 +2,11 @@ package act
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
-	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -17,48 +14,33 @@ import (
 
 // mergeGreen goes through the pull requests that the card listed. One that is
 // refused costs only itself.
-func (w work) mergeGreen(ctx context.Context) (string, error) {
-	bumps := w.Dependency.Listed()
-	made := progress{all: len(bumps), refused: map[string]string{}}
-	for _, b := range bumps {
-		inQueue, failure := w.mergeOne(ctx, "merge "+b.Key(), b.Repo, target{b.Number, b.Head, b.Base}, vetBump(b))
-		switch {
-		case failure != nil:
-			made.refused[b.Key()] = retry.Reason(failure)
-		case inQueue:
-			made.queued++
-		default:
-			made.merged++
+func (w work) mergeGreen(ctx context.Context) (item.Ending, error) {
+	pulls := w.Dependency.Listed()
+	tally := item.Tally{Total: len(pulls)}
+	inDoubt := false // a pull request that was given up on may be merged all the same
+	for _, pull := range pulls {
+		shown := target{number: pull.Number, head: pull.Head, base: pull.Base}
+		queued, mergeErr := w.mergeOne(ctx, "merge "+pull.Key(), pull.Repo, shown, vetBump(pull))
+		if mergeErr == nil && queued {
+			tally.Queued++
 		}
-		shown, err := w.advance(ctx, made, failure != nil || made.inDoubt)
+		if mergeErr == nil && !queued {
+			tally.Merged++
+		}
+		var err error
+		inDoubt, err = w.showProgress(ctx, progress{tally: tally, last: pull, lastErr: mergeErr, inDoubt: inDoubt})
 		if err != nil {
-			return "", err
+			return item.Ending{}, err
 		}
-		made.inDoubt = shown.Unanswered
 	}
 	switch {
-	case made.inDoubt:
-		return "", refusal("GitHub did not answer every call")
-	case len(made.refused) == len(bumps):
-		return "", refusal("each was refused")
+	case inDoubt:
+		return item.Ending{}, refuse(item.ReasonSomeUnanswered)
+	case tally.Merged+tally.Queued == 0:
+		return item.Ending{}, refuse(item.ReasonAllRefused)
 	default:
-		return made.String(), nil
+		return item.Ending{Tally: tally}, nil
 	}
-}
-
-// progress is how far the merging of an update has come.
-type progress struct {
-	merged, queued, all int
-	refused             map[string]string // why, by [item.UpdatePull.Key]
-	inDoubt             bool              // one that was given up on may be merged all the same
-}
-
-func (p progress) String() string {
-	text := fmt.Sprintf("%d of %d merged", p.merged, p.all)
-	if p.queued > 0 {
-		text += fmt.Sprintf(", %d queued", p.queued)
-	}
-	return text
 }
 
 // mergedIn counts the pull requests that the card listed and that are merged by now.
@@ -71,27 +53,13 @@ func (w work) mergedIn(now item.Item) (merged int) {
 	return merged
 }
 
-// withTally adds to a reason how many pull requests are known to be merged, if any are.
-func (w work) withTally(reason string, now item.Item) string {
+// tallyIn counts an update's pull requests that are known to be merged, if any are.
+func (w work) tallyIn(now item.Item) item.Tally {
 	merged := w.mergedIn(now)
 	if merged == 0 {
-		return reason
+		return item.Tally{}
 	}
-	return strings.TrimPrefix(reason+": "+progress{merged: merged, all: len(w.Dependency.Listed())}.String(), ": ")
-}
-
-// refusals names, for the audit log, each pull request that was not merged.
-func (w work) refusals(action item.Action) string {
-	if len(action.Refused) == 0 {
-		return ""
-	}
-	var lines []string
-	for _, b := range w.Dependency.Listed() {
-		if reason, refused := action.Refused[b.Key()]; refused {
-			lines = append(lines, fmt.Sprintf("%s#%d: %s", b.Repo.Name, b.Number, reason))
-		}
-	}
-	return " (not " + strings.Join(lines, "; ") + ")"
+	return item.Tally{Merged: merged, Total: len(w.Dependency.Listed())}
 }
 
 func (w work) updateRecorded(_ *store.Tx, now item.Item) (bool, error) {
@@ -119,44 +87,62 @@ func (w work) updateOnGitHub(ctx context.Context, _ line) (bool, error) {
 func vetBump(b item.UpdatePull) vetting {
 	return func(ctx context.Context, gh line, pull github.Pull, checks item.Checks) error {
 		if pull.Header.Author.Login != b.Bot || pull.Refs.Fork {
-			return refusal("it is not the bot's own branch")
+			return refuse(item.ReasonNotBotsBranch)
 		}
 		only, err := gh.OnlyBy(ctx, gh.repo, b.Number, b.Head, b.Bot)
 		switch {
 		case err != nil:
 			return err
 		case !only:
-			return refusal("not all its commits are the bot's, and verified")
+			return refuse(item.ReasonNotBotsCommits)
 		case checks.Green():
 			return nil
 		case len(checks.Failed) > 0:
-			return refusal("its checks fail")
+			return refuse(item.ReasonChecksFail)
 		case checks.Pending > 0:
-			return refusal("its checks are pending")
+			return refuse(item.ReasonChecksPending)
 		default:
-			return refusal("it has no checks")
+			return refuse(item.ReasonNoChecks)
 		}
 	}
 }
 
-// advanced is the result of showing progress.
-type advanced struct {
-	Unanswered bool `json:"unanswered,omitempty"` // the fate of some write is still not known
+// progress is how far the merging of an update has come.
+type progress struct {
+	tally   item.Tally
+	last    item.UpdatePull // the pull request that was tried last
+	lastErr error           // why it was not merged
+	inDoubt bool            // the fate of an earlier one is not known
 }
 
-// advance puts the progress on the card. Unless some pull request's fate may be in
-// doubt, it forgets the writes that got no answer: a later try has settled them.
-func (w work) advance(ctx context.Context, p progress, mayBeInDoubt bool) (advanced, error) {
-	return flow.Transact(ctx, "show progress", func(tx *store.Tx) (result advanced, err error) {
-		err = w.Records.Modify(tx, w.ID, records.PriorityPress, func(rec *records.Record) {
-			rec.Item = rec.ChangeAction(w.Action.At, func(a *item.Action) {
-				a.Progress, a.Refused, a.Waiting = p.String(), maps.Clone(p.refused), ""
-				if !mayBeInDoubt {
-					a.Unanswered = time.Time{}
-				}
-				result.Unanswered = !a.Unanswered.IsZero()
+// showProgress puts the progress on the card. It reports whether some write is still
+// without an answer.
+func (w work) showProgress(ctx context.Context, p progress) (inDoubt bool, err error) {
+	type result struct {
+		Unanswered bool `json:"unanswered,omitempty"`
+	}
+	shown, err := flow.Transact(ctx, "show progress", func(tx *store.Tx) (result, error) {
+		var shown result
+		err := w.Records.Modify(tx, w.ID, records.PriorityPress, func(rec *records.Record) {
+			rec.Item = rec.ChangeAction(w.Dialogue.Action.At, func(a *item.Action) {
+				p.applyTo(a)
+				shown.Unanswered = !a.Unanswered.IsZero()
 			})
 		})
-		return result, err
+		return shown, err
 	})
+	return shown.Unanswered, err
+}
+
+func (p progress) applyTo(a *item.Action) {
+	if p.lastErr != nil {
+		refused := map[string]item.Reason{p.last.Key(): reasonFor(p.lastErr, *a)}
+		maps.Copy(refused, a.Refused)
+		a.Refused = refused
+	}
+	if p.lastErr == nil && !p.inDoubt {
+		a.Unanswered = time.Time{} // a later try has settled any write that got no answer
+	}
+	a.Progress = p.tally
+	a.Waiting = item.Reason{}
 }

@@ -9,8 +9,8 @@ import (
 )
 
 // decide approves or rejects a deployment.
-func (w work) decide(ctx context.Context) (string, error) {
-	return "", w.doOnce(ctx, "decide", work.tryDecide)
+func (w work) decide(ctx context.Context) (item.Ending, error) {
+	return item.Ending{}, w.doOnce(ctx, "decide", work.tryDecide)
 }
 
 func (w work) tryDecide(ctx context.Context, gh line) error {
@@ -27,11 +27,11 @@ func (w work) tryDecide(ctx context.Context, gh line) error {
 		if err := w.learnEnd(gh, item.DeploymentEvent{}); err != nil {
 			return err
 		}
-		return refusal("it is no longer waiting for a review")
+		return refuse(item.ReasonReviewOver)
 	case run.Attempt != d.Wait.Attempt:
-		return errChanged
+		return refuse(item.ReasonChanged)
 	case !gate.MayDecide:
-		return refusal("GitHub does not let them review it: they are not among its reviewers, or it is their own")
+		return refuse(item.ReasonNotAReviewer)
 	}
 	err = w.write(func() error { return gh.Decide(ctx, gh.repo, d.Run.ID, *gate, w.decision().State, w.decisionKey()) })
 	if err != nil {
@@ -42,14 +42,16 @@ func (w work) tryDecide(ctx context.Context, gh line) error {
 
 func (w work) decision() item.DeploymentEvent {
 	decision := item.DeploymentEvent{Certain: true, State: "approved", By: w.login()}
-	if w.Action.Button == item.Reject {
+	if w.Dialogue.Action.Button == item.Reject {
 		decision.State = "rejected"
 	}
 	return decision
 }
 
 // decisionKey is short, since people read it in the decision's comment.
-func (w work) decisionKey() string { return w.Action.Key[:min(len(w.Action.Key), 12)] }
+func (w work) decisionKey() string {
+	return w.Dialogue.Action.Key[:min(len(w.Dialogue.Action.Key), 12)]
+}
 
 // learnEnd takes in the end of the wait that the card showed.
 func (w work) learnEnd(gh line, end item.DeploymentEvent) error {
@@ -66,7 +68,7 @@ func (w work) decisionRecorded(_ *store.Tx, now item.Item) (bool, error) {
 }
 
 func (w work) decisionOnGitHub(ctx context.Context, gh line) (bool, error) {
-	if w.Action.Key == "" {
+	if w.Dialogue.Action.Key == "" {
 		return false, errNoKey
 	}
 	decided, err := gh.Decided(ctx, gh.repo, w.Deployment.Run.ID, w.decisionKey())

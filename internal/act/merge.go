@@ -11,23 +11,23 @@ import (
 // A vetting may refuse a pull request that GitHub would merge, given its present checks.
 type vetting func(context.Context, line, github.Pull, item.Checks) error
 
-func (w work) merge(ctx context.Context) (string, error) {
+func (w work) merge(ctx context.Context) (item.Ending, error) {
 	queued, err := w.mergeOne(ctx, "merge", w.Repo, w.target(), w.vetChecks)
 	if queued && err == nil {
-		return "it is in the merge queue", nil
+		return item.Ending{Reason: item.Because(item.ReasonInMergeQueue)}, nil
 	}
-	return "", err
+	return item.Ending{}, err
 }
 
 // vetChecks refuses checks that are worse than Confirm said.
 func (w work) vetChecks(_ context.Context, _ line, _ github.Pull, checks item.Checks) error {
 	switch {
-	case w.Action.Warning.Covers(checks):
+	case w.Dialogue.Action.Warning.Covers(checks):
 		return nil
 	case len(checks.Failed) > 0:
-		return refusal("a check is failing that Confirm did not tell of")
+		return refuse(item.ReasonNewFailingCheck)
 	default:
-		return refusal("a check is pending that Confirm did not tell of")
+		return refuse(item.ReasonNewPendingCheck)
 	}
 }
 

@@ -3,7 +3,6 @@ package act
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/pager/pager/flow"
@@ -28,15 +27,15 @@ func mergeable(ctx context.Context, gh line, pull github.Pull) (item.Checks, err
 	}
 	switch {
 	case checks.Conflicts:
-		return checks, refusal("it has conflicts")
+		return checks, refuse(item.ReasonConflicts)
 	case checks.Stacked:
-		return checks, refusal("it would also merge the pull requests below it in its stack; merge those first")
+		return checks, refuse(item.ReasonStacked)
 	case checks.Behind:
-		return checks, refusal("a rule of its branch wants it brought up to date first")
+		return checks, refuse(item.ReasonBehind)
 	case checks.ByRule():
-		return checks, refusal("it is blocked by a rule of its branch" + brokenRule(checks.Blockers))
+		return checks, refuseFor(brokenRule(checks.Blockers))
 	case checks.Unreadable:
-		return checks, refusal("its checks could not be read")
+		return checks, refuse(item.ReasonChecksUnreadable)
 	default:
 		return checks, nil
 	}
@@ -45,31 +44,29 @@ func mergeable(ctx context.Context, gh line, pull github.Pull) (item.Checks, err
 // readyToJudge returns an error unless the pull request is open, is no draft, and
 // GitHub has worked out its state, which it does after it is first asked for.
 func readyToJudge(pull github.Pull, try int) error {
-	const unknown = "GitHub has not worked out whether it can be merged"
 	switch state := cmp.Or(pull.State, "unknown"); {
 	case pull.Header.Ended != "":
-		return refusal("it is closed")
+		return refuseFor(item.Reason{Code: item.ReasonEnded, Verb: item.Closed})
 	case pull.Header.Draft || state == "draft":
-		return refusal("it is a draft")
-	case state == "unknown" && try < mergeStateTries:
-		return errors.New(unknown)
+		return refuse(item.ReasonDraft)
 	case state == "unknown":
-		return refusal(unknown)
+		return failure{reason: item.Because(item.ReasonMergeStateUnknown), final: try >= mergeStateTries}
 	default:
 		return nil
 	}
 }
 
-// brokenRule ends the sentence that says that a rule blocks the merge.
-func brokenRule(b item.Blockers) string {
+// brokenRule says which rule of the base branch blocks the merge.
+func brokenRule(b item.Blockers) item.Reason {
 	switch {
 	case b.NeedsChanges:
-		return ": a review asks for changes"
+		return item.Because(item.ReasonChangesRequested)
 	case b.NeedsApproval:
-		return ": it needs an approving review"
+		return item.Because(item.ReasonNeedsApproval)
 	case len(b.NeedsChecks) > 0:
-		return ": required checks have not passed (" + strings.Join(b.NeedsChecks[:min(len(b.NeedsChecks), 3)], ", ") + ")"
+		firstFew := b.NeedsChecks[:min(len(b.NeedsChecks), 3)]
+		return item.Reason{Code: item.ReasonNeedsChecks, Text: strings.Join(firstFew, ", ")}
 	default:
-		return ", such as a required review or check"
+		return item.Because(item.ReasonBranchRule)
 	}
 }

@@ -42,10 +42,10 @@ func (a *Actor) sendNotice(ctx context.Context, n notice) error {
 	if err != nil {
 		return err
 	}
-	if now := rec.Outcome; now != nil && now.At.Equal(n.Outcome.At) { // it may have been corrected while this waited
+	if now := rec.Dialogue.Outcome; now != nil && now.Action.At.Equal(n.Outcome.Action.At) { // it may have been corrected while this waited
 		n.Outcome = *now
 	}
-	if n.Outcome.OK {
+	if n.Outcome.Result == item.ResultDone {
 		return nil
 	}
 	return a.Reconciler.Say(ctx, show.Reply{To: to, Compose: func(audience show.Audience) (card.Card, error) {

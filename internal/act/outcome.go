@@ -1,12 +1,12 @@
 package act
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -15,8 +15,6 @@ import (
 
 // An action ends as done, not done or unknown. It is unknown if it failed after a
 // write had gone out, until a webhook or a read shows what became of that write.
-
-const reasonStopped = "it was stopped"
 
 // errNoKey leaves unknown the outcome of a run from format 1 that has not had a try since.
 var errNoKey = errors.New("the action has no key to look for")
@@ -41,8 +39,8 @@ func (a *Actor) Recheck(tx *store.Tx, id item.ID) error {
 
 // An ending is how an action's calls ended.
 type ending struct {
-	detail  string // more about a success
-	failure string // why they failed; empty if they did not
+	success item.Ending // what there is to say if err is nil
+	err     error
 	stopped bool
 }
 
@@ -58,12 +56,8 @@ const (
 
 // run carries the action out. The run succeeds only if the action was done.
 func (w work) run(ctx context.Context) (string, error) {
-	detail, err := w.action.do(w, ctx)
-	end := ending{detail: detail}
-	if err != nil {
-		end.failure = retry.Reason(err)
-	}
-	return retry.Result(w.conclude(ctx, end))
+	success, err := w.action.do(w, ctx)
+	return retry.Result(w.conclude(ctx, ending{success: success, err: err}))
 }
 
 // conclude reports the outcome and, if that is unknown, finds it out and corrects
@@ -110,7 +104,7 @@ func (w work) conclude(ctx context.Context, end ending) (string, error) {
 
 // findInRecords says what became of the action, as far as pager knows without asking.
 func (w work) findInRecords(tx *store.Tx, end ending) (finding, error) {
-	if end.failure == "" {
+	if end.err == nil {
 		return foundDone, nil
 	}
 	now, err := w.standing(tx)
@@ -132,10 +126,10 @@ func (w work) findOut(ctx context.Context) (finding, error) {
 	if err != nil || now.recorded {
 		return foundDone, err
 	}
-	if !w.mayDo(w.Action.By.ID, w.Action.Button) {
+	if !w.mayDo(w.Dialogue.Action.By.ID, w.Dialogue.Action.Button) {
 		return noAnswer, nil // another's token would answer for another
 	}
-	w.Action = &now.action
+	w.Dialogue.Action = &now.action
 	asked := time.Now()
 	done := false
 	gh, err := w.connect(ctx, w.Repo)
@@ -160,28 +154,34 @@ func (w work) report(tx *store.Tx, end ending, found finding) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	outcome := item.Outcome{Action: now.action, OK: found == foundDone, Detail: end.failure}
-	outcome.Unknown = found == noAnswer || found == tooEarly
-	if outcome.OK {
-		outcome.Detail = end.detail
-	}
-	if w.Dependency != nil && end.failure != "" {
-		outcome.Detail = w.withTally(outcome.Detail, now.item)
-	}
+	ending := w.endingOf(end, found, now)
 	err = w.Records.Modify(tx, w.ID, records.PriorityPress, func(rec *records.Record) {
-		rec.Item = rec.WithOutcome(outcome, time.Now())
+		rec.Item = rec.WithOutcome(now.action, ending, time.Now())
 	})
 	if err != nil {
 		return "", err
 	}
-	line := cmp.Or(outcome.Detail, "done") + w.refusals(now.action)
-	switch {
-	case outcome.Unknown:
-		line = retry.Unknown(line).Error()
-	case !outcome.OK:
-		line = retry.NotDone(line).Error()
+	return card.AuditOutcome(ending, w.RefusedPulls(now.action)), w.Records.Audit(tx, w.Item, now.action, ending)
+}
+
+// endingOf says how the action ended, given its calls and what was found out since.
+func (w work) endingOf(end ending, found finding, now standing) item.Ending {
+	ending := end.success
+	switch found {
+	case foundDone:
+		ending.Result = item.ResultDone
+	case foundNotDone:
+		ending.Result = item.ResultNotDone
+	default:
+		ending.Result = item.ResultUnknown
 	}
-	return line, w.Records.Audit(tx, w.Item, *w.Action, line)
+	if found != foundDone {
+		ending.Reason = reasonFor(end.err, now.action)
+	}
+	if w.Dependency != nil && end.err != nil {
+		ending.Tally = w.tallyIn(now.item)
+	}
+	return ending
 }
 
 // tellOfGivingUp sounds a notice for whoever confirmed the action, unless it was
@@ -192,7 +192,12 @@ func (w work) tellOfGivingUp(ctx context.Context, end ending, result string) err
 		if err != nil || !now.action.WasDelayed(time.Now()) {
 			return false, err
 		}
-		outcome := item.Outcome{Action: *w.Action, Unknown: retry.IsUnknown(result), Detail: end.failure}
+		outcome := item.Outcome{Action: *w.Dialogue.Action}
+		outcome.Reason = reasonFor(end.err, now.action)
+		outcome.Result = item.ResultNotDone
+		if retry.IsUnknown(result) {
+			outcome.Result = item.ResultUnknown
+		}
 		_, err = w.notices.StartIn(tx, notice{Item: w.ID, Outcome: outcome})
 		return true, err
 	})
@@ -212,16 +217,16 @@ func (w work) standing(tx *store.Tx) (standing, error) {
 	if err != nil {
 		return standing{}, err
 	}
-	now := standing{item: rec.Item, action: *w.Action}
-	if action := rec.ActionAt(w.Action.At); action != nil {
-		now.action, now.underWay = *action, action == rec.Action
+	now := standing{item: rec.Item, action: *w.Dialogue.Action}
+	if action := rec.ActionAt(w.Dialogue.Action.At); action != nil {
+		now.action, now.underWay = *action, action == rec.Dialogue.Action
 	} else {
 		now.action.Sent = true // nothing says that it was not
 	}
 	if rec.ID == "" || !now.action.Sent {
 		return now, nil
 	}
-	w.Action = &now.action
+	w.Dialogue.Action = &now.action
 	now.recorded, err = w.action.isRecorded(w, tx, rec.Item)
 	return now, err
 }

@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -20,10 +21,7 @@ const (
 	unfolded = 3
 )
 
-var (
-	errOldCard    = errors.New("the press is not on its item's live card")
-	errNotWaiting = errors.New("that is no longer waiting")
-)
+var errOldCard = errors.New("the press is not on its item's live card")
 
 // A pressing is one press on its way in.
 type pressing struct {
@@ -83,14 +81,14 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 		page, _ := strconv.ParseUint(p.data.Seal, 10, 16)
 		return card.Answer{}, p.reply(tx, reply{Chat: p.Chat, Route: route, Edit: p.Message, Command: "inbox", Page: int(page)})
 	}
-	rec, err := p.Records.Item(tx, p.data.Item)
+	rec, err := p.Records.Get(tx, p.data.Item)
 	switch {
-	case errors.Is(err, records.ErrDamaged):
-		return card.Damaged, nil
 	case err != nil:
 		return card.Answer{}, err
+	case rec.Damaged:
+		return card.Damaged, nil
 	case p.data.Button == card.InboxOpen && (rec.ID == "" || rec.Status(p.now) != item.StatusOpen):
-		return card.Refused(errNotWaiting), nil
+		return card.Refused(item.ErrNotWaiting), nil
 	case p.data.Button != card.InboxOpen && (rec.Card.Nonce != p.data.Nonce || rec.Card.ID != p.Message || rec.ID == ""):
 		return card.Answer{}, errOldCard
 	case rec.Card.Blank:
@@ -107,8 +105,7 @@ func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
 
 // apply takes a press on an item's live card.
 func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
-	before := rec.Item
-	after, offer, refusal := before.Press(item.Press{Button: p.data.Button, Seal: p.data.Seal, By: user(p.From)}, p.policy.Options, p.now)
+	result, refusal := rec.Press(item.Press{Button: p.data.Button, Seal: p.data.Seal, By: user(p.From)}, p.policy.Options, p.now)
 	if errors.Is(refusal, item.ErrDoubleTap) {
 		return card.Refused(refusal), nil
 	}
@@ -118,25 +115,18 @@ func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
 		rec.Card.Digest = ""
 		return card.Refused(refusal), p.Records.Save(tx, rec, records.PriorityPress)
 	}
-	wants, starts := offer.Button, after.Action != nil && after.Action != before.Action
-	if starts {
-		wants = after.Action.Button
-	}
-	if !p.mayDo(p.From.ID, wants) {
+	if !p.mayDo(p.From.ID, result.Button) {
 		return card.NeedsToken, nil
 	}
-	if person, _ := p.policy.Team.InChat(p.From.ID); wants == item.Approve && before.IsAuthor(person.GitHub) {
+	person, _ := p.policy.Team.InChat(p.From.ID)
+	if result.Button == item.Approve && rec.IsAuthor(person.GitHub) {
 		return card.OwnPull, nil
 	}
-	rec.Item = after
+	rec.Item = result.Item
 	if err := p.Records.Save(tx, rec, records.PriorityPress); err != nil {
 		return card.Answer{}, err
 	}
-	answer := card.Accepted(after, offer.Button, p.policy, p.now)
-	if starts {
-		return answer, p.start(tx, after)
-	}
-	return answer, p.follow(tx, after, offer)
+	return card.Accepted(result, p.policy, p.now), p.carryOut(tx, result)
 }
 
 // bring has open items get new cards, with the details that folded ones go without.
@@ -153,35 +143,47 @@ func (p pressing) bring(tx *store.Tx, ids ...item.ID) (err error) {
 	return err
 }
 
-// follow brings about the effects of a press that starts no action.
-func (p pressing) follow(tx *store.Tx, it item.Item, offer item.Offer) (err error) {
-	switch offer.Button {
-	case item.Unfold:
-		ids, err := p.Records.FoldedItems(tx, *it.Storm, offer.Choice, unfolded)
-		return errors.Join(err, p.bring(tx, ids...))
-	case item.Merge:
-		return p.Intake.RequestDetails(tx, it.ID) // its Confirm tells of the checks, which change without a webhook
-	case item.Reply:
+// carryOut does what a press means outside its item.
+func (p pressing) carryOut(tx *store.Tx, press item.PressResult) error {
+	it := press.Item
+	switch press.Effect {
+	case item.EffectAsk:
+		if press.Button == item.Merge { // its Confirm tells of the checks, which change without a webhook
+			return p.Intake.RequestDetails(tx, it.ID)
+		}
+		return nil
+	case item.EffectAskForComment:
 		return p.expectComment(tx, p.From.ID, it.ID)
-	case item.Cancel:
-		if it.Action == nil {
-			return p.stopExpecting(tx, p.From.ID, it.ID)
+	case item.EffectDropPrompt:
+		return p.stopExpecting(tx, p.From.ID, it.ID)
+	case item.EffectStartAction:
+		return p.start(tx, it)
+	case item.EffectUnfold:
+		ids, err := p.Records.FoldedItems(tx, *it.Storm, press.Choice, unfolded)
+		if err != nil {
+			return err
 		}
-		err = p.stop(tx, it)
-	case item.Stop:
-		err = p.stop(tx, it)
-	case item.Answer:
-		err = p.Control.Answered(tx, *it.Question)
-	case item.Done:
-		if it.Trouble != nil {
-			err = p.troubleDone(tx, *it.Trouble)
+		return p.bring(tx, ids...)
+	case item.EffectStopAction:
+		return errors.Join(p.stop(tx, it), p.audit(tx, press))
+	case item.EffectAnswer:
+		return errors.Join(p.Control.Answered(tx, *it.Question), p.audit(tx, press))
+	case item.EffectRetryRuns:
+		return errors.Join(p.retry(tx, *it.Trouble), p.audit(tx, press))
+	case item.EffectSnooze:
+		if press.Button == item.Done && it.Trouble != nil {
+			return errors.Join(p.troubleDone(tx, *it.Trouble), p.audit(tx, press))
 		}
-	case item.Retry:
-		err = p.retry(tx, *it.Trouble)
+		return p.audit(tx, press)
+	case item.EffectUnsnooze, item.EffectAcknowledge:
+		return p.audit(tx, press)
+	default:
+		return fmt.Errorf("the button %q has an effect that nothing carries out", press.Button)
 	}
-	if err != nil || it.Prompt != nil {
-		return err
-	}
-	press := item.Action{Button: offer.Button, Choice: offer.Choice, By: user(p.From), At: p.now}
-	return p.Records.Audit(tx, it, press, "done")
+}
+
+// audit logs a press that has taken effect at once.
+func (p pressing) audit(tx *store.Tx, press item.PressResult) error {
+	action := item.Action{Button: press.Button, Choice: press.Choice, By: user(p.From), At: p.now}
+	return p.Records.Audit(tx, press.Item, action, item.Ending{Result: item.ResultDone})
 }

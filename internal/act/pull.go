@@ -30,7 +30,7 @@ func (w work) reread(ctx context.Context, gh line, t target) (github.Pull, error
 		err = w.learn(pull.Signals...)
 	}
 	if err == nil && t.head != "" && (pull.Refs.Head != t.head || pull.Refs.Base != t.base) {
-		err = errChanged
+		err = refuse(item.ReasonChanged)
 	}
 	return pull, err
 }
@@ -43,13 +43,13 @@ func (w work) shownPull(ctx context.Context, gh line) (github.Pull, error) {
 func (w work) stillOpen(ctx context.Context, gh line) error {
 	pull, err := w.shownPull(ctx, gh)
 	if err == nil && pull.Header.Ended != "" {
-		return refusal("it is already " + pull.Header.Ended)
+		return refuseFor(item.Reason{Code: item.ReasonAlreadyEnded, Verb: pull.Header.Ended})
 	}
 	return err
 }
 
-func (w work) approve(ctx context.Context) (string, error) {
-	return "", w.doOnce(ctx, "approve", work.tryApprove)
+func (w work) approve(ctx context.Context) (item.Ending, error) {
+	return item.Ending{}, w.doOnce(ctx, "approve", work.tryApprove)
 }
 
 func (w work) tryApprove(ctx context.Context, gh line) error {
@@ -61,7 +61,7 @@ func (w work) tryApprove(ctx context.Context, gh line) error {
 
 func (w work) approvalRecorded(_ *store.Tx, now item.Item) (bool, error) {
 	word := now.Thread.MaintainerReply
-	sincePress := !word.At.Before(w.Action.At.Truncate(time.Second))
+	sincePress := !word.At.Before(w.Dialogue.Action.At.Truncate(time.Second))
 	return word.Verb == item.Approved && strings.EqualFold(word.By.Login, w.login()) && sincePress, nil
 }
 
@@ -69,7 +69,7 @@ func (w work) approvalOnGitHub(ctx context.Context, gh line) (bool, error) {
 	return gh.Approved(ctx, gh.repo, w.Thread.Number, w.Thread.Refs.Head)
 }
 
-func (w work) allow(ctx context.Context) (string, error) {
+func (w work) allow(ctx context.Context) (item.Ending, error) {
 	for _, id := range w.Thread.HeldRuns() {
 		err := w.do(ctx, fmt.Sprint("allow run ", id), func(ctx context.Context, gh line) error {
 			if err := w.stillOpen(ctx, gh); err != nil {
@@ -82,10 +82,10 @@ func (w work) allow(ctx context.Context) (string, error) {
 			return w.write(func() error { return gh.AllowRun(ctx, gh.repo, id) })
 		})
 		if err != nil {
-			return "", err
+			return item.Ending{}, err
 		}
 	}
-	return "", nil
+	return item.Ending{}, nil
 }
 
 func (w work) allowRecorded(_ *store.Tx, now item.Item) (bool, error) {

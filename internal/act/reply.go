@@ -8,9 +8,9 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/card"
-	"github.com/pager/pager/internal/intake"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/internal/show"
+	"github.com/pager/pager/internal/why"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -96,13 +96,13 @@ func (a *Actor) inbox(r reply, audience show.Audience) (card.Card, error) {
 // why tells the main chat of any item, and another chat only of its own.
 func (a *Actor) why(r reply, audience show.Audience) (telegram.HTML, error) {
 	policy := a.Policy()
-	stories, err := records.Read(a.Records, func(tx *store.Tx) ([]intake.Story, error) {
-		return intake.Why(a.Records, tx, policy, r.Argument)
+	stories, err := records.Read(a.Records, func(tx *store.Tx) ([]why.Story, error) {
+		return why.Explain(a.Records, tx, policy, r.Argument)
 	})
-	if errors.Is(err, intake.ErrAddress) {
+	if errors.Is(err, why.ErrAddress) {
 		return card.Reply(err.Error()), nil
 	}
-	if slices.ContainsFunc(stories, func(s intake.Story) bool {
+	if slices.ContainsFunc(stories, func(s why.Story) bool {
 		anotherChats := s.Item != "" && r.Route != 0 && s.Route != r.Route
 		return anotherChats || s.Confidential && audience.Public()
 	}) {

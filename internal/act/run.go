@@ -11,10 +11,8 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-const errNewerRun refusal = "a newer run has started"
-
-func (w work) rerun(ctx context.Context) (string, error) {
-	return "", w.doOnce(ctx, "rerun", work.tryRerun)
+func (w work) rerun(ctx context.Context) (item.Ending, error) {
+	return item.Ending{}, w.doOnce(ctx, "rerun", work.tryRerun)
 }
 
 func (w work) tryRerun(ctx context.Context, gh line) error {
@@ -23,7 +21,7 @@ func (w work) tryRerun(ctx context.Context, gh line) error {
 		return err
 	}
 	if again {
-		return refusal("somebody has already run it again")
+		return refuse(item.ReasonAlreadyRerun)
 	}
 	newer, err := gh.NewerRuns(ctx, gh.repo, *w.Workflow)
 	if err != nil {
@@ -33,11 +31,11 @@ func (w work) tryRerun(ctx context.Context, gh line) error {
 		if err := w.learn(newer...); err != nil {
 			return err
 		}
-		return errNewerRun
+		return refuse(item.ReasonNewerRun)
 	}
 	err = w.write(func() error { return gh.Rerun(ctx, gh.repo, w.Workflow.Failing()) })
 	alreadyRunning := github.HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "already running")
-	if alreadyRunning && w.Action.Sent {
+	if alreadyRunning && w.Dialogue.Action.Sent {
 		return nil // an earlier try went through, and its attempt is not listed yet
 	}
 	return err

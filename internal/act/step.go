@@ -3,8 +3,6 @@ package act
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/pager/pager/flow"
@@ -12,16 +10,6 @@ import (
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
-)
-
-// A refusal is pager's own reason not to go ahead.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-const (
-	errChanged refusal = "it has changed since the card showed it"
-	errLapsed  refusal = "it did not go out within ten minutes"
 )
 
 // The waits between an action's tries double from a second to longestWait, so
@@ -44,18 +32,18 @@ func (w work) connect(ctx context.Context, repo item.Repo) (line, error) {
 	if err != nil {
 		return line{}, err
 	}
-	client, _ := w.Credential(w.Action.By.ID)
+	client, _ := w.Credential(w.Dialogue.Action.By.ID)
 	repo, err = client.CurrentRepo(ctx, repo)
 	return line{client.Until(w.lapse()), repo}, err
 }
 
-func (w work) lapse() time.Time { return w.Action.At.Add(item.ActionTimeout) }
+func (w work) lapse() time.Time { return w.Dialogue.Action.At.Add(item.ActionTimeout) }
 
 // step calls GitHub about a repository, with the credential of whoever pressed.
 // What may pass is tried again; a refusal ends the step, in plain words.
 func step[T any](ctx context.Context, w work, name string, repo item.Repo, call func(context.Context, line) (T, error)) (T, error) {
 	return flow.Step(ctx, name, func(ctx context.Context) (result T, err error) {
-		if w.Action.Key == "" { // a run from format 1, which used the step's key
+		if w.Dialogue.Action.Key == "" { // a run from format 1, which used the step's key
 			if err := w.amendAction(func(a *item.Action) { a.Key = flow.IdempotencyKey(ctx) }); err != nil {
 				return result, err
 			}
@@ -65,7 +53,7 @@ func step[T any](ctx context.Context, w work, name string, repo item.Repo, call 
 			return result, err
 		}
 		if err := w.stillWanted(now); err != nil {
-			return result, flow.NoRetry(err)
+			return result, w.failTry(ctx, err)
 		}
 		gh, err := w.connect(ctx, repo)
 		if err == nil {
@@ -79,9 +67,9 @@ func step[T any](ctx context.Context, w work, name string, repo item.Repo, call 
 func (w work) stillWanted(now standing) error {
 	switch {
 	case !now.underWay:
-		return errLapsed
+		return refuse(item.ReasonNotSentInTime)
 	case w.Workflow != nil && now.item.Workflow.Newest.Number > w.Workflow.Newest.Number:
-		return errNewerRun
+		return refuse(item.ReasonNewerRun)
 	default:
 		return w.stillAllowed()
 	}
@@ -90,13 +78,13 @@ func (w work) stillWanted(now standing) error {
 // stillAllowed refuses an action that the settings have come to forbid since its press.
 func (w work) stillAllowed() error {
 	policy := w.Policy()
-	switch _, known := policy.Team.InChat(w.Action.By.ID); {
+	switch _, known := policy.Team.InChat(w.Dialogue.Action.By.ID); {
 	case policy.ReadOnly:
-		return refusal("pager is now read-only")
+		return refuse(item.ReasonNowReadOnly)
 	case !known:
-		return refusal("they are no longer in the settings")
-	case !w.mayDo(w.Action.By.ID, w.Action.Button):
-		return refusal("their token is no longer in the settings")
+		return refuse(item.ReasonPersonRemoved)
+	case !w.mayDo(w.Dialogue.Action.By.ID, w.Dialogue.Action.Button):
+		return refuse(item.ReasonTokenRemoved)
 	default:
 		return nil
 	}
@@ -139,8 +127,8 @@ func (w work) write(call func() error) error {
 // amendAction notes something about the action that its card does not show.
 func (w work) amendAction(change func(*item.Action)) error {
 	return w.Records.Update(func(tx *store.Tx) error {
-		return w.Records.Amend(tx, w.ID, func(rec *records.Record) {
-			rec.Item = rec.ChangeAction(w.Action.At, change)
+		return w.Records.Modify(tx, w.ID, records.NoRender, func(rec *records.Record) {
+			rec.Item = rec.ChangeAction(w.Dialogue.Action.At, change)
 		})
 	})
 }
@@ -154,7 +142,7 @@ func (w work) doOnce(ctx context.Context, name string, call func(work, context.C
 			return err
 		}
 		present := w
-		present.Action = &now.action
+		present.Dialogue.Action = &now.action
 		if now.action.Sent {
 			done, err := w.action.isOnGitHub(present, ctx, gh)
 			if err != nil || done {
@@ -165,53 +153,9 @@ func (w work) doOnce(ctx context.Context, name string, call func(work, context.C
 	})
 }
 
-// failTry tells the engine whether a failed try is worth another, and when. If the
-// failure may pass, it goes on the card.
-func (w work) failTry(ctx context.Context, err error) error {
-	_, refused := errors.AsType[refusal](err)
-	switch {
-	case err == nil || ctx.Err() != nil:
-		return err
-	case refused:
-		return flow.NoRetry(err)
-	case errors.Is(err, github.ErrLapsed):
-		return flow.NoRetry(errLapsed)
-	case github.Refusal(err) != nil && !github.BaseMoved(err):
-		return flow.NoRetry(refusal(plainly(github.Refusal(err))))
-	}
-	if noteErr := w.Records.NoteWait(w.ID, w.Action.At, err.Error()); noteErr != nil {
-		return errors.Join(err, noteErr)
-	}
-	next, limited := github.RetryAt(err)
-	if !limited {
-		next = time.Now().Add(min(time.Second<<(flow.Try(ctx)-1), longestWait))
-	}
-	if next.After(w.lapse()) {
-		return flow.NoRetry(err)
-	}
-	return flow.RetryAt(err, next)
-}
-
-// plainly gives GitHub's reason, explained where its own words mislead.
-func plainly(e *github.Error) string {
-	if e.Explanation != "" {
-		return e.Explanation
-	}
-	switch e.Status {
-	case http.StatusMovedPermanently:
-		return "GitHub says that it has moved"
-	case http.StatusUnauthorized:
-		return "GitHub no longer accepts the token"
-	case http.StatusNotFound:
-		return "GitHub says “Not Found”: it is gone, or the token may not change it"
-	default:
-		return fmt.Sprintf("GitHub says “%s”", e.Message)
-	}
-}
-
 // learn takes in what GitHub answered, so that the card need not wait for a webhook.
 func (w work) learn(signals ...item.Signal) error {
-	return w.Records.Update(func(tx *store.Tx) error { return w.Intake.Apply(tx, "after a press", signals...) })
+	return w.Records.Update(func(tx *store.Tx) error { return w.Intake.Apply(tx, item.SourcePress, signals...) })
 }
 
 // in returns the item under its repository's present name.
@@ -224,12 +168,12 @@ func (w work) in(gh line) item.Item {
 // for a person on GitHub must be done with their own.
 func (a *Actor) mayDo(person int64, b item.Button) bool {
 	_, own := a.Credential(person)
-	switch b {
-	case item.Approve, item.Deploy, item.Reject:
-		return own
-	case item.Merge, item.MergeGreen:
+	switch b.Token() {
+	case item.AnyToken:
+		return true
+	case item.MergeToken:
 		return own || a.SharedMerge || len(a.Policy().Team) == 1
 	default:
-		return true
+		return own
 	}
 }

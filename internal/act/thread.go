@@ -10,8 +10,8 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-func (w work) close(ctx context.Context) (string, error) {
-	return "", w.doOnce(ctx, "close", work.tryClose)
+func (w work) close(ctx context.Context) (item.Ending, error) {
+	return item.Ending{}, w.doOnce(ctx, "close", work.tryClose)
 }
 
 func (w work) tryClose(ctx context.Context, gh line) error {
@@ -21,7 +21,7 @@ func (w work) tryClose(ctx context.Context, gh line) error {
 			return err
 		}
 		if pull.Header.Ended != "" {
-			return refusal("it is already merged")
+			return refuseFor(item.Reason{Code: item.ReasonAlreadyEnded, Verb: item.Merged})
 		}
 	}
 	var closed item.Signal
@@ -47,8 +47,8 @@ func (w work) closeOnGitHub(ctx context.Context, gh line) (bool, error) {
 	return signals[0].Thread.Header.Ended == item.Closed, w.learn(signals...)
 }
 
-func (w work) comment(ctx context.Context) (string, error) {
-	return "", w.doOnce(ctx, "post", work.tryComment)
+func (w work) comment(ctx context.Context) (item.Ending, error) {
+	return item.Ending{}, w.doOnce(ctx, "post", work.tryComment)
 }
 
 func (w work) tryComment(ctx context.Context, gh line) error {
@@ -66,12 +66,12 @@ func (w work) tryComment(ctx context.Context, gh line) error {
 // say returns the action's comment. One that goes out with the shared credential
 // says who wrote it.
 func (w work) say() github.Comment {
-	say := github.Comment{Text: w.Action.Text, Root: w.Action.Root, Key: w.Action.Key}
-	if _, own := w.Credential(w.Action.By.ID); !own {
+	say := github.Comment{Text: w.Dialogue.Action.Text, Root: w.Dialogue.Action.Root, Key: w.Dialogue.Action.Key}
+	if _, own := w.Credential(w.Dialogue.Action.By.ID); !own {
 		login := w.login()
 		say.For = cmp.Or(login, "a-teammate")
 		// In a code span the name can mention nobody and link to nothing.
-		name := strings.NewReplacer("`", "'", "\n", " ").Replace(cmp.Or(login, w.Action.By.Name))
+		name := strings.NewReplacer("`", "'", "\n", " ").Replace(cmp.Or(login, w.Dialogue.Action.By.Name))
 		say.Text += "\n\n— written by `" + name + "`"
 	}
 	return say
@@ -79,19 +79,19 @@ func (w work) say() github.Comment {
 
 // login returns the GitHub login of whoever pressed, or "".
 func (w work) login() string {
-	person, _ := w.Policy().Team.InChat(w.Action.By.ID)
+	person, _ := w.Policy().Team.InChat(w.Dialogue.Action.By.ID)
 	return person.GitHub
 }
 
 func (w work) commentRecorded(tx *store.Tx, _ item.Item) (bool, error) {
-	return w.Intake.Posted(tx, w.Action.Key)
+	return w.Intake.Posted(tx, w.Dialogue.Action.Key)
 }
 
 func (w work) commentOnGitHub(ctx context.Context, gh line) (bool, error) {
-	if w.Action.Key == "" {
+	if w.Dialogue.Action.Key == "" {
 		return false, errNoKey
 	}
 	say := w.say()
-	say.Since = w.Action.Began()
+	say.Since = w.Dialogue.Action.Began()
 	return gh.Posted(ctx, w.in(gh), say)
 }

@@ -32,7 +32,7 @@ func (a *Actor) trouble(ctx context.Context, end flow.End) (struct{}, error) {
 	return flow.Transact(ctx, "page", func(tx *store.Tx) (struct{}, error) {
 		now := time.Now().UTC()
 		crash := item.RunFailure{Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)}, Run: end.Run, Error: end.Error.Message}
-		return struct{}{}, a.Intake.Apply(tx, "a run failed", item.TroubleSignal(end.Flow, crash))
+		return struct{}{}, a.Intake.Apply(tx, item.SourceFailedRun, item.TroubleSignal(end.Flow, crash))
 	})
 }
 
@@ -48,11 +48,11 @@ func (a *Actor) recovered(ctx context.Context, end flow.End) (struct{}, error) {
 		if !listed || crash.Retried {
 			return struct{}{}, nil
 		}
-		return struct{}{}, a.markRetried(tx, "a retry succeeded", end.Flow, crash)
+		return struct{}{}, a.markRetried(tx, item.SourceRetry, end.Flow, crash)
 	})
 }
 
-func (a *Actor) markRetried(tx *store.Tx, source, flowName string, crash item.RunFailure) error {
+func (a *Actor) markRetried(tx *store.Tx, source item.Source, flowName string, crash item.RunFailure) error {
 	crash.Retried = true
 	crash.Seq++
 	return a.Intake.Apply(tx, source, item.TroubleSignal(flowName, crash))
@@ -71,7 +71,7 @@ func (a *Actor) retry(tx *store.Tx, t item.Trouble) error {
 	var runs []string
 	for _, crash := range t.Failed() {
 		runs = append(runs, crash.Run)
-		if err := a.markRetried(tx, "after a press", t.Flow, crash); err != nil {
+		if err := a.markRetried(tx, item.SourcePress, t.Flow, crash); err != nil {
 			return err
 		}
 	}

@@ -12,40 +12,47 @@ func (v view) action() telegram.HTML {
 		if a.Button.IsJob() && !a.Unanswered.IsZero() {
 			return doing + "\nGitHub did not answer, so it is not known whether the job has started."
 		}
-		return telegram.Join(" ", doing, text(a.Progress, 200)) + lead("\nWaiting to try again: ", text(a.Waiting, 200))
+		return telegram.Join(" ", doing, text(tally(a.Progress), 200)) + lead("\nWaiting to try again: ", text(Reason(a.Waiting), 200))
 	}
 	outcome := v.VisibleOutcome(v.now)
-	switch {
-	case outcome == nil:
-		return ""
-	case !outcome.OK:
-		return failure(*outcome, name(outcome.By.Name)) + v.refusals(*outcome)
-	case v.ActivePrompt(v.policy.Options, v.now) != nil:
+	if outcome == nil {
 		return ""
 	}
-	pressed := telegram.Format("☑️ %s pressed %s", name(outcome.By.Name), name(wordings[outcome.Button].label))
+	action := outcome.Action
+	if outcome.Result != item.ResultDone {
+		return failure(*outcome, name(action.By.Name)) + v.refusals(action)
+	}
+	if v.ActivePrompt(v.policy.Options, v.now) != nil {
+		return ""
+	}
+	pressed := telegram.Format("☑️ %s pressed %s", name(action.By.Name), name(wordings[action.Button].label))
 	if v.Need(v.now).Ended { // the card says how it ended
 		return pressed
 	}
-	return pressed + lead(": ", text(outcome.Detail, 400)) + v.refusals(*outcome)
+	return pressed + endingDetails(outcome.Ending) + v.refusals(action)
+}
+
+func endingDetails(ending item.Ending) telegram.HTML {
+	return lead(": ", text(EndingDetails(ending, nil), 400))
 }
 
 // failure words an action that was not done, or is not known to have been.
 func failure(outcome item.Outcome, by telegram.HTML) telegram.HTML {
-	verb, reason := name(wordings[outcome.Button].failed), lead(": ", text(outcome.Detail, 400))
-	if outcome.Unknown {
-		return telegram.Format("❔ Tried to %s for %s, and it is not known whether that worked%s", verb, by, reason)
+	verb := name(wordings[outcome.Action.Button].failed)
+	details := endingDetails(outcome.Ending)
+	if outcome.Result == item.ResultUnknown {
+		return telegram.Format("❔ Tried to %s for %s, and it is not known whether that worked%s", verb, by, details)
 	}
-	return telegram.Format("⚠️ Could not %s for %s%s", verb, by, reason)
+	return telegram.Format("⚠️ Could not %s for %s%s", verb, by, details)
 }
 
 // GaveUp returns the notice for whoever confirmed an action that has failed. For
-// the zero item it does not say what the action was about.
+// the zero item it says neither what the action was about nor why it failed.
 func GaveUp(it item.Item, outcome item.Outcome) telegram.HTML {
-	by := telegram.Mention(outcome.By.ID, outcome.By.Name)
+	by := telegram.Mention(outcome.Action.By.ID, outcome.Action.By.Name)
 	if it.ID == "" {
-		outcome.Detail = ""
+		outcome.Ending = item.Ending{Result: outcome.Result}
 		return failure(outcome, by)
 	}
-	return failure(outcome, by) + "\n" + text(it.Where()+it.Summary().Ref, 150)
+	return failure(outcome, by) + "\n" + text(Summarize(it).Where(), 150)
 }

@@ -2,6 +2,7 @@ package card
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -25,35 +26,62 @@ var (
 	CannotSave = Answer{"pager cannot save anything right now. It will try this press again for a while.", true}
 )
 
-// Refused answers a press that an item turned down.
+// Refused answers a press that was turned down.
 func Refused(err error) Answer {
 	switch {
 	case errors.Is(err, item.ErrChanged):
-		return Answer{"This has changed since the card showed it, so nothing was done. Please look again.", true}
+		return Answer{Text: "This has changed since the card showed it, so nothing was done. Please look again.", Alert: true}
 	case errors.Is(err, item.ErrDoubleTap):
 		return Answer{Text: "That looked like a double tap, so it did nothing. Press again if you meant it."}
 	case errors.Is(err, item.ErrNotOffered):
 		return Answer{Text: "That button is no longer on the card."}
 	default:
-		return Answer{Text: sentence(err.Error()) + "."}
+		return Answer{Text: sentence(Refusal(err)) + "."}
 	}
 }
 
-// Accepted answers a press, given the item after it.
-func Accepted(it item.Item, pressed item.Button, policy item.Policy, now time.Time) Answer {
-	switch action, prompt := it.ActiveAction(now), it.ActivePrompt(policy.Options, now); {
-	case pressed == item.Stop:
-		return Answer{Text: "Stopping…"}
-	case pressed == item.Cancel && action != nil:
+// Refusal puts an [item.Refusal] into words. Any other error speaks for itself.
+func Refusal(err error) string {
+	if refusal, ok := errors.AsType[item.Refusal](err); ok {
+		return refusals[refusal]
+	}
+	return err.Error()
+}
+
+var refusals = map[item.Refusal]string{
+	item.ErrNotOffered:    "the card no longer has that button",
+	item.ErrChanged:       "the item has changed since the card showed it",
+	item.ErrDoubleTap:     "that came too soon after the same person's last press",
+	item.ErrBusy:          "an action is under way",
+	item.ErrNotYours:      "only its author can post a comment",
+	item.ErrOthersComment: "somebody else's comment is waiting on the card",
+	item.ErrNoComments:    "this item takes no comments",
+	item.ErrTooLong:       fmt.Sprintf("a comment can have %d characters at most", item.MaxComment),
+	item.ErrReadOnly:      "pager is read-only",
+	item.ErrNotProposable: "the item has no such button now",
+	item.ErrNotWaiting:    "that is no longer waiting",
+	item.ErrNoSuchItem:    "pager has no such item",
+	item.ErrNoCard:        "its item has no card",
+}
+
+// Accepted answers a press that has taken effect.
+func Accepted(press item.PressResult, policy item.Policy, now time.Time) Answer {
+	it := press.Item
+	prompt := it.ActivePrompt(policy.Options, now)
+	switch {
+	case press.Effect == item.EffectStopAction && press.Button == item.Cancel:
 		return Answer{Text: "Cancelling…"}
-	case action != nil:
-		return Answer{Text: wordings[action.Button].doing + "…"}
+	case press.Effect == item.EffectStopAction:
+		return Answer{Text: "Stopping…"}
+	case press.Effect == item.EffectStartAction:
+		return Answer{Text: wordings[press.Button].doing + "…"}
 	case prompt != nil:
-		return Answer{Text: wordings[prompt.Button].ask(view{it, policy, now}, prompt).Visible()}
-	case pressed == item.Answer:
+		question := wordings[prompt.Button].ask(view{Item: it, policy: policy, now: now}, prompt)
+		return Answer{Text: question.Visible()}
+	case press.Effect == item.EffectAnswer:
 		return Answer{Text: "Answered"}
-	case pressed == item.Later:
-		return Answer{Text: "Back on " + when(it.Snooze.Until, policy).Visible()}
+	case press.Effect == item.EffectSnooze && press.Button == item.Later:
+		return Answer{Text: "Back on " + when(it.Triage.Snooze.Until, policy).Visible()}
 	default:
 		return Answer{}
 	}
@@ -61,5 +89,5 @@ func Accepted(it item.Item, pressed item.Button, policy item.Policy, now time.Ti
 
 // NotTaken tells someone why their comment is not on the card.
 func NotTaken(err error) telegram.HTML {
-	return "That was not taken as a comment: " + text(err.Error(), 200) + "."
+	return "That was not taken as a comment: " + text(Refusal(err), 200) + "."
 }

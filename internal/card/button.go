@@ -57,7 +57,7 @@ func (v view) buttons(nonce, url string) [][]telegram.Button {
 		case offer.Button == item.Answer:
 			b.Label, perRow = offer.Choice, 1
 		case offer.Choice != "":
-			b.Label = w.icon + " " + offer.Choice
+			b.Label = w.icon + " " + Choice(offer.Button, offer.Choice)
 		}
 		isCommon := slices.Contains([]item.Button{item.Later, item.Ignore, item.Done, item.Undo}, offer.Button) && offer.Choice == ""
 		if isCommon || offer.Button == item.Cancel && len(own) != 1 {

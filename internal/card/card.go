@@ -33,8 +33,8 @@ const titleLength = 200
 
 // Draw returns an item's card. Its buttons carry nonce.
 func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
-	v := view{it, policy, now}
-	f, summary, status := v.face(), it.Summary(), it.Status(now)
+	v := view{Item: it, policy: policy, now: now}
+	f, summary, status := v.face(), Summarize(it), it.Status(now)
 	prompt := it.ActivePrompt(policy.Options, now)
 
 	switch status {
@@ -47,7 +47,7 @@ func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
 	if prompt != nil && prompt.Button == item.Post {
 		f.lines = v.briefly(prompt.Text) // the comment needs the room
 	}
-	where := telegram.Link(summary.URL, text(it.Where()+summary.Ref, 150))
+	where := telegram.Link(summary.URL, text(summary.Where(), 150))
 	return Card{
 		Text: telegram.Join("\n\n",
 			telegram.Join("\n", f.icon+" "+telegram.Bold(text(summary.Title, titleLength)), telegram.Join(" · ", where, f.about)),
@@ -88,14 +88,14 @@ func (c Card) Digest() string {
 
 // Notice returns the short message that sounds for news on a card.
 func Notice(it item.Item, policy item.Policy, now time.Time) telegram.HTML {
-	news := view{it, policy, now}.face().notice
-	return telegram.Join(" · ", "🔔 "+text(it.Where()+it.Summary().Ref, 150), news)
+	news := view{Item: it, policy: policy, now: now}.face().notice
+	return telegram.Join(" · ", "🔔 "+text(Summarize(it).Where(), 150), news)
 }
 
 // TopicName returns the name of an item's own topic.
 func TopicName(it item.Item, now time.Time) string {
-	summary := it.Summary()
-	_, repo, _ := strings.Cut(it.Where(), "/")
+	summary := Summarize(it)
+	_, repo, _ := strings.Cut(summary.Repo, "/")
 	if it.Kind == item.KindDependency {
 		repo = "Update" // which repositories it spans keeps changing
 	}

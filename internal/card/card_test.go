@@ -65,12 +65,13 @@ func checkCards(t *testing.T, name string, all ...fakehub.Webhook) {
 func checkPresses(t *testing.T, it item.Item, by item.User, now time.Time, depth int) {
 	for _, data := range check(t, it, now) {
 		d, _ := card.ParseData(data)
-		after, _, err := it.Press(item.Press{Button: d.Button, Seal: d.Seal, By: by}, policy().Options, now)
+		result, err := it.Press(item.Press{Button: d.Button, Seal: d.Seal, By: by}, policy().Options, now)
 		if err != nil {
 			t.Fatalf("the card's own button %s is refused: %v", data, err)
 		}
-		if card.Accepted(after, d.Button, policy(), now); depth > 0 {
-			checkPresses(t, after, by, now.Add(item.DoubleTap), depth-1)
+		card.Accepted(result, policy(), now) // it must not panic
+		if depth > 0 {
+			checkPresses(t, result.Item, by, now.Add(item.DoubleTap), depth-1)
 		}
 	}
 }

@@ -98,9 +98,9 @@ func Inbox(p InboxListing, now time.Time) Card {
 	var opens, turns []telegram.Button
 	lines := []telegram.HTML{"📬 <b>Inbox</b> · a number brings that item's card"}
 	for i, it := range items {
-		n, summary := strconv.Itoa(page*InboxSize+i+1), it.Summary()
-		icon := view{it, item.Policy{Zone: time.UTC}, now}.face().icon
-		where := telegram.Link(summary.URL, text(it.Where()+summary.Ref, 80))
+		n, summary := strconv.Itoa(page*InboxSize+i+1), Summarize(it)
+		icon := view{Item: it, policy: item.Policy{Zone: time.UTC}, now: now}.face().icon
+		where := telegram.Link(summary.URL, text(summary.Where(), 80))
 		lines = append(lines, telegram.Join(" ", telegram.Escape(n+"."), icon, where, text(summary.Title, 70)))
 		opens = append(opens, telegram.Button{Label: "📂 Open " + n, Data: Data{Item: it.ID, Button: InboxOpen}.String()})
 	}

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"unicode/utf8"
 
 	"github.com/pager/pager/item"
@@ -8,6 +9,8 @@ import (
 )
 
 // This file words what comes through the control door. All of it is outside text.
+
+func questionTitle(it item.Item) string { return it.Question.Text }
 
 func questionFace(v view) face {
 	q := v.Question
@@ -22,6 +25,8 @@ func questionFace(v view) face {
 	}
 	return f
 }
+
+func reportTitle(it item.Item) string { return cmp.Or(it.Report.Title, "Report") }
 
 func reportFace(v view) face {
 	return face{icon: "🧾", lasting: telegram.Markdown(v.Report.Text, item.MaxComment)}
@@ -43,7 +48,7 @@ const DraftReady telegram.HTML = "✍️ The draft is on the card."
 // Unused returns a draft or a proposal that could not be put on a card.
 func Unused(what, markdown string, why error) telegram.HTML {
 	return telegram.Format("⚠️ This %s has no button, as %s:\n%s",
-		name(what), text(why.Error(), 300), telegram.Quote(telegram.Markdown(markdown, item.MaxComment)))
+		name(what), text(Refusal(why), 300), telegram.Quote(telegram.Markdown(markdown, item.MaxComment)))
 }
 
 // NotSent tells someone that their text did not reach the control repository.

@@ -5,6 +5,8 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
+func deploymentTitle(it item.Item) string { return "Deploy to " + it.Deployment.Environment }
+
 func deploymentFace(v view) face {
 	d := v.Deployment
 	f := face{

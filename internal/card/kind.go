@@ -15,33 +15,47 @@ type face struct {
 	notice  telegram.HTML   // its newest news, in a line
 }
 
-var faces = map[item.Kind]func(view) face{
-	item.KindIssue:      threadFace("📝"),
-	item.KindPull:       threadFace("🔀"),
-	item.KindDiscussion: threadFace("💬"),
-	item.KindWorkflow:   workflowFace,
-	item.KindDeployment: deploymentFace,
-	item.KindAlerts:     alertsFace,
-	item.KindAdvisory:   advisoryFace,
-	item.KindDependency: dependencyFace,
-	item.KindToken:      tokenFace,
-	item.KindQuestion:   questionFace,
-	item.KindReport:     reportFace,
-	item.KindTrouble:    troubleFace,
-	item.KindStorm:      stormFace,
+// A kindWording is all that is said of one kind of item.
+type kindWording struct {
+	title func(item.Item) string
+	face  func(view) face
+	// one and many count a foldable kind in a storm's summary.
+	one, many string
 }
 
-func (v view) face() face { return faces[v.Kind](v) }
-
-// nouns names the kinds that a summary may have to count.
-var nouns = map[item.Kind]struct{ one, many string }{
-	item.KindIssue:      {"issue", "issues"},
-	item.KindPull:       {"pull request", "pull requests"},
-	item.KindDiscussion: {"discussion", "discussions"},
-	item.KindWorkflow:   {"red workflow", "red workflows"},
-	item.KindDeployment: {"deployment", "deployments"},
-	item.KindAlerts:     {"set of alerts", "sets of alerts"},
-	item.KindAdvisory:   {"vulnerability report", "vulnerability reports"},
-	item.KindDependency: {"dependency update", "dependency updates"},
-	item.KindReport:     {"report", "reports"},
+// wordingOf is the table of kinds. It is a function, since a storm's face looks other
+// kinds up in it, and a variable may not refer to itself.
+func wordingOf(kind item.Kind) kindWording {
+	switch kind {
+	case item.KindIssue:
+		return kindWording{title: threadTitle, face: threadFace("📝", "issue"), one: "issue", many: "issues"}
+	case item.KindPull:
+		return kindWording{title: threadTitle, face: threadFace("🔀", "pull request"), one: "pull request", many: "pull requests"}
+	case item.KindDiscussion:
+		return kindWording{title: threadTitle, face: threadFace("💬", "discussion"), one: "discussion", many: "discussions"}
+	case item.KindWorkflow:
+		return kindWording{title: workflowTitle, face: workflowFace, one: "red workflow", many: "red workflows"}
+	case item.KindDeployment:
+		return kindWording{title: deploymentTitle, face: deploymentFace, one: "deployment", many: "deployments"}
+	case item.KindAlerts:
+		return kindWording{title: alertsTitle, face: alertsFace, one: "set of alerts", many: "sets of alerts"}
+	case item.KindAdvisory:
+		return kindWording{title: advisoryTitle, face: advisoryFace, one: "vulnerability report", many: "vulnerability reports"}
+	case item.KindDependency:
+		return kindWording{title: dependencyTitle, face: dependencyFace, one: "dependency update", many: "dependency updates"}
+	case item.KindToken:
+		return kindWording{title: tokenTitle, face: tokenFace}
+	case item.KindQuestion:
+		return kindWording{title: questionTitle, face: questionFace}
+	case item.KindReport:
+		return kindWording{title: reportTitle, face: reportFace, one: "report", many: "reports"}
+	case item.KindTrouble:
+		return kindWording{title: troubleTitle, face: troubleFace}
+	case item.KindStorm:
+		return kindWording{title: stormTitle, face: stormFace}
+	default:
+		return kindWording{}
+	}
 }
+
+func (v view) face() face { return wordingOf(v.Kind).face(v) }

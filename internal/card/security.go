@@ -7,6 +7,8 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
+func alertsTitle(item.Item) string { return "Security alerts" }
+
 func alertsFace(v view) face {
 	open, listed := v.Alerts.Open(), v.Alerts.Listed()
 	f := face{icon: "🛡", settled: "All are fixed or dismissed"}
@@ -36,19 +38,21 @@ func askDismiss(v view, p *item.Prompt) telegram.HTML {
 	if p.Choice == "" {
 		return sure("Why dismiss %s above?", which)
 	}
-	return sure("Dismiss %s above in %s as “%s”?", which, v.target(), name(p.Choice))
+	return sure("Dismiss %s above in %s as “%s”?", which, v.target(), name(Choice(p.Button, p.Choice)))
 }
+
+func advisoryTitle(it item.Item) string { return "Vulnerability report " + it.Advisory.GHSA }
 
 func advisoryFace(v view) face {
 	a := v.Advisory
 	f := face{
-		icon: "🔒", about: severity(a.State.Severity), settled: name(sentence(a.State.Ended)),
+		icon: "🔒", about: severity(a.State.Severity), settled: name(sentence(verbs[a.State.Ended])),
 		lines: []telegram.HTML{
 			telegram.Format("%s reported it privately on %s.", telegram.Bold(name(a.Report.By.Login)), when(a.Report.At, v.policy)),
 			"Its text stays on GitHub.",
 		},
 	}
-	if days := a.Reminder(v.Ack != nil, v.now); days > 0 {
+	if days := a.Reminder(v.Triage.Ack != nil, v.now); days > 0 {
 		f.lines = append(f.lines, "⏰ Reminder: it is over "+count(days, "day", "days")+" old, and still open.")
 	}
 	return f

@@ -8,17 +8,17 @@ import (
 // settled says how an item that needs nobody came to that.
 func (v view) settled(f face) telegram.HTML {
 	if f.settled == "" || v.Routing.Level == item.LevelDrop {
-		return text(sentence(v.Need(v.now).Reason), 200)
+		return text(sentence(Reason(v.Need(v.now).Reason)), 200)
 	}
 	return f.settled
 }
 
 // aside returns the icon and the line of an item that was put aside.
 func (v view) aside() (telegram.HTML, []telegram.HTML) {
-	by := name(v.Snooze.By.Name)
-	switch v.Snooze.Button {
+	by := name(v.Triage.Snooze.By.Name)
+	switch v.Triage.Snooze.Button {
 	case item.Later:
-		return "⏰", []telegram.HTML{telegram.Format("Put aside by %s until %s", by, when(v.Snooze.Until, v.policy))}
+		return "⏰", []telegram.HTML{telegram.Format("Put aside by %s until %s", by, when(v.Triage.Snooze.Until, v.policy))}
 	case item.Ignore:
 		return "🔕", []telegram.HTML{"Ignored by " + by}
 	default:

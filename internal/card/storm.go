@@ -7,6 +7,8 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
+func stormTitle(item.Item) string { return "Summary" }
+
 func stormFace(v view) face {
 	s := v.Storm
 	waiting := count(s.Total(), "item is", "items are") + " waiting without a card"
@@ -18,7 +20,7 @@ func stormFace(v view) face {
 	f.about = waiting
 	unlisted := s.Total()
 	for _, p := range s.Groups[:min(len(s.Groups), 3*item.ListedGroups)] {
-		f.lines = append(f.lines, "• "+telegram.Join(": ", name(p.Repo), count(p.Count, nouns[p.Kind].one, nouns[p.Kind].many)))
+		f.lines = append(f.lines, "• "+telegram.Join(": ", name(repoName(p.Repo)), count(p.Count, wordingOf(p.Kind).one, wordingOf(p.Kind).many)))
 		unlisted -= p.Count
 	}
 	f.lines = append(f.lines, more(0, unlisted), asked, "\nOpen a few below, or pick from /inbox.")
@@ -28,7 +30,9 @@ func stormFace(v view) face {
 func pileLabel(s *item.Storm, key string) string {
 	for _, p := range s.Groups {
 		if p.Key() == key {
-			return strings.TrimSpace(telegram.Cut(p.Repo[strings.Index(p.Repo, "/")+1:], 24) + " " + nouns[p.Kind].many)
+			repo := repoName(p.Repo)
+			withoutOwner := repo[strings.Index(repo, "/")+1:]
+			return strings.TrimSpace(telegram.Cut(withoutOwner, 24) + " " + wordingOf(p.Kind).many)
 		}
 	}
 	return ""

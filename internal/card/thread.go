@@ -12,19 +12,21 @@ import (
 // quoted is how many characters of a text a card shows.
 const quoted = 400
 
-func threadFace(icon telegram.HTML) func(view) face {
+func threadTitle(it item.Item) string { return it.Thread.Header.Title }
+
+func threadFace(icon telegram.HTML, noun string) func(view) face {
 	return func(v view) face {
-		t, noun := v.Thread, name(nouns[v.Kind].one)
-		f := face{icon: icon, about: noun, settled: ending(t)}
+		t := v.Thread
+		f := face{icon: icon, about: name(noun), settled: ending(t)}
 		if t.Header.Draft {
-			f.about = "draft " + noun
+			f.about = "draft " + name(noun)
 		}
 		word, waits := t.ForMaintainers(v.Routing)
 		if !waits || word.Verb != item.Opened {
 			f.about += " by " + name(t.Header.Author.Login)
 		}
 		if t.Header.Ended != "" && v.Need(v.now).Open {
-			f.about += " · " + name(string(t.Header.Ended))
+			f.about += " · " + name(verbs[t.Header.Ended])
 		}
 		f.about += lead(" · ", few(t.Header.Labels))
 
@@ -78,9 +80,9 @@ func (v view) calls(word item.Activity, waits bool) (lines []telegram.HTML) {
 
 func (v view) did(w item.Activity) telegram.HTML {
 	if w.Verb == item.Commented {
-		return telegram.Bold(name(w.By.Login)) + " " + telegram.Link(v.Repo.Link(w.URL), name(string(w.Verb)))
+		return telegram.Bold(name(w.By.Login)) + " " + telegram.Link(v.Repo.Link(w.URL), name(verbs[w.Verb]))
 	}
-	return telegram.Bold(name(w.By.Login)) + " " + name(string(w.Verb))
+	return telegram.Bold(name(w.By.Login)) + " " + name(verbs[w.Verb])
 }
 
 // mention names the first few of some people in the way that notifies them.
@@ -107,11 +109,11 @@ func (v view) ask(ask item.Request) telegram.HTML {
 func ending(t *item.Thread) telegram.HTML {
 	switch {
 	case t.Header.Ended != "" && t.Closing.Verb == t.Header.Ended:
-		return name(sentence(string(t.Closing.Verb))) + " by " + name(t.Closing.By.Login)
+		return name(sentence(verbs[t.Closing.Verb])) + " by " + name(t.Closing.By.Login)
 	case t.Header.Ended != "":
-		return name(sentence(string(t.Header.Ended)))
+		return name(sentence(verbs[t.Header.Ended]))
 	case t.MaintainerReply.Verb != "":
-		return name(t.MaintainerReply.By.Login) + " " + name(string(t.MaintainerReply.Verb))
+		return name(t.MaintainerReply.By.Login) + " " + name(verbs[t.MaintainerReply.Verb])
 	case t.Header.Draft:
 		return "It is a draft"
 	default:
@@ -120,7 +122,7 @@ func ending(t *item.Thread) telegram.HTML {
 }
 
 // target names a thread in a question.
-func (v view) target() telegram.HTML { return text(v.Repo.Name+v.Summary().Ref, 150) }
+func (v view) target() telegram.HTML { return text(v.Repo.Name+ref(v.Item), 150) }
 
 func askClose(v view, _ *item.Prompt) telegram.HTML { return sure("Close %s?", v.target()) }
 

@@ -1,6 +1,11 @@
 package card
 
-import "github.com/pager/pager/telegram"
+import (
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/telegram"
+)
+
+func tokenTitle(it item.Item) string { return "Replace " + it.Token.Name }
 
 func tokenFace(v view) face {
 	t := v.Token

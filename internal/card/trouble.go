@@ -5,6 +5,17 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
+func troubleTitle(it item.Item) string {
+	switch {
+	case it.Trouble.Access != nil:
+		return "pager's access to GitHub"
+	case it.Trouble.Flow == "":
+		return "pager found damage in its records"
+	default:
+		return "pager's " + it.Trouble.Flow + " flow failed"
+	}
+}
+
 func troubleFace(v view) face {
 	if v.Trouble.Access != nil {
 		return accessFace(*v.Trouble.Access)

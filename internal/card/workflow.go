@@ -7,9 +7,11 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
+func workflowTitle(it item.Item) string { return it.Workflow.Newest.Name + " on " + it.Workflow.Branch }
+
 func workflowFace(v view) face {
 	w := v.Workflow
-	f := face{icon: "🔴", about: runName(w.Red) + " " + name(string(w.Red.Result))}
+	f := face{icon: "🔴", about: runName(w.Red) + " " + name(runResults[w.Red.Result])}
 	if !w.IsRed() && w.Green.Result != item.Passed {
 		f.settled = "It is no longer on GitHub"
 		return f

@@ -68,7 +68,7 @@ func New(cfg Config) (*Catchup, error) {
 // Receive stores a webhook's effect, and returns once that is durable.
 func (c *Catchup) Receive(d github.Delivery) error {
 	return c.Records.Update(func(tx *store.Tx) error {
-		return errors.Join(c.noteDelivery(tx, d.Repo), c.seeHook(tx, d.Hook, true), c.take(tx, d, d.Event))
+		return errors.Join(c.noteDelivery(tx, d.Repo), c.seeHook(tx, d.Hook, true), c.take(tx, d, item.Source(d.Event)))
 	})
 }
 
@@ -88,7 +88,7 @@ func (c *Catchup) noteDelivery(tx *store.Tx, seen item.Repo) error {
 }
 
 // take applies a webhook once, however it came, and tells the run that awaits it.
-func (c *Catchup) take(tx *store.Tx, d github.Delivery, source string) error {
+func (c *Catchup) take(tx *store.Tx, d github.Delivery, source item.Source) error {
 	if d.GUID != "" {
 		awaited, err := c.redeliver.UnderWay(tx, d.GUID)
 		if awaited {

@@ -8,7 +8,6 @@ import (
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/item"
-	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
 )
@@ -35,15 +34,13 @@ func (c *Catchup) ask(tx *store.Tx, id item.ID) error {
 // what the credential may not read.
 func (c *Catchup) read(ctx context.Context, id item.ID) error {
 	rec, err := c.Records.Load(id)
-	if errors.Is(err, records.ErrDamaged) || err == nil && rec.ID == "" {
-		return nil
+	if err != nil || rec.ID == "" {
+		return err
 	}
 	if rec.Card.Fold != nil && rec.Kind == item.KindPull {
 		return nil // a storm must not use up the rate limit on cards that nobody has opened
 	}
-	if err == nil {
-		rec.Repo, err = c.Records.Current(rec.Repo)
-	}
+	rec.Repo, err = c.Records.Current(rec.Repo)
 	if err != nil {
 		return err
 	}
@@ -52,7 +49,7 @@ func (c *Catchup) read(ctx context.Context, id item.ID) error {
 		c.Log.Warn("GitHub would not tell more about an item", "item", id, "error", err)
 		err = nil
 	}
-	return errors.Join(err, c.Records.Update(func(tx *store.Tx) error { return c.Intake.Apply(tx, "asked GitHub", signals...) }))
+	return errors.Join(err, c.Records.Update(func(tx *store.Tx) error { return c.Intake.Apply(tx, item.SourceDetails, signals...) }))
 }
 
 // Checked returns a step that asks GitHub about each item before doing it, so

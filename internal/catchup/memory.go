@@ -25,9 +25,6 @@ func (w *watch) NewsSince() time.Time {
 // Known implements [github.Memory]. A damaged record is as good as none.
 func (w *watch) Known(id item.ID) (item.Item, error) {
 	rec, err := w.Records.Load(id)
-	if errors.Is(err, records.ErrDamaged) {
-		err = nil
-	}
 	return rec.Item, err
 }
 
@@ -47,7 +44,7 @@ func (w *watch) Store(h github.PollResult) error {
 			return err
 		}
 		_, err := w.Records.SeeRepo(tx, h.Repo)
-		return errors.Join(err, w.Intake.ApplyBacklog(tx, "first look", h.Old...), w.Intake.Apply(tx, "polled", h.New...))
+		return errors.Join(err, w.Intake.ApplyBacklog(tx, item.SourceFirstPoll, h.Old...), w.Intake.Apply(tx, item.SourcePoll, h.New...))
 	})
 	if err == nil {
 		w.position = h.Position

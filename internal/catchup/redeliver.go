@@ -10,6 +10,7 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
@@ -125,7 +126,7 @@ func (c *Catchup) fetch(ctx context.Context, m missed) error {
 				return err
 			}
 		}
-		return c.take(tx, d, d.Event+", fetched")
+		return c.take(tx, d, item.Source(item.FetchedPrefix+d.Event))
 	})
 }
 

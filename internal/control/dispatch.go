@@ -16,13 +16,13 @@ const checkStep = "check the repository"
 
 // privateRepo is a step that finds the control repository. The logs of a public
 // one would show everyone what is sent there. After each try it calls tried with
-// the reason why it must try again, or with "".
-func (c *Control) privateRepo(ctx context.Context, deadline time.Time, tried func(waiting string) error) (item.Repo, error) {
+// the reason why it must try again, or with the zero reason.
+func (c *Control) privateRepo(ctx context.Context, deadline time.Time, tried func(waiting item.Reason) error) (item.Repo, error) {
 	return flow.Step(ctx, checkStep, func(ctx context.Context) (item.Repo, error) {
 		repo, failure := c.GitHub.Repo(ctx, c.Repo)
-		waiting := ""
+		var waiting item.Reason
 		if failure != nil && github.Refusal(failure) == nil {
-			waiting = failure.Error()
+			waiting = item.BecauseOf(failure.Error())
 		}
 		if err := tried(waiting); err != nil {
 			return repo, err
@@ -38,7 +38,7 @@ func (c *Control) privateRepo(ctx context.Context, deadline time.Time, tried fun
 }
 
 // unwatched is for a call of [Control.privateRepo] whose waits no card shows.
-func unwatched(string) error { return nil }
+func unwatched(item.Reason) error { return nil }
 
 // The results of a dispatch that was not refused.
 const (

@@ -42,11 +42,11 @@ func (c *Control) job(ctx context.Context, it item.Item) (string, error) {
 	line, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
 		switch {
 		case failure != nil:
-			return c.giveUpJob(tx, it, retry.Reason(failure))
+			return c.giveUpJob(tx, it, item.BecauseOf(retry.Reason(failure)))
 		case result == maybeSent:
 			return c.reportMaybeSent(tx, it)
 		default:
-			return result, c.Records.Audit(tx, it, *it.Action, result)
+			return c.audit(tx, it, item.Ending{Result: item.ResultSent})
 		}
 	})
 	if err != nil || !retry.IsUnknown(line) {
@@ -56,13 +56,13 @@ func (c *Control) job(ctx context.Context, it item.Item) (string, error) {
 		return retry.Result(line, nil)
 	}
 	return flow.Transact(ctx, "correct the report", func(tx *store.Tx) (string, error) {
-		return sent, c.Records.Audit(tx, it, *it.Action, sent)
+		return c.audit(tx, it, item.Ending{Result: item.ResultSent})
 	})
 }
 
 func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error) {
-	lapse := it.Action.At.Add(item.ActionTimeout)
-	repo, err := c.privateRepo(ctx, lapse, func(waiting string) error { return c.Records.NoteWait(it.ID, it.Action.At, waiting) })
+	lapse := it.Dialogue.Action.At.Add(item.ActionTimeout)
+	repo, err := c.privateRepo(ctx, lapse, func(waiting item.Reason) error { return c.Records.NoteWait(it.ID, it.Dialogue.Action.At, waiting) })
 	if err != nil {
 		return "", err
 	}
@@ -76,7 +76,7 @@ func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error)
 			return "", err
 		}
 	}
-	if it.Action.Button == item.Draft {
+	if it.Dialogue.Action.Button == item.Draft {
 		return dispatch(ctx, c, repo, "pager-draft", c.draftPayload(it), lapse)
 	}
 	return dispatch(ctx, c, repo, "pager-fix", c.fixPayload(it), lapse)
@@ -84,24 +84,23 @@ func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error)
 
 func (c *Control) reportMaybeSent(tx *store.Tx, it item.Item) (string, error) {
 	err := c.Records.Modify(tx, it.ID, records.PriorityPress, func(rec *records.Record) {
-		rec.Item = rec.ChangeAction(it.Action.At, func(a *item.Action) { a.Unanswered = time.Now().UTC() })
+		rec.Item = rec.ChangeAction(it.Dialogue.Action.At, func(a *item.Action) { a.Unanswered = time.Now().UTC() })
 	})
 	if err != nil {
 		return "", err
 	}
-	line := retry.Unknown(maybeSent).Error()
-	return line, c.Records.Audit(tx, it, *it.Action, line)
+	return c.audit(tx, it, item.Ending{Result: item.ResultUnknown, Reason: item.Because(item.ReasonMaybeDispatched)})
 }
 
 // giveUpJob ends a job that was not dispatched, and tells whoever pressed if they
 // have had to wait for that.
-func (c *Control) giveUpJob(tx *store.Tx, it item.Item, reason string) (string, error) {
+func (c *Control) giveUpJob(tx *store.Tx, it item.Item, reason item.Reason) (string, error) {
 	rec, err := c.Records.Get(tx, it.ID)
 	if err != nil {
 		return "", err
 	}
-	if action := rec.ActionAt(it.Action.At); action != nil && action.WasDelayed(time.Now()) {
-		notice := card.GaveUp(item.Item{}, item.Outcome{Action: *action})
+	if action := rec.ActionAt(it.Dialogue.Action.At); action != nil && action.WasDelayed(time.Now()) {
+		notice := card.GaveUp(item.Item{}, item.Outcome{Action: *action, Ending: item.Ending{Result: item.ResultNotDone}})
 		if err := c.tell(tx, note{Item: it.ID, Text: notice, Sound: true}); err != nil {
 			return "", err
 		}
@@ -114,17 +113,22 @@ func (c *Control) jobStopped(ctx context.Context, it item.Item, stop flow.Stop) 
 	if stop.Step != checkStep {
 		return nil // its answer may still come
 	}
-	_, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) { return c.endJob(tx, it, "it was stopped") })
+	_, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) { return c.endJob(tx, it, item.Because(item.ReasonStopped)) })
 	return err
 }
 
-func (c *Control) endJob(tx *store.Tx, it item.Item, reason string) (string, error) {
+func (c *Control) endJob(tx *store.Tx, it item.Item, reason item.Reason) (string, error) {
+	ending := item.Ending{Result: item.ResultNotDone, Reason: reason}
 	err := c.Records.Modify(tx, it.ID, records.PriorityPress, func(rec *records.Record) {
-		rec.Item = rec.WithOutcome(item.Outcome{Action: *it.Action, Detail: reason}, time.Now())
+		rec.Item = rec.WithOutcome(*it.Dialogue.Action, ending, time.Now())
 	})
 	if err != nil {
 		return "", err
 	}
-	line := retry.NotDone(reason).Error()
-	return line, c.Records.Audit(tx, it, *it.Action, line)
+	return c.audit(tx, it, ending)
+}
+
+// audit logs how a job's dispatch ended, and returns the same in words, for its run.
+func (c *Control) audit(tx *store.Tx, it item.Item, ending item.Ending) (string, error) {
+	return card.AuditOutcome(ending, nil), c.Records.Audit(tx, it, *it.Dialogue.Action, ending)
 }

@@ -16,14 +16,24 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-const proposableNames = "close, approve, merge, allow, rerun, deploy, reject"
-
-// proposable returns the button that an action names, or "".
+// proposable returns the button that an action names, or "" if none may be proposed by that name.
 func proposable(action string) item.Button {
-	return map[string]item.Button{
-		"close": item.Close, "approve": item.Approve, "merge": item.Merge, "allow": item.Allow,
-		"rerun": item.Rerun, "deploy": item.Deploy, "reject": item.Reject,
-	}[strings.ToLower(action)]
+	button := item.Button(strings.ToLower(action))
+	if !button.IsProposable() {
+		return ""
+	}
+	return button
+}
+
+// proposableNames lists the actions that may be proposed, for an error message.
+func proposableNames() string {
+	var names []string
+	for _, button := range item.Buttons() {
+		if button.IsProposable() {
+			names = append(names, string(button))
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 func targetKind(name string) item.Kind {
@@ -53,7 +63,7 @@ func (t taking) proposal() error {
 	case err != nil:
 		return err
 	case p.Button == "":
-		return badField("action", "must be one of %s", proposableNames)
+		return badField("action", "must be one of %s", proposableNames())
 	case p.Kind == "":
 		return badField("target.kind", "must be one of issue, pull, workflow, deployment")
 	case p.Number <= 0 || p.isThread() && p.Number > math.MaxInt32:
@@ -73,25 +83,25 @@ func (c *Control) propose(ctx context.Context, p proposal) (string, error) {
 		if !p.isThread() {
 			return nil // only a run that has paged can be proposed, and its action reads it again
 		}
-		signals, err := c.GitHub.Details(ctx, item.Item{Kind: p.Kind, Repo: p.Repo, Facts: item.Facts{Thread: &item.Thread{Number: int(p.Number)}}})
+		signals, err := c.GitHub.Details(ctx, item.Item{Subject: item.Subject{Kind: p.Kind, Repo: p.Repo, Facts: item.Facts{Thread: &item.Thread{Number: int(p.Number)}}}})
 		if len(signals) == 0 {
 			return retry.Classify(err)
 		}
-		return c.Records.Update(func(tx *store.Tx) error { return c.Intake.Apply(tx, "a proposal", signals...) })
+		return c.Records.Update(func(tx *store.Tx) error { return c.Intake.Apply(tx, item.SourceProposal, signals...) })
 	})
 	result, err := flow.Transact(ctx, "propose", func(tx *store.Tx) (string, error) {
 		rec, err := c.target(tx, p)
 		if err != nil {
 			return "", err
 		}
-		refusal := errors.New("pager has no such item")
+		var refusal error = item.ErrNoSuchItem
 		if failure != nil {
 			refusal = errors.New(retry.Reason(failure))
 		} else if rec.ID != "" {
 			rec.Item, refusal = rec.Propose(p.Button, p.Text, c.Policy().Options, time.Now())
 		}
 		if refusal != nil {
-			return retry.NotDone(refusal.Error()).Error(), c.tell(tx, note{Message: p.Message, Repo: p.Repo.ID, Text: card.Unused("proposal", p.Text, refusal)})
+			return retry.NotDone(card.Refusal(refusal)).Error(), c.tell(tx, note{Message: p.Message, Repo: p.Repo.ID, Text: card.Unused("proposal", p.Text, refusal)})
 		}
 		rec.Card.Requested = rec.Card.Fold != nil
 		return "shown", c.Records.Save(tx, rec, records.PriorityPress)
@@ -107,7 +117,7 @@ func (c *Control) target(tx *store.Tx, p proposal) (records.Record, error) {
 		ids, err = c.Records.FindByLookupKey(tx, item.RunLookupKey(p.Repo.ID, p.Number))
 	}
 	for _, id := range ids {
-		if rec, err := c.Records.Item(tx, id); err != nil || rec.Kind == p.Kind && !rec.Need(time.Now()).Ended {
+		if rec, err := c.Records.Get(tx, id); err != nil || rec.Kind == p.Kind && !rec.Need(time.Now()).Ended {
 			return rec, err
 		}
 	}

@@ -30,7 +30,10 @@ func (c *Control) question(tx *store.Tx, id string) (item.Question, error) {
 	if !questionID.MatchString(id) {
 		return item.Question{}, badField("id", "must be 1 to 64 letters, digits, dots, dashes and underscores, the first a letter or digit")
 	}
-	rec, err := c.Records.Item(tx, item.Question{Name: id}.Signal().ID())
+	rec, err := c.Records.Get(tx, item.Question{Name: id}.Signal().ID())
+	if rec.Damaged {
+		return item.Question{}, records.ErrDamaged
+	}
 	if rec.Question == nil {
 		return item.Question{}, cmp.Or(err, errNoQuestion)
 	}
@@ -52,7 +55,7 @@ func (t taking) ask() error {
 	}
 	switch old, err := t.question(t.tx, t.ID); {
 	case errors.Is(err, errNoQuestion):
-		return t.Intake.Apply(t.tx, "a question", q.Signal())
+		return t.Intake.Apply(t.tx, item.SourceQuestion, q.Signal())
 	case err == nil && (old.Text != q.Text || !slices.Equal(old.Options, q.Options)):
 		return refuse(http.StatusConflict, "id was used for another question")
 	default:
@@ -69,7 +72,7 @@ func (t taking) withdraw() error {
 		return refuse(http.StatusConflict, "id names a question that has been answered")
 	}
 	q.Withdrawn, q.Reason = true, t.Reason
-	return t.Intake.Apply(t.tx, "a withdrawal", q.Signal())
+	return t.Intake.Apply(t.tx, item.SourceWithdrawal, q.Signal())
 }
 
 func (c *Control) answer(id string) (Answer, error) {

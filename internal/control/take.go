@@ -2,7 +2,6 @@ package control
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"time"
 
@@ -58,7 +57,7 @@ func (t taking) draft() error {
 	if rec.Item, err = rec.Drafted(t.Text, t.Policy().Options, time.Now()); err != nil {
 		said = card.Unused("draft", t.Text, err)
 	} else if rec.Card.ID == 0 && rec.Status(time.Now()) != item.StatusOpen {
-		said = card.Unused("draft", t.Text, errors.New("its item has no card"))
+		said = card.Unused("draft", t.Text, item.ErrNoCard)
 	}
 	rec.Card.Requested = rec.Card.Requested || rec.Card.Fold != nil
 	return cmp.Or(t.Records.Save(t.tx, rec, records.PriorityPress), t.tell(t.tx, note{Item: rec.ID, Text: said}))
@@ -69,7 +68,7 @@ func (t taking) note() error { return t.conclude(card.Note(t.Text), answered, ""
 func (t taking) failed() error {
 	proposed := proposable(t.Action)
 	if t.Action != "" && (proposed == "" || t.Item == "") {
-		return badField("action", "needs an item, and must be one of %s", proposableNames)
+		return badField("action", "needs an item, and must be one of %s", proposableNames())
 	}
 	return t.conclude(card.FailedNote(t.Text), unanswered, proposed)
 }
@@ -98,5 +97,5 @@ func (t taking) report() error {
 		return err
 	}
 	report := item.Report{Name: t.signature, Title: t.Title, Text: telegram.Cut(t.Text, 4*item.MaxComment), At: time.Now().UTC()}
-	return t.Intake.Apply(t.tx, "a report", report.Signal())
+	return t.Intake.Apply(t.tx, item.SourceReport, report.Signal())
 }

@@ -86,10 +86,10 @@ func (c *Control) payload(o outgoing) (textPayload, error) {
 }
 
 func newThing(it item.Item, policy item.Policy) *thing {
-	it.Prompt = nil // somebody's unposted words
+	it.Dialogue.Prompt = nil // somebody's unposted words
 	now := policy.Now()
 	t := &thing{ID: it.ID, Kind: it.Kind, Repo: it.Repo.Name, State: it.Status(now), Links: []string{}, Text: card.Draw(it, "", policy, now).Text}
-	if url := it.Summary().URL; url != "" {
+	if url := it.URL(); url != "" {
 		t.Links = append(t.Links, url)
 	}
 	if it.Thread != nil {

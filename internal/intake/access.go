@@ -67,7 +67,7 @@ func (in *Intake) setAside(tx *store.Tx, repo int64, parts []item.RepoPart) erro
 	}
 	t := in.taking(tx, "")
 	for _, rec := range waiting {
-		spansRepos := rec.Where() != rec.Repo.Name
+		spansRepos := rec.RepoName() != rec.Repo.Name
 		if spansRepos || !rec.Kind.ReadThrough(parts) {
 			continue
 		}
@@ -132,7 +132,7 @@ func (in *Intake) reportLosses(tx *store.Tx) error {
 	if before.Total() == 0 {
 		lost.Began = now
 	}
-	return in.Apply(tx, "a check of access", lost.Signal())
+	return in.Apply(tx, item.SourceAccessCheck, lost.Signal())
 }
 
 // lostAccess collects the losses that need a person.

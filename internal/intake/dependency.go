@@ -23,7 +23,7 @@ func (t taking) setApart(s item.Signal, names []string) item.Signal {
 func (t taking) leaveOthers(s item.Signal) error {
 	s.Dependency = s.Dependency.Leaving()
 	leaves := func(b item.UpdatePull) bool { return s.Dependency.Pulls[b.Key()].Number != 0 }
-	ids, err := t.Records.FindByLookupKey(t.tx, item.Item{Facts: s.Facts}.LookupKey())
+	ids, err := t.Records.FindByLookupKey(t.tx, item.Item{Subject: item.Subject{Facts: s.Facts}}.LookupKey())
 	for _, id := range slices.DeleteFunc(ids, func(id item.ID) bool { return id == s.ID() }) {
 		rec, findErr := t.Records.Get(t.tx, id)
 		if err = errors.Join(err, findErr); rec.ID != "" && slices.ContainsFunc(rec.Dependency.Open(), leaves) {

@@ -28,17 +28,17 @@ type Intake struct {
 
 // Apply applies signals in the caller's transaction. The source says where they
 // came from, for the item's trail. Taking a signal again changes nothing.
-func (in *Intake) Apply(tx *store.Tx, source string, signals ...item.Signal) error {
+func (in *Intake) Apply(tx *store.Tx, source item.Source, signals ...item.Signal) error {
 	return in.taking(tx, source).all(signals)
 }
 
-func (in *Intake) taking(tx *store.Tx, source string) taking {
+func (in *Intake) taking(tx *store.Tx, source item.Source) taking {
 	return taking{Intake: in, tx: tx, policy: in.Policy(), source: source}
 }
 
 // ApplyBacklog is [Intake.Apply] for what was waiting before pager first looked. The
 // items that it opens go into their chat's summary, unless they are urgent.
-func (in *Intake) ApplyBacklog(tx *store.Tx, source string, signals ...item.Signal) error {
+func (in *Intake) ApplyBacklog(tx *store.Tx, source item.Source, signals ...item.Signal) error {
 	t := in.taking(tx, source)
 	t.listed = map[item.ID]bool{}
 	if err := t.all(signals); err != nil {
@@ -56,7 +56,7 @@ func (in *Intake) Posted(tx *store.Tx, key string) (bool, error) {
 func commentReceipt(key string) string { return "comment " + key }
 
 // SettleDeletedRepo settles all that waits in a repository which no longer exists.
-func (in *Intake) SettleDeletedRepo(tx *store.Tx, source string, id int64) error {
+func (in *Intake) SettleDeletedRepo(tx *store.Tx, source item.Source, id int64) error {
 	repo, err := in.Records.Repo(tx, id)
 	if err != nil {
 		return err

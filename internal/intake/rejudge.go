@@ -72,7 +72,7 @@ func (t taking) rejudge(repo records.Repo) error {
 	left := !repo.Watched(t.policy)
 	waiting, err := t.Records.Unsettled(t.tx, repo.ID)
 	for _, rec := range waiting {
-		if rec.Where() == rec.Repo.Name {
+		if rec.RepoName() == rec.Repo.Name {
 			rec.Routing = t.policy.Route(rec.Item, repo.Names)
 		} else if left {
 			rec.Item = rec.Apply(rec.Gone(repo.Repo, item.Deleted, time.Now()), nil)

@@ -16,7 +16,7 @@ type taking struct {
 	*Intake
 	tx     *store.Tx
 	policy item.Policy
-	source string
+	source item.Source
 	listed map[item.ID]bool // if it is not nil: the items met, and whether each had a card or was in line for one
 }
 
@@ -103,20 +103,22 @@ func (t taking) apply(id item.ID, s item.Signal, names []string) error {
 	if reflect.DeepEqual(rec.Item, before) {
 		return nil
 	}
-	if decision := decide(rec.Item, now); !s.FromAPI || before.ID == "" || decision != decide(before, now) {
-		rec.Note(now, t.source+": "+decision)
+	// A read of GitHub is worth an entry only if it has changed the decision.
+	decision := rec.Decide(now)
+	if !s.FromAPI || before.ID == "" || decision != before.Decide(now) {
+		rec.AddHistory(now, item.HistoryEntry{Event: item.HistorySignal, Source: t.source, Decision: decision})
 	}
 	return t.save(rec)
 }
 
 // noteEvidence keeps what may tell whether one of pager's own actions went through.
 func (t taking) noteEvidence(rec records.Record, s item.Signal) error {
-	if s.Event != nil && s.Event.ActionKey != "" && (rec.Action != nil || rec.Unposted != nil) {
+	if s.Event != nil && s.Event.ActionKey != "" && (rec.Dialogue.Action != nil || rec.Dialogue.Unposted != nil) {
 		if _, err := t.Records.MarkSeen(t.tx, commentReceipt(s.Event.ActionKey)); err != nil {
 			return err
 		}
 	}
-	if rec.Outcome == nil || !rec.Outcome.Unknown || s.FromAPI {
+	if rec.Dialogue.Outcome == nil || rec.Dialogue.Outcome.Result != item.ResultUnknown || s.FromAPI {
 		return nil
 	}
 	return t.Recheck(t.tx, rec.ID)

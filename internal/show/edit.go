@@ -45,12 +45,12 @@ func (sh *render) edit(ctx context.Context) error {
 		c.Seen = need.Seen()
 	case !c.Settled && need.NewsSince(c.Seen) != item.NewsAlarm: // it is put aside
 		c.Seen = need.Seen()
-		sh.markHeard(&c)
+		sh.markSounded(&c)
 	}
 	return sh.shown(func(rec *records.Record) {
 		live := &rec.Card
 		if c.Notice != live.Notice {
-			rec.Note(sh.now, "a notice was sent")
+			rec.AddHistory(sh.now, item.HistoryEntry{Event: item.HistoryNotice})
 		}
 		live.Digest, live.Blank, live.Settled, live.Seen, live.OwesSound = c.Digest, false, c.Settled, c.Seen, c.OwesSound
 		live.SeenAtSound, live.Sounded, live.Notice, live.NoticeDue = c.SeenAtSound, c.Sounded, c.Notice, c.NoticeDue
@@ -65,7 +65,7 @@ func (sh *render) withheld(digest string, blank bool) error {
 	return sh.shown(func(rec *records.Record) {
 		c := &rec.Card
 		if blank && !c.Blank {
-			rec.Note(sh.now, "its card was blanked, as the chat is public")
+			rec.AddHistory(sh.now, item.HistoryEntry{Event: item.HistoryBlanked})
 		}
 		if blank && c.Notice != 0 { // it names the item too
 			c.Replaced = append(c.Replaced, records.Message{Chat: c.Chat, Topic: c.Topic, ID: c.Notice})

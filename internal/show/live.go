@@ -199,7 +199,7 @@ func (s *Reconciler) catchUp(ctx context.Context, id item.ID) (err error) {
 
 func (s *Reconciler) noteFailure(id item.ID, failure error, park bool) error {
 	return s.Records.Update(func(tx *store.Tx) error {
-		return s.Records.Amend(tx, id, func(rec *records.Record) {
+		return s.Records.Modify(tx, id, records.NoRender, func(rec *records.Record) {
 			if rec.Pending != nil {
 				rec.Pending.Failed, rec.Pending.LeftToSchedule = true, park
 				rec.Pending.Error, rec.Pending.Withheld = failure.Error(), errors.Is(failure, ErrPublic)

@@ -36,7 +36,7 @@ func (s *Reconciler) record(write func(*store.Tx) error) error {
 
 // amend is [Reconciler.record] for a change to one item's record.
 func (s *Reconciler) amend(id item.ID, change func(*records.Record)) error {
-	return s.record(func(tx *store.Tx) error { return s.Records.Amend(tx, id, change) })
+	return s.record(func(tx *store.Tx) error { return s.Records.Modify(tx, id, records.NoRender, change) })
 }
 
 // tryWrite tells a failure of the store, which may pass, from one of the write itself.

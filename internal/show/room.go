@@ -14,7 +14,7 @@ import (
 // A room is what pager last learned about a chat.
 type room struct {
 	telegram.ChatInfo
-	until time.Time
+	read time.Time
 }
 
 // roomMemory is how long that is trusted, and so how soon refused topics are
@@ -25,10 +25,21 @@ func (r room) audience() Audience { return Audience{public: r.Public} }
 
 // room returns what is known of a chat, and asks Telegram if that is old.
 func (s *Reconciler) room(ctx context.Context, chat int64) (room, error) {
-	if r, known := s.lastRoom(chat); known && r.until.After(time.Now()) {
+	if r, known := s.lastRoom(chat); known && time.Since(r.read) < roomMemory {
 		return r, nil
 	}
 	return s.readRoom(ctx, chat)
+}
+
+// confirmedRoom is [Reconciler.room] for a new message that may hold something private.
+// Telegram sends no update when a group turns public, so it is asked first.
+func (s *Reconciler) confirmedRoom(ctx context.Context, chat int64) (room, error) {
+	r, known := s.lastRoom(chat)
+	isGroup := chat < 0
+	if known && isGroup && !r.Public && time.Since(r.read) >= time.Second {
+		return s.readRoom(ctx, chat)
+	}
+	return s.room(ctx, chat)
 }
 
 func (s *Reconciler) readRoom(ctx context.Context, chat int64) (room, error) {
@@ -36,7 +47,7 @@ func (s *Reconciler) readRoom(ctx context.Context, chat int64) (room, error) {
 	if err != nil {
 		return room{}, err
 	}
-	r := room{info, time.Now().Add(roomMemory)}
+	r := room{ChatInfo: info, read: time.Now()}
 	s.remember(chat, r)
 	return r, nil
 }

@@ -22,7 +22,7 @@ type Reply struct {
 
 // Say sends a reply. If its topic or formatting is refused, it goes plain to the main view.
 func (s *Reconciler) Say(ctx context.Context, reply Reply) error {
-	r, err := s.room(ctx, reply.To.Chat)
+	r, err := s.confirmedRoom(ctx, reply.To.Chat)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,11 @@ func (sh *render) send(ctx context.Context) error {
 }
 
 func (sh *render) sendHome(ctx context.Context) error {
-	room, err := sh.room(ctx, sh.home)
+	readRoom := sh.room
+	if sh.rec.DependsOnAudience() {
+		readRoom = sh.confirmedRoom
+	}
+	room, err := readRoom(ctx, sh.home)
 	if err != nil {
 		return err
 	}
@@ -37,18 +41,18 @@ func (sh *render) sendHome(ctx context.Context) error {
 	if !worthShowing {
 		return ErrPublic
 	}
-	if sh.startsAfresh() {
-		view.Outcome = nil
+	if sh.rec.HasNewNeed(sh.now) { // the last action belongs to the old card, as to an earlier red streak
+		view.Dialogue.Outcome = nil
 	}
 	nonce := rand.Text()[:8]
 	drawn := card.Draw(view, nonce, sh.policy, sh.now)
 	d := draft{rejectedCalls: sh.rejectedCalls, card: drawn}
-	sound := sh.newCardSound()
+	sound := sh.rec.SoundOfNewCard(sh.circumstances())
 
 	var sent telegram.Sent
 	err = sh.inTopic(ctx, room, func(topic int64) (int64, error) {
 		err := d.write(write{verb: "send", chat: sh.home, target: topic}, func(m telegram.Message) (err error) {
-			m.Topic, m.Silent = topic, !sound.now
+			m.Topic, m.Silent = topic, !sound.Now
 			sent, err = sh.chat(sh.home).Send(ctx, m)
 			return err
 		})
@@ -67,37 +71,29 @@ func (sh *render) sendHome(ctx context.Context) error {
 	}))
 }
 
-// startsAfresh reports whether a new card is for a new need, such as a later red
-// streak, so that the outcome of an action on the last card does not belong on it.
-func (sh *render) startsAfresh() bool {
-	c := sh.rec.Card
-	reopened := c.Settled && sh.rec.Status(sh.now) == item.StatusOpen
-	return reopened || sh.rec.Returning(sh.now) || sh.rec.Need(sh.now).NewsSince(c.Seen) == item.NewsAlarm
-}
-
 // replaceCard makes c the live card of rec, which may have changed since it was drawn.
-func (sh *render) replaceCard(rec *records.Record, c records.Card, sound cardSound) {
+func (sh *render) replaceCard(rec *records.Record, c records.Card, sound records.Sound) {
 	if rec.Card.Nonce == c.Nonce {
 		return // a write that seemed to fail has gone through
 	}
 	need := sh.rec.Need(sh.now)
 	c.Seen, c.SeenAtSound = need.Seen(), need.Seen()
 	c.Sounded, c.Replaced, c.Fold = rec.Card.Sounded, rec.Card.Replaced, rec.Card.Fold
-	c.RuleTopic, c.OwesSound = sh.rec.Routing.Topic, need.Silent || sound.later
+	c.RuleTopic, c.OwesSound = sh.rec.Routing.Topic, need.Silent || !sound.Due.IsZero()
 	c.Settled = sh.rec.Status(sh.now) == item.StatusSettled
 	if sh.live && rec.Card.ID != 0 {
 		c.Replaced = append(c.Replaced, rec.Card.Message)
 	}
-	if sound.now {
+	c.NoticeDue = sound.Due
+	sent := item.HistoryEntry{Event: item.HistorySilentCard, Silence: sound.Silence}
+	if sound.Now {
 		c.Sounded = sh.now
-	}
-	if sound.later {
-		c.NoticeDue = c.Sounded.Add(records.SoundGap)
+		sent.Event = item.HistoryCard
 	}
 	rec.Card = c
-	rec.Note(sh.now, sound.note())
-	if sh.startsAfresh() && reflect.DeepEqual(rec.Outcome, sh.rec.Outcome) {
-		rec.Outcome = nil
+	rec.AddHistory(sh.now, sent)
+	if sh.rec.HasNewNeed(sh.now) && reflect.DeepEqual(rec.Dialogue.Outcome, sh.rec.Dialogue.Outcome) {
+		rec.Dialogue.Outcome = nil
 	}
 	rec.Item = rec.Returned(sh.rec.Item, sh.now)
 }

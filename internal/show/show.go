@@ -88,6 +88,9 @@ func (s *Reconciler) with(id item.ID, do func(*render) error) error {
 // begin reads an item. The showing is nil if the item is gone.
 func (s *Reconciler) begin(id item.ID) (*render, error) {
 	rec, err := s.Records.Load(id)
+	if rec.Damaged {
+		return nil, errors.Join(records.ErrDamaged, err)
+	}
 	if err != nil || rec.ID == "" {
 		return nil, err
 	}
@@ -219,7 +222,7 @@ func (sh *render) priority() telegram.Priority {
 		return telegram.Urgent
 	case lag != nil && lag.Priority <= records.PriorityPress:
 		return telegram.Prompt
-	case lag != nil && lag.Priority <= records.PriorityNew, needsCard && sh.newCardSound().now:
+	case lag != nil && lag.Priority <= records.PriorityNew, needsCard && sh.rec.SoundOfNewCard(sh.circumstances()).Now:
 		return telegram.Normal
 	default:
 		return telegram.Quiet

@@ -2,7 +2,6 @@ package show
 
 import (
 	"context"
-	"errors"
 
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -28,7 +27,7 @@ func (s *Reconciler) Disarm(ctx context.Context, id item.ID, m records.Message) 
 		return err
 	}
 	rec, err := s.Records.Load(id)
-	if err != nil && !errors.Is(err, records.ErrDamaged) {
+	if err != nil {
 		return err
 	}
 	if rec.Card.Chat == m.Chat && rec.Card.ID == m.ID {

@@ -62,7 +62,7 @@ func (s *Reconciler) scheduled(ctx context.Context, key string) error {
 		return err
 	}
 	if err := s.Records.Update(func(tx *store.Tx) error {
-		return s.Records.Modify(tx, id, records.PriorityEdit, func(*records.Record) {})
+		return s.Records.Redraw(tx, id)
 	}); err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/pager/pager/flow"
-	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/internal/why"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -30,7 +30,7 @@ func (api API) Handler(token string) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /api/items", answer(func(*http.Request) ([]Item, error) { return api.Items() }))
 	mux.Handle("GET /api/why", answer(api.why))
-	mux.Handle("GET /api/audit", answer(api.audit))
+	mux.Handle("GET /api/audit", answer(func(r *http.Request) ([]AuditLine, error) { return api.Audit(limit(r)) }))
 	mux.Handle("GET /api/runs", answer(api.runs))
 	mux.Handle("GET /api/runs/{id}", answer(api.run))
 	mux.Handle("POST /api/runs/{id}/stop", answer(api.after(api.Engine.Stop)))
@@ -59,7 +59,7 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, flow.ErrNotFound):
 		return http.StatusNotFound
-	case errors.Is(err, intake.ErrAddress), errors.Is(err, records.ErrCursor), errors.Is(err, errRequest):
+	case errors.Is(err, why.ErrAddress), errors.Is(err, records.ErrCursor), errors.Is(err, errRequest):
 		return http.StatusBadRequest
 	case errors.Is(err, flow.ErrEnded), errors.Is(err, flow.ErrCannotRetry):
 		return http.StatusConflict
@@ -68,15 +68,10 @@ func statusOf(err error) int {
 	}
 }
 
-func (api API) why(r *http.Request) ([]intake.Story, error) {
-	return records.Read(api.Records, func(tx *store.Tx) ([]intake.Story, error) {
-		return intake.Why(api.Records, tx, api.Policy(), r.FormValue("about"))
+func (api API) why(r *http.Request) ([]why.Story, error) {
+	return records.Read(api.Records, func(tx *store.Tx) ([]why.Story, error) {
+		return why.Explain(api.Records, tx, api.Policy(), r.FormValue("about"))
 	})
-}
-
-func (api API) audit(r *http.Request) ([]records.AuditEntry, error) {
-	entries, err := api.Records.AuditLog(limit(r))
-	return append([]records.AuditEntry{}, entries...), err
 }
 
 func (api API) runs(r *http.Request) ([]flow.Summary, error) {

@@ -3,7 +3,8 @@ package web
 import (
 	"time"
 
-	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/internal/why"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 )
@@ -23,7 +24,7 @@ type Item struct {
 	Since  time.Time   `json:"since"`
 	Until  time.Time   `json:"until,omitzero"` // when one that was put off comes back
 	// Card says whether the chat shows it, and if not, why not.
-	Card intake.CardState `json:"card"`
+	Card why.CardState `json:"card"`
 }
 
 // Items lists them chat by chat, the urgent and the oldest first.
@@ -34,14 +35,14 @@ func (api API) Items() ([]Item, error) {
 }
 
 func describe(rec records.Record, now time.Time) Item {
-	summary, need := rec.Summary(), rec.Need(now)
+	summary, need := card.Summarize(rec.Item), rec.Need(now)
 	it := Item{
 		ID: rec.ID, Kind: rec.Kind, Status: rec.Status(now), Urgent: need.Urgent,
-		Repo: rec.Where(), Ref: summary.Ref, Title: summary.Title, URL: summary.URL,
-		Reason: need.Reason, Rule: rec.Routing.Rule, Since: rec.Listing.Since.UTC().Truncate(time.Second), Card: intake.CardStateOf(rec, now),
+		Repo: summary.Repo, Ref: summary.Ref, Title: summary.Title, URL: summary.URL,
+		Reason: card.Reason(need.Reason), Rule: rec.Routing.Rule, Since: rec.Listing.Since.UTC().Truncate(time.Second), Card: why.CardStateOf(rec, now),
 	}
 	if it.Status == item.StatusLater {
-		it.Until = rec.Snooze.Until.UTC().Truncate(time.Second)
+		it.Until = rec.Triage.Snooze.Until.UTC().Truncate(time.Second)
 	}
 	return it
 }

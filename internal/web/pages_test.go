@@ -88,7 +88,7 @@ func TestItemsOfOneInstantAreNotLostBetweenPages(t *testing.T) {
 func TestItemsPutOffHaveTheirOwnList(t *testing.T) {
 	bubble(t, func(r *rig) {
 		aside := issue(2, "put off")
-		aside.Snooze = &item.Snooze{Button: item.Later, Until: time.Now().Add(time.Hour), Mark: item.Mark{Seen: aside.Need(time.Now()).Seen()}}
+		aside.Triage.Snooze = &item.Snooze{Button: item.Later, Until: time.Now().Add(time.Hour), Mark: item.Mark{Seen: aside.Need(time.Now()).Seen()}}
 		r.save(issue(1, "open"), aside)
 		for path, want := range map[string]string{"/items": "open", "/items?show=later": "put off"} {
 			if got, _ := r.collect(path, anyTitle); !slices.Equal(got, []string{want}) {
@@ -230,7 +230,7 @@ func TestAWaitThatTimedOutSaysSo(t *testing.T) {
 
 func TestAFailingStoreIsTheServersFault(t *testing.T) {
 	r := newRig(t)
-	r.must(r.Records.Close())
+	r.must(r.db.Close())
 	for _, verb := range []string{"stop", "retry"} {
 		r.send(http.StatusInternalServerError, "POST /runs/1", "do="+verb, bearer)
 		r.send(http.StatusInternalServerError, "POST /api/runs/1/"+verb, "", bearer)

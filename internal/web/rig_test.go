@@ -31,6 +31,7 @@ const (
 // A rig is a dashboard and an API on a real store.
 type rig struct {
 	web.Dashboard
+	db    *store.DB
 	t     testing.TB
 	mux   *http.ServeMux
 	facts health.Facts
@@ -43,6 +44,7 @@ func newRig(t testing.TB) *rig {
 	r.must(err)
 	t.Cleanup(func() { r.must(db.Close()) })
 	log := slog.New(slog.DiscardHandler)
+	r.db = db
 	r.Records, r.Engine = records.New(db, log), flow.New(db, flow.Config{Logger: log})
 	r.Policy = func() item.Policy { return item.Policy{Zone: time.UTC} }
 	r.Report = func() health.Report { return health.Assess(r.facts, time.Now()) }
@@ -127,14 +129,14 @@ func (r *rig) collect(path, pattern string) (found, pages []string) {
 // issue returns an outsider's open issue.
 func issue(number int, title string) item.Item {
 	stamp, visitor := item.Stamp{At: time.Now()}, item.Actor{Login: "visitor"}
-	return item.Item{
+	return item.Item{Subject: item.Subject{
 		ID: item.ThreadID(item.KindIssue, 1, number), Kind: item.KindIssue, Repo: item.Repo{ID: 1, Name: "acme/shop"},
 		Facts: item.Facts{Thread: &item.Thread{
 			Number:         number,
 			Header:         item.ThreadHeader{Stamp: stamp, Title: title, Author: visitor, URL: fmt.Sprint("https://github.test/acme/shop/issues/", number)},
 			OutsiderChange: item.Activity{Stamp: stamp, Verb: item.Opened, By: visitor},
 		}},
-	}
+	}}
 }
 
 func (r *rig) save(items ...item.Item) {

@@ -1,4 +1,4 @@
-package intake
+package why
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 )
@@ -69,43 +70,40 @@ func (q inquiry) verdict(rec records.Record, repo records.Repo) string {
 	}
 	switch status := rec.Status(q.now); {
 	case status == item.StatusLater:
-		add("It comes back on " + q.clock(rec.Snooze.Until) + ".")
+		add("It comes back on " + q.clock(rec.Triage.Snooze.Until) + ".")
 	case status == item.StatusOpen && repo.MutedUntil.After(q.now):
 		add("Its repository is muted until " + q.clock(repo.MutedUntil) + ", so only urgent cards sound.")
 	}
 	return strings.Join(sentences, " ")
 }
 
-// decision is [decide], without the claim that an item pages or shows when it has not.
+// decision is [card.Decision], without the claim that an item pages or shows when it has not.
 func (q inquiry) decision(rec records.Record, state CardState) string {
-	need := rec.Need(q.now)
+	need, decision := rec.Need(q.now), rec.Decide(q.now)
 	switch status := rec.Status(q.now); {
 	case status == item.StatusSettled && rec.Card.ID != 0:
-		return "needs nobody now " + grounds(rec.Item, need)
+		return "needs nobody now " + card.Grounds(decision)
 	case status != item.StatusOpen:
-		return decide(rec.Item, q.now)
+		return card.Decision(decision)
 	case need.Silent && state != CardShown:
-		return "should show silently " + grounds(rec.Item, need)
+		return "should show silently " + card.Grounds(decision)
 	case need.Silent || state == CardShown && hasSounded(rec):
-		return decide(rec.Item, q.now)
+		return card.Decision(decision)
 	case need.Urgent:
-		return "should page urgently " + grounds(rec.Item, need)
+		return "should page urgently " + card.Grounds(decision)
 	default:
-		return "should page " + grounds(rec.Item, need)
+		return "should page " + card.Grounds(decision)
 	}
 }
 
-// sentNote begins each note that says that a card went out, and how.
-const sentNote = "a card was sent"
-
-// lastSent returns the note of the item's newest card, if the trail still has it.
-func lastSent(rec records.Record) (records.Note, bool) {
-	for _, note := range slices.Backward(rec.History) {
-		if strings.HasPrefix(note.Text, sentNote) {
-			return note, true
+// lastSent returns the entry of the item's newest card, if the history still has it.
+func lastSent(rec records.Record) (item.HistoryEntry, bool) {
+	for _, entry := range slices.Backward(rec.History) {
+		if entry.Event == item.HistoryCard || entry.Event == item.HistorySilentCard {
+			return entry, true
 		}
 	}
-	return records.Note{}, false
+	return item.HistoryEntry{}, false
 }
 
 // hasSounded reports whether the item's newest card, or a notice since, made a sound.
@@ -122,7 +120,7 @@ func (q inquiry) lastCard(rec records.Record) string {
 	note, known := lastSent(rec)
 	sentence := "It has a card."
 	if known {
-		sentence = fmt.Sprintf("On %s %s.", q.clock(note.At), note.Text)
+		sentence = fmt.Sprintf("On %s %s.", q.clock(note.At), card.HistoryEntry(note))
 	}
 	switch {
 	case hasSounded(rec):
@@ -163,34 +161,4 @@ func (q inquiry) obstacle(rec records.Record, state CardState) string {
 
 func (q inquiry) clock(t time.Time) string {
 	return t.In(cmp.Or(q.policy.Zone, time.Local)).Format("2 Jan at 15:04")
-}
-
-// decide says where an item stands, why, and which rule had a say.
-func decide(it item.Item, now time.Time) string {
-	need := it.Need(now)
-	stands := "stays quiet"
-	switch status := it.Status(now); {
-	case status == item.StatusOpen && need.Urgent:
-		stands = "pages urgently"
-	case status == item.StatusOpen && need.Silent:
-		stands = "shows silently"
-	case status == item.StatusOpen:
-		stands = "pages"
-	case status != item.StatusSettled:
-		return fmt.Sprintf("stays aside: %s pressed %s", it.Snooze.By.Name, it.Snooze.Button)
-	case isUpdatersPull(it): // its dependency update may have one
-		stands = "needs no card of its own"
-	}
-	return stands + " " + grounds(it, need)
-}
-
-func grounds(it item.Item, need item.Need) string {
-	switch v := it.Routing; {
-	case v.Rule == 0:
-		return "by default, as " + need.Reason
-	case v.Level == item.LevelDrop:
-		return fmt.Sprintf("by rule %d, which drops it", v.Rule)
-	default:
-		return fmt.Sprintf("by rule %d, as %s", v.Rule, need.Reason)
-	}
 }

@@ -1,4 +1,4 @@
-package intake
+package why
 
 import (
 	"fmt"
@@ -105,15 +105,11 @@ func runsOf(it item.Item) []item.Run {
 
 // updatesOf returns the dependency updates that list a bot's open pull request.
 func (q inquiry) updatesOf(rec records.Record) ([]item.ID, error) {
-	if !isUpdatersPull(rec.Item) {
+	if !rec.IsUpdatersPull() {
 		return nil, nil
 	}
 	key := item.UpdatePull{Repo: rec.Repo, Number: rec.Thread.Number}.Key()
 	return q.unsettled(rec.Repo.ID, func(it item.Item) bool {
 		return it.Dependency != nil && slices.ContainsFunc(it.Dependency.Open(), func(b item.UpdatePull) bool { return b.Key() == key })
 	})
-}
-
-func isUpdatersPull(it item.Item) bool {
-	return it.Kind == item.KindPull && item.IsUpdater(it.Thread.Header.Author.Login)
 }

@@ -1,11 +1,13 @@
-package intake
+// Package why answers "pager why" and /why: what arrived about something on GitHub, what
+// was decided, and what happened in the chat. It only reads the records.
+package why
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -13,18 +15,24 @@ import (
 
 // A Story says why something did or did not page.
 type Story struct {
-	Item    item.ID        `json:"item,omitempty"`  // empty if it is about no one item
-	Where   string         `json:"where,omitempty"` // as in "acme/shop#12"
-	Title   string         `json:"title,omitempty"`
-	URL     string         `json:"url,omitempty"`
-	Verdict string         `json:"verdict"` // what was decided, and what came of it
-	Trail   []records.Note `json:"trail"`
+	Item    item.ID `json:"item,omitempty"`  // empty if it is about no one item
+	Where   string  `json:"where,omitempty"` // as in "acme/shop#12"
+	Title   string  `json:"title,omitempty"`
+	URL     string  `json:"url,omitempty"`
+	Verdict string  `json:"verdict"` // what was decided, and what came of it
+	Trail   []Event `json:"trail"`
 	// Route and Confidential say where the story may be told. See [item.Routing].
 	// Confidential goes by what is known of each repository now.
 	Route        int64 `json:"-"`
 	Confidential bool  `json:"-"`
 
 	kind item.Kind
+}
+
+// An Event is a line of an item's history.
+type Event struct {
+	At   time.Time `json:"at"`
+	Text string    `json:"text"`
 }
 
 // An inquiry answers one question from one snapshot of the records.
@@ -35,9 +43,9 @@ type inquiry struct {
 	now     time.Time
 }
 
-// Why tells what arrived about the thing at an address on GitHub, what was
+// Explain tells what arrived about the thing at an address on GitHub, what was
 // decided, and what happened in the chat. It returns at least one story, or an error.
-func Why(r *records.Records, tx *store.Tx, policy item.Policy, text string) ([]Story, error) {
+func Explain(r *records.Records, tx *store.Tx, policy item.Policy, text string) ([]Story, error) {
 	q := inquiry{records: r, tx: tx, policy: policy, now: time.Now()}
 	readings := parseAddress(text)
 	if len(readings) == 0 {
@@ -55,7 +63,7 @@ func Why(r *records.Records, tx *store.Tx, policy item.Policy, text string) ([]S
 
 // remark returns a story about no one item.
 func remark(verdict string, confidential bool) Story {
-	return Story{Verdict: verdict, Trail: []records.Note{}, Confidential: confidential}
+	return Story{Verdict: verdict, Trail: []Event{}, Confidential: confidential}
 }
 
 // tell returns no story if the address names a repository that pager has not heard of.
@@ -140,7 +148,7 @@ func (q inquiry) repoStory(repo records.Repo) (Story, error) {
 	var open, aside int
 	for _, rec := range waiting {
 		switch status := rec.Status(q.now); {
-		case rec.Kind == item.KindAlerts || rec.Kind == item.KindAdvisory || status == item.StatusSettled:
+		case rec.Kind.IsSecret() || status == item.StatusSettled:
 		case status == item.StatusOpen:
 			open++
 		default:
@@ -179,8 +187,8 @@ func (q inquiry) storiesOr(none Story, ids ...item.ID) ([]Story, error) {
 
 // stories returns an item's story, and then those of the updates whose cards stand for it.
 func (q inquiry) stories(id item.ID) ([]Story, error) {
-	rec, err := q.records.Item(q.tx, id)
-	if errors.Is(err, records.ErrDamaged) {
+	rec, err := q.records.Get(q.tx, id)
+	if rec.Damaged {
 		story := remark("Its record is damaged.", true) // it cannot say that it is public
 		story.Item = id
 		return []Story{story}, nil
@@ -219,10 +227,14 @@ func (q inquiry) story(rec records.Record) (Story, error) {
 	if err != nil {
 		return Story{}, err
 	}
-	summary := rec.Summary()
+	history := []Event{}
+	for _, entry := range rec.History {
+		history = append(history, Event{At: entry.At, Text: card.HistoryEntry(entry)})
+	}
+	summary := card.Summarize(rec.Item)
 	return Story{
-		Item: rec.ID, Where: rec.Where() + summary.Ref, Title: summary.Title, URL: summary.URL,
-		Verdict: q.verdict(rec, repo), Trail: append([]records.Note{}, rec.History...),
+		Item: rec.ID, Where: summary.Where(), Title: summary.Title, URL: summary.URL,
+		Verdict: q.verdict(rec, repo), Trail: history,
 		Route: rec.Routing.Chat, Confidential: rec.Confidential(), kind: rec.Kind,
 	}, nil
 }

@@ -1,0 +1,24 @@
+package act
+
+import (
+	"testing"
+
+	"github.com/pager/pager/item"
+)
+
+func TestEveryButtonThatActsHasItsAction(t *testing.T) {
+	rows := map[item.Button]action{}
+	for _, row := range actions() {
+		rows[row.button] = row
+	}
+	for _, button := range item.Buttons() {
+		row, found := rows[button]
+		wanted := button.HasAction() && !button.IsJob()
+		if found != wanted {
+			t.Errorf("%q has a row in actions: %t, want %t", button, found, wanted)
+		}
+		if found && (row.flow == "" || row.do == nil || row.isRecorded == nil || row.isOnGitHub == nil) {
+			t.Errorf("the row of %q is not complete", button)
+		}
+	}
+}

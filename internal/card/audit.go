@@ -1,0 +1,43 @@
+package card
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pager/pager/item"
+)
+
+// AuditOutcome returns what the audit log says of how a press ended.
+func AuditOutcome(ending item.Ending, refused []item.RefusedPull) string {
+	details := EndingDetails(ending, refused)
+	if ending.Result == item.ResultNotDone || ending.Result == item.ResultUnknown {
+		return results[ending.Result] + ": " + details
+	}
+	return cmp.Or(details, results[ending.Result])
+}
+
+var results = map[item.Result]string{
+	item.ResultDone:     "done",
+	item.ResultNotDone:  "not done",
+	item.ResultUnknown:  "unknown",
+	item.ResultUnderWay: "under way",
+	item.ResultSent:     "sent",
+}
+
+// EndingDetails says why an action ended as it did, and what it merged and did not.
+// It returns "" for a plain success.
+func EndingDetails(ending item.Ending, refused []item.RefusedPull) string {
+	details := Reason(ending.Reason)
+	if details != "" && ending.Tally.Total > 0 {
+		details += ": "
+	}
+	details += tally(ending.Tally)
+	if len(refused) == 0 {
+		return details
+	}
+	var lines []string
+	for _, pull := range refused {
+		lines = append(lines, refusedPull(pull))
+	}
+	return details + " (not " + strings.Join(lines, "; ") + ")"
+}

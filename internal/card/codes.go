@@ -1,0 +1,60 @@
+package card
+
+import (
+	"strings"
+
+	"github.com/pager/pager/item"
+)
+
+// verbs are spelled to follow the name of whoever did it.
+var verbs = map[item.Verb]string{
+	item.Opened:           "opened it",
+	item.Reopened:         "reopened it",
+	item.MarkedReady:      "marked it ready",
+	item.Pushed:           "pushed",
+	item.Commented:        "commented",
+	item.Reviewed:         "reviewed it",
+	item.Approved:         "approved",
+	item.RequestedChanges: "asked for changes",
+	item.ReviewDismissed:  "had a review dismissed",
+	item.Dequeued:         "dropped it from the merge queue",
+	item.Mentioned:        "mentioned",
+	item.Assigned:         "assigned",
+	item.AskedForReview:   "asked for a review from",
+	item.Closed:           "closed",
+	item.Merged:           "merged",
+	item.Answered:         "answered",
+	item.Deleted:          "deleted",
+	item.Moved:            "moved",
+	item.Published:        "published",
+	item.Withdrawn:        "withdrawn",
+}
+
+// runResults are spelled to follow "run 12".
+var runResults = map[item.RunResult]string{
+	item.Running:        "is running",
+	item.Passed:         "passed",
+	item.Failed:         "failed",
+	item.TimedOut:       "timed out",
+	item.StartupFailure: "could not start",
+	item.Inconclusive:   "ended",
+}
+
+var dismissals = map[string]string{
+	item.FalsePositive: "False positive",
+	item.WontFix:       "Won't fix",
+	item.UsedInTests:   "Used in tests",
+	item.Revoked:       "Revoked",
+}
+
+// Choice returns the words for what was chosen with a button.
+func Choice(b item.Button, choice string) string {
+	switch b {
+	case item.Dismiss:
+		return dismissals[choice]
+	case item.Unfold:
+		return strings.Replace(choice, item.SeveralRepos, severalRepos, 1)
+	default:
+		return choice
+	}
+}

@@ -1,0 +1,86 @@
+package card
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pager/pager/item"
+)
+
+// HistoryEntry returns a line of an item's history.
+func HistoryEntry(e item.HistoryEntry) string {
+	if e.Text != "" {
+		return e.Text
+	}
+	if e.Event == item.HistorySignal {
+		return source(e.Source) + ": " + Decision(e.Decision)
+	}
+	if e.Silence != "" {
+		return historyEvents[e.Event] + ", as " + reasons[e.Silence]
+	}
+	return historyEvents[e.Event]
+}
+
+var historyEvents = map[item.HistoryEvent]string{
+	item.HistorySignal:     "a signal arrived",
+	item.HistoryCard:       "a card was sent",
+	item.HistorySilentCard: "a card was sent silently",
+	item.HistoryNotice:     "a notice was sent",
+	item.HistoryFolded:     "it came with many others, and waits in the summary",
+	item.HistoryBlanked:    "its card was blanked, as the chat is public",
+}
+
+func source(s item.Source) string {
+	if words, known := sources[s]; known {
+		return words
+	}
+	if event, fetched := strings.CutPrefix(string(s), item.FetchedPrefix); fetched {
+		return event + ", fetched"
+	}
+	return string(s) // a webhook's event
+}
+
+var sources = map[item.Source]string{
+	item.SourcePoll:        "polled",
+	item.SourceFirstPoll:   "first look",
+	item.SourceDetails:     "asked GitHub",
+	item.SourcePress:       "after a press",
+	item.SourceRepoGone:    "the repository is gone",
+	item.SourceTokenCheck:  "a check",
+	item.SourceAccessCheck: "a check of access",
+	item.SourceFailedRun:   "a run failed",
+	item.SourceRetry:       "a retry succeeded",
+	item.SourceProposal:    "a proposal",
+	item.SourceQuestion:    "a question",
+	item.SourceWithdrawal:  "a withdrawal",
+	item.SourceReport:      "a report",
+}
+
+// Decision says where an item stands and why, in words that follow "It".
+func Decision(d item.Decision) string {
+	if d.Treatment == item.TreatSnoozed {
+		return fmt.Sprintf("%s: %s pressed %s", treatments[d.Treatment], d.SnoozedBy, d.SnoozedWith)
+	}
+	return treatments[d.Treatment] + " " + Grounds(d)
+}
+
+var treatments = map[item.Treatment]string{
+	item.TreatUrgent:   "pages urgently",
+	item.TreatPage:     "pages",
+	item.TreatSilent:   "shows silently",
+	item.TreatSnoozed:  "stays aside",
+	item.TreatQuiet:    "stays quiet",
+	item.TreatAsUpdate: "needs no card of its own",
+}
+
+// Grounds says which rule led to a decision, if any did, and gives the reason.
+func Grounds(d item.Decision) string {
+	switch {
+	case d.Rule == 0:
+		return "by default, as " + Reason(d.Reason)
+	case d.Dropped:
+		return fmt.Sprintf("by rule %d, which drops it", d.Rule)
+	default:
+		return fmt.Sprintf("by rule %d, as %s", d.Rule, Reason(d.Reason))
+	}
+}

@@ -1,0 +1,117 @@
+package item
+
+import (
+	"fmt"
+	"time"
+)
+
+// A Result is how an action stands.
+type Result string
+
+// The results. An [Outcome] has one of the first three.
+const (
+	ResultDone    Result = "done"
+	ResultNotDone Result = "not_done"
+	ResultUnknown Result = "unknown" // GitHub may have carried it out
+
+	ResultUnderWay Result = "under_way"
+	ResultSent     Result = "sent" // a job has reached the control repository
+)
+
+// An Ending says how an action ended, and why.
+type Ending struct {
+	Result Result `json:"result"`
+	Reason Reason `json:"reason,omitzero"` // for a failure, or more about a success
+	Tally  Tally  `json:"tally,omitzero"`  // zero unless it is worth telling
+}
+
+// An Outcome is an item's last action, once that has ended.
+type Outcome struct {
+	Action Action `json:"action"`
+	Ending
+	Seen Seen `json:"seen"` // what was waiting at the end
+}
+
+// A RefusedPull is a pull request of a dependency update that was not merged.
+type RefusedPull struct {
+	Name   string `json:"name"` // as in "acme/shop#12"
+	Reason Reason `json:"reason"`
+}
+
+// RefusedPulls returns those of the listed pull requests that an action did not merge.
+func (it Item) RefusedPulls(action Action) []RefusedPull {
+	if len(action.Refused) == 0 {
+		return nil
+	}
+	var refused []RefusedPull
+	for _, pull := range it.Dependency.Listed() {
+		if reason, found := action.Refused[pull.Key()]; found {
+			refused = append(refused, RefusedPull{Name: fmt.Sprint(pull.Repo.Name, "#", pull.Number), Reason: reason})
+		}
+	}
+	return refused
+}
+
+// WithOutcome returns the item with an action ended, or with its unknown outcome
+// corrected. An action that the item has forgotten leaves no outcome.
+func (it Item) WithOutcome(ended Action, ending Ending, now time.Time) Item {
+	done := ending.Result == ResultDone
+	if ended.Button == Post && done {
+		it = it.posted(ended.Key)
+	}
+	stored := it.ActionAt(ended.At)
+	if stored == nil {
+		return it
+	}
+	wasUnderWay := stored == it.Dialogue.Action
+	if stored.Button == Post && wasUnderWay && !done {
+		it = it.notPosted(*stored)
+	}
+	if stored.Button == Merge && done {
+		it.Dialogue.MergePressed = stored.At
+	}
+	need := it.Need(now)
+	outcome := Outcome{Action: *stored, Ending: ending, Seen: need.Seen()}
+	outcome.Action.Text = ""
+	it.Dialogue.Action = nil
+	it.Dialogue.Outcome = &outcome
+	if need.NewsSince(stored.Shown) == NewsAlarm { // the card has moved on, as to a later red streak
+		it.Dialogue.Outcome = nil
+	}
+	return it
+}
+
+// withTimedOutAction ends an action whose run never reported an outcome.
+func (it Item) withTimedOutAction(now time.Time) Item {
+	action := it.Dialogue.Action
+	if action == nil || it.ActiveAction(now) != nil {
+		return it
+	}
+	ending := Ending{Result: ResultNotDone, Reason: Because(ReasonNoAnswerInTime)}
+	if action.Sent {
+		ending.Result = ResultUnknown
+	}
+	return it.WithOutcome(*action, ending, now)
+}
+
+// VisibleOutcome returns the outcome that the card shows, or nil. A success goes at
+// the next news. A failure stays until the next press, so that somebody reads it.
+func (it Item) VisibleOutcome(now time.Time) *Outcome {
+	it = it.withTimedOutAction(now)
+	outcome := it.Dialogue.Outcome
+	if outcome.isDone() && it.Need(now).NewsSince(outcome.Seen) != NewsNone {
+		return nil
+	}
+	return outcome
+}
+
+func (o *Outcome) isDone() bool { return o != nil && o.Result == ResultDone }
+
+// spent reports whether the button has just done its work. It is then hidden, so that
+// nobody repeats the action before GitHub's webhook has told of it.
+func (o *Outcome) spent(offer Offer) bool {
+	// Another person may approve, more pull requests may turn green, and a merge queue
+	// may drop a pull request without a webhook.
+	repeatable := offer.Button == Approve || offer.Button == MergeGreen || offer.Button == Merge
+	return !repeatable && o.isDone() && o.Action.Button == offer.Button && offer.hasSeal(o.Action.Seal)
+}
