@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/pager/pager/github"
@@ -137,7 +138,12 @@ func TestTheSameSignalsInAnyOrderAnyNumberOfTimesGiveTheSameItem(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			var signals []item.Signal
-			for _, w := range history(random) {
+			var webhooks []fakehub.Webhook
+			synctest.Test(t, func(*testing.T) { // which times tie must depend on the seed alone
+				time.Sleep(time.Duration(seed) * time.Second)
+				webhooks = history(random)
+			})
+			for _, w := range webhooks {
 				if seed%2 == 1 { // a coarse clock makes many times tie
 					w.Payload = seconds.ReplaceAll(w.Payload, []byte("${1}0Z"))
 				}
