@@ -12,7 +12,8 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// These are for profiling the engine. The module in bench sets it beside its peers.
+// These benchmarks are for profiling the engine. The module in the bench directory
+// compares it with other engines.
 
 func BenchmarkLoneRun(b *testing.B) {
 	run := threeSteps(b)

@@ -6,8 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
+
+// defaultMaxWorking is the default of Together.Max.
+const defaultMaxWorking = 10
 
 // A Flow is a defined flow with input In and result Out.
 type Flow[In, Out any] struct {
@@ -17,12 +21,13 @@ type Flow[In, Out any] struct {
 	order  func(In) int
 }
 
-// A definition is a flow with its types erased.
+// A definition is a flow without its type parameters, so that the engine can keep
+// flows of all types together. Its functions take and return JSON.
 type definition struct {
 	name          string
-	max           int
-	rules         rules
-	retries       retries
+	maxWorking    int
+	rules         runRules
+	retry         retryConfig
 	finishTimeout time.Duration
 	debounce      time.Duration
 	batchSize     int
@@ -31,47 +36,69 @@ type definition struct {
 	triggers []trigger
 	stopOn   []AnyEvent
 
-	// prepare decodes an input to find its key and priority.
-	prepare func(input json.RawMessage, key string) (start, error)
-	body    func(ctx context.Context, input json.RawMessage) (json.RawMessage, error)
-	onStop  func(ctx context.Context, input json.RawMessage, stop Stop) error
+	// newRequest decodes an input to find its key and priority. The request has
+	// defaultKey if the flow has no Key function.
+	newRequest func(input json.RawMessage, defaultKey string) (startRequest, error)
+	body       func(ctx context.Context, input json.RawMessage) (json.RawMessage, error)
+	onStop     func(ctx context.Context, input json.RawMessage, stop Stop) error
 
-	lane lane
+	slots flowSlots
 }
 
-// Define adds a flow to the engine. fn is called anew for each pass of each run,
-// and must reach the same steps when they give the same results. Define every
-// flow before starting or emitting anything, so that no trigger is missed.
+// Define adds a flow to the engine. fn is called from the top for each pass of each
+// run. Given the same step results, it must reach the same steps.
+//
+// Define every flow before starting or emitting anything, so that no trigger is missed.
 func Define[In, Out any](e *Engine, spec Spec[In], fn func(context.Context, In) (Out, error)) (*Flow[In, Out], error) {
-	return define[In, Out](e, spec, erase(fn, spec.OnStop), nil)
-}
-
-// DefineBatch adds a flow whose runs each get the inputs of many starts.
-func DefineBatch[In, Out any](e *Engine, spec Spec[In], batch Batch[In], fn func(context.Context, []In) (Out, error)) (*Flow[In, Out], error) {
-	d := erase(fn, batch.OnStop)
-	d.batchSize, d.batchAge = batch.Size, batch.Age
-	return define[In, Out](e, spec, d, batch.check(&spec))
-}
-
-func define[In, Out any](e *Engine, spec Spec[In], d *definition, flaw error) (*Flow[In, Out], error) {
-	f, err := newFlow[In, Out](e, spec, d)
-	all := []*definition{d}
-	if err = cmp.Or(flaw, err); err == nil && spec.OnFailure != nil {
-		var handler *definition
-		handler, err = failureHandler(e, spec.Name, spec.OnFailure)
-		all = append(all, handler)
-	}
-	if err == nil {
-		err = e.add(all)
-	}
+	f, err := define[In, Out](e, spec, newDefinition(fn, spec.OnStop))
 	if err != nil {
-		return nil, fmt.Errorf("define flow %.40q: %w", spec.Name, err)
+		return nil, defineError(spec.Name, err)
 	}
 	return f, nil
 }
 
-// erase returns a definition that has only its functions.
-func erase[In, Out any](fn func(context.Context, In) (Out, error), onStop func(context.Context, In, Stop) error) *definition {
+// DefineBatch adds a flow that collects the inputs of many starts into one run.
+func DefineBatch[In, Out any](e *Engine, spec Spec[In], batch Batch[In], fn func(context.Context, []In) (Out, error)) (*Flow[In, Out], error) {
+	if err := batch.check(&spec); err != nil {
+		return nil, defineError(spec.Name, err)
+	}
+	d := newDefinition(fn, batch.OnStop)
+	d.batchSize = batch.Size
+	d.batchAge = batch.Age
+	f, err := define[In, Out](e, spec, d)
+	if err != nil {
+		return nil, defineError(spec.Name, err)
+	}
+	return f, nil
+}
+
+func defineError(flow string, err error) error {
+	return fmt.Errorf("define flow %.40q: %w", flow, err)
+}
+
+// define registers a flow, together with the flow for its OnFailure if it has one.
+func define[In, Out any](e *Engine, spec Spec[In], d *definition) (*Flow[In, Out], error) {
+	f, err := newFlow[In, Out](e, spec, d)
+	if err != nil {
+		return nil, err
+	}
+	definitions := []*definition{d}
+	if spec.OnFailure != nil {
+		handler, err := newFailureHandler(e, spec.Name, spec.OnFailure)
+		if err != nil {
+			return nil, err
+		}
+		definitions = append(definitions, handler)
+	}
+	if err := e.register(definitions); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// newDefinition returns a definition in which only body and onStop are set. They
+// convert from and to JSON around the given functions.
+func newDefinition[In, Out any](fn func(context.Context, In) (Out, error), onStop func(context.Context, In, Stop) error) *definition {
 	d := &definition{}
 	if fn != nil {
 		d.body = func(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
@@ -98,50 +125,75 @@ func erase[In, Out any](fn func(context.Context, In) (Out, error), onStop func(c
 	return d
 }
 
-// newFlow completes a definition from its spec.
+// newFlow checks a spec, and fills in the rest of the definition from it.
 func newFlow[In, Out any](e *Engine, spec Spec[In], d *definition) (*Flow[In, Out], error) {
 	if d.body == nil {
 		return nil, errors.New("give it a function")
 	}
-	retries, err := spec.retries()
-	if err := cmp.Or(checkName("a flow", spec.Name), spec.check(), err); err != nil {
+	if err := checkName("a flow", spec.Name); err != nil {
 		return nil, err
 	}
+	if err := spec.check(); err != nil {
+		return nil, err
+	}
+	retry, err := spec.retryConfig()
+	if err != nil {
+		return nil, err
+	}
+
 	f := &Flow[In, Out]{engine: e, def: d, key: spec.Key, order: spec.Order}
-	d.name, d.max, d.retries = spec.Name, cmp.Or(spec.Together.Max, 10), retries
-	d.finishTimeout, d.debounce, d.stopOn = spec.FinishTimeout, spec.Pace.Debounce, spec.StopOn
-	d.lane, d.prepare = lane{from: seatLine(d.name)}, f.prepareEncoded
-	d.rules = rules{
-		Group: spec.Together.Group, PerKey: spec.Together.PerKey,
-		PerMinute: spec.Pace.PerMinute, Drop: spec.Pace.Drop, Turns: spec.Pace.Turns,
-		Join: spec.Join, OnStop: d.onStop != nil,
+	d.name = spec.Name
+	d.maxWorking = cmp.Or(spec.Together.Max, defaultMaxWorking)
+	d.retry = retry
+	d.finishTimeout = spec.FinishTimeout
+	d.debounce = spec.Pace.Debounce
+	d.stopOn = spec.StopOn
+	d.newRequest = f.newRequestFromJSON
+	d.slots = newFlowSlots(d.name)
+	d.rules = runRules{
+		Group:     spec.Together.Group,
+		PerKey:    spec.Together.PerKey,
+		PerMinute: spec.Pace.PerMinute,
+		Drop:      spec.Pace.Drop,
+		Turns:     spec.Pace.Turns,
+		Join:      spec.Join,
+		HasOnStop: d.onStop != nil,
 	}
 	for _, t := range spec.On {
-		d.triggers = append(d.triggers, t.trigger)
+		d.triggers = append(d.triggers, t.untyped)
 	}
-	return f, d.checkEvents()
+	return f, d.checkEventNames()
 }
 
-func (d *definition) checkEvents() error {
-	var err error
+func (d *definition) checkEventNames() error {
+	if slices.Contains(d.stopOn, nil) {
+		return errors.New("take the nil event out of StopOn")
+	}
 	for _, t := range d.triggers {
-		if t.watch == nil {
-			err = cmp.Or(err, checkName("an event", t.event.name))
+		if t.watchTable != nil {
+			continue
+		}
+		if err := checkName("an event", t.event.name); err != nil {
+			return err
 		}
 	}
 	for _, ev := range d.stopOn {
-		if ev == nil {
-			return errors.New("take the nil event out of StopOn")
+		if err := checkName("an event", ev.Name()); err != nil {
+			return err
 		}
-		err = cmp.Or(err, checkName("an event", ev.Name()))
 	}
-	return err
+	return nil
 }
 
-func failureHandler(e *Engine, flow string, handle func(context.Context, End) error) (*definition, error) {
-	d := erase(func(ctx context.Context, end End) (struct{}, error) { return struct{}{}, handle(ctx, end) }, nil)
-	ofFlow := On(RunFailed(), func(end End) bool { return end.Flow == flow })
-	_, err := newFlow[End, struct{}](e, Spec[End]{Name: flow + "-failure", On: []Trigger[End]{ofFlow}}, d)
+// newFailureHandler returns the flow that calls handle when a run of the named flow fails.
+func newFailureHandler(e *Engine, flow string, handle func(context.Context, End) error) (*definition, error) {
+	body := func(ctx context.Context, end End) (struct{}, error) {
+		return struct{}{}, handle(ctx, end)
+	}
+	onFailure := On(RunFailed(), func(end End) bool { return end.Flow == flow })
+	spec := Spec[End]{Name: flow + "-failure", On: []Trigger[End]{onFailure}}
+	d := newDefinition(body, nil)
+	_, err := newFlow[End, struct{}](e, spec, d)
 	return d, err
 }
 

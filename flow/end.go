@@ -9,105 +9,128 @@ import (
 )
 
 const (
-	runFailed    = "run.failed"
-	runStopped   = "run.stopped"
-	runRecovered = "run.recovered"
+	eventRunFailed    = "run.failed"
+	eventRunStopped   = "run.stopped"
+	eventRunRecovered = "run.recovered"
 )
 
-// An End is the data of [RunFailed], [RunStopped] and [RunRecovered].
+// An End is the data of the end events: [RunFailed], [RunStopped] and [RunRecovered].
 type End struct {
 	Flow string `json:"flow"`
 	Run  string `json:"run"`
 	Key  string `json:"key,omitempty"`
 	// Error is nil for a stop without a reason, and for a run that recovered.
 	Error *Failure `json:"error,omitempty"`
-	// Attempts is how many tries of what failed the run had failed, if any had.
+	// Attempts is the number of failed tries of the step, or of the code between
+	// steps, that failed the run. It is 0 if the run ended for another reason.
 	Attempts int `json:"attempts"`
 	// Event names the event that started the run, if one did. Input is then its data.
 	Event string          `json:"event,omitempty"`
 	Input json.RawMessage `json:"input"`
 }
 
-// RunFailed is the event "run.failed", raised with the run's key by the write
-// that fails a run. A run started by it or by RunStopped raises neither, and no
-// flow is started by the end of its own run.
-func RunFailed() Event[End] { return NewEvent[End](runFailed) }
+// RunFailed is the event "run.failed". The transaction that fails a run emits it,
+// with the run's key.
+//
+// Two rules prevent loops. A run that was started by an end event emits no end event
+// itself, and a flow is never started by the end of one of its own runs.
+func RunFailed() Event[End] { return NewEvent[End](eventRunFailed) }
 
-// RunStopped is the event "run.stopped", raised as RunFailed is.
-func RunStopped() Event[End] { return NewEvent[End](runStopped) }
+// RunStopped is the event "run.stopped". It is emitted when a run is stopped, under
+// the same rules as [RunFailed].
+func RunStopped() Event[End] { return NewEvent[End](eventRunStopped) }
 
-// RunRecovered is the event "run.recovered", raised as RunFailed is when a run
-// succeeds after [Engine.Retry].
-func RunRecovered() Event[End] { return NewEvent[End](runRecovered) }
+// RunRecovered is the event "run.recovered". It is emitted when a run succeeds after
+// [Engine.Retry], under the same rules as [RunFailed].
+func RunRecovered() Event[End] { return NewEvent[End](eventRunRecovered) }
 
-func isEnd(event string) bool {
-	return event == runFailed || event == runStopped || event == runRecovered
+func isEndEvent(name string) bool {
+	return name == eventRunFailed || name == eventRunStopped || name == eventRunRecovered
 }
 
-// fail ends a run for a reason of the engine's own, with no more tries.
-func (e *Engine) fail(tx *store.Tx, r record, cause error) error {
-	return e.giveUp(tx, r, &faultOf(cause).Failure)
+// failRun fails a run because of an error, with no further tries.
+func (e *Engine) failRun(tx *store.Tx, r runRecord, cause error) error {
+	return e.failRunWith(tx, r, failureOf(cause))
 }
 
-// giveUp fails a run. One that is stopping was only doing its last work, and so
-// is stopped all the same.
-func (e *Engine) giveUp(tx *store.Tx, r record, failure *Failure) error {
+// failRunWith fails a run. If it was the run's OnStop that failed, the failure is
+// only logged and the run ends as Stopped.
+func (e *Engine) failRunWith(tx *store.Tx, r runRecord, failure *Failure) error {
 	tx.AfterCommit(func() {
 		e.log.Error("run failed", "flow", r.Flow, "run", r.id, "step", failure.Step, "name", failure.Name, "error", failure.Message)
 	})
 	if r.Stopping {
 		r.Attempts = 0
-		return e.end(tx, r, Stopped)
+		return e.endRun(tx, r, Stopped)
 	}
 	r.Failure = failure
-	return e.end(tx, r, Failed)
+	return e.endRun(tx, r, Failed)
 }
 
-// end ends a run, and in the same write lets on whatever waited for that.
-func (e *Engine) end(tx *store.Tx, r record, status Status) error {
-	r.unwait()
-	r.State, r.Ended, r.Deadline, r.HoldsKey = status, now(), 0, false
-	r.Wake = e.expiry(&r)
-	if status != Succeeded && len(e.catalog.all()) == 0 {
-		// An engine without flows, such as a command's, knows no listeners.
-		r.Untold, r.Wake = true, now()
+// endRun gives a run its final status. In the same transaction it advances the queues
+// that the run held up, wakes the runs that invoked it, and emits its end event.
+func (e *Engine) endRun(tx *store.Tx, r runRecord, status Status) error {
+	r.clearWaiting()
+	r.State = status
+	r.Ended = now()
+	r.Deadline = 0
+	r.HoldsKey = false
+	r.WakeAt = e.expiryOf(&r)
+	if status != Succeeded && len(e.registry.all()) == 0 {
+		// An engine without flows, such as that of a command-line tool, does not know
+		// which flows the end event triggers. Leave the event to the next running engine.
+		r.EndEventPending = true
+		r.WakeAt = now()
 	}
-	if err := e.save(tx, &r); err != nil {
+	if err := e.saveRun(tx, &r); err != nil {
 		return err
 	}
 	ended := r.stored
-	tx.AfterCommit(func() { e.endings.announce(ended) })
-	if err := e.makeWay(tx, &r); err != nil {
+	tx.AfterCommit(func() { e.endWaiters.notify(ended) })
+	if err := e.drainQueuesOf(tx, &r); err != nil {
 		return err
 	}
-	if r.Awaited {
-		if err := e.deliver(tx, &await{Key: r.id}, ended.answer); err != nil {
+	if r.Invoked {
+		if err := e.wakeRunsWaitingFor(tx, &waitTarget{Key: r.id}, ended.setInvokeResult); err != nil {
 			return err
 		}
 	}
-	succeededUnaided := status == Succeeded && r.Retried == 0
-	if succeededUnaided || r.Untold {
+	hasEndEvent := status != Succeeded || r.ManualRetries > 0
+	if !hasEndEvent || r.EndEventPending {
 		return nil
 	}
-	return e.raise(tx, r)
+	return e.emitEndEvent(tx, r)
 }
 
-// raise emits the end event of a run that failed, was stopped or recovered.
-func (e *Engine) raise(tx *store.Tx, r record) error {
-	if isEnd(r.Event) {
+// emitEndEvent emits the event for a run that failed, was stopped or recovered.
+func (e *Engine) emitEndEvent(tx *store.Tx, r runRecord) error {
+	if isEndEvent(r.Event) {
 		return nil
 	}
-	data, err := json.Marshal(End{Flow: r.Flow, Run: r.id, Key: r.Key, Error: r.Failure, Attempts: r.Attempts, Event: r.Event, Input: r.Input})
+	data, err := json.Marshal(End{
+		Flow:     r.Flow,
+		Run:      r.id,
+		Key:      r.Key,
+		Error:    r.Failure,
+		Attempts: r.Attempts,
+		Event:    r.Event,
+		Input:    r.Input,
+	})
 	if err != nil {
 		return fmt.Errorf("encode the end of run %s: %w", r.id, err)
 	}
-	ev := emission{name: runFailed, key: r.Key, data: data, lineage: r.Lineage}
+	name := eventRunFailed
 	switch r.State {
 	case Stopped:
-		ev.name = runStopped
+		name = eventRunStopped
 	case Succeeded:
-		ev.name = runRecovered
+		name = eventRunRecovered
 	}
-	ev.deaf = append(slices.Clone(r.Lineage), r.Flow)
-	return e.emit(tx, ev)
+	return e.emit(tx, emitRequest{
+		name:      name,
+		key:       r.Key,
+		data:      data,
+		lineage:   r.Lineage,
+		skipFlows: append(slices.Clone(r.Lineage), r.Flow),
+	})
 }

@@ -14,138 +14,175 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// Config holds an engine's settings. A field that is not above zero has its default.
+// Config holds an engine's settings. A field that is zero or negative gets its default.
 type Config struct {
-	// Logger hears of failed tries, failed runs and trouble with the store. The
-	// default is slog.Default().
+	// Logger receives failed tries, failed runs and errors of the store. The default
+	// is slog.Default().
 	Logger *slog.Logger
 	// Max is how many runs of all flows work at once, 1,000 by default.
 	Max int
 	// KeepRuns is how long an ended run is kept, 7 days by default.
 	KeepRuns time.Duration
-	// KeepEvents is how long an event is kept for a run that has yet to reach its
-	// wait, 24 hours by default.
+	// KeepEvents is how long an event is kept, 24 hours by default. A run that comes
+	// to [Event.Wait] within that time still gets the event.
 	KeepEvents time.Duration
-	// Grace is how long a step has to return once a stop or a shutdown has
-	// cancelled its context, 3 seconds by default.
+	// Grace is how long a step has to return after a stop or a shutdown has cancelled
+	// its context, 3 seconds by default.
 	Grace time.Duration
 }
 
-// An Engine runs flows. It is safe for concurrent use. A database may have only
-// one engine that starts, stops or runs anything at a time.
+// An Engine runs flows. It is safe for concurrent use. At any time, only one engine
+// may start, stop or run anything on a database.
 type Engine struct {
-	db      *store.DB
-	config  Config
-	log     *slog.Logger
-	catalog catalog
-	alarm   alarm
-	endings endings
-	running atomic.Bool
+	db         *store.DB
+	config     Config
+	log        *slog.Logger
+	registry   registry
+	timerLoop  timerLoop
+	endWaiters endWaiters
+	running    atomic.Bool
 
-	// Only functions inside db.Update touch these, so they need no lock.
-	shift    *shift
-	live     map[string]*pass
-	working  int
-	turn     int // the next flow to be offered a free seat
-	sequence int64
-	lineage  []string // of the run whose Transact is being called
+	// The fields below are used only inside db.Update, so they need no lock.
+
+	group           *passGroup       // nil unless Run is at work
+	passes          map[string]*pass // of the working runs, by run id
+	slotsInUse      int              // by all flows together
+	nextFlow        int              // index of the flow that is offered the next free slot
+	lastSequence    int64            // the last number that nextSequence returned
+	transactLineage []string         // lineage of the run whose Transact function is being called
 }
 
-// A shift is one call of Run.
-type shift struct {
-	ctx      context.Context
-	passes   sync.WaitGroup
-	unparked atomic.Pointer[error] // why a pass could not save its run
+// A passGroup tracks the passes that belong to one call of [Engine.Run].
+type passGroup struct {
+	ctx     context.Context
+	wg      sync.WaitGroup
+	saveErr atomic.Pointer[error] // set if a pass could not save its run at shutdown
 }
 
-// New returns an engine on db. Runs can be started, stopped and inspected at
-// once; they work while [Engine.Run] does.
+// New returns an engine on db. Runs can be started, stopped and inspected at once,
+// but they make progress only during [Engine.Run].
 func New(db *store.DB, config Config) *Engine {
-	config.Max = cmp.Or(max(config.Max, 0), 1000)
-	config.KeepRuns = cmp.Or(max(config.KeepRuns, 0), 7*24*time.Hour)
-	config.KeepEvents = cmp.Or(max(config.KeepEvents, 0), 24*time.Hour)
-	config.Grace = cmp.Or(max(config.Grace, 0), 3*time.Second)
+	config.Max = positiveOr(config.Max, 1000)
+	config.KeepRuns = positiveOr(config.KeepRuns, 7*24*time.Hour)
+	config.KeepEvents = positiveOr(config.KeepEvents, 24*time.Hour)
+	config.Grace = positiveOr(config.Grace, 3*time.Second)
 	return &Engine{
-		db:     db,
-		config: config,
-		log:    cmp.Or(config.Logger, slog.Default()),
-		alarm:  alarm{earlier: make(chan struct{}, 1)},
+		db:        db,
+		config:    config,
+		log:       cmp.Or(config.Logger, slog.Default()),
+		timerLoop: timerLoop{wakeup: make(chan struct{}, 1)},
 	}
 }
 
-// Run works on runs until ctx ends. It then cancels the steps at work, parks
-// their runs at no cost in tries, and returns nil, or an error if that could not
-// be saved. It waits out a store that cannot write, but not one that is closed.
+func positiveOr[T int | time.Duration](value, fallback T) T {
+	if value > 0 {
+		return value
+	}
+	return fallback
+}
+
+// Run executes runs until ctx is done. It then cancels the steps that are working
+// and saves their runs for the next call. A try that is cancelled in this way does
+// not count as failed. Run returns nil, or an error if a run could not be saved.
+//
+// While the store cannot write, Run keeps retrying. If the store is closed, Run
+// returns [store.ErrClosed].
 func (e *Engine) Run(ctx context.Context) error {
 	if !e.running.CompareAndSwap(false, true) {
 		return errors.New("the engine is already running: call Run once")
 	}
 	defer e.running.Store(false)
+
 	ctx, cancel := context.WithCancel(ctx)
-	s := &shift{ctx: ctx}
-	err := e.work(s)
+	group := &passGroup{ctx: ctx}
+	err := e.runUntilDone(group)
 	if ctx.Err() != nil {
-		err = nil
+		err = nil // a shutdown is not an error
 	}
 	cancel()
-	// Once this write has had its turn, no other can still be admitting a run.
-	_ = e.db.Update(func(*store.Tx) error { e.shift = nil; return nil })
-	s.passes.Wait()
-	if unparked := s.unparked.Load(); err == nil && unparked != nil {
-		err = fmt.Errorf("park a run: %w", *unparked)
-	}
-	return err
-}
 
-func (e *Engine) work(s *shift) error {
-	resume := func() error { return e.db.Update(func(tx *store.Tx) error { return e.resume(tx, s) }) }
-	if err := e.insist(s.ctx, resume); err != nil {
-		return err
-	}
-	if err := e.insist(s.ctx, e.markOrphans); err != nil {
-		return err
-	}
-	return e.keepTime(s.ctx)
-}
-
-// resume queues again the runs that were working when the last process died,
-// and opens the shift.
-func (e *Engine) resume(tx *store.Tx, s *shift) error {
-	e.emptySeats()
-	all, err := shelves(tx, byStatus, "")
+	// Updates run one at a time, so after this one none can still be adding a pass to
+	// the group. It fails only if the store is unusable, and then no pass can start.
+	_ = e.db.Update(func(*store.Tx) error {
+		e.group = nil
+		return nil
+	})
+	group.wg.Wait()
 	if err != nil {
 		return err
 	}
-	for _, shelf := range all {
-		if status := shelfStatus(shelf); status != Working && status != Stopping {
+	if saveErr := group.saveErr.Load(); saveErr != nil {
+		return fmt.Errorf("park a run: %w", *saveErr)
+	}
+	return nil
+}
+
+func (e *Engine) runUntilDone(group *passGroup) error {
+	err := e.retryStore(group.ctx, func() error {
+		return e.db.Update(func(tx *store.Tx) error { return e.resume(tx, group) })
+	})
+	if err != nil {
+		return err
+	}
+	if err := e.retryStore(group.ctx, e.setOrphanTimers); err != nil {
+		return err
+	}
+	return e.runTimers(group.ctx)
+}
+
+// resume queues the runs that were working when the previous process crashed, and
+// then begins to give out slots.
+func (e *Engine) resume(tx *store.Tx, group *passGroup) error {
+	e.resetSlots()
+	prefixes, err := listStatusPrefixes(tx, runsByStatus, "")
+	if err != nil {
+		return err
+	}
+	for _, prefix := range prefixes {
+		if status := statusOf(prefix); status != Working && status != Stopping {
 			continue
 		}
-		_, err := e.visit(tx, byStatus, store.Prefix(shelf), -1, func(r record) error {
-			if r.State != Working {
-				return nil
-			}
-			if !r.Leaving { // or its OnStop would be charged with a try that it never had
-				r.Deaths, r.Pardoned = r.Deaths+1, false
-			}
-			return e.advance(tx, r, stageSeat)
+		_, err := e.forEachRun(tx, runsByStatus, store.Prefix(prefix), noLimit, func(r runRecord) error {
+			return e.requeueIfCrashed(tx, r)
 		})
 		if err != nil {
 			return err
 		}
 	}
-	set(tx, &e.shift, s)
-	return e.fill(tx)
+	setInTx(tx, &e.group, group)
+	return e.fillSlots(tx)
 }
 
-// insist repeats an attempt on the store until it succeeds, ctx ends or the
-// store is closed. It makes at least one.
-func (e *Engine) insist(ctx context.Context, attempt func() error) error {
+func (e *Engine) requeueIfCrashed(tx *store.Tx, r runRecord) error {
+	if r.State != Working {
+		return nil
+	}
+	// If OnStop had not begun, the crash must not count as one of its tries.
+	if !r.OnStopPending {
+		r.Crashes++
+		r.CrashForgiven = false
+	}
+	return e.advance(tx, r, stageSlot)
+}
+
+// retryStore calls op until it succeeds, ctx is done or the store is closed. It calls
+// op at least once, even if ctx is done already.
+func (e *Engine) retryStore(ctx context.Context, op func() error) error {
 	for failures := 1; ; failures++ {
-		err := attempt()
+		err := op()
 		if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrClosed) {
 			return err
 		}
 		e.log.Error("flow cannot use the store and will try again", "error", err)
-		_ = backoff.Sleep(ctx, backoff.Delay(100*time.Millisecond, 5*time.Second, failures)) // if ctx ends, one last attempt follows
+		delay := backoff.Delay(100*time.Millisecond, 5*time.Second, failures)
+		_ = backoff.Sleep(ctx, delay) // if ctx ends during the sleep, op gets one last call
 	}
+}
+
+// setInTx sets a variable that is used only inside db.Update, and restores its old
+// value if tx is rolled back.
+func setInTx[T any](tx *store.Tx, variable *T, value T) {
+	old := *variable
+	*variable = value
+	tx.OnRollback(func() { *variable = old })
 }

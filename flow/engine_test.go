@@ -17,9 +17,9 @@ import (
 )
 
 func TestWrongSpecSaysWhatToChange(t *testing.T) {
-	test(t, func(r *rig) {
-		r.define(spec{Name: "taken"}, nothing)
-		r.define(spec{Name: "g-failure"}, nothing)
+	withRig(t, func(r *rig) {
+		r.define(spec{Name: "taken"}, noop)
+		r.define(spec{Name: "g-failure"}, noop)
 		for text, s := range map[string]spec{
 			"give each flow its own name": {Name: "taken"},
 			`"g-failure" is already`:      {Name: "g", OnFailure: func(context.Context, flow.End) error { return nil }},
@@ -34,87 +34,87 @@ func TestWrongSpecSaysWhatToChange(t *testing.T) {
 			"name of an event must be":    {Name: "f", On: make([]flow.Trigger[string], 1)},
 		} {
 			_, err := flow.Define(r.engine, s, func(context.Context, string) (int, error) { return 0, nil })
-			r.says(err, text)
+			r.wantErrorText(err, text)
 		}
 		_, err := flow.DefineBatch(r.engine, spec{Name: "f"}, flow.Batch[string]{}, func(context.Context, []string) (int, error) { return 0, nil })
-		r.says(err, "a Size and an Age")
-		r.define(spec{Name: "g"}, nothing) // a refused flow left nothing behind
+		r.wantErrorText(err, "a Size and an Age")
+		r.define(spec{Name: "g"}, noop) // the refused flow "g" did not take its name
 	})
 }
 
 func TestWrongCallSaysWhatToChange(t *testing.T) {
-	test(t, func(r *rig) {
-		keyed := r.define(spec{Name: "keyed", Key: func(in string) string { return in }}, nothing)
-		r.run()
-		r.says(flow.Do(r.Context(), "work", r.refuse), "outside a flow")
-		r.says(flow.SaveProgress(r.Context(), 1), "outside a step")
-		r.says(r.engine.Run(r.Context()), "already running")
-		r.says(r.engine.Emit(r.Context(), "run.failed", "", nil), "only the engine")
+	withRig(t, func(r *rig) {
+		keyed := r.define(spec{Name: "keyed", Key: func(in string) string { return in }}, noop)
+		r.startEngine()
+		r.wantErrorText(flow.Do(r.Context(), "work", r.noteAndFail), "outside a flow")
+		r.wantErrorText(flow.SaveProgress(r.Context(), 1), "outside a step")
+		r.wantErrorText(r.engine.Run(r.Context()), "already running")
+		r.wantErrorText(r.engine.Emit(r.Context(), "run.failed", "", nil), "only the engine")
 		for _, key := range []string{"\xff", strings.Repeat("k", flow.MaxKey+1)} {
 			_, err := keyed.Start(r.Context(), key)
-			r.says(err, "a key must be")
+			r.wantErrorText(err, "a key must be")
 		}
 		_, err := r.engine.Runs(flow.Query{Status: "done"})
-		r.says(err, "succeeded")
+		r.wantErrorText(err, "succeeded")
 
 		other := r.start(keyed, "k")
 		for text, call := range map[string]func(context.Context) error{
-			"from 1 to 21":       func(ctx context.Context) error { return flow.Do(ctx, "work", r.refuse, flow.Tries(0)) },
-			"name of a step":     func(ctx context.Context) error { return flow.Do(ctx, "", r.refuse) },
+			"from 1 to 21":       func(ctx context.Context) error { return flow.Do(ctx, "work", r.noteAndFail, flow.Tries(0)) },
+			"name of a step":     func(ctx context.Context) error { return flow.Do(ctx, "", r.noteAndFail) },
 			"outside a step":     func(ctx context.Context) error { return errors.New(flow.IdempotencyKey(ctx)) },
 			"use Invoke":         func(ctx context.Context) error { _, err := other.Wait(ctx); return err },
 			"timeout above zero": func(ctx context.Context) error { _, err := keyed.Invoke(ctx, "call", "k", 0); return err },
 		} {
 			f := r.define(spec{Name: text}, func(ctx context.Context, _ string) error { return call(ctx) })
-			r.fails(r.start(f, "x"), flow.NameNonRetriable, text)
+			r.wantFailure(r.start(f, "x"), flow.NameNonRetriable, text)
 		}
-		r.noted()
+		r.wantNotes()
 	})
 }
 
-// stepOfType is a flow whose step has a result of type T.
-func stepOfType[T any](r *rig, value T) simple {
+// stepOfType defines a flow whose step has a result of type T.
+func stepOfType[T any](r *rig, value T) stringFlow {
 	return r.define(spec{}, func(ctx context.Context, in string) error {
 		if _, err := flow.Step(ctx, "count", func(context.Context) (T, error) { return value, nil }); err != nil {
-			return r.mark(ctx, "undone")
+			return r.noteStep(ctx, "undone")
 		}
-		return nap(time.Hour)(ctx, in)
+		return sleepFor(time.Hour)(ctx, in)
 	})
 }
 
-func TestResultThatNoLongerFitsFailsOnlyItsRunUntilMended(t *testing.T) {
-	test(t, func(r *rig) {
-		r.run()
+func TestResultThatNoLongerFitsFailsOnlyItsRunUntilFixed(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.startEngine()
 		id := r.start(stepOfType(r, 7), "old").ID
 		r.restart()
 		f := stepOfType(r, "seven")
-		r.run()
+		r.startEngine()
 		old, err := f.Find(id)
-		r.check(err)
-		r.succeeds(r.start(f, "new"))
-		r.fails(old, flow.NameNonRetriable, `step "count": its saved result does not fit the type string`)
-		r.noted()
+		r.noError(err)
+		r.wantSuccess(r.start(f, "new"))
+		r.wantFailure(old, flow.NameNonRetriable, `step "count": its saved result does not fit the type string`)
+		r.wantNotes()
 
 		r.restart()
 		stepOfType(r, 7)
-		r.run()
-		r.check(r.engine.Retry(id))
-		r.equal("once mended", r.inspect(old).Status, flow.Succeeded)
+		r.startEngine()
+		r.noError(r.engine.Retry(id))
+		r.wantEqual("once fixed", r.inspect(old).Status, flow.Succeeded)
 	})
 }
 
 func TestRunsAreFoundByFlowKeyAndStatusInPages(t *testing.T) {
-	test(t, func(r *rig) {
-		body := func(ctx context.Context, in string) error { return nap(time.Duration(len(in)-1)*day)(ctx, in) }
+	withRig(t, func(r *rig) {
+		body := func(ctx context.Context, in string) error { return sleepFor(time.Duration(len(in)-1)*day)(ctx, in) }
 		f, g := r.define(spec{Name: "f", Key: firstLetter}, body), r.define(spec{Name: "ff", Key: firstLetter}, body)
-		r.run()
+		r.startEngine()
 		var all []flow.Summary
 		for i := range 24 {
-			all = append(all, r.inspect(r.start([]simple{f, g}[i%2], []string{"a", "a sleeps", "b"}[i%3])).Summary)
+			all = append(all, r.inspect(r.start([]stringFlow{f, g}[i%2], []string{"a", "a sleeps", "b"}[i%3])).Summary)
 		}
 		slices.Reverse(all)
 		_, err := f.Find(all[0].ID)
-		r.is(err, flow.ErrNotFound)
+		r.wantErrorIs(err, flow.ErrNotFound)
 
 		r.restart() // an engine with no flows, and not running
 		for _, q := range []flow.Query{{}, {Flow: "f"}, {Key: "a"}, {Status: flow.Sleeping}, {Flow: "ff", Key: "a", Status: flow.Succeeded}} {
@@ -123,73 +123,54 @@ func TestRunsAreFoundByFlowKeyAndStatusInPages(t *testing.T) {
 			})
 			q.Limit = 3
 			for page := range slices.Chunk(want, q.Limit) {
-				r.equal(fmt.Sprintf("%+v", q), r.list(q), page)
+				r.wantEqual(fmt.Sprintf("%+v", q), r.list(q), page)
 				q.After = page[len(page)-1].ID
 			}
-			r.equal("after the last page", r.list(q), []flow.Summary{})
+			r.wantEqual("after the last page", r.list(q), []flow.Summary{})
 		}
 	})
 }
 
 func TestEndedRunExpiresAfterAWeek(t *testing.T) {
-	test(t, func(r *rig) {
-		f := r.define(spec{}, nap(day))
-		r.run()
+	withRig(t, func(r *rig) {
+		f := r.define(spec{}, sleepFor(day))
+		r.startEngine()
 		run := r.start(f, "x")
-		r.pass(8*day - time.Second)
-		r.succeeds(run)
-		r.pass(time.Second)
+		r.advance(8*day - time.Second)
+		r.wantSuccess(run)
+		r.advance(time.Second)
 		_, err := f.Find(run.ID)
-		r.is(err, flow.ErrNotFound)
+		r.wantErrorIs(err, flow.ErrNotFound)
 	})
 }
 
-func TestEngineWaitsOutAFullDiskWithoutRepeatingAStep(t *testing.T) {
-	test(t, func(r *rig) {
-		f := r.define(spec{Together: flow.Together{Max: 1}}, func(ctx context.Context, in string) error {
-			return errors.Join(r.busy(ctx, in), r.mark(ctx, in, "second"))
-		})
-		r.run()
-		first, second := r.start(f, "a"), r.start(f, "b")
-		r.disk.broken.Store(true)
-		_, err := f.Start(r.Context(), "refused")
-		r.is(err, errDisk)
-		r.pass(time.Minute)
-		r.noted("0s a")
-		r.disk.broken.Store(false)
-		r.succeeds(first)
-		r.succeeds(second)
-		r.equal("later steps", len(r.notes), 3)
-		r.equal("runs", len(r.list(flow.Query{})), 2)
-	})
-}
-
-func TestRunSaysWhenItCouldNotParkOrTheStoreIsClosed(t *testing.T) {
-	test(t, func(r *rig) {
-		r.run()
-		r.start(r.oneStep(spec{}, untilCancelled), "x")
-		r.check(r.db.Close())
-		r.is(r.halt(), store.ErrClosed)
-		r.is(r.engine.Run(r.Context()), store.ErrClosed)
+func TestRunSaysWhenItCouldNotSaveARunOrTheStoreIsClosed(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.startEngine()
+		r.start(r.defineOneStep(spec{}, untilCancelled), "x")
+		r.noError(r.db.Close())
+		r.wantErrorIs(r.stopEngine(), store.ErrClosed)
+		r.wantErrorIs(r.engine.Run(r.Context()), store.ErrClosed)
 	})
 }
 
 func TestIdleEngineEndsWhenTheStoreIsClosed(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		time.AfterFunc(time.Second, func() { _ = r.db.Close() })
-		r.is(r.engine.Run(r.Context()), store.ErrClosed)
-		r.equal("it took", time.Since(r.began), time.Second)
+		r.wantErrorIs(r.engine.Run(r.Context()), store.ErrClosed)
+		r.wantEqual("it took", time.Since(r.startTime), time.Second)
 	})
 }
 
 func TestDamagedRecordCostsOnlyItsRun(t *testing.T) {
-	shout := func(marker string) func([]byte, string) []byte {
+	corruptText := func(marker string) func([]byte, string) []byte {
 		return func(file []byte, _ string) []byte {
 			return bytes.ReplaceAll(file, []byte(marker), bytes.ToUpper([]byte(marker)))
 		}
 	}
-	// The key of a run's row is followed by a checksum, a count and its first index.
-	rename := func(file []byte, id string) []byte {
+	// Corrupt the key of the run's row. That copy of the id is the one followed by a
+	// checksum, a count and the name of the first index.
+	corruptKey := func(file []byte, id string) []byte {
 		for rest := file; bytes.Contains(rest, []byte("."+id)); {
 			rest = rest[bytes.Index(rest, []byte("."+id))+len(id):]
 			if bytes.HasPrefix(rest[6:], []byte("\x06status")) {
@@ -199,34 +180,34 @@ func TestDamagedRecordCostsOnlyItsRun(t *testing.T) {
 		return file
 	}
 	for name, damage := range map[string]func(file []byte, id string) []byte{
-		"run": shout(`"Input":"a1"`), "step": shout(`"Value":"a1"`), "id": rename,
+		"run": corruptText(`"Input":"a1"`), "step": corruptText(`"Value":"a1"`), "id": corruptKey,
 	} {
 		t.Run(name, func(t *testing.T) {
-			test(t, func(r *rig) {
-				define := func() simple {
+			withRig(t, func(r *rig) {
+				define := func() stringFlow {
 					r.noteEnds()
 					return r.define(spec{Key: firstLetter, Together: flow.Together{PerKey: 1}}, func(ctx context.Context, in string) error {
 						_, err := flow.Step(ctx, "echo", func(context.Context) (string, error) { return in, nil })
-						return errors.Join(err, nap(time.Minute)(ctx, in), r.mark(ctx, in))
+						return errors.Join(err, sleepFor(time.Minute)(ctx, in), r.noteStep(ctx, in))
 					})
 				}
 				f := define()
-				r.run()
+				r.startEngine()
 				victim := r.start(f, "a1")
 				r.startAll(f, "a2", "b1")
-				r.check(r.close())
+				r.noError(r.close())
 				file, err := os.ReadFile(r.path)
-				r.check(err)
-				r.check(os.WriteFile(r.path, damage(file, victim.ID), 0o600))
+				r.noError(err)
+				r.noError(os.WriteFile(r.path, damage(file, victim.ID), 0o600))
 
 				r.open()
 				define()
-				r.equal("listed", len(r.list(flow.Query{})), 3)
-				r.run()
-				r.pass(time.Hour)
-				r.noted("1m0s end of f Error 0", "1m0s b1", "2m0s a2")
+				r.wantEqual("listed", len(r.list(flow.Query{})), 3)
+				r.startEngine()
+				r.advance(time.Hour)
+				r.wantNotes("1m0s end of f Error 0", "1m0s b1", "2m0s a2")
 				d := r.inspect(victim)
-				r.equal("victim", []any{d.Status, d.Key, strings.Contains(d.Error.Message, "damaged")}, []any{flow.Failed, "a", true})
+				r.wantEqual("victim", []any{d.Status, d.Key, strings.Contains(d.Error.Message, "damaged")}, []any{flow.Failed, "a", true})
 			})
 		})
 	}
@@ -245,19 +226,21 @@ func TestImportsOnlyTheStore(t *testing.T) {
 	}
 }
 
-func TestFullDiskDoesNotTimeOutTheCodeBetweenSteps(t *testing.T) {
-	test(t, func(r *rig) {
-		f := r.define(spec{Tries: 1, Timeout: time.Minute}, func(ctx context.Context, _ string) error {
-			err := flow.Do(ctx, "fill", func(context.Context) error { r.disk.broken.Store(true); return nil })
-			time.Sleep(time.Second)
-			return errors.Join(err, r.mark(ctx))
-		})
-		r.run()
-		for range 20 { // a select chooses at random
-			run := r.start(f, "a")
-			r.pass(2 * time.Minute)
-			r.disk.broken.Store(false)
-			r.succeeds(run)
-		}
+func TestRunOfAnUndefinedFlowWaitsAWeekForIt(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.startEngine()
+		asleep := r.start(r.define(spec{Name: "asleep"}, sleepFor(day)), "x")
+		r.restart()
+		r.start(r.define(spec{Name: "queued"}, noop), "x")
+		back := r.start(r.define(spec{Name: "back"}, noop), "x")
+		r.restart()
+		r.noteEnds()
+		r.startEngine()
+		r.advance(6 * day)
+		r.define(spec{Name: "back"}, noop)
+		r.wantEqual("once defined", r.inspect(back).Status, flow.Succeeded)
+		r.advance(2 * day)
+		r.wantNotes("168h0m0s end of queued AppUnavailable 0", "192h0m0s end of asleep AppUnavailable 0")
+		r.wantEqual("status", r.inspect(asleep).Status, flow.Failed)
 	})
 }

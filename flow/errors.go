@@ -10,11 +10,11 @@ import (
 // The names of errors, as in [Failure.Name], [StepError.Name] and [Outcome.Code].
 const (
 	NameError            = "Error"             // any error without another name
-	NameNonRetriable     = "NonRetriableError" // from NoRetry, or a wrong call
+	NameNonRetriable     = "NonRetriableError" // from NoRetry, or from wrong use of this package
 	NameRetryAfter       = "RetryAfterError"   // from RetryAt
 	NamePanic            = "Panic"             // a panic or runtime.Goexit
 	NameTimeout          = "TimeoutError"      // a try took too long
-	NameFunctionTimeout  = "FunctionTimeout"   // a run passed its FinishTimeout
+	NameFunctionTimeout  = "FunctionTimeout"   // a run exceeded its FinishTimeout
 	NameInvokeTimeout    = "InvokeTimeout"     // an invoked run did not end in time
 	NameFunctionNotFound = "FunctionNotFound"  // the invoked flow is not defined
 	NameOutputTooLarge   = "OutputTooLarge"    // a value is over MaxValue
@@ -22,37 +22,44 @@ const (
 	NameAppUnavailable   = "AppUnavailable"    // a run's flow stayed undefined for 7 days
 )
 
+// The longest message and stack that are stored of an error, in bytes.
+const (
+	maxMessageBytes = 4 << 10
+	maxStackBytes   = 8 << 10
+)
+
 var (
-	// ErrNotFound is returned for a run that never was, or has expired.
+	// ErrNotFound is returned for a run that never existed or has expired.
 	ErrNotFound = errors.New("no such run")
-	// ErrCannotRetry is returned by Retry for a run that it refuses.
+	// ErrCannotRetry is returned by [Engine.Retry] for a run that it cannot retry.
 	ErrCannotRetry = errors.New("the run cannot be retried")
-	// ErrEnded is returned for stopping a run that has already ended.
+	// ErrEnded is returned by [Engine.Stop] for a run that has already ended.
 	ErrEnded = errors.New("the run has already ended")
-	// ErrStopped matches the error of waiting for a run that was stopped.
+	// ErrStopped matches the error that [Run.Wait] returns for a stopped run.
 	ErrStopped = errors.New("the run was stopped")
 	// ErrDropped is returned for a start that Pace.Drop refused.
 	ErrDropped = errors.New("the start was dropped: its key has used up this minute")
 )
 
-// A Failure is what is kept of an error.
+// A Failure is an error as it is stored.
 type Failure struct {
 	Name    string `json:"name"`
 	Message string `json:"message"`
-	Stack   string `json:"stack,omitempty"` // of a panic
-	Step    string `json:"step,omitempty"`  // the step whose error it was
+	Stack   string `json:"stack,omitempty"` // set for a panic
+	Step    string `json:"step,omitempty"`  // the step that returned the error, if one did
 }
 
-// A StepError is returned by a step that has failed for good. It is the same on
-// every pass, and so does not wrap the error that the step returned.
+// A StepError is returned by a step that has failed and will not be tried again. It
+// must be the same on every pass, so it is built from stored data and does not wrap
+// the error that the step's function returned.
 type StepError struct {
 	Step    string
-	Name    string // of the error, such as NameTimeout
+	Name    string // the error's name, such as NameTimeout
 	Message string
 	Stack   string
-	Tries   int // how many failed
+	Tries   int // the number of failed tries
 
-	position int
+	position int // the step's position in its run
 }
 
 func (e *StepError) Error() string { return fmt.Sprintf("step %q: %s", e.Step, e.Message) }
@@ -92,66 +99,89 @@ func NoRetry(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &marked{error: err, name: NameNonRetriable, final: true}
+	return &namedError{err: err, name: NameNonRetriable, final: true}
 }
 
-// RetryAt marks an error with the time of the next try, in place of the policy's
-// wait. It counts as a try. RetryAt(nil, when) is nil.
+// RetryAt marks an error with the time of the next try, which replaces the policy's
+// delay. The failed try still counts against the limit. RetryAt(nil, when) is nil.
 func RetryAt(err error, when time.Time) error {
 	if err == nil {
 		return nil
 	}
-	return &marked{error: err, name: NameRetryAfter, next: max(instantOf(when), now())}
+	return &namedError{err: err, name: NameRetryAfter, retryAt: max(timestampOf(when), now())}
 }
 
-// A marked error carries its name and what should follow it.
-type marked struct {
-	error
-	name  string
-	final bool
-	next  instant
-	stack string
+// A namedError gives an error one of the Name constants, and says whether and when
+// to retry.
+type namedError struct {
+	err     error
+	name    string
+	final   bool      // do not retry
+	retryAt timestamp // 0 leaves the time to the policy
+	stack   string    // set for a panic
 }
 
-func (m *marked) Unwrap() error { return m.error }
+func (e *namedError) Error() string { return e.err.Error() }
+func (e *namedError) Unwrap() error { return e.err }
 
-// final returns an error of the engine's own that no retry would mend.
-func final(name, format string, args ...any) error {
-	return &marked{error: fmt.Errorf(format, args...), name: name, final: true}
+// finalError returns an error that is not retried.
+func finalError(name, format string, args ...any) error {
+	return &namedError{err: fmt.Errorf(format, args...), name: name, final: true}
 }
 
-func misuse(format string, args ...any) error { return final(NameNonRetriable, format, args...) }
+// usageError returns the error for wrong use of this package. It is not retried.
+func usageError(format string, args ...any) error {
+	return finalError(NameNonRetriable, format, args...)
+}
 
-func timedOut(what string, limit time.Duration) error {
-	return &marked{error: fmt.Errorf("%s took longer than %v", what, limit), name: NameTimeout}
+func timeoutError(what string, limit time.Duration) error {
+	return &namedError{err: fmt.Errorf("%s took longer than %v", what, limit), name: NameTimeout}
+}
+
+// panicOnError reports an error from a function that has no error result, such as
+// Sleep. The panic fails the calling flow or step at once, without a retry.
+func panicOnError(err error) {
+	if err != nil {
+		panic(NoRetry(err))
+	}
 }
 
 var (
-	errExited = &marked{error: errors.New("runtime.Goexit was called"), name: NamePanic}
-	errDied   = errors.New("the process ended during this try")
+	errGoexit  = &namedError{err: errors.New("runtime.Goexit was called"), name: NamePanic}
+	errCrashed = errors.New("the process ended during this try")
 )
 
-// A fault is an error reduced to data, so that no more of its methods are called.
-type fault struct {
-	Failure
-	final bool
-	next  instant    // of the next try, if the error names one
-	step  *StepError // that the error wraps
+// An errorInfo is what the engine needs to know about an error, as plain data. An
+// error's methods are user code that may panic, so the engine calls them only once,
+// to fill this in.
+type errorInfo struct {
+	failure Failure
+	final   bool       // do not retry
+	retryAt timestamp  // 0 leaves the time to the policy
+	stepErr *StepError // set if the error is or wraps one
 }
 
-func faultOf(err error) *fault {
+// errorInfoOf returns nil for a nil error.
+func errorInfoOf(err error) *errorInfo {
 	if err == nil {
 		return nil
 	}
-	f := &fault{Failure: Failure{Name: NameError, Message: clip(fmt.Sprint(err), 4<<10)}}
-	if m, ok := errors.AsType[*marked](err); ok {
-		f.Name, f.Stack, f.final, f.next = m.name, clip(m.stack, 8<<10), m.final, m.next
+	info := &errorInfo{failure: Failure{Name: NameError, Message: truncate(fmt.Sprint(err), maxMessageBytes)}}
+	if named, ok := errors.AsType[*namedError](err); ok {
+		info.failure.Name = named.name
+		info.failure.Stack = truncate(named.stack, maxStackBytes)
+		info.final = named.final
+		info.retryAt = named.retryAt
 	}
-	f.step, _ = errors.AsType[*StepError](err)
-	return f
+	info.stepErr, _ = errors.AsType[*StepError](err)
+	return info
 }
 
-func clip(text string, limit int) string {
+// failureOf returns the stored form of an error, which must not be nil.
+func failureOf(err error) *Failure { return &errorInfoOf(err).failure }
+
+// truncate cuts text after limit bytes and adds an ellipsis. The result is valid UTF-8.
+func truncate(text string, limit int) string {
 	if len(text) > limit {
 		text = text[:limit] + "…"
 	}

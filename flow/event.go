@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,8 +10,8 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// An Event declares a name and the type of its data. It has no state, so it can be
-// a package-level variable. An Event[json.RawMessage] takes data of any shape.
+// An Event declares an event's name and the type of its data. It has no state, so it
+// can be a package-level variable. An Event[json.RawMessage] accepts any data.
 type Event[T any] struct {
 	name   string
 	checks []func(T) error
@@ -21,60 +20,67 @@ type Event[T any] struct {
 // An AnyEvent is an [Event] of any type.
 type AnyEvent interface {
 	Name() string
-	shape() shape
+	eventType() eventType
 }
 
-// NewEvent declares an event. Data that fails a check is refused when emitted.
+// NewEvent declares an event. Emitting data that fails one of the checks is an error.
 func NewEvent[T any](name string, checks ...func(T) error) Event[T] {
-	return Event[T]{name, checks}
+	return Event[T]{name: name, checks: checks}
 }
 
 // Name returns the event's name.
 func (ev Event[T]) Name() string { return ev.name }
 
-// Emit emits the event about a key, and returns once that is durable. The same
-// write stops the runs that it stops, wakes those that wait for it, and starts
-// those that it triggers, in that order. Inside a flow or a step it happens once,
-// as [Flow.Start] does.
+// Emit emits the event for a key, and returns once that is durable. One transaction
+// stores the event, stops the runs that have it in StopOn, wakes the runs that wait
+// for it, and starts the flows that it triggers, in that order.
+//
+// Inside a flow or a step the event is emitted only once, in the way that
+// [Flow.Start] starts only one run.
 func (ev Event[T]) Emit(ctx context.Context, e *Engine, key string, data T) error {
-	em, err := ev.emission(e, key, data)
+	req, err := ev.newRequest(e, key, data)
 	if err != nil {
 		return err
 	}
-	return e.emitOnce(ctx, em)
+	return e.emitOnce(ctx, req)
 }
 
-// EmitIn is Emit inside the caller's Update: it happens if that commits.
+// EmitIn is Emit inside the caller's Update. The event is emitted only if that commits.
 func (ev Event[T]) EmitIn(e *Engine, tx *store.Tx, key string, data T) error {
-	em, err := ev.emission(e, key, data)
-	if err := cmp.Or(tx.Writable(), err); err != nil {
+	if err := tx.Writable(); err != nil {
 		return err
 	}
-	em.lineage = e.lineage
-	return e.emit(tx, em)
-}
-
-// Emit emits an event that need not be declared. If the engine has met a
-// declaration of the name with a check, the data must pass it.
-func (e *Engine) Emit(ctx context.Context, name, key string, data any) error {
-	em, err := newEmission(name, key, data)
+	req, err := ev.newRequest(e, key, data)
 	if err != nil {
 		return err
 	}
-	for _, s := range e.noteShape(shape{name: name, goType: shapeType(reflect.TypeOf(data))}) {
-		if s.check != nil {
-			if err := s.check(em.data); err != nil {
-				return err
-			}
+	req.lineage = e.transactLineage
+	return e.emit(tx, req)
+}
+
+// Emit emits an event by name, so the event need not be declared. If the engine has
+// seen a declaration of that name with checks, the data must pass them.
+func (e *Engine) Emit(ctx context.Context, name, key string, data any) error {
+	req, err := newEmitRequest(name, key, data)
+	if err != nil {
+		return err
+	}
+	knownTypes := e.registerEventType(eventType{name: name, goType: dataType(reflect.TypeOf(data))})
+	for _, t := range knownTypes {
+		if t.check == nil {
+			continue
+		}
+		if err := t.check(req.data); err != nil {
+			return err
 		}
 	}
-	return e.emitOnce(ctx, em)
+	return e.emitOnce(ctx, req)
 }
 
-func (ev Event[T]) shape() shape {
-	s := shape{name: ev.name, goType: shapeType(reflect.TypeFor[T]())}
+func (ev Event[T]) eventType() eventType {
+	t := eventType{name: ev.name, goType: dataType(reflect.TypeFor[T]())}
 	if len(ev.checks) > 0 {
-		s.check = func(data []byte) error {
+		t.check = func(data []byte) error {
 			v, err := decode[T](fmt.Sprintf("the data of event %q", ev.name), data)
 			if err != nil {
 				return err
@@ -82,13 +88,14 @@ func (ev Event[T]) shape() shape {
 			return ev.check(v)
 		}
 	}
-	return s
+	return t
 }
 
-// shapeType returns nil for a type that says nothing of the data's shape.
-func shapeType(t reflect.Type) reflect.Type {
+// dataType returns the type by which two uses of an event's name are compared. A
+// pointer counts as its element, and a type that accepts any data gives nil.
+func dataType(t reflect.Type) reflect.Type {
 	switch {
-	case t == nil || t.Kind() == reflect.Interface || t == reflect.TypeFor[json.RawMessage]():
+	case t == nil, t.Kind() == reflect.Interface, t == reflect.TypeFor[json.RawMessage]():
 		return nil
 	case t.Kind() == reflect.Pointer:
 		return t.Elem()
@@ -99,81 +106,117 @@ func shapeType(t reflect.Type) reflect.Type {
 func (ev Event[T]) check(data T) error {
 	for _, check := range ev.checks {
 		if err := check(data); err != nil {
-			return misuse("the data of event %q is refused: %w", ev.name, err)
+			return usageError("the data of event %q is refused: %w", ev.name, err)
 		}
 	}
 	return nil
 }
 
-// An emission is an event, ready to be written.
-type emission struct {
-	name, key string
+// An emitRequest is an event that has been checked and encoded, but not yet stored.
+type emitRequest struct {
+	name      string
+	key       string
 	data      json.RawMessage
-	lineage   []string // for the runs that it starts
-	deaf      []string // flows that it must not start
+	lineage   []string // becomes the Lineage of the runs that the event starts
+	skipFlows []string // flows that the event must not start
 }
 
-type storedEvent struct {
+// An eventRecord is a row of flow.events. The event's name and key are in the row's key.
+type eventRecord struct {
 	Sequence int64
 	Data     json.RawMessage
 }
 
-func (ev Event[T]) emission(e *Engine, key string, data T) (emission, error) {
-	e.noteShape(ev.shape())
-	em, err := newEmission(ev.name, key, data)
-	return em, cmp.Or(err, ev.check(data))
+func (ev Event[T]) newRequest(e *Engine, key string, data T) (emitRequest, error) {
+	e.registerEventType(ev.eventType())
+	req, err := newEmitRequest(ev.name, key, data)
+	if err != nil {
+		return emitRequest{}, err
+	}
+	if err := ev.check(data); err != nil {
+		return emitRequest{}, err
+	}
+	return req, nil
 }
 
-func newEmission[T any](name, key string, data T) (emission, error) {
-	if isEnd(name) {
-		return emission{}, misuse("only the engine emits %q: use another name", name)
+func newEmitRequest[T any](name, key string, data T) (emitRequest, error) {
+	if isEndEvent(name) {
+		return emitRequest{}, usageError("only the engine emits %q: use another name", name)
+	}
+	if err := checkName("an event", name); err != nil {
+		return emitRequest{}, err
+	}
+	if err := checkKey(key); err != nil {
+		return emitRequest{}, err
 	}
 	encoded, err := encode("the event's data", data)
-	return emission{name: name, key: key, data: encoded}, cmp.Or(checkName("an event", name), checkKey(key), err)
+	if err != nil {
+		return emitRequest{}, err
+	}
+	return emitRequest{name: name, key: key, data: encoded}, nil
 }
 
-func (e *Engine) emitOnce(ctx context.Context, em emission) error {
-	em.lineage = lineageOf(ctx)
-	_, err := e.once(ctx, "emit "+em.name, append([]byte(part(em.key)), em.data...), func(tx *store.Tx) (string, error) {
-		return em.name, e.emit(tx, em)
+func (e *Engine) emitOnce(ctx context.Context, req emitRequest) error {
+	req.lineage = lineageOf(ctx)
+	content := append([]byte(lengthPrefixed(req.key)), req.data...)
+	_, err := e.writeOnce(ctx, "emit "+req.name, content, func(tx *store.Tx) (string, error) {
+		return req.name, e.emit(tx, req)
 	})
 	return err
 }
 
-func (e *Engine) emit(tx *store.Tx, em emission) error {
-	sequence, err := e.next(tx)
+// emit stores an event, and then stops, wakes and starts the runs that it affects.
+func (e *Engine) emit(tx *store.Tx, req emitRequest) error {
+	sequence, err := e.nextSequence(tx)
 	if err != nil {
 		return err
 	}
-	about, ev := &await{Event: em.name, Key: em.key}, storedEvent{sequence, em.data}
-	if err := events.Replace(tx, about.topic()+store.IntKey(sequence), nil, ev); err != nil {
+	target := &waitTarget{Event: req.name, Key: req.key}
+	event := eventRecord{Sequence: sequence, Data: req.data}
+	if err := events.Replace(tx, target.topic()+store.IntKey(sequence), nil, event); err != nil {
 		return err
 	}
-	e.alarm.mind(tx, instant(sequence).add(e.config.KeepEvents))
-	flows := e.catalog.all()
+	e.timerLoop.wakeBy(tx, timestamp(sequence).add(e.config.KeepEvents))
+
+	flows := e.registry.all()
 	for _, d := range flows {
-		if slices.ContainsFunc(d.stopOn, func(on AnyEvent) bool { return on.Name() == em.name }) {
-			if _, err := e.stopKey(tx, d.name, em.key); err != nil {
-				return err
-			}
+		if !d.stopsOn(req.name) {
+			continue
+		}
+		if _, err := e.stopRunsOfKey(tx, d.name, req.key); err != nil {
+			return err
 		}
 	}
-	if err := e.deliver(tx, about, ev.answer); err != nil {
+	if err := e.wakeRunsWaitingFor(tx, target, event.setWaitResult); err != nil {
 		return err
 	}
 	for _, d := range flows {
-		if err := e.hear(tx, d, em); err != nil {
+		if err := e.startIfTriggered(tx, d, req); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *Engine) expireEvents(tx *store.Tx) error {
-	old := store.Span{To: store.IntKey(int64(now().add(-e.config.KeepEvents)) + 1)}
-	entries, err := take(tx, eventsByAge, old, perWrite)
-	for _, entry := range entries {
-		err = cmp.Or(err, events.Delete(tx, entry.Key), eventsByAge.Drop(tx, entry))
+func (d *definition) stopsOn(event string) bool {
+	return slices.ContainsFunc(d.stopOn, func(ev AnyEvent) bool { return ev.Name() == event })
+}
+
+// deleteExpiredEvents deletes up to maxRowsPerTx events that are older than KeepEvents.
+func (e *Engine) deleteExpiredEvents(tx *store.Tx) error {
+	cutoff := now().add(-e.config.KeepEvents)
+	entries, err := scanIndex(tx, eventsByAge, store.Span{To: store.IntKey(int64(cutoff) + 1)}, maxRowsPerTx)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, entry := range entries {
+		if err := events.Delete(tx, entry.Key); err != nil {
+			return err
+		}
+		// Delete leaves the index entry behind if the row was damaged or missing.
+		if err := eventsByAge.Drop(tx, entry); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A charge that fails releases the stock that the order held.
+// When the charge fails, the flow releases the stock that it had reserved.
 func Example() {
 	dir := must(os.MkdirTemp("", "shop"))
 	defer os.RemoveAll(dir)
@@ -37,11 +37,11 @@ func Example() {
 		}))
 
 	ctx, cancel := context.WithCancel(context.Background())
-	parked := make(chan error)
-	go func() { parked <- engine.Run(ctx) }()
+	done := make(chan error)
+	go func() { done <- engine.Run(ctx) }()
 	defer func() {
 		cancel()
-		if err := <-parked; err != nil {
+		if err := <-done; err != nil {
 			log.Print(err)
 		}
 	}()
@@ -56,7 +56,7 @@ func Example() {
 	// charge failed with NonRetriableError
 }
 
-// An API says when to come back.
+// A rate-limited API says when to try again.
 func ExampleRetryAt() {
 	ctx, engine, stop := runningEngine()
 	defer stop()
@@ -82,7 +82,7 @@ func ExampleRetryAt() {
 	// after RetryAfterError: 429 Too Many Requests
 }
 
-// An import that fails tells the team.
+// When an import fails, a second flow tells the team.
 func ExampleSpec_onFailure() {
 	ctx, engine, stop := runningEngine()
 	defer stop()
@@ -148,7 +148,7 @@ func ExampleSpec_stopOn() {
 		},
 	}, func(ctx context.Context, _ string) (int, error) {
 		return flow.Step(ctx, "send parcels", func(ctx context.Context) (int, error) {
-			sent, _ := flow.Progress[int](ctx) // a retry goes on from here
+			sent, _ := flow.Progress[int](ctx) // a retry continues from here
 			for sent < 4 && ctx.Err() == nil {
 				sent++
 				if err := flow.SaveProgress(ctx, sent); err != nil {
@@ -199,17 +199,17 @@ func ExampleEvent_Wait() {
 	// approved by accounts
 }
 
-// runningEngine does the setting up that the package's example shows in full.
+// runningEngine returns an engine that runs on a temporary store until stop is called.
 func runningEngine() (ctx context.Context, engine *flow.Engine, stop func()) {
 	dir := must(os.MkdirTemp("", "example"))
 	db := must(store.Open(filepath.Join(dir, "example.db")))
 	engine = flow.New(db, flow.Config{Logger: slog.New(slog.DiscardHandler)})
 	ctx, cancel := context.WithCancel(context.Background())
-	parked := make(chan error)
-	go func() { parked <- engine.Run(ctx) }()
+	done := make(chan error)
+	go func() { done <- engine.Run(ctx) }()
 	return ctx, engine, func() {
 		cancel()
-		if err := errors.Join(<-parked, db.Close(), os.RemoveAll(dir)); err != nil {
+		if err := errors.Join(<-done, db.Close(), os.RemoveAll(dir)); err != nil {
 			log.Panic(err)
 		}
 	}

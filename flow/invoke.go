@@ -1,75 +1,80 @@
 package flow
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/pager/pager/records/store"
 )
 
-// Invoke is a step that starts a run of this flow and sleeps until that ends. It
-// returns the run's result, or a *StepError if the run fails, is stopped, or has
-// not ended within timeout. The run is its own: a timeout, or a stop of the run that
-// invoked it, leaves it going.
+// Invoke is a step that starts a run of this flow and sleeps until that run ends. It
+// returns the run's result. It returns a *StepError if the run fails, is stopped, or
+// has not ended within timeout.
+//
+// The invoked run is independent: it continues after the timeout, and after the
+// invoking run is stopped.
 func (f *Flow[In, Out]) Invoke(ctx context.Context, name string, in In, timeout time.Duration) (Out, error) {
 	return Invoke[Out](ctx, name, f.def.name, in, timeout)
 }
 
-// Invoke is [Flow.Invoke] for a flow known only by name. If none of that name is
-// defined, the step fails with FunctionNotFound.
+// Invoke is [Flow.Invoke] for a flow that is known only by name. If no flow of that
+// name is defined, the step fails with [NameFunctionNotFound].
 func Invoke[Out, In any](ctx context.Context, name, flow string, in In, timeout time.Duration) (Out, error) {
-	input, err := encode("the input", in)
+	var zero Out
 	if timeout <= 0 {
-		err = misuse("invoke %.40q needs a timeout above zero", name)
+		return zero, usageError("invoke %.40q needs a timeout above zero", name)
 	}
+	input, err := encode("the input", in)
 	if err != nil {
-		var zero Out
 		return zero, err
 	}
-	return durable[Out](ctx, name, nil, func(p *pass, s *entry, r retries) exit {
-		p.died = false
-		d := p.engine.catalog.flow(flow)
+	return stepResult[Out](ctx, name, nil, func(p *pass, s *stepRecord, retry retryConfig) exitFunc {
+		p.crashPending = false
+		d := p.engine.registry.lookup(flow)
 		if d == nil {
-			return p.failStep(s, faultOf(final(NameFunctionNotFound, "flow %.40q is not defined", flow)), r)
+			notFound := finalError(NameFunctionNotFound, "flow %.40q is not defined", flow)
+			return p.recordFailedTry(s, errorInfoOf(notFound), retry)
 		}
-		child, err := d.prepare(input, "")
+		req, err := d.newRequest(input, "")
 		if err != nil {
-			return p.failStep(s, faultOf(err), r)
+			return p.recordFailedTry(s, errorInfoOf(err), retry)
 		}
-		child.lineage = p.run.Lineage
-		return p.awaitRun(s, d, child, now().add(timeout))
+		req.lineage = p.initial.Lineage
+		return p.exitInvoking(s, d, req, now().add(timeout))
 	})
 }
 
-// awaitRun starts the other run in the write that parks this one.
-func (p *pass) awaitRun(s *entry, d *definition, child start, until instant) exit {
-	return func(tx *store.Tx, r record) error {
+// exitInvoking starts the invoked run and puts this run to sleep, in one transaction.
+func (p *pass) exitInvoking(s *stepRecord, d *definition, req startRequest, until timestamp) exitFunc {
+	return func(tx *store.Tx, r runRecord) error {
 		e := p.engine
-		id, err := e.start(tx, d, child)
+		childID, err := e.startRun(tx, d, req)
 		if err != nil {
 			return err
 		}
-		if err := p.park(tx, &r, *s, &await{Key: id, Step: s.position}, until); err != nil {
+		if err := e.beginWait(tx, &r, *s, &waitTarget{Key: childID, Step: s.position}, until); err != nil {
 			return err
 		}
-		if id == "" {
-			return e.settle(tx, r, func(s *entry) { s.Failure = &faultOf(NoRetry(ErrDropped)).Failure })
+		if childID == "" {
+			return e.finishWait(tx, r, func(s *stepRecord) { s.Failure = failureOf(NoRetry(ErrDropped)) })
 		}
-		other, err := e.load(tx, id)
+		child, err := e.loadRun(tx, childID)
 		if err != nil {
 			return err
 		}
-		other.Awaited = true
-		return e.save(tx, &other)
+		child.Invoked = true
+		return e.saveRun(tx, &child)
 	}
 }
 
-// answer gives an ended run's outcome to a step that invoked it.
-func (r *record) answer(s *entry) {
-	if r.State == Succeeded {
+// setInvokeResult copies the result of an ended run into the step that invoked it.
+func (r *runRecord) setInvokeResult(s *stepRecord) {
+	switch {
+	case r.State == Succeeded:
 		s.Value = r.Output
-		return
+	case r.Failure != nil:
+		s.Failure = r.Failure
+	default:
+		s.Failure = &Failure{Name: NameError, Message: "run " + r.id + " was stopped"}
 	}
-	s.Failure = cmp.Or(r.Failure, &Failure{Name: NameError, Message: "run " + r.id + " was stopped"})
 }

@@ -8,67 +8,79 @@ import (
 	"time"
 )
 
-// A result is how a function or a try came back.
+// A result is what a flow's function or a step's function returned.
 type result struct {
 	value json.RawMessage
-	fault *fault
+	err   *errorInfo // nil on success
 }
 
-// launch reports exactly one result, even if fn panics or calls runtime.Goexit.
+// launch calls fn on a new goroutine. The channel gets exactly one result, even if fn
+// panics or calls runtime.Goexit.
 func launch(fn func() (json.RawMessage, error)) <-chan result {
-	done := make(chan result, 1) // buffered: the caller may have given up
+	done := make(chan result, 1) // buffered, because the caller may have stopped waiting
 	go func() {
-		var res *result
+		var res result
+		returned := false
 		defer func() {
-			if res == nil {
-				res = &result{fault: faultOf(errExited)}
+			if !returned {
+				res = result{err: errorInfoOf(errGoexit)}
 			}
-			done <- *res
+			done <- res
 		}()
-		res = new(attempt(fn))
+		res = callForResult(fn)
+		returned = true
 	}()
 	return done
 }
 
-// attempt calls fn. Reading its error is guarded too, since that may be a nil
-// pointer whose methods panic.
-func attempt(fn func() (json.RawMessage, error)) (res result) {
-	panicked := guard(func() error {
+// callForResult calls fn, and turns a panic into a failed result. That includes a
+// panic in a method of the returned error, which may be a nil pointer.
+func callForResult(fn func() (json.RawMessage, error)) result {
+	var res result
+	panicErr := catchPanic(func() error {
 		value, err := fn()
-		res = result{value, faultOf(err)}
+		res = result{value: value, err: errorInfoOf(err)}
 		return nil
 	})
-	if panicked != nil {
-		res = result{fault: faultOf(panicked)}
+	if panicErr != nil {
+		return result{err: errorInfoOf(panicErr)}
 	}
 	return res
 }
 
-// within waits a while for a result, and reports whether it came.
-func within(limit time.Duration, done <-chan result) (result, bool) {
-	timer := time.NewTimer(limit)
+// waitForResult waits up to timeout for a result, and reports whether one came.
+func waitForResult(done <-chan result, timeout time.Duration) (result, bool) {
+	timer := time.NewTimer(timeout)
 	defer timer.Stop()
 	select {
-	case r := <-done:
-		return r, true
+	case res := <-done:
+		return res, true
 	case <-timer.C:
 		return result{}, false
 	}
 }
 
-// guard calls code that is not ours, and turns its panic into an error. Calls
-// with no error result, such as Sleep, report misuse by panicking with it.
-func guard(fn func() error) (err error) {
+// catchPanic calls user code, and returns its panic as an error.
+func catchPanic(fn func() error) (err error) {
 	defer func() {
-		switch v := recover().(type) {
-		case nil:
-		case *marked:
-			err = v
-		case runtime.Error:
-			err = &marked{error: fmt.Errorf("panic: %w", v), name: NamePanic, stack: string(debug.Stack())}
-		default: // the value may quote the run's data, and errors are logged
-			err = &marked{error: fmt.Errorf("panic: a value of type %T", v), name: NamePanic, stack: string(debug.Stack())}
+		if v := recover(); v != nil {
+			err = errorForPanic(v)
 		}
 	}()
 	return fn()
+}
+
+// errorForPanic describes a panic. Errors are logged, so it leaves out the panic's
+// value, which may contain the run's data. The message of a runtime error is safe.
+func errorForPanic(value any) error {
+	var cause error
+	switch v := value.(type) {
+	case *namedError: // from panicOnError
+		return v
+	case runtime.Error:
+		cause = fmt.Errorf("panic: %w", v)
+	default:
+		cause = fmt.Errorf("panic: a value of type %T", v)
+	}
+	return &namedError{err: cause, name: NamePanic, stack: string(debug.Stack())}
 }

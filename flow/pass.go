@@ -3,169 +3,271 @@ package flow
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"runtime"
 	"sync/atomic"
 	"time"
 
 	"github.com/pager/pager/records/store"
 )
 
-// linger is how long a step's result may wait for the write that follows it, the
-// next step's or the run's last, before it gets a write of its own.
-const linger = 20 * time.Millisecond
+// flushDelay is the longest that a step's result stays unsaved. Usually the next step
+// or the end of the pass comes sooner, and its transaction saves the result.
+const flushDelay = 20 * time.Millisecond
 
-// A pass is one call of a flow's function for one run.
+var errRunStopped = errors.New("the run has been stopped")
+
+// A pass is one call of a flow's function, or of its OnStop, for one run.
 //
-// The pass's own goroutine owns the journal and makes every write. The function
-// and each try run on other goroutines and only send it messages, so either can be
-// abandoned at any moment and leave nothing half done.
+// The pass goroutine owns the history and saves it. The flow's function and each try
+// run on other goroutines and only send it messages. So the pass can abandon them at
+// any moment, and nothing is left half done.
 type pass struct {
-	engine *Engine
-	shift  *shift
-	flow   *definition
-	id     string
-	run    record // as it was admitted
-	first  bool   // so it has no steps to read
+	// These fields do not change once the flow's function has been called.
 
-	ctx        context.Context // ends on a stop, on a shutdown, and when the pass leaves
-	cancel     context.CancelFunc
-	calls      chan call
-	left       chan struct{}          // closed when no more calls are answered
-	atWork     atomic.Pointer[string] // the name of the step
-	inTransact atomic.Bool
-	stopped    atomic.Bool // set by the stop's write, so before it can cancel ctx
+	engine       *Engine
+	group        *passGroup
+	def          *definition
+	runID        string
+	initial      runRecord       // the run as it was when the pass began
+	isFirst      bool            // this is the run's first pass, so it has no steps to load
+	stopProgress json.RawMessage // in OnStop, the progress of the step that was stopped
+	future       *resultFuture
 
-	timer    *time.Timer // bounds the try at work, or else the code between steps
-	journal  journal
-	died     bool            // the last pass died, and no step has been charged for it
-	progress json.RawMessage // for OnStop, of the step that was stopped
+	// These fields are shared between goroutines.
 
-	shortcut *shortcut
-	current  record // only writes touch it
+	ctx         context.Context // cancelled by a stop, a shutdown or the end of the pass
+	cancel      context.CancelFunc
+	calls       chan call
+	exited      chan struct{}          // closed when the pass no longer answers calls
+	workingStep atomic.Pointer[string] // the name of the step whose try is running, or nil
+	inTransact  atomic.Bool            // the function of a Transact is running
+	stopped     atomic.Bool            // set inside the stop's transaction, before ctx is cancelled
+
+	// These fields belong to the pass goroutine.
+
+	timeout *time.Timer // limits the running try, or else the code between steps
+	history history
+	// crashPending says that the process crashed during the previous pass, and that the
+	// crash has not yet been counted against a step. A sleep, a wait, an invoke or a
+	// Transact just clears it, because a crash cannot leave those half done.
+	crashPending bool
+
+	// latest is the run as it was last saved. It is used only inside db.Update.
+	latest runRecord
 }
 
-// An exit is how a pass leaves its run. It is called in the pass's last write.
-type exit func(*store.Tx, record) error
-
-// A call is a request from the flow's function. do returns nil to let the function
-// go on, or the exit by which the pass leaves.
+// A call is a message from the flow's function to the pass goroutine.
 type call struct {
-	do    func() exit
-	reply chan<- error
+	fn    func() exitFunc // runs on the pass goroutine
+	reply chan<- error    // gets no answer if fn ends the pass
 }
 
-func newPass(e *Engine, d *definition, r record, first bool) *pass {
-	p := &pass{
-		engine: e, shift: e.shift, flow: d, id: r.id, run: r, first: first,
-		calls: make(chan call), left: make(chan struct{}), died: r.Deaths > 0, current: r,
-		shortcut: &shortcut{over: make(chan struct{})},
+func newPass(e *Engine, d *definition, r runRecord, isFirst bool) *pass {
+	ctx, cancel := context.WithCancel(e.group.ctx)
+	return &pass{
+		engine:       e,
+		group:        e.group,
+		def:          d,
+		runID:        r.id,
+		initial:      r,
+		isFirst:      isFirst,
+		future:       &resultFuture{done: make(chan struct{})},
+		ctx:          ctx,
+		cancel:       cancel,
+		calls:        make(chan call),
+		exited:       make(chan struct{}),
+		crashPending: r.Crashes > 0,
+		latest:       r,
 	}
-	p.ctx, p.cancel = context.WithCancel(e.shift.ctx)
-	return p
 }
 
-func (p *pass) work() {
-	defer p.shift.passes.Done()
+// execute is the pass goroutine.
+func (p *pass) execute() {
+	defer p.group.wg.Done()
 	defer p.abort()
-	how := p.prepare()
-	if how == nil {
-		how = p.play()
+	exit := p.prepare()
+	if exit == nil {
+		exit = p.callFlow()
 	}
-	err := p.engine.insist(p.shift.ctx, func() error {
-		return p.engine.db.Update(func(tx *store.Tx) error { return p.leave(tx, how) })
+	err := p.engine.retryStore(p.group.ctx, func() error {
+		return p.engine.db.Update(func(tx *store.Tx) error { return p.saveExit(tx, exit) })
 	})
 	if err != nil {
-		p.shift.unparked.Store(&err)
+		p.group.saveErr.Store(&err)
 	}
 }
 
-// abort cancels the pass, and sends those who wait for its result to the store.
+// abort cancels the pass. Callers of Run.Wait then look for the result in the store.
 func (p *pass) abort() {
 	p.cancel()
-	p.shortcut.close(nil)
+	p.future.resolve(nil)
 }
 
-// prepare reads the journal. It returns an exit if the function cannot be called.
-func (p *pass) prepare() exit {
-	p.journal.size = len(p.run.Input)
-	var damage error
-	err := p.engine.insist(p.ctx, func() error {
-		if p.first {
+// prepare loads the history. It returns an exit if the flow's function must not be called.
+func (p *pass) prepare() exitFunc {
+	p.history.size = len(p.initial.Input)
+	var damageErr error
+	err := p.engine.retryStore(p.ctx, func() error {
+		if p.isFirst {
 			return nil
 		}
-		err := p.engine.db.View(func(tx *store.Tx) error { return p.journal.load(tx, p.id) })
-		if damaged(err) {
-			damage, err = err, nil
+		err := p.engine.db.View(func(tx *store.Tx) error { return p.history.load(tx, p.runID) })
+		if isDamaged(err) {
+			damageErr = err
+			return nil // retrying would not help
 		}
 		return err
 	})
 	switch {
-	case err != nil || p.ctx.Err() != nil || p.stopped.Load():
+	case err != nil, p.ctx.Err() != nil, p.stopped.Load():
 		return p.engine.requeue
-	case p.run.overdue(): // and the clock has yet to see it
+	case p.initial.overdue(): // its timer has not fired yet
 		return p.engine.stopOverdue
-	case damage != nil:
-		return p.fail(damage)
-	case p.run.Deaths > 1: // it died again before it came to a step
-		return p.retry(faultOf(errDied))
+	case damageErr != nil:
+		return p.exitFailed(damageErr)
+	case p.initial.Crashes > 1:
+		// The process crashed again before the pass reached a step, so the crash counts
+		// against the code between steps.
+		return p.exitFailedTry(errorInfoOf(errCrashed))
 	}
 	return nil
 }
 
-// play calls the flow's function and serves it until one of them leaves.
-func (p *pass) play() exit {
-	ctx, body := context.WithValue(p.ctx, scopeKey{}, scope{pass: p}), p.body()
-	returned := launch(func() (json.RawMessage, error) { return body(ctx, p.run.Input) })
-	how, unwinding := p.serve(returned)
-	close(p.left)
-	p.cancel()
-	if unwinding { // its deferred calls should be over before the next pass begins
-		within(p.engine.config.Grace, returned)
+// callFlow calls the flow's function on another goroutine, and answers its calls until
+// the pass has to exit.
+func (p *pass) callFlow() exitFunc {
+	ctx := context.WithValue(p.ctx, scopeKey{}, scope{pass: p})
+	body := p.def.body
+	if p.initial.Stopping {
+		body = p.onStopBody()
 	}
-	return how
+	done := launch(func() (json.RawMessage, error) { return body(ctx, p.initial.Input) })
+	exit, unwinding := p.serveCalls(done)
+	close(p.exited)
+	p.cancel()
+	if unwinding {
+		// Let the function's deferred calls finish before the next pass can begin.
+		waitForResult(done, p.engine.config.Grace)
+	}
+	return exit
 }
 
-func (p *pass) body() func(context.Context, json.RawMessage) (json.RawMessage, error) {
-	if !p.run.Stopping {
-		return p.flow.body
-	}
-	step := p.journal.interrupted(p.run.StopStep)
-	p.progress = step.Progress
+// onStopBody returns the function that the pass of a stopping run calls in place of
+// the flow's function.
+func (p *pass) onStopBody() func(context.Context, json.RawMessage) (json.RawMessage, error) {
+	step := p.history.stoppedStep(p.initial.StopStep)
+	p.stopProgress = step.Progress
 	return func(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
-		if p.flow.onStop == nil {
+		if p.def.onStop == nil { // the program has dropped its OnStop since the run started
 			return nil, nil
 		}
-		return nil, p.flow.onStop(ctx, input, Stop{Step: step.Name, Reason: p.run.Failure})
+		return nil, p.def.onStop(ctx, input, Stop{Step: step.Name, Reason: p.initial.Failure})
 	}
 }
 
-// serve answers the function's calls. It returns how the pass leaves, and whether
-// the function is now on its way out.
-func (p *pass) serve(returned <-chan result) (how exit, unwinding bool) {
-	timeout := p.flow.retries.timeout
-	p.timer = time.NewTimer(timeout)
-	defer p.timer.Stop()
-	idle := time.NewTimer(linger)
-	defer idle.Stop()
+// serveCalls answers the calls of the flow's function until the pass has to exit.
+// unwinding says that the function is still running but is expected to end soon. It is
+// false if the function has returned, and if it is stuck.
+func (p *pass) serveCalls(done <-chan result) (exit exitFunc, unwinding bool) {
+	limit := p.def.retry.timeout
+	p.timeout = time.NewTimer(limit)
+	defer p.timeout.Stop()
+	flushTimer := time.NewTimer(flushDelay)
+	defer flushTimer.Stop()
 	for {
 		select {
 		case c := <-p.calls:
-			if how := c.do(); how != nil {
-				return how, true
+			if exit := c.fn(); exit != nil {
+				return exit, true
 			}
 			c.reply <- nil
-			p.timer.Reset(timeout)
-			idle.Reset(linger)
-		case <-idle.C:
+			p.timeout.Reset(limit)
+			flushTimer.Reset(flushDelay)
+		case <-flushTimer.C:
 			if !p.flush() {
 				return p.engine.requeue, true
 			}
-			p.timer.Reset(timeout) // a wait for the store is not the function's time
-		case r := <-returned:
-			return p.conclude(r), false
-		case <-p.timer.C:
-			return p.conclude(result{fault: faultOf(timedOut("the code between two steps", timeout))}), false
+			p.timeout.Reset(limit) // time spent waiting for the store does not count
+		case res := <-done:
+			return p.exitForResult(res), false
+		case <-p.timeout.C:
+			err := timeoutError("the code between two steps", limit)
+			return p.exitForResult(result{err: errorInfoOf(err)}), false
 		case <-p.ctx.Done():
 			return p.engine.requeue, true
 		}
 	}
+}
+
+// call runs fn on the pass goroutine. It is called from the flow's function.
+//
+// If the pass exits, call does not return but ends the calling goroutine. It uses
+// runtime.Goexit, because a recover in the flow's function would swallow a panic.
+func (p *pass) call(fn func() exitFunc) error {
+	if p.inTransact.Load() {
+		// The pass goroutine is waiting for our caller, so a send would deadlock.
+		return usageError("a step is inside Transact: call it from the flow's function, or use StartIn or EmitIn")
+	}
+	reply := make(chan error, 1)
+	select {
+	case p.calls <- call{fn: fn, reply: reply}:
+	case <-p.exited:
+		runtime.Goexit()
+	}
+	var err error
+	select {
+	case err = <-reply:
+	case <-p.exited:
+		runtime.Goexit()
+	}
+	return err
+}
+
+// update saves the changed steps and calls fn, in one transaction. If the run has been
+// stopped, it does neither, cancels the pass and returns errRunStopped.
+func (p *pass) update(fn func(*store.Tx) error) error {
+	err := p.engine.db.Update(func(tx *store.Tx) error {
+		r := p.latest
+		if r.State.Ended() || r.OnStopPending {
+			return errRunStopped
+		}
+		if r.Crashes > 0 && !p.crashPending {
+			r.Crashes = 0
+			if err := p.engine.saveRun(tx, &r); err != nil {
+				return err
+			}
+		}
+		if err := p.history.saveChanged(tx, p.runID); err != nil {
+			return err
+		}
+		return fn(tx)
+	})
+	if errors.Is(err, errRunStopped) {
+		p.cancel()
+	}
+	if err != nil {
+		return err
+	}
+	p.history.changed = p.history.changed[:0]
+	return nil
+}
+
+// flush saves the changed steps, and reports whether the pass may continue.
+func (p *pass) flush() bool {
+	if len(p.history.changed) == 0 {
+		return p.ctx.Err() == nil
+	}
+	err := p.engine.retryStore(p.ctx, func() error {
+		return p.update(func(*store.Tx) error { return nil })
+	})
+	return err == nil && p.ctx.Err() == nil
+}
+
+// waitUntilWritable waits until a step's result could be saved, and reports whether the
+// pass may continue. A successful flush does not prove that: on a full disk, a small
+// write may still fit.
+func (p *pass) waitUntilWritable() bool {
+	err := p.engine.retryStore(p.ctx, p.engine.db.CheckWritable)
+	return err == nil && p.ctx.Err() == nil
 }

@@ -13,34 +13,37 @@ import (
 //		// the added steps
 //	}
 //
-// The answer is saved as the step "patch <name>", and holds for every later call
-// with that name in the run. OnStop has answers of its own.
+// The answer is saved as the step "patch <name>", and every later call with that name
+// in the run gets the same answer. Calls inside OnStop are answered separately.
 //
-// A run has passed the point if it has saved a step that this pass has not come to,
-// or if its last pass died in a step that this pass has not come to.
+// A run has passed the point if it has saved a step that this pass has not reached
+// yet, or if the process crashed in such a step during the previous pass.
 //
 // Outside a flow's function or OnStop, Patched panics.
 func Patched(ctx context.Context, name string) bool {
-	mustBeRight(checkName("a patch", name))
-	p, name, err := locate(ctx, "patch "+name)
-	mustBeRight(err)
-	var s *entry
-	mustBeRight(p.ask(func() exit {
-		s = p.decidePatch(name)
+	panicOnError(checkName("a patch", name))
+	p, err := passForStep(ctx, "patch "+name)
+	panicOnError(err)
+
+	var s *stepRecord
+	err = p.call(func() exitFunc {
+		s = p.decidePatch(p.storedName("patch " + name))
 		return nil
-	}))
-	patched, err := decodeSaved[bool](ctx, s)
-	mustBeRight(err)
+	})
+	panicOnError(err)
+	patched, err := decodeStepValue[bool](ctx, s)
+	panicOnError(err)
 	return patched
 }
 
-// decidePatch returns the finished entry that holds the answer of Patched.
-func (p *pass) decidePatch(name string) *entry {
-	s := p.journal.meetFirst(name)
-	if s.Ended == 0 {
-		// A step's first try leaves no entry, so a death is the only sign of it.
-		passed := p.died || p.journal.hasUnmet(p.run.Stopping)
-		p.journal.finish(s, json.RawMessage(strconv.FormatBool(!passed)))
+// decidePatch returns the finished step that holds the answer of Patched.
+func (p *pass) decidePatch(name string) *stepRecord {
+	s := p.history.reachFirst(name)
+	if !s.finished() {
+		// Nothing is saved when a step's first try begins, so a pending crash is the
+		// only sign that the run had reached a later step.
+		passed := p.crashPending || p.history.hasUnreached(p.initial.Stopping)
+		p.history.finish(s, json.RawMessage(strconv.FormatBool(!passed)))
 	}
 	return s
 }

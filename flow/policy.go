@@ -18,77 +18,92 @@ const (
 
 // An Option overrides the flow's setting for one step. It is a [Policy], [Tries]
 // or a [Timeout].
-type Option interface{ apply(*retries) error }
+type Option interface{ apply(*retryConfig) error }
 
-// A Policy sets the waits between tries, and how many there are by default.
+// A Policy sets the delays between tries, and the default number of tries.
 type Policy int
 
 const (
-	// Stepped is the default. It has 4 tries and waits 5 s, 30 s, then always 3 min.
+	// Stepped is the default. It has 4 tries, with delays of 5 s, 30 s and then 3 min each.
 	Stepped Policy = iota
-	// Doubling has 5 tries and doubles from 1 s up to 1 h. Each wait is cut at
-	// random to between half and all of that.
+	// Doubling has 5 tries, with delays that double from 1 s up to 1 h. Each delay is
+	// shortened at random by up to half.
 	Doubling
 )
 
-// Tries is how often a step may be tried in all, from 1 to 21.
+// Tries is how many times a step may be tried in all, from 1 to 21.
 type Tries int
 
-// Timeout is how long one try may take. It is kept between 1 s and 14 min.
+// Timeout is how long one try may take. It is clamped to between 1 s and 14 min.
 type Timeout time.Duration
 
-// retries says how a step, or the code between steps, is tried.
-type retries struct {
+// A retryConfig says how a step, or the code between steps, is retried.
+type retryConfig struct {
 	policy  Policy
-	tries   int // 0 for the policy's own
+	tries   int // 0 means the policy's default
 	timeout time.Duration
 }
 
-func (p Policy) apply(r *retries) error {
+func (p Policy) apply(c *retryConfig) error {
 	if p != Stepped && p != Doubling {
-		return misuse("the policy must be Stepped or Doubling, not %d", p)
+		return usageError("the policy must be Stepped or Doubling, not %d", p)
 	}
-	r.policy = p
+	c.policy = p
 	return nil
 }
 
-func (n Tries) apply(r *retries) error {
+func (n Tries) apply(c *retryConfig) error {
 	if n < 1 || n > maxTries {
-		return misuse("tries must be from 1 to %d, not %d", maxTries, n)
+		return usageError("tries must be from 1 to %d, not %d", maxTries, n)
 	}
-	r.tries = int(n)
+	c.tries = int(n)
 	return nil
 }
 
-func (t Timeout) apply(r *retries) error {
-	r.timeout = min(max(cmp.Or(time.Duration(t), defaultTimeout), minTimeout), maxTimeout)
+func (t Timeout) apply(c *retryConfig) error {
+	timeout := cmp.Or(time.Duration(t), defaultTimeout)
+	c.timeout = min(max(timeout, minTimeout), maxTimeout)
 	return nil
 }
 
-func (r retries) with(options ...Option) (retries, error) {
+// with returns a copy of c with the options applied.
+func (c retryConfig) with(options ...Option) (retryConfig, error) {
 	for _, option := range options {
-		if err := option.apply(&r); err != nil {
-			return r, err
+		if err := option.apply(&c); err != nil {
+			return c, err
 		}
 	}
-	return r, nil
+	return c, nil
 }
 
-func (p Policy) tries() int {
+// nextTry returns the time of the next try after a number of failed ones, of which the
+// last failed with info. It returns false if there is to be no further try.
+func (c retryConfig) nextTry(info *errorInfo, failures int) (timestamp, bool) {
+	limit := cmp.Or(c.tries, c.policy.defaultTries())
+	if info.final || failures >= limit {
+		return 0, false
+	}
+	if info.retryAt != 0 {
+		return info.retryAt, true
+	}
+	return now().add(c.policy.delay(failures)), true
+}
+
+func (p Policy) defaultTries() int {
 	if p == Doubling {
 		return 5
 	}
 	return 4
 }
 
-// wait returns the pause after so many failed tries.
-func (p Policy) wait(failed int) time.Duration {
+// delay returns how long to wait after a number of failed tries.
+func (p Policy) delay(failures int) time.Duration {
 	if p == Doubling {
-		full := backoff.Delay(time.Second, time.Hour, failed)
+		full := backoff.Delay(time.Second, time.Hour, failures)
 		return full - rand.N(full/2)
 	}
-	waits := [...]time.Duration{5 * time.Second, 30 * time.Second, 3 * time.Minute}
-	return waits[min(failed, len(waits))-1]
+	delays := [...]time.Duration{5 * time.Second, 30 * time.Second, 3 * time.Minute}
+	return delays[min(failures, len(delays))-1]
 }
 
 // A FailedTry is one try that failed.
@@ -97,24 +112,8 @@ type FailedTry struct {
 	Failure
 }
 
-// A tally is the failed tries of a step, or of the code between steps.
-type tally struct {
-	Tries    []FailedTry `json:",omitempty"`
-	Forgiven int         `json:",omitempty"` // how many no longer count against the limit
+// appendFailedTry adds a try that has just failed. It always copies the slice, because
+// copies of a record share the old one.
+func appendFailedTry(tries []FailedTry, info *errorInfo) []FailedTry {
+	return append(slices.Clip(tries), FailedTry{At: now().time(), Failure: info.failure})
 }
-
-// fail notes a failed try. It returns the time of the next, or false for none.
-func (t *tally) fail(f *fault, r retries) (instant, bool) {
-	t.note(f)
-	if f.final || t.counted() >= cmp.Or(r.tries, r.policy.tries()) {
-		return 0, false
-	}
-	return cmp.Or(f.next, now().add(r.policy.wait(t.counted()))), true
-}
-
-func (t *tally) note(f *fault) {
-	t.Tries = append(slices.Clip(t.Tries), FailedTry{now().time(), f.Failure})
-}
-
-func (t *tally) counted() int { return len(t.Tries) - t.Forgiven }
-func (t *tally) forgive()     { t.Forgiven = len(t.Tries) }

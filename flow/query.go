@@ -11,18 +11,23 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A Query selects runs. An empty field selects any.
+const (
+	defaultPageSize = 100
+	maxPageSize     = 1000
+)
+
+// A Query selects runs. A field that is empty matches every run.
 type Query struct {
 	Flow   string
 	Key    string
 	Status Status
-	// After is the ID of the last run on the page before.
+	// After is the ID of the last run on the previous page.
 	After string
 	// Limit is the size of a page: 100 by default, and at most 1,000.
 	Limit int
 }
 
-// A Summary is a run in a list.
+// A Summary is a run as [Engine.Runs] lists it.
 type Summary struct {
 	ID      string    `json:"id"`
 	Flow    string    `json:"flow"`
@@ -31,29 +36,29 @@ type Summary struct {
 	Created time.Time `json:"created"`
 	Started time.Time `json:"started,omitzero"`
 	Ended   time.Time `json:"ended,omitzero"`
-	// Wakes is when a sleeping run goes on at the latest.
+	// Wakes is the latest time at which a sleeping run continues.
 	Wakes time.Time `json:"wakes,omitzero"`
-	// Error is why the run failed or was stopped, or that its record is damaged.
+	// Error says why the run failed or was stopped, or that its record is damaged.
 	Error *Failure `json:"error,omitempty"`
 }
 
-// A Detail is all that is saved of a run.
+// A Detail is everything that is saved of a run.
 type Detail struct {
 	Summary
-	Event  string          `json:"event,omitempty"` // that started it
+	Event  string          `json:"event,omitempty"` // the event that started the run, if one did
 	Input  json.RawMessage `json:"input,omitempty"`
 	Output json.RawMessage `json:"output,omitempty"`
-	// Steps are in the order that the run reached them. One in its first try is not
-	// among them until it saves progress.
+	// Steps are in the order in which the run reached them. A step that is in its
+	// first try is listed only once it has saved progress.
 	Steps []StepDetail `json:"steps"`
-	// FailedTries are those of the code between steps.
+	// FailedTries are the failed tries of the code between steps.
 	FailedTries []FailedTry `json:"failed_tries,omitempty"`
 }
 
-// A StepDetail is all that is saved of a step, a sleep, a wait or an invoke.
+// A StepDetail is everything that is saved of a step, a sleep, a wait or an invoke.
 type StepDetail struct {
 	Name string `json:"name"`
-	// Status is Succeeded, Failed or TimedOut, or for an unfinished step that of its run.
+	// Status is Succeeded, Failed or TimedOut. An unfinished step has its run's status.
 	Status Status    `json:"status"`
 	Ended  time.Time `json:"ended,omitzero"`
 	// Until is the time of the next try, or the end of a sleep or a wait.
@@ -62,8 +67,8 @@ type StepDetail struct {
 	Progress    json.RawMessage `json:"progress,omitempty"`
 	Error       *Failure        `json:"error,omitempty"`
 	FailedTries []FailedTry     `json:"failed_tries,omitempty"`
-	Event       string          `json:"event,omitempty"`   // that it waits for
-	Invoked     string          `json:"invoked,omitempty"` // the id of the run that it started
+	Event       string          `json:"event,omitempty"`   // for a wait, the name of the event
+	Invoked     string          `json:"invoked,omitempty"` // for an invoke, the id of the invoked run
 }
 
 // Runs returns a page of runs, newest first. It reads only the runs on the page.
@@ -71,50 +76,65 @@ func (e *Engine) Runs(q Query) ([]Summary, error) {
 	if q.Status != "" && !slices.Contains(Statuses(), q.Status) {
 		return nil, fmt.Errorf("the status must be one of %v, not %.40q", Statuses(), q.Status)
 	}
-	q.Limit = min(cmp.Or(max(q.Limit, 0), 100), 1000)
+	q.Limit = min(positiveOr(q.Limit, defaultPageSize), maxPageSize)
 	page := []Summary{}
 	err := e.db.View(func(tx *store.Tx) error {
-		entries, err := q.entries(tx)
+		entries, err := q.newestEntries(tx)
 		if err != nil {
 			return err
 		}
 		for _, entry := range entries {
-			r, err := read(tx, entry.Key)
-			if errors.Is(err, ErrNotFound) {
-				err = errLost
-			}
-			if damaged(err) {
-				r.Key, r.Flow = shelfOwner(entry.Sort)
-				r.State, r.Created, r.Failure = shelfStatus(entry.Sort), instant(sequenceOf(r.id)), &faultOf(err).Failure
-			} else if err != nil {
+			summary, err := readSummary(tx, entry)
+			if err != nil {
 				return err
 			}
-			page = append(page, r.summary())
+			page = append(page, summary)
 		}
 		return nil
 	})
 	return page, err
 }
 
-// entries takes a page from each shelf that matches, and keeps the newest.
-func (q *Query) entries(tx *store.Tx) ([]store.Entry, error) {
-	ix, prefix := byKey, part(q.Key)
+// readSummary returns the summary of the run that an index entry points to. If the
+// run's record is damaged, the summary has what the entry itself tells.
+func readSummary(tx *store.Tx, entry store.Entry) (Summary, error) {
+	r, err := readRun(tx, entry.Key)
+	if errors.Is(err, ErrNotFound) {
+		err = errRunMissing
+	}
+	if isDamaged(err) {
+		r.Key, r.Flow = keyAndFlowOf(entry.Sort)
+		r.State = statusOf(entry.Sort)
+		r.Created = timestamp(sequenceOf(r.id))
+		r.Failure = failureOf(err)
+	} else if err != nil {
+		return Summary{}, err
+	}
+	return r.summary(), nil
+}
+
+// newestEntries returns the index entries for one page. The index is sorted by flow
+// and status first, so it reads a page for each pair that matches and merges them.
+func (q *Query) newestEntries(tx *store.Tx) ([]store.Entry, error) {
+	ix := runsByKey
 	if q.Key == "" {
-		ix = byStatus
+		ix = runsByStatus
 	}
+	under := lengthPrefixed(q.Key)
 	if q.Flow != "" {
-		prefix += part(q.Flow)
+		under += lengthPrefixed(q.Flow)
 	}
-	all, err := shelves(tx, ix, prefix)
+	prefixes, err := listStatusPrefixes(tx, ix, under)
 	if err != nil {
 		return nil, err
 	}
+	beforeID := cmp.Or(q.After, "\xff")
 	var entries []store.Entry
-	for _, shelf := range all {
-		if q.Status != "" && shelfStatus(shelf) != q.Status {
+	for _, prefix := range prefixes {
+		if q.Status != "" && statusOf(prefix) != q.Status {
 			continue
 		}
-		newest, err := take(tx, ix.Index, store.Span{From: shelf, To: shelf + cmp.Or(q.After, "\xff"), Reverse: true}, q.Limit)
+		newest, err := scanIndex(tx, ix.index, store.Span{From: prefix, To: prefix + beforeID, Reverse: true}, q.Limit)
 		if err != nil {
 			return nil, err
 		}
@@ -124,32 +144,25 @@ func (q *Query) entries(tx *store.Tx) ([]store.Entry, error) {
 	return entries[:min(len(entries), q.Limit)], nil
 }
 
-// shelves returns the shelves under a prefix that have runs, with one read for each.
-func shelves(tx *store.Tx, ix runIndex, prefix string) ([]string, error) {
-	var all []string
-	for rest := store.Prefix(prefix); ; {
-		first, err := take(tx, ix.Index, rest, 1)
-		if len(first) == 0 {
-			return all, err
-		}
-		sort := first[0].Sort
-		shelf := sort[:max(len(sort)-len(first[0].Key), 0)]
-		all, rest.From = append(all, shelf), max(shelf+"\xff", sort+"\x00")
-	}
-}
-
 // Inspect returns a run with its steps, or ErrNotFound.
 func (e *Engine) Inspect(id string) (Detail, error) {
 	var d Detail
 	err := e.db.View(func(tx *store.Tx) error {
-		r, err := read(tx, id)
+		r, err := readRun(tx, id)
 		if err != nil {
 			return err
 		}
-		d = Detail{Summary: r.summary(), Event: r.Event, Input: r.Input, Output: r.Output, Steps: []StepDetail{}, FailedTries: r.Tries}
+		d = Detail{
+			Summary:     r.summary(),
+			Event:       r.Event,
+			Input:       r.Input,
+			Output:      r.Output,
+			Steps:       []StepDetail{},
+			FailedTries: r.FailedTries,
+		}
 		for row, err := range steps.Range(tx, store.Prefix(id)) {
-			if damaged(err) {
-				row.Value.Failure = &faultOf(err).Failure
+			if isDamaged(err) {
+				row.Value.Failure = failureOf(err)
 			} else if err != nil {
 				return err
 			}
@@ -160,37 +173,48 @@ func (e *Engine) Inspect(id string) (Detail, error) {
 	return d, err
 }
 
-func (r *record) summary() Summary {
+func (r *runRecord) summary() Summary {
 	s := Summary{
-		ID: r.id, Flow: r.Flow, Key: r.Key, Status: r.status(), Error: r.Failure,
-		Created: r.Created.time(), Started: r.Started.time(), Ended: r.Ended.time(),
+		ID:      r.id,
+		Flow:    r.Flow,
+		Key:     r.Key,
+		Status:  r.status(),
+		Created: r.Created.time(),
+		Started: r.Started.time(),
+		Ended:   r.Ended.time(),
+		Error:   r.Failure,
 	}
 	if r.State == Sleeping {
-		s.Wakes = r.Wake.time()
+		s.Wakes = r.WakeAt.time()
 	}
 	return s
 }
 
-func (s *entry) detail(ofRun Status) StepDetail {
+func (s *stepRecord) detail(runStatus Status) StepDetail {
 	d := StepDetail{
-		Name: s.Name, Status: ofRun, Ended: s.Ended.time(), Until: s.Until.time(),
-		Output: s.Value, Progress: s.Progress, Error: s.Failure, FailedTries: s.Tries,
+		Name:        s.Name,
+		Status:      runStatus,
+		Ended:       s.Ended.time(),
+		Output:      s.Value,
+		Progress:    s.Progress,
+		Error:       s.Failure,
+		FailedTries: s.FailedTries,
 	}
-	if ofRun == Stopped {
-		d.Until = time.Time{}
+	if runStatus != Stopped {
+		d.Until = s.Until.time()
 	}
 	switch {
 	case s.Failure != nil:
 		d.Status = Failed
 	case s.timedOut():
 		d.Status = TimedOut
-	case s.Ended != 0:
+	case s.finished():
 		d.Status = Succeeded
 	}
-	if s.Await != nil && s.Await.Event != "" {
-		d.Event = s.Await.Event
-	} else if s.Await != nil {
-		d.Invoked = s.Await.Key
+	if s.isEventWait() {
+		d.Event = s.WaitingFor.Event
+	} else if s.WaitingFor != nil {
+		d.Invoked = s.WaitingFor.Key
 	}
 	return d
 }

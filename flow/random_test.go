@@ -16,8 +16,8 @@ import (
 
 var seeds = flag.Int("seeds", 12, "how many random histories to try")
 
-// Whatever the mix of limits, starts, stops and faults: no limit is exceeded, no
-// run is left waiting in a line, and in the end the store is empty again.
+// This test mixes limits, starts, stops and faults at random. No limit may be exceeded,
+// no run may stay queued, and in the end the store must be empty again.
 func TestRandomHistoriesKeepTheLimitsAndLeaveNothingBehind(t *testing.T) {
 	histories := uint64(*seeds)
 	if testing.Short() {
@@ -25,75 +25,78 @@ func TestRandomHistoriesKeepTheLimitsAndLeaveNothingBehind(t *testing.T) {
 	}
 	for seed := range histories {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			test(t, func(r *rig) {
-				h := &history{rig: r, rand: rand.New(rand.NewPCG(seed, 0)), spaces: map[any]bool{}}
-				r.config.Max, r.config.KeepRuns, r.config.KeepEvents = 3, time.Hour, time.Hour
-				h.specs = []spec{h.randomSpec("f"), h.randomSpec("g")}
-				h.reboot(r.restart)
+			withRig(t, func(r *rig) {
+				sim := &simulation{rig: r, rand: rand.New(rand.NewPCG(seed, 0)), spaces: map[any]bool{}}
+				r.config.Max = 3
+				r.config.KeepRuns = time.Hour
+				r.config.KeepEvents = time.Hour
+				sim.specs = []spec{sim.randomSpec("f"), sim.randomSpec("g")}
+				sim.reboot(r.restart)
 				for range 80 {
-					h.act()
-					h.checkLimits()
+					sim.randomAction()
+					sim.checkLimits()
 				}
-				r.pass(6 * time.Hour)
-				h.checkEmpty()
+				r.advance(6 * time.Hour)
+				sim.checkEmpty()
 			})
 		})
 	}
 }
 
-type history struct {
+// A simulation is a rig that is driven by a random number generator.
+type simulation struct {
 	*rig
 	rand    *rand.Rand
 	specs   []spec
-	flows   []simple
+	flows   []stringFlow
 	spaces  map[any]bool
 	working atomic.Int32
 }
 
-func (h *history) coin() bool { return h.rand.IntN(2) == 0 }
+func (sim *simulation) randomBool() bool { return sim.rand.IntN(2) == 0 }
 
-func (h *history) randomSpec(name string) spec {
+func (sim *simulation) randomSpec(name string) spec {
 	s := spec{
-		Name: name, Key: firstLetter, Tries: 2, Join: h.rand.IntN(4) == 0,
-		Together:      flow.Together{Max: 1 + h.rand.IntN(2), PerKey: h.rand.IntN(3)},
-		Pace:          flow.Pace{Debounce: time.Duration(h.rand.IntN(2)) * time.Second, PerMinute: h.rand.IntN(3), Turns: h.coin()},
+		Name: name, Key: firstLetter, Tries: 2, Join: sim.rand.IntN(4) == 0,
+		Together:      flow.Together{Max: 1 + sim.rand.IntN(2), PerKey: sim.rand.IntN(3)},
+		Pace:          flow.Pace{Debounce: time.Duration(sim.rand.IntN(2)) * time.Second, PerMinute: sim.rand.IntN(3), Turns: sim.randomBool()},
 		Order:         func(in string) int { return len(in) },
-		FinishTimeout: time.Duration(h.rand.IntN(2)) * 20 * time.Second,
+		FinishTimeout: time.Duration(sim.rand.IntN(2)) * 20 * time.Second,
 	}
-	s.Pace.Drop = s.Pace.PerMinute > 0 && h.coin()
+	s.Pace.Drop = s.Pace.PerMinute > 0 && sim.randomBool()
 	if s.Together.PerKey == 1 {
 		s.Together.Group = "shared"
 	}
-	if h.coin() {
+	if sim.randomBool() {
 		s.StopOn = []flow.AnyEvent{ping}
 	}
-	if h.coin() {
-		s.OnStop = func(ctx context.Context, in string, _ flow.Stop) error { return h.work(ctx, in) }
+	if sim.randomBool() {
+		s.OnStop = func(ctx context.Context, in string, _ flow.Stop) error { return sim.work(ctx, in) }
 	}
 	return s
 }
 
-func (h *history) work(ctx context.Context, in string) error {
+func (sim *simulation) work(ctx context.Context, in string) error {
 	return flow.Do(ctx, "work", func(ctx context.Context) error {
-		defer h.working.Add(-1)
-		if n := h.working.Add(1); n > 3 {
-			h.Errorf("%d steps at work in an engine with 3 seats", n)
+		defer sim.working.Add(-1)
+		if n := sim.working.Add(1); n > 3 {
+			sim.Errorf("%d steps at work in an engine with 3 slots", n)
 		}
-		_ = h.engine.Emit(ctx, "noise", "", 0) // it fails while the disk does
+		_ = sim.engine.Emit(ctx, "noise", "", 0) // fails while the disk is broken
 		time.Sleep(time.Second)
 		if in[1:] == "fail" {
-			return errNo
+			return errTest
 		}
 		return nil
 	})
 }
 
-func (h *history) reboot(how func()) {
-	h.noteSpaces()
-	how()
-	h.flows = nil
-	for _, s := range h.specs {
-		h.flows = append(h.flows, h.define(s, func(ctx context.Context, in string) error {
+func (sim *simulation) reboot(shutDown func()) {
+	sim.collectSpaces()
+	shutDown()
+	sim.flows = nil
+	for _, s := range sim.specs {
+		sim.flows = append(sim.flows, sim.define(s, func(ctx context.Context, in string) error {
 			switch in[1:] {
 			case "sleep":
 				flow.Sleep(ctx, "nap", 30*time.Second)
@@ -102,43 +105,44 @@ func (h *history) reboot(how func()) {
 			case "invoke":
 				_, _ = flow.Invoke[string](ctx, "call", "g", in[:1], time.Minute)
 			}
-			return h.work(ctx, in)
+			return sim.work(ctx, in)
 		}))
 	}
-	h.run()
+	sim.startEngine()
 }
 
-// act does one thing at random. Refusals are part of the history.
-func (h *history) act() {
-	key, runs := string(rune('a'+h.rand.IntN(2))), h.list(flow.Query{Limit: 8})
-	switch n := h.rand.IntN(20); {
+// randomAction does one random thing. The engine may refuse it, which is not an error.
+func (sim *simulation) randomAction() {
+	key := string(rune('a' + sim.rand.IntN(2)))
+	runs := sim.list(flow.Query{Limit: 8})
+	switch n := sim.rand.IntN(20); {
 	case n < 9 || len(runs) == 0:
-		kind := []string{"", "fail", "sleep", "wait", "invoke"}[h.rand.IntN(5)]
-		if _, err := h.flows[h.rand.IntN(2)].Start(h.Context(), key+kind); !errors.Is(err, flow.ErrDropped) {
-			h.check(err)
+		kind := []string{"", "fail", "sleep", "wait", "invoke"}[sim.rand.IntN(5)]
+		if _, err := sim.flows[sim.rand.IntN(2)].Start(sim.Context(), key+kind); !errors.Is(err, flow.ErrDropped) {
+			sim.noError(err)
 		}
 	case n < 11:
-		_ = h.engine.Stop(runs[h.rand.IntN(len(runs))].ID)
+		_ = sim.engine.Stop(runs[sim.rand.IntN(len(runs))].ID)
 	case n < 12:
-		_ = h.engine.Retry(runs[h.rand.IntN(len(runs))].ID)
+		_ = sim.engine.Retry(runs[sim.rand.IntN(len(runs))].ID)
 	case n < 13:
-		h.ping(key, "")
+		sim.emitPing(key, "")
 	case n < 14:
-		h.reboot([]func(){h.restart, h.crash}[h.rand.IntN(2)])
+		sim.reboot([]func(){sim.restart, sim.crash}[sim.rand.IntN(2)])
 	case n < 15:
-		h.disk.broken.Store(true)
-		h.is(ping.Emit(h.Context(), h.engine, key, ""), errDisk)
-		h.pass(2 * time.Second)
-		h.disk.broken.Store(false)
+		sim.disk.broken.Store(true)
+		sim.wantErrorIs(ping.Emit(sim.Context(), sim.engine, key, ""), errDisk)
+		sim.advance(2 * time.Second)
+		sim.disk.broken.Store(false)
 	default:
-		h.pass(time.Duration(h.rand.IntN(10_000)) * time.Millisecond)
+		sim.advance(time.Duration(sim.rand.IntN(10_000)) * time.Millisecond)
 	}
 }
 
-func (h *history) checkLimits() {
+func (sim *simulation) checkLimits() {
 	counts := map[string]int{}
-	for _, s := range h.specs {
-		for _, run := range h.list(flow.Query{Flow: s.Name}) {
+	for _, s := range sim.specs {
+		for _, run := range sim.list(flow.Query{Flow: s.Name}) {
 			holder := s.Together.Group
 			if holder == "" {
 				holder = s.Name
@@ -149,28 +153,30 @@ func (h *history) checkLimits() {
 			if run.Status == flow.Working || run.Status == flow.Sleeping {
 				counts[holder+" "+run.Key]++
 			}
-			if counts[s.Name] > s.Together.Max || s.Together.PerKey > 0 && counts[holder+" "+run.Key] > s.Together.PerKey {
-				h.Fatalf("%v is over %+v", counts, s.Together)
+			overMax := counts[s.Name] > s.Together.Max
+			overPerKey := s.Together.PerKey > 0 && counts[holder+" "+run.Key] > s.Together.PerKey
+			if overMax || overPerKey {
+				sim.Fatalf("%v is over %+v", counts, s.Together)
 			}
 		}
 	}
 }
 
-func (h *history) noteSpaces() {
-	for space := range h.disk.spaces.Range {
-		h.spaces[space] = true
+func (sim *simulation) collectSpaces() {
+	for space := range sim.disk.spaces.Range {
+		sim.spaces[space] = true
 	}
 }
 
-func (h *history) checkEmpty() {
-	h.equal("runs left", h.list(flow.Query{}), []flow.Summary{})
-	h.noteSpaces()
-	snapshot, err := h.disk.Read()
-	h.check(err)
+func (sim *simulation) checkEmpty() {
+	sim.wantEqual("runs left", sim.list(flow.Query{}), []flow.Summary{})
+	sim.collectSpaces()
+	snapshot, err := sim.disk.Read()
+	sim.noError(err)
 	defer snapshot.Release()
-	for space := range h.spaces {
+	for space := range sim.spaces {
 		if key, _, err := snapshot.Scan(space.(string), store.Span{})(); !errors.Is(err, store.ErrNotFound) {
-			h.Errorf("%s still has %q", space, key)
+			sim.Errorf("%s still has %q", space, key)
 		}
 	}
 }

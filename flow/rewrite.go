@@ -10,8 +10,9 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A SavedRun is a run as [Rewrite] offers it. Assign new JSON to its Input and
-// Output, and to the Output and Progress of its steps; other changes are ignored.
+// A SavedRun is a run as [Rewrite] passes it to its callback. The callback may assign
+// new JSON to Input and Output, and to the Output and Progress of the steps. Other
+// changes are ignored.
 type SavedRun struct {
 	ID     string
 	Key    string
@@ -31,16 +32,18 @@ type SavedStep struct {
 	Progress json.RawMessage
 }
 
-// Fail corrects a run that is stored as succeeded, so that it has failed. It loses
-// its output, and no event is raised. For any other run Rewrite returns an error.
+// Fail turns a run that is stored as succeeded into a failed one. The run loses its
+// output, and no event is emitted. If the run has another status, Rewrite returns an error.
 func (r *SavedRun) Fail(failure Failure) { r.failure = &failure }
 
-// Rewrite stores what change makes of each run of a flow, ended ones too. It is for
-// a migration: call it inside a write, while no engine is running. It passes over
-// damaged runs, which the engine fails when it comes to them. A new input also
-// replaces the copy in each [End] event of the run that is still kept.
+// Rewrite calls change for each run of a flow, including ended runs, and stores the
+// changes. It is meant for migrations: call it inside Update, while no engine is
+// running. It skips damaged runs, which the engine fails when it next reads them.
+//
+// A new input also replaces the copy of the input in the run's stored [End] events.
 func Rewrite(tx *store.Tx, flow string, change func(*SavedRun) error) error {
-	entries, err := take(tx, byStatus.Index, store.Prefix(part("")+part(flow)), -1)
+	runsOfFlow := store.Prefix(lengthPrefixed("") + lengthPrefixed(flow))
+	entries, err := scanIndex(tx, runsByStatus.index, runsOfFlow, noLimit)
 	if err != nil {
 		return err
 	}
@@ -53,10 +56,10 @@ func Rewrite(tx *store.Tx, flow string, change func(*SavedRun) error) error {
 }
 
 func rewriteRun(tx *store.Tx, id string, change func(*SavedRun) error) error {
-	r, runErr := read(tx, id)
-	entries, stepsErr := readSteps(tx, id)
+	r, runErr := readRun(tx, id)
+	records, stepsErr := readSteps(tx, id)
 	err := errors.Join(runErr, stepsErr)
-	if damaged(err) || errors.Is(err, ErrNotFound) {
+	if isDamaged(err) || errors.Is(err, ErrNotFound) {
 		return nil
 	}
 	if err != nil {
@@ -64,8 +67,8 @@ func rewriteRun(tx *store.Tx, id string, change func(*SavedRun) error) error {
 	}
 
 	saved := &SavedRun{ID: id, Key: r.Key, Status: r.status(), Input: slices.Clone(r.Input), Output: slices.Clone(r.Output)}
-	savedSteps := make([]*SavedStep, len(entries))
-	for i, s := range entries {
+	savedSteps := make([]*SavedStep, len(records))
+	for i, s := range records {
 		savedSteps[i] = &SavedStep{Name: s.Name, Output: slices.Clone(s.Value), Progress: slices.Clone(s.Progress)}
 	}
 	saved.Steps = slices.Clone(savedSteps)
@@ -73,26 +76,26 @@ func rewriteRun(tx *store.Tx, id string, change func(*SavedRun) error) error {
 		return err
 	}
 
-	for i, s := range entries {
-		if err := savedSteps[i].putOver(tx, id, *s); err != nil {
+	for i, s := range records {
+		if err := savedSteps[i].saveIfChanged(tx, id, *s); err != nil {
 			return err
 		}
 	}
 	if !bytes.Equal(saved.Input, r.Input) {
-		if err := saved.rewriteEnds(tx); err != nil {
+		if err := saved.rewriteEndEvents(tx); err != nil {
 			return err
 		}
 	}
-	return saved.putOver(tx, r)
+	return saved.saveIfChanged(tx, r)
 }
 
-// rewriteEnds puts the run's input in its end events.
-func (r *SavedRun) rewriteEnds(tx *store.Tx) error {
-	changed := map[string]storedEvent{}
-	for _, name := range []string{runFailed, runStopped, runRecovered} {
-		about := await{Event: name, Key: r.Key}
-		for row, err := range events.Range(tx, store.Prefix(about.topic())) {
-			if damaged(err) {
+// rewriteEndEvents puts the run's new input in its stored end events.
+func (r *SavedRun) rewriteEndEvents(tx *store.Tx) error {
+	changed := map[string]eventRecord{}
+	for _, name := range []string{eventRunFailed, eventRunStopped, eventRunRecovered} {
+		target := waitTarget{Event: name, Key: r.Key}
+		for row, err := range events.Range(tx, store.Prefix(target.topic())) {
+			if isDamaged(err) {
 				continue
 			}
 			if err != nil {
@@ -110,7 +113,7 @@ func (r *SavedRun) rewriteEnds(tx *store.Tx) error {
 			if err != nil {
 				return err
 			}
-			changed[row.Key] = storedEvent{row.Value.Sequence, data}
+			changed[row.Key] = eventRecord{Sequence: row.Value.Sequence, Data: data}
 		}
 	}
 	for key, event := range changed {
@@ -121,18 +124,18 @@ func (r *SavedRun) rewriteEnds(tx *store.Tx) error {
 	return nil
 }
 
-// putOver stores the step in place of an entry, unless nothing has changed.
-func (s *SavedStep) putOver(tx *store.Tx, run string, stored entry) error {
+// saveIfChanged copies the changes into the stored step, and saves it if there are any.
+func (s *SavedStep) saveIfChanged(tx *store.Tx, runID string, stored stepRecord) error {
 	if bytes.Equal(s.Output, stored.Value) && bytes.Equal(s.Progress, stored.Progress) {
 		return nil
 	}
 	stored.Value = s.Output
 	stored.Progress = s.Progress
-	return steps.Put(tx, stepKey(run, stored.position), stored)
+	return steps.Put(tx, stepKey(runID, stored.position), stored)
 }
 
-// putOver stores the run in place of a record, unless nothing has changed.
-func (r *SavedRun) putOver(tx *store.Tx, stored record) error {
+// saveIfChanged copies the changes into the stored run, and saves it if there are any.
+func (r *SavedRun) saveIfChanged(tx *store.Tx, stored runRecord) error {
 	if r.failure == nil && bytes.Equal(r.Input, stored.Input) && bytes.Equal(r.Output, stored.Output) {
 		return nil
 	}
@@ -140,7 +143,7 @@ func (r *SavedRun) putOver(tx *store.Tx, stored record) error {
 	stored.Output = r.Output
 	if r.failure != nil {
 		if stored.State != Succeeded {
-			return fmt.Errorf("only a run that succeeded can be turned into a failed one, and this one %s", stored.status().past())
+			return fmt.Errorf("only a run that succeeded can be turned into a failed one, and this one %s", stored.status().verbPhrase())
 		}
 		stored.State = Failed
 		stored.Failure = r.failure

@@ -22,8 +22,8 @@ func (r *rig) rewrite(name string, change func(*flow.SavedRun)) error {
 }
 
 func TestRewriteChangesTheInputsAndResultsOfOneFlowsRuns(t *testing.T) {
-	test(t, func(r *rig) {
-		define := func(name string) simple {
+	withRig(t, func(r *rig) {
+		define := func(name string) stringFlow {
 			return r.define(spec{Name: name}, func(ctx context.Context, in string) error {
 				echo, err := flow.Step(ctx, "echo", func(context.Context) (string, error) { return in, nil })
 				flow.Sleep(ctx, "pause", time.Hour)
@@ -32,59 +32,59 @@ func TestRewriteChangesTheInputsAndResultsOfOneFlowsRuns(t *testing.T) {
 			})
 		}
 		f, other := define("f"), define("f2")
-		r.run()
+		r.startEngine()
 		ended := r.start(f, "ended")
-		r.pass(time.Hour)
-		r.noted("1h0m0s ended ended")
+		r.advance(time.Hour)
+		r.wantNotes("1h0m0s ended ended")
 		r.start(f, "asleep")
 		r.start(other, "other")
 
 		r.restart()
-		r.check(r.rewrite("f", func(run *flow.SavedRun) {
+		r.noError(r.rewrite("f", func(run *flow.SavedRun) {
 			run.Input = bytes.ToUpper(run.Input)
 			run.Output = bytes.ToUpper(run.Output)
 			run.Steps[0].Output = []byte(`"new"`)
 		}))
 		define("f")
 		define("f2")
-		r.run()
-		r.pass(time.Hour)
-		r.noted("2h0m0s ASLEEP new", "2h0m0s other other")
-		r.equal("the output of the ended run", string(r.inspect(ended).Output), `"ENDED"`)
+		r.startEngine()
+		r.advance(time.Hour)
+		r.wantNotes("2h0m0s ASLEEP new", "2h0m0s other other")
+		r.wantEqual("the output of the ended run", string(r.inspect(ended).Output), `"ENDED"`)
 	})
 }
 
 func TestRewriteTurnsOnlyASucceededRunIntoAFailedOne(t *testing.T) {
-	test(t, func(r *rig) {
-		f := r.define(spec{Key: firstLetter}, nothing)
-		r.run()
+	withRig(t, func(r *rig) {
+		f := r.define(spec{Key: firstLetter}, noop)
+		r.startEngine()
 		run := r.start(f, "a")
 
 		r.restart()
 		fail := func(run *flow.SavedRun) { run.Fail(flow.Failure{Name: flow.NameError, Message: "it was refused"}) }
-		r.check(r.rewrite("f", fail))
-		r.equal("succeeded runs", len(r.list(flow.Query{Status: flow.Succeeded})), 0)
-		r.equal("failed runs of the key", len(r.list(flow.Query{Key: "a", Status: flow.Failed})), 1)
-		r.equal("the error", r.inspect(run).Error.Message, "it was refused")
-		r.says(r.rewrite("f", fail), "only a run that succeeded")
+		r.noError(r.rewrite("f", fail))
+		r.wantEqual("succeeded runs", len(r.list(flow.Query{Status: flow.Succeeded})), 0)
+		r.wantEqual("failed runs of the key", len(r.list(flow.Query{Key: "a", Status: flow.Failed})), 1)
+		r.wantEqual("the error", r.inspect(run).Error.Message, "it was refused")
+		r.wantErrorText(r.rewrite("f", fail), "only a run that succeeded")
 
-		r.run()
-		r.pass(8 * day)
-		r.equal("runs after they expire", len(r.list(flow.Query{})), 0)
+		r.startEngine()
+		r.advance(8 * day)
+		r.wantEqual("runs after they expire", len(r.list(flow.Query{})), 0)
 	})
 }
 
 func TestRewriteLeavesTheOldInputInNoEndEvent(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		f := r.define(spec{Key: firstLetter}, func(context.Context, string) error { return flow.NoRetry(errors.New("refused")) })
-		r.run()
-		r.fails(r.start(f, "a secret"), flow.NameNonRetriable, "refused")
+		r.startEngine()
+		r.wantFailure(r.start(f, "a secret"), flow.NameNonRetriable, "refused")
 
 		r.restart()
-		r.check(r.rewrite("f", func(run *flow.SavedRun) { run.Input = []byte(`"a blank"`) }))
+		r.noError(r.rewrite("f", func(run *flow.SavedRun) { run.Input = []byte(`"a blank"`) }))
 		var backup strings.Builder
-		r.check(r.db.Backup(&backup))
-		r.equal("copies of the old input", strings.Count(backup.String(), "a secret"), 0)
-		r.equal("copies of the new one, in the run and its event", strings.Count(backup.String(), "a blank"), 2)
+		r.noError(r.db.Backup(&backup))
+		r.wantEqual("copies of the old input", strings.Count(backup.String(), "a secret"), 0)
+		r.wantEqual("copies of the new one, in the run and its event", strings.Count(backup.String(), "a blank"), 2)
 	})
 }

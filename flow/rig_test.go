@@ -21,36 +21,31 @@ import (
 
 const day = 24 * time.Hour
 
-var errNo = errors.New("no")
+var errTest = errors.New("no")
 
-// A rig is a program with an engine, on a real store, in a synctest bubble.
+// A rig is a program with an engine on a real store, inside a synctest bubble. It
+// embeds the test, and its want methods are the assertions.
 type rig struct {
 	*testing.T
-	path   string
-	place  func(path string) (store.Backend, error)
-	config flow.Config
-	began  time.Time
+	path      string
+	config    flow.Config
+	startTime time.Time
 
-	disk   *disk
-	db     *store.DB
-	engine *flow.Engine
-	halt   func() error
+	disk       *faultyDisk
+	db         *store.DB
+	engine     *flow.Engine
+	stopEngine func() error // stops Engine.Run, and returns its error
 
 	mu    sync.Mutex
 	notes []string
 	logs  strings.Builder
 }
 
-func test(t *testing.T, fn func(r *rig)) {
-	t.Helper()
-	testOn(t, store.OpenFile, fn)
-}
-
-// testOn is test on a backend that place opens, again at each restart.
-func testOn(t *testing.T, place func(path string) (store.Backend, error), fn func(r *rig)) {
+// withRig calls fn with a new rig, whose engine is not running yet.
+func withRig(t *testing.T, fn func(r *rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{T: t, path: filepath.Join(t.TempDir(), "flow.db"), place: place, began: time.Now()}
+		r := &rig{T: t, path: filepath.Join(t.TempDir(), "flow.db"), startTime: time.Now()}
 		r.config.Logger = slog.New(slog.NewTextHandler(r, nil))
 		r.open()
 		defer func() { _ = r.close() }()
@@ -59,92 +54,100 @@ func testOn(t *testing.T, place func(path string) (store.Backend, error), fn fun
 }
 
 func (r *rig) open() {
-	backend, err := r.place(r.path)
-	r.check(err)
-	r.disk = &disk{Backend: backend}
+	backend, err := store.OpenFile(r.path)
+	r.noError(err)
+	r.disk = &faultyDisk{Backend: backend}
 	r.db = store.New(r.disk)
-	r.engine, r.halt = flow.New(r.db, r.config), func() error { return nil }
+	r.engine = flow.New(r.db, r.config)
+	r.stopEngine = func() error { return nil }
 }
 
-func (r *rig) close() error { return errors.Join(r.halt(), r.db.Close()) }
+func (r *rig) close() error { return errors.Join(r.stopEngine(), r.db.Close()) }
 
-// run sets the engine going, and lets it do what it can at once.
-func (r *rig) run() {
+// startEngine calls Engine.Run in the background, and waits until the engine is idle.
+func (r *rig) startEngine() {
 	ctx, cancel := context.WithCancel(context.Background())
-	done, engine := make(chan error), r.engine
+	done := make(chan error)
+	engine := r.engine
 	go func() { done <- engine.Run(ctx) }()
-	r.halt = sync.OnceValue(func() error { cancel(); return <-done })
+	r.stopEngine = sync.OnceValue(func() error {
+		cancel()
+		return <-done
+	})
 	synctest.Wait()
 }
 
-// restart shuts down cleanly, and leaves a new engine with no flows.
+// restart shuts down cleanly. The new engine has no flows and is not running.
 func (r *rig) restart() {
 	r.Helper()
-	r.check(r.close())
+	r.noError(r.close())
 	r.open()
 }
 
-// crash is restart for a process that dies: nothing more reaches the disk.
+// crash is like restart, but nothing is saved during the shutdown.
 func (r *rig) crash() {
 	r.disk.broken.Store(true)
 	_ = r.close()
 	r.open()
 }
 
-func (r *rig) pass(d time.Duration) {
+// advance moves the clock forward, and waits until the engine is idle.
+func (r *rig) advance(d time.Duration) {
 	time.Sleep(d)
 	synctest.Wait()
 }
 
-func (r *rig) check(err error) {
+func (r *rig) noError(err error) {
 	r.Helper()
 	if err != nil {
 		r.Fatal(err)
 	}
 }
 
-func (r *rig) equal(what string, got, want any) {
+func (r *rig) wantEqual(what string, got, want any) {
 	r.Helper()
 	if !reflect.DeepEqual(got, want) {
 		r.Errorf("%s = %+v, want %+v", what, got, want)
 	}
 }
 
-func (r *rig) says(err error, text string) {
+func (r *rig) wantErrorText(err error, text string) {
 	r.Helper()
 	if err == nil || !strings.Contains(err.Error(), text) {
 		r.Errorf("error = %v, want one that says %q", err, text)
 	}
 }
 
-func (r *rig) is(err, want error) {
+func (r *rig) wantErrorIs(err, want error) {
 	r.Helper()
 	if !errors.Is(err, want) {
 		r.Errorf("error = %v, want %v", err, want)
 	}
 }
 
+// Write collects the engine's log.
 func (r *rig) Write(log []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.logs.Write(log)
 }
 
-func (r *rig) logged(text string) int {
+func (r *rig) countLogged(text string) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return strings.Count(r.logs.String(), text)
 }
 
-// note records that something happened, and when.
+// note records that something happened, with the time since the test startTime: "5s try".
 func (r *rig) note(what ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.notes = append(r.notes, fmt.Sprint(time.Since(r.began), " ", strings.TrimSpace(fmt.Sprintln(what...))))
+	r.notes = append(r.notes, fmt.Sprint(time.Since(r.startTime), " ", strings.TrimSpace(fmt.Sprintln(what...))))
 }
 
-// noted checks the notes since its last call, in any order: each has its time.
-func (r *rig) noted(want ...string) {
+// wantNotes checks the notes made since its last call. It ignores their order, because
+// each note includes its time.
+func (r *rig) wantNotes(want ...string) {
 	r.Helper()
 	synctest.Wait()
 	r.mu.Lock()
@@ -156,70 +159,71 @@ func (r *rig) noted(want ...string) {
 	}
 }
 
-// mark is a step that leaves a note.
-func (r *rig) mark(ctx context.Context, what ...any) error {
+// noteStep runs a step named "mark" that makes a note.
+func (r *rig) noteStep(ctx context.Context, what ...any) error {
 	return flow.Do(ctx, "mark", func(context.Context) error { r.note(what...); return nil })
 }
 
 type (
-	spec    = flow.Spec[string]
-	simple  = *flow.Flow[string, string]
-	running = *flow.Run[string]
+	spec       = flow.Spec[string]
+	stringFlow = *flow.Flow[string, string]
+	stringRun  = *flow.Run[string]
 )
 
 // define adds a flow that returns its input, named "f" unless the spec has a name.
-func (r *rig) define(s spec, fn func(ctx context.Context, in string) error) simple {
+func (r *rig) define(s spec, fn func(ctx context.Context, in string) error) stringFlow {
 	r.Helper()
 	if s.Name == "" {
 		s.Name = "f"
 	}
 	f, err := flow.Define(r.engine, s, func(ctx context.Context, in string) (string, error) { return in, fn(ctx, in) })
-	r.check(err)
+	r.noError(err)
 	return f
 }
 
-func (r *rig) start(f simple, in string) running {
+func (r *rig) start(f stringFlow, in string) stringRun {
 	r.Helper()
 	run, err := f.Start(r.Context(), in)
-	r.check(err)
+	r.noError(err)
 	synctest.Wait()
 	return run
 }
 
-func (r *rig) startAll(f simple, inputs ...string) {
+func (r *rig) startAll(f stringFlow, inputs ...string) {
 	r.Helper()
 	for _, in := range inputs {
 		r.start(f, in)
 	}
 }
 
-// wait bounds the wait, since the engine's own timers keep the bubble alive.
-func (r *rig) wait(run running) error {
+// wait waits for a run to end. It has a timeout because the engine always has a timer
+// set, so synctest would never report a deadlock.
+func (r *rig) wait(run stringRun) error {
 	ctx, cancel := context.WithTimeout(r.Context(), 30*day)
 	defer cancel()
 	_, err := run.Wait(ctx)
 	return err
 }
 
-func (r *rig) succeeds(run running) {
+func (r *rig) wantSuccess(run stringRun) {
 	r.Helper()
-	r.check(r.wait(run))
+	r.noError(r.wait(run))
 }
 
-func (r *rig) fails(run running, name, text string) {
+func (r *rig) wantFailure(run stringRun, name, text string) {
 	r.Helper()
 	err := r.wait(run)
 	if failed, ok := errors.AsType[*flow.RunError](err); !ok || failed.Status != flow.Failed || failed.Name != name {
 		r.Errorf("Wait = %v, want a failure named %s", err, name)
 	}
-	r.says(err, text)
+	r.wantErrorText(err, text)
 }
 
-func (r *rig) inspect(run running) flow.Detail {
+func (r *rig) inspect(run stringRun) flow.Detail {
 	r.Helper()
 	synctest.Wait()
 	d, err := r.engine.Inspect(run.ID)
-	r.check(err)
+	r.noError(err)
 	return d
 }
 
@@ -227,56 +231,55 @@ func (r *rig) list(q flow.Query) []flow.Summary {
 	r.Helper()
 	synctest.Wait()
 	page, err := r.engine.Runs(q)
-	r.check(err)
+	r.noError(err)
 	return page
 }
 
 // firstLetter is a key function: the inputs "a1" and "a2" share a key.
 func firstLetter(in string) string { return in[:1] }
 
-func nothing(context.Context, string) error { return nil }
+func noop(context.Context, string) error { return nil }
 
 func untilCancelled(ctx context.Context) error {
 	<-ctx.Done()
 	return ctx.Err()
 }
 
-// A disk counts what the store asks of it, and can be made to refuse commits.
-type disk struct {
+// A faultyDisk is a backend that counts commits and the reads inside them, and can be
+// made to refuse commits.
+type faultyDisk struct {
 	store.Backend
-	commits, reads atomic.Int64
-	broken         atomic.Bool
-	full           atomic.Bool  // so that only small values fit
-	spaces         sync.Map     // that have been written to
-	breakAt        atomic.Int64 // the first commit to be refused, if not 0
+	commits atomic.Int64
+	reads   atomic.Int64
+	broken  atomic.Bool // refuse every commit
+	full    atomic.Bool // refuse commits that have a large value
+	spaces  sync.Map    // the names of the spaces that have been written to
 }
 
-type diskTx struct {
+type faultyTx struct {
 	store.Transaction
-	disk *disk
+	disk *faultyDisk
 }
 
 var errDisk = errors.New("the disk is gone")
 
-func (d *disk) Write() (store.Transaction, error) {
+func (d *faultyDisk) Write() (store.Transaction, error) {
 	tx, err := d.Backend.Write()
-	return diskTx{tx, d}, err
+	return faultyTx{Transaction: tx, disk: d}, err
 }
 
-func (tx diskTx) Get(space, key string) ([]byte, error) {
+func (tx faultyTx) Get(space, key string) ([]byte, error) {
 	tx.disk.reads.Add(1)
 	return tx.Transaction.Get(space, key)
 }
 
-func (tx diskTx) Scan(space string, span store.Span) store.Cursor {
+func (tx faultyTx) Scan(space string, span store.Span) store.Cursor {
 	tx.disk.reads.Add(1)
 	return tx.Transaction.Scan(space, span)
 }
 
-func (tx diskTx) Commit(writes []store.Write) error {
-	if tx.disk.commits.Add(1) == tx.disk.breakAt.Load() {
-		tx.disk.broken.Store(true)
-	}
+func (tx faultyTx) Commit(writes []store.Write) error {
+	tx.disk.commits.Add(1)
 	if tx.disk.broken.Load() {
 		return errDisk
 	}
@@ -287,4 +290,16 @@ func (tx diskTx) Commit(writes []store.Write) error {
 		tx.disk.spaces.Store(w.Space, true)
 	}
 	return tx.Transaction.Commit(writes)
+}
+
+func (r *rig) wantStopped(run stringRun) {
+	r.Helper()
+	r.wantErrorIs(r.wait(run), flow.ErrStopped)
+}
+
+func sleepFor(d time.Duration) func(context.Context, string) error {
+	return func(ctx context.Context, _ string) error {
+		flow.Sleep(ctx, "nap", d)
+		return nil
+	}
 }

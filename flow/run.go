@@ -15,35 +15,37 @@ type Run[Out any] struct {
 	ID string
 
 	engine *Engine
-	first  *shortcut // if the start found the run in memory
+	future *resultFuture // nil unless the run was working when Start returned it
 }
 
-// A shortcut hands the result of a pass to the Runs that were made during it, so
-// that waiting for a run that needs only one pass takes no read.
-type shortcut struct {
-	over   chan struct{}
-	output json.RawMessage // if the run succeeded
+// A resultFuture hands the result of a pass directly to Run.Wait. Waiting for a run
+// that needs only one pass then takes no read of the store.
+type resultFuture struct {
+	done   chan struct{}
+	output json.RawMessage // nil unless the run succeeded in this pass
 	once   sync.Once
 }
 
-// shortcut returns that of a run's pass, if it has one. Call it inside a write.
-func (e *Engine) shortcut(id string) *shortcut {
-	if p := e.live[id]; p != nil {
-		return p.shortcut
+// futureOf returns the future of a run's current pass, or nil if the run is not
+// working. Call it inside Update.
+func (e *Engine) futureOf(id string) *resultFuture {
+	if p := e.passes[id]; p != nil {
+		return p.future
 	}
 	return nil
 }
 
-func (s *shortcut) close(output json.RawMessage) {
-	s.once.Do(func() {
-		s.output = output
-		close(s.over)
+// resolve completes the future. Only the first call has an effect.
+func (f *resultFuture) resolve(output json.RawMessage) {
+	f.once.Do(func() {
+		f.output = output
+		close(f.done)
 	})
 }
 
 // Find returns one of the flow's runs by its id, or ErrNotFound.
 func (f *Flow[In, Out]) Find(id string) (*Run[Out], error) {
-	r, err := f.engine.view(id)
+	r, err := f.engine.viewRun(id)
 	if err != nil {
 		return nil, err
 	}
@@ -53,32 +55,32 @@ func (f *Flow[In, Out]) Find(id string) (*Run[Out], error) {
 	return &Run[Out]{ID: id, engine: f.engine}, nil
 }
 
-// Wait waits until the run or ctx ends, or the store is closed. It returns the
+// Wait waits until the run ends, ctx is done or the store is closed. It returns the
 // run's result, or a *RunError if the run failed or was stopped.
 func (run *Run[Out]) Wait(ctx context.Context) (Out, error) {
 	var zero Out
 	if s := scopeOf(ctx); s.pass != nil && s.try == nil {
-		return zero, misuse("a flow cannot call Run.Wait, which is not durable: use Invoke")
+		return zero, usageError("a flow cannot call Run.Wait, which is not durable: use Invoke")
 	}
-	output, err := run.output(ctx)
+	output, err := run.waitForOutput(ctx)
 	if err != nil {
 		return zero, err
 	}
 	return decode[Out]("the run's result", output)
 }
 
-func (run *Run[Out]) output(ctx context.Context) (json.RawMessage, error) {
-	if run.first != nil {
+func (run *Run[Out]) waitForOutput(ctx context.Context) (json.RawMessage, error) {
+	if run.future != nil {
 		select {
-		case <-run.first.over:
-			if run.first.output != nil {
-				return run.first.output, nil
+		case <-run.future.done:
+			if run.future.output != nil {
+				return run.future.output, nil
 			}
-		case <-run.engine.db.Closed():
-		case <-ctx.Done():
+		case <-run.engine.db.Closed(): // waitForEnd reports it
+		case <-ctx.Done(): // waitForEnd reports it, unless the run has ended
 		}
 	}
-	r, err := run.engine.ending(ctx, run.ID)
+	r, err := run.engine.waitForEnd(ctx, run.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -88,20 +90,22 @@ func (run *Run[Out]) output(ctx context.Context) (json.RawMessage, error) {
 	return r.Output, nil
 }
 
-// ending returns a run once it has ended.
-func (e *Engine) ending(ctx context.Context, id string) (*record, error) {
-	ended := e.endings.subscribe(id)
-	defer e.endings.cancel(id, ended)
-	r, err := e.view(id)
+// waitForEnd returns a run once it has ended.
+func (e *Engine) waitForEnd(ctx context.Context, id string) (*runRecord, error) {
+	// Subscribe before reading, so that an end between the two is not missed.
+	ends := e.endWaiters.subscribe(id)
+	defer e.endWaiters.unsubscribe(id, ends)
+	r, err := e.viewRun(id)
 	if err != nil || r.State.Ended() {
 		return &r, err
 	}
 	select {
-	case last := <-ended:
-		if last.Retried < r.Retried { // late news of a failure that has since been retried
-			return e.ending(ctx, id)
+	case ended := <-ends:
+		if ended.ManualRetries < r.ManualRetries {
+			// The notification came late, and is for a failure that has since been retried.
+			return e.waitForEnd(ctx, id)
 		}
-		return last, nil
+		return ended, nil
 	case <-e.db.Closed():
 		return nil, store.ErrClosed
 	case <-ctx.Done():
@@ -109,7 +113,7 @@ func (e *Engine) ending(ctx context.Context, id string) (*record, error) {
 	}
 }
 
-func (r *record) runError() *RunError {
+func (r *runRecord) runError() *RunError {
 	err := &RunError{Run: r.id, Status: r.State}
 	if r.Failure != nil {
 		err.Failure = *r.Failure
@@ -117,46 +121,40 @@ func (r *record) runError() *RunError {
 	return err
 }
 
-func (e *Engine) view(id string) (r record, err error) {
-	err = e.db.View(func(tx *store.Tx) error {
-		r, err = read(tx, id)
-		return err
-	})
-	return r, err
+// endWaiters notifies the callers of Run.Wait in this process when their run ends.
+type endWaiters struct {
+	mu    sync.Mutex
+	byRun map[string][]chan *runRecord
 }
 
-// endings tells those who wait in this process that a run has ended.
-type endings struct {
-	mu      sync.Mutex
-	waiting map[string][]chan *record
-}
-
-func (en *endings) subscribe(id string) chan *record {
-	en.mu.Lock()
-	defer en.mu.Unlock()
-	if en.waiting == nil {
-		en.waiting = map[string][]chan *record{}
+// subscribe returns a channel that gets the run when it next ends.
+func (w *endWaiters) subscribe(id string) chan *runRecord {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.byRun == nil {
+		w.byRun = map[string][]chan *runRecord{}
 	}
-	c := make(chan *record, 1)
-	en.waiting[id] = append(en.waiting[id], c)
+	c := make(chan *runRecord, 1)
+	w.byRun[id] = append(w.byRun[id], c)
 	return c
 }
 
-func (en *endings) cancel(id string, c chan *record) {
-	en.mu.Lock()
-	defer en.mu.Unlock()
-	if rest := slices.DeleteFunc(en.waiting[id], func(o chan *record) bool { return o == c }); len(rest) > 0 {
-		en.waiting[id] = rest
-	} else {
-		delete(en.waiting, id)
+func (w *endWaiters) unsubscribe(id string, c chan *runRecord) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	remaining := slices.DeleteFunc(w.byRun[id], func(other chan *runRecord) bool { return other == c })
+	if len(remaining) == 0 {
+		delete(w.byRun, id)
+		return
 	}
+	w.byRun[id] = remaining
 }
 
-func (en *endings) announce(r *record) {
-	en.mu.Lock()
-	defer en.mu.Unlock()
-	for _, c := range en.waiting[r.id] {
+func (w *endWaiters) notify(r *runRecord) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, c := range w.byRun[r.id] {
 		c <- r
 	}
-	delete(en.waiting, r.id)
+	delete(w.byRun, r.id)
 }

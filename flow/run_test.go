@@ -17,31 +17,32 @@ func (slowLog) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-func TestWaitAfterARetryDoesNotHearTheOldFailure(t *testing.T) {
-	test(t, func(r *rig) {
-		r.config.Logger = slog.New(slog.NewTextHandler(slowLog{}, nil)) // it holds up the news of the failure
+func TestWaitAfterARetryDoesNotReturnTheOldFailure(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.config.Logger = slog.New(slog.NewTextHandler(slowLog{}, nil)) // logging the failure delays the notification of it
 		r.restart()
 		passes := 0
 		f := r.define(spec{}, func(ctx context.Context, _ string) error {
-			if passes++; passes == 1 {
-				return flow.NoRetry(errNo)
+			passes++
+			if passes == 1 {
+				return flow.NoRetry(errTest)
 			}
 			flow.Sleep(ctx, "nap", time.Hour)
 			return nil
 		})
-		r.run()
+		r.startEngine()
 		run := r.start(f, "a")
-		r.check(r.engine.Retry(run.ID))
+		r.noError(r.engine.Retry(run.ID))
 		run, err := f.Find(run.ID)
-		r.check(err)
-		r.succeeds(run)
+		r.noError(err)
+		r.wantSuccess(run)
 	})
 }
 
 func TestWaitEndsWhenTheStoreIsClosed(t *testing.T) {
-	test(t, func(r *rig) {
-		run := r.start(r.define(spec{}, nothing), "a")
+	withRig(t, func(r *rig) {
+		run := r.start(r.define(spec{}, noop), "a")
 		time.AfterFunc(time.Hour, func() { _ = r.db.Close() })
-		r.is(r.wait(run), store.ErrClosed)
+		r.wantErrorIs(r.wait(run), store.ErrClosed)
 	})
 }

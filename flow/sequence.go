@@ -8,45 +8,57 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// next returns a number above that of every stored run and event, whatever the
-// clock has done. It follows the clock's nanoseconds, so no counter is stored.
-func (e *Engine) next(tx *store.Tx) (int64, error) {
-	if e.sequence == 0 {
-		last, err := lastSequence(tx)
+// nextSequence returns a number that is above those of all stored runs and events, even
+// if the clock has been set back. Normally the number is the current timestamp, so no
+// counter has to be stored. Call it inside Update.
+func (e *Engine) nextSequence(tx *store.Tx) (int64, error) {
+	if e.lastSequence == 0 {
+		last, err := lastStoredSequence(tx)
 		if err != nil {
 			return 0, err
 		}
-		e.sequence = last
+		e.lastSequence = last
 	}
-	e.sequence = max(e.sequence+1, int64(now()))
-	return e.sequence, nil
+	e.lastSequence = max(e.lastSequence+1, int64(now()))
+	return e.lastSequence, nil
 }
 
-func lastSequence(tx *store.Tx) (last int64, err error) {
+// lastStoredSequence returns the highest sequence number in the newest readable run
+// and the newest event.
+func lastStoredSequence(tx *store.Tx) (int64, error) {
+	var last int64
 	for row, err := range runs.Range(tx, store.Span{Reverse: true}) {
-		if err == nil {
-			last = max(sequenceOf(row.Key), row.Value.Ticket)
-			break
-		} else if !damaged(err) {
+		if isDamaged(err) {
+			continue
+		}
+		if err != nil {
 			return 0, err
 		}
+		last = max(sequenceOf(row.Key), row.Value.QueueSequence)
+		break
 	}
-	newest, err := take(tx, eventsByAge, store.Span{Reverse: true}, 1)
-	for _, entry := range newest {
-		last = max(last, store.KeyInt(entry.Sort))
+	newest, err := scanIndex(tx, eventsByAge, store.Span{Reverse: true}, 1)
+	if err != nil {
+		return 0, err
 	}
-	return last, err
+	if len(newest) > 0 {
+		last = max(last, store.KeyInt(newest[0].Sort))
+	}
+	return last, nil
 }
 
-// A run's id is its sequence number, so that ids sort by age, and two random
-// bytes, so that two databases do not hand out the same idempotency keys.
 var idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz")
 
-func newID(sequence int64) string {
-	id := binary.BigEndian.AppendUint64(make([]byte, 0, 10), uint64(sequence))
-	return idEncoding.EncodeToString(binary.BigEndian.AppendUint16(id, uint16(rand.Uint32())))
+// newRunID encodes a sequence number and two random bytes. The number makes ids sort by
+// age. The random bytes keep two databases from giving out the same idempotency keys.
+func newRunID(sequence int64) string {
+	id := make([]byte, 0, 10)
+	id = binary.BigEndian.AppendUint64(id, uint64(sequence))
+	id = binary.BigEndian.AppendUint16(id, uint16(rand.Uint32()))
+	return idEncoding.EncodeToString(id)
 }
 
+// sequenceOf returns the sequence number in a run's id, or 0 if the id is malformed.
 func sequenceOf(id string) int64 {
 	b, err := idEncoding.DecodeString(id)
 	if err != nil || len(b) < 8 {

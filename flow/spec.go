@@ -8,70 +8,76 @@ import (
 
 // A Spec describes a flow whose input is an In. Only Name is required.
 //
-// Its Key and Order functions, and the filters of its triggers, may be called
-// inside a store write: they must be quick and must not use the store.
+// The Key and Order functions, and the filters of the triggers, may be called inside a
+// transaction. They must be quick and must not use the store.
 type Spec[In any] struct {
-	// Name identifies the flow's stored runs, so it must not change while any wait.
+	// Name is stored with each run, so it must not change while runs are under way.
 	Name string
 
-	// Key names what a run is about. Without it a triggered run has the key of its
-	// event or row. Join, PerKey and StopOn pass over runs whose key is empty.
+	// Key returns what a run is about, such as the id of an order. Without it, a
+	// triggered run has the key of its event or row. Join, PerKey and StopOn ignore
+	// runs whose key is empty.
 	Key func(In) string
-	// Join makes a start return the run of its key that is under way, if one is.
+	// Join makes a start return the existing run if one with the same key is under way.
 	Join bool
 
 	Together Together
 	Pace     Pace
-	// Order gives a start's priority. Of those that wait, the highest goes first.
+	// Order returns a start's priority. Among queued runs, the highest goes first.
 	Order func(In) int
 
-	// Policy, Tries and Timeout are the defaults for the flow's steps, and hold
-	// for the code between them. Zero means Stepped, the policy's tries, and 5 min.
+	// Policy, Tries and Timeout are the defaults for the flow's steps. They also apply
+	// to the code between steps. Their zero values mean Stepped, the policy's number
+	// of tries, and 5 minutes.
 	Policy  Policy
 	Tries   int
 	Timeout time.Duration
-	// FinishTimeout stops a run so long after its first pass, sleeps included.
+	// FinishTimeout stops a run that has not ended this long after its first pass
+	// began. Time spent sleeping counts.
 	FinishTimeout time.Duration
 
-	// On lists what starts the flow, besides Start and Invoke.
+	// On lists the triggers that start the flow, besides Start and Invoke.
 	On []Trigger[In]
-	// StopOn lists events that stop the flow's runs of the event's key.
+	// StopOn lists events that stop runs of the flow. An event stops the runs that
+	// have its key.
 	StopOn []AnyEvent
-	// OnStop is a stopped run's last work. It is durable as a flow is, and its
-	// steps are saved as "onStop.<name>".
+	// OnStop is called when a run is stopped, to clean up. It can use steps as a flow
+	// does. They are saved as "onStop.<name>".
 	OnStop func(ctx context.Context, in In, stop Stop) error
-	// OnFailure is the body of a flow "<name>-failure" that starts when a run of
-	// this one fails. It does not run for a stop.
+	// OnFailure becomes a second flow, "<name>-failure", which starts when a run of
+	// this one fails. It does not start when a run is stopped.
 	OnFailure func(ctx context.Context, end End) error
 }
 
-// Together limits how many runs go on at once. The rest wait their turn.
+// Together limits how many runs proceed at once. The others are queued.
 type Together struct {
 	// Max is how many of the flow's runs work at once, 10 by default. A sleeping
 	// run does not count.
 	Max int
-	// PerKey is how many runs of one key may have begun and not ended, sleeping
-	// ones included. With 1 they go one after another.
+	// PerKey is how many runs of one key may have begun and not yet ended. Sleeping
+	// runs count. With 1, the runs of a key go one after another.
 	PerKey int
 	// Group makes PerKey count the runs of all flows that name this group.
 	Group string
 }
 
-// Pace shapes the starts of each key. Starts without a key share one pace.
+// Pace controls when runs start. It applies to each key separately, and all starts
+// without a key count as one key.
 type Pace struct {
-	// Debounce holds a start until none has come for this long. One run then gets
-	// the last input.
+	// Debounce delays a start until no further start has come for this long. One run
+	// then gets the last input.
 	Debounce time.Duration
-	// PerMinute lets so many runs start in any 60 seconds. The rest wait.
+	// PerMinute is how many runs may start in any 60 seconds. The others are queued.
 	PerMinute int
-	// Drop refuses the starts over PerMinute, with ErrDropped.
+	// Drop makes a start over PerMinute fail with ErrDropped instead of being queued.
 	Drop bool
-	// Turns takes the keys that wait for a seat in rotation.
+	// Turns serves the keys in rotation when runs are queued because of Max, so that
+	// one busy key cannot starve the others.
 	Turns bool
 }
 
-// A Batch says when the starts of one key are handed to a run: once there are
-// Size of them or they reach MaxValue, or once the first is Age old.
+// A Batch says when the collected starts of one key become a run. That happens when
+// there are Size of them, when their inputs reach MaxValue, or when the first is Age old.
 type Batch[In any] struct {
 	Size int
 	Age  time.Duration
@@ -80,11 +86,14 @@ type Batch[In any] struct {
 }
 
 func (s *Spec[In]) check() error {
-	keyed := s.Key != nil || len(s.On) > 0
+	negativeLimit := min(s.Together.Max, s.Together.PerKey, s.Pace.PerMinute) < 0
+	negativeDuration := min(s.Pace.Debounce, s.Timeout, s.FinishTimeout) < 0
+	hasKey := s.Key != nil || len(s.On) > 0
+	needsKey := s.Join || s.Together.PerKey > 0 || s.Pace.Turns || len(s.StopOn) > 0
 	switch {
-	case min(s.Together.Max, s.Together.PerKey, s.Pace.PerMinute) < 0 || min(s.Pace.Debounce, s.Timeout, s.FinishTimeout) < 0:
+	case negativeLimit || negativeDuration:
 		return errors.New("a limit or a duration is negative: leave it zero for the default")
-	case !keyed && (s.Join || s.Together.PerKey > 0 || s.Pace.Turns || len(s.StopOn) > 0):
+	case needsKey && !hasKey:
 		return errors.New("give it a Key, which Join, PerKey, Turns and StopOn need")
 	case s.Pace.Drop && s.Pace.PerMinute == 0:
 		return errors.New("set Pace.PerMinute, which Pace.Drop needs")
@@ -96,12 +105,12 @@ func (s *Spec[In]) check() error {
 	return nil
 }
 
-func (s *Spec[In]) retries() (retries, error) {
+func (s *Spec[In]) retryConfig() (retryConfig, error) {
 	options := []Option{s.Policy, Timeout(s.Timeout)}
 	if s.Tries != 0 {
 		options = append(options, Tries(s.Tries))
 	}
-	return retries{}.with(options...)
+	return retryConfig{}.with(options...)
 }
 
 func (b *Batch[In]) check(s *Spec[In]) error {

@@ -8,150 +8,181 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A start is a request for a run, ready to be written.
-type start struct {
+// A startRequest is a start that has been checked and encoded, but not yet stored.
+type startRequest struct {
 	input    json.RawMessage
 	key      string
 	priority int
-	event    string
-	lineage  []string
+	event    string   // the name of the event that triggered the start, if one did
+	lineage  []string // see runRecord.Lineage
 }
 
 // Start starts a run, and returns once that is durable. With Join, Debounce or a
-// batch, the run may be one that an earlier start made.
+// batch, it may return a run that an earlier start created.
 //
-// With a flow's context it is a step, "start <name>", and so happens once. With a
-// step's context, a later try that starts the same input gets the same run.
+// Called with a flow's context, Start is a step named "start <flow>", and so happens
+// only once. Called with a step's context, it returns the same run when a later try
+// of that step starts the same input.
 func (f *Flow[In, Out]) Start(ctx context.Context, in In) (*Run[Out], error) {
-	s, err := f.prepare(in)
+	req, err := f.newRequest(in)
 	if err != nil {
-		return nil, err
+		return nil, f.startError(err)
 	}
-	s.lineage = lineageOf(ctx)
-	var first *shortcut
-	id, err := f.engine.once(ctx, "start "+f.def.name, s.input, func(tx *store.Tx) (string, error) {
-		id, err := f.engine.start(tx, f.def, s)
-		first = f.engine.shortcut(id)
+	req.lineage = lineageOf(ctx)
+	var future *resultFuture
+	id, err := f.engine.writeOnce(ctx, "start "+f.def.name, req.input, func(tx *store.Tx) (string, error) {
+		id, err := f.engine.startRun(tx, f.def, req)
+		future = f.engine.futureOf(id)
 		return id, err
 	})
-	return f.handle(id, first, err)
+	if err != nil {
+		return nil, f.startError(err)
+	}
+	return f.newHandle(id, future)
 }
 
-// StartIn is Start inside the caller's Update: the run exists if that commits.
+// StartIn is Start inside the caller's Update. The run exists only if that commits.
 func (f *Flow[In, Out]) StartIn(tx *store.Tx, in In) (*Run[Out], error) {
 	if err := tx.Writable(); err != nil {
 		return nil, err
 	}
-	s, err := f.prepare(in)
+	req, err := f.newRequest(in)
 	if err != nil {
-		return nil, err
+		return nil, f.startError(err)
 	}
-	s.lineage = f.engine.lineage
-	id, err := f.engine.start(tx, f.def, s)
-	return f.handle(id, f.engine.shortcut(id), err)
+	req.lineage = f.engine.transactLineage
+	id, err := f.engine.startRun(tx, f.def, req)
+	if err != nil {
+		return nil, f.startError(err)
+	}
+	return f.newHandle(id, f.engine.futureOf(id))
 }
 
-func (f *Flow[In, Out]) handle(id string, first *shortcut, err error) (*Run[Out], error) {
-	if err == nil && id == "" {
-		err = ErrDropped
+// newHandle returns the handle for an id from startRun, or ErrDropped if the id is "".
+func (f *Flow[In, Out]) newHandle(id string, future *resultFuture) (*Run[Out], error) {
+	if id == "" {
+		return nil, f.startError(ErrDropped)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("start flow %q: %w", f.def.name, err)
-	}
-	return &Run[Out]{ID: id, engine: f.engine, first: first}, nil
+	return &Run[Out]{ID: id, engine: f.engine, future: future}, nil
 }
 
-func (f *Flow[In, Out]) prepare(in In) (start, error) {
+func (f *Flow[In, Out]) startError(err error) error {
+	return fmt.Errorf("start flow %q: %w", f.def.name, err)
+}
+
+func (f *Flow[In, Out]) newRequest(in In) (startRequest, error) {
 	input, err := encode("the input", in)
-	s := start{input: input}
-	if err == nil {
-		err = f.describe(&s, in)
-	}
 	if err != nil {
-		return s, fmt.Errorf("start flow %q: %w", f.def.name, err)
+		return startRequest{}, err
 	}
-	return s, nil
+	req := startRequest{input: input}
+	err = f.setKeyAndPriority(&req, in)
+	return req, err
 }
 
-func (f *Flow[In, Out]) prepareEncoded(input json.RawMessage, key string) (start, error) {
-	s := start{input: input, key: key}
-	err := guard(func() error {
+// newRequestFromJSON is newRequest for a trigger or an invoke. It returns a panic in
+// the Key or Order function as an error. With an error, it still returns as much of the
+// request as it found out.
+func (f *Flow[In, Out]) newRequestFromJSON(input json.RawMessage, defaultKey string) (startRequest, error) {
+	req := startRequest{input: input, key: defaultKey}
+	err := catchPanic(func() error {
 		in, err := decode[In]("the input", input)
 		if err != nil {
 			return err
 		}
-		return f.describe(&s, in)
+		return f.setKeyAndPriority(&req, in)
 	})
-	return s, NoRetry(err)
+	return req, NoRetry(err)
 }
 
-// describe gives a start its key and priority.
-func (f *Flow[In, Out]) describe(s *start, in In) error {
+func (f *Flow[In, Out]) setKeyAndPriority(req *startRequest, in In) error {
 	if f.key != nil {
-		s.key = f.key(in)
+		req.key = f.key(in)
 	}
 	if f.order != nil {
-		s.priority = f.order(in)
+		req.priority = f.order(in)
 	}
-	return checkKey(s.key)
+	return checkKey(req.key)
 }
 
-// start writes a start. It returns its run's id, or "" if the start is dropped.
-func (e *Engine) start(tx *store.Tx, d *definition, s start) (string, error) {
-	r, err := e.newRecord(tx, d, s)
-	gathers := d.debounce > 0 || d.batchSize > 0
-	if err == nil && gathers {
-		r, err = e.gathering(tx, r)
-	}
+// startRun stores a start. It returns the id of the run that the start created, joined
+// or was collected into. It returns "" if Pace.Drop refused the start.
+func (e *Engine) startRun(tx *store.Tx, d *definition, req startRequest) (string, error) {
+	r, err := e.newRunRecord(tx, d, req)
 	if err != nil {
 		return "", err
 	}
-	if r.stored == nil {
-		if id, err := e.joined(tx, &r); id != "" || err != nil {
-			return id, err
+	if d.collectsStarts() {
+		r, err = e.collectingRun(tx, r)
+		if err != nil {
+			return "", err
 		}
-		if d.rules.Drop {
-			if opens, err := r.opens(tx, stagePace); err != nil || opens > now() {
-				return "", err
-			}
-			r.Paced = now()
+		if r.stored != nil { // an earlier start created the run
+			return r.id, e.collect(tx, d, r, req)
 		}
 	}
-	if gathers {
-		return r.id, e.gather(tx, d, r, s)
+
+	joinedID, err := e.runToJoin(tx, &r)
+	if err != nil || joinedID != "" {
+		return joinedID, err
 	}
-	return r.id, e.advance(tx, r, stageKey)
+	if d.rules.Drop {
+		freeAt, err := r.perMinuteFreeAt(tx)
+		if err != nil {
+			return "", err
+		}
+		if freeAt > now() {
+			return "", nil
+		}
+		r.RateCountedAt = now()
+	}
+	if d.collectsStarts() {
+		return r.id, e.collect(tx, d, r, req)
+	}
+	return r.id, e.advance(tx, r, stagePerKey)
 }
 
-func (e *Engine) newRecord(tx *store.Tx, d *definition, s start) (record, error) {
-	sequence, err := e.next(tx)
-	r := record{
-		id: newID(sequence), Flow: d.name, Key: s.key, Input: s.input,
-		Event: s.event, Lineage: s.lineage, Rules: d.rules, Created: now(),
+// newRunRecord returns the record of a new run, without saving it.
+func (e *Engine) newRunRecord(tx *store.Tx, d *definition, req startRequest) (runRecord, error) {
+	sequence, err := e.nextSequence(tx)
+	if err != nil {
+		return runRecord{}, err
 	}
-	r.Rules.Priority = s.priority
-	return r, err
+	r := runRecord{
+		id:      newRunID(sequence),
+		Flow:    d.name,
+		Key:     req.key,
+		Input:   req.input,
+		Event:   req.event,
+		Lineage: req.lineage,
+		Rules:   d.rules,
+		Created: now(),
+	}
+	r.Rules.Priority = req.priority
+	return r, nil
 }
 
-// joined returns the id of the run that r would join, or "".
-func (e *Engine) joined(tx *store.Tx, r *record) (id string, err error) {
-	for found := 1; r.Rules.Join && id == "" && found > 0 && err == nil; {
-		found, err = e.visit(tx, byKey, underWay(r.Flow, r.Key), 1, func(other record) error {
+// runToJoin returns the id of a run with r's flow and key that is under way. It returns
+// "" if there is none, or if the flow does not have Join.
+func (e *Engine) runToJoin(tx *store.Tx, r *runRecord) (string, error) {
+	if !r.Rules.Join {
+		return "", nil
+	}
+	for { // repeats only if forEachRun dropped a stale index entry
+		var id string
+		found, err := e.forEachRun(tx, runsByKey, underWaySpan(r.Flow, r.Key), 1, func(other runRecord) error {
 			id = other.id
 			return nil
 		})
+		if err != nil || found == 0 || id != "" {
+			return id, err
+		}
 	}
-	return id, err
-}
-
-// underWay is the span of byKey with the queued, working and sleeping runs of a key.
-func underWay(flow, key string) store.Span {
-	return store.Span{From: shelf(key, flow, Queued), To: shelf(key, flow, Stopping)}
 }
 
 // UnderWay reports whether a run of this key is queued, working or sleeping. It
 // works in View and in Update, and reads one index entry.
 func (f *Flow[In, Out]) UnderWay(tx *store.Tx, key string) (bool, error) {
-	entries, err := take(tx, byKey.Index, underWay(f.def.name, key), 1)
+	entries, err := scanIndex(tx, runsByKey.index, underWaySpan(f.def.name, key), 1)
 	return len(entries) > 0, err
 }

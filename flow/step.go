@@ -5,21 +5,23 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime"
 )
 
-// Step calls fn until it succeeds or is out of tries, and saves the outcome. From
-// then on it returns that outcome without calling fn: the saved value, or a
-// *StepError. The value passes through JSON on the first pass too.
+// Step calls fn until it succeeds or is out of tries, and saves the outcome. On later
+// passes it returns that outcome without calling fn: the saved value, or a *StepError.
+// The value goes through JSON even on the first pass.
 //
-// A step is known by its name and by how often the run has met that name. A try
-// that a crash or a shutdown cuts short is made again, so fn should pass
-// [IdempotencyKey] on, or check before it acts when [Repeated] says so.
+// A step is identified by its name and by how many times the run has reached that name.
+// A try that is cut short by a crash or a shutdown is repeated. So fn should pass
+// [IdempotencyKey] to the service that it calls, or, when [Repeated] is true, check
+// whether its work is already done.
 //
 // To wait for a retry, Step leaves the flow's function by runtime.Goexit.
 func Step[T any](ctx context.Context, name string, fn func(context.Context) (T, error), options ...Option) (T, error) {
-	return durable[T](ctx, name, options, func(p *pass, s *entry, r retries) exit {
-		return p.step(ctx, s, r, func(ctx context.Context) (json.RawMessage, error) { return encodeResult(fn(ctx)) })
+	return stepResult[T](ctx, name, options, func(p *pass, s *stepRecord, retry retryConfig) exitFunc {
+		return p.tryStep(ctx, s, retry, func(ctx context.Context) (json.RawMessage, error) {
+			return encodeResult(fn(ctx))
+		})
 	})
 }
 
@@ -29,30 +31,22 @@ func Do(ctx context.Context, name string, fn func(context.Context) error, option
 	return err
 }
 
-// An Outcome is how a step ended, as a value.
+// An Outcome is the value or the failure of a step, as [Attempt] returns it.
 type Outcome[T any] struct {
 	Value   T
 	Failed  bool
-	Code    string // the error's name
+	Code    string // the error's name, such as NameTimeout
 	Message string
 }
 
-// Attempt is Step for a flow that goes on whether or not the step succeeds.
+// Attempt is Step for a flow that continues whether or not the step succeeds.
 func Attempt[T any](ctx context.Context, name string, fn func(context.Context) (T, error), options ...Option) Outcome[T] {
 	value, err := Step(ctx, name, fn, options...)
 	if failed, ok := errors.AsType[*StepError](err); ok {
 		return Outcome[T]{Failed: true, Code: failed.Name, Message: failed.Message}
 	}
-	mustBeRight(err)
+	panicOnError(err)
 	return Outcome[T]{Value: value}
-}
-
-// mustBeRight reports a wrong call from a function that has no error result. In a
-// flow or a step, the panic fails that at once.
-func mustBeRight(err error) {
-	if err != nil {
-		panic(NoRetry(err))
-	}
 }
 
 func encodeResult[T any](v T, err error) (json.RawMessage, error) {
@@ -62,101 +56,100 @@ func encodeResult[T any](v T, err error) (json.RawMessage, error) {
 	return encode("the step's result", v)
 }
 
-// An operation takes an unfinished entry further, on the pass's goroutine. It
-// returns nil if the entry is then finished.
-type operation func(*pass, *entry, retries) exit
+// A stepFunc does the work of one kind of step: Step, Transact, Sleep, Wait or Invoke.
+// It is called on the pass goroutine with an unfinished step. It either finishes the
+// step and returns nil, or returns the exit with which the run waits.
+type stepFunc func(*pass, *stepRecord, retryConfig) exitFunc
 
-// durable returns the outcome of an entry. A value that no longer fits its type
-// fails the run instead: the flow must not take it for a step that failed, and undo
-// work that was done.
-func durable[T any](ctx context.Context, name string, options []Option, op operation) (T, error) {
+// stepResult is runStep for a step that returns a value or a *StepError.
+func stepResult[T any](ctx context.Context, name string, options []Option, fn stepFunc) (T, error) {
 	var zero T
-	s, err := reach(ctx, name, options, op)
-	switch {
-	case err != nil:
+	s, err := runStep(ctx, name, options, fn)
+	if err != nil {
 		return zero, err
-	case s.Failure != nil:
-		f := s.Failure
-		return zero, &StepError{Step: s.Name, Name: f.Name, Message: f.Message, Stack: f.Stack, Tries: s.counted(), position: s.position}
 	}
-	return decodeSaved[T](ctx, s)
+	if s.Failure != nil {
+		return zero, &StepError{
+			Step:     s.Name,
+			Name:     s.Failure.Name,
+			Message:  s.Failure.Message,
+			Stack:    s.Failure.Stack,
+			Tries:    s.countedTries(),
+			position: s.position,
+		}
+	}
+	return decodeStepValue[T](ctx, s)
 }
 
-func decodeSaved[T any](ctx context.Context, s *entry) (T, error) {
+// decodeStepValue decodes the saved value of a step. If the value no longer fits its
+// type, it fails the run. Returning an error would make the flow think that the step
+// had failed, and perhaps undo work that was done.
+func decodeStepValue[T any](ctx context.Context, s *stepRecord) (T, error) {
 	v, err := decode[T]("its saved result", s.Value)
 	if err != nil {
 		p := scopeOf(ctx).pass
-		return v, p.ask(func() exit { return p.fail(fmt.Errorf("step %q: %w", s.Name, err)) })
+		return v, p.call(func() exitFunc { return p.exitFailed(fmt.Errorf("step %q: %w", s.Name, err)) })
 	}
 	return v, nil
 }
 
-// reach returns a finished entry, or leaves the flow's function.
-func reach(ctx context.Context, name string, options []Option, op operation) (s *entry, err error) {
-	p, savedName, err := locate(ctx, name)
+// runStep returns the finished step for the next occurrence of a name. It calls fn
+// unless an earlier pass finished that step. If the run has to wait, runStep does not
+// return: see [pass.call].
+func runStep(ctx context.Context, name string, options []Option, fn stepFunc) (*stepRecord, error) {
+	p, err := passForStep(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	if err := checkName("a step", name); err != nil {
 		return nil, err
 	}
-	retries, err := p.flow.retries.with(options...)
+	retry, err := p.def.retry.with(options...)
 	if err != nil {
 		return nil, fmt.Errorf("step %q: %w", name, err)
 	}
-	err = p.ask(func() exit {
-		s = p.journal.meet(savedName)
-		return p.finish(s, retries, op)
+	var s *stepRecord
+	err = p.call(func() exitFunc {
+		s = p.history.reach(p.storedName(name))
+		return p.runOrReplay(s, retry, fn)
 	})
 	return s, err
 }
 
-// locate returns the pass that a step belongs to, and the name to save it under.
-func locate(ctx context.Context, name string) (p *pass, savedName string, err error) {
-	scope := scopeOf(ctx)
-	switch {
-	case scope.pass == nil:
-		return nil, "", misuse("step %.40q is outside a flow: call it with the context that the flow's function got", name)
-	case scope.try != nil:
-		return nil, "", misuse("step %.40q is inside step %q: call it from the flow's function", name, scope.try.step.Name)
-	case scope.pass.run.Stopping:
-		return scope.pass, onStopPrefix + name, nil
+// passForStep returns the pass that ctx belongs to, or an error if no step may be
+// called with ctx.
+func passForStep(ctx context.Context, name string) (*pass, error) {
+	s := scopeOf(ctx)
+	if s.pass == nil {
+		return nil, usageError("step %.40q is outside a flow: call it with the context that the flow's function got", name)
 	}
-	return scope.pass, name, nil
+	if s.try != nil {
+		return nil, usageError("step %.40q is inside step %q: call it from the flow's function", name, s.try.step.Name)
+	}
+	return s.pass, nil
 }
 
-func (p *pass) finish(s *entry, r retries, op operation) exit {
-	if s.Ended == 0 {
-		if how := op(p, s, r); how != nil {
-			return how
+// storedName returns the name under which the pass saves a step.
+func (p *pass) storedName(name string) string {
+	if p.initial.Stopping {
+		return onStopPrefix + name
+	}
+	return name
+}
+
+// runOrReplay is the part of runStep that runs on the pass goroutine.
+func (p *pass) runOrReplay(s *stepRecord, retry retryConfig, fn stepFunc) exitFunc {
+	if !s.finished() {
+		if exit := fn(p, s, retry); exit != nil {
+			return exit
 		}
 	}
-	p.journal.lastLost = nil
+	p.history.justFailed = nil
 	if s.Failure != nil {
-		p.journal.lastLost = s
+		p.history.justFailed = s
 	}
-	if p.journal.size > MaxState && !p.run.Stopping {
-		return p.fail(final(NameStateOverflowed, "the run has saved over %d bytes: return less from its steps, or split it into several runs", MaxState))
+	if p.history.size > MaxState && !p.initial.Stopping {
+		return p.exitFailed(finalError(NameStateOverflowed, "the run has saved over %d bytes: return less from its steps, or split it into several runs", MaxState))
 	}
-	return nil
-}
-
-// ask has the pass's goroutine call do. If the pass leaves, so does the caller:
-// by Goexit, since a recover in the flow's function would swallow a panic.
-func (p *pass) ask(do func() exit) error {
-	if p.inTransact.Load() { // the pass is waiting for the caller
-		return misuse("a step is inside Transact: call it from the flow's function, or use StartIn or EmitIn")
-	}
-	reply := make(chan error, 1)
-	select {
-	case p.calls <- call{do, reply}:
-		select {
-		case err := <-reply:
-			return err
-		case <-p.left:
-		}
-	case <-p.left:
-	}
-	runtime.Goexit()
 	return nil
 }

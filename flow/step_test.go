@@ -9,71 +9,72 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/records/store"
 )
 
-// oneStep defines a flow that is a single step.
-func (r *rig) oneStep(s spec, fn func(context.Context) error, options ...flow.Option) simple {
+// defineOneStep defines a flow that is a single step.
+func (r *rig) defineOneStep(s spec, fn func(context.Context) error, options ...flow.Option) stringFlow {
 	return r.define(s, func(ctx context.Context, _ string) error { return flow.Do(ctx, "work", fn, options...) })
 }
 
-func (r *rig) refuse(context.Context) error {
+func (r *rig) noteAndFail(context.Context) error {
 	r.note("try")
-	return errNo
+	return errTest
 }
 
 func TestFinishedStepIsDurableBeforeTheNextAndNeverRunsAgain(t *testing.T) {
-	test(t, func(r *rig) {
-		define := func(second func(context.Context) error) simple {
+	withRig(t, func(r *rig) {
+		define := func(second func(context.Context) error) stringFlow {
 			return r.define(spec{}, func(ctx context.Context, _ string) error {
-				return errors.Join(r.mark(ctx, "first"), flow.Do(ctx, "second", second))
+				return errors.Join(r.noteStep(ctx, "first"), flow.Do(ctx, "second", second))
 			})
 		}
 		f := define(untilCancelled)
-		r.run()
+		r.startEngine()
 		id := r.start(f, "x").ID
 		r.crash()
 		f = define(func(ctx context.Context) error { r.note("second, try", flow.Try(ctx)); return nil })
-		r.run()
+		r.startEngine()
 		run, err := f.Find(id)
-		r.check(err)
-		r.succeeds(run)
-		r.noted("0s first", "0s second, try 2")
+		r.noError(err)
+		r.wantSuccess(run)
+		r.wantNotes("0s first", "0s second, try 2")
 	})
 }
 
-func TestResultIsSavedWhileTheFlowLingersBetweenSteps(t *testing.T) {
-	test(t, func(r *rig) {
+func TestResultIsSavedWhileTheFlowBlocksBetweenSteps(t *testing.T) {
+	withRig(t, func(r *rig) {
 		f := r.define(spec{}, func(ctx context.Context, _ string) error {
-			return errors.Join(r.mark(ctx), untilCancelled(ctx))
+			return errors.Join(r.noteStep(ctx), untilCancelled(ctx))
 		})
-		r.run()
+		r.startEngine()
 		run := r.start(f, "x")
-		r.pass(time.Second)
-		r.equal("saved steps", len(r.inspect(run).Steps), 1)
+		r.advance(time.Second)
+		r.wantEqual("saved steps", len(r.inspect(run).Steps), 1)
 	})
 }
 
 func TestLoneRunTakesFourCommitsAndNoReadsInThem(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		f := r.define(spec{}, func(ctx context.Context, _ string) error {
-			return errors.Join(r.mark(ctx), r.mark(ctx), r.mark(ctx))
+			return errors.Join(r.noteStep(ctx), r.noteStep(ctx), r.noteStep(ctx))
 		})
-		r.run()
-		r.succeeds(r.start(f, "warm up"))
+		r.startEngine()
+		r.wantSuccess(r.start(f, "warm up"))
 		commits, reads := r.disk.commits.Load(), r.disk.reads.Load()
-		r.succeeds(r.start(f, "x"))
-		r.equal("commits", r.disk.commits.Load()-commits, int64(4))
-		r.equal("reads", r.disk.reads.Load()-reads, int64(0))
+		r.wantSuccess(r.start(f, "x"))
+		r.wantEqual("commits", r.disk.commits.Load()-commits, int64(4))
+		r.wantEqual("reads", r.disk.reads.Load()-reads, int64(0))
 	})
 }
 
 func TestStepsAreKnownByNameAndOccurrence(t *testing.T) {
-	test(t, func(r *rig) {
-		define := func(names ...string) simple {
+	withRig(t, func(r *rig) {
+		define := func(names ...string) stringFlow {
 			return r.define(spec{}, func(ctx context.Context, _ string) error {
 				var got []string
 				for i, name := range names {
@@ -81,16 +82,16 @@ func TestStepsAreKnownByNameAndOccurrence(t *testing.T) {
 					got = append(got, v)
 				}
 				flow.Sleep(ctx, "nap", time.Hour)
-				return r.mark(ctx, got)
+				return r.noteStep(ctx, got)
 			})
 		}
-		r.run()
+		r.startEngine()
 		r.start(define("a", "b", "a"), "x")
 		r.restart()
 		define("new", "a", "a", "b")
-		r.run()
-		r.pass(time.Hour)
-		r.noted("1h0m0s [new0 a0 a2 b1]")
+		r.startEngine()
+		r.advance(time.Hour)
+		r.wantNotes("1h0m0s [new0 a0 a2 b1]")
 	})
 }
 
@@ -100,56 +101,61 @@ func TestStepReturnsItsStoredValueWithEveryDigit(t *testing.T) {
 		Any    any
 		hidden int
 	}
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		f := r.define(spec{}, func(ctx context.Context, _ string) error {
-			v, err := flow.Step(ctx, "id", func(context.Context) (value, error) { return value{1<<62 + 1, int64(1<<62 + 1), 7}, nil })
-			r.equal("value", v, value{1<<62 + 1, json.Number("4611686018427387905"), 0})
+			v, err := flow.Step(ctx, "id", func(context.Context) (value, error) {
+				return value{ID: 1<<62 + 1, Any: int64(1<<62 + 1), hidden: 7}, nil
+			})
+			r.wantEqual("value", v, value{ID: 1<<62 + 1, Any: json.Number("4611686018427387905")})
 			return err
 		})
-		r.run()
-		r.succeeds(r.start(f, "x"))
+		r.startEngine()
+		r.wantSuccess(r.start(f, "x"))
 	})
 }
 
 func TestSteppedPolicyWaits(t *testing.T) {
-	test(t, func(r *rig) {
-		r.run()
-		r.fails(r.start(r.oneStep(spec{}, r.refuse), "x"), flow.NameError, "no")
-		r.noted("0s try", "5s try", "35s try", "3m35s try")
-		r.began = time.Now()
-		r.fails(r.start(r.oneStep(spec{Name: "longer", Tries: 6}, r.refuse), "x"), flow.NameError, "no")
-		r.noted("0s try", "5s try", "35s try", "3m35s try", "6m35s try", "9m35s try")
+	withRig(t, func(r *rig) {
+		r.startEngine()
+		r.wantFailure(r.start(r.defineOneStep(spec{}, r.noteAndFail), "x"), flow.NameError, "no")
+		r.wantNotes("0s try", "5s try", "35s try", "3m35s try")
+		r.startTime = time.Now()
+		r.wantFailure(r.start(r.defineOneStep(spec{Name: "longer", Tries: 6}, r.noteAndFail), "x"), flow.NameError, "no")
+		r.wantNotes("0s try", "5s try", "35s try", "3m35s try", "6m35s try", "9m35s try")
 	})
 }
 
 func TestDoublingPolicyWaits(t *testing.T) {
-	test(t, func(r *rig) {
-		r.run()
+	withRig(t, func(r *rig) {
+		r.startEngine()
 		for tries, s := range map[int]spec{5: {Name: "default", Policy: flow.Doubling}, 21: {Name: "most", Policy: flow.Doubling, Tries: 21}} {
-			run := r.start(r.oneStep(s, r.refuse), "x")
-			r.fails(run, flow.NameError, "no")
-			failed, cut := r.inspect(run).Steps[0].FailedTries, false
-			r.equal("tries", len(failed), tries)
+			run := r.start(r.defineOneStep(s, r.noteAndFail), "x")
+			r.wantFailure(run, flow.NameError, "no")
+			failed := r.inspect(run).Steps[0].FailedTries
+			shortened := false
+			r.wantEqual("tries", len(failed), tries)
 			for i := range len(failed) - 1 {
-				wait, full := failed[i+1].At.Sub(failed[i].At), min(time.Second<<i, time.Hour)
-				if cut = cut || wait < full; wait < full/2 || wait > full {
+				wait := failed[i+1].At.Sub(failed[i].At)
+				full := min(time.Second<<i, time.Hour)
+				shortened = shortened || wait < full
+				if wait < full/2 || wait > full {
 					r.Errorf("wait %d = %v, want from half of %v to all of it", i+1, wait, full)
 				}
 			}
-			r.equal("some wait was cut", cut, true)
+			r.wantEqual("some wait was shortened", shortened, true)
 		}
 	})
 }
 
 func TestEachStepHasItsOwnTriesAndPolicy(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		f := r.define(spec{Tries: 2, Policy: flow.Doubling}, func(ctx context.Context, _ string) error {
-			_ = flow.Do(ctx, "a", r.refuse, flow.Stepped)
-			return flow.Do(ctx, "b", r.refuse, flow.Stepped, flow.Tries(3))
+			_ = flow.Do(ctx, "a", r.noteAndFail, flow.Stepped)
+			return flow.Do(ctx, "b", r.noteAndFail, flow.Stepped, flow.Tries(3))
 		})
-		r.run()
-		r.fails(r.start(f, "x"), flow.NameError, `step "b"`)
-		r.noted("0s try", "5s try", "5s try", "10s try", "40s try")
+		r.startEngine()
+		r.wantFailure(r.start(f, "x"), flow.NameError, `step "b"`)
+		r.wantNotes("0s try", "5s try", "5s try", "10s try", "40s try")
 	})
 }
 
@@ -169,7 +175,7 @@ func TestErrorsThatFailAStepAtOnce(t *testing.T) {
 		body       func(context.Context) error
 		name, text string
 	}{
-		"NoRetry":        {do(func(_, _ context.Context) error { return fmt.Errorf("card: %w", flow.NoRetry(errNo)) }), flow.NameNonRetriable, "card: no"},
+		"NoRetry":        {do(func(_, _ context.Context) error { return fmt.Errorf("card: %w", flow.NoRetry(errTest)) }), flow.NameNonRetriable, "card: no"},
 		"cannot encode":  {step(func() {}), flow.NameNonRetriable, "cannot be encoded"},
 		"too large":      {step(strings.Repeat("x", flow.MaxValue)), flow.NameOutputTooLarge, "pass a reference"},
 		"step in a step": {do(func(_, ctx context.Context) error { return step(1)(ctx) }), flow.NameNonRetriable, "inside step"},
@@ -184,133 +190,136 @@ func TestErrorsThatFailAStepAtOnce(t *testing.T) {
 		}, flow.NameNonRetriable, "inside Transact"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			test(t, func(r *rig) {
-				r.run()
+			withRig(t, func(r *rig) {
+				r.startEngine()
 				run := r.start(r.define(spec{}, func(ctx context.Context, _ string) error { return c.body(ctx) }), "x")
-				r.fails(run, c.name, c.text)
-				r.equal("failed tries", len(r.inspect(run).Steps[0].FailedTries), 1)
+				r.wantFailure(run, c.name, c.text)
+				r.wantEqual("failed tries", len(r.inspect(run).Steps[0].FailedTries), 1)
 			})
 		})
 	}
 }
 
 func TestRetryAtSetsTheNextTryAndCountsAsOne(t *testing.T) {
-	test(t, func(r *rig) {
-		f := r.oneStep(spec{Tries: 3}, func(ctx context.Context) error { return flow.RetryAt(r.refuse(ctx), time.Now().Add(time.Hour)) })
-		r.run()
-		r.fails(r.start(f, "x"), flow.NameRetryAfter, "no")
-		r.noted("0s try", "1h0m0s try", "2h0m0s try")
+	withRig(t, func(r *rig) {
+		f := r.defineOneStep(spec{Tries: 3}, func(ctx context.Context) error { return flow.RetryAt(r.noteAndFail(ctx), time.Now().Add(time.Hour)) })
+		r.startEngine()
+		r.wantFailure(r.start(f, "x"), flow.NameRetryAfter, "no")
+		r.wantNotes("0s try", "1h0m0s try", "2h0m0s try")
 	})
 }
 
 func TestEveryFailedTryIsKeptPanicsIncluded(t *testing.T) {
-	test(t, func(r *rig) {
-		f := r.oneStep(spec{}, func(ctx context.Context) error {
+	withRig(t, func(r *rig) {
+		f := r.defineOneStep(spec{}, func(ctx context.Context) error {
 			switch flow.Try(ctx) {
 			case 1:
 				panic("boom")
 			case 2:
 				runtime.Goexit()
 			case 3:
-				return errNo
+				return errTest
 			}
 			return nil
 		})
-		r.run()
+		r.startEngine()
 		run := r.start(f, "x")
-		r.succeeds(run)
+		r.wantSuccess(run)
 		failed := r.inspect(run).Steps[0].FailedTries
 		var got []string
 		for _, try := range failed {
-			got = append(got, fmt.Sprint(try.At.Sub(r.began), " ", try.Name, " ", try.Message))
+			got = append(got, fmt.Sprint(try.At.Sub(r.startTime), " ", try.Name, " ", try.Message))
 		}
-		r.equal("failed tries", got, []string{"0s Panic panic: a value of type string", "5s Panic runtime.Goexit was called", "35s Error no"})
-		r.equal("the stack names this file", strings.Contains(failed[0].Stack, "step_test.go"), true)
+		r.wantEqual("failed tries", got, []string{"0s Panic panic: a value of type string", "5s Panic runtime.Goexit was called", "35s Error no"})
+		r.wantEqual("the stack names this file", strings.Contains(failed[0].Stack, "step_test.go"), true)
 	})
 }
 
 func TestRunThatKillsTheProcessRunsOutOfTries(t *testing.T) {
 	for name, c := range map[string]struct {
-		body   func(ctx context.Context, kill func(context.Context) error) error
-		deaths int
+		body    func(ctx context.Context, kill func(context.Context) error) error
+		crashes int
 	}{
 		"in a step":     {func(ctx context.Context, kill func(context.Context) error) error { return flow.Do(ctx, "work", kill) }, 4},
 		"between steps": {func(ctx context.Context, kill func(context.Context) error) error { return kill(ctx) }, 5},
 	} {
 		t.Run(name, func(t *testing.T) {
-			test(t, func(r *rig) {
-				killed, deaths := make(chan struct{}, 1), 0
+			withRig(t, func(r *rig) {
+				killed := make(chan struct{}, 1)
+				crashes := 0
 				kill := func(ctx context.Context) error { killed <- struct{}{}; return untilCancelled(ctx) }
 				body := func(ctx context.Context, _ string) error { return c.body(ctx, kill) }
 				run := r.start(r.define(spec{}, body), "x")
-				for r.run(); r.inspect(run).Status != flow.Failed && deaths < 10; r.run() {
+				r.startEngine()
+				for r.inspect(run).Status != flow.Failed && crashes < 10 {
 					<-killed
-					deaths++
+					crashes++
 					r.crash()
 					r.define(spec{}, body)
+					r.startEngine()
 				}
-				r.equal("deaths", deaths, c.deaths)
-				r.equal("error", r.inspect(run).Error.Message, "the process ended during this try")
+				r.wantEqual("crashes", crashes, c.crashes)
+				r.wantEqual("error", r.inspect(run).Error.Message, "the process ended during this try")
 			})
 		})
 	}
 }
 
 func TestCleanShutdownCostsNoTry(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		work := func(ctx context.Context) error { r.note(flow.Try(ctx), flow.Repeated(ctx)); return untilCancelled(ctx) }
-		r.start(r.oneStep(spec{Tries: 1}, work), "x")
+		r.start(r.defineOneStep(spec{Tries: 1}, work), "x")
 		for range 3 {
-			r.run()
+			r.startEngine()
 			r.restart()
-			r.oneStep(spec{Tries: 1}, work)
+			r.defineOneStep(spec{Tries: 1}, work)
 		}
-		r.noted("0s 1 false", "0s 1 true", "0s 1 true")
+		r.wantNotes("0s 1 false", "0s 1 true", "0s 1 true")
 	})
 }
 
 func TestShutdownKeepsAResultThatComesWithinGraceAndAbandonsTheRest(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		f := r.define(spec{}, func(ctx context.Context, in string) error {
 			d, _ := time.ParseDuration(in)
 			return flow.Do(ctx, "work", func(context.Context) error { time.Sleep(d); return nil })
 		})
-		r.run()
+		r.startEngine()
 		quick, slow := r.start(f, "2s"), r.start(f, "1m")
 		r.restart()
-		r.equal("shutdown took", time.Since(r.began), 3*time.Second)
-		r.equal("quick step", r.inspect(quick).Steps[0].Status, flow.Succeeded)
-		r.equal("slow step", r.inspect(slow).Steps[0].Status, flow.Queued)
-		r.pass(time.Minute)
+		r.wantEqual("shutdown took", time.Since(r.startTime), 3*time.Second)
+		r.wantEqual("quick step", r.inspect(quick).Steps[0].Status, flow.Succeeded)
+		r.wantEqual("slow step", r.inspect(slow).Steps[0].Status, flow.Queued)
+		r.advance(time.Minute)
 	})
 }
 
 func TestStepErrorIsTheSameOnEveryPassAndCanBeHandled(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		var seen []flow.StepError
 		f := r.define(spec{Tries: 2}, func(ctx context.Context, _ string) error {
-			failed, _ := errors.AsType[*flow.StepError](flow.Do(ctx, "charge", r.refuse))
+			failed, _ := errors.AsType[*flow.StepError](flow.Do(ctx, "charge", r.noteAndFail))
 			seen = append(seen, *failed)
 			flow.Sleep(ctx, "nap", time.Minute)
-			return r.mark(ctx, "undo", failed.Step, failed.Name, failed.Message, failed.Tries)
+			return r.noteStep(ctx, "undo", failed.Step, failed.Name, failed.Message, failed.Tries)
 		})
-		r.run()
-		r.succeeds(r.start(f, "x"))
-		r.noted("0s try", "5s try", "1m5s undo charge Error no 2")
-		r.equal("on the second pass", seen[1], seen[0])
+		r.startEngine()
+		r.wantSuccess(r.start(f, "x"))
+		r.wantNotes("0s try", "5s try", "1m5s undo charge Error no 2")
+		r.wantEqual("on the second pass", seen[1], seen[0])
 	})
 }
 
 func TestAttemptReturnsFailureAsAValue(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		f := r.define(spec{}, func(ctx context.Context, _ string) error {
 			good := flow.Attempt(ctx, "good", func(context.Context) (int, error) { return 7, nil })
-			bad := flow.Attempt(ctx, "bad", func(context.Context) (int, error) { return 7, flow.NoRetry(errNo) })
-			return r.mark(ctx, good, bad)
+			bad := flow.Attempt(ctx, "bad", func(context.Context) (int, error) { return 7, flow.NoRetry(errTest) })
+			return r.noteStep(ctx, good, bad)
 		})
-		r.run()
-		r.succeeds(r.start(f, "x"))
-		r.noted("0s {7 false  } {0 true NonRetriableError no}")
+		r.startEngine()
+		r.wantSuccess(r.start(f, "x"))
+		r.wantNotes("0s {7 false  } {0 true NonRetriableError no}")
 	})
 }
 
@@ -320,59 +329,59 @@ func TestFailureOutsideAStep(t *testing.T) {
 		name  string
 		tries int
 	}{
-		"error":       {func(context.Context) error { return errNo }, flow.NameError, 4},
+		"error":       {func(context.Context) error { return errTest }, flow.NameError, 4},
 		"panic":       {func(context.Context) error { panic("boom") }, flow.NamePanic, 4},
 		"nil pointer": {func(context.Context) error { return (*fs.PathError)(nil) }, flow.NamePanic, 4},
 		"timeout":     {untilCancelled, flow.NameTimeout, 4},
-		"NoRetry":     {func(context.Context) error { return flow.NoRetry(errNo) }, flow.NameNonRetriable, 1},
+		"NoRetry":     {func(context.Context) error { return flow.NoRetry(errTest) }, flow.NameNonRetriable, 1},
 		"StepError":   {func(ctx context.Context) error { return flow.Do(ctx, "bad", untilCancelled, flow.Tries(1)) }, flow.NameTimeout, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			test(t, func(r *rig) {
-				r.run()
-				run := r.start(r.define(spec{}, func(ctx context.Context, _ string) error { return errors.Join(r.mark(ctx), c.end(ctx)) }), "x")
-				r.fails(run, c.name, "")
+			withRig(t, func(r *rig) {
+				r.startEngine()
+				run := r.start(r.define(spec{}, func(ctx context.Context, _ string) error { return errors.Join(r.noteStep(ctx), c.end(ctx)) }), "x")
+				r.wantFailure(run, c.name, "")
 				d := r.inspect(run)
-				r.equal("failed tries", len(d.FailedTries), c.tries)
-				r.equal("kept", []any{d.Error.Name, d.Steps[0].Status}, []any{c.name, flow.Succeeded})
-				r.noted("0s ")
+				r.wantEqual("failed tries", len(d.FailedTries), c.tries)
+				r.wantEqual("kept", []any{d.Error.Name, d.Steps[0].Status}, []any{c.name, flow.Succeeded})
+				r.wantNotes("0s ")
 			})
 		})
 	}
 }
 
 func TestIdempotencyKeyIsOneStepsOwn(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		uses := map[string]int{}
 		f := r.define(spec{Tries: 2}, func(ctx context.Context, _ string) error {
 			for _, name := range []string{"a", "a", "b"} {
-				_ = flow.Do(ctx, name, func(ctx context.Context) error { uses[flow.IdempotencyKey(ctx)]++; return errNo })
+				_ = flow.Do(ctx, name, func(ctx context.Context) error { uses[flow.IdempotencyKey(ctx)]++; return errTest })
 			}
 			return nil
 		})
-		r.run()
-		r.succeeds(r.start(f, "x"))
-		r.succeeds(r.start(f, "x"))
-		r.equal("keys", len(uses), 6)
+		r.startEngine()
+		r.wantSuccess(r.start(f, "x"))
+		r.wantSuccess(r.start(f, "x"))
+		r.wantEqual("keys", len(uses), 6)
 		for _, n := range uses {
-			r.equal("tries with one key", n, 2)
+			r.wantEqual("tries with one key", n, 2)
 		}
 	})
 }
 
 func TestTryTimeoutIsKeptWithinBounds(t *testing.T) {
 	for given, want := range map[time.Duration]string{0: "5m0s", time.Millisecond: "1s", time.Minute: "1m0s", time.Hour: "14m0s"} {
-		test(t, func(r *rig) {
-			f := r.oneStep(spec{Tries: 1}, func(ctx context.Context) error { r.note(untilCancelled(ctx)); return ctx.Err() }, flow.Timeout(given))
-			r.run()
-			r.fails(r.start(f, "x"), flow.NameTimeout, want)
-			r.noted(want + " context deadline exceeded")
+		withRig(t, func(r *rig) {
+			f := r.defineOneStep(spec{Tries: 1}, func(ctx context.Context) error { r.note(untilCancelled(ctx)); return ctx.Err() }, flow.Timeout(given))
+			r.startEngine()
+			r.wantFailure(r.start(f, "x"), flow.NameTimeout, want)
+			r.wantNotes(want + " context deadline exceeded")
 		})
 	}
 }
 
 func TestStepThatIgnoresItsTimeoutIsAbandoned(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		f := r.define(spec{Timeout: time.Second}, func(ctx context.Context, _ string) error {
 			n, err := flow.Step(ctx, "work", func(ctx context.Context) (int, error) {
 				if flow.Try(ctx) == 1 {
@@ -382,16 +391,16 @@ func TestStepThatIgnoresItsTimeoutIsAbandoned(t *testing.T) {
 				return flow.Try(ctx), nil
 			})
 			flow.Sleep(ctx, "nap", time.Hour)
-			return errors.Join(err, r.mark(ctx, "result of try", n))
+			return errors.Join(err, r.noteStep(ctx, "result of try", n))
 		})
-		r.run()
-		r.succeeds(r.start(f, "x"))
-		r.noted("1m0s late progress is refused: true", "1h0m6s result of try 2")
+		r.startEngine()
+		r.wantSuccess(r.start(f, "x"))
+		r.wantNotes("1m0s late progress is refused: true", "1h0m6s result of try 2")
 	})
 }
 
 func TestRunOverTheStateLimitFails(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		big := json.RawMessage(`"` + strings.Repeat("x", flow.MaxValue-2) + `"`)
 		f := r.define(spec{}, func(ctx context.Context, _ string) error {
 			for {
@@ -400,131 +409,147 @@ func TestRunOverTheStateLimitFails(t *testing.T) {
 				}
 			}
 		})
-		r.run()
-		r.fails(r.start(f, "x"), flow.NameStateOverflowed, "split it")
+		r.startEngine()
+		r.wantFailure(r.start(f, "x"), flow.NameStateOverflowed, "split it")
 	})
 }
 
 func TestProgressReachesTheNextTryAcrossACrash(t *testing.T) {
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		work := func(ctx context.Context) error {
 			done, ok := flow.Progress[int](ctx)
 			r.note(done, ok)
-			r.check(flow.SaveProgress(ctx, done+10))
+			r.noError(flow.SaveProgress(ctx, done+10))
 			if done == 10 {
 				return untilCancelled(ctx)
 			}
-			return errNo
+			return errTest
 		}
-		r.run()
-		r.start(r.oneStep(spec{Tries: 3}, work), "x")
-		r.pass(5 * time.Second)
+		r.startEngine()
+		r.start(r.defineOneStep(spec{Tries: 3}, work), "x")
+		r.advance(5 * time.Second)
 		r.crash()
-		r.oneStep(spec{Tries: 3}, work)
-		r.run()
-		r.pass(time.Hour)
-		r.noted("0s 0 false", "5s 10 true", "35s 20 true")
+		r.defineOneStep(spec{Tries: 3}, work)
+		r.startEngine()
+		r.advance(time.Hour)
+		r.wantNotes("0s 0 false", "5s 10 true", "35s 20 true")
 	})
 }
 
 func TestTransactWritesOnceAndOnlyOnSuccess(t *testing.T) {
 	counts := store.NewTable[int]("counts")
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		calls := 0
 		f := r.define(spec{}, func(ctx context.Context, _ string) error {
 			n, err := flow.Transact(ctx, "count", func(tx *store.Tx) (int, error) {
 				n, _ := counts.Get(tx, "n")
 				err := counts.Put(tx, "n", n+1)
-				if calls++; calls == 1 {
-					err = errNo
+				calls++
+				if calls == 1 {
+					err = errTest
 				}
 				return n + 1, err
 			})
 			flow.Sleep(ctx, "nap", time.Second)
-			return errors.Join(err, r.mark(ctx, n, calls))
+			return errors.Join(err, r.noteStep(ctx, n, calls))
 		})
-		r.run()
-		r.succeeds(r.start(f, "x"))
-		r.noted("6s 1 2")
+		r.startEngine()
+		r.wantSuccess(r.start(f, "x"))
+		r.wantNotes("6s 1 2")
 	})
 }
 
-func TestTryThatDiedIsCountedAlsoIfTheNextPassFailsBeforeIt(t *testing.T) {
+func TestTryThatCrashedIsCountedAlsoIfTheNextPassFailsBeforeIt(t *testing.T) {
 	for name, c := range map[string]struct {
 		cause error
 		tries flow.Tries
 	}{
-		"retried":                         {errNo, 2},
-		"retried by hand":                 {flow.NoRetry(errNo), 2},
-		"retried by hand, with every try": {flow.NoRetry(errNo), 1},
+		"retried":                         {errTest, 2},
+		"retried by hand":                 {flow.NoRetry(errTest), 2},
+		"retried by hand, with every try": {flow.NoRetry(errTest), 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			test(t, func(r *rig) {
+			withRig(t, func(r *rig) {
 				f := r.define(spec{}, func(ctx context.Context, _ string) error { return flow.Do(ctx, "charge", untilCancelled) })
-				r.run()
+				r.startEngine()
 				run := r.start(f, "a")
 				r.crash()
 				passes := 0
 				r.define(spec{}, func(ctx context.Context, _ string) error {
-					if passes++; passes == 1 {
+					passes++
+					if passes == 1 {
 						return c.cause
 					}
 					return flow.Do(ctx, "charge", func(ctx context.Context) error {
-						r.equal("Repeated and Try", []any{flow.Repeated(ctx), flow.Try(ctx)}, []any{true, 2})
+						r.wantEqual("Repeated and Try", []any{flow.Repeated(ctx), flow.Try(ctx)}, []any{true, 2})
 						return nil
 					}, c.tries)
 				})
-				r.run()
+				r.startEngine()
 				if r.inspect(run).Status == flow.Failed {
-					r.check(r.engine.Retry(run.ID))
+					r.noError(r.engine.Retry(run.ID))
 				}
-				r.pass(time.Minute)
-				r.equal("status", r.inspect(run).Status, flow.Succeeded)
+				r.advance(time.Minute)
+				r.wantEqual("status", r.inspect(run).Status, flow.Succeeded)
 			})
 		})
 	}
 }
 
-func TestRetryByHandForgivesOnlyTheDeathBeforeIt(t *testing.T) {
-	test(t, func(r *rig) {
-		charge := func(ctx context.Context) error { r.note("try", flow.Try(ctx)); return untilCancelled(ctx) }
-		r.run()
-		run := r.start(r.oneStep(spec{Tries: 1}, charge), "a")
-		r.crash()
-		r.define(spec{}, func(context.Context, string) error { return flow.NoRetry(errNo) })
-		r.run()
-		r.restart()
-		r.check(r.engine.Retry(run.ID))
-		for range 2 {
-			r.crash()
-			r.oneStep(spec{Tries: 1}, charge)
-			r.run()
-		}
-		r.noted("0s try 1", "0s try 2")
-		r.equal("status", r.inspect(run).Status, flow.Failed)
-	})
-}
-
 func TestValueNestedTooDeeplyToStoreFailsItsStep(t *testing.T) {
 	type list struct{ Next *list }
-	test(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		f := r.define(spec{}, func(ctx context.Context, in string) error {
 			_, err := flow.Step(ctx, "nest", func(context.Context) (head *list, _ error) {
 				for range map[string]int{"deep": 9900, "unreadable": 10_000, "unwritable": 10_001}[in] {
-					head = &list{head}
+					head = &list{Next: head}
 				}
 				return head, nil
 			})
 			return err
 		})
-		r.run()
-		r.succeeds(r.start(f, "deep"))
+		r.startEngine()
+		r.wantSuccess(r.start(f, "deep"))
 		for _, in := range []string{"unreadable", "unwritable"} {
 			run := r.start(f, in)
 			if status := r.inspect(run).Status; status != flow.Failed {
 				r.Fatalf("the %s run is %s", in, status)
 			}
-			r.fails(run, flow.NameNonRetriable, "nested too deeply")
+			r.wantFailure(run, flow.NameNonRetriable, "nested too deeply")
 		}
+	})
+}
+
+func TestTransactIsNotFailedByAWriteThatWasLost(t *testing.T) {
+	withRig(t, func(r *rig) {
+		taken := store.NewTable[bool]("taken")
+		proceed := make(chan struct{})
+		release := make(chan struct{})
+		f := r.define(spec{}, func(ctx context.Context, _ string) error {
+			<-proceed
+			_, err := flow.Transact(ctx, "book", func(tx *store.Tx) (bool, error) {
+				if _, err := taken.Get(tx, "seat"); err == nil {
+					return false, flow.NoRetry(errTest)
+				}
+				return true, nil
+			})
+			return err
+		})
+		r.startEngine()
+		run := r.start(f, "a")
+		for _, write := range []func(*store.Tx) error{
+			func(*store.Tx) error { <-release; return nil }, // blocks, so that the next write and the Transact share a commit
+			func(tx *store.Tx) error { return taken.Put(tx, "seat", true) },
+		} {
+			go func() { _ = r.db.Update(write) }()
+			synctest.Wait()
+		}
+		close(proceed)
+		synctest.Wait()
+		r.disk.broken.Store(true)
+		close(release)
+		synctest.Wait()
+		r.disk.broken.Store(false)
+		r.wantSuccess(run)
 	})
 }

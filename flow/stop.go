@@ -7,159 +7,105 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A Stop tells OnStop how the run was stopped. [Progress] reads what the step
-// had saved.
+// A Stop tells OnStop how the run was stopped. OnStop can also call [Progress] to read
+// what the stopped step had saved.
 type Stop struct {
-	// Step is the step that was at work or waiting, or "" if none was.
+	// Step is the step that was working or waiting, or "" if none was.
 	Step string
-	// Reason is nil unless the run passed its FinishTimeout.
+	// Reason is nil unless the run exceeded its FinishTimeout.
 	Reason *Failure
 }
 
-// Stop stops a run, and cancels the context of its step at work. A run with an
-// OnStop is Stopping until that ends, or until it is stopped a second time. For a
-// run that has ended Stop returns ErrEnded.
+// Stop stops a run, and cancels the context of the step that is working. A run with an
+// OnStop is Stopping until OnStop ends or the run is stopped a second time. For a run
+// that has ended, Stop returns ErrEnded.
 func (e *Engine) Stop(id string) error {
-	return e.change(id, func(tx *store.Tx, r record) (refusal, err error) {
+	return e.changeRun(id, func(tx *store.Tx, r runRecord) (refusal, err error) {
 		if r.State.Ended() {
-			return fmt.Errorf("%w: it %s", ErrEnded, r.State.past()), nil
+			return fmt.Errorf("%w: it %s", ErrEnded, r.State.verbPhrase()), nil
 		}
-		return nil, e.stop(tx, r, nil)
+		return nil, e.stopRun(tx, r, nil)
 	})
 }
 
 // StopIn stops the flow's runs of a key that are under way, inside the caller's
-// Update, and returns how many there were.
+// Update. It returns how many it stopped.
 func (f *Flow[In, Out]) StopIn(tx *store.Tx, key string) (int, error) {
 	if err := tx.Writable(); err != nil {
 		return 0, err
 	}
-	return f.engine.stopKey(tx, f.def.name, key)
+	return f.engine.stopRunsOfKey(tx, f.def.name, key)
 }
 
-// stopKey does not use visit, which would pass over a run that an earlier stop
-// has moved up.
-func (e *Engine) stopKey(tx *store.Tx, flow, key string) (stopped int, err error) {
-	entries, err := take(tx, byKey.Index, underWay(flow, key), -1)
+// stopRunsOfKey stops the runs of a flow and key that are under way.
+func (e *Engine) stopRunsOfKey(tx *store.Tx, flow, key string) (stopped int, err error) {
+	// Stopping one run can move the next from Queued to Working. forEachRun would then
+	// skip that run, because its index entry has changed.
+	entries, err := scanIndex(tx, runsByKey.index, underWaySpan(flow, key), noLimit)
 	if err != nil {
 		return 0, err
 	}
 	for _, entry := range entries {
-		r, err := e.load(tx, entry.Key)
+		r, err := e.loadRun(tx, entry.Key)
 		if errors.Is(err, ErrNotFound) {
-			err = byKey.Drop(tx, entry)
-		} else if err == nil && !r.Stopping && !r.State.Ended() {
-			stopped++
-			err = e.stop(tx, r, nil)
+			if err := runsByKey.index.Drop(tx, entry); err != nil {
+				return 0, err
+			}
+			continue
 		}
 		if err != nil {
 			return 0, err
 		}
+		if r.Stopping || r.State.Ended() {
+			continue
+		}
+		if err := e.stopRun(tx, r, nil); err != nil {
+			return 0, err
+		}
+		stopped++
 	}
 	return stopped, nil
 }
 
-func (e *Engine) stop(tx *store.Tx, r record, reason *Failure) error {
-	p := e.live[r.id]
+// stopRun cancels the run's pass, if it has one. It then ends the run, or arranges for
+// its OnStop to be called.
+func (e *Engine) stopRun(tx *store.Tx, r runRecord, reason *Failure) error {
+	p := e.passes[r.id]
 	if p != nil {
-		was := p.stopped.Swap(true)
-		tx.OnRollback(func() { p.stopped.Store(was) })
+		wasStopped := p.stopped.Swap(true)
+		tx.OnRollback(func() { p.stopped.Store(wasStopped) })
 		tx.AfterCommit(p.abort)
 	}
-	if r.Stopping {
-		return e.end(tx, r, Stopped)
+	if r.Stopping { // a second stop does not wait for OnStop
+		return e.endRun(tx, r, Stopped)
 	}
 	if err := e.closeBatch(tx, &r); err != nil {
 		return err
 	}
 	r.Failure = reason
-	if !r.Rules.OnStop {
-		return e.end(tx, r, Stopped)
+	if !r.Rules.HasOnStop {
+		return e.endRun(tx, r, Stopped)
 	}
-	r.Stopping, r.Deadline, r.Deaths = true, 0, 0
-	r.forgive()
-	if p != nil { // its OnStop follows when this pass has left
-		r.Leaving = true
-		if step := p.atWork.Load(); step != nil {
+
+	// OnStop has no deadline, and gets the full number of tries.
+	r.Stopping = true
+	r.Deadline = 0
+	r.Crashes = 0
+	r.forgiveTries()
+	if p != nil {
+		// The pass queues the run for OnStop when it exits.
+		r.OnStopPending = true
+		if step := p.workingStep.Load(); step != nil {
 			r.StopStep = *step
 		}
-		return e.save(tx, &r)
+		return e.saveRun(tx, &r)
 	}
-	if err := e.seat(tx, r); err != nil {
+	if err := e.requestSlot(tx, r); err != nil {
 		return err
 	}
-	return e.makeWay(tx, &r)
+	return e.drainQueuesOf(tx, &r)
 }
 
-func (e *Engine) stopOverdue(tx *store.Tx, r record) error {
-	return e.stop(tx, r, &Failure{Name: NameFunctionTimeout, Message: "the run did not finish within its FinishTimeout"})
-}
-
-// Retry takes up a failed run again, from the step that failed it and with all of
-// that step's tries. Finished steps do not run again. For a run that cannot be
-// taken up it returns ErrCannotRetry.
-func (e *Engine) Retry(id string) error {
-	return e.change(id, func(tx *store.Tx, r record) (refusal, err error) {
-		switch {
-		case r.State != Failed:
-			return fmt.Errorf("%w: only a failed run can be retried, and run %s %s", ErrCannotRetry, id, r.status().past()), nil
-		case r.Input == nil:
-			return fmt.Errorf("%w: the input of run %s was lost", ErrCannotRetry, id), nil
-		}
-		if other, err := e.joined(tx, &r); other != "" || err != nil {
-			return fmt.Errorf("%w while run %s of the same key is under way", ErrCannotRetry, other), err
-		}
-		if err := reopenStep(tx, id, r.Culprit); err != nil {
-			return nil, err
-		}
-		r.Failure, r.Ended, r.Attempts, r.Culprit, r.Untold = nil, 0, 0, 0, false
-		r.Deaths, r.Pardoned = min(r.Deaths, 1), r.Deaths > 0 // a step may have yet to learn that it died
-		r.Retried++
-		r.forgive()
-		return nil, e.advance(tx, r, stageKey)
-	})
-}
-
-func reopenStep(tx *store.Tx, id string, position int) error {
-	if position == 0 {
-		return nil
-	}
-	s, err := steps.Get(tx, stepKey(id, position))
-	if err != nil {
-		return err
-	}
-	s.Ended, s.Failure, s.Until, s.Await = 0, nil, 0, nil
-	s.forgive()
-	return steps.Put(tx, stepKey(id, position), s)
-}
-
-// change calls fn with a run, in a write. A refusal is returned without undoing
-// the write, which may have salvaged the run.
-func (e *Engine) change(id string, fn func(*store.Tx, record) (refusal, err error)) error {
-	var refusal error
-	err := e.db.Update(func(tx *store.Tx) error {
-		if _, err := read(tx, id); errors.Is(err, ErrNotFound) {
-			return err
-		}
-		r, err := e.load(tx, id)
-		if err == nil {
-			refusal, err = fn(tx, r)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return refusal
-}
-
-// past words a status to follow "the run".
-func (s Status) past() string {
-	switch s {
-	case Succeeded, Failed:
-		return string(s)
-	case Stopped:
-		return "was stopped"
-	}
-	return "is " + string(s)
+func (e *Engine) stopOverdue(tx *store.Tx, r runRecord) error {
+	return e.stopRun(tx, r, &Failure{Name: NameFunctionTimeout, Message: "the run did not finish within its FinishTimeout"})
 }

@@ -2,114 +2,127 @@ package flow
 
 import (
 	"encoding/json"
-	"errors"
-	"strings"
 
 	"github.com/pager/pager/records/store"
 )
 
+// The package comment describes the tables. The names of tables and indexes are stored,
+// and must not change.
 var (
 	runs     = store.NewTable("flow.runs", runIndexes()...)
-	steps    = store.NewTable[entry]("flow.steps")
+	steps    = store.NewTable[stepRecord]("flow.steps")
 	inputs   = store.NewTable[json.RawMessage]("flow.inputs")
 	receipts = store.NewTable[string]("flow.receipts")
 	events   = store.NewTable("flow.events", eventsByAge)
 )
 
 var (
-	byStatus = newIndex("status", func(r record) (string, bool) {
-		return shelf("", r.Flow, r.status()) + r.id, true
+	// runsByStatus lists every run by flow, status and id.
+	runsByStatus = newRunIndex("status", func(r runRecord) (string, bool) {
+		return statusPrefix("", r.Flow, r.status()) + r.id, true
 	})
-	byKey = newIndex("key", func(r record) (string, bool) {
+	// runsByKey lists the runs that have a key by key, flow, status and id.
+	runsByKey = newRunIndex("key", func(r runRecord) (string, bool) {
 		if r.Key == "" {
 			return "", false
 		}
-		return shelf(r.Key, r.Flow, r.status()) + r.id, true
+		return statusPrefix(r.Key, r.Flow, r.status()) + r.id, true
 	})
-	timers = newIndex("due", func(r record) (string, bool) {
+	// runsByDue holds the timers, earliest first.
+	runsByDue = newRunIndex("due", func(r runRecord) (string, bool) {
 		return store.IntKey(int64(r.due())), r.due() != never
 	})
-	lines = newIndex("line", func(r record) (string, bool) {
+	// runsByQueue holds all the queues, each with its head first.
+	runsByQueue = newRunIndex("line", func(r runRecord) (string, bool) {
 		if r.Stage == 0 {
 			return "", false
 		}
-		return r.place(), true
+		return r.queuePosition(), true
 	})
-	awaiting = newIndex("await", func(r record) (string, bool) {
-		if r.Await == nil {
+	// runsByTopic lists runs by the event or the other run that they wait for.
+	runsByTopic = newRunIndex("await", func(r runRecord) (string, bool) {
+		if r.WaitingFor == nil {
 			return "", false
 		}
-		return r.Await.topic(), true
+		return r.WaitingFor.topic(), true
 	})
-	eventsByAge = store.NewIndex("age", func(ev storedEvent) (string, bool) { return store.IntKey(ev.Sequence), true })
+	// eventsByAge lists events, oldest first.
+	eventsByAge = store.NewIndex("age", func(ev eventRecord) (string, bool) {
+		return store.IntKey(ev.Sequence), true
+	})
 )
 
-func runIndexes() []*store.Index[record] {
-	return []*store.Index[record]{
-		byStatus.Index, byKey.Index, timers.Index, lines.Index, awaiting.Index, keyHolders, paceHolders, turnHolders,
+func runIndexes() []*store.Index[runRecord] {
+	return []*store.Index[runRecord]{
+		runsByStatus.index,
+		runsByKey.index,
+		runsByDue.index,
+		runsByQueue.index,
+		runsByTopic.index,
+		perKeyHolders,
+		perMinuteHolders,
+		turnHolders,
 	}
 }
 
-// A runIndex remembers its sort function, so that an entry can be checked.
+// A runIndex is an index of flow.runs together with its sort function, so that an entry
+// can be checked against its run.
 type runIndex struct {
-	*store.Index[record]
-	sort func(record) (string, bool)
+	index   *store.Index[runRecord]
+	sortKey func(runRecord) (string, bool)
 }
 
-func newIndex(name string, sort func(record) (string, bool)) runIndex {
-	return runIndex{store.NewIndex(name, sort), sort}
+func newRunIndex(name string, sortKey func(runRecord) (string, bool)) runIndex {
+	return runIndex{index: store.NewIndex(name, sortKey), sortKey: sortKey}
 }
 
-// A shelf is where byKey, or with no key byStatus, lists such runs by id.
-func shelf(key, flow string, status Status) string { return part(key) + part(flow) + status.rank() }
-
-// shelfOwner returns the key and flow of a shelf, or of a sort string on it.
-func shelfOwner(sort string) (key, flow string) {
-	key, sort = cutPart(sort)
-	flow, _ = cutPart(sort)
-	return key, flow
+// matches reports whether entry is the one that the index should have for r.
+func (ix runIndex) matches(entry store.Entry, r runRecord) bool {
+	sortKey, listed := ix.sortKey(r)
+	return listed && sortKey == entry.Sort
 }
 
-// shelfStatus returns the status of a shelf, or of a sort string on it.
-func shelfStatus(sort string) Status {
-	key, flow := shelfOwner(sort)
-	for _, status := range Statuses() {
-		if strings.HasPrefix(sort, shelf(key, flow, status)) {
-			return status
-		}
-	}
-	return ""
-}
+// noLimit is the limit with which scanIndex and forEachRun read a whole span.
+const noLimit = -1
 
-// part puts its length before s, so that it is no prefix of another part.
-func part(s string) string { return string([]byte{byte(len(s) >> 8), byte(len(s))}) + s }
-
-func cutPart(s string) (first, rest string) {
-	if len(s) < 2 {
-		return "", ""
-	}
-	end := min(2+int(s[0])<<8+int(s[1]), len(s))
-	return s[2:end], s[end:]
-}
-
-// take returns the first entries of a span, all of them if limit is negative.
-func take[V any](tx *store.Tx, ix *store.Index[V], span store.Span, limit int) ([]store.Entry, error) {
+// scanIndex returns up to limit entries from the start of a span.
+func scanIndex[V any](tx *store.Tx, ix *store.Index[V], span store.Span, limit int) ([]store.Entry, error) {
 	var entries []store.Entry
 	for entry, err := range ix.Range(tx, span) {
 		if err != nil {
 			return nil, err
 		}
-		if entries = append(entries, entry); len(entries) == limit {
+		entries = append(entries, entry)
+		if len(entries) == limit {
 			break
 		}
 	}
 	return entries, nil
 }
 
-// deleteOf deletes a run's rows from a table.
-func deleteOf[V any](tx *store.Tx, table *store.Table[V], id string) error {
-	for row, err := range table.Range(tx, store.Prefix(id)) {
-		if err != nil && !damaged(err) {
+// listStatusPrefixes returns the status prefixes in runsByStatus or runsByKey that have
+// runs and that begin with under. It reads one entry for each prefix.
+func listStatusPrefixes(tx *store.Tx, ix runIndex, under string) ([]string, error) {
+	var prefixes []string
+	remaining := store.Prefix(under)
+	for {
+		entries, err := scanIndex(tx, ix.index, remaining, 1)
+		if err != nil || len(entries) == 0 {
+			return prefixes, err
+		}
+		sortKey, runID := entries[0].Sort, entries[0].Key
+		prefix := sortKey[:max(len(sortKey)-len(runID), 0)]
+		prefixes = append(prefixes, prefix)
+		// Skip the other runs with this prefix. The second term gets past a damaged
+		// entry, which may sort after the first.
+		remaining.From = max(prefix+"\xff", sortKey+"\x00")
+	}
+}
+
+// deleteRowsOfRun deletes a run's rows from a table, including damaged ones.
+func deleteRowsOfRun[V any](tx *store.Tx, table *store.Table[V], runID string) error {
+	for row, err := range table.Range(tx, store.Prefix(runID)) {
+		if err != nil && !isDamaged(err) {
 			return err
 		}
 		if err := table.Delete(tx, row.Key); err != nil {
@@ -117,16 +130,4 @@ func deleteOf[V any](tx *store.Tx, table *store.Table[V], id string) error {
 		}
 	}
 	return nil
-}
-
-func damaged(err error) bool {
-	_, ok := errors.AsType[*store.DamagedError](err)
-	return ok || errors.Is(err, errLost)
-}
-
-// set changes memory that only writes touch, and takes it back if this one fails.
-func set[T any](tx *store.Tx, p *T, v T) {
-	old := *p
-	*p = v
-	tx.OnRollback(func() { *p = old })
 }

@@ -8,57 +8,64 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// Transact is a step that only uses the store. What fn writes is committed with
-// the step's result, so it takes effect exactly once. fn runs inside db.Update and
-// under its rules; its error is retried as a step's is.
+// errTryFailed rolls back the writes of a Transact whose function failed.
+var errTryFailed = errors.New("the try failed")
+
+// Transact is a step that only uses the store. What fn writes is committed together
+// with the step's result, so it takes effect exactly once. fn runs inside db.Update and
+// must follow its rules. If fn returns an error, it is retried like any other step.
 func Transact[T any](ctx context.Context, name string, fn func(*store.Tx) (T, error), options ...Option) (T, error) {
-	return durable[T](ctx, name, options, func(p *pass, s *entry, r retries) exit {
-		return p.transact(s, r, func(tx *store.Tx) (json.RawMessage, error) { return encodeResult(fn(tx)) })
+	return stepResult[T](ctx, name, options, func(p *pass, s *stepRecord, retry retryConfig) exitFunc {
+		return p.tryTransact(s, retry, func(tx *store.Tx) (json.RawMessage, error) {
+			return encodeResult(fn(tx))
+		})
 	})
 }
 
-func (p *pass) transact(s *entry, r retries, fn func(*store.Tx) (json.RawMessage, error)) exit {
-	p.died = false // a write that died left nothing behind
+// tryTransact makes the next try of a Transact, if that is due.
+func (p *pass) tryTransact(s *stepRecord, retry retryConfig, fn func(*store.Tx) (json.RawMessage, error)) exitFunc {
+	p.crashPending = false
 	if s.Until > now() {
-		return p.sleep(s.Until)
+		return p.exitSleeping(s.Until)
 	}
-	done := *s
-	var failure *fault
-	err := p.engine.insist(p.ctx, func() error {
-		err := p.write(func(tx *store.Tx) error {
-			failure = faultOf(errExited) // unless fn comes back
-			res := p.inside(tx, fn)
-			if failure = res.fault; failure != nil {
+	finished := *s // a copy, so that s stays unfinished unless the transaction commits
+	var tryErr *errorInfo
+	err := p.engine.retryStore(p.ctx, func() error {
+		err := p.update(func(tx *store.Tx) error {
+			tryErr = errorInfoOf(errGoexit) // stays set if fn calls runtime.Goexit
+			res := p.callInTx(tx, fn)
+			tryErr = res.err
+			if tryErr != nil {
 				return errTryFailed
 			}
-			done.Value, done.Ended, done.Until = res.value, now(), 0
-			return steps.Put(tx, stepKey(p.id, s.position), done)
+			finished.Value = res.value
+			finished.markFinished()
+			return steps.Put(tx, stepKey(p.runID, s.position), finished)
 		})
 		if errors.Is(err, errTryFailed) || errors.Is(err, store.ErrExited) {
 			return nil
 		}
-		return err // if the commit failed, fn may have failed on writes that are now lost
+		// If the shared commit failed, a failure of fn does not count as a try. fn may
+		// have read the writes of other functions in that commit, which are now lost.
+		return err
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return p.engine.requeue
-	case failure != nil:
-		return p.failStep(s, failure, r)
 	}
-	*s = done
-	p.journal.size += len(s.Value)
+	if tryErr != nil {
+		return p.recordFailedTry(s, tryErr, retry)
+	}
+	*s = finished
+	p.history.size += len(s.Value)
 	return nil
 }
 
-// errTryFailed takes back the writes of a Transact whose function failed.
-var errTryFailed = errors.New("the try failed")
-
-// inside calls the function of a Transact. The runs that it starts descend from
-// this one, though it has no context to say so.
-func (p *pass) inside(tx *store.Tx, fn func(*store.Tx) (json.RawMessage, error)) result {
+// callInTx calls the function of a Transact. That function gets no context, so the
+// run's lineage reaches StartIn and EmitIn through the engine.
+func (p *pass) callInTx(tx *store.Tx, fn func(*store.Tx) (json.RawMessage, error)) result {
 	p.inTransact.Store(true)
 	defer p.inTransact.Store(false)
-	p.engine.lineage = p.run.Lineage
-	defer func() { p.engine.lineage = nil }()
-	return attempt(func() (json.RawMessage, error) { return fn(tx) })
+	p.engine.transactLineage = p.initial.Lineage
+	defer func() { p.engine.transactLineage = nil }()
+	return callForResult(func() (json.RawMessage, error) { return fn(tx) })
 }

@@ -10,29 +10,39 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A Trigger starts a flow whose input is an In. [On] and [OnWrite] make them.
-type Trigger[In any] struct{ trigger }
+// A Trigger starts a flow whose input is an In. [On] and [OnWrite] make triggers.
+type Trigger[In any] struct{ untyped trigger }
 
-// A trigger has either an event and a filter, or watch.
+// A trigger is a Trigger without its type parameter. On sets event and filter, and
+// OnWrite sets watchTable.
 type trigger struct {
-	event shape
-	where func(data json.RawMessage) (bool, error)
-	watch func(e *Engine, d *definition, name string)
+	event      eventType
+	filter     func(data json.RawMessage) (bool, error)
+	watchTable func(e *Engine, d *definition, watchName string)
 }
 
-// On starts a flow with an event's data, if that passes every filter.
+// On starts a flow with an event's data, if the data passes every filter.
 func On[T any](ev Event[T], where ...func(T) bool) Trigger[T] {
-	return Trigger[T]{trigger{event: ev.shape(), where: func(data json.RawMessage) (bool, error) {
+	filter := func(data json.RawMessage) (bool, error) {
 		if len(where) == 0 {
 			return true, nil
 		}
 		v, err := decode[T]("the event's data", data)
-		return err == nil && passes(v, where), err
-	}}}
+		if err != nil {
+			return false, err
+		}
+		return matchesAll(v, where), nil
+	}
+	return Trigger[T]{untyped: trigger{event: ev.eventType(), filter: filter}}
 }
 
-func passes[T any](v T, where []func(T) bool) bool {
-	return !slices.ContainsFunc(where, func(wanted func(T) bool) bool { return !wanted(v) })
+func matchesAll[T any](v T, filters []func(T) bool) bool {
+	for _, matches := range filters {
+		if !matches(v) {
+			return false
+		}
+	}
+	return true
 }
 
 // A Write is one write to a table. Old is nil for a new row, New for a deleted one.
@@ -42,7 +52,7 @@ type Write[V any] struct {
 	New *V     `json:"new,omitempty"`
 }
 
-// A RowKey is a row's key. Unlike a string, it keeps any bytes through JSON.
+// A RowKey is a row's key. Unlike a string, it survives JSON even if it is not UTF-8.
 type RowKey string
 
 // MarshalText escapes the key as a URL's path segment.
@@ -55,7 +65,7 @@ func (k *RowKey) UnmarshalText(text []byte) error {
 	return err
 }
 
-// runKey is the row's key, escaped if it is not text.
+// runKey returns the row's key as the key of a run. It is escaped if it is not UTF-8.
 func (k RowKey) runKey() string {
 	if utf8.ValidString(string(k)) {
 		return string(k)
@@ -66,70 +76,98 @@ func (k RowKey) runKey() string {
 // OnWrite starts a flow for each write to a table that passes every filter, in
 // that write's transaction. The run has the row's key unless the flow has a Key.
 func OnWrite[V any](table *store.Table[V], where ...func(Write[V]) bool) Trigger[Write[V]] {
-	return Trigger[Write[V]]{trigger{watch: func(e *Engine, d *definition, name string) {
-		table.Watch(e.db, name, func(tx *store.Tx, c store.Change[V]) error {
-			w := Write[V]{RowKey(c.Key), c.Old, c.New}
-			s, wanted := start{key: w.Key.runKey(), lineage: e.lineage}, true
-			flaw := guard(func() (err error) {
-				if wanted = passes(w, where); wanted {
-					s.input, err = encode("the write", w)
-				}
-				return err
-			})
-			if !wanted {
-				return nil
-			}
-			return e.trigger(tx, d, s, flaw)
+	watchTable := func(e *Engine, d *definition, watchName string) {
+		table.Watch(e.db, watchName, func(tx *store.Tx, c store.Change[V]) error {
+			w := Write[V]{Key: RowKey(c.Key), Old: c.Old, New: c.New}
+			return startForWrite(e, tx, d, w, where)
 		})
-	}}}
+	}
+	return Trigger[Write[V]]{untyped: trigger{watchTable: watchTable}}
 }
 
-// hear starts a flow, once, if one of its triggers wants the event.
-func (e *Engine) hear(tx *store.Tx, d *definition, em emission) error {
+// startForWrite starts a run for a write, if the write passes the filters.
+func startForWrite[V any](e *Engine, tx *store.Tx, d *definition, w Write[V], filters []func(Write[V]) bool) error {
+	req := startRequest{key: w.Key.runKey(), lineage: e.transactLineage}
+	var matched bool
+	err := catchPanic(func() (err error) {
+		matched = matchesAll(w, filters)
+		if matched {
+			req.input, err = encode("the write", w)
+		}
+		return err
+	})
+	if err != nil {
+		return e.createFailedRun(tx, d, req, err)
+	}
+	if !matched {
+		return nil
+	}
+	return e.startFromTrigger(tx, d, req)
+}
+
+// startIfTriggered starts one run of a flow if any of its triggers matches the event.
+func (e *Engine) startIfTriggered(tx *store.Tx, d *definition, event emitRequest) error {
+	if slices.Contains(event.skipFlows, d.name) {
+		return nil
+	}
 	for _, t := range d.triggers {
-		if t.event.name != em.name || slices.Contains(em.deaf, d.name) {
+		if t.event.name != event.name {
 			continue
 		}
-		var wanted bool
-		flaw := guard(func() (err error) { wanted, err = t.where(em.data); return err })
-		if !wanted && flaw == nil {
+		var matched bool
+		filterErr := catchPanic(func() (err error) {
+			matched, err = t.filter(event.data)
+			return err
+		})
+		if !matched && filterErr == nil {
 			continue
 		}
-		s := start{input: em.data, key: em.key, event: em.name, lineage: em.lineage}
-		if isEnd(em.name) {
-			// So that a flow it starts or invokes cannot start it again by failing.
-			s.lineage = append(slices.Clone(s.lineage), d.name)
+		req := startRequest{input: event.data, key: event.key, event: event.name, lineage: event.lineage}
+		if isEndEvent(event.name) {
+			// If this run starts another that fails, that failure must not start this
+			// flow again.
+			req.lineage = append(slices.Clone(req.lineage), d.name)
 		}
-		return e.trigger(tx, d, s, flaw)
+		if filterErr != nil {
+			return e.createFailedRun(tx, d, req, filterErr)
+		}
+		return e.startFromTrigger(tx, d, req)
 	}
 	return nil
 }
 
-// trigger writes a start that nobody is there to hear an error from. One with a
-// flaw, such as a filter that panics, becomes a failed run: it is not lost, and
-// does not fail the write that caused it.
-func (e *Engine) trigger(tx *store.Tx, d *definition, s start, flaw error) error {
-	if flaw == nil {
-		var described start
-		described, flaw = d.prepare(s.input, s.key)
-		s.key, s.priority = described.key, described.priority
+// startFromTrigger finds the key and priority for a triggered start, and stores it.
+func (e *Engine) startFromTrigger(tx *store.Tx, d *definition, req startRequest) error {
+	decoded, err := d.newRequest(req.input, req.key)
+	req.key = decoded.key
+	req.priority = decoded.priority
+	if err != nil {
+		return e.createFailedRun(tx, d, req, err)
 	}
-	if flaw != nil {
-		if checkKey(s.key) != nil {
-			s.key = ""
-		}
-		r, err := e.newRecord(tx, d, s)
-		if err != nil {
-			return err
-		}
-		if d.batchSize > 0 && r.Input != nil {
-			r.Input = json.RawMessage("[" + string(r.Input) + "]")
-		}
-		return e.fail(tx, r, flaw)
+	id, err := e.startRun(tx, d, req)
+	if err != nil {
+		return err
 	}
-	id, err := e.start(tx, d, s)
-	if id == "" && err == nil {
-		tx.AfterCommit(func() { e.log.Warn("a start was dropped", "flow", d.name, "event", cmp.Or(s.event, "write")) })
+	if id == "" {
+		source := cmp.Or(req.event, "write")
+		tx.AfterCommit(func() { e.log.Warn("a start was dropped", "flow", d.name, "event", source) })
 	}
-	return err
+	return nil
+}
+
+// createFailedRun stores a failed run for a triggered start that went wrong, for example
+// because a filter panicked. There is no caller to return the error to, and it must not
+// fail the emit or the write that set off the trigger. As a failed run it stays visible.
+func (e *Engine) createFailedRun(tx *store.Tx, d *definition, req startRequest, cause error) error {
+	if checkKey(req.key) != nil {
+		req.key = ""
+	}
+	r, err := e.newRunRecord(tx, d, req)
+	if err != nil {
+		return err
+	}
+	if d.batchSize > 0 && r.Input != nil {
+		r.Input = jsonArray(r.Input) // a batch of one, so that the run can be retried
+	}
+	return e.failRun(tx, r, cause)
 }

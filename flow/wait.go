@@ -8,127 +8,141 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// Sleep pauses the run for d, counted from when it first came here. The run
-// leaves memory meanwhile, by runtime.Goexit. Outside a flow, Sleep panics.
+// Sleep pauses the run for d, counted from when the run first reached this call. It
+// leaves the flow's function by runtime.Goexit, so that a sleeping run takes no memory.
+// Outside a flow, Sleep panics.
 func Sleep(ctx context.Context, name string, d time.Duration) {
 	SleepUntil(ctx, name, time.Now().Add(d))
 }
 
-// SleepUntil is Sleep up to a time. The time given on the first pass holds.
+// SleepUntil is Sleep up to a time. Only the time given on the first pass counts.
 func SleepUntil(ctx context.Context, name string, t time.Time) {
-	_, err := reach(ctx, name, nil, func(p *pass, s *entry, _ retries) exit {
-		p.died = false
+	_, err := runStep(ctx, name, nil, func(p *pass, s *stepRecord, _ retryConfig) exitFunc {
+		p.crashPending = false
 		if s.Until == 0 {
-			s.Until = instantOf(t)
-			p.journal.touch(s)
+			s.Until = timestampOf(t)
+			p.history.markChanged(s)
 		}
 		if s.Until > now() {
-			return p.sleep(s.Until)
+			return p.exitSleeping(s.Until)
 		}
-		p.journal.finish(s, nil)
+		p.history.finish(s, nil)
 		return nil
 	})
-	mustBeRight(err)
+	panicOnError(err)
 }
 
-// Wait pauses the run, as Sleep does, until the event is emitted about key. It
-// returns the data, or false once timeout has passed.
+// Wait pauses the run, as Sleep does, until the event is emitted for key. It returns
+// the event's data, or false once timeout has passed.
 //
-// An event emitted since the run was started counts, for as long as events are
-// kept. Each wait of a run gets the next such event, so none is seen twice.
+// Wait also finds an event that was emitted earlier, if that was after the run was
+// started and within [Config.KeepEvents]. Each wait of a run gets the next such event,
+// so the run never gets the same event twice.
 func (ev Event[T]) Wait(ctx context.Context, name, key string, timeout time.Duration) (data T, ok bool) {
-	mustBeRight(errors.Join(checkName("an event", ev.name), checkKey(key)))
-	shape := ev.shape()
-	s, err := reach(ctx, name, nil, func(p *pass, s *entry, _ retries) exit {
-		p.engine.noteShape(shape)
-		return p.awaitEvent(s, &await{Event: ev.name, Key: key, Step: s.position}, timeout)
+	panicOnError(errors.Join(checkName("an event", ev.name), checkKey(key)))
+	s, err := runStep(ctx, name, nil, func(p *pass, s *stepRecord, _ retryConfig) exitFunc {
+		p.crashPending = false
+		p.engine.registerEventType(ev.eventType())
+		return p.exitWaitingForEvent(s, &waitTarget{Event: ev.name, Key: key, Step: s.position}, timeout)
 	})
-	mustBeRight(err)
+	panicOnError(err)
 	if s.Value == nil {
 		return data, false
 	}
-	data, err = decodeSaved[T](ctx, s)
-	mustBeRight(err)
+	data, err = decodeStepValue[T](ctx, s)
+	panicOnError(err)
 	return data, true
 }
 
-// An await is what a sleeping run waits for besides the clock: an event about a
-// key or, with no event, the end of the run whose id is the key.
-type await struct {
-	Event string `json:",omitempty"`
-	Key   string
-	Step  int // the position of the entry that gets the answer
+// A waitTarget is the event or the other run that a sleeping run waits for. It is stored.
+type waitTarget struct {
+	Event string `json:",omitempty"` // the event's name, or "" for an invoked run
+	Key   string // the event's key, or the id of the invoked run
+	Step  int    // the position of the step that gets the result
 }
 
-func (a *await) topic() string { return part(a.Event) + part(a.Key) }
+// topic returns the target's sort key in runsByTopic. For an event it is also the
+// prefix of its rows in flow.events.
+func (t *waitTarget) topic() string { return lengthPrefixed(t.Event) + lengthPrefixed(t.Key) }
 
-// An answer finishes the entry of a wait or an invoke.
-type answer func(*entry)
+// setWaitResult copies an event into the step that waited for it.
+func (ev eventRecord) setWaitResult(s *stepRecord) {
+	s.Value = ev.Data
+	s.EventSequence = ev.Sequence
+}
 
-func (ev storedEvent) answer(s *entry) { s.Value, s.Heard = ev.Data, ev.Sequence }
-
-func (a *await) timeOut(s *entry) {
-	if a.Event == "" {
-		s.Failure = &Failure{Name: NameInvokeTimeout, Message: "run " + a.Key + " did not end in time"}
+// setTimedOut gives a step the result of a timeout. An invoke fails, while a wait for
+// an event just has no value.
+func (t *waitTarget) setTimedOut(s *stepRecord) {
+	if t.Event == "" {
+		s.Failure = &Failure{Name: NameInvokeTimeout, Message: "run " + t.Key + " did not end in time"}
 	}
 }
 
-// awaitEvent looks for the event in the write that parks the run, so that none
-// can slip in between.
-func (p *pass) awaitEvent(s *entry, a *await, timeout time.Duration) exit {
-	p.died = false
-	until, after := now().add(max(timeout, 0)), max(sequenceOf(p.id), p.journal.heard(a.topic()))
-	return func(tx *store.Tx, r record) error {
-		if err := p.park(tx, &r, *s, a, until); err != nil {
+// exitWaitingForEvent puts the run to sleep, and wakes it at once if the event is
+// already stored. Both happen in one transaction, so no event can come between them.
+func (p *pass) exitWaitingForEvent(s *stepRecord, target *waitTarget, timeout time.Duration) exitFunc {
+	until := now().add(max(timeout, 0))
+	// Skip the events from before the run was started, and those that it has received.
+	skipThrough := max(sequenceOf(p.runID), p.history.lastEventSequence(target.topic()))
+	return func(tx *store.Tx, r runRecord) error {
+		if err := p.engine.beginWait(tx, &r, *s, target, until); err != nil {
 			return err
 		}
-		since := store.Prefix(a.topic())
-		since.From += store.IntKey(after + 1)
-		for row, err := range events.Range(tx, since) {
-			if err == nil {
-				return p.engine.settle(tx, r, row.Value.answer)
-			} else if !damaged(err) {
+		unseen := store.Prefix(target.topic())
+		unseen.From += store.IntKey(skipThrough + 1)
+		for row, err := range events.Range(tx, unseen) {
+			if isDamaged(err) {
+				p.engine.log.Error("a wait passes over a damaged event", "flow", r.Flow, "run", r.id, "error", err)
+				continue
+			}
+			if err != nil {
 				return err
 			}
-			p.engine.log.Error("a wait passes over a damaged event", "flow", r.Flow, "run", r.id, "error", err)
+			return p.engine.finishWait(tx, r, row.Value.setWaitResult)
 		}
 		return nil
 	}
 }
 
-// park saves a run and its entry as waiting.
-func (p *pass) park(tx *store.Tx, r *record, s entry, a *await, until instant) error {
-	s.Await, s.Until = a, until
-	r.State, r.Await, r.Wake = Sleeping, a, until
+// beginWait saves a run and its step as waiting for target, at most until a time.
+func (e *Engine) beginWait(tx *store.Tx, r *runRecord, s stepRecord, target *waitTarget, until timestamp) error {
+	s.WaitingFor = target
+	s.Until = until
 	if err := steps.Put(tx, stepKey(r.id, s.position), s); err != nil {
 		return err
 	}
-	return p.engine.save(tx, r)
+	r.State = Sleeping
+	r.WaitingFor = target
+	r.WakeAt = until
+	return e.saveRun(tx, r)
 }
 
-// deliver answers the runs that wait for something, unless their time is up.
-func (e *Engine) deliver(tx *store.Tx, what *await, with answer) error {
-	_, err := e.visit(tx, awaiting, store.Prefix(what.topic()), -1, func(r record) error {
-		if r.Wake < now() {
-			return nil
+// wakeRunsWaitingFor calls finishWait for each run that waits for target.
+func (e *Engine) wakeRunsWaitingFor(tx *store.Tx, target *waitTarget, setResult func(*stepRecord)) error {
+	_, err := e.forEachRun(tx, runsByTopic, store.Prefix(target.topic()), noLimit, func(r runRecord) error {
+		if r.WakeAt < now() {
+			return nil // the wait has timed out, although its timer has not fired yet
 		}
-		return e.settle(tx, r, with)
+		return e.finishWait(tx, r, setResult)
 	})
 	return err
 }
 
-// settle ends a run's wait. The answer is copied into the run's own entry, so it
-// does not matter how long the run then queues.
-func (e *Engine) settle(tx *store.Tx, r record, with answer) error {
-	key := stepKey(r.id, r.Await.Step)
+// finishWait finishes the step in which a run waits, and queues the run. The result is
+// copied into the step, so it does not matter if the event or the invoked run expires
+// while this run is queued.
+func (e *Engine) finishWait(tx *store.Tx, r runRecord, setResult func(*stepRecord)) error {
+	key := stepKey(r.id, r.WaitingFor.Step)
 	s, err := steps.Get(tx, key)
-	if damaged(err) || errors.Is(err, store.ErrNotFound) {
-		return e.fail(tx, r, err)
-	} else if err != nil {
+	if isDamaged(err) || errors.Is(err, store.ErrNotFound) {
+		return e.failRun(tx, r, err)
+	}
+	if err != nil {
 		return err
 	}
-	with(&s)
-	s.Ended, s.Until = now(), 0
+	setResult(&s)
+	s.markFinished()
 	if err := steps.Put(tx, key, s); err != nil {
 		return err
 	}

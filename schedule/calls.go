@@ -8,101 +8,108 @@ import (
 	"sync"
 )
 
-// ItemCalls is how many network calls one item may make, its fallbacks and
-// redirects included. An item starts only while its run has this many left.
+// ItemCalls is how many network calls one item may make, including fallbacks and
+// redirects. An item starts only if its run has at least this many calls left.
 const ItemCalls = 8
 
-// The errors with which [Transport] refuses a request. Nothing was sent.
+// [Transport] returns these errors when it refuses to send a request.
 var (
-	// ErrOutOfCalls means that the item has made its [ItemCalls] calls. An
-	// item that returns it has failed; ask [CallsLeft] first to avoid that.
+	// ErrOutOfCalls means that the item has made its [ItemCalls] calls. An item that
+	// returns this error has failed. To avoid that, check [CallsLeft] before a call.
 	ErrOutOfCalls = errors.New("the item has used all its network calls")
-	// ErrAbandoned means that the schedule has moved on from the item.
+	// ErrAbandoned means that the item has returned or timed out, so the schedule no
+	// longer waits for it.
 	ErrAbandoned = errors.New("the schedule has moved on from the item")
 )
 
-// Transport returns a transport that counts each request against the item in
-// the request's context, and sends it through next. Requests that belong to no
-// item pass uncounted, so one client can serve the schedule and everything
-// else. Wrap a transport only once. Nil means [http.DefaultTransport].
+// Transport returns a transport that counts each request against the item in the
+// request's context, and sends it through next. If next is nil, it uses
+// [http.DefaultTransport].
+//
+// A request that belongs to no item is not counted, so one client can serve both the
+// schedule and the rest of the program. Wrap a transport only once, or each request
+// counts twice.
 func Transport(next http.RoundTripper) http.RoundTripper {
 	if next == nil {
 		next = http.DefaultTransport
 	}
-	return transport{next}
+	return countingTransport{next: next}
 }
 
-type transport struct{ next http.RoundTripper }
+type countingTransport struct{ next http.RoundTripper }
 
-func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if m := meterOf(req.Context()); m != nil {
-		if err := m.count(); err != nil {
-			if req.Body != nil {
-				req.Body.Close() // a RoundTripper must, even when it fails
-			}
-			return nil, err
+func (t countingTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	counter := counterOf(req.Context())
+	if counter == nil {
+		return t.next.RoundTrip(req)
+	}
+	if err := counter.add(); err != nil {
+		if req.Body != nil {
+			req.Body.Close() // a RoundTripper must close the body, even when it fails
 		}
+		return nil, err
 	}
 	return t.next.RoundTrip(req)
 }
 
-// Uncounted returns a context whose calls belong to no item, for work that
-// many items share, such as minting a token. It ends when ctx does.
-func Uncounted(ctx context.Context) context.Context { return withMeter(ctx, nil) }
+// Uncounted returns a child of ctx whose calls count against no item. It is for work
+// that many items share, such as getting an access token.
+func Uncounted(ctx context.Context) context.Context { return withCounter(ctx, nil) }
 
 // CallsLeft returns how many more calls the item in ctx may make. Outside an
 // item it returns [math.MaxInt32].
 func CallsLeft(ctx context.Context) int {
-	if m := meterOf(ctx); m != nil {
-		return m.left()
+	if c := counterOf(ctx); c != nil {
+		return c.left()
 	}
 	return math.MaxInt32
 }
 
-type meterKey struct{}
+type counterKey struct{}
 
-func withMeter(ctx context.Context, m *meter) context.Context {
-	return context.WithValue(ctx, meterKey{}, m)
+func withCounter(ctx context.Context, c *callCounter) context.Context {
+	return context.WithValue(ctx, counterKey{}, c)
 }
 
-func meterOf(ctx context.Context) *meter {
-	m, _ := ctx.Value(meterKey{}).(*meter)
-	return m
+func counterOf(ctx context.Context) *callCounter {
+	c, _ := ctx.Value(counterKey{}).(*callCounter)
+	return c
 }
 
-// A meter counts one item's calls.
-type meter struct {
+// A callCounter counts one item's network calls.
+type callCounter struct {
 	mu     sync.Mutex
 	calls  int
 	closed bool
 }
 
-func (m *meter) count() error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+// add counts one call, or returns the reason why it may not be made.
+func (c *callCounter) add() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	switch {
-	case m.closed:
+	case c.closed:
 		return ErrAbandoned
-	case m.calls == ItemCalls:
+	case c.calls == ItemCalls:
 		return ErrOutOfCalls
 	}
-	m.calls++
+	c.calls++
 	return nil
 }
 
-func (m *meter) left() int {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.closed {
+func (c *callCounter) left() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
 		return 0
 	}
-	return ItemCalls - m.calls
+	return ItemCalls - c.calls
 }
 
 // close refuses all further calls and returns how many were made.
-func (m *meter) close() int {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.closed = true
-	return m.calls
+func (c *callCounter) close() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closed = true
+	return c.calls
 }

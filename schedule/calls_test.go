@@ -26,12 +26,12 @@ func TestTheNinthCallIsRefused(t *testing.T) {
 			}
 			return nil
 		}
-		start(t, schedule.Config{Steps: steps(always("a", do, "1", "2"))}).wantCount(t, "a", 2)
+		start(t, schedule.Config{Steps: steps(alwaysDue("a", do, "1", "2"))}).wantCount(t, "a", 2)
 	})
 }
 
 func TestCallsOutsideAnItemAreNotLimited(t *testing.T) {
-	if err := calls(100, nil)(t.Context(), ""); err != nil {
+	if err := makeCalls(100, nil)(t.Context(), ""); err != nil {
 		t.Error(err)
 	}
 	if left := schedule.CallsLeft(t.Context()); left < 1000 {
@@ -47,7 +47,7 @@ func TestAnAbandonedItemsCallsAreRefused(t *testing.T) {
 			result <- call(context.WithoutCancel(ctx), "late")
 			return nil
 		}
-		start(t, schedule.Config{Steps: steps(always("a", late, "1"))})
+		start(t, schedule.Config{Steps: steps(alwaysDue("a", late, "1"))})
 		if err := <-result; !errors.Is(err, schedule.ErrAbandoned) {
 			t.Errorf("a late call gave %v", err)
 		}
@@ -59,9 +59,9 @@ func TestAnItemStartsOnlyWithEightCallsLeft(t *testing.T) {
 		{8, 1, 1}, {8, 0, 300}, {16, 8, 2}, {15, 8, 1}, {20, 3, 5}, {0, 1, 193},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			r := start(t, schedule.Config{Calls: tc.budget, Steps: steps(always("a", calls(tc.each, nil), numbered(300)...))})
+			r := start(t, schedule.Config{Calls: tc.budget, Steps: steps(alwaysDue("a", makeCalls(tc.each, nil), numberedIDs(300)...))})
 			r.wantCount(t, "a", tc.want)
-			if s := r.State(); s.Failure != nil || s.Completed.IsZero() {
+			if s := r.schedule.State(); s.Failure != nil || s.Completed.IsZero() {
 				t.Errorf("%+v: failure %v, completed %v; want a complete run", tc, s.Failure, s.Completed)
 			}
 		})

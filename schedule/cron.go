@@ -30,7 +30,7 @@ func Parse(line string) (Cron, error) {
 }
 
 func parse(line string) (Cron, error) {
-	// The library rounds a bad interval up to a second, so it never sees one.
+	// Parse intervals here, because the library would round a bad one up to a second.
 	if interval, ok := strings.CutPrefix(line, "@every"); ok {
 		period, err := time.ParseDuration(strings.ReplaceAll(interval, " ", ""))
 		if err != nil || period < time.Second {
@@ -38,38 +38,46 @@ func parse(line string) (Cron, error) {
 		}
 		return Cron{period: period}, nil
 	}
-	// Nor does it see a zone: one with no fields after it makes it panic.
+	// Refuse time zones here, because the library panics on one with no fields after it.
 	if strings.Contains(line, "tz=") {
 		return Cron{}, errors.New("the fields are always in UTC; leave out the time zone")
 	}
-	const form = `write minute, hour, day, month and weekday (0 is Sunday), as in "*/15 * * * *"`
+	const hint = `write minute, hour, day, month and weekday (0 is Sunday), as in "*/15 * * * *"`
 	if n := len(strings.Fields(line)); n != 5 && !strings.HasPrefix(line, "@") {
-		return Cron{}, fmt.Errorf("it needs 5 fields and has %d; %s", n, form)
+		return Cron{}, fmt.Errorf("it needs 5 fields and has %d; %s", n, hint)
 	}
 	fields, err := cron.ParseStandard(line)
 	if err != nil {
-		return Cron{}, fmt.Errorf("%w; %s", err, form)
+		return Cron{}, fmt.Errorf("%w; %s", err, hint)
 	}
-	first := fields.Next(time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC).Add(-time.Second))
+	start := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	first := fields.Next(start.Add(-time.Second))
 	if first.IsZero() {
 		return Cron{}, errors.New("no date matches it, so it would never run")
 	}
 	return Cron{fields: fields, period: longestGap(fields, first)}, nil
 }
 
-// longestGap returns the longest wait between two firings in the four years
-// from first, the first firing of a day. Every day that fires does so at the
-// same times, so only one is walked through.
+// longestGap returns the longest wait between two firings in the four years from first,
+// which must be the first firing of a day. Four years include a leap day.
 func longestGap(fields cron.Schedule, first time.Time) time.Duration {
+	// Next returns the zero time if it finds no firing, which ends either loop.
 	var gap time.Duration
-	midnight := first.Truncate(24*time.Hour).AddDate(0, 0, 1)
 	last := first
+
+	// Every day that fires does so at the same times, so walk through only the first.
+	midnight := first.Truncate(24*time.Hour).AddDate(0, 0, 1)
 	for next := fields.Next(last); next.After(last) && next.Before(midnight); next = fields.Next(last) {
-		gap, last = max(gap, next.Sub(last)), next
+		gap = max(gap, next.Sub(last))
+		last = next
 	}
-	span, end := last.Sub(first), first.AddDate(4, 0, 0)
+
+	// For the other days, measure from one day's last firing to the next day's first.
+	firstToLast := last.Sub(first)
+	end := first.AddDate(4, 0, 0)
 	for next := fields.Next(last); next.After(last) && last.Before(end); next = fields.Next(last) {
-		gap, last = max(gap, next.Sub(last)), next.Add(span)
+		gap = max(gap, next.Sub(last))
+		last = next.Add(firstToLast)
 	}
 	return gap
 }
@@ -86,5 +94,5 @@ func (c Cron) Next(after time.Time) time.Time {
 // "*/15 * * * *", and three days for a line that skips weekends.
 func (c Cron) Period() time.Duration { return c.period }
 
-// String returns the line.
+// String returns the cron line.
 func (c Cron) String() string { return c.line }

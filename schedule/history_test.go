@@ -11,9 +11,9 @@ import (
 func TestHistoryKeepsTheLastTwelveRunsAcrossARestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now().UTC()
-		cfg := withDisk(schedule.Config{Calls: 8, Steps: alike(1, calls(1, errRefused), "a", "b", "c")})
+		cfg := withSavedState(schedule.Config{Calls: 8, Steps: identicalSteps(1, makeCalls(1, errRefused), "a", "b", "c")})
 		r := start(t, cfg)
-		pass(20 * period)
+		advance(20 * period)
 		r.stop()
 
 		history := schedule.New(cfg).State().History

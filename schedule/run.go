@@ -9,30 +9,31 @@ import (
 	"time"
 )
 
-// ErrNotNow is what an item returns, or wraps, to say that it has to wait: for
-// a rate limit, or because a follow-up does not fit in its calls. That is no
-// failure, so do not join it with an error that is one.
+// ErrNotNow is what an item returns, or wraps, when it has to wait for a later run. The
+// reason may be a rate limit, or that it has too few calls left to continue. This does
+// not count as a failure, so joining it with a real error would hide that error.
 var ErrNotNow = errors.New("waiting for a later run")
 
 // ItemTimeout is how long an item may take, whatever the cron line.
 const ItemTimeout = 45 * time.Second
 
 const (
-	// lookupTimeout bounds a step's Due and Next.
+	// lookupTimeout limits a step's Due and Next.
 	lookupTimeout = 10 * time.Second
-	// turnTime is how long a step may keep the next one waiting.
-	turnTime = 10 * time.Second
-	// runTime is how long a run goes on starting rounds, unless the cron
-	// line's period is shorter. New work is not seen until the run ends.
-	runTime = 5 * time.Minute
+	// maxTurnTime is how long a step may keep the next step waiting.
+	maxTurnTime = 10 * time.Second
+	// maxRunTime is how long a run keeps starting new rounds, unless the cron line's
+	// period is shorter. There is a limit because only a new run sees new work.
+	maxRunTime = 5 * time.Minute
 )
 
-// A run is one pass over everything that was due when it started.
+// A run does the items that were due when it started. It goes in rounds, and in each
+// round every step that still has items gets one turn.
 type run struct {
-	ledger *ledger
-	budget budget
-	tried  atomic.Int32
-	failed atomic.Int32
+	tracker *tracker
+	budget  budget
+	tried   atomic.Int32
+	failed  atomic.Int32
 }
 
 // A queue holds the items of one step that a run has yet to try.
@@ -41,147 +42,130 @@ type queue struct {
 	ids  []string
 }
 
+// runOnce makes one run, and saves the state. started is the time by the wall clock.
 func (s *Schedule) runOnce(ctx context.Context, started time.Time) {
-	r := &run{ledger: s.ledger, budget: budget{calls: s.calls}}
-	began := time.Now()
-	end := began.Add(min(s.cron.Period(), runTime))
+	r := &run{tracker: s.tracker, budget: budget{calls: s.calls}}
+	monotonicStart := time.Now()
+	deadline := monotonicStart.Add(min(s.cron.Period(), maxRunTime))
 
 	queues := make([]*queue, len(s.steps))
 	for i, step := range s.steps {
-		queues[i] = r.list(ctx, step, started)
+		queues[i] = r.newQueue(ctx, step, started)
 	}
 	for ctx.Err() == nil && r.budget.left() >= ItemCalls {
-		busy := busyFrom(queues, s.ledger.firstStep())
-		if len(busy) == 0 {
+		pending := nonEmptyQueues(queues, s.tracker.firstStep())
+		if len(pending) == 0 {
 			break
 		}
-		s.ledger.setFirstStep(r.round(ctx, busy))
-		if !time.Now().Before(end) {
+		skipped := r.runRound(ctx, pending)
+		s.tracker.setFirstStep(skipped)
+		if !time.Now().Before(deadline) {
 			break
 		}
 	}
 	if ctx.Err() == nil {
-		s.ledger.finish(Outcome{
-			Started: started, Took: time.Since(began), Calls: s.calls - r.budget.left(),
-			Tried: int(r.tried.Load()), Left: untried(queues), Failed: int(r.failed.Load()),
+		s.tracker.recordRun(Outcome{
+			Started: started,
+			Took:    time.Since(monotonicStart),
+			Tried:   int(r.tried.Load()),
+			Left:    countItems(queues),
+			Failed:  int(r.failed.Load()),
+			Calls:   s.calls - r.budget.left(),
 		})
 	}
-	s.ledger.persist()
+	s.tracker.persist()
 }
 
-func untried(queues []*queue) (n int) {
+func countItems(queues []*queue) int {
+	n := 0
 	for _, q := range queues {
 		n += len(q.ids)
 	}
 	return n
 }
 
-// list returns a step's due items in the order in which to try them.
-func (r *run) list(ctx context.Context, step Step, now time.Time) *queue {
+// newQueue returns a step's due items, in the order in which to try them.
+func (r *run) newQueue(ctx context.Context, step Step, now time.Time) *queue {
 	due, err := isolate(ctx, lookupTimeout, func(context.Context) ([]string, error) {
 		return step.Due(now)
 	})
 	if err != nil {
-		r.fail(ctx, step.Name, "", err)
+		r.recordFailure(ctx, step.Name, "", err)
 		return &queue{step: step}
 	}
-	return &queue{step: step, ids: r.ledger.order(step.Name, due)}
+	return &queue{step: step, ids: r.tracker.orderItems(step.Name, due)}
 }
 
-// busyFrom returns the queues that have items, starting at the named step and
-// wrapping around.
-func busyFrom(queues []*queue, first string) []*queue {
+// nonEmptyQueues returns the queues that have items. It starts at the step named first, if
+// there is one, and wraps around.
+func nonEmptyQueues(queues []*queue, first string) []*queue {
 	i := max(0, slices.IndexFunc(queues, func(q *queue) bool { return q.step.Name == first }))
 	return slices.DeleteFunc(slices.Concat(queues[i:], queues[:i]), func(q *queue) bool {
 		return len(q.ids) == 0
 	})
 }
 
-// round gives each queue a turn. It returns the first step for which too few
-// calls were left to start any item, or "".
-func (r *run) round(ctx context.Context, busy []*queue) (skipped string) {
+// runRound gives each queue a turn, and waits for all turns to end. If the calls run out
+// before some step's turn, it returns that step's name. Otherwise it returns "".
+func (r *run) runRound(ctx context.Context, pending []*queue) (skipped string) {
 	var turns sync.WaitGroup
 	defer turns.Wait()
-	share := r.budget.left() / len(busy)
-	for _, q := range busy {
-		if ctx.Err() != nil || !r.budget.reserve() {
+	share := r.budget.left() / len(pending)
+	for _, q := range pending {
+		if ctx.Err() != nil {
+			return q.step.Name
+		}
+		if !r.budget.reserve() {
 			return q.step.Name
 		}
 		done := make(chan struct{})
 		turns.Go(func() {
 			defer close(done)
-			r.turn(ctx, q, share)
+			r.runTurn(ctx, q, share)
 		})
 		select {
 		case <-done:
-		case <-time.After(turnTime):
+		case <-time.After(maxTurnTime): // the slow turn continues beside the next one
 		}
 	}
 	return ""
 }
 
-// turn tries the queue's first item, whose calls the caller has reserved, and
-// then as many more as fit in the share of calls and in turnTime.
-func (r *run) turn(ctx context.Context, q *queue, share int) {
+// runTurn tries the queue's first item, for which the caller has reserved calls. It then
+// tries as many more as fit in the share of calls and in maxTurnTime.
+func (r *run) runTurn(ctx context.Context, q *queue, share int) {
 	start := time.Now()
 	for {
-		share -= r.try(ctx, q.step, q.ids[0])
+		share -= r.tryItem(ctx, q.step, q.ids[0])
 		q.ids = q.ids[1:]
-		more := len(q.ids) > 0 && share >= ItemCalls && time.Since(start) < turnTime
-		if !more || ctx.Err() != nil || !r.budget.reserve() {
+		turnOver := share < ItemCalls || time.Since(start) >= maxTurnTime
+		if len(q.ids) == 0 || turnOver || ctx.Err() != nil {
+			return
+		}
+		if !r.budget.reserve() {
 			return
 		}
 	}
 }
 
-// try does one item, gives back the reserved calls that it did not make, and
-// returns how many it made.
-func (r *run) try(ctx context.Context, step Step, id string) (calls int) {
+// tryItem does one item, and returns how many calls it made. The rest of the item's
+// reserved calls go back to the budget.
+func (r *run) tryItem(ctx context.Context, step Step, id string) (calls int) {
 	r.tried.Add(1)
-	r.ledger.noteTry(step.Name, id)
-	var m meter
+	r.tracker.recordTry(step.Name, id)
+	var counter callCounter
 	_, err := isolate(ctx, ItemTimeout, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, step.Do(withMeter(ctx, &m), id)
+		return struct{}{}, step.Do(withCounter(ctx, &counter), id)
 	})
-	calls = m.close()
+	calls = counter.close()
 	r.budget.refund(ItemCalls - calls)
 	if err != nil && !errors.Is(err, ErrNotNow) {
-		r.fail(ctx, step.Name, id, err)
+		r.recordFailure(ctx, step.Name, id, err)
 	}
 	return calls
 }
 
-func (r *run) fail(ctx context.Context, step, id string, err error) {
+func (r *run) recordFailure(ctx context.Context, step, id string, err error) {
 	r.failed.Add(1)
-	r.ledger.fail(ctx, step, id, err)
-}
-
-// A budget holds the calls that a run has neither made nor promised to an item
-// under way.
-type budget struct {
-	mu    sync.Mutex
-	calls int
-}
-
-// reserve sets one item's calls aside, and reports whether there were enough.
-func (b *budget) reserve() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.calls < ItemCalls {
-		return false
-	}
-	b.calls -= ItemCalls
-	return true
-}
-
-func (b *budget) refund(calls int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.calls += calls
-}
-
-func (b *budget) left() int {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.calls
+	r.tracker.recordFailure(ctx, step, id, err)
 }

@@ -14,14 +14,14 @@ var errRefused = errors.New("message is too long")
 
 func TestRunsAtStartAndOnTheCronLine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		pass(5 * time.Minute)
-		r := start(t, schedule.Config{Steps: steps(always("a", succeed, "1", "2"), always("b", succeed, "3"))})
+		advance(5 * time.Minute)
+		r := start(t, schedule.Config{Steps: steps(alwaysDue("a", succeed, "1", "2"), alwaysDue("b", succeed, "3"))})
 		r.wantTries(t, "a 1", "a 2", "b 3")
-		pass(10*time.Minute - time.Second)
+		advance(10*time.Minute - time.Second)
 		r.wantCount(t, "b", 1)
-		pass(time.Second)
+		advance(time.Second)
 		r.wantCount(t, "b", 2)
-		pass(24 * time.Hour)
+		advance(24 * time.Hour)
 		r.wantCount(t, "b", 2+96)
 	})
 }
@@ -30,8 +30,8 @@ func TestRunsNeverOverlapOrPileUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		release := make(chan struct{})
 		slow := func(context.Context, string) error { <-release; return nil }
-		r := start(t, schedule.Config{Cron: mustParse(t, "@every 2s"), Steps: steps(always("a", slow, "1"))})
-		pass(41 * time.Second)
+		r := start(t, schedule.Config{Cron: mustParse(t, "@every 2s"), Steps: steps(alwaysDue("a", slow, "1"))})
+		advance(41 * time.Second)
 		r.wantCount(t, "a", 1)
 		close(release)
 		synctest.Wait()
@@ -41,17 +41,17 @@ func TestRunsNeverOverlapOrPileUp(t *testing.T) {
 
 func TestWakesForADueTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var a agenda
+		var a dueList
 		a.add("stored", 3*time.Minute)
-		r := start(t, schedule.Config{Steps: steps(a.step("later", succeed), always("runs", succeed, "n"))})
+		r := start(t, schedule.Config{Steps: steps(a.step("later", succeed), alwaysDue("runs", succeed, "n"))})
 		a.add("new", 70*time.Second)
-		r.Wake()
-		r.Wake()
-		pass(69 * time.Second)
+		r.schedule.Wake()
+		r.schedule.Wake()
+		advance(69 * time.Second)
 		r.wantTries(t, "runs n")
-		pass(time.Second)
+		advance(time.Second)
 		r.wantCount(t, "later new", 1)
-		pass(110 * time.Second)
+		advance(110 * time.Second)
 		r.wantCount(t, "later stored", 1)
 		r.wantCount(t, "runs", 3)
 	})
@@ -59,31 +59,31 @@ func TestWakesForADueTime(t *testing.T) {
 
 func TestWorkThatFallsDueDuringARunFollowsIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var a agenda
+		var a dueList
 		a.add("first", 0)
 		a.add("second", 5*time.Second)
 		slow := func(context.Context, string) error { time.Sleep(20 * time.Second); return nil }
 		r := start(t, schedule.Config{Steps: steps(a.step("later", slow))})
-		pass(20 * time.Second)
+		advance(20 * time.Second)
 		r.wantTries(t, "later first", "later second")
-		pass(time.Minute)
+		advance(time.Minute)
 	})
 }
 
 func TestFailingItemsCauseNoExtraRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var a agenda
+		var a dueList
 		a.add("bad", time.Minute)
-		stale := always("stale", succeed)
+		stale := alwaysDue("stale", succeed)
 		stale.Next = func(after time.Time) (time.Time, error) { return after, nil }
-		r := start(t, schedule.Config{Steps: steps(a.step("later", calls(1, errRefused)), stale)})
+		r := start(t, schedule.Config{Steps: steps(a.step("later", makeCalls(1, errRefused)), stale)})
 		for range 14 {
-			pass(time.Minute)
-			r.Wake()
+			advance(time.Minute)
+			r.schedule.Wake()
 		}
 		synctest.Wait()
 		r.wantCount(t, "later bad", 1)
-		pass(time.Minute)
+		advance(time.Minute)
 		r.wantCount(t, "later bad", 2)
 	})
 }
@@ -91,21 +91,21 @@ func TestFailingItemsCauseNoExtraRuns(t *testing.T) {
 func TestShutdownIsPromptAndNeitherFailsNorCompletes(t *testing.T) {
 	for name, do := range map[string]func(*testing.T) work{
 		"item heeds its context": func(*testing.T) work { return hangInCall },
-		"item ignores it":        hangForGood,
+		"item ignores it":        hangUntilCleanup,
 		"item waits on it": func(*testing.T) work {
 			return func(ctx context.Context, _ string) error { <-ctx.Done(); return schedule.ErrNotNow }
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				r := start(t, schedule.Config{Steps: steps(always("a", do(t), "1", "2"), always("b", succeed, "3"))})
+				r := start(t, schedule.Config{Steps: steps(alwaysDue("a", do(t), "1", "2"), alwaysDue("b", succeed, "3"))})
 				asked := time.Now()
 				r.stop()
 				if took := time.Since(asked); took > 2*time.Second {
 					t.Errorf("stopping took %s", took)
 				}
 				r.wantTries(t, "a 1")
-				if s := r.State(); s.Failure != nil || !s.Completed.IsZero() || r.logged() != "" {
+				if s := r.schedule.State(); s.Failure != nil || !s.Completed.IsZero() || r.logged() != "" {
 					t.Errorf("state %+v, log %q; want neither failure nor completion", s, r.logged())
 				}
 			})

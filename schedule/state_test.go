@@ -9,8 +9,8 @@ import (
 	"github.com/pager/pager/schedule"
 )
 
-// withDisk makes every schedule started from cfg keep its state in one place.
-func withDisk(cfg schedule.Config) schedule.Config {
+// withSavedState adds a Load and a Save, so that all schedules made from cfg share one state.
+func withSavedState(cfg schedule.Config) schedule.Config {
 	disk := []byte("{}")
 	cfg.Load = func() (s schedule.State, err error) { err = json.Unmarshal(disk, &s); return s, err }
 	cfg.Save = func(s schedule.State) (err error) { disk, err = json.Marshal(s); return err }
@@ -20,12 +20,12 @@ func withDisk(cfg schedule.Config) schedule.Config {
 func TestLastRunAndLastFailureSurviveARestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
-		var a agenda
+		var a dueList
 		a.add("bad", 0)
-		cfg := withDisk(schedule.Config{Steps: steps(a.step("s", calls(1, errRefused)))})
+		cfg := withSavedState(schedule.Config{Steps: steps(a.step("s", makeCalls(1, errRefused)))})
 		r := start(t, cfg)
 		a.due.Clear()
-		pass(period + time.Minute)
+		advance(period + time.Minute)
 		r.stop()
 
 		s := schedule.New(cfg).State()
@@ -40,7 +40,7 @@ func TestLastRunAndLastFailureSurviveARestart(t *testing.T) {
 
 func TestTurnsCarryOnAcrossRestarts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		cfg := withDisk(schedule.Config{Calls: 8, Steps: alike(2, calls(1, errRefused), "a", "b")})
+		cfg := withSavedState(schedule.Config{Calls: 8, Steps: identicalSteps(2, makeCalls(1, errRefused), "a", "b")})
 		for _, want := range []string{"s0 a", "s1 a", "s0 b", "s1 b", "s0 a"} {
 			r := start(t, cfg)
 			r.stop()
@@ -51,11 +51,11 @@ func TestTurnsCarryOnAcrossRestarts(t *testing.T) {
 
 func TestItemsNoLongerDueAreForgotten(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var a agenda
+		var a dueList
 		a.add("done", 0)
 		r := start(t, schedule.Config{Steps: steps(a.step("s", succeed))})
-		pass(period)
-		if tried := r.State().Tried; len(tried) != 0 {
+		advance(period)
+		if tried := r.schedule.State().Tried; len(tried) != 0 {
 			t.Errorf("still remembers %v", tried)
 		}
 	})

@@ -17,14 +17,14 @@ import (
 	"github.com/pager/pager/schedule"
 )
 
-// period is that of the cron line which tests get by default. A bubble starts
-// at midnight, so ticks come at whole multiples of it.
+// period is the period of the tests' default cron line. The clock in a synctest bubble
+// starts at midnight, so the line fires at whole multiples of the period.
 const period = 15 * time.Minute
 
 // A rig is a schedule running in a synctest bubble.
 type rig struct {
-	*schedule.Schedule
-	stop func()
+	schedule *schedule.Schedule
+	stop     func()
 
 	mu    sync.Mutex
 	tries []string // "step id", in order
@@ -48,12 +48,15 @@ func start(t *testing.T, cfg schedule.Config) *rig {
 			return step.Do(ctx, id)
 		}
 	}
-	r.Schedule = schedule.New(cfg)
+	r.schedule = schedule.New(cfg)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { r.Run(ctx) })
-	r.stop = func() { cancel(); running.Wait() }
+	running.Go(func() { r.schedule.Run(ctx) })
+	r.stop = func() {
+		cancel()
+		running.Wait()
+	}
 	t.Cleanup(r.stop)
 	synctest.Wait()
 	return r
@@ -101,19 +104,20 @@ func mustParse(t *testing.T, line string) schedule.Cron {
 	return c
 }
 
-func pass(d time.Duration) {
+// advance moves the clock forward, and waits until the schedule is idle.
+func advance(d time.Duration) {
 	time.Sleep(d)
 	synctest.Wait()
 }
 
 type work = func(ctx context.Context, id string) error
 
-// always returns a step whose items are due in every run.
-func always(name string, do work, ids ...string) schedule.Step {
+// alwaysDue returns a step whose items are due in every run.
+func alwaysDue(name string, do work, ids ...string) schedule.Step {
 	return schedule.Step{Name: name, Do: do, Due: func(time.Time) ([]string, error) { return ids, nil }}
 }
 
-func numbered(n int) []string {
+func numberedIDs(n int) []string {
 	ids := make([]string, n)
 	for i := range ids {
 		ids[i] = fmt.Sprintf("i%04d", i)
@@ -123,8 +127,8 @@ func numbered(n int) []string {
 
 func succeed(context.Context, string) error { return nil }
 
-// calls returns work that makes n network calls and then returns result.
-func calls(n int, result error) work {
+// makeCalls returns work that makes n network calls and then returns result.
+func makeCalls(n int, result error) work {
 	return func(ctx context.Context, _ string) error {
 		for range n {
 			if err := call(ctx, "answers"); err != nil {
@@ -142,17 +146,17 @@ func call(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	resp, err := (&http.Client{Transport: schedule.Transport(api{})}).Do(req)
+	resp, err := (&http.Client{Transport: schedule.Transport(fakeNetwork{})}).Do(req)
 	if err != nil {
 		return err
 	}
 	return resp.Body.Close()
 }
 
-// api stands in for the network, since a socket would stop the bubble's clock.
-type api struct{}
+// fakeNetwork stands in for the network, since a socket would stop the bubble's clock.
+type fakeNetwork struct{}
 
-func (api) RoundTrip(req *http.Request) (*http.Response, error) {
+func (fakeNetwork) RoundTrip(req *http.Request) (*http.Response, error) {
 	if strings.HasSuffix(req.URL.Path, "hangs") {
 		<-req.Context().Done()
 		return nil, req.Context().Err()
@@ -160,12 +164,12 @@ func (api) RoundTrip(req *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
 }
 
-// An agenda holds items with due times. One leaves it when it succeeds.
-type agenda struct{ due sync.Map }
+// A dueList holds items with due times. An item is removed when it succeeds.
+type dueList struct{ due sync.Map }
 
-func (a *agenda) add(id string, in time.Duration) { a.due.Store(id, time.Now().Add(in)) }
+func (a *dueList) add(id string, in time.Duration) { a.due.Store(id, time.Now().Add(in)) }
 
-func (a *agenda) times() map[string]time.Time {
+func (a *dueList) times() map[string]time.Time {
 	times := map[string]time.Time{}
 	for id, at := range a.due.Range {
 		times[id.(string)] = at.(time.Time)
@@ -173,7 +177,7 @@ func (a *agenda) times() map[string]time.Time {
 	return times
 }
 
-func (a *agenda) step(name string, do work) schedule.Step {
+func (a *dueList) step(name string, do work) schedule.Step {
 	return schedule.Step{
 		Name: name,
 		Due: func(now time.Time) ([]string, error) {
@@ -190,7 +194,8 @@ func (a *agenda) step(name string, do work) schedule.Step {
 		},
 		Next: func(after time.Time) (next time.Time, _ error) {
 			for _, at := range a.times() {
-				if at.After(after) && (next.IsZero() || at.Before(next)) {
+				earliestSoFar := next.IsZero() || at.Before(next)
+				if at.After(after) && earliestSoFar {
 					next = at
 				}
 			}

@@ -14,14 +14,14 @@ import (
 	"github.com/pager/pager/schedule"
 )
 
-// hangForGood returns work that ignores its context until the test ends.
-func hangForGood(t *testing.T) work {
+// hangUntilCleanup returns work that ignores its context until the test ends.
+func hangUntilCleanup(t *testing.T) work {
 	release := make(chan struct{})
 	t.Cleanup(func() { close(release) })
 	return func(context.Context, string) error { <-release; return nil }
 }
 
-// A fault is one way to fail, and what the schedule should say of it.
+// A fault is one way in which an item can fail, with the error text to expect.
 type fault struct {
 	name string
 	work func(*testing.T) work
@@ -31,15 +31,15 @@ type fault struct {
 func faults() []fault {
 	just := func(w work) func(*testing.T) work { return func(*testing.T) work { return w } }
 	return []fault{
-		{"error", just(calls(0, errRefused)), errRefused.Error()},
-		{"error with a URL", just(calls(0, errors.New(`Post "https://127.0.0.1/botSECRET/send": EOF`))), `Post "[URL]": EOF`},
-		{"long error", just(calls(0, errors.New(strings.Repeat("é", 9000)))), strings.Repeat("é", 500)},
-		{"nil error value", just(calls(0, (*fs.PathError)(nil))), "panic: runtime error: invalid memory address"},
+		{"error", just(makeCalls(0, errRefused)), errRefused.Error()},
+		{"error with a URL", just(makeCalls(0, errors.New(`Post "https://127.0.0.1/botSECRET/send": EOF`))), `Post "[URL]": EOF`},
+		{"long error", just(makeCalls(0, errors.New(strings.Repeat("é", 9000)))), strings.Repeat("é", 500)},
+		{"nil error value", just(makeCalls(0, (*fs.PathError)(nil))), "panic: runtime error: invalid memory address"},
 		{"panic", just(func(context.Context, string) error { panic("SECRET title") }), "panic: a value of type string"},
 		{"panic with an error", just(func(context.Context, string) error { panic(errors.New("SECRET title")) }), "panic: a value of type *errors.errorString"},
 		{"runtime error", just(func(context.Context, string) error { return []error{}[len(errRefused.Error())] }), "panic: runtime error: index out of range [19] with length 0"},
 		{"Goexit", just(func(context.Context, string) error { runtime.Goexit(); return nil }), "its goroutine exited without a result"},
-		{"hang", hangForGood, "abandoned: no result within"},
+		{"hang", hangUntilCleanup, "abandoned: no result within"},
 	}
 }
 
@@ -53,7 +53,7 @@ func eachFault(t *testing.T, test func(t *testing.T, bad work, want string)) {
 
 func (r *rig) wantFailure(t *testing.T, step, item, text string) {
 	t.Helper()
-	f := r.State().Failure
+	f := r.schedule.State().Failure
 	if f == nil || f.Step != step || f.Item != item || !strings.HasPrefix(f.Error, text) || len(f.Error) > 1000 {
 		t.Fatalf("failure is %+v, want %s %s: %s", f, step, item, text)
 	}
@@ -65,7 +65,7 @@ func (r *rig) wantFailure(t *testing.T, step, item, text string) {
 
 func TestAFailingItemCostsOnlyItself(t *testing.T) {
 	eachFault(t, func(t *testing.T, bad work, want string) {
-		var a agenda
+		var a dueList
 		a.add("bad", 0)
 		a.add("good", 0)
 		do := func(ctx context.Context, id string) error {
@@ -74,15 +74,15 @@ func TestAFailingItemCostsOnlyItself(t *testing.T) {
 			}
 			return nil
 		}
-		r := start(t, schedule.Config{Steps: steps(a.step("first", do), always("second", succeed, "x"))})
-		pass(time.Minute)
+		r := start(t, schedule.Config{Steps: steps(a.step("first", do), alwaysDue("second", succeed, "x"))})
+		advance(time.Minute)
 		r.wantCount(t, "first good", 1)
 		r.wantCount(t, "second x", 1)
 		r.wantFailure(t, "first", "bad", want)
-		if done := r.State().Completed; !done.IsZero() {
+		if done := r.schedule.State().Completed; !done.IsZero() {
 			t.Errorf("a run with a failure noted its time, %s", done)
 		}
-		pass(period)
+		advance(period)
 		r.wantCount(t, "first bad", 2)
 		r.wantCount(t, "first good", 1)
 	})
@@ -90,13 +90,13 @@ func TestAFailingItemCostsOnlyItself(t *testing.T) {
 
 func TestAFailingDueCostsOnlyItsStep(t *testing.T) {
 	eachFault(t, func(t *testing.T, bad work, want string) {
-		broken := always("first", succeed)
+		broken := alwaysDue("first", succeed)
 		broken.Due = func(time.Time) ([]string, error) { return []string{"x"}, bad(t.Context(), "") }
-		r := start(t, schedule.Config{Steps: steps(broken, always("second", succeed, "y"))})
-		pass(time.Minute)
+		r := start(t, schedule.Config{Steps: steps(broken, alwaysDue("second", succeed, "y"))})
+		advance(time.Minute)
 		r.wantTries(t, "second y")
 		r.wantFailure(t, "first", "", want)
-		if done := r.State().Completed; !done.IsZero() {
+		if done := r.schedule.State().Completed; !done.IsZero() {
 			t.Errorf("a run with a failure noted its time, %s", done)
 		}
 	})
@@ -104,12 +104,12 @@ func TestAFailingDueCostsOnlyItsStep(t *testing.T) {
 
 func TestAFailingNextCostsOnlyItsStep(t *testing.T) {
 	eachFault(t, func(t *testing.T, bad work, want string) {
-		broken := always("first", succeed)
+		broken := alwaysDue("first", succeed)
 		broken.Next = func(time.Time) (time.Time, error) { return time.Time{}, bad(t.Context(), "") }
-		var a agenda
+		var a dueList
 		a.add("y", time.Minute)
 		r := start(t, schedule.Config{Steps: steps(broken, a.step("second", succeed))})
-		pass(2 * time.Minute)
+		advance(2 * time.Minute)
 		r.wantTries(t, "second y")
 		r.wantFailure(t, "first", "", want)
 	})
@@ -118,11 +118,11 @@ func TestAFailingNextCostsOnlyItsStep(t *testing.T) {
 func TestAFailingLoadOrSaveDoesNotStopTheSchedule(t *testing.T) {
 	eachFault(t, func(t *testing.T, bad work, _ string) {
 		r := start(t, schedule.Config{
-			Steps: steps(always("a", succeed, "1")),
+			Steps: steps(alwaysDue("a", succeed, "1")),
 			Load:  func() (schedule.State, error) { return schedule.State{}, bad(t.Context(), "") },
 			Save:  func(schedule.State) error { return bad(t.Context(), "") },
 		})
-		pass(period + time.Minute)
+		advance(period + time.Minute)
 		r.wantCount(t, "a", 2)
 		if log := r.logged(); !strings.Contains(log, "could not load") || !strings.Contains(log, "could not save") {
 			t.Errorf("log is %q, want both failures", log)
@@ -132,12 +132,12 @@ func TestAFailingLoadOrSaveDoesNotStopTheSchedule(t *testing.T) {
 
 func TestAnItemHasItsFullTimeWhateverThePeriod(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := start(t, schedule.Config{Cron: mustParse(t, "@every 2s"), Steps: steps(always("a", hangInCall, "1"))})
-		pass(schedule.ItemTimeout - time.Second)
-		if f := r.State().Failure; f != nil {
+		r := start(t, schedule.Config{Cron: mustParse(t, "@every 2s"), Steps: steps(alwaysDue("a", hangInCall, "1"))})
+		advance(schedule.ItemTimeout - time.Second)
+		if f := r.schedule.State().Failure; f != nil {
 			t.Fatalf("failed before its deadline: %+v", f)
 		}
-		pass(time.Second)
+		advance(time.Second)
 		r.wantFailure(t, "a", "1", `Get "[URL]": context deadline exceeded`)
 	})
 }
@@ -150,10 +150,10 @@ func TestWaitingIsNoFailure(t *testing.T) {
 			}
 			return fmt.Errorf("rate limit: %w", schedule.ErrNotNow)
 		}
-		r := start(t, schedule.Config{Steps: steps(always("a", wait, "briefly", "until its deadline"))})
-		pass(time.Minute)
+		r := start(t, schedule.Config{Steps: steps(alwaysDue("a", wait, "briefly", "until its deadline"))})
+		advance(time.Minute)
 		r.wantCount(t, "a", 2)
-		if s := r.State(); s.Failure != nil || s.Completed.IsZero() {
+		if s := r.schedule.State(); s.Failure != nil || s.Completed.IsZero() {
 			t.Errorf("state is %+v, want a complete run", s)
 		}
 	})

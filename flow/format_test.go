@@ -1,0 +1,44 @@
+package flow
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+// Users' databases hold these JSON names, whatever the Go fields are called.
+func TestRecordsKeepTheirStoredNames(t *testing.T) {
+	const (
+		failure = `{"name":"Error","message":"no"}`
+		tries   = `"Tries":[{"at":"2000-01-01T00:00:00Z","name":"Error","message":"no"}],"Forgiven":1`
+		target  = `{"Event":"paid","Key":"k","Step":2}`
+	)
+	checkRoundTrip[runRecord](t, `{"Flow":"f","Key":"k","Input":1,"Event":"e","Lineage":["g"],`+
+		`"Rules":{"Group":"g","PerKey":1,"PerMinute":2,"Drop":true,"Turns":true,"Priority":3,"Join":true,"OnStop":true},`+
+		`"State":"queued","Output":2,"Failure":`+failure+`,"Created":1,"Started":2,"Ended":3,"Wake":4,"Deadline":5,`+
+		`"Stage":5,"Ticket":6,"Gathered":7,"Bytes":8,"HoldsKey":true,"Paced":9,"Await":`+target+`,"Awaited":true,`+
+		tries+`,"Deaths":2,"Attempts":3,"Culprit":4,"Retried":5,`+
+		`"Pardoned":true,"Stopping":true,"Leaving":true,"StopStep":"s","Untold":true}`)
+	checkRoundTrip[stepRecord](t, `{"Name":"s","Occurrence":1,"Ended":2,"Value":3,"Failure":`+failure+`,`+
+		tries+`,"Until":4,"Progress":5,"Cut":true,"Await":`+target+`,"Heard":6}`)
+	checkRoundTrip[eventRecord](t, `{"Sequence":1,"Data":2}`)
+
+	// Fields that are not set take no room.
+	checkRoundTrip[runRecord](t, `{"Flow":"f","State":"queued","Created":1}`)
+	checkRoundTrip[stepRecord](t, `{"Name":"s"}`)
+}
+
+// checkRoundTrip checks that decoding into a T and encoding again gives the same JSON.
+func checkRoundTrip[T any](t *testing.T, stored string) {
+	t.Helper()
+	var record T
+	if err := json.Unmarshal([]byte(stored), &record); err != nil {
+		t.Fatal(err)
+	}
+	got, err := json.Marshal(record)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if string(got) != stored {
+		t.Errorf("a %T is written as\n%s\nwant\n%s", record, got, stored)
+	}
+}

@@ -1,0 +1,133 @@
+package flow
+
+import (
+	"cmp"
+	"encoding/json"
+)
+
+// A runRecord is a row of flow.runs: everything that is stored of a run except its
+// steps. The JSON names are the stored format, and must not change.
+//
+// A function that takes a runRecord by value saves it, and the caller's copy is then
+// out of date.
+type runRecord struct {
+	id string
+	// stored is the record as it is in the table, or nil for a new run. It saves a
+	// read when the indexes are updated.
+	stored *runRecord
+
+	Flow  string
+	Key   string          `json:",omitempty"`
+	Input json.RawMessage `json:",omitempty"`
+	// Event names the event that started the run, if one did.
+	Event string `json:",omitempty"`
+	// Lineage names the flows that were started by an end event in the chain of starts
+	// that led to this run. This run's end event does not start them again.
+	Lineage []string `json:",omitempty"`
+	Rules   runRules `json:",omitzero"`
+
+	// State is never Stopping: see the status method.
+	State  Status
+	Output json.RawMessage `json:",omitempty"`
+	// Failure says why the run failed or was stopped.
+	Failure *Failure `json:",omitempty"`
+
+	Created timestamp
+	Started timestamp `json:",omitempty"`
+	Ended   timestamp `json:",omitempty"`
+
+	// WakeAt is the run's timer. Engine.fireTimer lists what it can be set for.
+	WakeAt timestamp `json:"Wake,omitempty"`
+	// Deadline is when the run's FinishTimeout is over.
+	Deadline timestamp `json:",omitempty"`
+
+	// Stage tells which queue the run is in. It is 0 if the run is not queued.
+	Stage stage `json:",omitempty"`
+	// QueueSequence orders the run in its queue by arrival.
+	QueueSequence int64 `json:"Ticket,omitempty"`
+	// BatchCount and BatchBytes measure the inputs of a batch that is still collecting.
+	BatchCount int `json:"Gathered,omitempty"`
+	BatchBytes int `json:"Bytes,omitempty"`
+	// HoldsKey says that the run counts against PerKey.
+	HoldsKey bool `json:",omitempty"`
+	// RateCountedAt is when the run was counted against PerMinute.
+	RateCountedAt timestamp `json:"Paced,omitempty"`
+
+	// WaitingFor is set while the run sleeps in a wait or an invoke.
+	WaitingFor *waitTarget `json:"Await,omitempty"`
+	// Invoked says that another run may be waiting for this one to end.
+	Invoked bool `json:"Awaited,omitempty"`
+
+	// FailedTries are the failed tries of the code between steps.
+	FailedTries []FailedTry `json:"Tries,omitempty"`
+	// ForgivenTries is how many of FailedTries no longer count against the limit.
+	ForgivenTries int `json:"Forgiven,omitempty"`
+	// Crashes is the number of passes during which the process crashed, and which have
+	// not yet been counted against a step.
+	Crashes int `json:"Deaths,omitempty"`
+	// Attempts is the value for End.Attempts.
+	Attempts int `json:",omitempty"`
+	// FailedStep is the position of the step that failed the run, or 0.
+	FailedStep int `json:"Culprit,omitempty"`
+	// ManualRetries is how many times Engine.Retry has retried the run.
+	ManualRetries int `json:"Retried,omitempty"`
+	// CrashForgiven says that the last crash came before a manual retry, so that it
+	// does not use up one of the new tries.
+	CrashForgiven bool `json:"Pardoned,omitempty"`
+
+	// Stopping says that the run was stopped and has an OnStop. From then on its passes
+	// call OnStop in place of the flow's function.
+	Stopping bool `json:",omitempty"`
+	// OnStopPending says that the run was stopped during a pass that has not exited yet.
+	OnStopPending bool `json:"Leaving,omitempty"`
+	// StopStep names the step that was working when the run was stopped.
+	StopStep string `json:",omitempty"`
+	// EndEventPending says that the run has ended, but its end event is not yet emitted.
+	EndEventPending bool `json:"Untold,omitempty"`
+}
+
+// runRules are the parts of a Spec that are stored with each run. With them, an engine
+// that does not define the flow can still stop the run and advance the queues behind it.
+type runRules struct {
+	Group     string `json:",omitempty"`
+	PerKey    int    `json:",omitempty"`
+	PerMinute int    `json:",omitempty"`
+	Drop      bool   `json:",omitempty"`
+	Turns     bool   `json:",omitempty"`
+	Priority  int    `json:",omitempty"`
+	Join      bool   `json:",omitempty"`
+	HasOnStop bool   `json:"OnStop,omitempty"`
+}
+
+// status returns the status that users see. A run whose OnStop is queued, working or
+// sleeping is shown as Stopping.
+func (r *runRecord) status() Status {
+	if r.Stopping && !r.State.Ended() {
+		return Stopping
+	}
+	return r.State
+}
+
+// due returns when the run's timer fires, or never.
+func (r *runRecord) due() timestamp {
+	return min(cmp.Or(r.WakeAt, never), cmp.Or(r.Deadline, never))
+}
+
+// overdue reports whether the run has exceeded its FinishTimeout.
+func (r *runRecord) overdue() bool { return r.Deadline != 0 && r.Deadline <= now() }
+
+// countedTries returns how many failed tries count against the limit.
+func (r *runRecord) countedTries() int { return len(r.FailedTries) - r.ForgivenTries }
+
+// forgiveTries gives the code between steps its full number of tries again.
+func (r *runRecord) forgiveTries() { r.ForgivenTries = len(r.FailedTries) }
+
+// clearWaiting clears everything that the run was waiting for: its queue, its timer, an
+// event or another run, and the exit of a stopped pass.
+func (r *runRecord) clearWaiting() {
+	r.Stage = 0
+	r.QueueSequence = 0
+	r.WakeAt = 0
+	r.WaitingFor = nil
+	r.OnStopPending = false
+}

@@ -1,0 +1,228 @@
+package flow
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/pager/pager/records/store"
+)
+
+const (
+	// maxTimerSleep is the longest that the timer loop sleeps, so that it notices a
+	// jump of the wall clock within that time.
+	maxTimerSleep = time.Minute
+	// maxRowsPerTx is the most runs or events that the timer loop changes in one
+	// transaction.
+	maxRowsPerTx = 256
+	// orphanTimeout is how long an orphan waits before it fails. An orphan is a run
+	// whose flow the program no longer defines.
+	orphanTimeout = 7 * 24 * time.Hour
+)
+
+// A timerLoop is the state that other goroutines share with [Engine.runTimers].
+type timerLoop struct {
+	sleepsUntil atomic.Int64 // a timestamp
+	wakeup      chan struct{}
+	flowAdded   atomic.Bool // a flow was defined while the engine ran, and may have queued runs
+}
+
+func (l *timerLoop) wake() {
+	select {
+	case l.wakeup <- struct{}{}:
+	default: // a wakeup is already pending
+	}
+}
+
+// wakeBy makes sure that, once tx has committed, the loop does not sleep past due.
+func (l *timerLoop) wakeBy(tx *store.Tx, due timestamp) {
+	if due == never {
+		return
+	}
+	tx.AfterCommit(func() {
+		if int64(due) < l.sleepsUntil.Load() {
+			l.wake()
+		}
+	})
+}
+
+// runTimers fires timers until ctx is done. The timers are in the store, and only
+// the time of the earliest is kept in memory.
+func (e *Engine) runTimers(ctx context.Context) error {
+	for ctx.Err() == nil {
+		// Publish the latest possible time before reading the store, so that a timer
+		// which is set during the read still wakes the loop.
+		next := now().add(maxTimerSleep)
+		e.timerLoop.sleepsUntil.Store(int64(next))
+
+		flowAdded := e.timerLoop.flowAdded.Swap(false)
+		err := e.retryStore(ctx, func() error {
+			due, err := e.earliestDue()
+			if err != nil {
+				return err
+			}
+			next = min(next, due)
+			if due > now() && !flowAdded {
+				return nil
+			}
+			return e.db.Update(e.fireDueTimers)
+		})
+		if err != nil {
+			return err
+		}
+
+		e.timerLoop.sleepsUntil.Store(int64(next))
+		select {
+		case <-time.After(time.Until(next.time())):
+		case <-e.timerLoop.wakeup:
+		case <-e.db.Closed():
+			return store.ErrClosed
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+// earliestDue returns when the next timer fires or the oldest event expires,
+// whichever is earlier.
+func (e *Engine) earliestDue() (timestamp, error) {
+	due := never
+	err := e.db.View(func(tx *store.Tx) error {
+		first, err := scanIndex(tx, runsByDue.index, store.Span{}, 1)
+		if err != nil {
+			return err
+		}
+		if len(first) > 0 {
+			due = timestamp(store.KeyInt(first[0].Sort))
+		}
+		oldest, err := scanIndex(tx, eventsByAge, store.Span{}, 1)
+		if err != nil {
+			return err
+		}
+		if len(oldest) > 0 {
+			emitted := timestamp(store.KeyInt(oldest[0].Sort))
+			due = min(due, emitted.add(e.config.KeepEvents))
+		}
+		return nil
+	})
+	return due, err
+}
+
+// fireDueTimers fires up to maxRowsPerTx timers, deletes as many expired events,
+// and gives out any free slots.
+func (e *Engine) fireDueTimers(tx *store.Tx) error {
+	due := store.Span{To: store.IntKey(int64(now()) + 1)}
+	_, err := e.forEachRun(tx, runsByDue, due, maxRowsPerTx, func(r runRecord) error {
+		return e.fireTimer(tx, r)
+	})
+	if err != nil {
+		return err
+	}
+	if err := e.deleteExpiredEvents(tx); err != nil {
+		return err
+	}
+	return e.fillSlots(tx)
+}
+
+// fireTimer handles a run whose timer is due. A run has only one timer, and the
+// run's state tells what the timer was set for.
+func (e *Engine) fireTimer(tx *store.Tx, r runRecord) error {
+	switch {
+	case r.EndEventPending:
+		r.EndEventPending = false
+		r.WakeAt = e.expiryOf(&r)
+		if err := e.saveRun(tx, &r); err != nil {
+			return err
+		}
+		return e.emitEndEvent(tx, r)
+	case r.State.Ended():
+		return e.deleteExpiredRun(tx, r)
+	case r.overdue():
+		return e.stopOverdue(tx, r)
+	case r.WaitingFor != nil:
+		return e.finishWait(tx, r, r.WaitingFor.setTimedOut)
+	case r.State == Sleeping:
+		return e.requeue(tx, r)
+	case r.Stage == stageCollect:
+		return e.finishCollecting(tx, r)
+	case r.Stage == stageSlot && e.registry.lookup(r.Flow) == nil:
+		return e.failRun(tx, r, finalError(NameAppUnavailable, "flow %q has not been defined for %v", r.Flow, orphanTimeout))
+	}
+	// Either the run waited for PerMinute to allow another start, or it was an orphan
+	// and its flow has been defined again.
+	r.WakeAt = 0
+	if err := e.saveRun(tx, &r); err != nil {
+		return err
+	}
+	return e.drainQueue(tx, r.queueKey(r.Stage))
+}
+
+// expiryOf returns when an ended run is to be deleted. PerMinute counts stored runs,
+// so a run is kept for at least the minute in which it counts.
+func (e *Engine) expiryOf(r *runRecord) timestamp {
+	return max(r.Ended.add(e.config.KeepRuns), r.RateCountedAt.add(time.Minute))
+}
+
+func (e *Engine) deleteExpiredRun(tx *store.Tx, r runRecord) error {
+	if e.passes[r.id] != nil {
+		// The run was stopped, but its pass has yet to save its last step.
+		r.WakeAt = now().add(e.config.Grace)
+		return e.saveRun(tx, &r)
+	}
+	if err := runs.Delete(tx, r.id); err != nil {
+		return err
+	}
+	if err := deleteRowsOfRun(tx, steps, r.id); err != nil {
+		return err
+	}
+	if err := deleteRowsOfRun(tx, inputs, r.id); err != nil {
+		return err
+	}
+	return deleteRowsOfRun(tx, receipts, r.id)
+}
+
+// setOrphanTimers sets a timer for each run that waits for a slot and whose flow is
+// not defined.
+func (e *Engine) setOrphanTimers() error {
+	var prefixes []string
+	err := e.db.View(func(tx *store.Tx) (err error) {
+		prefixes, err = listStatusPrefixes(tx, runsByStatus, "")
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	done := map[string]bool{}
+	for _, prefix := range prefixes {
+		_, flow := keyAndFlowOf(prefix)
+		if done[flow] || e.registry.lookup(flow) != nil {
+			continue
+		}
+		done[flow] = true
+		if err := e.setOrphanTimersOf(flow); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Engine) setOrphanTimersOf(flow string) error {
+	remaining := store.Prefix(slotQueueKey(flow))
+	for {
+		var found int
+		err := e.db.Update(func(tx *store.Tx) (err error) {
+			found, err = e.forEachRun(tx, runsByQueue, remaining, maxRowsPerTx, func(r runRecord) error {
+				remaining.From = r.queuePosition() + "\x00"
+				if r.WakeAt != 0 {
+					return nil
+				}
+				r.WakeAt = now().add(orphanTimeout)
+				return e.saveRun(tx, &r)
+			})
+			return err
+		})
+		if err != nil || found < maxRowsPerTx {
+			return err
+		}
+	}
+}
