@@ -39,7 +39,11 @@ type Card struct {
 	Notice      int64     `json:"notice,omitempty"`    // the message of the last notice
 	NoticeDue   time.Time `json:"notice_due,omitzero"` // when one that had to wait may go out
 
-	Replaced  []Message `json:"replaced,omitempty"`  // earlier cards that are still to be deleted
+	// EarlierNotices are the item's other notices that are still in the chat, the oldest
+	// first. They name the item, so they must be deleted if its card is blanked.
+	EarlierNotices []Message `json:"earlier_notices,omitempty"`
+
+	Replaced  []Message `json:"replaced,omitempty"`  // earlier cards and notices that are still to be deleted
 	Requested bool      `json:"requested,omitempty"` // someone asked for a new card
 	Fold      *Fold     `json:"fold,omitempty"`      // the item waits in a storm's summary instead
 }
