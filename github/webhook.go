@@ -12,6 +12,8 @@ import (
 	"time"
 
 	gogithub "github.com/google/go-github/v60/github"
+
+	"github.com/pager/pager/internal/httperr"
 )
 
 const (
@@ -39,38 +41,34 @@ func NewWebhookHandler(secret string, store func(Delivery) error, log *slog.Logg
 	return &WebhookHandler{secret: []byte(secret), store: store, log: log, large: make(chan struct{}, largeAtOnce)}
 }
 
-// A rebuff is why a request is turned away, in words for GitHub's delivery log.
-type rebuff struct {
-	status int
-	why    string
+func tooLarge() *httperr.Error {
+	return httperr.New(http.StatusRequestEntityTooLarge, "the body is over 25 MB")
 }
 
-func tooLarge() *rebuff { return &rebuff{http.StatusRequestEntityTooLarge, "the body is over 25 MB"} }
-
-func cutOff() *rebuff {
-	return &rebuff{http.StatusBadRequest, "the body was cut off, or came too slowly"}
+func cutOff() *httperr.Error {
+	return httperr.New(http.StatusBadRequest, "the body was cut off, or came too slowly")
 }
 
 func (d *WebhookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout)) // a server in memory has none
-	if no := d.admit(r); no != nil {
-		d.log.Warn("A webhook was refused", "delivery", guid(r), "status", no.status, "why", no.why)
-		http.Error(w, no.why, no.status)
+	if refusal := d.admit(r); refusal != nil {
+		d.log.Warn("A webhook was refused", "delivery", guid(r), "status", refusal.Status, "why", refusal.Message)
+		http.Error(w, refusal.Message, refusal.Status)
 		return
 	}
 	w.WriteHeader(http.StatusAccepted)
 }
 
 // admit reads and verifies a request, and has it stored.
-func (d *WebhookHandler) admit(r *http.Request) *rebuff {
+func (d *WebhookHandler) admit(r *http.Request) *httperr.Error {
 	signature := r.Header.Get(gogithub.SHA256SignatureHeader)
 	switch {
 	case len(d.secret) == 0:
-		return &rebuff{http.StatusUnauthorized, "webhooks are off: pager has no github.webhook_secret"}
+		return httperr.New(http.StatusUnauthorized, "webhooks are off: pager has no github.webhook_secret")
 	case r.ContentLength > MaxPayload:
 		return tooLarge()
 	case !strings.HasPrefix(signature, "sha256="):
-		return &rebuff{http.StatusUnauthorized, "the request has no signature: give the hook the secret in github.webhook_secret"}
+		return httperr.New(http.StatusUnauthorized, "the request has no signature: give the hook the secret in github.webhook_secret")
 	}
 
 	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), smallPayload)+bytes.MinRead))
@@ -82,7 +80,7 @@ func (d *WebhookHandler) admit(r *http.Request) *rebuff {
 		case <-r.Context().Done(): // the connection was dropped, so its memory must go too
 			return cutOff()
 		case <-time.After(readTimeout / 2):
-			return &rebuff{http.StatusServiceUnavailable, "too many large bodies at once"}
+			return httperr.New(http.StatusServiceUnavailable, "too many large bodies at once")
 		}
 		err = readRest(body, r.Body)
 	}
@@ -92,16 +90,16 @@ func (d *WebhookHandler) admit(r *http.Request) *rebuff {
 	case body.Len() > MaxPayload:
 		return tooLarge()
 	case gogithub.ValidateSignature(signature, body.Bytes(), d.secret) != nil:
-		return &rebuff{http.StatusUnauthorized, "the signature is wrong: the hook's secret is not the one in github.webhook_secret"}
+		return httperr.New(http.StatusUnauthorized, "the signature is wrong: the hook's secret is not the one in github.webhook_secret")
 	}
 
 	delivery, err := unpack(r, body.Bytes())
 	if err != nil {
-		return &rebuff{http.StatusBadRequest, err.Error()}
+		return httperr.New(http.StatusBadRequest, err.Error())
 	}
 	if err := d.store(delivery); err != nil {
 		d.log.Error("A webhook could not be stored", "delivery", delivery.GUID, "error", err)
-		return &rebuff{http.StatusServiceUnavailable, "pager cannot store this now; it will ask for it again"}
+		return httperr.New(http.StatusServiceUnavailable, "pager cannot store this now; it will ask for it again")
 	}
 	return nil
 }

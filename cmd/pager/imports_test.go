@@ -15,6 +15,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	)
 	allowed := map[string]string{
 		"internal/backoff": "",
+		"internal/httperr": "",
 		"item":             "",
 		"telegram":         "",
 		"schedule":         "",
@@ -43,7 +44,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		for _, path := range pkg.Imports {
 			imported, ours := strings.CutPrefix(path, module)
-			if !ours || imported == "internal/backoff" { // it imports nothing of ours, so any package may use it
+			anyMayUse := imported == "internal/backoff" || imported == "internal/httperr" // they import nothing of ours
+			if !ours || anyMayUse {
 				continue
 			}
 			if !slices.Contains(strings.Fields(may), imported) {
