@@ -47,7 +47,7 @@ func (c *Client) CheckAccess(ctx context.Context, repo item.Repo, last Access) (
 	maps.Copy(access.etags, last.etags)
 	refusals := 0
 	for _, part := range item.RepoParts() {
-		res, err := paced.do(ctx, in(repo, "%s", partPaths[part]).ifChanged(last.etags[part]), nil)
+		res, err := paced.do(ctx, inRepo(repo, "%s", partPaths[part]).ifChanged(last.etags[part]), nil)
 		switch {
 		case err == nil:
 			access.etags[part] = res.Header.Get("ETag")

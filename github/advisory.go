@@ -18,8 +18,8 @@ type advisory struct {
 	Severity   string    `json:"severity"`
 	Author     user      `json:"author"`
 	Submission *struct{} `json:"submission"` // set if it began as a private report
-	Created    moment    `json:"created_at"`
-	Updated    moment    `json:"updated_at"`
+	Created    timestamp `json:"created_at"`
+	Updated    timestamp `json:"updated_at"`
 }
 
 func (a advisory) signal(repo item.Repo, seq int64) item.Signal {
@@ -35,7 +35,7 @@ func (a advisory) signal(repo item.Repo, seq int64) item.Signal {
 	}}
 }
 
-func (p *payload) advisoryChange() []item.Signal {
+func (p *payload) advisorySignals() []item.Signal {
 	a := p.Advisory
 	if p.Action == "published" {
 		a.State = "published"
@@ -51,9 +51,9 @@ func (p *payload) advisoryChange() []item.Signal {
 // readAdvisory is the only way to learn that a report was closed: no webhook tells.
 func (c *Client) readAdvisory(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	at := time.Now()
-	a, err := get[advisory](ctx, c, in(it.Repo, "/security-advisories/%s", url.PathEscape(it.Advisory.GHSA)))
+	a, err := get[advisory](ctx, c, inRepo(it.Repo, "/security-advisories/%s", url.PathEscape(it.Advisory.GHSA)))
 	if err != nil {
 		return nil, err
 	}
-	return asked(a.signal(it.Repo, item.SeqRead(at))), nil
+	return fromAPI(a.signal(it.Repo, item.SeqRead(at))), nil
 }

@@ -14,17 +14,17 @@ import (
 // An alert is of any of the three scanners. It must never get a field for
 // "secret", which REST replies hold.
 type alert struct {
-	Number        int    `json:"number"`
-	State         string `json:"state"`
-	URL           string `json:"html_url"`
-	Created       moment `json:"created_at"`
-	Updated       moment `json:"updated_at"`
-	Fixed         moment `json:"fixed_at"`
-	Dismissed     moment `json:"dismissed_at"`
-	AutoDismissed moment `json:"auto_dismissed_at"`
-	Resolved      moment `json:"resolved_at"`
-	DismissedBy   user   `json:"dismissed_by"`
-	ResolvedBy    user   `json:"resolved_by"`
+	Number        int       `json:"number"`
+	State         string    `json:"state"`
+	URL           string    `json:"html_url"`
+	Created       timestamp `json:"created_at"`
+	Updated       timestamp `json:"updated_at"`
+	Fixed         timestamp `json:"fixed_at"`
+	Dismissed     timestamp `json:"dismissed_at"`
+	AutoDismissed timestamp `json:"auto_dismissed_at"`
+	Resolved      timestamp `json:"resolved_at"`
+	DismissedBy   user      `json:"dismissed_by"`
+	ResolvedBy    user      `json:"resolved_by"`
 
 	Dependency struct {
 		Package struct{ Name string }
@@ -47,7 +47,7 @@ func alertActions() []string {
 		"fixed", "dismissed", "auto_dismissed", "closed_by_user", "resolved", "revoked")
 }
 
-func alertChange(scanner item.Scanner) func(*payload) []item.Signal {
+func alertSignals(scanner item.Scanner) func(*payload) []item.Signal {
 	return func(p *payload) []item.Signal {
 		a := p.Alert.item(scanner, p.Repository.repo(), p.seq())
 		switch {
@@ -66,14 +66,14 @@ func alertSignal(repo item.Repo, a item.Alert) item.Signal {
 	return item.Signal{Kind: item.KindAlerts, Repo: repo, Facts: item.Facts{Alerts: &item.Alerts{a.Key(): a}}}
 }
 
-func (a alert) ended() time.Time { return newest(a.Fixed, a.Dismissed, a.AutoDismissed, a.Resolved) }
+func (a alert) endedAt() time.Time { return newest(a.Fixed, a.Dismissed, a.AutoDismissed, a.Resolved) }
 
-func (a alert) changed() time.Time { return newest(a.Created, a.Updated, moment{a.ended()}) }
+func (a alert) changedAt() time.Time { return newest(a.Created, a.Updated, timestamp{a.endedAt()}) }
 
 func (a alert) item(scanner item.Scanner, repo item.Repo, seq int64) item.Alert {
 	out := item.Alert{
-		Stamp:   item.Stamp{At: a.changed(), Seq: seq},
-		Scanner: scanner, Number: a.Number, Open: a.State == "open" || a.State == "" && a.ended().IsZero(),
+		Stamp:   item.Stamp{At: a.changedAt(), Seq: seq},
+		Scanner: scanner, Number: a.Number, Open: a.State == "open" || a.State == "" && a.endedAt().IsZero(),
 		URL: cmp.Or(a.URL, fmt.Sprintf("%s/security/%s/%d", repo.URL, scanner, a.Number)),
 		By:  cmp.Or(a.DismissedBy.Login, a.ResolvedBy.Login),
 	}
@@ -105,9 +105,9 @@ func severity(word string) string {
 
 // Alert reads an alert again.
 func (c *Client) Alert(ctx context.Context, repo item.Repo, a item.Alert) (item.Signal, error) {
-	path := in(repo, "/%s/alerts/%d", a.Scanner, a.Number)
+	path := inRepo(repo, "/%s/alerts/%d", a.Scanner, a.Number)
 	if a.Scanner == item.SecretScanning {
-		path = path.with("hide_secret=true")
+		path = path.withQuery("hide_secret=true")
 	}
 	at := time.Now()
 	got, err := get[alert](ctx, c, path)
@@ -115,7 +115,7 @@ func (c *Client) Alert(ctx context.Context, repo item.Repo, a item.Alert) (item.
 	if now.Open && !a.Open {
 		now.Raised = now.At
 	}
-	return asked(alertSignal(repo, now))[0], err
+	return fromAPI(alertSignal(repo, now))[0], err
 }
 
 // Dismiss closes an alert for one of the item package's reasons, and returns
@@ -136,6 +136,6 @@ func (c *Client) Dismiss(ctx context.Context, repo item.Repo, a item.Alert, reas
 		body = map[string]string{"state": "resolved", "resolution": words[reason]}
 	}
 	var got alert
-	err := c.write(ctx, http.MethodPatch, in(repo, "/%s/alerts/%d", a.Scanner, a.Number), body, &got)
-	return asked(alertSignal(repo, got.item(a.Scanner, repo, item.SeqRead(time.Now()))))[0], err
+	err := c.write(ctx, http.MethodPatch, inRepo(repo, "/%s/alerts/%d", a.Scanner, a.Number), body, &got)
+	return fromAPI(alertSignal(repo, got.item(a.Scanner, repo, item.SeqRead(time.Now()))))[0], err
 }

@@ -23,8 +23,8 @@ type App struct {
 	Minting func(context.Context) context.Context
 }
 
-// app holds the installations that calls have needed so far.
-type app struct {
+// appState holds the installations that calls have needed so far.
+type appState struct {
 	App
 	mu            sync.Mutex
 	installations map[int64]*installation  // by id
@@ -45,7 +45,7 @@ func NewApp(apiURL string, a App, transport http.RoundTripper) (*Client, error) 
 	if a.Minting == nil {
 		a.Minting = func(ctx context.Context) context.Context { return ctx }
 	}
-	c.app = &app{App: a, installations: map[int64]*installation{}, installedOn: map[string]*installation{}}
+	c.app = &appState{App: a, installations: map[int64]*installation{}, installedOn: map[string]*installation{}}
 	c.token = func(context.Context) (string, error) {
 		// GitHub takes ten minutes at most. This leaves a minute for either clock to be wrong.
 		return jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
@@ -61,13 +61,13 @@ func (c *Client) IsApp() bool { return c.app != nil }
 
 // BotLogin returns the login under which an App writes, as in "pager[bot]".
 func (c *Client) BotLogin(ctx context.Context) (string, error) {
-	me, err := get[struct{ Slug string }](ctx, c, outside("app"))
+	me, err := get[struct{ Slug string }](ctx, c, atRoot("app"))
 	return me.Slug + "[bot]", err
 }
 
 // AppHookURL returns where an App's webhooks go, or "" if it has none.
 func (c *Client) AppHookURL(ctx context.Context) (string, error) {
-	config, err := get[struct{ URL string }](ctx, c, outside("app/hook/config"))
+	config, err := get[struct{ URL string }](ctx, c, atRoot("app/hook/config"))
 	if HasStatus(err, http.StatusNotFound) {
 		return "", nil
 	}
@@ -77,19 +77,19 @@ func (c *Client) AppHookURL(ctx context.Context) (string, error) {
 // installedRepos lists the repositories of every installation, archives aside.
 // An installation that fails costs only its own: the others' come with the error.
 func (c *Client) installedRepos(ctx context.Context) (repos []item.Repo, failure error) {
-	all, failure := list[installed](ctx, c, outside("app/installations"))
+	all, failure := list[installationJSON](ctx, c, atRoot("app/installations"))
 	at := time.Now()
 	for _, found := range all {
 		inst := c.installation(found)
 		inside := &Client{credential: inst.credential}
-		for page, err := range pages[struct{ Repositories []repository }](ctx, inside, outside("installation/repositories")) {
+		for page, err := range pages[struct{ Repositories []repository }](ctx, inside, atRoot("installation/repositories")) {
 			if Refusal(err) == nil {
 				failure = cmp.Or(failure, err)
 			}
 			for _, r := range page.Repositories {
 				c.app.remember(repoPath(r.repo()), inst)
 				if !r.Archived {
-					repos = append(repos, r.read(at))
+					repos = append(repos, r.readAt(at))
 				}
 			}
 		}

@@ -13,29 +13,29 @@ type checkFields struct {
 
 // checkEvents returns the webhooks that tell of a commit's checks. Each only has
 // the pull requests at that commit read again.
-func checkEvents() []event {
-	return []event{
-		{"check_suite", []string{"completed"}, (*payload).suiteEnd},
-		{"check_run", []string{"created", "completed"}, (*payload).checkRunChange},
-		{"status", []string{""}, (*payload).statusChange}, // it has no action
+func checkEvents() []webhookEvent {
+	return []webhookEvent{
+		{"check_suite", []string{"completed"}, (*payload).checkSuiteSignals},
+		{"check_run", []string{"created", "completed"}, (*payload).checkRunSignals},
+		{"status", []string{""}, (*payload).commitStatusSignals}, // it has no action
 	}
 }
 
-func (p *payload) suiteEnd() []item.Signal {
-	return []item.Signal{atHead(p.Repository.repo(), p.Suite.Head, nil)}
+func (p *payload) checkSuiteSignals() []item.Signal {
+	return []item.Signal{checksChangedSignal(p.Repository.repo(), p.Suite.Head, nil)}
 }
 
-// checkRunChange passes over the jobs of Actions unless they fail. A run can have
+// checkRunSignals passes over the jobs of Actions unless they fail. A run can have
 // hundreds, and workflow_run tells when it starts and ends.
-func (p *payload) checkRunChange() []item.Signal {
+func (p *payload) checkRunSignals() []item.Signal {
 	if p.CheckRun.fromActions() && outcomeOf(p.CheckRun.Conclusion) != checkFailed {
 		return nil
 	}
-	return []item.Signal{atHead(p.Repository.repo(), p.CheckRun.Head, nil)}
+	return []item.Signal{checksChangedSignal(p.Repository.repo(), p.CheckRun.Head, nil)}
 }
 
-func (p *payload) statusChange() []item.Signal {
-	return []item.Signal{atHead(p.Repository.repo(), p.Commit, nil)}
+func (p *payload) commitStatusSignals() []item.Signal {
+	return []item.Signal{checksChangedSignal(p.Repository.repo(), p.Commit, nil)}
 }
 
 // A checkRun is a job of Actions, or a check by another app.

@@ -27,24 +27,24 @@ func (c *Client) readHead(ctx context.Context, repo item.Repo, pull Pull) (item.
 	if err != nil {
 		return checks, nil, err
 	}
-	present := lists.present()
+	present := lists.current()
 	checks.Unreadable = false
 	checks.Versions = lists.versions
 	checks.Versions.Pull, checks.Versions.MergeState = pull.etag, pull.State
 	for _, k := range present {
-		count(&checks, k)
+		addCheck(&checks, k)
 	}
 
 	var status pullStatus
 	var overallErr, reviewsErr, rulesErr error
-	if lists.incomplete || pull.heldByRule() {
+	if lists.incomplete || pull.blockedByRule() {
 		status = c.pullStatus(ctx, repo, pull)
 	}
 	if lists.incomplete {
-		overallErr = countOverall(&checks, lists, pull, status)
+		overallErr = addRollup(&checks, lists, pull, status)
 	}
-	checks.Reviews, reviewsErr = c.standingReviews(ctx, repo, pull)
-	if pull.heldByRule() {
+	checks.Reviews, reviewsErr = c.countReviews(ctx, repo, pull)
+	if pull.blockedByRule() {
 		var rules branchRules
 		rules, rulesErr = c.branchRules(ctx, repo, pull, status)
 		if reviewsErr != nil {
@@ -52,7 +52,7 @@ func (c *Client) readHead(ctx context.Context, repo item.Repo, pull Pull) (item.
 		}
 		rules.explain(&checks, pull, status, present)
 	}
-	err = mostHopeful(optional(overallErr), optional(reviewsErr), optional(rulesErr))
+	err = preferRetryable(ignoreDenied(overallErr), ignoreDenied(reviewsErr), ignoreDenied(rulesErr))
 	if err != nil {
 		checks.Versions = item.CheckVersions{} // so that polling reads them again
 	}
@@ -71,7 +71,7 @@ type check struct {
 	outcome checkOutcome
 }
 
-func count(checks *item.Checks, k check) {
+func addCheck(checks *item.Checks, k check) {
 	switch k.outcome {
 	case checkPassed:
 		checks.Passed++
@@ -84,9 +84,9 @@ func count(checks *item.Checks, k check) {
 	}
 }
 
-// countOverall adds what GitHub's overall state says of the checks that could not
+// addRollup adds what GitHub's overall state says of the checks that could not
 // be read one by one. Without that state it marks them unreadable, and returns why.
-func countOverall(checks *item.Checks, lists checkLists, pull Pull, status pullStatus) error {
+func addRollup(checks *item.Checks, lists checkLists, pull Pull, status pullStatus) error {
 	state, err := status.rollup(pull.Refs.Head)
 	if err != nil && !pull.clean() {
 		checks.Unreadable = true
@@ -143,9 +143,9 @@ func (c *Client) checkLists(ctx context.Context, repo item.Repo, commit string) 
 	if err != nil {
 		return lists, err
 	}
-	for page, err := range pages[runPage](ctx, c, in(repo, "/actions/runs?head_sha=%s", url.QueryEscape(commit))) {
+	for page, err := range pages[runPage](ctx, c, inRepo(repo, "/actions/runs?head_sha=%s", url.QueryEscape(commit))) {
 		if err != nil {
-			return lists, optional(err)
+			return lists, ignoreDenied(err)
 		}
 		lists.runs = append(lists.runs, page.Runs...)
 	}
@@ -159,7 +159,7 @@ func (l *checkLists) read(ctx context.Context, c *Client, repo item.Repo, path, 
 			CheckRuns []checkRun `json:"check_runs"`
 			Statuses  []commitStatus
 		}
-		res, err := c.call(ctx, http.MethodGet, in(repo, path, url.PathEscape(commit), n), nil, &page)
+		res, err := c.call(ctx, http.MethodGet, inRepo(repo, path, url.PathEscape(commit), n), nil, &page)
 		if Denied(err) {
 			break
 		}
@@ -180,9 +180,9 @@ func (l *checkLists) read(ctx context.Context, c *Client, repo item.Repo, path, 
 	return etag, nil
 }
 
-// present returns the checks that nothing newer has replaced. GitHub itself leaves
+// current returns the checks that nothing newer has replaced. GitHub itself leaves
 // out only an older status, and an older check run of the same suite.
-func (l checkLists) present() (checks []check) {
+func (l checkLists) current() (checks []check) {
 	for _, r := range l.runs {
 		if !l.runIsReplaced(r) {
 			checks = append(checks, l.jobsOf(r)...)

@@ -26,7 +26,7 @@ import (
 // returns an [*Error].
 type Client struct {
 	*credential
-	app     *app         // nil for a personal token
+	app     *appState    // nil for a personal token
 	idsWork *atomic.Bool // a call by a repository's id has succeeded
 	until   time.Time    // see [Client.Until]
 	polling bool         // its calls are spread out, and leave a reserve
@@ -58,23 +58,23 @@ type request struct {
 	method, path string
 	body         any       // nil for none
 	etag         string    // if it still holds, the call is free and returns errUnchanged
-	about        item.Repo // the repository that it is about, if any
-	harmless     bool      // it changes nothing, though it is not a GET
+	repo         item.Repo // the repository that it is about, if any
+	readOnly     bool      // it changes nothing, though it is not a GET
 }
 
-func (r request) writes() bool { return r.method != http.MethodGet && !r.harmless }
+func (r request) writes() bool { return r.method != http.MethodGet && !r.readOnly }
 
 // call sends body, if it is not nil, and decodes the answer into out, if that is not.
-func (c *Client) call(ctx context.Context, method string, to address, body, out any) (*gogithub.Response, error) {
+func (c *Client) call(ctx context.Context, method string, to endpoint, body, out any) (*gogithub.Response, error) {
 	r := to.request(method)
 	r.body = body
 	return c.do(ctx, r, out)
 }
 
 func (c *Client) do(ctx context.Context, r request, out any) (*gogithub.Response, error) {
-	rest, inRepo := strings.CutPrefix(r.path, repoPath(r.about))
-	if !inRepo || r.about.ID == 0 {
-		return c.authorized(ctx, r, out)
+	rest, inRepo := strings.CutPrefix(r.path, repoPath(r.repo))
+	if !inRepo || r.repo.ID == 0 {
+		return c.sendAuthorized(ctx, r, out)
 	}
 	res, err := c.doByID(ctx, r, rest, out)
 	if isMoved(err) {
@@ -83,16 +83,16 @@ func (c *Client) do(ctx context.Context, r request, out any) (*gogithub.Response
 	return res, err
 }
 
-// authorized sends a request with the credential that may make it.
-func (c *Client) authorized(ctx context.Context, r request, out any) (*gogithub.Response, error) {
+// sendAuthorized sends a request with the credential that may make it.
+func (c *Client) sendAuthorized(ctx context.Context, r request, out any) (*gogithub.Response, error) {
 	if c.app != nil && r.installedOn() != "" {
-		return c.asInstallation(ctx, r, out)
+		return c.sendAsInstallation(ctx, r, out)
 	}
-	return c.as(ctx, c.credential, r, out)
+	return c.sendAs(ctx, c.credential, r, out)
 }
 
-// as waits for a request's turn, and sends it.
-func (c *Client) as(ctx context.Context, who *credential, r request, out any) (*gogithub.Response, error) {
+// sendAs waits for a request's turn, and sends it.
+func (c *Client) sendAs(ctx context.Context, who *credential, r request, out any) (*gogithub.Response, error) {
 	switch {
 	case r.writes():
 		if err := who.writes.Wait(ctx); err != nil {
@@ -109,12 +109,12 @@ func (c *Client) as(ctx context.Context, who *credential, r request, out any) (*
 	return who.send(ctx, r, out)
 }
 
-func (c *Client) write(ctx context.Context, method string, to address, body, out any) error {
+func (c *Client) write(ctx context.Context, method string, to endpoint, body, out any) error {
 	_, err := c.call(ctx, method, to, body, out)
 	return err
 }
 
-func get[T any](ctx context.Context, c *Client, from address) (T, error) {
+func get[T any](ctx context.Context, c *Client, from endpoint) (T, error) {
 	var out T
 	_, err := c.call(ctx, http.MethodGet, from, nil, &out)
 	return out, err
@@ -127,6 +127,6 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 		_, err := c.BotLogin(ctx)
 		return "", err
 	}
-	me, err := get[user](ctx, c, outside("user"))
+	me, err := get[user](ctx, c, atRoot("user"))
 	return me.Login, err
 }

@@ -150,8 +150,8 @@ func TestAHookIsMadeListedAndRedeliveredByItsNineteenDigitID(t *testing.T) {
 			w.Errorf("the hook is listed as %+v", h)
 		}
 
-		hook := github.HookAt{Hook: github.Hook{ID: made.ID}, RepoName: w.repo.Name}
-		attempts, _, err := w.client.Attempts(w.Context(), hook, "")
+		hook := github.NamedHook{Hook: github.Hook{ID: made.ID}, RepoName: w.repo.Name}
+		attempts, _, err := w.client.DeliveryAttempts(w.Context(), hook, "")
 		w.must(err)
 		w.must(w.client.Redeliver(w.Context(), hook, attempts[0].ID))
 		if all := w.remote.Hooks()[0].Deliveries(); len(all) != 3 || all[1].ID != attempts[0].ID || all[2].GUID != all[1].GUID {

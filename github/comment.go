@@ -24,12 +24,12 @@ type Comment struct {
 	Since time.Time
 }
 
-// hiddenMark finds the key of a comment that pager posted, and its author if it
+// markerPattern finds the key of a comment that pager posted, and its author if it
 // was posted with another's credential.
-var hiddenMark = regexp.MustCompile(`<!-- pager (\w+)(?: for ([\w-]+))? -->$`)
+var markerPattern = regexp.MustCompile(`<!-- pager (\w+)(?: for ([\w-]+))? -->$`)
 
-// mark returns what [hiddenMark] finds.
-func (say Comment) mark() string {
+// marker returns what [markerPattern] finds.
+func (say Comment) marker() string {
 	if say.For != "" {
 		return "<!-- pager " + say.Key + " for " + say.For + " -->"
 	}
@@ -40,21 +40,21 @@ func (say Comment) mark() string {
 func (c *Client) Posted(ctx context.Context, it item.Item, say Comment) (bool, error) {
 	if it.Kind == item.KindDiscussion {
 		d, err := c.discussion(ctx, it)
-		return d.Comments.contain(say.mark()), err
+		return d.Comments.contain(say.marker()), err
 	}
-	listing := in(it.Repo, "/issues/%d/comments", it.Thread.Number)
+	listing := inRepo(it.Repo, "/issues/%d/comments", it.Thread.Number)
 	if say.Root != 0 {
-		listing = in(it.Repo, "/pulls/%d/comments", it.Thread.Number)
+		listing = inRepo(it.Repo, "/pulls/%d/comments", it.Thread.Number)
 	}
 	if !say.Since.IsZero() {
 		// An hour's margin covers a clock that is ahead of GitHub's.
-		listing = listing.with("since=" + say.Since.Add(-time.Hour).UTC().Format(time.RFC3339))
+		listing = listing.withQuery("since=" + say.Since.Add(-time.Hour).UTC().Format(time.RFC3339))
 	}
 	for page, err := range pagesFromEnd[comment](ctx, c, listing) {
 		if err != nil {
 			return false, err
 		}
-		if slices.ContainsFunc(page, func(c comment) bool { return strings.Contains(c.Body, say.mark()) }) {
+		if slices.ContainsFunc(page, func(c comment) bool { return strings.Contains(c.Body, say.marker()) }) {
 			return true, nil
 		}
 	}
@@ -64,9 +64,9 @@ func (c *Client) Posted(ctx context.Context, it item.Item, say Comment) (bool, e
 // Comment posts a comment, unless an earlier try has. It returns what GitHub
 // says of a new one, if anything.
 func (c *Client) Comment(ctx context.Context, it item.Item, say Comment) ([]item.Signal, error) {
-	text := say.Text + "\n\n" + say.mark()
+	text := say.Text + "\n\n" + say.marker()
 	if it.Kind == item.KindDiscussion {
-		return nil, c.discuss(ctx, it, say.Root, text, say.mark())
+		return nil, c.commentInDiscussion(ctx, it, say.Root, text, say.marker())
 	}
 	if !say.Since.IsZero() {
 		found, err := c.Posted(ctx, it, say)
@@ -74,17 +74,17 @@ func (c *Client) Comment(ctx context.Context, it item.Item, say Comment) ([]item
 			return nil, err
 		}
 	}
-	post := in(it.Repo, "/issues/%d/comments", it.Thread.Number)
+	post := inRepo(it.Repo, "/issues/%d/comments", it.Thread.Number)
 	if say.Root != 0 {
-		post = in(it.Repo, "/pulls/%d/comments/%d/replies", it.Thread.Number, say.Root)
+		post = inRepo(it.Repo, "/pulls/%d/comments/%d/replies", it.Thread.Number, say.Root)
 	}
 	var posted comment
 	if err := c.write(ctx, http.MethodPost, post, map[string]string{"body": text}, &posted); err != nil {
 		return nil, err
 	}
-	deed := posted.deed(item.Commented, posted.Created)
+	deed := posted.event(item.Commented, posted.Created)
 	deed.Root = say.Root
-	return asked(item.Signal{
+	return fromAPI(item.Signal{
 		Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Thread: &item.Thread{Number: it.Thread.Number}}, Event: deed,
 	}), nil
 }

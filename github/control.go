@@ -17,7 +17,7 @@ func Dispatch[Payload any](ctx context.Context, c *Client, repo item.Repo, event
 		Event   string  `json:"event_type"`
 		Payload Payload `json:"client_payload"`
 	}{event, payload}
-	return c.write(ctx, http.MethodPost, in(repo, "/dispatches"), body, nil)
+	return c.write(ctx, http.MethodPost, inRepo(repo, "/dispatches"), body, nil)
 }
 
 // SaveFile puts a file on a branch, which it makes if need be. It is safe to
@@ -26,7 +26,7 @@ func (c *Client) SaveFile(ctx context.Context, repo item.Repo, branch, path stri
 	if err := c.ensureBranch(ctx, repo, branch); err != nil {
 		return fmt.Errorf("make the branch %s: %w", branch, err)
 	}
-	old, err := get[struct{ SHA string }](ctx, c, in(repo, "/contents/%s?ref=%s", path, url.QueryEscape(branch)))
+	old, err := get[struct{ SHA string }](ctx, c, inRepo(repo, "/contents/%s?ref=%s", path, url.QueryEscape(branch)))
 	if err != nil && !HasStatus(err, http.StatusNotFound) {
 		return err
 	}
@@ -39,7 +39,7 @@ func (c *Client) SaveFile(ctx context.Context, repo item.Repo, branch, path stri
 		Branch  string `json:"branch"`
 		SHA     string `json:"sha,omitempty"`
 	}{"Save " + path + " [skip ci]", content, branch, old.SHA}
-	return c.write(ctx, http.MethodPut, in(repo, "/contents/%s", path), body, nil)
+	return c.write(ctx, http.MethodPut, inRepo(repo, "/contents/%s", path), body, nil)
 }
 
 // blobSHA is git's name for a file's content.
@@ -49,16 +49,16 @@ func blobSHA(content []byte) string {
 
 func (c *Client) ensureBranch(ctx context.Context, repo item.Repo, branch string) error {
 	type ref struct{ Object struct{ SHA string } }
-	if _, err := get[ref](ctx, c, in(repo, "/git/ref/heads/%s", url.PathEscape(branch))); !HasStatus(err, http.StatusNotFound) {
+	if _, err := get[ref](ctx, c, inRepo(repo, "/git/ref/heads/%s", url.PathEscape(branch))); !HasStatus(err, http.StatusNotFound) {
 		return err
 	}
-	r, err := get[repository](ctx, c, in(repo, ""))
+	r, err := get[repository](ctx, c, inRepo(repo, ""))
 	if err != nil {
 		return err
 	}
-	from, err := get[ref](ctx, c, in(repo, "/git/ref/heads/%s", url.PathEscape(r.DefaultBranch)))
+	from, err := get[ref](ctx, c, inRepo(repo, "/git/ref/heads/%s", url.PathEscape(r.DefaultBranch)))
 	if err != nil {
 		return err
 	}
-	return c.write(ctx, http.MethodPost, in(repo, "/git/refs"), map[string]string{"ref": "refs/heads/" + branch, "sha": from.Object.SHA}, nil)
+	return c.write(ctx, http.MethodPost, inRepo(repo, "/git/refs"), map[string]string{"ref": "refs/heads/" + branch, "sha": from.Object.SHA}, nil)
 }

@@ -118,7 +118,7 @@ func (c *credential) send(ctx context.Context, r request, out any) (*gogithub.Re
 			err = decode(accepted.Raw, out)
 		}
 	}
-	if err = explain(res, err); HasStatus(err, http.StatusNotModified) {
+	if err = translateError(res, err); HasStatus(err, http.StatusNotModified) {
 		err = errUnchanged
 	}
 	if res != nil {

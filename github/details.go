@@ -12,17 +12,17 @@ import (
 // fails it returns nothing of the answer.
 func (c *Client) Details(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	signals, failure := c.Read(ctx, it)
-	if it.Thread != nil && !isAway(failure) {
+	if it.Thread != nil && !isGoneOrMoved(failure) {
 		texts, err := c.rereadComments(ctx, it, it.Thread.LacksText)
 		signals = append(signals, texts...)
-		failure = mostHopeful(failure, err)
+		failure = preferRetryable(failure, err)
 	}
 	current := map[int64]item.Repo{}
 	for i, s := range signals {
 		if _, read := current[s.Repo.ID]; !read {
 			repo, err := c.CurrentRepo(ctx, s.Repo)
 			if err != nil {
-				return failedRead(it), mostHopeful(failure, err)
+				return failedRead(it), preferRetryable(failure, err)
 			}
 			current[s.Repo.ID] = repo
 		}

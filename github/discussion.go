@@ -13,8 +13,8 @@ const (
 	discussionQuery = `query($id: ID!) { node(id: $id) { ... on Discussion {
 		repository { databaseId } title body closed closedAt answerChosenAt updatedAt
 		comments(last: 100) { nodes { id databaseId body replies(last: 20) { nodes { body } } } } } } }`
-	discussionCommentQuery = `query($id: ID!) { node(id: $id) { ... on DiscussionComment { ` + writtenFields + ` } } }`
-	discussMutation        = `mutation($input: AddDiscussionCommentInput!) { addDiscussionComment(input: $input) { comment { id } } }`
+	discussionCommentQuery       = `query($id: ID!) { node(id: $id) { ... on DiscussionComment { ` + postFields + ` } } }`
+	addDiscussionCommentMutation = `mutation($input: AddDiscussionCommentInput!) { addDiscussionComment(input: $input) { comment { id } } }`
 )
 
 // A repositoryNode tells which repository GraphQL has answered about.
@@ -24,7 +24,7 @@ type discussion struct {
 	Repository                          repositoryNode
 	Title, Body                         string
 	Closed                              bool
-	ClosedAt, AnswerChosenAt, UpdatedAt moment
+	ClosedAt, AnswerChosenAt, UpdatedAt timestamp
 	Comments                            discussionComments
 }
 
@@ -76,14 +76,14 @@ func (c *Client) readDiscussion(ctx context.Context, it item.Item) ([]item.Signa
 	page.Stamp = item.Stamp{At: d.UpdatedAt.Time, Seq: item.SeqRead(at)}
 	page.Title, page.Text = cut(d.Title, maxTitle), excerpt(d.Body)
 	page.Ended, page.EndedAt = state.ended(), newest(d.ClosedAt, d.AnswerChosenAt)
-	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
+	return fromAPI(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
 		Thread: &item.Thread{Number: it.Thread.Number, Header: page},
 	}}), nil
 }
 
-// discuss posts text in a discussion unless mark is already there. It replies
+// commentInDiscussion posts text in a discussion unless mark is already there. It replies
 // under the root comment if that is among the newest hundred.
-func (c *Client) discuss(ctx context.Context, it item.Item, root int64, text, mark string) error {
+func (c *Client) commentInDiscussion(ctx context.Context, it item.Item, root int64, text, mark string) error {
 	d, err := c.discussion(ctx, it)
 	if err != nil || d.Comments.contain(mark) {
 		return err
@@ -94,6 +94,6 @@ func (c *Client) discuss(ctx context.Context, it item.Item, root int64, text, ma
 			input["replyToId"] = comment.ID
 		}
 	}
-	_, err = graphQL[struct{}](ctx, c, it.Repo, discussMutation, map[string]map[string]string{"input": input})
+	_, err = graphQL[struct{}](ctx, c, it.Repo, addDiscussionCommentMutation, map[string]map[string]string{"input": input})
 	return err
 }

@@ -46,9 +46,9 @@ func Refusal(err error) *Error {
 	return nil
 }
 
-// mostHopeful returns one of the errors: if it can, one that is no refusal, so
+// preferRetryable returns one of the errors: if it can, one that is no refusal, so
 // that the calls are tried again.
-func mostHopeful(errs ...error) error {
+func preferRetryable(errs ...error) error {
 	for _, err := range errs {
 		if err != nil && Refusal(err) == nil {
 			return err
@@ -76,17 +76,17 @@ func RetryAt(err error) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// explain replaces go-github's errors, which hold the URL and miss several kinds
+// translateError replaces go-github's errors, which hold the URL and miss several kinds
 // of rate limit and of message.
-func explain(res *gogithub.Response, err error) error {
+func translateError(res *gogithub.Response, err error) error {
 	if err == nil {
 		return nil
 	}
 	if limit, ok := errors.AsType[*gogithub.RateLimitError](err); ok {
-		return &Error{Status: http.StatusForbidden, Message: "the hourly rate limit is used up", RetryAt: stillAhead(limit.Rate.Reset.Time)}
+		return &Error{Status: http.StatusForbidden, Message: "the hourly rate limit is used up", RetryAt: ensureFuture(limit.Rate.Reset.Time)}
 	}
 	if limit, ok := errors.AsType[*gogithub.AbuseRateLimitError](err); ok {
-		end := stillAhead(time.Now().Add(limit.GetRetryAfter()))
+		end := ensureFuture(time.Now().Add(limit.GetRetryAfter()))
 		return &Error{Status: http.StatusForbidden, Message: "a secondary rate limit was hit", RetryAt: end}
 	}
 	if res == nil || res.StatusCode < http.StatusMultipleChoices {
@@ -102,7 +102,7 @@ func explain(res *gogithub.Response, err error) error {
 		strings.Contains(e.Message, "not accessible") {
 		e.Message += " (it needs " + needs + ")"
 	}
-	e.RetryAt = limitEnd(res, e.Message)
+	e.RetryAt = rateLimitEnd(res, e.Message)
 	return e
 }
 
@@ -128,29 +128,29 @@ func (b errorBody) text() string {
 	return cut(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": "), 300)
 }
 
-// limitWait is what GitHub asks for when it does not say when a limit ends.
-const limitWait = time.Minute
+// defaultLimitWait is what GitHub asks for when it does not say when a limit ends.
+const defaultLimitWait = time.Minute
 
-// stillAhead puts off the end of a limit that has been hit though its time seems
+// ensureFuture puts off the end of a limit that has been hit though its time seems
 // past, as it does to a clock that is ahead of GitHub's.
-func stillAhead(end time.Time) time.Time {
+func ensureFuture(end time.Time) time.Time {
 	if time.Until(end) <= 0 {
-		return time.Now().Add(limitWait)
+		return time.Now().Add(defaultLimitWait)
 	}
 	return end
 }
 
-func limitEnd(res *gogithub.Response, message string) time.Time {
+func rateLimitEnd(res *gogithub.Response, message string) time.Time {
 	if res.StatusCode != http.StatusForbidden && res.StatusCode != http.StatusTooManyRequests {
 		return time.Time{}
 	}
 	switch seconds, err := strconv.Atoi(res.Header.Get("Retry-After")); {
 	case err == nil:
-		return stillAhead(time.Now().Add(time.Duration(seconds) * time.Second))
+		return ensureFuture(time.Now().Add(time.Duration(seconds) * time.Second))
 	case res.Header.Get("X-RateLimit-Remaining") == "0":
-		return stillAhead(res.Rate.Reset.Time)
+		return ensureFuture(res.Rate.Reset.Time)
 	case res.StatusCode == http.StatusTooManyRequests || strings.Contains(strings.ToLower(message), "rate limit"):
-		return time.Now().Add(limitWait)
+		return time.Now().Add(defaultLimitWait)
 	default:
 		return time.Time{}
 	}

@@ -28,7 +28,7 @@ func graphQL[Out, In any](ctx context.Context, c *Client, repo item.Repo, query 
 		Query     string        `json:"query"`
 		Variables map[string]In `json:"variables"`
 	}{query, variables}
-	r := request{method: http.MethodPost, path: graphQLPath, body: body, about: repo, harmless: strings.HasPrefix(query, "query")}
+	r := request{method: http.MethodPost, path: graphQLPath, body: body, repo: repo, readOnly: strings.HasPrefix(query, "query")}
 	res, err := c.do(ctx, r, &answer)
 	if err != nil || len(answer.Errors) == 0 {
 		return answer.Data, err
@@ -49,9 +49,9 @@ func graphRefusal(errs []graphError, hour gogithub.Rate) *Error {
 	refusal := &Error{Status: http.StatusUnprocessableEntity, Message: cut(cause.Message, 300)}
 	switch {
 	case cause.isRateLimit() && hour.Remaining == 0:
-		refusal.RetryAt = stillAhead(hour.Reset.Time)
+		refusal.RetryAt = ensureFuture(hour.Reset.Time)
 	case cause.isRateLimit():
-		refusal.RetryAt = time.Now().Add(limitWait)
+		refusal.RetryAt = time.Now().Add(defaultLimitWait)
 	case cause.Type == "FORBIDDEN" || cause.Type == "INSUFFICIENT_SCOPES":
 		refusal.Status = http.StatusForbidden
 	case cause.Type == "NOT_FOUND":

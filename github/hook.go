@@ -2,100 +2,82 @@ package github
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"net/http"
-	"net/url"
-	"time"
+	"strings"
 
 	"github.com/pager/pager/item"
 )
 
-// AppHook stands for the id of an App's one hook, which its API never names.
-const AppHook = -1
-
-// A Hook is a webhook of a repository, of an organisation or of the App.
-type Hook struct {
-	ID   int64  `json:"id"`
-	Repo int64  `json:"repo,omitempty"`
-	Org  string `json:"org,omitempty"`
-}
-
-// A HookAt is a hook with its repository's present name.
-type HookAt struct {
-	Hook
-	RepoName string
-}
-
-// Owner names whose hook it is.
-func (h HookAt) Owner() string {
-	if h.ID == AppHook {
-		return "the App"
+// Events returns the webhook events that pager uses, of those that an App or else
+// a plain hook can have.
+func Events(app bool) (names []string) {
+	for _, e := range webhookEvents {
+		if app || e.name != "deployment_review" {
+			names = append(names, e.name)
+		}
 	}
-	return h.Org + h.RepoName
+	return names
 }
 
-func (h HookAt) path(format string, args ...any) address {
-	if h.ID == AppHook {
-		return outside("app/hook/deliveries"+format, args...)
+// HookSettings are how a repository's hook is set up.
+type HookSettings struct {
+	ID     int64
+	Active bool
+	Events []string // "*" is all of them
+	Config struct {
+		URL         string
+		ContentType string `json:"content_type"` // "json" or "form"
+		Secret      string // asterisks if there is one
 	}
-	rest := fmt.Sprintf("/hooks/%d/deliveries", h.ID) + fmt.Sprintf(format, args...)
-	if h.Org != "" {
-		return outside("orgs/%s%s", url.PathEscape(h.Org), rest)
+	LastResponse struct {
+		Code            int // zero if it has never delivered
+		Status, Message string
+	} `json:"last_response"`
+}
+
+// DeliversTo reports whether address is the hook's.
+func (h HookSettings) DeliversTo(address string) bool {
+	return strings.EqualFold(strings.TrimSuffix(h.Config.URL, "/"), address)
+}
+
+// Hooks returns a repository's hooks.
+func (c *Client) Hooks(ctx context.Context, repo item.Repo) ([]HookSettings, error) {
+	return list[HookSettings](ctx, c, inRepo(repo, "/hooks"))
+}
+
+// RepoHooks returns the repository's active hooks that deliver to address.
+func (c *Client) RepoHooks(ctx context.Context, repo item.Repo, address string) (hooks []Hook, err error) {
+	all, err := c.Hooks(ctx, repo)
+	for _, h := range all {
+		if h.Active && h.DeliversTo(address) {
+			hooks = append(hooks, Hook{ID: h.ID, Repo: repo.ID})
+		}
 	}
-	return in(item.Repo{ID: h.Repo, Name: h.RepoName}, "%s", rest)
+	return hooks, err
 }
 
-// An Attempt is one try of GitHub's to deliver a webhook.
-type Attempt struct {
-	ID     int64     `json:"id"`
-	GUID   string    `json:"guid"`
-	At     time.Time `json:"delivered_at"`
-	Status string    `json:"status"`
-	Code   int       `json:"status_code"`
-	Event  string    `json:"event"`
-	Action string    `json:"action"`
-	Repo   int64     `json:"repository_id"`
+// CreateHook subscribes address to the repository's [Events]. GitHub pings it at
+// once, and refuses a second hook to the same address.
+func (c *Client) CreateHook(ctx context.Context, repo item.Repo, address, secret string) (HookSettings, error) {
+	return c.putHook(ctx, http.MethodPost, inRepo(repo, "/hooks"), address, secret)
 }
 
-// OK reports whether the attempt was acknowledged.
-func (a Attempt) OK() bool { return a.Code >= 200 && a.Code < 300 }
-
-// Useful reports whether pager would make anything of the webhook.
-func (a Attempt) Useful() bool {
-	_, used := findEvent(a.Event, a.Action)
-	return used
+// UpdateHook makes a hook what [Client.CreateHook] would have made.
+func (c *Client) UpdateHook(ctx context.Context, repo item.Repo, id int64, address, secret string) (HookSettings, error) {
+	return c.putHook(ctx, http.MethodPatch, inRepo(repo, "/hooks/%d", id), address, secret)
 }
 
-// Attempts reads a page of a hook's attempts, the newest first. The first page's
-// cursor is empty, and so is the one after the last.
-func (c *Client) Attempts(ctx context.Context, hook HookAt, cursor string) (page []Attempt, next string, err error) {
-	query := url.Values{"per_page": {"100"}}
-	if cursor != "" {
-		query.Set("cursor", cursor)
-	}
-	res, err := c.call(ctx, http.MethodGet, hook.path("?%s", query.Encode()), nil, &page)
-	if err != nil {
-		return nil, "", err
-	}
-	return page, res.Cursor, nil
+func (c *Client) putHook(ctx context.Context, method string, to endpoint, url, secret string) (made HookSettings, err error) {
+	body := struct {
+		Active bool              `json:"active"`
+		Events []string          `json:"events"`
+		Config map[string]string `json:"config"`
+	}{true, c.HookEvents(false), map[string]string{"url": url, "content_type": "json", "secret": secret}}
+	err = c.write(ctx, method, to, body, &made)
+	return made, err
 }
 
-// Redeliver asks GitHub to make an attempt again.
-func (c *Client) Redeliver(ctx context.Context, hook HookAt, attempt int64) error {
-	return c.write(ctx, http.MethodPost, hook.path("/%d/attempts", attempt), nil, nil)
-}
-
-// Fetch reads the webhook that an attempt carried.
-func (c *Client) Fetch(ctx context.Context, hook HookAt, attempt int64) (Delivery, error) {
-	got, err := get[struct {
-		Attempt
-		Request struct{ Payload json.RawMessage }
-	}](ctx, c, hook.path("/%d", attempt))
-	if err != nil {
-		return Delivery{}, err
-	}
-	delivery, err := Parse(got.Event, got.Request.Payload)
-	delivery.GUID = got.GUID
-	return delivery, err
+// PingHook asks for a ping. How it went shows, a little later, in the hook's last response.
+func (c *Client) PingHook(ctx context.Context, repo item.Repo, id int64) error {
+	return c.write(ctx, http.MethodPost, inRepo(repo, "/hooks/%d/pings", id), nil, nil)
 }

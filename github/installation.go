@@ -14,8 +14,8 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// installed is an installation on the wire.
-type installed struct {
+// installationJSON is an installation on the wire.
+type installationJSON struct {
 	ID int64
 }
 
@@ -23,10 +23,10 @@ type installed struct {
 type installation struct {
 	*credential
 	id     int64
-	minted chan minted // holds the token, except while someone is renewing it
+	minted chan installationToken // holds the token, except while someone is renewing it
 }
 
-type minted struct {
+type installationToken struct {
 	token string
 	renew time.Time
 }
@@ -38,14 +38,14 @@ var errUninstalled = &Error{Status: http.StatusNotFound, Message: "the App is no
 
 // installation returns the one value for an installation, so that all calls
 // share its token and its limits.
-func (c *Client) installation(found installed) *installation {
+func (c *Client) installation(found installationJSON) *installation {
 	c.app.mu.Lock()
 	defer c.app.mu.Unlock()
 	if known := c.app.installations[found.ID]; known != nil {
 		return known
 	}
-	inst := &installation{id: found.ID, minted: make(chan minted, 1)}
-	inst.minted <- minted{}
+	inst := &installation{id: found.ID, minted: make(chan installationToken, 1)}
+	inst.minted <- installationToken{}
 	inst.credential = c.forInstallation(found.ID, func(ctx context.Context) (string, error) {
 		return inst.currentToken(c.app.Minting(ctx), c.credential)
 	})
@@ -54,7 +54,7 @@ func (c *Client) installation(found installed) *installation {
 }
 
 func (inst *installation) currentToken(ctx context.Context, app *credential) (string, error) {
-	var m minted
+	var m installationToken
 	select {
 	case m = <-inst.minted:
 		defer func() { inst.minted <- m }()
@@ -72,15 +72,15 @@ func (inst *installation) currentToken(ctx context.Context, app *credential) (st
 	case err != nil:
 		return "", err
 	}
-	m = minted{fresh.Token, time.Now().Add(tokenLife)}
+	m = installationToken{fresh.Token, time.Now().Add(tokenLife)}
 	return m.token, nil
 }
 
 // installedOn returns the path of the repository or the organisation whose
 // installation makes the request, or "" for one that the App makes itself.
 func (r request) installedOn() string {
-	if r.about.ID != 0 || r.about.Name != "" {
-		return repoPath(r.about)
+	if r.repo.ID != 0 || r.repo.Name != "" {
+		return repoPath(r.repo)
 	}
 	if rest, inOrg := strings.CutPrefix(r.path, "orgs/"); inOrg {
 		org, _, _ := strings.Cut(rest, "/")
@@ -89,17 +89,17 @@ func (r request) installedOn() string {
 	return ""
 }
 
-// asInstallation tries once more if the installation or its token has gone, as
+// sendAsInstallation tries once more if the installation or its token has gone, as
 // after a reinstall, or if the repository has been transferred to another
 // installation. The first try has then had no effect.
-func (c *Client) asInstallation(ctx context.Context, r request, out any) (*gogithub.Response, error) {
+func (c *Client) sendAsInstallation(ctx context.Context, r request, out any) (*gogithub.Response, error) {
 	known := c.app.recall(r.installedOn())
 	var (
 		res     *gogithub.Response
 		refusal error
 	)
 	if known != nil {
-		res, refusal = c.as(ctx, known.credential, r, out)
+		res, refusal = c.sendAs(ctx, known.credential, r, out)
 		switch {
 		case errors.Is(refusal, errUninstalled) || HasStatus(refusal, http.StatusUnauthorized):
 			c.app.forget(known)
@@ -114,20 +114,20 @@ func (c *Client) asInstallation(ctx context.Context, r request, out any) (*gogit
 	if found == known {
 		return res, refusal
 	}
-	return c.as(ctx, found.credential, r, out)
+	return c.sendAs(ctx, found.credential, r, out)
 }
 
 // findInstallation asks GitHub which installation may make a request. One that is
 // found by a name can do no harm, since the request itself still goes by the id.
 func (c *Client) findInstallation(ctx context.Context, r request) (*installation, error) {
-	var found installed
+	var found installationJSON
 	ask := func(path string) error {
 		_, err := c.send(c.app.Minting(ctx), request{method: http.MethodGet, path: path + "/installation"}, &found)
 		return err
 	}
 	err := ask(r.installedOn())
-	if r.about.ID != 0 && HasStatus(err, http.StatusNotFound) {
-		err = ask(repoPath(item.Repo{Name: r.about.Name}))
+	if r.repo.ID != 0 && HasStatus(err, http.StatusNotFound) {
+		err = ask(repoPath(item.Repo{Name: r.repo.Name}))
 	}
 	if HasStatus(err, http.StatusNotFound) {
 		return nil, &Error{Status: http.StatusNotFound, Message: "Not Found, or the App is not installed there"}
@@ -140,20 +140,20 @@ func (c *Client) findInstallation(ctx context.Context, r request) (*installation
 	return inst, nil
 }
 
-func (a *app) recall(path string) *installation {
+func (a *appState) recall(path string) *installation {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.installedOn[path]
 }
 
-func (a *app) remember(path string, inst *installation) {
+func (a *appState) remember(path string, inst *installation) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.installedOn[path] = inst
 }
 
 // forget drops an installation with its token.
-func (a *app) forget(inst *installation) {
+func (a *appState) forget(inst *installation) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	maps.DeleteFunc(a.installations, func(_ int64, other *installation) bool { return other == inst })

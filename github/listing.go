@@ -16,12 +16,12 @@ const (
 )
 
 // page returns the address of a listing's nth page, counted from 1.
-func (a address) page(n int) address {
-	return a.with(fmt.Sprintf("per_page=%d&page=%d", perPage, n))
+func (a endpoint) page(n int) endpoint {
+	return a.withQuery(fmt.Sprintf("per_page=%d&page=%d", perPage, n))
 }
 
 // pages reads a listing page by page. An error ends it.
-func pages[P any](ctx context.Context, c *Client, listing address) iter.Seq2[P, error] {
+func pages[P any](ctx context.Context, c *Client, listing endpoint) iter.Seq2[P, error] {
 	return func(yield func(P, error) bool) {
 		for n := 1; n <= maxPages; n++ {
 			var page P
@@ -34,7 +34,7 @@ func pages[P any](ctx context.Context, c *Client, listing address) iter.Seq2[P, 
 }
 
 // list reads a whole listing whose pages are arrays.
-func list[T any](ctx context.Context, c *Client, listing address) (all []T, err error) {
+func list[T any](ctx context.Context, c *Client, listing endpoint) (all []T, err error) {
 	for page, err := range pages[[]T](ctx, c, listing) {
 		if err != nil {
 			return nil, err
@@ -46,7 +46,7 @@ func list[T any](ctx context.Context, c *Client, listing address) (all []T, err 
 
 // pagesFromEnd reads a listing from its last page to its first. An error ends it.
 // The first page is always fetched, since only its links tell which is the last.
-func pagesFromEnd[T any](ctx context.Context, c *Client, listing address) iter.Seq2[[]T, error] {
+func pagesFromEnd[T any](ctx context.Context, c *Client, listing endpoint) iter.Seq2[[]T, error] {
 	return func(yield func([]T, error) bool) {
 		var first []T
 		res, err := c.call(ctx, http.MethodGet, listing.page(1), nil, &first)
@@ -64,10 +64,10 @@ func pagesFromEnd[T any](ctx context.Context, c *Client, listing address) iter.S
 	}
 }
 
-// tail reads the end of a listing whose oldest entries come first: the newest
+// listTail reads the end of a listing whose oldest entries come first: the newest
 // hundred at least, in GitHub's order. It costs three calls at most, and one for
 // a listing that fits a page.
-func tail[T any](ctx context.Context, c *Client, listing address) (entries []T, err error) {
+func listTail[T any](ctx context.Context, c *Client, listing endpoint) (entries []T, err error) {
 	read := 0
 	for page, err := range pagesFromEnd[T](ctx, c, listing) {
 		if err != nil {

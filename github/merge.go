@@ -23,12 +23,12 @@ type Pull struct {
 func (c *Client) Pull(ctx context.Context, repo item.Repo, number int) (Pull, error) {
 	at := time.Now()
 	var t thread
-	res, err := c.call(ctx, http.MethodGet, in(repo, "/pulls/%d", number), nil, &t)
+	res, err := c.call(ctx, http.MethodGet, inRepo(repo, "/pulls/%d", number), nil, &t)
 	if err != nil {
 		return Pull{}, err
 	}
-	signals := t.pullSignals(repo, at)
-	pull := Pull{Thread: signals[0].Thread, State: t.MergeState, Signals: asked(signals...), etag: res.Header.Get("ETag")}
+	signals := t.signalsAsPull(repo, at)
+	pull := Pull{Thread: signals[0].Thread, State: t.MergeState, Signals: fromAPI(signals...), etag: res.Header.Get("ETag")}
 	if t.Stack != nil {
 		pull.stackBase = t.Stack.Base.Ref
 	}
@@ -38,7 +38,7 @@ func (c *Client) Pull(ctx context.Context, repo item.Repo, number int) (Pull, er
 // clean reports whether GitHub says that no check fails or is pending, and no rule is broken.
 func (p Pull) clean() bool { return p.State == "clean" || p.State == "has_hooks" }
 
-func (p Pull) heldByRule() bool { return p.State == "blocked" || p.State == "behind" }
+func (p Pull) blockedByRule() bool { return p.State == "blocked" || p.State == "behind" }
 
 // blockers returns those that the pull request itself shows. Merged pull requests
 // stay in their stack, so the lowest open one is known by its base and not by its position.
@@ -49,11 +49,11 @@ func (p Pull) blockers() item.Blockers {
 	}
 }
 
-// pullSignals returns what a pull request says that was read at the given time.
-func (t *thread) pullSignals(repo item.Repo, at time.Time) []item.Signal {
+// signalsAsPull returns what a pull request says that was read at the given time.
+func (t *thread) signalsAsPull(repo item.Repo, at time.Time) []item.Signal {
 	signals := []item.Signal{t.signal(item.KindPull, repo, item.SeqRead(at))}
 	if item.IsUpdater(t.User.Login) {
-		signals = append(signals, t.bump(repo, t.Title, item.SeqRead(at)))
+		signals = append(signals, t.updateSignal(repo, t.Title, item.SeqRead(at)))
 	}
 	return signals
 }
@@ -84,7 +84,7 @@ func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head stri
 	if hasQueue {
 		return c.joinQueue(ctx, repo, pull, head)
 	}
-	if pull.heldByRule() {
+	if pull.blockedByRule() {
 		return "", ownRefusal("it is blocked by a rule of its branch")
 	}
 	methods, err := c.mergeMethods(ctx, repo)
@@ -96,7 +96,7 @@ func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head stri
 	}
 	for _, method := range methods {
 		body := map[string]string{"sha": head, "merge_method": method}
-		err = c.write(ctx, http.MethodPut, in(repo, "/pulls/%d/merge", pull.Number), body, nil)
+		err = c.write(ctx, http.MethodPut, inRepo(repo, "/pulls/%d/merge", pull.Number), body, nil)
 		// A branch's rules may allow fewer methods than its repository does.
 		if !refusedFor(err, "not allowed") && !refusedFor(err, "merge commits") {
 			break
@@ -127,7 +127,7 @@ func (c *Client) mergeMethods(ctx context.Context, repo item.Repo) ([]string, er
 		Merge  bool `json:"allow_merge_commit"`
 		Squash bool `json:"allow_squash_merge"`
 		Rebase bool `json:"allow_rebase_merge"`
-	}](ctx, c, in(repo, ""))
+	}](ctx, c, inRepo(repo, ""))
 	hidden := !allows.Merge && !allows.Squash && !allows.Rebase // some credentials are not told
 	var methods []string
 	for i, allowed := range []bool{allows.Merge, allows.Squash, allows.Rebase} {
@@ -142,7 +142,7 @@ type pullCommit struct {
 	SHA               string
 	Author, Committer user
 	Commit            struct {
-		Committer    struct{ Date moment }
+		Committer    struct{ Date timestamp }
 		Verification struct{ Verified bool }
 	}
 }
@@ -154,7 +154,7 @@ const webFlow = "web-flow"
 // login and signed by GitHub. Anyone can put a bot's address on a commit, and
 // sign that with a key of their own, but then they are its committer.
 func (c *Client) OnlyBy(ctx context.Context, repo item.Repo, number int, head, login string) (bool, error) {
-	commits, err := list[pullCommit](ctx, c, in(repo, "/pulls/%d/commits", number))
+	commits, err := list[pullCommit](ctx, c, inRepo(repo, "/pulls/%d/commits", number))
 	for _, commit := range commits {
 		if by := commit.Committer.Login; commit.Author.Login != login || !commit.Commit.Verification.Verified ||
 			by != login && by != webFlow {

@@ -46,7 +46,7 @@ func (c *Client) joinQueue(ctx context.Context, repo item.Repo, pull Pull, head 
 // mergeAsync never asks to bypass a rule.
 func (c *Client) mergeAsync(ctx context.Context, repo item.Repo, number int, body map[string]string) (request string, err error) {
 	var result mergeResult
-	err = c.write(ctx, http.MethodPut, in(repo, "/pulls/%d/merge-async", number), body, &result)
+	err = c.write(ctx, http.MethodPut, inRepo(repo, "/pulls/%d/merge-async", number), body, &result)
 	refusal := Refusal(err)
 	switch {
 	case refusal != nil && refusal.pending != "":
@@ -68,7 +68,7 @@ func (c *Client) MergeOutcome(ctx context.Context, repo item.Repo, number int, r
 	if request == queued {
 		return true, nil
 	}
-	result, err := get[mergeResult](ctx, c, in(repo, "/pulls/%d/merge-async/%s", number, url.PathEscape(request)))
+	result, err := get[mergeResult](ctx, c, inRepo(repo, "/pulls/%d/merge-async/%s", number, url.PathEscape(request)))
 	switch {
 	case err != nil:
 		return false, err

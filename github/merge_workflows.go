@@ -33,7 +33,7 @@ func (c *Client) explainWorkflowRefusal(ctx context.Context, repo item.Repo, num
 
 // changesWorkflows reports whether a pull request is seen to change a workflow file.
 func (c *Client) changesWorkflows(ctx context.Context, repo item.Repo, number int) bool {
-	for files, err := range pages[[]struct{ Filename string }](ctx, c, in(repo, "/pulls/%d/files", number)) {
+	for files, err := range pages[[]struct{ Filename string }](ctx, c, inRepo(repo, "/pulls/%d/files", number)) {
 		if err != nil {
 			return false
 		}

@@ -56,47 +56,47 @@ type payload struct {
 
 type change struct{ From string }
 
-// An event is a kind of webhook that pager uses.
-type event struct {
+// An webhookEvent is a kind of webhook that pager uses.
+type webhookEvent struct {
 	name    string
 	actions []string
 	signals func(p *payload) []item.Signal
 }
 
-var events = usedEvents()
+var webhookEvents = usedEvents()
 
-func usedEvents() []event {
+func usedEvents() []webhookEvent {
 	thread := []string{"opened", "closed", "reopened", "edited", "labeled", "unlabeled", "assigned", "unassigned"}
 	pull := []string{"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed", "dequeued"}
 	comment := []string{"created", "edited", "deleted"}
 	gone := []string{"deleted", "transferred"}
-	return append(checkEvents(), []event{
-		{"issues", slices.Concat(thread, gone), (*payload).threadChange},
-		{"issue_comment", comment, (*payload).threadComment},
-		{"pull_request", slices.Concat(thread, pull), (*payload).pullChange},
-		{"pull_request_review", []string{"submitted", "edited", "dismissed"}, (*payload).reviewChange},
-		{"pull_request_review_comment", comment, (*payload).threadComment},
-		{"discussion", slices.Concat(thread, gone, []string{"created", "answered", "unanswered"}), (*payload).threadChange},
-		{"discussion_comment", comment, (*payload).threadComment},
-		{"workflow_run", []string{"requested", "in_progress", "completed"}, (*payload).runChange},
-		{"deployment_review", []string{"requested", "approved", "rejected"}, (*payload).deploymentReview},
-		{"deployment_status", []string{"created"}, (*payload).deploymentStatus},
-		{"dependabot_alert", alertActions(), alertChange(item.Dependabot)},
-		{"code_scanning_alert", alertActions(), alertChange(item.CodeScanning)},
-		{"secret_scanning_alert", alertActions(), alertChange(item.SecretScanning)},
-		{"repository_advisory", []string{"reported", "published"}, (*payload).advisoryChange},
+	return append(checkEvents(), []webhookEvent{
+		{"issues", slices.Concat(thread, gone), (*payload).threadSignals},
+		{"issue_comment", comment, (*payload).commentSignals},
+		{"pull_request", slices.Concat(thread, pull), (*payload).pullSignals},
+		{"pull_request_review", []string{"submitted", "edited", "dismissed"}, (*payload).reviewSignals},
+		{"pull_request_review_comment", comment, (*payload).commentSignals},
+		{"discussion", slices.Concat(thread, gone, []string{"created", "answered", "unanswered"}), (*payload).threadSignals},
+		{"discussion_comment", comment, (*payload).commentSignals},
+		{"workflow_run", []string{"requested", "in_progress", "completed"}, (*payload).runSignals},
+		{"deployment_review", []string{"requested", "approved", "rejected"}, (*payload).deploymentReviewSignals},
+		{"deployment_status", []string{"created"}, (*payload).deploymentStatusSignals},
+		{"dependabot_alert", alertActions(), alertSignals(item.Dependabot)},
+		{"code_scanning_alert", alertActions(), alertSignals(item.CodeScanning)},
+		{"secret_scanning_alert", alertActions(), alertSignals(item.SecretScanning)},
+		{"repository_advisory", []string{"reported", "published"}, (*payload).advisorySignals},
 		// These tell only of [Delivery.Repo].
 		{"repository", []string{"deleted", "privatized", "publicized", "renamed", "transferred"}, func(*payload) []item.Signal { return nil }},
 	}...)
 }
 
-func findEvent(name, action string) (event, bool) {
-	for _, e := range events {
+func findEvent(name, action string) (webhookEvent, bool) {
+	for _, e := range webhookEvents {
 		if e.name == name {
 			return e, slices.Contains(e.actions, action)
 		}
 	}
-	return event{}, false
+	return webhookEvent{}, false
 }
 
 // Parse reads a webhook's JSON. An event that pager has no use for is no error.

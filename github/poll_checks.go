@@ -41,8 +41,8 @@ func (l *poller) refreshPulls(ctx context.Context, most int, tests ...changeTest
 	}
 	var failure error
 	for _, it := range pulls[:min(len(pulls), most)] {
-		err := optional(l.refreshPull(ctx, it, tests))
-		if stopsAll(ctx, err) {
+		err := ignoreDenied(l.refreshPull(ctx, it, tests))
+		if affectsAllCalls(ctx, err) {
 			return err
 		}
 		if failure == nil {
@@ -78,7 +78,7 @@ func (l *poller) refreshPull(ctx context.Context, it item.Item, tests []changeTe
 	}
 	// The rest is left to the feed of threads, which tells what happened by comparing.
 	checks := checksSignal(it, signals[0].Thread.Checks)
-	if err := l.Store(PollResult{Position: l.position, Repo: l.repo, New: []item.Signal{checks}}); err != nil {
+	if err := l.Save(PollResult{State: l.position, Repo: l.repo, New: []item.Signal{checks}}); err != nil {
 		return err
 	}
 	return readErr
@@ -115,7 +115,7 @@ func (l *poller) listChanged(ctx context.Context, path, commit, etag string) (bo
 	if etag == "" {
 		return false, nil
 	}
-	_, err := l.do(ctx, in(l.repo, path, url.PathEscape(commit), 1).ifChanged(etag), nil)
+	_, err := l.do(ctx, inRepo(l.repo, path, url.PathEscape(commit), 1).ifChanged(etag), nil)
 	if errors.Is(err, errUnchanged) {
 		return false, nil
 	}
@@ -126,7 +126,7 @@ func (l *poller) listChanged(ctx context.Context, path, commit, etag string) (bo
 // changes with each star that its repository gets.
 func (l *poller) mergeStateChanged(ctx context.Context, t *item.Thread) (bool, error) {
 	var pull thread
-	_, err := l.do(ctx, in(l.repo, "/pulls/%d", t.Number).ifChanged(t.Checks.Versions.Pull), &pull)
+	_, err := l.do(ctx, inRepo(l.repo, "/pulls/%d", t.Number).ifChanged(t.Checks.Versions.Pull), &pull)
 	if errors.Is(err, errUnchanged) {
 		return false, nil
 	}

@@ -12,17 +12,17 @@ import (
 
 // The aliases spell the fields as webhooks do.
 const (
-	writtenFields = `body html_url: url created_at: createdAt updated_at: updatedAt
+	postFields = `body html_url: url created_at: createdAt updated_at: updatedAt
 		author_association: authorAssociation user: author { login type: __typename }`
 	discussionsQuery = `query($owner: String!, $name: String!, $after: String) { repository(owner: $owner, name: $name) { databaseId
 		discussions(first: 100, after: $after, orderBy: {field: UPDATED_AT, direction: DESC}) {
 			pageInfo { hasNextPage endCursor } nodes { id closed updatedAt } } } }`
 	wholeDiscussionQuery = `query($id: ID!) { node(id: $id) { ... on Discussion {
-		repository { databaseId } node_id: id number title ` + writtenFields + `
+		repository { databaseId } node_id: id number title ` + postFields + `
 		closed closed_at: closedAt answer_chosen_at: answerChosenAt answerChosenBy { login }
 		labelled: labels(first: 50) { nodes { name } }
-		talk: comments(last: 100) { nodes { node_id: id id: databaseId ` + writtenFields + `
-			replies(last: 20) { nodes { node_id: id id: databaseId ` + writtenFields + ` } } } } } } }`
+		talk: comments(last: 100) { nodes { node_id: id id: databaseId ` + postFields + `
+			replies(last: 20) { nodes { node_id: id id: databaseId ` + postFields + ` } } } } } } }`
 )
 
 type discussionPage struct {
@@ -36,7 +36,7 @@ type discussionPage struct {
 type listedDiscussion struct {
 	ID        string
 	Closed    bool
-	UpdatedAt moment
+	UpdatedAt timestamp
 }
 
 type wholeDiscussion struct {
@@ -53,8 +53,8 @@ type wholeDiscussion struct {
 	}
 }
 
-// discussions reads a page of them, the one that changed last going first.
-func (c *Client) discussions(ctx context.Context, repo item.Repo, after *string) (discussionPage, error) {
+// listDiscussions reads a page of them, the one that changed last going first.
+func (c *Client) listDiscussions(ctx context.Context, repo item.Repo, after *string) (discussionPage, error) {
 	owner, name, _ := strings.Cut(repo.Name, "/")
 	data, err := graphQL[struct {
 		Repository struct {
@@ -91,9 +91,9 @@ func (l *poller) discussions(ctx context.Context) error {
 			continue
 		}
 		switch err := l.discussion(ctx, d.ID); {
-		case stopsAll(ctx, err):
+		case affectsAllCalls(ctx, err):
 			return err
-		case err != nil && !isAway(err):
+		case err != nil && !isGoneOrMoved(err):
 			l.owe(d.ID, nil, err)
 		}
 		if err := l.take(l.from); err != nil {
@@ -110,7 +110,7 @@ func (l *poller) discussionAgain(ctx context.Context, node string, _ pendingRetr
 func (l *poller) changedDiscussions(ctx context.Context) (all []listedDiscussion, err error) {
 	var page discussionPage
 	for range maxPages {
-		if page, err = l.Client.discussions(ctx, l.repo, page.PageInfo.EndCursor); err != nil {
+		if page, err = l.Client.listDiscussions(ctx, l.repo, page.PageInfo.EndCursor); err != nil {
 			return nil, err
 		}
 		if old := slices.IndexFunc(page.Nodes, func(d listedDiscussion) bool { return d.UpdatedAt.Before(l.from.Since) }); old >= 0 {
@@ -152,7 +152,7 @@ func (l *poller) discussion(ctx context.Context, node string) error {
 	if !d.Answered.IsZero() {
 		p := s.payload("answered")
 		p.Sender, p.Discussion.Updated = d.AnswerChosenBy, d.Answered
-		s.add(p.threadChange())
+		s.add(p.threadSignals())
 	}
 	if err := s.readWithdrawn(ctx); err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 // pull request. Most are named as the webhooks' actions are.
 type issueEvent struct {
 	Event     string               `json:"event"`
-	Created   moment               `json:"created_at"`
+	Created   timestamp            `json:"created_at"`
 	Issue     struct{ Number int } `json:"issue"`
 	Actor     user                 `json:"actor"`
 	Assigner  user                 `json:"assigner"`
@@ -35,7 +35,7 @@ func (e issueEvent) renews(other issueEvent) bool {
 // look takes the newest hundred.
 func (l *poller) events(ctx context.Context) (map[int][]issueEvent, error) {
 	events := map[int][]issueEvent{}
-	_, err := scan(ctx, l, in(l.repo, "/issues/events?per_page=100"), "", func(page []issueEvent) (more bool) {
+	_, err := scan(ctx, l, inRepo(l.repo, "/issues/events?per_page=100"), "", func(page []issueEvent) (more bool) {
 		for _, e := range page {
 			if more = !e.Created.Before(l.from.Since); more {
 				events[e.Issue.Number] = append(events[e.Issue.Number], e)
@@ -43,10 +43,10 @@ func (l *poller) events(ctx context.Context) (map[int][]issueEvent, error) {
 		}
 		return more && !l.first()
 	})
-	return events, optional(err)
+	return events, ignoreDenied(err)
 }
 
-func (s *story) addEvents(events []issueEvent) {
+func (s *threadReader) addEvents(events []issueEvent) {
 	if s.first() {
 		events = append(events, s.olderRequests(events)...)
 	}
@@ -58,7 +58,7 @@ func (s *story) addEvents(events []issueEvent) {
 			p.Sender = cmp.Or(e.Assigner, e.Requester, e.Actor) // the actor of an assignment can be the assignee
 			t, _ := p.thread()
 			t.Updated = e.Created
-			signals := p.threadChange()
+			signals := p.threadSignals()
 			if !slices.ContainsFunc(events[:i], e.renews) && slices.ContainsFunc(events[i+1:], e.renews) {
 				signals[0].Event.Seq = item.SeqEnd + 1 // it is the last of its second
 			}
@@ -66,14 +66,14 @@ func (s *story) addEvents(events []issueEvent) {
 		case "renamed":
 			p := s.payload("edited")
 			p.Changes.Title = e.Rename
-			s.state = append(s.state, slices.DeleteFunc(p.pullChange(), func(s item.Signal) bool { return s.Dependency == nil })...)
+			s.state = append(s.state, slices.DeleteFunc(p.pullSignals(), func(s item.Signal) bool { return s.Dependency == nil })...)
 		}
 	}
 }
 
 // olderRequests stands in for the standing assignments and requests for a review
 // that are older than the events. They count from the thread's start.
-func (s *story) olderRequests(events []issueEvent) (older []issueEvent) {
+func (s *threadReader) olderRequests(events []issueEvent) (older []issueEvent) {
 	t := s.thread
 	for _, u := range t.Assignees {
 		older = append(older, issueEvent{Event: "assigned", Created: t.Created, Assignee: u})
@@ -93,7 +93,7 @@ func (s *story) olderRequests(events []issueEvent) (older []issueEvent) {
 
 // heard reports whether a webhook has told of an event. The webhook dates it by
 // its thread's last change, which can be a second off and would make it news.
-func (s *story) heard(signal item.Signal) bool {
+func (s *threadReader) heard(signal item.Signal) bool {
 	d := signal.Event
 	same := func(w item.Activity) bool { return w.Verb == d.Verb && w.At.Sub(d.At).Abs() <= time.Second }
 	for _, ask := range s.known.Requests {

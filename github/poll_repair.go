@@ -38,13 +38,13 @@ func (l *poller) reread(ctx context.Context, wanted func(item.Item) bool) (all [
 			read = l.readWorkflow
 		}
 		signals, err := read(ctx, it)
-		if stopsAll(ctx, err) {
+		if affectsAllCalls(ctx, err) {
 			return all, err
 		}
-		if it.Kind != item.KindWorkflow && isAway(err) { // a workflow is red even if its run is deleted
+		if it.Kind != item.KindWorkflow && isGoneOrMoved(err) { // a workflow is red even if its run is deleted
 			signals = l.gone(it, err)
 		}
-		all, failure = append(all, signals...), cmp.Or(failure, optional(err))
+		all, failure = append(all, signals...), cmp.Or(failure, ignoreDenied(err))
 	}
 	return all, failure
 }
@@ -61,10 +61,10 @@ func (l *poller) gone(it item.Item, err error) []item.Signal {
 // readWorkflow reads a red workflow's failed run, and the newest on its branch.
 func (l *poller) readWorkflow(ctx context.Context, it item.Item) (signals []item.Signal, err error) {
 	w := it.Workflow
-	page, err := get[runPage](ctx, l.Client, in(l.repo, "/actions/runs?per_page=50&branch=%s", url.QueryEscape(w.Branch)))
+	page, err := get[runPage](ctx, l.Client, inRepo(l.repo, "/actions/runs?per_page=50&branch=%s", url.QueryEscape(w.Branch)))
 	if err == nil && !slices.ContainsFunc(page.Runs, func(r run) bool { return r.ID == w.Red.ID }) {
 		var red run
-		red, err = get[run](ctx, l.Client, in(l.repo, "/actions/runs/%d", w.Red.ID))
+		red, err = get[run](ctx, l.Client, inRepo(l.repo, "/actions/runs/%d", w.Red.ID))
 		page.Runs = append(page.Runs, red)
 	}
 	for _, r := range page.Runs {
@@ -72,7 +72,7 @@ func (l *poller) readWorkflow(ctx context.Context, it item.Item) (signals []item
 			signals = append(signals, l.runSignals(r)...)
 		}
 	}
-	return asked(signals...), err
+	return fromAPI(signals...), err
 }
 
 // repairThreads compares the unsettled issues and pull requests with the list of open
@@ -83,10 +83,10 @@ func (l *poller) repairThreads(ctx context.Context) (signals []item.Signal, fail
 		return nil, err
 	}
 	at := time.Now()
-	_, err = scan(ctx, l, in(l.repo, "/issues?state=open&per_page=100"), "", func(page []thread) bool {
+	_, err = scan(ctx, l, inRepo(l.repo, "/issues?state=open&per_page=100"), "", func(page []thread) bool {
 		for _, t := range page {
 			if it := doubted[t.Number]; it.Thread != nil && t.rewrites(it.Thread.Header) {
-				signals = append(signals, asked(t.signal(it.Kind, l.repo, item.SeqRead(at)))...)
+				signals = append(signals, fromAPI(t.signal(it.Kind, l.repo, item.SeqRead(at)))...)
 			}
 			delete(doubted, t.Number)
 		}
@@ -97,10 +97,10 @@ func (l *poller) repairThreads(ctx context.Context) (signals []item.Signal, fail
 	}
 	for number, it := range doubted {
 		found, err := l.missingThread(ctx, it, number)
-		if stopsAll(ctx, err) {
+		if affectsAllCalls(ctx, err) {
 			return signals, err
 		}
-		signals, failure = append(signals, found...), cmp.Or(failure, optional(err))
+		signals, failure = append(signals, found...), cmp.Or(failure, ignoreDenied(err))
 	}
 	return signals, failure
 }
@@ -139,13 +139,13 @@ func (l *poller) missingThread(ctx context.Context, it item.Item, number int) ([
 		return pull.Signals, err
 	}
 	at := time.Now()
-	t, err := get[thread](ctx, l.Client, in(l.repo, "/issues/%d", number))
+	t, err := get[thread](ctx, l.Client, inRepo(l.repo, "/issues/%d", number))
 	switch {
-	case isAway(err):
+	case isGoneOrMoved(err):
 		return l.gone(it, err), nil
 	case err != nil:
 		return nil, err
 	default:
-		return asked(t.signal(it.Kind, l.repo, item.SeqRead(at))), nil
+		return fromAPI(t.signal(it.Kind, l.repo, item.SeqRead(at))), nil
 	}
 }

@@ -28,13 +28,13 @@ func (l *poller) runs(ctx context.Context) error {
 	}
 	decided, failure := l.reread(ctx, func(it item.Item) bool { return it.Kind == item.KindDeployment })
 	l.find(time.Now(), decided...)
-	since := newest(moment{l.from.Since}, moment{next.Since.Add(-staleRun)})
+	since := newest(timestamp{l.from.Since}, timestamp{next.Since.Add(-staleRun)})
 	for place, r := range all {
 		if !r.Updated.Before(since) {
 			l.find(r.Updated.Time, l.runSignals(r)...)
 		}
 		if r.Conclusion == "" && next.Since.Sub(r.Created.Time) < longRun {
-			if next.Running = r.Created.Time; place >= runsAPage {
+			if next.OldestRunning = r.Created.Time; place >= runsAPage {
 				next.ETag = "" // it speaks only for the first page
 			}
 		}
@@ -46,10 +46,10 @@ func (l *poller) runs(ctx context.Context) error {
 // has been found. It returns the first failure, counting one from before.
 func (l *poller) takeWaits(ctx context.Context, runs []run, next Cursor, failure error) error {
 	for _, r := range runs {
-		if r.Status == "waiting" && !stopsAll(ctx, failure) {
+		if r.Status == "waiting" && !affectsAllCalls(ctx, failure) {
 			waits, err := l.newWaits(ctx, r, next.Since.Add(overlap))
 			l.find(r.Updated.Time, waits...)
-			failure = cmp.Or(failure, optional(err))
+			failure = cmp.Or(failure, ignoreDenied(err))
 		}
 	}
 	if failure != nil {
@@ -61,10 +61,10 @@ func (l *poller) takeWaits(ctx context.Context, runs []run, next Cursor, failure
 // recentRuns pages back as far as a run can have changed: GitHub lists them only
 // by when they began.
 func (l *poller) recentRuns(ctx context.Context) (all []run, next Cursor, err error) {
-	next, err = scan(ctx, l, in(l.repo, "/actions/runs?per_page=%d", runsAPage), l.from.ETag, func(page runPage) bool {
+	next, err = scan(ctx, l, inRepo(l.repo, "/actions/runs?per_page=%d", runsAPage), l.from.ETag, func(page runPage) bool {
 		all = append(all, page.Runs...)
 		return !l.first() && !slices.ContainsFunc(page.Runs, func(r run) bool {
-			return r.Created.Before(l.from.Since) && (l.from.Running.IsZero() || r.Created.Before(l.from.Running))
+			return r.Created.Before(l.from.Since) && (l.from.OldestRunning.IsZero() || r.Created.Before(l.from.OldestRunning))
 		})
 	})
 	return all, next, err
@@ -96,7 +96,7 @@ func (l *poller) failedRuns(ctx context.Context) error {
 
 // runsWith returns the newest runs that pass a filter.
 func (l *poller) runsWith(ctx context.Context, filter string) (all []run, next Cursor, err error) {
-	next, err = scan(ctx, l, in(l.repo, "/actions/runs?per_page=%d&%s", runsAPage, filter), l.from.ETag, func(page runPage) bool {
+	next, err = scan(ctx, l, inRepo(l.repo, "/actions/runs?per_page=%d&%s", runsAPage, filter), l.from.ETag, func(page runPage) bool {
 		all = page.Runs
 		return false
 	})
@@ -106,22 +106,22 @@ func (l *poller) runsWith(ctx context.Context, filter string) (all []run, next C
 func (l *poller) runSignals(r run) []item.Signal {
 	p := l.payload("completed")
 	p.Run = r
-	return p.runChange()
+	return p.runSignals()
 }
 
 // newWaits returns a run's waits for a review that are not known yet. GitHub does
 // not say when one began. The time at which the run was listed is after that, so
 // a late webhook is no news, and before any decision, so that one still ends it.
 func (l *poller) newWaits(ctx context.Context, r run, listed time.Time) (signals []item.Signal, err error) {
-	gates, err := l.gates(ctx, l.repo, r.ID)
+	gates, err := l.pendingDeployments(ctx, l.repo, r.ID)
 	if err != nil {
 		return nil, err
 	}
 	for _, gate := range gates {
 		p := l.payload("requested")
-		p.Run, p.Environment, p.Since.Time = r, gate.environment, newest(r.Updated, moment{listed})
-		wait := p.deploymentReview()[0]
-		known, err := l.Known(wait.ID())
+		p.Run, p.Environment, p.Since.Time = r, gate.environment, newest(r.Updated, timestamp{listed})
+		wait := p.deploymentReviewSignals()[0]
+		known, err := l.Item(wait.ID())
 		if err != nil {
 			return nil, err
 		}

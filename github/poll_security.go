@@ -15,19 +15,19 @@ func alertFeed(scanner item.Scanner) func(*poller, context.Context) error {
 }
 
 func (l *poller) alerts(ctx context.Context, scanner item.Scanner) error {
-	path := in(l.repo, "/%s/alerts?%s", scanner, lastChangedFirst)
+	path := inRepo(l.repo, "/%s/alerts?%s", scanner, lastChangedFirst)
 	if scanner == item.SecretScanning {
-		path = path.with("hide_secret=true")
+		path = path.withQuery("hide_secret=true")
 	}
 	seq := item.SeqRead(time.Now())
-	all, next, err := changed(ctx, l, path, alert.changed)
+	all, next, err := changed(ctx, l, path, alert.changedAt)
 	if err != nil {
 		return err
 	}
 	if len(all) == 0 {
 		return l.take(next)
 	}
-	known, err := l.Known(item.AlertsID(l.repo.ID))
+	known, err := l.Item(item.AlertsID(l.repo.ID))
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (l *poller) alerts(ctx context.Context, scanner item.Scanner) error {
 		alerts[a.Key()] = a
 	}
 	signal := item.Signal{Kind: item.KindAlerts, Repo: l.repo, Facts: item.Facts{Alerts: &alerts}}
-	l.find(all[0].changed(), signal)
+	l.find(all[0].changedAt(), signal)
 	return l.take(next)
 }
 
@@ -50,7 +50,7 @@ func (l *poller) advisories(ctx context.Context) error {
 		return nil // it has no vulnerability reports
 	}
 	seq := item.SeqRead(time.Now())
-	path := in(l.repo, "/security-advisories?%s", lastChangedFirst)
+	path := inRepo(l.repo, "/security-advisories?%s", lastChangedFirst)
 	all, next, err := changed(ctx, l, path, func(a advisory) time.Time { return newest(a.Created, a.Updated) })
 	if l.repo.Private && HasStatus(err, http.StatusNotFound) {
 		return &Error{Status: http.StatusNotFound, Message: "they are not available in a private repository"}
@@ -63,7 +63,7 @@ func (l *poller) advisories(ctx context.Context) error {
 		if a.Submission != nil || a.State == "triage" { // and not a maintainer's own draft
 			p := l.payload("reported")
 			p.Advisory = a
-			l.find(a.Created.Time, p.advisoryChange()...)
+			l.find(a.Created.Time, p.advisorySignals()...)
 		}
 	}
 	return l.take(next)

@@ -11,13 +11,13 @@ import (
 
 // noteText keeps what a listed comment or review says. One that is known already
 // keeps its version, so that reading it again changes no record.
-func (s *story) noteText(c comment) {
+func (s *threadReader) noteText(c comment) {
 	text := c.text(item.SeqRead(s.at))
 	stored, known := s.known.Texts[c.ID]
 	stillForgotten := stored.State == item.TextForgotten && stored.At.Equal(text.At)
 	switch {
 	case !known:
-	case stillForgotten || !isNews(text, stored):
+	case stillForgotten || !textDiffers(text, stored):
 		text.Stamp = stored.Stamp
 	default:
 		text.Changed = true
@@ -28,13 +28,13 @@ func (s *story) noteText(c comment) {
 // readWithdrawn finds the edits and deletions of the comments that the item has.
 // A listing shows no deletion, so a comment that waits and was not listed is read by
 // itself. One that a newer comment follows is left to [poller.rereadQuotes].
-func (s *story) readWithdrawn(ctx context.Context) error {
+func (s *threadReader) readWithdrawn(ctx context.Context) error {
 	it := item.Item{Subject: item.Subject{Kind: s.kind, Repo: s.repo, Facts: item.Facts{Thread: &s.known}}}
 	unlisted, err := s.rereadComments(ctx, it, func(w item.Activity) bool {
 		_, listed := s.texts[w.Seq]
 		return !listed && !s.spokenAfter(w)
 	})
-	if err := unlessForbidden(err); err != nil {
+	if err := ignoreForbidden(err); err != nil {
 		return err
 	}
 	if len(unlisted) > 0 || s.changedSinceListing() {
@@ -50,7 +50,7 @@ func (s *story) readWithdrawn(ctx context.Context) error {
 }
 
 // spokenAfter reports whether a person's comment that was listed is newer than a word.
-func (s *story) spokenAfter(w item.Activity) bool {
+func (s *threadReader) spokenAfter(w item.Activity) bool {
 	return slices.ContainsFunc(s.deeds, func(signal item.Signal) bool {
 		return signal.Event.Verb == item.Commented && !signal.Event.By.Bot && signal.Event.At.After(w.At)
 	})
@@ -58,7 +58,7 @@ func (s *story) spokenAfter(w item.Activity) bool {
 
 // changedSinceListing reports whether something was written after the listing, and
 // so perhaps after the repository was last seen to be public.
-func (s *story) changedSinceListing() bool {
+func (s *threadReader) changedSinceListing() bool {
 	for _, text := range s.texts {
 		if text.At.After(s.listed) {
 			return true
@@ -83,10 +83,10 @@ func (l *poller) rereadQuotes(ctx context.Context) (signals []item.Signal, failu
 		it.Repo = l.repo
 		found, err := l.rereadComments(ctx, it, func(item.Activity) bool { return true })
 		signals = append(signals, found...)
-		if stopsAll(ctx, err) {
+		if affectsAllCalls(ctx, err) {
 			return signals, err
 		}
-		failure = cmp.Or(failure, optional(err))
+		failure = cmp.Or(failure, ignoreDenied(err))
 	}
 	return signals, failure
 }

@@ -21,29 +21,29 @@ func (l *poller) threads(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	all = slices.DeleteFunc(all, func(t thread) bool { return t.Updated.Before(l.from.Through) })
+	all = slices.DeleteFunc(all, func(t thread) bool { return t.Updated.Before(l.from.DoneThrough) })
 	if len(all) == 0 {
 		return l.take(next)
 	}
 	events, eventsErr := l.events(ctx)
-	if stopsAll(ctx, eventsErr) {
+	if affectsAllCalls(ctx, eventsErr) {
 		return eventsErr
 	}
 	progress := l.from
-	through := &progress.Through
+	through := &progress.DoneThrough
 	if eventsErr != nil { // what was written need not wait for them, and is read again once they come
-		through = &progress.Partly
+		through = &progress.DoneWithoutEvents
 	}
 	for _, t := range slices.Backward(all) {
 		if t.Updated.Before(*through) {
 			continue
 		}
 		switch signals, err := l.thread(ctx, t, events[t.Number], at); {
-		case stopsAll(ctx, err):
+		case affectsAllCalls(ctx, err):
 			return err
 		case err == nil:
 			l.find(t.Updated.Time, signals...)
-		case !isAway(err):
+		case !isGoneOrMoved(err):
 			l.owe(fmt.Sprint("#", t.Number), events[t.Number], err)
 		}
 		*through = t.Updated.Time
@@ -61,7 +61,7 @@ func (l *poller) threads(ctx context.Context) error {
 // for something that turns out to be answered is better than none.
 func (l *poller) threadAgain(ctx context.Context, key string, d pendingRetry) error {
 	at, number := time.Now(), strings.TrimPrefix(key, "#")
-	t, err := get[thread](ctx, l.Client, in(l.repo, "/issues/%s", number))
+	t, err := get[thread](ctx, l.Client, inRepo(l.repo, "/issues/%s", number))
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (l *poller) threadAgain(ctx context.Context, key string, d pendingRetry) er
 		return err
 	}
 	signals, err := l.thread(ctx, t, d.Events, at)
-	if err == nil || d.Wait >= patience && !isAway(err) {
+	if err == nil || d.Wait >= patience && !isGoneOrMoved(err) {
 		l.find(t.Updated.Time, signals...)
 	}
 	return err
@@ -79,10 +79,10 @@ func (l *poller) threadAgain(ctx context.Context, key string, d pendingRetry) er
 // hundred open ones that changed last.
 func (l *poller) changedThreads(ctx context.Context) (all []thread, next Cursor, err error) {
 	if !l.first() {
-		path := in(l.repo, "/issues?state=all&sort=updated&direction=desc&per_page=50")
+		path := inRepo(l.repo, "/issues?state=all&sort=updated&direction=desc&per_page=50")
 		return changed(ctx, l, path, func(t thread) time.Time { return t.Updated.Time })
 	}
-	next, err = scan(ctx, l, in(l.repo, "/issues?state=open&sort=updated&direction=desc&per_page=100"), "", func(page []thread) bool {
+	next, err = scan(ctx, l, inRepo(l.repo, "/issues?state=open&sort=updated&direction=desc&per_page=100"), "", func(page []thread) bool {
 		all = page
 		return false
 	})
@@ -90,8 +90,8 @@ func (l *poller) changedThreads(ctx context.Context) (all []thread, next Cursor,
 	return all, next, err
 }
 
-// A story collects the signals about one thread.
-type story struct {
+// A threadReader collects the signals about one thread.
+type threadReader struct {
 	*poller
 	thread *thread
 	kind   item.Kind
@@ -103,7 +103,7 @@ type story struct {
 	at        time.Time           // when the reading began
 	listed    time.Time           // the thread's updated_at at that time
 	texts     map[int64]item.Text // of the comments and reviews that were listed
-	withdrawn []item.Signal       // see [story.readWithdrawn]
+	withdrawn []item.Signal       // see [threadReader.readWithdrawn]
 }
 
 // thread returns how a thread stands, and what has been done in it since the first
@@ -117,9 +117,9 @@ func (l *poller) thread(ctx context.Context, t thread, events []issueEvent, at t
 	if err != nil {
 		return nil, err
 	}
-	err = unlessForbidden(s.readComments(ctx, "issues", t.Comments))
+	err = ignoreForbidden(s.readComments(ctx, "issues", t.Comments))
 	if kind == item.KindPull {
-		err = cmp.Or(err, unlessForbidden(s.readPull(ctx)))
+		err = cmp.Or(err, ignoreForbidden(s.readPull(ctx)))
 	}
 	s.addEvents(events)
 	if err == nil {
@@ -128,27 +128,27 @@ func (l *poller) thread(ctx context.Context, t thread, events []issueEvent, at t
 	return s.signals(), err
 }
 
-// unlessForbidden allows for a credential that may read issues but not pull requests.
-func unlessForbidden(err error) error {
+// ignoreForbidden allows for a credential that may read issues but not pull requests.
+func ignoreForbidden(err error) error {
 	if HasStatus(err, http.StatusForbidden) {
 		return nil
 	}
 	return err
 }
 
-func (l *poller) story(t *thread, kind item.Kind, at time.Time) (*story, error) {
-	s := &story{poller: l, thread: t, kind: kind, state: []item.Signal{t.signal(kind, l.repo, item.SeqRead(at))}}
+func (l *poller) story(t *thread, kind item.Kind, at time.Time) (*threadReader, error) {
+	s := &threadReader{poller: l, thread: t, kind: kind, state: []item.Signal{t.signal(kind, l.repo, item.SeqRead(at))}}
 	s.at, s.listed, s.texts = at, t.Updated.Time, map[int64]item.Text{}
-	known, err := l.Known(s.state[0].ID())
+	known, err := l.Item(s.state[0].ID())
 	if known.Thread != nil {
 		s.known, s.told = *known.Thread, cmp.Or(known.PreviousHead, known.Thread.Refs)
 	}
-	s.add(s.payload("opened").threadChange())
+	s.add(s.payload("opened").threadSignals())
 	return s, err
 }
 
 // payload starts a webhook about a copy of the thread.
-func (s *story) payload(action string) *payload {
+func (s *threadReader) payload(action string) *payload {
 	p, t := s.poller.payload(action), *s.thread
 	switch {
 	case s.kind == item.KindDiscussion:
@@ -163,16 +163,16 @@ func (s *story) payload(action string) *payload {
 
 // add keeps the deeds of a webhook. What was done before the first look is left
 // to that look, so a new label does not page for a question of years ago.
-func (s *story) add(signals []item.Signal) {
+func (s *threadReader) add(signals []item.Signal) {
 	for _, signal := range signals {
-		if signal.Event != nil && !signal.Event.At.IsZero() && !signal.Event.At.Before(s.from.Start) {
+		if signal.Event != nil && !signal.Event.At.IsZero() && !signal.Event.At.Before(s.from.FirstPoll) {
 			s.deeds = append(s.deeds, signal)
 		}
 	}
 }
 
 // signals puts the newest deeds first, so that an answered question is never open.
-func (s *story) signals() []item.Signal {
+func (s *threadReader) signals() []item.Signal {
 	now := s.state[0].Thread
 	keepStamp(&now.Header, &now.Header.Seq, s.known.Header, s.known.Header.Seq)
 	keepStamp(&now.Refs, &now.Refs.Seq, s.known.Refs, s.known.Refs.Seq)
@@ -194,39 +194,39 @@ func keepStamp[T any](fact *T, seq *int64, known T, knownSeq int64) {
 	}
 }
 
-func (s *story) addComment(c comment) {
+func (s *threadReader) addComment(c comment) {
 	if c.isPlaceholder(s.kind) {
 		return
 	}
 	s.noteText(c)
 	p := s.payload("created")
 	p.Comment = c
-	s.add(p.threadComment())
+	s.add(p.commentSignals())
 }
 
 // unreadSince returns the time from which the thread's comments are read: that of
 // the last look, or an earlier one if the thread is new to pager or a push must be placed among them.
-func (s *story) unreadSince() time.Time {
+func (s *threadReader) unreadSince() time.Time {
 	since := s.from.Since
 	switch {
 	case s.known.Number == 0:
-		since = s.from.Start
+		since = s.from.FirstPoll
 	case s.told.Head != s.known.Refs.Head && s.told.At.Before(since):
 		since = s.told.At
 	}
-	return newest(moment{since}, moment{s.from.Start})
+	return newest(timestamp{since}, timestamp{s.from.FirstPoll})
 }
 
 // readComments reads those of the conversation ("issues") or on lines ("pulls").
-func (s *story) readComments(ctx context.Context, of string, count *int) error {
+func (s *threadReader) readComments(ctx context.Context, of string, count *int) error {
 	if count != nil && *count == 0 {
 		return nil
 	}
-	listing := in(s.repo, "/%s/%d/comments", of, s.thread.Number)
+	listing := inRepo(s.repo, "/%s/%d/comments", of, s.thread.Number)
 	if !s.first() {
-		listing = listing.with("since=" + s.unreadSince().Format(time.RFC3339))
+		listing = listing.withQuery("since=" + s.unreadSince().Format(time.RFC3339))
 	}
-	comments, err := tail[comment](ctx, s.Client, listing)
+	comments, err := listTail[comment](ctx, s.Client, listing)
 	for _, c := range comments {
 		s.addComment(c)
 	}
@@ -234,17 +234,17 @@ func (s *story) readComments(ctx context.Context, of string, count *int) error {
 }
 
 // readPull replaces the thread, which was read as an issue, with the pull request.
-func (s *story) readPull(ctx context.Context) error {
+func (s *threadReader) readPull(ctx context.Context) error {
 	at := time.Now()
-	pull, err := get[thread](ctx, s.Client, in(s.repo, "/pulls/%d", s.thread.Number))
+	pull, err := get[thread](ctx, s.Client, inRepo(s.repo, "/pulls/%d", s.thread.Number))
 	if err != nil {
 		return err
 	}
-	s.thread, s.state = &pull, pull.pullSignals(s.repo, at)
+	s.thread, s.state = &pull, pull.signalsAsPull(s.repo, at)
 	if err := s.readComments(ctx, "pulls", pull.LineComments); err != nil || pull.ended() != "" {
 		return err
 	}
-	reviews, err := tail[comment](ctx, s.Client, in(s.repo, "/pulls/%d/reviews", pull.Number))
+	reviews, err := listTail[comment](ctx, s.Client, inRepo(s.repo, "/pulls/%d/reviews", pull.Number))
 	if err != nil {
 		return err
 	}
@@ -252,14 +252,14 @@ func (s *story) readPull(ctx context.Context) error {
 		s.noteText(review)
 		p := s.payload("submitted")
 		p.Review = review
-		s.add(p.pullReview())
+		s.add(p.submittedReviewSignals())
 	}
 	return s.readPush(ctx, reviews)
 }
 
 // readPush accounts for a head that is new. GitHub lists no pushes, so the
 // pusher is taken from the last commit, and so is the time if the order matters.
-func (s *story) readPush(ctx context.Context, reviews []comment) error {
+func (s *threadReader) readPush(ctx context.Context, reviews []comment) error {
 	before := s.told
 	if before.Head == "" && len(reviews) > 0 {
 		last := reviews[len(reviews)-1]
@@ -270,21 +270,21 @@ func (s *story) readPush(ctx context.Context, reviews []comment) error {
 	if unanswered || before.Head == s.thread.Head.SHA || s.thread.User.actor("").Bot {
 		return nil
 	}
-	commits, err := tail[pullCommit](ctx, s.Client, in(s.repo, "/pulls/%d/commits", s.thread.Number))
+	commits, err := listTail[pullCommit](ctx, s.Client, inRepo(s.repo, "/pulls/%d/commits", s.thread.Number))
 	if err != nil || len(commits) == 0 {
-		return optional(err)
+		return ignoreDenied(err)
 	}
 	head, p := commits[len(commits)-1], s.payload("synchronize")
 	if p.Sender = cmp.Or(head.Committer, head.Author); p.Sender.Login == webFlow {
 		p.Sender = head.Author
 	}
-	committed := newest(head.Commit.Committer.Date, moment{before.At})
+	committed := newest(head.Commit.Committer.Date, timestamp{before.At})
 	if before.Head == "" && (!committed.After(s.thread.Created.Time) || committed.After(s.thread.Updated.Time)) {
 		return nil
 	}
 	if before.Head == "" || slices.ContainsFunc(s.deeds, func(d item.Signal) bool { return d.Event.At.After(before.At) && !d.Event.At.Before(committed) }) {
 		p.Pull.Updated.Time = committed
 	}
-	s.add(p.threadChange())
+	s.add(p.threadSignals())
 	return nil
 }

@@ -15,9 +15,9 @@ type pullFields struct {
 			ID int64 `json:"id"`
 		} `json:"repo"` // null once a fork is deleted
 	}
-	Merged     bool   `json:"merged"`
-	MergedAt   moment `json:"merged_at"`
-	MergeState string `json:"mergeable_state"`
+	Merged     bool      `json:"merged"`
+	MergedAt   timestamp `json:"merged_at"`
+	MergeState string    `json:"mergeable_state"`
 	Stack      *struct {
 		Base struct {
 			Ref string `json:"ref"`
@@ -48,15 +48,15 @@ func (f pullFields) pull(stamp item.Stamp) (pull item.Pull) {
 	return pull
 }
 
-func (p *payload) pullChange() []item.Signal {
-	signals := p.threadChange()
+func (p *payload) pullSignals() []item.Signal {
+	signals := p.threadSignals()
 	if p.Pull == nil || !item.IsUpdater(p.Pull.User.Login) {
 		return signals
 	}
-	now := p.Pull.bump(p.Repository.repo(), p.Pull.Title, p.seq())
+	now := p.Pull.updateSignal(p.Repository.repo(), p.Pull.Title, p.seq())
 	if p.Changes.Title != nil {
 		// A bot moves its pull request on to a newer version by changing the title.
-		if before := p.Pull.bump(p.Repository.repo(), p.Changes.Title.From, p.seq()); before.ID() != now.ID() {
+		if before := p.Pull.updateSignal(p.Repository.repo(), p.Changes.Title.From, p.seq()); before.ID() != now.ID() {
 			before.Dependency = before.Dependency.Leaving()
 			signals = append(signals, before)
 		}
@@ -64,20 +64,20 @@ func (p *payload) pullChange() []item.Signal {
 	return append(signals, now)
 }
 
-func (p *payload) pullReview() []item.Signal {
+func (p *payload) submittedReviewSignals() []item.Signal {
 	if p.Pull == nil {
 		return nil
 	}
 	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
-	s.Event = p.Review.deed(p.Review.verdict(), p.Review.Submitted)
+	s.Event = p.Review.event(p.Review.reviewVerb(), p.Review.Submitted)
 	if s.Event.IsEmptyReview() {
 		s.Event.Seq = item.SeqChange // it only wraps inline comments, which say more
 	}
 	return []item.Signal{s}
 }
 
-// verdict reads a review's state: lower case in webhooks, upper case in REST.
-func (c comment) verdict() item.Verb {
+// reviewVerb reads a review's state: lower case in webhooks, upper case in REST.
+func (c comment) reviewVerb() item.Verb {
 	switch strings.ToLower(c.State) {
 	case "approved":
 		return item.Approved
@@ -90,8 +90,8 @@ func (c comment) verdict() item.Verb {
 	}
 }
 
-// atHead tells the pull requests at a commit that their checks have changed.
-func atHead(repo item.Repo, commit string, runs map[int64]item.ForkRun) item.Signal {
+// checksChangedSignal tells the pull requests at a commit that their checks have changed.
+func checksChangedSignal(repo item.Repo, commit string, runs map[int64]item.ForkRun) item.Signal {
 	return item.Signal{
 		Kind: item.KindPull, Repo: repo, LookupKey: item.CommitLookupKey(repo.ID, cut(commit, 64)),
 		Facts: item.Facts{Thread: &item.Thread{Pull: item.Pull{Runs: runs}}},

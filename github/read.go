@@ -20,15 +20,15 @@ func (c *Client) Read(ctx context.Context, it item.Item) ([]item.Signal, error) 
 	case item.KindDiscussion:
 		return c.readDiscussion(ctx, it)
 	case item.KindWorkflow:
-		return c.failedJobs(ctx, it)
+		return c.readFailedJobs(ctx, it)
 	case item.KindDeployment:
-		return c.readGate(ctx, it)
+		return c.readDeployment(ctx, it)
 	case item.KindAlerts:
 		return c.readAlerts(ctx, it)
 	case item.KindAdvisory:
 		return c.readAdvisory(ctx, it)
 	case item.KindDependency:
-		return c.readBumps(ctx, it)
+		return c.readUpdates(ctx, it)
 	default:
 		return nil, nil
 	}
@@ -36,11 +36,11 @@ func (c *Client) Read(ctx context.Context, it item.Item) ([]item.Signal, error) 
 
 func (c *Client) readIssue(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	at := time.Now()
-	t, err := get[thread](ctx, c, in(it.Repo, "/issues/%d", it.Thread.Number))
+	t, err := get[thread](ctx, c, inRepo(it.Repo, "/issues/%d", it.Thread.Number))
 	if err != nil {
 		return nil, err
 	}
-	return asked(t.signal(it.Kind, it.Repo, item.SeqRead(at))), nil
+	return fromAPI(t.signal(it.Kind, it.Repo, item.SeqRead(at))), nil
 }
 
 // mergeStateWait is the time that GitHub gets to work out whether a pull request
@@ -104,8 +104,8 @@ func (c *Client) readAlerts(ctx context.Context, it item.Item) (signals []item.S
 	return signals, nil
 }
 
-// readBumps reads the pull requests that changed last, which are the ones in doubt.
-func (c *Client) readBumps(ctx context.Context, it item.Item) (signals []item.Signal, err error) {
+// readUpdates reads the pull requests that changed last, which are the ones in doubt.
+func (c *Client) readUpdates(ctx context.Context, it item.Item) (signals []item.Signal, err error) {
 	bumps := slices.SortedFunc(maps.Values(it.Dependency.Pulls), func(a, b item.UpdatePull) int { return b.At.Compare(a.At) })
 	for _, b := range bumps[:min(len(bumps), 10)] {
 		pull, err := c.Pull(ctx, b.Repo, b.Number)

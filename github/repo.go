@@ -13,21 +13,21 @@ import (
 // Repo reads a repository by its name, or by one that it once had.
 func (c *Client) Repo(ctx context.Context, name string) (item.Repo, error) {
 	at := time.Now()
-	r, err := get[repository](ctx, c, in(item.Repo{Name: name}, ""))
-	return r.read(at), err
+	r, err := get[repository](ctx, c, inRepo(item.Repo{Name: name}, ""))
+	return r.readAt(at), err
 }
 
 // CurrentRepo reads the repository that has repo's id, whatever its name is now.
 func (c *Client) CurrentRepo(ctx context.Context, repo item.Repo) (item.Repo, error) {
 	at := time.Now()
-	r, err := get[repository](ctx, c, in(repo, ""))
+	r, err := get[repository](ctx, c, inRepo(repo, ""))
 	if err != nil {
 		return item.Repo{}, err
 	}
-	return r.read(at), nil
+	return r.readAt(at), nil
 }
 
-func (r repository) read(at time.Time) item.Repo {
+func (r repository) readAt(at time.Time) item.Repo {
 	repo := r.repo()
 	repo.Seq = item.SeqRead(at)
 	return repo
@@ -48,13 +48,13 @@ func (c *Client) Repos(ctx context.Context, ownedOnly bool, page int) (repos []i
 	}
 	var all []repository
 	at := time.Now()
-	res, err := c.call(ctx, http.MethodGet, outside("user/repos?per_page=100&page=%d&affiliation=%s", page, affiliation), nil, &all)
+	res, err := c.call(ctx, http.MethodGet, atRoot("user/repos?per_page=100&page=%d&affiliation=%s", page, affiliation), nil, &all)
 	if err != nil {
 		return nil, 0, err
 	}
 	for _, r := range all {
 		if !r.Fork && !r.Archived {
-			repos = append(repos, r.read(at))
+			repos = append(repos, r.readAt(at))
 		}
 	}
 	return repos, res.NextPage, nil

@@ -10,7 +10,7 @@ import (
 // NewerRuns returns what is known of the runs of a workflow, on its branch, that
 // began after the newest one that it has.
 func (c *Client) NewerRuns(ctx context.Context, repo item.Repo, w item.Workflow) (signals []item.Signal, err error) {
-	page, err := get[runPage](ctx, c, in(repo, "/actions/runs?per_page=100&branch=%s", url.QueryEscape(w.Branch)))
+	page, err := get[runPage](ctx, c, inRepo(repo, "/actions/runs?per_page=100&branch=%s", url.QueryEscape(w.Branch)))
 	for _, r := range page.Runs {
 		if r.Workflow == w.ID && r.Number > w.Newest.Number && !r.fromFork(repo.ID) {
 			signals = append(signals, RunSignal(repo, w, r.item()))

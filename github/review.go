@@ -10,13 +10,13 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// reviews returns each reviewer's standing approval or request for changes, as
+// latestReviews returns each reviewer's standing approval or request for changes, as
 // far as the newest hundred reviews show.
-func (c *Client) reviews(ctx context.Context, repo item.Repo, number int) (map[string]comment, error) {
-	all, err := tail[comment](ctx, c, in(repo, "/pulls/%d/reviews", number))
+func (c *Client) latestReviews(ctx context.Context, repo item.Repo, number int) (map[string]comment, error) {
+	all, err := listTail[comment](ctx, c, inRepo(repo, "/pulls/%d/reviews", number))
 	standing := map[string]comment{}
 	for _, review := range all {
-		switch login := review.User.actor("").Login; review.verdict() {
+		switch login := review.User.actor("").Login; review.reviewVerb() {
 		case item.Approved, item.RequestedChanges:
 			standing[login] = review
 		case item.ReviewDismissed:
@@ -29,22 +29,22 @@ func (c *Client) reviews(ctx context.Context, repo item.Repo, number int) (map[s
 // maxAccessReads bounds the calls for one pull request: anyone may review a public one.
 const maxAccessReads = 6
 
-// standingReviews reads the reviews, and whether each reviewer's counts. GitHub
+// countReviews reads the reviews, and whether each reviewer's counts. GitHub
 // counts those by people who may write.
-func (c *Client) standingReviews(ctx context.Context, repo item.Repo, pull Pull) (item.Reviews, error) {
+func (c *Client) countReviews(ctx context.Context, repo item.Repo, pull Pull) (item.Reviews, error) {
 	var reviews item.Reviews
-	standing, err := c.reviews(ctx, repo, pull.Number)
+	standing, err := c.latestReviews(ctx, repo, pull.Number)
 	if err != nil {
 		return reviews, err
 	}
 	for i, login := range slices.Sorted(maps.Keys(standing)) {
 		review := standing[login]
-		if review.verdict() == item.RequestedChanges {
+		if review.reviewVerb() == item.RequestedChanges {
 			reviews.Objectors = append(reviews.Objectors, login)
 		} else {
 			reviews.Approvers = append(reviews.Approvers, login)
 		}
-		if review.verdict() == item.Approved && review.Commit != pull.Refs.Head {
+		if review.reviewVerb() == item.Approved && review.Commit != pull.Refs.Head {
 			reviews.Outdated = append(reviews.Outdated, login)
 		}
 		if review.Association == "OWNER" {
@@ -75,7 +75,7 @@ func (c *Client) permission(ctx context.Context, repo item.Repo, who user) strin
 	if who.actor("").Bot {
 		return "" // an App's access is not a collaborator's
 	}
-	answer, err := get[struct{ Permission string }](ctx, c, in(repo, "/collaborators/%s/permission", url.PathEscape(who.Login)))
+	answer, err := get[struct{ Permission string }](ctx, c, inRepo(repo, "/collaborators/%s/permission", url.PathEscape(who.Login)))
 	if err != nil {
 		return ""
 	}
@@ -88,12 +88,12 @@ func (c *Client) Approved(ctx context.Context, repo item.Repo, number int, commi
 	if err != nil {
 		return false, err
 	}
-	reviews, err := c.reviews(ctx, repo, number)
+	reviews, err := c.latestReviews(ctx, repo, number)
 	if err != nil {
 		return false, err
 	}
 	mine := reviews[me]
-	return mine.verdict() == item.Approved && mine.Commit == commit, nil
+	return mine.reviewVerb() == item.Approved && mine.Commit == commit, nil
 }
 
 // Approve adds an approving review of a commit, unless the credential's user
@@ -104,5 +104,5 @@ func (c *Client) Approve(ctx context.Context, repo item.Repo, number int, commit
 		return err
 	}
 	body := map[string]string{"event": "APPROVE", "commit_id": commit}
-	return c.write(ctx, http.MethodPost, in(repo, "/pulls/%d/reviews", number), body, nil)
+	return c.write(ctx, http.MethodPost, inRepo(repo, "/pulls/%d/reviews", number), body, nil)
 }

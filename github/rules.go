@@ -67,7 +67,7 @@ func (c *Client) branchRules(ctx context.Context, repo item.Repo, pull Pull, sta
 		}
 	}
 	rules := branchRules{mergeQueue: status.IsMergeQueueEnabled, checks: status.BaseRef.RefUpdateRule.RequiredStatusCheckContexts}
-	listed, err := list[rule](ctx, c, in(repo, "/rules/branches/%s", url.PathEscape(pull.Refs.Base)))
+	listed, err := list[rule](ctx, c, inRepo(repo, "/rules/branches/%s", url.PathEscape(pull.Refs.Base)))
 	for _, r := range listed {
 		rules.mergeQueue = rules.mergeQueue || r.Type == "merge_queue"
 		rules.approvals = max(rules.approvals, r.Parameters.Approvals)
@@ -119,5 +119,5 @@ func (c *Client) hasMergeQueue(ctx context.Context, repo item.Repo, pull Pull) (
 		return status.IsMergeQueueEnabled, nil
 	}
 	rules, err := c.branchRules(ctx, repo, pull, status)
-	return rules.mergeQueue, optional(err)
+	return rules.mergeQueue, ignoreDenied(err)
 }

@@ -10,23 +10,23 @@ import (
 )
 
 type run struct {
-	ID         int64  `json:"id"`
-	Number     int64  `json:"run_number"`
-	Attempt    int    `json:"run_attempt"`
-	Workflow   int64  `json:"workflow_id"`
-	Suite      int64  `json:"check_suite_id"`
-	Name       string `json:"name"`
-	Path       string `json:"path"` // the workflow's
-	Title      string `json:"display_title"`
-	Event      string `json:"event"`
-	Status     string `json:"status"`
-	Conclusion string `json:"conclusion"`
-	URL        string `json:"html_url"`
-	Created    moment `json:"created_at"`
-	Updated    moment `json:"updated_at"`
-	Branch     string `json:"head_branch"`
-	Head       string `json:"head_sha"`
-	Actor      user   `json:"actor"`
+	ID         int64     `json:"id"`
+	Number     int64     `json:"run_number"`
+	Attempt    int       `json:"run_attempt"`
+	Workflow   int64     `json:"workflow_id"`
+	Suite      int64     `json:"check_suite_id"`
+	Name       string    `json:"name"`
+	Path       string    `json:"path"` // the workflow's
+	Title      string    `json:"display_title"`
+	Event      string    `json:"event"`
+	Status     string    `json:"status"`
+	Conclusion string    `json:"conclusion"`
+	URL        string    `json:"html_url"`
+	Created    timestamp `json:"created_at"`
+	Updated    timestamp `json:"updated_at"`
+	Branch     string    `json:"head_branch"`
+	Head       string    `json:"head_sha"`
+	Actor      user      `json:"actor"`
 	HeadRepo   struct {
 		ID int64 `json:"id"`
 	} `json:"head_repository"`
@@ -75,10 +75,12 @@ func (r run) fromFork(repo int64) bool {
 	return r.HeadRepo.ID != repo && (r.HeadRepo.ID != 0 || strings.HasPrefix(r.Event, "pull_request"))
 }
 
-func (r run) held() bool { return r.Conclusion == "action_required" || r.Status == "action_required" }
+func (r run) awaitsApproval() bool {
+	return r.Conclusion == "action_required" || r.Status == "action_required"
+}
 
 func (r run) forkRun() item.ForkRun {
-	f := item.ForkRun{Stamp: item.Stamp{At: r.Updated.Time}, Attempt: max(r.Attempt, 1), Head: r.Head, Held: r.held()}
+	f := item.ForkRun{Stamp: item.Stamp{At: r.Updated.Time}, Attempt: max(r.Attempt, 1), Head: r.Head, Held: r.awaitsApproval()}
 	if r.Status != "queued" && r.Status != "requested" && !f.Held {
 		f.Seq = item.SeqEnd
 	} else if f.Held {
@@ -87,7 +89,7 @@ func (r run) forkRun() item.ForkRun {
 	return f
 }
 
-func (p *payload) runChange() (signals []item.Signal) {
+func (p *payload) runSignals() (signals []item.Signal) {
 	r, repo := p.Run, p.Repository.repo()
 	r.Name = cmp.Or(p.Workflow.Name, r.Name)
 	run := r.item()
@@ -98,19 +100,19 @@ func (p *payload) runChange() (signals []item.Signal) {
 		})
 	}
 	if r.fromFork(repo.ID) {
-		return append(signals, atHead(repo, r.Head, map[int64]item.ForkRun{r.ID: r.forkRun()}))
+		return append(signals, checksChangedSignal(repo, r.Head, map[int64]item.ForkRun{r.ID: r.forkRun()}))
 	}
 	// A repository's own hook gets no check_suite event for Actions, and no hook
 	// gets one when a run starts.
-	signals = append(signals, atHead(repo, r.Head, nil))
+	signals = append(signals, checksChangedSignal(repo, r.Head, nil))
 	run.Default = r.Branch == p.Repository.DefaultBranch
 	return append(signals, item.Signal{Kind: item.KindWorkflow, Repo: repo, Facts: item.Facts{
 		Workflow: item.WorkflowAfter(r.Workflow, cut(r.Branch, 255), run),
 	}})
 }
 
-// failedJobs reads the jobs of a workflow's newest failure.
-func (c *Client) failedJobs(ctx context.Context, it item.Item) ([]item.Signal, error) {
+// readFailedJobs reads the jobs of a workflow's newest failure.
+func (c *Client) readFailedJobs(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	type step struct{ Name, Conclusion string }
 	type page struct {
 		Jobs []struct {
@@ -124,7 +126,7 @@ func (c *Client) failedJobs(ctx context.Context, it item.Item) ([]item.Signal, e
 	w := it.Workflow
 	var jobs []item.Job
 	total := 0
-	for page, err := range pages[page](ctx, c, in(it.Repo, "/actions/runs/%d/attempts/%d/jobs", w.Red.ID, w.Red.Attempt)) {
+	for page, err := range pages[page](ctx, c, inRepo(it.Repo, "/actions/runs/%d/attempts/%d/jobs", w.Red.ID, w.Red.Attempt)) {
 		if err != nil {
 			return nil, err
 		}
@@ -144,7 +146,7 @@ func (c *Client) failedJobs(ctx context.Context, it item.Item) ([]item.Signal, e
 	}
 	read := item.JobsOf(w.Red, jobs)
 	read.None = total == 0
-	return asked(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
+	return fromAPI(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
 		Workflow: &item.Workflow{ID: w.ID, Branch: w.Branch, Jobs: read},
 	}}), nil
 }
@@ -157,16 +159,16 @@ type RunState struct {
 
 // Run reads a run's newest attempt.
 func (c *Client) Run(ctx context.Context, repo item.Repo, id int64) (RunState, error) {
-	r, err := get[run](ctx, c, in(repo, "/actions/runs/%d", id))
-	return RunState{Run: r.item(), Held: r.held()}, err
+	r, err := get[run](ctx, c, inRepo(repo, "/actions/runs/%d", id))
+	return RunState{Run: r.item(), Held: r.awaitsApproval()}, err
 }
 
 // Rerun runs the failed jobs again. Each call makes a new attempt.
 func (c *Client) Rerun(ctx context.Context, repo item.Repo, run item.Run) error {
-	return c.write(ctx, http.MethodPost, in(repo, "/actions/runs/%d/rerun-failed-jobs", run.ID), nil, nil)
+	return c.write(ctx, http.MethodPost, inRepo(repo, "/actions/runs/%d/rerun-failed-jobs", run.ID), nil, nil)
 }
 
 // AllowRun lets a fork's run start.
 func (c *Client) AllowRun(ctx context.Context, repo item.Repo, id int64) error {
-	return c.write(ctx, http.MethodPost, in(repo, "/actions/runs/%d/approve", id), nil, nil)
+	return c.write(ctx, http.MethodPost, inRepo(repo, "/actions/runs/%d/approve", id), nil, nil)
 }

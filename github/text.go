@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// keptText is how much of a body is stored: more than a card shows, since links
+// maxExcerpt is how much of a body is stored: more than a card shows, since links
 // and markup take room without showing.
-const keptText = 1500
+const maxExcerpt = 1500
 
 // maxTitle is the longest title that GitHub takes.
 const maxTitle = 256
@@ -24,14 +24,16 @@ const (
 var (
 	codeOrComment = regexp.MustCompile("(?sm)" + codeBlock + "|" + codeSpan + "|" + htmlComment)
 	// GitHub notifies nobody for a name in code, and a quoted mention is not a new one.
-	unspoken = regexp.MustCompile("(?sm)" + codeBlock + "|" + codeSpan + `|<pre>.*?(?:</pre>|\z)|<code>[^<]*</code>|^ *>[^\n]*`)
-	mention  = regexp.MustCompile(`(?:^|[^\w@/])_*@([A-Za-z0-9][\w-]*(?:/[\w-]+)?)`)
+	unnotified = regexp.MustCompile("(?sm)" + codeBlock + "|" + codeSpan + `|<pre>.*?(?:</pre>|\z)|<code>[^<]*</code>|^ *>[^\n]*`)
+	mention    = regexp.MustCompile(`(?:^|[^\w@/])_*@([A-Za-z0-9][\w-]*(?:/[\w-]+)?)`)
 )
 
 // excerpt returns the start of a body, without its template's comments.
-func excerpt(body string) string { return cut(strings.TrimSpace(uncommented(body)), keptText) }
+func excerpt(body string) string {
+	return cut(strings.TrimSpace(withoutHTMLComments(body)), maxExcerpt)
+}
 
-func uncommented(body string) string {
+func withoutHTMLComments(body string) string {
 	if !strings.Contains(body, "<!--") {
 		return body
 	}
@@ -49,7 +51,7 @@ func mentions(body string) []string {
 		return nil
 	}
 	var names []string
-	for _, match := range mention.FindAllStringSubmatch(unspoken.ReplaceAllString(uncommented(body), " "), 200) {
+	for _, match := range mention.FindAllStringSubmatch(unnotified.ReplaceAllString(withoutHTMLComments(body), " "), 200) {
 		names = append(names, strings.ToLower(strings.TrimRight(match[1], "_"))) // it may end an emphasis
 	}
 	slices.Sort(names)

@@ -34,7 +34,7 @@ func TestUpdatesAreGroupedByPackageAndVersion(t *testing.T) {
 		"Update actions/checkout action to v5":                       "actions/checkout 5",
 		"Bump the tools group with 3 updates":                        "1#7", // an update of its own
 	} {
-		if got := (&thread{Number: 7}).bump(item.Repo{ID: 1}, title, 0).Dependency.Group; got != want {
+		if got := (&thread{Number: 7}).updateSignal(item.Repo{ID: 1}, title, 0).Dependency.Group; got != want {
 			t.Errorf("%q is in the group %q, want %q", title, got, want)
 		}
 	}
@@ -44,11 +44,11 @@ func TestAnEventIsNoNewsIfItsWebhookWasDatedASecondEarlier(t *testing.T) {
 	told := time.Now().Truncate(time.Second)
 	ask := item.Request{Activity: item.Activity{Stamp: item.Stamp{At: told}, Verb: item.Assigned}, Name: "owner"}
 	for later, want := range map[time.Duration]int{time.Second: 0, time.Minute: 1} {
-		s := &story{
+		s := &threadReader{
 			poller: &poller{}, thread: &thread{}, state: make([]item.Signal, 1),
 			known: item.Thread{Requests: map[string]item.Request{"": ask}},
 		}
-		s.addEvents([]issueEvent{{Event: "assigned", Created: moment{told.Add(later)}, Assignee: user{Login: "Owner"}}})
+		s.addEvents([]issueEvent{{Event: "assigned", Created: timestamp{told.Add(later)}, Assignee: user{Login: "Owner"}}})
 		if len(s.deeds) != want {
 			t.Errorf("an event %v after the webhook gives %d deeds, want %d", later, len(s.deeds), want)
 		}

@@ -12,27 +12,27 @@ import (
 
 // A thread is an issue, a pull request or a discussion on the wire.
 type thread struct {
-	Node        string  `json:"node_id"`
-	Number      int     `json:"number"`
-	Title       string  `json:"title"`
-	Body        string  `json:"body"`
-	URL         string  `json:"html_url"`
-	User        user    `json:"user"`
-	Association string  `json:"author_association"`
-	State       string  `json:"state"`
-	Draft       bool    `json:"draft"`
-	Labels      []label `json:"labels"`
-	Created     moment  `json:"created_at"`
-	Updated     moment  `json:"updated_at"`
-	Closed      moment  `json:"closed_at"`
-	Answered    moment  `json:"answer_chosen_at"`
+	Node        string    `json:"node_id"`
+	Number      int       `json:"number"`
+	Title       string    `json:"title"`
+	Body        string    `json:"body"`
+	URL         string    `json:"html_url"`
+	User        user      `json:"user"`
+	Association string    `json:"author_association"`
+	State       string    `json:"state"`
+	Draft       bool      `json:"draft"`
+	Labels      []label   `json:"labels"`
+	Created     timestamp `json:"created_at"`
+	Updated     timestamp `json:"updated_at"`
+	Closed      timestamp `json:"closed_at"`
+	Answered    timestamp `json:"answer_chosen_at"`
 
 	Assignees []user `json:"assignees"`
 	Comments  *int   `json:"comments"` // how many
 
 	// AsPull is set on an issue that is really a pull request.
 	AsPull *struct {
-		MergedAt moment `json:"merged_at"`
+		MergedAt timestamp `json:"merged_at"`
 	} `json:"pull_request"`
 	pullFields
 }
@@ -50,22 +50,22 @@ func (l *label) UnmarshalJSON(data []byte) error {
 }
 
 type comment struct {
-	ID          int64  `json:"id"`
-	Node        string `json:"node_id"`
-	Body        string `json:"body"`
-	URL         string `json:"html_url"`
-	User        user   `json:"user"`
-	Association string `json:"author_association"`
-	Created     moment `json:"created_at"`
-	Updated     moment `json:"updated_at"`
-	InReplyTo   int64  `json:"in_reply_to_id"`         // in a review
-	Review      int64  `json:"pull_request_review_id"` // likewise
-	Parent      int64  `json:"parent_id"`              // in a discussion
+	ID          int64     `json:"id"`
+	Node        string    `json:"node_id"`
+	Body        string    `json:"body"`
+	URL         string    `json:"html_url"`
+	User        user      `json:"user"`
+	Association string    `json:"author_association"`
+	Created     timestamp `json:"created_at"`
+	Updated     timestamp `json:"updated_at"`
+	InReplyTo   int64     `json:"in_reply_to_id"`         // in a review
+	Review      int64     `json:"pull_request_review_id"` // likewise
+	Parent      int64     `json:"parent_id"`              // in a discussion
 
 	// Only a review has these.
-	State     string `json:"state"`
-	Commit    string `json:"commit_id"`
-	Submitted moment `json:"submitted_at"`
+	State     string    `json:"state"`
+	Commit    string    `json:"commit_id"`
+	Submitted timestamp `json:"submitted_at"`
 }
 
 // signal returns what the thread's own fields say.
@@ -114,8 +114,8 @@ func (p *payload) thread() (*thread, item.Kind) {
 	}
 }
 
-// threadChange reads an event about the thread itself.
-func (p *payload) threadChange() []item.Signal {
+// threadSignals reads an event about the thread itself.
+func (p *payload) threadSignals() []item.Signal {
 	t, kind := p.thread()
 	if t == nil {
 		return nil
@@ -199,8 +199,8 @@ func (p *payload) addedMentions(body string) []string {
 	return slices.DeleteFunc(mentions(body), func(name string) bool { return slices.Contains(before, name) })
 }
 
-// threadComment reads an event about a comment of any kind.
-func (p *payload) threadComment() []item.Signal {
+// commentSignals reads an event about a comment of any kind.
+func (p *payload) commentSignals() []item.Signal {
 	t, kind := p.thread()
 	if t == nil {
 		return nil
@@ -209,12 +209,12 @@ func (p *payload) threadComment() []item.Signal {
 	s := t.signal(kind, p.Repository.repo(), item.SeqChange)
 	switch p.Action {
 	case "edited":
-		s.Event = p.edit(c, c.Updated)
+		s.Event = p.editEvent(c, c.Updated)
 	case "deleted":
 		s.Thread.Texts = map[int64]item.Text{c.ID: deletedText(newest(c.Updated, t.Updated), c.Review)}
 		return []item.Signal{s}
 	default:
-		s.Event = c.deed(item.Commented, c.Created)
+		s.Event = c.event(item.Commented, c.Created)
 	}
 	if p.Issue == nil {
 		s.Event.Root = cmp.Or(c.InReplyTo, c.Parent, c.ID)
@@ -222,25 +222,25 @@ func (p *payload) threadComment() []item.Signal {
 	return []item.Signal{s}
 }
 
-// reviewChange reads an event about a review.
-func (p *payload) reviewChange() []item.Signal {
+// reviewSignals reads an event about a review.
+func (p *payload) reviewSignals() []item.Signal {
 	if p.Action != "edited" || p.Pull == nil {
-		return p.pullReview()
+		return p.submittedReviewSignals()
 	}
 	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
-	s.Event = p.edit(p.Review, p.Pull.Updated)
+	s.Event = p.editEvent(p.Review, p.Pull.Updated)
 	return []item.Signal{s}
 }
 
-// edit returns the edit of a comment, which calls only for those whose names it adds.
-func (p *payload) edit(c comment, at moment) *item.ThreadEvent {
-	deed := c.deed(item.Mentioned, at)
+// editEvent returns the edit of a comment, which calls only for those whose names it adds.
+func (p *payload) editEvent(c comment, at timestamp) *item.ThreadEvent {
+	deed := c.event(item.Mentioned, at)
 	deed.Mentions = p.addedMentions(c.Body)
 	deed.Content.Seq, deed.Content.Changed = item.SeqChange, true
 	return deed
 }
 
-func (c comment) deed(verb item.Verb, at moment) *item.ThreadEvent {
+func (c comment) event(verb item.Verb, at timestamp) *item.ThreadEvent {
 	version := c.text(item.SeqFirst)
 	deed := &item.ThreadEvent{
 		Activity: item.Activity{
@@ -256,7 +256,7 @@ func (c comment) deed(verb item.Verb, at moment) *item.ThreadEvent {
 		deed.Mentions = nil
 		deed.Seq++ // it outranks that review, and no later one
 	}
-	if mark := hiddenMark.FindStringSubmatch(c.Body); mark != nil {
+	if mark := markerPattern.FindStringSubmatch(c.Body); mark != nil {
 		deed.ActionKey, deed.OnBehalfOf = mark[1], mark[2]
 	}
 	return deed

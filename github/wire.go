@@ -9,11 +9,11 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// A moment is a time in UTC. One that is null or unreadable is zero, and does
+// A timestamp is a time in UTC. One that is null or unreadable is zero, and does
 // not stop the rest of its payload from being read.
-type moment struct{ time.Time }
+type timestamp struct{ time.Time }
 
-func (m *moment) UnmarshalJSON(data []byte) error {
+func (m *timestamp) UnmarshalJSON(data []byte) error {
 	var t time.Time
 	if t.UnmarshalJSON(data) == nil {
 		m.Time = t.UTC().Truncate(time.Second)
@@ -22,8 +22,8 @@ func (m *moment) UnmarshalJSON(data []byte) error {
 }
 
 // newest returns the latest of the moments.
-func newest(moments ...moment) time.Time {
-	return slices.MaxFunc(moments, func(a, b moment) int { return a.Compare(b.Time) }).Time
+func newest(moments ...timestamp) time.Time {
+	return slices.MaxFunc(moments, func(a, b timestamp) int { return a.Compare(b.Time) }).Time
 }
 
 type user struct {
@@ -41,23 +41,23 @@ func (u user) actor(association string) item.Actor {
 }
 
 type repository struct {
-	ID            int64  `json:"id"`
-	Name          string `json:"full_name"`
-	URL           string `json:"html_url"`
-	Private       bool   `json:"private"`
-	DefaultBranch string `json:"default_branch"`
-	Updated       moment `json:"updated_at"`
-	Fork          bool   `json:"fork"`
-	Archived      bool   `json:"archived"`
-	Discussions   bool   `json:"has_discussions"`
+	ID            int64     `json:"id"`
+	Name          string    `json:"full_name"`
+	URL           string    `json:"html_url"`
+	Private       bool      `json:"private"`
+	DefaultBranch string    `json:"default_branch"`
+	Updated       timestamp `json:"updated_at"`
+	Fork          bool      `json:"fork"`
+	Archived      bool      `json:"archived"`
+	Discussions   bool      `json:"has_discussions"`
 }
 
 func (r repository) repo() item.Repo {
 	return item.Repo{Stamp: item.Stamp{At: r.Updated.Time}, ID: r.ID, Name: r.Name, URL: r.URL, Private: r.Private}
 }
 
-// asked marks signals as GitHub's answer to a question of ours.
-func asked(signals ...item.Signal) []item.Signal {
+// fromAPI marks signals as GitHub's answer to a question of ours.
+func fromAPI(signals ...item.Signal) []item.Signal {
 	for i := range signals {
 		signals[i].FromAPI = true
 	}

@@ -43,14 +43,14 @@ func (c *Catchup) checkHook(ctx context.Context, id int64) error {
 	}
 	delivered := map[string]bool{}
 	for schedule.CallsLeft(ctx) >= 2 { // a broken hook costs a second call
-		attempts, next, err := c.GitHub.Attempts(ctx, hook, h.Cursor)
+		attempts, next, err := c.GitHub.DeliveryAttempts(ctx, hook, h.Cursor)
 		if err != nil {
 			return c.refused(ctx, h, hook, err)
 		}
 		if h.Broken != "" && now.Sub(h.Tried) >= brokenWait && len(attempts) > 0 {
 			return c.tryBroken(ctx, hook, attempts[0])
 		}
-		if old := slices.IndexFunc(attempts, func(a github.Attempt) bool { return a.At.Before(since.Truncate(time.Second)) }); old >= 0 {
+		if old := slices.IndexFunc(attempts, func(a github.DeliveryAttempt) bool { return a.At.Before(since.Truncate(time.Second)) }); old >= 0 {
 			attempts, next = attempts[:old], ""
 		}
 		if h.Cursor = next; next == "" {
@@ -65,7 +65,7 @@ func (c *Catchup) checkHook(ctx context.Context, id int64) error {
 
 // tryBroken has a broken hook deliver something again. In a quiet repository
 // nothing else would show that it has been mended.
-func (c *Catchup) tryBroken(ctx context.Context, hook github.HookAt, a github.Attempt) error {
+func (c *Catchup) tryBroken(ctx context.Context, hook github.NamedHook, a github.DeliveryAttempt) error {
 	if err := c.changeHook(hook.ID, func(h *records.Hook) { h.Tried = time.Now().UTC() }); err != nil {
 		return err
 	}
@@ -73,13 +73,13 @@ func (c *Catchup) tryBroken(ctx context.Context, hook github.HookAt, a github.At
 }
 
 // takePage starts a run for each missed webhook, in the write that moves the cursor.
-func (c *Catchup) takePage(at records.Hook, hook github.Hook, attempts []github.Attempt, delivered map[string]bool) error {
+func (c *Catchup) takePage(at records.Hook, hook github.Hook, attempts []github.DeliveryAttempt, delivered map[string]bool) error {
 	for _, a := range attempts {
 		delivered[a.GUID] = delivered[a.GUID] || a.OK()
 	}
 	return c.Records.Update(func(tx *store.Tx) error {
 		for _, a := range slices.Backward(attempts) {
-			if !delivered[a.GUID] && a.Useful() {
+			if !delivered[a.GUID] && a.IsUsed() {
 				if err := c.seek(tx, missed{hook, a}); err != nil {
 					return err
 				}
@@ -110,7 +110,7 @@ func (c *Catchup) seek(tx *store.Tx, m missed) error {
 
 // refused deals with a listing that failed. A missing permission is noted for
 // health, and is no failure of the run.
-func (c *Catchup) refused(ctx context.Context, at records.Hook, hook github.HookAt, err error) error {
+func (c *Catchup) refused(ctx context.Context, at records.Hook, hook github.NamedHook, err error) error {
 	switch {
 	case github.HasStatus(err, http.StatusForbidden):
 		return c.changeHook(at.ID, func(h *records.Hook) { h.Refusal = err.Error() })
@@ -129,7 +129,7 @@ func (c *Catchup) refused(ctx context.Context, at records.Hook, hook github.Hook
 }
 
 // isDeleted reports whether a repository's list of hooks shows that one is no more.
-func (c *Catchup) isDeleted(ctx context.Context, hook github.HookAt) bool {
+func (c *Catchup) isDeleted(ctx context.Context, hook github.NamedHook) bool {
 	if hook.RepoName == "" {
 		return false
 	}

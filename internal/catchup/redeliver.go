@@ -17,8 +17,8 @@ import (
 
 // missed is a webhook that GitHub failed to deliver.
 type missed struct {
-	Hook    github.Hook    `json:"hook"`
-	Attempt github.Attempt `json:"attempt"`
+	Hook    github.Hook            `json:"hook"`
+	Attempt github.DeliveryAttempt `json:"attempt"`
 }
 
 // arrived is emitted, with its GUID as the key, for a webhook that a run awaits.
@@ -96,8 +96,8 @@ func (c *Catchup) noteBroken(ctx context.Context, m missed) error {
 		return err
 	}
 	last := m.Attempt
-	attempts, _, _ := c.GitHub.Attempts(ctx, hook, "")
-	if i := slices.IndexFunc(attempts, func(a github.Attempt) bool { return a.GUID == last.GUID }); i >= 0 {
+	attempts, _, _ := c.GitHub.DeliveryAttempts(ctx, hook, "")
+	if i := slices.IndexFunc(attempts, func(a github.DeliveryAttempt) bool { return a.GUID == last.GUID }); i >= 0 {
 		last = attempts[i]
 	}
 	how := fmt.Sprintf("deliveries end in %q (%d)", last.Status, last.Code)
@@ -116,7 +116,7 @@ func (c *Catchup) fetch(ctx context.Context, m missed) error {
 	if err != nil {
 		return err
 	}
-	d, err := c.GitHub.Fetch(ctx, hook, m.Attempt.ID)
+	d, err := c.GitHub.FetchDelivery(ctx, hook, m.Attempt.ID)
 	if err != nil {
 		return fmt.Errorf("a missed %s webhook could not be fetched: %w", m.Attempt.Event, err)
 	}
@@ -131,7 +131,7 @@ func (c *Catchup) fetch(ctx context.Context, m missed) error {
 }
 
 // locate adds the present name of a hook's repository.
-func (c *Catchup) locate(hook github.Hook) (github.HookAt, error) {
+func (c *Catchup) locate(hook github.Hook) (github.NamedHook, error) {
 	repo, err := records.Read(c.Records, func(tx *store.Tx) (records.Repo, error) { return c.Records.Repo(tx, hook.Repo) })
-	return github.HookAt{Hook: hook, RepoName: repo.Name}, err
+	return github.NamedHook{Hook: hook, RepoName: repo.Name}, err
 }

@@ -54,7 +54,7 @@ func (c *Catchup) Status() (Status, error) {
 		}
 	}
 	for _, h := range hooks {
-		owner := github.HookAt{Hook: github.Hook{ID: h.ID, Org: h.Org}, RepoName: names[h.Repo]}.Owner()
+		owner := github.NamedHook{Hook: github.Hook{ID: h.ID, Org: h.Org}, RepoName: names[h.Repo]}.Owner()
 		if c.Webhooks && h.Repo == 0 {
 			s.Watching = true
 		}

@@ -27,7 +27,7 @@ const (
 type watch struct {
 	*Catchup
 	id       int64
-	position github.Position
+	position github.PollState
 	read     map[int]time.Time // when each feed was last read, by its place
 	held     map[int]time.Time // until when each is left alone, after a refusal
 	lost     int               // how many parts were unreadable at the last visit

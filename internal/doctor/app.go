@@ -68,7 +68,7 @@ func (e *exam) appHook(ctx context.Context) error {
 		return nil
 	}
 	e.judgeEvents("the App's webhook", e.appSettings.Events, `select them in the App's settings, under "Permissions & events"`)
-	attempts, _, err := e.GitHub.Attempts(ctx, github.HookAt{Hook: github.Hook{ID: github.AppHook}}, "")
+	attempts, _, err := e.GitHub.DeliveryAttempts(ctx, github.NamedHook{Hook: github.Hook{ID: github.AppHook}}, "")
 	switch {
 	case err != nil:
 		return err

@@ -29,8 +29,8 @@ const (
 	patience = 2 * time.Minute
 )
 
-// stopsAll reports whether calls about other things would fail as this one did.
-func stopsAll(ctx context.Context, err error) bool {
+// affectsAllCalls reports whether calls about other things would fail as this one did.
+func affectsAllCalls(ctx context.Context, err error) bool {
 	_, limited := RetryAt(err)
 	return limited || HasStatus(err, http.StatusUnauthorized) || err != nil && ctx.Err() != nil
 }
@@ -39,7 +39,7 @@ func stopsAll(ctx context.Context, err error) bool {
 func (l *poller) owe(key string, events []issueEvent, failure error) {
 	d, known := l.owed[key]
 	if !known {
-		d.Start = l.from.Start
+		d.Start = l.from.FirstPoll
 	}
 	d.Events = slices.Concat(events, d.Events)
 	d.Events = d.Events[:min(len(d.Events), maxDebtEvents)]
@@ -61,11 +61,11 @@ func owing(fresh func(*poller, context.Context) error, again func(*poller, conte
 			if time.Now().Before(d.Due) {
 				continue
 			}
-			l.from.Start, l.from.Since = d.Start, d.Start
+			l.from.FirstPoll, l.from.Since = d.Start, d.Start
 			switch err := again(l, ctx, key, d); {
-			case stopsAll(ctx, err):
+			case affectsAllCalls(ctx, err):
 				return err
-			case err == nil || isAway(err):
+			case err == nil || isGoneOrMoved(err):
 				delete(l.owed, key)
 			default:
 				l.owe(key, nil, err)

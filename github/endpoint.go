@@ -14,20 +14,20 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// An address is where a call goes.
-type address struct {
-	path  string
-	about item.Repo // the repository that the path is in, if any
+// An endpoint is where a call goes.
+type endpoint struct {
+	path string
+	repo item.Repo // the repository that the path is in, if any
 }
 
-// in returns an address inside a repository. Its arguments must be safe in a URL.
-func in(repo item.Repo, format string, args ...any) address {
-	return address{path: repoPath(repo) + fmt.Sprintf(format, args...), about: repo}
+// inRepo returns an address inside a repository. Its arguments must be safe in a URL.
+func inRepo(repo item.Repo, format string, args ...any) endpoint {
+	return endpoint{path: repoPath(repo) + fmt.Sprintf(format, args...), repo: repo}
 }
 
-// outside returns an address that is in no repository. Its arguments must be safe in a URL.
-func outside(format string, args ...any) address {
-	return address{path: fmt.Sprintf(format, args...)}
+// atRoot returns an address that is in no repository. Its arguments must be safe in a URL.
+func atRoot(format string, args ...any) endpoint {
+	return endpoint{path: fmt.Sprintf(format, args...)}
 }
 
 // repoPath goes by the id wherever that is known, since another repository can
@@ -40,8 +40,8 @@ func repoPath(repo item.Repo) string {
 	return "repos/" + url.PathEscape(owner) + "/" + url.PathEscape(name)
 }
 
-// with adds to the address's query.
-func (a address) with(query string) address {
+// withQuery adds to the address's query.
+func (a endpoint) withQuery(query string) endpoint {
 	if strings.Contains(a.path, "?") {
 		a.path += "&" + query
 	} else {
@@ -51,14 +51,14 @@ func (a address) with(query string) address {
 }
 
 // ifChanged returns a GET that is free, and ends in errUnchanged, while the ETag holds.
-func (a address) ifChanged(etag string) request {
+func (a endpoint) ifChanged(etag string) request {
 	r := a.request(http.MethodGet)
 	r.etag = etag
 	return r
 }
 
-func (a address) request(method string) request {
-	return request{method: method, path: a.path, about: a.about}
+func (a endpoint) request(method string) request {
+	return request{method: method, path: a.path, repo: a.repo}
 }
 
 // mayLackRoute reports whether a call by id may have failed only for want of such a route.
@@ -70,22 +70,22 @@ func (c *Client) mayLackRoute(err error) bool {
 // doByID sends a request about a repository whose id is known. If the server may
 // lack the route, it goes again by name, once that is seen to have the same id.
 func (c *Client) doByID(ctx context.Context, r request, rest string, out any) (*gogithub.Response, error) {
-	res, err := c.authorized(ctx, r, out)
+	res, err := c.sendAuthorized(ctx, r, out)
 	if err == nil || errors.Is(err, errUnchanged) {
 		c.idsWork.Store(true)
 	}
 	if !c.mayLackRoute(err) {
 		return res, err
 	}
-	named, nameErr := c.Repo(ctx, r.about.Name)
+	named, nameErr := c.Repo(ctx, r.repo.Name)
 	if nameErr != nil && Refusal(nameErr) == nil {
 		return nil, nameErr
 	}
-	if named.ID != r.about.ID {
+	if named.ID != r.repo.ID {
 		return res, err
 	}
 	r.path = repoPath(item.Repo{Name: named.Name}) + rest
-	return c.authorized(ctx, r, out)
+	return c.sendAuthorized(ctx, r, out)
 }
 
 // nameLookup matches the two calls that find out which repository a name stands for.
@@ -108,5 +108,5 @@ func isMoved(err error) bool {
 	return HasStatus(err, http.StatusMovedPermanently, http.StatusTemporaryRedirect)
 }
 
-// isAway reports whether what a call is about is no longer in its repository.
-func isAway(err error) bool { return isGone(err) || isMoved(err) }
+// isGoneOrMoved reports whether what a call is about is no longer in its repository.
+func isGoneOrMoved(err error) bool { return isGone(err) || isMoved(err) }

@@ -60,10 +60,10 @@ func (c *Client) Probe(ctx context.Context, repo item.Repo) (gaps []Gap, err err
 
 func (c *Client) try(ctx context.Context, repo item.Repo, p probe) (err error) {
 	if p.path != "" {
-		_, err = c.call(ctx, http.MethodGet, in(repo, "%s", p.path), nil, nil)
+		_, err = c.call(ctx, http.MethodGet, inRepo(repo, "%s", p.path), nil, nil)
 		return err
 	}
-	_, err = c.discussions(ctx, repo, nil)
+	_, err = c.listDiscussions(ctx, repo, nil)
 	return err
 }
 
@@ -72,7 +72,7 @@ func (c *Client) try(ctx context.Context, repo item.Repo, p probe) (err error) {
 // permissions, so it asks for a dispatch without a type. GitHub refuses that in
 // any case, but as invalid only to those who may send one.
 func (c *Client) CanDispatch(ctx context.Context, repo item.Repo) (bool, error) {
-	err := c.write(ctx, http.MethodPost, in(repo, "/dispatches"), map[string]string{"event_type": ""}, nil)
+	err := c.write(ctx, http.MethodPost, inRepo(repo, "/dispatches"), map[string]string{"event_type": ""}, nil)
 	switch {
 	case HasStatus(err, http.StatusUnprocessableEntity):
 		return true, nil

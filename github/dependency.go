@@ -6,15 +6,15 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// bumpTitle finds the package and version in Dependabot's "Bump x from 1 to 2"
+// updateTitle finds the package and version in Dependabot's "Bump x from 1 to 2"
 // and "Update x requirement from 1 to 2", and in Renovate's "Update dependency
 // x to v2", after any commit prefix.
-var bumpTitle = regexp.MustCompile(
+var updateTitle = regexp.MustCompile(
 	`(?i)\b(?:bump|update) (?:dependency |module )?(\S+)(?: action| digest| docker tag| requirement)?(?: from \S+)? to v?(\S+)`)
 
-// bump returns what a bot's pull request says about the update with that title.
+// updateSignal returns what a bot's pull request says about the update with that title.
 // One that updates a group of packages is an update of its own.
-func (t *thread) bump(repo item.Repo, title string, seq int64) item.Signal {
+func (t *thread) updateSignal(repo item.Repo, title string, seq int64) item.Signal {
 	b := item.UpdatePull{
 		Stamp: item.Stamp{At: t.Updated.Time, Seq: seq},
 		Repo:  repo, Number: t.Number, Name: cut(title, maxTitle), Bot: t.User.Login,
@@ -24,7 +24,7 @@ func (t *thread) bump(repo item.Repo, title string, seq int64) item.Signal {
 		b.Seq = max(seq, item.SeqEnd)
 	}
 	group := b.Key()
-	if match := bumpTitle.FindStringSubmatch(b.Name); match != nil {
+	if match := updateTitle.FindStringSubmatch(b.Name); match != nil {
 		b.Name = match[1] + " " + match[2]
 		group = b.Name
 	}

@@ -14,11 +14,11 @@ const detailsFeed = "details"
 func (l *poller) details(ctx context.Context) error {
 	var r repository
 	at, from := time.Now(), l.position.Cursors[detailsFeed]
-	res, err := l.do(ctx, in(l.repo, "").ifChanged(from.ETag), &r)
+	res, err := l.do(ctx, inRepo(l.repo, "").ifChanged(from.ETag), &r)
 	if err != nil {
 		return err
 	}
-	l.repo, l.position.DefaultBranch, l.position.Discussions = r.read(at), r.DefaultBranch, r.Discussions
+	l.repo, l.position.DefaultBranch, l.position.Discussions = r.readAt(at), r.DefaultBranch, r.Discussions
 	return l.takeFor(detailsFeed, from.after(answeredAt(res), res.Header.Get("ETag")))
 }
 
@@ -58,5 +58,5 @@ func (l *poller) storeConfirmed(ctx context.Context, signals []item.Signal) erro
 	if err := l.confirmAgain(ctx); err != nil {
 		return err
 	}
-	return l.Store(PollResult{Position: l.position, Repo: l.repo, New: signals})
+	return l.Save(PollResult{State: l.position, Repo: l.repo, New: signals})
 }

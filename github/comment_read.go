@@ -31,7 +31,7 @@ func (c *Client) rereadComments(ctx context.Context, it item.Item, wanted func(i
 		if err != nil {
 			return signals, err
 		}
-		if !isNews(text, it.Thread.Texts[word.Seq]) {
+		if !textDiffers(text, it.Thread.Texts[word.Seq]) {
 			continue
 		}
 		text.Changed = true
@@ -42,8 +42,8 @@ func (c *Client) rereadComments(ctx context.Context, it item.Item, wanted func(i
 	return signals, nil
 }
 
-// isNews reports whether a text that was read says more than the stored one.
-func isNews(read, stored item.Text) bool {
+// textDiffers reports whether a text that was read says more than the stored one.
+func textDiffers(read, stored item.Text) bool {
 	return read.State != stored.State || read.Body != stored.Body || !read.At.Equal(stored.At)
 }
 
@@ -64,11 +64,11 @@ func (c *Client) readComment(ctx context.Context, it item.Item, word item.Activi
 	case it.Kind == item.KindDiscussion:
 		found, err = c.discussionComment(ctx, it.Repo, word.Node)
 	case word.Root != 0:
-		found, err = get[comment](ctx, c, in(it.Repo, "/pulls/comments/%d", word.Seq))
+		found, err = get[comment](ctx, c, inRepo(it.Repo, "/pulls/comments/%d", word.Seq))
 	case word.IsInReview():
-		found, err = get[comment](ctx, c, in(it.Repo, "/pulls/%d/reviews/%d", it.Thread.Number, word.Seq))
+		found, err = get[comment](ctx, c, inRepo(it.Repo, "/pulls/%d/reviews/%d", it.Thread.Number, word.Seq))
 	default:
-		found, err = get[comment](ctx, c, in(it.Repo, "/issues/comments/%d", word.Seq))
+		found, err = get[comment](ctx, c, inRepo(it.Repo, "/issues/comments/%d", word.Seq))
 	}
 	if HasStatus(err, http.StatusNotFound) || err == nil && found.isPlaceholder(it.Kind) {
 		return deletedText(at.UTC().Truncate(time.Second), word.Review), nil
