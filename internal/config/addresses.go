@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,12 +17,12 @@ const (
 )
 
 // TelegramHookURL returns where Telegram posts in webhook mode, or "" without a PublicURL.
-func (c *Config) TelegramHookURL() string { return c.public("/telegram") }
+func (c *Config) TelegramHookURL() string { return c.publicURLOf("/telegram") }
 
 // GitHubHookURL returns where GitHub posts its webhooks, or "" without a PublicURL.
-func (c *Config) GitHubHookURL() string { return c.public("/github") }
+func (c *Config) GitHubHookURL() string { return c.publicURLOf("/github") }
 
-func (c *Config) public(path string) string {
+func (c *Config) publicURLOf(path string) string {
 	if c.PublicURL == "" {
 		return ""
 	}
@@ -29,9 +30,9 @@ func (c *Config) public(path string) string {
 }
 
 // parseListen takes host:port, :port for every interface, or a bare port, which
-// stays on this machine.
+// means 127.0.0.1.
 func parseListen(s string) (string, error) {
-	address := strings.TrimSuffix(strings.TrimPrefix(squeeze(s), "http://"), "/")
+	address := strings.TrimSuffix(strings.TrimPrefix(lowerNoSpaces(s), "http://"), "/")
 	if !strings.Contains(address, ":") {
 		address = "127.0.0.1:" + address
 	}
@@ -45,25 +46,31 @@ func parseListen(s string) (string, error) {
 	return address, nil
 }
 
-// parseURL does not quote what it refuses, since a URL can hold a password.
+// parseURL reads an http or https URL. Its error does not quote the value,
+// since a URL can hold a password.
 func parseURL(s string) (string, error) {
 	u, err := url.Parse(s)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Hostname() == "" || !slices.Contains([]string{"http", "https"}, u.Scheme) {
 		return "", errors.New("is not a URL; start it with https:// or http://")
 	}
 	u.Host = strings.ToLower(u.Host)
 	return u.String(), nil
 }
 
-// parseBaseURL reads a URL that paths are added to, and that may be shown.
+// parseBaseURL reads a URL to which pager appends paths. It may appear in logs,
+// so it must not hold a user name or a query.
 func parseBaseURL(s string) (string, error) {
 	base, err := parseURL(s)
-	if err == nil && strings.ContainsAny(base, "@?#") {
+	if err != nil {
+		return "", err
+	}
+	if strings.ContainsAny(base, "@?#") {
 		return "", errors.New("cannot hold a user name, a query or a fragment; give only the host and the path")
 	}
-	return strings.TrimRight(base, "/"), err
+	return strings.TrimRight(base, "/"), nil
 }
 
+// parsePublicURL assumes https if the URL has no scheme.
 func parsePublicURL(s string) (string, error) {
 	if !strings.Contains(s, ":/") {
 		s = "https://" + s
@@ -71,10 +78,12 @@ func parsePublicURL(s string) (string, error) {
 	return parseBaseURL(s)
 }
 
-// parseDatabase checks only the scheme: the driver knows the rest best.
+// parseDatabase checks only the scheme, and leaves the rest to the PostgreSQL driver.
 func parseDatabase(s string) (string, error) {
 	scheme, rest, ok := strings.Cut(s, "://")
-	if scheme = strings.ToLower(scheme); !ok || scheme != "postgres" && scheme != "postgresql" {
+	scheme = strings.ToLower(scheme)
+	isPostgres := scheme == "postgres" || scheme == "postgresql"
+	if !ok || !isPostgres {
 		return "", errors.New("is not a PostgreSQL URL, such as postgres://user:password@host/pager; leave it out to use pager.db")
 	}
 	return scheme + "://" + rest, nil

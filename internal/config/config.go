@@ -1,10 +1,12 @@
 // Package config reads pager's settings: a TOML file, overridden by the
 // environment.
 //
-// Each key is declared once, in settings.go, with its field, its parser and its
-// default. The file and the environment are both read into a flat list of
-// entries, so a value means the same in either, and every problem is reported
-// at once with its place. No message holds a secret.
+// Start at [Load], and at settings.go, which declares each key once with its
+// field, its parser and its default. The file and the environment are both read
+// into a flat list of entries, so a value means the same in either. All problems
+// are reported together, each with its line or variable, and none shows a secret.
+//
+// The package promises no stable API.
 package config
 
 import (
@@ -15,8 +17,8 @@ import (
 	"github.com/pager/pager/schedule"
 )
 
-// Config holds valid settings with their defaults filled in. No URL but
-// Health.HeartbeatURL ends in a slash.
+// Config holds valid settings with their defaults filled in. Its URLs have no
+// trailing slash, except Health.HeartbeatURL, which is kept as it was typed.
 type Config struct {
 	File string // the file that was read, or "" if there was none
 
@@ -53,10 +55,10 @@ type Telegram struct {
 	Rate    int // writes a minute per chat; zero means Telegram's own limits
 }
 
-// Updates says how Telegram's updates reach pager.
+// Updates is the way in which Telegram's updates reach pager.
 type Updates string
 
-// The values of telegram.updates. With UpdatesWebhook there is a PublicURL.
+// The values of telegram.updates. UpdatesWebhook requires a PublicURL.
 const (
 	UpdatesPoll    Updates = "poll"
 	UpdatesWebhook Updates = "webhook"
@@ -85,11 +87,11 @@ type GitHub struct {
 	Poll          Poll
 }
 
-// Poll says how often a repository is polled. Both are zero if polling is off,
-// and both are the interval if the settings give one.
+// Poll says how often a repository is polled. Both fields are zero if polling
+// is off. They differ only for poll = "auto".
 type Poll struct {
 	Every  time.Duration
-	Hooked time.Duration // while its webhooks are arriving
+	Hooked time.Duration // replaces Every while the repository's webhooks are arriving
 }
 
 // Workflows is the [workflows] section.
@@ -114,7 +116,7 @@ type Admin struct {
 	Token Secret // if not set, empty until [Config.PrepareData]
 }
 
-// Control is the [control] section. With a Repo there is a Secret.
+// Control is the [control] section. If Repo is set, so is Secret.
 type Control struct {
 	Repo     string // "owner/name"
 	Secret   Secret
@@ -125,7 +127,7 @@ type Control struct {
 type Person struct {
 	item.Person
 	Token     Secret // their own GitHub token; may be empty
-	TokenFile string // where it was read from, as the settings spell that; may be empty
+	TokenFile string // the value of token_file as it was typed; may be empty
 }
 
 // Team returns everyone who may use the bot: the people, then the other users,

@@ -19,15 +19,16 @@ func DefaultData() (string, error) {
 	return filepath.Join(dir, "pager"), nil
 }
 
-// PrepareData creates the data folder with mode 0700, or tightens it. It then
-// fills Health.Token and Admin.Token, where the settings left them empty, from
-// the files health.token and admin.token in it, which it generates with mode
-// 0600 if they are absent. Processes that race get the same tokens.
+// PrepareData creates the data folder with mode 0700, or restricts it to that.
+//
+// If the settings left Health.Token or Admin.Token empty, it reads the token from
+// the file health.token or admin.token in that folder. It generates such a file,
+// with mode 0600, if it is absent. Processes that race get the same tokens.
 func (c *Config) PrepareData() error {
 	if err := os.MkdirAll(c.Data, 0o700); err != nil {
 		return fmt.Errorf("create the data folder: %w", err)
 	}
-	if err := tighten(c.Data, 0o700); err != nil {
+	if err := restrictMode(c.Data, 0o700); err != nil {
 		return fmt.Errorf("protect the data folder: %w", err)
 	}
 	return errors.Join(
@@ -36,13 +37,17 @@ func (c *Config) PrepareData() error {
 	)
 }
 
-// tighten closes a file or folder to other users, if that is up to pager. It is
-// not for one that is shared on purpose, like /tmp, or that someone else owns,
-// like a container's volume.
-func tighten(name string, mode fs.FileMode) error {
+// restrictMode closes a file or folder to other users. It leaves alone one that is
+// shared on purpose, like /tmp, and one that someone else owns, like a container's volume.
+func restrictMode(name string, mode fs.FileMode) error {
 	info, err := os.Stat(name)
-	if err != nil || info.Mode().Perm()&^mode == 0 || info.Mode()&fs.ModeSticky != 0 {
+	if err != nil {
 		return err
+	}
+	tooOpen := info.Mode().Perm()&^mode != 0
+	shared := info.Mode()&fs.ModeSticky != 0
+	if !tooOpen || shared {
+		return nil
 	}
 	if err := os.Chmod(name, mode); !errors.Is(err, fs.ErrPermission) {
 		return err
@@ -50,11 +55,12 @@ func tighten(name string, mode fs.FileMode) error {
 	return nil
 }
 
+// fillToken reads an empty token from the named file, which it generates if need be.
 func fillToken(token *Secret, name string) error {
 	if *token != "" {
 		return nil
 	}
-	err := tighten(name, 0o600)
+	err := restrictMode(name, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = createOnce(name, rand.Text()+"\n")
 	}
@@ -65,16 +71,18 @@ func fillToken(token *Secret, name string) error {
 	if err != nil {
 		return fmt.Errorf("read a generated token: %w", err)
 	}
-	if text, err = ParseToken(Trim(text)); err != nil {
+	text, err = ParseToken(Trim(text))
+	if err != nil {
 		return fmt.Errorf("%s holds no token; delete it, and pager makes a new one", name)
 	}
 	*token = Secret(text)
 	return nil
 }
 
-// createOnce makes a file with mode 0600 appear whole, unless it already exists.
+// createOnce atomically creates a file with mode 0600, unless it already exists.
+// It uses a hard link, which unlike a rename never replaces a file.
 func createOnce(name, text string) error {
-	return writeBeside(name, []byte(text), func(from, to string) error {
+	return writeViaTemp(name, []byte(text), func(from, to string) error {
 		if err := os.Link(from, to); err == nil || errors.Is(err, fs.ErrExist) {
 			return nil
 		}

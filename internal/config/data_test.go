@@ -31,8 +31,12 @@ func TestTokensAreGeneratedOnceEvenInARace(t *testing.T) {
 		equal(t, got, want)
 	}
 	stored, err := os.ReadFile(filepath.Join(dir, "admin.token"))
-	if admin := want.Admin.Token; err != nil || len(admin) < 26 || admin == want.Health.Token || string(stored) != admin.Reveal()+"\n" {
-		t.Errorf("admin.token holds %q (%v); tokens are %q and %q", stored, err, admin.Reveal(), want.Health.Token.Reveal())
+	if err != nil {
+		t.Fatal(err)
+	}
+	admin := want.Admin.Token
+	if len(admin) < 26 || admin == want.Health.Token || string(stored) != admin.Reveal()+"\n" {
+		t.Errorf("admin.token holds %q; tokens are %q and %q", stored, admin.Reveal(), want.Health.Token.Reveal())
 	}
 }
 
@@ -46,7 +50,7 @@ func TestAConfiguredTokenIsNeitherReplacedNorWritten(t *testing.T) {
 	equal(t, files, []string{"health.token"})
 }
 
-func TestAnEmptyTokenFileOpensNoDoor(t *testing.T) {
+func TestAnEmptyTokenFileIsAnError(t *testing.T) {
 	cfg := Config{Data: t.TempDir()}
 	write(t, filepath.Join(cfg.Data, "admin.token"), "\n")
 	if err := cfg.PrepareData(); err == nil || !strings.Contains(err.Error(), "delete it") {

@@ -48,7 +48,7 @@ func TestTheExampleLoadsWithEverySettingEnabled(t *testing.T) {
 	}
 	equal(t, []int{len(cfg.People), len(cfg.Rules)}, []int{1, 5})
 
-	// A secret that guards a door must not have a value that everyone can read.
+	// The example is public, so it must not supply a secret that lets anyone in.
 	equal(t, cfg.Admin.Token+cfg.Health.Token+cfg.GitHub.WebhookSecret, "")
 	if _, err := Load("pager.toml", nil); err == nil || !strings.Contains(err.Error(), "control.secret: is missing") {
 		t.Errorf("without a secret of one's own: %v", err)
@@ -59,11 +59,11 @@ func TestTheManualHasEveryKeyAndNoOther(t *testing.T) {
 	manual := projectFile(t, "docs/settings.md")
 	for _, s := range slices.Concat(new(Config).settings(), personSettings(new(Person)), ruleSettings(new(item.Rule))) {
 		want := "`" + s.key + "`"
-		if s.secret {
+		if s.isSecret {
 			want += " 🔒"
 		}
-		if s.fallback != "" && s.key != "timezone" {
-			want += " | `" + s.fallback + "`"
+		if s.defaultValue != "" && s.key != "timezone" {
+			want += " | `" + s.defaultValue + "`"
 		}
 		if !strings.Contains(manual, want) {
 			t.Errorf("the manual lacks %s", want)

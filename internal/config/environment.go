@@ -9,7 +9,7 @@ import (
 	"github.com/pager/pager/item"
 )
 
-const prefix = "PAGER_"
+const envPrefix = "PAGER_"
 
 // An environment holds the variables that are not empty, by upper-case name.
 type environment map[string]string
@@ -32,21 +32,21 @@ func unquote(s string) string {
 	return s
 }
 
-// variable returns the name of a key's variable.
-func variable(key string) string {
-	return prefix + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
+// variableName returns the name of a key's variable.
+func variableName(key string) string {
+	return envPrefix + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
 }
 
 // entry returns a variable as the value of a key.
 func (env environment) entry(key, name string) entry {
-	return entry{key: key, texts: []string{env[name]}, where: name}
+	return entry{key: key, values: []string{env[name]}, where: name}
 }
 
 // entries returns the settings that the PAGER_ variables give.
 func (env environment) entries() []entry {
 	var entries []entry
 	for _, key := range environmentKeys() {
-		if e := env.entry(key, variable(key)); !e.empty() {
+		if e := env.entry(key, variableName(key)); !e.isEmpty() {
 			entries = append(entries, e)
 		}
 	}
@@ -61,17 +61,17 @@ func (env environment) aliases() []entry {
 // serviceLink matches what Kubernetes adds for a service named pager or pager-*.
 var serviceLink = regexp.MustCompile(`_(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT(_\d+_.+)?)$`)
 
-// strays reports the variables that look like settings and are not. Other
+// unknownVariables reports the variables that look like settings and are not. Other
 // programs use the prefix too, so a name counts only if it is in one of our
 // sections or nearly one of ours.
-func (env environment) strays() Problems {
-	known := []string{prefix + "CONFIG", prefix + "URL"}
+func (env environment) unknownVariables() Problems {
+	known := []string{envPrefix + "CONFIG", envPrefix + "URL"}
 	for _, key := range environmentKeys() {
-		known = append(known, variable(key))
+		known = append(known, variableName(key))
 	}
 	var problems Problems
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		if !strings.HasPrefix(name, prefix) || slices.Contains(known, name) || serviceLink.MatchString(name) {
+		if !strings.HasPrefix(name, envPrefix) || slices.Contains(known, name) || serviceLink.MatchString(name) {
 			continue
 		}
 		if fix := variableFix(name, known); fix != "" {
@@ -79,24 +79,4 @@ func (env environment) strays() Problems {
 		}
 	}
 	return problems
-}
-
-// variableFix says what to do about an unknown variable, or returns "" if it
-// does not seem meant for pager.
-func variableFix(name string, known []string) string {
-	if meant := nearMiss(name, known, prefix); meant != "" {
-		return "did you mean " + meant + "?"
-	}
-	section, _, _ := strings.Cut(strings.ToLower(strings.TrimPrefix(name, prefix)), "_")
-	if section == "rules" || section == "people" {
-		return "write [[" + section + "]] in the settings file"
-	}
-	var choices []string
-	for _, key := range keysIn(section, environmentKeys()) {
-		choices = append(choices, variable(section+"."+key))
-	}
-	if len(choices) == 0 {
-		return ""
-	}
-	return "the choices are " + strings.Join(choices, ", ")
 }

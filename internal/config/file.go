@@ -16,7 +16,8 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// maxFileBytes holds thousands of rules. Reading takes quadratic time.
+// maxFileBytes is enough for thousands of rules. There is a limit because finding
+// the line of each key takes time quadratic in the size of the file.
 const maxFileBytes = 256 << 10
 
 // readText reads a file in UTF-8, or in what its byte order mark says.
@@ -26,7 +27,8 @@ func readText(name string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	decoded := transform.NewReader(f, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 	if len(text) > maxFileBytes {
 		return "", &os.PathError{Op: "read", Path: name, Err: errors.New("larger than 256 KB")}
 	}
@@ -40,92 +42,113 @@ func readFile(name string) ([]entry, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
-	// The decoder checks all of TOML's rules; only the parser knows the lines.
+	// Read the text twice: only the decoder checks all of TOML's rules, and only
+	// the parser gives line numbers.
 	if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
 		return nil, Problems{syntaxProblem(name, text, err)}
 	}
-	w := walker{name: name}
-	w.parser.Reset([]byte(text))
+	f := flattener{name: name}
+	f.parser.Reset([]byte(text))
 	section := ""
-	for w.parser.NextExpression() {
-		if node := w.parser.Expression(); node.Kind == unstable.KeyValue {
-			w.keyValue(section, node)
-		} else {
-			section, _ = w.key("", node)
-			w.table++
+	for f.parser.NextExpression() {
+		node := f.parser.Expression()
+		if node.Kind == unstable.KeyValue {
+			f.keyValue(section, node)
+		} else { // a [section] or [[table]] header
+			section, _ = f.key("", node)
+			f.table++
 		}
 	}
-	return w.entries, w.parser.Error()
+	return f.entries, f.parser.Error()
 }
 
-// syntaxProblem gives the decoder's message without its excerpt of the file,
-// which could show a secret.
+// syntaxProblem describes a file that is not TOML. It leaves out the decoder's
+// excerpt of the file, which could show a secret.
 func syntaxProblem(name, text string, err error) Problem {
-	p := Problem{Where: name, Text: "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ") +
-		`; write each key once, as key = "text", with plain spaces and straight quotes ('single' ones around backslashes)`}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		p.Where = fmt.Sprintf("%s:%d", name, line)
+	where, badLine := name, ""
+	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+		number, _ := decodeErr.Position()
 		lines := strings.Split(text, "\n")
-		if hidden := hiddenIn(lines[min(line, len(lines))-1]); hidden != "" {
-			p.Text = "not valid TOML: this line has " + hidden + "; type it again, with plain spaces and straight quotes"
-		}
+		where = fmt.Sprintf("%s:%d", name, number)
+		badLine = lines[min(number, len(lines))-1]
 	}
-	return p
+	return Problem{Where: where, Text: "not valid TOML: " + explainSyntax(badLine, err)}
 }
 
-// A walker flattens a TOML document into entries.
-type walker struct {
+// explainSyntax gives the cause and the fix. It names the accidents of saving and
+// pasting itself, since the decoder's message for those does not lead to the fix.
+func explainSyntax(line string, err error) string {
+	line = strings.TrimSuffix(line, "\r")
+	hidden := describeHiddenChar(line)
+	switch {
+	case strings.Contains(line, "\r"):
+		return "a line ends in a carriage return alone; save the file with Unix (LF) or Windows (CRLF) line endings"
+	case strings.HasPrefix(strings.TrimSpace(line), "```"):
+		return "this line is a Markdown code fence; delete the lines that start with ```"
+	case hidden != "":
+		return "this line has " + hidden + "; type it again, with plain spaces and straight quotes"
+	default:
+		return strings.TrimPrefix(err.Error(), "toml: ") +
+			`; write each key once, as key = "text", with plain spaces and straight quotes ('single' ones around backslashes)`
+	}
+}
+
+// A flattener turns a TOML document into entries.
+type flattener struct {
 	name    string
 	parser  unstable.Parser
-	table   int
+	table   int // how many tables have begun
 	entries []entry
 }
 
-// canonical returns the usual spelling of a key. Letter case does not matter,
+// canonicalKey returns the usual spelling of a key. Letter case does not matter,
 // and a hyphen is as good as an underscore.
-func canonical(key string) string {
+func canonicalKey(key string) string {
 	return strings.ReplaceAll(strings.ToLower(Trim(item.AsSeen(key))), "-", "_")
 }
 
 // key returns a node's full key and its line.
-func (w *walker) key(section string, node *unstable.Node) (key string, line int) {
+func (f *flattener) key(section string, node *unstable.Node) (key string, line int) {
 	key = section
 	for parts := node.Key(); parts.Next(); {
 		part := parts.Node()
-		key += "." + canonical(string(part.Data))
-		line = w.parser.Shape(part.Raw).Start.Line
+		key += "." + canonicalKey(string(part.Data))
+		line = f.parser.Shape(part.Raw).Start.Line
 	}
 	return strings.TrimPrefix(key, "."), line
 }
 
-func (w *walker) keyValue(section string, node *unstable.Node) {
-	key, line := w.key(section, node)
-	e := entry{key: key, where: fmt.Sprintf("%s:%d", w.name, line), line: line, dir: filepath.Dir(w.name), table: w.table}
-	w.value(&e, node.Value())
-	if len(e.texts) > 0 || e.list && strings.Contains(key, ".") {
-		w.entries = append(w.entries, e)
+// keyValue adds the entry for one key = value.
+func (f *flattener) keyValue(section string, node *unstable.Node) {
+	key, line := f.key(section, node)
+	e := entry{key: key, where: fmt.Sprintf("%s:%d", f.name, line), line: line, dir: filepath.Dir(f.name), table: f.table}
+	f.value(&e, node.Value())
+	// An empty list in a section is kept, so that a rule's empty condition is reported.
+	// At the top, as in rules = [], it says nothing.
+	listInSection := e.isList && strings.Contains(key, ".")
+	if len(e.values) > 0 || listInSection {
+		f.entries = append(f.entries, e)
 	}
 }
 
-// value adds a node's texts to e. An inline table's keys become entries of
+// value adds a node's values to e. An inline table's keys become entries of
 // their own.
-func (w *walker) value(e *entry, node *unstable.Node) {
+func (f *flattener) value(e *entry, node *unstable.Node) {
 	switch node.Kind {
 	case unstable.InlineTable:
-		if e.list {
-			w.table++
+		if e.isList {
+			f.table++
 		}
 		for children := node.Children(); children.Next(); {
-			w.keyValue(e.key, children.Node())
+			f.keyValue(e.key, children.Node())
 		}
 	case unstable.Array:
-		e.list = true
+		e.isList = true
 		for children := node.Children(); children.Next(); {
-			w.value(e, children.Node())
+			f.value(e, children.Node())
 		}
 	default:
 		e.isBool = e.isBool || node.Kind == unstable.Bool
-		e.texts = append(e.texts, string(node.Data))
+		e.values = append(e.values, string(node.Data))
 	}
 }

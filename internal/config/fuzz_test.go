@@ -17,13 +17,15 @@ func FuzzLoad(f *testing.F) {
 	f.Add("listen = '127.0.0.1:8080'\ngithub = {poll = '1m'}\n", "PAGER_PUBLIC_URL=https://pager.example.com")
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text, variable string) {
-		if input := strings.ToLower(text + variable); strings.Contains(input, fileSuffix) || strings.Contains(input, "sesame") {
+		input := strings.ToLower(text + variable)
+		if strings.Contains(input, fileSuffix) || strings.Contains(input, "sesame") {
 			t.Skip("it would read some other file, or quotes the token itself")
 		}
 		path := filepath.Join(dir, "pager.toml")
 		write(t, path, text)
 		cfg, err := Load(path, minimalEnv("PAGER_DATA="+dir, "PAGER_TELEGRAM_TOKEN="+token, variable))
-		switch problems, _ := errors.AsType[Problems](err); {
+		problems, _ := errors.AsType[Problems](err)
+		switch {
 		case err == nil && cfg == nil, err != nil && len(problems) == 0:
 			t.Errorf("Load = %v, %v; want settings or problems", cfg, err)
 		case err != nil && strings.Contains(err.Error(), token):

@@ -22,40 +22,42 @@ var ErrNoSettings = errors.New(`pager has no settings yet; run "pager setup", or
 // PAGER_CONFIG asked for it. Bad settings give [Problems]. Load changes nothing
 // on disk, so it can be called again to reload.
 func Load(path string, environ []string) (*Config, error) {
-	l, err := newLoader(path, environ)
-	if err != nil {
+	l := newLoader(environ)
+	if err := l.loadFile(path, environ); err != nil {
 		return nil, err
 	}
-	l.read()
-	l.require()
+	l.readAll()
+	l.checkRequired()
 	cfg, err := l.finish()
-	if l.cfg.File == "" && !l.has("telegram.token") && !l.has("telegram.chat") {
+	mentionsTelegram := l.has("telegram.token") || l.has("telegram.chat")
+	if l.cfg.File == "" && !mentionsTelegram {
 		return nil, fmt.Errorf("%w:\n%w", ErrNoSettings, err)
 	}
 	return cfg, err
 }
 
 // LoadLocal is [Load] for commands that only need the server or the store. It
-// demands nothing, and fills only File, Data, Database, Listen, PublicURL,
+// requires no key, and fills only File, Data, Database, Listen, PublicURL,
 // Timezone, Health.Token and Admin.Token. The values of other keys are not
-// looked at, but an unknown key is still a problem: it may be one of these.
+// looked at, but an unknown key is still a problem: it may be a misspelling
+// of one of these.
 func LoadLocal(path string, environ []string) (*Config, error) {
-	l, err := newLoader(path, environ)
-	if err != nil {
+	l := newLoader(environ)
+	if err := l.loadFile(path, environ); err != nil {
 		return nil, err
 	}
 	l.apply(l.cfg.localSettings(), l.env, l.file)
 	return l.finish()
 }
 
-// LoadPartial is [Load] for settings that are still being made. What they hold
-// must be valid, but anything may be missing, the file too.
+// LoadPartial is [Load] for settings that "pager setup" has yet to complete.
+// What they hold must be valid, but any key may be missing, and so may the file.
 func LoadPartial(path string, environ []string) (*Config, error) {
-	l, err := newLoader(path, environ)
-	if err != nil && (l == nil || !errors.Is(err, fs.ErrNotExist)) {
+	l := newLoader(environ)
+	if err := l.loadFile(path, environ); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	l.read()
+	l.readAll()
 	return l.finish()
 }
 
@@ -63,62 +65,80 @@ func LoadPartial(path string, environ []string) (*Config, error) {
 // not empty, else PAGER_CONFIG, else pager.toml in PAGER_DATA or [DefaultData].
 func Path(path string, environ []string) (string, error) {
 	env := newEnvironment(environ)
-	if name := cmp.Or(path, env[prefix+"CONFIG"]); name != "" {
-		return entry{texts: []string{name}}.path()
+	if name := explicitPath(path, env); name != "" {
+		return entry{values: []string{name}}.path()
 	}
-	locate := DefaultData
-	if e := env.entry("data", variable("data")); !e.empty() {
-		locate = e.path
+	findDir := DefaultData
+	if data := env.entry("data", variableName("data")); !data.isEmpty() {
+		findDir = data.path
 	}
-	dir, err := locate()
+	dir, err := findDir()
 	return filepath.Join(dir, "pager.toml"), err
+}
+
+// explicitPath returns the settings file that the user named, or "".
+func explicitPath(path string, env environment) string {
+	return cmp.Or(path, env[envPrefix+"CONFIG"])
 }
 
 // A loader fills a Config, and gathers the problems on the way.
 type loader struct {
-	cfg                *Config
-	file, env, aliases []entry
-	problems           Problems
+	cfg      *Config
+	problems Problems
+
+	// The sources of values. Each overrides those below it.
+	env     []entry
+	aliases []entry // other programs' variables
+	file    []entry
 }
 
-// newLoader also returns a loader with the error for a file that cannot be read.
-func newLoader(path string, environ []string) (*loader, error) {
+func newLoader(environ []string) *loader {
 	env := newEnvironment(environ)
-	l := &loader{cfg: &Config{}, env: env.entries(), aliases: env.aliases(), problems: env.strays()}
+	return &loader{cfg: &Config{}, problems: env.unknownVariables(), env: env.entries(), aliases: env.aliases()}
+}
+
+// loadFile reads the file's entries and reports its unknown keys. A missing file
+// is an error only if the user named it.
+func (l *loader) loadFile(path string, environ []string) error {
 	name, err := Path(path, environ)
 	if err != nil {
-		return nil, fmt.Errorf("the path of the settings: %w", err)
+		return fmt.Errorf("the path of the settings: %w", err)
 	}
 	l.file, err = readFile(name)
-	switch {
-	case err == nil:
-		l.cfg.File = name
-	case !errors.Is(err, fs.ErrNotExist) || cmp.Or(path, env[prefix+"CONFIG"]) != "":
-		return l, err
+	if errors.Is(err, fs.ErrNotExist) && explicitPath(path, newEnvironment(environ)) == "" {
+		return nil
 	}
+	if err != nil {
+		return err
+	}
+	l.cfg.File = name
+
 	known := fileKeys()
 	for _, e := range l.file {
 		if !slices.Contains(known, e.key) {
-			e.key = strings.Trim(fmt.Sprintf("%.60q", e.key), `"`) // it may be any text
+			// An unknown key may be any text, so shorten it and escape its control characters.
+			e.key = strings.Trim(fmt.Sprintf("%.60q", e.key), `"`)
 			l.report(e, "unknown key; "+keyFix(e.key, known))
 		}
 	}
-	return l, nil
+	return nil
 }
 
-func (l *loader) read() {
+func (l *loader) readAll() {
 	l.apply(l.cfg.settings(), l.env, l.aliases, l.file)
-	l.people()
-	l.rules()
-	l.users()
+	l.readPeople()
+	l.readRules()
+	l.completeUsers()
 }
 
+// finish returns the Config, or the problems if there are any.
 func (l *loader) finish() (*Config, error) {
 	if l.cfg.Data == "" {
-		var err error
-		if l.cfg.Data, err = DefaultData(); err != nil {
+		dir, err := DefaultData()
+		if err != nil {
 			l.report(entry{key: "data"}, err.Error())
 		}
+		l.cfg.Data = dir
 	}
 	if len(l.problems) > 0 {
 		l.problems.sort()
@@ -131,12 +151,12 @@ func (l *loader) report(e entry, text string) {
 	l.problems = append(l.problems, Problem{Where: e.where, Key: e.key, Text: text, line: e.line})
 }
 
-// apply sets each setting from the first layer that has it, or its default.
-func (l *loader) apply(settings []setting, layers ...[]entry) {
+// apply sets each setting from the first source that has it, or else to its default.
+func (l *loader) apply(settings []setting, sources ...[]entry) {
 	for _, s := range settings {
-		fallback := []entry{{key: s.key, texts: []string{s.fallback}}}
-		for _, layer := range slices.Concat(layers, [][]entry{fallback}) {
-			if found := s.among(layer); len(found) > 0 {
+		defaults := []entry{{key: s.key, values: []string{s.defaultValue}}}
+		for _, source := range slices.Concat(sources, [][]entry{defaults}) {
+			if found := withKeys(source, s.keys()...); len(found) > 0 {
 				l.set(s, found)
 				break
 			}
@@ -144,6 +164,7 @@ func (l *loader) apply(settings []setting, layers ...[]entry) {
 	}
 }
 
+// set uses the first entry, and reports the others as duplicates.
 func (l *loader) set(s setting, found []entry) {
 	for _, err := range s.set(found[0]) {
 		l.report(found[0], err.Error())
@@ -169,13 +190,13 @@ func (l *loader) tables(section string) [][]entry {
 	return tables
 }
 
-func (l *loader) rules() {
+func (l *loader) readRules() {
 	for _, table := range l.tables("rules") {
 		var rule item.Rule
 		l.apply(ruleSettings(&rule), table)
 		l.cfg.Rules = append(l.cfg.Rules, rule)
 		for _, e := range table {
-			if e.empty() { // taking it as unset would make the rule match everything
+			if e.isEmpty() { // ignoring an empty condition would make the rule match everything
 				l.report(e, "is empty; give it a value, or leave it out")
 			}
 		}

@@ -65,8 +65,10 @@ func TestTheEnvironmentAloneIsEnoughAndGetsTheDefaults(t *testing.T) {
 	equal(t, cfg.Schedule.Cron.String(), "*/15 * * * *")
 	equal(t, cfg, &Config{
 		Data: dir, Listen: "127.0.0.1:8080", Timezone: time.Local, Later: []item.Delay{"1h", "4h", "tomorrow"},
-		Telegram: Telegram{Token: "1:env", Chat: 7, Users: []int64{7}, APIURL: "https://api.telegram.org", Updates: UpdatesPoll, Layout: LayoutItem},
-		GitHub:   GitHub{Token: "env", APIURL: "https://api.github.com", Poll: Poll{time.Minute, time.Hour}},
+		Telegram: Telegram{
+			Token: "1:env", Chat: 7, Users: []int64{7}, APIURL: "https://api.telegram.org", Updates: UpdatesPoll, Layout: LayoutItem,
+		},
+		GitHub:   GitHub{Token: "env", APIURL: "https://api.github.com", Poll: Poll{Every: time.Minute, Hooked: time.Hour}},
 		Schedule: Schedule{Cron: cfg.Schedule.Cron, Calls: 200},
 		Control:  Control{Language: "en"},
 	})
@@ -116,7 +118,7 @@ func TestNoSettingsAtAllIsToldApart(t *testing.T) {
 	}
 }
 
-func TestLoadLocalDemandsNothing(t *testing.T) {
+func TestLoadLocalRequiresNoKey(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "pager.toml"), "listen = 9000\n[telegram]\ntoken_file = 'absent'\n[admin]\ntoken = 'key'")
 	cfg, err := LoadLocal("", []string{"PAGER_DATA=" + dir})

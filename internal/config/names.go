@@ -7,9 +7,9 @@ import (
 )
 
 var (
-	// site matches the start of a pasted address, up to the owner. An owner's
-	// name has no dot, which tells a bare host from one.
-	site = regexp.MustCompile(`(?i)^([a-z+]+://[^/]+/|[^/@]+@[^/:]+:|[\w-]+(\.[\w-]+)+(:\d+)?/)(api/v3/)?(repos/)?`)
+	// urlPrefix matches the start of a pasted address, up to the owner. Without a
+	// scheme, a host is told from an owner by its dot, which no owner's name has.
+	urlPrefix = regexp.MustCompile(`(?i)^([a-z+]+://[^/]+/|[^/@]+@[^/:]+:|[\w-]+(\.[\w-]+)+(:\d+)?/)(api/v3/)?(repos/)?`)
 
 	loginName   = regexp.MustCompile(`^[\w-]+$`)
 	repoName    = regexp.MustCompile(`^[\w-]+/\.*[\w-][\w.-]*$`)
@@ -17,10 +17,11 @@ var (
 	repoPattern = regexp.MustCompile(`^([\w*-]+/[\w.*-]+|[\w.*-]*\*[\w.*-]*)$`)
 )
 
-// segments returns the path of a name or of a pasted URL, from the owner on.
-func segments(s string) (parts []string, pasted bool) {
-	if pasted = site.MatchString(s); pasted {
-		s = site.ReplaceAllString(s, "")
+// pathSegments returns the path of a name or of a pasted URL, from the owner on.
+func pathSegments(s string) (parts []string, isURL bool) {
+	isURL = urlPrefix.MatchString(s)
+	if isURL {
+		s = urlPrefix.ReplaceAllString(s, "")
 		s, _, _ = strings.Cut(s, "?")
 		s, _, _ = strings.Cut(s, "#")
 	}
@@ -28,26 +29,26 @@ func segments(s string) (parts []string, pasted bool) {
 	for i, part := range parts {
 		parts[i] = strings.TrimSpace(part)
 	}
-	return parts, pasted
+	return parts, isURL
 }
 
-// repoOf returns "owner/name" for any address in a repository, and "owner/*"
-// for an owner's page. Anything else comes back for the caller to refuse.
-func repoOf(s string) string {
-	parts, pasted := segments(s)
+// normalizeRepo returns "owner/name" for any address in a repository, and "owner/*"
+// for an owner's page. It does not validate: that is left to the caller.
+func normalizeRepo(s string) string {
+	parts, isURL := pathSegments(s)
 	switch {
-	case pasted && len(parts) == 1:
+	case isURL && len(parts) == 1:
 		parts = append(parts, "*")
-	case pasted && parts[0] == "orgs":
+	case isURL && parts[0] == "orgs":
 		parts = []string{parts[1], "*"}
-	case pasted:
+	case isURL:
 		parts = parts[:2]
 	}
 	return strings.TrimSuffix(strings.Join(parts, "/"), ".git")
 }
 
 func parseRepo(s string) (string, error) {
-	if repo := repoOf(s); repoName.MatchString(repo) {
+	if repo := normalizeRepo(s); repoName.MatchString(repo) {
 		return repo, nil
 	}
 	return "", fmt.Errorf("%q is not a repository; write owner/name, or paste its URL", s)
@@ -55,14 +56,14 @@ func parseRepo(s string) (string, error) {
 
 // ParseRepoOrOwner takes owner/name, owner/*, or the URL of either.
 func ParseRepoOrOwner(s string) (string, error) {
-	if repo := repoOf(s); repoName.MatchString(repo) || wholeOwner.MatchString(repo) {
+	if repo := normalizeRepo(s); repoName.MatchString(repo) || wholeOwner.MatchString(repo) {
 		return repo, nil
 	}
 	return "", fmt.Errorf("%q is not a repository; write owner/name or owner/*, or paste its URL", s)
 }
 
 func parseRepoPattern(s string) (string, error) {
-	if repo := repoOf(s); repoPattern.MatchString(repo) {
+	if repo := normalizeRepo(s); repoPattern.MatchString(repo) {
 		return repo, nil
 	}
 	return "", fmt.Errorf("%q can match no repository; write owner/name, with * for any text", s)
@@ -70,7 +71,8 @@ func parseRepoPattern(s string) (string, error) {
 
 // ParseLogin takes a login, @login, or the URL of a profile.
 func ParseLogin(s string) (string, error) {
-	if parts, _ := segments(s); len(parts) == 1 && loginName.MatchString(parts[0]) {
+	parts, _ := pathSegments(s)
+	if len(parts) == 1 && loginName.MatchString(parts[0]) {
 		return parts[0], nil
 	}
 	return "", fmt.Errorf("%q is not a GitHub login, such as octocat", s)
@@ -78,7 +80,8 @@ func ParseLogin(s string) (string, error) {
 
 // parseAuthor is looser than ParseLogin, for globs and "dependabot[bot]".
 func parseAuthor(s string) (string, error) {
-	if parts, _ := segments(s); len(parts) == 1 && parts[0] != "" && !strings.Contains(parts[0], " ") {
+	parts, _ := pathSegments(s)
+	if len(parts) == 1 && parts[0] != "" && !strings.Contains(parts[0], " ") {
 		return parts[0], nil
 	}
 	return "", fmt.Errorf("%q can match no author; write a GitHub login, with * for any text", s)
@@ -86,8 +89,8 @@ func parseAuthor(s string) (string, error) {
 
 // parseTeam takes org/slug, @org/slug, or the URL of a team's page.
 func parseTeam(s string) (string, error) {
-	parts, pasted := segments(s)
-	if pasted && len(parts) >= 4 && parts[0] == "orgs" && parts[2] == "teams" {
+	parts, isURL := pathSegments(s)
+	if isURL && len(parts) >= 4 && parts[0] == "orgs" && parts[2] == "teams" {
 		parts = []string{parts[1], parts[3]}
 	}
 	if team := strings.Join(parts, "/"); repoName.MatchString(team) {

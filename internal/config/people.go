@@ -4,51 +4,55 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/pager/pager/item"
 )
 
-// people reads the [[people]] tables, unless PAGER_PEOPLE has replaced them.
-func (l *loader) people() {
+// readPeople reads the [[people]] tables, unless PAGER_PEOPLE has replaced them.
+func (l *loader) readPeople() {
 	listed, _ := l.find("people")
-	if listed.where != variable("people") {
+	if listed.where != variableName("people") {
 		for _, table := range l.tables("people") {
-			l.person(table)
+			l.readPerson(table)
 		}
 	}
+	// readPerson reports a repeated table. This reports a repeat in a list of id:login.
 	for i, p := range l.cfg.People {
-		if slices.ContainsFunc(l.cfg.People[:i], p.clashes) {
-			l.report(entry{key: "people", where: listed.where}, fmt.Sprintf("%d:%s repeats an id or a login; list each person once", p.Telegram, p.GitHub))
+		if slices.ContainsFunc(l.cfg.People[:i], p.sharesIDOrLogin) {
+			text := fmt.Sprintf("%d:%s repeats an id or a login; list each person once", p.Telegram, p.GitHub)
+			l.report(entry{key: "people", where: listed.where}, text)
 		}
 	}
 }
 
-func (l *loader) person(table []entry) {
+func (l *loader) readPerson(table []entry) {
 	var p Person
 	l.apply(personSettings(&p), table)
-	for _, e := range (setting{key: "people.token" + fileSuffix}).among(table) {
-		p.TokenFile = e.texts[0]
+	for _, e := range withKeys(table, "people.token"+fileSuffix) {
+		p.TokenFile = e.values[0]
 	}
-	first := table[0]
 	for _, key := range []string{"people.telegram", "people.github"} {
-		if len(setting{key: key}.among(table)) == 0 {
-			first.key = key
-			l.report(first, "is missing; each person needs telegram, their numeric id, and github, their login")
+		if len(withKeys(table, key)) == 0 {
+			missing := entry{key: key, where: table[0].where, line: table[0].line}
+			l.report(missing, "is missing; each person needs telegram, their numeric id, and github, their login")
 		}
 	}
-	switch {
-	case p.Telegram == 0 || p.GitHub == "": // reported above, or by its parser
-	case slices.ContainsFunc(l.cfg.People, p.clashes):
-		l.report(table[0], "this person repeats an id or a login; list each person once")
-	default:
-		l.cfg.People = append(l.cfg.People, p)
+	if p.Telegram == 0 || p.GitHub == "" {
+		return // already reported as missing or invalid
 	}
+	if slices.ContainsFunc(l.cfg.People, p.sharesIDOrLogin) {
+		l.report(table[0], "this person repeats an id or a login; list each person once")
+		return
+	}
+	l.cfg.People = append(l.cfg.People, p)
 }
 
-func (p Person) clashes(other Person) bool {
+func (p Person) sharesIDOrLogin(other Person) bool {
 	return p.Telegram == other.Telegram || strings.EqualFold(p.GitHub, other.GitHub)
 }
 
-// users completes telegram.users.
-func (l *loader) users() {
+// completeUsers adds the people, and the owner of a private chat, to telegram.users.
+func (l *loader) completeUsers() {
 	t := &l.cfg.Telegram
 	for _, p := range l.cfg.People {
 		t.Users = append(t.Users, p.Telegram)
@@ -61,13 +65,12 @@ func (l *loader) users() {
 }
 
 // parsePerson reads "id:login".
-func parsePerson(s string) (p Person, err error) {
-	id, login, _ := strings.Cut(s, ":")
-	var idErr, loginErr error
-	p.Telegram, idErr = parseUser(strings.TrimSpace(id))
-	p.GitHub, loginErr = ParseLogin(strings.TrimSpace(login))
+func parsePerson(s string) (Person, error) {
+	idText, loginText, _ := strings.Cut(s, ":")
+	id, idErr := parseUser(strings.TrimSpace(idText))
+	login, loginErr := ParseLogin(strings.TrimSpace(loginText))
 	if idErr != nil || loginErr != nil {
-		return p, fmt.Errorf("%q is not a Telegram id and a GitHub login, as in 123456789:octocat", s)
+		return Person{}, fmt.Errorf("%q is not a Telegram id and a GitHub login, as in 123456789:octocat", s)
 	}
-	return p, nil
+	return Person{Person: item.Person{Telegram: id, GitHub: login}}, nil
 }

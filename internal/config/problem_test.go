@@ -33,9 +33,12 @@ func TestAllProblemsComeAtOnceWithTheirPlaces(t *testing.T) {
 	)
 }
 
-func TestASlipInTheFileIsOneProblem(t *testing.T) {
+func TestAMistakeInTheFileIsOneProblem(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n\nlisten = 127.0.0.1:80":             "3: not valid TOML",
+		"data = 'a'\rlisten = 80\r":             "1: not valid TOML: a line ends in a carriage return alone; save the file with",
+		"```toml\r\ndata = 'a'\r\n```":          "1: not valid TOML: this line is a Markdown code fence; delete",
+		"data = 'a'\r\nlisten\r\n":              "2: not valid TOML: expected",
 		"data = 'a'\ndata = 'b'":                "2: not valid TOML",
 		"data = 'a'\nData = 'b'":                "2: data: is already set by pager.toml:1",
 		"data = ['a']":                          "1: data: takes one value",
@@ -68,7 +71,7 @@ func TestASlipInTheFileIsOneProblem(t *testing.T) {
 	}
 }
 
-func TestASlipInTheEnvironmentIsOneProblem(t *testing.T) {
+func TestAMistakeInTheEnvironmentIsOneProblem(t *testing.T) {
 	for pair, want := range map[string]string{
 		"PAGER_TELEGRAM_CHAT=-100":       "telegram.users: is missing",
 		"PAGER_TELEGRAM_CHAT=@group":     `PAGER_TELEGRAM_CHAT: telegram.chat: "@group" is not a chat's numeric id`,
@@ -108,7 +111,10 @@ func TestOtherProgramsVariablesAreLeftAlone(t *testing.T) {
 
 func TestNoProblemShowsASecretWhereverItIsPut(t *testing.T) {
 	const token = "123456789:AAHUSHhushHUSHhushHUSHhushHUSHhush"
-	texts := []string{token, "token = " + token, "token = '" + token, "database = 'mysql://u:hush@h'", "public_url = 'https://u:hush@h'", "admin.token = 'hush hush'"}
+	texts := []string{
+		token, "token = " + token, "token = '" + token,
+		"database = 'mysql://u:hush@h'", "public_url = 'https://u:hush@h'", "admin.token = 'hush hush'",
+	}
 	for _, key := range fileKeys() {
 		texts = append(texts, key+" = '"+token+"'", key+" = ['"+token+"']", key+" = '"+token+"  x'")
 	}

@@ -6,11 +6,11 @@ import (
 	"time"
 )
 
-// NeedRestart returns the keys whose values in next differ from those that pager
-// was started with, and that a reload does not take: all but the rules, the
-// people and telegram.users.
+// NeedRestart returns the keys that differ in next and take effect only after a
+// restart. A reload applies only the rules, the people and telegram.users.
 func (c *Config) NeedRestart(next *Config) []string {
-	started, changed := c.withTokens().settings(), next.withTokens().settings()
+	started := c.withTokens().settings()
+	changed := next.withTokens().settings()
 	var keys []string
 	for i, s := range started {
 		reloads := s.key == "people" || s.key == "telegram.users"
@@ -22,7 +22,7 @@ func (c *Config) NeedRestart(next *Config) []string {
 }
 
 // withTokens returns a copy with the generated tokens that [Config.PrepareData]
-// would find. It makes none.
+// would find. It generates none.
 func (c Config) withTokens() *Config {
 	for name, token := range map[string]*Secret{"health.token": &c.Health.Token, "admin.token": &c.Admin.Token} {
 		if *token == "" {
@@ -34,7 +34,7 @@ func (c Config) withTokens() *Config {
 }
 
 func sameValue(a, b any) bool {
-	if zone, ok := a.(**time.Location); ok { // a zone also holds a cache
+	if zone, ok := a.(**time.Location); ok { // compare by name, since a Location also holds a cache
 		return (*zone).String() == (*b.(**time.Location)).String()
 	}
 	return reflect.DeepEqual(a, b)

@@ -47,18 +47,20 @@ func ParseToken(s string) (string, error) {
 	return s, nil
 }
 
-// parseSigningSecret cannot know whether the other side's copy has the same
-// hidden character, so it refuses one.
+// parseSigningSecret refuses a hidden character. Removing it and keeping it are
+// both unsafe, since GitHub's copy of the secret may or may not have it.
 func parseSigningSecret(s string) (string, error) {
-	if hidden := hiddenIn(s); hidden != "" {
+	if hidden := describeHiddenChar(s); hidden != "" {
 		return "", fmt.Errorf("has %s in it; type the secret again, here and on GitHub", hidden)
 	}
 	return s, nil
 }
 
-// ParseBotToken drops the "bot" that comes along from the Bot API's URLs.
+// ParseBotToken reads a bot's token. It drops the prefix "bot", which a token
+// copied from one of the Bot API's URLs has.
 func ParseBotToken(s string) (string, error) {
-	if s = botPrefix.ReplaceAllString(s, "$1"); !pathSafe.MatchString(s) {
+	s = botPrefix.ReplaceAllString(s, "$1")
+	if !pathSafe.MatchString(s) {
 		return "", errors.New("is not a bot's token; copy the one that @BotFather gave, which is digits, a colon and letters")
 	}
 	return s, nil
@@ -70,8 +72,10 @@ func parseAppKey(s string) (string, error) {
 	for line := range strings.Lines(strings.ReplaceAll(s, `\n`, "\n")) {
 		key.WriteString(strings.TrimSpace(line) + "\n")
 	}
-	if block, _ := pem.Decode([]byte(key.String())); block == nil || !strings.HasSuffix(block.Type, "PRIVATE KEY") {
-		return "", errors.New("is not a private key; give the path of the App's .pem file as github.app_key_file or PAGER_GITHUB_APP_KEY_FILE")
+	block, _ := pem.Decode([]byte(key.String()))
+	if block == nil || !strings.HasSuffix(block.Type, "PRIVATE KEY") {
+		return "", errors.New("is not a private key; " +
+			"give the path of the App's .pem file as github.app_key_file or PAGER_GITHUB_APP_KEY_FILE")
 	}
 	return key.String(), nil
 }

@@ -4,143 +4,109 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pager/pager/item"
 )
 
-// fileSuffix marks the form of a secret's key that names a file holding it.
+// fileSuffix turns a secret's key into the key that names a file with the secret
+// in it: token becomes token_file.
 const fileSuffix = "_file"
 
-// longestQuote is the longest value that a message repeats. Tokens are longer,
-// so one that was pasted under the wrong key stays out of the log.
-const longestQuote = 30
-
-// An entry is one key and its value as typed, in the file or the environment.
-type entry struct {
-	key    string   // dotted, in lower case
-	texts  []string // the value, or the elements of a list
-	list   bool     // written as a TOML array
-	isBool bool     // written as a TOML boolean
-
-	where string // "pager.toml:12", or the variable
-	line  int    // zero in the environment
-	dir   string // what a relative path starts from
-	table int    // tells one [[rules]] or [[people]] table from the next
-}
-
-func (e entry) empty() bool {
-	return strings.Trim(item.AsSeen(strings.Join(e.texts, "")), ", \t\r\n") == ""
-}
-
-// path returns the entry's value as a path. A file's name may really hold a
-// no-break space or the like, so such a path is taken only if it exists.
-func (e entry) path() (string, error) {
-	name, err := e.expandPath()
-	hidden := hiddenIn(Trim(e.texts[0]))
-	if err != nil || hidden == "" {
-		return name, err
-	}
-	if _, err := os.Stat(name); err != nil {
-		return "", fmt.Errorf("has %s in it, and there is no such file or folder; type the path again", hidden)
-	}
-	return name, nil
-}
-
-// expandPath resolves a leading ~ and a relative path.
-func (e entry) expandPath() (string, error) {
-	name := filepath.FromSlash(Trim(e.texts[0]))
-	if first, rest, _ := strings.Cut(name, string(filepath.Separator)); first == "~" {
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, rest), err
-	}
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name), nil
-	}
-	return filepath.Join(e.dir, name), nil
-}
+// maxQuoted is the length of the longest value that an error message repeats.
+// Tokens are longer, so one that was pasted under the wrong key stays out of the log.
+const maxQuoted = 30
 
 // A setting ties a key to the field that it fills.
 type setting struct {
-	key      string
-	field    any // a pointer into the Config
-	fallback string
-	store    func(text string) error // parses a value, or one element of a list
+	key          string
+	field        any // a pointer into the Config
+	defaultValue string
+	store        func(text string) error // parses a value, or one element of a list, into the field
 
-	list, commas   bool // takes a list; and a string with commas is one
-	boolean        bool
-	secret, isPath bool
-	exact          bool // every character counts, so none is taken for another
+	isList        bool
+	splitAtCommas bool // "a, b" means ["a", "b"]
+	isBool        bool
+	isSecret      bool
+	isPath        bool
+	exact         bool // special spaces and invisible characters inside the value are not cleaned up
 }
 
-// one declares a key with a single value.
-func one[T any](key string, field *T, parse func(string) (T, error)) setting {
-	s := setting{key: key, field: field, store: func(text string) (err error) {
+// single declares a key that takes one value.
+func single[T any](key string, field *T, parse func(string) (T, error)) setting {
+	s := setting{key: key, field: field}
+	s.store = func(text string) (err error) {
 		*field, err = parse(text)
 		return err
-	}}
+	}
 	switch any(field).(type) {
 	case *bool, **bool:
-		s.boolean = true
+		s.isBool = true
 	}
 	return s
 }
 
-// many declares a key that takes a list, or a string with commas.
-func many[T any](key string, field *[]T, parse func(string) (T, error)) setting {
-	return setting{key: key, field: field, list: true, commas: true, store: func(text string) error {
-		v, err := parse(text)
-		if err == nil {
-			*field = append(*field, v)
+// list declares a key that takes a list, or a string with commas.
+func list[T any](key string, field *[]T, parse func(string) (T, error)) setting {
+	s := setting{key: key, field: field, isList: true, splitAtCommas: true}
+	s.store = func(text string) error {
+		element, err := parse(text)
+		if err != nil {
+			return err
 		}
-		return err
-	}}
+		*field = append(*field, element)
+		return nil
+	}
+	return s
 }
 
 // secret declares a key that is never shown, and may be read from a file.
 func secret(key string, field *Secret, parse func(string) (string, error)) setting {
-	s := one(key, (*string)(field), parse)
-	s.secret = true
+	s := single(key, (*string)(field), parse)
+	s.isSecret = true
 	return s
 }
 
-// signingSecret declares a secret that must be the same, byte for byte, somewhere else.
+// signingSecret declares a secret that must match GitHub's copy byte for byte.
 func signingSecret(key string, field *Secret) setting {
 	s := secret(key, field, parseSigningSecret)
 	s.exact = true
 	return s
 }
 
-func path(key string, field *string) setting {
-	s := one(key, field, parseText)
-	s.isPath, s.exact = true, true
+// pathSetting declares a key that names a file or a folder.
+func pathSetting(key string, field *string) setting {
+	s := single(key, field, parseText)
+	s.isPath = true
+	s.exact = true
 	return s
 }
 
-// or gives the default, written as a user would.
-func (s setting) or(fallback string) setting {
-	s.fallback = fallback
+// withDefault sets the default, written as a user would write it.
+func (s setting) withDefault(value string) setting {
+	s.defaultValue = value
 	return s
 }
 
+// keepingCommas is for a list whose elements may have commas in them.
 func (s setting) keepingCommas() setting {
-	s.commas = false
+	s.splitAtCommas = false
 	return s
 }
 
+// keys returns the setting's key and, for a secret, its _file form.
 func (s setting) keys() []string {
-	if s.secret {
+	if s.isSecret {
 		return []string{s.key, s.key + fileSuffix}
 	}
 	return []string{s.key}
 }
 
-// set stores a value that is not empty, and returns all that is wrong with it.
+// set parses an entry that is not empty into the field. It returns an error for
+// each value that is wrong.
 func (s setting) set(e entry) []error {
-	texts, err := s.texts(e)
+	texts, err := s.values(e)
 	if err != nil {
 		return []error{err}
 	}
@@ -154,18 +120,19 @@ func (s setting) set(e entry) []error {
 			continue
 		}
 		if err := s.store(text); err != nil {
-			errs = append(errs, s.discreet(err, text))
+			errs = append(errs, s.redact(err, text))
 		}
 	}
 	return errs
 }
 
-// texts returns what the setting's parser should see of an entry.
-func (s setting) texts(e entry) ([]string, error) {
+// values returns the texts to parse: it reads a secret's file, resolves a path,
+// and splits a list at its commas.
+func (s setting) values(e entry) ([]string, error) {
 	switch {
-	case e.list && !s.list:
+	case e.isList && !s.isList:
 		return nil, errors.New("takes one value, not a list; remove the brackets")
-	case e.isBool && !s.boolean:
+	case e.isBool && !s.isBool:
 		return nil, errors.New("cannot be true or false; give it a value, or leave it out")
 	case e.key == s.key+fileSuffix:
 		text, err := readSecret(e)
@@ -173,23 +140,23 @@ func (s setting) texts(e entry) ([]string, error) {
 	case s.isPath:
 		name, err := e.path()
 		return []string{name}, err
-	case s.commas && !e.list:
-		return strings.FieldsFunc(e.texts[0], func(r rune) bool { return r == ',' || r == '\n' }), nil
+	case s.splitAtCommas && !e.isList:
+		return strings.FieldsFunc(e.values[0], func(r rune) bool { return r == ',' || r == '\n' }), nil
 	}
-	return e.texts, nil
+	return e.values, nil
 }
 
-// discreet takes the value out of a parser's error if it may be a secret.
-// Parsers quote a value whole with %q, or not at all.
-func (s setting) discreet(err error, text string) error {
-	if !s.secret && len(text) <= longestQuote {
+// redact takes the value out of a parser's error if it may be a secret. It relies
+// on parsers quoting a value whole, with %q, or not at all.
+func (s setting) redact(err error, text string) error {
+	if !s.isSecret && len(text) <= maxQuoted {
 		return err
 	}
 	return errors.New(strings.ReplaceAll(err.Error(), strconv.Quote(text), "the value"))
 }
 
 // readSecret reads the file that an entry names. Its errors leave the name
-// out, since a common slip is to put the secret itself there.
+// out, since a common mistake is to put the secret itself there.
 func readSecret(e entry) (string, error) {
 	name, err := e.path()
 	if err != nil {
@@ -206,11 +173,4 @@ func readSecret(e entry) (string, error) {
 		return "", errors.New("the file is empty; put the secret in it")
 	}
 	return text, nil
-}
-
-// among returns the entries that give the setting a value.
-func (s setting) among(entries []entry) []entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e entry) bool {
-		return e.empty() || !slices.Contains(s.keys(), e.key)
-	})
 }

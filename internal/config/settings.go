@@ -10,76 +10,79 @@ import (
 // localSettings are those that a command needs to find the server or the store.
 func (c *Config) localSettings() []setting {
 	return []setting{
-		path("data", &c.Data),
+		pathSetting("data", &c.Data),
 		secret("database", &c.Database, parseDatabase),
-		one("listen", &c.Listen, parseListen).or("127.0.0.1:8080"),
-		one("public_url", &c.PublicURL, parsePublicURL),
-		one("timezone", &c.Timezone, parseTimezone).or("Local"),
+		single("listen", &c.Listen, parseListen).withDefault("127.0.0.1:8080"),
+		single("public_url", &c.PublicURL, parsePublicURL),
+		single("timezone", &c.Timezone, parseTimezone).withDefault("Local"),
 		secret("health.token", &c.Health.Token, ParseToken),
 		secret("admin.token", &c.Admin.Token, ParseToken),
 	}
 }
 
+// settings declares every key outside the [[people]] and [[rules]] tables.
 func (c *Config) settings() []setting {
 	return append(c.localSettings(),
-		one("quiet_hours", &c.QuietHours, parseQuietHours),
-		many("later", &c.Later, item.ParseDelay).or("1h,4h,tomorrow"),
-		one("read_only", &c.ReadOnly, parseBool),
-		many("people", &c.People, parsePerson),
+		single("quiet_hours", &c.QuietHours, parseQuietHours),
+		list("later", &c.Later, item.ParseDelay).withDefault("1h,4h,tomorrow"),
+		single("read_only", &c.ReadOnly, parseBool),
+		list("people", &c.People, parsePerson),
 
 		secret("telegram.token", &c.Telegram.Token, ParseBotToken),
-		one("telegram.chat", &c.Telegram.Chat, parseChat),
-		many("telegram.users", &c.Telegram.Users, parseUser),
-		one("telegram.api_url", &c.Telegram.APIURL, parseBaseURL).or(DefaultTelegramAPI),
-		one("telegram.updates", &c.Telegram.Updates, oneOf(UpdatesPoll, UpdatesWebhook)).or("poll"),
-		one("telegram.layout", &c.Telegram.Layout, oneOf(LayoutItem, LayoutRepo, LayoutPlain)).or("item"),
-		one("telegram.rate", &c.Telegram.Rate, atLeast(1)),
+		single("telegram.chat", &c.Telegram.Chat, parseChat),
+		list("telegram.users", &c.Telegram.Users, parseUser),
+		single("telegram.api_url", &c.Telegram.APIURL, parseBaseURL).withDefault(DefaultTelegramAPI),
+		single("telegram.updates", &c.Telegram.Updates, oneOf(UpdatesPoll, UpdatesWebhook)).withDefault("poll"),
+		single("telegram.layout", &c.Telegram.Layout, oneOf(LayoutItem, LayoutRepo, LayoutPlain)).withDefault("item"),
+		single("telegram.rate", &c.Telegram.Rate, atLeast(1)),
 
 		secret("github.token", &c.GitHub.Token, ParseToken),
-		one("github.app_id", &c.GitHub.AppID, atLeast[int64](1)),
+		single("github.app_id", &c.GitHub.AppID, atLeast[int64](1)),
 		secret("github.app_key", &c.GitHub.AppKey, parseAppKey),
-		one("github.api_url", &c.GitHub.APIURL, parseBaseURL).or(DefaultGitHubAPI),
+		single("github.api_url", &c.GitHub.APIURL, parseBaseURL).withDefault(DefaultGitHubAPI),
 		secret("github.user_token", &c.GitHub.UserToken, ParseToken),
-		one("github.shared_merge", &c.GitHub.SharedMerge, parseBool),
+		single("github.shared_merge", &c.GitHub.SharedMerge, parseBool),
 		signingSecret("github.webhook_secret", &c.GitHub.WebhookSecret),
-		many("github.repos", &c.GitHub.Repos, ParseRepoOrOwner),
-		one("github.poll", &c.GitHub.Poll, parsePoll).or("auto"),
+		list("github.repos", &c.GitHub.Repos, ParseRepoOrOwner),
+		single("github.poll", &c.GitHub.Poll, parsePoll).withDefault("auto"),
 
-		one("workflows.grace", &c.Workflows.Grace, parseDuration),
-		one("schedule.cron", &c.Schedule.Cron, schedule.Parse).or("*/15 * * * *"),
-		one("schedule.calls", &c.Schedule.Calls, atLeast(schedule.ItemCalls)).or("200"),
+		single("workflows.grace", &c.Workflows.Grace, parseDuration),
+		single("schedule.cron", &c.Schedule.Cron, schedule.Parse).withDefault("*/15 * * * *"),
+		single("schedule.calls", &c.Schedule.Calls, atLeast(schedule.ItemCalls)).withDefault("200"),
 		secret("health.heartbeat_url", &c.Health.HeartbeatURL, parseURL),
 
-		one("control.repo", &c.Control.Repo, parseRepo),
+		single("control.repo", &c.Control.Repo, parseRepo),
 		signingSecret("control.secret", &c.Control.Secret),
-		one("control.language", &c.Control.Language, parseText).or("en"),
+		single("control.language", &c.Control.Language, parseText).withDefault("en"),
 	)
 }
 
+// personSettings declares the keys of one [[people]] table.
 func personSettings(p *Person) []setting {
 	return []setting{
-		one("people.telegram", &p.Telegram, parseUser),
-		one("people.github", &p.GitHub, ParseLogin),
+		single("people.telegram", &p.Telegram, parseUser),
+		single("people.github", &p.GitHub, ParseLogin),
 		secret("people.token", &p.Token, ParseToken),
-		many("people.teams", &p.Teams, parseTeam),
+		list("people.teams", &p.Teams, parseTeam),
 	}
 }
 
+// ruleSettings declares the keys of one [[rules]] table.
 func ruleSettings(r *item.Rule) []setting {
 	return []setting{
-		many("rules.repo", &r.Repo, parseRepoPattern),
-		many("rules.kind", &r.Kind, item.ParseKind),
-		many("rules.author", &r.Author, parseAuthor),
-		one("rules.bot", &r.Bot, parseCondition),
-		many("rules.label", &r.Label, parseText),
-		many("rules.branch", &r.Branch, parseBranch),
-		many("rules.workflow", &r.Workflow, parseText).keepingCommas(), // "Build, test and lint"
-		many("rules.environment", &r.Environment, parseText),
-		many("rules.severity", &r.Severity, parseSeverity),
-		one("rules.draft", &r.Draft, parseCondition),
-		one("rules.action", &r.Level, item.ParseLevel),
-		one("rules.chat", &r.Chat, parseChat),
-		one("rules.topic", &r.Topic, atLeast[int64](1)),
+		list("rules.repo", &r.Repo, parseRepoPattern),
+		list("rules.kind", &r.Kind, item.ParseKind),
+		list("rules.author", &r.Author, parseAuthor),
+		single("rules.bot", &r.Bot, parseOptionalBool),
+		list("rules.label", &r.Label, parseText),
+		list("rules.branch", &r.Branch, parseBranch),
+		list("rules.workflow", &r.Workflow, parseText).keepingCommas(), // a name may be "Build, test and lint"
+		list("rules.environment", &r.Environment, parseText),
+		list("rules.severity", &r.Severity, parseSeverity),
+		single("rules.draft", &r.Draft, parseOptionalBool),
+		single("rules.action", &r.Level, item.ParseLevel),
+		single("rules.chat", &r.Chat, parseChat),
+		single("rules.topic", &r.Topic, atLeast[int64](1)),
 	}
 }
 
@@ -88,7 +91,7 @@ func fileKeys() []string {
 	return keysOf(slices.Concat(new(Config).settings(), personSettings(new(Person)), ruleSettings(new(item.Rule))))
 }
 
-// environmentKeys returns the keys that have a variable.
+// environmentKeys returns the keys that an environment variable can set.
 func environmentKeys() []string { return keysOf(new(Config).settings()) }
 
 func keysOf(settings []setting) []string {

@@ -9,7 +9,7 @@ import (
 )
 
 func parseDuration(s string) (time.Duration, error) {
-	d, err := time.ParseDuration(squeeze(s))
+	d, err := time.ParseDuration(lowerNoSpaces(s))
 	if err != nil || d < 0 {
 		return 0, fmt.Errorf("%q is not a length of time with its unit, such as 30s, 10m or 2h", s)
 	}
@@ -17,7 +17,7 @@ func parseDuration(s string) (time.Duration, error) {
 }
 
 func parsePoll(s string) (Poll, error) {
-	switch squeeze(s) {
+	switch lowerNoSpaces(s) {
 	case "auto":
 		return Poll{Every: time.Minute, Hooked: time.Hour}, nil
 	case "off":
@@ -30,12 +30,12 @@ func parsePoll(s string) (Poll, error) {
 	return Poll{Every: d, Hooked: d}, nil
 }
 
-var word = regexp.MustCompile(`[a-z]+`)
+var letters = regexp.MustCompile(`[a-z]+`)
 
 // parseTimezone also takes "europe/berlin", "America/New York" and "utc".
 func parseTimezone(s string) (*time.Location, error) {
 	name := strings.ReplaceAll(s, " ", "_")
-	titled := word.ReplaceAllStringFunc(strings.ToLower(name), func(w string) string {
+	titled := letters.ReplaceAllStringFunc(strings.ToLower(name), func(w string) string {
 		return strings.ToUpper(w[:1]) + w[1:]
 	})
 	for _, spelling := range []string{name, titled, strings.ToUpper(name)} {
@@ -49,31 +49,32 @@ func parseTimezone(s string) (*time.Location, error) {
 // QuietHours is a stretch of each day, which may cross midnight. The zero value
 // is never quiet.
 type QuietHours struct {
-	From, Until time.Duration // on the clock, since midnight
+	From, Until time.Duration // times of day: 07:30 is 7h30m
 }
 
 // Contains reports whether the clock in t's time zone shows a quiet time.
 func (q QuietHours) Contains(t time.Time) bool {
-	clock := clockOf(t)
+	clock := timeOfDay(t)
 	if q.From > q.Until {
 		return clock >= q.From || clock < q.Until
 	}
 	return clock >= q.From && clock < q.Until
 }
 
-func clockOf(t time.Time) time.Duration {
+func timeOfDay(t time.Time) time.Duration {
 	return time.Duration(t.Hour())*time.Hour + time.Duration(t.Minute())*time.Minute
 }
 
 func parseQuietHours(s string) (QuietHours, error) {
-	first, second, _ := strings.Cut(strings.NewReplacer("–", "-", "24:00", "00:00").Replace(squeeze(s)), "-")
+	text := strings.NewReplacer("–", "-", "24:00", "00:00").Replace(lowerNoSpaces(s))
+	first, second, _ := strings.Cut(text, "-")
 	from, fromErr := time.Parse("15:04", first)
 	until, untilErr := time.Parse("15:04", second)
 	if fromErr != nil || untilErr != nil || from.Equal(until) {
 		return QuietHours{}, fmt.Errorf("%q is not two different times of day, as in 22:00-07:00", s)
 	}
-	return QuietHours{From: clockOf(from), Until: clockOf(until)}, nil
+	return QuietHours{From: timeOfDay(from), Until: timeOfDay(until)}, nil
 }
 
-// squeeze returns s in lower case, without spaces.
-func squeeze(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), "")) }
+// lowerNoSpaces returns s in lower case, without spaces.
+func lowerNoSpaces(s string) string { return strings.ToLower(strings.Join(strings.Fields(s), "")) }

@@ -9,8 +9,8 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// Every parser gets text that is trimmed and not empty. Its error says what is
-// wanted, and quotes the text whole or not at all: see [setting.discreet].
+// Every parser in this package gets text that is trimmed and not empty. Its error
+// says what is wanted, and quotes the text whole or not at all: see [setting.redact].
 
 func parseText(s string) (string, error) { return s, nil }
 
@@ -24,8 +24,8 @@ func parseBool(s string) (bool, error) {
 	return false, fmt.Errorf("%q is not true or false", s)
 }
 
-// parseCondition reads a boolean whose absence means "either".
-func parseCondition(s string) (*bool, error) {
+// parseOptionalBool reads a rule's condition, for which nil means either value.
+func parseOptionalBool(s string) (*bool, error) {
 	b, err := parseBool(s)
 	return &b, err
 }
@@ -63,7 +63,8 @@ func parseInt(s string) (int64, error) {
 func atLeast[T int | int64](least T) func(string) (T, error) {
 	return func(s string) (T, error) {
 		n, err := parseInt(s)
-		if err != nil || int64(T(n)) != n || T(n) < least {
+		overflows := int64(T(n)) != n
+		if err != nil || overflows || T(n) < least {
 			return 0, fmt.Errorf("%q is not a whole number of %d or more", s, least)
 		}
 		return T(n), nil

@@ -84,8 +84,8 @@ func TestTimesAsPeopleTypeThem(t *testing.T) {
 
 func TestQuietHoursMayCrossMidnight(t *testing.T) {
 	for want, q := range map[string]QuietHours{
-		"qqqqqqq...............qq": {22 * time.Hour, 7 * time.Hour},
-		"............qq..........": {12 * time.Hour, 14 * time.Hour},
+		"qqqqqqq...............qq": {From: 22 * time.Hour, Until: 7 * time.Hour},
+		"............qq..........": {From: 12 * time.Hour, Until: 14 * time.Hour},
 		"........................": {},
 	} {
 		for hour, mark := range want {

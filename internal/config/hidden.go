@@ -7,19 +7,20 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// Trim takes spaces of any kind, and characters without width, off a value's ends.
+// Trim removes spaces of any kind, and invisible characters, from both ends of a value.
 func Trim(s string) string {
 	return strings.TrimFunc(s, func(r rune) bool { return strings.TrimSpace(item.AsSeen(string(r))) == "" })
 }
 
-// hiddenIn describes the first character in s that is not what it looks like, or returns "".
-func hiddenIn(s string) string {
+// describeHiddenChar describes the first invisible character or special space
+// in s. It returns "" if there is none.
+func describeHiddenChar(s string) string {
 	for _, r := range s {
-		switch item.AsSeen(string(r)) {
-		case string(r):
-		case "":
+		seen := item.AsSeen(string(r))
+		if seen == "" {
 			return fmt.Sprintf("an invisible character (%U)", r)
-		default:
+		}
+		if seen != string(r) {
 			return fmt.Sprintf("a no-break or other special space (%U)", r)
 		}
 	}
