@@ -31,7 +31,7 @@ func (sh *render) edit(ctx context.Context) error {
 	}
 	c.NoticeDue = time.Time{}
 	if _, worthShowing := sh.openView(room.audience()); !worthShowing {
-		return sh.withheld(c.Digest, !visible)
+		return sh.withheld(room.audience(), c.Digest, !visible)
 	}
 
 	status, need := sh.rec.Status(sh.now), sh.rec.Need(sh.now)
@@ -49,11 +49,16 @@ func (sh *render) edit(ctx context.Context) error {
 	}
 	return sh.shown(func(rec *records.Record) {
 		live := &rec.Card
-		if c.Notice != live.Notice {
+		if room.audience().hidesPartOf(sh.rec.Item) {
+			retireNotices(live)
+		}
+		if c.Notice != sh.rec.Card.Notice && c.Notice != live.Notice {
+			archiveNotice(live)
+			live.Notice = c.Notice
 			rec.AddHistory(sh.now, item.HistoryEntry{Event: item.HistoryNotice})
 		}
 		live.Digest, live.Blank, live.Settled, live.Seen, live.OwesSound = c.Digest, false, c.Settled, c.Seen, c.OwesSound
-		live.SeenAtSound, live.Sounded, live.Notice, live.NoticeDue = c.SeenAtSound, c.Sounded, c.Notice, c.NoticeDue
+		live.SeenAtSound, live.Sounded, live.NoticeDue = c.SeenAtSound, c.Sounded, c.NoticeDue
 		live.Requested = live.Requested && !c.Requested // a wish made meanwhile stands
 		rec.Item = rec.ShownIn(room.Public)
 	})
@@ -61,15 +66,14 @@ func (sh *render) edit(ctx context.Context) error {
 
 // withheld records a card that does not show what waits, since its chat is public.
 // What the card has seen stays as it was, so that the news comes if that changes.
-func (sh *render) withheld(digest string, blank bool) error {
+func (sh *render) withheld(audience Audience, digest string, blank bool) error {
 	return sh.shown(func(rec *records.Record) {
 		c := &rec.Card
 		if blank && !c.Blank {
 			rec.AddHistory(sh.now, item.HistoryEntry{Event: item.HistoryBlanked})
 		}
-		if blank && c.Notice != 0 { // it names the item too
-			c.Replaced = append(c.Replaced, records.Message{Chat: c.Chat, Topic: c.Topic, ID: c.Notice})
-			c.Notice = 0
+		if audience.hidesPartOf(sh.rec.Item) {
+			retireNotices(c)
 		}
 		c.Digest, c.Blank, c.Requested, c.NoticeDue = digest, blank, false, time.Time{}
 		c.Settled = c.Settled || sh.rec.Status(sh.now) == item.StatusSettled

@@ -19,6 +19,10 @@ func (a Audience) View(it item.Item) (item.Item, bool) {
 	return it.Public()
 }
 
+// hidesPartOf reports whether the item touches a repository or a security matter that
+// the audience may not know of.
+func (a Audience) hidesPartOf(it item.Item) bool { return a.public && it.Confidential() }
+
 // Public reports whether the audience must be told nothing confidential. It is
 // for a text that is not drawn from an item.
 func (a Audience) Public() bool { return a.public }

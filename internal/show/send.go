@@ -66,16 +66,21 @@ func (sh *render) sendHome(ctx context.Context) error {
 		Nonce:   nonce, Digest: drawn.Digest(),
 	}
 	return errors.Join(err, sh.shown(func(rec *records.Record) {
-		sh.replaceCard(rec, c, sound)
+		sh.replaceCard(rec, c, sound, room.audience())
 		rec.Item = rec.ShownIn(room.Public)
 	}))
 }
 
 // replaceCard makes c the live card of rec, which may have changed since it was drawn.
-func (sh *render) replaceCard(rec *records.Record, c records.Card, sound records.Sound) {
+func (sh *render) replaceCard(rec *records.Record, c records.Card, sound records.Sound, audience Audience) {
 	if rec.Card.Nonce == c.Nonce {
 		return // a write that seemed to fail has gone through
 	}
+	archiveNotice(&rec.Card)
+	if rec.Card.Chat != c.Chat || audience.hidesPartOf(sh.rec.Item) {
+		retireNotices(&rec.Card)
+	}
+	c.EarlierNotices = rec.Card.EarlierNotices
 	need := sh.rec.Need(sh.now)
 	c.Seen, c.SeenAtSound = need.Seen(), need.Seen()
 	c.Sounded, c.Replaced, c.Fold = rec.Card.Sounded, rec.Card.Replaced, rec.Card.Fold

@@ -144,7 +144,10 @@ func (sh *render) needsButtons() bool {
 }
 
 func (sh *render) forgetCard() error {
-	return sh.shown(func(rec *records.Record) { rec.Card.Message = records.Message{} })
+	return sh.shown(func(rec *records.Record) {
+		retireNotices(&rec.Card) // without a card, a change of privacy would not reach them
+		rec.Card.Message = records.Message{}
+	})
 }
 
 // withhold edits the old card of an item that may not have a new one. If the new
@@ -185,9 +188,18 @@ func (sh *render) oweCard(ctx context.Context) error {
 	return sh.failAsPublic(ctx)
 }
 
-// failAsPublic returns [ErrPublic]. It renames the topic first, which must not wait
-// for a card that may never come.
+// failAsPublic returns [ErrPublic]. It deletes old messages and renames the topic first,
+// which must not wait for a card that may never come.
 func (sh *render) failAsPublic(ctx context.Context) error {
+	rec, err := sh.Records.Load(sh.rec.ID)
+	if err != nil {
+		return err
+	}
+	for _, old := range rec.Card.Replaced {
+		if err := sh.retire(ctx, old); err != nil {
+			return err
+		}
+	}
 	if err := sh.rename(ctx); err != nil {
 		return err
 	}
