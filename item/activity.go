@@ -47,6 +47,8 @@ type Activity struct {
 	Root int64 `json:"root,omitempty"`
 	// Review is the id of the review that the word is, or that it is in.
 	Review int64 `json:"review,omitempty"`
+	// Deleted is set only in [Thread.EarlierComments] and [Thread.EarlierRequests].
+	Deleted bool `json:"deleted,omitempty"`
 }
 
 // isComment reports whether the word is a comment or a review with an id of its

@@ -6,59 +6,82 @@ import (
 	"strings"
 )
 
-// A thread keeps the comments that came before its newest, so that deleting one
-// leaves the one before it waiting. The bound for each author keeps a spammer
-// from pushing the others out.
+// A thread remembers the comments before its newest one, so that deleting the newest
+// leaves the one before it waiting. It keeps one such list for the outsiders' comments,
+// and one for each key of [Thread.Requests].
+//
+// A deleted comment keeps its place in the list, and counts towards these limits. If it
+// gave up its place, what is kept would depend on whether the deletion arrived before
+// or after the list was full.
 const (
 	keptComments          = 15
-	keptCommentsPerAuthor = 5
+	keptCommentsPerAuthor = 5 // so that a spammer cannot push the others out
 )
 
-// activityHolder is a [Activity] or an [Request].
-type activityHolder interface {
+// listEntry is an element of such a list: an [Activity] or a [Request].
+type listEntry[T any] interface {
 	versioned
 	activity() Activity
+	markedDeleted() T
 }
 
-func (w Activity) activity() Activity { return w }
+func (a Activity) activity() Activity { return a }
 
-// outsiderComments returns the outsiders' comments, the newest first.
+func (a Activity) markedDeleted() Activity {
+	a.Deleted = true
+	return a
+}
+
+func (r Request) markedDeleted() Request {
+	r.Deleted = true
+	return r
+}
+
+// outsiderComments returns all the outsiders' comments that are kept, deleted ones too.
 func (t Thread) outsiderComments() []Activity {
 	if t.OutsiderComment.Verb == "" {
-		return nil
+		return t.EarlierComments
 	}
 	return slices.Concat([]Activity{t.OutsiderComment}, t.EarlierComments)
 }
 
-// allRequests returns the asks with a key, the newest first.
-func (t Thread) allRequests(key string) []Request {
-	newest, asked := t.Requests[key]
-	if !asked {
-		return nil
+// requestsWithKey returns all the requests with a key that are kept, deleted ones too.
+func (t Thread) requestsWithKey(key string) []Request {
+	newest, found := t.Requests[key]
+	if !found {
+		return t.EarlierRequests[key]
 	}
 	return slices.Concat([]Request{newest}, t.EarlierRequests[key])
 }
 
-// mergeComments fills in the comments and asks of two threads, less those that
-// t's texts show to be deleted.
+// mergeComments gives t the comments and requests of a and b. t must already have
+// the merged texts, which tell what has been deleted.
 func (t *Thread) mergeComments(a, b Thread) {
-	if said := trimComments(*t, slices.Concat(a.outsiderComments(), b.outsiderComments())); len(said) > 0 {
-		t.OutsiderComment = said[0]
-		t.EarlierComments = append(t.EarlierComments, said[1:]...)
-	}
-	for key := range mergeMaps(a.Requests, b.Requests, latest) {
-		asks := trimComments(*t, slices.Concat(a.allRequests(key), b.allRequests(key)))
-		if len(asks) > 0 {
-			t.Requests = with(t.Requests, key, asks[0])
+	comments := trimList(*t, slices.Concat(a.outsiderComments(), b.outsiderComments()))
+	t.OutsiderComment, t.EarlierComments = splitNewest(comments)
+
+	requests := map[string][]Request{}
+	for _, from := range []Thread{a, b} {
+		for key, newest := range from.Requests {
+			requests[key] = append(requests[key], newest)
 		}
-		if len(asks) > 1 {
-			t.EarlierRequests = with(t.EarlierRequests, key, asks[1:])
+		for key, earlier := range from.EarlierRequests {
+			requests[key] = append(requests[key], earlier...)
+		}
+	}
+	for key, list := range requests {
+		newest, earlier := splitNewest(trimList(*t, list))
+		if newest.Verb != "" {
+			t.Requests = withEntry(t.Requests, key, newest)
+		}
+		if len(earlier) > 0 {
+			t.EarlierRequests = withEntry(t.EarlierRequests, key, earlier)
 		}
 	}
 }
 
-// with sets a key in a map that may be nil.
-func with[V any](m map[string]V, key string, value V) map[string]V {
+// withEntry sets a key in a map that may be nil.
+func withEntry[V any](m map[string]V, key string, value V) map[string]V {
 	if m == nil {
 		m = map[string]V{}
 	}
@@ -66,45 +89,74 @@ func with[V any](m map[string]V, key string, value V) map[string]V {
 	return m
 }
 
-// trimComments returns the words that are worth keeping, each once, the newest first.
-func trimComments[T activityHolder](t Thread, words []T) (kept []T) {
-	// Two empty reviews can share a version. Either may be deleted, so both are kept.
-	order := func(a, b T) int {
-		return cmp.Or(b.version().compare(a.version()), cmp.Compare(b.activity().Review, a.activity().Review))
+// splitNewest takes the first entry that is not deleted out of a list. It returns the
+// zero value if all are deleted.
+func splitNewest[T listEntry[T]](list []T) (newest T, others []T) {
+	i := slices.IndexFunc(list, func(entry T) bool { return !entry.activity().Deleted })
+	if i < 0 {
+		return newest, list
 	}
-	slices.SortFunc(words, func(a, b T) int {
-		if order(a, b) != 0 {
-			return order(a, b)
+	return list[i], slices.Concat(list[:i], list[i+1:])
+}
+
+// trimList marks the deleted entries, and returns those that fit the limits, each
+// once, the newest first. It changes the list that it is given.
+func trimList[T listEntry[T]](t Thread, list []T) []T {
+	for i, entry := range list {
+		if t.isDeleted(entry.activity()) {
+			list[i] = entry.markedDeleted()
 		}
-		return compareFacts(b, a)
-	})
-	words = slices.CompactFunc(words, func(a, b T) bool { return order(a, b) == 0 })
-	byAuthor := map[string]int{}
-	for _, w := range words {
-		author := strings.ToLower(w.activity().By.Login)
-		if t.isDeleted(w.activity()) || byAuthor[author] == keptCommentsPerAuthor {
+	}
+	var kept []T
+	perAuthor := map[string]int{}
+	for _, entry := range sortedAndUnique(list) {
+		activity := entry.activity()
+		if activity.Node == "" {
+			// It is not a comment, so it is never deleted, and nothing older will be needed.
+			return append(kept, entry)
+		}
+		author := strings.ToLower(activity.By.Login)
+		if perAuthor[author] == keptCommentsPerAuthor {
 			continue
 		}
-		byAuthor[author]++
-		kept = append(kept, w)
-		if len(kept) == keptComments || w.activity().Node == "" { // only a comment can be deleted, and uncover another
+		perAuthor[author]++
+		kept = append(kept, entry)
+		if len(kept) == keptComments {
 			break
 		}
 	}
 	return kept
 }
 
-// isDeleted reports whether a word's comment is deleted. The empty review around
-// comments on lines goes with any of them: those that remain speak for themselves.
-func (t Thread) isDeleted(w Activity) bool {
-	if w.isComment() {
-		return t.Texts[w.Seq].State == TextDeleted
+// sortedAndUnique sorts a list in place, the newest first. Of several copies of one
+// entry it keeps the one that says most, such as that it is deleted.
+func sortedAndUnique[T listEntry[T]](list []T) []T {
+	// Two empty reviews can have the same version, so the review's id is compared too.
+	newestFirst := func(a, b T) int {
+		return cmp.Or(b.version().compare(a.version()), cmp.Compare(b.activity().Review, a.activity().Review))
 	}
-	if w.Review == 0 {
+	slices.SortFunc(list, func(a, b T) int {
+		if order := newestFirst(a, b); order != 0 {
+			return order
+		}
+		return compareFacts(b, a)
+	})
+	return slices.CompactFunc(list, func(a, b T) bool { return newestFirst(a, b) == 0 })
+}
+
+// isDeleted reports whether the thread's texts show that an activity was deleted.
+//
+// GitHub puts an empty review around comments on lines. That review counts as deleted
+// once any of its comments is. The remaining comments are in the list themselves.
+func (t Thread) isDeleted(a Activity) bool {
+	if a.isComment() {
+		return t.Texts[a.Seq].State == TextDeleted
+	}
+	if a.Review == 0 {
 		return false
 	}
 	for _, text := range t.Texts {
-		if text.Review == w.Review {
+		if text.Review == a.Review {
 			return true
 		}
 	}

@@ -2,6 +2,7 @@ package item_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -17,6 +18,8 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/item"
 )
+
+var seedCount = flag.Uint64("seeds", 40, "how many random histories to apply in several orders")
 
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
 
@@ -134,7 +137,11 @@ func outcome(t *testing.T, signals []item.Signal) map[item.ID]string {
 }
 
 func TestTheSameSignalsInAnyOrderAnyNumberOfTimesGiveTheSameItem(t *testing.T) {
-	for seed := range uint64(40) {
+	seeds := []uint64{107, 158, 211, 360} // in these a comment is deleted from a list that is full
+	for seed := range *seedCount {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			var signals []item.Signal

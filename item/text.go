@@ -112,13 +112,13 @@ func (t Thread) quotable() map[int64]bool {
 		return ids
 	}
 	for _, word := range t.outsiderComments() {
-		if word.isComment() && !t.MaintainerReply.after(word.Stamp) {
+		if word.isComment() && !word.Deleted && !t.MaintainerReply.after(word.Stamp) {
 			ids[word.Seq] = true
 		}
 	}
 	for key := range t.Requests {
-		for _, ask := range t.allRequests(key) {
-			if ask.isComment() && !ask.Withdrawn && !t.answered(ask) {
+		for _, ask := range t.requestsWithKey(key) {
+			if ask.isComment() && !ask.Deleted && !ask.Withdrawn && !t.answered(ask) {
 				ids[ask.Seq] = true
 			}
 		}

@@ -209,7 +209,7 @@ func (t Thread) need(it Item, _ time.Time) Need {
 		need.parts = append(need.parts, part{key: fmt.Sprint(ask.key(), ask.version()), news: NewsRequest, whom: strings.ToLower(ask.Name)})
 		// The earlier ones count as seen with it, so that its deletion is no news.
 		for _, earlier := range t.EarlierRequests[ask.key()] {
-			if !t.answered(earlier) {
+			if !earlier.Deleted && !t.answered(earlier) {
 				need.parts = append(need.parts, part{key: fmt.Sprint(earlier.key(), earlier.version()), news: NewsMinor})
 			}
 		}
