@@ -68,7 +68,10 @@ func (m *month) watchOutcome(call fakegram.Call) {
 	action, words := about.action, actionWordings[about.action.button]
 	switch {
 	case strings.Contains(text, "Waiting to try again"):
-		action.waited = true
+		_, isUpdate := about.model.(*updateModel)
+		if !isUpdate || call.At.Sub(action.at) > time.Minute { // an update that is refused within seconds is still being watched
+			action.waited = true
+		}
 		if buttons := call.Params["reply_markup"]; !strings.Contains(buttons, "Cancel") && !strings.Contains(buttons, "Stop") {
 			m.errorf("an action waits without Cancel:\n%s", written(call))
 		}
@@ -154,7 +157,7 @@ func (r *requestModel) effect(m *month, action confirmed) effect {
 	return m.threadEffect(action, m.repo, r.Issue, r.Pull, time.Time{})
 }
 
-func (u *updateModel) effect(_ *month, _ confirmed) effect {
+func (u *updateModel) effect(*month, confirmed) effect {
 	return effectOf(false, slices.ContainsFunc(u.pulls, func(pull *fakehub.Pull) bool { return pull.State().Merged }))
 }
 
