@@ -63,6 +63,14 @@ func (m *month) pressAny(about *affair, card fakegram.Message) {
 	}
 }
 
+// pressIfOffered presses a button if the card has it now.
+func (m *month) pressIfOffered(about *affair, card fakegram.Message, words string) {
+	card = m.telegram.Message(card.Chat, card.ID)
+	if button, offered := card.Button(label(card, words)); offered {
+		m.pressOn(about, card, words, button.Data, nil)
+	}
+}
+
 // pressOn presses a button, and has the affair take note. shown is what waits on the card.
 func (m *month) pressOn(about *affair, card fakegram.Message, words, data string, shown []string) {
 	m.watch() // what was written so far is about the action before this press
@@ -170,4 +178,30 @@ func (m *month) clearTheView() {
 		m.pressData(summaries[0], summaries[0].Buttons[0][0].Data)
 	}
 	m.pass(2 * time.Minute)
+}
+
+// prepareAction brings some card to where one more press starts an action, and
+// returns that button's words. The affair is nil if that did not work.
+func (m *month) prepareAction() (about *affair, card fakegram.Message, words string) {
+	cards := m.shown("")
+	if len(cards) == 0 {
+		return nil, card, ""
+	}
+	card = pick(m, cards[max(0, len(cards)-8):]...)
+	if about = m.affairOf(card); about == nil {
+		return nil, card, ""
+	}
+	if about.isThread() && m.oneIn(2) {
+		m.reply(about, card)
+	} else {
+		m.pressIfOffered(about, card, pick(m, "Close", "Close", "Merge", "Deploy"))
+	}
+	m.pass(2 * time.Second)
+	card = m.telegram.Message(card.Chat, card.ID)
+	for _, words := range []string{"Confirm", "Post", "Rerun"} {
+		if _, ok := card.Button(label(card, words)); ok {
+			return about, card, words
+		}
+	}
+	return nil, card, ""
 }

@@ -158,3 +158,36 @@ func (m *month) calm() {
 	}
 	m.pass(80 * time.Minute)
 }
+
+// loseAnswer has someone confirm an action, and GitHub carry out its write and lose
+// the answer. An outage may follow, in which pager gives up or the person cancels.
+func (m *month) loseAnswer() {
+	about, card, words := m.prepareAction()
+	if about == nil {
+		return
+	}
+	lose, outage := pick(m, fakehub.BadGateway, fakehub.Hang, fakehub.Disconnect), !m.oneIn(3)
+	reply := func(w http.ResponseWriter, r *http.Request) {
+		if outage {
+			m.network.Down(githubHost)
+		}
+		lose(w, r)
+	}
+	var mends []func()
+	for _, method := range []string{http.MethodPost, http.MethodPut, http.MethodPatch} {
+		mends = append(mends, m.github.Inject(fakehub.Fault{Method: method, Path: "/repositories/*", Times: 1, After: true, Reply: reply}))
+	}
+	if hook := about.repo.hook; hook != nil && outage { // or a webhook would tell what happened
+		hook.SetMode(fakehub.Drop)
+		mends = append(mends, func() { hook.SetMode(fakehub.Deliver) })
+	}
+	m.pressIfOffered(about, card, words)
+	m.pass(pick(m, 5*time.Second, time.Minute, 12*time.Minute))
+	m.pressIfOffered(about, card, pick(m, "Cancel", "Post"))
+	m.pass(5 * time.Second)
+	m.watch()
+	for _, mend := range mends {
+		mend()
+	}
+	m.network.Up(githubHost)
+}
