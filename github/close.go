@@ -20,3 +20,23 @@ func (c *Client) Close(ctx context.Context, it item.Item) (item.Signal, error) {
 	t.Number = it.Thread.Number
 	return fromAPI(t.signal(it.Kind, it.Repo, item.SeqRead(time.Now())))[0], err
 }
+
+// ClosedSince reports whether an issue or a pull request has been closed since a
+// time, even if it is open again.
+func (c *Client) ClosedSince(ctx context.Context, it item.Item, since time.Time) (bool, error) {
+	since = since.Truncate(time.Second) // as GitHub's times are
+	for page, err := range pages[[]issueEvent](ctx, c, inRepo(it.Repo, "/issues/events")) {
+		if err != nil {
+			return false, ignoreDenied(err)
+		}
+		for _, e := range page { // the newest first
+			if e.Created.Before(since) {
+				return false, nil
+			}
+			if e.Event == "closed" && e.Issue.Number == it.Thread.Number {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}

@@ -124,6 +124,24 @@ func TestAWebhookSettlesAnUnknownOutcomeWhileGitHubStaysDown(t *testing.T) {
 	}
 }
 
+func TestACloseWithoutAnAnswerIsDoneThoughSomeoneHasReopenedIt(t *testing.T) {
+	for _, outage := range []time.Duration{time.Minute, 2 * item.ActionTimeout} {
+		play(t, func(r *rig) {
+			issue := r.repo.OpenIssue("visitor", "A bug", "")
+			r.hook.SetMode(fakehub.Hold)
+			mend := r.downFrom(deeds()["close an issue"], true)
+			r.press(r.card("A bug"), "Close", "Confirm")
+			r.pass(outage)
+			issue.Reopen("visitor")
+
+			mend()
+			r.pass(time.Hour)
+			r.ended("done", flow.Succeeded)
+			equal(r, "it was closed again", issue.State().Closed, false)
+		}, unpolled)
+	}
+}
+
 func TestPostingAgainLooksFirst(t *testing.T) {
 	for name, again := range map[string]func(*rig, fakegram.Message){
 		"the text left on the card": func(*rig, fakegram.Message) {},

@@ -44,7 +44,13 @@ func (w work) closeOnGitHub(ctx context.Context, gh line) (bool, error) {
 	if len(signals) == 0 {
 		return false, err
 	}
-	return signals[0].Thread.Header.Ended == item.Closed, w.learn(signals...)
+	if err := w.learn(signals...); err != nil {
+		return false, err
+	}
+	if ended := signals[0].Thread.Header.Ended; ended != "" {
+		return ended == item.Closed, nil
+	}
+	return gh.ClosedSince(ctx, w.in(gh), w.Dialogue.Action.At) // someone may have reopened it meanwhile
 }
 
 func (w work) comment(ctx context.Context) (item.Ending, error) {
