@@ -233,7 +233,7 @@ func TestAGroupThatBecomesASupergroupIsFollowed(t *testing.T) {
 
 func TestAPrivateRepositoryIsNotShownInAPublicChat(t *testing.T) {
 	play(t, func(r *rig) {
-		r.setPublic(true)
+		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
 		secret := r.github.AddRepo("maintainer/secret", fakehub.Settings{Private: true})
 		secret.AddHook(stageHook())
 		issue := secret.OpenIssue("visitor", "Merger plans", "")

@@ -352,7 +352,7 @@ func FuzzAnySignedControlRequestGetsAnAnswerAndActsOnNothing(f *testing.F) {
 
 func TestARefusedProposalIsNotShownInAPublicChat(t *testing.T) {
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
-		r.setPublic(true)
+		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
 		secret := r.github.AddRepo("maintainer/secret", fakehub.Settings{Private: true})
 		secret.AddHook(stageHook())
 		secret.OpenIssue("maintainer", "Plans", "").Close("maintainer")

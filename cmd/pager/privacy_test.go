@@ -150,6 +150,22 @@ func TestATopicWhoseCardWasNeverSentIsBlankedToo(t *testing.T) {
 	}
 }
 
+func TestACardComesBackAfterItsChatWasPublicForAMoment(t *testing.T) {
+	play(t, func(r *rig) {
+		r.repo.SetPrivate("maintainer", true)
+		issue := r.repo.OpenIssue("visitor", "Plans", "")
+		r.pass(6 * time.Minute)
+		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
+		r.repo.OpenIssue("visitor", "Schemes", "") // its card makes pager ask about the chat
+		r.settle()
+		issue.Label("maintainer", "bug")
+		r.noCard("Plans")
+
+		r.setPublic(false)
+		r.card("Plans")
+	})
+}
+
 func TestANewNeedBehindABlankCardIsUnhealthyUntilItSettles(t *testing.T) {
 	play(t, func(r *rig) {
 		r.setPublic(true)

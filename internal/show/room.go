@@ -49,7 +49,7 @@ func (s *Reconciler) readRoom(ctx context.Context, chat int64) (room, error) {
 	}
 	r := room{ChatInfo: info, read: time.Now()}
 	s.remember(chat, r)
-	return r, nil
+	return r, s.followPrivacy(chat, r.Public)
 }
 
 // lastRoom makes no call. Until Telegram has said otherwise, a chat is taken to
@@ -70,21 +70,24 @@ func (s *Reconciler) remember(chat int64, r room) {
 	s.rooms[chat] = r
 }
 
-// CheckChat asks Telegram about a chat. If the chat has become public, its private
-// cards are blanked; if it has become private, they are shown again.
+// CheckChat asks Telegram about a chat, so that a change of its privacy is noticed
+// even while nothing is sent there.
 func (s *Reconciler) CheckChat(ctx context.Context, chat int64) error {
-	r, err := s.readRoom(ctx, chat)
-	if err != nil {
-		return err
-	}
+	_, err := s.readRoom(ctx, chat)
+	return err
+}
+
+// followPrivacy has a chat's private cards blanked if it has become public, and
+// shown again if it has become private.
+func (s *Reconciler) followPrivacy(chat int64, public bool) error {
 	name := fmt.Sprint("public chat ", chat)
 	stored, err := records.Read(s.Records, func(tx *store.Tx) (string, error) { return s.Records.Value(tx, name) })
 	wasPublic := stored == "true"
-	if err != nil || r.Public == wasPublic {
+	if err != nil || public == wasPublic {
 		return err
 	}
 	if err := s.Records.RedrawPrivate(chat); err != nil {
 		return err
 	}
-	return s.Records.Update(func(tx *store.Tx) error { return s.Records.SetValue(tx, name, strconv.FormatBool(r.Public)) })
+	return s.Records.Update(func(tx *store.Tx) error { return s.Records.SetValue(tx, name, strconv.FormatBool(public)) })
 }
