@@ -5,7 +5,7 @@ builds:
   - main: ./cmd/pager
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.release=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/pager/pager/internal/app.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets:
       - linux_amd64

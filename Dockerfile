@@ -5,7 +5,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X main.release=$VERSION" -o /out/pager ./cmd/pager \
+    go build -trimpath -ldflags "-s -w -X github.com/pager/pager/internal/app.release=$VERSION" -o /out/pager ./cmd/pager \
     && mkdir /out/data
 
 # This base holds root certificates and an unprivileged user, and no shell.

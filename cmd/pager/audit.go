@@ -17,7 +17,7 @@ type auditCmd struct {
 func (auditCmd) Help() string { return example("pager audit --limit 20") }
 
 func (c auditCmd) Run(in invocation) error {
-	entries, err := ask[[]web.AuditLine](in, http.MethodGet, fmt.Sprint("/api/audit?limit=", c.Limit))
+	entries, err := callAPI[[]web.AuditLine](in, http.MethodGet, fmt.Sprint("/api/audit?limit=", c.Limit))
 	if err != nil {
 		return err
 	}

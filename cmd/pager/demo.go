@@ -2,11 +2,10 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"os"
+
+	"github.com/pager/pager/internal/demo"
 )
 
 type demoCmd struct {
@@ -18,35 +17,13 @@ func (demoCmd) Help() string { return example("pager demo\n\tpager demo --serve"
 
 func (c demoCmd) Run(in invocation) error {
 	if !c.Serve && c.Listen == "" {
-		// The clock is wound on: Later means two seconds, and nothing is rate-limited.
-		// Polling is off, or it would find the missed webhook's issue first.
-		return onStage(in.ctx, func(s *stage) error { return tellStory(in.ctx, s, in.stdout) },
-			"PAGER_LATER=2s", "PAGER_SCHEDULE_CRON=@every 2s", "PAGER_TELEGRAM_RATE=6000", "PAGER_GITHUB_POLL=off")
+		return demo.Tell(in.ctx, in.stdout)
 	}
-	address := cmp.Or(c.Listen, demoAddress)
-	if !isLoopback(address) {
-		return usageError{fmt.Errorf("--listen %q is not a loopback address such as %s; the demo asks for no token", address, demoAddress)}
+	address := cmp.Or(c.Listen, demo.DefaultAddress)
+	err := demo.Serve(in.ctx, address, in.stdout)
+	if errors.Is(err, demo.ErrNotLoopback) {
+		return usageError{fmt.Errorf("--listen %q is not a loopback address such as %s; the demo asks for no token",
+			address, demo.DefaultAddress)}
 	}
-	return onStage(in.ctx, func(s *stage) error { return serveDemo(in.ctx, s, address, in.stdout) }, servedDemo()...)
-}
-
-// servedDemo returns the settings for --serve. The rate is one that a storm
-// reaches and a person does not.
-func servedDemo() []string {
-	return []string{"PAGER_LATER=10s,1h,tomorrow", "PAGER_SCHEDULE_CRON=@every 5s", "PAGER_TELEGRAM_RATE=200"}
-}
-
-// onStage calls act while pager runs on a stage, and then deletes its data.
-func onStage(ctx context.Context, act func(*stage) error, settings ...string) error {
-	dir, err := os.MkdirTemp("", "pager-demo")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	s := newStage(dir, slog.New(slog.DiscardHandler), settings...)
-	s.telegram.SetLimits(false)
-	if err := s.start(ctx); err != nil {
-		return err
-	}
-	return errors.Join(act(s), s.stop())
+	return err
 }

@@ -1,18 +1,12 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"time"
 
-	"github.com/pager/pager/health"
+	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/doctor"
-	"github.com/pager/pager/records/store/postgres"
-	"github.com/pager/pager/telegram"
 )
 
 type doctorCmd struct {
@@ -45,48 +39,8 @@ func (c doctorCmd) examine(in invocation) (doctor.Findings, error) {
 	if err != nil {
 		return doctor.Unloadable(err), nil
 	}
-	transport := outbound()
-	credentials, err := newSettings(cfg, transport)
-	if err != nil {
-		return doctor.Unloadable(err), nil
-	}
-	findings := doctor.Examine(in.ctx, doctor.Patient{
-		Settings: cfg, GitHub: credentials.shared, Tokens: credentials.tokens(), Running: runningReport(in, cfg), Send: c.Send,
-		Database: tryDatabase(in.ctx, cfg),
-		Telegram: telegram.New(telegram.Config{Token: cfg.Telegram.Token.Reveal(), APIURL: cfg.Telegram.APIURL, HTTP: &http.Client{Transport: transport}}),
-	})
+	findings := app.Examine(in.ctx, cfg, c.Send)
 	return findings, in.ctx.Err()
-}
-
-// tryDatabase connects as a reader, which disturbs no leader.
-func tryDatabase(ctx context.Context, cfg *config.Config) error {
-	if cfg.Database == "" {
-		return nil
-	}
-	backend, err := postgres.OpenReader(ctx, cfg.Database.Reveal())
-	switch {
-	case errors.Is(err, postgres.ErrNoTables): // the first start makes them
-		return nil
-	case err != nil:
-		return err
-	}
-	return backend.Close()
-}
-
-// runningReport returns the health of the pager that runs on this data folder,
-// or nil if none answers.
-func runningReport(in invocation, cfg *config.Config) *health.Report {
-	url := runningURL(cfg)
-	if url == "" || cfg.PrepareData() != nil {
-		return nil
-	}
-	report, err := health.Fetch(in.ctx, &http.Client{Transport: direct(), Timeout: 10 * time.Second}, url, cfg.Health.Token.Reveal())
-	if errors.Is(err, health.ErrWrongToken) {
-		return &health.Report{Notes: []string{"its health.token is not this one, so it tells nothing; give doctor the settings that pager has"}}
-	} else if err != nil {
-		return nil
-	}
-	return &report
 }
 
 func printFindings(w io.Writer, findings doctor.Findings) {

@@ -14,7 +14,7 @@ type itemsCmd struct{ jsonFlag }
 func (itemsCmd) Help() string { return example("pager items --json") }
 
 func (c itemsCmd) Run(in invocation) error {
-	items, err := ask[[]web.Item](in, http.MethodGet, "/api/items")
+	items, err := callAPI[[]web.Item](in, http.MethodGet, "/api/items")
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/control"
 )
@@ -38,7 +39,7 @@ func (r remote) address(in invocation) (url string, local *config.Config, err er
 	if local, err = config.LoadLocal(in.config, in.environ); err != nil {
 		return "", nil, err
 	}
-	if url = runningURL(local); url == "" {
+	if url = app.RunningURL(local); url == "" {
 		return "", nil, errors.New(`no pager is running on this machine; start "pager serve", or name another with --url or PAGER_URL`)
 	}
 	return url, local, local.PrepareData()

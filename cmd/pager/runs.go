@@ -39,7 +39,7 @@ func (c runsListCmd) Run(in invocation) error {
 		return usageError{fmt.Errorf("--status %q is not one of %s", c.Status, flow.Statuses())}
 	}
 	query := url.Values{"flow": {c.Flow}, "key": {c.Key}, "status": {string(status)}, "after": {c.After}, "limit": {fmt.Sprint(c.Limit)}}
-	runs, err := ask[[]flow.Summary](in, http.MethodGet, "/api/runs?"+query.Encode())
+	runs, err := callAPI[[]flow.Summary](in, http.MethodGet, "/api/runs?"+query.Encode())
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (c oneRun) do(in invocation, method, verb string) error {
 	if strings.Trim(id, ".") == "" { // it would not be a segment of the path
 		return usageError{fmt.Errorf(`%q is not a run's id; "pager runs list" shows them`, c.ID)}
 	}
-	run, err := ask[flow.Detail](in, method, "/api/runs/"+url.PathEscape(id)+verb)
+	run, err := callAPI[flow.Detail](in, method, "/api/runs/"+url.PathEscape(id)+verb)
 	if err != nil {
 		return err
 	}

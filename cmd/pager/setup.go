@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/setup"
 )
@@ -27,7 +28,7 @@ func (c setupCmd) Run(in invocation) error {
 			in.environ = append(in.environ, "PAGER_"+name+"="+value)
 		}
 	}
-	if cfg, err := config.LoadLocal(in.config, in.environ); err == nil && runningReport(in, cfg) != nil {
+	if cfg, err := config.LoadLocal(in.config, in.environ); err == nil && app.RunningReport(in.ctx, cfg) != nil {
 		return errors.New("pager is running, and setup would take its presses and messages; stop it first")
 	}
 	if err := setUp(in, setup.NewConsole(in.stdin, in.stdout)); err != nil {
@@ -42,7 +43,7 @@ func setUp(in invocation, console *setup.Console) error {
 	if err != nil {
 		return err
 	}
-	return setup.Run(in.ctx, console, setup.Config{Path: path, Environ: in.environ, Transport: outbound()})
+	return setup.Run(in.ctx, console, setup.Config{Path: path, Environ: in.environ, Transport: app.NewTransport()})
 }
 
 // loadOrSetUp loads the settings. If there are none and a person is at the

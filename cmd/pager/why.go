@@ -17,7 +17,7 @@ type whyCmd struct {
 func (whyCmd) Help() string { return example("pager why https://github.com/acme/shop/issues/12") }
 
 func (c whyCmd) Run(in invocation) error {
-	stories, err := ask[[]why.Story](in, http.MethodGet, "/api/why?about="+url.QueryEscape(strings.Join(c.URL, " ")))
+	stories, err := callAPI[[]why.Story](in, http.MethodGet, "/api/why?about="+url.QueryEscape(strings.Join(c.URL, " ")))
 	if err != nil {
 		return err
 	}

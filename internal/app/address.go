@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"crypto/rand"
@@ -36,8 +36,8 @@ func announce(cfg *config.Config, listening net.Addr, h http.Handler) (http.Hand
 // direct reaches this machine, past any proxy.
 func direct() *http.Transport { return &http.Transport{DisableKeepAlives: true} }
 
-// runningURL returns the URL of the pager that runs on the data folder, or "".
-func runningURL(cfg *config.Config) string {
+// RunningURL returns the URL of the pager that runs on the data folder, or "".
+func RunningURL(cfg *config.Config) string {
 	text, err := os.ReadFile(addressFile(cfg))
 	if err != nil {
 		return ""

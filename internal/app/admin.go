@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"net/http"
@@ -7,16 +7,17 @@ import (
 )
 
 // withAdmin adds the routes for pager's owner to the public ones.
-func (p *pager) withAdmin(mux *http.ServeMux) http.Handler {
-	dashboard, token := p.dashboard(), p.cfg.Admin.Token.Reveal()
+func (p *Pager) withAdmin(mux *http.ServeMux) http.Handler {
+	dashboard, token := p.Dashboard(), p.Config.Admin.Token.Reveal()
 	dashboard.Mount(mux, token)
 	mux.Handle("/api/", dashboard.Handler(token))
 	return p.withMetrics(mux)
 }
 
-func (p *pager) dashboard() web.Dashboard {
+// Dashboard returns the dashboard and the API on this pager.
+func (p *Pager) Dashboard() web.Dashboard {
 	return web.Dashboard{
-		API:    web.API{Records: p.records, Engine: p.engine, Policy: p.settings.policy},
-		Report: p.report, Schedule: p.schedule.State,
+		API:    web.API{Records: p.Records, Engine: p.Engine, Policy: p.settings.policy},
+		Report: p.report, Schedule: p.Schedule.State,
 	}
 }

@@ -1,18 +1,19 @@
-package main
+package app
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/config"
-	"github.com/pager/pager/internal/sandbox"
 	"github.com/pager/pager/internal/web"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -21,69 +22,85 @@ import (
 // errNoServer sends a command to the store itself.
 var errNoServer = errors.New("no pager is running here, or it is a standby")
 
-// loadForCommand returns the settings of a command that needs the records.
-func loadForCommand(in invocation) (*config.Config, error) {
-	cfg, err := config.LoadLocal(in.config, in.environ)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(storePath(cfg)); err != nil && cfg.Database == "" {
-		return nil, fmt.Errorf("there is no data in %s: pager has not run yet, or keeps it elsewhere (see PAGER_DATA)", cfg.Data)
-	}
-	return cfg, cfg.PrepareData()
+// An APIError is an answer from pager's API other than 200 OK.
+type APIError struct {
+	StatusCode int
+	Message    string
 }
 
-// ask calls the API of the running pager or, if there is none, the same API on
-// the store itself.
-func ask[T any](in invocation, method, path string) (answer T, err error) {
-	cfg, err := loadForCommand(in)
-	if err != nil {
-		return answer, err
-	}
-	decode := func(body io.Reader) error { return json.NewDecoder(body).Decode(&answer) }
-	if err = askServer(in, cfg, method, path, decode); errors.Is(err, errNoServer) {
-		err = askStore(in, cfg, method, path, decode)
-	}
-	return answer, err
+func (e *APIError) Error() string { return e.Message }
+
+// A Client is how a command reaches the records. It calls the API of the pager that
+// runs on the data folder or, if there is none, the same API on the store itself.
+type Client struct {
+	// Config needs only what [config.LoadLocal] gives.
+	Config *config.Config
+	// LoadConfig returns all the settings, for answers that depend on the rules. If
+	// it fails, those answers do without.
+	LoadConfig func() (*config.Config, error)
+	Log        *slog.Logger
 }
 
-func askServer(in invocation, cfg *config.Config, method, path string, read func(io.Reader) error) error {
-	url := runningURL(cfg)
+// Call makes a request to the API, and decodes its JSON answer into answer.
+func (c Client) Call(ctx context.Context, method, path string, answer any) error {
+	if err := c.prepare(); err != nil {
+		return err
+	}
+	decode := func(body io.Reader) error { return json.NewDecoder(body).Decode(answer) }
+	err := c.callServer(ctx, method, path, decode)
+	if errors.Is(err, errNoServer) {
+		return c.callStore(ctx, method, path, decode)
+	}
+	return err
+}
+
+// prepare fails if pager has never run, so that a command does not make an empty store.
+func (c Client) prepare() error {
+	if c.Config.Database == "" {
+		if _, err := os.Stat(storePath(c.Config)); err != nil {
+			return fmt.Errorf("there is no data in %s: pager has not run yet, or keeps it elsewhere (see PAGER_DATA)", c.Config.Data)
+		}
+	}
+	return c.Config.PrepareData()
+}
+
+func (c Client) callServer(ctx context.Context, method, path string, read func(io.Reader) error) error {
+	url := RunningURL(c.Config)
 	if url == "" {
 		return errNoServer
 	}
-	return call(in, direct(), cfg, method, url+path, read)
+	return c.send(ctx, direct(), method, url+path, read)
 }
 
-func askStore(in invocation, cfg *config.Config, method, path string, read func(io.Reader) error) error {
+func (c Client) callStore(ctx context.Context, method, path string, read func(io.Reader) error) error {
 	open := openStore
 	if method == http.MethodGet {
 		open = readStore
 	}
-	db, err := open(in.ctx, cfg)
+	db, err := open(ctx, c.Config)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	log := slog.New(slog.NewTextHandler(in.stderr, nil))
-	api := web.API{Records: records.New(db, log), Engine: flow.New(db, flow.Config{Logger: log}), Policy: func() item.Policy {
-		if whole, err := config.Load(in.config, in.environ); err == nil {
-			return policyOf(whole, "")
-		}
-		return item.Policy{} // the answers then know nothing of github.repos
-	}}
-	var local sandbox.Network
-	local.Handle("store", api.Handler(cfg.Admin.Token.Reveal()))
-	return call(in, &local, cfg, method, "http://store"+path, read)
+	api := web.API{Records: records.New(db, c.Log), Engine: flow.New(db, flow.Config{Logger: c.Log}), Policy: c.policy}
+	return c.send(ctx, inProcess{api.Handler(c.Config.Admin.Token.Reveal())}, method, "http://store"+path, read)
 }
 
-// call has read take the body of a good answer, and makes an error of any other.
-func call(in invocation, via http.RoundTripper, cfg *config.Config, method, url string, read func(io.Reader) error) error {
-	req, err := http.NewRequestWithContext(in.ctx, method, url, nil)
+func (c Client) policy() item.Policy {
+	cfg, err := c.LoadConfig()
+	if err != nil {
+		return item.Policy{}
+	}
+	return policyOf(cfg, "")
+}
+
+// send passes the body of a 200 OK to read, and makes an error of any other answer.
+func (c Client) send(ctx context.Context, via http.RoundTripper, method, url string, read func(io.Reader) error) error {
+	req, err := http.NewRequestWithContext(ctx, method, url, nil)
 	if err != nil {
 		return err
 	}
-	req.Header.Set("Authorization", "Bearer "+cfg.Admin.Token.Reveal())
+	req.Header.Set("Authorization", "Bearer "+c.Config.Admin.Token.Reveal())
 	res, err := via.RoundTrip(req)
 	if err != nil {
 		return fmt.Errorf("ask the running pager: %w", err)
@@ -96,8 +113,14 @@ func call(in invocation, via http.RoundTripper, cfg *config.Config, method, url 
 		return errNoServer
 	}
 	text, _ := io.ReadAll(io.LimitReader(res.Body, 1000))
-	if err = errors.New(printable(strings.TrimSpace(string(text)))); res.StatusCode == http.StatusBadRequest {
-		err = usageError{err}
-	}
-	return err
+	return &APIError{StatusCode: res.StatusCode, Message: strings.TrimSpace(string(text))}
+}
+
+// inProcess is a transport that calls a handler, with no network between.
+type inProcess struct{ handler http.Handler }
+
+func (t inProcess) RoundTrip(req *http.Request) (*http.Response, error) {
+	answer := httptest.NewRecorder()
+	t.handler.ServeHTTP(answer, req)
+	return answer.Result(), nil
 }

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"bufio"
@@ -18,7 +18,7 @@ import (
 func servePipes(t *testing.T, handler http.HandlerFunc) (connect func(sent string) net.Conn) {
 	ctx, stop := context.WithCancel(t.Context())
 	listener, served := make(pipeListener), make(chan error)
-	go func() { served <- serveHTTP(ctx, listener, handler, slog.New(slog.DiscardHandler)) }()
+	go func() { served <- ServeListener(ctx, listener, handler, slog.New(slog.DiscardHandler)) }()
 	t.Cleanup(func() {
 		stop()
 		if err := <-served; err != nil {
@@ -111,3 +111,17 @@ func TestOnlyHeaderLinesAreCountedAndEachRequestAfresh(t *testing.T) {
 		}
 	})
 }
+
+// A pipeListener hands out connections in memory, which leave a bubble's clock running.
+type pipeListener chan net.Conn
+
+func (l pipeListener) Accept() (net.Conn, error) {
+	if conn, open := <-l; open {
+		return conn, nil
+	}
+	return nil, net.ErrClosed
+}
+
+func (l pipeListener) Close() error { close(l); return nil }
+
+func (pipeListener) Addr() net.Addr { return &net.TCPAddr{} }

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"net/http"
@@ -6,12 +6,12 @@ import (
 	"github.com/pager/pager/internal/control"
 )
 
-func (p *pager) newControl() (*control.Control, error) {
+func (p *Pager) newControl() (*control.Control, error) {
 	return control.New(control.Config{
-		Records: p.records, Intake: p.catchup.Intake, Engine: p.engine, GitHub: p.settings.shared,
+		Records: p.Records, Intake: p.catchup.Intake, Engine: p.Engine, GitHub: p.settings.shared,
 		Reconciler: p.reconciler, Policy: p.settings.policy, Health: p.report, Log: p.log,
-		Repo: p.cfg.Control.Repo, Secret: p.cfg.Control.Secret.Reveal(), Language: p.cfg.Control.Language,
+		Repo: p.Config.Control.Repo, Secret: p.Config.Control.Secret.Reveal(), Language: p.Config.Control.Language,
 	})
 }
 
-func (p *pager) routeControl(mux *http.ServeMux) { mux.Handle("POST /control", p.control) }
+func (p *Pager) routeControl(mux *http.ServeMux) { mux.Handle("POST /control", p.control) }

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -14,10 +14,10 @@ import (
 	"github.com/pager/pager/records/store/postgres"
 )
 
-func storePath(cfg *config.Config) string { return filepath.Join(cfg.Data, "pager.db") }
+func storePath(cfg *config.Config) string { return filepath.Join(cfg.Data, "pager.DB") }
 
-// storeName says where the records are, without the URL and its password.
-func storeName(cfg *config.Config) string {
+// StoreName says where the records are, without the URL and its password.
+func StoreName(cfg *config.Config) string {
 	if cfg.Database != "" {
 		return "the PostgreSQL database"
 	}
@@ -30,7 +30,7 @@ func openStore(ctx context.Context, cfg *config.Config) (*store.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return migrated(backend, cfg, slog.Default())
+	return Migrate(backend, cfg, slog.Default())
 }
 
 // readStore opens the store to read it, which PostgreSQL allows beside a leader. An
@@ -67,6 +67,11 @@ func openUnmigrated(ctx context.Context, cfg *config.Config, open postgresOpener
 // A postgresOpener is postgres.Open or postgres.OpenReader.
 type postgresOpener func(ctx context.Context, url string) (*postgres.Backend, error)
 
+// OpenBackend opens pager.db or the PostgreSQL database, for this process alone.
+func OpenBackend(ctx context.Context, cfg *config.Config) (store.Backend, error) {
+	return openBackend(ctx, cfg, postgres.Open)
+}
+
 func openBackend(ctx context.Context, cfg *config.Config, open postgresOpener) (store.Backend, error) {
 	if cfg.Database == "" {
 		file, err := store.OpenFile(storePath(cfg))
@@ -79,9 +84,9 @@ func openBackend(ctx context.Context, cfg *config.Config, open postgresOpener) (
 	return backend, nil
 }
 
-// migrated returns the store on a backend, in the present format. If that fails, it
+// Migrate returns the store on a backend, in the present format. If that fails, it
 // closes the backend.
-func migrated(backend store.Backend, cfg *config.Config, log *slog.Logger) (*store.DB, error) {
+func Migrate(backend store.Backend, cfg *config.Config, log *slog.Logger) (*store.DB, error) {
 	db := store.New(backend)
 	err := migrate.Run(db, cfg.Data, log)
 	if errors.Is(err, syscall.ENOSPC) {

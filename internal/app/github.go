@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -8,21 +8,21 @@ import (
 	"github.com/pager/pager/internal/catchup"
 )
 
-func (p *pager) newCatchup() (*catchup.Catchup, error) {
+func (p *Pager) newCatchup() (*catchup.Catchup, error) {
 	cfg := catchup.Config{
-		Records: p.records, Engine: p.engine, GitHub: p.settings.shared, Policy: p.settings.policy,
-		Shared: p.settings.sharedLogin, Every: p.cfg.GitHub.Poll.Every, Hooked: p.cfg.GitHub.Poll.Hooked,
-		Webhooks: p.cfg.GitHub.WebhookSecret != "", FirstStart: p.firstStart, Log: p.log,
+		Records: p.Records, Engine: p.Engine, GitHub: p.settings.shared, Policy: p.settings.policy,
+		Shared: p.settings.sharedLogin, Every: p.Config.GitHub.Poll.Every, Hooked: p.Config.GitHub.Poll.Hooked,
+		Webhooks: p.Config.GitHub.WebhookSecret != "", FirstStart: p.firstStart, Log: p.log,
 	}
-	if p.cfg.PublicURL != "" {
-		cfg.HookURL = p.cfg.PublicURL + "/github"
+	if p.Config.PublicURL != "" {
+		cfg.HookURL = p.Config.PublicURL + "/github"
 	}
 	return catchup.New(cfg)
 }
 
 // watchGitHub polls once it knows who is who: a first look that took a mention of
 // the owner for anyone's would not be repeated.
-func (p *pager) watchGitHub(ctx context.Context) {
+func (p *Pager) watchGitHub(ctx context.Context) {
 	for !p.settings.acquainted() {
 		if err := p.meet(ctx); err == nil || github.Refusal(err) != nil {
 			break

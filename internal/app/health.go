@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -14,10 +14,10 @@ import (
 var healthMemory = store.NewTable[health.Memory]("health")
 
 // newMonitor needs only the records, so that it can hear of the other parts' first calls.
-func (p *pager) newMonitor() (*health.Monitor, error) {
+func (p *Pager) newMonitor() (*health.Monitor, error) {
 	const key = "memory"
-	memory, err := records.Read(p.records, func(tx *store.Tx) (health.Memory, error) {
-		return records.Lookup(p.records, tx, healthMemory, key)
+	memory, err := records.Read(p.Records, func(tx *store.Tx) (health.Memory, error) {
+		return records.Lookup(p.Records, tx, healthMemory, key)
 	})
 	if err != nil {
 		return nil, err
@@ -25,7 +25,7 @@ func (p *pager) newMonitor() (*health.Monitor, error) {
 	return health.NewMonitor(health.Config{
 		Scan: p.storedFacts, Update: p.addLiveFacts, Count: p.addCounts, Memory: memory,
 		Save: func(memory health.Memory) error {
-			return p.records.Update(func(tx *store.Tx) error { return healthMemory.Put(tx, key, memory) })
+			return p.Records.Update(func(tx *store.Tx) error { return healthMemory.Put(tx, key, memory) })
 		},
 	}), nil
 }
@@ -44,7 +44,7 @@ func noteCalls(calls *health.Calls) func(kind string, failure error, retryAt tim
 
 // probeGitHub keeps calling GitHub during an outage in which nothing else does,
 // until ctx ends. Health then knows how long the outage lasts, and when it is over.
-func (p *pager) probeGitHub(ctx context.Context) {
+func (p *Pager) probeGitHub(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -58,10 +58,10 @@ func (p *pager) probeGitHub(ctx context.Context) {
 }
 
 // report makes no outside call.
-func (p *pager) report() health.Report { return p.monitor.Report() }
+func (p *Pager) report() health.Report { return p.monitor.Report() }
 
 // status is the report as /status gives it.
-func (p *pager) status() (summary, details string) {
+func (p *Pager) status() (summary, details string) {
 	report := p.report()
 	return report.Summary(), report.Text()
 }

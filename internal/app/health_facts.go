@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"cmp"
@@ -16,8 +16,8 @@ import (
 )
 
 // storedFacts returns the facts that take reading the records.
-func (p *pager) storedFacts() health.Facts {
-	facts := health.Facts{Version: version()}
+func (p *Pager) storedFacts() health.Facts {
+	facts := health.Facts{Version: Version()}
 	noteStoreError(&facts, p.addWatchFacts(&facts))
 	since, err := p.cardWaitingSince()
 	noteStoreError(&facts, err)
@@ -26,8 +26,8 @@ func (p *pager) storedFacts() health.Facts {
 }
 
 // addLiveFacts adds the facts whose cost does not grow with what is stored.
-func (p *pager) addLiveFacts(facts *health.Facts) {
-	noteStoreError(facts, p.records.CheckWritable())
+func (p *Pager) addLiveFacts(facts *health.Facts) {
+	noteStoreError(facts, p.Records.CheckWritable())
 	facts.Schedule = p.scheduleFacts()
 	p.addTelegramFacts(&facts.Telegram)
 	facts.GitHub.Refusal = p.settings.shared.Status().Refusal
@@ -37,13 +37,13 @@ func (p *pager) addLiveFacts(facts *health.Facts) {
 	}
 }
 
-func (p *pager) addCounts(facts *health.Facts) {
-	backlog, err := p.records.Backlog()
+func (p *Pager) addCounts(facts *health.Facts) {
+	backlog, err := p.Records.Backlog()
 	noteStoreError(facts, err)
 	facts.Backlog = backlog
-	facts.Damaged = p.records.Damaged()
+	facts.Damaged = p.Records.Damaged()
 
-	failed, err := p.engine.Runs(flow.Query{Status: flow.Failed, Limit: 1000})
+	failed, err := p.Engine.Runs(flow.Query{Status: flow.Failed, Limit: 1000})
 	noteStoreError(facts, err)
 	for _, run := range failed {
 		// That GitHub refused a Close is shown on its card, and is no fault of pager's.
@@ -59,9 +59,9 @@ func noteStoreError(facts *health.Facts, err error) {
 	}
 }
 
-func (p *pager) scheduleFacts() health.ScheduleFacts {
-	state := p.schedule.State()
-	facts := health.ScheduleFacts{FirstStart: p.firstStart, Period: p.cfg.Schedule.Cron.Period(), Completed: state.Completed}
+func (p *Pager) scheduleFacts() health.ScheduleFacts {
+	state := p.Schedule.State()
+	facts := health.ScheduleFacts{FirstStart: p.firstStart, Period: p.Config.Schedule.Cron.Period(), Completed: state.Completed}
 	if f := state.Failure; f != nil {
 		facts.Failure = &health.Failure{At: f.At, What: f.Step + " " + f.Item, Error: f.Error}
 	}
@@ -69,21 +69,21 @@ func (p *pager) scheduleFacts() health.ScheduleFacts {
 }
 
 // cardWaitingSince returns when the card that is next to page began to wait, or the zero time.
-func (p *pager) cardWaitingSince() (time.Time, error) {
+func (p *Pager) cardWaitingSince() (time.Time, error) {
 	pages := func(lane records.Lane) bool { return lane.Priority <= records.PriorityNew }
-	_, next, err := p.records.NextPending(pages, func(item.ID) bool { return true })
+	_, next, err := p.Records.NextPending(pages, func(item.ID) bool { return true })
 	if next == "" {
 		return time.Time{}, err
 	}
 	// It may have been shown meanwhile, and a damaged record is counted elsewhere.
-	if rec, _ := p.records.Load(next); rec.Pending != nil {
+	if rec, _ := p.Records.Load(next); rec.Pending != nil {
 		return rec.Pending.Since, err
 	}
 	return time.Time{}, err
 }
 
-func (p *pager) addTelegramFacts(facts *health.TelegramFacts) {
-	status := p.telegram.Status()
+func (p *Pager) addTelegramFacts(facts *health.TelegramFacts) {
+	status := p.Telegram.Status()
 	facts.ChatsUnchecked = !p.chatsChecked.Load()
 	facts.UpdatesUnchecked = !status.Polled
 	facts.WebhookUnchecked = !status.Webhook.Asked
@@ -106,7 +106,7 @@ func (p *pager) addTelegramFacts(facts *health.TelegramFacts) {
 	}
 }
 
-func (p *pager) tokenFacts() map[string]health.TokenFacts {
+func (p *Pager) tokenFacts() map[string]health.TokenFacts {
 	tokens := map[string]health.TokenFacts{}
 	for name, client := range p.settings.tokens() {
 		status := client.Status()
@@ -121,7 +121,7 @@ func (p *pager) tokenFacts() map[string]health.TokenFacts {
 }
 
 // addWatchFacts adds what is known of the watched repositories and their hooks.
-func (p *pager) addWatchFacts(facts *health.Facts) error {
+func (p *Pager) addWatchFacts(facts *health.Facts) error {
 	status, err := p.catchup.Status()
 	if err != nil {
 		return err
@@ -133,7 +133,7 @@ func (p *pager) addWatchFacts(facts *health.Facts) error {
 		Unconfirmed:     unreadableRepos(status.Unreadable, records.Loss.IsUnconfirmed),
 		Dismissed:       unreadableRepos(status.Unreadable, records.Loss.IsDismissed),
 	}
-	if !status.Watching && p.cfg.GitHub.WebhookSecret != "" {
+	if !status.Watching && p.Config.GitHub.WebhookSecret != "" {
 		// A new pager has to wait for its first webhook, but not for ever.
 		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour
 		facts.Notes = append(facts.Notes, "no webhook has arrived yet")

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -31,7 +31,7 @@ func (h *heartbeat) ran(completed time.Time) {
 }
 
 // beat fetches the URL after each complete run while pager is healthy, until ctx ends.
-func (p *pager) beat(ctx context.Context) {
+func (p *Pager) beat(ctx context.Context) {
 	if p.heartbeat.url == "" {
 		return
 	}

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -11,7 +11,8 @@ import (
 // drainTime is how long requests under way get once pager is told to stop.
 const drainTime = 5 * time.Second
 
-func outbound() http.RoundTripper {
+// NewTransport returns the transport for calls to GitHub and Telegram.
+func NewTransport() http.RoundTripper {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 16
 	// All calls to a host share one HTTP/2 connection, which must not be kept once it is dead.
@@ -19,7 +20,8 @@ func outbound() http.RoundTripper {
 	return transport
 }
 
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+// ServeListener answers HTTP requests until ctx ends, and then lets those under way finish.
+func ServeListener(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
 		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,

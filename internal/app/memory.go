@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -19,20 +19,20 @@ const (
 const ownerWait = time.Second
 
 // recall reads what earlier starts have learned, and notes the first.
-func (p *pager) recall(ctx context.Context) error {
+func (p *Pager) recall(ctx context.Context) error {
 	var owner, app string
-	err := p.records.Update(func(tx *store.Tx) error {
-		first, err := p.records.Value(tx, firstStartValue)
+	err := p.Records.Update(func(tx *store.Tx) error {
+		first, err := p.Records.Value(tx, firstStartValue)
 		if err != nil {
 			return err
 		}
 		if p.firstStart.UnmarshalText([]byte(first)) != nil {
 			p.firstStart = p.started
-			err = p.records.SetValue(tx, firstStartValue, p.started.UTC().Format(time.RFC3339Nano))
+			err = p.Records.SetValue(tx, firstStartValue, p.started.UTC().Format(time.RFC3339Nano))
 		}
 		var ownerErr, appErr error
-		owner, ownerErr = p.records.Value(tx, ownerValue)
-		app, appErr = p.records.Value(tx, appValue)
+		owner, ownerErr = p.Records.Value(tx, ownerValue)
+		app, appErr = p.Records.Value(tx, appValue)
 		return errors.Join(err, ownerErr, appErr)
 	})
 	p.settings.setOwner(owner)
@@ -50,7 +50,7 @@ func (p *pager) recall(ctx context.Context) error {
 }
 
 // meet asks GitHub whose the configured credentials are.
-func (p *pager) meet(ctx context.Context) error {
+func (p *Pager) meet(ctx context.Context) error {
 	if p.settings.shared.IsApp() {
 		login, err := p.settings.shared.BotLogin(ctx)
 		if err != nil {
@@ -68,16 +68,16 @@ func (p *pager) meet(ctx context.Context) error {
 	return p.learnOwner(login)
 }
 
-func (p *pager) learnOwner(login string) error {
+func (p *Pager) learnOwner(login string) error {
 	p.settings.setOwner(login)
 	return p.remember(ownerValue, login)
 }
 
-func (p *pager) remember(name, value string) error {
-	return p.records.Update(func(tx *store.Tx) error {
-		if known, err := p.records.Value(tx, name); err != nil || known == value {
+func (p *Pager) remember(name, value string) error {
+	return p.Records.Update(func(tx *store.Tx) error {
+		if known, err := p.Records.Value(tx, name); err != nil || known == value {
 			return err
 		}
-		return p.records.SetValue(tx, name, value)
+		return p.Records.SetValue(tx, name, value)
 	})
 }

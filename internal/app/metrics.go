@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 )
 
 // withMetrics adds /metrics to mux, and counts the requests to all its routes.
-func (p *pager) withMetrics(mux *http.ServeMux) http.Handler {
+func (p *Pager) withMetrics(mux *http.ServeMux) http.Handler {
 	requests := prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "pager_http_requests_total", Help: "HTTP requests answered, by route and status code.",
 	}, []string{"route", "code"})
@@ -23,7 +23,7 @@ func (p *pager) withMetrics(mux *http.ServeMux) http.Handler {
 
 	// A compressor would take a megabyte of memory to save a few kilobytes.
 	scrape := promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
-	mux.Handle("GET /metrics", web.Bearer("health", p.cfg.Health.Token.Reveal(), scrape))
+	mux.Handle("GET /metrics", web.Bearer("health", p.Config.Health.Token.Reveal(), scrape))
 
 	// The pattern, unlike the path, cannot be made to take endless values.
 	route := func(r *http.Request) string { return cmp.Or(r.Pattern, "none") }

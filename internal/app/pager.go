@@ -1,4 +1,9 @@
-package main
+// Package app wires pager's parts together and runs them. It promises no stable API.
+//
+// Start at [New], which builds a [Pager] on a store, and [Pager.Run]. A [Server] is
+// "pager serve": it opens the store, listens, and keeps a Pager running. A [Client]
+// is how the other commands reach the records.
+package app
 
 import (
 	"context"
@@ -16,27 +21,28 @@ import (
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/control"
 	"github.com/pager/pager/internal/show"
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
 	"github.com/pager/pager/telegram"
 )
 
-// A pager is all the parts, wired together.
-type pager struct {
-	cfg      *config.Config // as it was at the start
-	settings *settings
-	log      *slog.Logger
+// A Pager is all the parts, wired together on one store.
+type Pager struct {
+	Config   *config.Config // as it was at the start
+	DB       *store.DB
+	Records  *records.Records
+	Engine   *flow.Engine
+	Telegram *telegram.Client
+	Schedule *schedule.Schedule
 
-	db         *store.DB
-	records    *records.Records
-	engine     *flow.Engine
-	telegram   *telegram.Client
+	settings   *settings
+	log        *slog.Logger
 	catchup    *catchup.Catchup
 	reconciler *show.Reconciler
 	actor      *act.Actor
 	control    *control.Control
-	schedule   *schedule.Schedule
 	heartbeat  *heartbeat
 	monitor    *health.Monitor
 	started    time.Time
@@ -46,15 +52,15 @@ type pager struct {
 	chatsChecked atomic.Bool // Telegram has answered about every chat since the start
 }
 
-// newPager wires a pager to a store. All its outside calls go through transport.
+// New wires a pager to a store. All its outside calls go through transport.
 // It works while Telegram and GitHub are down.
-func newPager(ctx context.Context, cfg *config.Config, db *store.DB, transport http.RoundTripper, log *slog.Logger) (*pager, error) {
-	p := &pager{cfg: cfg, log: log, db: db, records: records.New(db, log), started: time.Now()}
+func New(ctx context.Context, cfg *config.Config, db *store.DB, transport http.RoundTripper, log *slog.Logger) (*Pager, error) {
+	p := &Pager{Config: cfg, log: log, DB: db, Records: records.New(db, log), started: time.Now()}
 	return p, p.wire(ctx, schedule.Transport(transport))
 }
 
-func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err error) {
-	cfg := p.cfg
+func (p *Pager) wire(ctx context.Context, transport http.RoundTripper) (err error) {
+	cfg := p.Config
 	if p.settings, err = newSettings(cfg, transport); err != nil {
 		return err
 	}
@@ -62,16 +68,16 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 		return err
 	}
 	p.settings.shared.OnCall(noteCalls(p.monitor.GitHub))
-	p.telegram = telegram.New(telegram.Config{
+	p.Telegram = telegram.New(telegram.Config{
 		Token: cfg.Telegram.Token.Reveal(), APIURL: cfg.Telegram.APIURL, Rate: cfg.Telegram.Rate,
 		HTTP: &http.Client{Transport: transport}, OnCall: noteCalls(p.monitor.Telegram), Logger: p.log,
 	})
 	if err := p.recall(ctx); err != nil {
 		return err
 	}
-	p.engine = flow.New(p.db, flow.Config{Logger: p.log})
+	p.Engine = flow.New(p.DB, flow.Config{Logger: p.log})
 	p.reconciler = show.New(show.Config{
-		Records: p.records, Telegram: p.telegram, Policy: p.settings.policy, Log: p.log,
+		Records: p.Records, Telegram: p.Telegram, Policy: p.settings.policy, Log: p.log,
 		Layout: show.Layout(cfg.Telegram.Layout), Quiet: cfg.QuietHours.Contains,
 	})
 	p.catchup, err = p.newCatchup()
@@ -85,18 +91,21 @@ func (p *pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 		return err
 	}
 	p.actor, err = act.New(act.Config{
-		Records: p.records, Intake: p.catchup.Intake, Engine: p.engine, Telegram: p.telegram, Reconciler: p.reconciler,
+		Records: p.Records, Intake: p.catchup.Intake, Engine: p.Engine, Telegram: p.Telegram, Reconciler: p.reconciler,
 		Policy: p.settings.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
 		Control: p.control, Status: p.status, Log: p.log,
 	})
 	p.catchup.Intake.Recheck = p.actor.Recheck
 	p.heartbeat = newHeartbeat(cfg.Health.HeartbeatURL, transport)
-	p.schedule = p.newSchedule(p.steps())
+	p.SetSteps(p.Steps())
 	return err
 }
 
-// run works until ctx ends, and returns once every part has stopped.
-func (p *pager) run(ctx context.Context) error {
+// Policy returns the rules and the people that apply now.
+func (p *Pager) Policy() item.Policy { return p.settings.policy() }
+
+// Run works until ctx ends, and returns once every part has stopped.
+func (p *Pager) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	var parts sync.WaitGroup
 	defer parts.Wait()
@@ -104,7 +113,7 @@ func (p *pager) run(ctx context.Context) error {
 
 	p.rehome() // only now has a new leader been given the rules that were reloaded
 	parts.Go(func() { p.reconciler.Run(ctx) })
-	parts.Go(func() { p.schedule.Run(ctx) })
+	parts.Go(func() { p.Schedule.Run(ctx) })
 	parts.Go(func() { p.monitor.Run(ctx) })
 	parts.Go(func() { p.probeGitHub(ctx) })
 	parts.Go(func() { p.catchup.WatchAccess(ctx) })
@@ -115,11 +124,11 @@ func (p *pager) run(ctx context.Context) error {
 		p.hearTelegram(ctx)
 		p.actor.Wait()
 	})
-	return p.engine.Run(ctx)
+	return p.Engine.Run(ctx)
 }
 
-// reload takes new rules and people, or keeps the old ones if the new are wrong.
-func (p *pager) reload(cfg *config.Config, err error) {
+// Reload takes new rules and people, or keeps the old ones if the new are wrong.
+func (p *Pager) Reload(cfg *config.Config, err error) {
 	if err == nil {
 		err = p.settings.reload(cfg)
 	}
@@ -128,13 +137,13 @@ func (p *pager) reload(cfg *config.Config, err error) {
 	if err != nil {
 		return
 	}
-	if keys := p.cfg.NeedRestart(cfg); len(keys) > 0 {
+	if keys := p.Config.NeedRestart(cfg); len(keys) > 0 {
 		p.log.Warn("Other settings have changed, and need a restart", "keys", strings.Join(keys, ", "))
 	}
 	p.rehome()
 }
 
-func (p *pager) rehome() {
+func (p *Pager) rehome() {
 	if err := p.catchup.Intake.FollowChatSettings(); err != nil {
 		p.log.Error("The items could not be moved to the chats that the settings now name", "error", err)
 	}

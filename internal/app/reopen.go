@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -14,46 +14,46 @@ import (
 // disk that fails more often is for the supervisor and the operator to hear of.
 const reopenAgainAfter = time.Minute
 
-// A fileOpener opens pager.db.
-type fileOpener func() (store.Backend, error)
-
 // serveAlone runs pager on a file. What may be a wrong setting is an error before it listens.
-func (n *node) serveAlone(open fileOpener) error {
-	f := &filePager{node: n, openFile: open}
-	if err := f.open(n.in.ctx); err != nil {
+func (n *Server) serveAlone(ctx context.Context) error {
+	f := &filePager{node: n}
+	if err := f.open(ctx); err != nil {
 		return err
 	}
 	defer f.close()
-	return n.serve(f.run)
+	return n.serve(ctx, f.run)
 }
 
-// A filePager is a node's pager on pager.db, and the means to replace it.
+// A filePager is a node's pager on pager.DB, and the means to replace it.
 type filePager struct {
-	node     *node
-	openFile fileOpener
-	pager    *pager
+	node  *Server
+	pager *Pager
 }
 
 // open opens the file, and has a new pager on it answer the node's requests.
 func (f *filePager) open(ctx context.Context) error {
-	file, err := f.openFile()
+	openFile := f.node.OpenFile
+	if openFile == nil {
+		openFile = store.OpenFile
+	}
+	file, err := openFile(storePath(f.node.Config))
+	if err != nil {
+		return advise(f.node.Config, err)
+	}
+	db, err := Migrate(file, f.node.Config, f.node.Log)
 	if err != nil {
 		return err
 	}
-	db, err := migrated(file, f.node.cfg, f.node.log)
-	if err != nil {
-		return err
-	}
-	p, err := f.node.newPager(ctx, db, outbound())
+	p, err := f.node.newPager(ctx, db, NewTransport())
 	if err != nil {
 		return errors.Join(err, db.Close())
 	}
 	f.pager = p
-	f.node.handler.Store(new(p.handler()))
+	f.node.handler.Store(new(p.Handler()))
 	return nil
 }
 
-func (f *filePager) close() error { return f.pager.db.Close() }
+func (f *filePager) close() error { return f.pager.DB.Close() }
 
 // run runs the pager until ctx ends, and replaces it after a failed sync.
 func (f *filePager) run(ctx context.Context) error {
@@ -64,11 +64,11 @@ func (f *filePager) run(ctx context.Context) error {
 			return err
 		}
 		if time.Since(reopened) < reopenAgainAfter {
-			return fmt.Errorf("%s failed again soon after it was reopened; check its disk: %w", storePath(f.node.cfg), err)
+			return fmt.Errorf("%s failed again soon after it was reopened; check its disk: %w", storePath(f.node.Config), err)
 		}
-		f.node.log.Error("The store is being reopened after a failed sync", "error", err)
+		f.node.Log.Error("The store is being reopened after a failed sync", "error", err)
 		if err := f.reopen(ctx); err != nil {
-			return fmt.Errorf("reopen %s after a failed sync; check its disk: %w", storePath(f.node.cfg), err)
+			return fmt.Errorf("reopen %s after a failed sync; check its disk: %w", storePath(f.node.Config), err)
 		}
 		reopened = time.Now()
 	}
@@ -86,13 +86,13 @@ func (f *filePager) reopen(ctx context.Context) error {
 }
 
 // runUntilBroken runs p until ctx ends, or until its store must be reopened.
-func (n *node) runUntilBroken(ctx context.Context, p *pager) error {
+func (n *Server) runUntilBroken(ctx context.Context, p *Pager) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
 		select {
-		case <-p.db.Broken():
-			stop(p.db.WriteError())
+		case <-p.DB.Broken():
+			stop(p.DB.WriteError())
 		case <-ctx.Done():
 		}
 	}()

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"errors"
@@ -11,20 +11,21 @@ import (
 	"github.com/pager/pager/internal/web"
 )
 
-func (p *pager) handler() http.Handler {
+// Handler serves all of pager's HTTP routes.
+func (p *Pager) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST /github", github.NewWebhookHandler(p.cfg.GitHub.WebhookSecret.Reveal(), p.catchup.Receive, p.log))
-	mux.Handle("GET /health", health.Handler(p.cfg.Health.Token.Reveal(), p.monitor.Healthy, p.report))
+	mux.Handle("POST /github", github.NewWebhookHandler(p.Config.GitHub.WebhookSecret.Reveal(), p.catchup.Receive, p.log))
+	mux.Handle("GET /health", health.Handler(p.Config.Health.Token.Reveal(), p.monitor.Healthy, p.report))
 	mux.HandleFunc("GET /healthz", alive)
 	mux.HandleFunc("GET /readyz", p.ready)
-	mux.Handle("GET "+backupPath, web.Bearer("admin", p.cfg.Admin.Token.Reveal(), http.HandlerFunc(p.sendBackup)))
+	mux.Handle("GET "+backupPath, web.Bearer("admin", p.Config.Admin.Token.Reveal(), http.HandlerFunc(p.sendBackup)))
 	p.routeTelegram(mux)
 	p.routeControl(mux)
 	return p.logPanics(p.withAdmin(mux))
 }
 
 // logPanics keeps net/http from logging a panic's value, which may quote an item.
-func (p *pager) logPanics(next http.Handler) http.Handler {
+func (p *Pager) logPanics(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
 			v := recover()
@@ -42,8 +43,8 @@ func (p *pager) logPanics(next http.Handler) http.Handler {
 
 func alive(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") }
 
-func (p *pager) ready(w http.ResponseWriter, _ *http.Request) {
-	if p.records.CheckWritable() != nil {
+func (p *Pager) ready(w http.ResponseWriter, _ *http.Request) {
+	if p.Records.CheckWritable() != nil {
 		http.Error(w, "the store cannot write", http.StatusServiceUnavailable)
 		return
 	}

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -8,9 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/signal"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,63 +16,50 @@ import (
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/migrate"
 	"github.com/pager/pager/records/store"
-	"github.com/pager/pager/records/store/postgres"
 )
 
-type serveCmd struct{}
-
-func (serveCmd) Help() string {
-	return "Settings come from the file and from PAGER_ variables. SIGHUP reloads the rules and the people.\n\n" +
-		example("pager serve --config pager.toml")
-}
-
-func (serveCmd) Run(in invocation) error {
-	hangups := make(chan os.Signal, 1)
-	signal.Notify(hangups, syscall.SIGHUP)
-	defer signal.Stop(hangups)
-
-	cfg, err := loadOrSetUp(in)
-	if err != nil {
-		return err
-	}
-	if err := cfg.PrepareData(); err != nil {
-		return err
-	}
-	n := &node{in: in, cfg: cfg, log: slog.New(slog.NewTextHandler(in.stderr, nil)), hangups: hangups}
-	if cfg.Database != "" {
-		return n.serveShared()
-	}
-	return n.serveAlone(func() (store.Backend, error) { return openBackend(in.ctx, cfg, postgres.Open) })
-}
-
-// A node is one "pager serve". On a file it has a new pager each time that it opens
+// A Server is one "pager serve". On a file it has a new pager each time that it opens
 // the file. On PostgreSQL it has a new one for each term as the leader, and between
-// them is a standby.
-type node struct {
-	in      invocation
-	cfg     *config.Config
-	log     *slog.Logger
-	hangups <-chan os.Signal
+// terms it is a standby.
+type Server struct {
+	Config *config.Config
+	Log    *slog.Logger
+	// At each signal on Reloads, the rules and the people are taken anew from LoadConfig.
+	Reloads    <-chan os.Signal
+	LoadConfig func() (*config.Config, error)
+	// OpenFile opens pager.db. If it is nil, [store.OpenFile] does.
+	OpenFile func(path string) (store.Backend, error)
 
 	reloaded *config.Config               // the last good settings since the start, if any
 	handler  atomic.Pointer[http.Handler] // nil while it has no pager
 }
 
+// Run serves until ctx ends, or until something fails that a restart must mend.
+func (n *Server) Run(ctx context.Context) error {
+	if err := n.Config.PrepareData(); err != nil {
+		return err
+	}
+	if n.Config.Database != "" {
+		return n.serveShared(ctx)
+	}
+	return n.serveAlone(ctx)
+}
+
 // serve answers HTTP beside work, until the process is told to stop or either fails.
-func (n *node) serve(work func(context.Context) error) error {
-	listener, err := net.Listen("tcp", n.cfg.Listen)
+func (n *Server) serve(ctx context.Context, work func(context.Context) error) error {
+	listener, err := net.Listen("tcp", n.Config.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; set listen to a free address", err)
 	}
-	handler, err := announce(n.cfg, listener.Addr(), n)
+	handler, err := announce(n.Config, listener.Addr(), http.HandlerFunc(n.route))
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	defer os.Remove(addressFile(n.cfg))
-	n.log.Info("pager is running", "version", version(), "listen", listener.Addr().String(), "data", n.cfg.Data)
+	defer os.Remove(addressFile(n.Config))
+	n.Log.Info("pager is running", "version", Version(), "listen", listener.Addr().String(), "data", n.Config.Data)
 
-	group, ctx := errgroup.WithContext(n.in.ctx)
-	group.Go(func() error { return serveHTTP(ctx, listener, handler, n.log) })
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return ServeListener(ctx, listener, handler, n.Log) })
 	group.Go(func() error { return work(ctx) })
 	group.Go(func() error {
 		n.deleteOldBackups(ctx)
@@ -84,9 +69,9 @@ func (n *node) serve(work func(context.Context) error) error {
 }
 
 // deleteOldBackups looks every hour, also in a standby, which may have led a migration.
-func (n *node) deleteOldBackups(ctx context.Context) {
+func (n *Server) deleteOldBackups(ctx context.Context) {
 	for {
-		migrate.DeleteOldBackups(n.cfg.Data, n.log)
+		migrate.DeleteOldBackups(n.Config.Data, n.Log)
 		select {
 		case <-time.After(time.Hour):
 		case <-ctx.Done():
@@ -95,7 +80,7 @@ func (n *node) deleteOldBackups(ctx context.Context) {
 	}
 }
 
-func (n *node) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (n *Server) route(w http.ResponseWriter, r *http.Request) {
 	if handler := n.handler.Load(); handler != nil {
 		(*handler).ServeHTTP(w, r)
 	} else {
@@ -104,25 +89,25 @@ func (n *node) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // newPager builds a pager on db, with the rules and people that were last reloaded.
-func (n *node) newPager(ctx context.Context, db *store.DB, transport http.RoundTripper) (*pager, error) {
-	p, err := newPager(ctx, n.cfg, db, transport, n.log)
+func (n *Server) newPager(ctx context.Context, db *store.DB, transport http.RoundTripper) (*Pager, error) {
+	p, err := New(ctx, n.Config, db, transport, n.Log)
 	if err != nil {
 		return nil, err
 	}
 	if n.reloaded != nil {
-		p.reload(n.reloaded, nil)
+		p.Reload(n.reloaded, nil)
 	}
 	return p, nil
 }
 
 // run runs a pager until ctx ends, and reloads its settings at each SIGHUP.
-func (n *node) run(ctx context.Context, p *pager) error {
+func (n *Server) run(ctx context.Context, p *Pager) error {
 	stopped := make(chan error, 1)
-	go func() { stopped <- p.run(ctx) }()
+	go func() { stopped <- p.Run(ctx) }()
 	for {
 		select {
-		case <-n.hangups:
-			p.reload(n.reread())
+		case <-n.Reloads:
+			p.Reload(n.reread())
 		case err := <-stopped:
 			return err
 		}
@@ -130,8 +115,8 @@ func (n *node) run(ctx context.Context, p *pager) error {
 }
 
 // reread loads the settings again, and keeps good ones for any later term.
-func (n *node) reread() (*config.Config, error) {
-	cfg, err := config.Load(n.in.config, n.in.environ)
+func (n *Server) reread() (*config.Config, error) {
+	cfg, err := n.LoadConfig()
 	if err == nil {
 		n.reloaded = cfg
 	}

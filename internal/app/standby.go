@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"cmp"
@@ -17,23 +17,23 @@ const reconnectPause = 500 * time.Millisecond
 
 // serveShared leads whenever it is this node's turn. What may be a wrong setting
 // is an error at the start, so that a standby does not first meet it in a takeover.
-func (n *node) serveShared() error {
-	if _, err := newSettings(n.cfg, outbound()); err != nil {
+func (n *Server) serveShared(ctx context.Context) error {
+	if _, err := newSettings(n.Config, NewTransport()); err != nil {
 		return err
 	}
-	backend, err := postgres.Open(n.in.ctx, n.cfg.Database.Reveal())
+	backend, err := postgres.Open(ctx, n.Config.Database.Reveal())
 	if err == nil {
 		err = backend.Close()
 	}
 	if err != nil && !errors.Is(err, store.ErrLocked) {
-		return advise(n.cfg, err)
+		return advise(n.Config, err)
 	}
-	return n.serve(n.takeTurns)
+	return n.serve(ctx, n.takeTurns)
 }
 
 // takeTurns stands by and leads until ctx ends, and outlasts any trouble with the database.
-func (n *node) takeTurns(ctx context.Context) error {
-	n.log.Info("Standing by until this pager is the leader")
+func (n *Server) takeTurns(ctx context.Context) error {
+	n.Log.Info("Standing by until this pager is the leader")
 	for told := ""; ctx.Err() == nil; {
 		backend, err := n.standBy(ctx)
 		if err == nil {
@@ -44,12 +44,12 @@ func (n *node) takeTurns(ctx context.Context) error {
 		switch {
 		case errors.Is(err, postgres.ErrDeposed):
 			told = ""
-			n.log.Error("This pager is no longer the leader, and stands by", "error", err)
+			n.Log.Error("This pager is no longer the leader, and stands by", "error", err)
 		case err == nil || ctx.Err() != nil:
 			return err
 		case err.Error() != told:
 			told = err.Error()
-			n.log.Error("The database cannot be used; pager keeps trying", "error", err)
+			n.Log.Error("The database cannot be used; pager keeps trying", "error", err)
 		}
 		select {
 		case <-time.After(reconnectPause):
@@ -61,27 +61,27 @@ func (n *node) takeTurns(ctx context.Context) error {
 
 // standBy waits until this node leads. It reads the settings at each SIGHUP, so
 // that a term begins with them.
-func (n *node) standBy(ctx context.Context) (backend *postgres.Backend, err error) {
+func (n *Server) standBy(ctx context.Context) (backend *postgres.Backend, err error) {
 	over := make(chan struct{})
 	go func() {
 		defer close(over)
-		backend, err = postgres.Await(ctx, n.cfg.Database.Reveal())
+		backend, err = postgres.Await(ctx, n.Config.Database.Reveal())
 	}()
 	for {
 		select {
 		case <-over:
 			return backend, err
-		case <-n.hangups:
+		case <-n.Reloads:
 			cfg, err := n.reread()
-			logReload(n.log, cfg, err)
+			logReload(n.Log, cfg, err)
 		}
 	}
 }
 
 // lead runs a pager for one term. It is a new one, since another leader may have
 // outdated all that the last one had in memory.
-func (n *node) lead(ctx context.Context, backend *postgres.Backend) error {
-	db, err := migrated(backend, n.cfg, n.log)
+func (n *Server) lead(ctx context.Context, backend *postgres.Backend) error {
+	db, err := Migrate(backend, n.Config, n.Log)
 	if err != nil {
 		return err
 	}
@@ -91,10 +91,10 @@ func (n *node) lead(ctx context.Context, backend *postgres.Backend) error {
 	defer context.AfterFunc(backend.Term(), cancel)()
 	defer n.handler.Store(nil)
 
-	p, err := n.newPager(ctx, db, leaderOnly{backend, outbound()})
+	p, err := n.newPager(ctx, db, leaderOnly{backend, NewTransport()})
 	if err == nil {
-		n.handler.Store(new(whileLeading(backend, p.handler())))
-		n.log.Info("This pager is now the leader")
+		n.handler.Store(new(whileLeading(backend, p.Handler())))
+		n.Log.Info("This pager is now the leader")
 		err = n.run(ctx, p)
 	}
 	return cmp.Or(context.Cause(backend.Term()), err)

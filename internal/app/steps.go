@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"errors"
@@ -9,8 +9,8 @@ import (
 	"github.com/pager/pager/schedule"
 )
 
-// steps returns the schedule's steps, in order.
-func (p *pager) steps() []schedule.Step {
+// Steps returns the schedule's steps, in order.
+func (p *Pager) Steps() []schedule.Step {
 	return []schedule.Step{
 		p.reconciler.DueStep(item.StepLater),
 		p.reconciler.DueStep(item.StepJobs),
@@ -20,18 +20,19 @@ func (p *pager) steps() []schedule.Step {
 		p.reconciler.RenamesStep(),
 		p.reconciler.BehindStep(),
 		p.catchup.RedeliveriesStep(),
-		{Name: "sweep", Due: p.records.Expired, Do: p.records.Sweep},
+		{Name: "sweep", Due: p.Records.Expired, Do: p.Records.Sweep},
 	}
 }
 
 var scheduleState = store.NewTable[schedule.State]("schedule")
 
-func (p *pager) newSchedule(steps []schedule.Step) *schedule.Schedule {
+// SetSteps gives the pager a new schedule with these steps. Call it before [Pager.Run].
+func (p *Pager) SetSteps(steps []schedule.Step) {
 	const key = "state"
-	s := schedule.New(schedule.Config{
-		Cron: p.cfg.Schedule.Cron, Calls: p.cfg.Schedule.Calls, Steps: steps, Logger: p.log,
+	p.Schedule = schedule.New(schedule.Config{
+		Cron: p.Config.Schedule.Cron, Calls: p.Config.Schedule.Calls, Steps: steps, Logger: p.log,
 		Load: func() (schedule.State, error) {
-			state, err := records.Read(p.records, func(tx *store.Tx) (schedule.State, error) { return scheduleState.Get(tx, key) })
+			state, err := records.Read(p.Records, func(tx *store.Tx) (schedule.State, error) { return scheduleState.Get(tx, key) })
 			if errors.Is(err, store.ErrNotFound) {
 				err = nil
 			}
@@ -39,9 +40,8 @@ func (p *pager) newSchedule(steps []schedule.Step) *schedule.Schedule {
 		},
 		Save: func(state schedule.State) error {
 			defer p.heartbeat.ran(state.Completed)
-			return p.records.Update(func(tx *store.Tx) error { return scheduleState.Put(tx, key, state) })
+			return p.Records.Update(func(tx *store.Tx) error { return scheduleState.Put(tx, key, state) })
 		},
 	})
-	p.records.OnWake(s.Wake)
-	return s
+	p.Records.OnWake(p.Schedule.Wake)
 }

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -17,38 +17,38 @@ import (
 // its own webhook after public_url has changed or gone.
 const webhookValue = "telegram webhook"
 
-func (p *pager) hooked() bool { return p.cfg.Telegram.Updates == config.UpdatesWebhook }
+func (p *Pager) hooked() bool { return p.Config.Telegram.Updates == config.UpdatesWebhook }
 
 // hearTelegram takes Telegram's updates until ctx ends.
-func (p *pager) hearTelegram(ctx context.Context) {
-	url := p.cfg.TelegramHookURL()
+func (p *Pager) hearTelegram(ctx context.Context) {
+	url := p.Config.TelegramHookURL()
 	if p.hooked() {
-		if err := p.records.Update(func(tx *store.Tx) error { return p.records.SetValue(tx, webhookValue, url) }); err != nil {
+		if err := p.Records.Update(func(tx *store.Tx) error { return p.Records.SetValue(tx, webhookValue, url) }); err != nil {
 			p.log.Warn("Could not note the address of Telegram's webhook", "error", err)
 		}
-		p.telegram.Listen(ctx, url, p.actor.Handle)
+		p.Telegram.Listen(ctx, url, p.actor.Handle)
 		return
 	}
-	last, err := records.Read(p.records, func(tx *store.Tx) (string, error) { return p.records.Value(tx, webhookValue) })
+	last, err := records.Read(p.Records, func(tx *store.Tx) (string, error) { return p.Records.Value(tx, webhookValue) })
 	if err != nil {
 		p.log.Warn("Could not read the address of Telegram's last webhook", "error", err)
 	}
-	p.telegram.Poll(ctx, p.actor.Handle, url, last)
+	p.Telegram.Poll(ctx, p.actor.Handle, url, last)
 }
 
-func (p *pager) routeTelegram(mux *http.ServeMux) {
+func (p *Pager) routeTelegram(mux *http.ServeMux) {
 	door := http.NotFoundHandler()
 	if p.hooked() {
-		door = p.telegram.WebhookHandler()
+		door = p.Telegram.WebhookHandler()
 	}
 	mux.Handle("POST /telegram", door)
 }
 
 // greet registers the chat commands, and then keeps looking in on the chats, so
 // that health knows of a refusal before a card is lost to it, and of its end.
-func (p *pager) greet(ctx context.Context) {
+func (p *Pager) greet(ctx context.Context) {
 	for registered := false; ; {
-		registered = registered || p.telegram.SetCommands(ctx, card.Commands()) == nil
+		registered = registered || p.Telegram.SetCommands(ctx, card.Commands()) == nil
 		wait := 5 * time.Minute
 		if err := p.visitChats(ctx); err != nil || !registered {
 			wait = 10 * time.Second
@@ -61,7 +61,7 @@ func (p *pager) greet(ctx context.Context) {
 	}
 }
 
-func (p *pager) visitChats(ctx context.Context) error {
+func (p *Pager) visitChats(ctx context.Context) error {
 	chats, err := p.chats()
 	for _, id := range chats {
 		err = errors.Join(err, p.visitChat(ctx, id))
@@ -73,22 +73,22 @@ func (p *pager) visitChats(ctx context.Context) error {
 }
 
 // visitChat also follows a group whose notice of becoming a supergroup was missed.
-func (p *pager) visitChat(ctx context.Context, id int64) error {
+func (p *Pager) visitChat(ctx context.Context, id int64) error {
 	err := p.reconciler.CheckChat(ctx, id)
 	if err == nil {
-		_, err = p.telegram.Chat(id, telegram.Normal).Rights(ctx)
+		_, err = p.Telegram.Chat(id, telegram.Normal).Rights(ctx)
 	}
 	if to := telegram.MovedTo(err); to != 0 {
-		return p.records.Update(func(tx *store.Tx) error { return p.records.MoveChat(tx, id, to) })
+		return p.Records.Update(func(tx *store.Tx) error { return p.Records.MoveChat(tx, id, to) })
 	}
 	return err
 }
 
 // chats returns the ids that the chats in the settings have now.
-func (p *pager) chats() ([]int64, error) {
-	return records.Read(p.records, func(tx *store.Tx) (ids []int64, err error) {
+func (p *Pager) chats() ([]int64, error) {
+	return records.Read(p.Records, func(tx *store.Tx) (ids []int64, err error) {
 		for _, set := range p.settings.policy().Chats() {
-			id, readErr := p.records.Chat(tx, set)
+			id, readErr := p.Records.Chat(tx, set)
 			ids, err = append(ids, id), errors.Join(err, readErr)
 		}
 		return ids, err

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"cmp"
@@ -15,7 +15,7 @@ import (
 
 // tokensStep checks each token and then sends each reminder. They are items of
 // their own, so a reminder needs no answer from GitHub.
-func (p *pager) tokensStep() schedule.Step {
+func (p *Pager) tokensStep() schedule.Step {
 	reminders := p.reconciler.DueStep(item.StepTokens)
 	step := reminders
 	step.Due = func(now time.Time) ([]string, error) {
@@ -27,7 +27,7 @@ func (p *pager) tokensStep() schedule.Step {
 		if client := tokens[id]; client != nil {
 			return p.checkToken(ctx, id, client)
 		}
-		if rec, _ := p.records.Load(item.ID(id)); rec.Token != nil && tokens[rec.Token.Name] == nil {
+		if rec, _ := p.Records.Load(item.ID(id)); rec.Token != nil && tokens[rec.Token.Name] == nil {
 			return p.noteToken(item.Token{Name: rec.Token.Name}) // it has left the settings
 		}
 		return reminders.Do(ctx, id)
@@ -37,7 +37,7 @@ func (p *pager) tokensStep() schedule.Step {
 
 // checkToken makes the one call that tells whether GitHub takes a token, and when
 // it expires. A refusal is an answer, not a failure.
-func (p *pager) checkToken(ctx context.Context, name string, client *github.Client) error {
+func (p *Pager) checkToken(ctx context.Context, name string, client *github.Client) error {
 	login, err := client.Login(ctx)
 	status := client.Status()
 	switch _, limited := github.RetryAt(err); {
@@ -56,12 +56,12 @@ func (p *pager) checkToken(ctx context.Context, name string, client *github.Clie
 }
 
 // noteToken takes in what is known of a token, if that is news.
-func (p *pager) noteToken(t item.Token) error {
-	rec, _ := p.records.Load(t.Signal().ID()) // a damaged record starts afresh
+func (p *Pager) noteToken(t item.Token) error {
+	rec, _ := p.Records.Load(t.Signal().ID()) // a damaged record starts afresh
 	if known := cmp.Or(rec.Token, &item.Token{}); known.Refused == t.Refused && (t.Refused || known.Expires.Equal(t.Expires)) {
 		return nil
 	}
 	now := time.Now().UTC()
 	t.Stamp = item.Stamp{At: now, Seq: item.SeqRead(now)}
-	return p.records.Update(func(tx *store.Tx) error { return p.catchup.Intake.Apply(tx, item.SourceTokenCheck, t.Signal()) })
+	return p.Records.Update(func(tx *store.Tx) error { return p.catchup.Intake.Apply(tx, item.SourceTokenCheck, t.Signal()) })
 }

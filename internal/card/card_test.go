@@ -16,7 +16,7 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// The cards' wording is in the golden files of cmd/pager. These tests are of
+// The cards' wording is in the golden files of internal/e2e. These tests are of
 // what must hold whatever an item says.
 
 func policy() item.Policy {

@@ -1,4 +1,4 @@
-package main
+package demo
 
 import (
 	"net/http"
@@ -9,13 +9,16 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/pager/pager/internal/sandbox/conform"
+	"github.com/pager/pager/internal/sandbox/fakegram"
 )
 
 func TestTheTerminalDemoTellsItsStory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
-		if code := run(invocation{ctx: t.Context(), stdout: &out, stderr: &out}, []string{"demo"}); code != exitOK {
-			t.Fatalf("exit %d:\n%s", code, &out)
+		if err := Tell(t.Context(), &out); err != nil {
+			t.Fatalf("%v:\n%s", err, &out)
 		}
 		rest := out.String()
 		for _, part := range []string{
@@ -32,35 +35,61 @@ func TestTheTerminalDemoTellsItsStory(t *testing.T) {
 	})
 }
 
-func TestTheDemoListensOnlyOnLoopback(t *testing.T) {
-	for _, address := range []string{":0", "0.0.0.0:0", "[::]:0"} {
-		var out strings.Builder
-		code := run(invocation{ctx: t.Context(), stdout: &out, stderr: &out}, []string{"demo", "--serve", "--listen", address})
-		if code != exitUsage || !strings.Contains(out.String(), "not a loopback address") {
-			t.Errorf("%s: exit %d: %s", address, code, &out)
-		}
-	}
-}
-
-// A demoVisit is a rig with the demo's site in front of it.
+// A demoVisit is a running stage with the demo's site in front of it.
 type demoVisit struct {
-	*rig
-	site http.Handler
+	t     *testing.T
+	stage *Stage
+	site  http.Handler
 }
 
 func visitDemo(t *testing.T, test func(v demoVisit)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, servedDemo()...)
-		r.up()
-		test(demoVisit{r, r.site(r.playground())})
+		err := onStage(t.Context(), serveSettings(), func(s *Stage) error {
+			conform.Telegram(t, s.Telegram)
+			conform.GitHub(t, s.GitHub)
+			synctest.Wait()
+			test(demoVisit{t: t, stage: s, site: s.site(s.playground())})
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	})
+}
+
+// pass lets time go by, and pager come to rest.
+func (demoVisit) pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+// card returns the one card that holds all the texts.
+func (v demoVisit) card(texts ...string) fakegram.Message {
+	v.t.Helper()
+	cards := v.stage.Cards(texts...)
+	if len(cards) != 1 {
+		v.t.Fatalf("%d cards hold %q, want 1", len(cards), texts)
+	}
+	return cards[0]
+}
+
+// says fails unless text holds all the parts.
+func (v demoVisit) says(text string, parts ...string) {
+	v.t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			v.t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
 }
 
 func (v demoVisit) request(req *http.Request, status int) string {
 	v.t.Helper()
 	w := httptest.NewRecorder()
 	v.site.ServeHTTP(w, req)
-	equal(v.rig, req.URL.String(), w.Code, status)
+	if w.Code != status {
+		v.t.Errorf("%s answered %d, want %d", req.URL, w.Code, status)
+	}
 	return w.Body.String()
 }
 
@@ -68,7 +97,7 @@ func (v demoVisit) request(req *http.Request, status int) string {
 func (v demoVisit) submit(form string, status int) {
 	v.t.Helper()
 	v.request(httptest.NewRequest(http.MethodPost, "http://localhost/"+form, nil), status)
-	v.settle()
+	v.pass(time.Second)
 }
 
 func (v demoVisit) page(path string) string {
@@ -99,7 +128,9 @@ func TestACardWaitsWhileTheDemosTelegramIsBroken(t *testing.T) {
 		v.submit("toggle?service=Telegram", http.StatusOK)
 		v.submit("happen?event=issue&text=Outage", http.StatusOK)
 		v.pass(10 * time.Second)
-		v.noCard("Outage")
+		if len(v.stage.Cards("Outage")) > 0 {
+			t.Error("the card was sent while Telegram was broken")
+		}
 		v.says(v.page(""), "Mend Telegram")
 		v.says(v.page("dashboard/items"), "Outage", "card waiting")
 
@@ -121,7 +152,9 @@ func TestTheDemosBoxWritesAndReplies(t *testing.T) {
 		v.submit("say?text=Welcome&"+topic, http.StatusOK)
 		page := v.page("?" + topic)
 		v.says(page, "Welcome")
-		equal(v.rig, "a topic shows another's messages", strings.Contains(page, "Thanks"), false)
+		if strings.Contains(page, "Thanks") {
+			t.Error("a topic shows another's messages")
+		}
 
 		v.submit("say?text="+url.QueryEscape("/inbox"), http.StatusOK)
 		v.says(v.page("?topic=0"), "Inbox")

@@ -1,4 +1,4 @@
-package main
+package demo
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 // that it waits for does not happen, it keeps the error and falls silent, so
 // that nothing is told which is not so.
 type narrator struct {
-	*stage
+	*Stage
 	ctx context.Context
 	out io.Writer
 	err error
@@ -41,7 +41,7 @@ func (n *narrator) until(happened func() bool) {
 // await returns the newest card that holds all the texts, once there is one.
 func (n *narrator) await(texts ...string) (card fakegram.Message) {
 	n.until(func() bool {
-		cards := n.cards(texts...)
+		cards := n.Cards(texts...)
 		if len(cards) > 0 {
 			card = cards[len(cards)-1]
 		}
@@ -54,17 +54,17 @@ func (n *narrator) press(card fakegram.Message, words string) {
 	if n.err != nil {
 		return
 	}
-	button := label(n.telegram.Message(card.Chat, card.ID), words)
-	id, err := n.telegram.Press(n.person, card, button)
+	button := Label(n.Telegram.Message(card.Chat, card.ID), words)
+	id, err := n.Telegram.Press(n.Person, card, button)
 	if n.err = err; err == nil {
 		var answer fakegram.Answer
-		answer, n.err = n.telegram.WaitAnswer(n.ctx, id)
+		answer, n.err = n.Telegram.WaitAnswer(n.ctx, id)
 		n.say("The maintainer presses [%s], and is told: %s", button, answer.Text)
 	}
 }
 
 func (n *narrator) topicOf(card fakegram.Message) string {
-	for _, topic := range n.telegram.Topics(card.Chat) {
+	for _, topic := range n.Telegram.Topics(card.Chat) {
 		if topic.ID == card.Topic {
 			return topic.Name
 		}

@@ -1,4 +1,4 @@
-package main
+package demo
 
 import (
 	"context"
@@ -10,13 +10,12 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/sandbox/playground"
 )
 
-const demoAddress = "127.0.0.1:8081"
-
-// serveDemo serves a running stage until ctx ends.
-func serveDemo(ctx context.Context, s *stage, address string, out io.Writer) error {
+// serveSite serves a running stage until ctx ends.
+func serveSite(ctx context.Context, s *Stage, address string, out io.Writer) error {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w; give --listen a free address", err)
@@ -28,13 +27,13 @@ func serveDemo(ctx context.Context, s *stage, address string, out io.Writer) err
 		}
 	}
 	fmt.Fprintf(out, "The demo is at http://%s/\nNothing leaves this machine. Ctrl-C ends it, and deletes its data.\n", listener.Addr())
-	return serveHTTP(ctx, listener, s.site(chat), s.log)
+	return app.ServeListener(ctx, listener, s.site(chat), s.Log)
 }
 
-func (s *stage) playground() *playground.Playground {
+func (s *Stage) playground() *playground.Playground {
 	return playground.New(playground.Config{
-		Telegram: s.telegram, Chat: stageChat, Person: s.person,
-		GitHub: s.github, Repo: s.repo, Hook: s.repo.AddHook(stageHook()), Login: "maintainer",
+		Telegram: s.Telegram, Chat: ChatID, Person: s.Person,
+		GitHub: s.GitHub, Repo: s.Repo, Hook: s.Repo.AddHook(Hook()), Login: "maintainer",
 		Dashboard: "dashboard/",
 	})
 }
@@ -42,9 +41,9 @@ func (s *stage) playground() *playground.Playground {
 // site serves the chat and, under /dashboard/, pager's dashboard with everyone
 // signed in. So it answers only to this machine's own names: another site's name
 // can be pointed at loopback too.
-func (s *stage) site(chat http.Handler) http.Handler {
-	token, dashboard := s.pager.cfg.Admin.Token.Reveal(), http.NewServeMux()
-	s.pager.dashboard().Mount(dashboard, token)
+func (s *Stage) site(chat http.Handler) http.Handler {
+	token, dashboard := s.Pager.Config.Admin.Token.Reveal(), http.NewServeMux()
+	s.Pager.Dashboard().Mount(dashboard, token)
 	mux := http.NewServeMux()
 	mux.Handle("/", chat)
 	mux.Handle("/dashboard/", http.StripPrefix("/dashboard", dashboard))

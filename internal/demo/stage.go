@@ -1,4 +1,4 @@
-package main
+package demo
 
 import (
 	"context"
@@ -9,128 +9,138 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/sandbox"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/records/store"
-	"github.com/pager/pager/records/store/postgres"
 )
 
 // The cast of a stage. Its hosts exist only in memory.
 const (
-	stageChat   = -1001000000001
-	stageUser   = 1001
-	stageSecret = "stand-in webhook secret"
-	stageToken  = "stand-in-github-token"
+	ChatID        = -1001000000001
+	UserID        = 1001
+	WebhookSecret = "stand-in webhook secret"
+	GitHubToken   = "stand-in-github-token"
 
-	pagerHost    = "pager.test"
-	telegramHost = "telegram.test"
-	githubHost   = "github.test"
+	PagerHost    = "pager.test"
+	TelegramHost = "telegram.test"
+	GitHubHost   = "github.test"
 )
 
-// A stage is the real pager between the two stand-ins, for the demo and the tests.
-type stage struct {
-	network  sandbox.Network
-	telegram *fakegram.Server
-	github   *fakehub.Hub
-	repo     *fakehub.Repo // acme/shop, which "maintainer" owns
-	person   fakegram.User // that maintainer, in the chat
+// A Stage is the real pager between the two stand-ins, for the demo and the tests.
+type Stage struct {
+	Network  *sandbox.Network
+	Telegram *fakegram.Server
+	GitHub   *fakehub.Hub
+	Repo     *fakehub.Repo // acme/shop, which "maintainer" owns
+	Person   fakegram.User // that maintainer, in the chat
 
-	environ []string // later entries win
-	log     *slog.Logger
+	// Each start reads these, so a test can change the settings, or put faults between
+	// pager and its store or its network.
+	Environ   []string // later entries win
+	Log       *slog.Logger
+	WrapStore func(store.Backend) store.Backend // may be nil
+	Transport http.RoundTripper
 
-	// Every start uses these, so a test can put faults between pager and its store or its network.
-	wrapStore func(store.Backend) store.Backend // may be nil
-	transport http.RoundTripper
-
-	pager *pager // nil while it is down
-	halt  func() error
+	Pager *app.Pager // nil while it is stopped
+	stop  func() error
 }
 
-// newStage sets a stage whose pager keeps its data in dir, and is not yet started.
-func newStage(dir string, log *slog.Logger, settings ...string) *stage {
-	s := &stage{telegram: fakegram.New(fakegram.Token), person: fakegram.User{ID: stageUser, Name: "Maintainer"}, log: log}
-	s.transport = &s.network
-	s.telegram.AddChat(fakegram.Forum(stageChat))
-	s.github = fakehub.New(s.network.Client())
-	s.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer"})
-	s.repo = s.github.AddRepo("acme/shop", fakehub.Settings{Org: true})
-	s.repo.SetRole("maintainer", fakehub.Owner)
-	s.network.Handle(telegramHost, s.telegram)
-	s.network.Handle(githubHost, s.github)
-	s.environ = append([]string{
+// NewStage returns a stage whose pager keeps its data in dir, and is not yet started.
+// The settings are PAGER_ variables.
+func NewStage(dir string, log *slog.Logger, settings ...string) *Stage {
+	s := &Stage{
+		Network:  &sandbox.Network{},
+		Telegram: fakegram.New(fakegram.Token),
+		Person:   fakegram.User{ID: UserID, Name: "Maintainer"},
+		Log:      log,
+	}
+	s.Transport = s.Network
+	s.Telegram.AddChat(fakegram.Forum(ChatID))
+	s.GitHub = fakehub.New(s.Network.Client())
+	s.GitHub.AddToken(fakehub.Token{Value: GitHubToken, Login: "maintainer"})
+	s.Repo = s.GitHub.AddRepo("acme/shop", fakehub.Settings{Org: true})
+	s.Repo.SetRole("maintainer", fakehub.Owner)
+	s.Network.Handle(TelegramHost, s.Telegram)
+	s.Network.Handle(GitHubHost, s.GitHub)
+	s.Environ = append([]string{
 		"PAGER_DATA=" + dir,
-		"PAGER_TELEGRAM_API_URL=http://" + telegramHost,
+		"PAGER_TELEGRAM_API_URL=http://" + TelegramHost,
 		"PAGER_TELEGRAM_TOKEN=" + fakegram.Token,
-		fmt.Sprint("PAGER_TELEGRAM_CHAT=", int64(stageChat)),
-		fmt.Sprint("PAGER_TELEGRAM_USERS=", stageUser),
-		"PAGER_GITHUB_API_URL=http://" + githubHost,
-		"PAGER_GITHUB_TOKEN=" + stageToken,
-		"PAGER_GITHUB_WEBHOOK_SECRET=" + stageSecret,
+		fmt.Sprint("PAGER_TELEGRAM_CHAT=", int64(ChatID)),
+		fmt.Sprint("PAGER_TELEGRAM_USERS=", UserID),
+		"PAGER_GITHUB_API_URL=http://" + GitHubHost,
+		"PAGER_GITHUB_TOKEN=" + GitHubToken,
+		"PAGER_GITHUB_WEBHOOK_SECRET=" + WebhookSecret,
 	}, settings...)
 	return s
 }
 
-func stageHook() fakehub.HookConfig {
-	return fakehub.HookConfig{URL: "http://" + pagerHost + "/github", Secret: stageSecret}
+// Hook returns the settings of a webhook that delivers to the stage's pager.
+func Hook() fakehub.HookConfig {
+	return fakehub.HookConfig{URL: "http://" + PagerHost + "/github", Secret: WebhookSecret}
 }
 
-// start starts pager, on the data that it had when it stopped.
-func (s *stage) start(ctx context.Context) error {
-	cfg, err := config.Load("", s.environ)
+// Start starts pager, on the data that it had when it stopped.
+func (s *Stage) Start(ctx context.Context) error {
+	cfg, err := config.Load("", s.Environ)
 	if err != nil {
 		return err
 	}
 	if err := cfg.PrepareData(); err != nil {
 		return err
 	}
-	backend, err := openBackend(ctx, cfg, postgres.Open)
+	backend, err := app.OpenBackend(ctx, cfg)
 	if err != nil {
 		return err
 	}
-	if s.wrapStore != nil {
-		backend = s.wrapStore(backend)
+	if s.WrapStore != nil {
+		backend = s.WrapStore(backend)
 	}
-	db, err := migrated(backend, cfg, s.log)
+	db, err := app.Migrate(backend, cfg, s.Log)
 	if err != nil {
 		return err
 	}
-	p, err := newPager(ctx, cfg, db, s.transport, s.log)
+	p, err := app.New(ctx, cfg, db, s.Transport, s.Log)
 	if err != nil {
 		return errors.Join(err, db.Close())
 	}
-	s.network.Handle(pagerHost, p.handler())
-	s.network.Up(pagerHost)
+	s.Network.Handle(PagerHost, p.Handler())
+	s.Network.Up(PagerHost)
 	ctx, cancel := context.WithCancel(ctx)
 	stopped := make(chan error, 1)
-	go func() { stopped <- p.run(ctx) }()
-	s.pager, s.halt = p, func() error {
+	go func() { stopped <- p.Run(ctx) }()
+	s.Pager = p
+	s.stop = func() error {
 		cancel()
 		return errors.Join(<-stopped, db.Close())
 	}
 	return nil
 }
 
-// stop stops pager, if it is running.
-func (s *stage) stop() error {
-	if s.pager == nil {
+// Stop stops pager, if it is running.
+func (s *Stage) Stop() error {
+	if s.Pager == nil {
 		return nil
 	}
-	s.network.Down(pagerHost)
-	s.pager = nil
-	return s.halt()
+	s.Network.Down(PagerHost)
+	err := s.stop()
+	s.Pager = nil
+	s.stop = nil
+	return err
 }
 
-// cards returns the messages in the main chat that have buttons and hold all the texts.
-func (s *stage) cards(texts ...string) []fakegram.Message {
-	return slices.DeleteFunc(s.telegram.Shown(stageChat), func(m fakegram.Message) bool {
+// Cards returns the messages in the main chat that have buttons and hold all the texts.
+func (s *Stage) Cards(texts ...string) []fakegram.Message {
+	return slices.DeleteFunc(s.Telegram.Shown(ChatID), func(m fakegram.Message) bool {
 		return len(m.Buttons) == 0 || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(m.Text, text) })
 	})
 }
 
-// label returns the whole label of a card's button, given the words after its emoji.
-func label(card fakegram.Message, words string) string {
+// Label returns the whole label of a card's button, given the words after its emoji.
+func Label(card fakegram.Message, words string) string {
 	for _, l := range card.Labels() {
 		if _, after, _ := strings.Cut(l, " "); after == words {
 			return l

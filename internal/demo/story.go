@@ -1,4 +1,4 @@
-package main
+package demo
 
 import (
 	"cmp"
@@ -17,13 +17,13 @@ import (
 )
 
 // tellStory plays the terminal demo on a running stage.
-func tellStory(ctx context.Context, s *stage, out io.Writer) error {
+func tellStory(ctx context.Context, s *Stage, out io.Writer) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	n := &narrator{stage: s, ctx: ctx, out: out}
+	n := &narrator{Stage: s, ctx: ctx, out: out}
 	n.say("This is the real pager, between stand-ins for GitHub and Telegram. Nothing leaves this machine.")
 	n.say("Each box is a message as the Telegram stand-in holds it at that moment.")
-	hook := s.repo.AddHook(stageHook())
+	hook := s.Repo.AddHook(Hook())
 	n.issueIsClosed()
 	n.mainTurnsGreen()
 	n.failureCostsOnlyItself()
@@ -35,7 +35,7 @@ func tellStory(ctx context.Context, s *stage, out io.Writer) error {
 func (n *narrator) issueIsClosed() {
 	const title = "Checkout fails with an empty cart"
 	n.chapter("1. An issue pages")
-	issue := n.repo.OpenIssue("visitor", title, "Pressing **Pay** with no items throws `index out of range`.")
+	issue := n.Repo.OpenIssue("visitor", title, "Pressing **Pay** with no items throws `index out of range`.")
 	n.say("A visitor opens %s.", issue.URL())
 	card := n.await(title)
 	n.show(card)
@@ -52,12 +52,12 @@ func (n *narrator) issueIsClosed() {
 
 func (n *narrator) mainTurnsGreen() {
 	n.chapter("3. A red main pages, and turns green")
-	n.repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Speed up the cart"}).Finish("failure",
+	n.Repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Speed up the cart"}).Finish("failure",
 		fakehub.Job{Name: "test", Conclusion: "failure", Steps: []fakehub.Step{{Name: "go test", Conclusion: "failure"}}})
 	n.say("A run fails on main.")
 	card := n.await("CI on main", "go test")
 	n.show(card)
-	n.repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Fix the cart test"}).Finish("success")
+	n.Repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Fix the cart test"}).Finish("success")
 	n.say("A newer run passes. The same card changes, with no sound.")
 	n.until(func() bool { return strings.HasPrefix(n.topicOf(card), "✅") })
 	n.show(n.await("CI on main", "Green again"))
@@ -68,11 +68,11 @@ func (n *narrator) failureCostsOnlyItself() {
 	titles := []string{"Add a dark theme", "Prices are off by a cent", "Document the API"}
 	var aside []fakegram.Message
 	for _, title := range titles {
-		n.repo.OpenIssue("visitor", title, "")
+		n.Repo.OpenIssue("visitor", title, "")
 		aside = append(aside, n.await(title))
 	}
 	refused := titles[1]
-	mend := n.telegram.Inject(fakegram.Fault{
+	mend := n.Telegram.Inject(fakegram.Fault{
 		Method: "sendMessage", When: func(p fakegram.Params) bool { return strings.Contains(p["text"], refused) },
 		Effect: fakegram.Refuse(http.StatusBadRequest, "Bad Request: the stand-in was told to refuse this"),
 	})
@@ -81,7 +81,7 @@ func (n *narrator) failureCostsOnlyItself() {
 		n.press(card, "Later")
 	}
 	comesBack := func(i int) {
-		n.until(func() bool { return n.telegram.Message(stageChat, aside[i].ID).Deleted })
+		n.until(func() bool { return n.Telegram.Message(ChatID, aside[i].ID).Deleted })
 		n.say("%q is back as a new card, and its old one is deleted.", titles[i])
 	}
 	comesBack(0)
@@ -98,7 +98,7 @@ func (n *narrator) lastFailure() *health.Failure {
 	if n.err != nil {
 		return nil
 	}
-	report, err := health.Fetch(n.ctx, n.network.Client(), "http://"+pagerHost, n.pager.cfg.Health.Token.Reveal())
+	report, err := health.Fetch(n.ctx, n.Network.Client(), "http://"+PagerHost, n.Pager.Config.Health.Token.Reveal())
 	if n.err = err; err == nil && report.Failure == nil {
 		n.err = errors.New("health names no failure")
 	}
@@ -112,10 +112,10 @@ func (n *narrator) missedWebhookComesBack(hook *fakehub.Hook) {
 		return fmt.Sprintf("%s.%s: %s (redelivery: %t)", d.Event, d.Action(), d.Status, d.Redelivery)
 	}
 	n.chapter("5. A missed webhook comes back")
-	n.err = cmp.Or(n.err, n.stop())
-	n.repo.OpenIssue("visitor", title, "Two charges for order 1042.")
+	n.err = cmp.Or(n.err, n.Stop())
+	n.Repo.OpenIssue("visitor", title, "Two charges for order 1042.")
 	n.say("pager is stopped, and an issue is opened. GitHub never retries by itself. Its log says %s.", last())
-	n.err = cmp.Or(n.err, n.start(n.ctx))
+	n.err = cmp.Or(n.err, n.Start(n.ctx))
 	n.say("pager starts again, finds the failed delivery and asks for it.")
 	card := n.await(title)
 	n.until(func() bool { return hook.Deliveries()[len(hook.Deliveries())-1].Redelivery })

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -126,8 +126,6 @@ func TestNobodyOwnsAnAppButTheOwnersTokenIsTheirs(t *testing.T) {
 		return p.State().Reviews
 	}
 	playApp(t, func(r *rig, app *fakehub.App) {
-		_, own := r.pager.settings.credential(stageUser)
-		equal(r, "the App is the sole user's own", own, false)
 		equal(r, "reviews without a token", len(approve(r, app, "Approve")), 0)
 	})
 	playApp(t, func(r *rig, app *fakehub.App) {

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"bytes"
@@ -71,12 +71,12 @@ func TestBackupUnderLoadRestoresWhole(t *testing.T) {
 	before := opened.Load()
 	s.expect([]string{"backup", file}, exitOK, file)
 	stop()
-	if status := s.status(s.url + backupPath); status != http.StatusUnauthorized {
+	if status := s.status(s.url + "/api/backup"); status != http.StatusUnauthorized {
 		t.Errorf("a backup without the token got %d", status)
 	}
 	p.kill()
 
-	s.environ = append(s.environ, "PAGER_DATA="+t.TempDir(), chosenBackend(t))
+	s.Environ = append(s.Environ, "PAGER_DATA="+t.TempDir(), chosenBackend(t))
 	s.expect([]string{"restore", file}, exitOK, "Restored")
 	titles := s.titles()
 	for i := range max(before, int64(len(titles))) {
@@ -90,7 +90,7 @@ func TestBackupUnderLoadRestoresWhole(t *testing.T) {
 
 func TestRestoreRefusesABadFileAndOverwritesOnlyWhenAsked(t *testing.T) {
 	s := newSite(t, onFile)
-	file, cut, db := filepath.Join(s.bin, "backup"), filepath.Join(s.bin, "cut"), filepath.Join(s.dir, "pager.db")
+	file, cut, db := filepath.Join(s.home, "backup"), filepath.Join(s.home, "cut"), filepath.Join(s.dir, "pager.db")
 	s.expect([]string{"backup", file}, exitFailure, "pager has not run yet")
 	p := s.serve()
 	s.repo.OpenIssue("visitor", "Older", "")
@@ -128,7 +128,7 @@ func TestArgumentThatNamesNoFileOrRunIsExplained(t *testing.T) {
 		s.expect([]string{"runs", "stop", id}, exitUsage, "not a run's id")
 	}
 
-	file := filepath.Join(s.bin, "backup")
+	file := filepath.Join(s.home, "backup")
 	s.expect([]string{"backup", file}, exitOK)
 	whole, err := os.ReadFile(file)
 	s.must(err)
@@ -142,7 +142,7 @@ func TestArgumentThatNamesNoFileOrRunIsExplained(t *testing.T) {
 func TestBackupMovesAnInstallationToPostgreSQLAndBack(t *testing.T) {
 	database := onPostgres(t)
 	s := newSite(t, onFile)
-	file := filepath.Join(s.bin, "backup")
+	file := filepath.Join(s.home, "backup")
 	p := s.serve()
 	for i, backend := range []string{database, onFile} {
 		title := numbered(int64(i))
@@ -150,7 +150,7 @@ func TestBackupMovesAnInstallationToPostgreSQLAndBack(t *testing.T) {
 		s.untilRecorded(title)
 		p.kill()
 		s.expect([]string{"backup", file}, exitOK)
-		s.environ = append(s.environ, "PAGER_DATA="+t.TempDir(), backend)
+		s.Environ = append(s.Environ, "PAGER_DATA="+t.TempDir(), backend)
 		s.expect([]string{"restore", file}, exitOK)
 		s.expect([]string{"restore", file}, exitFailure, "already has records")
 		p = s.serve()

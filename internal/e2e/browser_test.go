@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"bufio"
@@ -21,6 +21,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/demo"
 	"github.com/pager/pager/internal/web"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
@@ -93,15 +94,15 @@ func (b browser) fill(selector, text string) {
 // openDemo runs "pager demo --serve" until the test ends, and goes where it says.
 func (b browser) openDemo() {
 	out, stdout := io.Pipe()
-	exited := make(chan int)
+	exited := make(chan error)
 	go func() {
-		code := run(invocation{ctx: b.t.Context(), stdout: stdout, stderr: stdout}, []string{"demo", "--serve", "--listen", "127.0.0.1:0"})
+		err := demo.Serve(b.t.Context(), "127.0.0.1:0", stdout)
 		stdout.Close()
-		exited <- code
+		exited <- err
 	}()
 	b.t.Cleanup(func() {
-		if code := <-exited; code != exitOK {
-			b.t.Errorf("the demo exited with %d", code)
+		if err := <-exited; err != nil {
+			b.t.Errorf("the demo ended with %v", err)
 		}
 	})
 	line, _ := bufio.NewReader(out).ReadString('\n')
@@ -232,18 +233,12 @@ func TestBrowserShowsAScriptInATitleAsText(t *testing.T) {
 
 func TestBrowserSignsInAndOut(t *testing.T) {
 	b := newBrowser(t)
-	err := onStage(t.Context(), func(s *stage) error {
-		server := httptest.NewServer(s.pager.handler())
-		defer server.Close()
-		b.do(chromedp.Navigate(server.URL + "/items"))
-		b.fill("[name=token]", s.pager.cfg.Admin.Token.Reveal()+"\r")
-		b.see("main", "Nothing needs you")
-		b.until(`document.cookie == "" && location.search == "" && document.styleSheets[0].cssRules.length > 0`)
-		b.click("button", "Sign out")
-		b.see("h1", "Sign in")
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	s := newSite(t, withDashboard)
+	s.serve()
+	b.do(chromedp.Navigate(s.url + "/items"))
+	b.fill("[name=token]", strings.TrimPrefix(withDashboard, "PAGER_ADMIN_TOKEN=")+"\r")
+	b.see("main", "Nothing needs you")
+	b.until(`document.cookie == "" && location.search == "" && document.styleSheets[0].cssRules.length > 0`)
+	b.click("button", "Sign out")
+	b.see("h1", "Sign in")
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package e2e
 
 import (
 	"bytes"
@@ -67,7 +67,7 @@ func (s *site) workflow(name string, payload json.RawMessage, env ...string) (ou
 		}
 		cmd := exec.Command("bash", "-e", "-c", step.Run)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = exampleDir, &printed, &printed
-		cmd.Env = []string{"PATH=" + s.bin + ":" + os.Getenv("PATH"), "RUNNER_TEMP=" + s.bin, "GORACE=atexit_sleep_ms=0"}
+		cmd.Env = []string{"PATH=" + filepath.Dir(binary(s.t)) + ":" + os.Getenv("PATH"), "RUNNER_TEMP=" + s.home, "GORACE=atexit_sleep_ms=0"}
 		for _, variables := range []map[string]string{job.Env, step.Env} {
 			for key, value := range variables {
 				cmd.Env = append(cmd.Env, key+"="+expression.ReplaceAllStringFunc(value, func(e string) string {
@@ -156,7 +156,7 @@ func TestTheExamplesGateOpensOnlyForItsOwnYes(t *testing.T) {
 
 func TestTheExamplesDailyCheckFailsForAPagerThatIsNotThere(t *testing.T) {
 	s, _ := newControlledSite(t)
-	summary := filepath.Join(s.bin, "summary.md")
+	summary := filepath.Join(s.home, "summary.md")
 	p := s.serve()
 	if output, passed := s.workflow("check.yml", nil, "GITHUB_STEP_SUMMARY="+summary); !passed {
 		t.Errorf("the check failed:\n%s", output)

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"errors"
@@ -91,14 +91,14 @@ type trip struct {
 func newTrip(t *testing.T, boundary int64, settings ...string) *trip {
 	r := &trip{rig: newRig(t, settings...), boundary: boundary}
 	r.fuse.left.Store(math.MaxInt64)
-	r.wrapStore = func(backend store.Backend) store.Backend { return fusedBackend{backend, &r.fuse} }
-	r.transport = fusedTransport{&r.network, &r.fuse}
+	r.WrapStore = func(backend store.Backend) store.Backend { return fusedBackend{backend, &r.fuse} }
+	r.Transport = fusedTransport{r.network, &r.fuse}
 	return r
 }
 
 // start starts pager, and leaves it down if the fuse blows meanwhile.
 func (r *trip) start() {
-	if err := r.stage.start(r.t.Context()); !r.fuse.blown() {
+	if err := r.stage.Start(r.t.Context()); !r.fuse.blown() {
 		r.must(err)
 	}
 }
@@ -120,7 +120,7 @@ func (r *trip) longLeg(wait time.Duration, do func()) {
 	for end := time.Now().Add(wait); time.Now().Before(end); {
 		if r.settle(); r.fuse.blown() {
 			r.crashed = true
-			r.log.Info("Crashed", "error", r.stop()) // a dead process cannot stop cleanly
+			r.Log.Info("Crashed", "error", r.Stop()) // a dead process cannot stop cleanly
 			r.fuse.left.Store(math.MaxInt64)
 			r.start()
 			end = time.Now().Add(aRun)

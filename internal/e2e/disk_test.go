@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"net/http"
@@ -19,9 +19,9 @@ func (d *testDisk) free() { d.full.Store(false) }
 // addDisk puts pager's store on a test disk, and restarts pager if it is running.
 func (r *rig) addDisk() *testDisk {
 	disk := &testDisk{}
-	r.wrapStore = func(backend store.Backend) store.Backend { return diskBackend{backend, disk} }
+	r.WrapStore = func(backend store.Backend) store.Backend { return diskBackend{backend, disk} }
 	r.t.Cleanup(disk.free) // so that pager can stop cleanly
-	if r.pager != nil {
+	if r.Pager != nil {
 		r.away(0)
 	}
 	return disk

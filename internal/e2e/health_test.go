@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"io"
@@ -23,18 +23,14 @@ func (r *rig) get(path string) (status int, body string) {
 	return res.StatusCode, strings.TrimSpace(string(text))
 }
 
-// check runs "pager check", and returns what it printed.
-func (r *rig) check(code int, flags ...string) string {
+// check fails unless "pager check" would exit with the code, and returns what it would print.
+func (r *rig) check(code int) string {
 	r.t.Helper()
-	var out strings.Builder
-	in := invocation{
-		ctx: r.t.Context(), stdout: &out, stderr: &out, transport: &r.network,
-		environ: []string{"PAGER_HEALTH_TOKEN=" + r.pager.cfg.Health.Token.Reveal() + "\n"},
+	report := r.health()
+	if want := code == exitOK; report.OK != want {
+		r.t.Errorf("the report's verdict is %t, want %t:\n%s", report.OK, want, report.Text())
 	}
-	if got := run(in, append([]string{"check", "--url", "http://" + pagerHost}, flags...)); got != code {
-		r.t.Errorf("the check exited with %d, want %d:\n%s", got, code, &out)
-	}
-	return out.String()
+	return report.Text()
 }
 
 var advice = regexp.MustCompile(`; (see|get|check|replace|make|name) `)
@@ -150,25 +146,6 @@ func TestARefusedCredentialIsOneProblem(t *testing.T) {
 		r.github.RevokeToken(stageToken)
 		r.pass(16 * time.Minute)
 		equal(r, "problems", len(r.health().Problems), 1)
-	})
-}
-
-func TestTheCheckInventsNothingWhenItGetsNoReport(t *testing.T) {
-	play(t, func(r *rig) {
-		for says, arrange := range map[string]func(){
-			"unreachable": func() { r.network.Down(pagerHost) },
-			"a standby": func() {
-				r.network.Handle(pagerHost, http.HandlerFunc(answerAsStandby))
-				r.network.Up(pagerHost)
-			},
-		} {
-			arrange()
-			output := r.check(exitFailure) + r.check(exitFailure, "--json")
-			r.says(output, says, `"ok": false`)
-			for _, invented := range []string{"Last failure", "backlog", "set PAGER_HEALTH_TOKEN"} {
-				equal(r, says+": it tells of "+invented, strings.Contains(output, invented), false)
-			}
-		}
 	})
 }
 

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"go/build"
@@ -32,6 +32,13 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/control": acting + " schedule health",
 		"internal/catchup": "item records records/store internal/intake internal/retry github flow schedule",
 		"internal/retry":   "flow github telegram",
+		"internal/app": acting + " schedule health records/store/postgres internal/act internal/catchup internal/config " +
+			"internal/control internal/doctor internal/migrate internal/web",
+		// Only the demo reaches the stand-ins.
+		"internal/demo": "item health records/store internal/app internal/config internal/sandbox internal/sandbox/fakegram " +
+			"internal/sandbox/fakehub internal/sandbox/playground",
+		"cmd/pager": "item health flow telegram records/store internal/app internal/config internal/control internal/demo " +
+			"internal/doctor internal/setup internal/web internal/why",
 		// The stand-ins share nothing with the clients that they are there to test.
 		"internal/sandbox":          "",
 		"internal/sandbox/fakegram": "",

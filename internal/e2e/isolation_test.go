@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/schedule"
@@ -17,7 +18,7 @@ import (
 // A chore is one item that is due, and how to tell that it has been done.
 type chore struct {
 	step string
-	done func(*pager) bool
+	done func(*app.Pager) bool
 }
 
 // leaveWorkForEveryStep stops pager with work due for all nine steps, and returns
@@ -45,25 +46,25 @@ func (r *rig) leaveWorkForEveryStep() []chore {
 	missed := r.repo.OpenIssue("visitor", "Missed", "")
 	checks := len(r.github.Calls("GET", "/user"))
 
-	shown := func(texts ...string) func(*pager) bool {
-		return func(*pager) bool { return len(r.cards(texts...)) == 1 }
+	shown := func(texts ...string) func(*app.Pager) bool {
+		return func(*app.Pager) bool { return len(r.cards(texts...)) == 1 }
 	}
 	return []chore{
-		{"later", func(*pager) bool { return len(r.telegram.Message(stageChat, first.ID).Buttons) == 0 }},
-		{"later", func(*pager) bool { return len(r.telegram.Message(stageChat, second.ID).Buttons) == 0 }},
+		{"later", func(*app.Pager) bool { return len(r.telegram.Message(stageChat, first.ID).Buttons) == 0 }},
+		{"later", func(*app.Pager) bool { return len(r.telegram.Message(stageChat, second.ID).Buttons) == 0 }},
 		{"jobs", shown("Drafting", "no answer came")},
-		{"texts", func(*pager) bool { return r.telegram.Message(stageChat, text.ID).Reaction == "😢" }},
+		{"texts", func(*app.Pager) bool { return r.telegram.Message(stageChat, text.ID).Reaction == "😢" }},
 		{"reports", shown("Reminder")},
-		{"tokens", func(*pager) bool { return len(r.github.Calls("GET", "/user")) > checks }},
+		{"tokens", func(*app.Pager) bool { return len(r.github.Calls("GET", "/user")) > checks }},
 		{"tokens", shown("Replace github.token")},
-		{"renames", func(*pager) bool { return strings.HasPrefix(r.topic(closed).Name, "✅") }},
+		{"renames", func(*app.Pager) bool { return strings.HasPrefix(r.topic(closed).Name, "✅") }},
 		{"behind", shown("Refused")},
-		{"redeliveries", func(p *pager) bool {
-			rec, _ := p.records.Load(r.issueID(missed))
+		{"redeliveries", func(p *app.Pager) bool {
+			rec, _ := p.Records.Load(r.issueID(missed))
 			return rec.ID != ""
 		}},
-		{"sweep", func(p *pager) bool {
-			tables, err := p.records.Expired(time.Now())
+		{"sweep", func(p *app.Pager) bool {
+			tables, err := p.Records.Expired(time.Now())
 			return err == nil && len(tables) == 0
 		}},
 	}
@@ -71,22 +72,24 @@ func (r *rig) leaveWorkForEveryStep() []chore {
 
 // runSchedule starts only the schedule, with its steps as sabotage leaves them, and
 // the engine. With no live path, whatever reaches the chat is the schedule's doing.
-func (r *rig) runSchedule(sabotage func([]schedule.Step)) *pager {
-	cfg, err := config.Load("", r.environ)
+func (r *rig) runSchedule(sabotage func([]schedule.Step)) *app.Pager {
+	cfg, err := config.Load("", r.Environ)
 	r.must(err)
-	db, err := openStore(r.t.Context(), cfg)
+	backend, err := app.OpenBackend(r.t.Context(), cfg)
 	r.must(err)
-	p, err := newPager(r.t.Context(), cfg, db, &r.network, r.log)
+	db, err := app.Migrate(backend, cfg, r.Log)
 	r.must(err)
-	steps := p.steps()
+	p, err := app.New(r.t.Context(), cfg, db, r.network, r.Log)
+	r.must(err)
+	steps := p.Steps()
 	sabotage(steps)
-	p.schedule = p.newSchedule(steps)
-	r.network.Handle(pagerHost, p.handler())
+	p.SetSteps(steps)
+	r.network.Handle(pagerHost, p.Handler())
 	r.network.Up(pagerHost)
 
 	var parts sync.WaitGroup
-	parts.Go(func() { p.schedule.Run(r.t.Context()) })
-	parts.Go(func() { _ = p.engine.Run(r.t.Context()) })
+	parts.Go(func() { p.Schedule.Run(r.t.Context()) })
+	parts.Go(func() { _ = p.Engine.Run(r.t.Context()) })
 	r.t.Cleanup(func() {
 		parts.Wait()
 		r.must(db.Close())
@@ -140,7 +143,7 @@ func TestWhateverFailsInTheScheduleAllOtherWorkIsDoneAndHealthNamesIt(t *testing
 						equal(r, fmt.Sprint("item ", place[c.step], " of ", c.step, " is done"), c.done(p), !hit)
 						place[c.step]++
 					}
-					equal(r, "what health names", p.report().Failure.What, what)
+					equal(r, "what health names", p.Dashboard().Report().Failure.What, what)
 				}, laterInAnHour, unpolled)
 			})
 		}

@@ -1,8 +1,9 @@
-package main
+package e2e
 
 import (
 	"bytes"
 	"os"
+	"path/filepath"
 	"runtime"
 	"testing"
 	"time"
@@ -22,12 +23,11 @@ func (r *rig) level() level {
 		runtime.ReadMemStats(&stats)
 		return int64(runtime.NumGoroutine()), int64(stats.HeapAlloc)
 	}
-	file, err := os.ReadFile(storePath(r.pager.cfg))
+	file, err := os.ReadFile(filepath.Join(r.dir, "pager.db"))
 	r.must(err)
 	written := int64(len(bytes.TrimRight(file, "\x00"))) // the file is made longer ahead of need
 	goroutines, heap := held()
 	r.down()
-	r.halt = nil
 	r.network.Handle(pagerHost, nil)
 	r.settle()
 	goroutinesAfter, heapAfter := held()

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -23,7 +23,7 @@ func (r *rig) scrape(token string) (status int, body string) {
 
 func TestMetricsNeedTheHealthToken(t *testing.T) {
 	play(t, func(r *rig) {
-		for _, token := range []string{"", "wrong", r.pager.cfg.Admin.Token.Reveal()} {
+		for _, token := range []string{"", "wrong", r.Pager.Config.Admin.Token.Reveal()} {
 			status, _ := r.scrape(token)
 			equal(r, "the status", status, http.StatusUnauthorized)
 		}
@@ -32,7 +32,7 @@ func TestMetricsNeedTheHealthToken(t *testing.T) {
 
 func TestMetricsFollowHealth(t *testing.T) {
 	play(t, func(r *rig) {
-		token := r.pager.cfg.Health.Token.Reveal()
+		token := r.Pager.Config.Health.Token.Reveal()
 		_, body := r.scrape(token)
 		r.says(body, "pager_healthy 1\n", "pager_backlog_cards 0\n", "pager_failed_runs 0\n", "\ngo_goroutines ",
 			fmt.Sprintf("pager_schedule_last_complete_timestamp_seconds %g\n", float64(r.health().Schedule.Unix())))
@@ -50,7 +50,7 @@ func TestRequestsAreCountedByRouteNotByPath(t *testing.T) {
 		for _, path := range []string{"/healthz", "/runs/made-up-1", "/runs/made-up-2", "/made-up-3"} {
 			r.get(path)
 		}
-		_, body := r.scrape(r.pager.cfg.Health.Token.Reveal())
+		_, body := r.scrape(r.Pager.Config.Health.Token.Reveal())
 		r.says(body, `{code="200",route="GET /healthz"} 1`, `{code="401",route="GET /runs/{id}"} 2`, `{code="404",route="none"} 1`)
 		equal(r, "a path is a label", strings.Contains(body, "made-up"), false)
 	})

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"bytes"
@@ -26,10 +26,16 @@ func migrationBackups(t testing.TB, dir string) []string {
 // hasFormat fails unless the site's store has the format.
 func (s *site) hasFormat(want int) {
 	s.t.Helper()
-	cfg, err := config.LoadLocal("", s.environ)
+	cfg, err := config.LoadLocal("", s.Environ)
 	s.must(err)
-	db, err := openUnmigrated(s.t.Context(), cfg, postgres.OpenReader)
+	var backend store.Backend
+	if cfg.Database == "" {
+		backend, err = store.OpenFile(filepath.Join(cfg.Data, "pager.db"))
+	} else {
+		backend, err = postgres.OpenReader(s.t.Context(), cfg.Database.Reveal())
+	}
 	s.must(err)
+	db := store.New(backend)
 	defer db.Close()
 	got, err := db.Format()
 	s.must(err)
@@ -125,7 +131,7 @@ func TestAnOldDatabaseIsLeftToItsLeaderAndMigratedAtTheTakeover(t *testing.T) {
 func TestTheBackupFromBeforeAMigrationIsKeptForAWeek(t *testing.T) {
 	playReleased(t, copyReleasedStore, func(r *rig, _ released) {
 		own := filepath.Join(r.dir, "format-1-mine.backup")
-		r.must(store.SaveBackup(own, func(w io.Writer) error { return r.pager.db.Backup(w) }))
+		r.must(store.SaveBackup(own, func(w io.Writer) error { return r.Pager.DB.Backup(w) }))
 		r.must(os.Chtimes(own, time.Time{}, time.Now()))
 		r.away(7*day - time.Minute)
 		equal(r, "backups within the week", len(migrationBackups(t, r.dir)), 2)
@@ -140,7 +146,7 @@ func TestAMigrationOnAFullDiskAsksForRoomAndWorksOnceThereIsSome(t *testing.T) {
 		copyReleasedStore(r)
 		disk := r.addDisk()
 		disk.fill()
-		r.says(fmt.Sprint(r.start(r.t.Context())), "migrate the store from format 1", "no space left", "Make room in "+r.dir)
+		r.says(fmt.Sprint(r.Start(r.t.Context())), "migrate the store from format 1", "no space left", "Make room in "+r.dir)
 		disk.free()
 	}
 	playReleased(t, install, func(r *rig, old released) {
@@ -170,7 +176,7 @@ func TestDamagedRecordsDoNotHoldUpAMigration(t *testing.T) {
 
 func TestANewStoreHasThePresentFormatAndNoBackup(t *testing.T) {
 	play(t, func(r *rig) {
-		format, err := r.pager.db.Format()
+		format, err := r.Pager.DB.Format()
 		r.must(err)
 		equal(r, "the format", format, store.Format)
 		equal(r, "backups", len(migrationBackups(t, r.dir)), 0)

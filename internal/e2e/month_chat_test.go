@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"slices"
@@ -116,7 +116,7 @@ func (m *month) checkAnswers() {
 
 // deleteCard deletes a card, or the topic that it has to itself.
 func (m *month) deleteCard(card fakegram.Message) {
-	if card.Topic != 0 && m.pager.cfg.Telegram.Layout == "item" && m.oneIn(2) {
+	if card.Topic != 0 && m.Pager.Config.Telegram.Layout == "item" && m.oneIn(2) {
 		m.telegram.DeleteTopic(m.chat, card.Topic)
 	} else {
 		m.telegram.DeleteMessage(m.chat, card.ID)

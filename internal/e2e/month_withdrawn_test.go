@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"slices"
@@ -59,7 +59,7 @@ func (m *month) watchWithdrawn(call fakegram.Call) {
 // pager learns only of the comments that a card would quote.
 func (m *month) checkWithdrawn() {
 	var backup strings.Builder
-	m.must(m.pager.db.Backup(&backup))
+	m.must(m.Pager.DB.Backup(&backup))
 	for _, leak := range m.leaks {
 		if !leak.withdrawn {
 			continue

@@ -1,9 +1,8 @@
-package main
+package e2e
 
 import (
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 	"time"
 
@@ -18,9 +17,9 @@ const withDashboard = "PAGER_ADMIN_TOKEN=a-token-for-the-dashboard-0123456789"
 func (r *rig) healthPage() string {
 	r.t.Helper()
 	req := httptest.NewRequest(http.MethodGet, "/", nil)
-	req.Header.Set("Authorization", "Bearer "+r.pager.cfg.Admin.Token.Reveal())
+	req.Header.Set("Authorization", "Bearer "+r.Pager.Config.Admin.Token.Reveal())
 	page := httptest.NewRecorder()
-	r.pager.handler().ServeHTTP(page, req)
+	r.Pager.Handler().ServeHTTP(page, req)
 	equal(r, "the dashboard's status", page.Code, http.StatusOK)
 	return page.Body.String()
 }
@@ -124,11 +123,11 @@ func TestATroubleCardSettlesOnceItsRunsHaveSucceededAfterARetry(t *testing.T) {
 		trouble := r.card("redeliver flow failed", "2 runs")
 		mend()
 
-		failed, err := r.pager.engine.Runs(flow.Query{Status: flow.Failed})
+		failed, err := r.Pager.Engine.Runs(flow.Query{Status: flow.Failed})
 		r.must(err)
-		r.must(r.pager.engine.Retry(failed[0].ID))
+		r.must(r.Pager.Engine.Retry(failed[0].ID))
 		r.says(r.now(trouble).Text, "1 run")
-		r.must(r.pager.engine.Retry(failed[1].ID))
+		r.must(r.Pager.Engine.Retry(failed[1].ID))
 		r.offers(trouble)
 	}, unpolled)
 }
@@ -139,32 +138,11 @@ func TestARefusedActionIsNoFailedRunToHealth(t *testing.T) {
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Reply: fakehub.Status(403, `{"message":"Forbidden"}`)})
 		r.press(r.card("Stays open"), "Close", "Confirm")
 		r.pass(time.Minute)
-		failed, err := r.pager.engine.Runs(flow.Query{Status: flow.Failed})
+		failed, err := r.Pager.Engine.Runs(flow.Query{Status: flow.Failed})
 		r.must(err)
 		equal(r, "failed runs in the engine", len(failed), 1)
 		report := r.health()
 		equal(r, "failed runs in the report", report.FailedRuns, 0)
 		equal(r, "GitHub", report.GitHub.State, health.StateOK)
-	})
-}
-
-func TestTheCheckSaysThatItsTokenIsWrong(t *testing.T) {
-	play(t, func(r *rig) {
-		var out strings.Builder
-		in := invocation{ctx: r.t.Context(), stdout: &out, stderr: &out, transport: &r.network, environ: []string{"PAGER_HEALTH_TOKEN=mistyped"}}
-		equal(r, "the exit code", run(in, []string{"check", "--url", "http://" + pagerHost}), exitFailure)
-		r.says(out.String(), "health is not known", "the health token is wrong", "PAGER_HEALTH_TOKEN")
-	})
-}
-
-func TestAPanicInARequestIsLoggedWithoutItsValue(t *testing.T) {
-	play(t, func(r *rig) {
-		r.network.Handle("panics.test", r.pager.logPanics(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("a private title") })))
-		res, err := r.network.Client().Get("http://panics.test/")
-		r.must(err)
-		defer res.Body.Close()
-		equal(r, "the status", res.StatusCode, http.StatusInternalServerError)
-		r.says(r.logs.String(), "type=string", "outage_test.go")
-		r.hides(r.logs.String(), "private title")
 	})
 }

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"bytes"
@@ -19,13 +19,13 @@ import (
 func (r *rig) lastAction() (audited string, run flow.Summary) {
 	r.t.Helper()
 	r.settle()
-	log, err := r.pager.records.AuditLog(100)
+	log, err := r.Pager.Records.AuditLog(100)
 	r.must(err)
 	for _, entry := range log {
 		if !entry.Button.Writes() {
 			continue
 		}
-		runs, err := r.pager.engine.Runs(flow.Query{Key: string(entry.Item), Limit: 100})
+		runs, err := r.Pager.Engine.Runs(flow.Query{Key: string(entry.Item), Limit: 100})
 		r.must(err)
 		for _, run := range runs {
 			if run.Flow != "details" && run.Flow != "trouble" {
@@ -187,7 +187,7 @@ func TestARunThatIsStoppedDuringItsCallFindsOutWhatBecameOfIt(t *testing.T) {
 					r.github.Inject(fakehub.Fault{Method: d.method, Path: d.path, Times: 1, After: carriedOut, Reply: fakehub.Hang})
 					r.press(card, buttons...)
 					_, run := r.lastAction()
-					r.must(r.pager.engine.Stop(run.ID))
+					r.must(r.Pager.Engine.Stop(run.ID))
 					r.hides(r.now(card).Text, "Could not")
 					r.pass(time.Minute)
 					equal(r, "times it happened", happened(), times(carriedOut))
@@ -211,7 +211,7 @@ func TestARefusedActionsRunFailsAndRetryingItDoesNothing(t *testing.T) {
 		r.press(r.card(), "Close", "Confirm")
 		r.ended("not done: ", flow.Failed)
 		_, run := r.lastAction()
-		r.must(r.pager.engine.Retry(run.ID))
+		r.must(r.Pager.Engine.Retry(run.ID))
 		r.ended("not done: ", flow.Failed)
 		equal(r, "it is closed", issue.State().Closed, false)
 		equal(r, "messages", len(r.telegram.Shown(stageChat)), 1)
@@ -313,7 +313,7 @@ func TestAnOutcomeStaysWithItsOwnRedStreak(t *testing.T) {
 
 // onlyItem returns the item that the audit log's newest line is about.
 func (r *rig) onlyItem() item.ID {
-	log, err := r.pager.records.AuditLog(1)
+	log, err := r.Pager.Records.AuditLog(1)
 	r.must(err)
 	return log[0].Item
 }
@@ -442,7 +442,7 @@ func TestNoRunKeepsTextThatCanBeWithdrawn(t *testing.T) {
 		issue.DeleteComment("maintainer", issue.State().Comments[1].ID)
 		r.settle()
 		var backup bytes.Buffer
-		r.must(r.pager.db.Backup(&backup))
+		r.must(r.Pager.DB.Backup(&backup))
 		for _, key := range []string{"key-one", "key-two", "key-three", "key-four"} {
 			equal(r, "the backup has "+key, bytes.Contains(backup.Bytes(), []byte(key)), false)
 		}

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"flag"
@@ -44,7 +44,7 @@ func playPolled(t *testing.T, test func(r *rig), settings ...string) {
 func (r *rig) waiting() (n int) {
 	r.t.Helper()
 	r.settle()
-	r.must(r.pager.records.EachListed(func(records.Record) { n++ }))
+	r.must(r.Pager.Records.EachListed(func(records.Record) { n++ }))
 	return n
 }
 
@@ -332,7 +332,7 @@ func TestReadingAThreadAgainUndoesNoPress(t *testing.T) {
 				mine.Label("maintainer", "bug")
 				r.away(time.Minute)
 				r.pass(slowPoll)
-				r.must(r.pager.records.EachListed(func(rec records.Record) {
+				r.must(r.Pager.Records.EachListed(func(rec records.Record) {
 					equal(r, "open again", rec.Status(time.Now()) == item.StatusOpen, false)
 				}))
 				equal(r, "sounds", r.sounds(), sounds)
@@ -527,7 +527,7 @@ func TestIdleRepositoriesAreNearlyFree(t *testing.T) {
 	}
 }
 
-// Run with: go test ./cmd/pager -run TestCallsAnHour -v -poll-costs
+// Run with: go test ./internal/e2e -run TestCallsAnHour -v -poll-costs
 func TestCallsAnHour(t *testing.T) {
 	if !*pollCosts {
 		t.Skip("this measures for the manual, and takes a minute; ask for it with -poll-costs")

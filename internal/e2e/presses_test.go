@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -239,7 +239,7 @@ func TestEveryActionIsInTheAuditLog(t *testing.T) {
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: fakehub.Status(403, `{"message":"Locked down"}`)})
 		r.press(audited, "Ignore", "Undo", "Close", "Confirm", "Close", "Confirm")
 		r.settle()
-		entries, err := r.pager.records.AuditLog(records.All)
+		entries, err := r.Pager.Records.AuditLog(records.All)
 		r.must(err)
 		var got []string
 		for _, e := range entries {
@@ -297,8 +297,8 @@ func TestARefusedPressRedrawsItsCard(t *testing.T) {
 		r.press(card, "Close")
 		r.settle()
 		// As after a crash between the edit and its record, once the question has lapsed.
-		r.must(r.pager.records.Update(func(tx *store.Tx) error {
-			return r.pager.records.Modify(tx, id, records.NoRender, func(rec *records.Record) { *rec = before })
+		r.must(r.Pager.Records.Update(func(tx *store.Tx) error {
+			return r.Pager.Records.Modify(tx, id, records.NoRender, func(rec *records.Record) { *rec = before })
 		}))
 		r.press(card, "Cancel")
 		r.offers(card, "Reply", "Close", "Later", "Ignore", "Done", "Open")

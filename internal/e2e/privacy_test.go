@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -271,7 +271,7 @@ func TestAnOpenCardLinksToItsRepositorysPresentName(t *testing.T) {
 func TestOnlyShowWritesToAChat(t *testing.T) {
 	write := regexp.MustCompile(`\.Chat\(.*telegram\.(Quiet|Normal|Prompt|Urgent)\)`)
 	// Setup and doctor send fixed texts, and the wiring only reads the bot's rights.
-	allowed := regexp.MustCompile(`^(internal/(show|setup|doctor)/|cmd/pager/telegram\.go$)`)
+	allowed := regexp.MustCompile(`^(internal/(show|setup|doctor)/|internal/app/telegram\.go$)`)
 	root, found := os.DirFS("../.."), 0
 	err := fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {

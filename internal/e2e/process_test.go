@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -18,20 +17,12 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-// TestMain makes the test binary pager itself when it is called by that name.
-func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) == "pager" {
-		main()
-	}
-	os.Exit(m.Run())
-}
-
 // A site is the stand-ins on loopback, for pager as a real process in real time.
 type site struct {
 	*stage
 	t      testing.TB
 	dir    string // the data folder
-	bin    string // the folder that holds the program
+	home   string
 	url    string // of the pager that serve starts
 	hook   *fakehub.Hook
 	client *http.Client
@@ -40,14 +31,9 @@ type site struct {
 // newSite takes PAGER_ variables. The environment is all the settings there are.
 func newSite(t testing.TB, settings ...string) *site {
 	t.Helper()
-	s := &site{t: t, dir: filepath.Join(t.TempDir(), "data"), bin: t.TempDir()}
+	s := &site{t: t, dir: filepath.Join(t.TempDir(), "data"), home: t.TempDir()}
 	s.client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}, Timeout: time.Minute}
 	t.Cleanup(s.client.CloseIdleConnections)
-	self, err := os.Executable()
-	s.must(err)
-	if err := os.Symlink(self, filepath.Join(s.bin, "pager")); err != nil {
-		t.Skip("these tests need symbolic links:", err)
-	}
 
 	s.stage = newStage(s.dir, slog.New(slog.DiscardHandler), chosenBackend(t))
 	s.telegram.SetLimits(false)
@@ -55,10 +41,10 @@ func newSite(t testing.TB, settings ...string) *site {
 	conform.GitHub(t, s.github)
 	address := freeAddress(t)
 	s.url = "http://" + address
-	s.environ = append(s.environ,
+	s.Environ = append(s.Environ,
 		"PAGER_TELEGRAM_API_URL="+s.listen(s.telegram), "PAGER_GITHUB_API_URL="+s.listen(s.github),
 		"PAGER_LISTEN="+address, "PAGER_TELEGRAM_RATE=1000000", "GORACE=atexit_sleep_ms=0")
-	s.environ = append(s.environ, settings...)
+	s.Environ = append(s.Environ, settings...)
 	// The GitHub stand-in delivers in memory, so its webhooks are passed on from there.
 	s.network.Handle(pagerHost, http.HandlerFunc(s.forward))
 	return s
@@ -105,8 +91,8 @@ func (s *site) forward(w http.ResponseWriter, r *http.Request) {
 
 // command returns pager with the site's settings, and nothing of this process's.
 func (s *site) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(s.bin, "pager"), args...)
-	cmd.Env = append([]string{"HOME=" + s.bin}, s.environ...)
+	cmd := exec.Command(binary(s.t), args...)
+	cmd.Env = append([]string{"HOME=" + s.home}, s.Environ...)
 	return cmd
 }
 

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 
 func (r *rig) runs(name string) []flow.Summary {
 	r.t.Helper()
-	runs, err := r.pager.engine.Runs(flow.Query{Flow: name, Limit: 1000})
+	runs, err := r.Pager.Engine.Runs(flow.Query{Flow: name, Limit: 1000})
 	r.must(err)
 	return runs
 }

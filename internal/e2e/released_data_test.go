@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"compress/gzip"
@@ -81,7 +81,7 @@ func replayGitHub(t *testing.T, s *stage) released {
 	if err := json.Unmarshal(releasedFile(t, "record.json"), &old.record); err != nil {
 		t.Fatal(err)
 	}
-	s.network.Handle(pagerHost, http.HandlerFunc(alive)) // for the hooks' pings
+	s.network.Handle(pagerHost, fakehub.Status(http.StatusOK, "{}")) // for the hooks' pings
 	old.releasedStory = newReleasedStory(t, s, withoutPager{}, fakehub.Hold)
 	old.posted = old.record.Posted
 	old.play()

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/item"
@@ -16,9 +17,9 @@ import (
 
 // restoreReleasedBackup installs the release's backup, wherever the settings point.
 func restoreReleasedBackup(r *rig) {
-	cfg, err := config.Load("", r.environ)
+	cfg, err := config.Load("", r.Environ)
 	r.must(err)
-	r.must(restoreCmd{}.restore(r.t.Context(), cfg, bytes.NewReader(releasedFile(r.t, "pager.backup"))))
+	r.must(app.Restore(r.t.Context(), cfg, bytes.NewReader(releasedFile(r.t, "pager.backup")), false))
 }
 
 // onReleasedData runs a test on the release's data, in each way that it can reach today's pager.
@@ -60,7 +61,7 @@ func TestReleasedDataOpensWholeAndPagesNothingAnew(t *testing.T) {
 				equal(r, what+" has the card", rec.Card.ID, it.Message)
 			}
 		}
-		equal(r, "damaged records", r.pager.records.Damaged(), 0)
+		equal(r, "damaged records", r.Pager.Records.Damaged(), 0)
 
 		// What the release still owed the chat comes once, and nothing else sounds.
 		owed := []string{"Its webhook was missed.", "A note that waits", "/inbox"}
@@ -86,7 +87,7 @@ func TestReleasedRunsFinishOnceEach(t *testing.T) {
 		r.pass(20 * time.Minute)
 
 		for _, stored := range old.record.Runs {
-			run, err := r.pager.engine.Inspect(stored.ID)
+			run, err := r.Pager.Engine.Inspect(stored.ID)
 			r.must(err)
 			what := fmt.Sprintf("the %s run that was %s", stored.Flow, stored.Status)
 			switch was := flow.Status(stored.Status); {
@@ -116,7 +117,7 @@ func TestReleasedRunsFinishOnceEach(t *testing.T) {
 func TestAWaitThatTimedOutInTheReleaseIsShownSo(t *testing.T) {
 	playReleased(t, copyReleasedStore, func(r *rig, old released) {
 		i := slices.IndexFunc(old.record.Runs, func(run releasedRun) bool { return run.Flow == "redeliver" })
-		run, err := r.pager.engine.Inspect(old.record.Runs[i].ID)
+		run, err := r.Pager.Engine.Inspect(old.record.Runs[i].ID)
 		r.must(err)
 		equal(r, "the first wait", run.Steps[1].Status, flow.TimedOut)
 		equal(r, "the second wait", run.Steps[3].Status, flow.Sleeping)
@@ -238,7 +239,7 @@ func TestARunOfTheReleaseThatDidNotDoItsActionHasFailed(t *testing.T) {
 		key := string(old.item("was refused").ID)
 		i := slices.IndexFunc(old.record.Runs, func(run releasedRun) bool { return run.Flow == "close" && run.Key == key })
 		equal(r, "its status in the release", flow.Status(old.record.Runs[i].Status), flow.Succeeded)
-		run, err := r.pager.engine.Inspect(old.record.Runs[i].ID)
+		run, err := r.Pager.Engine.Inspect(old.record.Runs[i].ID)
 		r.must(err)
 		equal(r, "its status now", run.Status, flow.Failed)
 	})

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -23,7 +23,7 @@ func TestAnItemFollowsItsRuleToAnotherTopic(t *testing.T) {
 	play(t, func(r *rig) {
 		topic := r.telegram.CreateTopic(r.person, stageChat, "Bugs")
 		r.configure(fmt.Sprint("[[rules]]\nlabel = 'bug'\ntopic = ", topic))
-		r.pager.reload(config.Load("", r.environ))
+		r.Pager.Reload(config.Load("", r.Environ))
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		r.card()
 		equal(r, "sounds", r.soundsDuring(func() { issue.Label("maintainer", "bug") }), 0)
@@ -34,7 +34,7 @@ func TestAnItemFollowsItsRuleToAnotherTopic(t *testing.T) {
 func TestWhatWaitsInAChatThatNoRuleNamesAnyMoreComesHome(t *testing.T) {
 	const other = -1009876543210
 	for name, apply := range map[string]func(*rig){
-		"a reload":  func(r *rig) { r.pager.reload(config.Load("", r.environ)) },
+		"a reload":  func(r *rig) { r.Pager.Reload(config.Load("", r.Environ)) },
 		"a restart": func(r *rig) { r.away(time.Minute) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -56,7 +56,7 @@ func TestWhatWaitsInAChatThatNoRuleNamesAnyMoreComesHome(t *testing.T) {
 // keepOnlyTheMaintainer takes the rest of the team out of the settings.
 func (r *rig) keepOnlyTheMaintainer() {
 	r.configure("[[people]]\ntelegram = 1001\ngithub = 'maintainer'")
-	r.pager.reload(config.Load("", r.environ))
+	r.Pager.Reload(config.Load("", r.Environ))
 }
 
 func TestARequestEndsThoughItsPersonHasLeftTheSettings(t *testing.T) {
@@ -82,7 +82,7 @@ func TestAnActionUnderWayEndsOnceTheSettingsForbidIt(t *testing.T) {
 	for name, forbid := range map[string]func(*rig){
 		"its person is removed": (*rig).keepOnlyTheMaintainer,
 		"read_only": func(r *rig) {
-			r.environ = append(r.environ, "PAGER_READ_ONLY=true")
+			r.Environ = append(r.Environ, "PAGER_READ_ONLY=true")
 			r.away(time.Second)
 		},
 	} {

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/records/store"
 )
@@ -55,22 +56,22 @@ func (tx flakyTx) Commit(writes []store.Write) error {
 
 // serveOn runs "pager serve" in this process on a disk, and returns where its end is told.
 func (s *site) serveOn(disk *flakyDisk) <-chan error {
-	cfg, err := config.Load("", s.environ)
+	cfg, err := config.Load("", s.Environ)
 	s.must(err)
-	s.must(cfg.PrepareData())
+	server := app.Server{Config: cfg, Log: slog.New(slog.DiscardHandler)}
+	server.OpenFile = func(path string) (store.Backend, error) {
+		if disk.gone.Load() {
+			return nil, errors.New("the disk is gone")
+		}
+		disk.opened.Add(1)
+		file, err := store.OpenFile(path)
+		return &flakyFile{Backend: file, disk: disk}, err
+	}
 	ctx, stop := context.WithCancel(context.Background())
-	n := &node{in: invocation{ctx: ctx}, cfg: cfg, log: slog.New(slog.DiscardHandler)}
 	ended := make(chan error, 1)
 	go func() {
 		defer close(ended)
-		ended <- n.serveAlone(func() (store.Backend, error) {
-			if disk.gone.Load() {
-				return nil, errors.New("the disk is gone")
-			}
-			disk.opened.Add(1)
-			file, err := store.OpenFile(storePath(cfg))
-			return &flakyFile{Backend: file, disk: disk}, err
-		})
+		ended <- server.Run(ctx)
 	}()
 	s.t.Cleanup(func() {
 		stop()

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"bytes"
@@ -73,7 +73,7 @@ func (r *rig) configure(settings ...string) {
 	var file []string
 	for _, s := range settings {
 		if strings.HasPrefix(s, "PAGER_") {
-			r.environ = append(r.environ, s)
+			r.Environ = append(r.Environ, s)
 		} else {
 			file = append(file, s)
 		}
@@ -90,13 +90,13 @@ func (r *rig) must(err error) {
 
 func (r *rig) up() {
 	r.t.Helper()
-	r.must(r.start(context.Background()))
+	r.must(r.Start(context.Background()))
 	synctest.Wait()
 }
 
 func (r *rig) down() {
 	r.t.Helper()
-	r.must(r.stop())
+	r.must(r.Stop())
 }
 
 // pass lets time go by, and pager come to rest.
@@ -229,7 +229,7 @@ func (r *rig) topic(m fakegram.Message) fakegram.Topic {
 
 func (r *rig) health() health.Report {
 	r.t.Helper()
-	report, err := health.Fetch(context.Background(), r.network.Client(), "http://"+pagerHost, r.pager.cfg.Health.Token.Reveal())
+	report, err := health.Fetch(context.Background(), r.network.Client(), "http://"+pagerHost, r.Pager.Config.Health.Token.Reveal())
 	r.must(err)
 	return report
 }
@@ -240,7 +240,7 @@ func (r *rig) issueID(issue *fakehub.Issue) item.ID {
 
 func (r *rig) record(id item.ID) records.Record {
 	r.t.Helper()
-	rec, err := r.pager.records.Load(id)
+	rec, err := r.Pager.Records.Load(id)
 	r.must(err)
 	return rec
 }

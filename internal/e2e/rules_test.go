@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -83,7 +83,7 @@ func TestARuleCanNameATopicAndSilence(t *testing.T) {
 	play(t, func(r *rig) {
 		topic := r.telegram.CreateTopic(r.person, stageChat, "Questions")
 		r.configure(fmt.Sprintf("[[rules]]\nkind = 'discussion'\naction = 'silent'\ntopic = %d", topic))
-		r.pager.reload(config.Load("", r.environ))
+		r.Pager.Reload(config.Load("", r.Environ))
 		r.repo.OpenDiscussion("maintainer", "An announcement", "")
 		r.repo.OpenDiscussion("visitor", "A question", "")
 		equal(r, "the topic", r.card().Topic, topic)
@@ -94,14 +94,14 @@ func TestARuleCanNameATopicAndSilence(t *testing.T) {
 func TestWrongRulesAreRefusedAndOnReloadTheOldOnesStay(t *testing.T) {
 	play(t, func(r *rig) {
 		r.configure("[[rules]]\nkind = 'isue'\naction = 'page'\n\n[[rules]]\nlable = 'bug'")
-		r.pager.reload(config.Load("", r.environ))
+		r.Pager.Reload(config.Load("", r.Environ))
 		r.says(r.logs.String(), "the old ones stay", "pager.toml:2", "issue, pull, discussion", "pager.toml:6", "label")
 		r.says(r.healthNotes(), "the last reload was refused")
 		r.repo.OpenIssue("visitor", "Still dropped", "")
 		r.noCard()
 
 		r.down()
-		if err := r.start(t.Context()); err == nil {
+		if err := r.Start(t.Context()); err == nil {
 			t.Error("pager started with wrong rules")
 		}
 	}, "[[rules]]\nkind = 'issue'\naction = 'drop'")
@@ -136,7 +136,7 @@ func TestAnUpdateSettlesThoughTheRulesHaveChanged(t *testing.T) {
 		p := r.bump(r.repo, "success")
 		card := r.card("left-pad")
 		r.configure(recipe(r.t, "No bots"))
-		r.pager.reload(config.Load("", r.environ))
+		r.Pager.Reload(config.Load("", r.Environ))
 		p.Merge("maintainer")
 		r.pass(3 * time.Hour)
 		r.offers(card, "Open")

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -228,11 +228,11 @@ func TestTheSweepForgetsOnlyWhatHasExpired(t *testing.T) {
 		guid := r.hook.Deliveries()[1].GUID
 		kept := func(days int) string {
 			r.away(time.Duration(days) * day)
-			receipt, err := records.Read(r.pager.records, func(tx *store.Tx) (bool, error) {
-				return r.pager.records.WasSeen(tx, "webhook "+guid)
+			receipt, err := records.Read(r.Pager.Records, func(tx *store.Tx) (bool, error) {
+				return r.Pager.Records.WasSeen(tx, "webhook "+guid)
 			})
 			r.must(err)
-			audit, err := r.pager.records.AuditLog(records.All)
+			audit, err := r.Pager.Records.AuditLog(records.All)
 			r.must(err)
 			return fmt.Sprint(receipt, r.record(r.issueID(settled)).ID != "", len(audit) > 0, r.record(r.issueID(open)).ID != "")
 		}

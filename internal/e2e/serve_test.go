@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package e2e
 
 import (
 	"bytes"
@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/internal/web"
@@ -94,13 +95,13 @@ func TestPagerEndsWithinTenSecondsWhileEverythingHangs(t *testing.T) {
 		r.telegram.Say(r.person, stageChat, 0, "@pager_bot hello again")
 		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "In flight"})
 		r.pass(2 * time.Second)
-		working, err := r.pager.engine.Runs(flow.Query{Status: flow.Working, Limit: 10})
+		working, err := r.Pager.Engine.Runs(flow.Query{Status: flow.Working, Limit: 10})
 		r.must(err)
 		r.says(fmt.Sprint(working), "close", "text", "react")
 
 		ctx, terminate := context.WithCancel(r.t.Context())
-		listener, served, handler := make(pipeListener), make(chan error), r.pager.handler()
-		go func() { served <- serveHTTP(ctx, listener, handler, r.log) }()
+		listener, served, handler := make(pipeListener), make(chan error), r.Pager.Handler()
+		go func() { served <- app.ServeListener(ctx, listener, handler, r.Log) }()
 		stalled, conn := net.Pipe()
 		defer stalled.Close()
 		listener <- conn
@@ -134,10 +135,10 @@ func TestAStartThatCannotWorkSaysWhyAndLosesNothing(t *testing.T) {
 	s.expect(args("serve"), exitFailure, "another pager is already using "+s.dir)
 	p.kill()
 
-	good := s.environ
-	s.environ = append(slices.Clone(good), "PAGER_TELEGRAM_CHAT=general", "PAGER_SCHEDULE_CRON=0 0 30 2 *")
+	good := s.Environ
+	s.Environ = append(slices.Clone(good), "PAGER_TELEGRAM_CHAT=general", "PAGER_SCHEDULE_CRON=0 0 30 2 *")
 	s.expect(args("serve"), exitFailure, "PAGER_TELEGRAM_CHAT", "PAGER_SCHEDULE_CRON")
-	s.environ = good
+	s.Environ = good
 
 	path := filepath.Join(s.dir, "pager.db")
 	whole, err := os.ReadFile(path)

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"encoding/json"
@@ -14,7 +14,7 @@ import (
 
 // forget takes variables out of the site's environment, and returns the last one's value.
 func (s *site) forget(names ...string) (value string) {
-	s.environ = slices.DeleteFunc(s.environ, func(pair string) bool {
+	s.Environ = slices.DeleteFunc(s.Environ, func(pair string) bool {
 		name, v, _ := strings.Cut(pair, "=")
 		if slices.Contains(names, name) {
 			value = v
@@ -82,9 +82,9 @@ func TestDoctorLeavesARunningPagerItsUpdates(t *testing.T) {
 func TestDoctorTellsOfADatabaseThatItCannotUse(t *testing.T) {
 	s := newSite(t)
 	s.telegram.SetToken("1:another") // which spares the wait for a second poller
-	s.environ = append(s.environ, onFile+"postgres://pager:pass#word@127.0.0.1/pager")
+	s.Environ = append(s.Environ, onFile+"postgres://pager:pass#word@127.0.0.1/pager")
 	s.expect([]string{"doctor"}, exitFailure, "✗ cannot use the database", "percent-encoded")
 
-	s.environ = append(s.environ, onPostgres(t))
+	s.Environ = append(s.Environ, onPostgres(t))
 	s.expect([]string{"doctor"}, exitFailure, "✓ the database answers")
 }

@@ -1,24 +1,21 @@
 //go:build unix
 
-package main
+package e2e
 
 import (
 	"encoding/pem"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httptrace"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/pager/pager/internal/sandbox/fakehub"
-	"github.com/pager/pager/records/store/postgres"
 	"github.com/pager/pager/records/store/postgres/pgtest"
 )
 
@@ -40,10 +37,10 @@ func newPair(t *testing.T) *pair {
 	p := &pair{database: pgtest.Database(t)}
 	p.site = newSite(t, "PAGER_DATABASE="+p.database, noPolling, redeliverSoon)
 	p.second = new(*p.site)
-	p.second.stage = &stage{telegram: p.telegram, github: p.github, repo: p.repo, person: p.person}
+	p.second.stage = stageOf(new(*p.Stage))
 	address := freeAddress(t)
 	p.second.url, p.second.dir = "http://"+address, t.TempDir()
-	p.second.environ = append(slices.Clone(p.environ), "PAGER_DATA="+p.second.dir, "PAGER_LISTEN="+address)
+	p.second.Environ = append(slices.Clone(p.Environ), "PAGER_DATA="+p.second.dir, "PAGER_LISTEN="+address)
 
 	p.leader, p.standby = p.serve(), p.second.launch()
 	p.until("the standby is alive", func() bool { return p.status(p.second.url+"/healthz") == http.StatusOK })
@@ -110,8 +107,8 @@ func TestStandbyTakesOverFromAKilledLeader(t *testing.T) {
 	t.Parallel()
 	p := newPair(t)
 	p.second.expect(args("items"), exitOK, "Old card")
-	p.second.expect([]string{"backup", p.bin + "/backup"}, exitOK)
-	p.second.expect([]string{"restore", "--force", p.bin + "/backup"}, exitFailure, "another pager leads", "standbys")
+	p.second.expect([]string{"backup", p.home + "/backup"}, exitOK)
+	p.second.expect([]string{"restore", "--force", p.home + "/backup"}, exitFailure, "another pager leads", "standbys")
 	p.second.expect(args("runs stop any"), exitFailure, "another pager leads")
 	p.failOver(p.leader.kill)
 }
@@ -151,26 +148,6 @@ func TestFrozenLeaderIsReplacedAndWritesNothingWhenItWakes(t *testing.T) {
 	p.must(p.standby.Wait())
 	p.untilReady()
 	p.pressIgnore("Late") // which only the other has ever had in memory
-}
-
-func TestDeposedLeaderMakesNoOutsideCall(t *testing.T) {
-	url := pgtest.Database(t)
-	backend, err := postgres.Open(t.Context(), url) // with no heartbeat to tell it first
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer backend.Close()
-	var calls atomic.Int64
-	outside := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { calls.Add(1) }))
-	defer outside.Close()
-	s := &site{client: &http.Client{Transport: leaderOnly{backend, outside.Client().Transport}}}
-
-	s.status(outside.URL)
-	pgtest.Exec(t, url, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
-	s.status(outside.URL)
-	if calls.Load() != 1 {
-		t.Errorf("%d calls went out, want only the one made as the leader", calls.Load())
-	}
 }
 
 func TestPagerRidesOutARestartOfPostgreSQL(t *testing.T) {

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"net/http"
@@ -73,7 +73,7 @@ func TestHealthTellsOfTheWebhookWithoutAsking(t *testing.T) {
 		r.pass(2 * time.Minute)
 		equal(r, "health afterwards", r.health().Telegram, health.Telegram{Service: health.Service{OK: true, State: health.StateOK}, Webhook: true})
 
-		r.must(r.pager.telegram.DeleteWebhook(r.t.Context()))
+		r.must(r.Pager.Telegram.DeleteWebhook(r.t.Context()))
 		r.pass(time.Minute)
 		r.says(r.health().Text(), "does not point at pager")
 	}, webhookMode()...)
@@ -95,7 +95,7 @@ func TestPollingRemovesOnlyPagersOwnWebhook(t *testing.T) {
 		equal(r, "the door", r.postUpdate(), http.StatusNotFound)
 
 		const theirs = "https://other.test/" + fakegram.BotUsername
-		r.must(r.pager.telegram.SetWebhook(r.t.Context(), theirs, "theirs"))
+		r.must(r.Pager.Telegram.SetWebhook(r.t.Context(), theirs, "theirs"))
 		r.pass(3 * time.Minute)
 		equal(r, "another program's webhook", r.telegram.Webhook(), theirs)
 		r.says(strings.Join(r.health().Problems, "\n"), "another program")

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -16,8 +16,8 @@ import (
 func (r *rig) stories(about string) []why.Story {
 	r.t.Helper()
 	r.settle()
-	stories, err := records.Read(r.pager.records, func(tx *store.Tx) ([]why.Story, error) {
-		return why.Explain(r.pager.records, tx, r.pager.settings.policy(), about)
+	stories, err := records.Read(r.Pager.Records, func(tx *store.Tx) ([]why.Story, error) {
+		return why.Explain(r.Pager.Records, tx, r.Pager.Policy(), about)
 	})
 	r.must(err)
 	return stories
@@ -44,12 +44,15 @@ func (r *rig) whySays(about string, parts ...string) {
 func (r *rig) listedAs(title, want string) {
 	r.t.Helper()
 	r.settle()
-	items, err := r.pager.dashboard().Items()
+	items, err := r.Pager.Dashboard().Items()
 	r.must(err)
 	var got string
 	for _, it := range items {
 		if it.Title == title {
-			got = standing(it)
+			got = string(it.Status)
+			if it.Card != why.CardShown {
+				got += ", " + string(it.Card)
+			}
 		}
 	}
 	equal(r, title+" in the list of items", got, want)

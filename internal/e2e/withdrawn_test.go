@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -24,7 +24,7 @@ func (r *rig) keepsNowhere(text string) {
 		r.t.Errorf("%q is in the chat", text)
 	}
 	var backup strings.Builder
-	r.must(r.pager.db.Backup(&backup))
+	r.must(r.Pager.DB.Backup(&backup))
 	if before, after, found := strings.Cut(backup.String(), text); found {
 		r.t.Errorf("%q is in a backup, between %q and %q", text, before[max(0, len(before)-200):], after[:min(len(after), 50)])
 	}

@@ -72,7 +72,7 @@ func migrateRecord(t *testing.T, format1 []byte) records.Record {
 }
 
 func TestEveryFieldOfTheReleasedRecordsHasAPlaceAndNoneIsEnglish(t *testing.T) {
-	packed, err := os.Open("../../cmd/pager/testdata/released/pager.db.gz")
+	packed, err := os.Open("../e2e/testdata/released/pager.db.gz")
 	if err != nil {
 		t.Fatal(err)
 	}

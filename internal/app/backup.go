@@ -1,0 +1,93 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/records/store/postgres"
+)
+
+const backupPath = "/api/backup"
+
+// Backup copies the records to a file.
+func (c Client) Backup(ctx context.Context, path string) error {
+	if err := c.prepare(); err != nil {
+		return err
+	}
+	if err := store.SaveBackup(path, func(w io.Writer) error { return c.writeBackup(ctx, w) }); err != nil {
+		return fmt.Errorf("back up to %s: %w", path, err)
+	}
+	return nil
+}
+
+func (c Client) writeBackup(ctx context.Context, w io.Writer) error {
+	err := c.callServer(ctx, http.MethodGet, backupPath, func(body io.Reader) error {
+		_, err := io.Copy(w, body)
+		return err
+	})
+	if !errors.Is(err, errNoServer) {
+		return err
+	}
+	db, err := openUnmigrated(ctx, c.Config, postgres.OpenReader)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return db.Backup(w)
+}
+
+// sendBackup writes the copy to disk first, so that a slow client holds open a
+// file and not a snapshot, for which writers may have to wait.
+func (p *Pager) sendBackup(w http.ResponseWriter, r *http.Request) {
+	spool, err := os.CreateTemp(p.Config.Data, "backup-*")
+	if err == nil {
+		if os.Remove(spool.Name()) != nil { // at once, so that a crash leaves nothing; Windows refuses
+			defer os.Remove(spool.Name())
+		}
+		defer spool.Close()
+		err = p.DB.Backup(spool)
+	}
+	if err != nil {
+		http.Error(w, "the running pager could not make the copy: "+err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Cache-Control", "no-store")
+	r.Header.Del("Range") // each request gets another copy, so their parts would not fit together
+	http.ServeContent(w, r, "", time.Time{}, spool)
+}
+
+// Restore puts a backup into the store that the settings name. It replaces records only if force is set.
+func Restore(ctx context.Context, cfg *config.Config, backup io.Reader, force bool) error {
+	if err := cfg.PrepareData(); err != nil {
+		return err
+	}
+	if !force {
+		if err := checkVacant(ctx, cfg); err != nil {
+			return err
+		}
+	}
+	if cfg.Database != "" {
+		return advise(cfg, postgres.Restore(ctx, cfg.Database.Reveal(), backup))
+	}
+	return advise(cfg, store.RestoreFile(storePath(cfg), backup))
+}
+
+func checkVacant(ctx context.Context, cfg *config.Config) error {
+	db, err := openUnmigrated(ctx, cfg, postgres.Open)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if empty, err := db.Empty(); err != nil || empty {
+		return err
+	}
+	return fmt.Errorf("%s already has records, so nothing was changed; to replace them, back them up and add --force", StoreName(cfg))
+}
