@@ -126,7 +126,7 @@ func (e *Engine) forEachRun(tx *store.Tx, ix runIndex, span store.Span, limit in
 // replaceDamagedRun stores a failed run in place of one whose record cannot be read.
 // The index entries still tell the run's flow and key, and the queues that it held up.
 func (e *Engine) replaceDamagedRun(tx *store.Tx, id string, cause error) error {
-	sortKeys, err := unlist(tx, id)
+	sortKeys, err := runs.Unindex(tx, id)
 	if err != nil {
 		return err
 	}
@@ -162,23 +162,4 @@ func (e *Engine) replaceDamagedRun(tx *store.Tx, id string, cause error) error {
 		}
 	}
 	return nil
-}
-
-// unlist takes a run out of every index, and returns its sort string in each.
-func unlist(tx *store.Tx, id string) (map[*store.Index[runRecord]]string, error) {
-	sorts := map[*store.Index[runRecord]]string{}
-	for _, ix := range runIndexes() {
-		sort, err := ix.Search(tx, id)
-		if errors.Is(err, store.ErrNotFound) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		sorts[ix] = sort
-		if err := ix.Drop(tx, store.Entry{Sort: sort, Key: id}); err != nil {
-			return nil, err
-		}
-	}
-	return sorts, nil
 }

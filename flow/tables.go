@@ -9,7 +9,9 @@ import (
 // The package comment describes the tables. The names of tables and indexes are stored,
 // and must not change.
 var (
-	runs     = store.NewTable("flow.runs", runIndexes()...)
+	runs = store.NewTable("flow.runs",
+		runsByStatus.index, runsByKey.index, runsByDue.index, runsByQueue.index, runsByTopic.index,
+		perKeyHolders, perMinuteHolders, turnHolders)
 	steps    = store.NewTable[stepRecord]("flow.steps")
 	inputs   = store.NewTable[json.RawMessage]("flow.inputs")
 	receipts = store.NewTable[string]("flow.receipts")
@@ -51,19 +53,6 @@ var (
 		return store.IntKey(ev.Sequence), true
 	})
 )
-
-func runIndexes() []*store.Index[runRecord] {
-	return []*store.Index[runRecord]{
-		runsByStatus.index,
-		runsByKey.index,
-		runsByDue.index,
-		runsByQueue.index,
-		runsByTopic.index,
-		perKeyHolders,
-		perMinuteHolders,
-		turnHolders,
-	}
-}
 
 // A runIndex is an index of flow.runs together with its sort function, so that an entry
 // can be checked against its run.

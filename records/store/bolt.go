@@ -13,32 +13,33 @@ import (
 
 // boltBackend keeps each space in a bucket.
 type boltBackend struct {
-	db       *bolt.DB
-	path     string
-	pageSize int
-	unsure   error // of the failed commit that may have reached the disk all the same
+	db        *bolt.DB
+	path      string
+	pageSize  int
+	reopenErr error // set after a commit that failed but may have reached the disk
 }
 
 func (b *boltBackend) Read() (Snapshot, error) { return b.begin(false) }
 
 func (b *boltBackend) Write() (Transaction, error) {
-	if b.unsure != nil {
-		return nil, b.unsure
+	if b.reopenErr != nil {
+		return nil, b.reopenErr
 	}
 	return b.begin(true)
 }
 
 func (b *boltBackend) Close() error {
 	var err error
-	if b.unsure != nil {
+	if b.reopenErr != nil {
 		err = rewriteMetaPages(b.path, b.pageSize)
 	}
 	return errors.Join(err, b.db.Close())
 }
 
-// rewriteMetaPages makes durable the commit whose last sync failed. The system may
-// go on showing a page that it failed to write, and does not try it again. Whoever
-// opened the file next would then build on a commit that a power cut could undo.
+// rewriteMetaPages writes bbolt's two meta pages again, to make durable a commit whose
+// last sync failed. After a failed sync, the operating system may keep the new page in its
+// cache and never try to write it again. The next process to open the file would then
+// build on a commit that a power cut could undo.
 func rewriteMetaPages(path string, pageSize int) error {
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
@@ -59,10 +60,11 @@ func (b *boltBackend) begin(writable bool) (Transaction, error) {
 	tx, err := b.db.Begin(writable)
 	if errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
 		return nil, ErrClosed
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	return &boltTx{b, tx}, nil
+	return &boltTx{backend: b, tx: tx}, nil
 }
 
 type boltTx struct {
@@ -70,27 +72,31 @@ type boltTx struct {
 	tx      *bolt.Tx
 }
 
-// boltKey adds a byte in front, since bbolt has no empty key.
-func boltKey(key string) []byte { return append(append(make([]byte, 0, 1+len(key)), '.'), key...) }
+// boltKey puts one byte in front of a key, because bbolt does not allow an empty key.
+func boltKey(key string) []byte {
+	b := make([]byte, 0, 1+len(key))
+	b = append(b, '.')
+	return append(b, key...)
+}
 
-// storedKey is boltKey for any space. The format's key has no byte in front.
-func storedKey(space, key string) []byte {
+// boltKeyIn is boltKey, except that the key in FormatSpace is stored unchanged.
+func boltKeyIn(space, key string) []byte {
 	if space == FormatSpace {
 		return []byte(key)
 	}
 	return boltKey(key)
 }
 
-// own copies a value out of the map. The copy is never nil.
-func own(value []byte) []byte { return append([]byte{}, value...) }
+// copyValue copies a value out of bbolt's memory map. The copy is never nil.
+func copyValue(value []byte) []byte { return append([]byte{}, value...) }
 
-func (t *boltTx) Release() { _ = t.tx.Rollback() } // fails only after Commit
+func (t *boltTx) Release() { _ = t.tx.Rollback() } // fails only if Commit has already ended tx
 
 func (t *boltTx) Get(space, key string) (value []byte, err error) {
-	defer catchDamage(&err, watchFaults())
+	defer recoverDamage(&err, panicOnFault())
 	if bucket := t.tx.Bucket([]byte(space)); bucket != nil {
-		if value := bucket.Get(storedKey(space, key)); value != nil {
-			return own(value), nil
+		if value := bucket.Get(boltKeyIn(space, key)); value != nil {
+			return copyValue(value), nil
 		}
 	}
 	return nil, ErrNotFound
@@ -99,7 +105,7 @@ func (t *boltTx) Get(space, key string) (value []byte, err error) {
 func (t *boltTx) Scan(space string, span Span) Cursor {
 	var cursor *bolt.Cursor
 	return func() (key string, value []byte, err error) {
-		defer catchDamage(&err, watchFaults())
+		defer recoverDamage(&err, panicOnFault())
 		var k []byte
 		switch {
 		case cursor == nil:
@@ -115,15 +121,16 @@ func (t *boltTx) Scan(space string, span Span) Cursor {
 		if k == nil {
 			return "", nil, ErrNotFound
 		}
-		if key = string(k[1:]); !span.contains(key) {
+		key = string(k[1:])
+		if !span.contains(key) {
 			return "", nil, ErrNotFound
 		}
-		return key, own(value), nil
+		return key, copyValue(value), nil
 	}
 }
 
 func (t *boltTx) Spaces() (spaces []string, err error) {
-	defer catchDamage(&err, watchFaults())
+	defer recoverDamage(&err, panicOnFault())
 	err = t.tx.ForEach(func(name []byte, _ *bolt.Bucket) error {
 		if string(name) != FormatSpace {
 			spaces = append(spaces, string(name))
@@ -133,6 +140,7 @@ func (t *boltTx) Spaces() (spaces []string, err error) {
 	return spaces, err
 }
 
+// seek moves a cursor to the first key in the span's direction.
 func seek(cursor *bolt.Cursor, span Span) (key, value []byte) {
 	if !span.Reverse {
 		return cursor.Seek(boltKey(span.From))
@@ -147,16 +155,17 @@ func seek(cursor *bolt.Cursor, span Span) (key, value []byte) {
 
 func (t *boltTx) Commit(writes []Write) error {
 	id := t.tx.ID()
-	err := t.commit(writes)
-	if err != nil && t.backend.shows(id) {
-		t.backend.unsure = fmt.Errorf("%w: %w", ErrMustReopen, err)
-		return t.backend.unsure
+	err := t.applyAndCommit(writes)
+	if err != nil && t.backend.mayBeVisible(id) {
+		t.backend.reopenErr = fmt.Errorf("%w: %w", ErrMustReopen, err)
+		return t.backend.reopenErr
 	}
 	return err
 }
 
-func (t *boltTx) commit(writes []Write) (err error) {
-	defer catchDamage(&err, watchFaults())
+// applyAndCommit applies the writes one space at a time, and commits them.
+func (t *boltTx) applyAndCommit(writes []Write) (err error) {
+	defer recoverDamage(&err, panicOnFault())
 	for len(writes) > 0 {
 		n := 1
 		for n < len(writes) && writes[n].Space == writes[0].Space {
@@ -175,15 +184,18 @@ func (t *boltTx) apply(space string, writes []Write) error {
 	if err != nil {
 		return err
 	}
-	// A page split in half stays half empty if keys only ever come at the end.
-	if last, _ := bucket.Cursor().Last(); bytes.Compare(last, boltKey(writes[len(writes)-1].Key)) <= 0 {
+	// By default bbolt splits a full page in half. If keys are only ever appended, each
+	// page would then stay half empty.
+	lastStored, _ := bucket.Cursor().Last()
+	lastWritten := boltKey(writes[len(writes)-1].Key)
+	if bytes.Compare(lastStored, lastWritten) <= 0 {
 		bucket.FillPercent = 0.9
 	}
 	for _, w := range writes {
 		if w.Value == nil {
-			err = bucket.Delete(storedKey(space, w.Key))
+			err = bucket.Delete(boltKeyIn(space, w.Key))
 		} else {
-			err = bucket.Put(storedKey(space, w.Key), w.Value)
+			err = bucket.Put(boltKeyIn(space, w.Key), w.Value)
 		}
 		if err != nil {
 			return err
@@ -192,23 +204,30 @@ func (t *boltTx) apply(space string, writes []Write) error {
 	return nil
 }
 
-// shows reports whether readers may see a transaction, as they do when only its
-// last sync failed.
-func (b *boltBackend) shows(id int) bool {
+// mayBeVisible reports whether readers may see the transaction with the given id. They
+// do see a failed commit if only its last sync failed. When in doubt, it returns true.
+func (b *boltBackend) mayBeVisible(txID int) bool {
 	tx, err := b.db.Begin(false)
 	if err != nil {
 		return true
 	}
-	shown := tx.ID() >= id
-	return tx.Rollback() != nil || shown
+	visible := tx.ID() >= txID
+	if err := tx.Rollback(); err != nil {
+		return true
+	}
+	return visible
 }
 
-// bbolt meets a damaged page with a panic, or with a fault in its map of the file.
-// Deferring catchDamage(&err, watchFaults()) turns both into an error.
-func watchFaults() (before bool) { return debug.SetPanicOnFault(true) }
+// panicOnFault makes a memory fault on this goroutine a panic, and returns the previous
+// setting for recoverDamage.
+func panicOnFault() (previous bool) { return debug.SetPanicOnFault(true) }
 
-func catchDamage(err *error, before bool) {
-	debug.SetPanicOnFault(before)
+// recoverDamage returns damage to the file as ErrUnreadable. On a damaged page, bbolt
+// either panics or causes a fault in its memory map. To catch both, write:
+//
+//	defer recoverDamage(&err, panicOnFault())
+func recoverDamage(err *error, previous bool) {
+	debug.SetPanicOnFault(previous)
 	if v := recover(); v != nil {
 		*err = fmt.Errorf("%w: %v", ErrUnreadable, v)
 	}

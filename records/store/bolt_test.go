@@ -72,10 +72,10 @@ func TestFileStaysWritableAfterACommitThatLeftNoTrace(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	if commit(file, []Write{{Space: "a", Key: strings.Repeat("too long", 10_000), Value: []byte{1}}}) == nil {
+	if commitWrites(file, []Write{{Space: "a", Key: strings.Repeat("too long", 10_000), Value: []byte{1}}}) == nil {
 		t.Fatal("bbolt took a key over its limit")
 	}
-	if err := commit(file, []Write{{Space: "a", Key: "fits", Value: []byte{1}}}); err != nil {
+	if err := commitWrites(file, []Write{{Space: "a", Key: "fits", Value: []byte{1}}}); err != nil {
 		t.Error(err)
 	}
 }

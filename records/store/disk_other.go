@@ -2,5 +2,6 @@
 
 package store
 
-// diskHasLess does not know the free space here, so the first failed commit tells.
-func diskHasLess(string, uint64) bool { return false }
+// freeSpaceBelow cannot find out the free space on this system. A full disk is noticed
+// only when a commit fails.
+func freeSpaceBelow(string, uint64) bool { return false }

@@ -4,10 +4,14 @@ package store
 
 import "syscall"
 
-// diskHasLess reports whether a file's disk says that fewer than size bytes are free.
-func diskHasLess(path string, size uint64) bool {
+// freeSpaceBelow reports whether the file's disk has fewer than size bytes free. It
+// returns false if it cannot find out.
+func freeSpaceBelow(path string, size uint64) bool {
 	var disk syscall.Statfs_t
-	if syscall.Statfs(path, &disk) != nil || disk.Blocks == 0 { // some file systems give no sizes
+	if err := syscall.Statfs(path, &disk); err != nil {
+		return false
+	}
+	if disk.Blocks == 0 { // some file systems report no sizes
 		return false
 	}
 	return disk.Bavail*uint64(disk.Bsize) < size

@@ -6,8 +6,8 @@ import (
 	"strconv"
 )
 
-// A database has a format: the version of what is stored in it. Only [DB.Migrate]
-// changes it, and a backup and a restore keep it.
+// A database has a format, which is the version number of the data in it. Only
+// [DB.Migrate] changes the format. A backup and a restore preserve it.
 const (
 	// FirstFormat is the format of a new database.
 	FirstFormat = 1
@@ -16,14 +16,14 @@ const (
 	Format = 2
 )
 
-// The format is read and written as this key, in decimal, so that it can change in
-// one commit with the data. A backend that lacks the key has FirstFormat.
+// The format is stored as a decimal number under this space and key, so that it can
+// change in the same commit as the data. A backend without the key has FirstFormat.
 const (
 	FormatSpace = internalPrefix + "store"
 	FormatKey   = "format"
 )
 
-// CheckFormat returns an error for a version that this program cannot read.
+// CheckFormat returns an error for a format that this program cannot read.
 func CheckFormat(format int) error {
 	if format > Format {
 		return fmt.Errorf("it has format %d and this program reads up to %d: use a newer version", format, Format)
@@ -40,9 +40,9 @@ func (db *DB) Format() (format int, err error) {
 	return format, err
 }
 
-// Migrate calls fn as Update does, with the format that the database has, and sets
-// the format to the given one in the same commit. It does nothing if the database
-// has that format already, or a newer one.
+// Migrate calls fn as Update does, and passes it the database's current format. The same
+// commit sets the format to the given one. Migrate does nothing if the database already
+// has that format or a newer one.
 func (db *DB) Migrate(to int, fn func(tx *Tx, from int) error) error {
 	if err := CheckFormat(to); err != nil {
 		return fmt.Errorf("the result could not be opened: %w", err)
@@ -70,5 +70,5 @@ func (tx *Tx) format() (int, error) {
 }
 
 func formatWrite(format int) Write {
-	return Write{FormatSpace, FormatKey, []byte(strconv.Itoa(format))}
+	return Write{Space: FormatSpace, Key: FormatKey, Value: []byte(strconv.Itoa(format))}
 }

@@ -3,21 +3,24 @@ package store
 import (
 	"encoding/binary"
 	"math"
-	"strings"
 	"time"
 )
 
-// MaxKey is the most bytes in a key, and in an index's sort string.
+// MaxKey is the greatest length in bytes of a row's key, and of a sort key in an index.
 const MaxKey = 1024
 
-// These keep a space's name and a key within one entry of a PostgreSQL index.
+// Together with MaxKey, these limits let a space's name and a key fit in one entry of a
+// PostgreSQL index.
 const (
-	maxName  = 128 // of a table or an index
-	maxZeros = 256 // in a sort string, beyond which they count twice against MaxKey
+	// maxNameBytes limits the name of a table or an index.
+	maxNameBytes = 128
+	// freeZeroBytes is how many zero bytes in a sort key count once against MaxKey. Further
+	// ones count twice, because escaping makes each take two bytes.
+	freeZeroBytes = 256
 )
 
-// A Span is the keys from From up to but not including To. An empty To means no
-// end, so the zero Span is everything. Reverse walks the same keys backwards.
+// A Span is the keys from From up to but not including To. An empty To means no end, so
+// the zero Span has all keys. Reverse visits the same keys backwards.
 type Span struct {
 	From, To string
 	Reverse  bool
@@ -35,13 +38,22 @@ func Prefix(p string) Span {
 	return Span{From: p, To: string(end)}
 }
 
-func (s Span) contains(key string) bool { return key >= s.From && (s.To == "" || key < s.To) }
+func (s Span) contains(key string) bool {
+	beforeEnd := s.To == "" || key < s.To
+	return key >= s.From && beforeEnd
+}
 
-// before reports whether a walk of s meets a before b.
-func (s Span) before(a, b string) bool { return a != b && (a < b) != s.Reverse }
+// before reports whether a comes before b in the direction of s.
+func (s Span) before(a, b string) bool {
+	if s.Reverse {
+		return a > b
+	}
+	return a < b
+}
 
-// past returns what is left of s after key, and false if nothing can be.
-func (s Span) past(key string) (Span, bool) {
+// after returns the part of s that comes after key, in the direction of s. It returns
+// false if no key can come after it.
+func (s Span) after(key string) (Span, bool) {
 	if s.Reverse {
 		s.To = key
 		return s, key != ""
@@ -50,10 +62,13 @@ func (s Span) past(key string) (Span, bool) {
 	return s, true
 }
 
+// signBit is flipped in a key, so that negative numbers sort before positive ones.
+const signBit = 1 << 63
+
 // IntKey returns 8 bytes that sort as n does.
 func IntKey(n int64) string {
 	var b [8]byte
-	binary.BigEndian.PutUint64(b[:], uint64(n)^1<<63)
+	binary.BigEndian.PutUint64(b[:], uint64(n)^signBit)
 	return string(b[:])
 }
 
@@ -61,16 +76,16 @@ func IntKey(n int64) string {
 func KeyInt(key string) int64 {
 	var b [8]byte
 	copy(b[:], key)
-	return int64(binary.BigEndian.Uint64(b[:]) ^ 1<<63)
+	return int64(binary.BigEndian.Uint64(b[:]) ^ signBit)
 }
 
-// TimeKey returns 8 bytes that sort as t does, to the nanosecond. Times before
-// 1678, such as the zero time, share the first key; those after 2262 the last.
+// TimeKey returns 8 bytes that sort as t does, to the nanosecond. All times before 1678,
+// such as the zero time, get the lowest key. All times after 2262 get the highest.
 func TimeKey(t time.Time) string {
-	return IntKey(int64(t.Sub(time.Unix(0, 0)))) // Sub saturates where UnixNano wraps
+	return IntKey(int64(t.Sub(time.Unix(0, 0)))) // unlike UnixNano, Sub does not overflow
 }
 
-// KeyTime reads the TimeKey that key begins with, in UTC. The first key reads as
+// KeyTime reads the TimeKey that key begins with, in UTC. The lowest key reads as
 // the zero time.
 func KeyTime(key string) time.Time {
 	n := KeyInt(key)
@@ -79,10 +94,3 @@ func KeyTime(key string) time.Time {
 	}
 	return time.Unix(0, n).UTC()
 }
-
-// An index entry's key is its sort string, sortEnd, and the row's key. Zero bytes
-// in the sort string are escaped, so that entries order by sort string first.
-const sortEnd = "\x00\x01"
-
-func escape(sort string) string   { return strings.ReplaceAll(sort, "\x00", "\x00\xff") }
-func unescape(sort string) string { return strings.ReplaceAll(sort, "\x00\xff", "\x00") }

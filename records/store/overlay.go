@@ -6,60 +6,68 @@ import (
 	"slices"
 )
 
-// An overlay holds a batch's writes, in order, until they are committed. It can
-// take back those of the latest function, which bbolt itself cannot.
+// An overlay holds the writes of a batch in memory, sorted by key, until they are
+// committed. Unlike bbolt it has a savepoint, so that the writes of one function can be
+// rolled back without those of the functions before it.
 type overlay struct {
-	spaces map[string]*node
-	undo   []undo
-	size   int
+	spaces  map[string]*node // the root of each space's tree
+	undoLog []undoEntry      // the puts since the savepoint
+	puts    int              // the number of puts, which is at least the number of writes
 }
 
-// A node is a key in a treap: a search tree balanced by random ranks.
+// A node is a key in a treap, which is a binary search tree that is balanced by giving
+// each node a random priority.
 type node struct {
-	edit
 	key         string
-	rank        uint32
+	edit        edit
+	priority    uint32 // no child has a higher one
 	left, right *node
 }
 
-// An edit that is not set was taken back; one with a nil value is a deletion.
+// An edit is the pending write to one key.
 type edit struct {
-	set   bool
-	value []byte
+	active bool   // false if the write was rolled back
+	value  []byte // nil for a deletion
 }
 
-type undo struct {
-	node *node
-	was  edit
+type undoEntry struct {
+	node     *node
+	previous edit
 }
 
+// put sets a key, or deletes it if value is nil.
 func (o *overlay) put(space, key string, value []byte) {
 	if o.spaces == nil {
 		o.spaces = map[string]*node{}
 	}
 	root, n := insert(o.spaces[space], key)
 	o.spaces[space] = root
-	o.undo = append(o.undo, undo{n, n.edit})
-	n.edit = edit{true, value}
-	o.size++
+	o.undoLog = append(o.undoLog, undoEntry{node: n, previous: n.edit})
+	n.edit = edit{active: true, value: value}
+	o.puts++
 }
 
-// insert returns the tree's new root and the key's node, added if need be.
+// insert adds a node for key unless the tree has one. It returns the tree's new root and
+// the key's node.
 func insert(root *node, key string) (newRoot, n *node) {
 	switch {
 	case root == nil:
-		n = &node{key: key, rank: rand.Uint32()}
+		n = &node{key: key, priority: rand.Uint32()}
 		return n, n
 	case key > root.key:
 		root.right, n = insert(root.right, key)
-		if child := root.right; child.rank > root.rank {
-			root.right, child.left = child.left, root
+		if child := root.right; child.priority > root.priority {
+			// Rotate left.
+			root.right = child.left
+			child.left = root
 			return child, n
 		}
 	case key < root.key:
 		root.left, n = insert(root.left, key)
-		if child := root.left; child.rank > root.rank {
-			root.left, child.right = child.right, root
+		if child := root.left; child.priority > root.priority {
+			// Rotate right.
+			root.left = child.right
+			child.right = root
 			return child, n
 		}
 	default:
@@ -68,7 +76,8 @@ func insert(root *node, key string) (newRoot, n *node) {
 	return root, n
 }
 
-// first returns the first edited key of a span, or nil.
+// first returns the first node in the span's direction that has an active edit, or nil.
+// In View the overlay is nil, and has no nodes.
 func (o *overlay) first(space string, span Span) *node {
 	if o == nil {
 		return nil
@@ -82,7 +91,7 @@ func (n *node) first(span Span) *node {
 		return nil
 	case n.key < span.From:
 		return n.right.first(span)
-	case !span.contains(n.key):
+	case !span.contains(n.key): // past the end of the span
 		return n.left.first(span)
 	}
 	near, far := n.left, n.right
@@ -92,25 +101,26 @@ func (n *node) first(span Span) *node {
 	if found := near.first(span); found != nil {
 		return found
 	}
-	if n.set {
+	if n.edit.active {
 		return n
 	}
 	return far.first(span)
 }
 
-// keep makes the writes so far safe from revert.
-func (o *overlay) keep() { o.undo = o.undo[:0] }
+// setSavepoint keeps the writes so far: rollBackToSavepoint will not undo them.
+func (o *overlay) setSavepoint() { o.undoLog = o.undoLog[:0] }
 
-// revert takes back the writes since the last keep.
-func (o *overlay) revert() {
-	for _, u := range slices.Backward(o.undo) {
-		u.node.edit = u.was
+// rollBackToSavepoint undoes the writes since the last setSavepoint.
+func (o *overlay) rollBackToSavepoint() {
+	for _, entry := range slices.Backward(o.undoLog) {
+		entry.node.edit = entry.previous
 	}
-	o.keep()
+	o.setSavepoint()
 }
 
+// writes returns the active edits, sorted by space and key.
 func (o *overlay) writes() []Write {
-	writes := make([]Write, 0, o.size)
+	writes := make([]Write, 0, o.puts)
 	for _, space := range slices.Sorted(maps.Keys(o.spaces)) {
 		writes = o.spaces[space].appendTo(writes, space)
 	}
@@ -122,8 +132,8 @@ func (n *node) appendTo(writes []Write, space string) []Write {
 		return writes
 	}
 	writes = n.left.appendTo(writes, space)
-	if n.set {
-		writes = append(writes, Write{space, n.key, n.value})
+	if n.edit.active {
+		writes = append(writes, Write{Space: space, Key: n.key, Value: n.edit.value})
 	}
 	return n.right.appendTo(writes, space)
 }

@@ -7,35 +7,37 @@ import (
 	"path/filepath"
 )
 
-// restoreShare is about how many bytes of a backup go into one commit.
-const restoreShare = 4 << 20
+// restoreCommitBytes is about how many bytes of a backup go into one commit.
+const restoreCommitBytes = 4 << 20
 
-// RestoreFile replaces the database in a file, if there is one, with a backup.
-// The file is left as it is unless the whole backup is good and on disk. It
-// returns ErrLocked for a file that is in use.
+// RestoreFile creates or replaces the database in a file with a backup. It leaves the file
+// unchanged unless the whole backup is intact and has been written to disk. It returns
+// ErrLocked for a file that is in use.
 func RestoreFile(path string, backup io.Reader) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target // or the link itself would be replaced
+		path = target // replace the file that a symbolic link points to, and not the link
 	}
 	return replaceFile(path, func(temp *os.File) error {
-		if err := initialize(temp.Name()); err != nil {
+		if err := initFile(temp.Name()); err != nil {
 			return err
 		}
 		file, err := OpenFile(temp.Name())
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(fill(file, backup), file.Close()); err != nil {
+		err = restoreInto(file, backup)
+		if err := errors.Join(err, file.Close()); err != nil {
 			return err
 		}
-		if err := examine(path); isLocked(err) {
+		// Only a lock matters here. The old file may well be damaged or missing.
+		if err := checkFile(path); isLocked(err) {
 			return ErrLocked
 		}
 		return nil
 	})
 }
 
-func fill(backend Backend, backup io.Reader) error {
+func restoreInto(backend Backend, backup io.Reader) error {
 	var writes []Write
 	size := 0
 	for w, err := range ReadBackup(backup) {
@@ -43,17 +45,19 @@ func fill(backend Backend, backup io.Reader) error {
 			return err
 		}
 		writes = append(writes, w)
-		if size += len(w.Space) + len(w.Key) + len(w.Value); size >= restoreShare {
-			if err := commit(backend, writes); err != nil {
+		size += len(w.Space) + len(w.Key) + len(w.Value)
+		if size >= restoreCommitBytes {
+			if err := commitWrites(backend, writes); err != nil {
 				return err
 			}
-			writes, size = nil, 0
+			writes = nil
+			size = 0
 		}
 	}
-	return commit(backend, writes)
+	return commitWrites(backend, writes)
 }
 
-func commit(backend Backend, writes []Write) error {
+func commitWrites(backend Backend, writes []Write) error {
 	tx, err := backend.Write()
 	if err != nil {
 		return err

@@ -5,11 +5,12 @@ import (
 	"fmt"
 )
 
-// Rewrite stores what change makes of each row, and enters the row in indexes that
-// were added since it was written. It is for a migration: it calls no watcher, and
-// leaves damaged rows as they are. change must not write to the row that it is given.
+// Rewrite calls change for each row and stores the result. It also adds each row to the
+// indexes that are newer than the row. change must modify only v, and must not put or
+// delete that row itself.
 //
-// A row that comes out as it was costs no write, and so no memory until the commit.
+// Rewrite is meant for migrations: it calls no watchers, and skips damaged rows. A row
+// that has not changed is not written, and so takes no memory until the commit.
 func (t *Table[V]) Rewrite(tx *Tx, change func(key string, v *V) error) error {
 	for row, err := range tx.scan(t.name, Span{}) {
 		if err != nil {
@@ -23,20 +24,20 @@ func (t *Table[V]) Rewrite(tx *Tx, change func(key string, v *V) error) error {
 }
 
 func (t *Table[V]) rewriteRow(tx *Tx, key string, stored []byte, change func(string, *V) error) error {
-	v, damage := t.decode(key, stored)
-	if damage != nil {
+	v, decodeErr := t.decode(key, stored)
+	if decodeErr != nil {
 		return nil //nolint:nilerr // whoever reads the row next reports it
 	}
 	if err := change(key, &v); err != nil {
 		return err
 	}
-	record, err := encode(key, t.listings(&v), &v)
+	record, err := encodeRow(key, t.indexEntries(&v), &v)
 	if err != nil || bytes.Equal(record, stored) {
 		return err
 	}
-	stale, _, err := decodeRecord(key, stored)
+	oldEntries, _, err := decodeRecord(key, stored)
 	if err != nil {
 		return err
 	}
-	return t.write(tx, key, stale, &v, false)
+	return t.write(tx, key, oldEntries, &v, changedEntries)
 }

@@ -1,15 +1,18 @@
-// Package store is an ordered, transactional key-value store with typed tables
-// and indexes, kept in one file or, through package postgres, in PostgreSQL.
+// Package store is an ordered, transactional key-value store with typed tables and
+// indexes. It keeps its data in one file or, through package postgres, in PostgreSQL.
 //
-// Writers share commits: whoever calls [DB.Update] during one commit joins the
-// next, so many writers pay for one sync and a lone writer waits for nobody.
+// Writers share commits. One goroutine, the writer, calls the functions that are given
+// to [DB.Update]. All calls that arrive during one commit go into the next, so many
+// writers pay for one sync and a lone writer does not wait. Until the commit, their
+// writes are held in memory, where those of a function that fails can be undone.
 //
-// It keeps these spaces in its [Backend]:
+// A [Backend] stores keys in named spaces, which are like the buckets of bbolt. Each
+// table and each index has a space:
 //
-//	table        key       -> checksum, the row's index entries, the value as JSON
-//	table/index  sort, key -> empty
+//	table        key             -> checksum, the row's index entries, the value as JSON
+//	table/index  sort key, key   -> empty
 //
-// To use a DB in a testing/synctest bubble, open and close it there.
+// To use a DB in a testing/synctest bubble, open and close it inside the bubble.
 package store
 
 import (
@@ -28,31 +31,31 @@ var (
 	ErrClosed = errors.New("the database is closed")
 	// ErrReadOnly is returned for a write inside View.
 	ErrReadOnly = errors.New("the transaction is read-only: write inside Update, not View")
-	// ErrMustReopen is returned for a commit that may be stored though it failed, and
-	// for every write after it.
+	// ErrMustReopen is returned for a commit that failed but may be stored all the same.
+	// Every later write returns it too.
 	ErrMustReopen = errors.New("the database must be reopened after a failed sync")
 )
 
 // A DB is an open database. It is safe for concurrent use.
 type DB struct {
-	backend  Backend
-	stopped  chan struct{} // closed when the writer has ended
-	close    func() error
-	watchers watchers
-
+	backend     Backend
+	watchers    watchers
 	writability writability
-	broken      chan struct{} // closed at the first ErrMustReopen
-	markBroken  func()
 
-	mu       sync.Mutex // never held during a wait
-	arrived  sync.Cond  // wakes the writer
-	queue    []*request
-	closed   bool
-	writeErr error
+	closeOnce  func() error
+	writerDone chan struct{} // closed when the writer has ended
+	broken     chan struct{} // closed at the first ErrMustReopen
+	markBroken func()        // closes broken, once
+
+	mu           sync.Mutex // guards the fields below, and is never held during I/O
+	queueChanged sync.Cond  // wakes the writer for a new request, or for Close
+	queue        []*request
+	closed       bool
+	writeErr     error // the result of the last commit
 }
 
-// Open opens the database in a file, which it creates with mode 0600 if there
-// is none. A file that it cannot read is reported and left as it is.
+// Open opens the database in a file. If there is no file, it creates one with mode 0600.
+// If the file cannot be read, Open returns an error and leaves the file unchanged.
 func Open(path string) (*DB, error) {
 	file, err := OpenFile(path)
 	if err != nil {
@@ -61,37 +64,38 @@ func Open(path string) (*DB, error) {
 	return New(file), nil
 }
 
-// New returns a database on a backend, which it then owns.
+// New returns a database on a backend. Closing the database closes the backend.
 func New(backend Backend) *DB {
-	db := &DB{backend: backend, stopped: make(chan struct{}), broken: make(chan struct{})}
+	db := &DB{backend: backend, writerDone: make(chan struct{}), broken: make(chan struct{})}
 	db.markBroken = sync.OnceFunc(func() { close(db.broken) })
-	db.arrived.L = &db.mu
-	db.close = sync.OnceValue(func() error {
+	db.queueChanged.L = &db.mu
+	db.closeOnce = sync.OnceValue(func() error {
 		db.mu.Lock()
 		db.closed = true
 		db.mu.Unlock()
-		db.arrived.Signal()
-		<-db.stopped
+		db.queueChanged.Signal()
+		<-db.writerDone
 		return backend.Close()
 	})
-	go db.write(nil)
+	go db.runWriter(nil)
 	return db
 }
 
 // Close finishes the transactions already begun and releases the database. It
 // may be called more than once.
-func (db *DB) Close() error { return db.close() }
+func (db *DB) Close() error { return db.closeOnce() }
 
-// Closed returns a channel that is closed once Close has let the last write finish.
-func (db *DB) Closed() <-chan struct{} { return db.stopped }
+// Closed returns a channel that is closed after Close, once the last write has finished.
+func (db *DB) Closed() <-chan struct{} { return db.writerDone }
 
-// Broken returns a channel that is closed once writes fail with [ErrMustReopen].
-// The last commit may then be stored though its callers were told otherwise, so close
-// the database, open it again, and build anew whatever keeps part of it in memory.
+// Broken returns a channel that is closed once writes fail with [ErrMustReopen]. The last
+// commit may then be stored, although its callers got an error. To recover, close the
+// database, open it again, and rebuild everything that keeps some of its data in memory.
 func (db *DB) Broken() <-chan struct{} { return db.broken }
 
-// View calls fn with a snapshot of the latest commit. Keep it short, and never
-// begin another transaction inside it: a file that must grow waits for readers.
+// View calls fn with a snapshot of the latest commit. Keep fn short, and never begin
+// another transaction inside it. When the file has to grow it waits for all readers, so
+// that could deadlock.
 func (db *DB) View(fn func(*Tx) error) error {
 	snapshot, err := db.backend.Read()
 	if err != nil {
@@ -103,12 +107,12 @@ func (db *DB) View(fn func(*Tx) error) error {
 	return fn(tx)
 }
 
-// Update calls fn, at most once, and returns nil when its writes are durable.
-// If fn returns an error, panics or calls runtime.Goexit, its writes are dropped
-// and Update returns an error; others in the same commit are not affected.
+// Update calls fn at most once, and returns nil when its writes are durable. If fn
+// returns an error, panics or calls runtime.Goexit, its writes are rolled back and Update
+// returns an error. That does not affect the other functions in the same commit.
 //
-// The functions of all callers run one after another on the store's own
-// goroutine, so fn must not wait, use the network or begin a transaction.
+// The functions of all callers run one after another on the store's own goroutine, so fn
+// must not block, use the network or begin a transaction.
 func (db *DB) Update(fn func(*Tx) error) error {
 	req := &request{fn: fn, done: make(chan struct{})}
 	if !db.enqueue(req) {
@@ -116,20 +120,21 @@ func (db *DB) Update(fn func(*Tx) error) error {
 	}
 	<-req.done
 	if req.err == nil {
-		callAll(req.tx.afterCommit)
+		callHooks(req.tx.afterCommit)
 	}
 	return req.err
 }
 
-// callAll calls the hooks in order, the rest of them also if one panics.
-func callAll(hooks []func()) {
+// callHooks calls the hooks in order. It defers them so that, if one panics, the rest
+// are still called.
+func callHooks(hooks []func()) {
 	for _, hook := range slices.Backward(hooks) {
 		defer hook()
 	}
 }
 
-// WriteError returns why the last commit failed, or nil if it succeeded. A small
-// commit can succeed on a full disk: [DB.CheckWritable] is not misled by that.
+// WriteError returns why the last commit failed, or nil if it succeeded. A small commit
+// can succeed on a full disk, so use [DB.CheckWritable] to find out whether there is room.
 func (db *DB) WriteError() error {
 	db.mu.Lock()
 	defer db.mu.Unlock()

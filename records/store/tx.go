@@ -8,8 +8,8 @@ import (
 
 var errTxEnded = errors.New("the transaction has ended: use a Tx only inside the function that got it")
 
-// A Tx is a transaction, which tables and indexes take as their first argument.
-// It is valid only inside the function that got it, and reads its own writes.
+// A Tx is a transaction, which the methods of tables and indexes take as their first
+// argument. It sees its own writes. It is valid only inside the function that got it.
 type Tx struct {
 	db          *DB
 	snapshot    Snapshot // nil once the function has ended
@@ -18,18 +18,19 @@ type Tx struct {
 	onRollback  []func()
 }
 
-// AfterCommit has fn called once the writes are durable, by the goroutine that
-// called Update and before that returns. Hooks run in the order they were added,
-// and may begin transactions. In View they never run.
+// AfterCommit adds a hook that is called once the writes are durable. The goroutine that
+// called Update calls the hooks before Update returns, in the order in which they were
+// added. A hook may begin a transaction. In View, hooks are never called.
 func (tx *Tx) AfterCommit(fn func()) { tx.afterCommit = append(tx.afterCommit, fn) }
 
-// OnRollback has fn called if the writes are dropped, because the function or
-// its commit failed. Hooks run last first, before any other Update function, so
-// memory that only Update functions touch can be kept in step with the database.
-// fn must not wait or panic.
+// OnRollback adds a hook that is called if the writes are rolled back, because the
+// function or its commit failed. The hook must not block or panic.
+//
+// Hooks are called in reverse order, before any other Update function runs. So they can
+// restore variables that only Update functions use, and keep them in step with the database.
 func (tx *Tx) OnRollback(fn func()) { tx.onRollback = append(tx.onRollback, fn) }
 
-// Writable returns nil inside Update, and otherwise why a write would fail.
+// Writable returns nil inside Update. Otherwise it returns the error that a write would get.
 func (tx *Tx) Writable() error {
 	switch {
 	case tx.snapshot == nil:
@@ -40,63 +41,75 @@ func (tx *Tx) Writable() error {
 	return nil
 }
 
-func (tx *Tx) end() { tx.snapshot, tx.overlay = nil, nil }
+func (tx *Tx) end() {
+	tx.snapshot = nil
+	tx.overlay = nil
+}
 
-func (tx *Tx) rollBack() {
+func (tx *Tx) callRollbackHooks() {
 	for _, undo := range slices.Backward(tx.onRollback) {
 		undo()
 	}
 	tx.onRollback = nil
 }
 
+// get returns a key's value from the overlay, or else from the snapshot.
 func (tx *Tx) get(space, key string) ([]byte, error) {
 	if tx.snapshot == nil {
 		return nil, errTxEnded
 	}
-	switch n := tx.overlay.first(space, Span{From: key, To: key + "\x00"}); {
-	case n == nil:
+	pending := tx.overlay.first(space, Span{From: key, To: key + "\x00"})
+	if pending == nil {
 		return tx.snapshot.Get(space, key)
-	case n.value == nil:
-		return nil, ErrNotFound
-	default:
-		return n.value, nil
 	}
+	if pending.edit.value == nil {
+		return nil, ErrNotFound
+	}
+	return pending.edit.value, nil
 }
 
-type pair struct {
+type keyValue struct {
 	key   string
 	value []byte
 }
 
-// scan merges the overlay into the snapshot. It asks the overlay afresh at each
-// key, so the caller may write as it goes.
-func (tx *Tx) scan(space string, span Span) iter.Seq2[pair, error] {
-	return func(yield func(pair, error) bool) {
+// scan iterates over a span of the snapshot, with the overlay's writes merged in. It
+// looks at the overlay again for each key, so the caller may write during the loop.
+func (tx *Tx) scan(space string, span Span) iter.Seq2[keyValue, error] {
+	return func(yield func(keyValue, error) bool) {
 		if tx.snapshot == nil {
-			yield(pair{}, errTxEnded)
+			yield(keyValue{}, errTxEnded)
 			return
 		}
-		next := tx.snapshot.Scan(space, span)
-		key, value, err := next()
-		for rest, more := span, true; more; {
-			stored := err == nil
-			if !stored && !errors.Is(err, ErrNotFound) {
-				yield(pair{}, err)
+		cursor := tx.snapshot.Scan(space, span)
+		storedKey, storedValue, err := cursor()
+		for remaining, more := span, true; more; {
+			if err != nil && !errors.Is(err, ErrNotFound) {
+				yield(keyValue{}, err)
 				return
 			}
-			p := pair{key, value}
-			if n := tx.overlay.first(space, rest); n != nil && (!stored || !span.before(key, n.key)) {
-				p = pair{n.key, n.value}
-			} else if !stored {
+			hasStored := err == nil
+			pending := tx.overlay.first(space, remaining)
+			if pending == nil && !hasStored {
 				return
 			}
-			if p.value != nil && !yield(p, nil) {
+
+			// Take the key that comes first. For equal keys, the overlay wins.
+			next := keyValue{key: storedKey, value: storedValue}
+			if pending != nil {
+				storedIsFirst := hasStored && span.before(storedKey, pending.key)
+				if !storedIsFirst {
+					next = keyValue{key: pending.key, value: pending.edit.value}
+				}
+			}
+			deleted := next.value == nil
+			if !deleted && !yield(next, nil) {
 				return
 			}
-			if stored && p.key == key {
-				key, value, err = next()
+			if hasStored && next.key == storedKey {
+				storedKey, storedValue, err = cursor()
 			}
-			rest, more = rest.past(p.key)
+			remaining, more = remaining.after(next.key)
 		}
 	}
 }

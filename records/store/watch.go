@@ -14,8 +14,8 @@ type Change[V any] struct {
 	Old, New *V
 }
 
-// watchers holds a database's watchers by table. The slices are never changed
-// in place, so they can be walked without the lock.
+// watchers holds a database's watchers by table. The slices are never changed in place,
+// so they can be iterated without the lock.
 type watchers struct {
 	mu      sync.Mutex
 	byTable map[string][]watcher
@@ -26,9 +26,9 @@ type watcher struct {
 	fn   any // a func(*Tx, Change[V]) error
 }
 
-// Watch has fn called after each write to the table in db, inside that write's
-// transaction; its error is returned by the Put or Delete. It replaces an earlier
-// watcher of the same name.
+// Watch makes db call fn after each write to the table, inside the same transaction. If
+// fn returns an error, the Put or Delete returns it. fn replaces any earlier watcher of
+// the table that has the same name.
 func (t *Table[V]) Watch(db *DB, name string, fn func(*Tx, Change[V]) error) {
 	w := &db.watchers
 	w.mu.Lock()
@@ -37,32 +37,34 @@ func (t *Table[V]) Watch(db *DB, name string, fn func(*Tx, Change[V]) error) {
 		w.byTable = map[string][]watcher{}
 	}
 	others := slices.DeleteFunc(slices.Clone(w.byTable[t.name]), func(o watcher) bool { return o.name == name })
-	w.byTable[t.name] = append(others, watcher{name, fn})
+	w.byTable[t.name] = append(others, watcher{name: name, fn: fn})
 }
 
-func (w *watchers) of(table string) []watcher {
+func (w *watchers) forTable(table string) []watcher {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.byTable[table]
 }
 
-// watchedValue returns a row's value if it has one and a watcher will want it.
-func (t *Table[V]) watchedValue(tx *Tx, key string) (*V, error) {
-	if len(tx.db.watchers.of(t.name)) == 0 {
+// oldValueForWatchers returns the value for Change.Old. If the table has no watchers, it
+// returns nil without reading the row.
+func (t *Table[V]) oldValueForWatchers(tx *Tx, key string) (*V, error) {
+	if len(tx.db.watchers.forTable(t.name)) == 0 {
 		return nil, nil
 	}
 	v, err := t.Get(tx, key)
-	if _, damaged := errors.AsType[*DamagedError](err); damaged || errors.Is(err, ErrNotFound) {
+	_, damaged := errors.AsType[*DamagedError](err)
+	if damaged || errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}
 	return &v, err
 }
 
-func (t *Table[V]) tell(tx *Tx, change Change[V]) error {
+func (t *Table[V]) notifyWatchers(tx *Tx, change Change[V]) error {
 	if change.Old == nil && change.New == nil {
 		return nil
 	}
-	for _, w := range tx.db.watchers.of(t.name) {
+	for _, w := range tx.db.watchers.forTable(t.name) {
 		fn, ok := w.fn.(func(*Tx, Change[V]) error)
 		if !ok {
 			return fmt.Errorf("table %s is watched by %s with another row type", t.name, w.name)

@@ -7,42 +7,47 @@ import (
 )
 
 const (
-	// probeSpace holds a value of probeSize bytes for the moment of a probe. That is
-	// more than the gaps that a full file has left, in which small writes still fit.
+	// A probe tests for room by writing probeSize bytes to probeSpace and deleting them
+	// again. It has to be large, because small writes still fit in the free pages of a
+	// file that cannot grow.
 	probeSpace = internalPrefix + "probe"
 	probeSize  = 1 << 20
 
-	// checkInterval is the least time between two looks at the disk.
+	// checkInterval is the least time between two checks of the disk.
 	checkInterval = time.Second
-	// probeTrusted is how long a probe that worked outweighs a disk that looks full.
-	probeTrusted = time.Minute
+	// intervalAfterProbe replaces checkInterval after a probe that succeeded, so that a
+	// disk which only looks full is not probed every second.
+	intervalAfterProbe = time.Minute
 )
 
-// writability is what a DB knows of whether it can write.
+// writability is the state behind [DB.CheckWritable].
 type writability struct {
 	mu        sync.Mutex
-	failure   error // of the last commit that failed, until a probe works
+	failure   error // the error of the last failed commit, until a probe succeeds
 	failures  int   // how many commits have failed
 	nextCheck time.Time
 }
 
-// CheckWritable returns why the database cannot write, or nil if it can.
+// CheckWritable returns why the database cannot write, or nil if it can. Do not call it
+// inside a transaction.
 //
-// After a failed commit, or when the file's disk looks full, it returns nil only once
-// it has committed a megabyte and deleted it again. It tries that at most once a
-// second, and is otherwise cheap. Do not call it inside a transaction.
+// It is usually cheap. But after a failed commit, or when the file's disk looks full, it
+// commits a megabyte and deletes it again, at most once a second. After a failure it
+// returns nil only once that has succeeded.
 func (db *DB) CheckWritable() error {
 	due, failed := db.writability.beginCheck()
-	if due && (failed || db.diskLooksFull()) {
-		db.probe()
+	if due {
+		if failed || db.diskLooksFull() {
+			db.probe()
+		}
 	}
 	db.writability.mu.Lock()
 	defer db.writability.mu.Unlock()
 	return db.writability.failure
 }
 
-// beginCheck reports whether it is the caller's turn to look at the disk, and
-// whether a commit has failed.
+// beginCheck reports whether a check is due, and if so whether a commit has failed. Only
+// one caller in each interval is told that a check is due.
 func (w *writability) beginCheck() (due, failed bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -54,11 +59,11 @@ func (w *writability) beginCheck() (due, failed bool) {
 	return true, w.failure != nil
 }
 
-func (w *writability) noteFailure(err error) {
+func (w *writability) recordFailure(err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.failure == nil {
-		w.nextCheck = time.Time{}
+		w.nextCheck = time.Time{} // check a new failure at once
 	}
 	w.failure = err
 	w.failures++
@@ -66,10 +71,10 @@ func (w *writability) noteFailure(err error) {
 
 func (db *DB) diskLooksFull() bool {
 	file, ok := db.backend.(*boltBackend)
-	return ok && diskHasLess(file.path, probeSize)
+	return ok && freeSpaceBelow(file.path, probeSize)
 }
 
-// probe clears the failure if a large write works and no other fails meanwhile.
+// probe clears the failure if a large write succeeds and no other commit fails meanwhile.
 func (db *DB) probe() {
 	w := &db.writability
 	w.mu.Lock()
@@ -78,7 +83,11 @@ func (db *DB) probe() {
 
 	value := make([]byte, probeSize)
 	_, _ = rand.Read(value) // never fails; random bytes cannot be compressed
-	if db.putProbe(value) != nil || db.putProbe(nil) != nil {
+	// If either commit fails, the writer has recorded the error.
+	if err := db.putProbe(value); err != nil {
+		return
+	}
+	if err := db.putProbe(nil); err != nil {
 		return
 	}
 
@@ -86,7 +95,7 @@ func (db *DB) probe() {
 	defer w.mu.Unlock()
 	if w.failures == failuresBefore {
 		w.failure = nil
-		w.nextCheck = time.Now().Add(probeTrusted)
+		w.nextCheck = time.Now().Add(intervalAfterProbe)
 	}
 }
 

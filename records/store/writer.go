@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// maxShare bounds how many functions share a commit, and so its latency.
-const maxShare = 2048
+// maxBatchSize limits how many functions share a commit, and so how long they wait for it.
+const maxBatchSize = 2048
 
 // A PanicError is returned by Update for a function that panicked.
 type PanicError struct {
@@ -16,7 +16,7 @@ type PanicError struct {
 	Stack []byte
 }
 
-// Error leaves out the value, which may quote what is stored.
+// Error leaves out the panic's value, which may contain stored data.
 func (e *PanicError) Error() string {
 	return fmt.Sprintf("panic in a transaction, with a value of type %T\n%s", e.Value, e.Stack)
 }
@@ -34,12 +34,13 @@ type request struct {
 
 // A batch is the requests that share one commit.
 type batch struct {
-	requests []*request
-	called   int
-	backend  Transaction
-	overlay  overlay
+	requests  []*request
+	called    int // how many of the requests have been started
+	backendTx Transaction
+	overlay   overlay
 }
 
+// enqueue hands a request to the writer. It returns false if the database is closed.
 func (db *DB) enqueue(req *request) bool {
 	db.mu.Lock()
 	defer db.mu.Unlock()
@@ -47,74 +48,79 @@ func (db *DB) enqueue(req *request) bool {
 		return false
 	}
 	db.queue = append(db.queue, req)
-	db.arrived.Signal()
+	db.queueChanged.Signal()
 	return true
 }
 
-// dequeue waits for requests. It returns none once the database is closed.
+// dequeue waits for requests. It returns none once the database is closed and the queue
+// is empty.
 func (db *DB) dequeue() []*request {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	for len(db.queue) == 0 && !db.closed {
-		db.arrived.Wait()
+		db.queueChanged.Wait()
 	}
-	n := min(len(db.queue), maxShare)
+	n := min(len(db.queue), maxBatchSize)
 	requests := slices.Clone(db.queue[:n])
 	db.queue = slices.Delete(db.queue, 0, n)
 	return requests
 }
 
-// write is the writer's goroutine. When a function takes that goroutine with it
-// by runtime.Goexit, a new one takes up the batch where it was left.
-func (db *DB) write(b *batch) {
+// runWriter is the writer goroutine. It commits batches until the database is closed.
+//
+// A function that calls runtime.Goexit ends this goroutine in the middle of a batch. The
+// deferred call then starts a new writer, and passes it that batch to finish.
+func (db *DB) runWriter(b *batch) {
 	defer func() {
 		if b != nil {
-			go db.write(b)
+			go db.runWriter(b)
 		}
 	}()
 	if b == nil {
-		b = db.begin()
+		b = db.nextBatch()
 	}
-	for ; b != nil; b = db.begin() {
+	for b != nil {
 		for b.called < len(b.requests) {
-			b.called++
-			b.call(db, b.requests[b.called-1])
+			req := b.requests[b.called]
+			b.called++ // before the call, so that a new writer does not repeat it
+			b.call(db, req)
 		}
 		db.commit(b)
+		b = db.nextBatch()
 	}
-	close(db.stopped)
+	close(db.writerDone)
 }
 
-// begin waits for the next batch, or returns nil once the database is closed.
-func (db *DB) begin() *batch {
+// nextBatch waits for the next batch, or returns nil once the database is closed.
+func (db *DB) nextBatch() *batch {
 	for {
 		requests := db.dequeue()
 		if len(requests) == 0 {
 			return nil
 		}
-		backend, err := db.backend.Write()
+		backendTx, err := db.backend.Write()
 		if err == nil {
-			return &batch{requests: requests, backend: backend}
+			return &batch{requests: requests, backendTx: backendTx}
 		}
-		answer(requests, db.noteCommit(err))
+		finishRequests(requests, db.recordCommit(err))
 	}
 }
 
-// call runs one function, and takes back its writes unless it returns nil.
+// call runs one function, and rolls back its writes unless it returns nil.
 func (b *batch) call(db *DB, req *request) {
-	req.tx = Tx{db: db, snapshot: b.backend, overlay: &b.overlay}
-	req.err = ErrExited
+	req.tx = Tx{db: db, snapshot: b.backendTx, overlay: &b.overlay}
+	req.err = ErrExited // stays set if fn calls runtime.Goexit
 	defer func() {
 		if v := recover(); v != nil {
 			req.err = &PanicError{Value: v, Stack: debug.Stack()}
 		}
 		req.tx.end()
 		if req.err == nil {
-			b.overlay.keep()
+			b.overlay.setSavepoint()
 			return
 		}
-		b.overlay.revert()
-		req.tx.rollBack()
+		b.overlay.rollBackToSavepoint()
+		req.tx.callRollbackHooks()
 	}()
 	req.err = req.fn(&req.tx)
 }
@@ -122,16 +128,17 @@ func (b *batch) call(db *DB, req *request) {
 func (db *DB) commit(b *batch) {
 	var err error
 	if writes := b.overlay.writes(); len(writes) > 0 {
-		err = db.noteCommit(b.backend.Commit(writes))
+		err = db.recordCommit(b.backendTx.Commit(writes))
 	}
-	b.backend.Release()
-	answer(b.requests, err)
+	b.backendTx.Release()
+	finishRequests(b.requests, err)
 }
 
-func (db *DB) noteCommit(err error) error {
+// recordCommit remembers the result of a commit, and returns the error for its callers.
+func (db *DB) recordCommit(err error) error {
 	if err != nil {
 		err = fmt.Errorf("commit: %w", err)
-		db.writability.noteFailure(err)
+		db.writability.recordFailure(err)
 	}
 	db.mu.Lock()
 	defer db.mu.Unlock()
@@ -142,12 +149,13 @@ func (db *DB) noteCommit(err error) error {
 	return err
 }
 
-// answer lets the callers go. A failed commit also replaces a function's own
-// error, which may rest on writes that are now lost.
-func answer(requests []*request, commitErr error) {
+// finishRequests lets the calls of Update return. If the commit failed, all of them get
+// its error. That includes a function that had an error of its own, because the cause may
+// have been another function's write, which is now lost.
+func finishRequests(requests []*request, commitErr error) {
 	if commitErr != nil {
 		for _, req := range slices.Backward(requests) {
-			req.tx.rollBack()
+			req.tx.callRollbackHooks()
 			req.err = commitErr
 		}
 	}

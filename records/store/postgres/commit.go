@@ -18,35 +18,39 @@ const (
 	selectFormat = "SELECT version::text FROM pager_format"
 	updateFormat = "UPDATE pager_format SET version = $1::text::integer"
 
-	// statementSize is about how many bytes go into one statement, so that each is
-	// answered in time, however large the commit.
-	statementSize = 2 << 20
+	// statementBytes is about how many bytes go into one statement. A large commit is
+	// split, so that each statement is answered within responseTimeout.
+	statementBytes = 2 << 20
 )
 
-// isFormat reports whether a key is the one that table pager_format holds.
+// isFormat reports whether a key is the store's format. That key is kept in table
+// pager_format, and not with the records.
 func isFormat(space, key string) bool { return space == store.FormatSpace && key == store.FormatKey }
 
+// A transaction is a store.Transaction on the connection that holds the lock.
 type transaction struct{ reader }
 
-// Commit needs a transaction on the server only if it takes several statements.
+// Commit applies the writes. A single statement is atomic by itself, so only a commit of
+// several statements needs BEGIN and COMMIT.
 func (t transaction) Commit(writes []store.Write) error {
 	statements := statementsFor(writes)
 	if len(statements) == 1 {
-		return t.ask(statements[0])
+		return t.run(statements[0])
 	}
-	if err := t.ask(exec("BEGIN")); err != nil {
+	if err := t.run(exec("BEGIN")); err != nil {
 		return err
 	}
 	for _, s := range statements {
-		if err := t.ask(s); err != nil {
-			return errors.Join(err, t.ask(exec("ROLLBACK")))
+		if err := t.run(s); err != nil {
+			rollbackErr := t.run(exec("ROLLBACK"))
+			return errors.Join(err, rollbackErr)
 		}
 	}
-	return t.ask(commitOrFail)
+	return t.run(commitOrFail)
 }
 
-// commitOrFail checks the answer, since the server accepts COMMIT for a transaction
-// that has failed, and rolls it back.
+// commitOrFail sends COMMIT and checks the answer. For a transaction that has failed, the
+// server returns no error but rolls back.
 func commitOrFail(ctx context.Context, conn *pgx.Conn) error {
 	tag, err := conn.Exec(ctx, "COMMIT")
 	if err == nil && tag.String() != "COMMIT" {
@@ -60,9 +64,10 @@ func statementsFor(writes []store.Write) []statement {
 	var deleted, keys, values [][]byte
 	size := 0
 	for _, w := range writes {
-		if size >= statementSize {
+		if size >= statementBytes {
 			statements = append(statements, exec(applyWrites, deleted, keys, values))
-			deleted, keys, values, size = nil, nil, nil, 0
+			deleted, keys, values = nil, nil, nil
+			size = 0
 		}
 		key := rowKey(w.Space, w.Key)
 		size += len(key) + len(w.Value)

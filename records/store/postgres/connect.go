@@ -13,11 +13,13 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// sessionSettings are sent after connecting, since a pooler may refuse them before.
+// sessionSettings are sent after connecting, because a connection pooler may refuse them
+// as startup parameters.
 //
-// Every statement is best served by the primary key, also once a table that was
-// tiny when it was planned has grown. The TCP settings free the lock of a machine
-// that has vanished, and commits are synced even where the default is not to.
+//   - The planner settings make every statement use the primary key. Otherwise a plan
+//     that was made while the table was tiny could keep scanning it after it has grown.
+//   - The TCP settings make the server release the lock of a machine that has vanished.
+//   - The last statement makes commits synchronous even if the database's default is not.
 const sessionSettings = `
 	SET plan_cache_mode = force_generic_plan;
 	SET enable_seqscan = off;
@@ -29,31 +31,34 @@ const sessionSettings = `
 	SET idle_in_transaction_session_timeout = '1min';
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
 
-// The driver's own words may quote the URL, or take part of a password for a host.
+// errURL replaces the driver's error, which may quote the URL, or show part of a password
+// that it took for a host.
 var errURL = errors.New("the PostgreSQL URL cannot be read: write it as postgres://user:password@host:5432/database, " +
 	"with any of @ / ? # % in the password percent-encoded, and check its options and the files that they name")
 
-// connect returns a backend that can read, and one more connection.
+// connect returns a backend that can read, and a separate connection for the caller.
 func connect(ctx context.Context, url string) (*Backend, *pgx.Conn, error) {
-	config, err := parse(url)
+	config, err := parseURL(url)
 	if err != nil {
 		return nil, nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, responseTimeout)
 	defer cancel()
 	conn, err := pgx.ConnectConfig(ctx, config.ConnConfig)
 	if err != nil {
 		return nil, nil, fmt.Errorf("PostgreSQL: %w", err)
 	}
-	b := &Backend{}
-	if b.readers, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
+	readers, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	if err != nil {
 		return nil, nil, errors.Join(err, conn.Close(ctx))
 	}
-	b.life, b.end = context.WithCancelCause(context.Background())
+	b := &Backend{readers: readers}
+	b.term, b.endTerm = context.WithCancelCause(context.Background())
 	return b, conn, nil
 }
 
-func parse(url string) (*pgxpool.Config, error) {
+func parseURL(url string) (*pgxpool.Config, error) {
+	// An @ after the host usually means that the password has an unescaped / ? or #.
 	_, rest, _ := strings.Cut(url, "://")
 	if afterHost := strings.IndexAny(rest, "/?#"); afterHost >= 0 && strings.Contains(rest[afterHost:], "@") {
 		return nil, errURL
@@ -62,25 +67,28 @@ func parse(url string) (*pgxpool.Config, error) {
 	if err != nil {
 		return nil, errURL
 	}
-	// A replica would grant the lock too, to a second leader.
+	// Refuse replicas. A replica has its own advisory locks, so it would allow a second leader.
 	config.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	config.ConnConfig.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
 		return conn.Exec(ctx, sessionSettings).Close()
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = patience / 2 // for each host, so that a dead one leaves time for the next
+		// This timeout is for each host, so a dead host leaves time to try the next.
+		config.ConnConfig.ConnectTimeout = responseTimeout / 2
 	}
 	return config, nil
 }
 
-// The records are rewritten often, so they are vacuumed sooner than by default.
+// createTables makes PostgreSQL vacuum pager_records sooner than by default, because its
+// rows are rewritten often.
 const createTables = `
 	CREATE TABLE pager_records (key bytea PRIMARY KEY, value bytea NOT NULL) WITH (autovacuum_vacuum_scale_factor = 0.05);
 	CREATE TABLE pager_format AS SELECT %d AS version`
 
-// prepareTables needs the lock, so that two processes do not both create them.
+// prepareTables creates the tables if they are missing, and otherwise checks the format.
+// The caller must hold the lock, so that two processes do not both create them.
 func prepareTables(ctx context.Context, conn *pgx.Conn) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, responseTimeout)
 	defer cancel()
 	if err := checkFormat(ctx, conn); !errors.Is(err, ErrNoTables) {
 		return err
@@ -95,7 +103,7 @@ func checkFormat(ctx context.Context, conn *pgx.Conn) error {
 	const undefinedTable = "42P01"
 	var format int
 	err := conn.QueryRow(ctx, "SELECT version FROM pager_format").Scan(&format)
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == undefinedTable {
 		return ErrNoTables
 	}
 	if err == nil {

@@ -9,20 +9,22 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/records/store"
 )
 
 const (
 	// lockID is "pager" in ASCII. Each database has advisory locks of its own.
 	lockID = 0x7061676572
-	// patience is how long each side waits for the other before it hangs up.
-	patience  = 8 * time.Second
-	heartbeat = time.Second
-	lockPoll  = 250 * time.Millisecond
+	// responseTimeout is how long the backend waits for an answer from the server, and
+	// how long the server waits for a heartbeat.
+	responseTimeout   = 8 * time.Second
+	heartbeatInterval = time.Second
+	lockPollInterval  = 250 * time.Millisecond
 )
 
 func tryLock(ctx context.Context, conn *pgx.Conn) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, responseTimeout)
 	defer cancel()
 	var locked bool
 	if err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1)", int64(lockID)).Scan(&locked); err != nil {
@@ -34,22 +36,21 @@ func tryLock(ctx context.Context, conn *pgx.Conn) error {
 	return nil
 }
 
-// awaitLock polls, because a wait on the server cannot be told from a dead server.
-// The server is told first to end this session, and so its lock, if it goes silent.
+// awaitLock waits for the lock. It polls, because a query that blocks on the server would
+// look the same as a dead server.
 func awaitLock(ctx context.Context, conn *pgx.Conn) error {
-	setting, cancel := context.WithTimeout(ctx, patience)
+	// Make the server end this session, and so release the lock, if the session goes silent.
+	setCtx, cancel := context.WithTimeout(ctx, responseTimeout)
 	defer cancel()
-	if _, err := conn.Exec(setting, fmt.Sprint("SET idle_session_timeout = ", patience.Milliseconds())); err != nil {
+	if _, err := conn.Exec(setCtx, fmt.Sprint("SET idle_session_timeout = ", responseTimeout.Milliseconds())); err != nil {
 		return fmt.Errorf("PostgreSQL 14 or later is needed: %w", err)
 	}
 	for {
 		if err := tryLock(ctx, conn); !errors.Is(err, store.ErrLocked) {
 			return err
 		}
-		select {
-		case <-time.After(lockPoll):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := backoff.Sleep(ctx, lockPollInterval); err != nil {
+			return err
 		}
 	}
 }
@@ -59,43 +60,44 @@ func unlock(ctx context.Context, conn *pgx.Conn) error {
 	return err
 }
 
-// Confirm asks the server, and returns nil if this backend still leads. Call it
-// before doing what only the leader may do. It trusts no clock, so it is right
-// also in a process that has just been woken.
+// Confirm asks the server whether this backend is still the leader, and returns nil if it
+// is. Call it before doing something that only the leader may do. It relies on no clock,
+// so it is correct even in a process that has just resumed from a pause.
 func (b *Backend) Confirm() error {
-	return b.lead(func(ctx context.Context, conn *pgx.Conn) error { return conn.Ping(ctx) })
+	return b.runAsLeader(func(ctx context.Context, conn *pgx.Conn) error { return conn.Ping(ctx) })
 }
 
-// Term returns a context that ends when the backend is deposed or closed.
-func (b *Backend) Term() context.Context { return b.life }
+// Term returns a context that is done when the backend is deposed or closed.
+func (b *Backend) Term() context.Context { return b.term }
 
-func (b *Backend) beat() {
-	for b.life.Err() == nil {
-		select {
-		case <-time.After(heartbeat):
-			_ = b.Confirm() // a failure ends b.life
-		case <-b.life.Done():
+func (b *Backend) sendHeartbeats() {
+	for {
+		if err := backoff.Sleep(b.term, heartbeatInterval); err != nil {
+			return
 		}
+		_ = b.Confirm() // a failure that matters ends the term, and so this loop
 	}
 }
 
-// lead runs a statement on the connection that holds the lock.
-func (b *Backend) lead(do statement) error {
+// runAsLeader runs a statement on the connection that holds the lock. If it fails in a
+// way that leaves the lock or the statement's effect in doubt, the backend is deposed.
+func (b *Backend) runAsLeader(stmt statement) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.leader == nil {
 		return store.ErrReadOnly
 	}
-	return b.judge(b.within(func(ctx context.Context) error { return do(ctx, b.leader) }))
-}
-
-// judge deposes the backend after any failure but a refusal by a server that keeps
-// the session, as for a full disk. Only then is it certain that nothing was applied.
-func (b *Backend) judge(err error) error {
-	refusal, refused := errors.AsType[*pgconn.PgError](err)
-	if err == nil || refused && refusal.SeverityUnlocalized == "ERROR" && !b.leader.IsClosed() {
+	err := b.withTimeout(func(ctx context.Context) error { return stmt(ctx, b.leader) })
+	if err == nil || b.wasCleanlyRejected(err) {
 		return err
 	}
-	b.end(fmt.Errorf("%w: %w", ErrDeposed, err))
-	return context.Cause(b.life)
+	b.endTerm(fmt.Errorf("%w: %w", ErrDeposed, err))
+	return context.Cause(b.term)
+}
+
+// wasCleanlyRejected reports whether the server rejected a statement and kept the session,
+// as it does when its disk is full. Only then is it certain that nothing was applied.
+func (b *Backend) wasCleanlyRejected(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.SeverityUnlocalized == "ERROR" && !b.leader.IsClosed()
 }

@@ -1,6 +1,7 @@
 // Package pgtest gives tests and benchmarks a PostgreSQL of their own.
 //
-// A test that cannot have one is skipped, or fails if the variable CI is set.
+// If none is available, the test is skipped. If the environment variable CI is set, it
+// fails instead.
 package pgtest
 
 import (
@@ -31,14 +32,15 @@ func Database(t testing.TB) string {
 	return scratch.String()
 }
 
-// OwnServer returns a server that the test may stop, and must leave running.
-// Like Database it skips without PAGER_TEST_DATABASE, which asks for these tests.
+// OwnServer starts a server for one test. The test may stop it, but must start it again
+// before it ends. PAGER_TEST_DATABASE turns on all tests with PostgreSQL, so without that
+// variable this test is skipped too.
 func OwnServer(t testing.TB) *Server {
 	t.Helper()
 	serverURL(t)
 	server, err := NewServer("")
 	if errors.Is(err, ErrNotInstalled) {
-		lack(t, err.Error())
+		skipOrFail(t, err.Error())
 	} else if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +55,7 @@ func OwnServer(t testing.TB) *Server {
 // Exec runs SQL on a connection of its own.
 func Exec(t testing.TB, url, sql string) {
 	t.Helper()
-	ctx := context.Background() // the test's has ended by the time of its cleanups
+	ctx := context.Background() // t.Context is already cancelled when cleanups run
 	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
 		t.Fatal(err)
@@ -68,12 +70,12 @@ func serverURL(t testing.TB) string {
 	t.Helper()
 	server := os.Getenv("PAGER_TEST_DATABASE")
 	if server == "" {
-		lack(t, "this test needs PostgreSQL: set PAGER_TEST_DATABASE to the URL of a role that may create databases (see docs/postgres.md)")
+		skipOrFail(t, "this test needs PostgreSQL: set PAGER_TEST_DATABASE to the URL of a role that may create databases (see docs/postgres.md)")
 	}
 	return server
 }
 
-func lack(t testing.TB, why string) {
+func skipOrFail(t testing.TB, why string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatal(why)

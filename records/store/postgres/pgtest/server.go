@@ -18,30 +18,33 @@ var ErrNotInstalled = errors.New("PostgreSQL's server is not installed (on Debia
 type Server struct {
 	URL string
 
-	bin, home string
-	port      int
+	bin  string // the folder with the server's programs
+	home string // the scratch folder with its data
+	port int
 }
 
-// NewServer starts a server in a new folder in parent, or with "" in the folder
-// for temporary files. Under root it runs as the user postgres, who must be able
-// to reach that folder.
+// NewServer starts a server in a new folder inside parent. If parent is "", it uses the
+// folder for temporary files. When called by root, the server runs as the user postgres,
+// who must have access to that folder.
 func NewServer(parent string) (*Server, error) {
 	bin, err := findPrograms()
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{bin: bin}
-	if s.port, err = freePort(); err != nil {
-		return nil, err
-	}
-	if s.home, err = os.MkdirTemp(parent, "postgres"); err != nil {
-		return nil, err
-	}
-	if err = s.create(); err == nil {
-		err = s.Start()
-	}
+	port, err := freePort()
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(s.home))
+		return nil, err
+	}
+	home, err := os.MkdirTemp(parent, "postgres")
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{bin: bin, home: home, port: port}
+	if err := s.create(); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(home))
+	}
+	if err := s.Start(); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(home))
 	}
 	return s, nil
 }
@@ -71,7 +74,8 @@ func (s *Server) Stop() error { return s.run("pg_ctl", "stop", "-D", "data", "-m
 // Close stops the server and deletes its data.
 func (s *Server) Close() error { return errors.Join(s.Stop(), os.RemoveAll(s.home)) }
 
-// run runs one of the server's programs, which refuse to run as root.
+// run runs one of the server's programs. They refuse to run as root, so root runs them as
+// the user postgres.
 func (s *Server) run(program string, args ...string) error {
 	args = append([]string{filepath.Join(s.bin, program)}, args...)
 	if os.Geteuid() == 0 {
@@ -85,7 +89,8 @@ func (s *Server) run(program string, args ...string) error {
 	return nil
 }
 
-// findPrograms also looks where Debian keeps them, off the PATH.
+// findPrograms returns the folder with the server's programs. Debian keeps them outside
+// the PATH, so it looks there too.
 func findPrograms() (string, error) {
 	if initdb, err := exec.LookPath("initdb"); err == nil {
 		return filepath.Dir(initdb), nil

@@ -7,8 +7,9 @@ import (
 	"os"
 )
 
-// SaveBackup puts what write writes in a file of mode 0600, once it has been
-// read back whole and synced. It replaces an older backup, and no other file.
+// SaveBackup calls write to produce a backup, and saves that in a file with mode 0600.
+// The file appears only once the backup has been checked and synced. SaveBackup replaces
+// an older backup at path, but refuses to replace any other file.
 func SaveBackup(path string, write func(io.Writer) error) error {
 	if err := checkReplaceable(path); err != nil {
 		return err
@@ -24,12 +25,15 @@ func SaveBackup(path string, write func(io.Writer) error) error {
 	})
 }
 
+// checkReplaceable returns an error if something other than a backup exists at path.
 func checkReplaceable(path string) error {
-	inTheWay := errors.New("something that is not a backup already has that name")
-	if info, err := os.Lstat(path); err != nil {
-		return nil // if it is not just absent, writing will say why
-	} else if !info.Mode().IsRegular() {
-		return inTheWay
+	errOtherFile := errors.New("something that is not a backup already has that name")
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil // either nothing is there, or writing the file will report the problem
+	}
+	if !info.Mode().IsRegular() {
+		return errOtherFile
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -38,7 +42,7 @@ func checkReplaceable(path string) error {
 	defer file.Close()
 	start, err := io.ReadAll(io.LimitReader(file, int64(len(backupMagic))))
 	if err == nil && !bytes.HasPrefix([]byte(backupMagic), start) {
-		return inTheWay
+		return errOtherFile
 	}
 	return err
 }

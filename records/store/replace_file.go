@@ -7,14 +7,19 @@ import (
 	"runtime"
 )
 
-// replaceFile has a file written under another name, and then moves it into place.
+// replaceFile calls write with a temporary file, and then syncs that file and renames it
+// to path.
 func replaceFile(path string, write func(temp *os.File) error) error {
-	temp, err := createBeside(path)
+	temp, err := createTempNextTo(path)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(temp.Name())
-	if err := errors.Join(write(temp), temp.Sync(), temp.Close()); err != nil {
+	err = write(temp)
+	if err == nil {
+		err = temp.Sync()
+	}
+	if err := errors.Join(err, temp.Close()); err != nil {
 		return err
 	}
 	if err := os.Rename(temp.Name(), path); err != nil {
@@ -23,12 +28,12 @@ func replaceFile(path string, write func(temp *os.File) error) error {
 	return syncDir(filepath.Dir(path))
 }
 
-func createBeside(path string) (*os.File, error) {
+func createTempNextTo(path string) (*os.File, error) {
 	return os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".new-*")
 }
 
 func syncDir(path string) error {
-	if runtime.GOOS == "windows" { // which cannot sync a directory
+	if runtime.GOOS == "windows" { // Windows cannot sync a directory
 		return nil
 	}
 	dir, err := os.Open(path)

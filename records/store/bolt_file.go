@@ -16,9 +16,11 @@ import (
 )
 
 const (
-	lockWait = time.Second
+	// lockTimeout is how long Open waits for another process to release the file.
+	lockTimeout = time.Second
 
-	// pageSize is twice the usual, for shallower trees and so fewer writes a commit.
+	// pageSize is twice the usual size. The trees are then shallower, so each commit
+	// writes fewer pages.
 	pageSize = 8 << 10
 )
 
@@ -41,24 +43,25 @@ func isLocked(err error) bool { return errors.Is(err, bolterrors.ErrTimeout) }
 
 func openBolt(path string) (*bolt.DB, error) {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		if err := create(path); err != nil {
+		if err := createFile(path); err != nil {
 			return nil, err
 		}
 	}
-	if err := examine(path); err != nil {
+	if err := checkFile(path); err != nil {
 		return nil, err
 	}
 	return bolt.Open(path, 0o600, &bolt.Options{
-		Timeout:         lockWait,
+		Timeout:         lockTimeout,
 		InitialMmapSize: initialMapSize(),
 		NoStatistics:    true,
 	})
 }
 
-// initialMapSize is large because growing the map waits for all readers.
+// initialMapSize returns the size of bbolt's memory map. It is large, because growing
+// the map has to wait for all readers.
 func initialMapSize() int {
 	switch {
-	case runtime.GOOS == "windows": // there the file is as large as its map
+	case runtime.GOOS == "windows": // Windows would make the file as large as the map
 		return 0
 	case bits.UintSize == 32:
 		return 64 << 20
@@ -66,18 +69,23 @@ func initialMapSize() int {
 	return 1 << 30
 }
 
-// create makes the file under another name first, so that a power cut cannot
-// leave half of one. Linking, unlike renaming, cannot replace a rival's file.
-func create(path string) error {
-	temp, err := createBeside(path)
+// createFile creates an empty database. It writes a temporary file first, so that a power
+// cut cannot leave half a database. It then links that file to path, because a rename
+// could replace a database that another process has just created.
+func createFile(path string) error {
+	temp, err := createTempNextTo(path)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(temp.Name())
-	if err := errors.Join(temp.Close(), initialize(temp.Name())); err != nil {
+	if err := temp.Close(); err != nil {
 		return err
 	}
-	if err := os.Link(temp.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := initFile(temp.Name()); err != nil {
+		return err
+	}
+	err = os.Link(temp.Name(), path)
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		// Some file systems have no links.
 		if err := os.Rename(temp.Name(), path); err != nil {
 			return err
@@ -86,7 +94,8 @@ func create(path string) error {
 	return syncDir(filepath.Dir(path))
 }
 
-func initialize(path string) error {
+// initFile turns an empty file into a database with FirstFormat.
+func initFile(path string) error {
 	db, err := bolt.Open(path, 0o600, &bolt.Options{PageSize: pageSize})
 	if err != nil {
 		return err
@@ -101,9 +110,10 @@ func initialize(path string) error {
 	return errors.Join(err, db.Close())
 }
 
-// examine opens the file read-only, since bbolt would write to one that is empty
-// or belongs to another program.
-func examine(path string) (err error) {
+// checkFile returns an error unless the file is a database that this program can read. It
+// opens the file read-only, because bbolt would write to a file that is empty or that
+// belongs to another program.
+func checkFile(path string) (err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return err
@@ -111,11 +121,13 @@ func examine(path string) (err error) {
 	if !info.Mode().IsRegular() || info.Size() == 0 {
 		return fmt.Errorf("%w: it is empty or not a regular file", ErrUnreadable)
 	}
-	defer catchDamage(&err, watchFaults())
-	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, PreLoadFreelist: true, Timeout: lockWait})
-	if _, system := errors.AsType[*fs.PathError](err); system || isLocked(err) {
+	defer recoverDamage(&err, panicOnFault())
+	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, PreLoadFreelist: true, Timeout: lockTimeout})
+	_, isOSError := errors.AsType[*fs.PathError](err)
+	if isOSError || isLocked(err) {
 		return err
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
 	defer db.Close()
@@ -123,7 +135,8 @@ func examine(path string) (err error) {
 }
 
 func checkLength(tx *bolt.Tx) error {
-	info, err := os.Stat(tx.DB().Path()) // again, now that no writer can be growing it
+	// Read the size only now, when the lock keeps any writer from growing the file.
+	info, err := os.Stat(tx.DB().Path())
 	if err == nil && info.Size() < tx.Size() {
 		return fmt.Errorf("%w: it is cut short, to %d of %d bytes", ErrUnreadable, info.Size(), tx.Size())
 	}
