@@ -27,16 +27,16 @@ func TestFileConforms(t *testing.T) {
 func backupOf(t testing.TB, value string, keys ...string) []byte {
 	db := open(t, tempPath(t))
 	for _, key := range keys {
-		check(t, put(db, key, value))
+		noError(t, put(db, key, value))
 	}
 	var backup bytes.Buffer
-	check(t, db.Backup(&backup))
+	noError(t, db.Backup(&backup))
 	return backup.Bytes()
 }
 
 func TestEveryCutAndEveryAlteredBitIsRefused(t *testing.T) {
 	good := backupOf(t, "x", "", "a")
-	check(t, store.CheckBackup(bytes.NewReader(good)))
+	noError(t, store.CheckBackup(bytes.NewReader(good)))
 	for i := range good {
 		if err := store.CheckBackup(bytes.NewReader(good[:i])); !errors.Is(err, store.ErrBadBackup) {
 			t.Errorf("cut to %d bytes: %v", i, err)
@@ -62,43 +62,46 @@ func TestEveryCutAndEveryAlteredBitIsRefused(t *testing.T) {
 
 func TestLargeBackupIsRestoredInSeveralCommits(t *testing.T) {
 	path := tempPath(t)
-	check(t, store.RestoreFile(path, bytes.NewReader(backupOf(t, strings.Repeat("b", 2<<20), "a", "b", "c"))))
+	noError(t, store.RestoreFile(path, bytes.NewReader(backupOf(t, strings.Repeat("b", 2<<20), "a", "b", "c"))))
 	wantKeys(t, open(t, path), "a", "b", "c")
 }
 
 func TestSavedBackupIsPrivateAndReplacesOnlyABackup(t *testing.T) {
-	path, good := tempPath(t), backupOf(t, "x", "a")
+	path := tempPath(t)
+	good := backupOf(t, "x", "a")
 	save := func(content []byte) error {
 		return store.SaveBackup(path, func(w io.Writer) error { _, err := w.Write(content); return err })
 	}
-	holds := func(want []byte) {
+	wantContent := func(want []byte) {
 		t.Helper()
 		files, _ := os.ReadDir(filepath.Dir(path))
 		if got, _ := os.ReadFile(path); !bytes.Equal(got, want) || len(files) != 1 {
 			t.Errorf("the file holds %q among %v, want %q alone", got, files, want)
 		}
 	}
-	check(t, errors.Join(save(backupOf(t, "older", "a")), save(good)))
-	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
-		t.Errorf("the file is %v, %v; want mode 0600", info, err)
+	noError(t, errors.Join(save(backupOf(t, "older", "a")), save(good)))
+	info, err := os.Stat(path)
+	noError(t, err)
+	if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("the file has mode %v, want 0600", info.Mode())
 	}
 	if err := save(good[:40]); !errors.Is(err, store.ErrBadBackup) {
 		t.Errorf("saving a cut backup = %v", err)
 	}
-	holds(good)
-	check(t, os.WriteFile(path, []byte("precious"), 0o600))
+	wantContent(good)
+	noError(t, os.WriteFile(path, []byte("precious"), 0o600))
 	if save(good) == nil {
 		t.Error("another file was replaced")
 	}
-	holds([]byte("precious"))
+	wantContent([]byte("precious"))
 }
 
 func TestRestoreKeepsALinkedFileWhereItIs(t *testing.T) {
 	link, elsewhere := tempPath(t), tempPath(t)
-	check(t, open(t, elsewhere).Close())
+	noError(t, open(t, elsewhere).Close())
 	if err := os.Symlink(elsewhere, link); err != nil {
 		t.Skip("this test needs symbolic links:", err)
 	}
-	check(t, store.RestoreFile(link, bytes.NewReader(backupOf(t, "x", "a"))))
+	noError(t, store.RestoreFile(link, bytes.NewReader(backupOf(t, "x", "a"))))
 	wantKeys(t, open(t, elsewhere), "a")
 }

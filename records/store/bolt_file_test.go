@@ -19,11 +19,11 @@ import (
 func TestNewFileIsPrivateAndKeepsItsRows(t *testing.T) {
 	path := tempPath(t)
 	db := open(t, path)
-	check(t, errors.Join(put(db, "a", "x"), db.Close()))
+	noError(t, errors.Join(put(db, "a", "x"), db.Close()))
 	wantKeys(t, open(t, path), "a")
 
 	info, err := os.Stat(path)
-	check(t, err)
+	noError(t, err)
 	if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("mode = %v", info.Mode())
 	}
@@ -61,7 +61,7 @@ func TestUnreadableFileIsReportedAndLeftAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := tempPath(t)
-			check(t, os.WriteFile(path, c.file, 0o600))
+			noError(t, os.WriteFile(path, c.file, 0o600))
 			for range 2 {
 				if _, err := store.Open(path); err == nil || !strings.Contains(strings.ReplaceAll(err.Error(), path, ""), c.want) {
 					t.Errorf("Open = %v, want an error that says %q", err, c.want)
@@ -74,15 +74,15 @@ func TestUnreadableFileIsReportedAndLeftAlone(t *testing.T) {
 	}
 }
 
-// fileAfter returns the bytes of a small database after a change behind its back.
+// fileAfter returns the bytes of a small database after change has edited it through bbolt.
 func fileAfter(t *testing.T, change func(*bolt.Tx) error) []byte {
 	path := tempPath(t)
 	db := open(t, path)
-	check(t, errors.Join(put(db, "a", strings.Repeat("b", 200_000)), db.Close()))
+	noError(t, errors.Join(put(db, "a", strings.Repeat("b", 200_000)), db.Close()))
 	raw, err := bolt.Open(path, 0o600, nil)
-	check(t, err)
-	check(t, errors.Join(raw.Update(change), raw.Close()))
+	noError(t, err)
+	noError(t, errors.Join(raw.Update(change), raw.Close()))
 	file, err := os.ReadFile(path)
-	check(t, err)
+	noError(t, err)
 	return file
 }

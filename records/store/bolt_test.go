@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// A failingSync fails its next commit as bbolt does when only the last sync fails:
-// with an error, after readers have come to see the writes.
+// A failingSync makes its next commit return an error after the writes have become
+// visible to readers. That is what bbolt does when only the last sync fails.
 type failingSync struct {
 	Backend
 	armed bool
@@ -24,7 +24,8 @@ func (b *failingSync) Write() (Transaction, error) {
 }
 
 func TestNothingIsWrittenAfterAFailedLastSyncUntilTheFileIsReopened(t *testing.T) {
-	path, numbers := filepath.Join(t.TempDir(), "test.db"), NewTable[int]("numbers")
+	path := filepath.Join(t.TempDir(), "test.db")
+	numbers := NewTable[int]("numbers")
 	put := func(db *DB, key string) error {
 		return db.Update(func(tx *Tx) error { return numbers.Put(tx, key, 1) })
 	}
@@ -54,7 +55,8 @@ func TestNothingIsWrittenAfterAFailedLastSyncUntilTheFileIsReopened(t *testing.T
 		t.Fatal("reading should go on:", err)
 	}
 
-	if db, err = Open(path); err != nil {
+	db, err = Open(path)
+	if err != nil {
 		t.Fatal(err)
 	}
 	defer db.Close()

@@ -13,8 +13,8 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A backup is restored whole, or leaves no file. Each input is given a good
-// checksum, so that some get past that check.
+// A restore must either restore all of a backup or leave no file. Each input gets a correct
+// checksum, so that some inputs get past that check.
 func FuzzBackup(f *testing.F) {
 	for _, backup := range [][]byte{backupOf(f, ""), backupOf(f, "x", "", "a", "b\x00")} {
 		f.Add(backup[:len(backup)-sha256.Size])
@@ -34,7 +34,7 @@ func FuzzBackup(f *testing.F) {
 			return
 		}
 		var again bytes.Buffer
-		check(t, open(t, path).Backup(&again))
+		noError(t, open(t, path).Backup(&again))
 		if got, err := recordsOf(again.Bytes()); err != nil || !maps.Equal(got, want) {
 			t.Errorf("restored %q, %v; want %q", got, err, want)
 		}

@@ -20,7 +20,7 @@ var (
 	words   = store.NewTable("words", byValue)
 )
 
-func check(t testing.TB, err error) {
+func noError(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -32,8 +32,8 @@ func tempPath(t testing.TB) string { return filepath.Join(t.TempDir(), "test.db"
 func open(t testing.TB, path string) *store.DB {
 	t.Helper()
 	db, err := store.Open(path)
-	check(t, err)
-	t.Cleanup(func() { check(t, db.Close()) })
+	noError(t, err)
+	t.Cleanup(func() { noError(t, db.Close()) })
 	return db
 }
 
@@ -44,9 +44,9 @@ func put(db *store.DB, key, value string) error {
 func wantKeys(t *testing.T, db *store.DB, want ...string) {
 	t.Helper()
 	var got []string
-	check(t, db.View(func(tx *store.Tx) error {
+	noError(t, db.View(func(tx *store.Tx) error {
 		for row, err := range words.Range(tx, store.Span{}) {
-			check(t, err)
+			noError(t, err)
 			got = append(got, row.Key)
 		}
 		return nil
@@ -56,34 +56,34 @@ func wantKeys(t *testing.T, db *store.DB, want ...string) {
 	}
 }
 
-// A tapped backend asks before each commit whether to go on.
-type tapped struct {
+// A hookedBackend calls before ahead of each commit. If that fails, so does the commit.
+type hookedBackend struct {
 	store.Backend
 	before func() error
 }
 
-type tappedTx struct {
+type hookedTx struct {
 	store.Transaction
 	before func() error
 }
 
-func (b tapped) Write() (store.Transaction, error) {
+func (b hookedBackend) Write() (store.Transaction, error) {
 	tx, err := b.Backend.Write()
-	return tappedTx{tx, b.before}, err
+	return hookedTx{Transaction: tx, before: b.before}, err
 }
 
-func (tx tappedTx) Commit(writes []store.Write) error {
+func (tx hookedTx) Commit(writes []store.Write) error {
 	if err := tx.before(); err != nil {
 		return err
 	}
 	return tx.Transaction.Commit(writes)
 }
 
-func openTapped(t *testing.T, before func() error) *store.DB {
+func openHooked(t *testing.T, before func() error) *store.DB {
 	file, err := store.OpenFile(tempPath(t))
-	check(t, err)
-	db := store.New(tapped{file, before})
-	t.Cleanup(func() { check(t, db.Close()) })
+	noError(t, err)
+	db := store.New(hookedBackend{Backend: file, before: before})
+	t.Cleanup(func() { noError(t, db.Close()) })
 	return db
 }
 
@@ -91,9 +91,9 @@ func TestWritersShareACommitAndFailAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var commits, calls atomic.Int32
 		release := make(chan struct{})
-		db := openTapped(t, func() error { commits.Add(1); <-release; return nil })
+		db := openHooked(t, func() error { commits.Add(1); <-release; return nil })
 		endings := []func() error{
-			func() error { return nil }, // has the first commit to itself
+			func() error { return nil }, // alone in the first commit, during which the others queue
 			func() error { return nil },
 			func() error { return errors.New("no") },
 			func() error { panic("boom") },
@@ -132,7 +132,7 @@ func TestWritersShareACommitAndFailAlone(t *testing.T) {
 func TestFailedCommitRollsBackAndIsReportedUntilOneSucceeds(t *testing.T) {
 	full := errors.New("disk full")
 	fault := full
-	db := openTapped(t, func() error { return fault })
+	db := openHooked(t, func() error { return fault })
 	var hooks []string
 	err := db.Update(func(tx *store.Tx) error {
 		tx.AfterCommit(func() { hooks = append(hooks, "committed") })
@@ -147,15 +147,15 @@ func TestFailedCommitRollsBackAndIsReportedUntilOneSucceeds(t *testing.T) {
 		t.Errorf("hooks = %q, want %q", hooks, want)
 	}
 	fault = nil
-	check(t, put(db, "kept", "x"))
-	check(t, db.WriteError())
+	noError(t, put(db, "kept", "x"))
+	noError(t, db.WriteError())
 	wantKeys(t, db, "kept")
 }
 
 func TestAfterCommitRunsOutsideTheWriter(t *testing.T) {
 	db := open(t, tempPath(t))
-	check(t, db.Update(func(tx *store.Tx) error {
-		tx.AfterCommit(func() { check(t, put(db, "b", "x")) })
+	noError(t, db.Update(func(tx *store.Tx) error {
+		tx.AfterCommit(func() { noError(t, put(db, "b", "x")) })
 		return words.Put(tx, "a", "x")
 	}))
 	wantKeys(t, db, "a", "b")
@@ -175,8 +175,8 @@ func TestMisuseIsRefused(t *testing.T) {
 	if put(db, long, "x") == nil || put(db, "a", long) == nil || put(db, "a", strings.Repeat("\x00", 700)) == nil {
 		t.Error("a key or sort string over the limit was accepted")
 	}
-	check(t, db.WriteError())
-	check(t, db.Close())
+	noError(t, db.WriteError())
+	noError(t, db.Close())
 	if err := put(db, "a", "x"); !errors.Is(err, store.ErrClosed) {
 		t.Errorf("Update after Close = %v", err)
 	}

@@ -4,105 +4,135 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
+	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"pgregory.net/rapid"
-
 	"github.com/pager/pager/records/store"
 )
 
+// randomText returns up to two letters from an alphabet. The alphabets in these tests
+// are small, so that keys often collide, and have the bytes that need special care.
+func randomText(alphabet string) string {
+	text := make([]byte, rand.IntN(3))
+	for i := range text {
+		text[i] = alphabet[rand.IntN(len(alphabet))]
+	}
+	return string(text)
+}
+
+func randomKey() string   { return randomText("\x00\x01a\xff") }
+func randomValue() string { return randomText("\x00\x01ab") }
+
+func inSpan(key string, span store.Span) bool {
+	beforeEnd := span.To == "" || key < span.To
+	return key >= span.From && beforeEnd
+}
+
 func TestTableAndIndexMatchAMap(t *testing.T) {
 	db := open(t, tempPath(t))
-	model := map[string]string{}
-	text := func(letters ...string) *rapid.Generator[string] {
-		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(letters), 0, 2), func(s []string) string { return strings.Join(s, "") })
-	}
-	keys, values := text("\x00", "\x01", "a", "\xff"), text("\x00", "\x01", "a", "b")
-	type op struct {
-		key, value string
-		kind       int
-		span       store.Span
-	}
-	ops := rapid.SliceOf(rapid.Custom(func(t *rapid.T) op {
-		span := store.Span{From: keys.Draw(t, "from"), To: keys.Draw(t, "to"), Reverse: rapid.Bool().Draw(t, "reverse")}
-		return op{keys.Draw(t, "key"), values.Draw(t, "value"), rapid.IntRange(0, 2).Draw(t, "kind"), span}
-	}))
-	abort := errors.New("abort")
-
-	rapid.Check(t, func(t *rapid.T) {
-		ops, outcome := ops.Draw(t, "ops"), rapid.SampledFrom([]error{nil, nil, abort}).Draw(t, "outcome")
-		next := maps.Clone(model)
-		err := db.Update(func(tx *store.Tx) (err error) {
-			for _, op := range ops {
-				if old, ok := next[op.key]; op.kind == 0 {
-					delete(next, op.key)
-					err = words.Delete(tx, op.key)
-				} else if next[op.key] = op.value; ok && op.kind == 1 {
-					err = words.Replace(tx, op.key, &old, op.value)
-				} else {
-					err = words.Put(tx, op.key, op.value)
+	committed := map[string]string{}
+	errAbort := errors.New("abort")
+	for range 200 {
+		var outcome error
+		if rand.IntN(3) == 0 {
+			outcome = errAbort
+		}
+		pending := maps.Clone(committed)
+		err := db.Update(func(tx *store.Tx) error {
+			for range rand.IntN(20) {
+				if err := writeAtRandom(tx, pending); err != nil {
+					return err
 				}
-				if err := errors.Join(err, compare(tx, next, op.span)); err != nil {
+				span := store.Span{From: randomKey(), To: randomKey(), Reverse: rand.IntN(2) == 0}
+				if err := compare(tx, pending, span); err != nil {
 					return err
 				}
 			}
 			return outcome
 		})
 		if !errors.Is(err, outcome) {
-			t.Fatal(err)
+			t.Fatalf("Update = %v, want %v", err, outcome)
 		}
 		if err == nil {
-			model = next
+			committed = pending
 		}
-		if err := db.View(func(tx *store.Tx) error { return compare(tx, model, store.Span{}) }); err != nil {
-			t.Fatal(err)
-		}
-	})
+		noError(t, db.View(func(tx *store.Tx) error { return compare(tx, committed, store.Span{}) }))
+	}
 }
 
-// compare checks a span of the table, and of its index, against a model.
+// writeAtRandom makes the same random change to the table and to its model.
+func writeAtRandom(tx *store.Tx, model map[string]string) error {
+	key := randomKey()
+	if rand.IntN(3) == 0 {
+		delete(model, key)
+		return words.Delete(tx, key)
+	}
+	old, exists := model[key]
+	value := randomValue()
+	model[key] = value
+	if exists && rand.IntN(2) == 0 {
+		return words.Replace(tx, key, &old, value)
+	}
+	return words.Put(tx, key, value)
+}
+
+// compare checks a span of the table, and the same span of its index, against a model.
 func compare(tx *store.Tx, model map[string]string, span store.Span) error {
-	in := func(s string) bool { return s >= span.From && (span.To == "" || s < span.To) }
-	var want, got [2][]store.Entry
+	// Rows are held as entries too, with the row's key in Sort and its value in Key.
+	var wantRows, wantEntries, gotRows, gotEntries []store.Entry
 	for key, value := range model {
-		if v, err := words.Get(tx, key); err != nil || v != value {
-			return errors.Join(errors.New("Get differs from the model"), err)
+		got, err := words.Get(tx, key)
+		if err != nil {
+			return fmt.Errorf("get %q: %w", key, err)
 		}
-		if in(key) {
-			want[0] = append(want[0], store.Entry{Sort: key, Key: value})
+		if got != value {
+			return fmt.Errorf("key %q has %q, want %q", key, got, value)
 		}
-		if in(value) && !strings.HasPrefix(value, "b") {
-			want[1] = append(want[1], store.Entry{Sort: value, Key: key})
+		if inSpan(key, span) {
+			wantRows = append(wantRows, store.Entry{Sort: key, Key: value})
+		}
+		if inSpan(value, span) && !strings.HasPrefix(value, "b") {
+			wantEntries = append(wantEntries, store.Entry{Sort: value, Key: key})
 		}
 	}
-	var errs []error
 	for row, err := range words.Range(tx, span) {
-		got[0], errs = append(got[0], store.Entry{Sort: row.Key, Key: row.Value}), append(errs, err)
+		if err != nil {
+			return err
+		}
+		gotRows = append(gotRows, store.Entry{Sort: row.Key, Key: row.Value})
 	}
 	for entry, err := range byValue.Range(tx, span) {
-		got[1], errs = append(got[1], entry), append(errs, err)
-	}
-	for i, name := range []string{"table", "index"} {
-		slices.SortFunc(want[i], func(a, b store.Entry) int { return cmp.Or(cmp.Compare(a.Sort, b.Sort), cmp.Compare(a.Key, b.Key)) })
-		if span.Reverse {
-			slices.Reverse(want[i])
+		if err != nil {
+			return err
 		}
-		if !slices.Equal(got[i], want[i]) {
-			errs = append(errs, errors.New("the "+name+" differs from the model"))
-		}
+		gotEntries = append(gotEntries, entry)
 	}
-	return errors.Join(errs...)
+	return errors.Join(compareEntries("table", span, gotRows, wantRows), compareEntries("index", span, gotEntries, wantEntries))
 }
 
-func TestRowsCanBeDeletedDuringAWalk(t *testing.T) {
+// compareEntries sorts want in the span's direction, and compares got with it.
+func compareEntries(what string, span store.Span, got, want []store.Entry) error {
+	slices.SortFunc(want, func(a, b store.Entry) int { return cmp.Or(cmp.Compare(a.Sort, b.Sort), cmp.Compare(a.Key, b.Key)) })
+	if span.Reverse {
+		slices.Reverse(want)
+	}
+	if !slices.Equal(got, want) {
+		return fmt.Errorf("in %#v the %s has %q, want %q", span, what, got, want)
+	}
+	return nil
+}
+
+func TestRowsCanBeDeletedDuringRange(t *testing.T) {
 	db := open(t, tempPath(t))
-	check(t, errors.Join(put(db, "a", "x"), put(db, "c", "x"), put(db, "d", "x")))
-	check(t, db.Update(func(tx *store.Tx) error {
+	noError(t, errors.Join(put(db, "a", "x"), put(db, "c", "x"), put(db, "d", "x")))
+	noError(t, db.Update(func(tx *store.Tx) error {
 		errs := []error{words.Put(tx, "b", "x")}
 		for entry, err := range byValue.Range(tx, store.Span{}) {
 			errs = append(errs, err, words.Delete(tx, entry.Key))
@@ -115,36 +145,76 @@ func TestRowsCanBeDeletedDuringAWalk(t *testing.T) {
 func TestDamagedRecordCostsOnlyItself(t *testing.T) {
 	path := tempPath(t)
 	db := open(t, path)
-	check(t, errors.Join(put(db, "a", "x"), put(db, "m", "marked"), put(db, "z", "y"), db.Close()))
+	noError(t, errors.Join(put(db, "a", "x"), put(db, "m", "marked"), put(db, "z", "y"), db.Close()))
 	file, err := os.ReadFile(path)
-	check(t, err)
-	check(t, os.WriteFile(path, bytes.ReplaceAll(file, []byte(`"marked"`), []byte(`"marred"`)), 0o600))
+	noError(t, err)
+	noError(t, os.WriteFile(path, bytes.ReplaceAll(file, []byte(`"marked"`), []byte(`"marred"`)), 0o600))
 
 	db = open(t, path)
-	check(t, db.Update(func(tx *store.Tx) error {
-		var walked string
+	noError(t, db.Update(func(tx *store.Tx) error {
+		var visited string
 		for row, err := range words.Range(tx, store.Span{}) {
-			walked += row.Key
-			if damaged, ok := errors.AsType[*store.DamagedError](err); ok != (row.Key == "m") || ok && damaged.Key != "m" {
+			visited += row.Key
+			damage, isDamaged := errors.AsType[*store.DamagedError](err)
+			if isDamaged != (row.Key == "m") {
 				t.Errorf("row %q came with error %v", row.Key, err)
 			}
+			if isDamaged && damage.Key != "m" {
+				t.Errorf("the error names row %q, want m", damage.Key)
+			}
 		}
-		if walked != "amz" {
-			t.Errorf("walked %q, want every row", walked)
+		if visited != "amz" {
+			t.Errorf("visited %q, want every row", visited)
 		}
-		return errors.Join(words.Put(tx, "m", "mended"), compare(tx, map[string]string{"a": "x", "m": "mended", "z": "y"}, store.Span{}))
+		return errors.Join(words.Put(tx, "m", "fixed"), compare(tx, map[string]string{"a": "x", "m": "fixed", "z": "y"}, store.Span{}))
 	}))
 }
 
 func TestDroppedEntryReturnsWithTheNextPut(t *testing.T) {
 	db := open(t, tempPath(t))
-	check(t, put(db, "a", "x"))
-	check(t, db.Update(func(tx *store.Tx) error {
-		check(t, byValue.Drop(tx, store.Entry{Sort: "x", Key: "a"}))
+	noError(t, put(db, "a", "x"))
+	noError(t, db.Update(func(tx *store.Tx) error {
+		noError(t, byValue.Drop(tx, store.Entry{Sort: "x", Key: "a"}))
 		if _, err := byValue.Search(tx, "a"); !errors.Is(err, store.ErrNotFound) {
 			t.Errorf("Search after Drop = %v", err)
 		}
 		return errors.Join(words.Put(tx, "a", "x"), compare(tx, map[string]string{"a": "x"}, store.Span{}))
+	}))
+}
+
+func TestUnindexRemovesOneRowsEntriesAndKeepsTheRow(t *testing.T) {
+	byName := store.NewIndex("name", func(name string) (string, bool) { return name, true })
+	byInitial := store.NewIndex("initial", func(name string) (string, bool) { return name[:1], true })
+	unused := store.NewIndex("unused", func(string) (string, bool) { return "", false })
+	fruit := store.NewTable("fruit", byName, byInitial, unused)
+	db := open(t, tempPath(t))
+	noError(t, db.Update(func(tx *store.Tx) error {
+		return errors.Join(fruit.Put(tx, "1", "pear"), fruit.Put(tx, "2", "plum"))
+	}))
+
+	var sortKeys map[*store.Index[string]]string
+	unindex := func(tx *store.Tx) (err error) {
+		sortKeys, err = fruit.Unindex(tx, "1")
+		return err
+	}
+	if err := db.View(unindex); !errors.Is(err, store.ErrReadOnly) {
+		t.Errorf("Unindex in View = %v", err)
+	}
+	noError(t, db.Update(unindex))
+	if want := map[*store.Index[string]]string{byName: "pear", byInitial: "p"}; !maps.Equal(sortKeys, want) {
+		t.Errorf("Unindex = %v, want %v", sortKeys, want)
+	}
+	noError(t, db.View(func(tx *store.Tx) error {
+		for _, index := range []*store.Index[string]{byName, byInitial} {
+			if _, err := index.Search(tx, "1"); !errors.Is(err, store.ErrNotFound) {
+				t.Errorf("Search for the row = %v, want ErrNotFound", err)
+			}
+			if _, err := index.Search(tx, "2"); err != nil {
+				t.Errorf("Search for the other row = %v", err)
+			}
+		}
+		_, err := fruit.Get(tx, "1")
+		return err
 	}))
 }
 
@@ -159,7 +229,7 @@ func TestWatcherSeesEachChangeAndCanRefuseIt(t *testing.T) {
 		}
 		return nil
 	})
-	check(t, errors.Join(put(db, "a", "x"), put(db, "a", "y")))
+	noError(t, errors.Join(put(db, "a", "x"), put(db, "a", "y")))
 	if err := db.Update(func(tx *store.Tx) error { return words.Delete(tx, "a") }); !errors.Is(err, refusal) {
 		t.Errorf("Delete = %v, want the watcher's error", err)
 	}
@@ -170,16 +240,27 @@ func TestWatcherSeesEachChangeAndCanRefuseIt(t *testing.T) {
 }
 
 func TestKeysSortAsTheirValuesDo(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		a, b := rapid.Int64().Draw(t, "a"), rapid.Int64().Draw(t, "b")
-		if cmp.Compare(store.IntKey(a), store.IntKey(b)) != cmp.Compare(a, b) || store.KeyInt(store.IntKey(a)+"tail") != a {
-			t.Error("IntKey lost the order or the value")
+	numbers := []int64{math.MinInt64, -256, -255, -1, 0, 1, 255, 256, math.MaxInt64}
+	for range 50 {
+		numbers = append(numbers, int64(rand.Uint64())>>rand.IntN(64))
+	}
+	for _, a := range numbers {
+		if got := store.KeyInt(store.IntKey(a) + "tail"); got != a {
+			t.Errorf("IntKey(%d) reads back as %d", a, got)
 		}
-		p, key := string(rapid.SliceOfN(rapid.ByteMin(0xfe), 0, 2).Draw(t, "prefix")), string(rapid.SliceOf(rapid.ByteMin(0xfd)).Draw(t, "key"))
-		if s := store.Prefix(p); (key >= s.From && (s.To == "" || key < s.To)) != strings.HasPrefix(key, p) {
-			t.Errorf("Prefix(%q) is wrong about %q", p, key)
+		for _, b := range numbers {
+			if cmp.Compare(store.IntKey(a), store.IntKey(b)) != cmp.Compare(a, b) {
+				t.Errorf("IntKey lost the order of %d and %d", a, b)
+			}
 		}
-	})
+	}
+	for range 1000 {
+		prefix := randomText("\xfe\xff")
+		key := randomText("\xfd\xfe\xff") + randomText("\xfd\xfe\xff")
+		if inSpan(key, store.Prefix(prefix)) != strings.HasPrefix(key, prefix) {
+			t.Errorf("Prefix(%q) is wrong about %q", prefix, key)
+		}
+	}
 	now := time.Now()
 	times := []time.Time{{}, time.Unix(-1, 0), now, now.Add(1), now.AddDate(1000, 0, 0)}
 	for i, at := range times[:4] {

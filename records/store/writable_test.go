@@ -13,24 +13,25 @@ import (
 
 var errNoSpace = errors.New("no space left on device")
 
-// A tightDisk, while it is full, takes only the commits that fit in a file's free pages.
-type tightDisk struct {
+// A fillableDisk refuses large values while it is full. It accepts small ones, as a real
+// file does while it has free pages.
+type fillableDisk struct {
 	store.Backend
 	full    atomic.Bool
 	commits atomic.Int64
 }
 
-type tightTx struct {
+type fillableTx struct {
 	store.Transaction
-	disk *tightDisk
+	disk *fillableDisk
 }
 
-func (d *tightDisk) Write() (store.Transaction, error) {
+func (d *fillableDisk) Write() (store.Transaction, error) {
 	tx, err := d.Backend.Write()
-	return tightTx{tx, d}, err
+	return fillableTx{Transaction: tx, disk: d}, err
 }
 
-func (tx tightTx) Commit(writes []store.Write) error {
+func (tx fillableTx) Commit(writes []store.Write) error {
 	tx.disk.commits.Add(1)
 	for _, w := range writes {
 		if tx.disk.full.Load() && len(w.Value) > 500 {
@@ -43,8 +44,8 @@ func (tx tightTx) Commit(writes []store.Write) error {
 func TestAFullDiskStaysUnwritableUntilThereIsRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		file, err := store.OpenFile(tempPath(t))
-		check(t, err)
-		disk := &tightDisk{Backend: file}
+		noError(t, err)
+		disk := &fillableDisk{Backend: file}
 		db := store.New(disk)
 		defer db.Close()
 		checkOften := func(want error, wantCommits int64) {
@@ -66,7 +67,7 @@ func TestAFullDiskStaysUnwritableUntilThereIsRoom(t *testing.T) {
 		if err := put(db, "large", strings.Repeat("x", 600)); !errors.Is(err, errNoSpace) {
 			t.Fatalf("a large write = %v", err)
 		}
-		check(t, put(db, "small", "x"))
+		noError(t, put(db, "small", "x"))
 		checkOften(errNoSpace, 1)
 
 		disk.full.Store(false)

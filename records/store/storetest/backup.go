@@ -15,8 +15,8 @@ var (
 	totals   = store.NewTable[int64]("totals")
 )
 
-// count adds the next number, and changes three spaces that must agree.
-func count(db *store.DB) error {
+// increment adds a row and its index entry, and raises the total, in one transaction.
+func increment(db *store.DB) error {
 	return db.Update(func(tx *store.Tx) error {
 		total, err := totals.Get(tx, "")
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -26,17 +26,18 @@ func count(db *store.DB) error {
 	})
 }
 
-// counted returns how often count was called, and fails if the spaces disagree.
-func (s suite) counted(db *store.DB) (total int64) {
+// readTotal returns how many times increment was called. It fails the test unless the
+// rows, the index and the total agree.
+func (s suite) readTotal(db *store.DB) (total int64) {
 	s.Helper()
 	var rows, entries int64
-	s.check(db.View(func(tx *store.Tx) (err error) {
+	s.noError(db.View(func(tx *store.Tx) (err error) {
 		for _, err := range numbers.Range(tx, store.Span{}) {
-			s.check(err)
+			s.noError(err)
 			rows++
 		}
 		for _, err := range byNumber.Range(tx, store.Span{}) {
-			s.check(err)
+			s.noError(err)
 			entries++
 		}
 		total, err = totals.Get(tx, "")
@@ -48,32 +49,33 @@ func (s suite) counted(db *store.DB) (total int64) {
 	return total
 }
 
-// A busyWriter has a commit made at each write, so some fall inside any backup.
-type busyWriter struct {
-	bytes.Buffer
-	db *store.DB
+// A committingWriter makes a commit in each call of Write, so that some commits are sure
+// to happen during a backup.
+type committingWriter struct {
+	written bytes.Buffer
+	db      *store.DB
 }
 
-func (w *busyWriter) Write(p []byte) (int, error) {
-	if err := count(w.db); err != nil {
+func (w *committingWriter) Write(p []byte) (int, error) {
+	if err := increment(w.db); err != nil {
 		return 0, err
 	}
-	return w.Buffer.Write(p)
+	return w.written.Write(p)
 }
 
 func backupUnderLoadRestoresWhole(s suite) {
 	const before = 500
-	db := s.db()
+	db := s.openDB()
 	var (
 		writers sync.WaitGroup
 		acked   atomic.Int64
-		over    atomic.Bool
+		stop    atomic.Bool
 	)
 	enough := make(chan struct{})
 	for range 16 {
 		writers.Go(func() {
-			for !over.Load() {
-				s.is("Update", count(db), nil)
+			for !stop.Load() {
+				s.wantErrorIs("Update", increment(db), nil)
 				if acked.Add(1) == before {
 					close(enough)
 				}
@@ -81,36 +83,37 @@ func backupUnderLoadRestoresWhole(s suite) {
 		})
 	}
 	<-enough
-	backup := &busyWriter{db: db}
+	backup := &committingWriter{db: db}
 	err := db.Backup(backup)
-	over.Store(true)
+	stop.Store(true)
 	writers.Wait()
-	after := s.counted(db)
-	s.check(errors.Join(err, db.Close()))
+	after := s.readTotal(db)
+	s.noError(errors.Join(err, db.Close()))
 
-	s.check(s.Restore(backup))
-	if n := s.counted(s.db()); n < before || n >= after {
+	s.noError(s.place.Restore(&backup.written))
+	if n := s.readTotal(s.openDB()); n < before || n >= after {
 		s.Errorf("the backup has %d commits, want at least the %d before it, and not all %d", n, before, after)
 	}
 }
 
 func restoreReplacesEverythingOrNothing(s suite) {
 	var backup, again bytes.Buffer
-	db := s.db()
+	db := s.openDB()
 	if empty, err := db.Empty(); !empty {
 		s.Errorf("a new database is not empty: %v", err)
 	}
-	s.check(errors.Join(count(db), db.Backup(&backup), count(db)))
-	s.is("Restore while open", s.Restore(bytes.NewReader(backup.Bytes())), store.ErrLocked)
-	s.check(db.Close())
+	s.noError(errors.Join(increment(db), db.Backup(&backup), increment(db)))
+	s.wantErrorIs("Restore while open", s.place.Restore(bytes.NewReader(backup.Bytes())), store.ErrLocked)
+	s.noError(db.Close())
 
-	s.is("Restore of a cut backup", s.Restore(bytes.NewReader(backup.Bytes()[:backup.Len()-1])), store.ErrBadBackup)
-	db = s.db()
-	if empty, _ := db.Empty(); empty || s.counted(db) != 2 {
+	s.wantErrorIs("Restore of a cut backup", s.place.Restore(bytes.NewReader(backup.Bytes()[:backup.Len()-1])), store.ErrBadBackup)
+	db = s.openDB()
+	if empty, _ := db.Empty(); empty || s.readTotal(db) != 2 {
 		s.Error("a refused restore changed the database")
 	}
-	s.check(errors.Join(db.Close(), s.Restore(bytes.NewReader(backup.Bytes()))))
-	if s.check(s.db().Backup(&again)); !bytes.Equal(again.Bytes(), backup.Bytes()) {
+	s.noError(errors.Join(db.Close(), s.place.Restore(bytes.NewReader(backup.Bytes()))))
+	s.noError(s.openDB().Backup(&again))
+	if !bytes.Equal(again.Bytes(), backup.Bytes()) {
 		s.Error("the restored database differs from its backup")
 	}
 }

@@ -21,13 +21,13 @@ func writePages(tx *store.Tx, letter string) error {
 	return nil
 }
 
-// holds fails unless the database has the format, and every page has the letter.
-func (s suite) holds(db *store.DB, format int, letter string) {
+// wantPages fails the test unless the database has the format, and all pages have the letter.
+func (s suite) wantPages(db *store.DB, format int, letter string) {
 	s.Helper()
 	got, err := db.Format()
-	s.check(err)
+	s.noError(err)
 	found := 0
-	s.check(db.View(func(tx *store.Tx) error {
+	s.noError(db.View(func(tx *store.Tx) error {
 		for row, err := range pages.Range(tx, store.Span{}) {
 			if err != nil {
 				return err
@@ -44,35 +44,35 @@ func (s suite) holds(db *store.DB, format int, letter string) {
 }
 
 func migrationChangesDataAndFormatTogether(s suite) {
-	db := s.db()
-	s.check(db.Update(func(tx *store.Tx) error { return writePages(tx, "a") }))
-	s.holds(db, store.FirstFormat, "a")
+	db := s.openDB()
+	s.noError(db.Update(func(tx *store.Tx) error { return writePages(tx, "a") }))
+	s.wantPages(db, store.FirstFormat, "a")
 
 	refused := errors.New("refused")
 	err := db.Migrate(2, func(tx *store.Tx, _ int) error { return errors.Join(writePages(tx, "b"), refused) })
-	s.is("a migration that fails", err, refused)
-	s.holds(db, store.FirstFormat, "a")
+	s.wantErrorIs("a migration that fails", err, refused)
+	s.wantPages(db, store.FirstFormat, "a")
 
-	s.check(db.Migrate(2, func(tx *store.Tx, _ int) error { return writePages(tx, "c") }))
-	s.check(db.Migrate(2, func(*store.Tx, int) error { return errors.New("the migration ran twice") }))
-	s.check(db.Close())
-	s.holds(s.db(), 2, "c")
+	s.noError(db.Migrate(2, func(tx *store.Tx, _ int) error { return writePages(tx, "c") }))
+	s.noError(db.Migrate(2, func(*store.Tx, int) error { return errors.New("the migration ran twice") }))
+	s.noError(db.Close())
+	s.wantPages(s.openDB(), 2, "c")
 }
 
 func restoreKeepsTheFormatOfItsBackup(s suite) {
 	var before, after bytes.Buffer
-	db := s.db()
-	s.check(db.Update(func(tx *store.Tx) error { return writePages(tx, "a") }))
-	s.check(db.Backup(&before))
-	s.check(db.Migrate(2, func(tx *store.Tx, _ int) error { return writePages(tx, "b") }))
-	s.check(db.Backup(&after))
-	s.check(db.Close())
+	db := s.openDB()
+	s.noError(db.Update(func(tx *store.Tx) error { return writePages(tx, "a") }))
+	s.noError(db.Backup(&before))
+	s.noError(db.Migrate(2, func(tx *store.Tx, _ int) error { return writePages(tx, "b") }))
+	s.noError(db.Backup(&after))
+	s.noError(db.Close())
 
-	s.check(s.Restore(&before))
-	db = s.db()
-	s.holds(db, store.FirstFormat, "a")
-	s.check(db.Close())
+	s.noError(s.place.Restore(&before))
+	db = s.openDB()
+	s.wantPages(db, store.FirstFormat, "a")
+	s.noError(db.Close())
 
-	s.check(s.Restore(&after))
-	s.holds(s.db(), 2, "b")
+	s.noError(s.place.Restore(&after))
+	s.wantPages(s.openDB(), 2, "b")
 }

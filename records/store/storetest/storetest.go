@@ -32,62 +32,64 @@ func Run(t *testing.T, newPlace func(*testing.T) Place) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(suite{t, newPlace(t)})
+			test(suite{T: t, place: newPlace(t)})
 		})
 	}
 }
 
+// A suite is one test, with the place of its database.
 type suite struct {
 	*testing.T
-	Place
+	place Place
 }
 
-func (s suite) check(err error) {
+func (s suite) noError(err error) {
 	s.Helper()
 	if err != nil {
 		s.Fatal(err)
 	}
 }
 
-func (s suite) is(what string, err, want error) {
+func (s suite) wantErrorIs(what string, err, want error) {
 	s.Helper()
 	if !errors.Is(err, want) {
 		s.Errorf("%s = %v, want %v", what, err, want)
 	}
 }
 
-func (s suite) backend() store.Backend {
+func (s suite) openBackend() store.Backend {
 	s.Helper()
-	backend, err := s.Open()
-	s.check(err)
-	s.Cleanup(func() { s.check(backend.Close()) })
+	backend, err := s.place.Open()
+	s.noError(err)
+	s.Cleanup(func() { s.noError(backend.Close()) })
 	return backend
 }
 
-func (s suite) db() *store.DB {
+func (s suite) openDB() *store.DB {
 	s.Helper()
-	backend, err := s.Open()
-	s.check(err)
+	backend, err := s.place.Open()
+	s.noError(err)
 	db := store.New(backend)
-	s.Cleanup(func() { s.check(db.Close()) })
+	s.Cleanup(func() { s.noError(db.Close()) })
 	return db
 }
 
 func (s suite) commit(backend store.Backend, writes ...store.Write) {
 	s.Helper()
 	tx, err := backend.Write()
-	s.check(err)
+	s.noError(err)
 	defer tx.Release()
-	s.check(tx.Commit(writes))
+	s.noError(tx.Commit(writes))
 }
 
-// drain returns what is left of a cursor, each pair as key=value.
+// drain reads a cursor to its end, and returns each pair as "key=value".
 func drain(next store.Cursor) (pairs []string, err error) {
 	for {
 		key, value, err := next()
 		if errors.Is(err, store.ErrNotFound) {
 			return pairs, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		pairs = append(pairs, key+"="+string(value))
