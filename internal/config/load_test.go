@@ -76,7 +76,8 @@ func TestTheEnvironmentAloneIsEnoughAndGetsTheDefaults(t *testing.T) {
 
 func TestTheEnvironmentOverridesTheFileUnlessEmpty(t *testing.T) {
 	cfg := mustLoad(t, "later = ['1h', '2h']\n"+minimalFile+"user_token = 'file'",
-		"PAGER_TELEGRAM_TOKEN=1:env", "PAGER_GITHUB_TOKEN= ", "PAGER_LATER=3d", `PAGER_TELEGRAM_CHAT="8"`, "GITHUB_USER_TOKEN=alias", "PAGER_TELEGRAM_TYPO=")
+		"PAGER_TELEGRAM_TOKEN=1:env", "PAGER_GITHUB_TOKEN= ", "PAGER_LATER=3d", `PAGER_TELEGRAM_CHAT="8"`,
+		"GITHUB_USER_TOKEN=alias", "PAGER_TELEGRAM_TYPO=")
 	equal(t, []Secret{cfg.Telegram.Token, cfg.GitHub.Token, cfg.GitHub.UserToken}, []Secret{"1:env", "file", "alias"})
 	equal(t, cfg.Later, []item.Delay{"3d"})
 	equal(t, cfg.Telegram.Chat, 8)
@@ -145,14 +146,16 @@ func TestAFileMeansTheSameHoweverItIsSaved(t *testing.T) {
 }
 
 func TestAnAppIsACredential(t *testing.T) {
-	cfg := mustLoad(t, "", minimalEnv("PAGER_GITHUB_TOKEN=", "PAGER_GITHUB_APP_ID=5", "PAGER_GITHUB_APP_KEY="+strings.ReplaceAll(appKey, "\n", `\n  `))...)
+	onOneLine := strings.ReplaceAll(appKey, "\n", `\n  `)
+	cfg := mustLoad(t, "", minimalEnv("PAGER_GITHUB_TOKEN=", "PAGER_GITHUB_APP_ID=5", "PAGER_GITHUB_APP_KEY="+onOneLine)...)
 	if cfg.GitHub.AppID != 5 || strings.TrimSpace(cfg.GitHub.AppKey.Reveal()) != strings.TrimSpace(appKey) {
 		t.Errorf("app %d with key %q", cfg.GitHub.AppID, cfg.GitHub.AppKey.Reveal())
 	}
 }
 
 func TestPeopleCountAsUsers(t *testing.T) {
-	text := minimalFile + "[[people]]\ntelegram = 2\ngithub = '@octocat'\ntoken = 'own'\nteams = '@acme/web, acme/api'\n[[people]]\ntelegram = '3'\ngithub = 'hubot'"
+	text := minimalFile + "[[people]]\ntelegram = 2\ngithub = '@octocat'\ntoken = 'own'\nteams = '@acme/web, acme/api'\n" +
+		"[[people]]\ntelegram = '3'\ngithub = 'hubot'"
 	octocat := item.Person{Telegram: 2, GitHub: "octocat", Teams: []string{"acme/web", "acme/api"}}
 	cfg := mustLoad(t, text, "PAGER_TELEGRAM_CHAT=-100", "PAGER_TELEGRAM_USERS=4, 2,")
 	equal(t, cfg.Telegram.Users, []int64{2, 3, 4})
@@ -165,13 +168,19 @@ func TestPeopleCountAsUsers(t *testing.T) {
 
 func TestRulesKeepTheirOrderInEitherSyntax(t *testing.T) {
 	first := []string{"kind = 'Issue, PULL'", "label = ['a, b']", "workflow = 'Build, test'", "bot = false", "action = 'Drop'"}
-	second := []string{"author = '@dependabot[bot]'", "branch = 'refs/heads/v*'", "severity = ['Moderate', 'crit*']", "chat = -5", "topic = 9"}
+	second := []string{
+		"author = '@dependabot[bot]'", "branch = 'refs/heads/v*'", "severity = ['Moderate', 'crit*']", "chat = -5",
+		"topic = 9",
+	}
 	for _, text := range []string{
 		strings.Join(slices.Concat([]string{"[[rules]]"}, first, []string{"[[rules]]"}, second), "\n"),
 		"rules = [{" + strings.Join(first, ",") + "}, {" + strings.Join(second, ",") + "}]",
 	} {
 		equal(t, mustLoad(t, text, minimalEnv()...).Rules, []item.Rule{
-			{Kind: []item.Kind{"issue", "pull"}, Label: []string{"a, b"}, Workflow: []string{"Build, test"}, Bot: new(false), Level: item.LevelDrop},
+			{
+				Kind: []item.Kind{"issue", "pull"}, Label: []string{"a, b"}, Workflow: []string{"Build, test"}, Bot: new(false),
+				Level: item.LevelDrop,
+			},
 			{Author: []string{"dependabot[bot]"}, Branch: []string{"v*"}, Severity: []string{"medium", "crit*"}, Chat: -5, Topic: 9},
 		})
 	}

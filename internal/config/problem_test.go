@@ -20,7 +20,8 @@ func wantProblems(t *testing.T, err error, prefixes ...string) {
 }
 
 func TestAllProblemsComeAtOnceWithTheirPlaces(t *testing.T) {
-	_, err := load(t, "later = ['soon', '1h', 'never']\n[telegram]\nchatt = 5\n\n[[rules]]\naction = 'mute'", "PAGER_SCHEDULE_CALLS=7")
+	_, err := load(t, "later = ['soon', '1h', 'never']\n[telegram]\nchatt = 5\n\n[[rules]]\naction = 'mute'",
+		"PAGER_SCHEDULE_CALLS=7")
 	wantProblems(t, err,
 		`pager.toml:1: later: "soon" is not a delay`,
 		`pager.toml:1: later: "never" is not a delay`,
@@ -105,7 +106,8 @@ func TestHalfAnAppIsNoCredential(t *testing.T) {
 }
 
 func TestOtherProgramsVariablesAreLeftAlone(t *testing.T) {
-	mustLoad(t, minimalFile, "PAGER=less", "PAGER_OPTS=-R", "PAGER_URL=x", "PAGER_VERSION=1", "PAGER_PORT=tcp://x", "PAGER_SERVICE_HOST=x",
+	mustLoad(t, minimalFile, "PAGER=less", "PAGER_OPTS=-R", "PAGER_URL=x", "PAGER_VERSION=1",
+		"PAGER_PORT=tcp://x", "PAGER_SERVICE_HOST=x",
 		"PAGER_PORT_8080_TCP_ADDR=x", "PAGER_ADMIN_SERVICE_PORT=80", "PAGER_DATABASE_PORT=tcp://x")
 }
 

@@ -47,7 +47,9 @@ func TestRepositoriesAsPeoplePasteThem(t *testing.T) {
 }
 
 func TestNamesAsPeopleTypeThem(t *testing.T) {
-	parses(t, ParseLogin, map[string]string{"@octocat": "octocat", "https://github.com/octocat/": "octocat", "a@example.com": refused, "a/b": refused})
+	parses(t, ParseLogin, map[string]string{
+		"@octocat": "octocat", "https://github.com/octocat/": "octocat", "a@example.com": refused, "a/b": refused,
+	})
 	parses(t, parseAuthor, map[string]string{"*[bot]": "*[bot]", "Mona Lisa": refused})
 	parses(t, parseTeam, map[string]string{"https://github.com/orgs/acme/teams/web/members": "acme/web", "web": refused})
 	parses(t, ParseBotToken, map[string]string{"bot12:ab": "12:ab", "Bot 12:ab": "12:ab", "bottle": "bottle", "12:ab/getMe": refused})

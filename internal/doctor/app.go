@@ -9,75 +9,85 @@ import (
 	"github.com/pager/pager/github"
 )
 
-// app reports whether GitHub takes the App's id and key.
-func (e *exam) app(ctx context.Context) bool {
-	login, err := e.GitHub.BotLogin(ctx)
+// checkApp reports whether GitHub accepts the App's id and key.
+func (c *checker) checkApp(ctx context.Context) bool {
+	login, err := c.in.GitHub.BotLogin(ctx)
 	if err == nil {
-		e.appSettings, err = e.GitHub.AppSettings(ctx)
+		c.appSettings, err = c.in.GitHub.AppSettings(ctx)
 	}
 	switch {
 	case err == nil:
-		e.ok("the App acts as %s", login)
+		c.findings.ok("the App acts as %s", login)
 	case github.HasStatus(err, http.StatusUnauthorized, http.StatusNotFound):
-		e.add(Problem, fmt.Sprintf("the App is refused (%v)", err), "check github.app_id, github.app_key and this machine's clock")
+		c.findings.add(Problem, fmt.Sprintf("the App is refused (%v)", err),
+			"check github.app_id, github.app_key and this machine's clock")
 	default:
-		e.githubFailed("check the App", err)
+		c.githubFailed("check the App", err)
 	}
 	return err == nil
 }
 
 // accessFix says how to let the credential see a repository, or all of an owner's.
-func (e *exam) accessFix(name string) string {
+func (c *checker) accessFix(name string) string {
 	owner, _, _ := strings.Cut(name, "/")
-	appOwner := e.appSettings.Owner.Login
+	appOwner := c.appSettings.Owner.Login
 	switch {
-	case !e.GitHub.IsApp():
+	case !c.in.GitHub.IsApp():
 		return "give the token access to it"
 	case appOwner == "" || strings.EqualFold(owner, appOwner):
 		return "install the App on it"
 	default:
-		return "install the App on it" + e.privateAppHint()
+		return "install the App on it" + c.privateAppHint()
 	}
 }
 
-// privateAppHint goes after the advice to install the App on what may be another account.
-func (e *exam) privateAppHint() string {
-	owner := e.appSettings.Owner.Login
+// privateAppHint is appended to the advice to install the App, when that may mean
+// installing it on an account other than its owner's.
+func (c *checker) privateAppHint() string {
+	owner := c.appSettings.Owner.Login
 	if owner == "" {
 		return ""
 	}
-	return " (a private App can be installed only on its owner's account, " + owner + `: first transfer it, or choose "Make public", in its settings under Advanced)`
+	return " (a private App can be installed only on its owner's account, " + owner +
+		`: first transfer it, or choose "Make public", in its settings under Advanced)`
 }
 
-// appHook judges the secret by the last delivery, since an App's hook cannot be pinged.
-func (e *exam) appHook(ctx context.Context) error {
-	address, err := e.GitHub.AppHookURL(ctx)
+// checkAppHook checks the App's webhook. That cannot be pinged, so its secret is
+// judged by the last delivery.
+func (c *checker) checkAppHook(ctx context.Context) error {
+	address, err := c.in.GitHub.AppHookURL(ctx)
 	if err != nil {
 		return err
 	}
 	const setURL = "in the App's settings, set the Webhook URL to "
-	switch ours := e.Settings.GitHubHookURL(); {
-	case address == "" && !e.polls():
-		e.add(Problem, "the App has no webhook, and polling is off", setURL+ours)
+	pagerURL := c.in.Settings.GitHubHookURL()
+	switch {
+	case address == "" && !c.polls():
+		c.findings.add(Problem, "the App has no webhook, and polling is off", setURL+pagerURL)
 		return nil
 	case address == "":
-		e.add(Note, "the App has no webhook, so pager polls", setURL+ours)
+		c.findings.add(Note, "the App has no webhook, so pager polls", setURL+pagerURL)
 		return nil
-	case !strings.EqualFold(strings.TrimSuffix(address, "/"), ours):
-		e.add(Problem, "the App's webhook goes to another address, at "+host(address), setURL+ours)
+	case !strings.EqualFold(strings.TrimSuffix(address, "/"), pagerURL):
+		c.findings.add(Problem, "the App's webhook goes to another address, at "+hostOf(address), setURL+pagerURL)
 		return nil
 	}
-	e.judgeEvents("the App's webhook", e.appSettings.Events, `select them in the App's settings, under "Permissions & events"`)
-	attempts, _, err := e.GitHub.DeliveryAttempts(ctx, github.NamedHook{Hook: github.Hook{ID: github.AppHook}}, "")
-	switch {
-	case err != nil:
+	c.checkEvents("the App's webhook", c.appSettings.Events, `select them in the App's settings, under "Permissions & events"`)
+	attempts, _, err := c.in.GitHub.DeliveryAttempts(ctx, github.NamedHook{Hook: github.Hook{ID: github.AppHook}}, "")
+	if err != nil {
 		return err
-	case e.Settings.GitHub.WebhookSecret == "" || len(attempts) > 0 && attempts[0].Code == http.StatusUnauthorized:
-		e.add(Problem, "pager refuses the App's webhook for its secret", "give the App's webhook secret and github.webhook_secret the same value")
-	case len(attempts) > 0 && !attempts[0].OK():
-		e.add(Note, "the App's last delivery failed ("+attempts[0].Status+")", "see that pager runs, and that public_url leads to its listen address")
+	}
+	lastFailed := len(attempts) > 0 && !attempts[0].OK()
+	wrongSecret := lastFailed && attempts[0].Code == http.StatusUnauthorized
+	switch {
+	case c.in.Settings.GitHub.WebhookSecret == "" || wrongSecret:
+		c.findings.add(Problem, "pager refuses the App's webhook for its secret",
+			"give the App's webhook secret and github.webhook_secret the same value")
+	case lastFailed:
+		c.findings.add(Note, "the App's last delivery failed ("+attempts[0].Status+")",
+			"see that pager runs, and that public_url leads to its listen address")
 	default:
-		e.ok("the App's webhook goes to pager")
+		c.findings.ok("the App's webhook goes to pager")
 	}
 	return nil
 }

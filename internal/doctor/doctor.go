@@ -1,15 +1,17 @@
 // Package doctor asks Telegram and GitHub whether pager's settings will work,
 // and names the fix for each thing that will not.
 //
-// It is safe beside a running pager: it confirms none of the bot's updates, and
-// changes nothing. It may ping a hook, and sends a message only if asked.
+// Start at [Examine]. It is safe beside a running pager: it confirms none of the
+// bot's updates, and changes nothing. It may ping a hook, and sends a message only
+// if asked.
+//
+// The package promises no stable API.
 package doctor
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pager/pager/github"
@@ -18,46 +20,6 @@ import (
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
 )
-
-// Level says how much a finding matters.
-type Level string
-
-// The levels.
-const (
-	OK      Level = "ok"
-	Note    Level = "note"    // pager works, but could work better
-	Problem Level = "problem" // something will be missed, or will fail
-)
-
-// A Finding is the outcome of one check. It holds no secret, but may quote outside text.
-type Finding struct {
-	Level Level  `json:"level"`
-	Text  string `json:"text"`
-	Fix   string `json:"fix,omitempty"` // empty only for OK
-}
-
-// Findings are in the order of the checks.
-type Findings []Finding
-
-// Problems counts the findings that are problems.
-func (fs Findings) Problems() int {
-	return len(slices.DeleteFunc(slices.Clone(fs), func(f Finding) bool { return f.Level != Problem }))
-}
-
-func (fs *Findings) ok(format string, args ...any) {
-	*fs = append(*fs, Finding{Level: OK, Text: fmt.Sprintf(format, args...)})
-}
-
-func (fs *Findings) add(level Level, text, fix string) { *fs = append(*fs, Finding{level, text, fix}) }
-
-// relay adds one of pager's own sentences, which end in a semicolon and the fix.
-func (fs *Findings) relay(level Level, sentence, otherwise string) {
-	if i := strings.LastIndex(sentence, "; "); i >= 0 {
-		fs.add(level, sentence[:i], sentence[i+2:])
-	} else {
-		fs.add(level, sentence, otherwise)
-	}
-}
 
 // Unloadable returns the findings for settings that [config.Load] refused.
 func Unloadable(err error) (fs Findings) {
@@ -69,13 +31,13 @@ func Unloadable(err error) (fs Findings) {
 		fs.add(Problem, err.Error(), `check --config and PAGER_CONFIG, or run "pager setup"`)
 	default:
 		for _, p := range problems {
-			fs.relay(Problem, p.String(), "see docs/settings.md")
+			fs.addSentence(Problem, p.String(), "see docs/settings.md")
 		}
 	}
 	return fs
 }
 
-// A Patient is what is examined.
+// A Patient is the settings to check, and the clients made from them.
 type Patient struct {
 	Settings *config.Config
 	Telegram *telegram.Client
@@ -86,61 +48,70 @@ type Patient struct {
 	Send     bool                      // send a sample card to each chat
 }
 
-// An exam is one examination under way.
-type exam struct {
-	Patient
-	Findings
+// A checker holds the state of one call of [Examine].
+type checker struct {
+	in       Patient
+	findings Findings
+
+	// What earlier checks have learnt, for later ones.
 	publicChats []string
-	repos       []item.Repo
+	repos       []item.Repo        // those that pager watches
 	appSettings github.AppSettings // zero unless the credential is an App
 }
 
-// Examine runs every check that the ones before it allow.
+// Examine runs the checks. It skips one that depends on a check that has failed.
 func Examine(ctx context.Context, p Patient) Findings {
-	e := &exam{Patient: p}
+	c := &checker{in: p}
 	if file := p.Settings.File; file != "" {
-		e.ok("the settings in %s are valid", file)
+		c.findings.ok("the settings in %s are valid", file)
 	} else {
-		e.ok("the settings in the environment are valid")
+		c.findings.ok("the settings in the environment are valid")
 	}
-	e.database()
-	e.running()
-	e.telegram(ctx)
-	e.github(ctx)
-	e.privacy()
-	return e.Findings
+	c.checkDatabase()
+	c.checkRunning()
+	c.checkTelegram(ctx)
+	c.checkGitHub(ctx)
+	c.checkPrivacy()
+	return c.findings
 }
 
-func (e *exam) database() {
-	if e.Database != nil {
-		e.add(Problem, fmt.Sprintf("cannot use the database (%v)", e.Database), "check the database setting, and that its server is up")
-	} else if e.Settings.Database != "" {
-		e.ok("the database answers")
+func (c *checker) checkDatabase() {
+	if c.in.Database != nil {
+		c.findings.add(Problem, fmt.Sprintf("cannot use the database (%v)", c.in.Database),
+			"check the database setting, and that its server is up")
+	} else if c.in.Settings.Database != "" {
+		c.findings.ok("the database answers")
 	}
 }
 
-func (e *exam) running() {
-	if e.Running == nil {
+// checkRunning passes on what the running pager's health report says.
+func (c *checker) checkRunning() {
+	if c.in.Running == nil {
 		return
 	}
-	e.ok("pager is running")
-	const from, otherwise = "it reports that ", "see pager's log"
-	for _, sentence := range e.Running.Problems {
-		e.relay(Problem, from+sentence, otherwise)
+	c.findings.ok("pager is running")
+	const (
+		prefix     = "it reports that "
+		defaultFix = "see pager's log"
+	)
+	for _, sentence := range c.in.Running.Problems {
+		c.findings.addSentence(Problem, prefix+sentence, defaultFix)
 	}
-	for _, sentence := range e.Running.Notes {
+	for _, sentence := range c.in.Running.Notes {
 		level := Note
-		if strings.HasPrefix(sentence, "another program") { // health gives it two minutes to go away
+		// Health calls a second poller a note for its first two minutes. Here it is a problem at once.
+		if strings.HasPrefix(sentence, "another program") {
 			level = Problem
 		}
-		e.relay(level, from+sentence, otherwise)
+		c.findings.addSentence(level, prefix+sentence, defaultFix)
 	}
 }
 
-// privacy looks for the two ways in which a private repository stays silent.
-func (e *exam) privacy() {
+// checkPrivacy looks for the two reasons why a private repository would never page:
+// the chat is public, or pager does not know whose mentions matter.
+func (c *checker) checkPrivacy() {
 	var private []string
-	for _, repo := range e.repos {
+	for _, repo := range c.repos {
 		if repo.Private {
 			private = append(private, repo.Name)
 		}
@@ -148,21 +119,18 @@ func (e *exam) privacy() {
 	if len(private) == 0 {
 		return
 	}
-	for _, chat := range e.publicChats {
-		e.add(Problem, fmt.Sprintf("%s is public, so nothing from a private repository is shown in it (%s)", chat, some(private)),
+	for _, chat := range c.publicChats {
+		c.findings.add(Problem,
+			fmt.Sprintf("%s is public, so nothing from a private repository is shown in it (%s)", chat, listSome(private)),
 			"make the group private, or send those repositories to a private chat with a rule")
 	}
-	if s := e.Settings; len(s.People) == 0 && (len(s.Telegram.Users) > 1 || s.GitHub.Token == "") {
-		e.add(Problem, fmt.Sprintf("there are no [[people]], and a private repository has no outsiders, so no issue or pull request in one will page (%s)", some(private)),
-			"add [[people]] with each person's Telegram id and GitHub login, so that mentions, assignments and review requests page")
+	// A sole user is taken to be the token's user, and so needs no [[people]].
+	soleUserWithToken := len(c.in.Settings.Telegram.Users) <= 1 && c.in.Settings.GitHub.Token != ""
+	if len(c.in.Settings.People) == 0 && !soleUserWithToken {
+		c.findings.add(Problem,
+			"there are no [[people]], and a private repository has no outsiders, "+
+				"so no issue or pull request in one will page ("+listSome(private)+")",
+			"add [[people]] with each person's Telegram id and GitHub login, "+
+				"so that mentions, assignments and review requests page")
 	}
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const few = 3
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }

@@ -2,143 +2,29 @@ package doctor_test
 
 import (
 	"fmt"
-	"log/slog"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/pager/pager/github"
 	"github.com/pager/pager/health"
-	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/doctor"
-	"github.com/pager/pager/internal/sandbox"
-	"github.com/pager/pager/internal/sandbox/conform"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
-	"github.com/pager/pager/telegram"
 )
 
-const (
-	chat        = -1001000000001
-	githubToken = "stand-in-github-token"
-	hookURL     = "https://pager.test/github"
-	hookSecret  = "stand-in-secret"
-)
-
-// A rig starts with nothing wrong.
-type rig struct {
-	*testing.T
-	network  sandbox.Network
-	telegram *fakegram.Server
-	github   *fakehub.Hub
-	repo     *fakehub.Repo
-	environ  []string
-	running  *health.Report
-	apiURL   string
-}
-
-func inRig(t *testing.T, test func(*rig)) {
-	t.Helper()
-	synctest.Test(t, func(t *testing.T) {
-		r := &rig{T: t, telegram: fakegram.New(fakegram.Token), apiURL: "http://github.test"}
-		r.telegram.AddChat(fakegram.Forum(chat))
-		r.github = fakehub.New(r.network.Client())
-		conform.Telegram(t, r.telegram)
-		conform.GitHub(t, r.github)
-		r.token(fakehub.Token{})
-		r.repo = r.github.AddRepo("owner/shop", fakehub.Settings{Private: true})
-		r.network.Handle("telegram.test", r.telegram)
-		r.network.Handle("github.test", r.github)
-		r.set("DATA="+t.TempDir(), "TELEGRAM_TOKEN="+fakegram.Token, fmt.Sprint("TELEGRAM_CHAT=", int64(chat)), "TELEGRAM_USERS=1", "GITHUB_TOKEN="+githubToken)
-		test(r)
-	})
-}
-
-func (r *rig) set(settings ...string) {
-	for _, s := range settings {
-		r.environ = append(r.environ, "PAGER_"+s)
-	}
-}
-
-func (r *rig) token(t fakehub.Token) {
-	t.Value, t.Login = githubToken, "owner"
-	r.github.AddToken(t)
-}
-
-func (r *rig) role(role fakegram.Role) {
-	r.telegram.ChangeChat(chat, func(c *fakegram.Chat) { c.Role = role })
-}
-
-func (r *rig) bot() *telegram.Client {
-	return telegram.New(telegram.Config{Token: fakegram.Token, APIURL: "http://telegram.test", HTTP: r.network.Client()})
-}
-
-func (r *rig) webhook(url string) {
-	if err := r.bot().SetWebhook(r.Context(), url, "secret"); err != nil {
-		r.Fatal(err)
-	}
-}
-
-// hook adds a hook while pager is down, and then has pager running at its public address.
-func (r *rig) hook(c fakehub.HookConfig) *fakehub.Hook {
-	defer r.serve()
-	return r.repo.AddHook(c)
-}
-
-// app makes the credential an App that is installed, and whose hook has pinged the running pager.
-func (r *rig) app(c fakehub.HookConfig) *fakehub.Installation {
-	app := r.github.AddApp("pager")
-	app.SetOwner("owner")
-	r.set("GITHUB_TOKEN=", fmt.Sprint("GITHUB_APP_ID=", app.ID()), "GITHUB_APP_KEY="+app.Key(), "PEOPLE=1:owner")
-	r.serve()
-	app.AddHook(c)
-	return app.Install("owner")
-}
-
-// eventsBut returns the events that pager uses, less some.
-func eventsBut(app bool, without ...string) []string {
-	return slices.DeleteFunc(github.Events(app), func(event string) bool { return slices.Contains(without, event) })
-}
-
-func (r *rig) serve() {
-	r.set("PUBLIC_URL=https://pager.test", "GITHUB_WEBHOOK_SECRET="+hookSecret)
-	r.network.Handle("pager.test", github.NewWebhookHandler(hookSecret, func(github.Delivery) error { return nil }, slog.New(slog.DiscardHandler)))
-	r.running = &health.Report{}
-}
-
-func (r *rig) examine() doctor.Findings {
-	cfg, err := config.Load("", r.environ)
-	if err != nil {
-		return doctor.Unloadable(err)
-	}
-	client, err := github.New(r.apiURL, githubToken, &r.network)
-	if id := cfg.GitHub.AppID; id != 0 {
-		client, err = github.NewApp(r.apiURL, github.App{ID: id, Key: cfg.GitHub.AppKey.Reveal()}, &r.network)
-	}
-	if err != nil {
-		r.Fatal(err)
-	}
-	return doctor.Examine(r.Context(), doctor.Patient{
-		Settings: cfg, Telegram: r.bot(), GitHub: client, Tokens: map[string]*github.Client{"github.token": client}, Running: r.running,
-	})
-}
-
-func (r *rig) complaints() doctor.Findings {
-	return slices.DeleteFunc(r.examine(), func(f doctor.Finding) bool { return f.Level == doctor.OK })
-}
-
-func TestASoundSetupHasNoComplaintsAndIsLeftAsItWas(t *testing.T) {
+func TestASoundSetupHasNoFaultsAndIsLeftAsItWas(t *testing.T) {
 	for name, arrange := range map[string]func(*rig){
 		"polling": func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.RepoHooks}}) },
 		"polling beside another program's hook": func(r *rig) {
 			r.set("PUBLIC_URL=https://pager.test")
 			r.repo.AddHook(fakehub.HookConfig{URL: "https://other.test/github"})
 		},
-		"a control repository":                           func(r *rig) { r.set("CONTROL_REPO=owner/shop", "CONTROL_SECRET=s") },
-		"a fine-grained token, which cannot have Checks": func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.Checks}}) },
+		"a control repository": func(r *rig) { r.set("CONTROL_REPO=owner/shop", "CONTROL_SECRET=s") },
+		"a fine-grained token, which cannot have Checks": func(r *rig) {
+			r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.Checks}})
+		},
 		"Enterprise Server, which has no vulnerability reports": func(r *rig) {
 			r.apiURL += "/api/v3"
 			r.network.Handle("github.test", r.github.Enterprise())
@@ -151,7 +37,9 @@ func TestASoundSetupHasNoComplaintsAndIsLeftAsItWas(t *testing.T) {
 		inRig(t, func(r *rig) {
 			arrange(r)
 			r.telegram.Say(fakegram.User{ID: 1}, chat, 0, "/inbox")
-			if got := r.complaints(); len(got) > 0 || r.telegram.Pending() != 1 || len(r.telegram.Writes())+len(r.repo.Dispatches()) > 0 {
+			got := r.faults()
+			writes := len(r.telegram.Writes()) + len(r.repo.Dispatches())
+			if len(got) > 0 || r.telegram.Pending() != 1 || writes > 0 {
 				r.Errorf("%s: %+v, with %d updates left and the writes %v", name, got, r.telegram.Pending(), r.telegram.Writes())
 			}
 		})
@@ -174,7 +62,10 @@ func TestEachFaultIsTheOneFindingAndHasItsFix(t *testing.T) {
 		{problem, "may not make topics", "Manage topics", func(r *rig) { r.role(fakegram.Member) }},
 		{note, "topics are off", "turn on Topics", func(r *rig) { r.telegram.SetTopics(chat, false) }},
 		{note, "become a supergroup", "-1009", func(r *rig) { r.telegram.Migrate(fakegram.User{ID: 1}, chat, -1009) }},
-		{problem, "is public", "make the group private", func(r *rig) { r.telegram.ChangeChat(chat, func(c *fakegram.Chat) { c.Username = "open" }) }},
+		{
+			problem, "is public", "make the group private",
+			func(r *rig) { r.telegram.ChangeChat(chat, func(c *fakegram.Chat) { c.Username = "open" }) },
+		},
 		{problem, "taking this bot's updates", "stop it", func(r *rig) {
 			var rival sync.WaitGroup
 			rival.Go(func() { r.bot().Poll(r.Context(), nil) })
@@ -191,29 +82,47 @@ func TestEachFaultIsTheOneFindingAndHasItsFix(t *testing.T) {
 			r.running = &health.Report{}
 		}},
 		{problem, "github.token is refused", "make a new one", func(r *rig) { r.github.RevokeToken(githubToken) }},
-		{problem, "expires on 2000-01-04", "make a new one", func(r *rig) { r.token(fakehub.Token{Expires: time.Now().Add(84 * time.Hour)}) }},
+		{
+			problem, "expires on 2000-01-04", "make a new one",
+			func(r *rig) { r.token(fakehub.Token{Expires: time.Now().Add(84 * time.Hour)}) },
+		},
 		{problem, "lacks the repo scope", "read_only", func(r *rig) { r.token(fakehub.Token{Scopes: []string{"gist"}}) }},
 		{problem, "cannot see owner/gone", "github.repos", func(r *rig) { r.set("GITHUB_REPOS=owner/shop,owner/gone") }},
 		{problem, "nothing is watched", "github.repos", func(r *rig) { r.repo.Delete("owner") }},
-		{problem, "workflow runs in owner/shop", "actions", func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.Actions}}) }},
+		{
+			problem, "workflow runs in owner/shop", "actions",
+			func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.Actions}}) },
+		},
 		{note, "webhook deliveries", "repository_hooks", func(r *rig) {
 			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret})
 			r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.RepoHooks}})
 		}},
-		{problem, "goes to https://pager.test/hook", hookURL, func(r *rig) { r.hook(fakehub.HookConfig{URL: "https://pager.test/hook"}) }},
-		{note, "no webhook to pager", "pager setup", func(r *rig) { r.hook(fakehub.HookConfig{URL: "https://other.test/" + hookSecret + "/github"}) }},
+		{
+			problem, "goes to https://pager.test/hook", hookURL,
+			func(r *rig) { r.hook(fakehub.HookConfig{URL: "https://pager.test/hook"}) },
+		},
+		{
+			note, "no webhook to pager", "pager setup",
+			func(r *rig) { r.hook(fakehub.HookConfig{URL: "https://other.test/" + hookSecret + "/github"}) },
+		},
 		{problem, "has no secret", "webhook_secret", func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL}) }},
 		{problem, "the wrong secret", "webhook_secret", func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: "wrong"}) }},
 		{problem, "lacks events: issue_comment", "select them", func(r *rig) {
 			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret, Events: []string{"issues", "check_suite", "check_run", "status"}})
 		}},
-		{problem, "turned off", "Active", func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}).SetActive(false) }},
+		{
+			problem, "turned off", "Active",
+			func(r *rig) { r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}).SetActive(false) },
+		},
 		{problem, "does not reach pager", "public_url", func(r *rig) {
 			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret})
 			r.network.Down("pager.test")
 		}},
 		{problem, "the App is refused", "app_id", func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL}); r.set("GITHUB_APP_ID=1") }},
-		{problem, "nothing is watched", "install the App", func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}).Remove() }},
+		{
+			problem, "nothing is watched", "install the App",
+			func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret}).Remove() },
+		},
 		{problem, "another address", hookURL, func(r *rig) { r.app(fakehub.HookConfig{URL: "https://old.test/github"}) }},
 		{problem, "for its secret", "webhook_secret", func(r *rig) { r.app(fakehub.HookConfig{URL: hookURL, Secret: "wrong"}) }},
 		{problem, "no news", "github.poll", func(r *rig) { r.set("GITHUB_POLL=off") }},
@@ -249,8 +158,11 @@ func TestEachFaultIsTheOneFindingAndHasItsFix(t *testing.T) {
 		t.Run(tc.text, func(t *testing.T) {
 			inRig(t, func(r *rig) {
 				tc.arrange(r)
-				got := r.complaints()
-				if len(got) != 1 || got[0].Level != tc.level || !strings.Contains(got[0].Text, tc.text) || !strings.Contains(got[0].Fix, tc.fix) {
+				got := r.faults()
+				if len(got) != 1 {
+					r.Fatalf("got %+v, want one finding", got)
+				}
+				if got[0].Level != tc.level || !strings.Contains(got[0].Text, tc.text) || !strings.Contains(got[0].Fix, tc.fix) {
 					r.Errorf("got %+v, want a %s with the fix %q", got, tc.level, tc.fix)
 				}
 				for _, secret := range []string{fakegram.Token, githubToken, hookSecret} {

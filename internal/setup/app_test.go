@@ -1,6 +1,7 @@
 package setup_test
 
 import (
+	"fmt"
 	"html"
 	"io"
 	"net"
@@ -29,9 +30,9 @@ func TestAnAppIsMadeByTheManifestFlow(t *testing.T) {
 	t.Run("on Enterprise Server", func(t *testing.T) { makeAnApp(t, true) })
 }
 
-func makeAnApp(t *testing.T, server bool) {
+func makeAnApp(t *testing.T, enterprise bool) {
 	r := newRig(t) // in real time, for the socket
-	if server {
+	if enterprise {
 		r.network.Handle("github.test", r.github.Enterprise())
 		r.environ = append(r.environ, "PAGER_GITHUB_API_URL=http://github.test/api/v3")
 	}
@@ -52,7 +53,10 @@ func makeAnApp(t *testing.T, server bool) {
 	r.must(err)
 	r.equal(form.Host+form.Path, "github.test/organizations/acme/settings/apps/new")
 	manifest := html.UnescapeString(fields[2])
-	for word, want := range map[string]bool{`"status"`: true, `"workflows"`: false, `"repository_advisory"`: !server, `"repository_advisories"`: !server} {
+	for word, want := range map[string]bool{
+		`"status"`: true, `"workflows"`: false, `"repository_advisory"`: !enterprise,
+		`"repository_advisories"`: !enterprise,
+	} {
 		if strings.Contains(manifest, word) != want {
 			t.Errorf("the manifest has %s: got %v, want %v", word, !want, want)
 		}
@@ -69,8 +73,11 @@ func makeAnApp(t *testing.T, server bool) {
 	}
 
 	r.answer("GitHub login", "owner")
-	cfg, app := r.settings().GitHub, r.github.Apps()[0]
-	if hook := app.Hook().Config(); cfg.AppID != app.ID() || cfg.AppKey.Reveal() != app.Key() || cfg.WebhookSecret.Reveal() != hook.Secret || hook.URL != public+"/github" {
-		t.Errorf("the settings %+v are not those of the App, whose hook is %+v", cfg, hook)
-	}
+	settings := r.settings().GitHub
+	app := r.github.Apps()[0]
+	hook := app.Hook().Config()
+	r.equal(settings.AppID, fmt.Sprint(app.ID()))
+	r.equal(settings.AppKey.Reveal(), app.Key())
+	r.equal(settings.WebhookSecret.Reveal(), hook.Secret)
+	r.equal(hook.URL, public+"/github")
 }

@@ -13,7 +13,8 @@ import (
 	"golang.org/x/term"
 )
 
-// A Console puts questions to a person, or to a script's input, a line each.
+// A Console asks questions, and reads each answer as one line from a terminal
+// or a pipe.
 type Console struct {
 	lines    *bufio.Reader
 	terminal *os.File // nil if the input is not one
@@ -32,43 +33,45 @@ func NewConsole(in io.Reader, out io.Writer) *Console {
 // Interactive reports whether the input is a terminal.
 func (c *Console) Interactive() bool { return c.terminal != nil }
 
-func (c *Console) say(format string, args ...any)  { fmt.Fprintf(c.out, format+"\n", args...) }
-func (c *Console) done(format string, args ...any) { c.say("✓ "+format, args...) }
-func (c *Console) note(format string, args ...any) { c.say("! "+format, args...) }
-func (c *Console) complain(err error)              { c.say("✗ %v", err) }
+func (c *Console) print(format string, args ...any)        { fmt.Fprintf(c.out, format+"\n", args...) }
+func (c *Console) printOK(format string, args ...any)      { c.print("✓ "+format, args...) }
+func (c *Console) printWarning(format string, args ...any) { c.print("! "+format, args...) }
+func (c *Console) printError(err error)                    { c.print("✗ %v", err) }
 
 type question struct {
-	prompt   string
-	secret   bool   // the answer is not echoed
-	fallback string // what Enter alone means
-	// check says why an answer is wrong, or takes it.
-	check func(answer string) error
+	prompt        string
+	secret        bool   // the answer is not echoed
+	defaultAnswer string // what Enter alone means
+	// accept stores a good answer, or returns why the answer is wrong.
+	accept func(answer string) error
 }
 
-// ask repeats a question until its check takes the answer.
+// ask repeats a question until an answer is accepted.
 func (c *Console) ask(ctx context.Context, q question) error {
 	for {
-		answer, err := c.read(ctx, q)
+		answer, err := c.readAnswer(ctx, q)
 		if err != nil {
 			return err
 		}
-		if err = q.check(cmp.Or(strings.TrimSpace(answer), q.fallback)); err == nil || ctx.Err() != nil {
+		err = q.accept(cmp.Or(strings.TrimSpace(answer), q.defaultAnswer))
+		if err == nil || ctx.Err() != nil {
 			return err
 		}
-		c.complain(err)
+		c.printError(err)
 	}
 }
 
 func (c *Console) confirm(ctx context.Context, prompt string, byDefault bool) (yes bool, err error) {
-	q := question{prompt: prompt + " [y/N]", fallback: "n"}
+	q := question{prompt: prompt + " [y/N]", defaultAnswer: "n"}
 	if byDefault {
-		q = question{prompt: prompt + " [Y/n]", fallback: "y"}
+		q = question{prompt: prompt + " [Y/n]", defaultAnswer: "y"}
 	}
-	q.check = func(answer string) error {
+	q.accept = func(answer string) error {
 		switch strings.ToLower(answer) {
 		case "y", "yes":
 			yes = true
 		case "n", "no":
+			yes = false
 		default:
 			return errors.New("answer y or n")
 		}
@@ -78,9 +81,9 @@ func (c *Console) confirm(ctx context.Context, prompt string, byDefault bool) (y
 	return yes, err
 }
 
-// read returns the next line. A read cannot be cancelled, so when ctx ends it is
-// left behind, and the console must not be used again.
-func (c *Console) read(ctx context.Context, q question) (string, error) {
+// readAnswer shows the prompt and returns the next line. A read cannot be cancelled,
+// so if ctx ends its goroutine is left running, and the console must not be used again.
+func (c *Console) readAnswer(ctx context.Context, q question) (string, error) {
 	hidden := q.secret && c.Interactive()
 	if hidden {
 		fd := int(c.terminal.Fd())
@@ -91,29 +94,29 @@ func (c *Console) read(ctx context.Context, q question) (string, error) {
 		defer term.Restore(fd, state) //nolint:errcheck // there is nothing else to try
 	}
 	fmt.Fprint(c.out, q.prompt+": ")
-	answer := make(chan string, 1)
+	answer := make(chan string, 1) // closed without a line at the end of the input
 	go func() {
 		defer close(answer)
-		if line, err := c.line(hidden); err == nil || line != "" {
+		line, err := c.readLine(hidden)
+		if err == nil || line != "" {
 			answer <- line
 		}
 	}()
 	select {
 	case line, ok := <-answer:
-		if !ok {
-			break
+		if ok {
+			if hidden || !c.Interactive() {
+				c.print("") // Enter was not echoed
+			}
+			return line, nil
 		}
-		if hidden || !c.Interactive() {
-			c.say("") // Enter was not echoed
-		}
-		return line, nil
 	case <-ctx.Done():
 	}
-	c.say("")
+	c.print("")
 	return "", ErrInterrupted
 }
 
-func (c *Console) line(hidden bool) (string, error) {
+func (c *Console) readLine(hidden bool) (string, error) {
 	if !hidden {
 		return c.lines.ReadString('\n')
 	}

@@ -13,52 +13,63 @@ import (
 	"github.com/pager/pager/internal/config"
 )
 
-// A draft is the answers so far. It holds the addresses too, so that a token
-// goes to no other server when a setup is resumed without its flags, or with others.
+// A draft holds the answers so far, and is stored as JSON.
 type draft struct {
-	TelegramAPI, GitHubAPI, PublicURL string
+	// The API URLs are kept with the tokens. Otherwise a setup that is resumed with
+	// other flags, or with none, would send a token to a server that it is not for.
+	TelegramAPI string
+	GitHubAPI   string
+	PublicURL   string
 
 	BotToken string
-	Code     string // the one-time code
+	Code     string // the one-time code that a person sends to the bot
 	Chat     int64
-	Senders  []sender // of the code, the first one first
+	Senders  []sender // in the order in which they sent the code
 
-	Way           way
+	Source        eventSource `json:"Way"`
 	GitHubToken   string
-	ReposChosen   bool
+	ReposChosen   bool // if so, no Repos means all that the token's user owns
 	Repos         []string
 	WebhookSecret string
 	App           github.Registration
 }
 
-func (w *wizard) draftPath() string { return w.Path + ".draft" }
+func (w *wizard) draftPath() string { return w.cfg.Path + ".draft" }
 
-// load reads the draft, or starts one.
-func (w *wizard) load() (resumed bool, err error) {
+// loadDraft reads the draft, or starts one.
+func (w *wizard) loadDraft() (resumed bool, err error) {
 	text, err := os.ReadFile(w.draftPath())
 	if err == nil {
 		err = json.Unmarshal(text, &w.draft)
 	}
-	if resumed = err == nil; !resumed && !errors.Is(err, fs.ErrNotExist) {
+	resumed = err == nil
+	if !resumed && !errors.Is(err, fs.ErrNotExist) {
 		return false, fmt.Errorf("cannot read the earlier answers (%w); to start afresh, delete %s", err, w.draftPath())
 	}
-	w.Code = cmp.Or(w.Code, rand.Text()[:8])
-	w.PublicURL = cmp.Or(w.present.PublicURL, w.PublicURL)
-	if moves(w.TelegramAPI, w.present.Telegram.APIURL, config.DefaultTelegramAPI) {
-		w.TelegramAPI, w.BotToken = w.present.Telegram.APIURL, ""
+	w.draft.Code = cmp.Or(w.draft.Code, rand.Text()[:8])
+	w.draft.PublicURL = cmp.Or(w.existing.PublicURL, w.draft.PublicURL)
+	if serverChanged(w.draft.TelegramAPI, w.existing.Telegram.APIURL, config.DefaultTelegramAPI) {
+		w.draft.TelegramAPI = w.existing.Telegram.APIURL
+		w.draft.BotToken = ""
 	}
-	if moves(w.GitHubAPI, w.present.GitHub.APIURL, config.DefaultGitHubAPI) {
-		w.GitHubAPI, w.GitHubToken, w.App = w.present.GitHub.APIURL, "", github.Registration{}
+	if serverChanged(w.draft.GitHubAPI, w.existing.GitHub.APIURL, config.DefaultGitHubAPI) {
+		w.draft.GitHubAPI = w.existing.GitHub.APIURL
+		w.draft.GitHubToken = ""
+		w.draft.App = github.Registration{}
 	}
 	return resumed, nil
 }
 
-// moves reports whether the given server takes the place of the draft's.
-func moves(drafted, given, byDefault string) bool {
-	return drafted == "" || given != drafted && given != byDefault
+// serverChanged reports whether the configured API URL replaces the draft's. The
+// default URL does not: it only means that the flag was left out this time.
+func serverChanged(drafted, configured, defaultURL string) bool {
+	if drafted == "" {
+		return true
+	}
+	return configured != drafted && configured != defaultURL
 }
 
-func (w *wizard) save() error {
+func (w *wizard) saveDraft() error {
 	text, err := json.Marshal(w.draft)
 	if err == nil {
 		err = config.WriteFile(w.draftPath(), text)

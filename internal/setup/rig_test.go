@@ -47,7 +47,7 @@ type rig struct {
 
 	mu     sync.Mutex
 	screen bytes.Buffer
-	seen   int // how much of the screen has been expected
+	seen   int // how many bytes of the screen expect has consumed
 }
 
 func inRig(t *testing.T, test func(*rig)) {
@@ -67,7 +67,8 @@ func newRig(t *testing.T) *rig {
 	r.network.Handle("github.test", r.github)
 	r.environ = []string{"PAGER_TELEGRAM_API_URL=http://telegram.test", "PAGER_GITHUB_API_URL=http://github.test"}
 	t.Cleanup(func() {
-		if screen := r.shown(); t.Failed() || strings.Contains(screen, fakegram.Token) || strings.Contains(screen, githubToken) {
+		screen := r.shown()
+		if t.Failed() || strings.Contains(screen, fakegram.Token) || strings.Contains(screen, githubToken) {
 			t.Errorf("the screen, which must hold no token:\n%s", screen)
 		}
 	})
@@ -90,7 +91,9 @@ func (r *rig) start() {
 	ctx, cancel := context.WithCancel(r.Context())
 	in, keys := io.Pipe()
 	ended := make(chan error, 1)
-	r.keys, r.interrupt, r.ended = keys, cancel, ended
+	r.keys = keys
+	r.interrupt = cancel
+	r.ended = ended
 	cfg := setup.Config{Path: r.path, Environ: r.environ, Transport: &r.network}
 	go func() {
 		ended <- setup.Run(ctx, setup.NewConsole(in, r), cfg)
@@ -98,7 +101,7 @@ func (r *rig) start() {
 	}()
 }
 
-// expect waits for the screen to go on to a match, and returns its last group.
+// expect waits for new output that matches, and returns the match's last group.
 func (r *rig) expect(pattern string) string {
 	r.Helper()
 	re := regexp.MustCompile(pattern)
@@ -119,7 +122,7 @@ func (r *rig) answer(prompt, text string) {
 	fmt.Fprintln(r.keys, text)
 }
 
-// code gives the bot's token, and returns the message to send.
+// code answers with the bot's token, and returns the /start message that setup asks for.
 func (r *rig) code() string {
 	r.Helper()
 	r.answer("Bot token", fakegram.Token)

@@ -1,17 +1,18 @@
 // Package setup is the guided first run: a few questions, each checked against
 // Telegram or GitHub as it is answered, that end in a settings file.
 //
-// Each answer is saved at once in a draft beside that file, so a setup that is
-// interrupted goes on where it stopped. The settings are touched only at the end.
+// [Run] lists the steps in order. Each answer is saved at once in a draft beside
+// the settings file, so an interrupted setup goes on where it stopped. The settings
+// file itself is written only at the end.
+//
+// The package promises no stable API.
 package setup
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/config"
@@ -19,7 +20,7 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// Config is what a setup works with.
+// Config says where the settings are, and how to reach Telegram and GitHub.
 type Config struct {
 	Path      string // of the settings file
 	Environ   []string
@@ -32,99 +33,64 @@ var ErrInterrupted = errors.New(`setup was interrupted; your answers are kept, a
 // ErrDeclined is returned when the person wants their settings left as they are.
 var ErrDeclined = errors.New("the settings were left as they are")
 
-// A wizard is one setup under way.
+// A wizard holds the state of one call of [Run].
 type wizard struct {
-	Config
-	*Console
-	draft
+	cfg      Config
+	console  *Console
+	draft    draft
+	existing *config.Config // what the file and the environment said at the start
 
-	present  *config.Config // what the file and the environment said at the start
 	telegram *telegram.Client
 	bot      telegram.Bot
 	github   *github.Client
-	login    string      // of the token's user
-	watched  []item.Repo // unknown for a new App
+	login    string      // of the GitHub token's user; empty for an App
+	watched  []item.Repo // empty for an App
 }
 
 // Run asks the questions, writes the settings and sends the first card.
 func Run(ctx context.Context, console *Console, cfg Config) error {
-	w := &wizard{Config: cfg, Console: console}
-	for _, step := range []func(context.Context) error{
-		w.begin, w.askBot, w.findChat, w.askGitHub, w.askTeam, w.write, w.greet,
-	} {
-		if err := step(ctx); err != nil && ctx.Err() != nil {
+	w := &wizard{cfg: cfg, console: console}
+	steps := []func(context.Context) error{
+		w.start, w.askBot, w.findChat, w.askGitHub, w.askTeam, w.writeSettings, w.sendFirstCard,
+	}
+	for _, step := range steps {
+		err := step(ctx)
+		if err != nil && ctx.Err() != nil {
 			return ErrInterrupted
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *wizard) begin(ctx context.Context) (err error) {
-	if w.present, err = config.LoadPartial(w.Path, w.Environ); err != nil {
-		return err
-	}
-	if w.present.File != "" {
-		yes, err := w.confirm(ctx, w.Path+" exists. Change it, keeping its other settings and a copy?", false)
-		if err != nil || !yes {
-			return cmp.Or(err, ErrDeclined)
-		}
-	}
-	resumed, err := w.load()
-	if resumed {
-		w.say("Going on from your earlier answers. To start afresh, delete %s.", w.draftPath())
-	} else {
-		w.say("pager needs a Telegram bot, a chat and a GitHub token. You can stop with Ctrl-C and go on later.")
-	}
-	return err
-}
-
-func (w *wizard) write(context.Context) error {
-	if err := w.changes().Apply(w.Path); err != nil {
-		return fmt.Errorf("write the settings: %w", err)
-	}
-	w.say("")
-	w.done("The settings are in %s.", w.Path)
-	cfg, err := config.Load(w.Path, w.Environ)
+// start loads the existing settings and the draft, if there are any.
+func (w *wizard) start(ctx context.Context) error {
+	existing, err := config.LoadPartial(w.cfg.Path, w.cfg.Environ)
 	if err != nil {
 		return err
 	}
-	if cfg.Telegram.Token.Reveal() != w.BotToken || cfg.Telegram.Chat != w.Chat || w.login != "" && cfg.GitHub.Token.Reveal() != w.GitHubToken {
-		w.note("A PAGER_ variable overrides a token or the chat that you gave. Unset it.")
-	}
-	return os.Remove(w.draftPath())
-}
-
-// changes leaves out a secret that is already set, which may be kept in a file
-// of its own or in the environment on purpose.
-func (w *wizard) changes() config.Changes {
-	present := w.present
-	c := config.Changes{"telegram.chat": w.Chat, "telegram.api_url": nil, "github.api_url": nil}
-	for key, v := range map[string]struct{ answer, implied string }{
-		"public_url":            {w.PublicURL, ""},
-		"telegram.api_url":      {w.TelegramAPI, config.DefaultTelegramAPI},
-		"github.api_url":        {w.GitHubAPI, config.DefaultGitHubAPI},
-		"telegram.token":        {w.BotToken, present.Telegram.Token.Reveal()},
-		"github.token":          {w.GitHubToken, present.GitHub.Token.Reveal()},
-		"github.webhook_secret": {w.WebhookSecret, present.GitHub.WebhookSecret.Reveal()},
-	} {
-		if v.answer != "" && v.answer != v.implied {
-			c[key] = v.answer
+	w.existing = existing
+	if existing.File != "" {
+		yes, err := w.console.confirm(ctx, w.cfg.Path+" exists. Change it, keeping its other settings and a copy?", false)
+		if err != nil {
+			return err
+		}
+		if !yes {
+			return ErrDeclined
 		}
 	}
-	if w.App.ID != 0 {
-		c["github.app_id"], c["github.app_key"], c["github.token"] = w.App.ID, w.App.Key, nil
-	} else if w.GitHubToken != "" && present.GitHub.AppID != 0 {
-		c["github.app_id"], c["github.app_key"] = nil, nil
+	resumed, err := w.loadDraft()
+	if err != nil {
+		return err
 	}
-	if len(w.Repos) > 0 {
-		c["github.repos"] = w.Repos
+	if resumed {
+		w.console.print("Going on from your earlier answers. To start afresh, delete %s.", w.draftPath())
+	} else {
+		w.console.print("pager needs a Telegram bot, a chat and a GitHub token. You can stop with Ctrl-C and go on later.")
 	}
-	if people := w.people(); len(people) > 0 {
-		c["people"] = people
-	}
-	return c
+	return nil
 }
 
 const welcome = `👋 <b>pager is set up</b>
@@ -137,15 +103,16 @@ Once it runs, a card comes here when:
 
 <b>Your own issues and comments will not page you.</b> To see a real card, ask someone else to open an issue.`
 
-func (w *wizard) greet(ctx context.Context) error {
+// sendFirstCard only prints a failure, since the settings are already written.
+func (w *wizard) sendFirstCard(ctx context.Context) error {
 	err := w.inChat(func(chat telegram.Chat) error {
 		_, err := chat.Send(ctx, telegram.Message{Text: welcome})
 		return err
 	})
 	if err != nil {
-		w.complain(fmt.Errorf(`the first card was not sent (%w); "pager doctor --send" tries again`, err))
+		w.console.printError(fmt.Errorf(`the first card was not sent (%w); "pager doctor --send" tries again`, err))
 	} else {
-		w.done("A first card is in the chat. It says what will page you; your own issues will not.")
+		w.console.printOK("A first card is in the chat. It says what will page you; your own issues will not.")
 	}
 	return nil
 }

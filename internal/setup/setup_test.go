@@ -22,7 +22,8 @@ import (
 func (r *rig) wantPrivate(name string) {
 	r.Helper()
 	info, err := os.Stat(name)
-	if r.must(err); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+	r.must(err)
+	if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		r.Errorf("%s has mode %v", name, info.Mode())
 	}
 }
@@ -36,8 +37,12 @@ func TestThePlainPathIsThreeAnswersAndACode(t *testing.T) {
 			r.start()
 			r.telegram.Say(owner, chat.ID, 0, r.code())
 			cfg := r.finish()
-			r.equal([]any{cfg.Telegram.Chat, cfg.Telegram.Users, cfg.People[0].GitHub, cfg.GitHub.APIURL}, fmt.Sprintf("[%d [1001] owner http://github.test]", chat.ID))
-			if cards := r.telegram.Shown(chat.ID); len(cards) != 1 || !strings.Contains(cards[0].Text, "own issues and comments will not page") {
+			r.equal(cfg.Telegram.Chat, fmt.Sprint(chat.ID))
+			r.equal(cfg.Telegram.Users, "[1001]")
+			r.equal(cfg.People[0].GitHub, "owner")
+			r.equal(cfg.GitHub.APIURL, "http://github.test")
+			cards := r.telegram.Shown(chat.ID)
+			if len(cards) != 1 || !strings.Contains(cards[0].Text, "own issues and comments will not page") {
 				r.Errorf("the chat shows %+v", cards)
 			}
 			r.wantPrivate(r.path)
@@ -50,7 +55,9 @@ func TestThePlainPathIsThreeAnswersAndACode(t *testing.T) {
 func TestAWrongAnswerIsAskedAgainWithTheReason(t *testing.T) {
 	inRig(t, func(r *rig) {
 		r.start()
-		for answer, reason := range map[string]string{"": "nothing was pasted", "1:wrong": "not known to Telegram", "two words": "not a bot's token"} {
+		for answer, reason := range map[string]string{
+			"": "nothing was pasted", "1:wrong": "not known to Telegram", "two words": "not a bot's token",
+		} {
 			r.answer("Bot token", answer)
 			r.expect(reason)
 		}
@@ -68,7 +75,9 @@ func TestAWrongAnswerIsAskedAgainWithTheReason(t *testing.T) {
 			r.expect(reason)
 		}
 		r.answer("GitHub token", githubToken)
-		for answer, reason := range map[string]string{"owner/gone": "cannot see owner/gone", "other/*": `cannot see other/\*`, githubToken: "not a repository"} {
+		for answer, reason := range map[string]string{
+			"owner/gone": "cannot see owner/gone", "other/*": `cannot see other/\*`, githubToken: "not a repository",
+		} {
 			r.answer("Repositories", answer)
 			r.expect(reason)
 		}
@@ -178,7 +187,8 @@ action = "silent"
 		r.must(config.WriteFile(filepath.Join(filepath.Dir(r.path), "token"), []byte("revoked")))
 		r.start()
 		r.answer("exists", "")
-		if text, _ := os.ReadFile(r.path); !errors.Is(<-r.ended, setup.ErrDeclined) || string(text) != old {
+		text, _ := os.ReadFile(r.path)
+		if !errors.Is(<-r.ended, setup.ErrDeclined) || string(text) != old {
 			r.Errorf("after a no, the file holds %q", text)
 		}
 
@@ -189,13 +199,20 @@ action = "silent"
 		r.answer("Keep the chat", "")
 		cfg := r.finish()
 		copied, _ := os.ReadFile(r.path + ".old")
-		r.equal([]any{cfg.ReadOnly, len(cfg.Rules), cfg.Telegram.Users, cfg.GitHub.Token == githubToken, string(copied) == old, r.telegram.Pending()}, "[true 1 [7] true true 1]")
+		r.equal(cfg.ReadOnly, "true")
+		r.equal(len(cfg.Rules), "1")
+		r.equal(cfg.Telegram.Users, "[7]")
+		r.equal(cfg.GitHub.Token.Reveal(), githubToken)
+		r.equal(string(copied), old)
+		r.equal(r.telegram.Pending(), "1") // the message is still there for pager
 	})
 }
 
 func TestAnotherProgramsBotIsLeftAlone(t *testing.T) {
 	inRig(t, func(r *rig) {
-		other := telegram.New(telegram.Config{Token: fakegram.Token, APIURL: "http://telegram.test", HTTP: &http.Client{Transport: &r.network}})
+		other := telegram.New(telegram.Config{
+			Token: fakegram.Token, APIURL: "http://telegram.test", HTTP: &http.Client{Transport: &r.network},
+		})
 		r.must(other.SetWebhook(context.Background(), "https://other.test/hook", "secret"))
 		r.start()
 		r.answer("Bot token", fakegram.Token)
@@ -207,7 +224,8 @@ func TestAnotherProgramsBotIsLeftAlone(t *testing.T) {
 func TestWebhooksAreMadeOrRepairedWithOneSecret(t *testing.T) {
 	inRig(t, func(r *rig) {
 		const address = "https://pager.test/github"
-		hooked, theirs := r.github.AddRepo("owner/hooked", fakehub.Settings{}), r.github.AddRepo("other/theirs", fakehub.Settings{})
+		hooked := r.github.AddRepo("owner/hooked", fakehub.Settings{})
+		theirs := r.github.AddRepo("other/theirs", fakehub.Settings{})
 		hooked.AddHook(fakehub.HookConfig{URL: address, Secret: "old", Events: []string{"push"}})
 		r.environ = append(r.environ, "PAGER_PUBLIC_URL=pager.test")
 		r.throughTelegram()
@@ -219,7 +237,10 @@ func TestWebhooksAreMadeOrRepairedWithOneSecret(t *testing.T) {
 		r.equal([]any{cfg.PublicURL, len(theirs.Hooks())}, "[https://pager.test 0]")
 		for _, repo := range []*fakehub.Repo{r.repo, hooked} {
 			hook := repo.Hooks()[0].Config()
-			if len(repo.Hooks()) != 1 || hook.URL != address || len(hook.Secret) < 20 || hook.Secret != cfg.GitHub.WebhookSecret.Reveal() || len(hook.Events) < 10 {
+			r.equal(len(repo.Hooks()), "1")
+			r.equal(hook.URL, address)
+			r.equal(hook.Secret, cfg.GitHub.WebhookSecret.Reveal())
+			if len(hook.Secret) < 20 || len(hook.Events) < 10 {
 				r.Errorf("%s has the hook %+v", repo.FullName(), hook)
 			}
 		}

@@ -14,34 +14,37 @@ import (
 // A sender is someone who has sent the code.
 type sender struct {
 	telegram.User
-	Asked bool
+	Asked bool   // the question for their login has been answered
 	Login string // empty if they are left out
 }
 
-// askTeam links those who sent the code to their GitHub logins. A sole sender
-// is the token's user. Among several, whoever sent it first may not be.
+// askTeam links those who sent the code to their GitHub logins. If only one
+// person sent it, they are taken to be the GitHub token's user. Otherwise it asks
+// about each.
 func (w *wizard) askTeam(ctx context.Context) error {
-	if len(w.Senders) == 0 { // the chat and its people were kept
+	if len(w.draft.Senders) == 0 { // the chat and its people were kept
 		return nil
 	}
-	if err := w.telegram.Drain(ctx, 0, w.hear); err != nil {
-		w.note("Cannot see who else has sent the code (%v). You can add them as [[people]] in the settings.", err)
+	if err := w.telegram.Drain(ctx, 0, w.handleUpdate); err != nil {
+		w.console.printWarning("Cannot see who else has sent the code (%v). You can add them as [[people]] in the settings.", err)
 	}
-	if len(w.Senders) == 1 && w.login != "" {
-		w.Senders[0].Login = w.login
+	if len(w.draft.Senders) == 1 && w.login != "" {
+		w.draft.Senders[0].Login = w.login
 		return nil
 	}
-	w.say("")
-	for i := range w.Senders {
-		if s := &w.Senders[i]; !s.Asked {
-			if err := w.askLogin(ctx, s, i == 0); err != nil {
-				return err
-			}
+	w.console.print("")
+	for i := range w.draft.Senders {
+		if w.draft.Senders[i].Asked {
+			continue
+		}
+		if err := w.askLogin(ctx, &w.draft.Senders[i], i == 0); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// askLogin asks for one sender's login. Any but the first may be left out.
 func (w *wizard) askLogin(ctx context.Context, s *sender, first bool) error {
 	q := question{prompt: fmt.Sprintf("GitHub login of %q", s.Name)}
 	if s.Username != "" {
@@ -49,10 +52,11 @@ func (w *wizard) askLogin(ctx context.Context, s *sender, first bool) error {
 	}
 	if !first {
 		q.prompt += " [Enter leaves them out]"
-	} else if q.fallback = w.login; w.login != "" {
+	} else if w.login != "" {
+		q.defaultAnswer = w.login
 		q.prompt += " [" + w.login + "]"
 	}
-	q.check = func(answer string) error {
+	q.accept = func(answer string) error {
 		if answer == "" && !first {
 			return nil
 		}
@@ -60,28 +64,29 @@ func (w *wizard) askLogin(ctx context.Context, s *sender, first bool) error {
 		if err != nil {
 			return errors.New("that is not a GitHub login, such as octocat")
 		}
-		if slices.ContainsFunc(w.Senders, func(other sender) bool { return other.Asked && strings.EqualFold(other.Login, login) }) {
+		hasLogin := func(other sender) bool { return other.Asked && strings.EqualFold(other.Login, login) }
+		if slices.ContainsFunc(w.draft.Senders, hasLogin) {
 			return errors.New("that login is already someone else's")
 		}
 		s.Login = login
 		return nil
 	}
-	if err := w.ask(ctx, q); err != nil {
+	if err := w.console.ask(ctx, q); err != nil {
 		return err
 	}
 	s.Asked = true
-	return w.save()
+	return w.saveDraft()
 }
 
-// people returns the [[people]] tables. Someone who is already there keeps
+// peopleTables returns the [[people]] tables. Someone who is already there keeps
 // their token and their teams.
-func (w *wizard) people() (tables []map[string]any) {
-	for _, s := range w.Senders {
+func (w *wizard) peopleTables() (tables []map[string]any) {
+	for _, s := range w.draft.Senders {
 		if s.Login == "" {
 			continue
 		}
 		table := map[string]any{"telegram": s.ID, "github": s.Login}
-		for _, known := range w.present.People {
+		for _, known := range w.existing.People {
 			if known.Telegram != s.ID {
 				continue
 			}

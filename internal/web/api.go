@@ -1,5 +1,8 @@
-// Package web serves pager's owner: the dashboard, and the API that the command
-// line calls.
+// Package web serves pager's owner: the [Dashboard] for a browser, and the [API]
+// that the command line calls. Both need the admin token. The dashboard's
+// templates are in assets/.
+//
+// The package promises no stable API.
 package web
 
 import (
@@ -28,18 +31,18 @@ type API struct {
 // Handler serves /api/ to requests that have the bearer token.
 func (api API) Handler(token string) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /api/items", answer(func(*http.Request) ([]Item, error) { return api.Items() }))
-	mux.Handle("GET /api/why", answer(api.why))
-	mux.Handle("GET /api/audit", answer(func(r *http.Request) ([]AuditLine, error) { return api.Audit(limit(r)) }))
-	mux.Handle("GET /api/runs", answer(api.runs))
-	mux.Handle("GET /api/runs/{id}", answer(api.run))
-	mux.Handle("POST /api/runs/{id}/stop", answer(api.after(api.Engine.Stop)))
-	mux.Handle("POST /api/runs/{id}/retry", answer(api.after(api.retry)))
+	mux.Handle("GET /api/items", serveJSON(func(*http.Request) ([]Item, error) { return api.Items() }))
+	mux.Handle("GET /api/why", serveJSON(api.why))
+	mux.Handle("GET /api/audit", serveJSON(func(r *http.Request) ([]AuditLine, error) { return api.Audit(limitParam(r)) }))
+	mux.Handle("GET /api/runs", serveJSON(api.runs))
+	mux.Handle("GET /api/runs/{id}", serveJSON(api.run))
+	mux.Handle("POST /api/runs/{id}/stop", serveJSON(api.changeRun(api.Engine.Stop)))
+	mux.Handle("POST /api/runs/{id}/retry", serveJSON(api.changeRun(api.retry)))
 	return Bearer("admin", token, mux)
 }
 
-// answer serves what fn returns as JSON, or its error as text.
-func answer[T any](fn func(*http.Request) (T, error)) http.HandlerFunc {
+// serveJSON serves what fn returns as JSON, or its error as text.
+func serveJSON[T any](fn func(*http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v, err := fn(r)
 		if err != nil {
@@ -48,18 +51,18 @@ func answer[T any](fn func(*http.Request) (T, error)) http.HandlerFunc {
 		}
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Cache-Control", "no-store")
-		_ = json.NewEncoder(w).Encode(v) // the client has gone
+		_ = json.NewEncoder(w).Encode(v) // it fails only if the client has gone
 	}
 }
 
-// errRequest marks a mistake in a request's parameters.
-var errRequest = errors.New("bad request")
+// errBadRequest marks a mistake in a request's parameters.
+var errBadRequest = errors.New("bad request")
 
 func statusOf(err error) int {
 	switch {
 	case errors.Is(err, flow.ErrNotFound):
 		return http.StatusNotFound
-	case errors.Is(err, why.ErrAddress), errors.Is(err, records.ErrCursor), errors.Is(err, errRequest):
+	case errors.Is(err, why.ErrAddress), errors.Is(err, records.ErrCursor), errors.Is(err, errBadRequest):
 		return http.StatusBadRequest
 	case errors.Is(err, flow.ErrEnded), errors.Is(err, flow.ErrCannotRetry):
 		return http.StatusConflict
@@ -75,18 +78,19 @@ func (api API) why(r *http.Request) ([]why.Story, error) {
 }
 
 func (api API) runs(r *http.Request) ([]flow.Summary, error) {
-	q, err := runQuery(r, limit(r))
+	q, err := runQuery(r, limitParam(r))
 	if err != nil {
 		return nil, err
 	}
 	return api.Engine.Runs(q)
 }
 
+// runQuery reads the filters for a list of runs from a request.
 func runQuery(r *http.Request, limit int) (flow.Query, error) {
 	field := func(name string) string { return strings.TrimSpace(r.FormValue(name)) }
 	q := flow.Query{Flow: field("flow"), Key: field("key"), Status: flow.Status(field("status")), After: field("after"), Limit: limit}
 	if q.Status != "" && !slices.Contains(flow.Statuses(), q.Status) {
-		return q, fmt.Errorf("%w: the status must be one of %s", errRequest, flow.Statuses())
+		return q, fmt.Errorf("%w: the status must be one of %s", errBadRequest, flow.Statuses())
 	}
 	return q, nil
 }
@@ -95,17 +99,19 @@ func (api API) run(r *http.Request) (flow.Detail, error) {
 	return api.Engine.Inspect(r.PathValue("id"))
 }
 
-// after answers with a run as it is once something has been done to it.
-func (api API) after(do func(id string) error) func(*http.Request) (flow.Detail, error) {
+// changeRun returns a handler that changes a run, and answers with the run
+// as it is after the change.
+func (api API) changeRun(change func(id string) error) func(*http.Request) (flow.Detail, error) {
 	return func(r *http.Request) (flow.Detail, error) {
-		if err := do(r.PathValue("id")); err != nil {
+		if err := change(r.PathValue("id")); err != nil {
 			return flow.Detail{}, err
 		}
 		return api.run(r)
 	}
 }
 
-func limit(r *http.Request) int {
+// limitParam returns how many entries a request asks for: 100 unless it says.
+func limitParam(r *http.Request) int {
 	if n, _ := strconv.Atoi(r.FormValue("limit")); n > 0 {
 		return n
 	}

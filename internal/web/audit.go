@@ -21,7 +21,7 @@ type AuditLine struct {
 // Audit returns up to limit lines of the audit log, the newest first.
 func (api API) Audit(limit int) ([]AuditLine, error) {
 	entries, err := api.Records.AuditLog(limit)
-	lines := []AuditLine{}
+	lines := []AuditLine{} // not nil, which JSON would show as null
 	for _, e := range entries {
 		lines = append(lines, AuditLine{
 			At: e.At, By: e.By, Button: e.Button, Choice: card.Choice(e.Button, e.Choice),

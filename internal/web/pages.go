@@ -18,22 +18,22 @@ type healthPage struct {
 	Runs []schedule.Outcome
 }
 
-func (s *site) health(*http.Request) (healthPage, error) {
-	return healthPage{s.Report(), s.Schedule().History}, nil
+func (s *server) healthPage(*http.Request) (healthPage, error) {
+	return healthPage{Report: s.dashboard.Report(), Runs: s.dashboard.Schedule().History}, nil
 }
 
 type itemsPage struct {
-	Later bool
+	Later bool // the list is of snoozed items
 	Items []Item
-	Next  string
+	Next  string // the next page's URL, or ""
 }
 
-func (s *site) items(r *http.Request) (itemsPage, error) {
+func (s *server) itemsPage(r *http.Request) (itemsPage, error) {
 	later := r.FormValue("show") == "later"
-	listed, err := s.Records.ListItems(later, r.FormValue("after"), pageSize)
+	listed, err := s.dashboard.Records.ListItems(later, r.FormValue("after"), pageSize)
 	page := itemsPage{Later: later, Next: nextPage(r, listed.Next)}
 	for _, rec := range listed.Records {
-		page.Items = append(page.Items, describe(rec, time.Now()))
+		page.Items = append(page.Items, newItem(rec, time.Now()))
 	}
 	return page, err
 }
@@ -45,18 +45,25 @@ type runsPage struct {
 	Next     string
 }
 
-func (s *site) runList(r *http.Request) (page runsPage, err error) {
-	page.Statuses = flow.Statuses()
-	if page.Query, err = runQuery(r, pageSize+1); err != nil {
-		return page, err
+func (s *server) runsPage(r *http.Request) (runsPage, error) {
+	query, err := runQuery(r, pageSize+1) // one more shows whether there is a next page
+	if err != nil {
+		return runsPage{}, err
 	}
-	if page.Runs, err = s.Engine.Runs(page.Query); len(page.Runs) > pageSize {
-		page.Runs, page.Next = page.Runs[:pageSize], nextPage(r, page.Runs[pageSize-1].ID)
+	runs, err := s.dashboard.Engine.Runs(query)
+	if err != nil {
+		return runsPage{}, err
 	}
-	return page, err
+	page := runsPage{Query: query, Statuses: flow.Statuses(), Runs: runs}
+	if len(runs) > pageSize {
+		page.Runs = runs[:pageSize]
+		page.Next = nextPage(r, runs[pageSize-1].ID)
+	}
+	return page, nil
 }
 
-// nextPage returns the address of the same list from a cursor on, or "" for none.
+// nextPage returns the relative URL of the same list from a cursor on. Without a
+// cursor it returns "".
 func nextPage(r *http.Request, cursor string) string {
 	if cursor == "" {
 		return ""

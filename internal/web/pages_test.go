@@ -26,14 +26,17 @@ const (
 func refuse(context.Context) error { return errors.New("refused " + script) }
 
 func TestHealthShowsProblemsAndTheLastRuns(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		r.page("/", "pager is healthy", "No run has ended yet")
 
 		now := time.Now()
 		r.facts = health.Facts{
 			Telegram: health.TelegramFacts{TokenRefusal: script}, FailedRuns: 2, Damaged: 1,
-			Schedule: health.ScheduleFacts{Completed: now.Add(-20 * time.Minute), Failure: &health.Failure{At: now, What: "later i1", Error: "no such topic"}},
-			Tokens:   map[string]health.TokenFacts{"github.token": {Expires: now.Add(90 * 24 * time.Hour)}},
+			Schedule: health.ScheduleFacts{
+				Completed: now.Add(-20 * time.Minute),
+				Failure:   &health.Failure{At: now, What: "later i1", Error: "no such topic"},
+			},
+			Tokens: map[string]health.TokenFacts{"github.token": {Expires: now.Add(90 * 24 * time.Hour)}},
 		}
 		r.state.History = []schedule.Outcome{{Started: now, Took: 1500 * time.Millisecond, Tried: 9, Failed: 3, Left: 4}}
 		r.page("/", "pager is unhealthy", escaped, "20 min ago", "no such topic", "runs?status=failed", "Damaged records",
@@ -53,7 +56,7 @@ func TestItemsSayWhyTheyPaged(t *testing.T) {
 }
 
 func TestPagesListEachItemOfEveryChatOnceInOrder(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		var oldestFirst []string
 		for n := range 120 {
 			it := issue(n, fmt.Sprint("issue ", n))
@@ -74,7 +77,7 @@ func TestPagesListEachItemOfEveryChatOnceInOrder(t *testing.T) {
 }
 
 func TestItemsOfOneInstantAreNotLostBetweenPages(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		for n := range 120 {
 			r.save(issue(n, fmt.Sprint(n)))
 		}
@@ -85,11 +88,13 @@ func TestItemsOfOneInstantAreNotLostBetweenPages(t *testing.T) {
 	})
 }
 
-func TestItemsPutOffHaveTheirOwnList(t *testing.T) {
-	bubble(t, func(r *rig) {
-		aside := issue(2, "put off")
-		aside.Triage.Snooze = &item.Snooze{Button: item.Later, Until: time.Now().Add(time.Hour), Mark: item.Mark{Seen: aside.Need(time.Now()).Seen()}}
-		r.save(issue(1, "open"), aside)
+func TestSnoozedItemsHaveTheirOwnList(t *testing.T) {
+	withEngine(t, func(r *rig) {
+		snoozed := issue(2, "put off")
+		snoozed.Triage.Snooze = &item.Snooze{
+			Button: item.Later, Until: time.Now().Add(time.Hour), Mark: item.Mark{Seen: snoozed.Need(time.Now()).Seen()},
+		}
+		r.save(issue(1, "open"), snoozed)
 		for path, want := range map[string]string{"/items": "open", "/items?show=later": "put off"} {
 			if got, _ := r.collect(path, anyTitle); !slices.Equal(got, []string{want}) {
 				t.Errorf("%s lists %q, want only %q", path, got, want)
@@ -114,14 +119,16 @@ func TestOutsideTextStaysTextAndOnlyWebAddressesAreLinks(t *testing.T) {
 			}
 		}
 	}
-	if policy := r.send(http.StatusOK, "GET /items", "", bearer).Header().Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") {
+	policy := r.send(http.StatusOK, "GET /items", "", bearer).Header().Get("Content-Security-Policy")
+	if !strings.HasPrefix(policy, "default-src 'none'") {
 		t.Errorf("the policy is %q", policy)
 	}
 }
 
 func TestRunFiltersHoldFromPageToPage(t *testing.T) {
-	bubble(t, func(r *rig) {
-		closeIt, merge := r.define("close", func(context.Context) error { return nil }), r.define("merge", refuse)
+	withEngine(t, func(r *rig) {
+		closeIt := r.define("close", func(context.Context) error { return nil })
+		merge := r.define("merge", refuse)
 		var closed, merging []string
 		for n := range 60 {
 			closed = slices.Insert(closed, 0, closeIt(fmt.Sprint("c", n)))
@@ -138,10 +145,10 @@ func TestRunFiltersHoldFromPageToPage(t *testing.T) {
 }
 
 func TestAFailedRunShowsItsTriesAndCanBeRetried(t *testing.T) {
-	bubble(t, func(r *rig) {
-		mended := time.Now().Add(time.Hour)
+	withEngine(t, func(r *rig) {
+		recovers := time.Now().Add(time.Hour)
 		id := r.define("close", func(ctx context.Context) error {
-			if time.Now().Before(mended) {
+			if time.Now().Before(recovers) {
 				return refuse(ctx)
 			}
 			return nil
@@ -164,7 +171,7 @@ func TestAFailedRunShowsItsTriesAndCanBeRetried(t *testing.T) {
 }
 
 func TestASecondStopLetsTheRunCleanUp(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		stubborn := func(ctx context.Context, _ int, _ flow.Stop) error { return flow.Do(ctx, "try", refuse) }
 		f, err := flow.Define(r.Engine, flow.Spec[int]{Name: "slow", OnStop: stubborn},
 			func(ctx context.Context, n int) (int, error) { return n, stubborn(ctx, n, flow.Stop{}) })
@@ -181,7 +188,7 @@ func TestASecondStopLetsTheRunCleanUp(t *testing.T) {
 }
 
 func TestADoubleClickOnRetryIsOneClick(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		id := r.define("close", refuse)("key")
 		time.Sleep(2 * time.Hour)
 		r.send(http.StatusSeeOther, "POST /runs/"+id, "do=retry", bearer)
@@ -198,7 +205,7 @@ func TestADoubleClickOnRetryIsOneClick(t *testing.T) {
 }
 
 func TestARunWhoseActionWasNotDoneIsNotRetried(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		for name, outcome := range map[string]error{"close": retry.NotDone("GitHub refused"), "comment": retry.Unknown("no answer")} {
 			f, err := flow.Define(r.Engine, flow.Spec[int]{Name: name}, func(context.Context, int) (int, error) { return 0, outcome })
 			r.must(err)
@@ -215,7 +222,7 @@ func TestARunWhoseActionWasNotDoneIsNotRetried(t *testing.T) {
 }
 
 func TestAWaitThatTimedOutSaysSo(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		f, err := flow.Define(r.Engine, flow.Spec[int]{Name: "redeliver"}, func(ctx context.Context, n int) (int, error) {
 			flow.NewEvent[int]("webhook.arrived").Wait(ctx, "arrival", "key", time.Minute)
 			return n, nil

@@ -45,7 +45,8 @@ func newRig(t testing.TB) *rig {
 	t.Cleanup(func() { r.must(db.Close()) })
 	log := slog.New(slog.DiscardHandler)
 	r.db = db
-	r.Records, r.Engine = records.New(db, log), flow.New(db, flow.Config{Logger: log})
+	r.Records = records.New(db, log)
+	r.Engine = flow.New(db, flow.Config{Logger: log})
 	r.Policy = func() item.Policy { return item.Policy{Zone: time.UTC} }
 	r.Report = func() health.Report { return health.Assess(r.facts, time.Now()) }
 	r.Schedule = func() schedule.State { return r.state }
@@ -53,8 +54,8 @@ func newRig(t testing.TB) *rig {
 	return r
 }
 
-// bubble runs a test where time passes at once, with the engine at work.
-func bubble(t *testing.T, test func(*rig)) {
+// withEngine runs a test under synctest, with the flow engine running.
+func withEngine(t *testing.T, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		ctx, cancel := context.WithCancel(context.Background())
@@ -89,7 +90,8 @@ func (r *rig) send(status int, request, form string, headers ...string) *httptes
 		req.Header.Set(name, value)
 	}
 	w := httptest.NewRecorder()
-	if r.mux.ServeHTTP(w, req); w.Code != status {
+	r.mux.ServeHTTP(w, req)
+	if w.Code != status {
 		r.t.Fatalf("%s with %q: got %d, want %d:\n%s", request, headers, w.Code, status, w.Body)
 	}
 	return w
@@ -109,7 +111,8 @@ func (r *rig) page(path string, parts ...string) string {
 
 var nextLink = regexp.MustCompile(`rel="next" href="([^"]+)"`)
 
-// collect returns the pattern's group wherever it occurs in a list, and the list's pages.
+// collect follows a list from page to page. It returns the pattern's group for
+// each match, and the pages' paths.
 func (r *rig) collect(path, pattern string) (found, pages []string) {
 	r.t.Helper()
 	for {
@@ -128,12 +131,15 @@ func (r *rig) collect(path, pattern string) (found, pages []string) {
 
 // issue returns an outsider's open issue.
 func issue(number int, title string) item.Item {
-	stamp, visitor := item.Stamp{At: time.Now()}, item.Actor{Login: "visitor"}
+	stamp := item.Stamp{At: time.Now()}
+	visitor := item.Actor{Login: "visitor"}
 	return item.Item{Subject: item.Subject{
 		ID: item.ThreadID(item.KindIssue, 1, number), Kind: item.KindIssue, Repo: item.Repo{ID: 1, Name: "acme/shop"},
 		Facts: item.Facts{Thread: &item.Thread{
-			Number:         number,
-			Header:         item.ThreadHeader{Stamp: stamp, Title: title, Author: visitor, URL: fmt.Sprint("https://github.test/acme/shop/issues/", number)},
+			Number: number,
+			Header: item.ThreadHeader{
+				Stamp: stamp, Title: title, Author: visitor, URL: fmt.Sprint("https://github.test/acme/shop/issues/", number),
+			},
 			OutsiderChange: item.Activity{Stamp: stamp, Verb: item.Opened, By: visitor},
 		}},
 	}}
@@ -174,7 +180,8 @@ func (r *rig) wantStatus(id string, want flow.Status) {
 	r.t.Helper()
 	synctest.Wait()
 	run, err := r.Engine.Inspect(id)
-	if r.must(err); run.Status != want {
+	r.must(err)
+	if run.Status != want {
 		r.t.Errorf("the run is %s, want %s", run.Status, want)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// PressAgain is the advice for a run of which [FailedAtItsAction] holds.
+// PressAgain is the advice for a run for which [FailedAtItsAction] is true.
 const PressAgain = "Its card shows this outcome, and a retry would not change it. To try again, press the button on the card."
 
 // FailedAtItsAction reports whether a run failed because its action on GitHub was
@@ -33,12 +33,12 @@ func (api API) retry(id string) error {
 
 type runPage struct {
 	flow.Detail
-	Advice      string // in place of Retry
-	DoubleClick bool   // the press that led here was ignored
+	Advice      string // shown in place of the Retry button
+	DoubleClick bool   // the click that led here was ignored
 }
 
-func (s *site) runPage(r *http.Request) (runPage, error) {
-	run, err := s.run(r)
+func (s *server) runPage(r *http.Request) (runPage, error) {
+	run, err := s.dashboard.run(r)
 	page := runPage{Detail: run, DoubleClick: r.URL.Query().Has("twice")}
 	if FailedAtItsAction(run) {
 		page.Advice = PressAgain
@@ -46,20 +46,21 @@ func (s *site) runPage(r *http.Request) (runPage, error) {
 	return page, err
 }
 
-// runHandler shows a run, and takes the presses of its buttons.
-func (s *site) runHandler() http.HandlerFunc {
-	show := view(s, "run", s.runPage)
+// runHandler shows a run, and handles its Stop and Retry buttons.
+func (s *server) runHandler() http.HandlerFunc {
+	show := pageHandler(s, "run", s.runPage)
 	var guard clickGuard
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			show(w, r)
 			return
 		}
-		id, how := r.PathValue("id"), r.PostFormValue("do")
-		ignored, err := guard.once(id, func() error { return s.change(id, how) })
+		id := r.PathValue("id")
+		action := r.PostFormValue("do")
+		ignored, err := guard.once(id, func() error { return s.stopOrRetry(id, action) })
 		switch {
 		case err != nil:
-			s.fail(w, r, err)
+			s.renderError(w, r, err)
 		case ignored:
 			seeOther(w, r, r.URL.EscapedPath()+"?twice")
 		default:
@@ -68,39 +69,45 @@ func (s *site) runHandler() http.HandlerFunc {
 	}
 }
 
-func (s *site) change(run, how string) error {
-	switch how {
+func (s *server) stopOrRetry(id, action string) error {
+	switch action {
 	case "stop":
-		// A second stop would end the run's clean-up, which a page left open must not.
-		if now, err := s.Engine.Inspect(run); err != nil || now.Status == flow.Stopping {
+		run, err := s.dashboard.Engine.Inspect(id)
+		if err != nil {
 			return err
 		}
-		return s.Engine.Stop(run)
+		// A second Stop would abort the run's clean-up. A page that was left open
+		// still shows the button, so ignore it.
+		if run.Status == flow.Stopping {
+			return nil
+		}
+		return s.dashboard.Engine.Stop(id)
 	case "retry":
-		return s.retry(run)
+		return s.dashboard.retry(id)
 	default:
-		return fmt.Errorf("%w: a run can only be told to stop or retry", errRequest)
+		return fmt.Errorf("%w: a run can only be told to stop or retry", errBadRequest)
 	}
 }
 
-// A clickGuard makes a double click one click. Otherwise a run that fails
-// again at once would be retried twice, and any other would show a refusal.
+// A clickGuard ignores the second click of a double click. Without it, a run that
+// fails again at once would be retried twice, and any other would show an error.
 type clickGuard struct {
-	mu  sync.Mutex
-	run string
-	at  time.Time
+	mu      sync.Mutex
+	lastRun string
+	lastAt  time.Time
 }
 
 // once calls change, unless the run has only just been changed.
 func (g *clickGuard) once(run string, change func() error) (ignored bool, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if run == g.run && time.Since(g.at) < item.DoubleTap {
+	if run == g.lastRun && time.Since(g.lastAt) < item.DoubleTap {
 		return true, nil
 	}
 	if err := change(); err != nil {
 		return false, err
 	}
-	g.run, g.at = run, time.Now()
+	g.lastRun = run
+	g.lastAt = time.Now()
 	return false, nil
 }

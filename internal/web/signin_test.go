@@ -17,7 +17,7 @@ func (r *rig) signIn() string {
 }
 
 func TestEveryRouteNeedsTheToken(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		id := r.define("close", refuse)("key")
 		for _, request := range []string{
 			"GET /", "GET /items", "GET /why?about=acme/shop%231", "GET /runs", "GET /runs/" + id, "POST /runs/" + id,
@@ -57,14 +57,15 @@ func TestSigningInSetsAGuardedCookieAndReturnsToThePage(t *testing.T) {
 			t.Errorf("sent on to %s", to)
 		}
 		c, err := http.ParseSetCookie(w.Header().Get("Set-Cookie"))
-		if r.must(err); !c.HttpOnly || c.SameSite != http.SameSiteLaxMode || c.Secure != secure || strings.Contains(c.Value, token) {
+		r.must(err)
+		if !c.HttpOnly || c.SameSite != http.SameSiteLaxMode || c.Secure != secure || strings.Contains(c.Value, token) {
 			t.Errorf("at %s the cookie is %s", origin, c)
 		}
 	}
 }
 
 func TestAPassEndsAfterThirtyDaysOrWithItsToken(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		pass := r.signIn()
 		r.send(http.StatusUnauthorized, "GET /api/items", "", pass)
 		r.send(http.StatusUnauthorized, "GET /", "", strings.Replace(pass, "=", "=1", 1)) // a later end
@@ -82,13 +83,14 @@ func TestAPassEndsAfterThirtyDaysOrWithItsToken(t *testing.T) {
 func TestSigningOutDeletesTheCookie(t *testing.T) {
 	r := newRig(t)
 	c, err := http.ParseSetCookie(r.send(http.StatusSeeOther, "POST /sign-out", "", r.signIn()).Header().Get("Set-Cookie"))
-	if r.must(err); c.Value != "" || c.MaxAge >= 0 {
+	r.must(err)
+	if c.Value != "" || c.MaxAge >= 0 {
 		t.Errorf("the cookie is %s", c)
 	}
 }
 
 func TestAnotherSiteCannotStopARun(t *testing.T) {
-	bubble(t, func(r *rig) {
+	withEngine(t, func(r *rig) {
 		id, pass := r.define("close", refuse)("key"), r.signIn()
 		for _, from := range []string{"Sec-Fetch-Site: cross-site", "Sec-Fetch-Site: same-site", "Origin: https://elsewhere.test"} {
 			r.send(http.StatusForbidden, "POST /runs/"+id, "do=stop", pass, from)

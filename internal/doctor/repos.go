@@ -1,0 +1,100 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/item"
+)
+
+// A credential's permissions are mostly the same everywhere, and probing them
+// costs a dozen calls, so only the first few repositories are probed.
+const maxProbedRepos = 5
+
+// findRepos sets c.repos, and reports each entry of github.repos that matches nothing.
+func (c *checker) findRepos(ctx context.Context) {
+	entries := c.in.Settings.GitHub.Repos
+	if len(entries) == 0 {
+		entries = []string{""} // the credential's own repositories
+	}
+	for _, entry := range entries {
+		found, err := c.in.GitHub.Find(ctx, entry)
+		switch {
+		case err != nil && !github.HasStatus(err, http.StatusNotFound, http.StatusForbidden):
+			c.githubFailed("list the repositories", err)
+		case len(found) > 0:
+			c.repos = append(c.repos, found...)
+		case entry != "":
+			c.findings.add(Problem, "the credential cannot see "+entry, "correct the name in github.repos, or "+c.accessFix(entry))
+		case c.in.Settings.GitHub.WebhookSecret != "" && !c.in.GitHub.IsApp():
+			c.findings.add(Note, "the credential has no repositories of its own, so only those that send webhooks are watched",
+				nameReposFix)
+		default:
+			c.findings.add(Problem, "nothing is watched: the credential has no repositories of its own", nameReposFix+c.privateAppHint())
+		}
+	}
+	slices.SortFunc(c.repos, func(a, b item.Repo) int { return cmp.Compare(a.Name, b.Name) })
+	c.repos = slices.CompactFunc(c.repos, func(a, b item.Repo) bool { return a.ID == b.ID })
+	if len(c.repos) > 0 {
+		c.findings.ok("pager watches %s", listSome(repoNames(c.repos)))
+	}
+}
+
+const nameReposFix = "name repositories in github.repos, or install the App on some"
+
+func repoNames(repos []item.Repo) (all []string) {
+	for _, repo := range repos {
+		all = append(all, repo.Name)
+	}
+	return all
+}
+
+func (c *checker) checkPermissions(ctx context.Context) {
+	probed := c.repos[:min(len(c.repos), maxProbedRepos)]
+	var gaps []github.Gap
+	reposWith := map[github.Gap][]string{}
+	for _, repo := range probed {
+		found, err := c.in.GitHub.Probe(ctx, repo)
+		if err != nil {
+			c.githubFailed("check the permissions in "+repo.Name, err)
+			return
+		}
+		for _, gap := range slices.DeleteFunc(found, c.isHarmless) {
+			gap.Answer = "" // GitHub's words may differ between repositories, but the gap is the same
+			if !slices.Contains(gaps, gap) {
+				gaps = append(gaps, gap)
+			}
+			reposWith[gap] = append(reposWith[gap], repo.Name)
+		}
+	}
+	for _, gap := range gaps {
+		if gap.Permission == "checks" && c.fineGrained() {
+			c.findings.ok("a fine-grained token cannot read single check runs, so cards show workflow runs, statuses and the overall state")
+			continue
+		}
+		c.findings.add(gapLevel(gap), fmt.Sprintf("the credential may not read %s in %s", gap.What, listSome(reposWith[gap])),
+			c.grantFix(gap.Permission))
+	}
+	if len(gaps) == 0 {
+		c.findings.ok("the credential may read all that pager needs in %s", listSome(repoNames(probed)))
+	}
+}
+
+// isHarmless reports whether pager can do without a permission. A pager that only
+// polls does not need to read webhooks.
+func (c *checker) isHarmless(gap github.Gap) bool {
+	return gap.Permission == "repository_hooks" && c.in.Settings.GitHub.WebhookSecret == ""
+}
+
+// gapLevel says how much a missing permission matters. Checks and statuses only add
+// detail to a card, and polling makes up for webhooks that cannot be redelivered.
+func gapLevel(gap github.Gap) Level {
+	if slices.Contains([]string{"checks", "statuses", "repository_hooks"}, gap.Permission) {
+		return Note
+	}
+	return Problem
+}
