@@ -112,7 +112,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		return err
 	}
 	if saveErr := group.saveErr.Load(); saveErr != nil {
-		return fmt.Errorf("park a run: %w", *saveErr)
+		return fmt.Errorf("save a run at shutdown: %w", *saveErr)
 	}
 	return nil
 }

@@ -12,9 +12,10 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-func (r *rig) rewrite(name string, change func(*flow.SavedRun)) error {
+// rewrite calls flow.Rewrite for the flow "f".
+func (r *rig) rewrite(change func(*flow.SavedRun)) error {
 	return r.db.Update(func(tx *store.Tx) error {
-		return flow.Rewrite(tx, name, func(run *flow.SavedRun) error {
+		return flow.Rewrite(tx, "f", func(run *flow.SavedRun) error {
 			change(run)
 			return nil
 		})
@@ -40,7 +41,7 @@ func TestRewriteChangesTheInputsAndResultsOfOneFlowsRuns(t *testing.T) {
 		r.start(other, "other")
 
 		r.restart()
-		r.noError(r.rewrite("f", func(run *flow.SavedRun) {
+		r.noError(r.rewrite(func(run *flow.SavedRun) {
 			run.Input = bytes.ToUpper(run.Input)
 			run.Output = bytes.ToUpper(run.Output)
 			run.Steps[0].Output = []byte(`"new"`)
@@ -62,11 +63,11 @@ func TestRewriteTurnsOnlyASucceededRunIntoAFailedOne(t *testing.T) {
 
 		r.restart()
 		fail := func(run *flow.SavedRun) { run.Fail(flow.Failure{Name: flow.NameError, Message: "it was refused"}) }
-		r.noError(r.rewrite("f", fail))
+		r.noError(r.rewrite(fail))
 		r.wantEqual("succeeded runs", len(r.list(flow.Query{Status: flow.Succeeded})), 0)
 		r.wantEqual("failed runs of the key", len(r.list(flow.Query{Key: "a", Status: flow.Failed})), 1)
 		r.wantEqual("the error", r.inspect(run).Error.Message, "it was refused")
-		r.wantErrorText(r.rewrite("f", fail), "only a run that succeeded")
+		r.wantErrorText(r.rewrite(fail), "only a run that succeeded")
 
 		r.startEngine()
 		r.advance(8 * day)
@@ -81,7 +82,7 @@ func TestRewriteLeavesTheOldInputInNoEndEvent(t *testing.T) {
 		r.wantFailure(r.start(f, "a secret"), flow.NameNonRetriable, "refused")
 
 		r.restart()
-		r.noError(r.rewrite("f", func(run *flow.SavedRun) { run.Input = []byte(`"a blank"`) }))
+		r.noError(r.rewrite(func(run *flow.SavedRun) { run.Input = []byte(`"a blank"`) }))
 		var backup strings.Builder
 		r.noError(r.db.Backup(&backup))
 		r.wantEqual("copies of the old input", strings.Count(backup.String(), "a secret"), 0)

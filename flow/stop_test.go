@@ -177,7 +177,9 @@ func TestOnStopCanUseEveryKindOfStep(t *testing.T) {
 				r.note("transact", in)
 				return true, nil
 			})
-			r.noError(err)
+			if err != nil {
+				return err
+			}
 			flow.Sleep(ctx, "pause", time.Minute)
 			answer, ok := answered.Wait(ctx, "answer", in, time.Hour)
 			r.note("heard", in, answer, ok)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -36,12 +37,12 @@ func newProcess(backend store.Backend, crashAt int64) *process {
 // startEngine calls Engine.Run in the background, and waits until the engine is idle.
 func (p *process) startEngine(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	done := make(chan error)
-	go func() { done <- p.engine.Run(ctx) }()
+	// Errors from Run and Close are expected, because nothing can be saved after a crash.
+	var running sync.WaitGroup
+	running.Go(func() { _ = p.engine.Run(ctx) })
 	p.stop = func() {
 		cancel()
-		// Errors are expected here, because nothing can be saved after a crash.
-		<-done
+		running.Wait()
 		_ = p.db.Close()
 	}
 	synctest.Wait()

@@ -173,7 +173,7 @@ func TestMisuseIsRefused(t *testing.T) {
 	}
 	long := strings.Repeat("k", store.MaxKey+1)
 	if put(db, long, "x") == nil || put(db, "a", long) == nil || put(db, "a", strings.Repeat("\x00", 700)) == nil {
-		t.Error("a key or sort string over the limit was accepted")
+		t.Error("a key or sort key over the limit was accepted")
 	}
 	noError(t, db.WriteError())
 	noError(t, db.Close())

@@ -240,7 +240,7 @@ func encodeRow[V any](key string, entries []indexEntry, v *V) ([]byte, error) {
 	for _, e := range entries {
 		extraZeros := max(strings.Count(e.sortKey, "\x00")-freeZeroBytes, 0)
 		if size := len(e.sortKey) + extraZeros; size > MaxKey {
-			return nil, fmt.Errorf("the sort string for index %s takes %d bytes, over the limit of %d", e.index, size, MaxKey)
+			return nil, fmt.Errorf("the sort key for index %s takes %d bytes, over the limit of %d", e.index, size, MaxKey)
 		}
 	}
 	value, err := json.Marshal(v)
