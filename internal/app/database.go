@@ -14,7 +14,7 @@ import (
 	"github.com/pager/pager/records/store/postgres"
 )
 
-func storePath(cfg *config.Config) string { return filepath.Join(cfg.Data, "pager.DB") }
+func storePath(cfg *config.Config) string { return filepath.Join(cfg.Data, "pager.db") }
 
 // StoreName says where the records are, without the URL and its password.
 func StoreName(cfg *config.Config) string {

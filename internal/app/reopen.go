@@ -24,7 +24,7 @@ func (n *Server) serveAlone(ctx context.Context) error {
 	return n.serve(ctx, f.run)
 }
 
-// A filePager is a node's pager on pager.DB, and the means to replace it.
+// A filePager is a node's pager on pager.db, and the means to replace it.
 type filePager struct {
 	node  *Server
 	pager *Pager
