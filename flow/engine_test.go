@@ -219,7 +219,8 @@ func TestImportsOnlyTheStore(t *testing.T) {
 		t.Skip("needs the go command:", err)
 	}
 	for path := range strings.FieldsSeq(string(out)) {
-		own := strings.HasSuffix(path, "/flow") || strings.HasSuffix(path, "/records/store") || strings.HasSuffix(path, "/internal/backoff")
+		_, inModule, _ := strings.Cut(path, "/pager/")
+		own := slices.Contains([]string{"flow", "records/store", "internal/backoff", "internal/truncate"}, inModule)
 		if !own && !strings.HasPrefix(path, "go.etcd.io/bbolt") && !strings.HasPrefix(path, "golang.org/x/sys/") {
 			t.Errorf("flow compiles in %s", path)
 		}

@@ -3,8 +3,9 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
+
+	"github.com/pager/pager/internal/truncate"
 )
 
 // The names of errors, as in [Failure.Name], [StepError.Name] and [Outcome.Code].
@@ -166,10 +167,10 @@ func errorInfoOf(err error) *errorInfo {
 	if err == nil {
 		return nil
 	}
-	info := &errorInfo{failure: Failure{Name: NameError, Message: truncate(fmt.Sprint(err), maxMessageBytes)}}
+	info := &errorInfo{failure: Failure{Name: NameError, Message: truncate.Bytes(fmt.Sprint(err), maxMessageBytes)}}
 	if named, ok := errors.AsType[*namedError](err); ok {
 		info.failure.Name = named.name
-		info.failure.Stack = truncate(named.stack, maxStackBytes)
+		info.failure.Stack = truncate.Bytes(named.stack, maxStackBytes)
 		info.final = named.final
 		info.retryAt = named.retryAt
 	}
@@ -179,11 +180,3 @@ func errorInfoOf(err error) *errorInfo {
 
 // failureOf returns the stored form of an error, which must not be nil.
 func failureOf(err error) *Failure { return &errorInfoOf(err).failure }
-
-// truncate cuts text after limit bytes and adds an ellipsis. The result is valid UTF-8.
-func truncate(text string, limit int) string {
-	if len(text) > limit {
-		text = text[:limit] + "…"
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
-}

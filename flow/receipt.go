@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/records/store"
 )
 
@@ -23,7 +24,7 @@ type writeFunc = func(*store.Tx) (string, error)
 func (e *Engine) writeOnce(ctx context.Context, name string, content []byte, write writeFunc) (result string, err error) {
 	if s := scopeOf(ctx); s.pass != nil && s.pass.engine == e {
 		if s.try == nil {
-			return Transact(ctx, truncate(name, MaxName-8), write) // 8 leaves room for the ellipsis
+			return Transact(ctx, truncate.Bytes(name, MaxName-8), write) // 8 leaves room for the ellipsis
 		}
 		write = s.try.withReceipt(fmt.Sprintf("%q %s", name, content), write)
 	}

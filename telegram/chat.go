@@ -38,6 +38,9 @@ type Chat struct {
 // Chat returns the chat with the given id. It makes no call.
 func (c *Client) Chat(id int64, p Priority) Chat { return Chat{c, id, p} }
 
+// ID returns the chat's id.
+func (c Chat) ID() int64 { return c.id }
+
 // PerMinute returns how many writes of this priority fit in a minute.
 func (c Chat) PerMinute() int {
 	return cmp.Or(c.client.pacer.room(c.id, c.priority), int(time.Minute/chatGap))

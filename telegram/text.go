@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/pager/pager/internal/truncate"
 )
 
 const (
@@ -25,17 +27,17 @@ func Cut(text string, limit int) string {
 	if utf8.RuneCountInString(text) <= limit {
 		return text
 	}
-	end, room := 0, limit-1
-	for g := uniseg.NewGraphemes(text); g.Next(); {
-		runes := g.Runes()
-		if len(runes) > room {
-			if end == 0 {
-				return string(runes[:room]) + ellipsis
-			}
+	fits := truncate.Runes(text, limit-1) // the ellipsis is a character too
+	end := 0
+	for graphemes := uniseg.NewGraphemes(text); graphemes.Next(); {
+		_, graphemeEnd := graphemes.Positions()
+		if graphemeEnd > len(fits) {
 			break
 		}
-		room -= len(runes)
-		_, end = g.Positions()
+		end = graphemeEnd
+	}
+	if end == 0 {
+		return fits + ellipsis
 	}
 	return strings.TrimRightFunc(text[:end], unicode.IsSpace) + ellipsis
 }

@@ -14,24 +14,25 @@ func TestImportsPointOneWay(t *testing.T) {
 		acting       = "item records records/store internal/card internal/show internal/intake internal/why internal/retry flow github telegram"
 	)
 	allowed := map[string]string{
-		"internal/backoff": "",
-		"internal/httperr": "",
-		"item":             "",
-		"telegram":         "",
-		"schedule":         "",
-		"health":           "",
-		"records/store":    "",
-		"github":           "item",
-		"flow":             "records/store",
-		"records":          "item records/store",
-		"internal/intake":  "item records records/store",
-		"internal/why":     "item records records/store internal/card",
-		"internal/card":    "item telegram",
-		"internal/show":    "item records records/store internal/card telegram schedule",
-		"internal/act":     acting,
-		"internal/control": acting + " schedule health",
-		"internal/catchup": "item records records/store internal/intake internal/retry github flow schedule",
-		"internal/retry":   "flow github telegram",
+		"internal/backoff":  "",
+		"internal/truncate": "",
+		"internal/httperr":  "",
+		"item":              "",
+		"telegram":          "",
+		"schedule":          "",
+		"health":            "",
+		"records/store":     "",
+		"github":            "item",
+		"flow":              "records/store",
+		"records":           "item records/store",
+		"internal/intake":   "item records records/store",
+		"internal/why":      "item records records/store internal/card",
+		"internal/card":     "item telegram",
+		"internal/show":     "item records records/store internal/card telegram schedule",
+		"internal/act":      acting,
+		"internal/control":  acting + " schedule health",
+		"internal/catchup":  "item records records/store internal/intake internal/retry github flow schedule",
+		"internal/retry":    "flow github telegram",
 		"internal/app": acting + " schedule health records/store/postgres internal/act internal/catchup internal/config " +
 			"internal/control internal/doctor internal/migrate internal/web",
 		// Only the demo reaches the stand-ins.
@@ -51,7 +52,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		for _, path := range pkg.Imports {
 			imported, ours := strings.CutPrefix(path, module)
-			anyMayUse := imported == "internal/backoff" || imported == "internal/httperr" // they import nothing of ours
+			// These import nothing of ours.
+			anyMayUse := slices.Contains([]string{"internal/backoff", "internal/httperr", "internal/truncate"}, imported)
 			if !ours || anyMayUse {
 				continue
 			}
