@@ -33,7 +33,10 @@ func (r *rig) noteEnds() {
 func TestEndEventTellsOfTheRunAndStartsListenersInItsWrite(t *testing.T) {
 	withRig(t, func(r *rig) {
 		ends := make(chan flow.End, 1)
-		r.defineEndListener("listener", func(_ context.Context, end flow.End) error { ends <- end; return nil })
+		r.defineEndListener("listener", func(_ context.Context, end flow.End) error {
+			ends <- end
+			return nil
+		})
 		r.defineOneStep(spec{On: []flow.Trigger[string]{flow.On(ping)}, Tries: 2}, func(context.Context) error { panic("boom") })
 		r.startEngine()
 		r.emitPing("k", "data")
@@ -58,7 +61,10 @@ func TestInvokedRunEmitsItsEndEventToo(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.noteEnds()
 		child := r.defineOneStep(spec{Name: "child", Tries: 1}, func(context.Context) error { return errTest })
-		parent := r.define(spec{}, func(ctx context.Context, in string) error { _, err := child.Invoke(ctx, "call", in, day); return err })
+		parent := r.define(spec{}, func(ctx context.Context, in string) error {
+			_, err := child.Invoke(ctx, "call", in, day)
+			return err
+		})
 		r.startEngine()
 		r.wantFailure(r.start(parent, "x"), flow.NameError, `step "call"`)
 		r.wantNotes("0s end of child Error 1", "0s end of f Error 0")
@@ -100,7 +106,10 @@ func TestListenersCannotStartALoop(t *testing.T) {
 	withRig(t, func(r *rig) {
 		bad := r.define(spec{}, func(context.Context, string) error { return flow.NoRetry(errTest) })
 		r.defineEndListener("fails", func(context.Context, flow.End) error { return flow.NoRetry(errTest) })
-		r.defineEndListener("invokes", func(ctx context.Context, _ flow.End) error { _, err := bad.Invoke(ctx, "call", "x", day); return err })
+		r.defineEndListener("invokes", func(ctx context.Context, _ flow.End) error {
+			_, err := bad.Invoke(ctx, "call", "x", day)
+			return err
+		})
 		r.startEngine()
 		r.start(bad, "x")
 		count := func(name string) int { return len(r.list(flow.Query{Flow: name})) }

@@ -59,11 +59,17 @@ func TestWrongCallSaysWhatToChange(t *testing.T) {
 
 		other := r.start(keyed, "k")
 		for text, call := range map[string]func(context.Context) error{
-			"from 1 to 21":       func(ctx context.Context) error { return flow.Do(ctx, "work", r.noteAndFail, flow.Tries(0)) },
-			"name of a step":     func(ctx context.Context) error { return flow.Do(ctx, "", r.noteAndFail) },
-			"outside a step":     func(ctx context.Context) error { return errors.New(flow.IdempotencyKey(ctx)) },
-			"use Invoke":         func(ctx context.Context) error { _, err := other.Wait(ctx); return err },
-			"timeout above zero": func(ctx context.Context) error { _, err := keyed.Invoke(ctx, "call", "k", 0); return err },
+			"from 1 to 21":   func(ctx context.Context) error { return flow.Do(ctx, "work", r.noteAndFail, flow.Tries(0)) },
+			"name of a step": func(ctx context.Context) error { return flow.Do(ctx, "", r.noteAndFail) },
+			"outside a step": func(ctx context.Context) error { return errors.New(flow.IdempotencyKey(ctx)) },
+			"use Invoke": func(ctx context.Context) error {
+				_, err := other.Wait(ctx)
+				return err
+			},
+			"timeout above zero": func(ctx context.Context) error {
+				_, err := keyed.Invoke(ctx, "call", "k", 0)
+				return err
+			},
 		} {
 			f := r.define(spec{Name: text}, func(ctx context.Context, _ string) error { return call(ctx) })
 			r.wantFailure(r.start(f, "x"), flow.NameNonRetriable, text)

@@ -21,7 +21,10 @@ func TestEventThatFailsItsCheckIsRefusedWithoutRetry(t *testing.T) {
 		_, err := flow.Define(r.engine, flow.Spec[int]{Name: "listener", On: []flow.Trigger[int]{flow.On(sized)}},
 			func(ctx context.Context, n int) (int, error) { return n, r.noteStep(ctx, n) })
 		r.noError(err)
-		f := r.defineOneStep(spec{}, func(ctx context.Context) error { r.note("try"); return sized.Emit(ctx, r.engine, "", 0) })
+		f := r.defineOneStep(spec{}, func(ctx context.Context) error {
+			r.note("try")
+			return sized.Emit(ctx, r.engine, "", 0)
+		})
 		r.startEngine()
 		r.wantErrorIs(sized.Emit(r.Context(), r.engine, "", 0), errTest)
 		r.wantErrorIs(r.engine.Emit(r.Context(), "sized", "", -1), errTest)
@@ -79,7 +82,10 @@ func TestStartAndEmitJoinTheCallersTransaction(t *testing.T) {
 		write("undone", errTest)
 		write("kept", nil)
 		r.wantNotes("0s start before Run", "0s emit before Run", "0s start kept", "0s emit kept")
-		r.wantErrorIs(r.db.View(func(tx *store.Tx) error { _, err := f.StartIn(tx, "x"); return err }), store.ErrReadOnly)
+		r.wantErrorIs(r.db.View(func(tx *store.Tx) error {
+			_, err := f.StartIn(tx, "x")
+			return err
+		}), store.ErrReadOnly)
 	})
 }
 

@@ -64,7 +64,10 @@ func TestEngineWaitsOutAFullDiskWithoutRepeatingAStep(t *testing.T) {
 func TestFullDiskDoesNotTimeOutTheCodeBetweenSteps(t *testing.T) {
 	withRig(t, func(r *rig) {
 		f := r.define(spec{Tries: 1, Timeout: time.Minute}, func(ctx context.Context, _ string) error {
-			err := flow.Do(ctx, "fill", func(context.Context) error { r.disk.broken.Store(true); return nil })
+			err := flow.Do(ctx, "fill", func(context.Context) error {
+				r.disk.broken.Store(true)
+				return nil
+			})
 			time.Sleep(time.Second)
 			return errors.Join(err, r.noteStep(ctx))
 		})

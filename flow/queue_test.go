@@ -12,7 +12,11 @@ import (
 
 // workOneSecond is a flow that notes its input, and then works for a second.
 func (r *rig) workOneSecond(ctx context.Context, in string) error {
-	return flow.Do(ctx, "work", func(context.Context) error { r.note(in); time.Sleep(time.Second); return nil })
+	return flow.Do(ctx, "work", func(context.Context) error {
+		r.note(in)
+		time.Sleep(time.Second)
+		return nil
+	})
 }
 
 // sleepOneMinute is a flow that notes its input, and then sleeps for a minute.

@@ -42,7 +42,10 @@ func TestManualRetryGoesOnFromTheFailedStep(t *testing.T) {
 
 func TestManualRetryForgivesOnlyTheCrashBeforeIt(t *testing.T) {
 	withRig(t, func(r *rig) {
-		charge := func(ctx context.Context) error { r.note("try", flow.Try(ctx)); return untilCancelled(ctx) }
+		charge := func(ctx context.Context) error {
+			r.note("try", flow.Try(ctx))
+			return untilCancelled(ctx)
+		}
 		r.startEngine()
 		run := r.start(r.defineOneStep(spec{Tries: 1}, charge), "a")
 		r.crash()

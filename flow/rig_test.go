@@ -161,7 +161,10 @@ func (r *rig) wantNotes(want ...string) {
 
 // noteStep runs a step named "mark" that makes a note.
 func (r *rig) noteStep(ctx context.Context, what ...any) error {
-	return flow.Do(ctx, "mark", func(context.Context) error { r.note(what...); return nil })
+	return flow.Do(ctx, "mark", func(context.Context) error {
+		r.note(what...)
+		return nil
+	})
 }
 
 type (

@@ -37,7 +37,10 @@ func TestFinishedStepIsDurableBeforeTheNextAndNeverRunsAgain(t *testing.T) {
 		r.startEngine()
 		id := r.start(f, "x").ID
 		r.crash()
-		f = define(func(ctx context.Context) error { r.note("second, try", flow.Try(ctx)); return nil })
+		f = define(func(ctx context.Context) error {
+			r.note("second, try", flow.Try(ctx))
+			return nil
+		})
 		r.startEngine()
 		run, err := f.Find(id)
 		r.noError(err)
@@ -175,19 +178,43 @@ func TestErrorsThatFailAStepAtOnce(t *testing.T) {
 		body       func(context.Context) error
 		name, text string
 	}{
-		"NoRetry":        {do(func(_, _ context.Context) error { return fmt.Errorf("card: %w", flow.NoRetry(errTest)) }), flow.NameNonRetriable, "card: no"},
-		"cannot encode":  {step(func() {}), flow.NameNonRetriable, "cannot be encoded"},
-		"too large":      {step(strings.Repeat("x", flow.MaxValue)), flow.NameOutputTooLarge, "pass a reference"},
-		"step in a step": {do(func(_, ctx context.Context) error { return step(1)(ctx) }), flow.NameNonRetriable, "inside step"},
-		"outer context":  {do(func(ctx, _ context.Context) error { return step(1)(ctx) }), flow.NameNonRetriable, "still at work"},
-		"sleep in a step": {do(func(_, ctx context.Context) error {
-			flow.Sleep(ctx, "nap", time.Hour)
-			return nil
-		}), flow.NameNonRetriable, "inside step"},
-		"step in Transact": {func(ctx context.Context) error {
-			_, err := flow.Transact(ctx, "work", func(*store.Tx) (int, error) { return 0, step(1)(ctx) })
-			return err
-		}, flow.NameNonRetriable, "inside Transact"},
+		"NoRetry": {
+			body: do(func(_, _ context.Context) error { return fmt.Errorf("card: %w", flow.NoRetry(errTest)) }),
+			name: flow.NameNonRetriable,
+			text: "card: no",
+		},
+		"cannot encode": {body: step(func() {}), name: flow.NameNonRetriable, text: "cannot be encoded"},
+		"too large": {
+			body: step(strings.Repeat("x", flow.MaxValue)),
+			name: flow.NameOutputTooLarge,
+			text: "pass a reference",
+		},
+		"step in a step": {
+			body: do(func(_, ctx context.Context) error { return step(1)(ctx) }),
+			name: flow.NameNonRetriable,
+			text: "inside step",
+		},
+		"outer context": {
+			body: do(func(ctx, _ context.Context) error { return step(1)(ctx) }),
+			name: flow.NameNonRetriable,
+			text: "still at work",
+		},
+		"sleep in a step": {
+			body: do(func(_, ctx context.Context) error {
+				flow.Sleep(ctx, "nap", time.Hour)
+				return nil
+			}),
+			name: flow.NameNonRetriable,
+			text: "inside step",
+		},
+		"step in Transact": {
+			body: func(ctx context.Context) error {
+				_, err := flow.Transact(ctx, "work", func(*store.Tx) (int, error) { return 0, step(1)(ctx) })
+				return err
+			},
+			name: flow.NameNonRetriable,
+			text: "inside Transact",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, func(r *rig) {
@@ -240,14 +267,23 @@ func TestRunThatKillsTheProcessRunsOutOfTries(t *testing.T) {
 		body    func(ctx context.Context, kill func(context.Context) error) error
 		crashes int
 	}{
-		"in a step":     {func(ctx context.Context, kill func(context.Context) error) error { return flow.Do(ctx, "work", kill) }, 4},
-		"between steps": {func(ctx context.Context, kill func(context.Context) error) error { return kill(ctx) }, 5},
+		"in a step": {
+			body:    func(ctx context.Context, kill func(context.Context) error) error { return flow.Do(ctx, "work", kill) },
+			crashes: 4,
+		},
+		"between steps": {
+			body:    func(ctx context.Context, kill func(context.Context) error) error { return kill(ctx) },
+			crashes: 5,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, func(r *rig) {
 				killed := make(chan struct{}, 1)
 				crashes := 0
-				kill := func(ctx context.Context) error { killed <- struct{}{}; return untilCancelled(ctx) }
+				kill := func(ctx context.Context) error {
+					killed <- struct{}{}
+					return untilCancelled(ctx)
+				}
 				body := func(ctx context.Context, _ string) error { return c.body(ctx, kill) }
 				run := r.start(r.define(spec{}, body), "x")
 				r.startEngine()
@@ -267,7 +303,10 @@ func TestRunThatKillsTheProcessRunsOutOfTries(t *testing.T) {
 
 func TestCleanShutdownCostsNoTry(t *testing.T) {
 	withRig(t, func(r *rig) {
-		work := func(ctx context.Context) error { r.note(flow.Try(ctx), flow.Repeated(ctx)); return untilCancelled(ctx) }
+		work := func(ctx context.Context) error {
+			r.note(flow.Try(ctx), flow.Repeated(ctx))
+			return untilCancelled(ctx)
+		}
 		r.start(r.defineOneStep(spec{Tries: 1}, work), "x")
 		for range 3 {
 			r.startEngine()
@@ -282,7 +321,10 @@ func TestShutdownKeepsAResultThatComesWithinGraceAndAbandonsTheRest(t *testing.T
 	withRig(t, func(r *rig) {
 		f := r.define(spec{}, func(ctx context.Context, in string) error {
 			d, _ := time.ParseDuration(in)
-			return flow.Do(ctx, "work", func(context.Context) error { time.Sleep(d); return nil })
+			return flow.Do(ctx, "work", func(context.Context) error {
+				time.Sleep(d)
+				return nil
+			})
 		})
 		r.startEngine()
 		quick, slow := r.start(f, "2s"), r.start(f, "1m")
@@ -329,12 +371,24 @@ func TestFailureOutsideAStep(t *testing.T) {
 		name  string
 		tries int
 	}{
-		"error":       {func(context.Context) error { return errTest }, flow.NameError, 4},
-		"panic":       {func(context.Context) error { panic("boom") }, flow.NamePanic, 4},
-		"nil pointer": {func(context.Context) error { return (*fs.PathError)(nil) }, flow.NamePanic, 4},
-		"timeout":     {untilCancelled, flow.NameTimeout, 4},
-		"NoRetry":     {func(context.Context) error { return flow.NoRetry(errTest) }, flow.NameNonRetriable, 1},
-		"StepError":   {func(ctx context.Context) error { return flow.Do(ctx, "bad", untilCancelled, flow.Tries(1)) }, flow.NameTimeout, 0},
+		"error": {end: func(context.Context) error { return errTest }, name: flow.NameError, tries: 4},
+		"panic": {end: func(context.Context) error { panic("boom") }, name: flow.NamePanic, tries: 4},
+		"nil pointer": {
+			end:   func(context.Context) error { return (*fs.PathError)(nil) },
+			name:  flow.NamePanic,
+			tries: 4,
+		},
+		"timeout": {end: untilCancelled, name: flow.NameTimeout, tries: 4},
+		"NoRetry": {
+			end:   func(context.Context) error { return flow.NoRetry(errTest) },
+			name:  flow.NameNonRetriable,
+			tries: 1,
+		},
+		"StepError": {
+			end:   func(ctx context.Context) error { return flow.Do(ctx, "bad", untilCancelled, flow.Tries(1)) },
+			name:  flow.NameTimeout,
+			tries: 0,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, func(r *rig) {
@@ -355,7 +409,10 @@ func TestIdempotencyKeyIsOneStepsOwn(t *testing.T) {
 		uses := map[string]int{}
 		f := r.define(spec{Tries: 2}, func(ctx context.Context, _ string) error {
 			for _, name := range []string{"a", "a", "b"} {
-				_ = flow.Do(ctx, name, func(ctx context.Context) error { uses[flow.IdempotencyKey(ctx)]++; return errTest })
+				_ = flow.Do(ctx, name, func(ctx context.Context) error {
+					uses[flow.IdempotencyKey(ctx)]++
+					return errTest
+				})
 			}
 			return nil
 		})
@@ -372,7 +429,10 @@ func TestIdempotencyKeyIsOneStepsOwn(t *testing.T) {
 func TestTryTimeoutIsKeptWithinBounds(t *testing.T) {
 	for given, want := range map[time.Duration]string{0: "5m0s", time.Millisecond: "1s", time.Minute: "1m0s", time.Hour: "14m0s"} {
 		withRig(t, func(r *rig) {
-			f := r.defineOneStep(spec{Tries: 1}, func(ctx context.Context) error { r.note(untilCancelled(ctx)); return ctx.Err() }, flow.Timeout(given))
+			f := r.defineOneStep(spec{Tries: 1}, func(ctx context.Context) error {
+				r.note(untilCancelled(ctx))
+				return ctx.Err()
+			}, flow.Timeout(given))
 			r.startEngine()
 			r.wantFailure(r.start(f, "x"), flow.NameTimeout, want)
 			r.wantNotes(want + " context deadline exceeded")
@@ -464,9 +524,9 @@ func TestTryThatCrashedIsCountedAlsoIfTheNextPassFailsBeforeIt(t *testing.T) {
 		cause error
 		tries flow.Tries
 	}{
-		"retried":                         {errTest, 2},
-		"retried by hand":                 {flow.NoRetry(errTest), 2},
-		"retried by hand, with every try": {flow.NoRetry(errTest), 1},
+		"retried":                         {cause: errTest, tries: 2},
+		"retried by hand":                 {cause: flow.NoRetry(errTest), tries: 2},
+		"retried by hand, with every try": {cause: flow.NoRetry(errTest), tries: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, func(r *rig) {
@@ -538,7 +598,10 @@ func TestTransactIsNotFailedByAWriteThatWasLost(t *testing.T) {
 		r.startEngine()
 		run := r.start(f, "a")
 		for _, write := range []func(*store.Tx) error{
-			func(*store.Tx) error { <-release; return nil }, // blocks, so that the next write and the Transact share a commit
+			func(*store.Tx) error {
+				<-release
+				return nil
+			}, // blocks, so that the next write and the Transact share a commit
 			func(tx *store.Tx) error { return taken.Put(tx, "seat", true) },
 		} {
 			go func() { _ = r.db.Update(write) }()

@@ -14,7 +14,10 @@ import (
 func TestStopCancelsTheStepAndSaysWhenTheRunHasEnded(t *testing.T) {
 	withRig(t, func(r *rig) {
 		f := r.define(spec{}, func(ctx context.Context, _ string) error {
-			_ = flow.Do(ctx, "work", func(ctx context.Context) error { r.note(untilCancelled(ctx)); return nil })
+			_ = flow.Do(ctx, "work", func(ctx context.Context) error {
+				r.note(untilCancelled(ctx))
+				return nil
+			})
 			return r.noteStep(ctx, "went on")
 		})
 		r.startEngine()

@@ -56,7 +56,12 @@ func TestAnAbandonedItemsCallsAreRefused(t *testing.T) {
 
 func TestAnItemStartsOnlyWithEightCallsLeft(t *testing.T) {
 	for _, tc := range []struct{ budget, each, want int }{
-		{8, 1, 1}, {8, 0, 300}, {16, 8, 2}, {15, 8, 1}, {20, 3, 5}, {0, 1, 193},
+		{budget: 8, each: 1, want: 1},
+		{budget: 8, each: 0, want: 300},
+		{budget: 16, each: 8, want: 2},
+		{budget: 15, each: 8, want: 1},
+		{budget: 20, each: 3, want: 5},
+		{budget: 0, each: 1, want: 193},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := start(t, schedule.Config{Calls: tc.budget, Steps: steps(alwaysDue("a", makeCalls(tc.each, nil), numberedIDs(300)...))})

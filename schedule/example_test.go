@@ -32,7 +32,10 @@ func Example() {
 				return nil
 			},
 		}},
-		Save: func(schedule.State) error { stop(); return nil }, // one run is enough here
+		Save: func(schedule.State) error {
+			stop()
+			return nil
+		}, // one run is enough here
 	})
 	s.Run(ctx)
 

@@ -18,7 +18,10 @@ import (
 func hangUntilCleanup(t *testing.T) work {
 	release := make(chan struct{})
 	t.Cleanup(func() { close(release) })
-	return func(context.Context, string) error { <-release; return nil }
+	return func(context.Context, string) error {
+		<-release
+		return nil
+	}
 }
 
 // A fault is one way in which an item can fail, with the error text to expect.
@@ -31,15 +34,46 @@ type fault struct {
 func faults() []fault {
 	just := func(w work) func(*testing.T) work { return func(*testing.T) work { return w } }
 	return []fault{
-		{"error", just(makeCalls(0, errRefused)), errRefused.Error()},
-		{"error with a URL", just(makeCalls(0, errors.New(`Post "https://127.0.0.1/botSECRET/send": EOF`))), `Post "[URL]": EOF`},
-		{"long error", just(makeCalls(0, errors.New(strings.Repeat("é", 9000)))), strings.Repeat("é", 500)},
-		{"nil error value", just(makeCalls(0, (*fs.PathError)(nil))), "panic: runtime error: invalid memory address"},
-		{"panic", just(func(context.Context, string) error { panic("SECRET title") }), "panic: a value of type string"},
-		{"panic with an error", just(func(context.Context, string) error { panic(errors.New("SECRET title")) }), "panic: a value of type *errors.errorString"},
-		{"runtime error", just(func(context.Context, string) error { return []error{}[len(errRefused.Error())] }), "panic: runtime error: index out of range [19] with length 0"},
-		{"Goexit", just(func(context.Context, string) error { runtime.Goexit(); return nil }), "its goroutine exited without a result"},
-		{"hang", hangUntilCleanup, "abandoned: no result within"},
+		{name: "error", work: just(makeCalls(0, errRefused)), want: errRefused.Error()},
+		{
+			name: "error with a URL",
+			work: just(makeCalls(0, errors.New(`Post "https://127.0.0.1/botSECRET/send": EOF`))),
+			want: `Post "[URL]": EOF`,
+		},
+		{
+			name: "long error",
+			work: just(makeCalls(0, errors.New(strings.Repeat("é", 9000)))),
+			want: strings.Repeat("é", 500),
+		},
+		{
+			name: "nil error value",
+			work: just(makeCalls(0, (*fs.PathError)(nil))),
+			want: "panic: runtime error: invalid memory address",
+		},
+		{
+			name: "panic",
+			work: just(func(context.Context, string) error { panic("SECRET title") }),
+			want: "panic: a value of type string",
+		},
+		{
+			name: "panic with an error",
+			work: just(func(context.Context, string) error { panic(errors.New("SECRET title")) }),
+			want: "panic: a value of type *errors.errorString",
+		},
+		{
+			name: "runtime error",
+			work: just(func(context.Context, string) error { return []error{}[len(errRefused.Error())] }),
+			want: "panic: runtime error: index out of range [19] with length 0",
+		},
+		{
+			name: "Goexit",
+			work: just(func(context.Context, string) error {
+				runtime.Goexit()
+				return nil
+			}),
+			want: "its goroutine exited without a result",
+		},
+		{name: "hang", work: hangUntilCleanup, want: "abandoned: no result within"},
 	}
 }
 

@@ -29,7 +29,10 @@ func TestRunsAtStartAndOnTheCronLine(t *testing.T) {
 func TestRunsNeverOverlapOrPileUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		release := make(chan struct{})
-		slow := func(context.Context, string) error { <-release; return nil }
+		slow := func(context.Context, string) error {
+			<-release
+			return nil
+		}
 		r := start(t, schedule.Config{Cron: mustParse(t, "@every 2s"), Steps: steps(alwaysDue("a", slow, "1"))})
 		advance(41 * time.Second)
 		r.wantCount(t, "a", 1)
@@ -62,7 +65,10 @@ func TestWorkThatFallsDueDuringARunFollowsIt(t *testing.T) {
 		var a dueList
 		a.add("first", 0)
 		a.add("second", 5*time.Second)
-		slow := func(context.Context, string) error { time.Sleep(20 * time.Second); return nil }
+		slow := func(context.Context, string) error {
+			time.Sleep(20 * time.Second)
+			return nil
+		}
 		r := start(t, schedule.Config{Steps: steps(a.step("later", slow))})
 		advance(20 * time.Second)
 		r.wantTries(t, "later first", "later second")
@@ -93,7 +99,10 @@ func TestShutdownIsPromptAndNeitherFailsNorCompletes(t *testing.T) {
 		"item heeds its context": func(*testing.T) work { return hangInCall },
 		"item ignores it":        hangUntilCleanup,
 		"item waits on it": func(*testing.T) work {
-			return func(ctx context.Context, _ string) error { <-ctx.Done(); return schedule.ErrNotNow }
+			return func(ctx context.Context, _ string) error {
+				<-ctx.Done()
+				return schedule.ErrNotNow
+			}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -12,8 +12,14 @@ import (
 // withSavedState adds a Load and a Save, so that all schedules made from cfg share one state.
 func withSavedState(cfg schedule.Config) schedule.Config {
 	disk := []byte("{}")
-	cfg.Load = func() (s schedule.State, err error) { err = json.Unmarshal(disk, &s); return s, err }
-	cfg.Save = func(s schedule.State) (err error) { disk, err = json.Marshal(s); return err }
+	cfg.Load = func() (s schedule.State, err error) {
+		err = json.Unmarshal(disk, &s)
+		return s, err
+	}
+	cfg.Save = func(s schedule.State) (err error) {
+		disk, err = json.Marshal(s)
+		return err
+	}
 	return cfg
 }
 

@@ -70,7 +70,10 @@ func TestSavedBackupIsPrivateAndReplacesOnlyABackup(t *testing.T) {
 	path := tempPath(t)
 	good := backupOf(t, "x", "a")
 	save := func(content []byte) error {
-		return store.SaveBackup(path, func(w io.Writer) error { _, err := w.Write(content); return err })
+		return store.SaveBackup(path, func(w io.Writer) error {
+			_, err := w.Write(content)
+			return err
+		})
 	}
 	wantContent := func(want []byte) {
 		t.Helper()

@@ -49,15 +49,24 @@ func TestUnreadableFileIsReportedAndLeftAlone(t *testing.T) {
 		file []byte
 		want string
 	}{
-		"empty":       {nil, "empty"},
-		"text":        {bytes.Repeat([]byte("not a database\n"), 5000), "damaged"},
-		"one page":    {good[:page], "damaged"},
-		"cut short":   {good[:6*page], "damaged"},
-		"overwritten": {append(bytes.Clone(good[:2*page]), bytes.Repeat([]byte{0xa5}, len(good)-2*page)...), "damaged"},
-		"foreign":     {fileAfter(t, func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte("/store")) }), "no format version"},
-		"newer": {fileAfter(t, func(tx *bolt.Tx) error {
-			return tx.Bucket([]byte("/store")).Put([]byte("format"), []byte(strconv.Itoa(store.Format+1)))
-		}), "use a newer version"},
+		"empty":     {file: nil, want: "empty"},
+		"text":      {file: bytes.Repeat([]byte("not a database\n"), 5000), want: "damaged"},
+		"one page":  {file: good[:page], want: "damaged"},
+		"cut short": {file: good[:6*page], want: "damaged"},
+		"overwritten": {
+			file: append(bytes.Clone(good[:2*page]), bytes.Repeat([]byte{0xa5}, len(good)-2*page)...),
+			want: "damaged",
+		},
+		"foreign": {
+			file: fileAfter(t, func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte("/store")) }),
+			want: "no format version",
+		},
+		"newer": {
+			file: fileAfter(t, func(tx *bolt.Tx) error {
+				return tx.Bucket([]byte("/store")).Put([]byte("format"), []byte(strconv.Itoa(store.Format+1)))
+			}),
+			want: "use a newer version",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := tempPath(t)

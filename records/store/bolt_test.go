@@ -30,7 +30,10 @@ func TestNothingIsWrittenAfterAFailedLastSyncUntilTheFileIsReopened(t *testing.T
 		return db.Update(func(tx *Tx) error { return numbers.Put(tx, key, 1) })
 	}
 	get := func(db *DB, key string) error {
-		return db.View(func(tx *Tx) error { _, err := numbers.Get(tx, key); return err })
+		return db.View(func(tx *Tx) error {
+			_, err := numbers.Get(tx, key)
+			return err
+		})
 	}
 	file, err := OpenFile(path)
 	if err != nil {

@@ -91,13 +91,20 @@ func TestWritersShareACommitAndFailAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var commits, calls atomic.Int32
 		release := make(chan struct{})
-		db := openHooked(t, func() error { commits.Add(1); <-release; return nil })
+		db := openHooked(t, func() error {
+			commits.Add(1)
+			<-release
+			return nil
+		})
 		endings := []func() error{
 			func() error { return nil }, // alone in the first commit, during which the others queue
 			func() error { return nil },
 			func() error { return errors.New("no") },
 			func() error { panic("boom") },
-			func() error { runtime.Goexit(); return nil },
+			func() error {
+				runtime.Goexit()
+				return nil
+			},
 			func() error { return nil },
 		}
 		errs := make([]error, len(endings))
@@ -164,7 +171,10 @@ func TestAfterCommitRunsOutsideTheWriter(t *testing.T) {
 func TestMisuseIsRefused(t *testing.T) {
 	db := open(t, tempPath(t))
 	var leaked *store.Tx
-	err := db.View(func(tx *store.Tx) error { leaked = tx; return words.Put(tx, "a", "x") })
+	err := db.View(func(tx *store.Tx) error {
+		leaked = tx
+		return words.Put(tx, "a", "x")
+	})
 	if !errors.Is(err, store.ErrReadOnly) {
 		t.Errorf("Put in View = %v", err)
 	}

@@ -48,7 +48,10 @@ func put(db *store.DB, key string) error {
 }
 
 func get(db *store.DB, key string) error {
-	return db.View(func(tx *store.Tx) error { _, err := words.Get(tx, key); return err })
+	return db.View(func(tx *store.Tx) error {
+		_, err := words.Get(tx, key)
+		return err
+	})
 }
 
 func TestPostgreSQLConforms(t *testing.T) {
