@@ -37,7 +37,7 @@ func (c doctorCmd) Run(in invocation) error {
 func (c doctorCmd) examine(in invocation) (doctor.Findings, error) {
 	cfg, err := config.Load(in.config, in.environ)
 	if err != nil {
-		return doctor.Unloadable(err), nil
+		return doctor.FromLoadError(err), nil
 	}
 	findings := app.Examine(in.ctx, cfg, c.Send)
 	return findings, in.ctx.Err()

@@ -92,8 +92,8 @@ func printRun(w io.Writer, run flow.Detail) {
 			fmt.Fprintf(w, "%-8s %s\n", field[0], printable(field[1]))
 		}
 	}
-	if web.FailedAtItsAction(run) {
-		fmt.Fprintln(w, web.PressAgain)
+	if web.ActionFailed(run) {
+		fmt.Fprintln(w, web.PressAgainAdvice)
 	}
 	printTries(w, run.FailedTries)
 	for _, step := range run.Steps {

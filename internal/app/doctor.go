@@ -19,14 +19,14 @@ func Examine(ctx context.Context, cfg *config.Config, send bool) doctor.Findings
 	transport := NewTransport()
 	credentials, err := newSettings(cfg, transport)
 	if err != nil {
-		return doctor.Unloadable(err)
+		return doctor.FromLoadError(err)
 	}
 	bot := telegram.New(telegram.Config{
 		Token:  cfg.Telegram.Token.Reveal(),
 		APIURL: cfg.Telegram.APIURL,
 		HTTP:   &http.Client{Transport: transport},
 	})
-	return doctor.Examine(ctx, doctor.Patient{
+	return doctor.Check(ctx, doctor.Input{
 		Settings: cfg,
 		Telegram: bot,
 		GitHub:   credentials.shared,

@@ -1,7 +1,7 @@
 // Package doctor asks Telegram and GitHub whether pager's settings will work,
 // and names the fix for each thing that will not.
 //
-// Start at [Examine]. It is safe beside a running pager: it confirms none of the
+// Start at [Check]. It is safe beside a running pager: it confirms none of the
 // bot's updates, and changes nothing. It may ping a hook, and sends a message only
 // if asked.
 //
@@ -21,8 +21,8 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// Unloadable returns the findings for settings that [config.Load] refused.
-func Unloadable(err error) (fs Findings) {
+// FromLoadError returns the findings for settings that [config.Load] refused.
+func FromLoadError(err error) (fs Findings) {
 	problems, listed := errors.AsType[config.Problems](err)
 	switch {
 	case errors.Is(err, config.ErrNoSettings):
@@ -37,8 +37,8 @@ func Unloadable(err error) (fs Findings) {
 	return fs
 }
 
-// A Patient is the settings to check, and the clients made from them.
-type Patient struct {
+// An Input is the settings to check, and the clients made from them.
+type Input struct {
 	Settings *config.Config
 	Telegram *telegram.Client
 	GitHub   *github.Client            // the shared credential
@@ -48,9 +48,9 @@ type Patient struct {
 	Send     bool                      // send a sample card to each chat
 }
 
-// A checker holds the state of one call of [Examine].
+// A checker holds the state of one call of [Check].
 type checker struct {
-	in       Patient
+	in       Input
 	findings Findings
 
 	// What earlier checks have learnt, for later ones.
@@ -59,10 +59,10 @@ type checker struct {
 	appSettings github.AppSettings // zero unless the credential is an App
 }
 
-// Examine runs the checks. It skips one that depends on a check that has failed.
-func Examine(ctx context.Context, p Patient) Findings {
-	c := &checker{in: p}
-	if file := p.Settings.File; file != "" {
+// Check runs the checks. It skips one that depends on a check that has failed.
+func Check(ctx context.Context, in Input) Findings {
+	c := &checker{in: in}
+	if file := in.Settings.File; file != "" {
 		c.findings.ok("the settings in %s are valid", file)
 	} else {
 		c.findings.ok("the settings in the environment are valid")

@@ -111,10 +111,10 @@ func (r *rig) serve() {
 	r.running = &health.Report{}
 }
 
-func (r *rig) examine() doctor.Findings {
+func (r *rig) check() doctor.Findings {
 	cfg, err := config.Load("", r.environ)
 	if err != nil {
-		return doctor.Unloadable(err)
+		return doctor.FromLoadError(err)
 	}
 	client, err := github.New(r.apiURL, githubToken, &r.network)
 	if id := cfg.GitHub.AppID; id != 0 {
@@ -123,12 +123,12 @@ func (r *rig) examine() doctor.Findings {
 	if err != nil {
 		r.Fatal(err)
 	}
-	return doctor.Examine(r.Context(), doctor.Patient{
+	return doctor.Check(r.Context(), doctor.Input{
 		Settings: cfg, Telegram: r.bot(), GitHub: client, Tokens: map[string]*github.Client{"github.token": client}, Running: r.running,
 	})
 }
 
 // faults returns the notes and the problems.
 func (r *rig) faults() doctor.Findings {
-	return slices.DeleteFunc(r.examine(), func(f doctor.Finding) bool { return f.Level == doctor.OK })
+	return slices.DeleteFunc(r.check(), func(f doctor.Finding) bool { return f.Level == doctor.OK })
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// PressAgain is the advice for a run for which [FailedAtItsAction] is true.
-const PressAgain = "Its card shows this outcome, and a retry would not change it. To try again, press the button on the card."
+// PressAgainAdvice is the advice for a run for which [ActionFailed] is true.
+const PressAgainAdvice = "Its card shows this outcome, and a retry would not change it. To try again, press the button on the card."
 
-// FailedAtItsAction reports whether a run failed because its action on GitHub was
+// ActionFailed reports whether a run failed because its action on GitHub was
 // not done, or may not have been. A retry would only replay that outcome.
-func FailedAtItsAction(run flow.Detail) bool {
+func ActionFailed(run flow.Detail) bool {
 	return run.Status == flow.Failed && run.Error != nil && retry.WasReported(run.Error.Message)
 }
 
@@ -25,8 +25,8 @@ func (api API) retry(id string) error {
 	if err != nil {
 		return err
 	}
-	if FailedAtItsAction(run) {
-		return fmt.Errorf("%w. %s", flow.ErrCannotRetry, PressAgain)
+	if ActionFailed(run) {
+		return fmt.Errorf("%w. %s", flow.ErrCannotRetry, PressAgainAdvice)
 	}
 	return api.Engine.Retry(id)
 }
@@ -40,8 +40,8 @@ type runPage struct {
 func (s *server) runPage(r *http.Request) (runPage, error) {
 	run, err := s.dashboard.run(r)
 	page := runPage{Detail: run, DoubleClick: r.URL.Query().Has("twice")}
-	if FailedAtItsAction(run) {
-		page.Advice = PressAgain
+	if ActionFailed(run) {
+		page.Advice = PressAgainAdvice
 	}
 	return page, err
 }
