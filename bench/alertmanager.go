@@ -10,8 +10,8 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakegram"
 )
 
-// serveAlertmanager starts one that sends each alert at once, as its own message.
-func (w *world) serveAlertmanager(o options, data string) (*process, error) {
+// serveAlertmanager starts an Alertmanager that sends each alert at once, as its own message.
+func (env *standIns) serveAlertmanager(o options, data string) (*process, error) {
 	program, err := exec.LookPath("prometheus-alertmanager")
 	if err != nil {
 		return nil, fmt.Errorf("%w (Debian: apt install prometheus-alertmanager)", err)
@@ -22,19 +22,19 @@ route: {receiver: chat, group_by: ["..."], group_wait: 0s}
 receivers:
   - name: chat
     telegram_configs: [{api_url: %q, bot_token: %q, chat_id: %d, parse_mode: HTML}]
-`, w.telegramURL, fakegram.Token, int64(chat)), 0o600)
+`, env.telegramURL, fakegram.Token, int64(chat)), 0o600)
 	if err != nil {
 		return nil, err
 	}
-	return w.launch("/-/ready", func(address string) *exec.Cmd {
+	return env.launch("/-/ready", func(address string) *exec.Cmd {
 		return exec.Command(program, "--config.file", config, "--storage.path", filepath.Join(o.dir, "alertmanager-"+data),
 			"--web.listen-address", address, "--cluster.listen-address", "")
 	})
 }
 
 // alert returns once an Alertmanager has acknowledged an alert.
-func (w *world) alert(p *process, name, severity string) error {
+func (env *standIns) alert(p *process, name, severity string) error {
 	body := fmt.Appendf(nil, `[{"labels":{"alertname":%q,"severity":%q},"annotations":{"summary":"Checkout fails"}}]`, name, severity)
-	_, err := w.do(http.MethodPost, p.url+"/api/v2/alerts", body, "Content-Type", "application/json")
+	_, err := env.do(http.MethodPost, p.url+"/api/v2/alerts", body, "Content-Type", "application/json")
 	return err
 }

@@ -31,7 +31,9 @@ func openDBOS(ctx context.Context, dir string) (system, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // writers then wait in Go, not in SQLite's slower busy handler
-	engine, err := dbos.NewContext(ctx, dbos.Config{AppName: "bench", ApplicationVersion: "1", SQLiteSystemDB: db, Logger: errorsOnly()})
+	engine, err := dbos.NewContext(ctx, dbos.Config{
+		AppName: "bench", ApplicationVersion: "1", SQLiteSystemDB: db, Logger: errorLogger(),
+	})
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -34,7 +34,7 @@ func openFloor(_ context.Context, dir string) (system, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &floor{db: db, writes: make(chan write, 4*room), stopped: make(chan struct{})}
+	f := &floor{db: db, writes: make(chan write, 4*maxWorking), stopped: make(chan struct{})}
 	go f.commitAll()
 	return f, nil
 }
@@ -58,10 +58,10 @@ func apply(tx *bolt.Tx, batch []write) error {
 	for _, w := range batch {
 		for _, p := range w.puts {
 			bucket, err := tx.CreateBucketIfNotExists([]byte(p.bucket))
-			if err == nil {
-				err = bucket.Put(p.key, p.value)
-			}
 			if err != nil {
+				return err
+			}
+			if err := bucket.Put(p.key, p.value); err != nil {
 				return err
 			}
 		}
@@ -71,14 +71,14 @@ func apply(tx *bolt.Tx, batch []write) error {
 
 func (f *floor) write(puts ...put) error {
 	done := make(chan error, 1)
-	f.writes <- write{puts, done}
+	f.writes <- write{puts: puts, done: done}
 	return <-done
 }
 
 func (f *floor) start(context.Context) (func() error, error) {
 	id := binary.BigEndian.AppendUint64(nil, f.last.Add(1))
-	run := func(status string) put { return put{"runs", id, []byte(status + input())} }
-	step := func(n byte) put { return put{"steps", append(id[:8:8], n), []byte("200")} }
+	run := func(status string) put { return put{bucket: "runs", key: id, value: []byte(status + input())} }
+	step := func(n byte) put { return put{bucket: "steps", key: append(id[:8:8], n), value: []byte("200")} }
 	if err := f.write(run("working")); err != nil {
 		return nil, err
 	}

@@ -12,12 +12,13 @@ import (
 	"github.com/pager/pager/records/store/postgres/pgtest"
 )
 
+// A flowSystem is pager's flow engine, running on a store.
 type flowSystem struct {
 	db      *store.DB
 	engine  *flow.Engine
-	three   *flow.Flow[string, int]
-	long    *flow.Flow[int, int]
-	sleeper *flow.Flow[string, int]
+	three   *flow.Flow[string, int] // the workload
+	long    *flow.Flow[int, int]    // has as many steps as its input says
+	sleeper *flow.Flow[string, int] // sleeps for a month
 	cancel  context.CancelFunc
 	stopped chan error
 }
@@ -49,13 +50,13 @@ func openFlowOnPostgres(ctx context.Context, dir string) (system, error) {
 	if err != nil {
 		return nil, errors.Join(err, server.Close())
 	}
-	return flowOnPostgres{s, server}, nil
+	return flowOnPostgres{flowSystem: s, server: server}, nil
 }
 
 func (s flowOnPostgres) close() error { return errors.Join(s.flowSystem.close(), s.server.Close()) }
 
 func newFlow(db *store.DB) (*flowSystem, error) {
-	s := &flowSystem{db: db, engine: flow.New(db, flow.Config{Logger: errorsOnly(), Max: room}), stopped: make(chan error)}
+	s := &flowSystem{db: db, engine: flow.New(db, flow.Config{Logger: errorLogger(), Max: maxWorking}), stopped: make(chan error)}
 	if err := s.define(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -67,7 +68,7 @@ func newFlow(db *store.DB) (*flowSystem, error) {
 
 func (s *flowSystem) define() error {
 	var errs [3]error
-	together := flow.Together{Max: room}
+	together := flow.Together{Max: maxWorking}
 	s.three, errs[0] = flow.Define(s.engine, flow.Spec[string]{Name: "three", Together: together},
 		func(ctx context.Context, in string) (int, error) { return flowSteps(ctx, in, stepsPerRun) })
 	s.long, errs[1] = flow.Define(s.engine, flow.Spec[int]{Name: "long"},

@@ -5,47 +5,60 @@ import (
 	"crypto/hmac"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 )
 
-// A door is a server that takes webhooks, as a system whose runs end when they are acknowledged.
-type door struct {
+// A webhookSystem is a server that takes webhooks. One of its "runs" is one webhook,
+// and ends when that is acknowledged.
+type webhookSystem struct {
 	sender *sender
 	url    string
 }
 
-func (d door) start(context.Context) (func() error, error) {
-	return func() error { return nil }, d.sender.send(d.url)
+func (s webhookSystem) start(context.Context) (func() error, error) {
+	return func() error { return nil }, s.sender.send(s.url)
 }
 
-func (door) close() error { return nil }
+func (webhookSystem) close() error { return nil }
 
-// serveWebhook is the least that a door can do: verify, decode, and store the body
-// with an index by its random GUID.
 func (f *floor) serveWebhook(w http.ResponseWriter, r *http.Request) {
-	body := make([]byte, r.ContentLength)
-	id := binary.BigEndian.AppendUint64(nil, f.last.Add(1))
-	if _, err := io.ReadFull(r.Body, body); err != nil ||
-		!hmac.Equal([]byte(sign(body)), []byte(r.Header.Get("X-Hub-Signature-256"))) ||
-		json.Unmarshal(body, new(struct{ Action string })) != nil ||
-		f.write(put{"bodies", id, body}, put{"guids", []byte(r.Header.Get("X-GitHub-Delivery")), id}) != nil {
-		w.WriteHeader(http.StatusBadRequest)
+	if err := f.storeWebhook(r); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
 	}
 }
 
-// compareIntake measures a pager with its default pacing, so it is also folding
-// what it takes in into a summary.
+// storeWebhook is the least that a webhook handler can do: verify, decode, and
+// store the body with an index by its random GUID.
+func (f *floor) storeWebhook(r *http.Request) error {
+	body := make([]byte, r.ContentLength)
+	if _, err := io.ReadFull(r.Body, body); err != nil {
+		return err
+	}
+	if !hmac.Equal([]byte(sign(body)), []byte(r.Header.Get("X-Hub-Signature-256"))) {
+		return errors.New("wrong signature")
+	}
+	if err := json.Unmarshal(body, new(struct{ Action string })); err != nil {
+		return err
+	}
+	id := binary.BigEndian.AppendUint64(nil, f.last.Add(1))
+	guid := []byte(r.Header.Get("X-GitHub-Delivery"))
+	return f.write(put{bucket: "bodies", key: id, value: body}, put{bucket: "guids", key: guid, value: id})
+}
+
+// compareIntake measures webhooks acknowledged a second. pager has its default
+// pacing, so meanwhile it is also folding the new items into a storm summary.
 func compareIntake(ctx context.Context, o options) ([]target, error) {
-	w := newWorld()
-	defer w.close()
-	s, err := newSender(w, o.payload, 20<<10)
+	env := newStandIns()
+	defer env.close()
+	s, err := newSender(env, o.payload, 20<<10)
 	if err != nil {
 		return nil, err
 	}
-	p, err := w.servePager(ctx, o, "intake")
+	p, err := env.servePager(ctx, o, "intake")
 	if err != nil {
 		return nil, err
 	}
@@ -58,10 +71,11 @@ func compareIntake(ctx context.Context, o options) ([]target, error) {
 	server := httptest.NewServer(http.HandlerFunc(bare.(*floor).serveWebhook))
 	defer server.Close()
 
-	rates, err := medianRates(ctx, o, door{s, p.url}, door{s, server.URL})
+	rates, err := medianRates(ctx, o, webhookSystem{sender: s, url: p.url}, webhookSystem{sender: s, url: server.URL})
 	if err != nil {
 		return nil, err
 	}
-	fmt.Printf("\nWebhooks of 20 KB acknowledged a second, from %d senders\n  pager %.0f\n  floor %.0f\n", starters, rates[0], rates[1])
-	return []target{{"webhooks a second, against the floor", rates[0] / rates[1], 0.5, true}}, nil
+	fmt.Printf("\nWebhooks of 20 KB acknowledged a second, from %d senders\n  pager %.0f\n  floor %.0f\n", concurrency,
+		rates[0], rates[1])
+	return []target{atLeast("webhooks a second, against the floor", rates[0]/rates[1], 0.5)}, nil
 }

@@ -1,6 +1,6 @@
 // Command bench measures the flow engine, on bbolt and on PostgreSQL, beside DBOS
 // on SQLite, River on PostgreSQL and bare bbolt; and the pager program beside
-// Alertmanager and a bare webhook door. Syncing is on. Run it from this folder:
+// Alertmanager and a bare webhook handler. Syncing is on. Run it from this folder:
 //
 //	go run .
 //	go run . -only outage,storm # the two that are left out, as they mostly wait
@@ -8,6 +8,9 @@
 // It needs Linux, PostgreSQL's server programs and Alertmanager (Debian: apt
 // install postgresql prometheus-alertmanager), and starts servers of its own on
 // loopback. It exits 1 if a target is missed.
+//
+// Start at comparisons, which lists what is measured. "The floor" is the least work
+// that could do the same job, on bare bbolt.
 package main
 
 import (
@@ -30,22 +33,24 @@ type options struct {
 	rounds   int
 	length   time.Duration
 	sleepers int
+	items    int
 	profile  string
 	payload  string
 }
 
 const (
-	usualParts = "flow,postgres,dbos,river,bbolt,steps,sleepers,paging,intake,sizes"
-	slowParts  = "outage,storm"
+	defaultParts = "flow,postgres,dbos,river,bbolt,steps,sleepers,paging,intake,sizes"
+	slowParts    = "outage,storm"
 )
 
 func main() {
 	var o options
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "where to make the scratch `folder`; use a real disk")
-	only := flag.String("only", usualParts, "the `parts` to run; there are also "+slowParts)
+	only := flag.String("only", defaultParts, "the `parts` to run; there are also "+slowParts)
 	flag.IntVar(&o.rounds, "rounds", 3, "rounds, of which the median counts")
 	flag.DurationVar(&o.length, "length", 2*time.Second, "length of one measurement")
 	flag.IntVar(&o.sleepers, "sleepers", 1_000_000, "sleeping runs to put in the store")
+	flag.IntVar(&o.items, "items", 100_000, "items to give the larger of the two pagers in sizes")
 	flag.StringVar(&o.profile, "cpuprofile", "", "write a CPU profile to this `file`")
 	flag.StringVar(&o.payload, "payload", "", "a real issues.opened webhook in a `file`, in place of the stand-in's")
 	flag.Parse()
@@ -64,12 +69,17 @@ func run(ctx context.Context, o options) (err error) {
 	if o.rounds < 1 || o.length <= 0 {
 		return errors.New("-rounds and -length must be above zero")
 	}
+	if o.items < fewItems {
+		return fmt.Errorf("-items must be at least %d", fewItems)
+	}
+	const known = defaultParts + "," + slowParts
 	for _, part := range o.only {
-		if known := usualParts + "," + slowParts; !slices.Contains(strings.Split(known, ","), part) {
+		if !slices.Contains(strings.Split(known, ","), part) {
 			return fmt.Errorf("-only: %q is not among %s", part, known)
 		}
 	}
-	if o.dir, err = os.MkdirTemp(o.dir, "bench"); err != nil {
+	o.dir, err = os.MkdirTemp(o.dir, "bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(o.dir)
@@ -88,7 +98,8 @@ func run(ctx context.Context, o options) (err error) {
 		defer pprof.StopCPUProfile()
 	}
 
-	fmt.Printf("%s %s/%s, %d cores, median of %d rounds\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), o.rounds)
+	fmt.Printf("%s %s/%s, %d cores, median of %d rounds\n", runtime.Version(), runtime.GOOS, runtime.GOARCH,
+		runtime.GOMAXPROCS(0), o.rounds)
 	var all []target
 	for _, c := range comparisons() {
 		if !slices.ContainsFunc(strings.Split(c.parts, ","), o.has) {
@@ -111,33 +122,15 @@ type comparison struct {
 
 func comparisons() []comparison {
 	return []comparison{
-		{"flow,postgres,dbos,river,bbolt", comparePeers}, {"steps", compareLengths}, {"sleepers", compareSleepers},
-		{"paging", comparePaging}, {"intake", compareIntake}, {"sizes", compareSizes},
-		{"outage", compareOutages}, {"storm", compareStorms},
+		{parts: "flow,postgres,dbos,river,bbolt", run: comparePeers},
+		{parts: "steps", run: compareLengths},
+		{parts: "sleepers", run: compareSleepers},
+		{parts: "paging", run: comparePaging},
+		{parts: "intake", run: compareIntake},
+		{parts: "sizes", run: compareSizes},
+		{parts: "outage", run: compareOutages},
+		{parts: "storm", run: compareStorms},
 	}
 }
 
 func (o options) has(part string) bool { return slices.Contains(o.only, part) }
-
-// A target is a figure and the bound that it should keep.
-type target struct {
-	what    string
-	got     float64
-	bound   float64
-	atLeast bool
-}
-
-func report(targets []target) (err error) {
-	fmt.Println()
-	for _, t := range targets {
-		relation, verdict := "at most", "met"
-		if t.atLeast {
-			relation = "at least"
-		}
-		if t.atLeast && t.got < t.bound || !t.atLeast && t.got > t.bound {
-			verdict, err = "MISSED", errors.New("a target was missed")
-		}
-		fmt.Printf("%-56s %6.2f  %-8s %5.2f  %s\n", t.what, t.got, relation, t.bound, verdict)
-	}
-	return err
-}

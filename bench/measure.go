@@ -15,23 +15,24 @@ import (
 // The workload is a flow of three trivial steps, each saved, on a 200-byte input.
 const (
 	stepsPerRun = 3
-	starters    = 64
-	room        = 1000 // runs that may work at once
+	concurrency = 64   // goroutines that start runs or send requests
+	maxWorking  = 1000 // runs that may work at once
 )
 
 func input() string { return strings.Repeat("x", 200) }
 
 // A system runs the workload.
 type system interface {
-	// start returns once a run is durable, and wait once its end is.
+	// start returns once a new run is stored. wait returns once the run has ended
+	// and that is stored too.
 	start(ctx context.Context) (wait func() error, err error)
 	close() error
 }
 
-// throughput returns runs a second over one burst that lasts about length. The
-// smaller bursts that find its size are the warm-up.
+// throughput returns runs a second over one burst that lasts about length. It tries
+// larger and larger bursts until one is long enough. The earlier ones are the warm-up.
 func throughput(ctx context.Context, s system, length time.Duration) (float64, error) {
-	for n := starters; ; {
+	for n := concurrency; ; {
 		took, err := burst(ctx, s, n)
 		if err != nil || took > length*2/3 {
 			return float64(n) / took.Seconds(), err
@@ -45,46 +46,53 @@ func burst(ctx context.Context, s system, n int) (time.Duration, error) {
 	waits := make([]func() error, n)
 	runtime.GC()
 	began := time.Now()
-	err := share(n, func(i int) (err error) {
+	err := inParallel(n, func(i int) (err error) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		waits[i], err = s.start(ctx)
-		return cmp.Or(err, ctx.Err())
+		return err
 	})
 	if err == nil {
-		err = share(n, func(i int) error { return waits[i]() })
+		err = inParallel(n, func(i int) error { return waits[i]() })
 	}
 	return time.Since(began), err
 }
 
-// share has the starters call fn for 0 to n-1.
-func share(n int, fn func(i int) error) error {
+// inParallel calls fn for 0 to n-1, from a fixed number of goroutines.
+func inParallel(n int, fn func(i int) error) error {
 	var next atomic.Int64
 	var group errgroup.Group
-	for range starters {
-		group.Go(func() (err error) {
-			for err == nil {
+	for range concurrency {
+		group.Go(func() error {
+			for {
 				i := int(next.Add(1)) - 1
 				if i >= n {
-					break
+					return nil
 				}
-				err = fn(i)
+				if err := fn(i); err != nil {
+					return err
+				}
 			}
-			return err
 		})
 	}
 	return group.Wait()
 }
 
-func loneRun(ctx context.Context, s system) error {
+func runOnce(ctx context.Context, s system) error {
 	wait, err := s.start(ctx)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(wait(), ctx.Err())
+	if err := wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
 }
 
-// inTurns measures each subject in turn, for some rounds, so that a change in the
+// interleave measures each subject in turn, for some rounds, so that a change in the
 // machine's load falls on all alike. It returns each one's results.
-func inTurns[S, T any](rounds int, subjects []S, measure func(S) (T, error)) ([][]T, error) {
+func interleave[S, T any](rounds int, subjects []S, measure func(S) (T, error)) ([][]T, error) {
 	results := make([][]T, len(subjects))
 	for range rounds {
 		for i, s := range subjects {
@@ -98,11 +106,11 @@ func inTurns[S, T any](rounds int, subjects []S, measure func(S) (T, error)) ([]
 	return results, nil
 }
 
-// medianTimes calls each function again and again for about length in all, and
-// returns its median time. A turn is long enough to run with warm caches.
+// medianTimes calls each function repeatedly for about length in all, and returns
+// the median time of each. They take turns, each long enough to run with warm caches.
 func medianTimes(length time.Duration, fns ...func() error) (medians []time.Duration, err error) {
 	const turn = 100 * time.Millisecond
-	turns, err := inTurns(int(max(length/turn, 1)), fns, func(fn func() error) (times []time.Duration, err error) {
+	turns, err := interleave(int(max(length/turn, 1)), fns, func(fn func() error) (times []time.Duration, err error) {
 		for end := time.Now().Add(turn); err == nil && time.Now().Before(end); {
 			began := time.Now()
 			err = fn()
@@ -118,7 +126,7 @@ func medianTimes(length time.Duration, fns ...func() error) (medians []time.Dura
 
 // medianRates returns each system's median throughput.
 func medianRates(ctx context.Context, o options, systems ...system) (medians []float64, err error) {
-	rounds, err := inTurns(o.rounds, systems, func(s system) (float64, error) { return throughput(ctx, s, o.length) })
+	rounds, err := interleave(o.rounds, systems, func(s system) (float64, error) { return throughput(ctx, s, o.length) })
 	for _, rates := range rounds {
 		medians = append(medians, median(rates))
 	}

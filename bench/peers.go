@@ -10,6 +10,7 @@ import (
 	"time"
 )
 
+// A contender is a system to compare, and the value of -only that selects it.
 type contender struct {
 	part, title string
 	open        func(ctx context.Context, dir string) (system, error)
@@ -18,11 +19,14 @@ type contender struct {
 // comparePeers prints throughput and the time of a lone run for every system.
 func comparePeers(ctx context.Context, o options) (targets []target, err error) {
 	contenders := slices.DeleteFunc([]contender{
-		{"flow", "flow, bbolt", func(_ context.Context, dir string) (system, error) { return openFlow(dir, "peers.db") }},
-		{"postgres", "flow, PostgreSQL", openFlowOnPostgres},
-		{"dbos", "DBOS, SQLite", openDBOS},
-		{"river", "River, PostgreSQL", openRiver},
-		{"bbolt", "floor: bare bbolt", openFloor},
+		{
+			part: "flow", title: "flow, bbolt",
+			open: func(_ context.Context, dir string) (system, error) { return openFlow(dir, "peers.db") },
+		},
+		{part: "postgres", title: "flow, PostgreSQL", open: openFlowOnPostgres},
+		{part: "dbos", title: "DBOS, SQLite", open: openDBOS},
+		{part: "river", title: "River, PostgreSQL", open: openRiver},
+		{part: "bbolt", title: "floor: bare bbolt", open: openFloor},
 	}, func(c contender) bool { return !o.has(c.part) })
 	var systems []system
 	var lone []func() error
@@ -32,7 +36,8 @@ func comparePeers(ctx context.Context, o options) (targets []target, err error) 
 			return nil, fmt.Errorf("%s: %w", c.title, openErr)
 		}
 		defer func() { err = errors.Join(err, s.close()) }()
-		systems, lone = append(systems, s), append(lone, func() error { return loneRun(ctx, s) })
+		systems = append(systems, s)
+		lone = append(lone, func() error { return runOnce(ctx, s) })
 	}
 	// Lone runs come first, while all the stores are equally new.
 	times, err := medianTimes(o.length, lone...)
@@ -50,25 +55,27 @@ func comparePeers(ctx context.Context, o options) (targets []target, err error) 
 	for i, c := range contenders {
 		fmt.Printf("%-28s %14.0f %9.2f ms\n", c.title, rates[i], millis(times[i]))
 		if c.part == "dbos" || c.part == "river" {
-			peerRates, peerTimes = append(peerRates, rates[i]), append(peerTimes, times[i])
+			peerRates = append(peerRates, rates[i])
+			peerTimes = append(peerTimes, times[i])
 		}
 	}
 	if len(peerRates) == 0 {
 		return nil, nil
 	}
 	for i, c := range contenders {
-		switch ratio := rates[i] / slices.Max(peerRates); c.part {
+		ratio := rates[i] / slices.Max(peerRates)
+		switch c.part {
 		case "flow":
 			targets = append(targets,
-				target{"throughput, to the fastest peer's", ratio, 10, true},
-				target{"time of a lone run, to the fastest peer's", millis(times[i]) / millis(slices.Min(peerTimes)), 1, false})
+				atLeast("throughput, to the fastest peer's", ratio, 10),
+				atMost("time of a lone run, to the fastest peer's", millis(times[i])/millis(slices.Min(peerTimes)), 1))
 		case "postgres":
-			targets = append(targets, target{"throughput on PostgreSQL, to the fastest peer's", ratio, 5, true})
+			targets = append(targets, atLeast("throughput on PostgreSQL, to the fastest peer's", ratio, 5))
 		}
 	}
 	return targets, nil
 }
 
-func errorsOnly() *slog.Logger {
+func errorLogger() *slog.Logger {
 	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 }

@@ -42,11 +42,12 @@ func openRiver(ctx context.Context, dir string) (system, error) {
 }
 
 func (s *riverSystem) connect(ctx context.Context) (err error) {
-	if s.pool, err = pgxpool.New(ctx, s.server.URL+"&pool_max_conns=32"); err != nil {
+	s.pool, err = pgxpool.New(ctx, s.server.URL+"&pool_max_conns=32")
+	if err != nil {
 		return err
 	}
 	driver := riverpgxv5.New(s.pool)
-	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: errorsOnly()})
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: errorLogger()})
 	if err != nil {
 		return err
 	}
@@ -56,9 +57,9 @@ func (s *riverSystem) connect(ctx context.Context) (err error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(s.work))
 	s.client, err = river.NewClient(driver, &river.Config{
-		Logger:  errorsOnly(),
+		Logger:  errorLogger(),
 		Workers: workers,
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: room}},
+		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: maxWorking}},
 		// The least that River allows. It is told of new jobs, so it need not poll
 		// that fast, and so costs the other systems nothing while it is idle.
 		FetchCooldown:     time.Millisecond,
@@ -96,7 +97,7 @@ func (s *riverSystem) end(job int64) chan error {
 }
 
 func (s *riverSystem) start(ctx context.Context) (func() error, error) {
-	inserted, err := s.client.Insert(ctx, riverArgs{input()}, &river.InsertOpts{MaxAttempts: 1})
+	inserted, err := s.client.Insert(ctx, riverArgs{Input: input()}, &river.InsertOpts{MaxAttempts: 1})
 	return func() error {
 		defer s.ends.Delete(inserted.Job.ID)
 		select {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,7 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// compareLengths sets a flow of 1,000 steps beside one of 100.
+// compareLengths compares the time of a flow of 1,000 steps with that of one of 100.
 func compareLengths(ctx context.Context, o options) (_ []target, err error) {
 	s, err := openFlow(o.dir, "steps.db")
 	if err != nil {
@@ -33,13 +32,13 @@ func compareLengths(ctx context.Context, o options) (_ []target, err error) {
 		return nil, err
 	}
 	fmt.Printf("\none run of 100 steps: %.1f ms; of 1,000 steps: %.1f ms\n", millis(times[0]), millis(times[1]))
-	return []target{{"time of 1,000 steps, to that of 100", millis(times[1]) / millis(times[0]), 12, false}}, nil
+	return []target{atMost("time of 1,000 steps, to that of 100", millis(times[1])/millis(times[0]), 12)}, nil
 }
 
-// compareSleepers sets a store full of sleeping runs beside an empty one.
+// compareSleepers compares a store full of sleeping runs with an empty one.
 func compareSleepers(ctx context.Context, o options) (_ []target, err error) {
 	const empty, full = "empty.db", "full.db"
-	heap, err := putToSleep(ctx, o, full)
+	heap, err := addSleepingRuns(ctx, o, full)
 	if err != nil {
 		return nil, err
 	}
@@ -66,52 +65,60 @@ func compareSleepers(ctx context.Context, o options) (_ []target, err error) {
 		fmt.Printf("%-28d %14.0f %9.2f ms\n", n, rates[i], millis(startUps[i]))
 	}
 	return []target{
-		{"heap that the sleeping runs add, in MB", heap / 1e6, 10, false},
-		{"time to start up with them, to that without", millis(startUps[1]) / millis(startUps[0]), 1.5, false},
-		{"time per run with them, to that without", rates[0] / rates[1], 1.5, false},
+		atMost("heap that the sleeping runs add, in MB", heap/1e6, 10),
+		atMost("time to start up with them, to that without", millis(startUps[1])/millis(startUps[0]), 1.5),
+		atMost("time per run with them, to that without", rates[0]/rates[1], 1.5),
 	}, nil
 }
 
-// startUp is opening the store, finishing a first run, and closing again.
+// startUp returns a function that opens the store, finishes one run, and closes it.
 func startUp(ctx context.Context, dir, name string) func() error {
 	return func() error {
 		s, err := openFlow(dir, name)
 		if err != nil {
 			return err
 		}
-		return errors.Join(loneRun(ctx, s), s.close())
+		return errors.Join(runOnce(ctx, s), s.close())
 	}
 }
 
-// putToSleep fills a store with runs that sleep, and returns by how many bytes that
+// addSleepingRuns fills a store with runs that sleep, and returns by how many bytes that
 // grew the heap of the engine that ran them.
-func putToSleep(ctx context.Context, o options, name string) (_ float64, err error) {
+func addSleepingRuns(ctx context.Context, o options, name string) (_ float64, err error) {
 	s, err := openFlow(o.dir, name)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 	before := heapInUse()
-	for left := o.sleepers; left > 0; left -= room {
-		err := s.db.Update(func(tx *store.Tx) (err error) {
-			for i := 0; i < min(left, room) && err == nil; i++ {
-				_, err = s.sleeper.StartIn(tx, input())
+	for left := o.sleepers; left > 0; left -= maxWorking {
+		err := s.db.Update(func(tx *store.Tx) error {
+			for range min(left, maxWorking) {
+				if _, err := s.sleeper.StartIn(tx, input()); err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		})
-		if err := cmp.Or(err, s.settle(ctx)); err != nil {
+		if err != nil {
+			return 0, err
+		}
+		if err := s.waitUntilIdle(ctx); err != nil {
 			return 0, err
 		}
 	}
 	return heapInUse() - before, nil
 }
 
-// settle waits until no run is queued or working.
-func (s *flowSystem) settle(ctx context.Context) error {
+// waitUntilIdle waits until no run is queued or working.
+func (s *flowSystem) waitUntilIdle(ctx context.Context) error {
 	for _, status := range []flow.Status{flow.Queued, flow.Working} {
 		for {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			page, err := s.engine.Runs(flow.Query{Status: status, Limit: 1})
-			if err := cmp.Or(err, ctx.Err()); err != nil {
+			if err != nil {
 				return err
 			}
 			if len(page) == 0 {

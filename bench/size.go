@@ -1,174 +1,258 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
 )
 
-// filled is a pager that has been given some open items.
-type filled struct {
-	*sender
-	o    options
-	data string
-	*process
+// fewItems is what the smaller of the two pagers holds.
+const fewItems = 1000
+
+// A filledPager is a running pager that has been given many open items.
+type filledPager struct {
+	standIns *standIns
+	sender   *sender
+	process  *process
+	options  options
+	data     string // the name of its data folder
 }
 
-// A probe times one way in, once.
+// A probe times one request or command, once.
 type probe struct {
-	name   string
-	scales bool // it must not slow down with size
-	time   func(context.Context, *filled) (time.Duration, error)
+	name         string
+	mustStayFlat bool // it must not slow down as the items grow
+	time         func(context.Context, *filledPager) (time.Duration, error)
 }
 
 func probes() []probe {
-	timed := func(do func(*filled) error) func(context.Context, *filled) (time.Duration, error) {
-		return func(_ context.Context, f *filled) (time.Duration, error) {
-			began := time.Now()
-			err := do(f)
-			return time.Since(began), err
-		}
-	}
-	page := func(path string) probe {
-		return probe{"GET " + path, true, timed(func(f *filled) error { _, err := f.get(path); return err })}
-	}
-	command := func(args ...string) probe {
-		return probe{"pager " + args[0], false, timed(func(f *filled) error { return f.pager(f.o, f.data, args...).Run() })}
-	}
 	return []probe{
-		{"start-up", true, func(ctx context.Context, f *filled) (time.Duration, error) {
-			if err := f.restart(ctx, unpaced); err != nil {
-				return 0, err
-			}
-			return f.startup, nil
-		}},
-		page("/health"), page("/"), page("/items"), page("/runs"), page("/metrics"),
-		command("why", "acme/shop#500"), command("runs", "list"), command("audit"), command("check"),
-		{"/inbox", true, func(_ context.Context, f *filled) (time.Duration, error) {
-			return f.untilSent(func() error { f.telegram.Say(person(), chat, 0, "/inbox"); return nil })
-		}},
+		{name: "start-up", mustStayFlat: true, time: timeStartUp},
+		pageProbe("/health"), pageProbe("/"), pageProbe("/items"), pageProbe("/runs"), pageProbe("/metrics"),
+		commandProbe("why", "acme/shop#500"), commandProbe("runs", "list"), commandProbe("audit"), commandProbe("check"),
+		{name: "/inbox", mustStayFlat: true, time: timeInbox},
 	}
 }
 
-func (f *filled) get(path string) ([]byte, error) {
-	return f.do(http.MethodGet, f.url+path, nil, "Authorization", "Bearer "+secret)
+func timeStartUp(ctx context.Context, f *filledPager) (time.Duration, error) {
+	if err := f.restart(ctx, unpaced); err != nil {
+		return 0, err
+	}
+	return f.process.startup, nil
 }
 
-func (f *filled) metric(name string) (float64, error) {
+func timeInbox(_ context.Context, f *filledPager) (time.Duration, error) {
+	return f.standIns.timeToMessage(func() error {
+		f.standIns.telegram.Say(person(), chat, 0, "/inbox")
+		return nil
+	})
+}
+
+func pageProbe(path string) probe {
+	timeGet := func(_ context.Context, f *filledPager) (time.Duration, error) {
+		began := time.Now()
+		_, err := f.get(path)
+		return time.Since(began), err
+	}
+	return probe{name: "GET " + path, mustStayFlat: true, time: timeGet}
+}
+
+func commandProbe(args ...string) probe {
+	timeCommand := func(_ context.Context, f *filledPager) (time.Duration, error) {
+		began := time.Now()
+		err := f.standIns.pager(f.options, f.data, args...).Run()
+		return time.Since(began), err
+	}
+	return probe{name: "pager " + args[0], time: timeCommand}
+}
+
+func (f *filledPager) get(path string) ([]byte, error) {
+	return f.standIns.do(http.MethodGet, f.process.url+path, nil, "Authorization", "Bearer "+secret)
+}
+
+func (f *filledPager) metric(name string) (float64, error) {
 	metrics, err := f.get("/metrics")
-	n, missing := numberAfter(metrics, name)
-	return n, cmp.Or(err, missing)
+	if err != nil {
+		return 0, err
+	}
+	return numberAfter(metrics, name)
 }
 
-func (f *filled) restart(ctx context.Context, settings ...string) (err error) {
-	if f.process != nil {
-		f.stop()
-	}
-	f.process, err = f.servePager(ctx, f.o, f.data, settings...)
+// restart stops the process, if there is one, and starts another on the same data.
+func (f *filledPager) restart(ctx context.Context, settings ...string) (err error) {
+	f.stop()
+	f.process, err = f.standIns.servePager(ctx, f.options, f.data, settings...)
 	return err
 }
 
+func (f *filledPager) stop() {
+	if f.process != nil {
+		f.process.stop()
+		f.process = nil
+	}
+}
+
+func (f *filledPager) close() {
+	f.stop()
+	f.standIns.close()
+}
+
 // newCards opens n issues, and returns their cards.
-func (f *filled) newCards(ctx context.Context, n int) ([]fakegram.Message, error) {
-	before := len(f.telegram.Shown(chat))
+func (f *filledPager) newCards(ctx context.Context, n int) ([]fakegram.Message, error) {
+	telegram := f.standIns.telegram
+	before := len(telegram.Shown(chat))
 	for range n {
-		if err := f.send(f.url); err != nil {
+		if err := f.sender.send(f.process.url); err != nil {
 			return nil, err
 		}
 	}
-	err := f.telegram.Wait(ctx, func() bool { return len(f.telegram.Shown(chat)) == before+n })
-	return f.telegram.Shown(chat)[before:], err
+	err := telegram.Wait(ctx, func() bool { return len(telegram.Shown(chat)) == before+n })
+	return telegram.Shown(chat)[before:], err
 }
 
-// pressLater puts ten items aside and restarts once they are due. It returns the
-// median time to a press's answer, and the time that the run took over them.
-func (f *filled) pressLater(ctx context.Context) (answer, run time.Duration, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// laterTimes are what pressLater measures.
+type laterTimes struct {
+	answer      time.Duration // the median, from a press to its answer
+	scheduleRun time.Duration // from the first write to the last, when the items come back
+}
+
+// pressLater snoozes ten items for two seconds, and restarts pager once they are
+// due, so that its first schedule run brings them all back.
+func (f *filledPager) pressLater(ctx context.Context) (laterTimes, error) {
+	ctx, cancel := context.WithTimeout(ctx, waitLimit)
 	defer cancel()
+	telegram := f.standIns.telegram
 	cards, err := f.newCards(ctx, 10)
+	if err != nil {
+		return laterTimes{}, err
+	}
 	var answers []time.Duration
 	for _, card := range cards {
-		id, pressErr := f.telegram.Press(person(), card, "⏰ Later")
-		got, answerErr := f.telegram.WaitAnswer(ctx, id)
-		answers, err = append(answers, got.After), cmp.Or(err, pressErr, answerErr)
+		// Later has only one choice here, so it takes a single press.
+		id, err := telegram.Press(person(), card, "⏰ Later")
+		if err != nil {
+			return laterTimes{}, err
+		}
+		answer, err := telegram.WaitAnswer(ctx, id)
+		if err != nil {
+			return laterTimes{}, err
+		}
+		answers = append(answers, answer.After)
 	}
-	if err != nil {
-		return 0, 0, err
-	}
-	time.Sleep(500 * time.Millisecond)
+	time.Sleep(500 * time.Millisecond) // for the cards to be edited
 	f.stop()
-	time.Sleep(2 * time.Second)
-	before := len(f.telegram.Writes())
+	time.Sleep(2 * time.Second) // for the items to become due
+
+	before := len(telegram.Writes())
 	if err := f.restart(ctx, unpaced); err != nil {
-		return 0, 0, err
+		return laterTimes{}, err
 	}
-	if err := f.telegram.Wait(ctx, func() bool { return len(f.telegram.Writes()) >= before+2*len(cards) }); err != nil {
-		return 0, 0, err
+	wantWrites := before + 2*len(cards) // an item that comes back takes two writes
+	if err := telegram.Wait(ctx, func() bool { return len(telegram.Writes()) >= wantWrites }); err != nil {
+		return laterTimes{}, err
 	}
-	writes := f.telegram.Writes()[before:]
-	return median(answers), writes[len(writes)-1].At.Sub(writes[0].At), nil
+	writes := telegram.Writes()[before:]
+	return laterTimes{answer: median(answers), scheduleRun: writes[len(writes)-1].At.Sub(writes[0].At)}, nil
 }
 
-// fill gives a pager open items. At its default pace it folds nearly all of them.
-func fill(ctx context.Context, o options, items int) (*filled, error) {
-	s, err := newSender(newWorld(), "", 0)
+// newFilledPager starts a pager, and gives it open items.
+func newFilledPager(ctx context.Context, o options, data string, items int) (*filledPager, error) {
+	f := &filledPager{standIns: newStandIns(), options: o, data: data}
+	if err := f.fill(ctx, items); err != nil {
+		f.close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// fill sends the items at pager's default pacing, so that it folds nearly all of
+// them rather than send a card for each. It then restarts pager without pacing.
+func (f *filledPager) fill(ctx context.Context, items int) (err error) {
+	f.sender, err = newSender(f.standIns, "", 0)
+	if err != nil {
+		return err
+	}
+	if err := f.restart(ctx); err != nil {
+		return err
+	}
+	err = inParallel(items, func(int) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return f.sender.send(f.process.url)
+	})
+	if err != nil {
+		return err
+	}
+	for ctx.Err() == nil {
+		backlog, err := f.metric("pager_backlog_cards")
+		if err != nil {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+		if backlog == 0 {
+			return f.restart(ctx, unpaced)
+		}
+	}
+	return ctx.Err()
+}
+
+// compareSizes times each probe on a pager with few items and on one with many.
+func compareSizes(ctx context.Context, o options) ([]target, error) {
+	small, err := newFilledPager(ctx, o, "few-items", fewItems)
 	if err != nil {
 		return nil, err
 	}
-	f := &filled{sender: s, o: o, data: fmt.Sprint("items-", items)}
-	if err := f.restart(ctx); err != nil {
+	defer small.close()
+	large, err := newFilledPager(ctx, o, "many-items", o.items)
+	if err != nil {
 		return nil, err
 	}
-	err = share(items, func(int) error { return cmp.Or(ctx.Err(), f.send(f.url)) })
-	for backlog := 1.0; backlog > 0 && err == nil; time.Sleep(100 * time.Millisecond) {
-		backlog, err = f.metric("pager_backlog_cards")
-		err = cmp.Or(err, ctx.Err())
-	}
-	return f, errors.Join(err, f.restart(ctx, unpaced))
-}
+	defer large.close()
+	pagers := []*filledPager{small, large}
 
-// compareSizes times each way in with 1,000 items and with 100,000, in turns.
-func compareSizes(ctx context.Context, o options) (targets []target, err error) {
-	pagers := make([]*filled, 2)
-	for i, items := range []int{1000, 100_000} {
-		if pagers[i], err = fill(ctx, o, items); err != nil {
-			return nil, err
-		}
-		defer func() { pagers[i].stop(); pagers[i].close() }()
-	}
-	var growth, slowest []float64
-	row := func(name string, scales bool, times [][]time.Duration) {
-		small, large := millis(median(times[0])), millis(median(times[1]))
-		fmt.Printf("  %-26s %7.2f ms %7.2f ms\n", name, small, large)
-		if slowest = append(slowest, large); scales {
-			growth = append(growth, large/small)
+	var worstSlowdown, slowest float64
+	printRow := func(name string, mustStayFlat bool, times [][]time.Duration) {
+		withFew, withMany := millis(median(times[0])), millis(median(times[1]))
+		fmt.Printf("  %-26s %7.2f ms %7.2f ms\n", name, withFew, withMany)
+		slowest = max(slowest, withMany)
+		if mustStayFlat {
+			worstSlowdown = max(worstSlowdown, withMany/withFew)
 		}
 	}
-	fmt.Println("\nWith this many items stored     1,000    100,000")
+	fmt.Printf("\nWith this many items stored  %10d %10d\n", fewItems, o.items)
 	for _, p := range probes() {
-		times, err := inTurns(7*o.rounds, pagers, func(f *filled) (time.Duration, error) { return p.time(ctx, f) })
+		times, err := interleave(7*o.rounds, pagers, func(f *filledPager) (time.Duration, error) { return p.time(ctx, f) })
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p.name, err)
 		}
-		row(p.name, p.scales, times)
+		printRow(p.name, p.mustStayFlat, times)
 	}
-	heap, err := pagers[1].metric("go_memstats_heap_inuse_bytes")
-	var answers, runs [2][]time.Duration
-	for i := range 2 * o.rounds {
-		answer, run, pressErr := pagers[i%2].pressLater(ctx)
-		answers[i%2], runs[i%2], err = append(answers[i%2], answer), append(runs[i%2], run), cmp.Or(err, pressErr)
+	heap, err := large.metric("go_memstats_heap_inuse_bytes")
+	if err != nil {
+		return nil, err
 	}
-	row("a press's answer", false, answers[:])
-	row("a schedule run, 10 due", true, runs[:])
+
+	results, err := interleave(o.rounds, pagers, func(f *filledPager) (laterTimes, error) { return f.pressLater(ctx) })
+	if err != nil {
+		return nil, fmt.Errorf("press Later: %w", err)
+	}
+	answers := make([][]time.Duration, len(pagers))
+	scheduleRuns := make([][]time.Duration, len(pagers))
+	for i, rounds := range results {
+		for _, times := range rounds {
+			answers[i] = append(answers[i], times.answer)
+			scheduleRuns[i] = append(scheduleRuns[i], times.scheduleRun)
+		}
+	}
+	printRow("a press's answer", false, answers)
+	printRow("a schedule run, 10 due", true, scheduleRuns)
 	return []target{
-		{"worst slowdown from 1,000 items to 100,000", slices.Max(growth), 2, false},
-		{"slowest way in with 100,000 items, ms", slices.Max(slowest), 100, false},
-		{"heap with 100,000 items, MB", heap / (1 << 20), 30, false},
-	}, err
+		atMost(fmt.Sprintf("worst slowdown from %d items to %d", fewItems, o.items), worstSlowdown, 2),
+		atMost(fmt.Sprintf("slowest request with %d items, ms", o.items), slowest, 100),
+		atMost(fmt.Sprintf("heap with %d items, MB", o.items), heap/(1<<20), 30),
+	}, nil
 }
