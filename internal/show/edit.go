@@ -11,93 +11,116 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// edit redraws the live card, and sounds a notice if its news deserves one.
-func (sh *render) edit(ctx context.Context) error {
-	c := sh.rec.Card
-	room, err := sh.room(ctx, c.Chat)
+// editCard redraws the live card, or blanks it if its chat may no longer see the item.
+// It also sends a notice if the news should make a sound.
+func (rd *render) editCard(ctx context.Context) error {
+	chat, err := rd.reconciler.chatInfo(ctx, rd.rec.Card.Chat)
 	if err != nil {
 		return err
 	}
-	view, visible := room.audience().View(sh.rec.Item)
+	audience := chat.audience()
+	view, visible := audience.View(rd.rec.Item)
 	drawn := card.Blank()
 	if visible {
-		drawn = card.Draw(view, c.Nonce, sh.policy, sh.now)
+		drawn = card.Draw(view, rd.rec.Card.Nonce, rd.policy, rd.now)
 	}
-	if drawn.Digest() != c.Digest {
-		if err := sh.redraw(ctx, drawn); err != nil {
-			return err
-		}
-		c.Digest = drawn.Digest()
+	if err := rd.editMessage(ctx, drawn); err != nil {
+		return err
 	}
-	c.NoticeDue = time.Time{}
-	if _, worthShowing := sh.openView(room.audience()); !worthShowing {
-		return sh.withheld(room.audience(), c.Digest, !visible)
+	if !audience.seesNeedOf(rd.rec.Item, rd.now) {
+		return rd.recordWithheldEdit(audience, drawn.Digest(), !visible)
 	}
 
-	status, need := sh.rec.Status(sh.now), sh.rec.Need(sh.now)
-	c.Settled = status == item.StatusSettled
-	switch {
-	case status == item.StatusOpen:
-		if err := sh.notify(ctx, view, &c); err != nil {
+	edited := rd.rec.Card
+	edited.Digest = drawn.Digest()
+	edited.Settled = rd.status() == item.StatusSettled
+	edited.NoticeDue = time.Time{}
+	need := rd.rec.Need(rd.now)
+	open := rd.status() == item.StatusOpen
+	snoozed := !open && !edited.Settled
+	if open {
+		if err := rd.sendNoticeIfNeeded(ctx, view, &edited); err != nil {
 			// The edit has been made, so the next try can begin at the notice.
-			return errors.Join(err, sh.noteDigest(c.Digest))
+			return errors.Join(err, rd.recordDigest(edited.Digest))
 		}
-		c.Seen = need.Seen()
-	case !c.Settled && need.NewsSince(c.Seen) != item.NewsAlarm: // it is put aside
-		c.Seen = need.Seen()
-		sh.markSounded(&c)
+		edited.Seen = need.Seen()
 	}
-	return sh.shown(func(rec *records.Record) {
-		live := &rec.Card
-		if room.audience().hidesPartOf(sh.rec.Item) {
-			retireNotices(live)
-		}
-		if c.Notice != sh.rec.Card.Notice && c.Notice != live.Notice {
-			archiveNotice(live)
-			live.Notice = c.Notice
-			rec.AddHistory(sh.now, item.HistoryEntry{Event: item.HistoryNotice})
-		}
-		live.Digest, live.Blank, live.Settled, live.Seen, live.OwesSound = c.Digest, false, c.Settled, c.Seen, c.OwesSound
-		live.SeenAtSound, live.Sounded, live.NoticeDue = c.SeenAtSound, c.Sounded, c.NoticeDue
-		live.Requested = live.Requested && !c.Requested // a wish made meanwhile stands
-		rec.Item = rec.ShownIn(room.Public)
-	})
+	// While an item is snoozed, its news counts as told. An alarm does not, so that it can still page.
+	if snoozed && need.NewsSince(edited.Seen) != item.NewsAlarm {
+		edited.Seen = need.Seen()
+		rd.markSounded(&edited)
+	}
+	return rd.recordEdit(audience, edited)
 }
 
-// withheld records a card that does not show what waits, since its chat is public.
-// What the card has seen stays as it was, so that the news comes if that changes.
-func (sh *render) withheld(audience Audience, digest string, blank bool) error {
-	return sh.shown(func(rec *records.Record) {
-		c := &rec.Card
-		if blank && !c.Blank {
-			rec.AddHistory(sh.now, item.HistoryEntry{Event: item.HistoryBlanked})
-		}
-		if audience.hidesPartOf(sh.rec.Item) {
-			retireNotices(c)
-		}
-		c.Digest, c.Blank, c.Requested, c.NoticeDue = digest, blank, false, time.Time{}
-		c.Settled = c.Settled || sh.rec.Status(sh.now) == item.StatusSettled
-	})
-}
-
-// redraw puts drawn on the live card. After an edit that got no answer nobody
-// knows what the card shows, so it is redrawn even if the item changes back.
-func (sh *render) redraw(ctx context.Context, drawn card.Card) error {
-	c := sh.rec.Card
-	d := draft{rejectedCalls: sh.rejectedCalls, card: drawn}
-	err := d.write(write{verb: "edit", chat: c.Chat, target: c.ID}, func(m telegram.Message) error {
-		return sh.chat(c.Chat).Edit(ctx, c.ID, m)
-	})
+// editMessage puts drawn on the live card, unless the card shows that already.
+func (rd *render) editMessage(ctx context.Context, drawn card.Card) error {
+	c := rd.rec.Card
+	if drawn.Digest() == c.Digest {
+		return nil
+	}
+	message := outgoing{content: drawn, rejected: rd.rejected}
+	err := message.edit(ctx, rd.chat(c.Chat), c.ID)
 	if errors.Is(err, telegram.ErrUnavailable) {
-		return errors.Join(err, sh.noteDigest(""))
+		// Nobody knows what the card shows now, so it must be edited even if the item changes back.
+		return errors.Join(err, rd.recordDigest(""))
 	}
 	return err
 }
 
-// noteDigest records what the live card shows, when the showing cannot be finished.
-func (sh *render) noteDigest(digest string) error {
-	if digest == sh.rec.Card.Digest {
+// recordEdit copies the fields that an edit changes into the stored record.
+func (rd *render) recordEdit(audience Audience, edited records.Card) error {
+	sentNotice := edited.Notice != rd.rec.Card.Notice
+	return rd.recordRendered(func(rec *records.Record) {
+		c := &rec.Card
+		if audience.hidesPartOf(rd.rec.Item) {
+			retireNotices(c)
+		}
+		if sentNotice && c.Notice != edited.Notice {
+			archiveNotice(c)
+			c.Notice = edited.Notice
+			rec.AddHistory(rd.now, item.HistoryEntry{Event: item.HistoryNotice})
+		}
+		c.Digest = edited.Digest
+		c.Blank = false
+		c.Settled = edited.Settled
+		c.Seen = edited.Seen
+		c.SeenAtSound = edited.SeenAtSound
+		c.OwesSound = edited.OwesSound
+		c.Sounded = edited.Sounded
+		c.NoticeDue = edited.NoticeDue
+		if edited.Requested { // a request for a new card that came during the render is kept
+			c.Requested = false
+		}
+		rec.Item = rec.ShownIn(audience.Public())
+	})
+}
+
+// recordWithheldEdit records a card that does not show what its item waits for, because
+// its chat is public. Seen stays as it was, so that the news is told once it may be.
+func (rd *render) recordWithheldEdit(audience Audience, digest string, blank bool) error {
+	return rd.recordRendered(func(rec *records.Record) {
+		c := &rec.Card
+		if blank && !c.Blank {
+			rec.AddHistory(rd.now, item.HistoryEntry{Event: item.HistoryBlanked})
+		}
+		if audience.hidesPartOf(rd.rec.Item) {
+			retireNotices(c)
+		}
+		c.Digest = digest
+		c.Blank = blank
+		c.Requested = false
+		c.NoticeDue = time.Time{}
+		if rd.status() == item.StatusSettled {
+			c.Settled = true
+		}
+	})
+}
+
+// recordDigest records what the live card shows, for a render that cannot be finished.
+func (rd *render) recordDigest(digest string) error {
+	if digest == rd.rec.Card.Digest {
 		return nil
 	}
-	return sh.amend(sh.rec.ID, func(rec *records.Record) { rec.Card.Digest = digest })
+	return rd.recordChange(func(rec *records.Record) { rec.Card.Digest = digest })
 }

@@ -3,6 +3,8 @@ package show
 import (
 	"context"
 	"sync"
+
+	"github.com/pager/pager/item"
 )
 
 // locks is a mutex for each key. Only the keys that are held take memory.
@@ -11,8 +13,9 @@ type locks struct {
 	held map[string]chan struct{} // closed on release
 }
 
-// try takes a key's lock, or returns a channel that closes when it is released.
-func (l *locks) try(key string) (unlock func(), released <-chan struct{}) {
+// tryLock takes a key's lock if it is free. Otherwise unlock is nil, and released is
+// closed when the lock becomes free.
+func (l *locks) tryLock(key string) (unlock func(), released <-chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if released, ok := l.held[key]; ok {
@@ -34,7 +37,7 @@ func (l *locks) try(key string) (unlock func(), released <-chan struct{}) {
 // lock waits for a key's lock until ctx ends.
 func (l *locks) lock(ctx context.Context, key string) (unlock func(), err error) {
 	for {
-		unlock, released := l.try(key)
+		unlock, released := l.tryLock(key)
 		if unlock != nil {
 			return unlock, nil
 		}
@@ -44,4 +47,17 @@ func (l *locks) lock(ctx context.Context, key string) (unlock func(), err error)
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// lockItem waits for an item's lock. [Reconciler.Run] skips an item that is locked, so
+// unlock also tells it to look again.
+func (r *Reconciler) lockItem(ctx context.Context, id item.ID) (unlock func(), err error) {
+	release, err := r.itemLocks.lock(ctx, string(id))
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		release()
+		r.records.SignalPending()
+	}, nil
 }

@@ -5,75 +5,91 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
 
-// errCannotRecord holds back all work in the chats while the store cannot write.
-var errCannotRecord = errors.New("nothing is sent while the store cannot record it")
+// This file stores what Telegram shows. If the store fails, the write is tried again and
+// the call to Telegram is not, since that would show the message twice.
 
-// unrecorded holds the writes that note what Telegram already shows, and that the
-// store has refused. Nothing more is sent while there are any, so they stay few.
-type unrecorded struct {
+// unrecordedWrites holds the writes that the store has refused. Nothing more is sent
+// while there are any, so they stay few.
+type unrecordedWrites struct {
 	mu     sync.Mutex
 	writes []func(*store.Tx) error
 }
 
-// record stores what a call to Telegram has done. If the store fails, the write is
-// kept and tried again: making the call again would show the message twice.
-// So write must be safe to repeat.
-func (s *Reconciler) record(write func(*store.Tx) error) error {
-	storeFailed, err := s.tryWrite(write)
-	if !storeFailed {
-		return err
+// recordRendered ends a render. It applies change to the stored record, and clears its
+// pending mark. The item stays pending if it has changed meanwhile, or needs a cleanup.
+func (rd *render) recordRendered(change func(*records.Record)) error {
+	_, misnamed, topicErr := rd.misnamedTopic()
+	recordErr := rd.reconciler.record(func(tx *store.Tx) error {
+		return rd.records.MarkRendered(tx, rd.rec, rd.now, func(rec *records.Record) (needsCleanup bool) {
+			change(rec)
+			return misnamed || len(rec.Card.Replaced) > 0
+		})
+	})
+	return errors.Join(topicErr, recordErr)
+}
+
+// recordChange applies change to the stored record, without ending the render or causing another.
+func (rd *render) recordChange(change func(*records.Record)) error {
+	return rd.reconciler.record(func(tx *store.Tx) error {
+		return rd.records.Modify(tx, rd.rec.ID, records.NoRender, change)
+	})
+}
+
+// record stores what a call to Telegram has done. If the store fails, it keeps write for
+// retryUnrecorded and returns errCannotRecord. So write must be safe to repeat.
+func (r *Reconciler) record(write func(*store.Tx) error) error {
+	err := r.tryWrite(write)
+	if errors.Is(err, errCannotRecord) {
+		r.unrecorded.mu.Lock()
+		defer r.unrecorded.mu.Unlock()
+		r.unrecorded.writes = append(r.unrecorded.writes, write)
 	}
-	s.unrecorded.mu.Lock()
-	defer s.unrecorded.mu.Unlock()
-	s.unrecorded.writes = append(s.unrecorded.writes, write)
-	return fmt.Errorf("%w: %w", errCannotRecord, err)
+	return err
 }
 
-// amend is [Reconciler.record] for a change to one item's record.
-func (s *Reconciler) amend(id item.ID, change func(*records.Record)) error {
-	return s.record(func(tx *store.Tx) error { return s.Records.Modify(tx, id, records.NoRender, change) })
-}
-
-// tryWrite tells a failure of the store, which may pass, from one of the write itself.
-func (s *Reconciler) tryWrite(write func(*store.Tx) error) (storeFailed bool, err error) {
+// tryWrite runs write in a transaction. A failure of the store, which may pass, is
+// returned as errCannotRecord. A failure of write itself is returned as it is.
+func (r *Reconciler) tryWrite(write func(*store.Tx) error) error {
 	writeFailed := false
-	err = s.Records.Update(func(tx *store.Tx) error {
-		writeFailed = true // it stays so after a panic
+	err := r.records.Update(func(tx *store.Tx) error {
+		writeFailed = true // set first, in case write panics
 		if err := write(tx); err != nil {
 			return err
 		}
 		writeFailed = false
 		return nil
 	})
-	return err != nil && !writeFailed, err
+	if err != nil && !writeFailed {
+		return fmt.Errorf("%w: %w", errCannotRecord, err)
+	}
+	return err
 }
 
-// recordAgain tries the writes that were kept, in order.
-func (s *Reconciler) recordAgain() error {
-	s.unrecorded.mu.Lock()
-	defer s.unrecorded.mu.Unlock()
-	for len(s.unrecorded.writes) > 0 {
-		storeFailed, err := s.tryWrite(s.unrecorded.writes[0])
-		if storeFailed {
-			return fmt.Errorf("%w: %w", errCannotRecord, err)
+// retryUnrecorded tries the kept writes again, in order. It returns nil once none is left.
+func (r *Reconciler) retryUnrecorded() error {
+	r.unrecorded.mu.Lock()
+	defer r.unrecorded.mu.Unlock()
+	for len(r.unrecorded.writes) > 0 {
+		err := r.tryWrite(r.unrecorded.writes[0])
+		if errors.Is(err, errCannotRecord) {
+			return err
 		}
 		if err != nil {
-			s.Log.Error("A message in the chat could not be recorded", "error", err)
+			r.log.Error("A message in the chat could not be recorded", "error", err)
 		}
-		s.unrecorded.writes = s.unrecorded.writes[1:]
+		r.unrecorded.writes = r.unrecorded.writes[1:]
 	}
 	return nil
 }
 
-// canRecord returns nil if all that the chats show is recorded, and more can be.
-func (s *Reconciler) canRecord() error {
-	if err := s.Records.CheckWritable(); err != nil {
+// checkCanRecord returns nil if all that the chats show is recorded, and the store can take more.
+func (r *Reconciler) checkCanRecord() error {
+	if err := r.records.CheckWritable(); err != nil {
 		return fmt.Errorf("%w: %w", errCannotRecord, err)
 	}
-	return s.recordAgain()
+	return r.retryUnrecorded()
 }

@@ -13,122 +13,109 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// send gives the item a new card, and follows a chat that has moved.
-func (sh *render) send(ctx context.Context) error {
-	err := sh.sendHome(ctx)
-	to := telegram.MovedTo(err)
-	if to == 0 {
-		return err
-	}
-	if err := sh.Records.Update(func(tx *store.Tx) error { return sh.Records.MoveChat(tx, sh.home, to) }); err != nil {
-		return err
-	}
-	sh.live = sh.live && sh.rec.Card.Chat != sh.home
-	sh.home = to
-	return sh.sendHome(ctx)
-}
+// nonceLength is how many random characters tell a card's buttons from those of any other card.
+const nonceLength = 8
 
-func (sh *render) sendHome(ctx context.Context) error {
-	readRoom := sh.room
-	if sh.rec.DependsOnAudience() {
-		readRoom = sh.confirmedRoom
+// sendCard gives the item a new card. It returns [ErrPublic] if the chat may not see it.
+// If the group has become a supergroup, it stores the new id and sends the card there.
+func (rd *render) sendCard(ctx context.Context) error {
+	err := rd.sendToTargetChat(ctx)
+	newID := telegram.MovedTo(err)
+	if newID == 0 {
+		return err
 	}
-	room, err := readRoom(ctx, sh.home)
+	err = rd.records.Update(func(tx *store.Tx) error { return rd.records.MoveChat(tx, rd.targetChat, newID) })
 	if err != nil {
 		return err
 	}
-	view, worthShowing := sh.openView(room.audience())
-	if !worthShowing {
-		return ErrPublic
+	if rd.rec.Card.Chat == rd.targetChat {
+		rd.hasLiveCard = false
 	}
-	if sh.rec.HasNewNeed(sh.now) { // the last action belongs to the old card, as to an earlier red streak
-		view.Dialogue.Outcome = nil
-	}
-	nonce := rand.Text()[:8]
-	drawn := card.Draw(view, nonce, sh.policy, sh.now)
-	d := draft{rejectedCalls: sh.rejectedCalls, card: drawn}
-	sound := sh.rec.SoundOfNewCard(sh.circumstances())
+	rd.targetChat = newID
+	return rd.sendToTargetChat(ctx)
+}
 
-	var sent telegram.Sent
-	err = sh.inTopic(ctx, room, func(topic int64) (int64, error) {
-		err := d.write(write{verb: "send", chat: sh.home, target: topic}, func(m telegram.Message) (err error) {
-			m.Topic, m.Silent = topic, !sound.Now
-			sent, err = sh.chat(sh.home).Send(ctx, m)
-			return err
-		})
-		return sent.Topic, err
-	})
-	if sent.ID == 0 {
+func (rd *render) sendToTargetChat(ctx context.Context) error {
+	getChat := rd.reconciler.chatInfo
+	if rd.rec.DependsOnAudience() {
+		getChat = rd.reconciler.confirmedChatInfo
+	}
+	chat, err := getChat(ctx, rd.targetChat)
+	if err != nil {
 		return err
 	}
-	c := records.Card{
-		Message: records.Message{Chat: sh.home, Topic: sent.Topic, ID: sent.ID},
-		Nonce:   nonce, Digest: drawn.Digest(),
+	audience := chat.audience()
+	if !audience.seesNeedOf(rd.rec.Item, rd.now) {
+		return ErrPublic
 	}
-	return errors.Join(err, sh.shown(func(rec *records.Record) {
-		sh.replaceCard(rec, c, sound, room.audience())
-		rec.Item = rec.ShownIn(room.Public)
-	}))
+	view, _ := audience.View(rd.rec.Item)
+	if rd.rec.HasNewNeed(rd.now) {
+		view.Dialogue.Outcome = nil // the last action was about the old need, such as an earlier failure
+	}
+	nonce := rand.Text()[:nonceLength]
+	drawn := card.Draw(view, nonce, rd.policy, rd.now)
+	sound := rd.rec.SoundOfNewCard(rd.circumstances())
+
+	message := outgoing{content: drawn, silent: !sound.Now, rejected: rd.rejected}
+	sent, sendErr := rd.sendInTopic(ctx, chat, &message)
+	if sent.ID == 0 {
+		return sendErr
+	}
+	// The card is in the chat, so it is recorded even if something failed after the send.
+	newCard := records.Card{
+		Message: records.Message{Chat: rd.targetChat, Topic: sent.Topic, ID: sent.ID},
+		Nonce:   nonce,
+		Digest:  drawn.Digest(),
+	}
+	recordErr := rd.recordRendered(func(rec *records.Record) {
+		rd.replaceCard(rec, newCard, sound, audience)
+		rec.Item = rec.ShownIn(audience.Public())
+	})
+	return errors.Join(sendErr, recordErr)
 }
 
-// replaceCard makes c the live card of rec, which may have changed since it was drawn.
-func (sh *render) replaceCard(rec *records.Record, c records.Card, sound records.Sound, audience Audience) {
-	if rec.Card.Nonce == c.Nonce {
-		return // a write that seemed to fail has gone through
+// replaceCard makes c the live card of rec. That is the stored record, which may have
+// changed since c was drawn from rd.rec.
+func (rd *render) replaceCard(rec *records.Record, c records.Card, sound records.Sound, audience Audience) {
+	old := rec.Card
+	if old.Nonce == c.Nonce {
+		return // an earlier try of this write seemed to fail, and went through
 	}
-	archiveNotice(&rec.Card)
-	if rec.Card.Chat != c.Chat || audience.hidesPartOf(sh.rec.Item) {
-		retireNotices(&rec.Card)
+
+	// What the new card takes over from the old one.
+	archiveNotice(&old)
+	if old.Chat != c.Chat || audience.hidesPartOf(rd.rec.Item) {
+		retireNotices(&old)
 	}
-	c.EarlierNotices = rec.Card.EarlierNotices
-	need := sh.rec.Need(sh.now)
-	c.Seen, c.SeenAtSound = need.Seen(), need.Seen()
-	c.Sounded, c.Replaced, c.Fold = rec.Card.Sounded, rec.Card.Replaced, rec.Card.Fold
-	c.RuleTopic, c.OwesSound = sh.rec.Routing.Topic, need.Silent || !sound.Due.IsZero()
-	c.Settled = sh.rec.Status(sh.now) == item.StatusSettled
-	if sh.live && rec.Card.ID != 0 {
-		c.Replaced = append(c.Replaced, rec.Card.Message)
+	c.EarlierNotices = old.EarlierNotices
+	c.Fold = old.Fold
+	c.Sounded = old.Sounded
+	c.Replaced = old.Replaced
+	if rd.hasLiveCard && old.ID != 0 {
+		c.Replaced = append(c.Replaced, old.Message)
 	}
+
+	// What it shows.
+	need := rd.rec.Need(rd.now)
+	c.Seen = need.Seen()
+	c.Settled = rd.status() == item.StatusSettled
+	c.RuleTopic = rd.rec.Routing.Topic
+
+	// Whether it sounded.
+	c.SeenAtSound = need.Seen()
+	c.OwesSound = need.Silent || !sound.Due.IsZero()
 	c.NoticeDue = sound.Due
-	sent := item.HistoryEntry{Event: item.HistorySilentCard, Silence: sound.Silence}
+	entry := item.HistoryEntry{Event: item.HistorySilentCard, Silence: sound.Silence}
 	if sound.Now {
-		c.Sounded = sh.now
-		sent.Event = item.HistoryCard
+		c.Sounded = rd.now
+		entry.Event = item.HistoryCard
 	}
+
 	rec.Card = c
-	rec.AddHistory(sh.now, sent)
-	if sh.rec.HasNewNeed(sh.now) && reflect.DeepEqual(rec.Dialogue.Outcome, sh.rec.Dialogue.Outcome) {
-		rec.Dialogue.Outcome = nil
+	rec.AddHistory(rd.now, entry)
+	sameOutcome := reflect.DeepEqual(rec.Dialogue.Outcome, rd.rec.Dialogue.Outcome)
+	if sameOutcome && rd.rec.HasNewNeed(rd.now) {
+		rec.Dialogue.Outcome = nil // the card was drawn without it
 	}
-	rec.Item = rec.Returned(sh.rec.Item, sh.now)
-}
-
-// A form says which fallbacks a card goes out with.
-type form struct {
-	plain bool // without markup
-	bare  bool // without the buttons that are links
-}
-
-// A draft is a card on its way out, in the form that it has needed so far.
-type draft struct {
-	rejectedCalls
-	form
-	card card.Card
-}
-
-// write calls try until Telegram takes the card, or refuses it for a reason
-// other than its formatting or a button's URL.
-func (d *draft) write(w write, try func(telegram.Message) error) error {
-	for {
-		w.form = d.form
-		m := telegram.Message{Text: d.card.Text, Buttons: d.card.Buttons, Plain: d.plain}
-		switch err := d.once(w, func() error { return try(m) }); {
-		case errors.Is(err, telegram.ErrFormatting) && !d.plain:
-			d.plain = true
-		case errors.Is(err, telegram.ErrButtonURL) && !d.bare:
-			d.card, d.bare = d.card.WithoutLinkButtons(), true
-		default:
-			return err
-		}
-	}
+	rec.Item = rec.Returned(rd.rec.Item, rd.now)
 }

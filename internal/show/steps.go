@@ -6,54 +6,52 @@ import (
 	"time"
 
 	"github.com/pager/pager/item"
-	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/schedule"
 	"github.com/pager/pager/telegram"
 )
 
-// DueStep returns the step that shows the items whose wake time, for the step of
-// that name, has come.
-func (s *Reconciler) DueStep(name string) schedule.Step {
+// DueStep returns a step that renders items at a set time, such as the end of a snooze.
+// Each record names the step that it waits for.
+func (r *Reconciler) DueStep(name string) schedule.Step {
 	return schedule.Step{
 		Name: name,
-		Due:  func(now time.Time) ([]string, error) { return s.Records.Due(name, now) },
-		Next: func(after time.Time) (time.Time, error) { return s.Records.NextDue(name, after) },
-		Do:   s.scheduled,
+		Due:  func(now time.Time) ([]string, error) { return r.records.Due(name, now) },
+		Next: func(after time.Time) (time.Time, error) { return r.records.NextDue(name, after) },
+		Do:   r.renderOnSchedule,
 	}
 }
 
-// RenamesStep returns the step for refused renames, and other owed follow-ups.
-func (s *Reconciler) RenamesStep() schedule.Step { return s.failedStep("renames", true) }
+// BehindStep returns the step that retries the cards which [Reconciler.Run] failed to render.
+func (r *Reconciler) BehindStep() schedule.Step { return r.retryStep("behind", false) }
 
-// BehindStep returns the step for the cards that the live path could not show.
-func (s *Reconciler) BehindStep() schedule.Step { return s.failedStep("behind", false) }
+// RenamesStep returns the step that retries failed cleanups, such as a refused rename.
+func (r *Reconciler) RenamesStep() schedule.Step { return r.retryStep("renames", true) }
 
-func (s *Reconciler) failedStep(name string, tidying bool) schedule.Step {
+func (r *Reconciler) retryStep(name string, cleanups bool) schedule.Step {
 	return schedule.Step{
 		Name: name,
-		Due:  func(time.Time) ([]string, error) { return s.Records.FailedRenders(tidying) },
-		Do:   s.scheduled,
+		Due:  func(time.Time) ([]string, error) { return r.records.FailedRenders(cleanups) },
+		Do:   r.renderOnSchedule,
 	}
 }
 
-// scheduled shows an item and tidies up after it. If its card fails, its record
-// is unchanged, and so it is due again. What has to wait for the rate limit is
-// handed to the live path, which will get to it before the next run does.
-func (s *Reconciler) scheduled(ctx context.Context, key string) error {
+// renderOnSchedule renders an item and cleans up after it. If the card fails, the record
+// is unchanged, so the item is due again at the next run. An item that has to wait for
+// the rate limit is handed to [Reconciler.Run], which gets to it sooner than that.
+func (r *Reconciler) renderOnSchedule(ctx context.Context, key string) error {
 	id := item.ID(key)
-	unlock, err := s.locks.lock(ctx, key)
+	unlock, err := r.lockItem(ctx, id)
 	if err != nil {
 		return err
 	}
-	defer s.Records.SignalPending() // the live path passes over an item that is locked
 	defer unlock()
 
-	calls, cancel := outlast(ctx, lastScheduledCalls)
+	callCtx, cancel := withGracePeriod(ctx, stepGracePeriod)
 	defer cancel()
-	err = s.with(id, func(sh *render) error { return sh.showIfDue(calls) })
+	err = r.withRender(id, func(rd *render) error { return rd.updateCardIfDue(callCtx) })
 	if err == nil {
-		err = s.with(id, func(sh *render) error { return sh.tidyIfOwed(ctx) })
+		err = r.withRender(id, func(rd *render) error { return rd.cleanUpIfPending(ctx) })
 	}
 	if refusal, ok := errors.AsType[*telegram.Error](err); ok {
 		return refusal // health shows Telegram's answer and nothing else
@@ -61,29 +59,30 @@ func (s *Reconciler) scheduled(ctx context.Context, key string) error {
 	if !mustWait(err) {
 		return err
 	}
-	if err := s.Records.Update(func(tx *store.Tx) error {
-		return s.Records.Redraw(tx, id)
-	}); err != nil {
+	if err := r.records.Update(func(tx *store.Tx) error { return r.records.Redraw(tx, id) }); err != nil {
 		return err
 	}
 	return schedule.ErrNotNow
 }
 
-func (sh *render) showIfDue(ctx context.Context) error {
-	due := !sh.rec.Due.At.IsZero() && !sh.rec.Due.At.After(sh.now)
-	if lag := sh.rec.Pending; !due && (lag == nil || lag.Priority == records.PriorityCleanup) {
-		return nil
+// updateCardIfDue does nothing if another render has dealt with the item since the step listed it.
+func (rd *render) updateCardIfDue(ctx context.Context) error {
+	due := !rd.rec.Due.At.IsZero() && !rd.rec.Due.At.After(rd.now)
+	cardIsPending := rd.rec.Pending != nil && !rd.onlyCleanupIsPending()
+	if due || cardIsPending {
+		return rd.updateCard(ctx)
 	}
-	return sh.card(ctx)
+	return nil
 }
 
-func (sh *render) tidyIfOwed(ctx context.Context) error {
-	if sh.rec.Pending == nil || sh.rec.Pending.Priority != records.PriorityCleanup {
+// cleanUpIfPending leaves a cleanup that fails to the schedule's next run.
+func (rd *render) cleanUpIfPending(ctx context.Context) error {
+	if !rd.onlyCleanupIsPending() {
 		return nil
 	}
-	err := sh.tidy(ctx)
+	err := rd.cleanUp(ctx)
 	if err == nil || mustWait(err) {
 		return err
 	}
-	return errors.Join(err, sh.noteFailure(sh.rec.ID, err, true))
+	return errors.Join(err, rd.reconciler.noteFailure(rd.rec.ID, err, true))
 }

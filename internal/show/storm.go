@@ -1,53 +1,67 @@
 package show
 
 import (
+	"slices"
+
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
 
 const (
-	// foldedAtOnce keeps the write short, so that no webhook waits for it.
-	foldedAtOnce = 100
-	// A chat that takes this many cards a minute has no storms worth counting.
-	stormProof = 500
+	// foldsPerWrite keeps each write short, so that no webhook waits for it.
+	foldsPerWrite = 100
+	// foldsPerRender is roughly how many items one render folds. The next folds the rest.
+	foldsPerRender = 10 * foldsPerWrite
+	// noStormRate is the number of cards a minute from which a chat needs no summaries.
+	noStormRate = 500
 )
 
-// foldStorm moves the items that wait for their first card into the chat's
-// summary, if they are more than fit in a minute. Silent ones are counted apart,
-// so that a bot's batch buries nothing that pages. It reports whether it did.
-func (sh *render) foldStorm() (bool, error) {
-	fit := sh.chat(sh.home).PerMinute()
-	if room, _ := sh.lastRoom(sh.home); sh.Layout == ByItem && room.Topics {
-		fit = max(fit/2, 1) // a topic and a card
-	}
-	if !sh.rec.Pending.Priority.Folds() || fit >= stormProof {
+// foldStorm checks for a storm: more items waiting for their first card than the chat can
+// take in a minute. If there is one, it folds them into the storm summary and reports true.
+// Silent items are counted apart, so that a batch from a bot hides no card that pages.
+func (rd *render) foldStorm() (folded bool, err error) {
+	lane := records.Lane{Priority: rd.rec.Pending.Priority, Chat: rd.rec.Routing.Chat}
+	perMinute := rd.cardsPerMinute()
+	if !lane.Priority.Folds() || perMinute >= noStormRate {
 		return false, nil
 	}
-	lane := records.Lane{Priority: sh.rec.Pending.Priority, Chat: sh.rec.Routing.Chat}
-	waiting, err := records.Read(sh.Records, func(tx *store.Tx) ([]item.ID, error) {
-		return sh.Records.InLane(tx, lane, fit+10*foldedAtOnce)
+	waiting, err := records.Read(rd.records, func(tx *store.Tx) ([]item.ID, error) {
+		return rd.records.InLane(tx, lane, perMinute+foldsPerRender)
 	})
-	if err != nil || len(waiting) <= fit {
+	if err != nil || len(waiting) <= perMinute {
 		return false, err
 	}
-	for len(waiting) > 0 && err == nil {
-		n := min(len(waiting), foldedAtOnce)
-		err, waiting = sh.fold(waiting[:n]), waiting[n:]
-	}
-	return true, err
-}
-
-// fold leaves out the items whose cards are already on their way.
-func (sh *render) fold(ids []item.ID) error {
-	var free []item.ID
-	for _, id := range ids {
-		if id == sh.rec.ID {
-			free = append(free, id)
-		} else if unlock, _ := sh.locks.try(string(id)); unlock != nil {
-			defer unlock()
-			free = append(free, id)
+	for ids := range slices.Chunk(waiting, foldsPerWrite) {
+		if err := rd.fold(ids); err != nil {
+			return true, err
 		}
 	}
-	return sh.Records.Update(func(tx *store.Tx) error { return sh.Records.Fold(tx, free...) })
+	return true, nil
+}
+
+// cardsPerMinute returns how many first cards of this priority the target chat can take.
+func (rd *render) cardsPerMinute() int {
+	writes := rd.chat(rd.targetChat).PerMinute()
+	if rd.reconciler.layout == ByItem && rd.reconciler.chats.get(rd.targetChat).hasTopics {
+		return max(writes/2, 1) // one write for the topic, and one for the card
+	}
+	return writes
+}
+
+// fold moves items into the summary. It skips those that another render has locked,
+// since their cards are already on their way.
+func (rd *render) fold(ids []item.ID) error {
+	var locked []item.ID
+	for _, id := range ids {
+		if id != rd.rec.ID {
+			unlock, _ := rd.reconciler.itemLocks.tryLock(string(id))
+			if unlock == nil {
+				continue
+			}
+			defer unlock()
+		}
+		locked = append(locked, id)
+	}
+	return rd.records.Update(func(tx *store.Tx) error { return rd.records.Fold(tx, locked...) })
 }

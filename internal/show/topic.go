@@ -1,7 +1,6 @@
 package show
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -13,181 +12,213 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// mainView is the topic of a message that is in none.
+// pager makes topics as its [Layout] says. Each has an owner, under which it is stored:
+// an item, a repository, or all dependency updates. A rule may name a topic instead.
+// That one belongs to the people, and pager never makes or renames it.
+
+// mainView is the topic id of a message that is in no topic.
 const mainView = 0
 
-// errNoTopic sends one card to the main view, in a chat that has topics.
-var errNoTopic = errors.New("no topic can be had")
-
-// wantedTopic returns the owner and the name of the item's topic. The owner is
-// empty if the item goes in no topic that pager makes.
-func (sh *render) wantedTopic() (owner, name string) {
-	room, _ := sh.lastRoom(sh.home)
-	view, visible := room.audience().View(sh.rec.Item)
-	switch rec := sh.rec; {
-	case sh.Layout == Plain, rec.Routing.Topic != 0, rec.Kind == item.KindStorm:
-		return "", ""
-	case sh.Layout == ByItem && visible:
-		return string(rec.ID), card.TopicName(view, sh.now)
-	case sh.Layout == ByItem:
-		return string(rec.ID), card.BlankTopic
-	case rec.Kind == item.KindDependency:
-		return "dependencies", card.DependenciesTopic
-	case rec.Repo.ID == 0:
+// wantedTopic returns the owner and the name of the topic that pager should make for
+// the item. The owner is empty if it should make none.
+func (rd *render) wantedTopic() (owner, name string) {
+	rec, layout := rd.rec, rd.reconciler.layout
+	if layout == Plain || rec.Routing.Topic != 0 || rec.Kind == item.KindStorm {
 		return "", ""
 	}
-	owner = "repo/" + strconv.FormatInt(sh.rec.Repo.ID, 10)
-	if room.audience().Public() && sh.rec.Repo.Private {
+	audience := rd.reconciler.chats.get(rd.targetChat).audience()
+	if layout == ByItem {
+		view, visible := audience.View(rec.Item)
+		if !visible {
+			return string(rec.ID), card.BlankTopic
+		}
+		return string(rec.ID), card.TopicName(view, rd.now)
+	}
+	if rec.Kind == item.KindDependency {
+		return "dependencies", card.DependenciesTopic
+	}
+	if rec.Repo.ID == 0 {
+		return "", ""
+	}
+	owner = "repo/" + strconv.FormatInt(rec.Repo.ID, 10)
+	if audience.Public() && rec.Repo.Private {
 		return owner, card.BlankTopic
 	}
-	return owner, sh.rec.Repo.Name
+	return owner, rec.Repo.Name
 }
 
-// inTopic calls send with the item's topic, which it makes if need be, and with
-// the main view if that cannot be had. send returns where the message landed.
-func (sh *render) inTopic(ctx context.Context, r room, send func(topic int64) (int64, error)) error {
-	var err error
-	switch owner, name := sh.wantedTopic(); {
-	case r.Topics && owner != "":
-		err = sh.inOwnTopic(ctx, owner, name, send)
-	case r.Topics && sh.rec.Routing.Topic != 0:
-		_, err = send(sh.rec.Routing.Topic)
-	default:
-		_, err = send(mainView)
-		return err
+// misnamedTopic reports whether the item has a topic with the wrong name. If so, it
+// returns that topic with the right one.
+func (rd *render) misnamedTopic() (topic records.Topic, misnamed bool, err error) {
+	owner, name := rd.wantedTopic()
+	if owner == "" {
+		return records.Topic{}, false, nil
 	}
-	if errors.Is(err, telegram.ErrNoTopics) {
-		r.Topics = false
-		sh.remember(sh.home, r)
-	} else if !errors.Is(err, errNoTopic) && !errors.Is(err, telegram.ErrTopicGone) && !errors.Is(err, telegram.ErrTopicClosed) {
-		return err
-	}
-	_, err = send(mainView)
-	return err
-}
-
-func (sh *render) inOwnTopic(ctx context.Context, owner, name string, send func(topic int64) (int64, error)) error {
-	topic, err := sh.Records.Topic(sh.home, owner)
+	topic, err = rd.records.Topic(rd.targetChat, owner)
 	if err != nil {
-		return err
+		return records.Topic{}, false, err
 	}
-	if topic.Name = name; topic.ID != 0 {
-		landed, err := send(topic.ID)
-		if err == nil && landed != topic.ID {
-			return sh.forget(ctx, topic) // the message is shown, but outside the topic
-		}
-		if errors.Is(err, telegram.ErrTopicGone) {
-			err = sh.confirmGone(ctx, topic)
+	misnamed = topic.ID != 0 && topic.Name != name
+	topic.Name = name
+	return topic, misnamed, nil
+}
+
+// sendInTopic sends a card to the item's topic, or to the main view if there is none
+// that works. If sent.ID is set, the card is in the chat even if there is an error too.
+func (rd *render) sendInTopic(ctx context.Context, info chatInfo, message *outgoing) (sent telegram.Sent, err error) {
+	chat := rd.chat(rd.targetChat)
+	owner, name := rd.wantedTopic()
+	switch {
+	case info.hasTopics && owner != "":
+		sent, err = rd.sendInOwnTopic(ctx, owner, name, message)
+	case info.hasTopics && rd.rec.Routing.Topic != 0:
+		sent, err = message.send(ctx, chat, rd.rec.Routing.Topic)
+	default:
+		return message.send(ctx, chat, mainView)
+	}
+
+	chatRefusesTopics := errors.Is(err, telegram.ErrNoTopics)
+	if chatRefusesTopics {
+		info.hasTopics = false
+		rd.reconciler.chats.put(rd.targetChat, info)
+	}
+	if chatRefusesTopics || isTopicUnusable(err) || errors.Is(err, errNoTopic) {
+		return message.send(ctx, chat, mainView)
+	}
+	return sent, err
+}
+
+// sendInOwnTopic sends a card to an owner's topic. It makes the topic if there is none
+// yet, or if it was deleted.
+func (rd *render) sendInOwnTopic(ctx context.Context, owner, name string, message *outgoing) (telegram.Sent, error) {
+	chat := rd.chat(rd.targetChat)
+	topic, err := rd.records.Topic(rd.targetChat, owner)
+	if err != nil {
+		return telegram.Sent{}, err
+	}
+	topic.Name = name
+
+	if topic.ID != 0 {
+		sent, err := message.send(ctx, chat, topic.ID)
+		if err == nil && sent.Topic != topic.ID {
+			return sent, rd.forgetTopic(ctx, topic) // it landed outside, as when topics were turned off
 		}
 		if !errors.Is(err, telegram.ErrTopicGone) {
-			return err
+			return sent, err
+		}
+		if err := rd.confirmTopicGone(ctx, topic); err != nil {
+			return telegram.Sent{}, err
 		}
 	}
-	id, err := sh.replaceTopic(ctx, topic)
-	if err == nil {
-		_, err = send(id)
+	id, err := rd.createTopic(ctx, topic)
+	if err != nil {
+		return telegram.Sent{}, err
+	}
+	return message.send(ctx, chat, id)
+}
+
+// confirmTopicGone returns nil if a topic that a send called missing was really deleted,
+// and errNoTopic if it was not. Telegram has at times called live topics missing. The
+// only way to check is to rename the topic.
+func (rd *render) confirmTopicGone(ctx context.Context, topic records.Topic) error {
+	key := callKey{kind: checkTopicCall, chat: topic.Chat, topic: topic.ID}
+	err := rd.rejected.try(key, func() error {
+		if err := rd.renameTopic(ctx, rd.chat(topic.Chat), topic); err != nil {
+			return badRequestAsNoTopic(err)
+		}
+		return errNoTopic
+	})
+	if errors.Is(err, telegram.ErrTopicGone) {
+		return nil
 	}
 	return err
 }
 
-// confirmGone returns [telegram.ErrTopicGone] if a topic that a send found missing
-// was deleted, and errNoTopic if not: Telegram has at times called live topics missing.
-func (sh *render) confirmGone(ctx context.Context, topic records.Topic) error {
-	return sh.once(write{verb: "check", chat: topic.Chat, target: topic.ID}, func() error {
-		return cmp.Or(orNoTopic(sh.renameTopic(ctx, sh.chat(topic.Chat), topic)), errNoTopic)
+// createTopic makes a topic in the place of one that is gone or has no ID yet, and returns
+// the new id. If another item that shares the topic has just done so, it returns that one's.
+func (rd *render) createTopic(ctx context.Context, topic records.Topic) (int64, error) {
+	storedID, unlock, err := rd.lockTopic(ctx, topic)
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	if storedID != 0 && storedID != topic.ID {
+		return storedID, nil
+	}
+
+	key := callKey{kind: createTopicCall, chat: topic.Chat}
+	err = rd.rejected.try(key, func() (err error) {
+		topic.ID, err = rd.chat(topic.Chat).CreateTopic(ctx, topic.Name)
+		return err
 	})
+	if err != nil {
+		return 0, badRequestAsNoTopic(err)
+	}
+	rd.rejected.errs[key] = errNoTopic // if this topic fails too, another would only litter the chat
+	return topic.ID, rd.recordTopic(topic)
 }
 
-// replaceTopic makes a topic in the place of one that is gone or never was, unless
-// another item that shares it just has. It makes at most one for a card, since
-// more would only litter the chat.
-func (sh *render) replaceTopic(ctx context.Context, topic records.Topic) (id int64, err error) {
-	err = sh.holdTopic(ctx, topic, func(stored int64) error {
-		if id = stored; id != 0 && id != topic.ID {
-			return nil
-		}
-		create := write{verb: "create", chat: topic.Chat}
-		err := sh.once(create, func() (err error) {
-			id, err = sh.chat(topic.Chat).CreateTopic(ctx, topic.Name)
-			return err
-		})
-		if err != nil {
-			return orNoTopic(err)
-		}
-		topic.ID, sh.refused[create] = id, errNoTopic
-		return sh.recordTopic(topic)
-	})
-	return id, err
-}
-
-// orNoTopic adds errNoTopic to the refusal of a call about a topic: whatever
-// Telegram's reason, it must not cost the card.
-func orNoTopic(err error) error {
-	if isRefusal(err) && telegram.MovedTo(err) == 0 {
+// badRequestAsNoTopic adds errNoTopic to a refused call about a topic. Whatever Telegram's
+// reason was, the card should still go to the main view.
+func badRequestAsNoTopic(err error) error {
+	if isBadRequest(err) && telegram.MovedTo(err) == 0 {
 		return errors.Join(err, errNoTopic)
 	}
 	return err
 }
 
-// renameTopic gives a topic its name. After a rename that got no answer nobody
-// knows what it is called, so it is renamed even if the item changes back.
-func (sh *render) renameTopic(ctx context.Context, chat telegram.Chat, topic records.Topic) error {
+// renameTopic gives a topic the name in topic.Name, and records that.
+func (rd *render) renameTopic(ctx context.Context, chat telegram.Chat, topic records.Topic) error {
 	err := chat.RenameTopic(ctx, topic.ID, topic.Name)
 	if errors.Is(err, telegram.ErrUnavailable) {
+		// Nobody knows what it is called now, so it must be renamed even if the item changes back.
 		topic.Name = ""
-	} else if err != nil {
+		return errors.Join(err, rd.recordTopicIfCurrent(ctx, topic.ID, topic))
+	}
+	if err != nil {
 		return err
 	}
-	return errors.Join(err, sh.amendTopic(ctx, topic.ID, topic))
+	return rd.recordTopicIfCurrent(ctx, topic.ID, topic)
 }
 
-func (sh *render) forget(ctx context.Context, topic records.Topic) error {
-	return sh.amendTopic(ctx, topic.ID, records.Topic{Chat: topic.Chat, Owner: topic.Owner})
+func (rd *render) forgetTopic(ctx context.Context, topic records.Topic) error {
+	return rd.recordTopicIfCurrent(ctx, topic.ID, records.Topic{Chat: topic.Chat, Owner: topic.Owner})
 }
 
-// amendTopic stores topic, unless another has meanwhile replaced the one with the given id.
-func (sh *render) amendTopic(ctx context.Context, id int64, topic records.Topic) error {
-	return sh.holdTopic(ctx, topic, func(stored int64) error {
-		if stored != id {
-			return nil
-		}
-		return sh.recordTopic(topic)
-	})
-}
-
-func (sh *render) recordTopic(topic records.Topic) error {
-	return sh.record(func(tx *store.Tx) error { return sh.Records.SetTopic(tx, topic) })
-}
-
-// holdTopic calls do with the id that is stored for a topic's owner, which no
-// other item changes until do returns.
-func (sh *render) holdTopic(ctx context.Context, topic records.Topic, do func(stored int64) error) error {
-	unlock, err := sh.topicLocks.lock(ctx, topic.Owner)
+// recordTopicIfCurrent stores topic if its owner's topic still has the given id. Another
+// item that shares the topic may have replaced it meanwhile.
+func (rd *render) recordTopicIfCurrent(ctx context.Context, id int64, topic records.Topic) error {
+	storedID, unlock, err := rd.lockTopic(ctx, topic)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := sh.recordAgain(); err != nil { // another item may just have made the topic
-		return err
+	if storedID != id {
+		return nil
 	}
-	stored, err := sh.Records.Topic(topic.Chat, topic.Owner)
-	if err != nil {
-		return err
-	}
-	return do(stored.ID)
+	return rd.recordTopic(topic)
 }
 
-// misnamedTopic returns the item's topic under the name it should have, if it
-// has another. Otherwise the ID is zero.
-func (sh *render) misnamedTopic() (records.Topic, error) {
-	owner, name := sh.wantedTopic()
-	if owner == "" {
-		return records.Topic{}, nil
+func (rd *render) recordTopic(topic records.Topic) error {
+	return rd.reconciler.record(func(tx *store.Tx) error { return rd.records.SetTopic(tx, topic) })
+}
+
+// lockTopic returns the topic id that is stored for topic's owner. No other render
+// changes it until unlock is called.
+func (rd *render) lockTopic(ctx context.Context, topic records.Topic) (storedID int64, unlock func(), err error) {
+	unlock, err = rd.reconciler.topicLocks.lock(ctx, topic.Owner)
+	if err != nil {
+		return 0, nil, err
 	}
-	topic, err := sh.Records.Topic(sh.home, owner)
-	if err != nil || topic.Name == name {
-		return records.Topic{}, err
+	// Another render may have made the topic, and failed to record it so far.
+	if err := rd.reconciler.retryUnrecorded(); err != nil {
+		unlock()
+		return 0, nil, err
 	}
-	topic.Name = name
-	return topic, nil
+	stored, err := rd.records.Topic(topic.Chat, topic.Owner)
+	if err != nil {
+		unlock()
+		return 0, nil, err
+	}
+	return stored.ID, unlock, nil
 }
