@@ -213,12 +213,12 @@ func TestReadingAGroupDoesNotEndItsRefusalToBeWrittenIn(t *testing.T) {
 		r.setRole(fakegram.Muted)
 		r.wantOnly(r.try(forum, hello), telegram.ErrChatRefused)
 		_, err := r.chat(forum).Info(r.Context())
-		if r.must(err); r.client.Status().RefusedChats[forum] == "" {
+		if r.must(err); r.client.Diagnostics().RefusedChats[forum] == "" {
 			r.Error("the refusal is forgotten")
 		}
 		r.setRole(fakegram.Member)
 		_, err = r.chat(forum).Rights(r.Context())
-		if r.must(err); len(r.client.Status().RefusedChats) != 0 {
+		if r.must(err); len(r.client.Diagnostics().RefusedChats) != 0 {
 			r.Error("the refusal outlasts the right to write")
 		}
 	})
@@ -231,7 +231,7 @@ func TestStatusFollowsRefusals(t *testing.T) {
 		r.send(group, hello)
 		r.net.Down(host)
 		r.wantOnly(r.try(forum, hello), telegram.ErrUnavailable)
-		if s := r.client.Status(); len(s.RefusedChats) != 1 || !strings.Contains(s.RefusedChats[forum], "kicked") {
+		if s := r.client.Diagnostics(); len(s.RefusedChats) != 1 || !strings.Contains(s.RefusedChats[forum], "kicked") {
 			r.Errorf("after a kick: %+v", s)
 		}
 
@@ -239,13 +239,13 @@ func TestStatusFollowsRefusals(t *testing.T) {
 		r.server.Readmit(forum)
 		r.server.SetToken("1:new")
 		r.wantOnly(r.try(forum, hello), telegram.ErrUnauthorized)
-		if s := r.client.Status(); !s.TokenRefused {
+		if s := r.client.Diagnostics(); !s.TokenRefused {
 			r.Errorf("with a revoked token: %+v", s)
 		}
 
 		r.server.SetToken(fakegram.Token)
 		r.send(forum, hello)
-		if s := r.client.Status(); s.TokenRefused || len(s.RefusedChats) != 0 {
+		if s := r.client.Diagnostics(); s.TokenRefused || len(s.RefusedChats) != 0 {
 			r.Errorf("after a success: %+v", s)
 		}
 	})

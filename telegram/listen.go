@@ -31,7 +31,7 @@ type post struct {
 // [Client.WebhookHandler] to handle, one at a time, until ctx ends.
 //
 // It points the bot's webhook at url, trying until Telegram takes it, and then
-// looks every minute how it is doing, for [Client.Status]. A webhook that
+// looks every minute how it is doing, for [Client.Diagnostics]. A webhook that
 // someone then removes or replaces is reported, not fought over.
 func (c *Client) Listen(ctx context.Context, url string, handle Handler) {
 	var keeper sync.WaitGroup
@@ -59,7 +59,7 @@ func (c *Client) hang(ctx context.Context, url string) bool {
 		if ctx.Err() != nil {
 			break
 		}
-		var status WebhookStatus
+		var status WebhookDiagnostics
 		if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == http.StatusBadRequest {
 			status.Error = refusal.Error()
 		}
@@ -79,7 +79,7 @@ func (c *Client) watch(ctx context.Context, url string) {
 	for sleep(ctx, webhookCheck) == nil {
 		info, err := c.WebhookInfo(ctx)
 		if c.monitor.notePoll(err); err == nil {
-			c.monitor.noteWebhook(WebhookStatus{Missing: info.URL != url, Error: info.Failure(), Pending: info.Pending, Asked: true})
+			c.monitor.noteWebhook(WebhookDiagnostics{Missing: info.URL != url, Error: info.Failure(), Pending: info.Pending, Asked: true})
 		}
 	}
 }

@@ -15,21 +15,21 @@ type Priority int
 
 // The priorities, lowest first. Each may make at least one write a minute.
 const (
-	Quiet  Priority = iota - 1 // may fill 50% of the window: what makes no sound
-	Normal                     // 70%
-	Prompt                     // 85%: the edits that presses cause
-	Urgent                     // all of it
+	PriorityLow    Priority = iota - 1 // may fill 50% of the window: what makes no sound
+	PriorityNormal                     // 70%
+	PriorityHigh                       // 85%: the edits that presses cause
+	PriorityUrgent                     // all of it
 )
 
 // share returns how many of a window's places p may fill.
 func (p Priority) share(window int) int {
 	percent := int64(100)
 	switch p {
-	case Quiet:
+	case PriorityLow:
 		percent = 50
-	case Normal:
+	case PriorityNormal:
 		percent = 70
-	case Prompt:
+	case PriorityHigh:
 		percent = 85
 	}
 	return max(1, int(int64(window)*percent/100))

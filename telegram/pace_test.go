@@ -54,7 +54,7 @@ func TestEachPriorityFillsItsShareOfTheWindow(t *testing.T) {
 func TestUntilIsWhenThereIsRoom(t *testing.T) {
 	inRig(t, func(r *rig) {
 		r.fill(r.chat(forum))
-		normal := r.client.Chat(forum, telegram.Normal)
+		normal := r.client.Chat(forum, telegram.PriorityNormal)
 		_, until := r.fill(normal)
 		time.Sleep(time.Until(until) - time.Millisecond)
 		if sent, _ := r.fill(normal); sent != 0 {
@@ -218,7 +218,7 @@ func TestRateReplacesAllWaiting(t *testing.T) {
 		for range 200 {
 			r.send(forum, hello)
 		}
-		if took, fit := time.Since(start), r.client.Chat(forum, telegram.Normal).PerMinute(); took != 0 || fit != 1503238552 {
+		if took, fit := time.Since(start), r.client.Chat(forum, telegram.PriorityNormal).PerMinute(); took != 0 || fit != 1503238552 {
 			r.Errorf("took %v; PerMinute = %d", took, fit)
 		}
 	})

@@ -16,7 +16,7 @@ const (
 
 // Poll hands updates to handle, one at a time and in order, until ctx ends.
 // It outlasts every failure: it pauses for up to five seconds, or as long as
-// a 429 asks, and shows the failure in [Client.Status].
+// a 429 asks, and shows the failure in [Client.Diagnostics].
 //
 // Telegram serves no polls while a webhook is set. Poll deletes one whose URL
 // is among ownWebhooks, and leaves another program's alone.
@@ -60,10 +60,10 @@ func (c *Client) Drain(ctx context.Context, wait time.Duration, handle Handler) 
 	return err
 }
 
-// Rival holds a poll open for wait, and reports whether another program's poll
+// HasOtherPoller holds a poll open for wait, and reports whether another program's poll
 // ended it. It confirms no update, so none is lost to that program, but it does
 // make one of its polls fail. Updates that are waiting end the look at once.
-func (c *Client) Rival(ctx context.Context, wait time.Duration) (bool, error) {
+func (c *Client) HasOtherPoller(ctx context.Context, wait time.Duration) (bool, error) {
 	err := c.callWithin(ctx, wait+callTimeout, "getUpdates", params{"limit": 1, "timeout": int(wait.Seconds())}, nil)
 	if errors.Is(err, ErrConflict) {
 		return true, nil

@@ -99,7 +99,7 @@ func TestPollOutlastsAnOutageAndReportsIt(t *testing.T) {
 		began := time.Now()
 		r.poll(r.keep)
 		pass(10 * time.Minute)
-		if s := r.client.Status(); !errors.Is(s.PollError, telegram.ErrUnavailable) || !s.PollFailingSince.Equal(began) {
+		if s := r.client.Diagnostics(); !errors.Is(s.PollError, telegram.ErrUnavailable) || !s.PollFailingSince.Equal(began) {
 			r.Errorf("during the outage: %+v", s)
 		}
 		if calls, lines := len(r.server.Calls()), strings.Count(r.log.String(), "\n"); calls > 130 || lines != 1 {
@@ -107,7 +107,7 @@ func TestPollOutlastsAnOutageAndReportsIt(t *testing.T) {
 		}
 		mend()
 		pass(5 * time.Second)
-		if s := r.client.Status(); s.PollError != nil || !s.PollFailingSince.IsZero() {
+		if s := r.client.Diagnostics(); s.PollError != nil || !s.PollFailingSince.IsZero() {
 			r.Errorf("five seconds after it: %+v", s)
 		}
 	})
@@ -145,7 +145,7 @@ func TestConflictShowsInStatus(t *testing.T) {
 				began := time.Now()
 				rival(r)
 				pass(time.Minute)
-				if s := r.client.Status(); !errors.Is(s.PollError, telegram.ErrConflict) || !s.PollFailingSince.Equal(began) {
+				if s := r.client.Diagnostics(); !errors.Is(s.PollError, telegram.ErrConflict) || !s.PollFailingSince.Equal(began) {
 					r.Errorf("status = %+v", s)
 				}
 			})

@@ -66,7 +66,7 @@ func (r *rig) newClient(rate int) *telegram.Client {
 	})
 }
 
-func (r *rig) chat(id int64) telegram.Chat { return r.client.Chat(id, telegram.Urgent) }
+func (r *rig) chat(id int64) telegram.Chat { return r.client.Chat(id, telegram.PriorityUrgent) }
 
 // send returns m as the chat shows it.
 func (r *rig) send(chat int64, m telegram.Message) fakegram.Message {

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Status is what the client has learned from the calls it made.
-type Status struct {
+// Diagnostics is what the client has learned from the calls it made.
+type Diagnostics struct {
 	// TokenRefused reports whether Telegram's last answer was ErrUnauthorized.
 	TokenRefused bool
 
@@ -25,19 +25,19 @@ type Status struct {
 	// Polled is set once the first round has ended.
 	Polled bool
 
-	Webhook WebhookStatus
+	Webhook WebhookDiagnostics
 }
 
-// WebhookStatus is what [Client.Listen] last learned of its webhook.
-type WebhookStatus struct {
+// WebhookDiagnostics is what [Client.Listen] last learned of its webhook.
+type WebhookDiagnostics struct {
 	Missing bool   // Telegram has none, or another's
 	Error   string // why Telegram refuses the URL, or cannot deliver to it
 	Pending int    // updates that are waiting
 	Asked   bool   // Telegram has been asked how its deliveries are going
 }
 
-// Status returns a snapshot. It makes no call.
-func (c *Client) Status() Status {
+// Diagnostics returns a snapshot. It makes no call.
+func (c *Client) Diagnostics() Diagnostics {
 	c.monitor.mu.Lock()
 	defer c.monitor.mu.Unlock()
 	s := c.monitor.status
@@ -50,7 +50,7 @@ type monitor struct {
 	onCall func(method string, failure error, retryAt time.Time)
 
 	mu     sync.Mutex
-	status Status
+	status Diagnostics
 }
 
 func (m *monitor) noteCall(err error) {
@@ -91,7 +91,7 @@ func (m *monitor) noteChat(chat int64, why string) {
 	m.status.RefusedChats[chat] = why
 }
 
-func (m *monitor) noteWebhook(status WebhookStatus) {
+func (m *monitor) noteWebhook(status WebhookDiagnostics) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.status.Webhook = status

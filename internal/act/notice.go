@@ -36,7 +36,7 @@ func (a *Actor) sendNotice(ctx context.Context, n notice) error {
 		if rec, err = a.Records.Get(tx, n.Item); err != nil {
 			return err
 		}
-		to, err = a.Reconciler.Place(tx, records.Message{}, rec, a.Policy())
+		to, err = a.Reconciler.ReplyTarget(tx, records.Message{}, rec, a.Policy())
 		return err
 	})
 	if err != nil {
@@ -48,8 +48,8 @@ func (a *Actor) sendNotice(ctx context.Context, n notice) error {
 	if n.Outcome.Result == item.ResultDone {
 		return nil
 	}
-	return a.Reconciler.Say(ctx, show.Reply{To: to, Compose: func(audience show.Audience) (card.Card, error) {
+	return a.Reconciler.SendReply(ctx, show.Reply{To: to, Compose: func(audience show.Audience) (card.Card, error) {
 		view, _ := audience.View(rec.Item) // the zero item if they may see none of it
-		return card.Card{Text: card.GaveUp(view, n.Outcome)}, nil
+		return card.Card{Text: card.ActionFailed(view, n.Outcome)}, nil
 	}})
 }

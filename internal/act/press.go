@@ -40,7 +40,7 @@ func (a *Actor) press(ctx context.Context, press telegram.Press) error {
 	if errors.Is(err, errOldCard) { // or one so new that it is still being recorded
 		wait, cancel := context.WithTimeout(ctx, recordingWait)
 		defer cancel()
-		if a.Reconciler.Await(wait, data.Item) == nil {
+		if a.Reconciler.AwaitRender(wait, data.Item) == nil {
 			answer, err = p.store()
 		}
 	}
@@ -58,7 +58,7 @@ func (a *Actor) press(ctx context.Context, press telegram.Press) error {
 func (p pressing) disarm(ctx context.Context) {
 	if p.data.Item != "" {
 		p.errand("take the buttons off an old card", func() error {
-			return p.Reconciler.Disarm(ctx, p.data.Item, records.Message{Chat: p.Chat, ID: p.Message})
+			return p.Reconciler.RemoveStaleButtons(ctx, p.data.Item, records.Message{Chat: p.Chat, ID: p.Message})
 		})
 	}
 }

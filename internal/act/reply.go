@@ -49,7 +49,7 @@ func (a *Actor) reply(tx *store.Tx, r reply) error {
 }
 
 func (a *Actor) send(ctx context.Context, r reply) error {
-	return a.Reconciler.Say(ctx, show.Reply{
+	return a.Reconciler.SendReply(ctx, show.Reply{
 		To: records.Message{Chat: r.Chat, Topic: r.Topic, ID: r.ReplyTo}, Edit: r.Edit, Silent: true,
 		Compose: func(audience show.Audience) (card.Card, error) { return a.compose(r, audience) },
 	})
@@ -112,7 +112,7 @@ func (a *Actor) why(r reply, audience show.Audience) (telegram.HTML, error) {
 	for _, story := range stories[:min(len(stories), 2)] {
 		lines = append(lines, telegram.Bold(card.Reply(story.Verdict)))
 		for _, note := range story.Trail[max(0, len(story.Trail)-6):] {
-			lines = append(lines, card.Happened(note.At, note.Text, policy))
+			lines = append(lines, card.HistoryLine(note.At, note.Text, policy))
 		}
 	}
 	return telegram.Join("\n", lines...), err

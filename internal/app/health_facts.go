@@ -83,7 +83,7 @@ func (p *Pager) cardWaitingSince() (time.Time, error) {
 }
 
 func (p *Pager) addTelegramFacts(facts *health.TelegramFacts) {
-	status := p.Telegram.Status()
+	status := p.Telegram.Diagnostics()
 	facts.ChatsUnchecked = !p.chatsChecked.Load()
 	facts.UpdatesUnchecked = !status.Polled
 	facts.WebhookUnchecked = !status.Webhook.Asked

@@ -78,7 +78,7 @@ func (p *Pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	p.Engine = flow.New(p.DB, flow.Config{Logger: p.log})
 	p.reconciler = show.New(show.Config{
 		Records: p.Records, Telegram: p.Telegram, Policy: p.settings.policy, Log: p.log,
-		Layout: show.Layout(cfg.Telegram.Layout), Quiet: cfg.QuietHours.Contains,
+		Layout: show.Layout(cfg.Telegram.Layout), InQuietHours: cfg.QuietHours.Contains,
 	})
 	p.catchup, err = p.newCatchup()
 	if err != nil {

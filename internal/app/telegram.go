@@ -76,7 +76,7 @@ func (p *Pager) visitChats(ctx context.Context) error {
 func (p *Pager) visitChat(ctx context.Context, id int64) error {
 	err := p.reconciler.CheckChat(ctx, id)
 	if err == nil {
-		_, err = p.Telegram.Chat(id, telegram.Normal).Rights(ctx)
+		_, err = p.Telegram.Chat(id, telegram.PriorityNormal).Rights(ctx)
 	}
 	if to := telegram.MovedTo(err); to != 0 {
 		return p.Records.Update(func(tx *store.Tx) error { return p.Records.MoveChat(tx, id, to) })

@@ -46,9 +46,9 @@ func failure(outcome item.Outcome, by telegram.HTML) telegram.HTML {
 	return telegram.Format("⚠️ Could not %s for %s%s", verb, by, details)
 }
 
-// GaveUp returns the notice for whoever confirmed an action that has failed. For
+// ActionFailed returns the notice for whoever confirmed an action that has failed. For
 // the zero item it says neither what the action was about nor why it failed.
-func GaveUp(it item.Item, outcome item.Outcome) telegram.HTML {
+func ActionFailed(it item.Item, outcome item.Outcome) telegram.HTML {
 	by := telegram.Mention(outcome.Action.By.ID, outcome.Action.By.Name)
 	if it.ID == "" {
 		outcome.Ending = item.Ending{Result: outcome.Result}

@@ -67,8 +67,8 @@ func Muted(until time.Time, policy item.Policy) telegram.HTML {
 // Reply returns pager's own plain text as a reply.
 func Reply(s string) telegram.HTML { return telegram.Escape(telegram.Cut(sentence(s), 3000)) }
 
-// Happened returns a line of an item's history.
-func Happened(at time.Time, what string, policy item.Policy) telegram.HTML {
+// HistoryLine returns a line of an item's history.
+func HistoryLine(at time.Time, what string, policy item.Policy) telegram.HTML {
 	return telegram.Italic(when(at, policy)) + " " + text(what, 250)
 }
 

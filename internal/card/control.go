@@ -45,8 +45,8 @@ func FailedNote(markdown string) telegram.HTML {
 // DraftReady sounds for a draft that has been put on a card.
 const DraftReady telegram.HTML = "✍️ The draft is on the card."
 
-// Unused returns a draft or a proposal that could not be put on a card.
-func Unused(what, markdown string, why error) telegram.HTML {
+// NotOnCard returns a draft or a proposal that could not be put on a card.
+func NotOnCard(what, markdown string, why error) telegram.HTML {
 	return telegram.Format("⚠️ This %s has no button, as %s:\n%s",
 		name(what), text(Refusal(why), 300), telegram.Quote(telegram.Markdown(markdown, item.MaxComment)))
 }

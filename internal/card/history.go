@@ -61,7 +61,7 @@ func Decision(d item.Decision) string {
 	if d.Treatment == item.TreatSnoozed {
 		return fmt.Sprintf("%s: %s pressed %s", treatments[d.Treatment], d.SnoozedBy, d.SnoozedWith)
 	}
-	return treatments[d.Treatment] + " " + Grounds(d)
+	return treatments[d.Treatment] + " " + DecisionReason(d)
 }
 
 var treatments = map[item.Treatment]string{
@@ -73,8 +73,8 @@ var treatments = map[item.Treatment]string{
 	item.TreatAsUpdate: "needs no card of its own",
 }
 
-// Grounds says which rule led to a decision, if any did, and gives the reason.
-func Grounds(d item.Decision) string {
+// DecisionReason says which rule led to a decision, if any did, and gives the reason.
+func DecisionReason(d item.Decision) string {
 	switch {
 	case d.Rule == 0:
 		return "by default, as " + Reason(d.Reason)

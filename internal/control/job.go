@@ -100,7 +100,7 @@ func (c *Control) giveUpJob(tx *store.Tx, it item.Item, reason item.Reason) (str
 		return "", err
 	}
 	if action := rec.ActionAt(it.Dialogue.Action.At); action != nil && action.WasDelayed(time.Now()) {
-		notice := card.GaveUp(item.Item{}, item.Outcome{Action: *action, Ending: item.Ending{Result: item.ResultNotDone}})
+		notice := card.ActionFailed(item.Item{}, item.Outcome{Action: *action, Ending: item.Ending{Result: item.ResultNotDone}})
 		if err := c.tell(tx, note{Item: it.ID, Text: notice, Sound: true}); err != nil {
 			return "", err
 		}

@@ -38,8 +38,8 @@ func (c *Control) sendNote(ctx context.Context, n note) (struct{}, error) {
 		if err != nil {
 			return err
 		}
-		return retry.Classify(c.Reconciler.Say(ctx, show.Reply{
-			To: to, Silent: !n.Sound && c.Reconciler.Quiet(c.Policy().Now()),
+		return retry.Classify(c.Reconciler.SendReply(ctx, show.Reply{
+			To: to, Silent: !n.Sound && c.Reconciler.InQuietHours(c.Policy().Now()),
 			Compose: func(audience show.Audience) (card.Card, error) {
 				if confidential && audience.Public() {
 					return card.Card{}, flow.NoRetry(errPublic)
@@ -62,7 +62,7 @@ func (c *Control) place(n note) (to records.Message, confidential bool, err erro
 			return err
 		}
 		confidential = n.Confidential || repo.Private || rec.Confidential() || askedAbout.Confidential()
-		to, err = c.Reconciler.Place(tx, t.Message, rec, c.Policy())
+		to, err = c.Reconciler.ReplyTarget(tx, t.Message, rec, c.Policy())
 		return err
 	})
 	return to, confidential, err

@@ -101,7 +101,7 @@ func (c *Control) propose(ctx context.Context, p proposal) (string, error) {
 			rec.Item, refusal = rec.Propose(p.Button, p.Text, c.Policy().Options, time.Now())
 		}
 		if refusal != nil {
-			return retry.NotDone(card.Refusal(refusal)).Error(), c.tell(tx, note{Message: p.Message, Repo: p.Repo.ID, Text: card.Unused("proposal", p.Text, refusal)})
+			return retry.NotDone(card.Refusal(refusal)).Error(), c.tell(tx, note{Message: p.Message, Repo: p.Repo.ID, Text: card.NotOnCard("proposal", p.Text, refusal)})
 		}
 		rec.Card.Requested = rec.Card.Fold != nil
 		return "shown", c.Records.Save(tx, rec, records.PriorityPress)

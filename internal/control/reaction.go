@@ -87,7 +87,7 @@ func (c *Control) react(ctx context.Context, message int64) (struct{}, error) {
 	return flow.Attempt(ctx, "react", func(ctx context.Context) (struct{}, error) {
 		t, err := c.loadText(messageKey(message))
 		if err == nil && t.ID != 0 {
-			err = c.Reconciler.React(ctx, t.Message, t.State.reaction(), telegram.Prompt)
+			err = c.Reconciler.React(ctx, t.Message, t.State.reaction(), telegram.PriorityHigh)
 		}
 		return struct{}{}, retry.Classify(err)
 	}).Value, nil
@@ -123,7 +123,7 @@ func (c *Control) giveUp(ctx context.Context, key string) error {
 	if t.State != waiting {
 		return c.Records.Update(func(tx *store.Tx) error { return texts.Delete(tx, key) })
 	}
-	err = c.Reconciler.React(ctx, t.Message, unanswered.reaction(), telegram.Quiet)
+	err = c.Reconciler.React(ctx, t.Message, unanswered.reaction(), telegram.PriorityLow)
 	if _, limited := errors.AsType[*telegram.LimitError](err); limited {
 		return schedule.ErrNotNow
 	}

@@ -55,9 +55,9 @@ func (t taking) draft() error {
 	}
 	said := card.DraftReady
 	if rec.Item, err = rec.Drafted(t.Text, t.Policy().Options, time.Now()); err != nil {
-		said = card.Unused("draft", t.Text, err)
+		said = card.NotOnCard("draft", t.Text, err)
 	} else if rec.Card.ID == 0 && rec.Status(time.Now()) != item.StatusOpen {
-		said = card.Unused("draft", t.Text, item.ErrNoCard)
+		said = card.NotOnCard("draft", t.Text, item.ErrNoCard)
 	}
 	rec.Card.Requested = rec.Card.Requested || rec.Card.Fold != nil
 	return cmp.Or(t.Records.Save(t.tx, rec, records.PriorityPress), t.tell(t.tx, note{Item: rec.ID, Text: said}))

@@ -46,12 +46,12 @@ func (c *checker) telegramFailed(doing string, err error) {
 }
 
 func (c *checker) checkChat(ctx context.Context, id int64) error {
-	chat := c.in.Telegram.Chat(id, telegram.Urgent)
+	chat := c.in.Telegram.Chat(id, telegram.PriorityUrgent)
 	info, err := chat.Info(ctx)
 	if to := telegram.MovedTo(err); to != 0 {
 		c.findings.add(Note, fmt.Sprintf("the group %d has become a supergroup, which pager follows", id),
 			fmt.Sprint("change its id in the settings to ", to))
-		chat = c.in.Telegram.Chat(to, telegram.Urgent)
+		chat = c.in.Telegram.Chat(to, telegram.PriorityUrgent)
 		info, err = chat.Info(ctx)
 	}
 	if err != nil {
@@ -152,7 +152,7 @@ func (c *checker) checkOtherPoller(ctx context.Context) error {
 	if c.in.Running != nil {
 		return nil
 	}
-	found, err := c.in.Telegram.Rival(ctx, otherPollerWait)
+	found, err := c.in.Telegram.HasOtherPoller(ctx, otherPollerWait)
 	if found {
 		c.findings.add(Problem, "another program, or a pager with another data folder, is taking this bot's updates",
 			"stop it, or give pager a bot of its own")

@@ -14,7 +14,7 @@ import (
 // fillWindow uses up the minute's ordinary writes, so that room comes back one write at a time.
 func (r *rig) fillWindow() {
 	for {
-		if _, err := r.Pager.Telegram.Chat(stageChat, telegram.Normal).Send(r.t.Context(), telegram.Message{Text: "filler", Silent: true}); err != nil {
+		if _, err := r.Pager.Telegram.Chat(stageChat, telegram.PriorityNormal).Send(r.t.Context(), telegram.Message{Text: "filler", Silent: true}); err != nil {
 			return
 		}
 	}

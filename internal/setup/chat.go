@@ -176,10 +176,10 @@ func (w *wizard) checkChat(ctx context.Context) error {
 // inChat makes calls in the chat, following it if it has become a supergroup,
 // as a group does when its topics are turned on.
 func (w *wizard) inChat(calls func(telegram.Chat) error) error {
-	err := calls(w.telegram.Chat(w.draft.Chat, telegram.Urgent))
+	err := calls(w.telegram.Chat(w.draft.Chat, telegram.PriorityUrgent))
 	if to := telegram.MovedTo(err); to != 0 {
 		w.draft.Chat = to
-		return calls(w.telegram.Chat(w.draft.Chat, telegram.Urgent))
+		return calls(w.telegram.Chat(w.draft.Chat, telegram.PriorityUrgent))
 	}
 	return err
 }

@@ -81,7 +81,7 @@ func (r *Reconciler) CheckChat(ctx context.Context, chat int64) error {
 
 // fetchChatInfo asks Telegram about a chat, keeps the answer, and acts on a change of privacy.
 func (r *Reconciler) fetchChatInfo(ctx context.Context, chat int64) (chatInfo, error) {
-	answer, err := r.telegram.Chat(chat, telegram.Normal).Info(ctx)
+	answer, err := r.telegram.Chat(chat, telegram.PriorityNormal).Info(ctx)
 	if err != nil {
 		return chatInfo{}, err
 	}

@@ -66,7 +66,7 @@ func (rd *render) removeMessage(ctx context.Context, old records.Message) error 
 	if err != nil {
 		return err
 	}
-	chat := rd.reconciler.telegram.Chat(old.Chat, telegram.Quiet)
+	chat := rd.reconciler.telegram.Chat(old.Chat, telegram.PriorityLow)
 	if configured {
 		err = rd.deleteOrEmpty(ctx, chat, old.ID)
 	} else {
@@ -110,7 +110,7 @@ func (rd *render) renameTopicIfNeeded(ctx context.Context) error {
 	if err != nil || !misnamed {
 		return err
 	}
-	err = rd.renameTopic(ctx, rd.reconciler.telegram.Chat(topic.Chat, telegram.Quiet), topic)
+	err = rd.renameTopic(ctx, rd.reconciler.telegram.Chat(topic.Chat, telegram.PriorityLow), topic)
 	if errors.Is(err, telegram.ErrTopicGone) || errors.Is(err, telegram.ErrNotForum) || telegram.MovedTo(err) != 0 {
 		return rd.forgetTopic(ctx, topic)
 	}

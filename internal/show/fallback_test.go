@@ -54,7 +54,7 @@ func TestAReplyHasTheFallbacksOfACard(t *testing.T) {
 	withRig(t, show.Plain, func(r *rig) {
 		topic := r.telegram.CreateTopic(fakegram.User{ID: 1}, mainChat, "Questions")
 		say := func() fakegram.Message {
-			r.must(r.reconciler.Say(r.Context(), show.Reply{
+			r.must(r.reconciler.SendReply(r.Context(), show.Reply{
 				To:      records.Message{Chat: mainChat, Topic: topic},
 				Compose: func(show.Audience) (card.Card, error) { return card.Card{Text: "<b>An answer</b>"}, nil },
 			}))

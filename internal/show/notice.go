@@ -27,7 +27,7 @@ func (rd *render) sendNoticeIfNeeded(ctx context.Context, view item.Item, c *rec
 		return nil
 	}
 	if sound.Now {
-		chat := rd.reconciler.telegram.Chat(c.Chat, max(rd.priority(), telegram.Normal))
+		chat := rd.reconciler.telegram.Chat(c.Chat, max(rd.priority(), telegram.PriorityNormal))
 		content := card.Card{Text: card.Notice(view, rd.policy, rd.now)}
 		notice := outgoing{content: content, replyTo: c.ID, rejected: rd.rejected}
 		sent, err := notice.send(ctx, chat, c.Topic)

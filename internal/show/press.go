@@ -10,9 +10,9 @@ import (
 
 // This file is for a press on a message that the record does not name as the item's card.
 
-// Await waits until a running render of the item has been recorded. A card can be
+// AwaitRender waits until a running render of the item has been recorded. A card can be
 // pressed in the instant after it arrives and before it is recorded.
-func (r *Reconciler) Await(ctx context.Context, id item.ID) error {
+func (r *Reconciler) AwaitRender(ctx context.Context, id item.ID) error {
 	unlock, err := r.lockItem(ctx, id)
 	if err != nil {
 		return err
@@ -21,10 +21,10 @@ func (r *Reconciler) Await(ctx context.Context, id item.ID) error {
 	return r.retryUnrecorded()
 }
 
-// Disarm takes the buttons off a message that looks like an item's card, unless
+// RemoveStaleButtons takes the buttons off a message that looks like an item's card, unless
 // it is the live card.
-func (r *Reconciler) Disarm(ctx context.Context, id item.ID, m records.Message) error {
-	if err := r.Await(ctx, id); err != nil {
+func (r *Reconciler) RemoveStaleButtons(ctx context.Context, id item.ID, m records.Message) error {
+	if err := r.AwaitRender(ctx, id); err != nil {
 		return err
 	}
 	rec, err := r.records.Load(id)
@@ -34,7 +34,7 @@ func (r *Reconciler) Disarm(ctx context.Context, id item.ID, m records.Message) 
 	if rec.Card.Chat == m.Chat && rec.Card.ID == m.ID {
 		return nil
 	}
-	err = r.telegram.Chat(m.Chat, telegram.Prompt).RemoveButtons(ctx, m.ID)
+	err = r.telegram.Chat(m.Chat, telegram.PriorityHigh).RemoveButtons(ctx, m.ID)
 	if isOutOfReach(err) {
 		return nil
 	}

@@ -132,7 +132,7 @@ func TestAReplyIsComposedForTheChatAsItIsNow(t *testing.T) {
 	withRig(t, show.Plain, func(r *rig) {
 		r.act(1, item.Opened) // the reconciler now remembers the chat as private
 		r.telegram.ChangeChat(mainChat, func(chat *fakegram.Chat) { chat.Username = "acme_public" })
-		r.must(r.reconciler.Say(r.Context(), show.Reply{
+		r.must(r.reconciler.SendReply(r.Context(), show.Reply{
 			To: records.Message{Chat: mainChat},
 			Compose: func(audience show.Audience) (card.Card, error) {
 				return card.Card{Text: telegram.Escape(fmt.Sprint("public: ", audience.Public()))}, nil

@@ -161,15 +161,15 @@ func (rd *render) priority() telegram.Priority {
 	}
 	switch {
 	case needsCard && rd.rec.Need(rd.now).Urgent:
-		return telegram.Urgent
+		return telegram.PriorityUrgent
 	case pendingAtLeast(records.PriorityPress):
-		return telegram.Prompt
+		return telegram.PriorityHigh
 	case pendingAtLeast(records.PriorityNew):
-		return telegram.Normal
+		return telegram.PriorityNormal
 	case needsCard && rd.rec.SoundOfNewCard(rd.circumstances()).Now:
-		return telegram.Normal
+		return telegram.PriorityNormal
 	default:
-		return telegram.Quiet
+		return telegram.PriorityLow
 	}
 }
 
@@ -179,7 +179,7 @@ func (rd *render) circumstances() records.Circumstances {
 	return records.Circumstances{
 		Now:        rd.now,
 		Muted:      rd.repo.MutedUntil.After(rd.now),
-		QuietHours: rd.reconciler.Quiet(rd.now),
+		QuietHours: rd.reconciler.InQuietHours(rd.now),
 		OnePerson:  len(rd.policy.Team) == 1,
 		OtherChat:  rd.rec.Card.ID != 0 && rd.rec.Card.Chat != rd.targetChat,
 		CardIsLive: rd.hasLiveCard,

@@ -92,7 +92,7 @@ func TestOnlyTheRecordedCardKeepsItsButtons(t *testing.T) {
 		id := r.act(1, item.Opened)
 		wantEqual(r, "copies after a lost answer", r.count("Issue 1"), 2)
 		for _, m := range r.telegram.Shown(mainChat) {
-			r.must(r.reconciler.Disarm(r.Context(), id, records.Message{Chat: mainChat, ID: m.ID}))
+			r.must(r.reconciler.RemoveStaleButtons(r.Context(), id, records.Message{Chat: mainChat, ID: m.ID}))
 			hasButtons := len(r.telegram.Message(mainChat, m.ID).Labels()) > 0
 			wantEqual(r, "has buttons", hasButtons, m.ID == r.card(id).ID)
 		}

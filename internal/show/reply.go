@@ -20,9 +20,9 @@ type Reply struct {
 	Compose func(Audience) (card.Card, error)
 }
 
-// Say sends a reply, with the same fallbacks as a card: as plain text if its formatting
+// SendReply sends a reply, with the same fallbacks as a card: as plain text if its formatting
 // is refused, and to the main view if its topic is.
-func (r *Reconciler) Say(ctx context.Context, reply Reply) error {
+func (r *Reconciler) SendReply(ctx context.Context, reply Reply) error {
 	info, err := r.confirmedChatInfo(ctx, reply.To.Chat)
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func (r *Reconciler) Say(ctx context.Context, reply Reply) error {
 	if err != nil {
 		return err
 	}
-	chat := r.telegram.Chat(reply.To.Chat, telegram.Prompt)
+	chat := r.telegram.Chat(reply.To.Chat, telegram.PriorityHigh)
 	message := outgoing{content: content, replyTo: reply.To.ID, silent: reply.Silent, rejected: newRejectedCalls()}
 	if reply.Edit != 0 {
 		return message.edit(ctx, chat, reply.Edit)
@@ -43,10 +43,10 @@ func (r *Reconciler) Say(ctx context.Context, reply Reply) error {
 	return err
 }
 
-// Place returns what a reply about an item should reply to. That is the given message
+// ReplyTarget returns what a reply about an item should reply to. That is the given message
 // if its ID is set, or else the item's card. If there is no card either, the result
 // names only the item's chat.
-func (r *Reconciler) Place(tx *store.Tx, to records.Message, about records.Record, policy item.Policy) (records.Message, error) {
+func (r *Reconciler) ReplyTarget(tx *store.Tx, to records.Message, about records.Record, policy item.Policy) (records.Message, error) {
 	if to.ID == 0 {
 		to = about.Card.Message
 	}

@@ -64,12 +64,12 @@ func withRig(t *testing.T, layout show.Layout, test func(*rig)) {
 		log := slog.New(slog.DiscardHandler)
 		r.records = records.New(db, log)
 		r.reconciler = show.New(show.Config{
-			Records:  r.records,
-			Telegram: telegram.New(telegram.Config{Token: fakegram.Token, APIURL: "https://telegram.test", HTTP: network.Client()}),
-			Policy:   func() item.Policy { return policy },
-			Layout:   layout,
-			Quiet:    func(time.Time) bool { return false },
-			Log:      log,
+			Records:      r.records,
+			Telegram:     telegram.New(telegram.Config{Token: fakegram.Token, APIURL: "https://telegram.test", HTTP: network.Client()}),
+			Policy:       func() item.Policy { return policy },
+			Layout:       layout,
+			InQuietHours: func(time.Time) bool { return false },
+			Log:          log,
 		})
 		var running sync.WaitGroup
 		running.Go(func() { r.reconciler.Run(t.Context()) })

@@ -17,7 +17,7 @@
 //     lowest priority.
 //
 // The schedule renders too, through steps.go: the items that change at a set time, and
-// those that Run failed to render. Messages that are not cards go through [Reconciler.Say].
+// those that Run failed to render. Messages that are not cards go through [Reconciler.SendReply].
 //
 // The package promises no stable API.
 package show
@@ -43,12 +43,12 @@ const (
 
 // Config is what a [Reconciler] works with. Every field is required.
 type Config struct {
-	Records  *records.Records
-	Telegram *telegram.Client
-	Policy   func() item.Policy // called for each render, since the settings can be reloaded
-	Layout   Layout
-	Quiet    func(time.Time) bool // reports whether only urgent cards may sound at a time
-	Log      *slog.Logger
+	Records      *records.Records
+	Telegram     *telegram.Client
+	Policy       func() item.Policy // called for each render, since the settings can be reloaded
+	Layout       Layout
+	InQuietHours func(time.Time) bool // reports whether only urgent cards may sound at a time
+	Log          *slog.Logger
 }
 
 // A Reconciler renders items. It is safe for concurrent use.
@@ -74,12 +74,12 @@ func New(cfg Config) *Reconciler {
 		telegram:   cfg.Telegram,
 		policy:     cfg.Policy,
 		layout:     cfg.Layout,
-		quietHours: cfg.Quiet,
+		quietHours: cfg.InQuietHours,
 		log:        cfg.Log,
 		chats:      chatCache{known: map[int64]chatInfo{}},
 		rejections: rejectionCache{byItem: map[item.ID]rejectedCalls{}},
 	}
 }
 
-// Quiet reports whether t is in the quiet hours, when only urgent messages may sound.
-func (r *Reconciler) Quiet(t time.Time) bool { return r.quietHours(t) }
+// InQuietHours reports whether t is in the quiet hours, when only urgent messages may sound.
+func (r *Reconciler) InQuietHours(t time.Time) bool { return r.quietHours(t) }

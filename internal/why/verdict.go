@@ -82,17 +82,17 @@ func (q inquiry) decision(rec records.Record, state CardState) string {
 	need, decision := rec.Need(q.now), rec.Decide(q.now)
 	switch status := rec.Status(q.now); {
 	case status == item.StatusSettled && rec.Card.ID != 0:
-		return "needs nobody now " + card.Grounds(decision)
+		return "needs nobody now " + card.DecisionReason(decision)
 	case status != item.StatusOpen:
 		return card.Decision(decision)
 	case need.Silent && state != CardShown:
-		return "should show silently " + card.Grounds(decision)
+		return "should show silently " + card.DecisionReason(decision)
 	case need.Silent || state == CardShown && hasSounded(rec):
 		return card.Decision(decision)
 	case need.Urgent:
-		return "should page urgently " + card.Grounds(decision)
+		return "should page urgently " + card.DecisionReason(decision)
 	default:
-		return "should page " + card.Grounds(decision)
+		return "should page " + card.DecisionReason(decision)
 	}
 }
 
