@@ -2,89 +2,120 @@ package act
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/pager/pager/flow"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
-// An action is the flow behind one button.
-type action struct {
+// An actionSpec is one row of [actions]. It says how a button changes GitHub.
+//
+// A call to GitHub can take effect even though its answer is lost. So besides the
+// function that does the work, a row has two that find out whether it was done.
+// close.go is the smallest example of all three.
+type actionSpec struct {
 	button item.Button
-	flow   string
-	// do carries it out. After a success the ending may have more to say than "done".
-	do func(work, context.Context) (item.Ending, error)
-	// isRecorded reports whether pager's own records show that it has happened.
-	isRecorded func(w work, tx *store.Tx, now item.Item) (bool, error)
-	// isOnGitHub asks GitHub the same, and changes nothing there.
-	isOnGitHub func(work, context.Context, line) (bool, error)
+
+	// flowName names the flow whose runs carry out the action. It is stored data.
+	flowName string
+
+	// perform does the work. It is called again from the top whenever the run resumes,
+	// so it must call GitHub only inside steps, whose names are stored data:
+	//
+	//   - Use [actionRun.nonIdempotentStep], unless a repeat of the step is harmless.
+	//   - If GitHub no longer has what the card showed, return [refuse] with a reason.
+	//   - Wrap each call that changes GitHub in [actionRun.write].
+	//   - Pass what GitHub answers to [actionRun.applySignals], so the card shows it at once.
+	//
+	// A nil error means that the action was done. The Ending is usually zero. It can
+	// add a detail to a success, such as "it is in the merge queue".
+	perform func(r actionRun, ctx context.Context) (item.Ending, error)
+
+	// isDoneInRecords reports whether pager's own records show the action as done,
+	// usually because a webhook has arrived. Current is the item as it is stored now.
+	// It runs inside a transaction, so it must not call GitHub. If webhooks tell
+	// nothing about the action, return false.
+	isDoneInRecords func(r actionRun, tx *store.Tx, current item.Item) (bool, error)
+
+	// isDoneOnGitHub asks GitHub whether the action was done, and must only read. It is
+	// called before a write is repeated, and while the outcome is unknown. Returning
+	// false lets pager write again or report "not done", so if in doubt return an error.
+	isDoneOnGitHub func(r actionRun, ctx context.Context, gh repoClient) (bool, error)
 }
 
-func actions() []action {
-	return []action{
-		{item.Close, "close", work.close, work.closeRecorded, work.closeOnGitHub},
-		{item.Post, "comment", work.comment, work.commentRecorded, work.commentOnGitHub},
-		{item.Approve, "approve", work.approve, work.approvalRecorded, work.approvalOnGitHub},
-		{item.Merge, "merge", work.merge, work.mergeRecorded, work.mergeOnGitHub},
-		{item.MergeGreen, "merge-green", work.mergeGreen, work.updateRecorded, work.updateOnGitHub},
-		{item.Allow, "allow-run", work.allow, work.allowRecorded, work.allowOnGitHub},
-		{item.Rerun, "rerun", work.rerun, work.rerunRecorded, work.rerunOnGitHub},
-		{item.Deploy, "deploy", work.decide, work.decisionRecorded, work.decisionOnGitHub},
-		{item.Reject, "reject", work.decide, work.decisionRecorded, work.decisionOnGitHub},
-		{item.Dismiss, "dismiss", work.dismiss, work.dismissalRecorded, work.dismissalOnGitHub},
+// actions is the table of the buttons that change GitHub. For a new one, add a row here
+// and put its three functions in a new file. Draft and Fix have no row, because
+// package control carries them out.
+func actions() []actionSpec {
+	return []actionSpec{
+		{
+			button:          item.Close,
+			flowName:        "close",
+			perform:         actionRun.close,
+			isDoneInRecords: actionRun.isClosedInRecords,
+			isDoneOnGitHub:  actionRun.isClosedOnGitHub,
+		},
+		{
+			button:          item.Post,
+			flowName:        "comment",
+			perform:         actionRun.postComment,
+			isDoneInRecords: actionRun.isPostedInRecords,
+			isDoneOnGitHub:  actionRun.isPostedOnGitHub,
+		},
+		{
+			button:          item.Approve,
+			flowName:        "approve",
+			perform:         actionRun.approve,
+			isDoneInRecords: actionRun.isApprovedInRecords,
+			isDoneOnGitHub:  actionRun.isApprovedOnGitHub,
+		},
+		{
+			button:          item.Merge,
+			flowName:        "merge",
+			perform:         actionRun.merge,
+			isDoneInRecords: actionRun.isMergedInRecords,
+			isDoneOnGitHub:  actionRun.isMergedOnGitHub,
+		},
+		{
+			button:          item.MergeGreen,
+			flowName:        "merge-green",
+			perform:         actionRun.mergeGreen,
+			isDoneInRecords: actionRun.isUpdateMergedInRecords,
+			isDoneOnGitHub:  actionRun.isUpdateMergedOnGitHub,
+		},
+		{
+			button:          item.Allow,
+			flowName:        "allow-run",
+			perform:         actionRun.allowRuns,
+			isDoneInRecords: actionRun.areRunsAllowedInRecords,
+			isDoneOnGitHub:  actionRun.areRunsAllowedOnGitHub,
+		},
+		{
+			button:          item.Rerun,
+			flowName:        "rerun",
+			perform:         actionRun.rerun,
+			isDoneInRecords: actionRun.isRerunInRecords,
+			isDoneOnGitHub:  actionRun.isRerunOnGitHub,
+		},
+		{
+			button:          item.Deploy,
+			flowName:        "deploy",
+			perform:         actionRun.reviewDeployment,
+			isDoneInRecords: actionRun.isReviewedInRecords,
+			isDoneOnGitHub:  actionRun.isReviewedOnGitHub,
+		},
+		{
+			button:          item.Reject,
+			flowName:        "reject",
+			perform:         actionRun.reviewDeployment,
+			isDoneInRecords: actionRun.isReviewedInRecords,
+			isDoneOnGitHub:  actionRun.isReviewedOnGitHub,
+		},
+		{
+			button:          item.Dismiss,
+			flowName:        "dismiss",
+			perform:         actionRun.dismissAlerts,
+			isDoneInRecords: actionRun.areAlertsDismissedInRecords,
+			isDoneOnGitHub:  actionRun.areAlertsDismissedOnGitHub,
+		},
 	}
-}
-
-// work is one action on one item, which is as its card showed it at the press.
-type work struct {
-	*Actor
-	item.Item
-	action action
-}
-
-func (a *Actor) defineActions() error {
-	a.actions = map[item.Button]*flow.Flow[item.Item, string]{}
-	for _, act := range actions() {
-		f, err := flow.Define(a.Engine, flow.Spec[item.Item]{
-			Name: act.flow, Policy: flow.Doubling, Tries: actionTries,
-			Key: func(it item.Item) string { return string(it.ID) },
-			OnStop: func(ctx context.Context, it item.Item, _ flow.Stop) error {
-				_, err := work{a, it, act}.conclude(ctx, ending{err: refuse(item.ReasonStopped), stopped: true})
-				return err
-			},
-		}, func(ctx context.Context, it item.Item) (string, error) {
-			return work{a, it, act}.run(ctx)
-		})
-		if err != nil {
-			return err
-		}
-		a.actions[act.button] = f
-	}
-	return nil
-}
-
-// start begins an item's action in the write that accepts its press.
-func (a *Actor) start(tx *store.Tx, it item.Item) error {
-	if err := a.Records.Audit(tx, it, *it.Dialogue.Action, item.Ending{Result: item.ResultUnderWay}); err != nil {
-		return err
-	}
-	if it.Dialogue.Action.Button.IsJob() {
-		return a.Control.StartJob(tx, it.ForRun())
-	}
-	f, found := a.actions[it.Dialogue.Action.Button]
-	if !found {
-		return fmt.Errorf("the button %q has no action", it.Dialogue.Action.Button)
-	}
-	_, err := f.StartIn(tx, it.ForRun())
-	return err
-}
-
-// stop stops an item's action in the write that accepts Stop or Cancel.
-func (a *Actor) stop(tx *store.Tx, it item.Item) error {
-	if it.Dialogue.Action.Button.IsJob() {
-		return a.Control.StopJob(tx, it.ID)
-	}
-	_, err := a.actions[it.Dialogue.Action.Button].StopIn(tx, string(it.ID))
-	return err
 }

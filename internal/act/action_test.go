@@ -7,7 +7,7 @@ import (
 )
 
 func TestEveryButtonThatActsHasItsAction(t *testing.T) {
-	rows := map[item.Button]action{}
+	rows := map[item.Button]actionSpec{}
 	for _, row := range actions() {
 		rows[row.button] = row
 	}
@@ -17,7 +17,8 @@ func TestEveryButtonThatActsHasItsAction(t *testing.T) {
 		if found != wanted {
 			t.Errorf("%q has a row in actions: %t, want %t", button, found, wanted)
 		}
-		if found && (row.flow == "" || row.do == nil || row.isRecorded == nil || row.isOnGitHub == nil) {
+		hasFunctions := row.perform != nil && row.isDoneInRecords != nil && row.isDoneOnGitHub != nil
+		if found && (row.flowName == "" || !hasFunctions) {
 			t.Errorf("the row of %q is not complete", button)
 		}
 	}

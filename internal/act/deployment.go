@@ -8,72 +8,86 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// decide approves or rejects a deployment.
-func (w work) decide(ctx context.Context) (item.Ending, error) {
-	return item.Ending{}, w.doOnce(ctx, "decide", work.tryDecide)
+// reviewKeyLength is how much of the action's key goes into the review's comment. It is
+// short because people read that comment.
+const reviewKeyLength = 12
+
+// reviewDeployment is the action of both Deploy and Reject.
+func (r actionRun) reviewDeployment(ctx context.Context) (item.Ending, error) {
+	return item.Ending{}, r.nonIdempotentStep(ctx, "decide", actionRun.tryReviewDeployment)
 }
 
-func (w work) tryDecide(ctx context.Context, gh line) error {
-	d := *w.Deployment
-	run, err := gh.Run(ctx, gh.repo, d.Run.ID)
+func (r actionRun) tryReviewDeployment(ctx context.Context, gh repoClient) error {
+	shown := *r.item.Deployment
+	run, err := gh.Run(ctx, gh.repo, shown.Run.ID)
 	if err != nil {
 		return err
 	}
-	gate, err := gh.Gate(ctx, gh.repo, d)
-	switch {
-	case err != nil:
+	pending, err := gh.Gate(ctx, gh.repo, shown)
+	if err != nil {
 		return err
-	case gate == nil:
-		if err := w.learnEnd(gh, item.DeploymentEvent{}); err != nil {
+	}
+	if pending == nil {
+		// The wait is over, and pager does not know how it ended.
+		if err := r.endDeploymentWait(gh, item.DeploymentEvent{}); err != nil {
 			return err
 		}
 		return refuse(item.ReasonReviewOver)
-	case run.Attempt != d.Wait.Attempt:
+	}
+	if run.Attempt != shown.Wait.Attempt {
 		return refuse(item.ReasonChanged)
-	case !gate.MayDecide:
+	}
+	if !pending.MayDecide {
 		return refuse(item.ReasonNotAReviewer)
 	}
-	err = w.write(func() error { return gh.Decide(ctx, gh.repo, d.Run.ID, *gate, w.decision().State, w.decisionKey()) })
+
+	review := r.review()
+	err = r.write(func() error {
+		return gh.Decide(ctx, gh.repo, shown.Run.ID, *pending, review.State, r.reviewKey())
+	})
 	if err != nil {
 		return err
 	}
-	return w.learnEnd(gh, w.decision())
+	return r.endDeploymentWait(gh, review)
 }
 
-func (w work) decision() item.DeploymentEvent {
-	decision := item.DeploymentEvent{Certain: true, State: "approved", By: w.login()}
-	if w.Dialogue.Action.Button == item.Reject {
-		decision.State = "rejected"
+// review returns the review that the pressed button stands for.
+func (r actionRun) review() item.DeploymentEvent {
+	review := item.DeploymentEvent{Certain: true, State: "approved", By: r.login()}
+	if r.action.Button == item.Reject {
+		review.State = "rejected"
 	}
-	return decision
+	return review
 }
 
-// decisionKey is short, since people read it in the decision's comment.
-func (w work) decisionKey() string {
-	return w.Dialogue.Action.Key[:min(len(w.Dialogue.Action.Key), 12)]
+// reviewKey returns the text by which pager finds its own review on GitHub.
+func (r actionRun) reviewKey() string {
+	return r.action.Key[:min(len(r.action.Key), reviewKeyLength)]
 }
 
-// learnEnd takes in the end of the wait that the card showed.
-func (w work) learnEnd(gh line, end item.DeploymentEvent) error {
-	d := *w.Deployment
-	end.Attempt, end.At = d.Wait.Attempt, d.Wait.At
-	d.End = end
-	return w.learn(item.Signal{Kind: w.Kind, Repo: gh.repo, Facts: item.Facts{Deployment: &d}, FromAPI: true})
+// endDeploymentWait stores that the wait which the card showed has ended.
+func (r actionRun) endDeploymentWait(gh repoClient, end item.DeploymentEvent) error {
+	deployment := *r.item.Deployment
+	end.Attempt = deployment.Wait.Attempt
+	end.At = deployment.Wait.At
+	deployment.End = end
+	facts := item.Facts{Deployment: &deployment}
+	return r.applySignals(item.Signal{Kind: r.item.Kind, Repo: gh.repo, Facts: facts, FromAPI: true})
 }
 
-func (w work) decisionRecorded(_ *store.Tx, now item.Item) (bool, error) {
-	made, known := now.Deployment.Decided()
-	ours := w.decision()
-	return known && made.State == ours.State && strings.EqualFold(made.By, ours.By), nil
+func (r actionRun) isReviewedInRecords(_ *store.Tx, current item.Item) (bool, error) {
+	stored, known := current.Deployment.Decided()
+	ours := r.review()
+	return known && stored.State == ours.State && strings.EqualFold(stored.By, ours.By), nil
 }
 
-func (w work) decisionOnGitHub(ctx context.Context, gh line) (bool, error) {
-	if w.Dialogue.Action.Key == "" {
+func (r actionRun) isReviewedOnGitHub(ctx context.Context, gh repoClient) (bool, error) {
+	if r.action.Key == "" {
 		return false, errNoKey
 	}
-	decided, err := gh.Decided(ctx, gh.repo, w.Deployment.Run.ID, w.decisionKey())
-	if err != nil || !decided {
+	reviewed, err := gh.Decided(ctx, gh.repo, r.item.Deployment.Run.ID, r.reviewKey())
+	if err != nil || !reviewed {
 		return false, err
 	}
-	return true, w.learnEnd(gh, w.decision())
+	return true, r.endDeploymentWait(gh, r.review())
 }

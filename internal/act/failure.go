@@ -8,44 +8,48 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 )
 
-// A failure is a step's error with the reason that the card will give for it.
+// A failure is a step's error, together with the reason that the card gives for it.
 type failure struct {
 	reason item.Reason
-	final  bool // another try would fail the same way
+	final  bool // another try would fail in the same way
 }
 
 func (f failure) Error() string { return card.Reason(f.reason) }
 
-// refuse returns pager's own refusal to go ahead with an action.
+// refuse returns the error with which pager itself declines to carry out an action.
+// The step is not tried again, and the card gives the reason.
 func refuse(code item.ReasonCode) error { return refuseFor(item.Because(code)) }
 
+// refuseFor is [refuse] for a reason that has more than a code.
 func refuseFor(reason item.Reason) error { return failure{reason: reason, final: true} }
 
-// failureOf says why a try failed, and whether that is final.
-func failureOf(err error) failure {
+// toFailure says why a try failed, and whether that is final.
+func toFailure(err error) failure {
 	if f, ok := errors.AsType[failure](err); ok {
 		return f
 	}
 	if errors.Is(err, github.ErrLapsed) {
 		return failure{reason: item.Because(item.ReasonNotSentInTime), final: true}
 	}
+	// A merge that lost a race for its base branch is refused, but works on another try.
 	if refusal := github.Refusal(err); refusal != nil && !github.BaseMoved(err) {
 		return failure{reason: refusalReason(refusal), final: true}
 	}
 	return failure{reason: item.BecauseOf(err.Error())}
 }
 
-// refusalReason gives GitHub's reason, or pager's own where GitHub's words mislead.
-func refusalReason(e *github.Error) item.Reason {
-	if e.Explanation != "" {
-		return item.BecauseOf(e.Explanation)
+// refusalReason quotes GitHub's refusal, except where GitHub's own words would mislead.
+func refusalReason(refusal *github.Error) item.Reason {
+	if refusal.Explanation != "" {
+		return item.BecauseOf(refusal.Explanation)
 	}
-	switch e.Status {
+	switch refusal.Status {
 	case http.StatusMovedPermanently:
 		return item.Because(item.ReasonGitHubMoved)
 	case http.StatusUnauthorized:
@@ -53,43 +57,46 @@ func refusalReason(e *github.Error) item.Reason {
 	case http.StatusNotFound:
 		return item.Because(item.ReasonGitHubNotFound)
 	default:
-		return item.Reason{Code: item.ReasonGitHubSays, Text: e.Message}
+		return item.Reason{Code: item.ReasonGitHubSays, Text: refusal.Message}
 	}
 }
 
-// failTry stores why a try failed, and tells the engine whether to try again, and when.
-// A failure that may pass goes on the card at once.
-func (w work) failTry(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil {
-		return err
+// failTry stores why a try failed. It returns the error for the step to return, which
+// tells the engine whether to try again, and when.
+func (r actionRun) failTry(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return err // the try was interrupted, and the engine knows why
 	}
-	f := failureOf(err)
-	if noteErr := w.noteFailure(f); noteErr != nil {
-		return errors.Join(err, noteErr)
+	f := toFailure(err)
+	if storeErr := r.storeFailure(f); storeErr != nil {
+		return errors.Join(err, storeErr)
 	}
 	if f.final {
 		return flow.NoRetry(f)
 	}
-	next, limited := github.RetryAt(err)
+	nextTry, limited := github.RetryAt(err)
 	if !limited {
-		next = time.Now().Add(min(time.Second<<(flow.Try(ctx)-1), longestWait))
+		nextTry = time.Now().Add(backoff.Delay(firstRetryDelay, maxRetryDelay, flow.Try(ctx)))
 	}
-	if next.After(w.lapse()) {
+	if nextTry.After(r.deadline()) {
 		return flow.NoRetry(f)
 	}
-	return flow.RetryAt(f, next)
+	return flow.RetryAt(f, nextTry)
 }
 
-func (w work) noteFailure(f failure) error {
+// storeFailure stores a failure on the action. One that is not final appears on the card
+// at once, as the reason for the wait. A final one appears later, with the outcome.
+func (r actionRun) storeFailure(f failure) error {
 	if f.final {
-		return w.amendAction(func(a *item.Action) { a.Failure = f.reason })
+		return r.updateAction(func(action *item.Action) { action.Failure = f.reason })
 	}
-	return w.Records.NoteWait(w.ID, w.Dialogue.Action.At, f.reason)
+	return r.actor.Records.NoteWait(r.item.ID, r.action.At, f.reason)
 }
 
-// reasonFor returns the reason behind a failed step. The engine keeps only the text of
-// a step's error, so the code comes from what [work.failTry] stored on the action.
-func reasonFor(stepErr error, stored item.Action) item.Reason {
+// failureReason returns the reason behind a failed step. The engine keeps only the text
+// of a step's error, so this looks for a reason with that text among those that
+// [actionRun.storeFailure] put on the action.
+func failureReason(stepErr error, stored item.Action) item.Reason {
 	if f, ok := errors.AsType[failure](stepErr); ok {
 		return f.reason
 	}

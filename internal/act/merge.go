@@ -3,26 +3,33 @@ package act
 import (
 	"context"
 
+	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
-// A vetting may refuse a pull request that GitHub would merge, given its present checks.
-type vetting func(context.Context, line, github.Pull, item.Checks) error
+// A mergeCondition is a button's own condition for merging, on top of GitHub's. It gets
+// the pull request and its checks as they are now, and returns an error to prevent the merge.
+type mergeCondition func(context.Context, repoClient, github.Pull, item.Checks) error
 
-func (w work) merge(ctx context.Context) (item.Ending, error) {
-	queued, err := w.mergeOne(ctx, "merge", w.Repo, w.target(), w.vetChecks)
-	if queued && err == nil {
+// merge is the action of Merge.
+func (r actionRun) merge(ctx context.Context) (item.Ending, error) {
+	queued, err := r.mergePull(ctx, "merge", r.item.Repo, r.shownPull(), r.checksAreAsConfirmed)
+	if err != nil {
+		return item.Ending{}, err
+	}
+	if queued {
 		return item.Ending{Reason: item.Because(item.ReasonInMergeQueue)}, nil
 	}
-	return item.Ending{}, err
+	return item.Ending{}, nil
 }
 
-// vetChecks refuses checks that are worse than Confirm said.
-func (w work) vetChecks(_ context.Context, _ line, _ github.Pull, checks item.Checks) error {
+// checksAreAsConfirmed is the [mergeCondition] of Merge. A check may be failing or
+// pending only if the prompt that the person confirmed said so.
+func (r actionRun) checksAreAsConfirmed(_ context.Context, _ repoClient, _ github.Pull, checks item.Checks) error {
 	switch {
-	case w.Dialogue.Action.Warning.Covers(checks):
+	case r.action.Warning.Covers(checks):
 		return nil
 	case len(checks.Failed) > 0:
 		return refuse(item.ReasonNewFailingCheck)
@@ -31,66 +38,81 @@ func (w work) vetChecks(_ context.Context, _ line, _ github.Pull, checks item.Ch
 	}
 }
 
-// learnChecks corrects the pull request's card with the checks that a merge has read.
-func (w work) learnChecks(gh line, number int, checks item.Checks) error {
-	if checks.Head == "" {
-		return nil
-	}
-	thread := &item.Thread{Number: number, Pull: item.Pull{Checks: checks}}
-	return w.learn(item.Signal{Kind: item.KindPull, Repo: gh.repo, Facts: item.Facts{Thread: thread}, FromAPI: true})
-}
-
-// mergeOne merges a pull request, or puts it in its merge queue.
-func (w work) mergeOne(ctx context.Context, name string, repo item.Repo, t target, vet vetting) (queued bool, err error) {
-	request, err := step(ctx, w, name, repo, func(ctx context.Context, gh line) (string, error) {
-		return w.tryMerge(ctx, gh, t, vet)
+// mergePull merges a pull request, or adds it to the merge queue. It takes one step, or
+// two if GitHub handles the request asynchronously.
+func (r actionRun) mergePull(
+	ctx context.Context, stepName string, repo item.Repo, shown shownPull, condition mergeCondition,
+) (queued bool, err error) {
+	requestID, err := githubStep(ctx, r, stepName, repo, func(ctx context.Context, gh repoClient) (string, error) {
+		return r.tryMerge(ctx, gh, shown, condition)
 	})
-	if err != nil || request == "" {
+	if err != nil || requestID == "" {
 		return false, err
 	}
-	return step(ctx, w, name+": join the queue", repo, func(ctx context.Context, gh line) (bool, error) {
-		return gh.MergeOutcome(ctx, gh.repo, t.number, request)
+	return githubStep(ctx, r, stepName+": join the queue", repo, func(ctx context.Context, gh repoClient) (bool, error) {
+		return gh.MergeOutcome(ctx, gh.repo, shown.number, requestID)
 	})
 }
 
-// tryMerge returns the id of a request that GitHub has yet to deal with, or "" once it is merged.
-func (w work) tryMerge(ctx context.Context, gh line, t target, vet vetting) (request string, err error) {
-	pull, err := w.reread(ctx, gh, t)
+// tryMerge returns "" once the pull request is merged, or the id of a request that GitHub
+// has yet to handle. It is safe to repeat, because it reads the pull request first.
+func (r actionRun) tryMerge(
+	ctx context.Context, gh repoClient, shown shownPull, condition mergeCondition,
+) (requestID string, err error) {
+	pull, err := r.readUnchangedPull(ctx, gh, shown)
 	if err != nil || pull.Header.Ended == item.Merged {
 		return "", err
 	}
-	checks, obstacle := mergeable(ctx, gh, pull)
-	if err := w.learnChecks(gh, t.number, checks); err != nil {
+	if err := checkPullState(pull, flow.Try(ctx)); err != nil {
 		return "", err
 	}
-	if obstacle != nil {
-		return "", obstacle
-	}
-	if err := vet(ctx, gh, pull, checks); err != nil {
+	checks, err := r.readChecks(ctx, gh, shown.number, pull)
+	if err != nil {
 		return "", err
 	}
-	err = w.write(func() (err error) {
-		request, err = gh.Merge(ctx, gh.repo, t.number, t.head)
+	if err := checkBranchRules(checks); err != nil {
+		return "", err
+	}
+	if err := condition(ctx, gh, pull, checks); err != nil {
+		return "", err
+	}
+
+	mergeErr := r.write(func() (err error) {
+		requestID, err = gh.Merge(ctx, gh.repo, shown.number, shown.head)
 		return err
 	})
-	// GitHub can merge and still answer with an error.
-	if after, readErr := w.reread(ctx, gh, t); readErr == nil && after.Header.Ended == item.Merged {
+	// GitHub can merge and still answer with an error, so read the pull request in any case.
+	after, readErr := r.readUnchangedPull(ctx, gh, shown)
+	if readErr == nil && after.Header.Ended == item.Merged {
 		return "", nil
 	}
-	return request, err
+	return requestID, mergeErr
 }
 
-func (work) mergeRecorded(_ *store.Tx, now item.Item) (bool, error) {
-	return now.Thread.Header.Ended == item.Merged, nil
+// readChecks reads a pull request's checks from GitHub, and brings its card up to date
+// with as much as could be read.
+func (r actionRun) readChecks(ctx context.Context, gh repoClient, number int, pull github.Pull) (item.Checks, error) {
+	checks, readErr := gh.Checks(ctx, gh.repo, pull)
+	if checks.Head != "" {
+		facts := item.Facts{Thread: &item.Thread{Number: number, Pull: item.Pull{Checks: checks}}}
+		signal := item.Signal{Kind: item.KindPull, Repo: gh.repo, Facts: facts, FromAPI: true}
+		if err := r.applySignals(signal); err != nil {
+			return item.Checks{}, err
+		}
+	}
+	return checks, readErr
 }
 
-func (w work) mergeOnGitHub(ctx context.Context, gh line) (bool, error) {
-	return w.isMerged(ctx, gh, w.Thread.Number)
+func (actionRun) isMergedInRecords(_ *store.Tx, current item.Item) (bool, error) {
+	return current.Thread.Header.Ended == item.Merged, nil
 }
 
-// isMerged reports whether a pull request is merged, or is in its merge queue.
-func (w work) isMerged(ctx context.Context, gh line, number int) (bool, error) {
-	pull, err := w.reread(ctx, gh, target{number: number})
+func (r actionRun) isMergedOnGitHub(ctx context.Context, gh repoClient) (bool, error) {
+	return r.isMergedOrQueued(ctx, gh, r.item.Thread.Number)
+}
+
+func (r actionRun) isMergedOrQueued(ctx context.Context, gh repoClient, number int) (bool, error) {
+	pull, err := r.readPull(ctx, gh, number)
 	if err != nil {
 		return false, err
 	}
@@ -98,7 +120,7 @@ func (w work) isMerged(ctx context.Context, gh line, number int) (bool, error) {
 		return pull.Header.Ended == item.Merged, nil
 	}
 	queued, err := gh.InMergeQueue(ctx, gh.repo, pull)
-	if github.Denied(err) { // as where there are no merge queues
+	if github.Denied(err) { // as on a server that has no merge queues
 		return false, nil
 	}
 	return queued, err

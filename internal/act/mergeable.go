@@ -1,71 +1,65 @@
 package act
 
 import (
-	"cmp"
-	"context"
 	"strings"
 
-	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/item"
 )
 
-// mergeStateTries is how often a merge asks while GitHub is still working out
-// whether the pull request can be merged.
-const mergeStateTries = 6
+const (
+	// mergeStateTries is how often a merge is tried while GitHub is still working out
+	// whether the pull request can be merged.
+	mergeStateTries = 6
+	// maxNamedChecks is how many of the missing required checks a refusal names.
+	maxNamedChecks = 3
+)
 
-// mergeable returns a pull request's present checks, or the reason not to merge
-// it. It refuses what only an administrator's token could merge, as well as what
-// none could. An error that is no refusal is worth another try.
-func mergeable(ctx context.Context, gh line, pull github.Pull) (item.Checks, error) {
-	if err := readyToJudge(pull, flow.Try(ctx)); err != nil {
-		return item.Checks{}, err
-	}
-	checks, err := gh.Checks(ctx, gh.repo, pull)
-	if err != nil {
-		return checks, err
-	}
+// checkPullState returns an error unless the pull request is open, is not a draft, and
+// has a known mergeable state. GitHub starts to work that state out only when it is
+// first asked for, so an unknown state is worth another try.
+func checkPullState(pull github.Pull, try int) error {
 	switch {
-	case checks.Conflicts:
-		return checks, refuse(item.ReasonConflicts)
-	case checks.Stacked:
-		return checks, refuse(item.ReasonStacked)
-	case checks.Behind:
-		return checks, refuse(item.ReasonBehind)
-	case checks.ByRule():
-		return checks, refuseFor(brokenRule(checks.Blockers))
-	case checks.Unreadable:
-		return checks, refuse(item.ReasonChecksUnreadable)
-	default:
-		return checks, nil
-	}
-}
-
-// readyToJudge returns an error unless the pull request is open, is no draft, and
-// GitHub has worked out its state, which it does after it is first asked for.
-func readyToJudge(pull github.Pull, try int) error {
-	switch state := cmp.Or(pull.State, "unknown"); {
 	case pull.Header.Ended != "":
 		return refuseFor(item.Reason{Code: item.ReasonEnded, Verb: item.Closed})
-	case pull.Header.Draft || state == "draft":
+	case pull.Header.Draft, pull.State == "draft":
 		return refuse(item.ReasonDraft)
-	case state == "unknown":
+	case pull.State == "", pull.State == "unknown":
 		return failure{reason: item.Because(item.ReasonMergeStateUnknown), final: try >= mergeStateTries}
 	default:
 		return nil
 	}
 }
 
-// brokenRule says which rule of the base branch blocks the merge.
-func brokenRule(b item.Blockers) item.Reason {
+// checkBranchRules refuses a merge that GitHub would refuse for most people. pager cannot
+// leave this to GitHub, because an administrator's token may bypass the rules.
+func checkBranchRules(checks item.Checks) error {
 	switch {
-	case b.NeedsChanges:
+	case checks.Conflicts:
+		return refuse(item.ReasonConflicts)
+	case checks.Stacked:
+		return refuse(item.ReasonStacked)
+	case checks.Behind:
+		return refuse(item.ReasonBehind)
+	case checks.ByRule():
+		return refuseFor(blockingRule(checks.Blockers))
+	case checks.Unreadable:
+		return refuse(item.ReasonChecksUnreadable)
+	default:
+		return nil
+	}
+}
+
+// blockingRule says which rule of the base branch blocks the merge.
+func blockingRule(blockers item.Blockers) item.Reason {
+	switch {
+	case blockers.NeedsChanges:
 		return item.Because(item.ReasonChangesRequested)
-	case b.NeedsApproval:
+	case blockers.NeedsApproval:
 		return item.Because(item.ReasonNeedsApproval)
-	case len(b.NeedsChecks) > 0:
-		firstFew := b.NeedsChecks[:min(len(b.NeedsChecks), 3)]
-		return item.Reason{Code: item.ReasonNeedsChecks, Text: strings.Join(firstFew, ", ")}
+	case len(blockers.NeedsChecks) > 0:
+		named := blockers.NeedsChecks[:min(len(blockers.NeedsChecks), maxNamedChecks)]
+		return item.Reason{Code: item.ReasonNeedsChecks, Text: strings.Join(named, ", ")}
 	default:
 		return item.Because(item.ReasonBranchRule)
 	}

@@ -13,162 +13,221 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// A hearing is one message on its way in.
-type hearing struct {
-	*Actor
-	*telegram.Incoming
-	tx     *store.Tx
-	policy item.Policy
-	route  int64
-	toBot  bool // it is in a private chat, or mentions the bot
+// maxArgumentLength is how many characters of a command's argument are used.
+const maxArgumentLength = 500
+
+// commandForAnotherBot matches a command such as /start@other_bot. Check for pager's own
+// commands first, because it matches those too.
+var commandForAnotherBot = regexp.MustCompile(`^/\w+@\w+`)
+
+// A messageHandler handles one message from a known person, in one transaction.
+type messageHandler struct {
+	actor   *Actor
+	tx      *store.Tx
+	message *telegram.Incoming
+	policy  item.Policy
+	route   int64 // the chat as an item's routing names it: 0 for the main chat
+	isToBot bool  // the message is in a private chat, or mentions the bot
 }
 
-func (a *Actor) message(ctx context.Context, m *telegram.Incoming) error {
+// handleMessage stores the effect of a message. Strangers and unknown chats get no answer.
+func (a *Actor) handleMessage(ctx context.Context, message *telegram.Incoming) error {
 	policy := a.Policy()
-	_, allowed := policy.Team.InChat(m.From.ID)
-	if m.MigrateTo == 0 && (!allowed || m.Service) {
+	_, isKnownPerson := policy.Team.InChat(message.From.ID)
+	isTypedByKnownPerson := isKnownPerson && !message.Service
+	becameSupergroup := message.MigrateTo != 0
+	if !isTypedByKnownPerson && !becameSupergroup {
 		return nil
 	}
-	toBot, err := a.speaksToBot(ctx, m)
+	isToBot, err := a.isToBot(ctx, message)
 	if err != nil {
 		return err
 	}
 	return a.Records.Update(func(tx *store.Tx) error {
-		route, known, err := a.Records.ConfiguredChat(tx, policy, m.Chat)
-		if err != nil || !known {
+		route, isKnownChat, err := a.Records.ConfiguredChat(tx, policy, message.Chat)
+		if err != nil || !isKnownChat {
 			return err
 		}
-		if m.MigrateTo != 0 {
-			return a.Records.MoveChat(tx, m.Chat, m.MigrateTo)
+		if becameSupergroup {
+			return a.Records.MoveChat(tx, message.Chat, message.MigrateTo)
 		}
-		if first, err := a.Records.MarkSeen(tx, fmt.Sprint("message ", m.Chat, " ", m.ID)); !first || err != nil {
+		first, err := a.Records.MarkSeen(tx, fmt.Sprint("message ", message.Chat, " ", message.ID))
+		if err != nil || !first {
 			return err
 		}
-		return hearing{a, m, tx, policy, route, toBot}.hear()
+		h := messageHandler{actor: a, tx: tx, message: message, policy: policy, route: route, isToBot: isToBot}
+		return h.handle()
 	})
 }
 
-// speaksToBot reports whether a text is in a private chat, or mentions the bot.
-func (a *Actor) speaksToBot(ctx context.Context, m *telegram.Incoming) (bool, error) {
-	if m.Private || !strings.Contains(m.Text, "@") {
-		return m.Private, nil
+// isToBot reports whether a message is in a private chat, or mentions the bot. The first
+// message with an @ makes it ask Telegram for the bot's username.
+func (a *Actor) isToBot(ctx context.Context, message *telegram.Incoming) (bool, error) {
+	if message.Private {
+		return true, nil
 	}
-	if a.mention.Load() == nil {
+	if !strings.Contains(message.Text, "@") {
+		return false, nil
+	}
+	if a.botMention.Load() == nil {
 		me, err := a.Telegram.Me(ctx)
 		if err != nil {
 			return false, err
 		}
-		a.mention.Store(regexp.MustCompile(`(?i)(^|\W)@` + regexp.QuoteMeta(me.Username) + `\b`))
+		a.botMention.Store(regexp.MustCompile(`(?i)(^|\W)@` + regexp.QuoteMeta(me.Username) + `\b`))
 	}
-	return a.mention.Load().MatchString(m.Text), nil
+	return a.botMention.Load().MatchString(message.Text), nil
 }
 
-func (h hearing) hear() error {
-	command, argument, isCommand := h.Command()
-	switch {
-	case command == "comment":
-		return h.commentCommand(h.CommandMarkdown())
-	case command == "mute" || command == "unmute":
-		return h.mute(command == "mute", strings.Fields(argument))
-	case command == "why" && argument == "":
-		rec, err := h.about()
-		if err != nil {
-			return err
-		}
-		return h.answer(reply{Command: command, Argument: string(rec.ID)})
-	case command == "why", command == "inbox", command == "status":
-		return h.answer(reply{Command: command, Argument: telegram.Cut(argument, 500)})
-	case command == "help", command == "start":
-		return h.answer(reply{Text: card.Help()})
-	case isCommand:
-		return h.answer(reply{Text: card.UnknownCommand})
-	case otherBots.MatchString(h.Text):
+func (h messageHandler) handle() error {
+	if command, argument, isCommand := h.message.Command(); isCommand {
+		return h.handleCommand(command, argument)
+	}
+	if commandForAnotherBot.MatchString(h.message.Text) {
 		return nil
+	}
+	return h.handleText()
+}
+
+func (h messageHandler) handleCommand(command, argument string) error {
+	switch command {
+	case "comment":
+		return h.handleCommentCommand()
+	case "mute", "unmute":
+		return h.handleMuteCommand(command, argument)
+	case "why":
+		return h.handleWhyCommand(argument)
+	case "inbox", "status":
+		return h.replyToCommand(command, argument)
+	case "help", "start":
+		return h.replyWith(card.Help())
 	default:
-		return h.hearText()
+		return h.replyWith(card.UnknownCommand)
 	}
 }
 
-// hearText takes what is not a command. Talk between people is left alone;
-// whatever is meant for pager gets a result or a reason.
-func (h hearing) hearText() error {
-	rec, err := h.addressed()
+// handleText handles a message that is not a command. Talk between people is ignored.
+// Whatever is meant for pager is either used, or answered with the reason why not.
+func (h messageHandler) handleText() error {
+	rec, err := h.addressedItem()
 	if err != nil {
 		return err
 	}
-	toOurMessage := h.ReplyTo != nil && h.ReplyTo.Ours
-	mentionsBot := h.toBot && !h.Private
-	// An answer names its text by number alone, so free texts are taken in one chat.
-	forControl := h.toBot && h.policy.Control && !h.policy.ReadOnly && h.route == 0
+	repliesToBot := h.message.ReplyTo != nil && h.message.ReplyTo.Ours
+	isForPager := rec.ID != "" || repliesToBot || h.isToBot
 	switch {
-	case rec.ID == "" && !toOurMessage && !h.toBot:
+	case !isForPager:
 		return nil
-	case h.Text == "":
-		return h.answer(reply{Text: card.OnlyText})
-	case forControl && (mentionsBot || rec.Thread == nil):
-		about, err := h.about()
-		if err != nil {
-			return err
-		}
-		return h.Control.StartText(h.tx, h.Incoming, about.Item)
+	case h.message.Text == "":
+		return h.replyWith(card.OnlyText)
+	case h.isForControlRepo(rec):
+		return h.sendToControlRepo()
 	case rec.ID != "":
-		return h.compose(rec, h.Markdown)
-	case toOurMessage:
-		return h.replyToDeadMessage()
+		return h.composeComment(rec, h.message.Markdown)
+	case repliesToBot:
+		return h.handleReplyWithoutCard()
 	default:
-		return h.answer(reply{Text: card.NotUnderstood})
+		return h.replyWith(card.NotUnderstood)
 	}
 }
 
-// replyToDeadMessage takes a reply to a message of pager's that names no item, such
-// as a replaced card without its buttons. In an item's topic it is about that item.
-func (h hearing) replyToDeadMessage() error {
-	rec, err := h.about()
+// isForControlRepo reports whether a text goes to the control repository, given the item
+// that it addresses, if any.
+func (h messageHandler) isForControlRepo(addressed records.Record) bool {
+	// A job's answer names the text by its message id alone, so only one chat can send texts.
+	isMainChat := h.route == 0
+	mayDispatch := h.policy.Control && !h.policy.ReadOnly && isMainChat
+	if !mayDispatch || !h.isToBot {
+		return false
+	}
+	// In a private chat every text is to the bot. There, one that can be a comment is a comment.
+	isComment := h.message.Private && addressed.Thread != nil
+	return !isComment
+}
+
+func (h messageHandler) sendToControlRepo() error {
+	about, err := h.addressedOrTopicItem()
+	if err != nil {
+		return err
+	}
+	return h.actor.Control.StartText(h.tx, h.message, about.Item)
+}
+
+// handleReplyWithoutCard handles a reply to a message of pager's that names no item, such
+// as an old card that has lost its buttons. In an item's topic, it is a comment on that item.
+func (h messageHandler) handleReplyWithoutCard() error {
+	rec, err := h.addressedOrTopicItem()
 	if err != nil {
 		return err
 	}
 	if rec.ID == "" {
-		return h.answer(reply{Text: card.NotACard})
+		return h.replyWith(card.NotACard)
 	}
-	return h.compose(rec, h.Markdown)
+	return h.composeComment(rec, h.message.Markdown)
 }
 
-var otherBots = regexp.MustCompile(`^/\w+@\w+`)
-
-func (h hearing) answer(r reply) error {
-	r.Chat, r.Route, r.Topic, r.ReplyTo = h.Chat, h.route, h.Topic, h.ID
-	return h.reply(h.tx, r)
-}
-
-// item returns a zero record for one that is missing or damaged.
-func (h hearing) item(id item.ID, err error) (records.Record, error) {
-	if err != nil || id == "" {
+// addressedItem returns the item whose card the message replies to, or else the item that
+// is waiting for the sender's comment. It returns the zero record if there is neither.
+func (h messageHandler) addressedItem() (records.Record, error) {
+	replied := h.message.ReplyTo
+	if replied == nil {
+		return h.itemExpectingComment()
+	}
+	id, err := h.actor.Records.ItemAt(h.tx, h.message.Chat, replied.ID)
+	if err != nil {
 		return records.Record{}, err
 	}
-	return h.Records.Get(h.tx, id)
-}
-
-// addressed returns the item that a text is meant for: the one whose card it
-// replies to, or that is waiting for this person's comment. Other talk has none.
-func (h hearing) addressed() (records.Record, error) {
-	if h.ReplyTo == nil {
-		return h.expected()
-	}
-	rec, err := h.item(h.Records.ItemAt(h.tx, h.Chat, h.ReplyTo.ID))
-	if err != nil || rec.ID != "" || !h.ReplyTo.Ours || len(h.ReplyTo.Data) == 0 {
+	rec, err := h.record(id)
+	if err != nil || rec.ID != "" {
 		return rec, err
 	}
-	// A card that has been replaced may still have its buttons, which name its item.
-	if data, _ := card.ParseData(h.ReplyTo.Data[0]); data.Nonce != "" {
-		return h.item(data.Item, nil)
+	// No record names an old card, but if it still has buttons, they name its item.
+	if !replied.Ours || len(replied.Data) == 0 {
+		return records.Record{}, nil
 	}
-	return records.Record{}, nil
+	data, _ := card.ParseData(replied.Data[0]) // data that does not parse has no nonce
+	if data.Nonce == "" {
+		return records.Record{}, nil // only a card's buttons have one; the inbox's do not
+	}
+	return h.record(data.Item)
 }
 
-// about returns the item that a command is about: the addressed one, or the topic's.
-func (h hearing) about() (records.Record, error) {
-	if rec, err := h.addressed(); err != nil || rec.ID != "" {
+// addressedOrTopicItem is [messageHandler.addressedItem], but falls back on the item in
+// whose topic the message was written.
+func (h messageHandler) addressedOrTopicItem() (records.Record, error) {
+	rec, err := h.addressedItem()
+	if err != nil || rec.ID != "" {
 		return rec, err
 	}
-	return h.item(h.Records.TopicOwner(h.tx, h.Chat, h.Topic))
+	id, err := h.actor.Records.TopicOwner(h.tx, h.message.Chat, h.message.Topic)
+	if err != nil {
+		return records.Record{}, err
+	}
+	return h.record(id)
+}
+
+// record returns an item's record. Its ID is empty if the item is missing or damaged.
+func (h messageHandler) record(id item.ID) (records.Record, error) {
+	if id == "" {
+		return records.Record{}, nil
+	}
+	return h.actor.Records.Get(h.tx, id)
+}
+
+// replyWith has a fixed text sent in reply to the message.
+func (h messageHandler) replyWith(text telegram.HTML) error {
+	return h.startReply(reply{Text: text})
+}
+
+// replyToCommand has a command answered from the records, as they are when the reply is sent.
+func (h messageHandler) replyToCommand(command, argument string) error {
+	return h.startReply(reply{Command: command, Argument: telegram.Cut(argument, maxArgumentLength)})
+}
+
+func (h messageHandler) startReply(r reply) error {
+	r.Chat = h.message.Chat
+	r.Route = h.route
+	r.Topic = h.message.Topic
+	r.ReplyTo = h.message.ID
+	return h.actor.startReply(h.tx, r)
 }

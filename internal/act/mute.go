@@ -2,6 +2,7 @@ package act
 
 import (
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/internal/card"
@@ -9,40 +10,46 @@ import (
 	"github.com/pager/pager/records"
 )
 
-// repoName finds owner/name, also in a pasted URL.
+// repoName finds owner/name in a word, which may be a pasted URL.
 var repoName = regexp.MustCompile(`^(?:\S+://[^/]+/|github\.com/)?([\w.-]+/[\w.-]+?)(?:\.git)?(?:/.*)?$`)
 
 // defaultMute is how long /mute lasts when it is given no time.
 const defaultMute item.Delay = "1h"
 
-// mute takes a repository and a time in either order. In an item's topic the
-// repository may be left out.
-func (h hearing) mute(on bool, words []string) error {
-	rec, err := h.about()
+// handleMuteCommand handles /mute and /unmute. The argument has a repository and a time,
+// in either order. In an item's topic, the repository may be left out.
+func (h messageHandler) handleMuteCommand(command, argument string) error {
+	rec, err := h.addressedOrTopicItem()
 	if err != nil {
 		return err
 	}
-	id, delay := rec.Repo.ID, defaultMute
-	for _, word := range words {
-		if name := repoName.FindStringSubmatch(word); name != nil {
-			repo, err := h.Records.RepoNamed(h.tx, name[1])
-			if id = repo.ID; err != nil {
+	repoID := rec.Repo.ID
+	delay := defaultMute
+	for word := range strings.FieldsSeq(argument) {
+		if match := repoName.FindStringSubmatch(word); match != nil {
+			repo, err := h.actor.Records.RepoNamed(h.tx, match[1])
+			if err != nil {
 				return err
 			}
-		} else if delay, err = item.ParseDelay(word); err != nil {
-			return h.answer(reply{Text: card.Reply(err.Error())})
+			repoID = repo.ID
+			continue
+		}
+		delay, err = item.ParseDelay(word)
+		if err != nil {
+			return h.replyWith(card.Reply(err.Error()))
 		}
 	}
-	if id == 0 {
-		return h.answer(reply{Text: card.MuteUsage})
+	if repoID == 0 {
+		return h.replyWith(card.MuteUsage)
 	}
-	var until time.Time
-	if on {
+
+	var until time.Time // zero for /unmute
+	if command == "mute" {
 		until = delay.From(h.policy.Now())
 	}
-	err = h.Records.ChangeRepo(h.tx, id, func(r *records.Repo) { r.MutedUntil = until })
+	err = h.actor.Records.ChangeRepo(h.tx, repoID, func(repo *records.Repo) { repo.MutedUntil = until })
 	if err != nil {
 		return err
 	}
-	return h.answer(reply{Text: card.Muted(until, h.policy)})
+	return h.replyWith(card.Muted(until, h.policy))
 }

@@ -2,231 +2,208 @@ package act
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/pager/pager/flow"
-	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
-	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
 
-// An action ends as done, not done or unknown. It is unknown if it failed after a
-// write had gone out, until a webhook or a read shows what became of that write.
-
-// errNoKey leaves unknown the outcome of a run from format 1 that has not had a try since.
-var errNoKey = errors.New("the action has no key to look for")
-
 const (
-	// writeSettles is how long after a write GitHub may still carry it out. It
+	// maxWriteDelay is how long after a write GitHub may still carry it out. GitHub
 	// abandons a request after ten seconds.
-	writeSettles = 15 * time.Second
-	// Reads for an unknown outcome begin writeSettles apart, and slow down to
-	// longestRecheck. So many of them take about three days.
-	longestRecheck = 10 * time.Minute
-	rechecks       = 440
+	maxWriteDelay = 15 * time.Second
+
+	// While an outcome is unknown, the delay between checks doubles from maxWriteDelay
+	// to maxCheckDelay. At that pace, maxChecks take about three days.
+	maxCheckDelay = 10 * time.Minute
+	maxChecks     = 440
 )
 
-// itemChanged wakes the run that waits to learn an item's unknown outcome.
+// A checkResult is what a check found out about an action. The values are stored data.
+type checkResult string
+
+const (
+	checkDone     checkResult = "done"
+	checkNotDone  checkResult = "not done"
+	checkTooEarly checkResult = "not done so far" // GitHub may still carry out the last write
+	checkNoAnswer checkResult = "no answer"
+)
+
+// itemChanged wakes a run that is waiting for its next check. Its key is the item's id.
 var itemChanged = flow.NewEvent[struct{}]("item.changed")
 
-// Recheck has GitHub asked again about an item's action whose outcome is unknown.
+// Recheck makes the run of an item's action check its unknown outcome now. Call it when
+// there is news of the item.
 func (a *Actor) Recheck(tx *store.Tx, id item.ID) error {
 	return itemChanged.EmitIn(a.Engine, tx, string(id), struct{}{})
 }
 
-// An ending is how an action's calls ended.
-type ending struct {
-	success item.Ending // what there is to say if err is nil
-	err     error
-	stopped bool
+// An outcomeReport is the second half of every action's run, after the calls to GitHub
+// have ended. It reports one of three outcomes:
+//
+//   - Done: the calls succeeded, or a webhook or a read shows their effect.
+//   - Not done: no write went out, GitHub refused it, or a read shows that it had no effect.
+//   - Unknown: a write went out and got no clear answer. This is corrected later.
+//
+// The names and the order of its steps are stored data.
+type outcomeReport struct {
+	run        actionRun
+	details    item.Ending // what [actionSpec.perform] returned
+	performErr error       // likewise
+
+	summary  string // of the latest report, as the audit log words it
+	notified bool   // no further notice is needed
 }
 
-// A finding is what became of an action.
-type finding string
-
-const (
-	foundDone    finding = "done"
-	foundNotDone finding = "not done"
-	tooEarly     finding = "not done so far" // its last write may still be carried out
-	noAnswer     finding = "no answer"
-)
-
-// run carries the action out. The run succeeds only if the action was done.
-func (w work) run(ctx context.Context) (string, error) {
-	success, err := w.action.do(w, ctx)
-	return retry.Result(w.conclude(ctx, ending{success: success, err: err}))
+// complete reports the outcome, corrects it if it is unknown, and notifies the person of
+// a failure. It returns the final summary.
+func (o *outcomeReport) complete(ctx context.Context) (string, error) {
+	if err := o.reportFromRecords(ctx); err != nil {
+		return "", err
+	}
+	if retry.IsUnknown(o.summary) {
+		if err := o.resolveUnknown(ctx); err != nil {
+			return "", err
+		}
+	}
+	if retry.WasReported(o.summary) { // not done, or still unknown
+		if err := o.notifyOnce(ctx); err != nil {
+			return "", err
+		}
+	}
+	return o.summary, nil
 }
 
-// conclude reports the outcome and, if that is unknown, finds it out and corrects
-// the report. It returns the last line of the audit log.
-func (w work) conclude(ctx context.Context, end ending) (string, error) {
-	result, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
-		found, err := w.findInRecords(tx, end)
+// reportFromRecords makes the first report, from what pager knows without asking GitHub.
+func (o *outcomeReport) reportFromRecords(ctx context.Context) (err error) {
+	o.summary, err = flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
+		state, err := o.run.storedState(tx)
 		if err != nil {
 			return "", err
 		}
-		return w.report(tx, end, found)
-	})
-	if err != nil || !retry.WasReported(result) {
-		return result, err
-	}
-	told := end.stopped // whoever stopped it knows
-	for round := 0; retry.IsUnknown(result) && round < rechecks; round++ {
-		found, err := flow.Step(ctx, "find out", w.findOut)
-		if err != nil {
-			return "", err
+		switch {
+		case o.performErr == nil, state.isDone:
+			return o.save(tx, state, item.ResultDone)
+		case state.action.Sent:
+			return o.save(tx, state, item.ResultUnknown)
+		default:
+			return o.save(tx, state, item.ResultNotDone)
 		}
-		if found != noAnswer {
-			result, err = flow.Transact(ctx, "correct the report", func(tx *store.Tx) (string, error) { return w.report(tx, end, found) })
-			if err != nil {
-				return "", err
-			}
-		}
-		if !retry.IsUnknown(result) {
-			break
-		}
-		if found == noAnswer && !told {
-			told = true
-			if err := w.tellOfGivingUp(ctx, end, result); err != nil {
-				return "", err
-			}
-		}
-		itemChanged.Wait(ctx, "wait for news", string(w.ID), min(writeSettles<<min(round, 10), longestRecheck))
-	}
-	if !told && retry.WasReported(result) {
-		return result, w.tellOfGivingUp(ctx, end, result)
-	}
-	return result, nil
-}
-
-// findInRecords says what became of the action, as far as pager knows without asking.
-func (w work) findInRecords(tx *store.Tx, end ending) (finding, error) {
-	if end.err == nil {
-		return foundDone, nil
-	}
-	now, err := w.standing(tx)
-	switch {
-	case err != nil:
-		return "", err
-	case !now.action.Sent:
-		return foundNotDone, nil
-	case now.recorded:
-		return foundDone, nil
-	default:
-		return noAnswer, nil
-	}
-}
-
-// findOut asks GitHub what became of the action, unless a webhook has told.
-func (w work) findOut(ctx context.Context) (finding, error) {
-	now, err := records.Read(w.Records, w.standing)
-	if err != nil || now.recorded {
-		return foundDone, err
-	}
-	if !w.mayDo(w.Dialogue.Action.By.ID, w.Dialogue.Action.Button) {
-		return noAnswer, nil // another's token would answer for another
-	}
-	w.Dialogue.Action = &now.action
-	asked := time.Now()
-	done := false
-	gh, err := w.connect(ctx, w.Repo)
-	if err == nil {
-		done, err = w.action.isOnGitHub(w, ctx, gh)
-	}
-	switch {
-	case err != nil:
-		return noAnswer, ctx.Err()
-	case done:
-		return foundDone, nil
-	case asked.Sub(now.action.Unanswered) < writeSettles:
-		return tooEarly, nil
-	default:
-		return foundNotDone, nil
-	}
-}
-
-// report puts the outcome on the card and in the audit log, and returns the log's line.
-func (w work) report(tx *store.Tx, end ending, found finding) (string, error) {
-	now, err := w.standing(tx)
-	if err != nil {
-		return "", err
-	}
-	ending := w.endingOf(end, found, now)
-	err = w.Records.Modify(tx, w.ID, records.PriorityPress, func(rec *records.Record) {
-		rec.Item = rec.WithOutcome(now.action, ending, time.Now())
-	})
-	if err != nil {
-		return "", err
-	}
-	return card.AuditOutcome(ending, w.RefusedPulls(now.action)), w.Records.Audit(tx, w.Item, now.action, ending)
-}
-
-// endingOf says how the action ended, given its calls and what was found out since.
-func (w work) endingOf(end ending, found finding, now standing) item.Ending {
-	ending := end.success
-	switch found {
-	case foundDone:
-		ending.Result = item.ResultDone
-	case foundNotDone:
-		ending.Result = item.ResultNotDone
-	default:
-		ending.Result = item.ResultUnknown
-	}
-	if found != foundDone {
-		ending.Reason = reasonFor(end.err, now.action)
-	}
-	if w.Dependency != nil && end.err != nil {
-		ending.Tally = w.tallyIn(now.item)
-	}
-	return ending
-}
-
-// tellOfGivingUp sounds a notice for whoever confirmed the action, unless it was
-// refused while they were still looking at its card.
-func (w work) tellOfGivingUp(ctx context.Context, end ending, result string) error {
-	_, err := flow.Transact(ctx, "tell who confirmed", func(tx *store.Tx) (bool, error) {
-		now, err := w.standing(tx)
-		if err != nil || !now.action.WasDelayed(time.Now()) {
-			return false, err
-		}
-		outcome := item.Outcome{Action: *w.Dialogue.Action}
-		outcome.Reason = reasonFor(end.err, now.action)
-		outcome.Result = item.ResultNotDone
-		if retry.IsUnknown(result) {
-			outcome.Result = item.ResultUnknown
-		}
-		_, err = w.notices.StartIn(tx, notice{Item: w.ID, Outcome: outcome})
-		return true, err
 	})
 	return err
 }
 
-// A standing is an action and its item as the records have them now.
-type standing struct {
-	item     item.Item // zero if its record is lost
-	action   item.Action
-	underWay bool // the card still waits for this action
-	recorded bool // the records show that it has happened
+// resolveUnknown checks what became of the action until that is known, or until it has
+// used up its checks.
+func (o *outcomeReport) resolveUnknown(ctx context.Context) error {
+	for checks := 1; checks <= maxChecks; checks++ {
+		found, err := flow.Step(ctx, "find out", o.run.checkOutcome)
+		if err != nil {
+			return err
+		}
+		if found == checkNoAnswer {
+			// This may go on for days, so tell the person now.
+			err = o.notifyOnce(ctx)
+		} else {
+			err = o.correct(ctx, found)
+		}
+		if err != nil || !retry.IsUnknown(o.summary) {
+			return err
+		}
+		delay := backoff.Delay(maxWriteDelay, maxCheckDelay, checks)
+		itemChanged.Wait(ctx, "wait for news", string(o.run.item.ID), delay)
+	}
+	return nil
 }
 
-func (w work) standing(tx *store.Tx) (standing, error) {
-	rec, err := w.Records.Get(tx, w.ID)
+// checkOutcome asks GitHub what became of the action, unless a webhook has already told.
+func (r actionRun) checkOutcome(ctx context.Context) (checkResult, error) {
+	state, err := r.loadState()
 	if err != nil {
-		return standing{}, err
+		return "", err
 	}
-	now := standing{item: rec.Item, action: *w.Dialogue.Action}
-	if action := rec.ActionAt(w.Dialogue.Action.At); action != nil {
-		now.action, now.underWay = *action, action == rec.Dialogue.Action
-	} else {
-		now.action.Sent = true // nothing says that it was not
+	if state.isDone {
+		return checkDone, nil
 	}
-	if rec.ID == "" || !now.action.Sent {
-		return now, nil
+	if !r.hasToken() {
+		return checkNoAnswer, nil // with the shared token, GitHub would answer about another account
 	}
-	w.Dialogue.Action = &now.action
-	now.recorded, err = w.action.isRecorded(w, tx, rec.Item)
-	return now, err
+
+	askedAt := time.Now()
+	done, err := r.withAction(state.action).askGitHub(ctx)
+	switch {
+	case err != nil:
+		return checkNoAnswer, ctx.Err() // the step fails only if it was interrupted
+	case done:
+		return checkDone, nil
+	case askedAt.Sub(state.action.Unanswered) < maxWriteDelay:
+		return checkTooEarly, nil
+	default:
+		return checkNotDone, nil
+	}
+}
+
+func (r actionRun) askGitHub(ctx context.Context) (done bool, err error) {
+	gh, err := r.connect(ctx, r.item.Repo)
+	if err != nil {
+		return false, err
+	}
+	return r.spec.isDoneOnGitHub(r, ctx, gh)
+}
+
+// correct reports the outcome again, after a check that GitHub answered.
+func (o *outcomeReport) correct(ctx context.Context, found checkResult) (err error) {
+	o.summary, err = flow.Transact(ctx, "correct the report", func(tx *store.Tx) (string, error) {
+		state, err := o.run.storedState(tx)
+		if err != nil {
+			return "", err
+		}
+		switch found {
+		case checkDone:
+			return o.save(tx, state, item.ResultDone)
+		case checkNotDone:
+			return o.save(tx, state, item.ResultNotDone)
+		default:
+			return o.save(tx, state, item.ResultUnknown)
+		}
+	})
+	return err
+}
+
+// save puts a result on the card and in the audit log, and returns the log's summary.
+func (o *outcomeReport) save(tx *store.Tx, state storedState, result item.Result) (string, error) {
+	ending := o.details
+	ending.Result = result
+	if result != item.ResultDone {
+		ending.Reason = failureReason(o.performErr, state.action)
+	}
+	if o.performErr != nil && o.run.item.Dependency != nil {
+		// Some of the update's pull requests may have been merged before the failure.
+		ending.Tally = o.run.mergedTally(state.item)
+	}
+	return o.run.actor.Outcomes.Report(tx, o.run.item, state.action, ending)
+}
+
+// notifyOnce tells whoever confirmed the action that pager has given up on it.
+func (o *outcomeReport) notifyOnce(ctx context.Context) error {
+	if o.notified {
+		return nil
+	}
+	o.notified = true
+	result := item.ResultNotDone
+	if retry.IsUnknown(o.summary) {
+		result = item.ResultUnknown
+	}
+	_, err := flow.Transact(ctx, "tell who confirmed", func(tx *store.Tx) (bool, error) {
+		state, err := o.run.storedState(tx)
+		if err != nil {
+			return false, err
+		}
+		ending := item.Ending{Result: result, Reason: failureReason(o.performErr, state.action)}
+		return o.run.actor.Outcomes.NotifyIfDelayed(tx, o.run.item, ending)
+	})
+	return err
 }

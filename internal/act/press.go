@@ -3,8 +3,6 @@ package act
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/pager/pager/internal/card"
@@ -14,176 +12,160 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-const (
-	// recordingWait is how long a press waits for its card to be recorded.
-	recordingWait = 600 * time.Millisecond
-	// unfolded is how many cards one press on a storm's summary brings.
-	unfolded = 3
-)
+// newCardWait is how long a press waits for a card that has just been sent to be recorded.
+const newCardWait = 600 * time.Millisecond
 
 var errOldCard = errors.New("the press is not on its item's live card")
 
-// A pressing is one press on its way in.
-type pressing struct {
-	*Actor
-	telegram.Press
-	data   card.Data
+// A pressHandler handles one press, in one transaction.
+type pressHandler struct {
+	actor  *Actor
+	tx     *store.Tx
+	press  telegram.Press
+	data   card.Data // which item and button the press names
 	policy item.Policy
 	now    time.Time
 }
 
-func (a *Actor) press(ctx context.Context, press telegram.Press) error {
-	data, _ := card.ParseData(press.Data) // made-up data names no item
-	p := pressing{Actor: a, Press: press, data: data, policy: a.Policy()}
+// handlePress stores the effect of a press, and then answers the press.
+func (a *Actor) handlePress(ctx context.Context, press telegram.Press) error {
+	data, _ := card.ParseData(press.Data) // data that does not parse names no item, and so no live card
 
-	answer, err := p.store()
-	if errors.Is(err, errOldCard) { // or one so new that it is still being recorded
-		wait, cancel := context.WithTimeout(ctx, recordingWait)
-		defer cancel()
-		if a.Reconciler.AwaitRender(wait, data.Item) == nil {
-			answer, err = p.store()
-		}
+	answer, err := a.storePress(press, data)
+	// A new card can be pressed before its item's record names it, and then looks like an old one.
+	if errors.Is(err, errOldCard) && a.awaitRender(ctx, data.Item) {
+		answer, err = a.storePress(press, data)
 	}
+
 	switch {
 	case errors.Is(err, errOldCard):
-		answer, err = card.OldCard, nil
-		p.disarm(ctx)
+		a.removeButtons(ctx, data.Item, records.Message{Chat: press.Chat, ID: press.Message})
+		a.answerPress(ctx, press, card.OldCard)
+		return nil
 	case err != nil:
-		answer = card.CannotSave
-	}
-	a.errand("answer a press", func() error { return a.Telegram.Answer(ctx, press.ID, answer.Text, answer.Alert) })
-	return err
-}
-
-func (p pressing) disarm(ctx context.Context) {
-	if p.data.Item != "" {
-		p.errand("take the buttons off an old card", func() error {
-			return p.Reconciler.RemoveStaleButtons(ctx, p.data.Item, records.Message{Chat: p.Chat, ID: p.Message})
-		})
+		a.answerPress(ctx, press, card.CannotSave)
+		return err
+	default:
+		a.answerPress(ctx, press, answer)
+		return nil
 	}
 }
 
-func (p pressing) store() (answer card.Answer, err error) {
-	err = p.Records.Update(func(tx *store.Tx) error {
-		p.now = p.policy.Now()
-		answer, err = p.accept(tx)
+// awaitRender waits a moment for any render of an item that is under way. It reports
+// whether the item's record is now up to date with the chat.
+func (a *Actor) awaitRender(ctx context.Context, id item.ID) bool {
+	ctx, cancel := context.WithTimeout(ctx, newCardWait)
+	defer cancel()
+	return a.Reconciler.AwaitRender(ctx, id) == nil
+}
+
+func (a *Actor) answerPress(ctx context.Context, press telegram.Press, answer card.Answer) {
+	a.inBackground("Could not answer a press", func() error {
+		return a.Telegram.Answer(ctx, press.ID, answer.Text, answer.Alert)
+	})
+}
+
+// removeButtons takes the buttons off an old card of an item.
+func (a *Actor) removeButtons(ctx context.Context, id item.ID, oldCard records.Message) {
+	if id == "" {
+		return
+	}
+	a.inBackground("Could not take the buttons off an old card", func() error {
+		return a.Reconciler.RemoveStaleButtons(ctx, id, oldCard)
+	})
+}
+
+// storePress handles a press in a transaction, and returns the answer to give. A press
+// that is refused is not an error, unless it is errOldCard: its answer says why.
+func (a *Actor) storePress(press telegram.Press, data card.Data) (answer card.Answer, err error) {
+	policy := a.Policy()
+	err = a.Records.Update(func(tx *store.Tx) (err error) {
+		h := pressHandler{actor: a, tx: tx, press: press, data: data, policy: policy, now: policy.Now()}
+		answer, err = h.handle()
 		return err
 	})
 	return answer, err
 }
 
-func (p pressing) accept(tx *store.Tx) (card.Answer, error) {
-	route, known, err := p.Records.ConfiguredChat(tx, p.policy, p.Chat)
-	if _, allowed := p.policy.Team.InChat(p.From.ID); err != nil || !known || !allowed {
-		return card.NotAllowed, err
-	}
-	if p.data.Button == card.InboxPage {
-		page, _ := strconv.ParseUint(p.data.Seal, 10, 16)
-		return card.Answer{}, p.reply(tx, reply{Chat: p.Chat, Route: route, Edit: p.Message, Command: "inbox", Page: int(page)})
-	}
-	rec, err := p.Records.Get(tx, p.data.Item)
-	switch {
-	case err != nil:
+// handle checks who pressed and in which chat, and passes the press on by its button.
+func (h pressHandler) handle() (card.Answer, error) {
+	route, isKnownChat, err := h.actor.Records.ConfiguredChat(h.tx, h.policy, h.press.Chat)
+	if err != nil {
 		return card.Answer{}, err
-	case rec.Damaged:
+	}
+	_, isKnownPerson := h.policy.Team.InChat(h.press.From.ID)
+	if !isKnownChat || !isKnownPerson {
+		return card.NotAllowed, nil
+	}
+	if h.data.Button == card.InboxPage {
+		return card.Answer{}, h.turnInboxPage(route)
+	}
+
+	rec, err := h.actor.Records.Get(h.tx, h.data.Item)
+	if err != nil {
+		return card.Answer{}, err
+	}
+	if rec.Damaged {
 		return card.Damaged, nil
-	case p.data.Button == card.InboxOpen && (rec.ID == "" || rec.Status(p.now) != item.StatusOpen):
-		return card.Refused(item.ErrNotWaiting), nil
-	case p.data.Button != card.InboxOpen && (rec.Card.Nonce != p.data.Nonce || rec.Card.ID != p.Message || rec.ID == ""):
-		return card.Answer{}, errOldCard
-	case rec.Card.Blank:
-		return card.Withheld, nil
 	}
-	if first, err := p.Records.MarkSeen(tx, "press "+p.ID); !first || err != nil {
-		return card.Answer{}, err
+	if h.data.Button == card.InboxOpen {
+		return h.openFromInbox(rec)
 	}
-	if p.data.Button == card.InboxOpen {
-		return card.Answer{}, p.bring(tx, rec.ID)
-	}
-	return p.apply(tx, rec)
+	return h.handleCardPress(rec)
 }
 
-// apply takes a press on an item's live card.
-func (p pressing) apply(tx *store.Tx, rec records.Record) (card.Answer, error) {
-	result, refusal := rec.Press(item.Press{Button: p.data.Button, Seal: p.data.Seal, By: user(p.From)}, p.policy.Options, p.now)
+// handleCardPress handles a press on an item's card.
+func (h pressHandler) handleCardPress(rec records.Record) (card.Answer, error) {
+	if !h.isOnLiveCard(rec) {
+		return card.Answer{}, errOldCard
+	}
+	if rec.Card.Blank {
+		return card.Withheld, nil
+	}
+	first, err := h.markSeen()
+	if err != nil || !first {
+		return card.Answer{}, err
+	}
+
+	press := item.Press{Button: h.data.Button, Seal: h.data.Seal, By: storedUser(h.press.From)}
+	result, refusal := rec.Press(press, h.policy.Options, h.now)
+	if refusal != nil {
+		return h.refuse(rec, refusal)
+	}
+	if !h.actor.hasTokenFor(h.press.From.ID, result.Button) {
+		return card.NeedsToken, nil
+	}
+	if result.Button == item.Approve && rec.IsAuthor(h.actor.githubLogin(h.press.From.ID)) {
+		return card.OwnPull, nil
+	}
+
+	rec.Item = result.Item
+	if err := h.actor.Records.Save(h.tx, rec, records.PriorityPress); err != nil {
+		return card.Answer{}, err
+	}
+	if err := h.applyEffect(result); err != nil {
+		return card.Answer{}, err
+	}
+	return card.Accepted(result, h.policy, h.now), nil
+}
+
+// isOnLiveCard reports whether the press is on the message that the record names as its card.
+func (h pressHandler) isOnLiveCard(rec records.Record) bool {
+	return rec.ID != "" && rec.Card.ID == h.press.Message && rec.Card.Nonce == h.data.Nonce
+}
+
+// markSeen reports whether this is the first time that Telegram delivers the press.
+func (h pressHandler) markSeen() (first bool, err error) {
+	return h.actor.Records.MarkSeen(h.tx, "press "+h.press.ID)
+}
+
+// refuse answers a press that its item has refused.
+func (h pressHandler) refuse(rec records.Record, refusal error) (card.Answer, error) {
 	if errors.Is(refusal, item.ErrDoubleTap) {
 		return card.Refused(refusal), nil
 	}
-	if refusal != nil {
-		// The card is behind, or the person would not have seen that button. It is drawn
-		// again whatever the record says of it, which after a crash may be one edit old.
-		rec.Card.Digest = ""
-		return card.Refused(refusal), p.Records.Save(tx, rec, records.PriorityPress)
-	}
-	if !p.mayDo(p.From.ID, result.Button) {
-		return card.NeedsToken, nil
-	}
-	person, _ := p.policy.Team.InChat(p.From.ID)
-	if result.Button == item.Approve && rec.IsAuthor(person.GitHub) {
-		return card.OwnPull, nil
-	}
-	rec.Item = result.Item
-	if err := p.Records.Save(tx, rec, records.PriorityPress); err != nil {
-		return card.Answer{}, err
-	}
-	return card.Accepted(result, p.policy, p.now), p.carryOut(tx, result)
-}
-
-// bring has open items get new cards, with the details that folded ones go without.
-func (p pressing) bring(tx *store.Tx, ids ...item.ID) (err error) {
-	for _, id := range ids {
-		var details bool
-		err = errors.Join(err, p.Records.Modify(tx, id, records.PriorityPress, func(rec *records.Record) {
-			rec.Card.Requested, details = rec.Status(p.now) == item.StatusOpen, rec.WantsDetails(p.now)
-		}))
-		if details {
-			err = errors.Join(err, p.Intake.RequestDetails(tx, id))
-		}
-	}
-	return err
-}
-
-// carryOut does what a press means outside its item.
-func (p pressing) carryOut(tx *store.Tx, press item.PressResult) error {
-	it := press.Item
-	switch press.Effect {
-	case item.EffectAsk:
-		if press.Button == item.Merge { // its Confirm tells of the checks, which change without a webhook
-			return p.Intake.RequestDetails(tx, it.ID)
-		}
-		return nil
-	case item.EffectAskForComment:
-		return p.expectComment(tx, p.From.ID, it.ID)
-	case item.EffectDropPrompt:
-		return p.stopExpecting(tx, p.From.ID, it.ID)
-	case item.EffectStartAction:
-		return p.start(tx, it)
-	case item.EffectUnfold:
-		ids, err := p.Records.FoldedItems(tx, *it.Storm, press.Choice, unfolded)
-		if err != nil {
-			return err
-		}
-		return p.bring(tx, ids...)
-	case item.EffectStopAction:
-		return errors.Join(p.stop(tx, it), p.audit(tx, press))
-	case item.EffectAnswer:
-		return errors.Join(p.Control.Answered(tx, *it.Question), p.audit(tx, press))
-	case item.EffectRetryRuns:
-		return errors.Join(p.retry(tx, *it.Trouble), p.audit(tx, press))
-	case item.EffectSnooze:
-		if press.Button == item.Done && it.Trouble != nil {
-			return errors.Join(p.troubleDone(tx, *it.Trouble), p.audit(tx, press))
-		}
-		return p.audit(tx, press)
-	case item.EffectUnsnooze, item.EffectAcknowledge:
-		return p.audit(tx, press)
-	default:
-		return fmt.Errorf("the button %q has an effect that nothing carries out", press.Button)
-	}
-}
-
-// audit logs a press that has taken effect at once.
-func (p pressing) audit(tx *store.Tx, press item.PressResult) error {
-	action := item.Action{Button: press.Button, Choice: press.Choice, By: user(p.From), At: p.now}
-	return p.Records.Audit(tx, press.Item, action, item.Ending{Result: item.ResultDone})
+	// The card showed a button that the item no longer offers, so it is out of date.
+	// After a crash the record may not know that. Clearing the digest forces an edit.
+	rec.Card.Digest = ""
+	return card.Refused(refusal), h.actor.Records.Save(h.tx, rec, records.PriorityPress)
 }

@@ -2,56 +2,107 @@ package act
 
 import (
 	"context"
-	"net/http"
-	"slices"
-	"strings"
+	"fmt"
+	"time"
 
-	"github.com/pager/pager/github"
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
-func (w work) rerun(ctx context.Context) (item.Ending, error) {
-	return item.Ending{}, w.doOnce(ctx, "rerun", work.tryRerun)
+// An actionRun is one flow run that carries out one confirmed action.
+type actionRun struct {
+	actor *Actor
+	spec  actionSpec
+	// item is the item as its card showed it at the press, so it is what the person
+	// agreed to. It has none of the item's text; see [item.Item.ForRun].
+	item item.Item
+	// action is who pressed what, and when. It comes from the run's input, but inside
+	// [actionRun.nonIdempotentStep] and the spec's two checks it is the stored action,
+	// which also has a comment's text and says whether a write has gone out.
+	action item.Action
 }
 
-func (w work) tryRerun(ctx context.Context, gh line) error {
-	again, err := w.rerunOnGitHub(ctx, gh)
-	if err != nil {
-		return err
-	}
-	if again {
-		return refuse(item.ReasonAlreadyRerun)
-	}
-	newer, err := gh.NewerRuns(ctx, gh.repo, *w.Workflow)
-	if err != nil {
-		return err
-	}
-	if len(newer) > 0 {
-		if err := w.learn(newer...); err != nil {
+// defineActionFlows defines one flow for each row of [actions]. A run's input is the item
+// at the press, and its result is the summary in the audit log. Both are stored data.
+func (a *Actor) defineActionFlows() error {
+	a.actionFlows = map[item.Button]*flow.Flow[item.Item, string]{}
+	for _, spec := range actions() {
+		newRun := func(it item.Item) actionRun {
+			return actionRun{actor: a, spec: spec, item: it, action: *it.Dialogue.Action}
+		}
+		flowSpec := flow.Spec[item.Item]{
+			Name:   spec.flowName,
+			Key:    func(it item.Item) string { return string(it.ID) },
+			Policy: flow.Doubling,
+			Tries:  actionTries,
+			OnStop: func(ctx context.Context, it item.Item, _ flow.Stop) error {
+				return newRun(it).onStop(ctx)
+			},
+		}
+		actionFlow, err := flow.Define(a.Engine, flowSpec, func(ctx context.Context, it item.Item) (string, error) {
+			return newRun(it).run(ctx)
+		})
+		if err != nil {
 			return err
 		}
-		return refuse(item.ReasonNewerRun)
+		a.actionFlows[spec.button] = actionFlow
 	}
-	err = w.write(func() error { return gh.Rerun(ctx, gh.repo, w.Workflow.Failing()) })
-	alreadyRunning := github.HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "already running")
-	if alreadyRunning && w.Dialogue.Action.Sent {
-		return nil // an earlier try went through, and its attempt is not listed yet
+	return nil
+}
+
+// startAction starts the run of an item's action, in the transaction that accepts the press.
+func (a *Actor) startAction(tx *store.Tx, it item.Item) error {
+	action := *it.Dialogue.Action
+	if err := a.Records.Audit(tx, it, action, item.Ending{Result: item.ResultUnderWay}); err != nil {
+		return err
 	}
+	if action.Button.IsJob() {
+		return a.Control.StartJob(tx, it.ForRun())
+	}
+	actionFlow, found := a.actionFlows[action.Button]
+	if !found {
+		return fmt.Errorf("the button %q has no action", action.Button)
+	}
+	_, err := actionFlow.StartIn(tx, it.ForRun())
 	return err
 }
 
-func (w work) rerunRecorded(_ *store.Tx, now item.Item) (bool, error) {
-	shown := w.Workflow.Failing()
-	known := []item.Run{now.Workflow.Newest, now.Workflow.Red, now.Workflow.Green}
-	return slices.ContainsFunc(known, func(run item.Run) bool { return run.ID == shown.ID && run.Attempt > shown.Attempt }), nil
+// stopAction stops the run of an item's action, in the transaction that accepts Stop or Cancel.
+func (a *Actor) stopAction(tx *store.Tx, it item.Item) error {
+	button := it.Dialogue.Action.Button
+	if button.IsJob() {
+		return a.Control.StopJob(tx, it.ID)
+	}
+	_, err := a.actionFlows[button].StopIn(tx, string(it.ID))
+	return err
 }
 
-func (w work) rerunOnGitHub(ctx context.Context, gh line) (bool, error) {
-	shown := w.Workflow.Failing()
-	run, err := gh.Run(ctx, gh.repo, shown.ID)
-	if err != nil || run.Attempt <= shown.Attempt {
-		return false, err
-	}
-	return true, w.learn(github.RunSignal(gh.repo, *w.Workflow, run.Run))
+// run is the flow's function. The run succeeds only if the action was done.
+func (r actionRun) run(ctx context.Context) (string, error) {
+	details, err := r.spec.perform(r, ctx)
+	report := outcomeReport{run: r, details: details, performErr: err}
+	return retry.Result(report.complete(ctx))
 }
+
+// onStop reports the outcome of a run that was stopped. A call may have been under way,
+// so the action may be done all the same.
+func (r actionRun) onStop(ctx context.Context) error {
+	report := outcomeReport{
+		run:        r,
+		performErr: refuse(item.ReasonStopped),
+		notified:   true, // whoever stopped it needs no notice
+	}
+	_, err := report.complete(ctx)
+	return err
+}
+
+// deadline is the time after which no write may go out for the action.
+func (r actionRun) deadline() time.Time { return r.action.At.Add(item.ActionTimeout) }
+
+// login returns the GitHub login of whoever confirmed the action, or "".
+func (r actionRun) login() string { return r.actor.githubLogin(r.action.By.ID) }
+
+// hasToken reports whether whoever confirmed the action still has a token for it.
+func (r actionRun) hasToken() bool { return r.actor.hasTokenFor(r.action.By.ID, r.action.Button) }

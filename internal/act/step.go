@@ -7,173 +7,174 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
-	"github.com/pager/pager/records"
-	"github.com/pager/pager/records/store"
 )
 
-// The waits between an action's tries double from a second to longestWait, so
-// that its card follows GitHub closely. So many tries nearly fill [item.ActionTimeout].
+// The delay between the tries of a step doubles from firstRetryDelay to maxRetryDelay.
+// It stays short so that the action goes out soon after GitHub is back. With these
+// delays, actionTries nearly fill [item.ActionTimeout].
 const (
-	actionTries = 21
-	longestWait = 30 * time.Second
+	actionTries     = 21
+	firstRetryDelay = time.Second
+	maxRetryDelay   = 30 * time.Second
 )
 
-// A line is a way to GitHub for one try of one step.
-type line struct {
+// A repoClient calls GitHub about one repository, for one try of one step. It has the
+// token of whoever confirmed the action, and sends no write after the action's deadline.
+type repoClient struct {
 	*github.Client
-	repo item.Repo // with its present name and privacy
+	repo item.Repo // with the name and the visibility that it has now
 }
 
-// connect reads the repository first, so that nothing read from it afterwards is
-// taken for public if it no longer is.
-func (w work) connect(ctx context.Context, repo item.Repo) (line, error) {
-	repo, err := w.Records.Current(repo)
+// connect returns a client for a repository. It reads the repository first. If that has
+// turned private, whatever is read from it afterwards is then known to be private.
+func (r actionRun) connect(ctx context.Context, repo item.Repo) (repoClient, error) {
+	repo, err := r.actor.Records.Current(repo)
 	if err != nil {
-		return line{}, err
+		return repoClient{}, err
 	}
-	client, _ := w.Credential(w.Dialogue.Action.By.ID)
+	client, _ := r.actor.Credential(r.action.By.ID)
 	repo, err = client.CurrentRepo(ctx, repo)
-	return line{client.Until(w.lapse()), repo}, err
+	if err != nil {
+		return repoClient{}, err
+	}
+	return repoClient{Client: client.Until(r.deadline()), repo: repo}, nil
 }
 
-func (w work) lapse() time.Time { return w.Dialogue.Action.At.Add(item.ActionTimeout) }
+// itemIn returns the run's item with its repository as the client has just read it.
+func (r actionRun) itemIn(gh repoClient) item.Item {
+	it := r.item
+	it.Repo = gh.repo
+	return it
+}
 
-// step calls GitHub about a repository, with the credential of whoever pressed.
-// What may pass is tried again; a refusal ends the step, in plain words.
-func step[T any](ctx context.Context, w work, name string, repo item.Repo, call func(context.Context, line) (T, error)) (T, error) {
-	return flow.Step(ctx, name, func(ctx context.Context) (result T, err error) {
-		if w.Dialogue.Action.Key == "" { // a run from format 1, which used the step's key
-			if err := w.amendAction(func(a *item.Action) { a.Key = flow.IdempotencyKey(ctx) }); err != nil {
-				return result, err
-			}
+// githubStep is a flow step that calls GitHub about a repository. A failure that may
+// pass is tried again until the action's deadline, and a refusal ends the step.
+// If the records show that the action is done, the step succeeds without calling.
+func githubStep[T any](
+	ctx context.Context, r actionRun, name string, repo item.Repo,
+	call func(context.Context, repoClient) (T, error),
+) (T, error) {
+	return flow.Step(ctx, name, func(ctx context.Context) (T, error) {
+		var zero T
+		if err := r.ensureKey(ctx); err != nil {
+			return zero, err
 		}
-		now, err := records.Read(w.Records, w.standing)
-		if err != nil || now.recorded {
-			return result, err
+		state, err := r.loadState()
+		if err != nil || state.isDone {
+			return zero, err
 		}
-		if err := w.stillWanted(now); err != nil {
-			return result, w.failTry(ctx, err)
+		if err := r.checkStillWanted(state); err != nil {
+			return zero, r.failTry(ctx, err)
 		}
-		gh, err := w.connect(ctx, repo)
-		if err == nil {
-			result, err = call(ctx, gh)
+		gh, err := r.connect(ctx, repo)
+		if err != nil {
+			return zero, r.failTry(ctx, err)
 		}
-		return result, w.failTry(ctx, err)
+		result, err := call(ctx, gh)
+		if err != nil {
+			return zero, r.failTry(ctx, err)
+		}
+		return result, nil
 	})
 }
 
-// stillWanted refuses an action that has been overtaken since its press.
-func (w work) stillWanted(now standing) error {
-	switch {
-	case !now.underWay:
-		return refuse(item.ReasonNotSentInTime)
-	case w.Workflow != nil && now.item.Workflow.Newest.Number > w.Workflow.Newest.Number:
-		return refuse(item.ReasonNewerRun)
-	default:
-		return w.stillAllowed()
-	}
+// idempotentStep is [githubStep] in the item's own repository, for a try that has no
+// result and that is harmless to repeat.
+func (r actionRun) idempotentStep(ctx context.Context, name string, try func(context.Context, repoClient) error) error {
+	_, err := githubStep(ctx, r, name, r.item.Repo, func(ctx context.Context, gh repoClient) (struct{}, error) {
+		return struct{}{}, try(ctx, gh)
+	})
+	return err
 }
 
-// stillAllowed refuses an action that the settings have come to forbid since its press.
-func (w work) stillAllowed() error {
-	policy := w.Policy()
-	switch _, known := policy.Team.InChat(w.Dialogue.Action.By.ID); {
+// nonIdempotentStep is for a try whose write must not take effect twice, such as posting
+// a comment. If a write has gone out before, it first asks GitHub whether that worked.
+// The run that try gets has the stored state of the action.
+func (r actionRun) nonIdempotentStep(
+	ctx context.Context, name string,
+	try func(actionRun, context.Context, repoClient) error,
+) error {
+	return r.idempotentStep(ctx, name, func(ctx context.Context, gh repoClient) error {
+		state, err := r.loadState()
+		if err != nil {
+			return err
+		}
+		current := r.withAction(state.action)
+		if state.action.Sent {
+			done, err := r.spec.isDoneOnGitHub(current, ctx, gh)
+			if err != nil || done {
+				return err
+			}
+		}
+		return try(current, ctx, gh)
+	})
+}
+
+// write makes a call that changes GitHub. It stores that the call is going out before
+// making it. After a lost answer, a stop or a crash, pager then knows that the action
+// may be done, and does not tell anyone that it was not.
+func (r actionRun) write(call func() error) error {
+	var before item.Action
+	err := r.updateAction(func(action *item.Action) {
+		before = *action
+		action.Sent = true
+		action.Unanswered = time.Now().UTC()
+	})
+	if err != nil {
+		return err
+	}
+
+	callErr := call()
+	if callErr != nil && !retry.HadNoEffect(callErr) {
+		return callErr // the write stays stored as unanswered
+	}
+
+	// This write has a clear answer. An earlier one that had none is still in doubt.
+	err = r.updateAction(func(action *item.Action) {
+		action.Sent = before.Sent || callErr == nil
+		action.Unanswered = before.Unanswered
+	})
+	if callErr != nil {
+		return callErr
+	}
+	return err
+}
+
+// checkStillWanted refuses an action that has become pointless or forbidden since its press.
+func (r actionRun) checkStillWanted(state storedState) error {
+	policy := r.actor.Policy()
+	_, isKnownPerson := policy.Team.InChat(r.action.By.ID)
+	switch {
+	case !state.isUnderWay:
+		return refuse(item.ReasonNotSentInTime)
+	case r.hasNewerRun(state.item):
+		return refuse(item.ReasonNewerRun)
 	case policy.ReadOnly:
 		return refuse(item.ReasonNowReadOnly)
-	case !known:
+	case !isKnownPerson:
 		return refuse(item.ReasonPersonRemoved)
-	case !w.mayDo(w.Dialogue.Action.By.ID, w.Dialogue.Action.Button):
+	case !r.hasToken():
 		return refuse(item.ReasonTokenRemoved)
 	default:
 		return nil
 	}
 }
 
-// do is [step] in the item's own repository, for a call with no result.
-func (w work) do(ctx context.Context, name string, call func(context.Context, line) error) error {
-	_, err := step(ctx, w, name, w.Repo, func(ctx context.Context, gh line) (struct{}, error) {
-		return struct{}{}, call(ctx, gh)
-	})
-	return err
+// hasNewerRun reports whether the item is a workflow that has run again since the press.
+func (r actionRun) hasNewerRun(current item.Item) bool {
+	return r.item.Workflow != nil && current.Workflow.Newest.Number > r.item.Workflow.Newest.Number
 }
 
-// write makes a call that changes GitHub. The record says so first, so that after
-// a lost answer, a stop or a crash nobody is told that the action was not done.
-func (w work) write(call func() error) error {
-	var before item.Action
-	err := w.amendAction(func(a *item.Action) {
-		before = *a
-		a.Sent, a.Unanswered = true, time.Now().UTC()
-	})
-	if err != nil {
-		return err
+// errNoKey keeps the outcome unknown if a run from format 1 has had no try since the upgrade.
+var errNoKey = errors.New("the action has no key to look for")
+
+// ensureKey stores a key for an action from format 1, which has none. That version left
+// the step's idempotency key on GitHub, so this is the key to look for there.
+func (r actionRun) ensureKey(ctx context.Context) error {
+	if r.action.Key != "" {
+		return nil
 	}
-	failure := call()
-	_, limited := github.RetryAt(failure)
-	refused := limited || github.Refusal(failure) != nil || errors.Is(failure, github.ErrLapsed)
-	if failure != nil && !refused {
-		return failure
-	}
-	err = w.amendAction(func(a *item.Action) {
-		a.Sent, a.Unanswered = before.Sent || !refused, before.Unanswered
-	})
-	if failure != nil {
-		return failure
-	}
-	return err
-}
-
-// amendAction notes something about the action that its card does not show.
-func (w work) amendAction(change func(*item.Action)) error {
-	return w.Records.Update(func(tx *store.Tx) error {
-		return w.Records.Modify(tx, w.ID, records.NoRender, func(rec *records.Record) {
-			rec.Item = rec.ChangeAction(w.Dialogue.Action.At, change)
-		})
-	})
-}
-
-// doOnce is [work.do] for a call that must not be repeated. If a write has gone
-// out before, it first asks GitHub whether that one was carried out.
-func (w work) doOnce(ctx context.Context, name string, call func(work, context.Context, line) error) error {
-	return w.do(ctx, name, func(ctx context.Context, gh line) error {
-		now, err := records.Read(w.Records, w.standing)
-		if err != nil {
-			return err
-		}
-		present := w
-		present.Dialogue.Action = &now.action
-		if now.action.Sent {
-			done, err := w.action.isOnGitHub(present, ctx, gh)
-			if err != nil || done {
-				return err
-			}
-		}
-		return call(present, ctx, gh)
-	})
-}
-
-// learn takes in what GitHub answered, so that the card need not wait for a webhook.
-func (w work) learn(signals ...item.Signal) error {
-	return w.Records.Update(func(tx *store.Tx) error { return w.Intake.Apply(tx, item.SourcePress, signals...) })
-}
-
-// in returns the item under its repository's present name.
-func (w work) in(gh line) item.Item {
-	w.Repo = gh.repo
-	return w.Item
-}
-
-// mayDo reports whether a person has the credential for a button. What speaks
-// for a person on GitHub must be done with their own.
-func (a *Actor) mayDo(person int64, b item.Button) bool {
-	_, own := a.Credential(person)
-	switch b.Token() {
-	case item.AnyToken:
-		return true
-	case item.MergeToken:
-		return own || a.SharedMerge || len(a.Policy().Team) == 1
-	default:
-		return own
-	}
+	return r.updateAction(func(action *item.Action) { action.Key = flow.IdempotencyKey(ctx) })
 }

@@ -11,86 +11,102 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-func (a *Actor) defineTrouble() (err error) {
-	spec := flow.Spec[flow.End]{Name: "trouble", On: []flow.Trigger[flow.End]{flow.On(flow.RunFailed(), needsTroubleCard)}}
-	if _, err := flow.Define(a.Engine, spec, a.trouble); err != nil {
+// When one of pager's own runs fails for good, a trouble card says so. It lists the failed
+// runs of one flow, and has a button to retry them.
+
+// defineTroubleFlows defines the flows behind trouble cards. Their names, the names of
+// their steps and their inputs are stored data.
+func (a *Actor) defineTroubleFlows() error {
+	onFailure := flow.Spec[flow.End]{
+		Name: "trouble",
+		On:   []flow.Trigger[flow.End]{flow.On(flow.RunFailed(), needsTroubleCard)},
+	}
+	if _, err := flow.Define(a.Engine, onFailure, a.runTrouble); err != nil {
 		return err
 	}
-	spec = flow.Spec[flow.End]{Name: "recovered", On: []flow.Trigger[flow.End]{flow.On(flow.RunRecovered())}}
-	if _, err := flow.Define(a.Engine, spec, a.recovered); err != nil {
+	onRecovery := flow.Spec[flow.End]{
+		Name: "recovered",
+		On:   []flow.Trigger[flow.End]{flow.On(flow.RunRecovered())},
+	}
+	if _, err := flow.Define(a.Engine, onRecovery, a.runRecovered); err != nil {
 		return err
 	}
-	a.retries, err = flow.Define(a.Engine, flow.Spec[[]string]{Name: "retry"}, a.retryRuns)
+	var err error
+	a.retryFlow, err = flow.Define(a.Engine, flow.Spec[[]string]{Name: "retry"}, a.runRetry)
 	return err
 }
 
-// needsTroubleCard leaves out the failures that an item's own card shows.
+// needsTroubleCard leaves out the failures that people can already see, such as on an item's card.
 func needsTroubleCard(end flow.End) bool { return !retry.WasReported(end.Error.Message) }
 
-// trouble pages for a run that failed for good.
-func (a *Actor) trouble(ctx context.Context, end flow.End) (struct{}, error) {
+// runTrouble is the flow "trouble". It puts a failed run on its flow's trouble card.
+func (a *Actor) runTrouble(ctx context.Context, end flow.End) (struct{}, error) {
 	return flow.Transact(ctx, "page", func(tx *store.Tx) (struct{}, error) {
 		now := time.Now().UTC()
-		crash := item.RunFailure{Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)}, Run: end.Run, Error: end.Error.Message}
-		return struct{}{}, a.Intake.Apply(tx, item.SourceFailedRun, item.TroubleSignal(end.Flow, crash))
+		failed := item.RunFailure{
+			Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)},
+			Run:   end.Run,
+			Error: end.Error.Message,
+		}
+		return struct{}{}, a.Intake.Apply(tx, item.SourceFailedRun, item.TroubleSignal(end.Flow, failed))
 	})
 }
 
-// recovered takes a run off its trouble's card once a retry has succeeded, wherever
-// that was asked for.
-func (a *Actor) recovered(ctx context.Context, end flow.End) (struct{}, error) {
+// runRecovered is the flow "recovered". It takes a run off its trouble card once a retry
+// has succeeded, which matters if the retry was asked for outside the chat.
+func (a *Actor) runRecovered(ctx context.Context, end flow.End) (struct{}, error) {
 	return flow.Transact(ctx, "settle", func(tx *store.Tx) (struct{}, error) {
-		rec, err := a.Records.Get(tx, item.TroubleSignal(end.Flow, item.RunFailure{}).ID())
+		id := item.TroubleSignal(end.Flow, item.RunFailure{}).ID()
+		rec, err := a.Records.Get(tx, id)
 		if err != nil || rec.Trouble == nil {
 			return struct{}{}, err
 		}
-		crash, listed := rec.Trouble.Runs[end.Run]
-		if !listed || crash.Retried {
+		failed, listed := rec.Trouble.Runs[end.Run]
+		if !listed || failed.Retried {
 			return struct{}{}, nil
 		}
-		return struct{}{}, a.markRetried(tx, item.SourceRetry, end.Flow, crash)
+		return struct{}{}, a.markRetried(tx, item.SourceRetry, end.Flow, failed)
 	})
 }
 
-func (a *Actor) markRetried(tx *store.Tx, source item.Source, flowName string, crash item.RunFailure) error {
-	crash.Retried = true
-	crash.Seq++
-	return a.Intake.Apply(tx, source, item.TroubleSignal(flowName, crash))
+// markRetried takes a failed run off its trouble card.
+func (a *Actor) markRetried(tx *store.Tx, source item.Source, flowName string, failed item.RunFailure) error {
+	failed.Retried = true
+	failed.Seq++ // newer than the stored failure, and older than any later one
+	return a.Intake.Apply(tx, source, item.TroubleSignal(flowName, failed))
 }
 
-// troubleDone follows a press of Done on a trouble's card. Call it after saving the press.
-func (a *Actor) troubleDone(tx *store.Tx, t item.Trouble) error {
-	if t.Access == nil {
-		return nil
-	}
-	return a.Intake.DismissLosses(tx, t.Access.Repos)
-}
-
-// retry has a trouble's runs started again. One that fails again pages again.
-func (a *Actor) retry(tx *store.Tx, t item.Trouble) error {
-	var runs []string
-	for _, crash := range t.Failed() {
-		runs = append(runs, crash.Run)
-		if err := a.markRetried(tx, item.SourcePress, t.Flow, crash); err != nil {
+// startRetry has the runs on a trouble card started again. One that fails again pages again.
+func (a *Actor) startRetry(tx *store.Tx, trouble item.Trouble) error {
+	var runIDs []string
+	for _, failed := range trouble.Failed() {
+		runIDs = append(runIDs, failed.Run)
+		if err := a.markRetried(tx, item.SourcePress, trouble.Flow, failed); err != nil {
 			return err
 		}
 	}
-	_, err := a.retries.StartIn(tx, runs)
+	_, err := a.retryFlow.StartIn(tx, runIDs)
 	return err
 }
 
-func (a *Actor) retryRuns(ctx context.Context, runs []string) (struct{}, error) {
-	for _, id := range runs {
-		err := flow.Do(ctx, "retry "+id, func(context.Context) error {
-			run, err := a.Engine.Inspect(id)
-			if errors.Is(err, flow.ErrNotFound) || err == nil && run.Status != flow.Failed {
-				return nil // it has expired, or was retried from the command line
-			}
-			return a.Engine.Retry(id)
-		})
+// runRetry is the flow "retry". It is a flow because the engine cannot retry a run
+// inside the transaction of the press.
+func (a *Actor) runRetry(ctx context.Context, runIDs []string) (struct{}, error) {
+	for _, id := range runIDs {
+		err := flow.Do(ctx, "retry "+id, func(context.Context) error { return a.retryIfFailed(id) })
 		if err != nil {
 			return struct{}{}, err
 		}
 	}
 	return struct{}{}, nil
+}
+
+func (a *Actor) retryIfFailed(runID string) error {
+	run, err := a.Engine.Inspect(runID)
+	hasExpired := errors.Is(err, flow.ErrNotFound)
+	wasRetriedElsewhere := err == nil && run.Status != flow.Failed
+	if hasExpired || wasRetriedElsewhere {
+		return nil
+	}
+	return a.Engine.Retry(runID)
 }

@@ -1,12 +1,27 @@
-// Package control speaks with the control repository, a private repository whose
-// workflows do what needs a checkout or an agent, and with scripts.
+// Package control talks with the control repository and with scripts. The control
+// repository is a private one whose workflows do what needs a checkout or an agent.
+// The package promises no stable API.
 //
-// Jobs go out as repository dispatches, and answers come in through a signed
-// door. An answer is untrusted text: at most it puts a button on a card.
+// Two things go out, each as a repository dispatch (dispatch.go):
 //
-// It keeps one table:
+//   - A job, when somebody presses Draft or Fix on a card (job.go).
+//   - A free text, which is a message to the bot that is neither a command nor a
+//     comment (text.go).
 //
-//	texts  message id -> a free text that was dispatched
+// Requests come in as signed POSTs to /control. Start at [Control.ServeHTTP], and see
+// request.go for the table of their types. What a request says is untrusted: at most it
+// puts a button on a card, for a person to press. [Send] is the client's side.
+//
+// # Stored data
+//
+// The package keeps one table:
+//
+//	texts  message id -> a free text that was dispatched, as a trackedText
+//
+// Runs outlive the program, so those that an earlier version started must still finish.
+// The names of flows, the names and order of their steps, and the JSON of inputs and
+// step results are therefore stored data too. Changing any of them needs a migration or
+// [flow.Patched].
 package control
 
 import (
@@ -17,6 +32,7 @@ import (
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/internal/outcome"
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -29,38 +45,41 @@ type Config struct {
 	Engine     *flow.Engine
 	GitHub     *github.Client
 	Reconciler *show.Reconciler
+	Outcomes   *outcome.Reporter
 	Policy     func() item.Policy
 	Health     func() health.Report
 	Log        *slog.Logger
 
-	Repo     string // owner/name; without it only scripts are served
-	Secret   string // without it the door is shut
-	Language string
+	Repo     string // the control repository as owner/name; if empty, only scripts are served
+	Secret   string // signs the requests; if empty, every request is refused
+	Language string // the one that jobs are asked to write in
 }
 
-// A Control is safe for concurrent use. It is the handler of the door.
+// A Control sends jobs and free texts, and is the HTTP handler of /control. It is safe
+// for concurrent use.
 type Control struct {
 	Config
-	jobs      *flow.Flow[item.Item, string]
-	sendTexts *flow.Flow[outgoing, string]
-	reactions *flow.Flow[int64, struct{}]
-	notes     *flow.Flow[note, struct{}]
-	proposals *flow.Flow[proposal, string]
-	answers   *flow.Flow[Answer, struct{}]
+	jobFlow        *flow.Flow[item.Item, string]
+	textFlow       *flow.Flow[outgoingText, string]
+	reactionFlow   *flow.Flow[int64, struct{}]
+	noteFlow       *flow.Flow[note, struct{}]
+	proposalFlow   *flow.Flow[proposal, string]
+	saveAnswerFlow *flow.Flow[Answer, struct{}]
 }
 
 // New returns a Control, and defines its flows in the engine.
 func New(cfg Config) (*Control, error) {
 	c := &Control{Config: cfg}
-	var errs [6]error
-	oneByOne := flow.Together{PerKey: 1}
-	c.jobs, errs[0] = flow.Define(c.Engine, flow.Spec[item.Item]{Name: "job", Key: itemKey, Policy: flow.Doubling, Tries: 9, OnStop: c.jobStopped}, c.job)
-	c.sendTexts, errs[1] = flow.Define(c.Engine, flow.Spec[outgoing]{Name: "text", Policy: flow.Doubling, Tries: 9}, c.sendText)
-	c.reactions, errs[2] = flow.Define(c.Engine, flow.Spec[int64]{Name: "react", Key: messageKey, Together: oneByOne, Tries: 8}, c.react)
-	c.notes, errs[3] = flow.Define(c.Engine, flow.Spec[note]{Name: "note", Policy: flow.Doubling, Tries: 21}, c.sendNote)
-	c.proposals, errs[4] = flow.Define(c.Engine, flow.Spec[proposal]{Name: "proposal"}, c.propose)
-	c.answers, errs[5] = flow.Define(c.Engine, flow.Spec[Answer]{Name: "save-answer", Together: flow.Together{Max: 1}, Tries: 8}, c.saveAnswer)
-	return c, errors.Join(errs[:]...)
+	err := errors.Join(
+		c.defineJobFlow(),
+		c.defineTextFlow(),
+		c.defineReactionFlow(),
+		c.defineNoteFlow(),
+		c.defineProposalFlow(),
+		c.defineSaveAnswerFlow(),
+	)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
 }
-
-func itemKey(it item.Item) string { return string(it.ID) }

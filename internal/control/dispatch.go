@@ -8,60 +8,74 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 )
 
-const checkStep = "check the repository"
+// checkRepoStep is the name of the step in [Control.readControlRepo]. It is stored data.
+const checkRepoStep = "check the repository"
 
-// privateRepo is a step that finds the control repository. The logs of a public
-// one would show everyone what is sent there. After each try it calls tried with
-// the reason why it must try again, or with the zero reason.
-func (c *Control) privateRepo(ctx context.Context, deadline time.Time, tried func(waiting item.Reason) error) (item.Repo, error) {
-	return flow.Step(ctx, checkStep, func(ctx context.Context) (item.Repo, error) {
-		repo, failure := c.GitHub.Repo(ctx, c.Repo)
-		var waiting item.Reason
-		if failure != nil && github.Refusal(failure) == nil {
-			waiting = item.BecauseOf(failure.Error())
+// readControlRepo is a step that reads the control repository. It fails if that is
+// public, because its workflow logs would show everyone what pager sends.
+//
+// The step does not wait for a rate limit that ends after the deadline, unless that is
+// zero. If showWait is not nil, each try calls it: with the reason why another try is
+// needed, or with the zero reason.
+func (c *Control) readControlRepo(ctx context.Context, deadline time.Time, showWait func(item.Reason) error) (item.Repo, error) {
+	return flow.Step(ctx, checkRepoStep, func(ctx context.Context) (item.Repo, error) {
+		repo, readErr := c.GitHub.Repo(ctx, c.Repo)
+		if showWait != nil {
+			if err := showWait(reasonToWait(readErr)); err != nil {
+				return item.Repo{}, err
+			}
 		}
-		if err := tried(waiting); err != nil {
-			return repo, err
-		}
-		if failure != nil {
-			return repo, retry.ClassifyUntil(fmt.Errorf("control.repo cannot be read: %w", failure), deadline)
+		if readErr != nil {
+			return item.Repo{}, retry.ClassifyUntil(fmt.Errorf("%s: %w", card.ControlRepoUnreadable, readErr), deadline)
 		}
 		if !repo.Private {
-			return repo, flow.NoRetry(errors.New("control.repo is public, and must be private"))
+			return item.Repo{}, flow.NoRetry(errors.New(card.ControlRepoPublic))
 		}
 		return repo, nil
 	})
 }
 
-// unwatched is for a call of [Control.privateRepo] whose waits no card shows.
-func unwatched(item.Reason) error { return nil }
+// reasonToWait returns why a call to GitHub will be tried again, or the zero reason if it will not.
+func reasonToWait(err error) item.Reason {
+	if err == nil || github.Refusal(err) != nil {
+		return item.Reason{}
+	}
+	return item.BecauseOf(err.Error())
+}
 
-// The results of a dispatch that was not refused.
+// A dispatchResult is the result of a dispatch that was not refused. The values are stored data.
+type dispatchResult string
+
 const (
-	sent      = "sent"
-	maybeSent = "perhaps sent; it is not repeated"
+	dispatched      dispatchResult = "sent"
+	maybeDispatched dispatchResult = "perhaps sent; it is not repeated"
 )
 
-// dispatch sends an event at most once, and not after lapse. An error means that
-// it was certainly not sent.
-func dispatch[Payload any](ctx context.Context, c *Control, repo item.Repo, event string, payload Payload, lapse time.Time) (string, error) {
-	return flow.Step(ctx, "dispatch", func(ctx context.Context) (string, error) {
+// dispatch is a step that sends a repository dispatch, unless the deadline has passed.
+// An error means that it was certainly not sent.
+//
+// GitHub cannot be asked whether a dispatch arrived, and a second one would run the job
+// twice. So a dispatch is sent at most once, even if its answer is lost or pager crashes.
+func dispatch[Payload any](
+	ctx context.Context, c *Control, repo item.Repo, eventType string, payload Payload, deadline time.Time,
+) (dispatchResult, error) {
+	return flow.Step(ctx, "dispatch", func(ctx context.Context) (dispatchResult, error) {
 		if flow.Repeated(ctx) {
-			return maybeSent, nil
+			return maybeDispatched, nil
 		}
-		err := github.Dispatch(ctx, c.GitHub.Until(lapse), repo, event, payload)
-		_, limited := github.RetryAt(err)
+		err := github.Dispatch(ctx, c.GitHub.Until(deadline), repo, eventType, payload)
 		switch {
 		case err == nil:
-			return sent, nil
-		case limited, github.Refusal(err) != nil, errors.Is(err, github.ErrLapsed):
+			return dispatched, nil
+		case retry.HadNoEffect(err):
 			return "", flow.NoRetry(err)
 		default:
-			return maybeSent, nil
+			return maybeDispatched, nil
 		}
 	})
 }

@@ -5,130 +5,138 @@ import (
 	"time"
 
 	"github.com/pager/pager/flow"
-	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
 
-// StartJob has an item's Draft or Fix dispatched.
+// defineJobFlow defines the flow "job". A run's input is the item at the press, and its
+// result is the summary in the audit log. Both are stored data, as are the steps' names.
+func (c *Control) defineJobFlow() (err error) {
+	spec := flow.Spec[item.Item]{
+		Name:   "job",
+		Key:    func(it item.Item) string { return string(it.ID) },
+		Policy: flow.Doubling,
+		Tries:  9,
+		OnStop: c.onJobStop,
+	}
+	c.jobFlow, err = flow.Define(c.Engine, spec, c.runJob)
+	return err
+}
+
+// StartJob has an item's action, which is Draft or Fix, dispatched to the control repository.
 func (c *Control) StartJob(tx *store.Tx, it item.Item) error {
-	_, err := c.jobs.StartIn(tx, it)
+	_, err := c.jobFlow.StartIn(tx, it)
 	return err
 }
 
-// StopJob stops a job that is waiting to be dispatched.
+// StopJob stops an item's job, if it is still waiting to be dispatched.
 func (c *Control) StopJob(tx *store.Tx, id item.ID) error {
-	_, err := c.jobs.StopIn(tx, string(id))
+	_, err := c.jobFlow.StopIn(tx, string(id))
 	return err
 }
 
-// jobAnswered wakes the run of a job whose dispatch got no answer from GitHub.
+// jobAnswered wakes a run that does not know whether its dispatch arrived. Its key is the item's id.
 var jobAnswered = flow.NewEvent[struct{}]("job.answered")
 
-// noteAnswer tells a job's run, if it is still under way, that the job has answered.
-func (c *Control) noteAnswer(tx *store.Tx, id item.ID) error {
-	waits, err := c.jobs.UnderWay(tx, string(id))
-	if err != nil || !waits {
+// wakeJob tells the run of an item's job, if that is still under way, that the job has answered.
+func (c *Control) wakeJob(tx *store.Tx, id item.ID) error {
+	underWay, err := c.jobFlow.UnderWay(tx, string(id))
+	if err != nil || !underWay {
 		return err
 	}
 	return jobAnswered.EmitIn(c.Engine, tx, string(id), struct{}{})
 }
 
-// job leaves the item waiting for the answer, unless the dispatch was refused.
-func (c *Control) job(ctx context.Context, it item.Item) (string, error) {
-	result, failure := c.dispatchJob(ctx, it)
-	line, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
+// runJob is the flow "job". It ends once the job is known to be dispatched. The card goes
+// on waiting, until a request brings the job's answer or [item.JobTimeout] has passed.
+func (c *Control) runJob(ctx context.Context, it item.Item) (string, error) {
+	result, dispatchErr := c.dispatchJob(ctx, it)
+	summary, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
 		switch {
-		case failure != nil:
-			return c.giveUpJob(tx, it, item.BecauseOf(retry.Reason(failure)))
-		case result == maybeSent:
-			return c.reportMaybeSent(tx, it)
+		case dispatchErr != nil:
+			return c.reportNotDispatched(tx, it, dispatchErr)
+		case result == maybeDispatched:
+			return c.reportMaybeDispatched(tx, it)
 		default:
-			return c.audit(tx, it, item.Ending{Result: item.ResultSent})
+			return c.reportDispatched(tx, it)
 		}
 	})
-	if err != nil || !retry.IsUnknown(line) {
-		return retry.Result(line, err)
+	if err != nil || !retry.IsUnknown(summary) {
+		return retry.Result(summary, err)
 	}
-	if _, answered := jobAnswered.Wait(ctx, "wait for the answer", string(it.ID), item.JobTimeout); !answered {
-		return retry.Result(line, nil)
+
+	// Only an answer from the job can show that the dispatch arrived.
+	_, answered := jobAnswered.Wait(ctx, "wait for the answer", string(it.ID), item.JobTimeout)
+	if !answered {
+		return retry.Result(summary, nil)
 	}
 	return flow.Transact(ctx, "correct the report", func(tx *store.Tx) (string, error) {
-		return c.audit(tx, it, item.Ending{Result: item.ResultSent})
+		return c.reportDispatched(tx, it)
 	})
 }
 
-func (c *Control) dispatchJob(ctx context.Context, it item.Item) (string, error) {
-	lapse := it.Dialogue.Action.At.Add(item.ActionTimeout)
-	repo, err := c.privateRepo(ctx, lapse, func(waiting item.Reason) error { return c.Records.NoteWait(it.ID, it.Dialogue.Action.At, waiting) })
+func (c *Control) dispatchJob(ctx context.Context, it item.Item) (dispatchResult, error) {
+	action := *it.Dialogue.Action
+	deadline := action.At.Add(item.ActionTimeout)
+	showWait := func(reason item.Reason) error { return c.Records.NoteWait(it.ID, action.At, reason) }
+	controlRepo, err := c.readControlRepo(ctx, deadline, showWait)
 	if err != nil {
 		return "", err
 	}
-	// The job finds its repository by name, which must not be one that another has taken.
+	// The job finds the item's repository by name. After a rename, the stored name may
+	// belong to another repository, so read the present one.
 	if flow.Patched(ctx, "read the item's repository") {
 		it.Repo, err = flow.Step(ctx, "read the item's repository", func(ctx context.Context) (item.Repo, error) {
-			present, err := c.GitHub.CurrentRepo(ctx, it.Repo)
-			return present, retry.ClassifyUntil(err, lapse)
+			current, err := c.GitHub.CurrentRepo(ctx, it.Repo)
+			return current, retry.ClassifyUntil(err, deadline)
 		}, flow.Tries(4))
 		if err != nil {
 			return "", err
 		}
 	}
-	if it.Dialogue.Action.Button == item.Draft {
-		return dispatch(ctx, c, repo, "pager-draft", c.draftPayload(it), lapse)
+	if action.Button == item.Draft {
+		return dispatch(ctx, c, controlRepo, "pager-draft", c.newDraftPayload(it), deadline)
 	}
-	return dispatch(ctx, c, repo, "pager-fix", c.fixPayload(it), lapse)
+	return dispatch(ctx, c, controlRepo, "pager-fix", c.newFixPayload(it), deadline)
 }
 
-func (c *Control) reportMaybeSent(tx *store.Tx, it item.Item) (string, error) {
+func (c *Control) reportDispatched(tx *store.Tx, it item.Item) (string, error) {
+	return c.Outcomes.Audit(tx, it, *it.Dialogue.Action, item.Ending{Result: item.ResultSent})
+}
+
+// reportMaybeDispatched leaves the card waiting for the job, but has it say that the
+// dispatch got no answer.
+func (c *Control) reportMaybeDispatched(tx *store.Tx, it item.Item) (string, error) {
+	action := *it.Dialogue.Action
 	err := c.Records.Modify(tx, it.ID, records.PriorityPress, func(rec *records.Record) {
-		rec.Item = rec.ChangeAction(it.Dialogue.Action.At, func(a *item.Action) { a.Unanswered = time.Now().UTC() })
+		rec.Item = rec.ChangeAction(action.At, func(stored *item.Action) { stored.Unanswered = time.Now().UTC() })
 	})
 	if err != nil {
 		return "", err
 	}
-	return c.audit(tx, it, item.Ending{Result: item.ResultUnknown, Reason: item.Because(item.ReasonMaybeDispatched)})
+	ending := item.Ending{Result: item.ResultUnknown, Reason: item.Because(item.ReasonMaybeDispatched)}
+	return c.Outcomes.Audit(tx, it, action, ending)
 }
 
-// giveUpJob ends a job that was not dispatched, and tells whoever pressed if they
-// have had to wait for that.
-func (c *Control) giveUpJob(tx *store.Tx, it item.Item, reason item.Reason) (string, error) {
-	rec, err := c.Records.Get(tx, it.ID)
-	if err != nil {
+// reportNotDispatched ends the job as not done.
+func (c *Control) reportNotDispatched(tx *store.Tx, it item.Item, dispatchErr error) (string, error) {
+	ending := item.Ending{Result: item.ResultNotDone, Reason: item.BecauseOf(retry.Reason(dispatchErr))}
+	if _, err := c.Outcomes.NotifyIfDelayed(tx, it, ending); err != nil {
 		return "", err
 	}
-	if action := rec.ActionAt(it.Dialogue.Action.At); action != nil && action.WasDelayed(time.Now()) {
-		notice := card.ActionFailed(item.Item{}, item.Outcome{Action: *action, Ending: item.Ending{Result: item.ResultNotDone}})
-		if err := c.tell(tx, note{Item: it.ID, Text: notice, Sound: true}); err != nil {
-			return "", err
-		}
-	}
-	return c.endJob(tx, it, reason)
+	return c.Outcomes.Report(tx, it, *it.Dialogue.Action, ending)
 }
 
-// jobStopped brings the buttons back if the job had not been dispatched.
-func (c *Control) jobStopped(ctx context.Context, it item.Item, stop flow.Stop) error {
-	if stop.Step != checkStep {
-		return nil // its answer may still come
+// onJobStop ends a job as not done, if it was stopped before anything could be dispatched.
+func (c *Control) onJobStop(ctx context.Context, it item.Item, stop flow.Stop) error {
+	if stop.Step != checkRepoStep {
+		return nil // the job's answer may still come
 	}
-	_, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) { return c.endJob(tx, it, item.Because(item.ReasonStopped)) })
+	ending := item.Ending{Result: item.ResultNotDone, Reason: item.Because(item.ReasonStopped)}
+	_, err := flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
+		return c.Outcomes.Report(tx, it, *it.Dialogue.Action, ending)
+	})
 	return err
-}
-
-func (c *Control) endJob(tx *store.Tx, it item.Item, reason item.Reason) (string, error) {
-	ending := item.Ending{Result: item.ResultNotDone, Reason: reason}
-	err := c.Records.Modify(tx, it.ID, records.PriorityPress, func(rec *records.Record) {
-		rec.Item = rec.WithOutcome(*it.Dialogue.Action, ending, time.Now())
-	})
-	if err != nil {
-		return "", err
-	}
-	return c.audit(tx, it, ending)
-}
-
-// audit logs how a job's dispatch ended, and returns the same in words, for its run.
-func (c *Control) audit(tx *store.Tx, it item.Item, ending item.Ending) (string, error) {
-	return card.AuditOutcome(ending, nil), c.Records.Audit(tx, it, *it.Dialogue.Action, ending)
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// The headers of a request.
+// The headers of a request. The timestamp is in Unix seconds, and [Sign] gives the signature.
 const (
 	TimestampHeader = "X-Pager-Timestamp"
 	SignatureHeader = "X-Pager-Signature"
 )
 
-// MaxBody is the size of the largest request.
+// MaxBody is the size limit of a request's body, in bytes.
 const MaxBody = 64 << 10
 
 // maxSkew is how far a request's timestamp may be from pager's clock.
@@ -36,22 +36,26 @@ type Request struct {
 	Text    string  `json:"text,omitempty"`
 	Title   string  `json:"title,omitempty"`
 	Item    item.ID `json:"item,omitempty"`
-	Message int64   `json:"message,omitempty"` // a free text's
+	Message int64   `json:"message,omitempty"` // the id of the free text that this answers
 	Action  string  `json:"action,omitempty"`
 	Target  Target  `json:"target,omitzero"`
 
-	ID       string   `json:"id,omitempty"` // a question's
+	ID       string   `json:"id,omitempty"` // of a question
 	Question string   `json:"question,omitempty"`
 	Options  []string `json:"options,omitempty"`
 	Reason   string   `json:"reason,omitempty"`
 
-	// Nonce tells apart two requests that say the same in the same second.
+	// Nonce makes the signature unique. Without it, the second of two equal requests
+	// in the same second would be taken for a replay.
 	Nonce string `json:"nonce,omitempty"`
 }
 
-// trim takes off the space that files and shells leave around a value.
-func (r *Request) trim() {
-	for _, field := range []*string{&r.Text, &r.Title, (*string)(&r.Item), &r.Action, &r.Target.Kind, &r.Target.Repo, &r.ID, &r.Question, &r.Reason} {
+// trimSpace removes the white space that files and shells leave around a value.
+func (r *Request) trimSpace() {
+	fields := []*string{
+		&r.Text, &r.Title, (*string)(&r.Item), &r.Action, &r.Target.Kind, &r.Target.Repo, &r.ID, &r.Question, &r.Reason,
+	}
+	for _, field := range fields {
 		*field = strings.TrimSpace(*field)
 	}
 	for i, option := range r.Options {
@@ -66,15 +70,16 @@ type Target struct {
 	Number int64  `json:"number"` // of an issue or pull request, or a run's id
 }
 
-// A Receipt answers every request but "health". That of "answer" also has the
-// fields of an [Answer].
+// A Receipt is the response to every type of request but "health". The response to
+// "answer" also has the fields of an [Answer].
 type Receipt struct {
 	OK    bool   `json:"ok"`
 	Error string `json:"error,omitempty"`
 	Note  string `json:"note,omitempty"`
 }
 
-// An Answer is how a question stands. It is also the file that is saved.
+// An Answer is the state of a question. Its JSON is also the file that is saved in the
+// control repository, and the stored input of the flow "save-answer".
 type Answer struct {
 	ID        string    `json:"id"`
 	Question  string    `json:"question"`
@@ -86,10 +91,13 @@ type Answer struct {
 	Withdrawn bool      `json:"withdrawn,omitempty"`
 }
 
-func answerTo(q item.Question) Answer {
-	a := Answer{ID: q.Name, Question: q.Text, Options: q.Options, Withdrawn: q.Withdrawn}
-	if c := q.Answer; c != nil {
-		a.Choice, a.Answer, a.By, a.Answered = &c.Option, q.Options[c.Option], c.By, c.At
+func answerTo(question item.Question) Answer {
+	answer := Answer{ID: question.Name, Question: question.Text, Options: question.Options, Withdrawn: question.Withdrawn}
+	if chosen := question.Answer; chosen != nil {
+		answer.Choice = &chosen.Option
+		answer.Answer = question.Options[chosen.Option]
+		answer.By = chosen.By
+		answer.Answered = chosen.At
 	}
-	return a
+	return answer
 }

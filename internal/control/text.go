@@ -13,116 +13,124 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// An outgoing is a free text that is still to be dispatched.
-type outgoing struct {
-	Payload textPayload `json:"payload"`
-	Lapse   time.Time   `json:"lapse"`
-	// A card quotes text that may be withdrawn on GitHub, so none is stored here.
-	// The card of About is drawn at the dispatch, and is also the payload's Reply
-	// if ToCard is set.
-	About  item.ID `json:"about,omitempty"`
-	ToCard bool    `json:"to_card,omitempty"`
+// How many characters are dispatched of a free text, and of the message that it replies to.
+const (
+	maxFreeText    = 4000
+	maxRepliedText = 1000
+)
+
+// An outgoingText is a free text that is still to be dispatched.
+//
+// It is the input of the flow "text". Its JSON, and the names of that flow and its steps,
+// are stored data. It holds no text from a card, because a card quotes what its author
+// may later delete on GitHub. The card is drawn anew for the dispatch.
+type outgoingText struct {
+	Payload  textPayload `json:"payload"`
+	Deadline time.Time   `json:"lapse"`
+	About    item.ID     `json:"about,omitempty"`   // the item in whose topic it was written
+	ToCard   bool        `json:"to_card,omitempty"` // it replies to that item's card
 }
 
-type textPayload struct {
-	Text     string `json:"text"`
-	Message  int64  `json:"message"`
-	Reply    string `json:"reply,omitempty"`
-	Thing    *thing `json:"thing,omitempty"`
-	Language string `json:"language"`
+func (c *Control) defineTextFlow() (err error) {
+	spec := flow.Spec[outgoingText]{Name: "text", Policy: flow.Doubling, Tries: 9}
+	c.textFlow, err = flow.Define(c.Engine, spec, c.runText)
+	return err
 }
 
-// A thing is the item in whose topic a text was written.
-type thing struct {
-	ID     item.ID       `json:"id"`
-	Kind   item.Kind     `json:"kind"`
-	Repo   string        `json:"repo"`
-	State  item.Status   `json:"state"`
-	Number int           `json:"number,omitempty"`
-	Links  []string      `json:"links"`
-	Text   telegram.HTML `json:"text"` // its card
-}
-
-// StartText has a free text dispatched.
-func (c *Control) StartText(tx *store.Tx, m *telegram.Incoming, about item.Item) error {
+// StartText has a free text dispatched to the control repository. About is the item in
+// whose topic it was written, or the zero item.
+func (c *Control) StartText(tx *store.Tx, message *telegram.Incoming, about item.Item) error {
 	now := time.Now().UTC()
-	o := outgoing{
-		Payload: textPayload{Text: telegram.Cut(m.Text, 4000), Message: m.ID, Language: c.Language},
-		Lapse:   now.Add(item.ActionTimeout), About: about.ID,
-	}
-	if to := m.ReplyTo; to != nil {
-		cardOf, err := c.Records.ItemAt(tx, m.Chat, to.ID)
-		if err != nil {
-			return err
-		}
-		o.ToCard = about.ID != "" && (cardOf == about.ID || to.Ours && len(to.Data) > 0)
-		if !o.ToCard {
-			o.Payload.Reply = telegram.Cut(to.Text, maxReply)
-		}
-	}
-	if _, err := c.sendTexts.StartIn(tx, o); err != nil {
+	toCard, err := c.repliesToCard(tx, message, about.ID)
+	if err != nil {
 		return err
 	}
-	tx.AfterCommit(c.Records.Wake)
-	place := records.Message{Chat: m.Chat, Topic: m.Topic, ID: m.ID}
-	return c.setText(tx, text{Message: place, Sent: now, State: waiting, About: about.ID})
+	outgoing := outgoingText{
+		Payload:  textPayload{Text: telegram.Cut(message.Text, maxFreeText), Message: message.ID, Language: c.Language},
+		Deadline: now.Add(item.ActionTimeout),
+		About:    about.ID,
+		ToCard:   toCard,
+	}
+	if message.ReplyTo != nil && !toCard {
+		outgoing.Payload.Reply = telegram.Cut(message.ReplyTo.Text, maxRepliedText)
+	}
+	if _, err := c.textFlow.StartIn(tx, outgoing); err != nil {
+		return err
+	}
+
+	tx.AfterCommit(c.Records.Wake) // so that the schedule learns when the text times out
+	return c.putText(tx, trackedText{
+		Message: records.Message{Chat: message.Chat, Topic: message.Topic, ID: message.ID},
+		Sent:    now,
+		State:   textWaiting,
+		About:   about.ID,
+	})
 }
 
-// maxReply is how many characters of the text replied to are sent along.
-const maxReply = 1000
+// repliesToCard reports whether a message replies to an item's card, live or old.
+func (c *Control) repliesToCard(tx *store.Tx, message *telegram.Incoming, id item.ID) (bool, error) {
+	replied := message.ReplyTo
+	if replied == nil || id == "" {
+		return false, nil
+	}
+	repliedItem, err := c.Records.ItemAt(tx, message.Chat, replied.ID)
+	if err != nil {
+		return false, err
+	}
+	looksLikeCard := replied.Ours && len(replied.Data) > 0
+	return repliedItem == id || looksLikeCard, nil
+}
 
-// payload returns what is dispatched, with the text's item as it is now.
-func (c *Control) payload(o outgoing) (textPayload, error) {
-	p := o.Payload
-	rec, err := records.Read(c.Records, func(tx *store.Tx) (records.Record, error) { return c.Records.Get(tx, o.About) })
+// runText is the flow "text".
+func (c *Control) runText(ctx context.Context, outgoing outgoingText) (string, error) {
+	result, err := c.dispatchText(ctx, outgoing)
+	if err != nil {
+		return retry.Result(c.reportTextNotSent(ctx, outgoing.Payload.Message, retry.Reason(err)))
+	}
+	if result == maybeDispatched {
+		return "", retry.Unknown(card.Reason(item.Because(item.ReasonMaybeDispatched)))
+	}
+	return string(result), nil
+}
+
+func (c *Control) dispatchText(ctx context.Context, outgoing outgoingText) (dispatchResult, error) {
+	controlRepo, err := c.readControlRepo(ctx, outgoing.Deadline, nil)
+	if err != nil {
+		return "", err
+	}
+	payload, err := c.completePayload(outgoing)
+	if err != nil {
+		return "", err
+	}
+	return dispatch(ctx, c, controlRepo, "pager-text", payload, outgoing.Deadline)
+}
+
+// completePayload returns a free text's payload, with its item as that is now.
+func (c *Control) completePayload(outgoing outgoingText) (textPayload, error) {
+	payload := outgoing.Payload
+	rec, err := records.Read(c.Records, func(tx *store.Tx) (records.Record, error) {
+		return c.Records.Get(tx, outgoing.About)
+	})
 	if err != nil || rec.ID == "" {
-		return p, err
+		return payload, err
 	}
-	p.Thing = newThing(rec.Item, c.Policy())
-	if o.ToCard {
-		p.Reply = telegram.Cut(p.Thing.Text.Visible(), maxReply)
+	payload.Item = newItemPayload(rec.Item, c.Policy())
+	if outgoing.ToCard {
+		payload.Reply = telegram.Cut(payload.Item.Text.Visible(), maxRepliedText)
 	}
-	return p, nil
+	return payload, nil
 }
 
-func newThing(it item.Item, policy item.Policy) *thing {
-	it.Dialogue.Prompt = nil // somebody's unposted words
-	now := policy.Now()
-	t := &thing{ID: it.ID, Kind: it.Kind, Repo: it.Repo.Name, State: it.Status(now), Links: []string{}, Text: card.Draw(it, "", policy, now).Text}
-	if url := it.URL(); url != "" {
-		t.Links = append(t.Links, url)
-	}
-	if it.Thread != nil {
-		t.Number = it.Thread.Number
-	}
-	return t
-}
-
-func (c *Control) sendText(ctx context.Context, o outgoing) (string, error) {
-	result, failure := c.dispatchText(ctx, o)
-	if result == maybeSent {
-		return "", retry.Unknown(maybeSent)
-	}
-	if failure == nil {
-		return result, nil
-	}
-	message, why := o.Payload.Message, retry.Reason(failure)
-	return retry.Result(flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
-		if err := c.textEnded(tx, message, unanswered); err != nil {
+// reportTextNotSent is a step that tells a free text's author why it was not dispatched.
+// It returns the run's summary.
+func (c *Control) reportTextNotSent(ctx context.Context, messageID int64, reason string) (string, error) {
+	return flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
+		if err := c.setTextState(tx, messageID, textUnanswered); err != nil {
 			return "", err
 		}
-		return retry.NotDone(why).Error(), c.tell(tx, note{Message: message, Text: card.NotSent(why)})
-	}))
-}
-
-func (c *Control) dispatchText(ctx context.Context, o outgoing) (string, error) {
-	repo, err := c.privateRepo(ctx, o.Lapse, unwatched)
-	if err != nil {
-		return "", err
-	}
-	payload, err := c.payload(o)
-	if err != nil {
-		return "", err
-	}
-	return dispatch(ctx, c, repo, "pager-text", payload, o.Lapse)
+		if err := c.startNote(tx, note{Message: messageID, Text: card.NotSent(reason)}); err != nil {
+			return "", err
+		}
+		return retry.NotDone(reason).Error(), nil
+	})
 }

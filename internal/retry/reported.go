@@ -7,32 +7,37 @@ import (
 	"github.com/pager/pager/flow"
 )
 
-// The error of a run begins with one of these if the chat already shows that
-// its action did not succeed. The audit log uses the same words.
+// A run that fails normally gets a trouble card, and counts against pager's health.
+// Neither happens if its failure has been reported, as when the item's card says that
+// GitHub refused a Close. The engine keeps only the text of an error, so such a failure
+// is recognised by one of these prefixes.
+//
+// The prefixes are stored data. The audit log's summaries begin with the same words.
 const (
-	notDone = "not done: "
-	unknown = "unknown: "
+	notDonePrefix = "not done: "
+	unknownPrefix = "unknown: "
 )
 
-// NotDone fails a run whose action is known not to have happened.
-func NotDone(reason string) error { return flow.NoRetry(errors.New(notDone + reason)) }
+// NotDone returns the error for a run whose work is known not to have happened.
+func NotDone(reason string) error { return flow.NoRetry(errors.New(notDonePrefix + reason)) }
 
-// Unknown fails a run whose action may or may not have happened.
-func Unknown(reason string) error { return flow.NoRetry(errors.New(unknown + reason)) }
+// Unknown returns the error for a run whose work may or may not have happened.
+func Unknown(reason string) error { return flow.NoRetry(errors.New(unknownPrefix + reason)) }
 
-// WasReported reports whether a run's error came from [NotDone] or [Unknown].
+// WasReported reports whether a run's error, or an audit summary, says "not done" or "unknown".
 func WasReported(message string) bool {
-	return strings.HasPrefix(message, notDone) || IsUnknown(message)
+	return strings.HasPrefix(message, notDonePrefix) || IsUnknown(message)
 }
 
-// IsUnknown reports whether a run's error came from [Unknown].
-func IsUnknown(message string) bool { return strings.HasPrefix(message, unknown) }
+// IsUnknown reports whether a run's error, or an audit summary, says "unknown".
+func IsUnknown(message string) bool { return strings.HasPrefix(message, unknownPrefix) }
 
-// Result ends a run with the line that it has reported: as its result if the
-// action was done, and otherwise as its error.
-func Result(line string, err error) (string, error) {
-	if err == nil && WasReported(line) {
-		return "", flow.NoRetry(errors.New(line))
+// Result turns an audit summary into what a flow returns. A summary that says "not done"
+// or "unknown" becomes the run's error, and any other becomes its result. If err is not
+// nil, it is the run's error.
+func Result(summary string, err error) (string, error) {
+	if err == nil && WasReported(summary) {
+		return "", flow.NoRetry(errors.New(summary))
 	}
-	return line, err
+	return summary, err
 }

@@ -1,0 +1,66 @@
+package act
+
+import (
+	"errors"
+
+	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/internal/show"
+	"github.com/pager/pager/internal/why"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+	"github.com/pager/pager/telegram"
+)
+
+// An answer to /why covers at most so many items, each with the end of its history.
+const (
+	maxWhyItems   = 2
+	maxWhyHistory = 6
+)
+
+// handleWhyCommand handles /why. Without an argument, it is about the item whose card it
+// replies to, or in whose topic it is written.
+func (h messageHandler) handleWhyCommand(argument string) error {
+	if argument == "" {
+		rec, err := h.addressedOrTopicItem()
+		if err != nil {
+			return err
+		}
+		argument = string(rec.ID)
+	}
+	return h.replyToCommand("why", argument)
+}
+
+// composeWhy answers /why. The main chat may ask about any item, and another chat only
+// about the items that are routed to it.
+func (a *Actor) composeWhy(r reply, audience show.Audience) (card.Card, error) {
+	policy := a.Policy()
+	stories, err := records.Read(a.Records, func(tx *store.Tx) ([]why.Story, error) {
+		return why.Explain(a.Records, tx, policy, r.Argument)
+	})
+	if errors.Is(err, why.ErrAddress) {
+		return card.Card{Text: card.Reply(err.Error())}, nil
+	}
+	if err != nil {
+		return card.Card{}, err
+	}
+
+	isMainChat := r.Route == 0
+	for _, story := range stories {
+		isRoutedElsewhere := story.Item != "" && story.Route != r.Route
+		if isRoutedElsewhere && !isMainChat {
+			return card.Card{Text: card.NotHere}, nil
+		}
+		if story.Confidential && audience.Public() {
+			return card.Card{Text: card.NotHere}, nil
+		}
+	}
+
+	var lines []telegram.HTML
+	for _, story := range stories[:min(len(stories), maxWhyItems)] {
+		lines = append(lines, telegram.Bold(card.Reply(story.Verdict)))
+		for _, entry := range story.Trail[max(0, len(story.Trail)-maxWhyHistory):] {
+			lines = append(lines, card.HistoryLine(entry.At, entry.Text, policy))
+		}
+	}
+	return card.Card{Text: telegram.Join("\n", lines...)}, nil
+}
