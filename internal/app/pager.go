@@ -20,6 +20,7 @@ import (
 	"github.com/pager/pager/internal/catchup"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/control"
+	"github.com/pager/pager/internal/outcome"
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -87,18 +88,27 @@ func (p *Pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	if err := p.catchup.Intake.FollowRepoSettings(); err != nil {
 		return err
 	}
-	if p.control, err = p.newControl(); err != nil {
+	outcomes, err := outcome.New(outcome.Config{
+		Records: p.Records, Engine: p.Engine, Reconciler: p.reconciler, Policy: p.settings.policy,
+	})
+	if err != nil {
+		return err
+	}
+	if p.control, err = p.newControl(outcomes); err != nil {
 		return err
 	}
 	p.actor, err = act.New(act.Config{
 		Records: p.Records, Intake: p.catchup.Intake, Engine: p.Engine, Telegram: p.Telegram, Reconciler: p.reconciler,
 		Policy: p.settings.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
-		Control: p.control, Status: p.status, Log: p.log,
+		Outcomes: outcomes, Control: p.control, Status: p.status, Log: p.log,
 	})
+	if err != nil {
+		return err
+	}
 	p.catchup.Intake.Recheck = p.actor.Recheck
 	p.heartbeat = newHeartbeat(cfg.Health.HeartbeatURL, transport)
 	p.SetSteps(p.Steps())
-	return err
+	return nil
 }
 
 // Policy returns the rules and the people that apply now.

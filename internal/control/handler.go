@@ -38,7 +38,7 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 // serve returns what to encode as the response, or why the request is refused.
 func (c *Control) serve(w http.ResponseWriter, r *http.Request) (response any, err error) {
 	if c.Secret == "" {
-		return nil, httperr.New(http.StatusUnauthorized, "the door is shut: pager has no control.secret")
+		return nil, httperr.New(http.StatusUnauthorized, "control requests are off: pager has no control.secret")
 	}
 	body, err := readBody(w, r)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 func TestImportsPointOneWay(t *testing.T) {
 	const (
 		root, module = "../..", "github.com/pager/pager/"
-		acting       = "item records records/store internal/card internal/show internal/intake internal/why internal/retry flow github telegram"
+		acting       = "item records records/store internal/card internal/show internal/intake internal/why internal/retry internal/outcome flow github telegram"
 	)
 	allowed := map[string]string{
 		"internal/backoff":  "",
@@ -32,6 +32,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/act":      acting,
 		"internal/control":  acting + " schedule health",
 		"internal/catchup":  "item records records/store internal/intake internal/retry github flow schedule",
+		"internal/outcome":  "item records records/store internal/card internal/show internal/retry flow telegram",
 		"internal/retry":    "flow github telegram",
 		"internal/app": acting + " schedule health records/store/postgres internal/act internal/catchup internal/config " +
 			"internal/control internal/doctor internal/migrate internal/web",
