@@ -19,8 +19,8 @@ const (
 // RepoParts returns all the parts.
 func RepoParts() []RepoPart { return []RepoPart{PartIssues, PartPulls, PartRuns} }
 
-// ReadThrough reports whether pager follows items of the kind by reading one of
-// the parts. All the parts together stand for the whole repository.
+// ReadThrough reports whether losing the given parts of a repository keeps pager from
+// following items of the kind. A kind that has no part of its own is lost only with all of them.
 func (k Kind) ReadThrough(parts []RepoPart) bool {
 	if part := k.row().readFrom; part != "" {
 		return slices.Contains(parts, part)
@@ -32,10 +32,10 @@ func (k Kind) ReadThrough(parts []RepoPart) bool {
 // they are, they share one item. A newer LostAccess replaces an older one.
 type LostAccess struct {
 	Stamp
-	Began time.Time        `json:"began,omitzero"` // when Repos last ceased to be empty
+	Began time.Time        `json:"began,omitzero"` // when the first of the present losses was reported
 	Grown time.Time        `json:"grown,omitzero"` // when the newest of the losses was confirmed
 	Repos []UnreadableRepo `json:"repos,omitempty"`
-	// Dismissed is set if there are others, for which Done has been pressed.
+	// Dismissed is set if there are more unreadable repositories, for which Done has been pressed.
 	Dismissed bool `json:"dismissed,omitempty"`
 	// Withheld counts the repositories that [Trouble.Public] has left out.
 	Withheld int `json:"-"`
@@ -79,9 +79,11 @@ func (l LostAccess) need() Need {
 	switch {
 	case l.Total() > 0:
 		return Need{
-			Open: true, Reason: Because(ReasonAccessLost),
-			newest: Stamp{At: l.Grown, Seq: SeqRead(l.Grown)}.version(), newestNews: NewsMinor,
-			parts: []part{{key: fmt.Sprint("since ", l.Began.Unix()), news: NewsAlarm}},
+			Open:       true,
+			Reason:     Because(ReasonAccessLost),
+			newest:     Stamp{At: l.Grown, Seq: SeqRead(l.Grown)}.version(),
+			newestNews: NewsMinor,
+			parts:      []part{{key: fmt.Sprint("since ", l.Began.Unix()), news: NewsAlarm}},
 		}
 	case l.Dismissed:
 		return Need{Ended: true, Reason: Because(ReasonAccessDismissed)}

@@ -13,7 +13,7 @@ type Action struct {
 	Button Button    `json:"button"`
 	Seal   string    `json:"seal"` // of the button that led to it
 	By     User      `json:"by"`
-	At     time.Time `json:"at"` // also tells it from the item's other actions
+	At     time.Time `json:"at"` // when it was confirmed; this also identifies it among the item's actions
 	Choice string    `json:"choice,omitempty"`
 	// Shown is what was waiting at the press.
 	Shown Seen `json:"shown,omitzero"`
@@ -23,8 +23,9 @@ type Action struct {
 	Until time.Time `json:"until"`
 
 	Text string `json:"text,omitempty"` // of a comment
-	Root int64  `json:"root,omitempty"` // where that goes; see [Activity.Root]
-	// Key is left with a comment or a decision on GitHub, so that it can be found again.
+	Root int64  `json:"root,omitempty"` // where that comment goes; see [Activity.Root]
+	// Key is sent to GitHub with a comment or a decision. If no answer comes, pager looks
+	// for the key there to learn whether the action went through.
 	Key string `json:"key,omitempty"`
 	// First is when the same comment was first confirmed, if this is a later press.
 	First time.Time `json:"first,omitzero"`
@@ -56,16 +57,22 @@ const ActionTimeout = 10 * time.Minute
 
 // withAction returns the item with an action under way.
 func (it Item) withAction(a Action, by User, now time.Time) Item {
-	a.By, a.At, a.Shown = by, now, it.Need(now).Seen()
+	a.By = by
+	a.At = now
+	a.Shown = it.Need(now).Seen()
 	a.Key = digest(fmt.Sprint(it.ID, now.UnixNano()))
 	a.Until = now.Add(ActionTimeout + time.Minute)
 	if a.Button.IsJob() {
 		a.Until = now.Add(JobTimeout)
 	}
-	if earlier := it.Dialogue.Unposted; a.Button == Post && earlier.holds(a.Text) {
-		a.Key, a.First, a.Sent = earlier.Key, earlier.First, true
+	if earlier := it.Dialogue.Unposted; a.Button == Post && earlier.hasText(a.Text) {
+		// The earlier try may have arrived. With its key, this one looks for it first.
+		a.Key = earlier.Key
+		a.First = earlier.First
+		a.Sent = true
 	}
-	it.Dialogue.Action, it.Dialogue.Outcome = &a, nil
+	it.Dialogue.Action = &a
+	it.Dialogue.Outcome = nil
 	return it
 }
 
@@ -78,13 +85,13 @@ func digest(text string) string {
 // Began returns when the action was first confirmed.
 func (a Action) Began() time.Time { return cmp.Or(a.First, a.At) }
 
-// watched is how long someone may be taken to watch a card after pressing on it.
-const watched = 20 * time.Second
+// attentionSpan is how long someone is assumed to watch a card after pressing on it.
+const attentionSpan = 20 * time.Second
 
 // WasDelayed reports whether the action has had to wait, or has taken so long that
 // whoever confirmed it may have looked away.
 func (a Action) WasDelayed(now time.Time) bool {
-	return !a.Waiting.IsZero() || now.Sub(a.At) >= watched
+	return !a.Waiting.IsZero() || now.Sub(a.At) >= attentionSpan
 }
 
 // ActiveAction returns the action that is under way, or nil.
@@ -95,17 +102,22 @@ func (it Item) ActiveAction(now time.Time) *Action {
 	return it.Dialogue.Action
 }
 
-// ActionAt returns the action that was confirmed at a time, as it stands, or nil
-// if the item has forgotten it.
+// ActionAt returns the action that was confirmed at a time, whether it is under way or
+// has its outcome. It returns nil if the item no longer holds that action.
 func (it Item) ActionAt(at time.Time) *Action {
-	switch {
-	case it.Dialogue.Action != nil && it.Dialogue.Action.At.Equal(at):
-		return it.Dialogue.Action
-	case it.Dialogue.Action == nil && it.Dialogue.Outcome != nil && it.Dialogue.Outcome.Action.At.Equal(at):
-		return &it.Dialogue.Outcome.Action
-	default:
+	action := it.lastAction()
+	if action == nil || !action.At.Equal(at) {
 		return nil
 	}
+	return action
+}
+
+// lastAction returns the action that has no outcome yet, or else the outcome's, or nil.
+func (it Item) lastAction() *Action {
+	if it.Dialogue.Action == nil && it.Dialogue.Outcome != nil {
+		return &it.Dialogue.Outcome.Action
+	}
+	return it.Dialogue.Action
 }
 
 // ChangeAction returns the item with a change to the action that was confirmed
@@ -119,10 +131,11 @@ func (it Item) ChangeAction(at time.Time, change func(*Action)) Item {
 	return it
 }
 
-// ForRun returns the item as the input of its action's run. A run is kept for a
+// ForRun returns the item as the input of its action's flow run. A run is kept for a
 // week, so it holds no text that could be withdrawn on GitHub meanwhile.
 func (it Item) ForRun() Item {
-	it.Dialogue.Prompt, it.Dialogue.Outcome = nil, nil
+	it.Dialogue.Prompt = nil
+	it.Dialogue.Outcome = nil
 	if it.Dialogue.Action != nil {
 		it = it.ChangeAction(it.Dialogue.Action.At, func(a *Action) { a.Text = "" })
 	}

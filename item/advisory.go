@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// An Advisory is a privately reported vulnerability. It has no room for the
-// report's title or text, which must stay on GitHub.
+// An Advisory is a privately reported vulnerability. It has no field for the
+// report's title or text, because those must stay on GitHub.
 type Advisory struct {
 	GHSA   string        `json:"ghsa"`
 	State  AdvisoryState `json:"state"`
@@ -44,7 +44,8 @@ func (Advisory) contradicts(Facts) bool       { return false }
 func (Advisory) wantsDetails(Kind, Need) bool { return false }
 
 func (a Advisory) gone(_ Repo, how Verb, now time.Time) Facts {
-	a.State.Ended, a.State.Seq = how, SeqRead(now)
+	a.State.Ended = how
+	a.State.Seq = SeqRead(now)
 	return Facts{Advisory: &a}
 }
 
@@ -52,7 +53,8 @@ func (a Advisory) traits() Traits {
 	return Traits{Author: a.Report.By.Login, Bot: a.Report.By.Bot, Severity: a.State.Severity}
 }
 
-// Reminder returns the day of the newest reminder that is due at now, or zero.
+// Reminder returns the newest reminder that is due at now, as the report's age in days
+// (6 or 13), or zero. Ack skips the first reminder, but not the second.
 func (a Advisory) Reminder(acknowledged bool, now time.Time) int {
 	switch age := now.Sub(a.Report.At); {
 	case age >= secondReminder:
@@ -72,13 +74,16 @@ func (a Advisory) need(it Item, now time.Time) Need {
 		return Need{Reason: Because(ReasonNoReporter)}
 	}
 	need := Need{Open: true, Urgent: true, Reason: Because(ReasonVulnerability)}
-	if n := a.Reminder(it.Triage.Ack != nil, now); n > 0 {
-		need.parts = []part{{key: fmt.Sprint("day ", n), news: NewsAlarm}}
+	acknowledged := it.Triage.Ack != nil
+	if reminder := a.Reminder(acknowledged, now); reminder > 0 {
+		need.addPart(fmt.Sprint("day ", reminder), NewsAlarm)
 	}
-	if first := a.Report.At.Add(firstReminder); first.After(now) && it.Triage.Ack == nil {
-		need.Next = Wake{first, StepReports}
-	} else if second := a.Report.At.Add(secondReminder); second.After(now) {
-		need.Next = Wake{second, StepReports}
+	first, second := a.Report.At.Add(firstReminder), a.Report.At.Add(secondReminder)
+	switch {
+	case first.After(now) && !acknowledged:
+		need.Next = Wake{At: first, Step: StepReports}
+	case second.After(now):
+		need.Next = Wake{At: second, Step: StepReports}
 	}
 	return need
 }

@@ -22,7 +22,7 @@ const (
 	SecretScanning Scanner = "secret-scanning"
 )
 
-// An Alert is one security alert. It has no room for a leaked secret.
+// An Alert is one security alert. It has no field for a leaked secret, which must stay on GitHub.
 type Alert struct {
 	Stamp
 	Scanner  Scanner   `json:"scanner"`
@@ -35,7 +35,7 @@ type Alert struct {
 	By       string    `json:"by,omitempty"` // who dismissed it
 }
 
-// The reasons for which alerts can be dismissed.
+// The reasons for which alerts can be dismissed. They are Dismiss's choices, and so are in seals.
 const (
 	FalsePositive = "false_positive"
 	WontFix       = "wont_fix"
@@ -51,7 +51,8 @@ const (
 // AlertsID returns the id of a repository's security alerts.
 func AlertsID(repo int64) ID { return newID(KindAlerts, Alerts{}.key(Repo{ID: repo})) }
 
-// Key tells the alert from the repository's others.
+// Key tells the alert from the repository's others. It is stored and is part of seals,
+// so its spelling must never change.
 func (a Alert) Key() string { return fmt.Sprintf("%s/%d", a.Scanner, a.Number) }
 
 func (a Alert) severityIndex() int { return slices.Index(Severities(), a.Severity) }
@@ -73,19 +74,24 @@ func (as Alerts) merge(o Alerts) Alerts {
 	return all
 }
 
-// contradicts doubts more than ties, since a webhook of a reopening may have no time.
+// contradicts reports an alert that changes state with a time that is not newer. An older
+// time counts as well as an equal one, because the webhook of a reopening may have none.
 func (as Alerts) contradicts(f Facts) bool {
-	for key, a := range *f.Alerts {
-		if old, ok := as[key]; ok && old.Open != a.Open && a.Seq != SeqFirst && !a.At.After(old.At) {
+	for key, arrived := range *f.Alerts {
+		stored, known := as[key]
+		changesState := known && stored.Open != arrived.Open
+		if changesState && arrived.Seq != SeqFirst && !arrived.At.After(stored.At) {
 			return true
 		}
 	}
 	return false
 }
 
-// Open returns the open alerts, the gravest and then the newest first.
+// Open returns the open alerts, the most severe and then the newest first.
 func (as Alerts) Open() []Alert {
-	return as.sorted(true, func(a, b Alert) int { return cmp.Or(b.severityIndex()-a.severityIndex(), b.Raised.Compare(a.Raised)) })
+	return as.sorted(true, func(a, b Alert) int {
+		return cmp.Or(b.severityIndex()-a.severityIndex(), b.Raised.Compare(a.Raised))
+	})
 }
 
 // Closed returns the closed alerts, the newest first.
@@ -115,7 +121,8 @@ func (Alerts) wantsDetails(Kind, Need) bool { return false }
 func (as Alerts) gone(_ Repo, _ Verb, now time.Time) Facts {
 	ended := Alerts{}
 	for _, a := range as.Open() {
-		a.Open, a.Seq = false, SeqRead(now)
+		a.Open = false
+		a.Seq = SeqRead(now)
 		ended[a.Key()] = a
 	}
 	return Facts{Alerts: &ended}
@@ -129,30 +136,36 @@ func (as Alerts) traits() Traits {
 }
 
 func (as Alerts) need(Item, time.Time) Need {
-	need := Need{Ended: true, Reason: Because(ReasonNoAlerts)}
+	var need Need
 	for key, a := range as {
 		if !a.Open {
 			continue
 		}
-		need.Open, need.Ended, need.Reason = true, false, Because(ReasonOpenAlerts)
-		p := part{key: fmt.Sprint(key, " ", a.Raised.Unix()), news: NewsSeparate}
+		need.openFor(Because(ReasonOpenAlerts))
+		// An alert that is reopened, or becomes critical, gets another key and so is news.
+		partKey := fmt.Sprint(key, " ", a.Raised.Unix())
 		if a.Severity == "critical" {
-			need.Urgent, p = true, part{key: p.key + " critical", news: NewsAlarm}
+			need.Urgent = true
+			need.addPart(partKey+" critical", NewsAlarm)
+		} else {
+			need.addPart(partKey, NewsSeparate)
 		}
-		need.parts = append(need.parts, p)
+	}
+	if !need.Open {
+		return Need{Ended: true, Reason: Because(ReasonNoAlerts)}
 	}
 	return need
 }
 
 func (as Alerts) buttons(Item) []Offer {
-	dismiss := Offer{Button: Dismiss, choices: []string{Revoked, FalsePositive, UsedInTests, WontFix}}
+	dismiss := Offer{Button: Dismiss, choices: []string{FalsePositive, UsedInTests, WontFix}}
 	onlySecrets := true
 	for _, a := range as.Listed() {
 		dismiss.pin += a.Key() + " "
 		onlySecrets = onlySecrets && a.Scanner == SecretScanning
 	}
-	if !onlySecrets {
-		dismiss.choices = dismiss.choices[1:]
+	if onlySecrets {
+		dismiss.choices = slices.Insert(dismiss.choices, 0, Revoked)
 	}
 	return []Offer{dismiss}
 }

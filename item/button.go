@@ -13,7 +13,7 @@ const (
 	Ack    Button = "ack"
 	Cancel Button = "cancel"
 	Stop   Button = "stop"
-	Unfold Button = "unfold" // gives some of a storm's items their cards
+	Unfold Button = "unfold" // gives some items in a storm summary their own cards
 	Answer Button = "answer" // one of a question's options
 	Retry  Button = "retry"  // starts pager's own failed runs again
 
@@ -80,7 +80,7 @@ var buttons = []buttonRow{
 // A TokenNeed says whose GitHub token an action may use.
 type TokenNeed int
 
-// The needs.
+// Whose token will do.
 const (
 	// OwnToken is for what speaks for a person on GitHub, such as an approval.
 	OwnToken TokenNeed = iota

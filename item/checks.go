@@ -1,7 +1,7 @@
 package item
 
-// Checks is what machines, reviewers and branch rules make of a pull request's
-// head. It is stamped with the time at which GitHub was asked.
+// Checks is what stands between a pull request's head commit and a merge: its checks,
+// its reviews and the base branch's rules. The stamp is the time at which GitHub was asked.
 type Checks struct {
 	Stamp
 	Head string `json:"head"`
@@ -14,8 +14,8 @@ type Checks struct {
 	// Overall is set if some checks could not be read one by one. GitHub's overall
 	// state is then counted as one check, where it adds to what could be read.
 	Overall bool `json:"overall,omitempty"`
-	// Unreadable is set if GitHub was asked and did not tell of all the checks,
-	// even overall. What is counted is true, but any other check may be failing.
+	// Unreadable is set if some checks could not be read, and neither could the overall
+	// state. What is counted is true, but any other check may be failing.
 	Unreadable bool `json:"unreadable,omitempty"`
 
 	Reviews

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A Delay is how long to put something aside: a Go duration such as "90m", days
+// A Delay is how long Later snoozes an item: a Go duration such as "90m", days
 // such as "3d", or "tomorrow", which means 09:00. Get one from [ParseDelay].
 type Delay string
 
@@ -20,7 +20,10 @@ const (
 // ParseDelay reads a delay in any letter case.
 func ParseDelay(s string) (Delay, error) {
 	d := Delay(strings.ToLower(strings.Join(strings.Fields(s), "")))
-	if length := d.length(); d != tomorrow && (length <= 0 || length > 366*day) {
+	if d == tomorrow {
+		return d, nil
+	}
+	if length := d.length(); length <= 0 || length > 366*day {
 		return "", fmt.Errorf("%q is not a delay of up to a year, such as 30m, 4h, 3d or tomorrow", s)
 	}
 	return d, nil
@@ -34,7 +37,7 @@ func (d Delay) From(now time.Time) time.Time {
 	return now.Add(d.length())
 }
 
-// length is zero for what is not a length of time.
+// length returns zero for "tomorrow", and for text that does not parse.
 func (d Delay) length() time.Duration {
 	if days, ok := strings.CutSuffix(string(d), "d"); ok {
 		n, _ := strconv.ParseInt(days, 10, 16)

@@ -14,7 +14,8 @@ import (
 type Dependency struct {
 	// Group is shared by the pull requests that belong on one card.
 	Group string `json:"group"`
-	// Variant tells from each other the cards of a group that rules treat differently.
+	// Variant splits a group into several items, when rules route its repositories differently.
+	// It is "" for the pull requests that match no rule.
 	Variant string                `json:"variant,omitempty"`
 	Pulls   map[string]UpdatePull `json:"pulls"` // by [UpdatePull.Key]
 	// PublicOnly is set while its card is in a public chat, and so lists no pull
@@ -24,7 +25,7 @@ type Dependency struct {
 	hidden []string // the keys of the open pull requests that [Item.Public] has left out
 }
 
-// A UpdatePull is one pull request of a dependency update.
+// An UpdatePull is one pull request of a dependency update.
 type UpdatePull struct {
 	Stamp
 	Repo   Repo   `json:"repo"`
@@ -38,7 +39,7 @@ type UpdatePull struct {
 }
 
 // IsUpdater reports whether a login is that of a bot whose pull requests are
-// updates. No person can register one with brackets.
+// updates. No person can pose as one, since a person's login cannot have brackets.
 func IsUpdater(login string) bool { return login == "dependabot[bot]" || login == "renovate[bot]" }
 
 // IsUpdatersPull reports whether the item is a pull request by such a bot.
@@ -49,33 +50,43 @@ func (s Subject) IsUpdatersPull() bool {
 // listedPulls is as many as a card shows, and so as many as Merge covers.
 const listedPulls = 15
 
-// Key tells the pull request from the update's others.
-func (b UpdatePull) Key() string { return fmt.Sprintf("%d#%d", b.Repo.ID, b.Number) }
+// Key tells the pull request from the update's others. It is stored and is part of seals,
+// so its spelling must never change.
+func (p UpdatePull) Key() string { return fmt.Sprintf("%d#%d", p.Repo.ID, p.Number) }
 
 func (d Dependency) key(Repo) string { return strings.ToLower(d.Group) + "\x00" + d.Variant }
 
-// lookupKey is shared by all the cards of the update's group.
+// lookupKey is shared by all the variants of the update's group.
 func (d Dependency) lookupKey(Repo) string {
 	return string(newID(KindDependency, strings.ToLower(d.Group)))
 }
 
-// Leaving returns the signal's update with its open pull requests moved to another card.
+// Leaving returns the update with its open pull requests marked as moved. Merging that
+// into another variant of the group takes them off that variant's card.
 func (d Dependency) Leaving() *Dependency {
 	d.Pulls = maps.Clone(d.Pulls)
-	for _, b := range d.Open() {
-		b.Ended, b.Seq = Moved, max(b.Seq, SeqEnd)
-		d.Pulls[b.Key()] = b
+	for _, pull := range d.Open() {
+		pull.Ended = Moved
+		pull.Seq = max(pull.Seq, SeqEnd)
+		d.Pulls[pull.Key()] = pull
 	}
 	return &d
 }
 
 func (d Dependency) merge(o Dependency) Dependency {
-	return Dependency{Group: max(d.Group, o.Group), Variant: d.Variant, PublicOnly: d.PublicOnly, Pulls: mergeMaps(d.Pulls, o.Pulls, latest)}
+	return Dependency{
+		Group:      max(d.Group, o.Group), // they can differ in letter case
+		Variant:    d.Variant,
+		PublicOnly: d.PublicOnly,
+		Pulls:      mergeMaps(d.Pulls, o.Pulls, latest),
+	}
 }
 
 func (d Dependency) contradicts(f Facts) bool {
-	for key, b := range f.Dependency.Pulls {
-		if old, ok := d.Pulls[key]; ok && old.ties(b.Stamp) && (old.Ended != b.Ended || old.Head != b.Head) {
+	for key, arrived := range f.Dependency.Pulls {
+		stored, known := d.Pulls[key]
+		differs := stored.Ended != arrived.Ended || stored.Head != arrived.Head
+		if known && differs && stored.ties(arrived.Stamp) {
 			return true
 		}
 	}
@@ -91,7 +102,7 @@ func (d Dependency) All() []UpdatePull {
 
 // Open returns the pull requests that are open.
 func (d Dependency) Open() []UpdatePull {
-	return slices.DeleteFunc(d.All(), func(b UpdatePull) bool { return b.Ended != "" })
+	return slices.DeleteFunc(d.All(), func(pull UpdatePull) bool { return pull.Ended != "" })
 }
 
 // Listed returns the open pull requests that the card shows by name.
@@ -103,7 +114,7 @@ func (d Dependency) Listed() []UpdatePull {
 	return open[:min(len(open), listedPulls)]
 }
 
-// First returns the pull request that stands for the update.
+// First returns the pull request that stands for the update: the first open one, if any is.
 func (d Dependency) First() UpdatePull { return append(d.Open(), d.All()...)[0] }
 
 func (d Dependency) url(Repo) string { return d.First().URL }
@@ -114,10 +125,11 @@ func (Dependency) wantsDetails(Kind, Need) bool { return false }
 
 func (d Dependency) gone(repo Repo, how Verb, now time.Time) Facts {
 	d.Pulls = maps.Clone(d.Pulls)
-	for _, b := range d.Open() {
-		if b.Repo.ID == repo.ID {
-			b.Ended, b.Seq = how, SeqRead(now)
-			d.Pulls[b.Key()] = b
+	for _, pull := range d.Open() {
+		if pull.Repo.ID == repo.ID {
+			pull.Ended = how
+			pull.Seq = SeqRead(now)
+			d.Pulls[pull.Key()] = pull
 		}
 	}
 	return Facts{Dependency: &d}
@@ -125,21 +137,24 @@ func (d Dependency) gone(repo Repo, how Verb, now time.Time) Facts {
 
 func (d Dependency) need(Item, time.Time) Need {
 	need := Need{Ended: true, Reason: Because(ReasonUpdateEnded)}
-	for _, b := range d.Open() {
-		need.Open, need.Ended, need.Silent, need.Reason = true, false, true, Because(ReasonOpenUpdate)
-		need.parts = append(need.parts, part{key: b.Key(), news: NewsMinor})
+	open := d.Open()
+	if len(open) > 0 {
+		need = Need{Open: true, Silent: true, Reason: Because(ReasonOpenUpdate)}
+	}
+	for _, pull := range open {
+		need.addPart(pull.Key(), NewsMinor)
 	}
 	// Done must have the same seal on the public card as on the whole item.
 	for _, key := range d.hidden {
-		need.parts = append(need.parts, part{key: key, news: NewsMinor})
+		need.addPart(key, NewsMinor)
 	}
 	return need
 }
 
 func (d Dependency) buttons(Item) []Offer {
 	merge := Offer{Button: MergeGreen}
-	for _, b := range d.Listed() {
-		merge.pin += fmt.Sprintln(b.Key(), b.Head, b.Base)
+	for _, pull := range d.Listed() {
+		merge.pin += fmt.Sprintln(pull.Key(), pull.Head, pull.Base)
 	}
 	return []Offer{merge}
 }

@@ -6,14 +6,18 @@ import (
 )
 
 // A Deployment is one run's wait for a review in one environment.
+//
+// GitHub reports a wait for a timer as it does a wait for a reviewer, and only some
+// messages tell which it is. So the newest event of each sort is kept, and beside it the
+// newest that was [DeploymentEvent.Certain].
 type Deployment struct {
 	Environment string          `json:"environment"`
 	Branch      string          `json:"branch"`
 	Run         Run             `json:"run"`
-	Wait        DeploymentEvent `json:"wait,omitzero"`
-	Request     DeploymentEvent `json:"request,omitzero"` // the newest wait that was certain
-	End         DeploymentEvent `json:"end,omitzero"`
-	Decision    DeploymentEvent `json:"decision,omitzero"` // the newest end that was somebody's
+	Wait        DeploymentEvent `json:"wait,omitzero"`     // the newest start of a wait
+	Request     DeploymentEvent `json:"request,omitzero"`  // the newest that was certainly for a reviewer
+	End         DeploymentEvent `json:"end,omitzero"`      // the newest end of a wait
+	Decision    DeploymentEvent `json:"decision,omitzero"` // the newest that was a reviewer's decision
 }
 
 // A DeploymentEvent is the start or the end of a deployment's wait.
@@ -27,31 +31,37 @@ type DeploymentEvent struct {
 	By      string `json:"by,omitempty"`
 }
 
-func (r DeploymentEvent) version() Version {
-	rank := Version{int64(r.Attempt), Stamp{At: r.At}.version()[0]}
-	if r.Certain {
-		rank[2] = 1
+// version puts a certain event after an uncertain one of the same second.
+func (e DeploymentEvent) version() Version {
+	version := e.when()
+	if e.Certain {
+		version[2] = 1
 	}
-	return rank
+	return version
 }
 
-func (r DeploymentEvent) second() Version {
-	return DeploymentEvent{Attempt: r.Attempt, At: r.At}.version()
+// when orders events by attempt and time alone.
+func (e DeploymentEvent) when() Version {
+	return Version{int64(e.Attempt), Stamp{At: e.At}.version()[0]}
 }
+
+func (e DeploymentEvent) after(other DeploymentEvent) bool { return e.when().after(other.when()) }
 
 // Waits reports whether the newest wait began after the newest end.
-func (d Deployment) Waits() bool { return d.Wait.second().after(d.End.second()) }
+func (d Deployment) Waits() bool { return d.Wait.after(d.End) }
 
-// contradicts doubts every wait that meets an end which was nobody's decision:
-// a run may have several jobs in one environment, and their statuses look alike.
+// contradicts reports a wait that seems to have ended without a decision. A run may have
+// several jobs in one environment, so the end may be that of another job's wait.
 func (d Deployment) contradicts(f Facts) bool {
-	both := d.merge(*f.Deployment)
-	return both.Run.Result == Running && both.Wait.Attempt > 0 && both.End.Attempt > 0 && !both.End.Certain
+	merged := d.merge(*f.Deployment)
+	hasWaited := merged.Wait.Attempt > 0
+	endedWithoutDecision := merged.End.Attempt > 0 && !merged.End.Certain
+	return merged.Run.Result == Running && hasWaited && endedWithoutDecision
 }
 
-// timerDoubt is how long a wait that may be a mere timer stays quiet, so that
+// timerGrace is how long a wait that may be only a timer stays quiet, so that
 // GitHub can be asked. If there is no answer by then, it pages.
-const timerDoubt = 30 * time.Second
+const timerGrace = 30 * time.Second
 
 func (d Deployment) key(repo Repo) string {
 	return fmt.Sprintf("%d/%d/%s", repo.ID, d.Run.ID, d.Environment)
@@ -63,32 +73,32 @@ func (d Deployment) merge(o Deployment) Deployment {
 		Branch:      max(d.Branch, o.Branch),
 		Run:         newerRun(d.Run, o.Run),
 		Wait:        latest(d.Wait, o.Wait),
-		Request:     latest(certain(d.Request, d.Wait), certain(o.Request, o.Wait)),
+		Request:     latest(latestCertain(d.Request, d.Wait), latestCertain(o.Request, o.Wait)),
 		End:         latest(d.End, o.End),
-		Decision:    latest(certain(d.Decision, d.End), certain(o.Decision, o.End)),
+		Decision:    latest(latestCertain(d.Decision, d.End), latestCertain(o.Decision, o.End)),
 	}
 }
 
-// certain returns the newer of two reviews, unless the second is in doubt.
-func certain(known, r DeploymentEvent) DeploymentEvent {
-	if r.Certain {
-		return latest(known, r)
+// latestCertain returns the newer of two events, but ignores the second unless it is certain.
+func latestCertain(known, e DeploymentEvent) DeploymentEvent {
+	if e.Certain {
+		return latest(known, e)
 	}
 	return known
 }
 
-// inDoubt reports whether the present wait may be a mere timer.
-func (d Deployment) inDoubt() bool { return !d.Request.second().after(d.End.second()) }
+// mayBeTimer reports whether the present wait is not known to be for a reviewer.
+func (d Deployment) mayBeTimer() bool { return !d.Request.after(d.End) }
 
 // Decided returns the decision on the newest wait, if it is known.
 func (d Deployment) Decided() (DeploymentEvent, bool) {
-	return d.Decision, d.Decision.Certain && !d.Wait.second().after(d.Decision.second())
+	return d.Decision, d.Decision.Certain && !d.Wait.after(d.Decision)
 }
 
 func (d Deployment) url(Repo) string { return d.Run.URL }
 
 func (d Deployment) lookupKey(repo Repo) string          { return RunLookupKey(repo.ID, d.Run.ID) }
-func (d Deployment) wantsDetails(_ Kind, need Need) bool { return !need.Ended && d.inDoubt() }
+func (d Deployment) wantsDetails(_ Kind, need Need) bool { return !need.Ended && d.mayBeTimer() }
 
 func (d Deployment) gone(Repo, Verb, time.Time) Facts {
 	d.End = DeploymentEvent{Attempt: d.Wait.Attempt, At: d.Wait.At}
@@ -103,18 +113,23 @@ func (d Deployment) traits() Traits {
 }
 
 func (d Deployment) need(_ Item, now time.Time) Need {
-	switch due := d.Wait.At.Add(timerDoubt); {
+	due := d.Wait.At.Add(timerGrace)
+	switch {
 	case d.Run.Result != Running && d.Run.Attempt >= d.Wait.Attempt:
 		return Need{Ended: true, Reason: Because(ReasonRunEnded)}
 	case !d.Waits():
 		return Need{Ended: true, Reason: Because(ReasonNoReviewAwaited)}
-	case d.inDoubt() && due.After(now):
-		return Need{Reason: Because(ReasonMayBeTimer), Next: Wake{due, StepLater}}
+	case d.mayBeTimer() && due.After(now):
+		return Need{Reason: Because(ReasonMayBeTimer), Next: Wake{At: due, Step: StepLater}}
 	}
 	return Need{
-		Open: true, Urgent: true, Reason: Because(ReasonAwaitsReview),
-		newest: d.Wait.second(), newestNews: NewsMinor, allClear: d.End.version(),
-		parts: []part{{key: fmt.Sprint("attempt ", d.Wait.Attempt), news: NewsAlarm}},
+		Open:       true,
+		Urgent:     true,
+		Reason:     Because(ReasonAwaitsReview),
+		newest:     d.Wait.when(),
+		newestNews: NewsMinor,
+		allClear:   d.End.version(),
+		parts:      []part{{key: fmt.Sprint("attempt ", d.Wait.Attempt), news: NewsAlarm}},
 	}
 }
 

@@ -2,9 +2,9 @@ package item
 
 import "strings"
 
-// inFormat1 returns the offer as store format 1 spelled it, with English where there
-// are codes now. Cards from that time are still in people's chats, and their buttons
-// were sealed with that spelling.
+// inFormat1 returns the offer as the release with store format 1 spelled it. That had
+// English in some pins and choices where there are codes now. Its cards are still in
+// people's chats, and the seals of their buttons were made from that spelling.
 func (o Offer) inFormat1() Offer {
 	switch o.Button {
 	case Later, Ignore, Done:

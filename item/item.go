@@ -1,11 +1,3 @@
-// Package item decides what needs a person. It holds pure functions from an item
-// and a [Signal] from GitHub, or a [Press] in the chat, to the next item. It does no
-// I/O, and has no wording: it speaks in codes, which package card puts into words.
-//
-// Whether an item needs someone is never stored. [Item.Need] and [Item.Status] work
-// it out from the item's four parts each time.
-//
-// This package promises no stable API.
 package item
 
 import (
@@ -19,6 +11,8 @@ import (
 // reveals nothing of it, so it may be logged.
 type ID string
 
+// newID hashes a kind and the key of a subject. Ids are in the store and in buttons
+// that have been sent, so neither this function nor any kind's key may ever change.
 func newID(kind Kind, key string) ID {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s", kind, key))
 	return ID("i" + hex.EncodeToString(sum[:8])[:15])
@@ -61,7 +55,7 @@ type Dialogue struct {
 	// Unposted is the last comment that was sent and is not known to have arrived.
 	Unposted *Unposted `json:"unposted,omitempty"`
 	// MergePressed is when Merge was last pressed with success. It is kept after the
-	// outcome is gone, since a merge queue may drop the pull request much later.
+	// outcome is gone, because a merge queue may drop the pull request much later.
 	MergePressed time.Time `json:"merge_pressed,omitzero"`
 }
 

@@ -5,13 +5,14 @@ import (
 	"time"
 )
 
-// A job is an action that the control repository carries out, and answers.
+// A job is an action that the control repository carries out and answers later: Draft
+// or Fix. It has nothing to do with [Job], which is a job of a workflow run.
 
 // JobTimeout is how long a job or a free text may go without an answer.
 const JobTimeout = time.Hour
 
-// jobs returns the item's buttons for the control repository.
-func (it Item) jobs() []Offer {
+// jobButtons returns the item's buttons for the control repository.
+func (it Item) jobButtons() []Offer {
 	switch {
 	case it.Thread != nil:
 		return []Offer{{Button: Draft}}
@@ -27,33 +28,35 @@ func (it Item) hasJob() bool { return it.Dialogue.Action != nil && it.Dialogue.A
 
 // JobEnded returns the item with its buttons back, if it was waiting for a job.
 func (it Item) JobEnded() Item {
-	if it.hasJob() || it.Dialogue.Outcome != nil && it.Dialogue.Outcome.Action.Button.IsJob() {
+	if outcome := it.Dialogue.Outcome; outcome != nil && outcome.Action.Button.IsJob() {
 		it.Dialogue.Outcome = nil
 	}
 	if it.hasJob() {
 		it.Dialogue.Action = nil
+		it.Dialogue.Outcome = nil
 	}
 	return it
 }
 
-// Drafted returns the item with a job's draft on its card, for anyone to post. It
-// does not take the place of something that a person is in the middle of.
+// Drafted returns the item with a job's draft on its card, for anyone to post. It is
+// refused while a person's own comment or action is on the card.
 func (it Item) Drafted(text string, opts Options, now time.Time) (Item, error) {
-	job := it.Dialogue.Action
-	if job == nil && it.Dialogue.Outcome != nil {
-		job = &it.Dialogue.Outcome.Action
-	}
+	job := it.lastAction()
 	it, err := it.JobEnded().Compose(User{}, text, opts, now)
-	if err == nil && job != nil && job.Button == Draft {
-		it.Dialogue.Prompt.Root = job.Root
+	if err != nil {
+		return it, err
 	}
-	return it, err
+	if job != nil && job.Button == Draft {
+		it.Dialogue.Prompt.Root = job.Root // it answers what the card quoted when Draft was pressed
+	}
+	return it, nil
 }
 
-// Propose returns the item asking for one of its own buttons to be confirmed, on
-// a new card, and pinned to the item as it is now.
+// Propose returns the item with a prompt to confirm one of its own buttons, which the
+// control repository has suggested. That brings a new card. The prompt is pinned to the
+// item as it is now.
 func (it Item) Propose(b Button, why string, opts Options, now time.Time) (Item, error) {
-	if it.ActiveAction(now) != nil || it.Dialogue.Prompt != nil && it.Dialogue.Prompt.Button == Post {
+	if it.ActiveAction(now) != nil || it.Dialogue.Prompt.isFor(Post) {
 		return it, ErrBusy
 	}
 	proposed := it

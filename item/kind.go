@@ -28,7 +28,7 @@ type kindRow struct {
 	kind Kind
 	// public is set if a public chat may see it, unless its repository is private.
 	public bool
-	// foldable is set if a storm's summary may stand in for its card.
+	// foldable is set if a storm summary may stand in for its card.
 	foldable bool
 	// own is set if it comes from pager or the control repository, and not from GitHub.
 	// No rule can match it, so no rule can hide pager's own troubles.
@@ -75,7 +75,7 @@ func Kinds() []Kind {
 // their repository.
 func (k Kind) IsSecret() bool { return !k.row().public }
 
-// IsFoldable reports whether a storm's summary may stand in for a card of the kind.
+// IsFoldable reports whether a storm summary may stand in for a card of the kind.
 func (k Kind) IsFoldable() bool { return k.row().foldable }
 
 // IsOwn reports whether the kind comes from pager or the control repository, and
@@ -99,17 +99,17 @@ type Facts struct {
 
 func (f Facts) merge(g Facts) Facts {
 	return Facts{
-		Thread:     mergeSet(f.Thread, g.Thread, Thread.merge),
-		Workflow:   mergeSet(f.Workflow, g.Workflow, Workflow.merge),
-		Deployment: mergeSet(f.Deployment, g.Deployment, Deployment.merge),
-		Alerts:     mergeSet(f.Alerts, g.Alerts, Alerts.merge),
-		Advisory:   mergeSet(f.Advisory, g.Advisory, Advisory.merge),
-		Dependency: mergeSet(f.Dependency, g.Dependency, Dependency.merge),
-		Token:      mergeSet(f.Token, g.Token, Token.merge),
-		Question:   mergeSet(f.Question, g.Question, Question.merge),
-		Report:     mergeSet(f.Report, g.Report, Report.merge),
-		Trouble:    mergeSet(f.Trouble, g.Trouble, Trouble.merge),
-		Storm:      mergeSet(f.Storm, g.Storm, Storm.merge),
+		Thread:     mergeOptional(f.Thread, g.Thread, Thread.merge),
+		Workflow:   mergeOptional(f.Workflow, g.Workflow, Workflow.merge),
+		Deployment: mergeOptional(f.Deployment, g.Deployment, Deployment.merge),
+		Alerts:     mergeOptional(f.Alerts, g.Alerts, Alerts.merge),
+		Advisory:   mergeOptional(f.Advisory, g.Advisory, Advisory.merge),
+		Dependency: mergeOptional(f.Dependency, g.Dependency, Dependency.merge),
+		Token:      mergeOptional(f.Token, g.Token, Token.merge),
+		Question:   mergeOptional(f.Question, g.Question, Question.merge),
+		Report:     mergeOptional(f.Report, g.Report, Report.merge),
+		Trouble:    mergeOptional(f.Trouble, g.Trouble, Trouble.merge),
+		Storm:      mergeOptional(f.Storm, g.Storm, Storm.merge),
 	}
 }
 
@@ -145,13 +145,16 @@ func (f Facts) kindFacts() kindFacts {
 
 // kindFacts is the facts of one kind of item, such as a [Thread] or a [Workflow].
 type kindFacts interface {
-	// key tells the subject from the others of its kind. The item's id is made from it.
+	// key tells the subject from the others of its kind. The item's id is made from it,
+	// so its spelling must never change.
 	key(repo Repo) string
 	// url is the subject's page on GitHub, or "".
 	url(repo Repo) string
-	// need says whether the subject needs a person, and why.
+	// need says whether the subject needs a person, and why. The keys of its parts must
+	// never change: see [part].
 	need(it Item, now time.Time) Need
 	// buttons returns the subject's own buttons, each pinned to what it would act on.
+	// The pins must never change: see [Offer].
 	buttons(it Item) []Offer
 }
 
@@ -160,15 +163,15 @@ type githubFacts interface {
 	kindFacts
 	// traits are what rules can match, besides the repository and the kind.
 	traits() Traits
-	// lookupKey answers for [Item.LookupKey].
+	// lookupKey answers for [Subject.LookupKey].
 	lookupKey(repo Repo) string
 	// contradicts answers for [Item.Contradicts].
 	contradicts(Facts) bool
 	// wantsDetails answers for [Item.WantsDetails].
 	wantsDetails(Kind, Need) bool
-	// gone returns the facts that end what the subject has in a repository.
+	// gone returns the facts for [Item.Gone].
 	gone(repo Repo, how Verb, now time.Time) Facts
 }
 
-// A kind that lacked one of these methods would silently count as pager's own.
+// These must have all the methods. One that lacked any would silently match no rule.
 var _ = []githubFacts{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}}

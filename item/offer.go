@@ -10,24 +10,34 @@ import (
 )
 
 // An Offer is a button that an item's card has.
+//
+// A press must act on what the person saw. So each offer has a pin, which describes
+// what it would act on, and the button in Telegram carries a hash of it, the seal.
+// For example:
+//
+//  1. A card shows a pull request at commit abc, for main. Merge has the pin "abc main".
+//  2. The author pushes def. The pin is now "def main", and the card has yet to be edited.
+//  3. Ann presses Merge. Her press has the seal of "abc main", which matches no offer.
+//     It is refused with [ErrChanged], and code that she has not seen is not merged.
+//
+// Seals are in the buttons of cards that have been sent. So the spelling of every pin
+// and every choice must never change, or those buttons would be refused.
 type Offer struct {
 	Button Button
-	Choice string // which of several buttons of one name this is
+	Choice string // tells apart the offers of one button, such as Later's "1h" and "tomorrow"
 
 	pin     string       // what the button would act on
-	choices []string     // what it asks for, if anything
-	warning CheckWarning // of a merge's Confirm
+	choices []string     // what a press asks the person to choose from, if anything
+	warning CheckWarning // for a merge's Confirm: what it says of the checks
 }
 
-// Seal stands for the choice, and for what the button would act on. A press
-// carries the seal of the button that the person saw, so once that has changed,
-// it matches no offer.
+// Seal returns a short hash of the offer's choice and pin.
 func (o Offer) Seal() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s", o.Choice, o.pin))
 	return base64.RawURLEncoding.EncodeToString(sum[:15])
 }
 
-// hasSeal reports whether a seal is the offer's, on a card of this version or an earlier one.
+// hasSeal reports whether a seal is the offer's, on a card that this pager or an earlier one sent.
 func (o Offer) hasSeal(seal string) bool {
 	return seal == o.Seal() || seal == o.inFormat1().Seal()
 }
@@ -39,20 +49,19 @@ type Options struct {
 	Control  bool // there is a control repository
 	// SoleLogin is the GitHub login of pager's only user, if it has just one.
 	SoleLogin string
-	// EnterpriseServer is set if GitHub is one, and so cannot be asked to allow a run.
+	// EnterpriseServer is set for GitHub Enterprise Server, whose API cannot approve a fork's run.
 	EnterpriseServer bool
 }
 
 // Offers returns the buttons of the item's card. No other press is accepted.
 func (it Item) Offers(opts Options, now time.Time) []Offer {
-	status := it.Status(now)
 	if action := it.ActiveAction(now); action != nil {
 		return action.offers()
 	}
-	if prompt, offer := it.prompted(opts, now); prompt != nil {
-		return append(it.answers(*prompt, offer), Offer{Button: Cancel})
+	if prompt, asking := it.promptAndOffer(opts, now); prompt != nil {
+		return append(it.answersTo(*prompt, asking), Offer{Button: Cancel})
 	}
-	switch status {
+	switch it.Status(now) {
 	case StatusOpen:
 		return it.openOffers(opts, now)
 	case StatusSettled:
@@ -62,7 +71,8 @@ func (it Item) Offers(opts Options, now time.Time) []Offer {
 	}
 }
 
-// offers returns the buttons of a card whose action is under way.
+// offers returns the buttons of a card whose action is under way. An action can be
+// cancelled only while it waits for another try.
 func (a Action) offers() []Offer {
 	switch {
 	case a.Button == MergeGreen:
@@ -93,31 +103,30 @@ func (it Item) sureToFail(b Button, opts Options, now time.Time) bool {
 	}
 }
 
-// openOffers returns the buttons of an open item that is asking nothing.
+// openOffers returns the buttons of an open item that has no prompt and no action.
 func (it Item) openOffers(opts Options, now time.Time) []Offer {
-	done := it.VisibleOutcome(now)
 	offers := it.kindFacts().buttons(it)
 	if opts.Control {
-		offers = append(offers, it.jobs()...)
+		offers = append(offers, it.jobButtons()...)
 	}
+	outcome := it.VisibleOutcome(now)
 	offers = slices.DeleteFunc(offers, func(o Offer) bool {
 		forbidden := opts.ReadOnly && o.Button.Writes()
-		return forbidden || done.spent(o) || it.sureToFail(o.Button, opts, now)
+		return forbidden || outcome.hides(o) || it.sureToFail(o.Button, opts, now)
 	})
 	need := it.Need(now)
 	if need.Urgent && it.Acknowledged(now) == nil {
 		offers = append(offers, Offer{Button: Ack})
 	}
-	for _, b := range []Button{Later, Ignore, Done} {
-		// These are pinned to whatever would override them, so that they never
-		// cover news which the person has not seen.
-		offer := Offer{Button: b, pin: fmt.Sprint(need.seen(overriddenBy(b)))}
-		if b == Later {
-			for _, delay := range opts.Later {
-				offer.choices = append(offer.choices, string(delay))
-			}
-		}
-		offers = append(offers, offer)
+	later := snoozeOffer(Later, need)
+	for _, delay := range opts.Later {
+		later.choices = append(later.choices, string(delay))
 	}
-	return offers
+	return append(offers, later, snoozeOffer(Ignore, need), snoozeOffer(Done, need))
+}
+
+// snoozeOffer pins Later, Ignore or Done to whatever would override it, so that a press
+// never snoozes news that the person has not seen. The pin's spelling must never change.
+func snoozeOffer(b Button, need Need) Offer {
+	return Offer{Button: b, pin: fmt.Sprint(need.seenAtLeast(overriddenBy(b)))}
 }

@@ -39,11 +39,11 @@ func history(random *rand.Rand) []fakehub.Webhook {
 	text := func() string { return pick(random, "Hello", "cc @maintainer", "@teammate @acme/backend?", "") }
 	issue, discussion := repo.OpenIssue(who(), "An issue", text()), repo.OpenDiscussion(who(), "A discussion", text())
 	pull := repo.OpenPull(fakehub.PullSpec{By: who(), Title: "A change", Draft: random.IntN(2) == 0})
-	bump := repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump lib from 1 to 2"})
+	update := repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump lib from 1 to 2"})
 	runs := []*fakehub.Run{repo.StartRun(fakehub.RunSpec{})}
 	alerts := []*fakehub.Alert{repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.CodeAlerts})}
 	report := repo.ReportAdvisory(fakehub.AdvisorySpec{By: "researcher"})
-	thread := func() *fakehub.Issue { return pick(random, issue, pull.Issue, pull.Issue, bump.Issue) }
+	thread := func() *fakehub.Issue { return pick(random, issue, pull.Issue, pull.Issue, update.Issue) }
 
 	// Each comment brings the ways to change it. Its texts are numbered, so that no two are alike.
 	var changes []func()
@@ -81,7 +81,7 @@ func history(random *rand.Rand) []fakehub.Webhook {
 			func() { thread().Edit(who(), pick(random, "Bump lib from 1 to 3", "Renamed"), text()) },
 			func() { thread().Assign(who(), person()) },
 			func() { thread().Unassign(who(), person()) },
-			func() { pick(random, pull, bump).Push(who()) },
+			func() { pick(random, pull, update).Push(who()) },
 			func() { pull.SetDraft(who(), random.IntN(2) == 0) },
 			func() { pull.RequestReview(who(), person()) },
 			func() {
@@ -158,7 +158,7 @@ func TestTheSameSignalsInAnyOrderAnyNumberOfTimesGiveTheSameItem(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				// A signal with an anchor only prompts a question to GitHub.
+				// A signal with a lookup key only prompts a question to GitHub.
 				signals = append(signals, slices.DeleteFunc(d.Signals, func(s item.Signal) bool { return s.LookupKey != "" })...)
 			}
 			want := outcome(t, signals)

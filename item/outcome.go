@@ -22,7 +22,7 @@ const (
 type Ending struct {
 	Result Result `json:"result"`
 	Reason Reason `json:"reason,omitzero"` // for a failure, or more about a success
-	Tally  Tally  `json:"tally,omitzero"`  // zero unless it is worth telling
+	Tally  Tally  `json:"tally,omitzero"`  // for a dependency update; zero unless the card should show it
 }
 
 // An Outcome is an item's last action, once that has ended.
@@ -52,12 +52,12 @@ func (it Item) RefusedPulls(action Action) []RefusedPull {
 	return refused
 }
 
-// WithOutcome returns the item with an action ended, or with its unknown outcome
-// corrected. An action that the item has forgotten leaves no outcome.
+// WithOutcome returns the item with an action ended. It also corrects an outcome that
+// was unknown. An action that the item no longer holds leaves no outcome.
 func (it Item) WithOutcome(ended Action, ending Ending, now time.Time) Item {
 	done := ending.Result == ResultDone
 	if ended.Button == Post && done {
-		it = it.posted(ended.Key)
+		it = it.withCommentPosted(ended.Key)
 	}
 	stored := it.ActionAt(ended.At)
 	if stored == nil {
@@ -65,7 +65,7 @@ func (it Item) WithOutcome(ended Action, ending Ending, now time.Time) Item {
 	}
 	wasUnderWay := stored == it.Dialogue.Action
 	if stored.Button == Post && wasUnderWay && !done {
-		it = it.notPosted(*stored)
+		it = it.withCommentRestored(*stored)
 	}
 	if stored.Button == Merge && done {
 		it.Dialogue.MergePressed = stored.At
@@ -75,7 +75,8 @@ func (it Item) WithOutcome(ended Action, ending Ending, now time.Time) Item {
 	outcome.Action.Text = ""
 	it.Dialogue.Action = nil
 	it.Dialogue.Outcome = &outcome
-	if need.NewsSince(stored.Shown) == NewsAlarm { // the card has moved on, as to a later red streak
+	if need.NewsSince(stored.Shown) == NewsAlarm {
+		// The card is about a new alarm by now, and the outcome would seem to belong to that.
 		it.Dialogue.Outcome = nil
 	}
 	return it
@@ -107,11 +108,15 @@ func (it Item) VisibleOutcome(now time.Time) *Outcome {
 
 func (o *Outcome) isDone() bool { return o != nil && o.Result == ResultDone }
 
-// spent reports whether the button has just done its work. It is then hidden, so that
-// nobody repeats the action before GitHub's webhook has told of it.
-func (o *Outcome) spent(offer Offer) bool {
-	// Another person may approve, more pull requests may turn green, and a merge queue
-	// may drop a pull request without a webhook.
-	repeatable := offer.Button == Approve || offer.Button == MergeGreen || offer.Button == Merge
-	return !repeatable && o.isDone() && o.Action.Button == offer.Button && offer.hasSeal(o.Action.Seal)
+// hides reports whether the outcome is the success of this very offer. The button is then
+// hidden, so that nobody repeats the action before GitHub's webhook has told of it.
+func (o *Outcome) hides(offer Offer) bool {
+	switch offer.Button {
+	case Approve, MergeGreen, Merge:
+		// Another person may approve, more pull requests may turn green, and a merge queue
+		// may drop a pull request without a webhook.
+		return false
+	default:
+		return o.isDone() && o.Action.Button == offer.Button && offer.hasSeal(o.Action.Seal)
+	}
 }

@@ -10,9 +10,9 @@ type Policy struct {
 	Options
 	Team  Team
 	Rules []Rule
-	Repos []string // patterns of the repositories to watch; none means any
-	Chat  int64    // the main chat
-	Grace time.Duration
+	Repos []string      // patterns of the repositories to watch; none means any
+	Chat  int64         // the main chat
+	Grace time.Duration // see [Routing.Grace]
 	Zone  *time.Location
 }
 
@@ -30,30 +30,67 @@ func (p Policy) Chats() []int64 {
 	return chats
 }
 
-// Route returns the verdict of the first rule that matches the item. The names
-// are all that its repository has had.
-func (p Policy) Route(it Item, names []string) Routing {
-	subject, onGitHub := it.kindFacts().(githubFacts)
-	if !onGitHub || it.Kind.IsOwn() {
+// A Routing is what the settings say about one item: how loudly it pages, and where.
+type Routing struct {
+	Rule  int   `json:"rule,omitempty"` // the rule that matched, counted from 1; zero if none did
+	Level Level `json:"level,omitempty"`
+	// Explicit is set when the rule pages for something that it names, such as an author
+	// or a branch. Only such a rule pages for what is quiet by default. So a rule for a
+	// whole repository does not page for every bot and every branch in it.
+	Explicit bool  `json:"explicit,omitempty"`
+	Chat     int64 `json:"chat,omitempty"` // zero is the main chat
+	Topic    int64 `json:"topic,omitempty"`
+	// These two say why the level is [LevelDrop] when no rule has dropped the item.
+	Unwatched  bool `json:"unwatched,omitempty"`  // the settings do not name its repository
+	Unreadable bool `json:"unreadable,omitempty"` // pager cannot read its repository
+
+	Grace time.Duration `json:"grace,omitempty"` // how long a red workflow may wait for its rerun
+}
+
+func (r Routing) whyDropped() Reason {
+	switch {
+	case r.Unwatched:
+		return Because(ReasonUnwatched)
+	case r.Unreadable:
+		return Because(ReasonUnreadable)
+	default:
+		return Because(ReasonDroppedByRule)
+	}
+}
+
+// Route returns the item's routing, by the first rule that matches it. repoNames are
+// all the names that its repository has had. pager's own items keep the routing they have.
+func (p Policy) Route(it Item, repoNames []string) Routing {
+	facts, fromGitHub := it.kindFacts().(githubFacts)
+	if !fromGitHub || it.Kind.IsOwn() {
 		return it.Routing
 	}
-	if !Matches(p.Repos, names...) {
+	if !Matches(p.Repos, repoNames...) {
 		return Routing{Level: LevelDrop, Unwatched: true}
 	}
-	var v Routing
-	traits := subject.traits()
-	if i := slices.IndexFunc(p.Rules, func(r Rule) bool { return r.matches(it.Kind, names, traits) }); i >= 0 {
-		r := p.Rules[i]
-		v = Routing{Rule: i + 1, Level: r.Level, Explicit: r.isExplicit(it.Kind), Chat: r.Chat, Topic: r.Topic}
-		if it.Kind == KindPull && IsUpdater(traits.Author) && r.matches(KindDependency, names, Traits{Author: traits.Author, Bot: true}) {
-			v.Explicit = false // the update's card stands for it
-		}
-	}
-	if v.Chat == p.Chat {
-		v.Chat = 0
+	routing := p.routeByRules(it.Kind, repoNames, facts.traits())
+	if routing.Chat == p.Chat {
+		routing.Chat = 0
 	}
 	if it.Kind == KindWorkflow {
-		v.Grace = p.Grace
+		routing.Grace = p.Grace
 	}
-	return v
+	return routing
+}
+
+func (p Policy) routeByRules(kind Kind, repoNames []string, traits Traits) Routing {
+	for i, rule := range p.Rules {
+		if !rule.matches(kind, repoNames, traits) {
+			continue
+		}
+		routing := Routing{Rule: i + 1, Level: rule.Level, Explicit: rule.isExplicit(kind), Chat: rule.Chat, Topic: rule.Topic}
+		// An updater's pull request is also part of a dependency update. If the rule
+		// matches that too, the update's card is enough.
+		isUpdate := kind == KindPull && IsUpdater(traits.Author)
+		if isUpdate && rule.matches(KindDependency, repoNames, Traits{Author: traits.Author, Bot: true}) {
+			routing.Explicit = false
+		}
+		return routing
+	}
+	return Routing{}
 }

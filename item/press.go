@@ -35,14 +35,13 @@ const (
 type PressResult struct {
 	Item   Item // after the press
 	Effect Effect
-	// Button is the one whose work the press asks for. After Confirm it is the
-	// button that was confirmed.
+	// Button is the button that was pressed. For Confirm it is the one that was confirmed.
 	Button Button
 	Choice string
 }
 
-// DoubleTap is the time within which a second press is taken for a slip of the
-// finger, which has landed on whatever button took the first one's place.
+// DoubleTap is the time within which a second press is taken for an accident. It would
+// land on whichever button has taken the first one's place.
 const DoubleTap = 700 * time.Millisecond
 
 // Press accepts a press, or returns a [Refusal]. The times that Later offers are
@@ -75,8 +74,12 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 	switch result.Effect {
 	case EffectAsk, EffectAskForComment:
 		it.Dialogue.Prompt = &Prompt{
-			Button: offer.Button, Seal: Offer{pin: offer.pin}.Seal(), Choice: offer.Choice,
-			By: p.By, At: now, Root: it.replyRoot(),
+			Button: offer.Button,
+			Seal:   Offer{pin: offer.pin}.Seal(), // of the button before any choice was made
+			Choice: offer.Choice,
+			By:     p.By,
+			At:     now,
+			Root:   it.replyRoot(),
 		}
 	case EffectStartAction:
 		action := it.actionFor(offer, prompt)
@@ -95,7 +98,8 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 	return result, nil
 }
 
-// effectOf returns the effect in the button's row. Two buttons have a second use.
+// effectOf returns what a press on an offer does. That is in the table of buttons,
+// except that Later and Cancel each have a second use.
 func (it Item) effectOf(offer Offer, now time.Time) Effect {
 	switch {
 	case offer.Button == Later && offer.Choice == "":
@@ -124,7 +128,7 @@ func (it Item) withSnooze(offer Offer, mark Mark) Item {
 	snooze := Snooze{Mark: mark, Button: offer.Button}
 	if offer.Button == Later {
 		snooze.Until = Delay(offer.Choice).From(mark.At)
-		it.Report = it.Report.keptFrom(snooze.Until)
+		it.Report = it.Report.restartedAt(snooze.Until) // so that it does not expire while snoozed
 	}
 	it.Triage.Snooze = &snooze
 	return it
@@ -133,19 +137,20 @@ func (it Item) withSnooze(offer Offer, mark Mark) Item {
 // isDoubleTap reports whether a press would confirm or undo what the same person
 // has only just asked for.
 func (it Item) isDoubleTap(p Press, prompt *Prompt, now time.Time) bool {
-	var (
-		by User
-		at time.Time
-	)
-	switch action := it.ActiveAction(now); {
-	case action != nil:
-		by, at = action.By, action.At
-	case prompt != nil:
-		by, at = prompt.By, prompt.At
-	case p.Button == Undo:
-		by, at = it.Triage.Snooze.By, it.Triage.Snooze.At
+	justPressed := func(by User, at time.Time) bool {
+		return by.ID == p.By.ID && now.Sub(at).Abs() < DoubleTap
 	}
-	return by.ID == p.By.ID && now.Sub(at).Abs() < DoubleTap
+	action := it.ActiveAction(now)
+	switch {
+	case action != nil:
+		return justPressed(action.By, action.At)
+	case prompt != nil:
+		return justPressed(prompt.By, prompt.At)
+	case p.Button == Undo:
+		return justPressed(it.Triage.Snooze.By, it.Triage.Snooze.At)
+	default:
+		return false
+	}
 }
 
 // findOffer returns the button that was pressed, or why the item no longer has it.
@@ -164,7 +169,7 @@ func (it Item) findOffer(p Press, opts Options, now time.Time) (Offer, error) {
 		return Offer{}, ErrBusy
 	}
 	prompt := it.ActivePrompt(opts, now)
-	pressedTwice := prompt != nil && p.Button == prompt.Button && p.Seal == prompt.Seal
+	pressedTwice := prompt.isFor(p.Button) && p.Seal == prompt.Seal
 	promptIsStale := prompt == nil && it.Dialogue.Prompt != nil
 	switch {
 	case pressedTwice:

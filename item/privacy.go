@@ -6,7 +6,7 @@ import (
 )
 
 // Confidential reports whether any part of the item must stay out of a public
-// chat. A summary has no such part: [Storm.Public] is all that it tells there.
+// chat. It is false for a storm summary, which [Item.Public] trims instead.
 func (it Item) Confidential() bool {
 	if it.Dependency != nil {
 		return slices.ContainsFunc(it.Dependency.All(), UpdatePull.private)
@@ -50,16 +50,16 @@ func (it Item) ShownIn(publicChat bool) Item {
 	return it
 }
 
-func (b UpdatePull) private() bool { return b.Repo.Private }
+func (p UpdatePull) private() bool { return p.Repo.Private }
 
 // public returns the update without its pull requests in private repositories.
 func (d Dependency) public() *Dependency {
-	for _, b := range d.Open() {
-		if b.private() {
-			d.hidden = append(d.hidden, b.Key())
+	for _, pull := range d.Open() {
+		if pull.private() {
+			d.hidden = append(d.hidden, pull.Key())
 		}
 	}
 	d.Pulls = maps.Clone(d.Pulls)
-	maps.DeleteFunc(d.Pulls, func(_ string, b UpdatePull) bool { return b.private() })
+	maps.DeleteFunc(d.Pulls, func(_ string, pull UpdatePull) bool { return pull.private() })
 	return &d
 }

@@ -26,6 +26,8 @@ type PullRefs struct {
 	Fork bool   `json:"fork,omitempty"`
 }
 
+func (r PullRefs) differs(other PullRefs) bool { return r.Head != other.Head || r.Base != other.Base }
+
 // Size is how much a pull request changes.
 type Size struct {
 	Stamp
@@ -52,9 +54,12 @@ const keptForkRuns = 100
 
 func (p Pull) merge(o Pull) Pull {
 	return Pull{
-		Refs: latest(p.Refs, o.Refs), Size: latest(p.Size, o.Size), Checks: latest(p.Checks, o.Checks),
-		Runs:   keepNewest(mergeMaps(p.Runs, o.Runs, latest), keptForkRuns),
-		Review: latest(p.Review, o.Review), Dequeued: latest(p.Dequeued, o.Dequeued),
+		Refs:     latest(p.Refs, o.Refs),
+		Size:     latest(p.Size, o.Size),
+		Checks:   latest(p.Checks, o.Checks),
+		Runs:     keepNewest(mergeMaps(p.Runs, o.Runs, latest), keptForkRuns),
+		Review:   latest(p.Review, o.Review),
+		Dequeued: latest(p.Dequeued, o.Dequeued),
 	}
 }
 
@@ -83,21 +88,29 @@ func (t Thread) IsRelease() bool {
 // ReadyToMerge reports whether a maintainer has approved since the last push,
 // which leaves Merge to be pressed.
 func (t Thread) ReadyToMerge() bool {
-	return t.Review.Verb == Approved && t.Review.after(t.OutsiderChange.Stamp) && t.Header.Ended == "" && !t.Header.Draft
+	approvedSincePush := t.Review.Verb == Approved && t.Review.after(t.OutsiderChange.Stamp)
+	return approvedSincePush && t.Header.Ended == "" && !t.Header.Draft
 }
 
 // DroppedFromQueue reports whether the last press of Merge put the pull request
 // in a merge queue that has since thrown it out.
 func (it Item) DroppedFromQueue() bool {
-	return !it.Dialogue.MergePressed.IsZero() && it.Thread.Header.Ended == "" && !it.Thread.Dequeued.At.Before(it.Dialogue.MergePressed.Truncate(time.Second))
+	pressed := it.Dialogue.MergePressed
+	if pressed.IsZero() || it.Thread.Header.Ended != "" {
+		return false
+	}
+	return !it.Thread.Dequeued.At.Before(pressed.Truncate(time.Second)) // GitHub counts whole seconds
 }
 
+// pullButtons pins each button to the head commit and the base branch. The spelling of
+// the pins must never change: see [Offer].
 func (t Thread) pullButtons() []Offer {
 	var offers []Offer
 	pin := t.Refs.Head + " " + t.Refs.Base
 	if t.Refs.Head != "" && !t.Header.Draft {
 		offers = append(offers, Offer{Button: Approve, pin: pin})
-		if checks, known := t.HeadChecks(); !known || !checks.Conflicts {
+		checks, known := t.HeadChecks()
+		if !known || !checks.Conflicts {
 			offers = append(offers, Offer{Button: Merge, pin: pin})
 		}
 	}

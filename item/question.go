@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// A Question waits for a person to choose. It is asked once and answered once,
-// so of two that merge, the first stands.
+// A Question comes from the control repository, and waits for a person to choose an
+// option. It is asked once: a later signal can withdraw it, and change nothing else.
 type Question struct {
 	Name      string   `json:"name"` // the id that its asker gave it
 	Text      string   `json:"text"`
@@ -24,19 +24,20 @@ type Choice struct {
 	At     time.Time `json:"at"`
 }
 
-// Signal returns the signal that says this of a question.
+// Signal returns the signal that asks the question, or withdraws it.
 func (q Question) Signal() Signal { return Signal{Kind: KindQuestion, Facts: Facts{Question: &q}} }
 
 func (q Question) key(Repo) string { return q.Name }
 func (Question) url(Repo) string   { return "" }
 
 func (q Question) merge(o Question) Question {
-	q.Withdrawn, q.Reason = q.Withdrawn || o.Withdrawn, cmp.Or(q.Reason, o.Reason)
+	q.Withdrawn = q.Withdrawn || o.Withdrawn
+	q.Reason = cmp.Or(q.Reason, o.Reason)
 	return q
 }
 
 func (q Question) answered(option string, by User, now time.Time) *Question {
-	q.Answer = &Choice{slices.Index(q.Options, option), by, now.UTC()}
+	q.Answer = &Choice{Option: slices.Index(q.Options, option), By: by, At: now.UTC()}
 	return &q
 }
 
@@ -51,7 +52,8 @@ func (q Question) need(Item, time.Time) Need {
 	}
 }
 
-func (q Question) buttons(Item) (offers []Offer) {
+func (q Question) buttons(Item) []Offer {
+	var offers []Offer
 	for _, option := range q.Options {
 		offers = append(offers, Offer{Button: Answer, Choice: option, pin: q.Text})
 	}

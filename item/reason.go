@@ -7,7 +7,7 @@ type Reason struct {
 	By   string     `json:"by,omitempty"` // the login of whoever acted
 	To   string     `json:"to,omitempty"` // the login or team that they addressed
 	Verb Verb       `json:"verb,omitempty"`
-	// Text is not pager's own: it is GitHub's answer, an error, or the names of checks.
+	// Text is not pager's own wording. It is GitHub's answer, an error, or the names of checks.
 	Text string `json:"text,omitempty"`
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A Repo is a repository as it was at one time. Only its ID is lasting.
+// A Repo is a repository as it was at one time. Only its ID never changes.
 type Repo struct {
 	Stamp
 	ID      int64  `json:"id"`
@@ -14,8 +14,8 @@ type Repo struct {
 	Private bool   `json:"private,omitempty"`
 }
 
-// Merge returns the newer of two sightings of a repository. Where their times
-// tie, it is private if either says so.
+// Merge returns the newer of two states of a repository. If their times are
+// equal, it is private if either says so.
 func (r Repo) Merge(other Repo) Repo {
 	if r.At.Equal(other.At) {
 		r.Private = r.Private || other.Private
@@ -37,13 +37,16 @@ func (r Repo) Link(url string) string {
 }
 
 // Repos returns the repositories that the item is about. One may be listed twice.
-func (it Item) Repos() (repos []Repo) {
-	if it.Dependency != nil {
-		for _, bump := range it.Dependency.Pulls {
-			repos = append(repos, bump.Repo)
+func (it Item) Repos() []Repo {
+	if it.Dependency == nil {
+		if it.Repo.ID == 0 {
+			return nil
 		}
-	} else if it.Repo.ID != 0 {
-		repos = append(repos, it.Repo)
+		return []Repo{it.Repo}
+	}
+	var repos []Repo
+	for _, pull := range it.Dependency.Pulls {
+		repos = append(repos, pull.Repo)
 	}
 	return repos
 }
@@ -59,11 +62,11 @@ func (it Item) InRepo(repo Repo) Item {
 	}
 	update := *it.Dependency
 	update.Pulls = maps.Clone(update.Pulls)
-	for key, bump := range update.Pulls {
-		if bump.Repo.ID == repo.ID {
-			bump.Repo = repo
-			bump.URL = repo.Link(bump.URL)
-			update.Pulls[key] = bump
+	for key, pull := range update.Pulls {
+		if pull.Repo.ID == repo.ID {
+			pull.Repo = repo
+			pull.URL = repo.Link(pull.URL)
+			update.Pulls[key] = pull
 		}
 	}
 	it.Dependency = &update

@@ -1,10 +1,9 @@
 package item
 
-import (
-	"time"
-)
+import "time"
 
-// A Report is a text to read. It leaves the inbox by itself after a week.
+// A Report is a text from the control repository, for people to read. It leaves
+// the inbox by itself after a week.
 type Report struct {
 	Name  string    `json:"name"` // tells it from the others
 	Title string    `json:"title"`
@@ -20,8 +19,8 @@ func (r Report) merge(Report) Report { return r }
 func (Report) url(Repo) string       { return "" }
 func (Report) buttons(Item) []Offer  { return nil }
 
-// keptFrom returns the report, if there is one, with its week starting anew.
-func (r *Report) keptFrom(at time.Time) *Report {
+// restartedAt returns the report, if there is one, with its week starting at the given time.
+func (r *Report) restartedAt(at time.Time) *Report {
 	if r == nil {
 		return nil
 	}
@@ -35,5 +34,5 @@ func (r Report) need(_ Item, now time.Time) Need {
 	if !end.After(now) {
 		return Need{Ended: true, Reason: Because(ReasonReportExpired)}
 	}
-	return Need{Open: true, Silent: true, Reason: Because(ReasonReport), Next: Wake{end, StepLater}}
+	return Need{Open: true, Silent: true, Reason: Because(ReasonReport), Next: Wake{At: end, Step: StepLater}}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 )
 
 // A Level is what a rule says to do with the items it matches.
@@ -80,26 +79,17 @@ type Traits struct {
 	Bot, Draft bool
 }
 
-// A Routing is what the settings say about one item.
-type Routing struct {
-	Rule  int   `json:"rule,omitempty"` // counted from 1; zero if none matched
-	Level Level `json:"level,omitempty"`
-	// Explicit is set when the rule pages for something that it names, such as an
-	// author or a branch. Only that wakes what is quiet by default, so a rule for
-	// a whole repository does not page for every bot and every branch in it.
-	Explicit   bool          `json:"explicit,omitempty"`
-	Chat       int64         `json:"chat,omitempty"` // zero is the main chat
-	Topic      int64         `json:"topic,omitempty"`
-	Unwatched  bool          `json:"unwatched,omitempty"`  // it is dropped because its repository is
-	Unreadable bool          `json:"unreadable,omitempty"` // it is dropped until its repository can be read again
-	Grace      time.Duration `json:"grace,omitempty"`      // how long a red workflow may wait for its rerun
-}
-
-func (r Rule) matches(kind Kind, repos []string, t Traits) bool {
-	return (r.Kind == nil || slices.Contains(r.Kind, kind)) &&
-		(r.Bot == nil || kind != KindAlerts && *r.Bot == t.Bot) &&
-		(r.Draft == nil || kind == KindPull && *r.Draft == t.Draft) &&
-		Matches(r.Repo, repos...) &&
+func (r Rule) matches(kind Kind, repoNames []string, t Traits) bool {
+	if r.Kind != nil && !slices.Contains(r.Kind, kind) {
+		return false
+	}
+	if r.Bot != nil && (kind == KindAlerts || *r.Bot != t.Bot) { // alerts have no author
+		return false
+	}
+	if r.Draft != nil && (kind != KindPull || *r.Draft != t.Draft) {
+		return false
+	}
+	return Matches(r.Repo, repoNames...) &&
 		Matches(r.Label, t.Labels...) &&
 		Matches(r.Author, t.Author) &&
 		Matches(r.Branch, t.Branch) &&
@@ -108,36 +98,15 @@ func (r Rule) matches(kind Kind, repos []string, t Traits) bool {
 		Matches(r.Severity, t.Severity)
 }
 
+// isExplicit returns [Routing.Explicit] for an item of a kind that the rule matches.
 func (r Rule) isExplicit(kind Kind) bool {
-	switch {
-	case r.Level == LevelDefault || r.Level == LevelDrop:
+	if r.Level == LevelDefault || r.Level == LevelDrop {
 		return false
-	case kind == KindWorkflow:
+	}
+	if kind == KindWorkflow {
 		return len(r.Branch) > 0
-	default:
-		return len(r.Author)+len(r.Label) > 0 || r.Bot != nil && *r.Bot || r.Draft != nil && *r.Draft
 	}
-}
-
-// Matches reports whether there are no patterns, or one matches one of the values.
-func Matches(patterns []string, values ...string) bool {
-	return len(patterns) == 0 || slices.ContainsFunc(values, func(v string) bool {
-		return v != "" && slices.ContainsFunc(patterns, func(p string) bool { return Glob(p, v) })
-	})
-}
-
-// Glob matches in any letter case. A star stands for any text, slashes included,
-// and nothing else is special: "dependabot[bot]" means what it says.
-func Glob(pattern, value string) bool {
-	pieces := strings.Split(strings.ToLower(AsSeen(pattern)), "*")
-	rest, ok := strings.CutPrefix(strings.ToLower(AsSeen(value)), pieces[0])
-	if len(pieces) == 1 {
-		return ok && rest == ""
-	}
-	for _, piece := range pieces[1 : len(pieces)-1] {
-		if ok {
-			_, rest, ok = strings.Cut(rest, piece)
-		}
-	}
-	return ok && strings.HasSuffix(rest, pieces[len(pieces)-1])
+	namesBots := r.Bot != nil && *r.Bot
+	namesDrafts := r.Draft != nil && *r.Draft
+	return len(r.Author) > 0 || len(r.Label) > 0 || namesBots || namesDrafts
 }

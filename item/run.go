@@ -32,9 +32,12 @@ const (
 
 // CanRerun reports whether GitHub may accept a request to run it again.
 func (r Run) CanRerun(now time.Time) bool {
-	hasJobs := r.Result != StartupFailure
-	ended := r.Result != Running
-	return ended && hasJobs && !r.Dynamic && r.Attempt <= maxReruns && !now.After(r.RerunDeadline())
+	switch {
+	case r.Result == Running, r.Result == StartupFailure, r.Dynamic:
+		return false
+	default:
+		return r.Attempt <= maxReruns && !now.After(r.RerunDeadline())
+	}
 }
 
 // RerunDeadline returns when the run becomes too old to run again. If its
@@ -78,7 +81,7 @@ func newerRun(a, b Run) Run {
 
 // Jobs are the failed jobs of one attempt.
 type Jobs struct {
-	Of     Version `json:"of"`
+	Of     Version `json:"of"`             // the attempt
 	Failed []Job   `json:"failed"`         // the first few
 	Count  int     `json:"count"`          // all that failed
 	None   bool    `json:"none,omitempty"` // the attempt had no jobs at all

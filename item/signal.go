@@ -6,40 +6,39 @@ import (
 	"time"
 )
 
-// A Signal is something that GitHub said about one subject, by webhook or when
-// asked. Its facts are partial: only what that message told.
+// A Signal is something that GitHub said about one subject, in a webhook or in an
+// answer of its API. Its facts are partial: they hold only what that message told.
 type Signal struct {
 	Kind Kind
 	Repo Repo
 	Facts
-	// Event is what someone did in a thread. What it means depends on who they are.
+	// Event is what someone did in a thread. [Item.Apply] turns it into facts, which
+	// depend on whether that person is a maintainer.
 	Event *ThreadEvent
 	// LookupKey is set when the message does not say which item it is about. The
-	// signal is then for each stored item of its kind with that [Item.LookupKey].
+	// signal is then for each stored item of its kind with that [Subject.LookupKey].
 	LookupKey string
-	// FromAPI is set on GitHub's answer to a question of ours.
+	// FromAPI is set when pager has read the subject's present state, as it does for a
+	// card's details. Such a signal never leads to another read.
 	FromAPI bool
 }
 
-// ID returns the id of the item that the signal is about. It means nothing for
-// a signal with an anchor.
+// ID returns the id of the item that the signal is about. It means nothing for a
+// signal with a LookupKey.
 func (s Signal) ID() ID { return newID(s.Kind, s.kindFacts().key(s.Repo)) }
 
-// Apply returns the item with the signal taken in. The zero Item is the one
-// about which nothing is known yet.
+// Apply returns the item with the signal's facts merged in. Apply the first signal
+// about a subject to the zero Item.
 func (it Item) Apply(s Signal, team Team) Item {
 	if it.ID == "" {
-		it.ID, it.Kind = s.ID(), s.Kind
+		it.ID = s.ID()
+		it.Kind = s.Kind
 	}
 	it.Repo = it.Repo.Merge(s.Repo)
 	before := it.Thread
 	it.Facts = it.merge(s.Facts)
-	switch {
-	case before == nil:
-	case s.FromAPI && it.Thread.Refs.Head != before.Refs.Head:
-		it.PreviousHead = cmp.Or(it.PreviousHead, before.Refs)
-	case !s.FromAPI && s.Thread.Refs.Head == it.Thread.Refs.Head:
-		it.PreviousHead = PullRefs{}
+	if before != nil {
+		it.PreviousHead = it.previousHeadAfter(s, before.Refs)
 	}
 	if s.Event != nil {
 		it.Facts = it.merge(Facts{Thread: s.Event.facts(*s.Thread, s.Repo, team)})
@@ -47,45 +46,64 @@ func (it Item) Apply(s Signal, team Team) Item {
 	return it
 }
 
-// Contradicts reports whether the signal disagrees with the item in a way that
-// time cannot settle, so that only GitHub can say which is right.
-func (it Item) Contradicts(s Signal) bool {
-	r, ok := it.kindFacts().(githubFacts)
-	return ok && !s.FromAPI && r.contradicts(s.Facts)
-}
-
-// WantsDetails reports whether the item's card would show more if GitHub were
-// asked, or GitHub may know of a need that no webhook has told.
-func (it Item) WantsDetails(now time.Time) bool {
-	if it.Kind == KindPull && it.Thread.Refs.Head == "" && it.Routing.Level == LevelDrop {
-		return true // a comment does not tell of the base, which an earlier rule may name
+// previousHeadAfter returns [Subject.PreviousHead] for a thread that s has just been
+// merged into. oldRefs are the thread's refs before that.
+func (it Item) previousHeadAfter(s Signal, oldRefs PullRefs) PullRefs {
+	head := it.Thread.Refs.Head
+	switch {
+	case s.FromAPI && head != oldRefs.Head: // a read has found a push
+		return cmp.Or(it.PreviousHead, oldRefs)
+	case !s.FromAPI && head == s.Thread.Refs.Head: // a webhook or a poll has told of it
+		return PullRefs{}
+	default:
+		return it.PreviousHead
 	}
-	r, ok := it.kindFacts().(githubFacts)
-	return ok && it.Routing.Level != LevelDrop && r.wantsDetails(it.Kind, it.Need(now))
 }
 
-// Gone returns the signal that ends what the item has in a repository, for when
-// GitHub no longer has that, and so can say nothing of it. Whatever GitHub does
-// say later outranks it.
+// Contradicts reports whether the signal disagrees with the item, and their times do
+// not tell which is newer. Only GitHub can then say which is right.
+func (it Item) Contradicts(s Signal) bool {
+	facts, fromGitHub := it.kindFacts().(githubFacts)
+	return fromGitHub && !s.FromAPI && facts.contradicts(s.Facts)
+}
+
+// WantsDetails reports whether pager should read the item from GitHub: its card would
+// show more, or GitHub may know of a need that no webhook tells of.
+func (it Item) WantsDetails(now time.Time) bool {
+	if it.Routing.Level == LevelDrop {
+		// A comment's webhook does not name a pull request's base branch. Once that is
+		// known, an earlier rule may match, and the item may not be dropped after all.
+		return it.Kind == KindPull && it.Thread.Refs.Head == ""
+	}
+	facts, fromGitHub := it.kindFacts().(githubFacts)
+	return fromGitHub && facts.wantsDetails(it.Kind, it.Need(now))
+}
+
+// Gone returns a signal that ends the item, for when its subject or its repository has
+// vanished from GitHub. Of a dependency update it ends only the pull requests in repo.
+// Any later change on GitHub counts as newer than this signal.
 func (it Item) Gone(repo Repo, how Verb, now time.Time) Signal {
 	s := Signal{Kind: it.Kind, Repo: repo, Facts: it.Facts, FromAPI: true}
-	if r, ok := it.kindFacts().(githubFacts); ok {
-		s.Facts = r.gone(repo, how, now)
+	if facts, fromGitHub := it.kindFacts().(githubFacts); fromGitHub {
+		s.Facts = facts.gone(repo, how, now)
 	}
 	return s
 }
 
-// LookupKey is what a message that does not name the item may know it by: a pull
-// request's head commit, the run of a workflow or deployment, or an update's group.
-func (it Item) LookupKey() string {
-	if r, ok := it.kindFacts().(githubFacts); ok {
-		return r.lookupKey(it.Repo)
+// LookupKey returns the key by which the item is found when a message does not name it.
+// It stands for a pull request's head commit, the run of a workflow or deployment, or a
+// dependency update's group. It is "" if there is none.
+//
+// Lookup keys are stored in an index, so their spelling must never change.
+func (s Subject) LookupKey() string {
+	if facts, fromGitHub := s.kindFacts().(githubFacts); fromGitHub {
+		return facts.lookupKey(s.Repo)
 	}
 	return ""
 }
 
-// CommitLookupKey is the anchor of the pull requests whose head is the commit.
+// CommitLookupKey is the lookup key of the pull requests whose head is the commit.
 func CommitLookupKey(repo int64, commit string) string { return fmt.Sprintf("%d@%s;", repo, commit) }
 
-// RunLookupKey is the anchor of the items that are about a workflow run.
+// RunLookupKey is the lookup key of the items that are about a workflow run.
 func RunLookupKey(repo, run int64) string { return fmt.Sprintf("%d/%d;", repo, run) }

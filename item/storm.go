@@ -8,13 +8,15 @@ import (
 	"time"
 )
 
-// A Storm is the summary that stands in one chat for the items that arrived
-// faster than their cards could be sent. It is pager's own bookkeeping, changed
-// in the write that folds or opens an item, so it needs no merging.
+// A Storm is a storm summary: one card that stands in for the items that arrived in a
+// chat faster than their own cards could be sent. Such items are "folded". The summary
+// holds only counts, and package records knows which items they are.
+//
+// No signal changes it. Its counts change in the write that folds or unfolds an item.
 type Storm struct {
 	Chat   int64        `json:"chat,omitempty"`
-	Since  time.Time    `json:"since"`  // when the oldest of the present piles began
-	Grown  time.Time    `json:"grown"`  // when an item was last added
+	Since  time.Time    `json:"since"`  // when the summary was last empty
+	Grown  time.Time    `json:"grown"`  // when an item that is not silent was last added
 	Groups []StormGroup `json:"groups"` // the confidential last, and otherwise the largest first
 }
 
@@ -25,15 +27,16 @@ type StormGroup struct {
 	Count        int    `json:"count"`
 	Silent       int    `json:"silent,omitempty"` // how many of them make no sound
 	Confidential bool   `json:"confidential,omitempty"`
-	// Addressees counts, by lower-case login, those of them that wait for one person.
+	// Addressees says, by lower-case login, how many of them wait for that person.
 	Addressees map[string]int `json:"addressees,omitempty"`
 }
 
-// ListedGroups is how many piles the summary shows, each with a button.
+// ListedGroups is how many groups the summary shows, each with a button.
 const ListedGroups = 8
 
-// Key tells the pile from the others.
-func (p StormGroup) Key() string { return p.Repo + " " + string(p.Kind) + ";" }
+// Key tells the group from the others. It is in an index and is Unfold's choice, so its
+// spelling must never change.
+func (g StormGroup) Key() string { return g.Repo + " " + string(g.Kind) + ";" }
 
 // NewStorm returns a chat's summary while nothing is folded.
 func NewStorm(chat int64) Item {
@@ -41,7 +44,8 @@ func NewStorm(chat int64) Item {
 	return it.Apply(Signal{Kind: KindStorm, Facts: Facts{Storm: &Storm{Chat: chat}}}, nil)
 }
 
-// Add returns the storm with change.Count added to that pile.
+// Add returns the summary with the counts of change added to the group of the same key.
+// Negative counts take items out, and a group that becomes empty is removed.
 func (s Storm) Add(change StormGroup, now time.Time) *Storm {
 	if len(s.Groups) == 0 {
 		s.Since = now
@@ -50,51 +54,73 @@ func (s Storm) Add(change StormGroup, now time.Time) *Storm {
 		s.Grown = now
 	}
 	s.Groups = slices.Clone(s.Groups)
-	if i := slices.IndexFunc(s.Groups, func(p StormGroup) bool { return p.Key() == change.Key() }); i >= 0 {
-		p := &s.Groups[i]
-		p.Count, p.Silent, p.Confidential = p.Count+change.Count, p.Silent+change.Silent, p.Confidential || change.Confidential
-		p.Addressees = mergeMaps(p.Addressees, change.Addressees, func(a, b int) int { return a + b })
-		maps.DeleteFunc(p.Addressees, func(_ string, n int) bool { return n <= 0 })
+	if i := s.indexOf(change.Key()); i >= 0 {
+		s.Groups[i] = s.Groups[i].plus(change)
 	} else {
 		s.Groups = append(s.Groups, change)
 	}
-	s.Groups = slices.DeleteFunc(s.Groups, func(p StormGroup) bool { return p.Count <= 0 })
-	slices.SortFunc(s.Groups, func(a, b StormGroup) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Key(), b.Key())) })
-	public := s.Public().Groups
-	s.Groups = slices.Concat(public, slices.DeleteFunc(s.Groups, func(p StormGroup) bool { return !p.Confidential }))
+	s.Groups = slices.DeleteFunc(s.Groups, func(g StormGroup) bool { return g.Count <= 0 })
+	slices.SortFunc(s.Groups, compareGroups)
 	return &s
 }
 
-// Move returns the storm with an item counted in another pile, because its
-// repository has a new name or privacy. That is no news.
+func (s Storm) indexOf(key string) int {
+	return slices.IndexFunc(s.Groups, func(g StormGroup) bool { return g.Key() == key })
+}
+
+func (g StormGroup) plus(change StormGroup) StormGroup {
+	g.Count += change.Count
+	g.Silent += change.Silent
+	g.Confidential = g.Confidential || change.Confidential
+	g.Addressees = mergeMaps(g.Addressees, change.Addressees, func(a, b int) int { return a + b })
+	maps.DeleteFunc(g.Addressees, func(_ string, n int) bool { return n <= 0 })
+	return g
+}
+
+// compareGroups gives the order of [Storm.Groups].
+func compareGroups(a, b StormGroup) int {
+	switch {
+	case a.Confidential == b.Confidential:
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Key(), b.Key()))
+	case a.Confidential:
+		return 1
+	default:
+		return -1
+	}
+}
+
+// Move returns the summary with an item counted in another group, because its repository
+// has a new name or privacy. from has the counts to take out, as negative numbers.
+// A move is no news, so the summary's times stay as they are.
 func (s Storm) Move(from, to StormGroup) *Storm {
 	moved := s.Add(from, s.Grown)
-	if i := slices.IndexFunc(moved.Groups, func(p StormGroup) bool { return p.Key() == to.Key() }); i >= 0 {
+	if i := moved.indexOf(to.Key()); i >= 0 {
 		moved.Groups[i].Confidential = to.Confidential
 	}
 	moved = moved.Add(to, s.Grown)
-	moved.Since, moved.Grown = s.Since, s.Grown
+	moved.Since = s.Since
+	moved.Grown = s.Grown
 	return moved
 }
 
-// Public returns the storm without what a public chat must not be told of.
+// Public returns the summary without what a public chat must not be told of.
 func (s Storm) Public() *Storm {
-	s.Groups = slices.DeleteFunc(slices.Clone(s.Groups), func(p StormGroup) bool { return p.Confidential })
+	s.Groups = slices.DeleteFunc(slices.Clone(s.Groups), func(g StormGroup) bool { return g.Confidential })
 	return &s
 }
 
 // Total is how many items are folded.
 func (s Storm) Total() (n int) {
-	for _, p := range s.Groups {
-		n += p.Count
+	for _, g := range s.Groups {
+		n += g.Count
 	}
 	return n
 }
 
 // Addressees returns the sorted logins of the people whom folded items wait for.
 func (s Storm) Addressees() (logins []string) {
-	for _, p := range s.Groups {
-		logins = slices.AppendSeq(logins, maps.Keys(p.Addressees))
+	for _, g := range s.Groups {
+		logins = slices.AppendSeq(logins, maps.Keys(g.Addressees))
 	}
 	slices.Sort(logins)
 	return slices.Compact(logins)
@@ -110,22 +136,25 @@ func (s Storm) need(_ Item, now time.Time) Need {
 	}
 	days := now.Sub(s.Since) / day
 	need := Need{
-		Open: true, Reason: Because(ReasonFoldedItems),
-		Silent: !slices.ContainsFunc(s.Groups, func(p StormGroup) bool { return p.Count > p.Silent }),
-		Next:   Wake{s.Since.Add((days + 1) * day), StepLater},
-		newest: Stamp{At: s.Grown}.version(), newestNews: NewsRequest,
-		parts: []part{{key: fmt.Sprint(s.Since.Unix(), " day ", int(days)), news: NewsAlarm}},
+		Open:       true,
+		Reason:     Because(ReasonFoldedItems),
+		Silent:     !slices.ContainsFunc(s.Groups, func(g StormGroup) bool { return g.Count > g.Silent }),
+		Next:       Wake{At: s.Since.Add((days + 1) * day), Step: StepLater},
+		newest:     Stamp{At: s.Grown}.version(),
+		newestNews: NewsRequest,
 	}
+	// This key changes every day, which brings the summary back as a new card.
+	need.addPart(fmt.Sprint(s.Since.Unix(), " day ", int(days)), NewsAlarm)
 	for _, login := range s.Addressees() {
-		need.parts = append(need.parts, part{key: login + " is_asked", news: NewsRequest, whom: login})
+		need.parts = append(need.parts, part{key: login + " is_asked", news: NewsRequest, addressee: login})
 	}
 	return need
 }
 
 func (s Storm) buttons(Item) []Offer {
 	var offers []Offer
-	for _, p := range s.Groups[:min(len(s.Groups), ListedGroups)] {
-		offers = append(offers, Offer{Button: Unfold, Choice: p.Key()})
+	for _, g := range s.Groups[:min(len(s.Groups), ListedGroups)] {
+		offers = append(offers, Offer{Button: Unfold, Choice: g.Key()})
 	}
 	return offers
 }

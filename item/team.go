@@ -12,6 +12,8 @@ type Actor struct {
 	Maintainer bool   `json:"maintainer,omitempty"` // an owner, member or collaborator, or one of the team
 }
 
+func (a Actor) isHumanMaintainer() bool { return a.Maintainer && !a.Bot }
+
 // A Person is someone whom pager works for.
 type Person struct {
 	Telegram int64
@@ -47,13 +49,17 @@ func (t Team) InChat(id int64) (Person, bool) {
 func (t Team) addressed(name string, repo Repo) []string {
 	org, _, isTeam := strings.Cut(name, "/")
 	owner, _, _ := strings.Cut(repo.Name, "/")
-	everyone := isTeam && strings.EqualFold(org, owner) &&
-		!slices.ContainsFunc(t, func(p Person) bool { return len(p.Teams) > 0 })
-	named := func(s string) bool { return strings.EqualFold(s, name) }
+	ownersTeam := isTeam && strings.EqualFold(org, owner)
+	teamsAreListed := slices.ContainsFunc(t, func(p Person) bool { return len(p.Teams) > 0 })
+	meansEveryone := ownersTeam && !teamsAreListed
+	isName := func(s string) bool { return strings.EqualFold(s, name) }
 
 	var logins []string
 	for _, p := range t {
-		if p.GitHub != "" && (everyone || named(p.GitHub) || slices.ContainsFunc(p.Teams, named)) {
+		if p.GitHub == "" {
+			continue
+		}
+		if meansEveryone || isName(p.GitHub) || slices.ContainsFunc(p.Teams, isName) {
 			logins = append(logins, strings.ToLower(p.GitHub))
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// A Text is one version of a comment or a review. A thread stores it in one place
-// only, [Thread.Texts], so that a newer version leaves nothing of the older.
+// A Text is one version of what a comment or a review says. A thread stores it in one
+// place only, [Thread.Texts], so that an edit or a deletion leaves nothing of the old text.
 type Text struct {
 	// Stamp is the version: the comment's updated_at, with [SeqFirst] for the
 	// original, [SeqChange] for an edit's webhook, and [SeqRead] for a read.
@@ -35,14 +35,14 @@ const (
 const (
 	// keptChanges is how many edited or deleted comments a thread remembers.
 	keptChanges = 200
-	// keptEarlyEdits is how many of the newest edits keep their body though nothing
-	// waits on it: the webhook of the comment itself may still be on its way.
+	// keptEarlyEdits is how many of the newest edits keep their body though their comment
+	// is not known to be unanswered. The comment's own webhook may still be on its way.
 	keptEarlyEdits = 10
 )
 
 // merge returns the newer of a stored version and one that has just arrived.
+// A deletion is final.
 func (x Text) merge(arrived Text) Text {
-	newer := x
 	switch {
 	case x.State == TextDeleted && arrived.State == TextDeleted:
 		return latest(x, arrived)
@@ -50,41 +50,57 @@ func (x Text) merge(arrived Text) Text {
 		return x
 	case arrived.State == TextDeleted:
 		return arrived
-	case x.disputedBy(arrived):
-		newer = x.withoutBody(TextDisputed)
-	case arrived.after(x.Stamp):
-		newer = arrived
-	case x.after(arrived.Stamp):
-	case arrived.State == TextDisputed, x.State == TextForgotten:
-		newer = arrived
 	}
-	newer.Changed = x.Changed || arrived.Changed
-	return newer
+	merged := x.newer(arrived)
+	merged.Changed = x.Changed || arrived.Changed
+	return merged
 }
 
-// disputedBy reports whether two bodies differ, and time cannot tell which is the
-// present one. An edit that arrives after a read of its second may be the later of the two.
+// newer chooses between two versions that are not deletions.
+func (x Text) newer(arrived Text) Text {
+	switch {
+	case x.disputedBy(arrived):
+		return x.withoutBody(TextDisputed)
+	case arrived.after(x.Stamp):
+		return arrived
+	case x.after(arrived.Stamp):
+		return x
+	case arrived.State == TextDisputed, x.State == TextForgotten:
+		return arrived // the version is the same, and this copy knows more
+	default:
+		return x
+	}
+}
+
+// disputedBy reports whether two bodies differ, and their stamps cannot tell which is the
+// present one.
 func (x Text) disputedBy(arrived Text) bool {
-	differ := x.State == TextKnown && arrived.State == TextKnown && x.Body != arrived.Body
+	bothKnown := x.State == TextKnown && arrived.State == TextKnown
+	if !bothKnown || x.Body == arrived.Body || !x.At.Equal(arrived.At) {
+		return false
+	}
+	// An edit that arrives after a read may have been made after it, in the same second.
 	editAfterRead := arrived.Seq == SeqChange && x.Seq > SeqChange
-	return differ && x.At.Equal(arrived.At) && (x.Seq == arrived.Seq || editAfterRead)
+	return x.Seq == arrived.Seq || editAfterRead
 }
 
 func (x Text) withoutBody(why TextState) Text {
 	if x.State == TextKnown {
-		x.Body, x.State = "", why
+		x.Body = ""
+		x.State = why
 	}
 	return x
 }
 
-// keptTexts returns the texts that a card may yet quote, and the versions of the
-// comments that changed last.
+// keptTexts returns the texts that are worth storing. Those that a card may yet quote keep
+// their body. Of the comments that changed last, only the version is kept.
 func (t Thread) keptTexts() map[int64]Text {
 	quotable := t.quotable()
 	newestFirst := slices.SortedFunc(maps.Keys(t.Texts), func(a, b int64) int {
 		return cmp.Or(t.Texts[b].At.Compare(t.Texts[a].At), cmp.Compare(b, a))
 	})
-	kept, changes := map[int64]Text{}, 0
+	kept := map[int64]Text{}
+	changes := 0
 	for _, id := range newestFirst {
 		text := t.Texts[id]
 		if text.Changed {
@@ -111,42 +127,47 @@ func (t Thread) quotable() map[int64]bool {
 	if t.isGone() {
 		return ids
 	}
-	for _, word := range t.outsiderComments() {
-		if word.isComment() && !word.Deleted && !t.MaintainerReply.after(word.Stamp) {
-			ids[word.Seq] = true
+	add := func(a Activity) {
+		if a.isComment() && !a.Deleted {
+			ids[a.Seq] = true
+		}
+	}
+	for _, comment := range t.outsiderComments() {
+		if !t.MaintainerReply.after(comment.Stamp) {
+			add(comment)
 		}
 	}
 	for key := range t.Requests {
-		for _, ask := range t.requestsWithKey(key) {
-			if ask.isComment() && !ask.Deleted && !ask.Withdrawn && !t.answered(ask) {
-				ids[ask.Seq] = true
+		for _, request := range t.requestsWithKey(key) {
+			if !request.Withdrawn && !t.answered(request) {
+				add(request.Activity)
 			}
 		}
 	}
 	return ids
 }
 
-// withText returns a word with the present text of its comment, if that is known.
-func (t Thread) withText(w Activity) Activity {
-	if text, stored := t.Texts[w.Seq]; stored && w.isComment() {
-		w.Text = text.Body
+// withText returns an activity with the present text of its comment, if that is known.
+func (t Thread) withText(a Activity) Activity {
+	if text, stored := t.Texts[a.Seq]; stored && a.isComment() {
+		a.Text = text.Body
 	}
-	return w
+	return a
 }
 
 // WaitingComments returns the comments and reviews that keep the thread open,
 // the newest first. The [Stamp.Seq] of each is its id.
 func (t Thread) WaitingComments() []Activity {
-	var words []Activity
-	if t.survivesClosing(t.OutsiderComment) && !t.MaintainerReply.after(t.OutsiderComment.Stamp) {
-		words = append(words, t.OutsiderComment)
+	var waiting []Activity
+	if t.awaitsMaintainer(t.OutsiderComment) {
+		waiting = append(waiting, t.OutsiderComment)
 	}
-	for _, ask := range t.OpenRequests() {
-		words = append(words, ask.Activity)
+	for _, request := range t.OpenRequests() {
+		waiting = append(waiting, request.Activity)
 	}
-	words = slices.DeleteFunc(words, func(w Activity) bool { return !w.isComment() })
-	slices.SortStableFunc(words, func(a, b Activity) int { return b.version().compare(a.version()) })
-	return slices.CompactFunc(words, func(a, b Activity) bool { return a.Seq == b.Seq })
+	waiting = slices.DeleteFunc(waiting, func(a Activity) bool { return !a.isComment() })
+	slices.SortStableFunc(waiting, func(a, b Activity) int { return b.version().compare(a.version()) })
+	return slices.CompactFunc(waiting, func(a, b Activity) bool { return a.Seq == b.Seq })
 }
 
 // LacksText reports whether GitHub must be asked what a comment says now.
@@ -162,7 +183,9 @@ func (it Item) WithoutText() Item {
 		return it
 	}
 	t := *it.Thread
-	t.Header.Title, t.Header.Text, t.Texts = "", "", nil
+	t.Header.Title = ""
+	t.Header.Text = ""
+	t.Texts = nil
 	it.Thread = &t
 	return it
 }

@@ -13,10 +13,10 @@ type Token struct {
 	Refused bool      `json:"refused,omitempty"`
 }
 
-// tokenNotice is how long before its expiry a token first pages.
-const tokenNotice = 21 * day
+// tokenWarning is how long before its expiry a token first pages.
+const tokenWarning = 21 * day
 
-// Signal returns the signal that says this of a token.
+// Signal returns the signal that reports the token's state.
 func (t Token) Signal() Signal { return Signal{Kind: KindToken, Facts: Facts{Token: &t}} }
 
 // LastDay reports whether the token has less than a day left at now.
@@ -28,23 +28,25 @@ func (Token) url(Repo) string       { return "" }
 func (Token) buttons(Item) []Offer  { return nil }
 
 func (t Token) need(_ Item, now time.Time) Need {
-	reminder := func(reason Reason, which string, next time.Time) Need {
-		need := Need{Open: true, Reason: reason, parts: []part{{key: fmt.Sprint(which, " ", t.Expires.Unix()), news: NewsAlarm}}}
-		if !next.IsZero() {
-			need.Next = Wake{next, StepTokens}
-		}
+	// Each stage has a key of its own, and so brings a new card.
+	alarm := func(reason ReasonCode, stage string) Need {
+		need := Need{Open: true, Reason: Because(reason)}
+		need.addPart(fmt.Sprint(stage, " ", t.Expires.Unix()), NewsAlarm)
 		return need
 	}
-	switch notice := t.Expires.Add(-tokenNotice); {
+	firstWarning := t.Expires.Add(-tokenWarning)
+	switch {
 	case t.Refused:
-		return reminder(Because(ReasonTokenRefused), fmt.Sprint("refused ", t.version()), time.Time{})
+		return alarm(ReasonTokenRefused, fmt.Sprint("refused ", t.version()))
 	case t.Expires.IsZero():
 		return Need{Ended: true, Reason: Because(ReasonTokenReplaced)}
 	case t.LastDay(now):
-		return reminder(Because(ReasonTokenLastDay), "today", time.Time{})
-	case !notice.After(now):
-		return reminder(Because(ReasonTokenExpiresSoon), "soon", t.Expires.Add(-day))
+		return alarm(ReasonTokenLastDay, "today")
+	case !firstWarning.After(now):
+		need := alarm(ReasonTokenExpiresSoon, "soon")
+		need.Next = Wake{At: t.Expires.Add(-day), Step: StepTokens}
+		return need
 	default:
-		return Need{Ended: true, Reason: Because(ReasonTokenReplaced), Next: Wake{notice, StepTokens}}
+		return Need{Ended: true, Reason: Because(ReasonTokenReplaced), Next: Wake{At: firstWarning, Step: StepTokens}}
 	}
 }

@@ -8,15 +8,15 @@ type User struct {
 	Name string `json:"name"`
 }
 
-// A Mark is a press that remembers what was waiting at the time.
+// A Mark records a press: who pressed, when, and what was waiting then.
 type Mark struct {
 	By   User      `json:"by"`
 	At   time.Time `json:"at"`
 	Seen Seen      `json:"seen"`
 }
 
-// An Snooze is a press of Later, Ignore or Done. Signals never remove it; it
-// stops holding when there is news, and goes when the item has a new card.
+// A Snooze is a press of Later, Ignore or Done. Signals never remove it. It stops
+// holding when there is enough news, and is removed once the item has its new card.
 type Snooze struct {
 	Mark
 	Button Button    `json:"button"`
@@ -35,15 +35,25 @@ func overriddenBy(b Button) News {
 	}
 }
 
-func (a *Snooze) holds(need Need, now time.Time) bool {
-	return a != nil && need.NewsSince(a.Seen) < overriddenBy(a.Button) && (a.Button != Later || a.Until.After(now))
+// holds reports whether there is a snooze, and neither news nor time has ended it.
+func (s *Snooze) holds(need Need, now time.Time) bool {
+	if s == nil {
+		return false
+	}
+	overridden := need.NewsSince(s.Seen) >= overriddenBy(s.Button)
+	expired := s.Button == Later && !s.Until.After(now)
+	return !overridden && !expired
 }
 
-// Acknowledged returns who is on the present alarm, or nil. A vulnerability
-// report's reminders are not new alarms in this sense.
+// Acknowledged returns the press of Ack for the present alarm, or nil. A new alarm needs
+// a new Ack, but the reminders of a vulnerability report do not.
 func (it Item) Acknowledged(now time.Time) *Mark {
-	if it.Triage.Ack == nil || it.Kind != KindAdvisory && it.Need(now).NewsSince(it.Triage.Ack.Seen) == NewsAlarm {
+	ack := it.Triage.Ack
+	if ack == nil || it.Kind == KindAdvisory {
+		return ack
+	}
+	if it.Need(now).NewsSince(ack.Seen) == NewsAlarm {
 		return nil
 	}
-	return it.Triage.Ack
+	return ack
 }

@@ -1,15 +1,17 @@
 package item
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 )
 
-// Trouble is something wrong with pager itself: the repositories that it cannot
-// read, if Access is set; the runs of one of its flows that have failed for good,
-// if Flow is; or else the records of items that were found damaged.
+// Trouble is something wrong with pager itself. There are three sorts:
+//
+//   - If Access is set, pager cannot read some repositories.
+//   - If Flow is set, Runs are the runs of that flow that have failed for good.
+//   - Otherwise some items' records are damaged, and Runs has an entry for each item's id.
 type Trouble struct {
 	Flow string                `json:"flow"`
 	Runs map[string]RunFailure `json:"runs"` // by run id
@@ -31,9 +33,10 @@ type RunFailure struct {
 // keptRunFailures bounds [Trouble.Runs]; the newest are kept.
 const keptRunFailures = 50
 
-// TroubleSignal returns the signal of one crash.
-func TroubleSignal(flow string, c RunFailure) Signal {
-	return Signal{Kind: KindTrouble, Facts: Facts{Trouble: &Trouble{Flow: flow, Runs: map[string]RunFailure{c.Run: c}}}}
+// TroubleSignal returns the signal that one run of a flow has failed, or has been retried.
+func TroubleSignal(flow string, failure RunFailure) Signal {
+	trouble := &Trouble{Flow: flow, Runs: map[string]RunFailure{failure.Run: failure}}
+	return Signal{Kind: KindTrouble, Facts: Facts{Trouble: trouble}}
 }
 
 // Public returns the trouble as a public chat may see it: without error texts, and
@@ -41,9 +44,9 @@ func TroubleSignal(flow string, c RunFailure) Signal {
 func (t Trouble) Public() *Trouble {
 	t.publicPin = t.retryPin()
 	t.Runs = maps.Clone(t.Runs)
-	for id, crash := range t.Runs {
-		crash.Error = ""
-		t.Runs[id] = crash
+	for id, failure := range t.Runs {
+		failure.Error = ""
+		t.Runs[id] = failure
 	}
 	if t.Access != nil {
 		t.Access = t.Access.public()
@@ -59,7 +62,7 @@ func (t Trouble) key(Repo) string {
 }
 
 func (t Trouble) merge(o Trouble) Trouble {
-	t.Access = mergeSet(t.Access, o.Access, latest)
+	t.Access = mergeOptional(t.Access, o.Access, latest)
 	t.Runs = mergeMaps(t.Runs, o.Runs, latest)
 	for all := t.sorted(); len(all) > keptRunFailures; all = all[1:] {
 		delete(t.Runs, all[0].Run)
@@ -69,16 +72,13 @@ func (t Trouble) merge(o Trouble) Trouble {
 
 func (t Trouble) sorted() []RunFailure {
 	return slices.SortedFunc(maps.Values(t.Runs), func(a, b RunFailure) int {
-		if order := a.version().compare(b.version()); order != 0 {
-			return order
-		}
-		return strings.Compare(a.Run, b.Run)
+		return cmp.Or(a.version().compare(b.version()), cmp.Compare(a.Run, b.Run))
 	})
 }
 
 // Failed returns the runs that have not been retried since, the oldest first.
 func (t Trouble) Failed() []RunFailure {
-	return slices.DeleteFunc(t.sorted(), func(c RunFailure) bool { return c.Retried })
+	return slices.DeleteFunc(t.sorted(), func(f RunFailure) bool { return f.Retried })
 }
 
 func (Trouble) url(Repo) string { return "" }
@@ -101,6 +101,8 @@ func (t Trouble) buttons(Item) []Offer {
 	return []Offer{{Button: Retry, pin: t.retryPin()}}
 }
 
+// retryPin is the JSON of the failures. So the fields of [RunFailure] and [Stamp] are part
+// of a seal, and must never change: see [Offer].
 func (t Trouble) retryPin() string {
 	if t.publicPin != "" {
 		return t.publicPin

@@ -2,7 +2,8 @@ package item
 
 import "time"
 
-// A Wake is a time at which an item changes with no signal and no press.
+// A Wake is a time at which an item changes with no signal and no press, such as the
+// end of a Later.
 type Wake struct {
 	At   time.Time `json:"at"`
 	Step string    `json:"step"` // the step of the schedule that attends to it
@@ -16,24 +17,32 @@ const (
 	StepTokens  = "tokens"
 )
 
-// Wake returns the first such time after now, or the zero Wake.
+// Wake returns the next time after now at which the item changes by itself, or the zero Wake.
 func (it Item) Wake(now time.Time) Wake {
 	next := it.Need(now).Next
 	if it.Status(now) == StatusLater {
-		next = next.Or(Wake{it.Triage.Snooze.Until, StepLater})
+		next = next.Or(Wake{At: it.Triage.Snooze.Until, Step: StepLater})
 	}
-	if action := it.ActiveAction(now); action != nil && action.Button.IsJob() {
-		next = next.Or(Wake{action.Until, StepJobs})
-	} else if action != nil {
-		next = next.Or(Wake{action.Until, StepLater})
+	if action := it.ActiveAction(now); action != nil {
+		timeout := Wake{At: action.Until, Step: StepLater}
+		if action.Button.IsJob() {
+			timeout.Step = StepJobs
+		}
+		next = next.Or(timeout)
 	}
 	return next
 }
 
 // Or returns the earlier of two wakes, of which either may be zero.
 func (w Wake) Or(other Wake) Wake {
-	if w.At.IsZero() || !other.At.IsZero() && other.At.Before(w.At) {
+	switch {
+	case w.At.IsZero():
 		return other
+	case other.At.IsZero():
+		return w
+	case other.At.Before(w.At):
+		return other
+	default:
+		return w
 	}
-	return w
 }

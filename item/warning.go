@@ -35,7 +35,7 @@ func (w CheckWarning) Covers(checks Checks) bool {
 	return checks.Pending == 0 || w.Pending || len(w.Failing) > 0
 }
 
-// pin is the warning's part of its Confirm's seal.
+// pin is the warning's part of its Confirm's pin. Its spelling must never change: see [Offer].
 func (w CheckWarning) pin() string {
 	if len(w.Failing) == 0 && !w.Pending {
 		return ""

@@ -12,9 +12,9 @@ type Workflow struct {
 	ID     int64  `json:"id"`
 	Branch string `json:"branch"`
 
-	Newest Run          `json:"newest"` // whatever its result
-	Green  Run          `json:"green,omitzero"`
-	Red    Run          `json:"red,omitzero"`
+	Newest Run          `json:"newest"`           // whatever its result
+	Green  Run          `json:"green,omitzero"`   // the newest that passed
+	Red    Run          `json:"red,omitzero"`     // the newest that failed
 	Streak []RedAttempt `json:"streak,omitempty"` // the failures since Green, oldest first
 	Jobs   Jobs         `json:"jobs,omitzero"`
 }
@@ -35,7 +35,8 @@ func WorkflowAfter(id int64, branch string, run Run) *Workflow {
 	case Passed:
 		w.Green = run
 	case Failed, TimedOut, StartupFailure:
-		w.Red, w.Streak = run, []RedAttempt{{run.version(), run.At}}
+		w.Red = run
+		w.Streak = []RedAttempt{{Run: run.version(), At: run.At}}
 	}
 	return w
 }
@@ -43,16 +44,23 @@ func WorkflowAfter(id int64, branch string, run Run) *Workflow {
 func (w Workflow) key(repo Repo) string { return fmt.Sprintf("%d/%d/%s", repo.ID, w.ID, w.Branch) }
 
 func (w Workflow) merge(o Workflow) Workflow {
-	w.Newest, w.Green, w.Red = newerRun(w.Newest, o.Newest), newerRun(w.Green, o.Green), newerRun(w.Red, o.Red)
+	w.Newest = newerRun(w.Newest, o.Newest)
+	w.Green = newerRun(w.Green, o.Green)
+	w.Red = newerRun(w.Red, o.Red)
 	w.Jobs = latest(w.Jobs, o.Jobs)
-
-	order := func(a, b RedAttempt) int { return cmp.Or(a.Run.compare(b.Run), a.At.Compare(b.At)) }
-	streak := slices.DeleteFunc(slices.Concat(w.Streak, o.Streak), func(f RedAttempt) bool {
-		return order(f, RedAttempt{w.Green.version(), w.Green.At}) <= 0
-	})
-	slices.SortFunc(streak, func(a, b RedAttempt) int { return cmp.Or(a.Run.compare(b.Run), b.At.Compare(a.At)) })
-	w.Streak = last(slices.CompactFunc(streak, func(a, b RedAttempt) bool { return a.Run == b.Run }), KeptRedAttempts)
+	w.Streak = streakSince(w.Green, slices.Concat(w.Streak, o.Streak))
 	return w
+}
+
+// streakSince returns the attempts that are newer than a green run, each once, the oldest first.
+func streakSince(green Run, attempts []RedAttempt) []RedAttempt {
+	attempts = slices.DeleteFunc(attempts, func(red RedAttempt) bool {
+		return cmp.Or(red.Run.compare(green.version()), red.At.Compare(green.At)) <= 0
+	})
+	// Of two reports of one attempt the later sorts first, and so is kept.
+	slices.SortFunc(attempts, func(a, b RedAttempt) int { return cmp.Or(a.Run.compare(b.Run), b.At.Compare(a.At)) })
+	attempts = slices.CompactFunc(attempts, func(a, b RedAttempt) bool { return a.Run == b.Run })
+	return last(attempts, KeptRedAttempts)
 }
 
 // IsRed reports whether a failure is newer than the newest pass.
@@ -88,13 +96,15 @@ func (w Workflow) lookupKey(repo Repo) string { return RunLookupKey(repo.ID, w.s
 func (Workflow) contradicts(Facts) bool       { return false }
 
 func (w Workflow) wantsDetails(_ Kind, need Need) bool {
-	return (need.Open || !need.Next.At.IsZero()) && w.FailedJobs() == nil
+	inGracePeriod := !need.Next.At.IsZero()
+	return (need.Open || inGracePeriod) && w.FailedJobs() == nil
 }
 
-// gone puts a run that is neither red nor green in the place of a pass.
+// gone ends the streak. It stores an inconclusive run as Green, just after the last failure.
 func (w Workflow) gone(_ Repo, _ Verb, now time.Time) Facts {
 	end := w.Red
-	end.Result, end.At = Inconclusive, laterTime(end.At.Add(time.Second), now.UTC())
+	end.Result = Inconclusive
+	end.At = laterTime(end.At.Add(time.Second), now.UTC())
 	return Facts{Workflow: &Workflow{ID: w.ID, Branch: w.Branch, Green: end}}
 }
 
@@ -109,12 +119,17 @@ func (w Workflow) need(it Item, now time.Time) Need {
 	case !w.Red.Default && !it.Routing.Explicit:
 		return Need{Ended: true, Reason: Because(ReasonOtherBranch)}
 	}
-	if due := w.Streak[0].At.Add(it.Routing.Grace); it.Routing.Grace > 0 && due.After(now) {
-		return Need{Reason: Because(ReasonGracePeriod), Next: Wake{due, StepLater}}
+	due := w.Streak[0].At.Add(it.Routing.Grace)
+	if it.Routing.Grace > 0 && due.After(now) {
+		return Need{Reason: Because(ReasonGracePeriod), Next: Wake{At: due, Step: StepLater}}
 	}
 	return Need{
-		Open: true, Urgent: true, Reason: w.whyRed(),
-		newest: w.Red.version(), newestNews: NewsMinor, allClear: w.Green.version(),
+		Open:       true,
+		Urgent:     true,
+		Reason:     w.whyRed(),
+		newest:     w.Red.version(),
+		newestNews: NewsMinor,
+		allClear:   w.Green.version(),
 	}
 }
 
