@@ -55,7 +55,7 @@ func (l *poller) gone(it item.Item, err error) []item.Signal {
 	if isMoved(err) {
 		how = item.Moved
 	}
-	return []item.Signal{it.Gone(l.repo, how, time.Now())}
+	return []item.Signal{it.GoneSignal(l.repo, how, time.Now())}
 }
 
 // readWorkflow reads a red workflow's failed run, and the newest on its branch.

@@ -24,8 +24,8 @@ func Matches(patterns []string, values ...string) bool {
 // Glob matches in any letter case. A star stands for any text, slashes included,
 // and nothing else is special: "dependabot[bot]" means what it says.
 func Glob(pattern, value string) bool {
-	pattern = strings.ToLower(AsSeen(pattern))
-	value = strings.ToLower(AsSeen(value))
+	pattern = strings.ToLower(NormalizeSpaces(pattern))
+	value = strings.ToLower(NormalizeSpaces(value))
 	pieces := strings.Split(pattern, "*")
 	if len(pieces) == 1 {
 		return pattern == value
@@ -43,10 +43,10 @@ func Glob(pattern, value string) bool {
 	return strings.HasSuffix(rest, pieces[len(pieces)-1])
 }
 
-// AsSeen returns text as a reader takes it: no-break and other Unicode spaces
+// NormalizeSpaces returns text as a reader takes it: no-break and other Unicode spaces
 // become plain ones, and characters without width are left out. Both come along
 // unnoticed when text is copied from a web page or a chat.
-func AsSeen(text string) string {
+func NormalizeSpaces(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r <= unicode.MaxASCII:

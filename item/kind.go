@@ -169,7 +169,7 @@ type githubFacts interface {
 	contradicts(Facts) bool
 	// wantsDetails answers for [Item.WantsDetails].
 	wantsDetails(Kind, Need) bool
-	// gone returns the facts for [Item.Gone].
+	// gone returns the facts for [Item.GoneSignal].
 	gone(repo Repo, how Verb, now time.Time) Facts
 }
 

@@ -9,16 +9,16 @@ import (
 // A Question comes from the control repository, and waits for a person to choose an
 // option. It is asked once: a later signal can withdraw it, and change nothing else.
 type Question struct {
-	Name      string   `json:"name"` // the id that its asker gave it
-	Text      string   `json:"text"`
-	Options   []string `json:"options"`
-	Answer    *Choice  `json:"answer,omitempty"`
-	Withdrawn bool     `json:"withdrawn,omitempty"`
-	Reason    string   `json:"reason,omitempty"` // for withdrawing it
+	Name      string          `json:"name"` // the id that its asker gave it
+	Text      string          `json:"text"`
+	Options   []string        `json:"options"`
+	Answer    *QuestionAnswer `json:"answer,omitempty"`
+	Withdrawn bool            `json:"withdrawn,omitempty"`
+	Reason    string          `json:"reason,omitempty"` // for withdrawing it
 }
 
-// A Choice is the answer to a question.
-type Choice struct {
+// A QuestionAnswer is the answer to a question.
+type QuestionAnswer struct {
 	Option int       `json:"option"` // counted from zero
 	By     User      `json:"by"`
 	At     time.Time `json:"at"`
@@ -37,7 +37,7 @@ func (q Question) merge(o Question) Question {
 }
 
 func (q Question) answered(option string, by User, now time.Time) *Question {
-	q.Answer = &Choice{Option: slices.Index(q.Options, option), By: by, At: now.UTC()}
+	q.Answer = &QuestionAnswer{Option: slices.Index(q.Options, option), By: by, At: now.UTC()}
 	return &q
 }
 

@@ -51,9 +51,9 @@ func (it Item) Repos() []Repo {
 	return repos
 }
 
-// InRepo returns the item with the present name and privacy of a repository.
+// WithRepo returns the item with the present name and privacy of a repository.
 // An item that has nothing in that repository is returned as it is.
-func (it Item) InRepo(repo Repo) Item {
+func (it Item) WithRepo(repo Repo) Item {
 	if it.Repo.ID == repo.ID {
 		it.Repo = repo
 	}

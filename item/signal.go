@@ -79,10 +79,10 @@ func (it Item) WantsDetails(now time.Time) bool {
 	return fromGitHub && facts.wantsDetails(it.Kind, it.Need(now))
 }
 
-// Gone returns a signal that ends the item, for when its subject or its repository has
+// GoneSignal returns a signal that ends the item, for when its subject or its repository has
 // vanished from GitHub. Of a dependency update it ends only the pull requests in repo.
 // Any later change on GitHub counts as newer than this signal.
-func (it Item) Gone(repo Repo, how Verb, now time.Time) Signal {
+func (it Item) GoneSignal(repo Repo, how Verb, now time.Time) Signal {
 	s := Signal{Kind: it.Kind, Repo: repo, Facts: it.Facts, FromAPI: true}
 	if facts, fromGitHub := it.kindFacts().(githubFacts); fromGitHub {
 		s.Facts = facts.gone(repo, how, now)

@@ -33,8 +33,8 @@ func (t Team) Find(login string) (Person, bool) {
 	return t[i], true
 }
 
-// InChat returns the person with a Telegram id.
-func (t Team) InChat(id int64) (Person, bool) {
+// FindByTelegramID returns the person with a Telegram id.
+func (t Team) FindByTelegramID(id int64) (Person, bool) {
 	i := slices.IndexFunc(t, func(p Person) bool { return p.Telegram == id })
 	if i < 0 {
 		return Person{}, false

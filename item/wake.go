@@ -21,20 +21,20 @@ const (
 func (it Item) Wake(now time.Time) Wake {
 	next := it.Need(now).Next
 	if it.Status(now) == StatusLater {
-		next = next.Or(Wake{At: it.Triage.Snooze.Until, Step: StepLater})
+		next = next.Earlier(Wake{At: it.Triage.Snooze.Until, Step: StepLater})
 	}
 	if action := it.ActiveAction(now); action != nil {
 		timeout := Wake{At: action.Until, Step: StepLater}
 		if action.Button.IsJob() {
 			timeout.Step = StepJobs
 		}
-		next = next.Or(timeout)
+		next = next.Earlier(timeout)
 	}
 	return next
 }
 
-// Or returns the earlier of two wakes, of which either may be zero.
-func (w Wake) Or(other Wake) Wake {
+// Earlier returns the earlier of two wakes, of which either may be zero.
+func (w Wake) Earlier(other Wake) Wake {
 	switch {
 	case w.At.IsZero():
 		return other

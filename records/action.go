@@ -7,9 +7,9 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// NoteWait has a card say why the action that was confirmed at a time is waiting.
+// SetActionWait has a card say why the action that was confirmed at a time is waiting.
 // The zero reason ends the wait.
-func (r *Records) NoteWait(id item.ID, at time.Time, reason item.Reason) error {
+func (r *Records) SetActionWait(id item.ID, at time.Time, reason item.Reason) error {
 	return r.Update(func(tx *store.Tx) error {
 		return r.with(tx, id, func(rec Record) error {
 			if action := rec.ActionAt(at); action == nil || action.Waiting == reason {

@@ -72,8 +72,8 @@ func (r *Records) MoveChat(tx *store.Tx, from, to int64) error {
 	return errors.Join(err, chats.Put(tx, store.IntKey(from), to))
 }
 
-// Chat returns the id that a chat has now.
-func (r *Records) Chat(tx *store.Tx, id int64) (int64, error) {
+// CurrentChat returns the id that a chat has now.
+func (r *Records) CurrentChat(tx *store.Tx, id int64) (int64, error) {
 	moved, err := Lookup(r, tx, chats, store.IntKey(id))
 	return cmp.Or(moved, id), err
 }
@@ -82,7 +82,7 @@ func (r *Records) Chat(tx *store.Tx, id int64) (int64, error) {
 // name it, and whether it is one at all.
 func (r *Records) ConfiguredChat(tx *store.Tx, policy item.Policy, chat int64) (route int64, known bool, err error) {
 	for _, set := range policy.Chats() {
-		now, err := r.Chat(tx, set)
+		now, err := r.CurrentChat(tx, set)
 		if err != nil {
 			return 0, false, err
 		}

@@ -51,8 +51,8 @@ func openEnd() string { return listedLater + store.TimeKey(time.Now().Add(1)) }
 
 func place(chat, id int64) string { return store.IntKey(chat) + store.IntKey(id) }
 
-// Due returns the items whose wake time for a step has come, the earliest first.
-func (r *Records) Due(step string, now time.Time) ([]string, error) {
+// DueItems returns the items whose wake time for a step has come, the earliest first.
+func (r *Records) DueItems(step string, now time.Time) ([]string, error) {
 	span := store.Span{From: step + " ", To: step + " " + store.TimeKey(now.Add(1))}
 	return Read(r, func(tx *store.Tx) ([]string, error) { return Keys[string](byDue.Range(tx, span), All) })
 }
@@ -77,8 +77,8 @@ func (r *Records) FindByLookupKey(tx *store.Tx, anchor string) ([]item.ID, error
 	return Keys[item.ID](byLookupKey.Range(tx, store.Prefix(anchor)), All)
 }
 
-// ItemAt returns the item whose card or last notice a message is, or "".
-func (r *Records) ItemAt(tx *store.Tx, chat, message int64) (item.ID, error) {
+// ItemOfMessage returns the item whose card or last notice a message is, or "".
+func (r *Records) ItemOfMessage(tx *store.Tx, chat, message int64) (item.ID, error) {
 	for _, index := range []*store.Index[Record]{byCard, byNotice} {
 		for entry, err := range index.Range(tx, store.Prefix(place(chat, message))) {
 			return item.ID(entry.Key), err

@@ -63,7 +63,7 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 	recs, err := r.readable(tx, ids)
 	now, counts := time.Now(), map[Fold]int{}
 	for _, rec := range recs {
-		if rec.Pending == nil || !rec.Pending.Priority.Folds() || rec.Listing == nil {
+		if rec.Pending == nil || !rec.Pending.Priority.CanFold() || rec.Listing == nil {
 			continue
 		}
 		repo, repoErr := r.Repo(tx, rec.Repo.ID)

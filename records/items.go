@@ -145,7 +145,7 @@ func (r *Records) with(tx *store.Tx, id item.ID, fn func(Record) error) error {
 
 func (r *Records) put(tx *store.Tx, rec Record) error {
 	if rec.Pending != nil && !rec.Pending.LeftToSchedule {
-		tx.AfterCommit(r.SignalPending)
+		tx.AfterCommit(r.NotifyPending)
 	}
 	if !rec.Due.At.IsZero() {
 		tx.AfterCommit(r.onWake)

@@ -51,7 +51,7 @@ func (r *Records) updateRepo(tx *store.Tx, rec Record, repo item.Repo) error {
 		return nil
 	}
 	now := time.Now()
-	rec.Item = rec.InRepo(repo)
+	rec.Item = rec.WithRepo(repo)
 	if err := r.refold(tx, &rec, now); err != nil {
 		return err
 	}
@@ -97,8 +97,8 @@ func (r *Records) RedrawPrivate(chat int64) error {
 	})
 }
 
-// EachListedForUpdate calls change, inside a write, with each item that is open or put off.
-func (r *Records) EachListedForUpdate(change func(*store.Tx, Record) error) error {
+// UpdateListed calls change, inside a write, with each item that is open or put off.
+func (r *Records) UpdateListed(change func(*store.Tx, Record) error) error {
 	return r.eachIn(byListing, store.Span{}, change)
 }
 

@@ -40,8 +40,8 @@ const (
 	NoRender Priority = math.MaxUint8
 )
 
-// Folds reports whether a storm may put items of this rank into its summary.
-func (r Priority) Folds() bool { return r == PriorityNew || r == PrioritySilent }
+// CanFold reports whether a storm may put items of this rank into its summary.
+func (r Priority) CanFold() bool { return r == PriorityNew || r == PrioritySilent }
 
 // markPending puts the record in line, unless the chat has nothing to show of it.
 func (rec *Record) markPending(rank Priority, muted bool, now time.Time) {
@@ -88,8 +88,8 @@ var (
 // PendingAdded delivers after a commit in which an item began to lag.
 func (r *Records) PendingAdded() <-chan struct{} { return r.pendingAdded }
 
-// SignalPending makes [Records.PendingAdded] deliver. It never blocks.
-func (r *Records) SignalPending() {
+// NotifyPending makes [Records.PendingAdded] deliver. It never blocks.
+func (r *Records) NotifyPending() {
 	select {
 	case r.pendingAdded <- struct{}{}:
 	default:

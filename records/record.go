@@ -85,7 +85,7 @@ func (rec *Record) derive(now time.Time) {
 	}
 	rec.Due = rec.Wake(now)
 	if rec.Card.NoticeDue.After(now) {
-		rec.Due = rec.Due.Or(item.Wake{At: rec.Card.NoticeDue, Step: item.StepLater})
+		rec.Due = rec.Due.Earlier(item.Wake{At: rec.Card.NoticeDue, Step: item.StepLater})
 	}
 
 	listed := rec.Listing

@@ -58,11 +58,11 @@ func (r *Records) CheckWritable() error { return r.db.CheckWritable() }
 // before anything is written.
 func (r *Records) OnWake(fn func()) { r.onWake = fn }
 
-// Wake calls what was given to [Records.OnWake], for a wake time kept elsewhere.
-func (r *Records) Wake() { r.onWake() }
+// NotifyWake calls what was given to [Records.OnWake], for a wake time kept elsewhere.
+func (r *Records) NotifyWake() { r.onWake() }
 
-// Damaged counts the unreadable records that this process has come across.
-func (r *Records) Damaged() int {
+// DamagedCount counts the unreadable records that this process has come across.
+func (r *Records) DamagedCount() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return len(r.damaged)

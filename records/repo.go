@@ -53,10 +53,10 @@ func (r *Records) Repos(limit int) ([]Repo, error) {
 	return Read(r, func(tx *store.Tx) ([]Repo, error) { return values(r, repos.Range(tx, store.Span{}), limit) })
 }
 
-// SeeRepo takes in a sighting of a repository, with other names by which GitHub
+// MergeRepo takes in a sighting of a repository, with other names by which GitHub
 // knows it, and returns all that is known of it. If its name or privacy has
 // changed, its items change in the same write.
-func (r *Records) SeeRepo(tx *store.Tx, seen item.Repo, aliases ...string) (Repo, error) {
+func (r *Records) MergeRepo(tx *store.Tx, seen item.Repo, aliases ...string) (Repo, error) {
 	repo, err := r.Repo(tx, seen.ID)
 	if err != nil {
 		return repo, err
@@ -115,8 +115,8 @@ func (r *Records) ChangeRepo(tx *store.Tx, id int64, change func(*Repo)) error {
 	return repos.Put(tx, store.IntKey(id), repo)
 }
 
-// Current returns a repository with its newest known name and privacy.
-func (r *Records) Current(repo item.Repo) (item.Repo, error) {
+// CurrentRepo returns a repository with its newest known name and privacy.
+func (r *Records) CurrentRepo(repo item.Repo) (item.Repo, error) {
 	known, err := Read(r, func(tx *store.Tx) (Repo, error) { return r.Repo(tx, repo.ID) })
 	return repo.Merge(known.Repo), err
 }

@@ -64,8 +64,8 @@ func removeItem(tx *store.Tx, id string) error {
 	return errors.Join(err, items.Delete(tx, id))
 }
 
-// Expired names the tables that have something for [Records.Sweep].
-func (r *Records) Expired(now time.Time) ([]string, error) {
+// ExpiredTables names the tables that have something for [Records.Sweep].
+func (r *Records) ExpiredTables(now time.Time) ([]string, error) {
 	return Read(r, func(tx *store.Tx) (tables []string, err error) {
 		for _, table := range slices.Sorted(maps.Keys(sweepers)) {
 			first, err := Keys[string](sweepers[table].expired(tx, now), 1)

@@ -19,8 +19,8 @@ func (rec *Record) waitsOnGitHub(now time.Time) bool {
 	return setAside || rec.Status(now) != item.StatusSettled || !rec.Need(now).Next.At.IsZero()
 }
 
-// Track keeps [Records.Unsettled] right after a signal has changed an item.
-func (r *Records) Track(tx *store.Tx, rec Record) error {
+// UpdateUnsettled keeps [Records.Unsettled] right after a signal has changed an item.
+func (r *Records) UpdateUnsettled(tx *store.Tx, rec Record) error {
 	waits := rec.waitsOnGitHub(time.Now())
 	for _, key := range rec.unsettledKeys() {
 		tracked, err := Lookup(r, tx, unsettled, key)

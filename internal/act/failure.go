@@ -90,7 +90,7 @@ func (r actionRun) storeFailure(f failure) error {
 	if f.final {
 		return r.updateAction(func(action *item.Action) { action.Failure = f.reason })
 	}
-	return r.actor.Records.NoteWait(r.item.ID, r.action.At, f.reason)
+	return r.actor.Records.SetActionWait(r.item.ID, r.action.At, f.reason)
 }
 
 // failureReason returns the reason behind a failed step. The engine keeps only the text

@@ -33,7 +33,7 @@ type messageHandler struct {
 // handleMessage stores the effect of a message. Strangers and unknown chats get no answer.
 func (a *Actor) handleMessage(ctx context.Context, message *telegram.Incoming) error {
 	policy := a.Policy()
-	_, isKnownPerson := policy.Team.InChat(message.From.ID)
+	_, isKnownPerson := policy.Team.FindByTelegramID(message.From.ID)
 	isTypedByKnownPerson := isKnownPerson && !message.Service
 	becameSupergroup := message.MigrateTo != 0
 	if !isTypedByKnownPerson && !becameSupergroup {
@@ -173,7 +173,7 @@ func (h messageHandler) addressedItem() (records.Record, error) {
 	if replied == nil {
 		return h.itemExpectingComment()
 	}
-	id, err := h.actor.Records.ItemAt(h.tx, h.message.Chat, replied.ID)
+	id, err := h.actor.Records.ItemOfMessage(h.tx, h.message.Chat, replied.ID)
 	if err != nil {
 		return records.Record{}, err
 	}

@@ -29,6 +29,6 @@ func (a *Actor) hasTokenFor(telegramID int64, button item.Button) bool {
 
 // githubLogin returns a person's login on GitHub, or "" if the settings give none.
 func (a *Actor) githubLogin(telegramID int64) string {
-	person, _ := a.Policy().Team.InChat(telegramID)
+	person, _ := a.Policy().Team.FindByTelegramID(telegramID)
 	return person.GitHub
 }

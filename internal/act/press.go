@@ -93,7 +93,7 @@ func (h pressHandler) handle() (card.Answer, error) {
 	if err != nil {
 		return card.Answer{}, err
 	}
-	_, isKnownPerson := h.policy.Team.InChat(h.press.From.ID)
+	_, isKnownPerson := h.policy.Team.FindByTelegramID(h.press.From.ID)
 	if !isKnownChat || !isKnownPerson {
 		return card.NotAllowed, nil
 	}

@@ -30,7 +30,7 @@ type repoClient struct {
 // connect returns a client for a repository. It reads the repository first. If that has
 // turned private, whatever is read from it afterwards is then known to be private.
 func (r actionRun) connect(ctx context.Context, repo item.Repo) (repoClient, error) {
-	repo, err := r.actor.Records.Current(repo)
+	repo, err := r.actor.Records.CurrentRepo(repo)
 	if err != nil {
 		return repoClient{}, err
 	}
@@ -145,7 +145,7 @@ func (r actionRun) write(call func() error) error {
 // checkStillWanted refuses an action that has become pointless or forbidden since its press.
 func (r actionRun) checkStillWanted(state storedState) error {
 	policy := r.actor.Policy()
-	_, isKnownPerson := policy.Team.InChat(r.action.By.ID)
+	_, isKnownPerson := policy.Team.FindByTelegramID(r.action.By.ID)
 	switch {
 	case !state.isUnderWay:
 		return refuse(item.ReasonNotSentInTime)

@@ -41,7 +41,7 @@ func (p *Pager) addCounts(facts *health.Facts) {
 	backlog, err := p.Records.Backlog()
 	noteStoreError(facts, err)
 	facts.Backlog = backlog
-	facts.Damaged = p.Records.Damaged()
+	facts.Damaged = p.Records.DamagedCount()
 
 	failed, err := p.Engine.Runs(flow.Query{Status: flow.Failed, Limit: 1000})
 	noteStoreError(facts, err)

@@ -20,7 +20,7 @@ func (p *Pager) Steps() []schedule.Step {
 		p.reconciler.RenamesStep(),
 		p.reconciler.BehindStep(),
 		p.catchup.RedeliveriesStep(),
-		{Name: "sweep", Due: p.Records.Expired, Do: p.Records.Sweep},
+		{Name: "sweep", Due: p.Records.ExpiredTables, Do: p.Records.Sweep},
 	}
 }
 

@@ -88,7 +88,7 @@ func (p *Pager) visitChat(ctx context.Context, id int64) error {
 func (p *Pager) chats() ([]int64, error) {
 	return records.Read(p.Records, func(tx *store.Tx) (ids []int64, err error) {
 		for _, set := range p.settings.policy().Chats() {
-			id, readErr := p.Records.Chat(tx, set)
+			id, readErr := p.Records.CurrentChat(tx, set)
 			ids, err = append(ids, id), errors.Join(err, readErr)
 		}
 		return ids, err

@@ -77,7 +77,7 @@ func (c *Catchup) noteDelivery(tx *store.Tx, seen item.Repo) error {
 	if seen.ID == 0 {
 		return nil
 	}
-	repo, err := c.Records.SeeRepo(tx, seen)
+	repo, err := c.Records.MergeRepo(tx, seen)
 	if err != nil || time.Since(repo.Delivered) < time.Hour {
 		return err
 	}

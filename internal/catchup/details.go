@@ -40,7 +40,7 @@ func (c *Catchup) read(ctx context.Context, id item.ID) error {
 	if rec.Card.Fold != nil && rec.Kind == item.KindPull {
 		return nil // a storm must not use up the rate limit on cards that nobody has opened
 	}
-	rec.Repo, err = c.Records.Current(rec.Repo)
+	rec.Repo, err = c.Records.CurrentRepo(rec.Repo)
 	if err != nil {
 		return err
 	}

@@ -137,7 +137,7 @@ func (c *Catchup) see(repos []item.Repo, aliases ...string) error {
 	var back bool
 	err := c.Records.Update(func(tx *store.Tx) error {
 		for _, seen := range repos {
-			repo, err := c.Records.SeeRepo(tx, seen, aliases...)
+			repo, err := c.Records.MergeRepo(tx, seen, aliases...)
 			if err != nil {
 				return err
 			}
@@ -153,7 +153,7 @@ func (c *Catchup) see(repos []item.Repo, aliases ...string) error {
 
 // listHooks finds a repository's hook to this pager even if it has never delivered.
 func (c *Catchup) listHooks(ctx context.Context, id int64) error {
-	repo, err := c.Records.Current(item.Repo{ID: id})
+	repo, err := c.Records.CurrentRepo(item.Repo{ID: id})
 	if err != nil {
 		return err
 	}

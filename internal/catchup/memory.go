@@ -43,7 +43,7 @@ func (w *watch) Save(h github.PollResult) error {
 		if err := polls.Put(tx, store.IntKey(w.id), h.State); err != nil {
 			return err
 		}
-		_, err := w.Records.SeeRepo(tx, h.Repo)
+		_, err := w.Records.MergeRepo(tx, h.Repo)
 		return errors.Join(err, w.Intake.ApplyBacklog(tx, item.SourceFirstPoll, h.Backlog...), w.Intake.Apply(tx, item.SourcePoll, h.New...))
 	})
 	if err == nil {

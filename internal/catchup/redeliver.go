@@ -122,7 +122,7 @@ func (c *Catchup) fetch(ctx context.Context, m missed) error {
 	}
 	return c.Records.Update(func(tx *store.Tx) error {
 		if d.Repo.ID != 0 {
-			if _, err := c.Records.SeeRepo(tx, d.Repo); err != nil {
+			if _, err := c.Records.MergeRepo(tx, d.Repo); err != nil {
 				return err
 			}
 		}

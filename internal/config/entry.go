@@ -25,7 +25,7 @@ type entry struct {
 
 // isEmpty reports whether the value is only spaces and commas.
 func (e entry) isEmpty() bool {
-	return strings.Trim(item.AsSeen(strings.Join(e.values, "")), ", \t\r\n") == ""
+	return strings.Trim(item.NormalizeSpaces(strings.Join(e.values, "")), ", \t\r\n") == ""
 }
 
 // withKeys returns the entries that give a value to one of the keys.

@@ -18,7 +18,7 @@ func newEnvironment(environ []string) environment {
 	env := environment{}
 	for _, pair := range environ {
 		name, value, _ := strings.Cut(pair, "=")
-		env[strings.ToUpper(Trim(item.AsSeen(name)))] = unquote(Trim(value))
+		env[strings.ToUpper(Trim(item.NormalizeSpaces(name)))] = unquote(Trim(value))
 	}
 	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
 	return env

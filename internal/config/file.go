@@ -104,7 +104,7 @@ type flattener struct {
 // canonicalKey returns the usual spelling of a key. Letter case does not matter,
 // and a hyphen is as good as an underscore.
 func canonicalKey(key string) string {
-	return strings.ReplaceAll(strings.ToLower(Trim(item.AsSeen(key))), "-", "_")
+	return strings.ReplaceAll(strings.ToLower(Trim(item.NormalizeSpaces(key))), "-", "_")
 }
 
 // key returns a node's full key and its line.

@@ -114,7 +114,7 @@ func (s setting) set(e entry) []error {
 	for _, text := range texts {
 		text = Trim(text)
 		if !s.exact {
-			text = item.AsSeen(text)
+			text = item.NormalizeSpaces(text)
 		}
 		if text == "" {
 			continue

@@ -80,7 +80,7 @@ func (c *Control) runJob(ctx context.Context, it item.Item) (string, error) {
 func (c *Control) dispatchJob(ctx context.Context, it item.Item) (dispatchResult, error) {
 	action := *it.Dialogue.Action
 	deadline := action.At.Add(item.ActionTimeout)
-	showWait := func(reason item.Reason) error { return c.Records.NoteWait(it.ID, action.At, reason) }
+	showWait := func(reason item.Reason) error { return c.Records.SetActionWait(it.ID, action.At, reason) }
 	controlRepo, err := c.readControlRepo(ctx, deadline, showWait)
 	if err != nil {
 		return "", err

@@ -58,7 +58,7 @@ func (c *Control) StartText(tx *store.Tx, message *telegram.Incoming, about item
 		return err
 	}
 
-	tx.AfterCommit(c.Records.Wake) // so that the schedule learns when the text times out
+	tx.AfterCommit(c.Records.NotifyWake) // so that the schedule learns when the text times out
 	return c.putText(tx, trackedText{
 		Message: records.Message{Chat: message.Chat, Topic: message.Topic, ID: message.ID},
 		Sent:    now,
@@ -73,7 +73,7 @@ func (c *Control) repliesToCard(tx *store.Tx, message *telegram.Incoming, id ite
 	if replied == nil || id == "" {
 		return false, nil
 	}
-	repliedItem, err := c.Records.ItemAt(tx, message.Chat, replied.ID)
+	repliedItem, err := c.Records.ItemOfMessage(tx, message.Chat, replied.ID)
 	if err != nil {
 		return false, err
 	}

@@ -64,7 +64,7 @@ func (r *rig) leaveWorkForEveryStep() []chore {
 			return rec.ID != ""
 		}},
 		{"sweep", func(p *app.Pager) bool {
-			tables, err := p.Records.Expired(time.Now())
+			tables, err := p.Records.ExpiredTables(time.Now())
 			return err == nil && len(tables) == 0
 		}},
 	}

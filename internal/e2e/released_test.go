@@ -61,7 +61,7 @@ func TestReleasedDataOpensWholeAndPagesNothingAnew(t *testing.T) {
 				equal(r, what+" has the card", rec.Card.ID, it.Message)
 			}
 		}
-		equal(r, "damaged records", r.Pager.Records.Damaged(), 0)
+		equal(r, "damaged records", r.Pager.Records.DamagedCount(), 0)
 
 		// What the release still owed the chat comes once, and nothing else sounds.
 		owed := []string{"Its webhook was missed.", "A note that waits", "/inbox"}

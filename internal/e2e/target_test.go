@@ -42,7 +42,7 @@ func (r *rig) callsAbout(repo *fakehub.Repo) (n int) {
 func (r *rig) storedRepo(repo *fakehub.Repo) item.Repo {
 	r.t.Helper()
 	r.settle()
-	stored, err := r.Pager.Records.Current(item.Repo{ID: repo.ID()})
+	stored, err := r.Pager.Records.CurrentRepo(item.Repo{ID: repo.ID()})
 	r.must(err)
 	return stored
 }

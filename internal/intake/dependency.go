@@ -27,7 +27,7 @@ func (t taking) leaveOthers(s item.Signal) error {
 	for _, id := range slices.DeleteFunc(ids, func(id item.ID) bool { return id == s.ID() }) {
 		rec, findErr := t.Records.Get(t.tx, id)
 		if err = errors.Join(err, findErr); rec.ID != "" && slices.ContainsFunc(rec.Dependency.Open(), leaves) {
-			rec.Item = rec.Apply(s, nil).InRepo(s.Repo)
+			rec.Item = rec.Apply(s, nil).WithRepo(s.Repo)
 			err = errors.Join(err, t.save(rec))
 		}
 	}

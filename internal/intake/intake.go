@@ -66,7 +66,7 @@ func (in *Intake) SettleDeletedRepo(tx *store.Tx, source item.Source, id int64) 
 	}
 	waiting, err := in.Records.Unsettled(tx, id)
 	for _, rec := range waiting {
-		err = errors.Join(err, in.taking(tx, source).apply(rec.ID, rec.Gone(repo.Repo, item.Deleted, time.Now()), repo.Names))
+		err = errors.Join(err, in.taking(tx, source).apply(rec.ID, rec.GoneSignal(repo.Repo, item.Deleted, time.Now()), repo.Names))
 	}
 	return err
 }

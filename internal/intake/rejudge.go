@@ -45,7 +45,7 @@ func (in *Intake) FollowChatSettings() error {
 	if err := in.Records.LeaveOtherChats(policy); err != nil {
 		return err
 	}
-	if err := in.Records.EachListedForUpdate(in.reroute); err != nil {
+	if err := in.Records.UpdateListed(in.reroute); err != nil {
 		return err
 	}
 	return in.Records.Update(func(tx *store.Tx) error { return in.Records.SetValue(tx, routingValue, digest) })
@@ -75,7 +75,7 @@ func (t taking) rejudge(repo records.Repo) error {
 		if rec.RepoName() == rec.Repo.Name {
 			rec.Routing = t.policy.Route(rec.Item, repo.Names)
 		} else if left {
-			rec.Item = rec.Apply(rec.Gone(repo.Repo, item.Deleted, time.Now()), nil)
+			rec.Item = rec.Apply(rec.GoneSignal(repo.Repo, item.Deleted, time.Now()), nil)
 		}
 		err = errors.Join(err, t.save(rec))
 	}

@@ -43,7 +43,7 @@ func (t taking) see(seen item.Repo) (records.Repo, error) {
 	if seen.ID == 0 {
 		return records.Repo{}, nil
 	}
-	repo, err := t.Records.SeeRepo(t.tx, seen)
+	repo, err := t.Records.MergeRepo(t.tx, seen)
 	if err == nil && repo.Left && repo.Watched(t.policy) {
 		err = t.rejudge(repo)
 	}
@@ -86,7 +86,7 @@ func (t taking) apply(id item.ID, s item.Signal, names []string) error {
 		t.listed[id] = rec.Listing != nil && rec.Card.Fold == nil
 	}
 	before, now := rec.Item, time.Now()
-	rec.Item = before.Apply(s, t.policy.Team).InRepo(s.Repo)
+	rec.Item = before.Apply(s, t.policy.Team).WithRepo(s.Repo)
 	if !rec.Routing.Unreadable || !s.FromAPI { // only news brings back an item that waits for access
 		rec.Routing = t.policy.Route(rec.Item, names)
 	}
@@ -125,5 +125,5 @@ func (t taking) noteEvidence(rec records.Record, s item.Signal) error {
 }
 
 func (t taking) save(rec records.Record) error {
-	return errors.Join(t.Records.Track(t.tx, rec), t.Records.Save(t.tx, rec, records.PriorityEdit))
+	return errors.Join(t.Records.UpdateUnsettled(t.tx, rec), t.Records.Save(t.tx, rec, records.PriorityEdit))
 }

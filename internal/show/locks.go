@@ -58,6 +58,6 @@ func (r *Reconciler) lockItem(ctx context.Context, id item.ID) (unlock func(), e
 	}
 	return func() {
 		release()
-		r.records.SignalPending()
+		r.records.NotifyPending()
 	}, nil
 }

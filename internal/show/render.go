@@ -75,9 +75,9 @@ func (rd *render) readTargetChat(tx *store.Tx) (int64, error) {
 		return 0, err
 	}
 	if configured {
-		return rd.records.Chat(tx, rd.rec.Routing.Chat)
+		return rd.records.CurrentChat(tx, rd.rec.Routing.Chat)
 	}
-	return rd.records.Chat(tx, rd.policy.Chat)
+	return rd.records.CurrentChat(tx, rd.policy.Chat)
 }
 
 // readCardIsLive reports whether the item has a card in a chat that the settings name.
@@ -91,7 +91,7 @@ func (rd *render) readCardIsLive(tx *store.Tx) (bool, error) {
 	if err != nil || !configured {
 		return false, err
 	}
-	presentID, err := rd.records.Chat(tx, c.Chat)
+	presentID, err := rd.records.CurrentChat(tx, c.Chat)
 	return presentID == c.Chat, err
 }
 

@@ -53,7 +53,7 @@ func (r *Reconciler) ReplyTarget(tx *store.Tx, to records.Message, about records
 	if to.ID == 0 {
 		to.Chat = cmp.Or(about.Routing.Chat, policy.Chat)
 	}
-	presentID, err := r.records.Chat(tx, to.Chat)
+	presentID, err := r.records.CurrentChat(tx, to.Chat)
 	if presentID != to.Chat { // the group became a supergroup, which has none of the old messages
 		to = records.Message{Chat: presentID}
 	}

@@ -16,7 +16,7 @@ import (
 func (r *Reconciler) DueStep(name string) schedule.Step {
 	return schedule.Step{
 		Name: name,
-		Due:  func(now time.Time) ([]string, error) { return r.records.Due(name, now) },
+		Due:  func(now time.Time) ([]string, error) { return r.records.DueItems(name, now) },
 		Next: func(after time.Time) (time.Time, error) { return r.records.NextDue(name, after) },
 		Do:   r.renderOnSchedule,
 	}

@@ -23,7 +23,7 @@ const (
 func (rd *render) foldStorm() (folded bool, err error) {
 	lane := records.Lane{Priority: rd.rec.Pending.Priority, Chat: rd.rec.Routing.Chat}
 	perMinute := rd.cardsPerMinute()
-	if !lane.Priority.Folds() || perMinute >= noStormRate {
+	if !lane.Priority.CanFold() || perMinute >= noStormRate {
 		return false, nil
 	}
 	waiting, err := records.Read(rd.records, func(tx *store.Tx) ([]item.ID, error) {

@@ -69,7 +69,7 @@ var (
 // parseAddress returns the ways to read a text, the likeliest first, or none. It
 // takes what GitHub and pager print, with whatever was copied along.
 func parseAddress(text string) []address {
-	text = punctuation.ReplaceAllString(strings.ToLower(item.AsSeen(text)), " ")
+	text = punctuation.ReplaceAllString(strings.ToLower(item.NormalizeSpaces(text)), " ")
 	text = strings.TrimSpace(text)
 	if match := itemID.FindStringSubmatch(text); match != nil {
 		return []address{{page: itemPage, key: match[1]}}

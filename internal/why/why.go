@@ -253,7 +253,7 @@ func (q inquiry) present(it item.Item) (item.Item, error) {
 			return it, err
 		}
 		if known.ID != 0 {
-			it = it.InRepo(known.Repo)
+			it = it.WithRepo(known.Repo)
 		}
 	}
 	return it, nil
