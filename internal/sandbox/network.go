@@ -55,7 +55,7 @@ func (n *Network) Client() *http.Client { return &http.Client{Transport: n} }
 func (n *Network) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(context.Background()) // values do not cross a network
 	defer cancel()
-	in, err := arrival(ctx, req)
+	in, err := asServerRequest(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -91,8 +91,8 @@ func (n *Network) change(name string, edit func(*host)) {
 	n.hosts[name] = at
 }
 
-// arrival consumes req and returns it as a server would see it.
-func arrival(ctx context.Context, req *http.Request) (*http.Request, error) {
+// asServerRequest consumes req and returns it as a server would see it.
+func asServerRequest(ctx context.Context, req *http.Request) (*http.Request, error) {
 	var body bytes.Buffer
 	if req.Body != nil {
 		defer req.Body.Close()

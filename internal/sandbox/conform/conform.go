@@ -51,16 +51,16 @@ type schema struct {
 	Required   []string
 }
 
-// folder is the one above PAGER_TEST_PAYLOADS, or else one beside the checkout.
-func folder() string {
+// descriptionsDir is the one above PAGER_TEST_PAYLOADS, or else one beside the checkout.
+func descriptionsDir() string {
 	_, self, _, _ := runtime.Caller(0)
 	return filepath.Join(cmp.Or(os.Getenv("PAGER_TEST_PAYLOADS"), filepath.Join(self, "../../../../../shared/data/github-webhooks")), "..")
 }
 
-var described = sync.OnceValue(func() *descriptions {
+var loadDescriptions = sync.OnceValue(func() *descriptions {
 	d := &descriptions{patterns: map[string]*regexp.Regexp{}}
 	for _, name := range []string{"telegram-bot-api.json", "github-rest.json"} {
-		text, err := os.ReadFile(filepath.Join(folder(), name))
+		text, err := os.ReadFile(filepath.Join(descriptionsDir(), name))
 		if err != nil {
 			return nil
 		}
@@ -90,19 +90,19 @@ var undescribed = regexp.MustCompile("^(" + strings.Join([]string{
 // Telegram checks a stand-in's calls when the test ends.
 func Telegram(t testing.TB, server *fakegram.Server) {
 	t.Cleanup(func() {
-		check(t, server.Calls(), (*descriptions).telegramFaults, func(c fakegram.Call) string { return c.Method })
+		check(t, server.Calls(), (*descriptions).telegramViolations, func(c fakegram.Call) string { return c.Method })
 	})
 }
 
 // GitHub checks a stand-in's calls when the test ends.
 func GitHub(t testing.TB, hub *fakehub.Hub) {
 	t.Cleanup(func() {
-		check(t, hub.Calls("", ""), (*descriptions).githubFaults, func(c fakehub.Call) string { return c.Method + " " + c.Path })
+		check(t, hub.Calls("", ""), (*descriptions).githubViolations, func(c fakehub.Call) string { return c.Method + " " + c.Path })
 	})
 }
 
 func check[Call any](t testing.TB, calls []Call, faultsOf func(*descriptions, Call) []string, name func(Call) string) {
-	d := described()
+	d := loadDescriptions()
 	if d == nil {
 		return
 	}
@@ -117,7 +117,7 @@ func check[Call any](t testing.TB, calls []Call, faultsOf func(*descriptions, Ca
 	}
 }
 
-func (d *descriptions) telegramFaults(call fakegram.Call) []string {
+func (d *descriptions) telegramViolations(call fakegram.Call) []string {
 	if _, known := d.Methods[call.Method]; !known {
 		return []string{"no such method"}
 	}
@@ -129,14 +129,14 @@ func (d *descriptions) telegramFaults(call fakegram.Call) []string {
 		}
 		fields[name] = value
 	}
-	return d.fieldFaults(call.Method, fields)
+	return d.fieldViolations(call.Method, fields)
 }
 
-// fieldFaults checks the fields of a method or a type, and of the types inside it.
-func (d *descriptions) fieldFaults(name string, value any) (faults []string) {
+// fieldViolations checks the fields of a method or a type, and of the types inside it.
+func (d *descriptions) fieldViolations(name string, value any) (faults []string) {
 	if list, ok := value.([]any); ok {
 		for _, v := range list {
-			faults = append(faults, d.fieldFaults(name, v)...)
+			faults = append(faults, d.fieldViolations(name, v)...)
 		}
 	}
 	object, ok := value.(map[string]any)
@@ -149,7 +149,7 @@ func (d *descriptions) fieldFaults(name string, value any) (faults []string) {
 		if _, given := object[f.Name]; f.Required && !given {
 			faults = append(faults, name+" lacks "+f.Name)
 		}
-		faults = append(faults, d.fieldFaults(strings.ReplaceAll(f.Types[0], "Array of ", ""), object[f.Name])...)
+		faults = append(faults, d.fieldViolations(strings.ReplaceAll(f.Types[0], "Array of ", ""), object[f.Name])...)
 		delete(unknown, f.Name)
 	}
 	for field := range unknown {
@@ -160,7 +160,7 @@ func (d *descriptions) fieldFaults(name string, value any) (faults []string) {
 
 var repositoryByID = regexp.MustCompile(`^/repositories/\d+`)
 
-func (d *descriptions) githubFaults(call fakehub.Call) (faults []string) {
+func (d *descriptions) githubViolations(call fakehub.Call) (faults []string) {
 	path, best := repositoryByID.ReplaceAllString(call.Path, "/repos/owner/name"), ""
 	for template, pattern := range d.patterns {
 		// A fixed word sorts before a brace, and is the better match.

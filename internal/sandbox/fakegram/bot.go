@@ -17,7 +17,7 @@ type User struct {
 
 func (u User) wire() object {
 	o := object{"id": u.ID, "is_bot": u.Bot, "first_name": cmp.Or(u.Name, u.Username, "Someone")}
-	set(o, "username", u.Username)
+	setOptional(o, "username", u.Username)
 	return o
 }
 
@@ -25,7 +25,7 @@ func (s *Server) getMe(Params) *reply {
 	me := s.bot.wire()
 	me["can_join_groups"], me["can_read_all_group_messages"] = true, false
 	for _, c := range s.chats {
-		set(me, "has_topics_enabled", c.Kind == KindPrivate && c.Topics)
+		setOptional(me, "has_topics_enabled", c.Kind == KindPrivate && c.Topics)
 	}
 	return success(me)
 }
@@ -38,7 +38,7 @@ type Command struct {
 
 // Commands returns the menu that the bot set last.
 func (s *Server) Commands() []Command {
-	defer s.read()()
+	defer s.lock()()
 	return slices.Clone(s.commands)
 }
 

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	maxRow     = 8
-	maxButtons = 100
-	maxData    = 64
+	maxButtonsPerRow = 8
+	maxButtons       = 100
+	maxCallbackData  = 64
 )
 
 // Button is a button under a message.
@@ -40,7 +40,7 @@ func readButtons(p Params, rows *[][]Button) *reply {
 			return badRequest("can't parse inline keyboard button: Text buttons are unallowed in the inline keyboard")
 		}
 		row = slices.DeleteFunc(row, func(b Button) bool { return b.Label == "" })
-		if row = row[:min(len(row), maxRow, room)]; len(row) > 0 {
+		if row = row[:min(len(row), maxButtonsPerRow, room)]; len(row) > 0 {
 			*rows, room = append(*rows, row), room-len(row)
 		}
 	}
@@ -50,7 +50,7 @@ func readButtons(p Params, rows *[][]Button) *reply {
 func checkButtons(rows [][]Button) *reply {
 	size := 0
 	for _, b := range slices.Concat(rows...) {
-		if len(b.Data) > maxData {
+		if len(b.Data) > maxCallbackData {
 			return badRequest("BUTTON_DATA_INVALID")
 		}
 		if problem := urlProblem(b.URL); b.URL != "" && problem != "" {

@@ -84,7 +84,7 @@ func (s *Server) Writes() []Call {
 }
 
 func (s *Server) callsWhere(keep func(Call) bool) []Call {
-	defer s.read()()
+	defer s.lock()()
 	var calls []Call
 	for _, c := range s.calls {
 		if keep(c) {

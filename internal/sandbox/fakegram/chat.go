@@ -64,10 +64,10 @@ func Private(id int64) Chat { return Chat{ID: id, Kind: KindPrivate, Title: "Pri
 
 type chat struct {
 	Chat
-	migratedTo int64
-	messages   []*Message // a message's id is its index plus one
-	topics     []*Topic
-	botSpoke   bool
+	migratedTo    int64
+	messages      []*Message // a message's id is its index plus one
+	topics        []*Topic
+	botHasWritten bool
 }
 
 // AddChat puts the bot in a new, empty chat.
@@ -99,8 +99,8 @@ func (s *Server) Migrate(by User, from, to int64) {
 	upgraded := &chat{Chat: old.Chat}
 	upgraded.ID, upgraded.Kind = to, KindSupergroup
 	s.chats[to], old.migratedTo = upgraded, to
-	s.announce(old, Message{From: by}, "migrate_to_chat_id", to)
-	s.announce(upgraded, Message{From: by}, "migrate_from_chat_id", from)
+	s.postServiceMessage(old, Message{From: by}, "migrate_to_chat_id", to)
+	s.postServiceMessage(upgraded, Message{From: by}, "migrate_from_chat_id", from)
 }
 
 func (s *Server) chat(id int64) *chat {
@@ -111,8 +111,8 @@ func (s *Server) chat(id int64) *chat {
 	return c
 }
 
-// target returns the chat that a call names, if the bot can reach it.
-func (s *Server) target(p Params) (*chat, *reply) {
+// targetChat returns the chat that a call names, if the bot can reach it.
+func (s *Server) targetChat(p Params) (*chat, *reply) {
 	c := s.chats[p.Int("chat_id")]
 	switch {
 	case p["chat_id"] == "":
@@ -134,7 +134,7 @@ func (s *Server) target(p Params) (*chat, *reply) {
 }
 
 func (s *Server) getChat(p Params) *reply {
-	c, refusal := s.target(p)
+	c, refusal := s.targetChat(p)
 	if refusal != nil {
 		return refusal
 	}
@@ -147,20 +147,20 @@ func (s *Server) getChat(p Params) *reply {
 	return success(info)
 }
 
-// privileged reports whether the bot sees all talk in c and may delete it.
-func (c *chat) privileged() bool { return c.managesTopics() || c.Role == Moderator }
+// botIsAdmin reports whether the bot sees all talk in c and may delete it.
+func (c *chat) botIsAdmin() bool { return c.managesTopics() || c.Role == Moderator }
 
 // managesTopics reports whether the bot may make topics, and treat others' as its own.
 func (c *chat) managesTopics() bool { return c.Kind == KindPrivate || c.Role == Admin }
 
 func (c *chat) wire() object {
 	o := object{"id": c.ID, "type": c.Kind}
-	set(o, "username", c.Username)
+	setOptional(o, "username", c.Username)
 	if c.Kind == KindPrivate {
-		set(o, "first_name", c.Title)
+		setOptional(o, "first_name", c.Title)
 	} else {
-		set(o, "title", c.Title)
-		set(o, "is_forum", c.Topics)
+		setOptional(o, "title", c.Title)
+		setOptional(o, "is_forum", c.Topics)
 	}
 	return o
 }

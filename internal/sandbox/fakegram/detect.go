@@ -31,7 +31,7 @@ func detect(text string, formatting []span) []span {
 		for _, m := range d.pattern.FindAllStringIndex(text, -1) {
 			before, _ := utf8.DecodeLastRuneInString(text[:m[0]])
 			after, _ := utf8.DecodeRuneInString(text[m[1]:])
-			if !joins(before, d.neighbours) && !joins(after, d.neighbours) {
+			if !continuesWord(before, d.neighbours) && !continuesWord(after, d.neighbours) {
 				found = append(found, span{kind: d.kind, from: m[0], to: m[1]})
 			}
 		}
@@ -44,13 +44,13 @@ func detect(text string, formatting []span) []span {
 			continue
 		}
 		end = s.to
-		if !slices.ContainsFunc(formatting, func(f span) bool { return f.opaque() && f.from < s.to && s.from < f.to }) {
+		if !slices.ContainsFunc(formatting, func(f span) bool { return f.isCodeOrLink() && f.from < s.to && s.from < f.to }) {
 			kept = append(kept, s)
 		}
 	}
 	return kept
 }
 
-func joins(r rune, neighbours string) bool {
+func continuesWord(r rune, neighbours string) bool {
 	return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) || strings.ContainsRune(neighbours, r)
 }

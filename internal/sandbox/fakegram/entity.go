@@ -41,8 +41,8 @@ func wireEntities(entities []Entity) []object {
 	var list []object
 	for _, e := range entities {
 		o := object{"type": e.Type, "offset": e.Offset, "length": e.Length}
-		set(o, "url", e.URL)
-		set(o, "language", e.Language)
+		setOptional(o, "url", e.URL)
+		setOptional(o, "language", e.Language)
 		if e.User != 0 {
 			o["user"] = User{ID: e.User, Name: e.Text}.wire()
 		}
@@ -62,20 +62,20 @@ type span struct {
 
 func (s span) isCode() bool { return s.kind == "code" || s.kind == "pre" }
 
-// opaque reports whether nothing is detected inside s.
-func (s span) opaque() bool { return s.isCode() || s.url != "" || s.user != 0 }
+// isCodeOrLink reports whether nothing is detected inside s.
+func (s span) isCodeOrLink() bool { return s.isCode() || s.url != "" || s.user != 0 }
 
 func byPosition(a, b span) int { return cmp.Or(a.from-b.from, b.to-a.to) }
 
-// draft is text being read.
-type draft struct {
+// textBuilder is text being read.
+type textBuilder struct {
 	text    []byte
 	spans   []span
 	dropped int
 }
 
 // add appends text as Telegram cleans it.
-func (d *draft) add(text string) {
+func (d *textBuilder) add(text string) {
 	d.text = append(d.text, strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r', '\u2028' <= r && r <= '\u202e', r == '\u030a', r == '\u0333', r == '\u033f':
@@ -88,7 +88,7 @@ func (d *draft) add(text string) {
 }
 
 // finish trims the text, limits its entities and adds those that are detected.
-func (d *draft) finish() Formatted {
+func (d *textBuilder) finish() Formatted {
 	tail := strings.TrimLeft(string(d.text), " \n")
 	text, lead := strings.TrimRight(tail, " \n"), len(d.text)-len(tail)
 	var spans []span
@@ -111,11 +111,11 @@ func (d *draft) finish() Formatted {
 	f := Formatted{Text: text, Dropped: d.dropped + excess}
 	at, offset := 0, 0
 	for _, s := range spans {
-		at, offset = s.from, offset+units(text[at:s.from])
+		at, offset = s.from, offset+utf16Length(text[at:s.from])
 		covered := text[s.from:s.to]
-		f.Entities = append(f.Entities, Entity{Type: s.kind, Offset: offset, Length: units(covered), Text: covered, URL: s.url, User: s.user, Language: s.language})
+		f.Entities = append(f.Entities, Entity{Type: s.kind, Offset: offset, Length: utf16Length(covered), Text: covered, URL: s.url, User: s.user, Language: s.language})
 	}
 	return f
 }
 
-func units(text string) int { return len(utf16.Encode([]rune(text))) }
+func utf16Length(text string) int { return len(utf16.Encode([]rune(text))) }

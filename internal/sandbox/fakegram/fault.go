@@ -22,14 +22,14 @@ type Effect func(ctx context.Context, perform func() *reply) *reply
 
 // Refuse answers with an error. The description is whole, such as
 // "Bad Request: TOPIC_CLOSED".
-func Refuse(code int, description string) Effect { return answer(refuse(code, description)) }
+func Refuse(code int, description string) Effect { return replyWith(refuse(code, description)) }
 
 // Flood answers 429 with a retry_after of wait, rounded up to seconds.
-func Flood(wait time.Duration) Effect { return answer(flood(wait)) }
+func Flood(wait time.Duration) Effect { return replyWith(flood(wait)) }
 
 // BadGateway answers 502 with an HTML page.
 func BadGateway() Effect {
-	return answer(&reply{code: http.StatusBadGateway, page: "<html><body><h1>502 Bad Gateway</h1></body></html>"})
+	return replyWith(&reply{code: http.StatusBadGateway, page: "<html><body><h1>502 Bad Gateway</h1></body></html>"})
 }
 
 // Hang gives no answer until the request's context ends.
@@ -58,11 +58,11 @@ func After(wait func(context.Context)) Effect {
 	}
 }
 
-func answer(r *reply) Effect {
+func replyWith(r *reply) Effect {
 	return func(context.Context, func() *reply) *reply { return r }
 }
 
-type armedFault struct {
+type activeFault struct {
 	Fault
 	spent int
 }
@@ -72,11 +72,11 @@ type armedFault struct {
 // that match a call, the oldest applies.
 func (s *Server) Inject(f Fault) (remove func()) {
 	defer s.change()()
-	armed := &armedFault{Fault: f}
+	armed := &activeFault{Fault: f}
 	s.faults = append(s.faults, armed)
 	return func() {
 		defer s.change()()
-		s.faults = slices.DeleteFunc(s.faults, func(other *armedFault) bool { return other == armed })
+		s.faults = slices.DeleteFunc(s.faults, func(other *activeFault) bool { return other == armed })
 	}
 }
 
@@ -86,21 +86,21 @@ func (s *Server) ClearFaults() {
 	s.faults = nil
 }
 
-// fault returns the effect that a call meets, or nil.
-func (s *Server) fault(method string, p Params) Effect {
-	unlock := s.read()
+// matchFault returns the effect that a call meets, or nil.
+func (s *Server) matchFault(method string, p Params) Effect {
+	unlock := s.lock()
 	faults := slices.Clone(s.faults)
 	unlock()
 	for _, f := range faults {
-		if (f.Method == "" || strings.EqualFold(f.Method, method)) && (f.When == nil || f.When(p)) && s.spend(f) {
+		if (f.Method == "" || strings.EqualFold(f.Method, method)) && (f.When == nil || f.When(p)) && s.countFault(f) {
 			return f.Effect
 		}
 	}
 	return nil
 }
 
-func (s *Server) spend(f *armedFault) bool {
-	defer s.read()()
+func (s *Server) countFault(f *activeFault) bool {
+	defer s.lock()()
 	f.spent++
 	return f.Times == 0 || f.spent <= f.Times
 }

@@ -34,7 +34,7 @@ func MustParseHTML(text string) Formatted {
 }
 
 func parsePlain(text string) Formatted {
-	var d draft
+	var d textBuilder
 	d.add(text)
 	return d.finish()
 }
@@ -55,7 +55,7 @@ var (
 
 // parser reads HTML. Its methods return Telegram's words for a problem, or "".
 type parser struct {
-	draft
+	textBuilder
 	source string
 	at     int
 	open   []*element
@@ -63,14 +63,14 @@ type parser struct {
 
 type element struct {
 	span
-	tag  string
-	void bool // makes no entity
+	tag     string
+	dropped bool // makes no entity
 }
 
 func (p *parser) parse() string {
 	for {
 		text, _, more := strings.Cut(p.source[p.at:], "<")
-		p.add(decode(text))
+		p.add(unescape(text))
 		p.at += len(text)
 		if !more {
 			break
@@ -89,8 +89,8 @@ func (p *parser) parse() string {
 	return ""
 }
 
-// take consumes what pattern matches here and returns its groups, or nil.
-func (p *parser) take(pattern *regexp.Regexp) []string {
+// consume consumes what pattern matches here and returns its groups, or nil.
+func (p *parser) consume(pattern *regexp.Regexp) []string {
 	match := pattern.FindStringSubmatch(p.source[p.at:])
 	if match != nil {
 		p.at += len(match[0])
@@ -100,17 +100,17 @@ func (p *parser) take(pattern *regexp.Regexp) []string {
 
 func (p *parser) startTag(offset int) string {
 	p.at += len("<")
-	tag := strings.ToLower(p.take(tagName)[0])
+	tag := strings.ToLower(p.consume(tagName)[0])
 	if entityTypes[tag] == "" && p.at < len(p.source) {
 		return fmt.Sprintf(`Unsupported start tag "%s" at byte offset %d`, tag, offset)
 	}
 	attrs := map[string]string{}
-	for p.take(tagEnd) == nil {
-		a := p.take(attribute)
+	for p.consume(tagEnd) == nil {
+		a := p.consume(attribute)
 		if a == nil {
 			return fmt.Sprintf("Unclosed start tag at byte offset %d", offset)
 		}
-		attrs[strings.ToLower(a[1])] = decode(a[2] + a[3] + a[4])
+		attrs[strings.ToLower(a[1])] = unescape(a[2] + a[3] + a[4])
 	}
 	if tag == "span" && attrs["class"] != "tg-spoiler" {
 		return fmt.Sprintf(`Tag "span" must have class "tg-spoiler" at byte offset %d`, offset)
@@ -120,17 +120,17 @@ func (p *parser) startTag(offset int) string {
 		e.kind = "expandable_blockquote"
 	}
 	if tag == "a" {
-		p.link(e, attrs["href"])
+		p.setLink(e, attrs["href"])
 	}
 	if language, ok := strings.CutPrefix(attrs["class"], "language-"); ok && tag == "code" {
-		p.nameLanguage(language)
+		p.setLanguage(language)
 	}
-	p.nest(e)
+	p.dropIllegalNesting(e)
 	p.open = append(p.open, e)
 	return ""
 }
 
-func (p *parser) link(e *element, href string) {
+func (p *parser) setLink(e *element, href string) {
 	if id, ok := strings.CutPrefix(href, "tg://user?id="); ok {
 		e.kind = "text_mention"
 		if e.user, _ = strconv.ParseInt(id, 10, 64); e.user <= 0 {
@@ -141,19 +141,19 @@ func (p *parser) link(e *element, href string) {
 	}
 }
 
-func (p *parser) nameLanguage(language string) {
+func (p *parser) setLanguage(language string) {
 	if n := len(p.open); n > 0 && p.open[n-1].tag == "pre" {
 		p.open[n-1].language = language
 	}
 }
 
-// nest drops the formatting that cannot be combined with e.
-func (p *parser) nest(e *element) {
+// dropIllegalNesting drops the formatting that cannot be combined with e.
+func (p *parser) dropIllegalNesting(e *element) {
 	for _, outer := range slices.Backward(p.open) {
 		switch {
-		case outer.void || e.void:
+		case outer.dropped || e.dropped:
 		case outer.tag == "pre" && e.tag == "code": // only names the language
-			e.void = true
+			e.dropped = true
 		case outer.isCode(), outer.tag == "a" && (e.tag == "a" || e.isCode()), outer.tag == "blockquote" && e.tag == "blockquote":
 			p.drop(e)
 		case e.isCode() && outer.tag != "blockquote":
@@ -163,7 +163,7 @@ func (p *parser) nest(e *element) {
 }
 
 func (p *parser) drop(e *element) {
-	e.void = true
+	e.dropped = true
 	p.dropped++
 }
 
@@ -172,8 +172,8 @@ func (p *parser) endTag(offset int) string {
 		return fmt.Sprintf("Unexpected end tag at byte offset %d", offset)
 	}
 	p.at += len("</")
-	tag := strings.ToLower(p.take(tagName)[0])
-	if p.take(tagEnd) == nil {
+	tag := strings.ToLower(p.consume(tagName)[0])
+	if p.consume(tagEnd) == nil {
 		return fmt.Sprintf("Unclosed end tag at byte offset %d", offset)
 	}
 	e := p.open[len(p.open)-1]
@@ -181,14 +181,14 @@ func (p *parser) endTag(offset int) string {
 		return fmt.Sprintf(`Unmatched end tag at byte offset %d, expected "</%s>", found "</%s>"`, offset, e.tag, tag)
 	}
 	p.open = p.open[:len(p.open)-1]
-	if e.to = len(p.text); !e.void {
+	if e.to = len(p.text); !e.dropped {
 		p.spans = append(p.spans, e.span)
 	}
 	return ""
 }
 
-// decode resolves the four named references and the numeric ones.
-func decode(text string) string {
+// unescape resolves the four named references and the numeric ones.
+func unescape(text string) string {
 	return reference.ReplaceAllStringFunc(text, func(ref string) string {
 		digits, numeric := strings.CutPrefix(ref[:len(ref)-1], "&#")
 		if !numeric {

@@ -17,19 +17,19 @@ func (s *Server) SetLimits(on bool) {
 // Floods returns how many writes the rate limits have refused. Those that a
 // [Fault] refused are not counted.
 func (s *Server) Floods() int {
-	defer s.read()()
+	defer s.lock()()
 	return s.limits.floods
 }
 
 type limits struct {
 	off     bool
 	floods  int
-	overall history
-	chats   map[int64]history
+	overall writeTimes
+	chats   map[int64]writeTimes
 }
 
-// take counts a write, or returns how long it must wait.
-func (l *limits) take(chat int64) time.Duration {
+// reserve counts a write, or returns how long it must wait.
+func (l *limits) reserve(chat int64) time.Duration {
 	if l.off {
 		return 0
 	}
@@ -42,17 +42,17 @@ func (l *limits) take(chat int64) time.Duration {
 		return wait
 	}
 	if l.chats == nil {
-		l.chats = map[int64]history{}
+		l.chats = map[int64]writeTimes{}
 	}
 	l.overall, l.chats[chat] = append(l.overall, time.Now()), append(l.chats[chat], time.Now())
 	return 0
 }
 
-// history is when writes arrived, oldest first.
-type history []time.Time
+// writeTimes is when writes arrived, oldest first.
+type writeTimes []time.Time
 
 // wait returns how long until one more write would leave at most n within span.
-func (h history) wait(n int, span time.Duration) time.Duration {
+func (h writeTimes) wait(n int, span time.Duration) time.Duration {
 	if len(h) < n {
 		return 0
 	}

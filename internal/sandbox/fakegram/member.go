@@ -13,7 +13,7 @@ const (
 
 // getChatMember knows only the bot: the server keeps no list of people.
 func (s *Server) getChatMember(p Params) *reply {
-	c, refusal := s.target(p)
+	c, refusal := s.targetChat(p)
 	if refusal != nil {
 		return refusal
 	}
@@ -23,13 +23,13 @@ func (s *Server) getChatMember(p Params) *reply {
 	member, rights := object{"status": "member"}, ""
 	switch {
 	case c.Kind == KindPrivate:
-	case c.privileged():
+	case c.botIsAdmin():
 		member, rights = object{"status": "administrator", "can_be_edited": false, "is_anonymous": false}, adminRights
 	case c.Role == Muted:
 		member, rights = object{"status": "restricted", "is_member": true, "until_date": 0}, memberRights
 	}
 	for right := range strings.FieldsSeq(rights) {
-		member[right] = c.managesTopics() || c.privileged() && right != "can_manage_topics"
+		member[right] = c.managesTopics() || c.botIsAdmin() && right != "can_manage_topics"
 	}
 	member["user"] = s.bot.wire()
 	return success(member)

@@ -51,7 +51,7 @@ func (m Message) Button(label string) (Button, bool) {
 // Messages returns all that the bot and people have written in a chat, oldest
 // first, deleted messages included. Telegram's own notices are left out.
 func (s *Server) Messages(chat int64) []Message {
-	defer s.read()()
+	defer s.lock()()
 	var messages []Message
 	if c := s.chats[chat]; c != nil {
 		for _, m := range c.messages {
@@ -71,7 +71,7 @@ func (s *Server) Shown(chat int64) []Message {
 // Message returns one message as it is now, deleted or not, or the zero
 // Message if there never was one with this id.
 func (s *Server) Message(chat, id int64) Message {
-	defer s.read()()
+	defer s.lock()()
 	if c := s.chats[chat]; c != nil && c.message(id) != nil {
 		return *c.message(id)
 	}
@@ -114,13 +114,13 @@ func (c *chat) post(m Message) *Message {
 	return &m
 }
 
-// announce posts one of Telegram's notices, which the bot gets whoever caused it.
-func (s *Server) announce(c *chat, m Message, field string, value any) {
+// postServiceMessage posts one of Telegram's notices, which the bot gets whoever caused it.
+func (s *Server) postServiceMessage(c *chat, m Message, field string, value any) {
 	m.service = object{field: value}
-	s.notify(c, c.post(m))
+	s.queueMessage(c, c.post(m))
 }
 
-func (s *Server) notify(c *chat, m *Message) {
+func (s *Server) queueMessage(c *chat, m *Message) {
 	if !c.Kicked && c.Bar == "" {
 		s.queue.add("message", c.ID, c.wireMessage(m))
 	}
@@ -129,25 +129,25 @@ func (s *Server) notify(c *chat, m *Message) {
 // wireMessage returns m with the message that it points at. In a forum, one
 // that replies to nothing points at its topic's creation.
 func (c *chat) wireMessage(m *Message) object {
-	o := c.wireAlone(m)
+	o := c.wireWithoutParent(m)
 	parent := m.ReplyTo
 	if parent == 0 && c.Kind == KindSupergroup && c.Topics && m.Topic != m.ID {
 		parent = m.Topic
 	}
 	if to := c.liveMessage(parent); to != nil {
-		o["reply_to_message"] = c.wireAlone(to)
+		o["reply_to_message"] = c.wireWithoutParent(to)
 	}
 	return o
 }
 
-func (c *chat) wireAlone(m *Message) object {
+func (c *chat) wireWithoutParent(m *Message) object {
 	o := object{"message_id": m.ID, "from": m.From.wire(), "chat": c.wire(), "date": m.Date.Unix()}
 	if m.Topic != 0 && c.Topics {
 		o["message_thread_id"], o["is_topic_message"] = m.Topic, true
 	} else if c.Kind == KindSupergroup {
-		set(o, "message_thread_id", m.ReplyTo) // a thread of replies, not a topic
+		setOptional(o, "message_thread_id", m.ReplyTo) // a thread of replies, not a topic
 	}
-	set(o, "text", m.Text)
+	setOptional(o, "text", m.Text)
 	if len(m.Entities) > 0 {
 		o["entities"] = wireEntities(m.Entities)
 	}

@@ -44,7 +44,7 @@ func (s *Server) ReplyFormatted(by User, to Message, text Formatted) Message {
 // with it is its caption, which may be empty.
 func (s *Server) ReplyPhoto(by User, to Message, caption string) Message {
 	media := object{"photo": []object{{"file_id": "photo", "file_unique_id": "photo", "width": 1280, "height": 720}}}
-	set(media, "caption", caption)
+	setOptional(media, "caption", caption)
 	return s.replyWith(to, Message{From: by, media: media})
 }
 
@@ -66,8 +66,8 @@ func (s *Server) replyWith(to, m Message) Message {
 
 func (s *Server) say(c *chat, m Message) Message {
 	posted := c.post(m)
-	if c.privileged() || s.meantForBot(c, posted) {
-		s.notify(c, posted)
+	if c.botIsAdmin() || s.meantForBot(c, posted) {
+		s.queueMessage(c, posted)
 	}
 	return *posted
 }
@@ -83,7 +83,7 @@ func (s *Server) meantForBot(c *chat, m *Message) bool {
 	if _, bot, named := strings.Cut(m.Entities[0].Text, "@"); named {
 		return strings.EqualFold(bot, s.bot.Username)
 	}
-	return c.botSpoke
+	return c.botHasWritten
 }
 
 // Answer is the bot's answer to a press.
@@ -136,7 +136,7 @@ func (s *Server) PressData(by User, on Message, data string) (id string) {
 // Answer returns the answer to a press, if the bot has given it. The bot can
 // answer once, within 15 seconds.
 func (s *Server) Answer(press string) (Answer, bool) {
-	defer s.read()()
+	defer s.lock()()
 	if p := s.presses[press]; p != nil && p.answer != nil {
 		return *p.answer, true
 	}

@@ -9,8 +9,8 @@ import (
 // object is a JSON object on the wire.
 type object map[string]any
 
-// set adds an optional field, which Telegram leaves out when it is zero.
-func set[T comparable](o object, field string, value T) {
+// setOptional adds an optional field, which Telegram leaves out when it is zero.
+func setOptional[T comparable](o object, field string, value T) {
 	var zero T
 	if value != zero {
 		o[field] = value

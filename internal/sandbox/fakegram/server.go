@@ -46,7 +46,7 @@ type Server struct {
 	presses  map[string]*press
 	commands []Command
 	calls    []Call
-	faults   []*armedFault
+	faults   []*activeFault
 	limits   limits
 	queue    queue
 	webhook  webhook
@@ -76,7 +76,7 @@ func (s *Server) SetToken(token string) {
 // Changed returns a channel that is closed at the next change or call. Take it
 // before looking at the state, or a change in between is missed.
 func (s *Server) Changed() <-chan struct{} {
-	defer s.read()()
+	defer s.lock()()
 	return s.changed
 }
 
@@ -96,8 +96,8 @@ func (s *Server) Wait(ctx context.Context, done func() bool) error {
 	}
 }
 
-// read takes the lock and returns its release.
-func (s *Server) read() (unlock func()) {
+// lock takes the lock and returns its release.
+func (s *Server) lock() (unlock func()) {
 	s.mu.Lock()
 	return s.mu.Unlock
 }
@@ -130,7 +130,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	perform := func() *reply { return s.perform(r.Context(), token, m, p) }
 
 	var out *reply
-	if effect := s.fault(m.name, p); effect != nil {
+	if effect := s.matchFault(m.name, p); effect != nil {
 		out = effect(r.Context(), perform)
 	} else {
 		out = perform()
@@ -151,7 +151,7 @@ func (s *Server) perform(ctx context.Context, token string, m method, p Params) 
 		return refuse(http.StatusNotFound, "Not Found: method not found")
 	}
 	if m.write {
-		if wait := s.limits.take(p.Int("chat_id")); wait > 0 {
+		if wait := s.limits.reserve(p.Int("chat_id")); wait > 0 {
 			return flood(wait)
 		}
 	}
@@ -159,7 +159,7 @@ func (s *Server) perform(ctx context.Context, token string, m method, p Params) 
 }
 
 func (s *Server) accepts(token string) bool {
-	defer s.read()()
+	defer s.lock()()
 	return token == s.token
 }
 

@@ -25,7 +25,7 @@ type Topic struct {
 
 // Topics returns a chat's topics, oldest first, deleted ones included.
 func (s *Server) Topics(chat int64) []Topic {
-	defer s.read()()
+	defer s.lock()()
 	var topics []Topic
 	if c := s.chats[chat]; c != nil {
 		for _, t := range c.topics {
@@ -47,7 +47,7 @@ func (s *Server) CloseTopic(by User, chat, id int64) {
 	defer s.change()()
 	c := s.chat(chat)
 	c.mustTopic(id).Closed = true
-	s.announce(c, Message{From: by, Topic: id}, "forum_topic_closed", object{})
+	s.postServiceMessage(c, Message{From: by, Topic: id}, "forum_topic_closed", object{})
 }
 
 // DeleteTopic deletes a topic and its messages. The bot is not told.
@@ -94,7 +94,7 @@ func (s *Server) editForumTopic(p Params) *reply {
 		return badRequest("TOPIC_NOT_MODIFIED")
 	default:
 		t.Name = name
-		s.announce(c, Message{From: s.bot, Topic: id}, "forum_topic_edited", object{"name": name})
+		s.postServiceMessage(c, Message{From: s.bot, Topic: id}, "forum_topic_edited", object{"name": name})
 	}
 	return success(true)
 }
@@ -103,7 +103,7 @@ func (s *Server) targetForum(p Params) (*chat, *reply) {
 	if !utf8.ValidString(p["name"]) {
 		return nil, badRequest("strings must be encoded in UTF-8")
 	}
-	c, refusal := s.target(p)
+	c, refusal := s.targetChat(p)
 	if refusal == nil && !c.Topics {
 		return nil, badRequest("the chat is not a forum")
 	}
@@ -121,7 +121,7 @@ func (s *Server) addTopic(c *chat, by User, name string) *Topic {
 		t.ID += 1_000_000
 	}
 	c.topics = append(c.topics, t)
-	s.announce(c, Message{From: by, Topic: t.ID}, topicCreated, object{"name": name, "icon_color": iconColor})
+	s.postServiceMessage(c, Message{From: by, Topic: t.ID}, topicCreated, object{"name": name, "icon_color": iconColor})
 	return t
 }
 

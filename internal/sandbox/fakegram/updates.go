@@ -26,7 +26,7 @@ type queue struct {
 type update struct {
 	id      int64
 	body    object
-	line    line
+	order   orderKey
 	expires time.Time
 
 	// For a webhook.
@@ -34,8 +34,8 @@ type update struct {
 	retryAt  time.Time
 }
 
-// line names the updates that reach a webhook in order: a chat's messages, or a person's presses.
-type line struct {
+// orderKey names the updates that reach a webhook in order: a chat's messages, or a person's presses.
+type orderKey struct {
 	kind string
 	id   int64
 }
@@ -49,7 +49,7 @@ func (q *queue) add(kind string, owner int64, payload any) {
 		life = 150 * time.Second
 	}
 	q.updates = append(q.updates, &update{
-		id: q.nextID, body: object{"update_id": q.nextID, kind: payload}, line: line{kind, owner}, expires: time.Now().Add(life),
+		id: q.nextID, body: object{"update_id": q.nextID, kind: payload}, order: orderKey{kind, owner}, expires: time.Now().Add(life),
 	})
 	q.nextID++
 }
@@ -81,7 +81,7 @@ func (q *queue) allow(p Params) {
 // Pending returns how many updates the bot has yet to confirm. Messages are
 // kept for 24 hours, presses for 150 seconds.
 func (s *Server) Pending() int {
-	defer s.read()()
+	defer s.lock()()
 	return len(s.queue.pending())
 }
 
@@ -130,7 +130,7 @@ func (s *Server) beginPoll(p Params) (int, *reply) {
 
 // pollResult returns the answer to a poll, or nil while it should wait.
 func (s *Server) pollResult(poll, limit int) *reply {
-	defer s.read()()
+	defer s.lock()()
 	pending := s.queue.pending()
 	switch {
 	case s.webhook.url != "":

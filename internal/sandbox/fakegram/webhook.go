@@ -61,7 +61,7 @@ func (s *Server) getWebhookInfo(Params) *reply {
 
 // Webhook returns the URL that the bot has set, or "".
 func (s *Server) Webhook() string {
-	defer s.read()()
+	defer s.lock()()
 	return s.webhook.url
 }
 
@@ -77,7 +77,7 @@ func (s *Server) Deliver(ctx context.Context, client *http.Client) {
 		u, to, wait := s.nextDelivery()
 		if u != nil {
 			retryAfter, err := to.post(ctx, client, u)
-			s.delivered(u, retryAfter, err)
+			s.recordDelivery(u, retryAfter, err)
 			continue
 		}
 		select {
@@ -90,25 +90,25 @@ func (s *Server) Deliver(ctx context.Context, client *http.Client) {
 
 // nextDelivery returns an update that is due, or how long none will be.
 func (s *Server) nextDelivery() (*update, webhook, time.Duration) {
-	defer s.read()()
+	defer s.lock()()
 	wait := 24 * time.Hour
 	if s.webhook.url == "" {
 		return nil, s.webhook, wait
 	}
-	held := map[line]bool{}
+	held := map[orderKey]bool{}
 	for _, u := range s.queue.pending() {
-		if held[u.line] {
+		if held[u.order] {
 			continue
 		}
 		if !u.retryAt.After(time.Now()) {
 			return u, s.webhook, 0
 		}
-		held[u.line], wait = true, min(wait, time.Until(u.retryAt))
+		held[u.order], wait = true, min(wait, time.Until(u.retryAt))
 	}
 	return nil, s.webhook, wait
 }
 
-func (s *Server) delivered(u *update, retryAfter time.Duration, err error) {
+func (s *Server) recordDelivery(u *update, retryAfter time.Duration, err error) {
 	defer s.change()()
 	if err == nil {
 		s.queue.updates = slices.DeleteFunc(s.queue.updates, func(other *update) bool { return other == u })

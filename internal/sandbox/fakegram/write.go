@@ -71,7 +71,7 @@ func (s *Server) sendMessage(p Params) *reply {
 	if refusal != nil {
 		return refusal
 	}
-	c, refusal := s.target(p)
+	c, refusal := s.targetChat(p)
 	if refusal != nil {
 		return refusal
 	}
@@ -81,7 +81,7 @@ func (s *Server) sendMessage(p Params) *reply {
 	if refusal != nil {
 		return refusal
 	}
-	c.botSpoke = true
+	c.botHasWritten = true
 	return success(c.wireMessage(c.post(m)))
 }
 
@@ -128,7 +128,7 @@ func (c *chat) checkMayWrite(topic int64) *reply {
 
 // targetMessage returns the message that a call names, in order to do verb.
 func (s *Server) targetMessage(p Params, verb string) (*chat, *Message, *reply) {
-	c, refusal := s.target(p)
+	c, refusal := s.targetChat(p)
 	if refusal != nil {
 		return nil, nil, refusal
 	}
@@ -185,7 +185,7 @@ func (s *Server) deleteMessage(p Params) *reply {
 		return refusal
 	}
 	own := m.From == s.bot && m.service == nil
-	if time.Since(m.Date) >= deleteWithin || m.service[topicCreated] != nil || !own && !c.privileged() {
+	if time.Since(m.Date) >= deleteWithin || m.service[topicCreated] != nil || !own && !c.botIsAdmin() {
 		if c.Kind == KindSupergroup {
 			return badRequest("message can't be deleted")
 		}

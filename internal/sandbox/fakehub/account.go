@@ -76,11 +76,11 @@ func (t Token) changesWorkflows() bool {
 // bearer returns the token in a request's Authorization header.
 func bearer(r *http.Request) string {
 	scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return choose(fold(scheme) == "bearer" || fold(scheme) == "token", value, "")
+	return ifElse(lower(scheme) == "bearer" || lower(scheme) == "token", value, "")
 }
 
-// fold is the form in which names are compared: GitHub ignores their case.
-func fold(name string) string { return strings.ToLower(name) }
+// lower is the form in which names are compared: GitHub ignores their case.
+func lower(name string) string { return strings.ToLower(name) }
 
 func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
 
@@ -89,7 +89,7 @@ func (h *Hub) user(login string) object {
 	if login == "" {
 		return nil
 	}
-	kind, page := choose(h.orgs[fold(login)], "Organization", "User"), login
+	kind, page := ifElse(h.orgs[lower(login)], "Organization", "User"), login
 	if isBot(login) {
 		kind, page = "Bot", "apps/"+strings.TrimSuffix(login, "[bot]")
 	}

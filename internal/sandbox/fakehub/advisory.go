@@ -38,24 +38,24 @@ func (a *Advisory) State() string {
 // Accept turns the report into a draft. GitHub sends no webhook for that.
 func (a *Advisory) Accept() {
 	defer a.repo.hub.lock()()
-	a.move("draft")
+	a.setState("draft")
 }
 
 // Close closes the report. GitHub sends no webhook for that.
 func (a *Advisory) Close() {
 	defer a.repo.hub.lock()()
-	a.move("closed")
+	a.setState("closed")
 }
 
 // Publish publishes the advisory and sends "published".
 func (a *Advisory) Publish(by string) {
 	defer a.repo.hub.lock()()
 	a.publisher = by
-	a.move("published")
+	a.setState("published")
 	a.repo.emit("repository_advisory", "published", by, object{"repository_advisory": a.json()})
 }
 
-func (a *Advisory) move(state string) {
+func (a *Advisory) setState(state string) {
 	a.state = state
 	a.repo.touch(&a.record)
 }
@@ -74,7 +74,7 @@ func ghsaID(id int64) string {
 
 func (a *Advisory) json() object {
 	r := a.repo
-	when := func(state string) any { return choose[any](a.state == state, a.updated, nil) }
+	when := func(state string) any { return ifElse[any](a.state == state, a.updated, nil) }
 	return object{
 		"ghsa_id": a.ID(), "cve_id": nil, "state": a.state,
 		"url": r.apiURL("security-advisories", a.ID()), "html_url": r.htmlURL("security/advisories", a.ID()),
@@ -88,7 +88,7 @@ func (a *Advisory) json() object {
 
 func (c *call) advisories() []*Advisory {
 	insider := c.access(c.repo) >= writeAccess
-	return where(c.repo.advisories, func(a *Advisory) bool { return insider || a.state == "published" })
+	return filter(c.repo.advisories, func(a *Advisory) bool { return insider || a.state == "published" })
 }
 
 func advisoryOf(c *call) *Advisory {
@@ -96,7 +96,7 @@ func advisoryOf(c *call) *Advisory {
 }
 
 func listAdvisories(c *call) reply {
-	advisories := where(c.advisories(), func(a *Advisory) bool { return c.accepts("state", a.state) })
+	advisories := filter(c.advisories(), func(a *Advisory) bool { return c.matchesFilter("state", a.state) })
 	return cursorPage(c, "after", sorted(c, advisories, "desc"), (*Advisory).json)
 }
 

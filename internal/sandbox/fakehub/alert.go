@@ -79,7 +79,7 @@ func (a *Alert) Fix() {
 // other is reopened by a person.
 func (a *Alert) Reopen(by string) {
 	defer a.repo.hub.lock()()
-	a.change(choose(a.state.State == "fixed", a.kind.returnAction, a.kind.reopenAction), by, AlertState{State: "open"})
+	a.change(ifElse(a.state.State == "fixed", a.kind.returnAction, a.kind.reopenAction), by, AlertState{State: "open"})
 }
 
 func (a *Alert) change(action, by string, s AlertState) {
@@ -92,9 +92,9 @@ func (a *Alert) emit(action, by string) {
 	a.repo.emit(a.kind.event, action, cmp.Or(by, "github"), object{"alert": a.json()})
 }
 
-// when is the time at which the alert entered a state, or null if it is in another.
-func (a *Alert) when(state string) any {
-	return orNull(choose(a.state.State == state, a.updated, time.Time{}))
+// enteredAt is the time at which the alert entered a state, or null if it is in another.
+func (a *Alert) enteredAt(state string) any {
+	return orNull(ifElse(a.state.State == state, a.updated, time.Time{}))
 }
 
 func (a *Alert) json() object {
@@ -102,12 +102,12 @@ func (a *Alert) json() object {
 	return k.details(a).with(object{
 		"number": a.number, "state": a.state.State, "created_at": a.created, "updated_at": a.updated,
 		"url": r.apiURL(k.path, "alerts", a.number), "html_url": r.htmlURL("security", k.path, a.number),
-		k.dismissed + "_at": a.when(k.dismissed), k.dismissed + "_by": r.hub.user(a.state.By),
+		k.dismissed + "_at": a.enteredAt(k.dismissed), k.dismissed + "_by": r.hub.user(a.state.By),
 		k.reasonField: orNull(a.state.Reason), k.commentField: orNull(a.state.Comment),
 	})
 }
 
-func (a *Alert) rest(c *call) object {
+func (a *Alert) restJSON(c *call) object {
 	body := a.json()
 	if a.spec.Kind == SecretAlerts && (c.writes() || c.query("hide_secret") != "true") {
 		body["secret"] = a.spec.Secret
@@ -116,7 +116,7 @@ func (a *Alert) rest(c *call) object {
 }
 
 func (r *Repo) alertsOf(kind Permission) []*Alert {
-	return where(r.alerts, func(a *Alert) bool { return a.spec.Kind == kind })
+	return filter(r.alerts, func(a *Alert) bool { return a.spec.Kind == kind })
 }
 
 // alertRoutes are the list, GET and PATCH of one kind of alert.
@@ -132,31 +132,31 @@ func alertRoutes(kind Permission) []route {
 		}
 	}
 	alertOf := func(c *call) *Alert {
-		return find(c.repo.alertsOf(kind), func(a *Alert) bool { return text(a.number) == c.PathValue("number") })
+		return find(c.repo.alertsOf(kind), func(a *Alert) bool { return toString(a.number) == c.PathValue("number") })
 	}
 	return []route{
 		{http.MethodGet, path, kind, writeAccess, enabled(func(c *call) reply { return listAlerts(c, kind) })},
-		{http.MethodGet, path + "/{number}", kind, writeAccess, enabled(on(alertOf, (*Alert).get))},
-		{http.MethodPatch, path + "/{number}", kind, writeAccess, enabled(on(alertOf, taking((*Alert).patch)))},
+		{http.MethodGet, path + "/{number}", kind, writeAccess, enabled(withResource(alertOf, (*Alert).get))},
+		{http.MethodPatch, path + "/{number}", kind, writeAccess, enabled(withResource(alertOf, withBody((*Alert).patch)))},
 	}
 }
 
 // listAlerts pages Dependabot's by cursor only.
 func listAlerts(c *call, kind Permission) reply {
-	alerts := sorted(c, where(c.repo.alertsOf(kind), func(a *Alert) bool {
+	alerts := sorted(c, filter(c.repo.alertsOf(kind), func(a *Alert) bool {
 		return c.query("state") == "" || oneOf(a.state.State, strings.Split(c.query("state"), ",")...)
 	}), "desc")
-	render := func(a *Alert) object { return a.rest(c) }
+	render := func(a *Alert) object { return a.restJSON(c) }
 	switch {
 	case kind == DependabotAlerts && c.URL.Query().Has("page"):
 		return refuse(http.StatusBadRequest, "Pagination using the `page` parameter is not supported.")
 	case kind == DependabotAlerts || c.URL.Query().Has("after"):
 		return cursorPage(c, "after", alerts, render)
 	}
-	return ok(each(page(c, alerts), render))
+	return ok(mapSlice(paginate(c, alerts), render))
 }
 
-func (a *Alert) get(c *call) reply { return ok(a.rest(c)) }
+func (a *Alert) get(c *call) reply { return ok(a.restJSON(c)) }
 
 func (a *Alert) patch(c *call, fields map[string]string) reply {
 	k, by := a.kind, c.token.Login

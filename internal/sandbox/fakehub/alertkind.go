@@ -49,7 +49,7 @@ func kindOf(kind Permission) alertKind {
 func dependabotDetails(a *Alert) object {
 	pkg := object{"ecosystem": "go", "name": a.spec.Name}
 	return object{
-		"fixed_at": a.when("fixed"), "auto_dismissed_at": nil,
+		"fixed_at": a.enteredAt("fixed"), "auto_dismissed_at": nil,
 		"dependency": object{"package": pkg, "manifest_path": "go.mod", "scope": "runtime"},
 		"security_advisory": object{
 			"ghsa_id": ghsaID(a.id), "cve_id": nil, "summary": a.spec.Summary, "description": a.spec.Summary, "severity": a.spec.Severity,
@@ -65,10 +65,10 @@ func dependabotDetails(a *Alert) object {
 // is on another scale.
 func codeDetails(a *Alert) object {
 	return object{
-		"fixed_at": a.when("fixed"), "tool": object{"name": "CodeQL", "version": nil},
+		"fixed_at": a.enteredAt("fixed"), "tool": object{"name": "CodeQL", "version": nil},
 		"rule": object{
 			"id": a.spec.Name, "name": a.spec.Name, "description": a.spec.Summary,
-			"severity": choose(oneOf(a.spec.Severity, "high", "critical"), "error", "warning"), "security_severity_level": a.spec.Severity,
+			"severity": ifElse(oneOf(a.spec.Severity, "high", "critical"), "error", "warning"), "security_severity_level": a.spec.Severity,
 		},
 		"most_recent_instance": object{
 			"ref": "refs/heads/" + a.repo.defaultBranch(), "state": a.state.State,

@@ -42,7 +42,7 @@ func (h *Hub) addApp(slug string) *App {
 // Apps returns every App, oldest first.
 func (h *Hub) Apps() []*App {
 	defer h.lock()()
-	return where(h.apps, func(*App) bool { return true })
+	return filter(h.apps, func(*App) bool { return true })
 }
 
 // ID returns the App's id.
@@ -77,12 +77,12 @@ func (a *App) json() object {
 	return a.record.json("A").with(object{"slug": a.slug, "name": a.slug, "html_url": WebURL + "/apps/" + a.slug})
 }
 
-// withJWT admits an App by a token that it signed with RS256, that was issued in
+// requireJWT admits an App by a token that it signed with RS256, that was issued in
 // the past and that lasts for ten more minutes at most.
-func withJWT(c *call) string {
+func requireJWT(c *call) string {
 	var claims jwt.RegisteredClaims
 	_, err := jwt.ParseWithClaims(strings.TrimPrefix(c.Header.Get("Authorization"), "Bearer "), &claims, func(*jwt.Token) (any, error) {
-		if c.app = find(c.hub.apps, func(a *App) bool { return text(a.id) == claims.Issuer }); c.app == nil {
+		if c.app = find(c.hub.apps, func(a *App) bool { return toString(a.id) == claims.Issuer }); c.app == nil {
 			return nil, jwt.ErrTokenInvalidIssuer
 		}
 		return &c.app.key.PublicKey, nil

@@ -39,7 +39,7 @@ func created(body any) reply { return reply{http.StatusCreated, body} }
 func notFound() reply        { return refuse(http.StatusNotFound, "Not Found") }
 
 func refuse(status int, message string) reply {
-	return reply{status, object{"message": message, "documentation_url": docsURL, "status": text(status)}}
+	return reply{status, object{"message": message, "documentation_url": docsURL, "status": toString(status)}}
 }
 
 // invalid refuses a request that does not fit the endpoint's schema.
@@ -68,8 +68,8 @@ func (r reply) encode() (status int, body []byte) {
 	return r.status, encode(r.body)
 }
 
-// decoded passes the request's JSON to handle; no body is the zero value.
-func decoded[In any](c *call, handle func(In) reply) reply {
+// decodeBody passes the request's JSON to handle; no body is the zero value.
+func decodeBody[In any](c *call, handle func(In) reply) reply {
 	var in In
 	if len(c.body) == 0 {
 		return handle(in)
@@ -83,8 +83,8 @@ func decoded[In any](c *call, handle func(In) reply) reply {
 	return handle(in)
 }
 
-// on finds the thing that a path names, or answers 404.
-func on[T any](lookUp func(*call) *T, handle func(*T, *call) reply) handler {
+// withResource finds the thing that a path names, or answers 404.
+func withResource[T any](lookUp func(*call) *T, handle func(*T, *call) reply) handler {
 	return func(c *call) reply {
 		if thing := lookUp(c); thing != nil {
 			return handle(thing, c)
@@ -93,10 +93,10 @@ func on[T any](lookUp func(*call) *T, handle func(*T, *call) reply) handler {
 	}
 }
 
-// taking adapts a method that takes the request's JSON.
-func taking[T, In any](handle func(*T, *call, In) reply) func(*T, *call) reply {
+// withBody adapts a method that takes the request's JSON.
+func withBody[T, In any](handle func(*T, *call, In) reply) func(*T, *call) reply {
 	return func(thing *T, c *call) reply {
-		return decoded(c, func(in In) reply { return handle(thing, c, in) })
+		return decodeBody(c, func(in In) reply { return handle(thing, c, in) })
 	}
 }
 
@@ -104,31 +104,31 @@ func oneOf(value string, allowed ...string) bool { return slices.Contains(allowe
 
 func (c *call) query(name string) string { return c.URL.Query().Get(name) }
 
-// accepts reports whether a filter in the query is absent or one of values.
-func (c *call) accepts(filter string, values ...string) bool {
+// matchesFilter reports whether a filter in the query is absent or one of values.
+func (c *call) matchesFilter(filter string, values ...string) bool {
 	return c.query(filter) == "" || oneOf(c.query(filter), values...)
 }
 
 // origin is the address of the API, as the client asked it.
 func (c *call) origin() string {
-	return cmp.Or(c.URL.Scheme, choose(c.TLS == nil, "http", "https")) + "://" + cmp.Or(c.Host, c.URL.Host) + c.Header.Get(prefixHeader)
+	return cmp.Or(c.URL.Scheme, ifElse(c.TLS == nil, "http", "https")) + "://" + cmp.Or(c.Host, c.URL.Host) + c.Header.Get(prefixHeader)
 }
 
 // link adds to the Link header this request with one parameter changed.
 func (c *call) link(rel, parameter string, value any) {
 	query := c.URL.Query()
-	query.Set(parameter, text(value))
+	query.Set(parameter, toString(value))
 	link := fmt.Sprintf("<%s%s?%s>; rel=%q", c.origin(), c.URL.EscapedPath(), query.Encode(), rel)
 	c.header.Set("Link", strings.TrimPrefix(c.header.Get("Link")+", "+link, ", "))
 }
 
 func (c *call) perPage() int {
 	n, _ := strconv.Atoi(c.query("per_page"))
-	return choose(n < 1, 30, min(n, 100))
+	return ifElse(n < 1, 30, min(n, 100))
 }
 
-// page cuts out the numbered page that was asked for, and links to the others.
-func page[T any](c *call, items []T) []T {
+// paginate cuts out the numbered page that was asked for, and links to the others.
+func paginate[T any](c *call, items []T) []T {
 	size := c.perPage()
 	last := max((len(items)+size-1)/size, 1)
 	n, _ := strconv.Atoi(c.query("page"))
@@ -155,13 +155,13 @@ func cursorPage[T recorded](c *call, parameter string, items []T, render func(T)
 			return refuse(http.StatusBadRequest, "Invalid cursor")
 		}
 		start := slices.IndexFunc(items, func(item T) bool { return cursor(item) == from })
-		items = items[choose(start < 0, len(items), start):]
+		items = items[ifElse(start < 0, len(items), start):]
 	}
 	if size := c.perPage(); len(items) > size {
 		c.link("next", parameter, cursor(items[size]))
 		items = items[:size]
 	}
-	return ok(each(items, render))
+	return ok(mapSlice(items, render))
 }
 
 // sorted orders a copy of items by the query's sort and direction.
@@ -171,7 +171,7 @@ func sorted[T recorded](c *call, items []T, defaultDirection string) []T {
 
 // sortedBy orders a copy of items by "updated", or else by creation.
 func sortedBy[T recorded](items []T, field string, ascending bool) []T {
-	sign := choose(ascending, 1, -1)
+	sign := ifElse(ascending, 1, -1)
 	return slices.SortedFunc(slices.Values(items), func(a, b T) int { return sign * a.base().compare(b.base(), field) })
 }
 
@@ -181,5 +181,5 @@ func pageSince[T recorded](c *call, items []T, render func(T) object) reply {
 	if err != nil && c.query("since") != "" {
 		return invalid("The since parameter needs to be in ISO 8601 format: YYYY-MM-DDTHH:MM:SSZ.")
 	}
-	return ok(each(page(c, where(items, func(item T) bool { return !item.base().updated.Before(since) })), render))
+	return ok(mapSlice(paginate(c, filter(items, func(item T) bool { return !item.base().updated.Before(since) })), render))
 }

@@ -26,12 +26,12 @@ func (k *check) failed() bool  { return !k.passed() && !k.running() }
 
 func (k *check) passed() bool { return oneOf(k.result, "success", "neutral", "skipped") }
 
-func (k *check) progress() object {
+func (k *check) progressJSON() object {
 	running := k.result == ""
 	return object{
 		"id": k.id, "name": k.name, "head_sha": k.sha, "started_at": k.created,
-		"status": choose(running, "in_progress", "completed"), "conclusion": orNull(k.result),
-		"completed_at": choose[any](running, nil, k.updated),
+		"status": ifElse(running, "in_progress", "completed"), "conclusion": orNull(k.result),
+		"completed_at": ifElse[any](running, nil, k.updated),
 	}
 }
 
@@ -62,12 +62,12 @@ func (p *Pull) reportCheck(k *check) {
 	p.repo.emitCheck(k, p.state.Author)
 	if !k.running() {
 		suite := record{k.suiteID, k.created, k.updated}
-		p.repo.emitSuite(suite, p.head(), choose(p.headRepo == p.repo, p.branch, ""), k.result, p.state.Author)
+		p.repo.emitSuite(suite, p.head(), ifElse(p.headRepo == p.repo, p.branch, ""), k.result, p.state.Author)
 	}
 }
 
 func (r *Repo) emitCheck(k *check, by string) {
-	r.emit("check_run", choose(k.running(), "created", "completed"), by, object{"check_run": r.checkJSON(k)})
+	r.emit("check_run", ifElse(k.running(), "created", "completed"), by, object{"check_run": r.checkJSON(k)})
 }
 
 // SetStatus reports a commit status on the present head: "pending", "success",
@@ -84,7 +84,7 @@ func (p *Pull) SetStatus(context, state string) {
 func (p *Pull) setCheck(k *check) *check {
 	r := p.repo
 	k.record, k.sha = r.newRecord(), p.head().sha
-	r.checks = where(r.checks, func(old *check) bool { return old.sha != k.sha || old.name != k.name || old.isStatus != k.isStatus })
+	r.checks = filter(r.checks, func(old *check) bool { return old.sha != k.sha || old.name != k.name || old.isStatus != k.isStatus })
 	r.checks = append(r.checks, k)
 	return k
 }
@@ -99,10 +99,10 @@ func (r *Repo) emitSuite(suite record, head commit, branch, conclusion, by strin
 
 // checksAt returns a commit's statuses and the latest check runs of each suite.
 func (r *Repo) checksAt(sha string) []*check {
-	checks := where(r.checks, func(k *check) bool { return k.sha == sha })
+	checks := filter(r.checks, func(k *check) bool { return k.sha == sha })
 	for _, run := range r.runs {
 		if run.head.sha == sha {
-			checks = append(checks, each(run.jobsOf(run.state.Attempt), func(j *job) *check { return &j.check })...)
+			checks = append(checks, mapSlice(run.jobsOf(run.state.Attempt), func(j *job) *check { return &j.check })...)
 		}
 	}
 	return checks
@@ -112,7 +112,7 @@ func (r *Repo) checksAt(sha string) []*check {
 // are the ones that decide whether it can be merged.
 func (p *Pull) presentChecks() []*check {
 	r := p.repo
-	return where(r.checksAt(p.head().sha), func(k *check) bool {
+	return filter(r.checksAt(p.head().sha), func(k *check) bool {
 		if run := find(r.runs, func(run *Run) bool { return run.suiteID == k.suiteID }); run != nil {
 			return !run.replaced()
 		}
@@ -129,28 +129,28 @@ func (run *Run) replaced() bool {
 }
 
 func (r *Repo) checkJSON(k *check) object {
-	return k.progress().with(object{
+	return k.progressJSON().with(object{
 		"html_url": r.htmlURL("runs", k.id), "check_suite": object{"id": k.suiteID}, "pull_requests": r.pullsAt(k.sha),
 		"app": object{"id": r.hub.idOf("app", k.app), "slug": k.app},
 	})
 }
 
 func listCheckRuns(c *call) reply {
-	runs := where(c.repo.checksAt(c.PathValue("sha")), func(k *check) bool { return !k.isStatus && c.accepts("check_name", k.name) })
-	return ok(object{"total_count": len(runs), "check_runs": each(page(c, runs), c.repo.checkJSON)})
+	runs := filter(c.repo.checksAt(c.PathValue("sha")), func(k *check) bool { return !k.isStatus && c.matchesFilter("check_name", k.name) })
+	return ok(object{"total_count": len(runs), "check_runs": mapSlice(paginate(c, runs), c.repo.checkJSON)})
 }
 
 // getCombinedStatus knows nothing of check runs, and calls a commit with no
 // statuses "pending".
 func getCombinedStatus(c *call) reply {
-	statuses := where(c.repo.checksAt(c.PathValue("sha")), func(k *check) bool { return k.isStatus })
+	statuses := filter(c.repo.checksAt(c.PathValue("sha")), func(k *check) bool { return k.isStatus })
 	anyIs := func(states ...string) bool {
 		return slices.ContainsFunc(statuses, func(k *check) bool { return oneOf(k.result, states...) })
 	}
-	state := cmp.Or(choose(anyIs("failure", "error"), "failure", ""), choose(anyIs("pending") || len(statuses) == 0, "pending", "success"))
+	state := cmp.Or(ifElse(anyIs("failure", "error"), "failure", ""), ifElse(anyIs("pending") || len(statuses) == 0, "pending", "success"))
 	return ok(object{
-		"state": state, "sha": c.PathValue("sha"), "total_count": len(statuses), "repository": c.repo.brief(),
-		"statuses": each(page(c, statuses), func(k *check) object {
+		"state": state, "sha": c.PathValue("sha"), "total_count": len(statuses), "repository": c.repo.briefJSON(),
+		"statuses": mapSlice(paginate(c, statuses), func(k *check) object {
 			return k.json("SC").with(object{"context": k.name, "state": k.result, "description": nil, "target_url": nil})
 		}),
 	})

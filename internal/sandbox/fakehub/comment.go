@@ -29,14 +29,14 @@ func (r *Repo) newComment(by, body string, replyTo int64) *comment {
 }
 
 func snapshots(comments []*comment) []Comment {
-	return each(comments, func(m *comment) Comment { return m.Comment })
+	return mapSlice(comments, func(m *comment) Comment { return m.Comment })
 }
 
 // mustFind is for ids that a test passes in, where a wrong one is its own bug.
 func mustFind[T recorded](items []T, id int64) T {
 	i := slices.IndexFunc(items, func(item T) bool { return item.base().id == id })
 	if i < 0 {
-		panic("fakehub: nothing here has the id " + text(id))
+		panic("fakehub: nothing here has the id " + toString(id))
 	}
 	return items[i]
 }
@@ -58,26 +58,28 @@ func (i *Issue) comment(by, body string) *comment {
 }
 
 func (i *Issue) emitComment(action, by string, m *comment, extra object) {
-	i.repo.emit("issue_comment", action, by, object{"issue": i.json(), "comment": m.onIssue()}.with(extra))
+	i.repo.emit("issue_comment", action, by, object{"issue": i.json(), "comment": m.issueCommentJSON()}.with(extra))
 }
 
-func (m *comment) onIssue() object {
+func (m *comment) issueCommentJSON() object {
 	r := m.issue.repo
-	return m.json("IC").with(r.authored(m.Author, m.Body)).with(object{
+	return m.json("IC").with(r.authoredJSON(m.Author, m.Body)).with(object{
 		"url": r.apiURL("issues/comments", m.id), "issue_url": r.apiURL("issues", m.issue.number),
-		"html_url": m.issue.htmlURL() + "#issuecomment-" + text(m.id),
+		"html_url": m.issue.htmlURL() + "#issuecomment-" + toString(m.id),
 	})
 }
 
 // listComments is always oldest first: this endpoint takes no sort.
-func (i *Issue) listComments(c *call) reply { return pageSince(c, i.comments, (*comment).onIssue) }
+func (i *Issue) listComments(c *call) reply {
+	return pageSince(c, i.comments, (*comment).issueCommentJSON)
+}
 
 func listRepoComments(c *call) reply {
 	var all []*comment
-	for _, i := range where(c.repo.issues, (*Issue).visible) {
+	for _, i := range filter(c.repo.issues, (*Issue).visible) {
 		all = append(all, i.comments...)
 	}
-	return pageComments(c, all, (*comment).onIssue)
+	return pageComments(c, all, (*comment).issueCommentJSON)
 }
 
 // pageComments is oldest first unless there is a sort, without which the
@@ -89,8 +91,8 @@ func pageComments(c *call, comments []*comment, render func(*comment) object) re
 
 type newComment struct{ Body string }
 
-// objection says why the body cannot be posted, or is "".
-func (in newComment) objection() string {
+// validate says why the body cannot be posted, or is "".
+func (in newComment) validate() string {
 	switch {
 	case strings.TrimSpace(in.Body) == "":
 		return "Body cannot be blank"
@@ -101,8 +103,8 @@ func (in newComment) objection() string {
 }
 
 func (i *Issue) postComment(c *call, in newComment) reply {
-	if why := in.objection(); why != "" {
+	if why := in.validate(); why != "" {
 		return validationFailed("IssueComment", "body", why)
 	}
-	return created(i.comment(c.token.Login, in.Body).onIssue())
+	return created(i.comment(c.token.Login, in.Body).issueCommentJSON())
 }

@@ -61,7 +61,7 @@ func getRef(c *call) reply {
 }
 
 func postRef(c *call) reply {
-	return decoded(c, func(in struct{ Ref, SHA string }) reply {
+	return decodeBody(c, func(in struct{ Ref, SHA string }) reply {
 		name, isBranch := strings.CutPrefix(in.Ref, "refs/heads/")
 		switch {
 		case !isBranch || name == "":
@@ -110,7 +110,7 @@ type fileUpdate struct {
 }
 
 func putContents(c *call) reply {
-	return decoded(c, func(in fileUpdate) reply {
+	return decodeBody(c, func(in fileUpdate) reply {
 		r, branch, name := c.repo, cmp.Or(in.Branch, c.repo.defaultBranch()), c.PathValue("path")
 		if in.Message == "" || in.Content == nil {
 			return invalid(`"message" or "content" wasn't supplied.`)
@@ -131,6 +131,6 @@ func putContents(c *call) reply {
 		}
 		r.setFile(branch, name, string(text))
 		body := object{"content": r.file(branch, name), "commit": object{"sha": r.branch(branch).commit, "message": in.Message}}
-		return reply{choose(exists, http.StatusOK, http.StatusCreated), body}
+		return reply{ifElse(exists, http.StatusOK, http.StatusCreated), body}
 	})
 }

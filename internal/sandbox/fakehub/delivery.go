@@ -35,10 +35,10 @@ func (d Delivery) OK() bool { return d.Status == "OK" }
 type delivery struct {
 	Delivery
 	record
-	hook     *Hook
-	duration time.Duration
-	headers  http.Header // of the request
-	about    struct {
+	hook          *Hook
+	duration      time.Duration
+	headers       http.Header // of the request
+	payloadFields struct {
 		Action       *string
 		Repository   struct{ ID *int64 }
 		Installation struct{ ID *int64 }
@@ -49,7 +49,7 @@ type delivery struct {
 // API shows only those of the last three days.
 func (k *Hook) Deliveries() []Delivery {
 	defer k.hub.lock()()
-	return each(k.deliveries, func(d *delivery) Delivery { return d.Delivery })
+	return mapSlice(k.deliveries, func(d *delivery) Delivery { return d.Delivery })
 }
 
 // Send signs and posts any webhook now, whatever the hook's mode and events,
@@ -63,7 +63,7 @@ func (k *Hook) Send(w Webhook) Delivery {
 	if d.Status == timedOut && k.hub.quirks.TimeoutHasNoCode {
 		d.Code = 0
 	}
-	k.note(d)
+	k.recordDelivery(d)
 	return d.Delivery
 }
 
@@ -82,9 +82,9 @@ func (k *Hook) post(w Webhook) *delivery {
 	if err != nil {
 		return d
 	}
-	req.Header.Set("X-GitHub-Hook-ID", text(k.id))
+	req.Header.Set("X-GitHub-Hook-ID", toString(k.id))
 	req.Header.Set("X-GitHub-Hook-Installation-Target-Type", k.targetType)
-	req.Header.Set("X-GitHub-Hook-Installation-Target-ID", text(k.targetID))
+	req.Header.Set("X-GitHub-Hook-Installation-Target-ID", toString(k.targetID))
 	d.headers = req.Header.Clone()
 
 	client := *k.hub.client
@@ -94,7 +94,7 @@ func (k *Hook) post(w Webhook) *delivery {
 		defer resp.Body.Close()
 		body, _ := io.ReadAll(io.LimitReader(resp.Body, 4096)) // the status is what counts
 		d.Code, d.Response = resp.StatusCode, string(body)
-		d.Status = choose(d.Code/100 == 2, "OK", "Invalid HTTP Response: "+text(d.Code))
+		d.Status = ifElse(d.Code/100 == 2, "OK", "Invalid HTTP Response: "+toString(d.Code))
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		d.Status, d.Code = timedOut, http.StatusGatewayTimeout
@@ -102,29 +102,29 @@ func (k *Hook) post(w Webhook) *delivery {
 	return d
 }
 
-func (k *Hook) note(d *delivery) {
+func (k *Hook) recordDelivery(d *delivery) {
 	d.hook, d.ID, d.At = k, firstDeliveryID+k.hub.newID(), now()
 	d.id = d.ID
 	d.Redelivery = slices.ContainsFunc(k.deliveries, func(old *delivery) bool { return old.GUID == d.GUID })
-	_ = json.Unmarshal(d.Payload, &d.about) // an unreadable payload is about nothing
+	_ = json.Unmarshal(d.Payload, &d.payloadFields) // an unreadable payload is about nothing
 	k.deliveries = append(k.deliveries, d)
 }
 
 func (k *Hook) retained() []*delivery {
-	return where(k.deliveries, func(d *delivery) bool { return time.Since(d.At) <= deliveryRetention })
+	return filter(k.deliveries, func(d *delivery) bool { return time.Since(d.At) <= deliveryRetention })
 }
 
 func (d *delivery) json() object {
 	return object{
 		"id": d.ID, "guid": d.GUID, "delivered_at": d.At, "redelivery": d.Redelivery, "duration": d.duration.Seconds(),
-		"status": d.Status, "status_code": d.Code, "event": d.Event, "action": d.about.Action,
-		"installation_id": d.about.Installation.ID, "repository_id": d.about.Repository.ID, "throttled_at": nil,
+		"status": d.Status, "status_code": d.Code, "event": d.Event, "action": d.payloadFields.Action,
+		"installation_id": d.payloadFields.Installation.ID, "repository_id": d.payloadFields.Repository.ID, "throttled_at": nil,
 	}
 }
 
 func (k *Hook) listDeliveries(c *call) reply {
-	rows := where(k.retained(), func(d *delivery) bool {
-		return c.accepts("status", choose(d.Code >= 400, "failure", choose(d.Code >= 200, "success", "")))
+	rows := filter(k.retained(), func(d *delivery) bool {
+		return c.matchesFilter("status", ifElse(d.Code >= 400, "failure", ifElse(d.Code >= 200, "success", "")))
 	})
 	slices.Reverse(rows)
 	return cursorPage(c, "cursor", rows, (*delivery).json)
@@ -135,7 +135,7 @@ func deliveryOf(c *call) *delivery {
 	if k == nil {
 		return nil
 	}
-	return find(k.retained(), func(d *delivery) bool { return text(d.ID) == c.PathValue("id") })
+	return find(k.retained(), func(d *delivery) bool { return toString(d.ID) == c.PathValue("id") })
 }
 
 func (d *delivery) get(*call) reply {
@@ -147,7 +147,7 @@ func (d *delivery) get(*call) reply {
 	}
 	return ok(d.json().with(object{
 		"url":      d.hook.config.URL,
-		"request":  object{"headers": headers, "payload": choose(json.Valid(d.Payload), json.RawMessage(d.Payload), nil)},
+		"request":  object{"headers": headers, "payload": ifElse(json.Valid(d.Payload), json.RawMessage(d.Payload), nil)},
 		"response": object{"headers": object{}, "payload": d.Response},
 	}))
 }

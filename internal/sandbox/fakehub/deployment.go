@@ -35,7 +35,7 @@ type DeploymentState struct {
 // with no decision.
 func (run *Run) AwaitReview(env Environment) *Deployment {
 	defer run.repo.hub.lock()()
-	run.move("waiting", "")
+	run.setStatus("waiting", "")
 	d := &Deployment{run: run, record: run.repo.newRecord(), env: env, state: DeploymentState{Waiting: true}}
 	run.deployments = append(run.deployments, d)
 	d.emitStatus("waiting")
@@ -93,13 +93,13 @@ func (run *Run) endDeployments() {
 	for _, d := range run.deployments {
 		undecided := d.state.Waiting
 		d.state.Waiting = false
-		d.emitStatus(choose(undecided, "error", choose(run.state.Conclusion == "success", "success", "failure")))
+		d.emitStatus(ifElse(undecided, "error", ifElse(run.state.Conclusion == "success", "success", "failure")))
 	}
 	run.deployments = nil
 }
 
 func (run *Run) waiting() []*Deployment {
-	return where(run.deployments, func(d *Deployment) bool { return d.state.Waiting })
+	return filter(run.deployments, func(d *Deployment) bool { return d.state.Waiting })
 }
 
 func (d *Deployment) emitStatus(state string) {
@@ -140,7 +140,7 @@ func (d *Deployment) json() object {
 
 func (d *Deployment) reviewers() []object {
 	r := d.run.repo
-	list := each(d.env.Reviewers, func(login string) object { return object{"type": "User", "reviewer": r.hub.user(login)} })
+	list := mapSlice(d.env.Reviewers, func(login string) object { return object{"type": "User", "reviewer": r.hub.user(login)} })
 	for _, slug := range slices.Sorted(maps.Keys(d.env.Teams)) {
 		list = append(list, object{"type": "Team", "reviewer": r.team(slug)})
 	}
@@ -148,19 +148,19 @@ func (d *Deployment) reviewers() []object {
 }
 
 func (d *Deployment) mayDecide(login string) bool {
-	if d.env.PreventSelfReview && fold(login) == fold(d.run.state.TriggeredBy) {
+	if d.env.PreventSelfReview && lower(login) == lower(d.run.state.TriggeredBy) {
 		return false
 	}
 	members := slices.Concat(slices.Collect(maps.Values(d.env.Teams))...)
-	return slices.Contains(each(slices.Concat(d.env.Reviewers, members), fold), fold(login))
+	return slices.Contains(mapSlice(slices.Concat(d.env.Reviewers, members), lower), lower(login))
 }
 
 func (d *Deployment) environmentID() int64 {
-	return d.run.repo.hub.idOf("environment", text(d.run.repo.id)+d.env.Name)
+	return d.run.repo.hub.idOf("environment", toString(d.run.repo.id)+d.env.Name)
 }
 
 func (run *Run) listPending(c *call) reply {
-	return ok(each(run.waiting(), func(d *Deployment) object {
+	return ok(mapSlice(run.waiting(), func(d *Deployment) object {
 		return object{
 			"environment": identity("EN", d.environmentID()).with(object{"name": d.env.Name}),
 			"wait_timer":  0, "wait_timer_started_at": nil,
@@ -181,12 +181,12 @@ func (run *Run) postPending(c *call, in deploymentReview) reply {
 	if in.EnvironmentIDs == nil || in.Comment == nil || !oneOf(in.State, "approved", "rejected") {
 		return invalid("environment_ids, comment and a state of approved or rejected are required.")
 	}
-	chosen := where(run.waiting(), func(d *Deployment) bool {
+	chosen := filter(run.waiting(), func(d *Deployment) bool {
 		return slices.Contains(in.EnvironmentIDs, d.environmentID()) && d.mayDecide(c.token.Login)
 	})
 	if len(chosen) == 0 {
 		return unprocessable("No pending deployment requests to approve or reject")
 	}
 	run.decide(chosen, DeploymentState{Decision: in.State, By: c.token.Login, Comment: *in.Comment})
-	return ok(each(chosen, (*Deployment).json))
+	return ok(mapSlice(chosen, (*Deployment).json))
 }

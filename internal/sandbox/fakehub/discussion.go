@@ -87,34 +87,34 @@ func (d *Discussion) Reopen(by string) { d.setClosed(by, false) }
 // setClosed takes the lock.
 func (d *Discussion) setClosed(by string, closed bool) {
 	defer d.repo.hub.lock()()
-	d.state.Closed, d.closedAt = closed, choose(closed, d.repo.touch(&d.record), time.Time{})
-	d.repo.emit("discussion", choose(closed, "closed", "reopened"), by, object{"discussion": d.json()})
+	d.state.Closed, d.closedAt = closed, ifElse(closed, d.repo.touch(&d.record), time.Time{})
+	d.repo.emit("discussion", ifElse(closed, "closed", "reopened"), by, object{"discussion": d.json()})
 }
 
 func (d *Discussion) htmlURL() string { return d.repo.htmlURL("discussions", d.number) }
 
 func (d *Discussion) commentURL(id int64) string {
-	return d.htmlURL() + "#discussioncomment-" + text(id)
+	return d.htmlURL() + "#discussioncomment-" + toString(id)
 }
 
 // thread returns the replies to a comment; for 0, the top-level comments.
 func (d *Discussion) thread(id int64) []*comment {
-	return where(d.comments, func(m *comment) bool { return m.ReplyTo == id })
+	return filter(d.comments, func(m *comment) bool { return m.ReplyTo == id })
 }
 
 func (d *Discussion) json() object {
 	r, s := d.repo, d.state
-	return d.record.json("D").with(r.authored(s.Author, s.Body)).with(object{
+	return d.record.json("D").with(r.authoredJSON(s.Author, s.Body)).with(object{
 		"number": d.number, "title": s.Title, "html_url": d.htmlURL(), "comments": len(d.comments),
-		"state": choose(s.Closed, "closed", "open"), "locked": false,
+		"state": ifElse(s.Closed, "closed", "open"), "locked": false,
 		"category":         object{"name": "Q&A", "slug": "q-a", "is_answerable": true},
 		"answer_chosen_at": orNull(d.answeredAt), "answer_chosen_by": r.hub.user(d.answeredBy),
-		"answer_html_url": choose[any](s.Answer == 0, nil, d.commentURL(s.Answer)),
+		"answer_html_url": ifElse[any](s.Answer == 0, nil, d.commentURL(s.Answer)),
 	})
 }
 
 func (d *Discussion) commentJSON(m *comment) object {
-	return m.json("DC").with(d.repo.authored(m.Author, m.Body)).with(object{
+	return m.json("DC").with(d.repo.authoredJSON(m.Author, m.Body)).with(object{
 		"html_url": d.commentURL(m.id), "discussion_id": d.id,
 		"parent_id": orNull(m.ReplyTo), "child_comment_count": len(d.thread(m.id)),
 	})

@@ -26,7 +26,7 @@ type newDispatch struct {
 }
 
 func postDispatch(c *call) reply {
-	return decoded(c, func(in newDispatch) reply {
+	return decodeBody(c, func(in newDispatch) reply {
 		var keys map[string]json.RawMessage
 		switch n := utf8.RuneCountInString(in.EventType); {
 		case n < 1 || n > 100:

@@ -8,18 +8,18 @@ func commentRoutes() []route {
 	return []route{
 		{http.MethodGet, "/issues/{kind}/{id}", Issues, readAccess, getIssueComment},
 		{http.MethodGet, "/pulls/{kind}/{id}", PullRequests, readAccess, getLineComment},
-		{http.MethodGet, "/pulls/{number}/reviews/{id}", PullRequests, readAccess, on(pullOf, (*Pull).getReview)},
+		{http.MethodGet, "/pulls/{number}/reviews/{id}", PullRequests, readAccess, withResource(pullOf, (*Pull).getReview)},
 	}
 }
 
 func commentOf(c *call, comments []*comment) *comment {
-	return find(comments, func(m *comment) bool { return c.PathValue("kind") == "comments" && text(m.id) == c.PathValue("id") })
+	return find(comments, func(m *comment) bool { return c.PathValue("kind") == "comments" && toString(m.id) == c.PathValue("id") })
 }
 
 func getIssueComment(c *call) reply {
-	for _, i := range where(c.repo.issues, (*Issue).visible) {
+	for _, i := range filter(c.repo.issues, (*Issue).visible) {
 		if m := commentOf(c, i.comments); m != nil {
-			return ok(m.onIssue())
+			return ok(m.issueCommentJSON())
 		}
 	}
 	return notFound()
@@ -28,14 +28,14 @@ func getIssueComment(c *call) reply {
 func getLineComment(c *call) reply {
 	for _, p := range c.repo.pulls() {
 		if m := commentOf(c, p.lineComments); m != nil {
-			return ok(m.onLine())
+			return ok(m.reviewCommentJSON())
 		}
 	}
 	return notFound()
 }
 
 func (p *Pull) getReview(c *call) reply {
-	v := find(p.reviews, func(v *review) bool { return text(v.id) == c.PathValue("id") })
+	v := find(p.reviews, func(v *review) bool { return toString(v.id) == c.PathValue("id") })
 	if v == nil {
 		return notFound()
 	}
@@ -49,8 +49,8 @@ func (r *Repo) touchForEdit(thread *record) {
 	}
 }
 
-// rewrite replaces a comment's body, and returns the webhook's "changes".
-func (r *Repo) rewrite(thread *record, m *comment, body string) object {
+// editComment replaces a comment's body, and returns the webhook's "changes".
+func (r *Repo) editComment(thread *record, m *comment, body string) object {
 	changes := object{"changes": object{"body": object{"from": m.Body}}}
 	m.Body = body
 	r.touchForEdit(thread)
@@ -58,10 +58,10 @@ func (r *Repo) rewrite(thread *record, m *comment, body string) object {
 	return changes
 }
 
-// takeOut removes a comment from a thread's list, and returns it.
-func (r *Repo) takeOut(thread *record, comments *[]*comment, id int64) *comment {
+// removeComment removes a comment from a thread's list, and returns it.
+func (r *Repo) removeComment(thread *record, comments *[]*comment, id int64) *comment {
 	m := mustFind(*comments, id)
-	*comments = where(*comments, func(other *comment) bool { return other != m })
+	*comments = filter(*comments, func(other *comment) bool { return other != m })
 	r.touchForEdit(thread)
 	return m
 }
@@ -70,28 +70,28 @@ func (r *Repo) takeOut(thread *record, comments *[]*comment, id int64) *comment 
 func (i *Issue) EditComment(by string, id int64, body string) {
 	defer i.repo.hub.lock()()
 	m := mustFind(i.comments, id)
-	i.emitComment("edited", by, m, i.repo.rewrite(&i.record, m, body))
+	i.emitComment("edited", by, m, i.repo.editComment(&i.record, m, body))
 }
 
 // DeleteComment removes a comment.
 func (i *Issue) DeleteComment(by string, id int64) {
 	defer i.repo.hub.lock()()
-	i.emitComment("deleted", by, i.repo.takeOut(&i.record, &i.comments, id), nil)
+	i.emitComment("deleted", by, i.repo.removeComment(&i.record, &i.comments, id), nil)
 }
 
 // EditReviewComment replaces the body of a comment on a line.
 func (p *Pull) EditReviewComment(by string, id int64, body string) {
 	defer p.repo.hub.lock()()
 	m := mustFind(p.lineComments, id)
-	changes := p.repo.rewrite(&p.record, m, body)
-	p.repo.emit("pull_request_review_comment", "edited", by, changes.with(object{"comment": m.onLine(), "pull_request": p.simple()}))
+	changes := p.repo.editComment(&p.record, m, body)
+	p.repo.emit("pull_request_review_comment", "edited", by, changes.with(object{"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON()}))
 }
 
 // DeleteReviewComment removes a comment on a line.
 func (p *Pull) DeleteReviewComment(by string, id int64) {
 	defer p.repo.hub.lock()()
-	m := p.repo.takeOut(&p.record, &p.lineComments, id)
-	p.repo.emit("pull_request_review_comment", "deleted", by, object{"comment": m.onLine(), "pull_request": p.simple()})
+	m := p.repo.removeComment(&p.record, &p.lineComments, id)
+	p.repo.emit("pull_request_review_comment", "deleted", by, object{"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON()})
 }
 
 // EditReview replaces a review's body. A review has no updated_at that would tell.
@@ -101,8 +101,8 @@ func (p *Pull) EditReview(by string, id int64, body string) {
 	changes := object{"body": object{"from": v.Body}}
 	v.Body = body
 	p.repo.touchForEdit(&p.record)
-	review := p.reviewJSON(v).with(object{"state": fold(string(v.Verdict))})
-	p.repo.emit("pull_request_review", "edited", by, object{"changes": changes, "review": review, "pull_request": p.simple()})
+	review := p.reviewJSON(v).with(object{"state": lower(string(v.Verdict))})
+	p.repo.emit("pull_request_review", "edited", by, object{"changes": changes, "review": review, "pull_request": p.simpleJSON()})
 }
 
 // Edit replaces the title and the body.
@@ -118,7 +118,7 @@ func (d *Discussion) Edit(by, title, body string) {
 func (d *Discussion) EditComment(by string, id int64, body string) {
 	defer d.repo.hub.lock()()
 	m := mustFind(d.comments, id)
-	changes := d.repo.rewrite(&d.record, m, body)
+	changes := d.repo.editComment(&d.record, m, body)
 	d.repo.emit("discussion_comment", "edited", by, changes.with(object{"discussion": d.json(), "comment": d.commentJSON(m)}))
 }
 
@@ -128,9 +128,9 @@ func (d *Discussion) DeleteComment(by string, id int64) {
 	m := mustFind(d.comments, id)
 	deleted := d.commentJSON(m)
 	if len(d.thread(id)) > 0 {
-		d.repo.rewrite(&d.record, m, "")
+		d.repo.editComment(&d.record, m, "")
 	} else {
-		d.repo.takeOut(&d.record, &d.comments, id)
+		d.repo.removeComment(&d.record, &d.comments, id)
 	}
 	d.repo.emit("discussion_comment", "deleted", by, object{"discussion": d.json(), "comment": deleted})
 }

@@ -2,8 +2,8 @@ package fakehub
 
 import "strings"
 
-// onServer reports whether the call came through [Hub.Enterprise].
-func (c *call) onServer() bool { return c.Header.Get(prefixHeader) != "" }
+// onEnterprise reports whether the call came through [Hub.Enterprise].
+func (c *call) onEnterprise() bool { return c.Header.Get(prefixHeader) != "" }
 
 // cloudOnly reports whether Enterprise Server 3.17 and 3.19 lack a route.
 func (rt route) cloudOnly() bool {
@@ -12,4 +12,6 @@ func (rt route) cloudOnly() bool {
 }
 
 // lacksEvent reports whether the GitHub that was called has no such webhook.
-func (c *call) lacksEvent(event string) bool { return c.onServer() && event == "repository_advisory" }
+func (c *call) lacksEvent(event string) bool {
+	return c.onEnterprise() && event == "repository_advisory"
+}

@@ -32,9 +32,9 @@ func (i *Issue) logEvent(action, by string, extra object) {
 
 // listEvents is newest first, and takes no "since".
 func listEvents(c *call) reply {
-	events := where(c.repo.events, func(e *event) bool { return e.issue.visible() })
+	events := filter(c.repo.events, func(e *event) bool { return e.issue.visible() })
 	slices.Reverse(events)
-	return ok(each(page(c, events), func(e *event) object {
+	return ok(mapSlice(paginate(c, events), func(e *event) object {
 		return identity("E", e.id).with(e.fields).with(object{"created_at": e.created, "issue": e.issue.json()})
 	}))
 }

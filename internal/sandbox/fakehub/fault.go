@@ -40,10 +40,10 @@ func (h *Hub) Inject(f Fault) (clearFault func()) {
 }
 
 func (h *Hub) removeFault(f *Fault) {
-	h.faults = where(h.faults, func(other *Fault) bool { return other != f })
+	h.faults = filter(h.faults, func(other *Fault) bool { return other != f })
 }
 
-func (h *Hub) takeFault(c Call) *Fault {
+func (h *Hub) matchFault(c Call) *Fault {
 	f := find(h.faults, func(f *Fault) bool { return f.matches(c) })
 	if f != nil && f.Times > 0 {
 		if f.Times--; f.Times == 0 {
@@ -57,7 +57,7 @@ func matcher(method, path string) func(Call) bool {
 	pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(path), `\*`, ".*") + "$")
 	return func(c Call) bool {
 		return (method == "" || method == c.Method) &&
-			(path == "" || pattern.MatchString(c.Path) || pattern.MatchString(c.named))
+			(path == "" || pattern.MatchString(c.Path) || pattern.MatchString(c.pathByName))
 	}
 }
 
@@ -84,7 +84,7 @@ func BadGateway(w http.ResponseWriter, r *http.Request) {
 // sends it with status 403 or 429.
 func PrimaryLimit(status int, reset time.Time) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		(&budget{resource: "core", limit: 5000, used: 5000, reset: reset}).describe(w.Header())
+		(&rateLimit{resource: "core", limit: 5000, used: 5000, reset: reset}).setHeaders(w.Header())
 		_, body := refuse(status, limitExceeded).encode()
 		Status(status, string(body))(w, r)
 	}
@@ -98,7 +98,7 @@ func SecondaryLimit(status int, retryAfter time.Duration) http.HandlerFunc {
 		return Status(status, string(encode(r.body)))
 	}
 	r = r.with(object{"documentation_url": docsURL + "/overview/rate-limits-for-the-rest-api#about-secondary-rate-limits"})
-	return Status(status, string(encode(r.body)), "Retry-After", text(int64(retryAfter/time.Second)))
+	return Status(status, string(encode(r.body)), "Retry-After", toString(int64(retryAfter/time.Second)))
 }
 
 // Hang sends nothing until the request's context ends.

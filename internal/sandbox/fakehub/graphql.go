@@ -26,12 +26,12 @@ type graphRequest struct {
 }
 
 func postGraphQL(c *call) reply {
-	return decoded(c, func(in graphRequest) reply {
+	return decodeBody(c, func(in graphRequest) reply {
 		kind, fields, err := parseOperation(in.Query, in.Variables)
 		var run execution
 		var data any
 		if err == nil {
-			data, err = run.resolve(choose(kind == "query", c.queryRoot(), c.mutationRoot()), fields, nil)
+			data, err = run.resolve(ifElse(kind == "query", c.queryRoot(), c.mutationRoot()), fields, nil)
 		}
 		switch {
 		case err != nil:
@@ -110,10 +110,10 @@ func (e *execution) resolveField(from object, s selection, path []any) (value an
 // cursors are positions in the list.
 func connection[T any](items []T, args object, render func(T) object) (any, error) {
 	start, end := 0, len(items)
-	if after, err := strconv.Atoi(text(args["after"])); err == nil {
+	if after, err := strconv.Atoi(toString(args["after"])); err == nil {
 		start = min(max(after+1, 0), end)
 	}
-	if before, err := strconv.Atoi(text(args["before"])); err == nil {
+	if before, err := strconv.Atoi(toString(args["before"])); err == nil {
 		end = max(min(before, end), start)
 	}
 	first, hasFirst := args["first"].(float64)
@@ -121,22 +121,22 @@ func connection[T any](items []T, args object, render func(T) object) (any, erro
 	if first > 100 || last > 100 || first < 0 || last < 0 {
 		return nil, &graphError{Type: "EXCESSIVE_PAGINATION", Message: "A connection gives 0 to 100 records at a time."}
 	}
-	end = choose(hasFirst, min(end, start+int(first)), end)
-	start = choose(hasLast, max(start, end-int(last)), start)
+	end = ifElse(hasFirst, min(end, start+int(first)), end)
+	start = ifElse(hasLast, max(start, end-int(last)), start)
 	nodes := func(object) (any, error) {
 		if hasFirst == hasLast {
 			return nil, &graphError{Type: "MISSING_PAGINATION_BOUNDARIES", Message: "You must provide a `first` or `last` value to properly paginate."}
 		}
-		return each(items[start:end], render), nil
+		return mapSlice(items[start:end], render), nil
 	}
 	return object{"__typename": "Connection", "totalCount": len(items), "nodes": resolver(nodes), "pageInfo": object{
 		"__typename": "PageInfo", "hasPreviousPage": start > 0, "hasNextPage": end < len(items),
-		"startCursor": text(start), "endCursor": text(end - 1),
+		"startCursor": toString(start), "endCursor": toString(end - 1),
 	}}, nil
 }
 
 // ordered applies an orderBy argument; without one the last updated is first.
 func ordered[T recorded](items []T, args object) []T {
 	order, _ := args["orderBy"].(map[string]any)
-	return sortedBy(items, choose(order["field"] == "CREATED_AT", "created", "updated"), order["direction"] == "ASC")
+	return sortedBy(items, ifElse(order["field"] == "CREATED_AT", "created", "updated"), order["direction"] == "ASC")
 }

@@ -36,8 +36,8 @@ type Hook struct {
 	deliveries []*delivery
 }
 
-// posting is a webhook waiting for the lock to be released.
-type posting struct {
+// queuedWebhook is a webhook waiting for the lock to be released.
+type queuedWebhook struct {
 	hook    *Hook
 	webhook Webhook
 }
@@ -55,14 +55,14 @@ func (r *Repo) newHook(c HookConfig) *Hook {
 // Hooks returns the repository's own hooks, oldest first.
 func (r *Repo) Hooks() []*Hook {
 	defer r.hub.lock()()
-	return where(r.hub.hooks, func(k *Hook) bool { return k.repo == r })
+	return filter(r.hub.hooks, func(k *Hook) bool { return k.repo == r })
 }
 
 // AddOrgHook subscribes to the events of an organisation's repositories and
 // sends the ping.
 func (h *Hub) AddOrgHook(org string, c HookConfig) *Hook {
 	defer h.lock()()
-	h.orgs[fold(org)] = true
+	h.orgs[lower(org)] = true
 	return h.addHook(h.newOrgHook(org, c))
 }
 
@@ -92,7 +92,7 @@ func (k *Hook) ping() {
 	ping := object{"zen": "Answer what you are asked.", "hook_id": k.id, "hook": k.json()}
 	switch k.targetType {
 	case repoTarget:
-		ping.with(object{"repository": k.repo.withProperties(), "sender": k.hub.user(k.repo.owner)})
+		ping.with(object{"repository": k.repo.jsonWithProperties(), "sender": k.hub.user(k.repo.owner)})
 	case orgTarget:
 		ping.with(object{"organization": k.hub.organization(k.org), "sender": k.hub.user(k.org)})
 	}
@@ -142,22 +142,22 @@ func (k *Hook) wants(r *Repo, event string) bool {
 	if k.targetType == appTarget {
 		return subscribed && (k.app == nil || k.app.installedOn(r) != nil)
 	}
-	return subscribed && !appsOnly(event) && (k.repo == r || fold(k.org) == fold(r.owner))
+	return subscribed && !appsOnly(event) && (k.repo == r || lower(k.org) == lower(r.owner))
 }
 
 func (k *Hook) queue(w Webhook) {
 	switch k.mode {
 	case Deliver:
-		k.hub.outbox = append(k.hub.outbox, posting{k, w})
+		k.hub.outbox = append(k.hub.outbox, queuedWebhook{k, w})
 	case Hold:
 		k.held = append(k.held, w)
 	case Drop:
-		k.note(unreachable(w))
+		k.recordDelivery(unreachable(w))
 	}
 }
 
 func (k *Hook) json() object {
-	config := object{"url": k.config.URL, "content_type": choose(k.config.Form, "form", "json"), "insecure_ssl": "0"}
+	config := object{"url": k.config.URL, "content_type": ifElse(k.config.Form, "form", "json"), "insecure_ssl": "0"}
 	if k.config.Secret != "" {
 		config["secret"] = "********"
 	}
@@ -169,7 +169,7 @@ func (k *Hook) json() object {
 	case repoTarget:
 		body.with(object{"type": "Repository", "url": k.repo.apiURL("hooks", k.id), "last_response": k.lastResponse()})
 	case orgTarget:
-		body.with(object{"type": "Organization", "url": join(APIURL, []any{"orgs", k.org, "hooks", k.id})})
+		body.with(object{"type": "Organization", "url": joinURL(APIURL, []any{"orgs", k.org, "hooks", k.id})})
 	}
 	return body
 }
@@ -179,5 +179,5 @@ func (k *Hook) lastResponse() object {
 		return object{"code": nil, "status": "unused", "message": nil}
 	}
 	last := k.deliveries[len(k.deliveries)-1]
-	return object{"code": last.Code, "status": choose(last.OK(), "active", "misconfigured"), "message": last.Status}
+	return object{"code": last.Code, "status": ifElse(last.OK(), "active", "misconfigured"), "message": last.Status}
 }

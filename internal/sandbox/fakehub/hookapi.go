@@ -8,17 +8,17 @@ import (
 
 // hooks are those of the repository or organisation in the path.
 func (c *call) hooks() []*Hook {
-	return where(c.hub.hooks, func(k *Hook) bool { return k.repo == c.repo && fold(k.org) == fold(c.PathValue("org")) })
+	return filter(c.hub.hooks, func(k *Hook) bool { return k.repo == c.repo && lower(k.org) == lower(c.PathValue("org")) })
 }
 
 func hookOf(c *call) *Hook {
 	if c.app != nil {
 		return c.app.hook
 	}
-	return find(c.hooks(), func(k *Hook) bool { return text(k.id) == c.PathValue("hook") })
+	return find(c.hooks(), func(k *Hook) bool { return toString(k.id) == c.PathValue("hook") })
 }
 
-func listHooks(c *call) reply { return ok(each(page(c, c.hooks()), (*Hook).json)) }
+func listHooks(c *call) reply { return ok(mapSlice(paginate(c, c.hooks()), (*Hook).json)) }
 
 func (k *Hook) get(*call) reply { return ok(k.json()) }
 
@@ -35,8 +35,8 @@ type hookRequest struct {
 	}
 }
 
-// objection says why GitHub would not take the request, or is empty.
-func (in hookRequest) objection(c *call) string {
+// validate says why GitHub would not take the request, or is empty.
+func (in hookRequest) validate(c *call) string {
 	switch i := slices.IndexFunc(in.Events, appsOnly); {
 	case slices.ContainsFunc(in.Events, c.lacksEvent):
 		return "Invalid event name"
@@ -62,12 +62,12 @@ func (in hookRequest) apply(k *Hook) {
 }
 
 func postHook(c *call) reply {
-	return decoded(c, func(in hookRequest) reply {
+	return decodeBody(c, func(in hookRequest) reply {
 		switch {
-		case in.Config == nil || !oneOf(in.Name, "web", choose(c.repo == nil, "web", "")):
+		case in.Config == nil || !oneOf(in.Name, "web", ifElse(c.repo == nil, "web", "")):
 			return invalid("A hook needs a config, and its name must be web.")
-		case in.objection(c) != "":
-			return validationFailed("Hook", "config", in.objection(c))
+		case in.validate(c) != "":
+			return validationFailed("Hook", "config", in.validate(c))
 		case find(c.hooks(), func(k *Hook) bool { return k.config.URL == in.Config.URL }) != nil:
 			return validationFailed("Hook", "config", "Hook already exists on this repository")
 		}
@@ -85,7 +85,7 @@ func (c *call) newHook(config HookConfig) *Hook {
 }
 
 func (k *Hook) patch(c *call, in hookRequest) reply {
-	if why := in.objection(c); why != "" {
+	if why := in.validate(c); why != "" {
 		return validationFailed("Hook", "config", why)
 	}
 	in.apply(k)

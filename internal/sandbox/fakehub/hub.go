@@ -62,21 +62,21 @@ type Hub struct {
 	client *http.Client
 	mux    *http.ServeMux
 
-	mu        sync.Mutex // guards the fields below, and everything they lead to
-	lastID    int64
-	quirks    Quirks
-	ids       map[string]int64 // of things that exist once they are named
-	orgs      map[string]bool
-	tokens    map[string]Token
-	budgets   map[string]*budget
-	perHour   int
-	repos     []*Repo
-	hooks     []*Hook
-	apps      []*App
-	appOwners map[*App]string
-	outbox    []posting
-	faults    []*Fault
-	received  []Call
+	mu         sync.Mutex // guards the fields below, and everything they lead to
+	lastID     int64
+	quirks     Quirks
+	ids        map[string]int64 // of things that exist once they are named
+	orgs       map[string]bool
+	tokens     map[string]Token
+	rateLimits map[string]*rateLimit
+	perHour    int
+	repos      []*Repo
+	hooks      []*Hook
+	apps       []*App
+	appOwners  map[*App]string
+	outbox     []queuedWebhook
+	faults     []*Fault
+	received   []Call
 }
 
 // Quirks chooses between behaviours that GitHub does not document. A client
@@ -100,13 +100,13 @@ type Quirks struct {
 // client may be nil if no hook is added.
 func New(client *http.Client) *Hub {
 	h := &Hub{
-		client:  client,
-		lastID:  3_000_000_000, // ids do not fit a 32-bit int
-		ids:     map[string]int64{},
-		orgs:    map[string]bool{},
-		tokens:  map[string]Token{},
-		budgets: map[string]*budget{},
-		perHour: 5000,
+		client:     client,
+		lastID:     3_000_000_000, // ids do not fit a 32-bit int
+		ids:        map[string]int64{},
+		orgs:       map[string]bool{},
+		tokens:     map[string]Token{},
+		rateLimits: map[string]*rateLimit{},
+		perHour:    5000,
 
 		appOwners: map[*App]string{},
 	}
@@ -142,7 +142,7 @@ func (h *Hub) newID() int64 {
 
 // idOf gives a name of some kind the same id every time.
 func (h *Hub) idOf(kind, name string) int64 {
-	key := kind + " " + fold(name)
+	key := kind + " " + lower(name)
 	if h.ids[key] == 0 {
 		h.ids[key] = h.newID()
 	}

@@ -39,11 +39,11 @@ func (in *Installation) Suspend() {
 func (in *Installation) Remove() {
 	defer in.app.hub.lock()()
 	in.suspended = true
-	in.app.installations = where(in.app.installations, func(other *Installation) bool { return other != in })
+	in.app.installations = filter(in.app.installations, func(other *Installation) bool { return other != in })
 }
 
 func (in *Installation) covers(r *Repo) bool {
-	return fold(r.owner) == fold(in.account) && (len(in.only) == 0 || slices.Contains(in.only, r))
+	return lower(r.owner) == lower(in.account) && (len(in.only) == 0 || slices.Contains(in.only, r))
 }
 
 func (a *App) installedOn(r *Repo) *Installation {
@@ -61,14 +61,14 @@ func (c *call) access(r *Repo) access {
 func (in *Installation) json() object {
 	return object{
 		"id": in.id, "app_id": in.app.id, "app_slug": in.app.slug, "account": in.app.hub.user(in.account),
-		"repository_selection": choose(len(in.only) == 0, "all", "selected"),
+		"repository_selection": ifElse(len(in.only) == 0, "all", "selected"),
 	}
 }
 
 func (in *Installation) get(*call) reply { return ok(in.json()) }
 
 func listInstallations(c *call) reply {
-	return ok(each(page(c, c.app.installations), (*Installation).json))
+	return ok(mapSlice(paginate(c, c.app.installations), (*Installation).json))
 }
 
 func installationOf(c *call) *Installation {
@@ -80,11 +80,11 @@ func installationOf(c *call) *Installation {
 		return c.app.installedOn(r)
 	}
 	return find(c.app.installations, func(in *Installation) bool {
-		return text(in.id) == c.PathValue("id") || fold(in.account) == fold(c.PathValue("org"))
+		return toString(in.id) == c.PathValue("id") || lower(in.account) == lower(c.PathValue("org"))
 	})
 }
 
-func (in *Installation) mint(c *call) reply {
+func (in *Installation) postToken(c *call) reply {
 	if in.suspended {
 		return refuse(http.StatusForbidden, "This installation has been suspended")
 	}
@@ -100,12 +100,12 @@ func listInstalledRepos(c *call) reply {
 	if c.token.installation == nil {
 		return refuse(http.StatusForbidden, "You must authenticate with an installation access token in order to list repositories for an installation.")
 	}
-	repos := where(c.hub.repos, c.token.installation.covers)
-	return ok(object{"total_count": len(repos), "repositories": each(page(c, repos), (*Repo).json)})
+	repos := filter(c.hub.repos, c.token.installation.covers)
+	return ok(object{"total_count": len(repos), "repositories": mapSlice(paginate(c, repos), (*Repo).json)})
 }
 
-// personal keeps installations from a route that is about a user.
-func personal(handle handler) handler {
+// usersOnly keeps installations from a route that is about a user.
+func usersOnly(handle handler) handler {
 	return func(c *call) reply {
 		if c.token.installation != nil {
 			return refuse(http.StatusForbidden, c.notAccessible())

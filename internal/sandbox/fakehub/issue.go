@@ -35,7 +35,7 @@ type IssueState struct {
 func (r *Repo) OpenIssue(by, title, body string, labels ...string) *Issue {
 	defer r.hub.lock()()
 	i := r.newIssue(IssueState{Author: by, Title: title, Body: body, Labels: labels})
-	i.announce()
+	i.emitOpened()
 	return i
 }
 
@@ -46,7 +46,7 @@ func (r *Repo) newIssue(s IssueState) *Issue {
 	return i
 }
 
-func (i *Issue) announce() {
+func (i *Issue) emitOpened() {
 	i.emit("opened", i.state.Author, nil)
 	for _, name := range i.state.Labels {
 		i.emit("labeled", i.state.Author, object{"label": i.repo.label(name)})
@@ -84,7 +84,7 @@ func (i *Issue) close(by, reason string) {
 	if i.state.Closed {
 		return
 	}
-	i.state.Closed, i.state.ClosedBy, i.state.Reason = true, by, choose(i.pull == nil, reason, "")
+	i.state.Closed, i.state.ClosedBy, i.state.Reason = true, by, ifElse(i.pull == nil, reason, "")
 	i.closedAt = i.repo.touch(&i.record)
 	i.emit("closed", by, nil)
 }
@@ -99,7 +99,7 @@ func (i *Issue) reopen(by string) {
 	if !i.state.Closed || i.merged() {
 		return
 	}
-	i.state.Closed, i.state.ClosedBy, i.state.Reason = false, "", choose(i.pull == nil, "reopened", "")
+	i.state.Closed, i.state.ClosedBy, i.state.Reason = false, "", ifElse(i.pull == nil, "reopened", "")
 	i.closedAt = time.Time{}
 	i.changed("reopened", by, nil)
 }
@@ -127,7 +127,7 @@ func (i *Issue) edit(by, title, body string) {
 // Label adds a label.
 func (i *Issue) Label(by, name string) {
 	defer i.repo.hub.lock()()
-	if add(&i.state.Labels, name) {
+	if addToSet(&i.state.Labels, name) {
 		i.changed("labeled", by, object{"label": i.repo.label(name)})
 	}
 }
@@ -135,7 +135,7 @@ func (i *Issue) Label(by, name string) {
 // Unlabel removes a label.
 func (i *Issue) Unlabel(by, name string) {
 	defer i.repo.hub.lock()()
-	if remove(&i.state.Labels, name) {
+	if removeFromSet(&i.state.Labels, name) {
 		i.changed("unlabeled", by, object{"label": i.repo.label(name)})
 	}
 }
@@ -143,7 +143,7 @@ func (i *Issue) Unlabel(by, name string) {
 // Assign adds an assignee.
 func (i *Issue) Assign(by, login string) {
 	defer i.repo.hub.lock()()
-	if add(&i.state.Assignees, login) {
+	if addToSet(&i.state.Assignees, login) {
 		i.changed("assigned", by, object{"assignee": i.repo.hub.user(login)})
 	}
 }
@@ -151,7 +151,7 @@ func (i *Issue) Assign(by, login string) {
 // Unassign removes an assignee.
 func (i *Issue) Unassign(by, login string) {
 	defer i.repo.hub.lock()()
-	if remove(&i.state.Assignees, login) {
+	if removeFromSet(&i.state.Assignees, login) {
 		i.changed("unassigned", by, object{"assignee": i.repo.hub.user(login)})
 	}
 }
@@ -169,21 +169,21 @@ func (i *Issue) Transfer(by string, to *Repo) *Issue {
 	defer i.repo.hub.lock()()
 	i.movedTo = to.newIssue(i.state)
 	i.changed("transferred", by, object{"changes": object{"new_issue": i.movedTo.json(), "new_repository": to.json()}})
-	i.movedTo.announce()
+	i.movedTo.emitOpened()
 	return i.movedTo
 }
 
 // redirect sends a call about a transferred issue to its new place.
 func (i *Issue) redirect(c *call) reply {
-	_, rest, _ := strings.Cut(c.URL.Path, "/issues/"+text(i.number))
-	location := join(c.origin(), []any{"repositories", i.movedTo.repo.id, "issues", i.movedTo.number}) + rest
+	_, rest, _ := strings.Cut(c.URL.Path, "/issues/"+toString(i.number))
+	location := joinURL(c.origin(), []any{"repositories", i.movedTo.repo.id, "issues", i.movedTo.number}) + rest
 	c.header.Set("Location", location)
-	status := choose(c.writes(), http.StatusTemporaryRedirect, http.StatusMovedPermanently)
+	status := ifElse(c.writes(), http.StatusTemporaryRedirect, http.StatusMovedPermanently)
 	return refuse(status, "Moved Permanently").with(object{"url": location})
 }
 
-// add puts a name in a set and reports whether that changed it.
-func add(set *[]string, name string) bool {
+// addToSet puts a name in a set and reports whether that changed it.
+func addToSet(set *[]string, name string) bool {
 	if slices.Contains(*set, name) {
 		return false
 	}
@@ -191,10 +191,10 @@ func add(set *[]string, name string) bool {
 	return true
 }
 
-// remove takes a name out of a set and reports whether that changed it.
-func remove(set *[]string, name string) bool {
+// removeFromSet takes a name out of a set and reports whether that changed it.
+func removeFromSet(set *[]string, name string) bool {
 	had := slices.Contains(*set, name)
-	*set = where(*set, func(other string) bool { return other != name })
+	*set = filter(*set, func(other string) bool { return other != name })
 	return had
 }
 
@@ -213,29 +213,29 @@ func (i *Issue) emit(action, by string, extra object) {
 }
 
 func (i *Issue) merged() bool      { return i.pull != nil && i.pull.mergeSHA != "" }
-func (i *Issue) stateName() string { return choose(i.state.Closed, "closed", "open") }
+func (i *Issue) stateName() string { return ifElse(i.state.Closed, "closed", "open") }
 
 func (i *Issue) htmlURL() string {
-	return i.repo.htmlURL(choose(i.pull == nil, "issues", "pull"), i.number)
+	return i.repo.htmlURL(ifElse(i.pull == nil, "issues", "pull"), i.number)
 }
 
 func (r *Repo) label(name string) object {
 	return identity("LA", r.hub.idOf("label", name)).with(object{"name": name, "color": "ededed", "default": false})
 }
 
-// common holds the fields that an issue and a pull request share.
-func (i *Issue) common() object {
+// commonJSON holds the fields that an issue and a pull request share.
+func (i *Issue) commonJSON() object {
 	r, s := i.repo, i.state
-	return r.authored(s.Author, s.Body).with(object{
+	return r.authoredJSON(s.Author, s.Body).with(object{
 		"number": i.number, "title": s.Title, "state": i.stateName(), "locked": false, "html_url": i.htmlURL(),
-		"labels": each(s.Labels, r.label), "milestone": nil,
-		"assignee": r.hub.user(cmp.Or(s.Assignees...)), "assignees": each(s.Assignees, r.hub.user),
+		"labels": mapSlice(s.Labels, r.label), "milestone": nil,
+		"assignee": r.hub.user(cmp.Or(s.Assignees...)), "assignees": mapSlice(s.Assignees, r.hub.user),
 		"created_at": i.created, "updated_at": i.updated, "closed_at": orNull(i.closedAt),
 	})
 }
 
 func (i *Issue) json() object {
-	body := i.common().with(identity("I", i.id)).with(object{
+	body := i.commonJSON().with(identity("I", i.id)).with(object{
 		"url": i.repo.apiURL("issues", i.number), "repository_url": i.repo.apiURL(),
 		"comments": len(i.comments), "state_reason": orNull(i.state.Reason),
 	})
@@ -247,16 +247,16 @@ func (i *Issue) json() object {
 }
 
 func issueOf(c *call) *Issue {
-	return find(c.repo.issues, func(i *Issue) bool { return text(i.number) == c.PathValue("number") })
+	return find(c.repo.issues, func(i *Issue) bool { return toString(i.number) == c.PathValue("number") })
 }
 
-func onIssue(handle func(*Issue, *call) reply) handler {
-	return on(issueOf, func(i *Issue, c *call) reply {
+func withIssue(handle func(*Issue, *call) reply) handler {
+	return withResource(issueOf, func(i *Issue, c *call) reply {
 		if i.movedTo != nil {
 			return i.redirect(c)
 		}
 		if !i.visible() {
-			return refuse(http.StatusGone, choose(i.state.Deleted, "This issue was deleted", "Issues are disabled for this repo"))
+			return refuse(http.StatusGone, ifElse(i.state.Deleted, "This issue was deleted", "Issues are disabled for this repo"))
 		}
 		return handle(i, c)
 	})
@@ -272,16 +272,16 @@ func (i *Issue) inState(c *call) bool {
 }
 
 func listIssues(c *call) reply {
-	issues := where(c.repo.issues, func(i *Issue) bool { return i.inState(c) })
-	return pageSince(c, sorted(c, issues, "desc"), (*Issue).rest)
+	issues := filter(c.repo.issues, func(i *Issue) bool { return i.inState(c) })
+	return pageSince(c, sorted(c, issues, "desc"), (*Issue).restJSON)
 }
 
-// rest is the issue with the field that webhooks lack.
-func (i *Issue) rest() object {
+// restJSON is the issue with the field that webhooks lack.
+func (i *Issue) restJSON() object {
 	return i.json().with(object{"closed_by": i.repo.hub.user(i.state.ClosedBy)})
 }
 
-func (i *Issue) get(*call) reply { return ok(i.rest()) }
+func (i *Issue) get(*call) reply { return ok(i.restJSON()) }
 
 type issueUpdate struct {
 	Title, Body *string
@@ -292,7 +292,7 @@ type issueUpdate struct {
 func (i *Issue) patch(c *call, in issueUpdate) reply {
 	by := c.token.Login
 	switch {
-	case c.access(i.repo) < writeAccess && fold(by) != fold(i.state.Author):
+	case c.access(i.repo) < writeAccess && lower(by) != lower(i.state.Author):
 		return mustHaveRights()
 	case !oneOf(in.State, "", "open", "closed"):
 		return invalid("%s is not a possible state.", in.State)

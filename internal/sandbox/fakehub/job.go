@@ -24,7 +24,7 @@ type job struct {
 
 // setJobs replaces the jobs of the present attempt.
 func (run *Run) setJobs(jobs []Job) {
-	run.jobs = where(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt })
+	run.jobs = filter(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt })
 	for _, j := range jobs {
 		k := check{record: run.repo.newRecord(), sha: run.head.sha, name: j.Name, result: j.Conclusion, suiteID: run.suiteID, app: actionsApp}
 		run.jobs = append(run.jobs, &job{k, run.state.Attempt, j.Steps})
@@ -35,23 +35,23 @@ func (run *Run) setJobs(jobs []Job) {
 func (run *Run) FinishJob(name, conclusion string) {
 	defer run.repo.hub.lock()()
 	k := check{record: run.repo.newRecord(), sha: run.head.sha, name: name, result: conclusion, suiteID: run.suiteID, app: actionsApp}
-	run.jobs = where(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt || j.name != name })
+	run.jobs = filter(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt || j.name != name })
 	run.jobs = append(run.jobs, &job{check: k, attempt: run.state.Attempt})
 	run.repo.emitCheck(&k, run.actor)
 }
 
 func (run *Run) jobsOf(attempt int) []*job {
-	return where(run.jobs, func(j *job) bool { return j.attempt == attempt })
+	return filter(run.jobs, func(j *job) bool { return j.attempt == attempt })
 }
 
 // listJobs shows the latest attempt, unless the path or filter=all says more.
 func (run *Run) listJobs(c *call) reply {
-	attempt, _ := strconv.Atoi(cmp.Or(c.PathValue("attempt"), text(run.state.Attempt)))
+	attempt, _ := strconv.Atoi(cmp.Or(c.PathValue("attempt"), toString(run.state.Attempt)))
 	if attempt < 1 || attempt > run.state.Attempt {
 		return notFound()
 	}
-	jobs := choose(c.query("filter") == "all", run.jobs, run.jobsOf(attempt))
-	return ok(object{"total_count": len(jobs), "jobs": each(page(c, jobs), run.jobJSON)})
+	jobs := ifElse(c.query("filter") == "all", run.jobs, run.jobsOf(attempt))
+	return ok(object{"total_count": len(jobs), "jobs": mapSlice(paginate(c, jobs), run.jobJSON)})
 }
 
 func (run *Run) jobJSON(j *job) object {
@@ -59,8 +59,8 @@ func (run *Run) jobJSON(j *job) object {
 	for i, s := range j.steps {
 		steps[i] = object{"number": i + 1, "name": s.Name, "status": "completed", "conclusion": s.Conclusion}
 	}
-	return j.progress().with(object{
+	return j.progressJSON().with(object{
 		"run_id": run.id, "run_attempt": j.attempt, "workflow_name": run.workflow, "head_branch": run.branch,
-		"created_at": j.created, "html_url": run.htmlURL() + "/job/" + text(j.id), "steps": steps,
+		"created_at": j.created, "html_url": run.htmlURL() + "/job/" + toString(j.id), "steps": steps,
 	})
 }

@@ -38,8 +38,8 @@ func orNull[T comparable](v T) any {
 	return v
 }
 
-// each converts a list. The result is never nil, so it encodes as [].
-func each[T, U any](items []T, convert func(T) U) []U {
+// mapSlice converts a list. The result is never nil, so it encodes as [].
+func mapSlice[T, U any](items []T, convert func(T) U) []U {
 	out := make([]U, len(items))
 	for i, item := range items {
 		out[i] = convert(item)
@@ -47,8 +47,8 @@ func each[T, U any](items []T, convert func(T) U) []U {
 	return out
 }
 
-// where returns a new list of the items to keep.
-func where[T any](items []T, keep func(T) bool) []T {
+// filter returns a new list of the items to keep.
+func filter[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
@@ -60,7 +60,7 @@ func find[T any](items []*T, match func(*T) bool) *T {
 	return nil
 }
 
-func choose[T any](cond bool, yes, no T) T {
+func ifElse[T any](cond bool, yes, no T) T {
 	if cond {
 		return yes
 	}
@@ -108,9 +108,9 @@ func newGUID() string {
 	return s[:8] + "-" + s[8:12] + "-" + s[12:16] + "-" + s[16:20] + "-" + s[20:]
 }
 
-// join adds path segments to a URL.
-func join(url string, segments []any) string {
-	return strings.Join(append([]string{url}, each(segments, text)...), "/")
+// joinURL adds path segments to a URL.
+func joinURL(url string, segments []any) string {
+	return strings.Join(append([]string{url}, mapSlice(segments, toString)...), "/")
 }
 
-func text[T any](v T) string { return fmt.Sprint(v) }
+func toString[T any](v T) string { return fmt.Sprint(v) }

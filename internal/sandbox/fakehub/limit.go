@@ -7,8 +7,8 @@ import (
 
 const limitExceeded = "API rate limit exceeded for user."
 
-// budget is what one user has spent of one hour's primary rate limit.
-type budget struct {
+// rateLimit is what one user has spent of one hour's primary rate limit.
+type rateLimit struct {
 	resource    string
 	limit, used int
 	reset       time.Time
@@ -22,22 +22,22 @@ func (h *Hub) SetRateLimit(perHour int) {
 	h.perHour = perHour
 }
 
-func (h *Hub) budget(login, resource string) *budget {
-	key := resource + " " + fold(login)
-	b := h.budgets[key]
+func (h *Hub) rateLimitOf(login, resource string) *rateLimit {
+	key := resource + " " + lower(login)
+	b := h.rateLimits[key]
 	if b == nil || !time.Now().Before(b.reset) {
-		b = &budget{resource: resource, reset: now().Add(time.Hour)}
-		h.budgets[key] = b
+		b = &rateLimit{resource: resource, reset: now().Add(time.Hour)}
+		h.rateLimits[key] = b
 	}
 	b.limit = h.perHour
 	return b
 }
 
-func (b *budget) describe(header http.Header) {
-	header.Set("X-RateLimit-Limit", text(b.limit))
-	header.Set("X-RateLimit-Remaining", text(max(b.limit-b.used, 0)))
-	header.Set("X-RateLimit-Used", text(b.used))
-	header.Set("X-RateLimit-Reset", text(b.reset.Unix()))
+func (b *rateLimit) setHeaders(header http.Header) {
+	header.Set("X-RateLimit-Limit", toString(b.limit))
+	header.Set("X-RateLimit-Remaining", toString(max(b.limit-b.used, 0)))
+	header.Set("X-RateLimit-Used", toString(b.used))
+	header.Set("X-RateLimit-Reset", toString(b.reset.Unix()))
 	header.Set("X-RateLimit-Resource", b.resource)
 }
 
@@ -45,16 +45,16 @@ func (b *budget) describe(header http.Header) {
 // status 200, and an error whose type is "RATE_LIMITED" or "RATE_LIMIT".
 func GraphQLLimit(errorType string, reset time.Time) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		(&budget{resource: "graphql", limit: 5000, used: 5000, reset: reset}).describe(w.Header())
+		(&rateLimit{resource: "graphql", limit: 5000, used: 5000, reset: reset}).setHeaders(w.Header())
 		body := encode(object{"errors": []graphError{{Type: errorType, Message: limitExceeded}}})
 		Status(http.StatusOK, string(body))(w, r)
 	}
 }
 
-// spender names whose limit a call counts against.
-func (c *call) spender() string {
+// rateLimitOwner names whose limit a call counts against.
+func (c *call) rateLimitOwner() string {
 	if in := c.token.installation; in != nil {
-		return "installation " + text(in.id)
+		return "installation " + toString(in.id)
 	}
 	return c.token.Login
 }

@@ -28,7 +28,7 @@ func (h *Hub) SubmitManifest(manifest string) (code string, err error) {
 		return "", errors.New(`invalid GitHub App configuration: "url" wasn't supplied`)
 	}
 	defer h.lock()()
-	a := h.addApp(strings.ReplaceAll(fold(cmp.Or(m.Name, "app")), " ", "-"))
+	a := h.addApp(strings.ReplaceAll(lower(cmp.Or(m.Name, "app")), " ", "-"))
 	if a.code = randomHex(40); m.Hook.URL != "" {
 		a.addHook(HookConfig{URL: m.Hook.URL, Secret: randomHex(40), Events: m.Events}).inactive = m.Hook.Active != nil && !*m.Hook.Active
 	}
@@ -41,7 +41,7 @@ func postConversion(c *call) reply {
 		return notFound()
 	}
 	a.code = ""
-	return created(a.described().with(object{
+	return created(a.ownJSON().with(object{
 		"pem": a.Key(), "webhook_secret": orNull(cmp.Or(a.hook, &Hook{}).config.Secret),
 		"client_id": "Iv1." + randomHex(16), "client_secret": randomHex(40),
 	}))
@@ -53,8 +53,8 @@ func (a *App) SetOwner(login string) {
 	a.hub.appOwners[a] = login
 }
 
-// described is the App as it is shown to itself. Nothing says whether it is private.
-func (a *App) described() object {
+// ownJSON is the App as it is shown to itself. Nothing says whether it is private.
+func (a *App) ownJSON() object {
 	events := []string{}
 	if a.hook != nil {
 		events = a.hook.config.Events

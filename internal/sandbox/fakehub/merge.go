@@ -15,8 +15,8 @@ const (
 	mergeRetained = 24 * time.Hour
 )
 
-// merging is a pull request's way to being merged.
-type merging struct {
+// mergeState is a pull request's way to being merged.
+type mergeState struct {
 	forcedState string
 	baseMoved   bool
 	requests    []*mergeRequest
@@ -79,7 +79,7 @@ func (p *Pull) RaceNextMerge() {
 func (p *Pull) FinishMergeAsync() {
 	defer p.repo.hub.lock()()
 	if m := p.pendingMerge(); m != nil {
-		p.carryOut(m)
+		p.executeMerge(m)
 	}
 }
 
@@ -116,12 +116,12 @@ func (p *Pull) mergeableState() string {
 
 // brokenRule words the first rule that stands in the way, or is "".
 func (p *Pull) brokenRule() string {
-	rules, verdicts := p.repo.settings, p.verdicts()
+	rules, verdicts := p.repo.settings, p.reviewCounts()
 	switch n := rules.RequiredApprovals; {
 	case oneOf(p.forcedState, "blocked", "behind"):
 		return "Repository rule violations found"
 	case verdicts[Approved] < n:
-		return fmt.Sprintf("At least %d approving %s required by reviewers with write access.", n, choose(n == 1, "review is", "reviews are"))
+		return fmt.Sprintf("At least %d approving %s required by reviewers with write access.", n, ifElse(n == 1, "review is", "reviews are"))
 	case n > 0 && verdicts[ChangesRequested] > 0:
 		return "Changes were requested by reviewers with write access."
 	}
@@ -133,8 +133,8 @@ func (p *Pull) brokenRule() string {
 	return ""
 }
 
-// obstacle says why the merge cannot go ahead now, or is "".
-func (p *Pull) obstacle(in mergeOptions, viaQueue bool) string {
+// mergeBlocker says why the merge cannot go ahead now, or is "".
+func (p *Pull) mergeBlocker(in mergeOptions, viaQueue bool) string {
 	switch {
 	case p.state.Closed || p.forcedState == "dirty":
 		return notMergeable
@@ -143,12 +143,12 @@ func (p *Pull) obstacle(in mergeOptions, viaQueue bool) string {
 	case p.draft:
 		return "Pull Request is still a draft"
 	case viaQueue != p.repo.settings.MergeQueue && !in.Bypass:
-		return choose(viaQueue, "The base branch has no merge queue.", "Changes must be made through the merge queue")
+		return ifElse(viaQueue, "The base branch has no merge queue.", "Changes must be made through the merge queue")
 	case !viaQueue && !p.repo.allows(in.Method):
 		names := map[string]string{"merge": "Merge commits", "squash": "Squash merges", "rebase": "Rebase merges"}
 		return names[in.Method] + " are not allowed on this repository."
 	}
-	return choose(in.Bypass, "", p.brokenRule())
+	return ifElse(in.Bypass, "", p.brokenRule())
 }
 
 func (in mergeOptions) valid() bool {
@@ -160,14 +160,14 @@ func (p *Pull) putMerge(c *call, in mergeOptions) reply {
 		return invalid("%s is not a possible merge_method.", in.Method)
 	}
 	in.Method, in.Bypass = cmp.Or(in.Method, "merge"), c.hub.quirks.AdminsBypass && c.access(p.repo) == adminAccess
-	switch why := p.obstacle(in, false); {
+	switch why := p.mergeBlocker(in, false); {
 	case p.stack != nil:
 		return refuse(http.StatusForbidden, "Merging stacked PRs via this endpoint is not supported. Use the asynchronous merge endpoint instead.")
 	case p.workflowRefusal(c) != "":
 		return refuse(http.StatusForbidden, p.workflowRefusal(c))
 	case p.merged() && c.hub.quirks.RemergeSucceeds:
 	case why != "":
-		return refuse(choose(why == headModified, http.StatusConflict, http.StatusMethodNotAllowed), why)
+		return refuse(ifElse(why == headModified, http.StatusConflict, http.StatusMethodNotAllowed), why)
 	case p.baseMoved:
 		p.baseMoved, p.baseSHA = false, newSHA()
 		return refuse(http.StatusMethodNotAllowed, "Base branch was modified. Review and try the merge again.")
@@ -220,7 +220,7 @@ func (p *Pull) putMergeAsync(c *call, in mergeOptions) reply {
 	case p.inQueue():
 		return ok(mergeResult("enqueued", "Pull request is already in the merge queue.", nil))
 	case p.state.Closed || p.draft:
-		why := choose(p.state.Closed, "Pull request is closed.", "Pull request is a draft.")
+		why := ifElse(p.state.Closed, "Pull request is closed.", "Pull request is a draft.")
 		return reply{http.StatusBadRequest, mergeResult("failed", why, nil)}
 	case p.pendingMerge() != nil:
 		return reply{http.StatusConflict, p.pendingMerge().pending("A merge request already exists for this pull request.")}
@@ -240,16 +240,16 @@ func (p *Pull) pollMerge(c *call) reply {
 	case m.result != nil:
 		return ok(m.result)
 	}
-	p.carryOut(m)
+	p.executeMerge(m)
 	return ok(m.pending("Merge request is in progress."))
 }
 
-func (p *Pull) carryOut(m *mergeRequest) {
+func (p *Pull) executeMerge(m *mergeRequest) {
 	in := m.mergeOptions
 	in.Method = cmp.Or(in.Method, cmp.Or(p.repo.settings.MergeMethods...), "merge")
 	viaQueue := in.Action == "merge_queue" || in.Action == "default" && p.repo.settings.MergeQueue
 	m.at = now()
-	switch why := cmp.Or(m.refusal, p.obstacle(in, viaQueue)); {
+	switch why := cmp.Or(m.refusal, p.mergeBlocker(in, viaQueue)); {
 	case why != "":
 		m.result = mergeResult("failed", why, nil)
 	case viaQueue:

@@ -49,7 +49,7 @@ type Pull struct {
 	reviewers, teams []string
 	reviews          []*review
 	lineComments     []*comment
-	merging
+	mergeState
 }
 
 // PullState is the truth about a pull request.
@@ -68,15 +68,15 @@ func (r *Repo) OpenPull(s PullSpec) *Pull {
 	defer r.hub.lock()()
 	i := r.newIssue(IssueState{Author: s.By, Title: s.Title, Body: s.Body, Labels: s.Labels})
 	p := &Pull{
-		Issue: i, pullID: r.hub.newID(), headRepo: r, draft: s.Draft, files: choose(s.Files == nil, []string{"main.go"}, s.Files),
-		branch: cmp.Or(s.Branch, "patch-"+text(i.number)), baseRef: cmp.Or(s.Base, r.defaultBranch()), baseSHA: newSHA(),
+		Issue: i, pullID: r.hub.newID(), headRepo: r, draft: s.Draft, files: ifElse(s.Files == nil, []string{"main.go"}, s.Files),
+		branch: cmp.Or(s.Branch, "patch-"+toString(i.number)), baseRef: cmp.Or(s.Base, r.defaultBranch()), baseSHA: newSHA(),
 	}
 	if s.Fork {
 		p.headRepo = r.fork(s.By)
 	}
 	i.pull, p.headOwner = p, p.headRepo.owner
 	p.addCommits(s.By, s.Commits)
-	i.announce()
+	i.emitOpened()
 	return p
 }
 
@@ -86,7 +86,7 @@ func (p *Pull) State() PullState {
 	return PullState{
 		IssueState: p.snapshot(), Head: p.head().sha, Base: p.baseRef,
 		Draft: p.draft, Merged: p.merged(), Queued: p.inQueue(), MergeMethod: p.method, MergeableState: p.mergeableState(),
-		Reviews: each(p.reviews, func(v *review) Review { return v.Review }), ReviewComments: snapshots(p.lineComments),
+		Reviews: mapSlice(p.reviews, func(v *review) Review { return v.Review }), ReviewComments: snapshots(p.lineComments),
 	}
 }
 
@@ -115,7 +115,7 @@ func (p *Pull) addCommits(by string, commits []Commit) {
 func (p *Pull) SetDraft(by string, draft bool) {
 	defer p.repo.hub.lock()()
 	p.draft = draft
-	p.changed(choose(draft, "converted_to_draft", "ready_for_review"), by, nil)
+	p.changed(ifElse(draft, "converted_to_draft", "ready_for_review"), by, nil)
 }
 
 // ChangeBase points the pull request at another branch and sends "edited".
@@ -138,11 +138,11 @@ func (p *Pull) DeleteFork() {
 
 func (p *Pull) head() commit   { return p.commits[len(p.commits)-1] }
 func (p *Pull) apiURL() string { return p.repo.apiURL("pulls", p.number) }
-func (p *Pull) mergedAt() any  { return choose[any](p.merged(), p.closedAt, nil) }
+func (p *Pull) mergedAt() any  { return ifElse[any](p.merged(), p.closedAt, nil) }
 
-// simple is the pull request as lists and review webhooks show it: without
+// simpleJSON is the pull request as lists and review webhooks show it: without
 // merged, mergeable_state or its size.
-func (p *Pull) simple() object {
+func (p *Pull) simpleJSON() object {
 	r := p.repo
 	side := func(repo *Repo, owner, ref, sha string) object {
 		o := object{"label": owner + ":" + ref, "ref": ref, "sha": sha, "user": r.hub.user(owner), "repo": nil}
@@ -151,19 +151,19 @@ func (p *Pull) simple() object {
 		}
 		return o
 	}
-	return p.common().with(identity("PR", p.pullID)).with(object{
+	return p.commonJSON().with(identity("PR", p.pullID)).with(object{
 		"url": p.apiURL(), "issue_url": r.apiURL("issues", p.number), "draft": p.draft, "auto_merge": nil,
 		"merged_at": p.mergedAt(), "merge_commit_sha": orNull(p.mergeSHA),
-		"requested_reviewers": each(p.reviewers, r.hub.user), "requested_teams": each(p.teams, r.team),
+		"requested_reviewers": mapSlice(p.reviewers, r.hub.user), "requested_teams": mapSlice(p.teams, r.team),
 		"head": side(p.headRepo, p.headOwner, p.branch, p.head().sha), "base": side(r, r.owner, p.baseRef, p.baseSHA),
 	})
 }
 
-func (p *Pull) full(mergeableState string) object {
+func (p *Pull) fullJSON(mergeableState string) object {
 	n := len(p.commits)
-	return p.simple().with(p.stackJSON()).with(object{
-		"merged": p.merged(), "merged_by": p.repo.hub.user(choose(p.merged(), p.state.ClosedBy, "")),
-		"mergeable": choose[any](mergeableState == "unknown", nil, mergeableState != "dirty"), "mergeable_state": mergeableState,
+	return p.simpleJSON().with(p.stackJSON()).with(object{
+		"merged": p.merged(), "merged_by": p.repo.hub.user(ifElse(p.merged(), p.state.ClosedBy, "")),
+		"mergeable": ifElse[any](mergeableState == "unknown", nil, mergeableState != "dirty"), "mergeable_state": mergeableState,
 		"comments": len(p.comments), "review_comments": len(p.lineComments),
 		"commits": n, "changed_files": n, "additions": 12 * n, "deletions": 3 * n,
 	})
@@ -172,12 +172,12 @@ func (p *Pull) full(mergeableState string) object {
 // payload starts a pull_request webhook. After a change to the code GitHub has
 // not yet worked out whether it merges.
 func (p *Pull) payload(action string) object {
-	state := choose(oneOf(action, "opened", "reopened", "synchronize"), "unknown", p.mergeableState())
-	return object{"number": p.number, "pull_request": p.full(state)}
+	state := ifElse(oneOf(action, "opened", "reopened", "synchronize"), "unknown", p.mergeableState())
+	return object{"number": p.number, "pull_request": p.fullJSON(state)}
 }
 
 func (r *Repo) pulls() []*Pull {
-	return slices.DeleteFunc(each(r.issues, func(i *Issue) *Pull { return i.pull }), func(p *Pull) bool { return p == nil })
+	return slices.DeleteFunc(mapSlice(r.issues, func(i *Issue) *Pull { return i.pull }), func(p *Pull) bool { return p == nil })
 }
 
 // pullsAt is the pull_requests of a run or a check: the open ones whose head is
@@ -186,8 +186,8 @@ func (r *Repo) pullsAt(sha string) []object {
 	side := func(ref, sha string) object {
 		return object{"ref": ref, "sha": sha, "repo": object{"id": r.id, "name": r.name, "url": r.apiURL()}}
 	}
-	pulls := where(r.pulls(), func(p *Pull) bool { return p.headRepo == r && !p.state.Closed && p.head().sha == sha })
-	return each(pulls, func(p *Pull) object {
+	pulls := filter(r.pulls(), func(p *Pull) bool { return p.headRepo == r && !p.state.Closed && p.head().sha == sha })
+	return mapSlice(pulls, func(p *Pull) object {
 		return object{
 			"id": p.pullID, "number": p.number, "url": p.apiURL(),
 			"head": side(p.branch, sha), "base": side(p.baseRef, p.baseSHA),
@@ -204,14 +204,14 @@ func pullOf(c *call) *Pull {
 
 // listPulls takes no "since".
 func listPulls(c *call) reply {
-	pulls := where(c.repo.pulls(), func(p *Pull) bool {
-		return p.inState(c) && c.accepts("base", p.baseRef) && c.accepts("head", p.headOwner+":"+p.branch)
+	pulls := filter(c.repo.pulls(), func(p *Pull) bool {
+		return p.inState(c) && c.matchesFilter("base", p.baseRef) && c.matchesFilter("head", p.headOwner+":"+p.branch)
 	})
-	direction := choose(c.accepts("sort", "created"), "desc", "asc")
-	return ok(each(page(c, sorted(c, pulls, direction)), (*Pull).simple))
+	direction := ifElse(c.matchesFilter("sort", "created"), "desc", "asc")
+	return ok(mapSlice(paginate(c, sorted(c, pulls, direction)), (*Pull).simpleJSON))
 }
 
-func (p *Pull) get(*call) reply { return ok(p.full(p.mergeableState())) }
+func (p *Pull) get(*call) reply { return ok(p.fullJSON(p.mergeableState())) }
 
 type pullUpdate struct {
 	issueUpdate
@@ -234,21 +234,21 @@ func signature(login string) object {
 
 func (p *Pull) listCommits(c *call) reply {
 	const most = 250
-	return ok(each(page(c, p.commits[:min(len(p.commits), most)]), func(m commit) object {
+	return ok(mapSlice(paginate(c, p.commits[:min(len(p.commits), most)]), func(m commit) object {
 		signed := signature(m.Author).with(object{"date": m.at})
 		return object{
 			"sha": m.sha, "html_url": p.repo.htmlURL("commit", m.sha),
-			"author": c.hub.user(m.Author), "committer": c.hub.user(choose(m.Verified, "web-flow", m.Author)),
+			"author": c.hub.user(m.Author), "committer": c.hub.user(ifElse(m.Verified, "web-flow", m.Author)),
 			"commit": object{
 				"message": m.Message, "author": signed, "committer": signed,
-				"verification": object{"verified": m.Verified, "reason": choose(m.Verified, "valid", "unsigned")},
+				"verification": object{"verified": m.Verified, "reason": ifElse(m.Verified, "valid", "unsigned")},
 			},
 		}
 	}))
 }
 
 func (p *Pull) listFiles(c *call) reply {
-	return ok(each(page(c, p.files), func(path string) object { return object{"filename": path, "status": "modified"} }))
+	return ok(mapSlice(paginate(c, p.files), func(path string) object { return object{"filename": path, "status": "modified"} }))
 }
 
 // headCommit is the commit as runs and check suites embed it.

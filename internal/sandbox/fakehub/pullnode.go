@@ -31,7 +31,7 @@ func (c *call) pullNode(p *Pull) (any, error) {
 }
 
 func (p *Pull) reviewDecision() string {
-	required, verdicts := p.repo.settings.RequiredApprovals, p.verdicts()
+	required, verdicts := p.repo.settings.RequiredApprovals, p.reviewCounts()
 	switch {
 	case required == 0:
 		return ""
@@ -75,7 +75,7 @@ func (c *call) enqueuePullRequest(args object) (any, error) {
 	case p.inQueue():
 		return nil, &graphError{Type: "UNPROCESSABLE", Message: "Pull request is already in the queue"}
 	}
-	if why := p.obstacle(mergeOptions{SHA: head}, true); why != "" {
+	if why := p.mergeBlocker(mergeOptions{SHA: head}, true); why != "" {
 		return nil, &graphError{Type: "UNPROCESSABLE", Message: why}
 	}
 	p.enqueue(c.token.Login)

@@ -79,7 +79,7 @@ func (h *Hub) AddRepo(fullName string, s Settings) *Repo {
 	defer h.lock()()
 	r := h.newRepo(fullName, s)
 	if s.Org {
-		h.orgs[fold(r.owner)] = true
+		h.orgs[lower(r.owner)] = true
 	}
 	h.repos = append(h.repos, r)
 	return r
@@ -94,7 +94,7 @@ func (h *Hub) newRepo(fullName string, s Settings) *Repo {
 
 // fork returns an account's fork of r. It appears in bodies but is not served.
 func (r *Repo) fork(owner string) *Repo {
-	return r.hub.newRepo(owner+"/"+r.name+choose(fold(owner) == fold(r.owner), "-1", ""), Settings{Fork: true})
+	return r.hub.newRepo(owner+"/"+r.name+ifElse(lower(owner) == lower(r.owner), "-1", ""), Settings{Fork: true})
 }
 
 // ID returns the repository's id, which survives a rename.
@@ -109,7 +109,7 @@ func (r *Repo) FullName() string {
 // SetRole gives a user a role; "" takes it away.
 func (r *Repo) SetRole(login string, role Role) {
 	defer r.hub.lock()()
-	r.roles[fold(login)] = role
+	r.roles[lower(login)] = role
 }
 
 // Configure changes the settings without a webhook. edit must not call the hub.
@@ -125,15 +125,15 @@ func (r *Repo) Rename(by, fullName string) {
 	defer r.hub.lock()()
 	owner, name, _ := strings.Cut(fullName, "/")
 	action, changes := "renamed", object{"repository": object{"name": object{"from": r.name}}}
-	if fold(owner) != fold(r.owner) {
+	if lower(owner) != lower(r.owner) {
 		from := object{"user": r.hub.user(r.owner)}
 		if r.inOrg() {
 			from = object{"organization": r.hub.organization(r.owner)}
 		}
 		action, changes = "transferred", object{"owner": object{"from": from}}
 	}
-	r.formerNames = append(r.formerNames, fold(r.fullName()))
-	delete(r.hub.ids, "repo "+fold(r.fullName())) // a new repository may take the name
+	r.formerNames = append(r.formerNames, lower(r.fullName()))
+	delete(r.hub.ids, "repo "+lower(r.fullName())) // a new repository may take the name
 	r.owner, r.name = owner, name
 	r.touch(&r.record)
 	r.emit("repository", action, by, object{"changes": changes})
@@ -144,30 +144,30 @@ func (r *Repo) SetPrivate(by string, private bool) {
 	defer r.hub.lock()()
 	r.settings.Private = private
 	r.touch(&r.record)
-	r.emit("repository", choose(private, "privatized", "publicized"), by, object{})
+	r.emit("repository", ifElse(private, "privatized", "publicized"), by, object{})
 }
 
 // Delete sends repository "deleted"; afterwards every route of it is 404.
 func (r *Repo) Delete(by string) {
 	defer r.hub.lock()()
 	r.emit("repository", "deleted", by, object{})
-	delete(r.hub.ids, "repo "+fold(r.fullName()))
-	r.hub.repos = where(r.hub.repos, func(other *Repo) bool { return other != r })
+	delete(r.hub.ids, "repo "+lower(r.fullName()))
+	r.hub.repos = filter(r.hub.repos, func(other *Repo) bool { return other != r })
 }
 
 func (r *Repo) fullName() string        { return r.owner + "/" + r.name }
-func (r *Repo) inOrg() bool             { return r.hub.orgs[fold(r.owner)] }
+func (r *Repo) inOrg() bool             { return r.hub.orgs[lower(r.owner)] }
 func (r *Repo) defaultBranch() string   { return cmp.Or(r.settings.DefaultBranch, "main") }
 func (r *Repo) has(f Permission) bool   { return !slices.Contains(r.settings.Off, f) }
-func (r *Repo) apiURL(p ...any) string  { return join(APIURL+"/repos/"+r.fullName(), p) }
-func (r *Repo) htmlURL(p ...any) string { return join(WebURL+"/"+r.fullName(), p) }
+func (r *Repo) apiURL(p ...any) string  { return joinURL(APIURL+"/repos/"+r.fullName(), p) }
+func (r *Repo) htmlURL(p ...any) string { return joinURL(WebURL+"/"+r.fullName(), p) }
 
 func (r *Repo) allows(mergeMethod string) bool {
 	return len(r.settings.MergeMethods) == 0 || slices.Contains(r.settings.MergeMethods, mergeMethod)
 }
 
 func (r *Repo) role(login string) Role {
-	return choose(fold(login) == fold(r.owner), Owner, r.roles[fold(login)])
+	return ifElse(lower(login) == lower(r.owner), Owner, r.roles[lower(login)])
 }
 
 func (r *Repo) association(login string) Role {
@@ -184,14 +184,14 @@ func (r *Repo) access(login string) access {
 	case Member, Collaborator:
 		return writeAccess
 	case "":
-		return choose(r.settings.Private, noAccess, readAccess)
+		return ifElse(r.settings.Private, noAccess, readAccess)
 	}
 	return readAccess
 }
 
 // touch moves a thing's updated_at forward and returns it.
 func (r *Repo) touch(thing *record) time.Time {
-	step := choose(r.hub.quirks.TimesTie, 0, time.Second)
+	step := ifElse(r.hub.quirks.TimesTie, 0, time.Second)
 	r.clock = slices.MaxFunc([]time.Time{now(), r.clock, thing.updated.Add(step)}, time.Time.Compare)
 	thing.updated = r.clock
 	return r.clock
@@ -209,13 +209,13 @@ func (r *Repo) newNumber() int {
 	return r.lastNumber
 }
 
-// authored renders who wrote something, and what.
-func (r *Repo) authored(login, body string) object {
+// authoredJSON renders who wrote something, and what.
+func (r *Repo) authoredJSON(login, body string) object {
 	return object{"user": r.hub.user(login), "author_association": r.association(login), "body": orNull(body)}
 }
 
-// brief is the repository as a workflow run embeds it.
-func (r *Repo) brief() object {
+// briefJSON is the repository as a workflow run embeds it.
+func (r *Repo) briefJSON() object {
 	return identity("R", r.id).with(object{
 		"name": r.name, "full_name": r.fullName(), "owner": r.hub.user(r.owner), "description": nil,
 		"private": r.settings.Private, "fork": r.settings.Fork, "url": r.apiURL(), "html_url": r.htmlURL(),
@@ -223,14 +223,14 @@ func (r *Repo) brief() object {
 }
 
 func (r *Repo) json() object {
-	return r.brief().with(r.record.json("R")).with(object{
-		"visibility": choose(r.settings.Private, "private", "public"), "default_branch": r.defaultBranch(),
+	return r.briefJSON().with(r.record.json("R")).with(object{
+		"visibility": ifElse(r.settings.Private, "private", "public"), "default_branch": r.defaultBranch(),
 		"archived": r.settings.Archived, "disabled": false,
 		"has_issues": r.has(Issues), "has_discussions": r.has(Discussions),
 	})
 }
 
-func (r *Repo) withProperties() object {
+func (r *Repo) jsonWithProperties() object {
 	return r.json().with(object{"custom_properties": object{}.with(r.settings.Properties)})
 }
 
@@ -242,7 +242,7 @@ func (r *Repo) permissions(login string) object {
 // getRepo shows the merge methods only to those who may write, as GitHub does.
 func getRepo(c *call) reply {
 	r := c.repo
-	body := r.withProperties().with(r.permissions(c.token.Login))
+	body := r.jsonWithProperties().with(r.permissions(c.token.Login))
 	if c.access(r) >= writeAccess {
 		body.with(object{
 			"allow_merge_commit": r.allows("merge"), "allow_squash_merge": r.allows("squash"),
@@ -254,23 +254,23 @@ func getRepo(c *call) reply {
 
 func listUserRepos(c *call) reply {
 	login := c.token.Login
-	wanted := cmp.Or(c.query("affiliation"), choose(c.query("type") == "owner", "owner", ""))
+	wanted := cmp.Or(c.query("affiliation"), ifElse(c.query("type") == "owner", "owner", ""))
 	return c.listRepos(func(r *Repo) bool {
-		affiliation := choose(r.inOrg(), "organization_member", choose(fold(r.owner) == fold(login), "owner", "collaborator"))
+		affiliation := ifElse(r.inOrg(), "organization_member", ifElse(lower(r.owner) == lower(login), "owner", "collaborator"))
 		return r.access(login) >= writeAccess && (wanted == "" || strings.Contains(wanted, affiliation))
 	})
 }
 
 func listOrgRepos(c *call) reply {
-	org := fold(c.PathValue("org"))
+	org := lower(c.PathValue("org"))
 	if !c.hub.orgs[org] {
 		return notFound()
 	}
-	return c.listRepos(func(r *Repo) bool { return fold(r.owner) == org && c.access(r) >= readAccess })
+	return c.listRepos(func(r *Repo) bool { return lower(r.owner) == org && c.access(r) >= readAccess })
 }
 
 func (c *call) listRepos(keep func(*Repo) bool) reply {
-	repos := where(c.hub.repos, keep)
-	slices.SortFunc(repos, func(a, b *Repo) int { return cmp.Compare(fold(a.fullName()), fold(b.fullName())) })
-	return ok(each(page(c, repos), func(r *Repo) object { return r.json().with(r.permissions(c.token.Login)) }))
+	repos := filter(c.hub.repos, keep)
+	slices.SortFunc(repos, func(a, b *Repo) int { return cmp.Compare(lower(a.fullName()), lower(b.fullName())) })
+	return ok(mapSlice(paginate(c, repos), func(r *Repo) object { return r.json().with(r.permissions(c.token.Login)) }))
 }

@@ -35,7 +35,7 @@ type review struct {
 // user's request ends when they review.
 func (p *Pull) RequestReview(by, who string) {
 	defer p.repo.hub.lock()()
-	if set, name, fields := p.requested(who); add(set, name) {
+	if set, name, fields := p.reviewerSet(who); addToSet(set, name) {
 		p.changed("review_requested", by, fields)
 	}
 }
@@ -43,12 +43,12 @@ func (p *Pull) RequestReview(by, who string) {
 // RemoveReviewRequest withdraws a request made by [Pull.RequestReview].
 func (p *Pull) RemoveReviewRequest(by, who string) {
 	defer p.repo.hub.lock()()
-	if set, name, fields := p.requested(who); remove(set, name) {
+	if set, name, fields := p.reviewerSet(who); removeFromSet(set, name) {
 		p.changed("review_request_removed", by, fields)
 	}
 }
 
-func (p *Pull) requested(who string) (set *[]string, name string, fields object) {
+func (p *Pull) reviewerSet(who string) (set *[]string, name string, fields object) {
 	if _, slug, isTeam := strings.Cut(who, "/"); isTeam {
 		return &p.teams, slug, object{"requested_team": p.repo.team(slug)}
 	}
@@ -57,7 +57,7 @@ func (p *Pull) requested(who string) (set *[]string, name string, fields object)
 
 func (r *Repo) team(slug string) object {
 	return identity("T", r.hub.idOf("team", r.owner+"/"+slug)).with(object{
-		"name": slug, "slug": slug, "html_url": join(WebURL, []any{"orgs", r.owner, "teams", slug}),
+		"name": slug, "slug": slug, "html_url": joinURL(WebURL, []any{"orgs", r.owner, "teams", slug}),
 	})
 }
 
@@ -70,7 +70,7 @@ func (p *Pull) Review(by string, verdict Verdict, body string) int64 {
 func (p *Pull) review(spec Review) *review {
 	if spec.Verdict != Pending {
 		p.repo.touch(&p.record)
-		remove(&p.reviewers, spec.Author)
+		removeFromSet(&p.reviewers, spec.Author)
 	}
 	v := &review{spec, p.repo.newRecord()}
 	v.ID, v.Commit = v.id, cmp.Or(v.Commit, p.head().sha)
@@ -92,14 +92,14 @@ func (p *Pull) DismissReview(by string, id int64) {
 
 // emitReview spells the state in lower case, unlike the REST API.
 func (p *Pull) emitReview(action, by string, v *review) {
-	body := p.reviewJSON(v).with(object{"state": fold(string(v.Verdict)), "body": orNull(v.Body)})
-	p.repo.emit("pull_request_review", action, by, object{"review": body, "pull_request": p.simple()})
+	body := p.reviewJSON(v).with(object{"state": lower(string(v.Verdict)), "body": orNull(v.Body)})
+	p.repo.emit("pull_request_review", action, by, object{"review": body, "pull_request": p.simpleJSON()})
 }
 
 func (p *Pull) reviewJSON(v *review) object {
-	body := identity("PRR", v.id).with(p.repo.authored(v.Author, v.Body)).with(object{
+	body := identity("PRR", v.id).with(p.repo.authoredJSON(v.Author, v.Body)).with(object{
 		"body": v.Body, "state": v.Verdict, "commit_id": v.Commit, "pull_request_url": p.apiURL(),
-		"html_url": p.htmlURL() + "#pullrequestreview-" + text(v.id),
+		"html_url": p.htmlURL() + "#pullrequestreview-" + toString(v.id),
 	})
 	if v.Verdict != Pending {
 		body["submitted_at"] = v.created
@@ -120,14 +120,14 @@ func (p *Pull) lineComment(by, body string, replyTo int64) *comment {
 	m := p.repo.newComment(by, body, replyTo)
 	m.issue, m.review = p.Issue, v
 	p.lineComments = append(p.lineComments, m)
-	p.repo.emit("pull_request_review_comment", "created", by, object{"comment": m.onLine(), "pull_request": p.simple()})
+	p.repo.emit("pull_request_review_comment", "created", by, object{"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON()})
 	return m
 }
 
-func (m *comment) onLine() object {
+func (m *comment) reviewCommentJSON() object {
 	p := m.issue.pull
-	body := m.json("PRRC").with(p.repo.authored(m.Author, m.Body)).with(object{
-		"url": p.repo.apiURL("pulls/comments", m.id), "html_url": p.htmlURL() + "#discussion_r" + text(m.id),
+	body := m.json("PRRC").with(p.repo.authoredJSON(m.Author, m.Body)).with(object{
+		"url": p.repo.apiURL("pulls/comments", m.id), "html_url": p.htmlURL() + "#discussion_r" + toString(m.id),
 		"pull_request_url": p.apiURL(), "pull_request_review_id": m.review.id, "commit_id": m.review.Commit,
 		"path": "main.go", "line": 1, "side": "RIGHT", "diff_hunk": "@@ -0,0 +1 @@\n+package main",
 	})
@@ -137,12 +137,12 @@ func (m *comment) onLine() object {
 	return body
 }
 
-// verdicts counts the latest deciding review of each person who may write.
-func (p *Pull) verdicts() map[Verdict]int {
+// reviewCounts counts the latest deciding review of each person who may write.
+func (p *Pull) reviewCounts() map[Verdict]int {
 	counts, seen := map[Verdict]int{}, []string{}
 	for _, v := range slices.Backward(p.reviews) {
 		decides := v.Verdict != Commented && v.Verdict != Pending && p.repo.access(v.Author) >= writeAccess
-		if decides && add(&seen, fold(v.Author)) {
+		if decides && addToSet(&seen, lower(v.Author)) {
 			counts[v.Verdict]++
 		}
 	}
@@ -150,8 +150,8 @@ func (p *Pull) verdicts() map[Verdict]int {
 }
 
 func (p *Pull) listReviews(c *call) reply {
-	shown := where(p.reviews, func(v *review) bool { return v.Verdict != Pending || v.Author == c.token.Login })
-	return ok(each(page(c, shown), p.reviewJSON))
+	shown := filter(p.reviews, func(v *review) bool { return v.Verdict != Pending || v.Author == c.token.Login })
+	return ok(mapSlice(paginate(c, shown), p.reviewJSON))
 }
 
 type newReview struct {
@@ -162,7 +162,7 @@ type newReview struct {
 // postReview takes any of the pull request's commits: commit_id is no guard.
 func (p *Pull) postReview(c *call, in newReview) reply {
 	verdicts := map[string]Verdict{"": Pending, "APPROVE": Approved, "REQUEST_CHANGES": ChangesRequested, "COMMENT": Commented}
-	verdict, own := verdicts[in.Event], fold(c.token.Login) == fold(p.state.Author)
+	verdict, own := verdicts[in.Event], lower(c.token.Login) == lower(p.state.Author)
 	switch {
 	case verdict == "":
 		return invalid("%s is not a possible event.", in.Event)
@@ -179,7 +179,7 @@ func (p *Pull) postReview(c *call, in newReview) reply {
 }
 
 func (p *Pull) listReviewComments(c *call) reply {
-	return pageComments(c, p.lineComments, (*comment).onLine)
+	return pageComments(c, p.lineComments, (*comment).reviewCommentJSON)
 }
 
 func listRepoReviewComments(c *call) reply {
@@ -187,16 +187,16 @@ func listRepoReviewComments(c *call) reply {
 	for _, p := range c.repo.pulls() {
 		all = append(all, p.lineComments...)
 	}
-	return pageComments(c, all, (*comment).onLine)
+	return pageComments(c, all, (*comment).reviewCommentJSON)
 }
 
 func (p *Pull) postReply(c *call, in newComment) reply {
-	first := find(p.lineComments, func(m *comment) bool { return text(m.id) == c.PathValue("id") && m.ReplyTo == 0 })
+	first := find(p.lineComments, func(m *comment) bool { return toString(m.id) == c.PathValue("id") && m.ReplyTo == 0 })
 	if first == nil {
 		return notFound()
 	}
-	if why := in.objection(); why != "" {
+	if why := in.validate(); why != "" {
 		return validationFailed("PullRequestReviewComment", "body", why)
 	}
-	return created(p.lineComment(c.token.Login, in.Body, first.id).onLine())
+	return created(p.lineComment(c.token.Login, in.Body, first.id).reviewCommentJSON())
 }

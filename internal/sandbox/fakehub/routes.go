@@ -24,42 +24,42 @@ func repoRoutes() []route {
 		{get, "/issues", Issues, readAccess, listIssues},
 		{get, "/issues/comments", Issues, readAccess, listRepoComments},
 		{get, "/issues/events", Issues, readAccess, listEvents},
-		{get, "/issues/{number}", Issues, readAccess, onIssue((*Issue).get)},
-		{patch, "/issues/{number}", Issues, readAccess, onIssue(taking((*Issue).patch))},
-		{get, "/issues/{number}/comments", Issues, readAccess, onIssue((*Issue).listComments)},
-		{post, "/issues/{number}/comments", Issues, readAccess, onIssue(taking((*Issue).postComment))},
+		{get, "/issues/{number}", Issues, readAccess, withIssue((*Issue).get)},
+		{patch, "/issues/{number}", Issues, readAccess, withIssue(withBody((*Issue).patch))},
+		{get, "/issues/{number}/comments", Issues, readAccess, withIssue((*Issue).listComments)},
+		{post, "/issues/{number}/comments", Issues, readAccess, withIssue(withBody((*Issue).postComment))},
 
 		{get, "/pulls", PullRequests, readAccess, listPulls},
 		{get, "/pulls/comments", PullRequests, readAccess, listRepoReviewComments},
-		{get, "/pulls/{number}", PullRequests, readAccess, on(pullOf, (*Pull).get)},
-		{patch, "/pulls/{number}", PullRequests, readAccess, on(pullOf, taking((*Pull).patch))},
-		{get, "/pulls/{number}/commits", PullRequests, readAccess, on(pullOf, (*Pull).listCommits)},
-		{get, "/pulls/{number}/reviews", PullRequests, readAccess, on(pullOf, (*Pull).listReviews)},
-		{post, "/pulls/{number}/reviews", PullRequests, readAccess, on(pullOf, taking((*Pull).postReview))},
-		{get, "/pulls/{number}/comments", PullRequests, readAccess, on(pullOf, (*Pull).listReviewComments)},
-		{post, "/pulls/{number}/comments/{id}/replies", PullRequests, readAccess, on(pullOf, taking((*Pull).postReply))},
-		{put, "/pulls/{number}/merge", Contents, writeAccess, on(pullOf, taking((*Pull).putMerge))},
-		{put, "/pulls/{number}/merge-async", Contents, writeAccess, on(pullOf, taking((*Pull).putMergeAsync))},
-		{get, "/pulls/{number}/merge-async/{uuid}", Contents, readAccess, on(pullOf, (*Pull).pollMerge)},
-		{get, "/pulls/{number}/files", PullRequests, readAccess, on(pullOf, (*Pull).listFiles)},
+		{get, "/pulls/{number}", PullRequests, readAccess, withResource(pullOf, (*Pull).get)},
+		{patch, "/pulls/{number}", PullRequests, readAccess, withResource(pullOf, withBody((*Pull).patch))},
+		{get, "/pulls/{number}/commits", PullRequests, readAccess, withResource(pullOf, (*Pull).listCommits)},
+		{get, "/pulls/{number}/reviews", PullRequests, readAccess, withResource(pullOf, (*Pull).listReviews)},
+		{post, "/pulls/{number}/reviews", PullRequests, readAccess, withResource(pullOf, withBody((*Pull).postReview))},
+		{get, "/pulls/{number}/comments", PullRequests, readAccess, withResource(pullOf, (*Pull).listReviewComments)},
+		{post, "/pulls/{number}/comments/{id}/replies", PullRequests, readAccess, withResource(pullOf, withBody((*Pull).postReply))},
+		{put, "/pulls/{number}/merge", Contents, writeAccess, withResource(pullOf, withBody((*Pull).putMerge))},
+		{put, "/pulls/{number}/merge-async", Contents, writeAccess, withResource(pullOf, withBody((*Pull).putMergeAsync))},
+		{get, "/pulls/{number}/merge-async/{uuid}", Contents, readAccess, withResource(pullOf, (*Pull).pollMerge)},
+		{get, "/pulls/{number}/files", PullRequests, readAccess, withResource(pullOf, (*Pull).listFiles)},
 		{get, "/rules/branches/{branch...}", Metadata, readAccess, listBranchRules},
 		{get, "/collaborators/{login}/permission", Metadata, readAccess, getPermission},
 		{get, "/commits/{sha}/check-runs", Checks, readAccess, listCheckRuns},
 		{get, "/commits/{sha}/status", Statuses, readAccess, getCombinedStatus},
 
 		{get, "/actions/runs", Actions, readAccess, listRuns},
-		{get, "/actions/runs/{id}", Actions, readAccess, on(runOf, (*Run).get)},
-		{get, "/actions/runs/{id}/jobs", Actions, readAccess, on(runOf, (*Run).listJobs)},
-		{get, "/actions/runs/{id}/attempts/{attempt}/jobs", Actions, readAccess, on(runOf, (*Run).listJobs)},
-		{post, "/actions/runs/{id}/rerun", Actions, writeAccess, on(runOf, (*Run).postRerun)},
-		{post, "/actions/runs/{id}/rerun-failed-jobs", Actions, writeAccess, on(runOf, (*Run).postRerunFailed)},
-		{post, "/actions/runs/{id}/approve", Actions, writeAccess, on(runOf, (*Run).postApprove)},
-		{get, "/actions/runs/{id}/approvals", Actions, readAccess, on(runOf, (*Run).listApprovals)},
-		{get, "/actions/runs/{id}/pending_deployments", Actions, readAccess, on(runOf, (*Run).listPending)},
-		{post, "/actions/runs/{id}/pending_deployments", Deployments, readAccess, on(runOf, taking((*Run).postPending))},
+		{get, "/actions/runs/{id}", Actions, readAccess, withResource(runOf, (*Run).get)},
+		{get, "/actions/runs/{id}/jobs", Actions, readAccess, withResource(runOf, (*Run).listJobs)},
+		{get, "/actions/runs/{id}/attempts/{attempt}/jobs", Actions, readAccess, withResource(runOf, (*Run).listJobs)},
+		{post, "/actions/runs/{id}/rerun", Actions, writeAccess, withResource(runOf, (*Run).postRerun)},
+		{post, "/actions/runs/{id}/rerun-failed-jobs", Actions, writeAccess, withResource(runOf, (*Run).postRerunFailed)},
+		{post, "/actions/runs/{id}/approve", Actions, writeAccess, withResource(runOf, (*Run).postApprove)},
+		{get, "/actions/runs/{id}/approvals", Actions, readAccess, withResource(runOf, (*Run).listApprovals)},
+		{get, "/actions/runs/{id}/pending_deployments", Actions, readAccess, withResource(runOf, (*Run).listPending)},
+		{post, "/actions/runs/{id}/pending_deployments", Deployments, readAccess, withResource(runOf, withBody((*Run).postPending))},
 
 		{get, "/security-advisories", Advisories, readAccess, listAdvisories},
-		{get, "/security-advisories/{id}", Advisories, readAccess, on(advisoryOf, (*Advisory).get)},
+		{get, "/security-advisories/{id}", Advisories, readAccess, withResource(advisoryOf, (*Advisory).get)},
 		{get, "/git/ref/heads/{branch...}", Contents, readAccess, getRef},
 		{post, "/git/refs", Contents, writeAccess, postRef},
 		{get, "/contents/{path...}", Contents, readAccess, getContents},
@@ -73,43 +73,43 @@ func hookRoutes() []route {
 	const get, post, patch = http.MethodGet, http.MethodPost, http.MethodPatch
 	return []route{
 		{get, "/hooks", RepoHooks, adminAccess, listHooks},
-		{get, "/hooks/{hook}", RepoHooks, adminAccess, on(hookOf, (*Hook).get)},
+		{get, "/hooks/{hook}", RepoHooks, adminAccess, withResource(hookOf, (*Hook).get)},
 		{post, "/hooks", RepoHooks, adminAccess, postHook},
-		{patch, "/hooks/{hook}", RepoHooks, adminAccess, on(hookOf, taking((*Hook).patch))},
-		{post, "/hooks/{hook}/pings", RepoHooks, adminAccess, on(hookOf, (*Hook).postPing)},
-		{get, "/hooks/{hook}/deliveries", RepoHooks, adminAccess, on(hookOf, (*Hook).listDeliveries)},
-		{get, "/hooks/{hook}/deliveries/{id}", RepoHooks, adminAccess, on(deliveryOf, (*delivery).get)},
-		{post, "/hooks/{hook}/deliveries/{id}/attempts", RepoHooks, adminAccess, on(deliveryOf, (*delivery).redeliver)},
+		{patch, "/hooks/{hook}", RepoHooks, adminAccess, withResource(hookOf, withBody((*Hook).patch))},
+		{post, "/hooks/{hook}/pings", RepoHooks, adminAccess, withResource(hookOf, (*Hook).postPing)},
+		{get, "/hooks/{hook}/deliveries", RepoHooks, adminAccess, withResource(hookOf, (*Hook).listDeliveries)},
+		{get, "/hooks/{hook}/deliveries/{id}", RepoHooks, adminAccess, withResource(deliveryOf, (*delivery).get)},
+		{post, "/hooks/{hook}/deliveries/{id}/attempts", RepoHooks, adminAccess, withResource(deliveryOf, (*delivery).redeliver)},
 	}
 }
 
 // appRoutes take an App's JWT, which is good for nothing else.
 func appRoutes() map[string]handler {
 	return map[string]handler{
-		"GET /app":               func(c *call) reply { return ok(c.app.described()) },
+		"GET /app":               func(c *call) reply { return ok(c.app.ownJSON()) },
 		"GET /app/installations": listInstallations,
-		"POST /app/installations/{id}/access_tokens": on(installationOf, (*Installation).mint),
-		"GET /repos/{owner}/{repo}/installation":     on(installationOf, (*Installation).get),
-		"GET /repositories/{repo_id}/installation":   on(installationOf, (*Installation).get),
-		"GET /orgs/{org}/installation":               on(installationOf, (*Installation).get),
-		"GET /app/hook/config":                       on(hookOf, func(k *Hook, _ *call) reply { return ok(k.json()["config"]) }),
-		"GET /app/hook/deliveries":                   on(hookOf, (*Hook).listDeliveries),
-		"GET /app/hook/deliveries/{id}":              on(deliveryOf, (*delivery).get),
-		"POST /app/hook/deliveries/{id}/attempts":    on(deliveryOf, (*delivery).redeliver),
+		"POST /app/installations/{id}/access_tokens": withResource(installationOf, (*Installation).postToken),
+		"GET /repos/{owner}/{repo}/installation":     withResource(installationOf, (*Installation).get),
+		"GET /repositories/{repo_id}/installation":   withResource(installationOf, (*Installation).get),
+		"GET /orgs/{org}/installation":               withResource(installationOf, (*Installation).get),
+		"GET /app/hook/config":                       withResource(hookOf, func(k *Hook, _ *call) reply { return ok(k.json()["config"]) }),
+		"GET /app/hook/deliveries":                   withResource(hookOf, (*Hook).listDeliveries),
+		"GET /app/hook/deliveries/{id}":              withResource(deliveryOf, (*delivery).get),
+		"POST /app/hook/deliveries/{id}/attempts":    withResource(deliveryOf, (*delivery).redeliver),
 	}
 }
 
 func (h *Hub) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("/", h.endpoint(func(*call) reply { return notFound() }))
-	mux.Handle("GET /user", h.endpoint(personal(getUser)))
-	mux.Handle("GET /user/repos", h.endpoint(personal(listUserRepos)))
+	mux.Handle("GET /user", h.endpoint(usersOnly(getUser)))
+	mux.Handle("GET /user/repos", h.endpoint(usersOnly(listUserRepos)))
 	mux.Handle("GET /installation/repositories", h.endpoint(listInstalledRepos))
 	mux.Handle("GET /orgs/{org}/repos", h.endpoint(listOrgRepos))
 	mux.Handle("POST /graphql", h.endpoint(postGraphQL))
-	mux.Handle("POST /app-manifests/{code}/conversions", h.guarded(anyone, postConversion))
+	mux.Handle("POST /app-manifests/{code}/conversions", h.endpointWith(optionalToken, postConversion))
 	for pattern, handle := range appRoutes() {
-		mux.Handle(pattern, h.guarded(withJWT, handle))
+		mux.Handle(pattern, h.endpointWith(requireJWT, handle))
 	}
 	alerts := slices.Concat(alertRoutes(DependabotAlerts), alertRoutes(CodeAlerts), alertRoutes(SecretAlerts))
 	for _, rt := range slices.Concat(repoRoutes(), commentRoutes(), hookRoutes(), alerts) {
@@ -123,15 +123,15 @@ func (h *Hub) routes() *http.ServeMux {
 }
 
 func (h *Hub) repoByID(id string) *Repo {
-	return find(h.repos, func(r *Repo) bool { return text(r.id) == id })
+	return find(h.repos, func(r *Repo) bool { return toString(r.id) == id })
 }
 
 // repoByName also finds a repository by a name it used to have.
 func (h *Hub) repoByName(fullName string) (r *Repo, moved bool) {
-	if r := find(h.repos, func(r *Repo) bool { return fold(r.fullName()) == fold(fullName) }); r != nil {
+	if r := find(h.repos, func(r *Repo) bool { return lower(r.fullName()) == lower(fullName) }); r != nil {
 		return r, false
 	}
-	return find(h.repos, func(r *Repo) bool { return slices.Contains(r.formerNames, fold(fullName)) }), true
+	return find(h.repos, func(r *Repo) bool { return slices.Contains(r.formerNames, lower(fullName)) }), true
 }
 
 func (rt route) inRepo(c *call) reply {
@@ -139,7 +139,7 @@ func (rt route) inRepo(c *call) reply {
 	if c.repo = c.hub.repoByID(c.PathValue("repo_id")); c.repo == nil {
 		c.repo, moved = c.hub.repoByName(c.PathValue("owner") + "/" + c.PathValue("repo"))
 	}
-	if c.repo == nil || c.access(c.repo) == noAccess || rt.cloudOnly() && c.onServer() {
+	if c.repo == nil || c.access(c.repo) == noAccess || rt.cloudOnly() && c.onEnterprise() {
 		return notFound()
 	}
 	if moved {
@@ -164,7 +164,7 @@ func (rt route) inRepo(c *call) reply {
 // inOrg admits whoever is an Owner of one of the organisation's repositories.
 func (rt route) inOrg(c *call) reply {
 	owned := find(c.hub.repos, func(r *Repo) bool {
-		return r.inOrg() && fold(r.owner) == fold(c.PathValue("org")) && r.role(c.token.Login) == Owner
+		return r.inOrg() && lower(r.owner) == lower(c.PathValue("org")) && r.role(c.token.Login) == Owner
 	})
 	switch {
 	case owned == nil:
@@ -178,11 +178,11 @@ func (rt route) inOrg(c *call) reply {
 func (c *call) writes() bool { return c.Method != http.MethodGet }
 
 func (c *call) notAccessible() string {
-	return "Resource not accessible by " + choose(c.token.installation == nil, "personal access token", "integration")
+	return "Resource not accessible by " + ifElse(c.token.installation == nil, "personal access token", "integration")
 }
 
 func (c *call) notGranted(p Permission) reply {
-	c.header.Set("X-Accepted-GitHub-Permissions", string(p)+choose(c.writes(), "=write", "=read"))
+	c.header.Set("X-Accepted-GitHub-Permissions", string(p)+ifElse(c.writes(), "=write", "=read"))
 	return refuse(http.StatusForbidden, c.notAccessible())
 }
 
@@ -192,9 +192,9 @@ func mustHaveRights() reply {
 
 func (c *call) redirect() reply {
 	rest := strings.Split(c.URL.Path, "/")[4:] // after /repos/owner/name
-	to := url.URL{Path: strings.Join(append([]string{"/repositories", text(c.repo.id)}, rest...), "/"), RawQuery: c.URL.RawQuery}
+	to := url.URL{Path: strings.Join(append([]string{"/repositories", toString(c.repo.id)}, rest...), "/"), RawQuery: c.URL.RawQuery}
 	location := c.origin() + to.String()
 	c.header.Set("Location", location)
-	status := choose(c.writes(), http.StatusTemporaryRedirect, http.StatusMovedPermanently)
+	status := ifElse(c.writes(), http.StatusTemporaryRedirect, http.StatusMovedPermanently)
 	return refuse(status, "Moved Permanently").with(object{"url": location})
 }

@@ -19,10 +19,10 @@ func listBranchRules(c *call) reply {
 		rules = append(rules, object{"type": "pull_request", "parameters": object{"required_approving_review_count": n}})
 	}
 	if len(settings.RequiredChecks) > 0 {
-		checks := each(settings.RequiredChecks, func(name string) object { return object{"context": name} })
+		checks := mapSlice(settings.RequiredChecks, func(name string) object { return object{"context": name} })
 		rules = append(rules, object{"type": "required_status_checks", "parameters": object{"required_status_checks": checks}})
 	}
-	return ok(page(c, rules))
+	return ok(paginate(c, rules))
 }
 
 // protectionNode is a branch's classic protection, or null if it has none.

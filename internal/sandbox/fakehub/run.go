@@ -74,7 +74,7 @@ func (r *Repo) StartRun(s RunSpec) *Run {
 func (r *Repo) newRun(s RunSpec) *Run {
 	run := &Run{
 		repo: r, record: r.newRecord(), workflow: cmp.Or(s.Workflow, "CI"), suiteID: r.hub.newID(), headRepo: r,
-		event:  cmp.Or(s.Event, choose(s.Fork || s.Pull != nil, "pull_request", "push")),
+		event:  cmp.Or(s.Event, ifElse(s.Fork || s.Pull != nil, "pull_request", "push")),
 		branch: cmp.Or(s.Branch, r.defaultBranch()), actor: cmp.Or(s.By, r.owner),
 	}
 	run.head = commit{Commit{Author: run.actor, Message: cmp.Or(s.Message, "Update the code")}, newSHA(), now()}
@@ -85,7 +85,7 @@ func (r *Repo) newRun(s RunSpec) *Run {
 	}
 	run.state, run.started = RunState{Status: "queued", Attempt: 1, TriggeredBy: run.actor}, run.created
 	r.runs = append(r.runs, run)
-	run.number = len(where(r.runs, func(other *Run) bool { return other.workflow == run.workflow }))
+	run.number = len(filter(r.runs, func(other *Run) bool { return other.workflow == run.workflow }))
 	return run
 }
 
@@ -129,11 +129,11 @@ func (run *Run) FailWithoutJobs() {
 
 func (run *Run) end(conclusion string, jobs []Job) {
 	run.setJobs(jobs)
-	run.move("completed", conclusion)
+	run.setStatus("completed", conclusion)
 	run.endDeployments()
 	run.emit("completed")
 	suite := record{run.suiteID, run.created, run.updated}
-	run.repo.emitSuite(suite, run.head, choose(run.headRepo == run.repo, run.branch, ""), conclusion, run.actor)
+	run.repo.emitSuite(suite, run.head, ifElse(run.headRepo == run.repo, run.branch, ""), conclusion, run.actor)
 }
 
 // Rerun starts the next attempt, which runs until [Run.Finish].
@@ -145,7 +145,7 @@ func (run *Run) Rerun(by string) {
 func (run *Run) rerun(by string) {
 	run.state.Attempt++
 	run.state.TriggeredBy = by
-	run.move("queued", "")
+	run.setStatus("queued", "")
 	run.started = run.updated
 	if run.repo.hub.quirks.RerunIsRequested {
 		run.emit("requested")
@@ -166,11 +166,11 @@ func (run *Run) approve(by string) {
 
 func (run *Run) begin() {
 	run.setJobs([]Job{{Name: defaultJob}})
-	run.move("in_progress", "")
+	run.setStatus("in_progress", "")
 	run.emit("in_progress")
 }
 
-func (run *Run) move(status, conclusion string) {
+func (run *Run) setStatus(status, conclusion string) {
 	run.state.Status, run.state.Conclusion = status, conclusion
 	run.repo.touch(&run.record)
 }
@@ -182,11 +182,11 @@ func (run *Run) emit(action string) {
 func (run *Run) htmlURL() string { return run.repo.htmlURL("actions/runs", run.id) }
 
 func (run *Run) workflowJSON() object {
-	path := ".github/workflows/" + strings.ReplaceAll(fold(run.workflow), " ", "-") + ".yml"
+	path := ".github/workflows/" + strings.ReplaceAll(lower(run.workflow), " ", "-") + ".yml"
 	if run.event == "dynamic" {
 		path = "dynamic/dependabot/dependabot-updates"
 	}
-	id := run.repo.hub.idOf("workflow", text(run.repo.id)+path)
+	id := run.repo.hub.idOf("workflow", toString(run.repo.id)+path)
 	return identity("W", id).with(object{
 		"name": run.workflow, "path": path, "state": "active", "html_url": run.repo.htmlURL("blob", run.repo.defaultBranch(), path),
 	})
@@ -201,17 +201,17 @@ func (run *Run) json() object {
 		"run_number": run.number, "run_attempt": run.state.Attempt, "run_started_at": run.started,
 		"head_branch": run.branch, "head_sha": run.head.sha, "head_commit": run.head.headCommit(),
 		"actor": r.hub.user(run.actor), "triggering_actor": r.hub.user(run.state.TriggeredBy),
-		"repository": r.brief(), "head_repository": nil, "pull_requests": r.pullsAt(run.head.sha),
+		"repository": r.briefJSON(), "head_repository": nil, "pull_requests": r.pullsAt(run.head.sha),
 		"check_suite_id": run.suiteID, "url": r.apiURL("actions/runs", run.id), "html_url": run.htmlURL(),
 	})
 	if run.headRepo != nil {
-		body["head_repository"] = run.headRepo.brief()
+		body["head_repository"] = run.headRepo.briefJSON()
 	}
 	return body
 }
 
 func runOf(c *call) *Run {
-	return find(c.repo.runs, func(run *Run) bool { return text(run.id) == c.PathValue("id") })
+	return find(c.repo.runs, func(run *Run) bool { return toString(run.id) == c.PathValue("id") })
 }
 
 // listRuns is newest first by creation, and has no "updated since".
@@ -220,9 +220,9 @@ func listRuns(c *call) reply {
 	if !valid {
 		return invalid("The created parameter is not a date range.")
 	}
-	runs := where(c.repo.runs, func(run *Run) bool {
-		return c.accepts("status", run.state.Status, run.state.Conclusion) && c.accepts("branch", run.branch) &&
-			c.accepts("event", run.event) && c.accepts("head_sha", run.head.sha) && c.accepts("actor", run.actor) &&
+	runs := filter(c.repo.runs, func(run *Run) bool {
+		return c.matchesFilter("status", run.state.Status, run.state.Conclusion) && c.matchesFilter("branch", run.branch) &&
+			c.matchesFilter("event", run.event) && c.matchesFilter("head_sha", run.head.sha) && c.matchesFilter("actor", run.actor) &&
 			inRange(run.created)
 	})
 	slices.Reverse(runs)
@@ -230,7 +230,7 @@ func listRuns(c *call) reply {
 	if slices.ContainsFunc([]string{"status", "branch", "event", "head_sha", "actor", "created"}, c.URL.Query().Has) {
 		runs = runs[:min(total, 1000)]
 	}
-	return ok(object{"total_count": total, "workflow_runs": each(page(c, runs), (*Run).json)})
+	return ok(object{"total_count": total, "workflow_runs": mapSlice(paginate(c, runs), (*Run).json)})
 }
 
 // timeRange reads a filter such as ">=2027-01-02" or "<2027-01-02T03:04:05Z".

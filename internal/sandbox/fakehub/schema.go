@@ -33,7 +33,7 @@ func (c *call) mutationRoot() object {
 }
 
 func unresolved(what string, name any) error {
-	return &graphError{Type: "NOT_FOUND", Message: "Could not resolve to a " + what + " '" + text(name) + "'."}
+	return &graphError{Type: "NOT_FOUND", Message: "Could not resolve to a " + what + " '" + toString(name) + "'."}
 }
 
 // discussionsOf returns the discussions that the caller can see.
@@ -41,7 +41,7 @@ func (c *call) discussionsOf(r *Repo) ([]*Discussion, error) {
 	if !c.token.grants(Discussions, false) {
 		return nil, c.forbidden()
 	}
-	return choose(r.has(Discussions) && c.access(r) >= readAccess, r.discussions, nil), nil
+	return ifElse(r.has(Discussions) && c.access(r) >= readAccess, r.discussions, nil), nil
 }
 
 // findNode finds a discussion, or a comment and its discussion.
@@ -61,7 +61,7 @@ func (c *call) findNode(id any) (*Discussion, *comment, error) {
 }
 
 func (c *call) repositoryNode(args object) (any, error) {
-	name := text(args["owner"]) + "/" + text(args["name"])
+	name := toString(args["owner"]) + "/" + toString(args["name"])
 	r, _ := c.hub.repoByName(name)
 	if r == nil || c.access(r) == noAccess {
 		return nil, unresolved("Repository with the name", name)
@@ -71,9 +71,9 @@ func (c *call) repositoryNode(args object) (any, error) {
 		if refused != nil {
 			return nil, refused
 		}
-		states := text(args["states"])
-		return connection(ordered(where(discussions, func(d *Discussion) bool {
-			return args["states"] == nil || strings.Contains(states, choose(d.state.Closed, "CLOSED", "OPEN"))
+		states := toString(args["states"])
+		return connection(ordered(filter(discussions, func(d *Discussion) bool {
+			return args["states"] == nil || strings.Contains(states, ifElse(d.state.Closed, "CLOSED", "OPEN"))
 		}), args), args, c.discussionNode)
 	}
 	one := func(args object) (any, error) {
@@ -97,13 +97,13 @@ func actorNode(login string) object {
 	if login == "" {
 		return nil
 	}
-	return object{"__typename": choose(isBot(login), "Bot", "User"), "login": strings.TrimSuffix(login, "[bot]")}
+	return object{"__typename": ifElse(isBot(login), "Bot", "User"), "login": strings.TrimSuffix(login, "[bot]")}
 }
 
 func (c *call) authoredNode(r *Repo, login, body string) object {
 	return object{
 		"author": actorNode(login), "authorAssociation": r.association(login), "body": body,
-		"viewerDidAuthor": fold(login) == fold(c.token.Login),
+		"viewerDidAuthor": lower(login) == lower(c.token.Login),
 	}
 }
 
@@ -145,7 +145,7 @@ func (c *call) addDiscussionComment(args object) (any, error) {
 	in, _ := args["input"].(map[string]any)
 	body, _ := in["body"].(string)
 	d, m, err := c.findNode(in["discussionId"])
-	switch why := (newComment{body}).objection(); {
+	switch why := (newComment{body}).validate(); {
 	case err != nil || m != nil:
 		return nil, cmp.Or(err, unresolved("Discussion node with the global id of", in["discussionId"]))
 	case !c.token.grants(Discussions, true) || d.repo.settings.Archived:

@@ -24,14 +24,14 @@ type Call struct {
 	Login  string // whose token it is; "" if nobody's
 	Status int    // the hub's own answer; 0 if a fault answered in its place
 
-	named string // Path, with /repositories/{id} written as /repos/owner/name
+	pathByName string // Path, with /repositories/{id} written as /repos/owner/name
 }
 
 // Calls returns the calls that match, oldest first. The arguments match as a
 // [Fault]'s do, so Calls("", "") is all of them.
 func (h *Hub) Calls(method, path string) []Call {
 	defer h.lock()()
-	return where(h.received, matcher(method, path))
+	return filter(h.received, matcher(method, path))
 }
 
 // ServeHTTP answers one API call. Under a [Disconnect] fault it panics with
@@ -47,8 +47,8 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if fault == nil || fault.After {
 		r = r.Clone(r.Context())
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		answer := &statusWriter{ResponseWriter: choose[http.ResponseWriter](fault == nil, w, httptest.NewRecorder())}
-		answer.note = func(status int) {
+		answer := &statusWriter{ResponseWriter: ifElse[http.ResponseWriter](fault == nil, w, httptest.NewRecorder())}
+		answer.onStatus = func(status int) {
 			defer h.lock()()
 			h.received[index].Status = status
 		}
@@ -79,11 +79,11 @@ func (h *Hub) Enterprise() http.Handler {
 // statusWriter reports the status before the client can see it.
 type statusWriter struct {
 	http.ResponseWriter
-	note func(status int)
+	onStatus func(status int)
 }
 
 func (w *statusWriter) WriteHeader(status int) {
-	w.note(status)
+	w.onStatus(status)
 	w.ResponseWriter.WriteHeader(status)
 }
 
@@ -92,33 +92,33 @@ func (h *Hub) receive(r *http.Request, body []byte) (index int, fault *Fault) {
 	defer h.lock()()
 	c := Call{
 		At: time.Now(), Method: r.Method, Path: r.URL.Path, Query: r.URL.Query(), Body: string(body),
-		Token: bearer(r), Login: h.tokens[bearer(r)].Login, named: r.URL.Path,
+		Token: bearer(r), Login: h.tokens[bearer(r)].Login, pathByName: r.URL.Path,
 	}
 	if rest, byID := strings.CutPrefix(c.Path, "/repositories/"); byID {
 		id, _, _ := strings.Cut(rest, "/")
 		if repo := h.repoByID(id); repo != nil {
-			c.named = "/repos/" + repo.fullName() + rest[len(id):]
+			c.pathByName = "/repos/" + repo.fullName() + rest[len(id):]
 		}
 	}
 	h.received = append(h.received, c)
-	return len(h.received) - 1, h.takeFault(c)
+	return len(h.received) - 1, h.matchFault(c)
 }
 
 // endpoint serves a handler to those who have a token.
-func (h *Hub) endpoint(handle handler) http.HandlerFunc { return h.guarded(withToken, handle) }
+func (h *Hub) endpoint(handle handler) http.HandlerFunc { return h.endpointWith(requireToken, handle) }
 
-// A guard finds out who is calling. It returns the message of a 401, or "".
-type guard func(*call) string
+// A authenticator finds out who is calling. It returns the message of a 401, or "".
+type authenticator func(*call) string
 
-// anyone admits a call without a credential, but not one with a bad credential.
-func anyone(c *call) string {
+// optionalToken admits a call without a credential, but not one with a bad credential.
+func optionalToken(c *call) string {
 	if c.Header.Get("Authorization") == "" {
 		return ""
 	}
-	return withToken(c)
+	return requireToken(c)
 }
 
-func withToken(c *call) string {
+func requireToken(c *call) string {
 	if c.token = c.hub.tokens[bearer(c.Request)]; !c.token.valid() {
 		return "Bad credentials"
 	}
@@ -131,9 +131,9 @@ func withToken(c *call) string {
 	return ""
 }
 
-// guarded turns a handler into an HTTP one, behind a guard, the rate limit and
+// endpointWith turns a handler into an HTTP one, behind a guard, the rate limit and
 // conditional requests. The handler runs under the lock.
-func (h *Hub) guarded(admit guard, handle handler) http.HandlerFunc {
+func (h *Hub) endpointWith(admit authenticator, handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // ServeHTTP has put it in memory
 		status, answer := h.answer(&call{Request: r, hub: h, body: body, header: w.Header()}, admit, handle)
@@ -145,13 +145,13 @@ func (h *Hub) guarded(admit guard, handle handler) http.HandlerFunc {
 	}
 }
 
-func (h *Hub) answer(c *call, admit guard, handle handler) (status int, body []byte) {
+func (h *Hub) answer(c *call, admit authenticator, handle handler) (status int, body []byte) {
 	defer h.lock()()
 	if why := admit(c); why != "" {
 		return refuse(http.StatusUnauthorized, why).encode()
 	}
-	budget := h.budget(c.spender(), choose(c.URL.Path == "/graphql", "graphql", "core"))
-	defer func() { budget.describe(c.header) }()
+	budget := h.rateLimitOf(c.rateLimitOwner(), ifElse(c.URL.Path == "/graphql", "graphql", "core"))
+	defer func() { budget.setHeaders(c.header) }()
 	if budget.used >= budget.limit {
 		return refuse(http.StatusForbidden, limitExceeded).encode()
 	}
@@ -165,7 +165,7 @@ func (h *Hub) answer(c *call, admit guard, handle handler) (status int, body []b
 
 // unchanged sets the answer's ETag and reports whether the client has it.
 func (c *call) unchanged(body []byte) bool {
-	salt := choose(c.hub.quirks.ETagPerToken, c.token.Value, "")
+	salt := ifElse(c.hub.quirks.ETagPerToken, c.token.Value, "")
 	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(slices.Concat([]byte(salt), body)))
 	c.header.Set("ETag", "W/"+tag)
 	return strings.Contains(c.Header.Get("If-None-Match"), tag)

@@ -34,11 +34,11 @@ func (w Webhook) Action() string {
 // "issue.user.login", has a new value. The GUID stays, so clear it to make a new
 // event. With panics if the path leads through something that is not an object.
 func (w Webhook) With(path string, value any) Webhook {
-	w.Payload = replace(w.Payload, strings.Split(path, "."), value)
+	w.Payload = replaceField(w.Payload, strings.Split(path, "."), value)
 	return w
 }
 
-func replace(data []byte, path []string, value any) []byte {
+func replaceField(data []byte, path []string, value any) []byte {
 	if len(path) == 0 {
 		return encode(value)
 	}
@@ -46,7 +46,7 @@ func replace(data []byte, path []string, value any) []byte {
 	if err := json.Unmarshal(data, &fields); err != nil || fields == nil {
 		panic(fmt.Sprintf("fakehub: no object to hold the field %q", path[0]))
 	}
-	fields[path[0]] = replace(fields[path[0]], path[1:], value)
+	fields[path[0]] = replaceField(fields[path[0]], path[1:], value)
 	return encode(fields)
 }
 
@@ -89,7 +89,7 @@ func (c HookConfig) sign(digest func() hash.Hash, body []byte) string {
 // emit completes a payload and queues it for every hook that wants it. They all
 // get the same GUID.
 func (r *Repo) emit(event, action, sender string, payload object) {
-	payload.with(object{"repository": r.withProperties(), "sender": r.hub.user(cmp.Or(sender, "ghost"))})
+	payload.with(object{"repository": r.jsonWithProperties(), "sender": r.hub.user(cmp.Or(sender, "ghost"))})
 	if action != "" {
 		payload["action"] = action
 	}

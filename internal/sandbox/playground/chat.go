@@ -34,9 +34,9 @@ type message struct {
 // chat returns the chat with one topic open, or all if there is no such topic.
 func (p *Playground) chat(open string) chat {
 	c := chat{Topics: p.topics()}
-	c.Open = find(c.Topics, open)
+	c.Open = findTopic(c.Topics, open)
 	for _, m := range slices.Backward(p.cfg.Telegram.Messages(p.cfg.Chat)) {
-		in := find(c.Topics, fmt.Sprint(m.Topic))
+		in := findTopic(c.Topics, fmt.Sprint(m.Topic))
 		if m.Deleted || c.Open.ID != "" && in != c.Open {
 			continue
 		}
@@ -59,8 +59,8 @@ func (p *Playground) topics() []topic {
 	return topics
 }
 
-// find returns the topic with an id, or else the first.
-func find(topics []topic, id string) topic {
+// findTopic returns the topic with an id, or else the first.
+func findTopic(topics []topic, id string) topic {
 	return topics[max(0, slices.IndexFunc(topics, func(t topic) bool { return t.ID == id }))]
 }
 
@@ -91,7 +91,7 @@ func (p *Playground) say(r *http.Request) (string, error) {
 		}
 		return "", err
 	}
-	in, _ := strconv.ParseInt(find(p.topics(), r.FormValue("topic")).ID, 10, 64) // with all open, it goes to General
+	in, _ := strconv.ParseInt(findTopic(p.topics(), r.FormValue("topic")).ID, 10, 64) // with all open, it goes to General
 	p.cfg.Telegram.Say(p.cfg.Person, p.cfg.Chat, in, text)
 	return "", nil
 }

@@ -16,8 +16,8 @@ type event struct {
 	Name, Label string
 	// samples take turns as its words, unless the visitor gives some.
 	samples []string
-	// happen returns what to tell the visitor.
-	happen func(p *Playground, words string) string
+	// trigger returns what to tell the visitor.
+	trigger func(p *Playground, words string) string
 }
 
 func events() []event {
@@ -25,13 +25,13 @@ func events() []event {
 		{"issue", "📝 Issue", []string{"Checkout fails with an empty cart", "Prices are off by a cent", "Search ignores accents"}, (*Playground).openIssue},
 		{"comment", "💬 Comment", []string{"It still happens on **2.4.1**.", "Is there a way around it?"}, (*Playground).comment},
 		{"pull", "🔀 Pull request", []string{"Add a dark theme", "Cache the product list"}, (*Playground).openPull},
-		{"dependency", "📦 Dependency", []string{"lodash", "express", "vite"}, (*Playground).bump},
+		{"dependency", "📦 Dependency", []string{"lodash", "express", "vite"}, (*Playground).openDependencyUpdate},
 		{"red", "🔴 Red main", []string{"Speed up the cart", "Rework the tax tables"}, (*Playground).failMain},
 		{"green", "✅ Green main", []string{"Fix the cart test"}, (*Playground).passMain},
 		{"deployment", "🚀 Deployment", []string{"Release the new checkout"}, (*Playground).deploy},
 		{"alert", "🛡️ Alert", []string{"Prototype pollution in a parser", "Path traversal in uploads"}, (*Playground).alert},
 		{"storm", "🌪️ Storm", []string{"Imported ticket"}, (*Playground).storm},
-		{"missed", "📭 Missed webhook", []string{"Orders are charged twice"}, (*Playground).miss},
+		{"missed", "📭 Missed webhook", []string{"Orders are charged twice"}, (*Playground).loseWebhook},
 	}
 }
 
@@ -48,7 +48,7 @@ func (p *Playground) Happen(name, words string) (string, error) {
 	e := all[i]
 	sample := e.samples[p.turns[name]%len(e.samples)]
 	p.turns[name]++
-	return e.happen(p, cmp.Or(strings.TrimSpace(words), sample)), nil
+	return e.trigger(p, cmp.Or(strings.TrimSpace(words), sample)), nil
 }
 
 func (p *Playground) openIssue(title string) string {
@@ -70,7 +70,7 @@ func (p *Playground) openPull(title string) string {
 	return fmt.Sprintf("A contributor opened pull request #%d, and its checks passed.", pull.Number())
 }
 
-func (p *Playground) bump(name string) string {
+func (p *Playground) openDependencyUpdate(name string) string {
 	pull := p.cfg.Repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump " + name + " from 4.1.0 to 4.2.0"})
 	pull.SetCheck("test", "success")
 	return fmt.Sprintf("Dependabot opened pull request #%d.", pull.Number())
@@ -111,7 +111,7 @@ func (p *Playground) storm(title string) string {
 	return fmt.Sprintf("%d issues were opened at once.", issues)
 }
 
-func (p *Playground) miss(title string) string {
+func (p *Playground) loseWebhook(title string) string {
 	p.cfg.Hook.SetMode(fakehub.Drop)
 	defer p.cfg.Hook.SetMode(fakehub.Deliver)
 	return p.openIssue(title) + " Its webhook was lost, so wait for the bot to find out."
