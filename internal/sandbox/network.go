@@ -1,5 +1,7 @@
 // Package sandbox connects pager to stand-ins for the services it talks to.
 // The stand-ins themselves are in the packages below this one.
+//
+// The package promises no stable API.
 package sandbox
 
 import (
@@ -37,14 +39,14 @@ type host struct {
 // Handle serves name, a URL's host with its port if it has one, with h.
 // It replaces any earlier handler.
 func (n *Network) Handle(name string, h http.Handler) {
-	n.change(name, func(at *host) { at.handler = h })
+	n.change(name, func(target *host) { target.handler = h })
 }
 
 // Down makes new requests to name fail with [ErrRefused]. Those under way go on.
-func (n *Network) Down(name string) { n.change(name, func(at *host) { at.down = true }) }
+func (n *Network) Down(name string) { n.change(name, func(target *host) { target.down = true }) }
 
 // Up undoes [Network.Down].
-func (n *Network) Up(name string) { n.change(name, func(at *host) { at.down = false }) }
+func (n *Network) Up(name string) { n.change(name, func(target *host) { target.down = false }) }
 
 // Client returns a client whose requests travel on n.
 func (n *Network) Client() *http.Client { return &http.Client{Transport: n} }
@@ -53,7 +55,7 @@ func (n *Network) Client() *http.Client { return &http.Client{Transport: n} }
 // context if that ends first. A handler that panics with
 // [http.ErrAbortHandler] gives [ErrBroken]; any other panic is not caught.
 func (n *Network) RoundTrip(req *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithCancel(context.Background()) // values do not cross a network
+	ctx, cancel := context.WithCancel(context.Background()) // the caller's context values must not reach the handler
 	defer cancel()
 	in, err := asServerRequest(ctx, req)
 	if err != nil {
@@ -86,9 +88,9 @@ func (n *Network) change(name string, edit func(*host)) {
 	if n.hosts == nil {
 		n.hosts = map[string]host{}
 	}
-	at := n.hosts[name]
-	edit(&at)
-	n.hosts[name] = at
+	target := n.hosts[name]
+	edit(&target)
+	n.hosts[name] = target
 }
 
 // asServerRequest consumes req and returns it as a server would see it.

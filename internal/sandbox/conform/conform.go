@@ -1,6 +1,9 @@
 // Package conform checks the requests that the stand-ins have received against the
-// two published API descriptions. Those are not part of this project: without them
-// nothing is checked.
+// two published API descriptions. Call [Telegram] and [GitHub] when a test sets up its
+// stand-ins. The descriptions are not part of this project, and without them nothing
+// is checked.
+//
+// The package promises no stable API.
 package conform
 
 import (
@@ -21,6 +24,8 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
+// descriptions holds both API descriptions: Methods and Types are Telegram's, and
+// the rest is GitHub's OpenAPI.
 type descriptions struct {
 	Methods, Types map[string]struct {
 		Fields []struct {
@@ -51,12 +56,15 @@ type schema struct {
 	Required   []string
 }
 
-// descriptionsDir is the one above PAGER_TEST_PAYLOADS, or else one beside the checkout.
+// descriptionsDir returns the folder with the descriptions: the parent of
+// PAGER_TEST_PAYLOADS, or else one beside the checkout.
 func descriptionsDir() string {
 	_, self, _, _ := runtime.Caller(0)
-	return filepath.Join(cmp.Or(os.Getenv("PAGER_TEST_PAYLOADS"), filepath.Join(self, "../../../../../shared/data/github-webhooks")), "..")
+	besideCheckout := filepath.Join(self, "../../../../../shared/data/github-webhooks")
+	return filepath.Join(cmp.Or(os.Getenv("PAGER_TEST_PAYLOADS"), besideCheckout), "..")
 }
 
+// loadDescriptions returns nil if the files are absent.
 var loadDescriptions = sync.OnceValue(func() *descriptions {
 	d := &descriptions{patterns: map[string]*regexp.Regexp{}}
 	for _, name := range []string{"telegram-bot-api.json", "github-rest.json"} {
@@ -101,19 +109,19 @@ func GitHub(t testing.TB, hub *fakehub.Hub) {
 	})
 }
 
-func check[Call any](t testing.TB, calls []Call, faultsOf func(*descriptions, Call) []string, name func(Call) string) {
+func check[Call any](t testing.TB, calls []Call, violationsOf func(*descriptions, Call) []string, name func(Call) string) {
 	d := loadDescriptions()
 	if d == nil {
 		return
 	}
-	faults := map[string]bool{}
+	violations := map[string]bool{}
 	for _, call := range calls {
-		for _, fault := range faultsOf(d, call) {
-			faults[name(call)+": "+fault] = true
+		for _, violation := range violationsOf(d, call) {
+			violations[name(call)+": "+violation] = true
 		}
 	}
-	for fault := range faults {
-		t.Error(fault)
+	for violation := range violations {
+		t.Error(violation)
 	}
 }
 
@@ -124,7 +132,8 @@ func (d *descriptions) telegramViolations(call fakegram.Call) []string {
 	fields := map[string]any{}
 	for name, text := range call.Params {
 		var value any = text
-		if name != "text" && strings.ContainsAny(text[:min(len(text), 1)], "[{") {
+		looksLikeJSON := strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")
+		if name != "text" && looksLikeJSON {
 			_ = json.Unmarshal([]byte(text), &value) // if it is no JSON, it stays text
 		}
 		fields[name] = value
@@ -133,52 +142,69 @@ func (d *descriptions) telegramViolations(call fakegram.Call) []string {
 }
 
 // fieldViolations checks the fields of a method or a type, and of the types inside it.
-func (d *descriptions) fieldViolations(name string, value any) (faults []string) {
+func (d *descriptions) fieldViolations(name string, value any) (violations []string) {
 	if list, ok := value.([]any); ok {
 		for _, v := range list {
-			faults = append(faults, d.fieldViolations(name, v)...)
+			violations = append(violations, d.fieldViolations(name, v)...)
 		}
 	}
 	object, ok := value.(map[string]any)
 	fields := slices.Concat(d.Methods[name].Fields, d.Types[name].Fields)
 	if !ok || len(fields) == 0 {
-		return faults
+		return violations
 	}
 	unknown := maps.Clone(object)
 	for _, f := range fields {
 		if _, given := object[f.Name]; f.Required && !given {
-			faults = append(faults, name+" lacks "+f.Name)
+			violations = append(violations, name+" lacks "+f.Name)
 		}
-		faults = append(faults, d.fieldViolations(strings.ReplaceAll(f.Types[0], "Array of ", ""), object[f.Name])...)
+		violations = append(violations, d.fieldViolations(strings.ReplaceAll(f.Types[0], "Array of ", ""), object[f.Name])...)
 		delete(unknown, f.Name)
 	}
 	for field := range unknown {
-		faults = append(faults, name+" has no field "+field)
+		violations = append(violations, name+" has no field "+field)
 	}
-	return faults
+	return violations
 }
 
 var repositoryByID = regexp.MustCompile(`^/repositories/\d+`)
 
-func (d *descriptions) githubViolations(call fakehub.Call) (faults []string) {
-	path, best := repositoryByID.ReplaceAllString(call.Path, "/repos/owner/name"), ""
+// findOperation returns the described operation that a request is for.
+func (d *descriptions) findOperation(method, path string) (op operation, found bool) {
+	best := ""
 	for template, pattern := range d.patterns {
-		// A fixed word sorts before a brace, and is the better match.
-		if _, has := d.Paths[template][strings.ToLower(call.Method)]; has && pattern.MatchString(path) && (best == "" || template < best) {
+		candidate, hasMethod := d.Paths[template][strings.ToLower(method)]
+		if !hasMethod || !pattern.MatchString(path) {
+			continue
+		}
+		// /issues/comments is a better match than /issues/{number}, and sorts before it.
+		if best == "" || template < best {
 			best = template
+			op = candidate
 		}
 	}
-	if best == "" && !undescribed.MatchString(call.Method+" "+path) {
+	return op, best != ""
+}
+
+func (d *descriptions) hasParameter(op operation, name string) bool {
+	return slices.ContainsFunc(op.Parameters, func(p parameter) bool {
+		referenced := d.Components.Parameters[p.Ref[strings.LastIndex(p.Ref, "/")+1:]]
+		return p.Name == name || referenced.Name == name
+	})
+}
+
+func (d *descriptions) githubViolations(call fakehub.Call) (violations []string) {
+	path := repositoryByID.ReplaceAllString(call.Path, "/repos/owner/name")
+	op, found := d.findOperation(call.Method, path)
+	if !found {
+		if undescribed.MatchString(call.Method + " " + path) {
+			return nil
+		}
 		return []string{"no such operation"}
-	} else if best == "" {
-		return nil
 	}
-	op := d.Paths[best][strings.ToLower(call.Method)]
 	for name := range call.Query {
-		if !slices.ContainsFunc(op.Parameters, func(p parameter) bool {
-			return p.Name == name || d.Components.Parameters[p.Ref[strings.LastIndex(p.Ref, "/")+1:]].Name == name
-		}) {
-			faults = append(faults, "no parameter "+name)
+		if !d.hasParameter(op, name) {
+			violations = append(violations, "no parameter "+name)
 		}
 	}
 	var body map[string]any
@@ -186,13 +212,15 @@ func (d *descriptions) githubViolations(call fakehub.Call) (faults []string) {
 	want := op.RequestBody.Content["application/json"].Schema
 	for _, name := range want.Required {
 		if body[name] == nil {
-			faults = append(faults, "the body lacks "+name)
+			violations = append(violations, "the body lacks "+name)
 		}
 	}
 	for name, value := range body {
-		if property, known := want.Properties[name]; !known || property.Enum != nil && !slices.Contains(property.Enum, value) {
-			faults = append(faults, fmt.Sprintf("the body cannot have %s: %v", name, value))
+		property, known := want.Properties[name]
+		allowed := property.Enum == nil || slices.Contains(property.Enum, value)
+		if !known || !allowed {
+			violations = append(violations, fmt.Sprintf("the body cannot have %s: %v", name, value))
 		}
 	}
-	return faults
+	return violations
 }

@@ -23,7 +23,8 @@ func (u User) wire() object {
 
 func (s *Server) getMe(Params) *reply {
 	me := s.bot.wire()
-	me["can_join_groups"], me["can_read_all_group_messages"] = true, false
+	me["can_join_groups"] = true
+	me["can_read_all_group_messages"] = false
 	for _, c := range s.chats {
 		setOptional(me, "has_topics_enabled", c.Kind == KindPrivate && c.Topics)
 	}

@@ -22,7 +22,7 @@ type Button struct {
 }
 
 // readButtons parses reply_markup into rows. Buttons without a label, past the
-// 8th of a row or past the 100th in all are dropped without a word.
+// 8th of a row or past the 100th in all are dropped silently, as Telegram does.
 func readButtons(p Params, rows *[][]Button) *reply {
 	var markup struct {
 		Keyboard json.RawMessage `json:"inline_keyboard"`
@@ -34,14 +34,16 @@ func readButtons(p Params, rows *[][]Button) *reply {
 	if json.Unmarshal(markup.Keyboard, &sent) != nil || sent == nil {
 		return badRequest(`field "inline_keyboard" must be of type Array`)
 	}
-	room := maxButtons
+	buttonsLeft := maxButtons
 	for _, row := range sent {
 		if slices.ContainsFunc(row, func(b Button) bool { return b.Data == "" && b.URL == "" }) {
 			return badRequest("can't parse inline keyboard button: Text buttons are unallowed in the inline keyboard")
 		}
 		row = slices.DeleteFunc(row, func(b Button) bool { return b.Label == "" })
-		if row = row[:min(len(row), maxButtonsPerRow, room)]; len(row) > 0 {
-			*rows, room = append(*rows, row), room-len(row)
+		row = row[:min(len(row), maxButtonsPerRow, buttonsLeft)]
+		if len(row) > 0 {
+			*rows = append(*rows, row)
+			buttonsLeft -= len(row)
 		}
 	}
 	return nil
@@ -69,7 +71,8 @@ func urlProblem(target string) string {
 	if !strings.Contains(target, "://") {
 		target = "http://" + target
 	}
-	switch u, err := url.Parse(target); {
+	u, err := url.Parse(target)
+	switch {
 	case err != nil:
 		return "Wrong HTTP URL"
 	case u.Scheme == "tg":

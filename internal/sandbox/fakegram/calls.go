@@ -102,5 +102,6 @@ func (s *Server) record(c Call) (index int) {
 
 func (s *Server) recordReply(index int, r *reply) {
 	defer s.change()()
-	s.calls[index].Code, s.calls[index].Description = r.code, r.description
+	s.calls[index].Code = r.code
+	s.calls[index].Description = r.description
 }

@@ -20,7 +20,7 @@ type Role int
 
 // The roles.
 const (
-	Admin     Role = iota // has every right and sees all talk
+	Admin     Role = iota // has every right and sees every message
 	Member                // may write, and manage only its own topics; sees commands and replies to it
 	Muted                 // a Member who may not write
 	Moderator             // an Admin without the right to manage topics
@@ -29,7 +29,7 @@ const (
 // Bar is a reason, other than [Chat.Kicked], why the bot cannot reach a chat.
 type Bar string
 
-// The bars, in the words of their 403.
+// The reasons, each as the description of its 403.
 const (
 	NotStarted      Bar = "bot can't initiate conversation with a user"
 	Deactivated     Bar = "user is deactivated"
@@ -76,7 +76,7 @@ func (s *Server) AddChat(c Chat) {
 	s.chats[c.ID] = &chat{Chat: c}
 }
 
-// ChangeChat changes a chat's settings, its id aside. Edit must not use the server.
+// ChangeChat changes a chat's settings, except its id. Edit must not use the server.
 func (s *Server) ChangeChat(id int64, edit func(*Chat)) {
 	defer s.change()()
 	edit(&s.chat(id).Chat)
@@ -92,13 +92,15 @@ func (s *Server) Kick(chat int64) { s.ChangeChat(chat, func(c *Chat) { c.Kicked 
 func (s *Server) Readmit(chat int64) { s.ChangeChat(chat, func(c *Chat) { c.Kicked = false }) }
 
 // Migrate turns a basic group into an empty supergroup with the id to. The bot
-// gets a notice in each, and calls on the old id are refused with the new one.
+// gets a service message in each, and calls on the old id are refused with the new one.
 func (s *Server) Migrate(by User, from, to int64) {
 	defer s.change()()
 	old := s.chat(from)
 	upgraded := &chat{Chat: old.Chat}
-	upgraded.ID, upgraded.Kind = to, KindSupergroup
-	s.chats[to], old.migratedTo = upgraded, to
+	upgraded.ID = to
+	upgraded.Kind = KindSupergroup
+	s.chats[to] = upgraded
+	old.migratedTo = to
 	s.postServiceMessage(old, Message{From: by}, "migrate_to_chat_id", to)
 	s.postServiceMessage(upgraded, Message{From: by}, "migrate_from_chat_id", from)
 }
@@ -139,7 +141,8 @@ func (s *Server) getChat(p Params) *reply {
 		return refusal
 	}
 	info := c.wire()
-	info["accent_color_id"], info["max_reaction_count"] = 0, 11
+	info["accent_color_id"] = 0
+	info["max_reaction_count"] = 11
 	info["accepted_gift_types"] = object{
 		"unlimited_gifts": false, "limited_gifts": false, "unique_gifts": false,
 		"premium_subscription": false, "gifts_from_channels": false,
@@ -147,7 +150,8 @@ func (s *Server) getChat(p Params) *reply {
 	return success(info)
 }
 
-// botIsAdmin reports whether the bot sees all talk in c and may delete it.
+// botIsAdmin reports whether the bot sees every message in c and may delete
+// any. In a private chat it always does.
 func (c *chat) botIsAdmin() bool { return c.managesTopics() || c.Role == Moderator }
 
 // managesTopics reports whether the bot may make topics, and treat others' as its own.

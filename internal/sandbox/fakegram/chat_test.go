@@ -36,7 +36,10 @@ func TestAChatsSettingsDecideItsRefusals(t *testing.T) {
 		inRig(t, func(r *rig) {
 			talk := r.Say(person, tc.chat, 0, "talk")
 			r.ChangeChat(tc.chat, func(c *fakegram.Chat) {
-				c.Kicked, c.Bar, c.Role, c.NoReactions = tc.set.Kicked, tc.set.Bar, tc.set.Role, tc.set.NoReactions
+				c.Kicked = tc.set.Kicked
+				c.Bar = tc.set.Bar
+				c.Role = tc.set.Role
+				c.NoReactions = tc.set.NoReactions
 			})
 			r.want(tc.want, tc.method, obj{
 				"chat_id": tc.chat, "text": "x", "name": "x", "message_id": talk.ID, "reaction": []obj{{"type": "emoji", "emoji": "👀"}},
@@ -62,7 +65,9 @@ func TestAModeratorIsAnAdminWhoCannotTouchOthersTopics(t *testing.T) {
 
 func TestAMethodThatIsNotServedCanStillBeRefused(t *testing.T) {
 	inRig(t, func(r *rig) {
-		r.Inject(fakegram.Fault{Method: "pinChatMessage", Effect: fakegram.Refuse(http.StatusBadRequest, bad+"message to pin not found")})
+		r.Inject(fakegram.Fault{
+			Method: "pinChatMessage", Effect: fakegram.Refuse(http.StatusBadRequest, bad+"message to pin not found"),
+		})
 		r.want(bad+"message to pin not found", "pinChatMessage", nil)
 	})
 }

@@ -8,23 +8,23 @@ import (
 	"unicode/utf8"
 )
 
-// detectors are the things that Telegram finds in any text. A match does not
-// count next to a letter, a digit, an underscore or one of its neighbours.
+// detectors find the entities that Telegram recognises in any text. A match does
+// not count if it is next to a letter, a digit, an underscore or one of neighbours.
 var detectors = []struct {
 	kind       string
 	pattern    *regexp.Regexp
 	neighbours string
 }{
-	{"mention", regexp.MustCompile(`@\w{2,32}`), ""},
-	{"bot_command", regexp.MustCompile(`/\w{1,64}(?:@\w{3,32})?`), "/<>"},
-	{"hashtag", regexp.MustCompile(`#[\d_]*\pL[\pL\d_]*`), ""},
-	{"email", regexp.MustCompile(`[\w.+-]*\w@(?:[[:alnum:]-]+\.)+[[:alpha:]]{2,}`), ""},
-	{"url", regexp.MustCompile(`(?i:https?)://(?:[\pL\pN-]+\.)+\pL{2,}(?::\d+)?` +
-		`(?:[/?#](?:[^\s\pZ<>"«»\x{2016}-\x{206f}]*[^\s\pZ<>"«»\x{2016}-\x{206f}.:;,('?!` + "`" + `])?)?`), ""},
+	{kind: "mention", pattern: regexp.MustCompile(`@\w{2,32}`)},
+	{kind: "bot_command", pattern: regexp.MustCompile(`/\w{1,64}(?:@\w{3,32})?`), neighbours: "/<>"},
+	{kind: "hashtag", pattern: regexp.MustCompile(`#[\d_]*\pL[\pL\d_]*`)},
+	{kind: "email", pattern: regexp.MustCompile(`[\w.+-]*\w@(?:[[:alnum:]-]+\.)+[[:alpha:]]{2,}`)},
+	{kind: "url", pattern: regexp.MustCompile(`(?i:https?)://(?:[\pL\pN-]+\.)+\pL{2,}(?::\d+)?` +
+		`(?:[/?#](?:[^\s\pZ<>"«»\x{2016}-\x{206f}]*[^\s\pZ<>"«»\x{2016}-\x{206f}.:;,('?!` + "`" + `])?)?`)},
 }
 
-// detect returns what Telegram finds in text. Of two finds that overlap, the
-// earlier counts; one that touches code or a link does not.
+// detect returns the entities that Telegram recognises in text. Of two that overlap,
+// only the earlier counts. One that overlaps code or a link does not count.
 func detect(text string, formatting []span) []span {
 	var found []span
 	for _, d := range detectors {

@@ -51,7 +51,7 @@ func wireEntities(entities []Entity) []object {
 	return list
 }
 
-// span is an entity in the making, with offsets in bytes.
+// span is an entity while the text is being parsed. Its offsets are in bytes.
 type span struct {
 	kind     string
 	from, to int
@@ -67,16 +67,17 @@ func (s span) isCodeOrLink() bool { return s.isCode() || s.url != "" || s.user !
 
 func byPosition(a, b span) int { return cmp.Or(a.from-b.from, b.to-a.to) }
 
-// textBuilder is text being read.
+// A textBuilder gathers text and spans, and makes a Formatted of them.
 type textBuilder struct {
 	text    []byte
 	spans   []span
 	dropped int
 }
 
-// add appends text as Telegram cleans it.
-func (d *textBuilder) add(text string) {
-	d.text = append(d.text, strings.Map(func(r rune) rune {
+// add appends text as Telegram cleans it: it removes carriage returns, direction
+// overrides and three combining marks, and turns control characters into spaces.
+func (b *textBuilder) add(text string) {
+	b.text = append(b.text, strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r', '\u2028' <= r && r <= '\u202e', r == '\u030a', r == '\u0333', r == '\u033f':
 			return -1
@@ -88,16 +89,20 @@ func (d *textBuilder) add(text string) {
 }
 
 // finish trims the text, limits its entities and adds those that are detected.
-func (d *textBuilder) finish() Formatted {
-	tail := strings.TrimLeft(string(d.text), " \n")
-	text, lead := strings.TrimRight(tail, " \n"), len(d.text)-len(tail)
+func (b *textBuilder) finish() Formatted {
+	tail := strings.TrimLeft(string(b.text), " \n")
+	text := strings.TrimRight(tail, " \n")
+	lead := len(b.text) - len(tail)
 	var spans []span
-	for _, s := range slices.Backward(d.spans) { // outer ones closed last
-		if s.from, s.to = max(s.from-lead, 0), min(s.to-lead, len(text)); s.from < s.to {
+	for _, s := range slices.Backward(b.spans) { // outer ones closed last
+		s.from = max(s.from-lead, 0)
+		s.to = min(s.to-lead, len(text))
+		if s.from < s.to {
 			spans = append(spans, s)
 		}
 	}
 	slices.SortStableFunc(spans, byPosition)
+	// Past the limit, Telegram drops bold and italic first, from the end.
 	excess := max(len(spans)-maxEntities, 0)
 	for i := len(spans) - 1; i >= 0 && len(spans) > maxEntities; i-- {
 		if spans[i].kind == "bold" || spans[i].kind == "italic" {
@@ -108,12 +113,17 @@ func (d *textBuilder) finish() Formatted {
 	spans = append(spans, detect(text, spans)...)
 	slices.SortStableFunc(spans, byPosition)
 
-	f := Formatted{Text: text, Dropped: d.dropped + excess}
-	at, offset := 0, 0
+	f := Formatted{Text: text, Dropped: b.dropped + excess}
+	at := 0     // in bytes
+	offset := 0 // the same place, in UTF-16 units
 	for _, s := range spans {
-		at, offset = s.from, offset+utf16Length(text[at:s.from])
+		offset += utf16Length(text[at:s.from])
+		at = s.from
 		covered := text[s.from:s.to]
-		f.Entities = append(f.Entities, Entity{Type: s.kind, Offset: offset, Length: utf16Length(covered), Text: covered, URL: s.url, User: s.user, Language: s.language})
+		f.Entities = append(f.Entities, Entity{
+			Type: s.kind, Offset: offset, Length: utf16Length(covered), Text: covered, URL: s.url, User: s.user,
+			Language: s.language,
+		})
 	}
 	return f
 }

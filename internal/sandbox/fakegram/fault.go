@@ -12,7 +12,7 @@ import (
 type Fault struct {
 	Method string            // empty matches every method, getUpdates too
 	When   func(Params) bool // nil matches every call; may use the server's accessors
-	Times  int               // how many calls it spoils; 0 means until it is cleared
+	Times  int               // how many calls it applies to; 0 means until it is cleared
 	Effect Effect
 }
 
@@ -64,19 +64,19 @@ func replyWith(r *reply) Effect {
 
 type activeFault struct {
 	Fault
-	spent int
+	matched int
 }
 
-// Inject arms f for calls that arrive from now on, so not for a long poll that
+// Inject applies f to calls that arrive from now on, so not to a long poll that
 // is already waiting, and returns a function that clears it. Of the faults
 // that match a call, the oldest applies.
 func (s *Server) Inject(f Fault) (remove func()) {
 	defer s.change()()
-	armed := &activeFault{Fault: f}
-	s.faults = append(s.faults, armed)
+	active := &activeFault{Fault: f}
+	s.faults = append(s.faults, active)
 	return func() {
 		defer s.change()()
-		s.faults = slices.DeleteFunc(s.faults, func(other *activeFault) bool { return other == armed })
+		s.faults = slices.DeleteFunc(s.faults, func(other *activeFault) bool { return other == active })
 	}
 }
 
@@ -86,21 +86,30 @@ func (s *Server) ClearFaults() {
 	s.faults = nil
 }
 
-// matchFault returns the effect that a call meets, or nil.
+// matchFault returns the effect of the first fault that applies to a call, or nil.
 func (s *Server) matchFault(method string, p Params) Effect {
 	unlock := s.lock()
 	faults := slices.Clone(s.faults)
 	unlock()
 	for _, f := range faults {
-		if (f.Method == "" || strings.EqualFold(f.Method, method)) && (f.When == nil || f.When(p)) && s.countFault(f) {
+		if f.matches(method, p) && s.countFault(f) {
 			return f.Effect
 		}
 	}
 	return nil
 }
 
+// matches is called without the lock, since When may use the server.
+func (f *activeFault) matches(method string, p Params) bool {
+	if f.Method != "" && !strings.EqualFold(f.Method, method) {
+		return false
+	}
+	return f.When == nil || f.When(p)
+}
+
+// countFault counts a matching call, and reports whether the fault still applies.
 func (s *Server) countFault(f *activeFault) bool {
 	defer s.lock()()
-	f.spent++
-	return f.Times == 0 || f.spent <= f.Times
+	f.matched++
+	return f.Times == 0 || f.matched <= f.Times
 }

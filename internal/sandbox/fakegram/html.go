@@ -34,9 +34,9 @@ func MustParseHTML(text string) Formatted {
 }
 
 func parsePlain(text string) Formatted {
-	var d textBuilder
-	d.add(text)
-	return d.finish()
+	var b textBuilder
+	b.add(text)
+	return b.finish()
 }
 
 // entityTypes holds the tags that Telegram knows.
@@ -133,14 +133,19 @@ func (p *parser) startTag(offset int) string {
 func (p *parser) setLink(e *element, href string) {
 	if id, ok := strings.CutPrefix(href, "tg://user?id="); ok {
 		e.kind = "text_mention"
-		if e.user, _ = strconv.ParseInt(id, 10, 64); e.user <= 0 {
+		e.user, _ = strconv.ParseInt(id, 10, 64)
+		if e.user <= 0 {
 			p.drop(e)
 		}
-	} else if e.url = href; urlProblem(href) != "" {
+		return
+	}
+	e.url = href
+	if urlProblem(href) != "" {
 		p.drop(e)
 	}
 }
 
+// setLanguage gives the enclosing <pre>, if any, its language.
 func (p *parser) setLanguage(language string) {
 	if n := len(p.open); n > 0 && p.open[n-1].tag == "pre" {
 		p.open[n-1].language = language
@@ -150,15 +155,29 @@ func (p *parser) setLanguage(language string) {
 // dropIllegalNesting drops the formatting that cannot be combined with e.
 func (p *parser) dropIllegalNesting(e *element) {
 	for _, outer := range slices.Backward(p.open) {
+		if outer.dropped || e.dropped {
+			continue
+		}
 		switch {
-		case outer.dropped || e.dropped:
 		case outer.tag == "pre" && e.tag == "code": // only names the language
 			e.dropped = true
-		case outer.isCode(), outer.tag == "a" && (e.tag == "a" || e.isCode()), outer.tag == "blockquote" && e.tag == "blockquote":
+		case outer.excludes(e):
 			p.drop(e)
 		case e.isCode() && outer.tag != "blockquote":
 			p.drop(outer)
 		}
+	}
+}
+
+// excludes reports whether inner has no effect inside e.
+func (e *element) excludes(inner *element) bool {
+	switch e.tag {
+	case "a":
+		return inner.tag == "a" || inner.isCode()
+	case "blockquote":
+		return inner.tag == "blockquote"
+	default:
+		return e.isCode()
 	}
 }
 
@@ -181,7 +200,8 @@ func (p *parser) endTag(offset int) string {
 		return fmt.Sprintf(`Unmatched end tag at byte offset %d, expected "</%s>", found "</%s>"`, offset, e.tag, tag)
 	}
 	p.open = p.open[:len(p.open)-1]
-	if e.to = len(p.text); !e.dropped {
+	e.to = len(p.text)
+	if !e.dropped {
 		p.spans = append(p.spans, e.span)
 	}
 	return ""
@@ -196,7 +216,8 @@ func unescape(text string) string {
 		}
 		base := 10
 		if digits[0] == 'x' {
-			digits, base = digits[1:], 16
+			digits = digits[1:]
+			base = 16
 		}
 		if code, _ := strconv.ParseInt(digits, base, 32); code > 0 && utf8.ValidRune(rune(code)) {
 			return string(rune(code))

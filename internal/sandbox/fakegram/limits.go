@@ -28,7 +28,7 @@ type limits struct {
 	chats   map[int64]writeTimes
 }
 
-// reserve counts a write, or returns how long it must wait.
+// reserve counts a write and returns 0, or else returns how long it must wait.
 func (l *limits) reserve(chat int64) time.Duration {
 	if l.off {
 		return 0
@@ -44,11 +44,12 @@ func (l *limits) reserve(chat int64) time.Duration {
 	if l.chats == nil {
 		l.chats = map[int64]writeTimes{}
 	}
-	l.overall, l.chats[chat] = append(l.overall, time.Now()), append(l.chats[chat], time.Now())
+	l.overall = append(l.overall, time.Now())
+	l.chats[chat] = append(l.chats[chat], time.Now())
 	return 0
 }
 
-// writeTimes is when writes arrived, oldest first.
+// writeTimes holds when writes arrived, oldest first.
 type writeTimes []time.Time
 
 // wait returns how long until one more write would leave at most n within span.

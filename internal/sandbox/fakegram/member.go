@@ -20,16 +20,19 @@ func (s *Server) getChatMember(p Params) *reply {
 	if p.Int("user_id") != s.bot.ID {
 		return badRequest("member not found")
 	}
-	member, rights := object{"status": "member"}, ""
+	member := object{"status": "member"}
 	switch {
-	case c.Kind == KindPrivate:
-	case c.botIsAdmin():
-		member, rights = object{"status": "administrator", "can_be_edited": false, "is_anonymous": false}, adminRights
-	case c.Role == Muted:
-		member, rights = object{"status": "restricted", "is_member": true, "until_date": 0}, memberRights
-	}
-	for right := range strings.FieldsSeq(rights) {
-		member[right] = c.managesTopics() || c.botIsAdmin() && right != "can_manage_topics"
+	case c.Kind != KindPrivate && c.botIsAdmin():
+		member = object{"status": "administrator", "can_be_edited": false, "is_anonymous": false}
+		for right := range strings.FieldsSeq(adminRights) {
+			member[right] = true
+		}
+		member["can_manage_topics"] = c.managesTopics()
+	case c.Kind != KindPrivate && c.Role == Muted:
+		member = object{"status": "restricted", "is_member": true, "until_date": 0}
+		for right := range strings.FieldsSeq(memberRights) {
+			member[right] = false
+		}
 	}
 	member["user"] = s.bot.wire()
 	return success(member)

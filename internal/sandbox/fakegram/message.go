@@ -25,7 +25,7 @@ type Message struct {
 	Edits     int    // of the text or the buttons
 	Deleted   bool
 
-	service object // the field that makes it a notice, such as forum_topic_created
+	service object // the field that makes it a service message, such as forum_topic_created
 	media   object // the fields that make it a photo or a sticker
 	edited  time.Time
 }
@@ -49,7 +49,7 @@ func (m Message) Button(label string) (Button, bool) {
 }
 
 // Messages returns all that the bot and people have written in a chat, oldest
-// first, deleted messages included. Telegram's own notices are left out.
+// first, deleted messages included. Service messages are left out.
 func (s *Server) Messages(chat int64) []Message {
 	defer s.lock()()
 	var messages []Message
@@ -109,12 +109,14 @@ func (c *chat) liveMessage(id int64) *Message {
 
 // post adds m to the chat.
 func (c *chat) post(m Message) *Message {
-	m.Chat, m.ID, m.Date = c.ID, int64(len(c.messages)+1), time.Now()
+	m.Chat = c.ID
+	m.ID = int64(len(c.messages) + 1)
+	m.Date = time.Now()
 	c.messages = append(c.messages, &m)
 	return &m
 }
 
-// postServiceMessage posts one of Telegram's notices, which the bot gets whoever caused it.
+// postServiceMessage posts a service message. The bot gets it even in privacy mode.
 func (s *Server) postServiceMessage(c *chat, m Message, field string, value any) {
 	m.service = object{field: value}
 	s.queueMessage(c, c.post(m))
@@ -126,12 +128,13 @@ func (s *Server) queueMessage(c *chat, m *Message) {
 	}
 }
 
-// wireMessage returns m with the message that it points at. In a forum, one
-// that replies to nothing points at its topic's creation.
+// wireMessage returns m with its reply_to_message. In a forum, a message that
+// replies to nothing has the service message that created its topic there.
 func (c *chat) wireMessage(m *Message) object {
 	o := c.wireWithoutParent(m)
 	parent := m.ReplyTo
-	if parent == 0 && c.Kind == KindSupergroup && c.Topics && m.Topic != m.ID {
+	isForum := c.Kind == KindSupergroup && c.Topics
+	if parent == 0 && isForum && m.Topic != m.ID {
 		parent = m.Topic
 	}
 	if to := c.liveMessage(parent); to != nil {
@@ -143,7 +146,8 @@ func (c *chat) wireMessage(m *Message) object {
 func (c *chat) wireWithoutParent(m *Message) object {
 	o := object{"message_id": m.ID, "from": m.From.wire(), "chat": c.wire(), "date": m.Date.Unix()}
 	if m.Topic != 0 && c.Topics {
-		o["message_thread_id"], o["is_topic_message"] = m.Topic, true
+		o["message_thread_id"] = m.Topic
+		o["is_topic_message"] = true
 	} else if c.Kind == KindSupergroup {
 		setOptional(o, "message_thread_id", m.ReplyTo) // a thread of replies, not a topic
 	}

@@ -98,16 +98,17 @@ type press struct {
 	answer *Answer
 }
 
-// Press presses the button with exactly this label on a message as it is now,
-// whatever the snapshot on shows, and returns the press's id. It fails if the
-// message is gone, or has no such button, or the button only opens a URL.
+// Press presses the button with exactly this label, and returns the press's id. It
+// uses the message as it is now, which may be newer than the snapshot given. It fails
+// if the message is gone, or has no such button, or the button only opens a URL.
 func (s *Server) Press(by User, on Message, label string) (id string, err error) {
-	now := s.Message(on.Chat, on.ID)
-	switch b, ok := now.Button(label); {
-	case now.ID == 0 || now.Deleted:
+	current := s.Message(on.Chat, on.ID)
+	b, ok := current.Button(label)
+	switch {
+	case current.ID == 0 || current.Deleted:
 		return "", fmt.Errorf("press %q: message %d is not in chat %d", label, on.ID, on.Chat)
 	case !ok:
-		return "", fmt.Errorf("press %q: message %d has the buttons %q", label, on.ID, now.Labels())
+		return "", fmt.Errorf("press %q: message %d has the buttons %q", label, on.ID, current.Labels())
 	case b.URL != "":
 		return "", fmt.Errorf("press %q: it only opens %s", label, b.URL)
 	default:
@@ -160,7 +161,8 @@ func (s *Server) WaitAnswer(ctx context.Context, press string) (Answer, error) {
 }
 
 func (s *Server) answerCallbackQuery(p Params) *reply {
-	switch pressed := s.presses[p["callback_query_id"]]; {
+	pressed := s.presses[p["callback_query_id"]]
+	switch {
 	case !utf8.ValidString(p["text"]):
 		return badRequest("strings must be encoded in UTF-8")
 	case pressed == nil || pressed.answer != nil || time.Since(pressed.at) > answerWithin:

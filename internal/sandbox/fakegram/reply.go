@@ -18,7 +18,9 @@ func setOptional[T comparable](o object, field string, value T) {
 }
 
 // reply is the outcome of a call. With code 0, the connection breaks.
-// A check returns a refusal, or nil if the call may go on.
+//
+// The functions that check a call return a *reply as others return an error: a
+// refusal, or nil if the call may go on.
 type reply struct {
 	code        int
 	result      any
@@ -40,7 +42,7 @@ func (r *reply) write(w http.ResponseWriter) {
 	if r.page != "" {
 		w.Header().Set("Content-Type", "text/html")
 		w.WriteHeader(r.code)
-		_, _ = w.Write([]byte(r.page)) // the caller has gone
+		_, _ = w.Write([]byte(r.page)) // it fails only if the caller has gone
 		return
 	}
 	body := object{"ok": true, "result": r.result}
@@ -55,5 +57,5 @@ func (r *reply) write(w http.ResponseWriter) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(r.code)
-	_ = json.NewEncoder(w).Encode(body) // the caller has gone
+	_ = json.NewEncoder(w).Encode(body) // it fails only if the caller has gone
 }

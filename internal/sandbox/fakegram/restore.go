@@ -2,6 +2,9 @@ package fakegram
 
 import "fmt"
 
+// This file is also copied into the first release, to regenerate its test data
+// (see internal/e2e/testdata/released), so it may use only names that existed then.
+
 // A History is what another server's [Server.Messages] and [Server.Topics] returned for a chat.
 type History struct {
 	Messages []Message
@@ -12,7 +15,7 @@ type History struct {
 func (s *Server) Restore(chat int64, h History) {
 	defer s.change()()
 	c := s.chat(chat)
-	// A history leaves out Telegram's own notices, but they took up ids.
+	// A history leaves out service messages, but they took up ids.
 	fillUpTo := func(id int64) {
 		for int64(len(c.messages)) < id {
 			c.post(Message{service: object{}})

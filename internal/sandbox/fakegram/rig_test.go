@@ -77,7 +77,10 @@ func (r *rig) want(description, method string, params obj) answer {
 // send returns a new message of the bot's, with one button.
 func (r *rig) send(chat, topic int64) fakegram.Message {
 	r.Helper()
-	r.want("", "sendMessage", obj{"chat_id": chat, "message_thread_id": topic, "text": "card", "reply_markup": keyboard(obj{"text": "Done", "callback_data": "done"})})
+	r.want("", "sendMessage", obj{
+		"chat_id": chat, "message_thread_id": topic, "text": "card",
+		"reply_markup": keyboard(obj{"text": "Done", "callback_data": "done"}),
+	})
 	shown := r.Shown(chat)
 	return shown[len(shown)-1]
 }

@@ -89,7 +89,8 @@ func TestRepliesMatchThePublishedDescription(t *testing.T) {
 	inRig(t, func(r *rig) {
 		r.SetTopics(private, true)
 		topic := r.CreateTopic(person, forum, "x")
-		m, gone := r.send(forum, topic), r.send(private, 0)
+		m := r.send(forum, topic)
+		gone := r.send(private, 0)
 		r.DeleteMessage(private, gone.ID)
 		r.PressData(person, m, "x")
 		r.PressData(person, gone, "x")
@@ -103,7 +104,9 @@ func TestRepliesMatchThePublishedDescription(t *testing.T) {
 			"chat_id": forum, "user_id": 7000000001, "message_id": m.ID, "message_thread_id": topic, "name": "y", "parse_mode": "HTML",
 			"text": `<a href="tg://user?id=7">a</a> <a href="https://example.com">b</a>`,
 		}
-		for method := range strings.FieldsSeq("getMe getChat getChatMember getWebhookInfo sendMessage editMessageText createForumTopic editForumTopic getUpdates") {
+		const methods = "getMe getChat getChatMember getWebhookInfo " +
+			"sendMessage editMessageText createForumTopic editForumTopic getUpdates"
+		for method := range strings.FieldsSeq(methods) {
 			var result any
 			err := json.Unmarshal(r.want("", method, params).Result, &result)
 			if err := errors.Join(err, s.check(result, s.Methods[method].Returns)); err != nil {

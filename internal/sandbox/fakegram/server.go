@@ -8,16 +8,18 @@
 //
 //   - the owner of a chat: [Server.AddChat], [Server.Kick], [Server.DeleteTopic];
 //   - a person in it: [Server.Press], [Server.Say], [Server.Reply];
-//   - an onlooker: [Server.Shown], [Server.Topics], [Server.Calls], [Server.Wait];
-//   - bad luck: [Server.Inject].
+//   - a test that observes: [Server.Shown], [Server.Topics], [Server.Calls], [Server.Wait];
+//   - the network and outages: [Server.Inject].
 //
 // Naming a chat, topic or message that never existed in a method that changes
 // something is a mistake in the test, and panics.
 //
-// The Bot API methods are those that pager uses; any other gets a 404. Refusals
-// follow from the server's state, except those of other methods or of media, and
-// those whose cause is not known, such as BUTTON_URL_INVALID: [Refuse] gives
-// these. Every message and call is kept for as long as the server is.
+// The Bot API methods are those that pager uses; any other gets a 404. Most refusals
+// follow from the server's state. Use [Refuse] for the rest: those of other methods,
+// those about media, and those whose cause is not known, such as BUTTON_URL_INVALID.
+// Every message and call is kept for as long as the server is.
+//
+// The package promises no stable API.
 package fakegram
 
 import (
@@ -96,13 +98,13 @@ func (s *Server) Wait(ctx context.Context, done func() bool) error {
 	}
 }
 
-// lock takes the lock and returns its release.
+// lock takes the lock, and returns the function that releases it.
 func (s *Server) lock() (unlock func()) {
 	s.mu.Lock()
 	return s.mu.Unlock
 }
 
-// change is read, with a release that wakes those who wait.
+// change is like lock, but releasing it also wakes those in [Server.Wait].
 func (s *Server) change() (unlock func()) {
 	s.mu.Lock()
 	return func() {
@@ -174,22 +176,22 @@ type method struct {
 const getUpdates = "getUpdates"
 
 var methods = []method{
-	{getUpdates, false, nil},
-	{"getMe", false, (*Server).getMe},
-	{"getChat", false, (*Server).getChat},
-	{"getChatMember", false, (*Server).getChatMember},
-	{"setMyCommands", false, (*Server).setMyCommands},
-	{"answerCallbackQuery", false, (*Server).answerCallbackQuery},
-	{"setWebhook", false, (*Server).setWebhook},
-	{"deleteWebhook", false, (*Server).deleteWebhook},
-	{"getWebhookInfo", false, (*Server).getWebhookInfo},
-	{"sendMessage", true, (*Server).sendMessage},
-	{"editMessageText", true, (*Server).editMessageText},
-	{"editMessageReplyMarkup", true, (*Server).editMessageReplyMarkup},
-	{"deleteMessage", true, (*Server).deleteMessage},
-	{"setMessageReaction", true, (*Server).setMessageReaction},
-	{"createForumTopic", true, (*Server).createForumTopic},
-	{"editForumTopic", true, (*Server).editForumTopic},
+	{name: getUpdates},
+	{name: "getMe", serve: (*Server).getMe},
+	{name: "getChat", serve: (*Server).getChat},
+	{name: "getChatMember", serve: (*Server).getChatMember},
+	{name: "setMyCommands", serve: (*Server).setMyCommands},
+	{name: "answerCallbackQuery", serve: (*Server).answerCallbackQuery},
+	{name: "setWebhook", serve: (*Server).setWebhook},
+	{name: "deleteWebhook", serve: (*Server).deleteWebhook},
+	{name: "getWebhookInfo", serve: (*Server).getWebhookInfo},
+	{name: "sendMessage", write: true, serve: (*Server).sendMessage},
+	{name: "editMessageText", write: true, serve: (*Server).editMessageText},
+	{name: "editMessageReplyMarkup", write: true, serve: (*Server).editMessageReplyMarkup},
+	{name: "deleteMessage", write: true, serve: (*Server).deleteMessage},
+	{name: "setMessageReaction", write: true, serve: (*Server).setMessageReaction},
+	{name: "createForumTopic", write: true, serve: (*Server).createForumTopic},
+	{name: "editForumTopic", write: true, serve: (*Server).editForumTopic},
 }
 
 func findMethod(name string) method {

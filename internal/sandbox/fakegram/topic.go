@@ -56,7 +56,9 @@ func (s *Server) DeleteTopic(chat, id int64) {
 	c := s.chat(chat)
 	c.mustTopic(id).Deleted = true
 	for _, m := range c.messages {
-		m.Deleted = m.Deleted || m.Topic == id
+		if m.Topic == id {
+			m.Deleted = true
+		}
 	}
 }
 
@@ -79,11 +81,14 @@ func (s *Server) editForumTopic(p Params) *reply {
 	if refusal != nil {
 		return refusal
 	}
-	id, name := p.Int("message_thread_id"), topicName(p["name"])
-	switch t := c.liveTopic(id); {
+	id := p.Int("message_thread_id")
+	name := topicName(p["name"])
+	t := c.liveTopic(id)
+	switch {
 	case id <= 0:
 		return badRequest("invalid forum topic identifier specified")
-	case p["name"] == "": // nothing to do, and nothing is checked
+	case p["name"] == "":
+		return success(true) // there is nothing to change, and Telegram checks nothing
 	case name == "":
 		return badRequest("name must be non-empty")
 	case t == nil:
@@ -110,8 +115,9 @@ func (s *Server) targetForum(p Params) (*chat, *reply) {
 	return c, refusal
 }
 
-// addTopic makes a topic. In a forum its id is that of its creation notice; in
-// a private chat it need not be, so here it never is.
+// addTopic makes a topic. In a forum its id is that of the service message that
+// announces it. In a private chat Telegram does not promise that, so here the two
+// always differ.
 func (s *Server) addTopic(c *chat, by User, name string) *Topic {
 	if len(c.messages) == 0 { // id 1 is General's
 		c.post(Message{From: by, service: object{"supergroup_chat_created": true}})

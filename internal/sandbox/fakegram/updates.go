@@ -34,7 +34,8 @@ type update struct {
 	retryAt  time.Time
 }
 
-// orderKey names the updates that reach a webhook in order: a chat's messages, or a person's presses.
+// orderKey is shared by the updates that must reach a webhook in order: one chat's
+// messages, or one person's presses.
 type orderKey struct {
 	kind string
 	id   int64
@@ -49,7 +50,10 @@ func (q *queue) add(kind string, owner int64, payload any) {
 		life = 150 * time.Second
 	}
 	q.updates = append(q.updates, &update{
-		id: q.nextID, body: object{"update_id": q.nextID, kind: payload}, order: orderKey{kind, owner}, expires: time.Now().Add(life),
+		id:      q.nextID,
+		body:    object{"update_id": q.nextID, kind: payload},
+		order:   orderKey{kind: kind, id: owner},
+		expires: time.Now().Add(life),
 	})
 	q.nextID++
 }
@@ -61,7 +65,8 @@ func (q *queue) pending() []*update {
 	return q.updates
 }
 
-// confirm applies the offset of a poll.
+// confirm applies the offset of a poll. A negative one keeps only that many of the
+// newest updates. One that is far ahead of every id is ignored.
 func (q *queue) confirm(offset int64) {
 	if offset < 0 {
 		q.updates = q.updates[max(0, int64(len(q.updates))+offset):]
@@ -111,7 +116,11 @@ func (s *Server) getUpdates(ctx context.Context, p Params) *reply {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(min(p.Int("timeout"), maxPoll))*time.Second)
 	defer cancel()
 	limit := int(min(max(cmp.Or(p.Int("limit"), maxBatch), 1), maxBatch))
-	if s.Wait(ctx, func() bool { r = s.pollResult(poll, limit); return r != nil }) != nil {
+	err := s.Wait(ctx, func() bool {
+		r = s.pollResult(poll, limit)
+		return r != nil
+	})
+	if err != nil { // the poll timed out
 		return success([]object{})
 	}
 	return r

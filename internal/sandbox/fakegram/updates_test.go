@@ -71,7 +71,8 @@ func TestPressesExpire(t *testing.T) {
 		r.want(tooOld, "answerCallbackQuery", obj{"callback_query_id": second})
 
 		r.Say(person, forum, 0, "kept for a day")
-		if time.Sleep(150 * time.Second); r.Pending() != 1 {
+		time.Sleep(150 * time.Second)
+		if r.Pending() != 1 {
 			r.Errorf("%d pending", r.Pending())
 		}
 	})
@@ -100,7 +101,8 @@ func TestWebhookIsRetriedAndHoldsUpOnlyItsChat(t *testing.T) {
 		r.want("", "setWebhook", obj{"url": "https://bot.test"})
 		r.want("Too Many Requests: retry after 1", "setWebhook", obj{"url": "https://bot.test"})
 
-		start, tries := time.Now(), make(chan time.Duration, 100)
+		start := time.Now()
+		tries := make(chan time.Duration, 100)
 		r.net.Handle("bot.test", http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 			if req.ContentLength > 1000 {
 				tries <- time.Since(start) / time.Second

@@ -23,7 +23,8 @@ type webhook struct {
 var secretToken = regexp.MustCompile(`^[A-Za-z0-9_-]{0,256}$`)
 
 func (s *Server) setWebhook(p Params) *reply {
-	switch u, err := url.Parse(p["url"]); {
+	u, err := url.Parse(p["url"])
+	switch {
 	case p["url"] == "":
 		return s.deleteWebhook(p)
 	case time.Since(s.webhook.setAt) < time.Second:
@@ -44,7 +45,8 @@ func (s *Server) deleteWebhook(p Params) *reply {
 }
 
 func (s *Server) replaceWebhook(p Params, w webhook) *reply {
-	if s.webhook = w; p.Bool("drop_pending_updates") {
+	s.webhook = w
+	if p.Bool("drop_pending_updates") {
 		s.queue.updates = nil
 	}
 	return success(true)
@@ -54,7 +56,8 @@ func (s *Server) getWebhookInfo(Params) *reply {
 	w := s.webhook
 	info := object{"url": w.url, "has_custom_certificate": false, "pending_update_count": len(s.queue.pending())}
 	if w.lastError != "" {
-		info["last_error_message"], info["last_error_date"] = w.lastError, w.lastErrorAt.Unix()
+		info["last_error_message"] = w.lastError
+		info["last_error_date"] = w.lastErrorAt.Unix()
 	}
 	return success(info)
 }
@@ -103,7 +106,8 @@ func (s *Server) nextDelivery() (*update, webhook, time.Duration) {
 		if !u.retryAt.After(time.Now()) {
 			return u, s.webhook, 0
 		}
-		held[u.order], wait = true, min(wait, time.Until(u.retryAt))
+		held[u.order] = true
+		wait = min(wait, time.Until(u.retryAt))
 	}
 	return nil, s.webhook, wait
 }
@@ -114,7 +118,8 @@ func (s *Server) recordDelivery(u *update, retryAfter time.Duration, err error) 
 		s.queue.updates = slices.DeleteFunc(s.queue.updates, func(other *update) bool { return other == u })
 		return
 	}
-	s.webhook.lastError, s.webhook.lastErrorAt = err.Error(), time.Now()
+	s.webhook.lastError = err.Error()
+	s.webhook.lastErrorAt = time.Now()
 	if retryAfter > 0 {
 		u.retryAt = time.Now().Add(retryAfter)
 	} else if u.failures > 0 {

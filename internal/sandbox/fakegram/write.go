@@ -21,14 +21,16 @@ func readContent(p Params) (Message, *reply) {
 		m   Message
 		err error
 	)
-	switch text := p["text"]; {
+	text := p["text"]
+	switch {
 	case text == "":
 		return m, badRequest("message text is empty")
 	case len(text) > maxRawText:
 		return m, badRequest("text is too long")
 	case strings.EqualFold(p["parse_mode"], "HTML"):
 		m.HTML = text
-		if m.Formatted, err = ParseHTML(text); err != nil {
+		m.Formatted, err = ParseHTML(text)
+		if err != nil {
 			return m, badRequest(err.Error())
 		}
 	case p["parse_mode"] != "":
@@ -41,8 +43,11 @@ func readContent(p Params) (Message, *reply) {
 	var preview struct {
 		Off bool `json:"is_disabled"`
 	}
-	refusal := cmp.Or(p.decode("link_preview_options", &preview), readButtons(p, &m.Buttons))
+	if refusal := p.decode("link_preview_options", &preview); refusal != nil {
+		return m, refusal
+	}
 	m.Preview = !preview.Off && !p.Bool("disable_web_page_preview")
+	refusal := readButtons(p, &m.Buttons)
 	return m, refusal
 }
 
@@ -75,9 +80,15 @@ func (s *Server) sendMessage(p Params) *reply {
 	if refusal != nil {
 		return refusal
 	}
-	m.From, m.Silent = s.bot, p.Bool("disable_notification")
-	refusal = cmp.Or(c.placeInTopic(&m, p), c.placeAsReply(&m, p),
-		checkLength(m.Formatted, "message is too long"), c.checkMayWrite(m.Topic), checkButtons(m.Buttons))
+	m.From = s.bot
+	m.Silent = p.Bool("disable_notification")
+	if refusal := c.placeInTopic(&m, p); refusal != nil {
+		return refusal
+	}
+	if refusal := c.placeAsReply(&m, p); refusal != nil {
+		return refusal
+	}
+	refusal = cmp.Or(checkLength(m.Formatted, "message is too long"), c.checkMayWrite(m.Topic), checkButtons(m.Buttons))
 	if refusal != nil {
 		return refusal
 	}
@@ -87,7 +98,8 @@ func (s *Server) sendMessage(p Params) *reply {
 
 func (c *chat) placeInTopic(m *Message, p Params) *reply {
 	id := p.Int("message_thread_id")
-	if id == 0 || !c.Topics && c.Kind != KindPrivate {
+	groupWithoutTopics := !c.Topics && c.Kind != KindPrivate // it ignores the parameter
+	if id == 0 || groupWithoutTopics {
 		return nil
 	}
 	if !c.Topics || c.liveTopic(id) == nil {
@@ -101,7 +113,7 @@ func (c *chat) placeAsReply(m *Message, p Params) *reply {
 	to := struct {
 		ID       int64 `json:"message_id"`
 		Optional bool  `json:"allow_sending_without_reply"`
-	}{p.Int("reply_to_message_id"), p.Bool("allow_sending_without_reply")}
+	}{ID: p.Int("reply_to_message_id"), Optional: p.Bool("allow_sending_without_reply")}
 	if refusal := p.decode("reply_parameters", &to); refusal != nil {
 		return refusal
 	}
@@ -120,13 +132,15 @@ func (c *chat) checkMayWrite(topic int64) *reply {
 	if c.Role == Muted {
 		return badRequest("not enough rights to send text messages to the chat")
 	}
-	if t := c.liveTopic(topic); t != nil && t.Closed && !t.ByBot && !c.managesTopics() {
+	t := c.liveTopic(topic)
+	if t != nil && t.Closed && !t.ByBot && !c.managesTopics() {
 		return badRequest("TOPIC_CLOSED")
 	}
 	return nil
 }
 
-// targetMessage returns the message that a call names, in order to do verb.
+// targetMessage returns the message that a call names. The verb goes into the
+// refusal: "message to edit not found".
 func (s *Server) targetMessage(p Params, verb string) (*chat, *Message, *reply) {
 	c, refusal := s.targetChat(p)
 	if refusal != nil {
@@ -145,7 +159,10 @@ func (s *Server) editMessageText(p Params) *reply {
 		return refusal
 	}
 	return s.edit(p, func(m *Message) {
-		m.Formatted, m.HTML, m.Preview, m.Buttons = content.Formatted, content.HTML, content.Preview, content.Buttons
+		m.Formatted = content.Formatted
+		m.HTML = content.HTML
+		m.Preview = content.Preview
+		m.Buttons = content.Buttons
 	})
 }
 
@@ -174,7 +191,8 @@ func (s *Server) edit(p Params, apply func(*Message)) *reply {
 		return badRequest("message is not modified: specified new message content and reply markup " +
 			"are exactly the same as a current content and reply markup of the message")
 	}
-	next.Edits, next.edited = m.Edits+1, time.Now()
+	next.Edits++
+	next.edited = time.Now()
 	*m = next
 	return success(c.wireMessage(m))
 }
@@ -185,7 +203,10 @@ func (s *Server) deleteMessage(p Params) *reply {
 		return refusal
 	}
 	own := m.From == s.bot && m.service == nil
-	if time.Since(m.Date) >= deleteWithin || m.service[topicCreated] != nil || !own && !c.botIsAdmin() {
+	allowed := own || c.botIsAdmin()
+	tooOld := time.Since(m.Date) >= deleteWithin
+	startsTopic := m.service[topicCreated] != nil
+	if !allowed || tooOld || startsTopic {
 		if c.Kind == KindSupergroup {
 			return badRequest("message can't be deleted")
 		}
@@ -200,8 +221,11 @@ const reactions = "❤ 👍 👎 🔥 🥰 👏 😁 🤔 🤯 😱 🤬 😢 �
 
 func (s *Server) setMessageReaction(p Params) *reply {
 	var list []struct{ Type, Emoji string }
-	c, m, missing := s.targetMessage(p, "react")
-	switch refusal := cmp.Or(p.decode("reaction", &list), missing); {
+	if refusal := p.decode("reaction", &list); refusal != nil {
+		return refusal
+	}
+	c, m, refusal := s.targetMessage(p, "react")
+	switch {
 	case refusal != nil:
 		return refusal
 	case len(list) == 0:

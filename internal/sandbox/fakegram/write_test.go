@@ -34,10 +34,19 @@ func TestSendIsCheckedAsTelegramChecksIt(t *testing.T) {
 		{obj{"message_thread_id": 7, "chat_id": private}, bad + "message thread not found"},
 		{obj{"reply_to_message_id": 99}, bad + "message to be replied not found"},
 		{obj{"reply_markup": obj{"inline_keyboard": nil}}, bad + `field "inline_keyboard" must be of type Array`},
-		{obj{"reply_markup": keyboard(obj{"text": "x"})}, bad + "can't parse inline keyboard button: Text buttons are unallowed in the inline keyboard"},
+		{
+			obj{"reply_markup": keyboard(obj{"text": "x"})},
+			bad + "can't parse inline keyboard button: Text buttons are unallowed in the inline keyboard",
+		},
 		{obj{"reply_markup": keyboard(obj{"text": "x", "callback_data": strings.Repeat("é", 33)})}, bad + "BUTTON_DATA_INVALID"},
-		{obj{"reply_markup": keyboard(obj{"text": "x", "url": "http://nodot"})}, bad + "inline keyboard button URL 'http://nodot' is invalid: Wrong HTTP URL"},
-		{obj{"reply_markup": keyboard(obj{"text": "x", "url": "ftp://a.test"})}, bad + "inline keyboard button URL 'ftp://a.test' is invalid: Unsupported URL protocol"},
+		{
+			obj{"reply_markup": keyboard(obj{"text": "x", "url": "http://nodot"})},
+			bad + "inline keyboard button URL 'http://nodot' is invalid: Wrong HTTP URL",
+		},
+		{
+			obj{"reply_markup": keyboard(obj{"text": "x", "url": "ftp://a.test"})},
+			bad + "inline keyboard button URL 'ftp://a.test' is invalid: Unsupported URL protocol",
+		},
 	} {
 		inRig(t, func(r *rig) {
 			r.CreateTopic(person, forum, "first")
@@ -58,7 +67,10 @@ func TestOnlyTheTokenAndKnownMethodsWork(t *testing.T) {
 
 func TestButtonsPastTheEighthOfARowAreLost(t *testing.T) {
 	inRig(t, func(r *rig) {
-		r.want("", "sendMessage", obj{"chat_id": forum, "text": "x", "reply_markup": keyboard(slices.Repeat([]obj{{"text": "x", "callback_data": "x"}}, 9)...)})
+		r.want("", "sendMessage", obj{
+			"chat_id": forum, "text": "x",
+			"reply_markup": keyboard(slices.Repeat([]obj{{"text": "x", "callback_data": "x"}}, 9)...),
+		})
 		if labels := r.Shown(forum)[0].Labels(); len(labels) != 8 {
 			r.Errorf("labels = %q", labels)
 		}
@@ -67,7 +79,8 @@ func TestButtonsPastTheEighthOfARowAreLost(t *testing.T) {
 
 func TestEditsMustChangeAnOwnMessage(t *testing.T) {
 	inRig(t, func(r *rig) {
-		before, theirs := r.send(forum, 0), r.Say(person, forum, 0, "talk")
+		before := r.send(forum, 0)
+		theirs := r.Say(person, forum, 0, "talk")
 		edit := obj{"chat_id": forum, "message_id": before.ID, "text": "card"}
 		r.want("", "editMessageText", edit) // the buttons go
 		if a := r.call("editMessageText", edit); !strings.Contains(a.Description, "message is not modified") {
@@ -88,7 +101,9 @@ func TestDeletingEndsAfter48Hours(t *testing.T) {
 		remove := func(want string, chat, id int64) {
 			r.want(want, "deleteMessage", obj{"chat_id": chat, "message_id": id})
 		}
-		early, late, inGroup := r.send(forum, 0), r.send(forum, 0), r.send(group, 0)
+		early := r.send(forum, 0)
+		late := r.send(forum, 0)
+		inGroup := r.send(group, 0)
 		remove(bad+"message can't be deleted", forum, r.CreateTopic(person, forum, "x"))
 		time.Sleep(48*time.Hour - time.Second)
 		remove("", forum, early.ID)

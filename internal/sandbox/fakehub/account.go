@@ -31,9 +31,10 @@ const (
 	Workflows        Permission = "workflows"
 )
 
-// Token is a personal access token. It can do what its user's [Role] allows,
-// less what it lacks, which is 403 "Resource not accessible by personal access
-// token". A missing, unknown or expired token gets 401 "Bad credentials".
+// Token is a personal access token. It can do what its user's [Role] allows.
+// A call that needs a permission it lacks gets 403 "Resource not accessible by
+// personal access token".
+// A missing, unknown or expired token gets 401 "Bad credentials".
 type Token struct {
 	Value    string
 	Login    string
@@ -42,7 +43,7 @@ type Token struct {
 	ReadOnly []Permission // granted for reading only
 	Scopes   []string     // make it a classic token, and are sent in X-OAuth-Scopes
 
-	installation *Installation // that it was minted for
+	installation *Installation // set for an installation's token
 }
 
 // AddToken makes a token valid, replacing any with the same value.
@@ -58,11 +59,16 @@ func (h *Hub) RevokeToken(value string) {
 }
 
 func (t Token) valid() bool {
-	return t.Value != "" && (t.installation == nil || !t.installation.suspended) && (t.Expires.IsZero() || time.Now().Before(t.Expires))
+	suspended := t.installation != nil && t.installation.suspended
+	expired := !t.Expires.IsZero() && !time.Now().Before(t.Expires)
+	return t.Value != "" && !suspended && !expired
 }
 
 func (t Token) grants(p Permission, write bool) bool {
-	return !slices.Contains(t.Lacks, p) && (!write || !slices.Contains(t.ReadOnly, p))
+	if write && slices.Contains(t.ReadOnly, p) {
+		return false
+	}
+	return !slices.Contains(t.Lacks, p)
 }
 
 // changesWorkflows reports whether the token may write to .github/workflows.
@@ -89,9 +95,11 @@ func (h *Hub) user(login string) object {
 	if login == "" {
 		return nil
 	}
-	kind, page := ifElse(h.orgs[lower(login)], "Organization", "User"), login
+	kind := ifElse(h.orgs[lower(login)], "Organization", "User")
+	page := login
 	if isBot(login) {
-		kind, page = "Bot", "apps/"+strings.TrimSuffix(login, "[bot]")
+		kind = "Bot"
+		page = "apps/" + strings.TrimSuffix(login, "[bot]")
 	}
 	return identity("U", h.idOf("user", login)).with(object{
 		"login": login, "type": kind, "site_admin": false,

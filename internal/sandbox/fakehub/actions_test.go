@@ -12,7 +12,7 @@ import (
 const pull = app + "/pulls/1"
 
 func TestIssueWritesChangeStateAndSendWebhooksOnce(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		issue := w.repo.OpenIssue("member", "Title", "Text", "bug")
 		const patch, closing = "PATCH " + app + "/issues/1", `{"state":"closed","state_reason":"not_planned"}`
 		w.call(403, "visitor", patch, closing)
@@ -28,7 +28,7 @@ func TestIssueWritesChangeStateAndSendWebhooksOnce(t *testing.T) {
 
 func TestMergeIsRefusedUntilNothingStandsInTheWay(t *testing.T) {
 	rules := fakehub.Settings{MergeMethods: []string{"squash"}, RequiredApprovals: 1, RequiredChecks: []string{"build"}}
-	inWorld(t, rules, func(w *world) {
+	inRig(t, rules, func(w *rig) {
 		p := w.repo.OpenPull(fakehub.PullSpec{By: "member", Title: "Title", Draft: true})
 		merge := func(status int, token, method, sha, message string) {
 			w.Helper()
@@ -70,7 +70,7 @@ func TestMergeIsRefusedUntilNothingStandsInTheWay(t *testing.T) {
 }
 
 func TestMergeQueueTakesOnlyTheAsyncCall(t *testing.T) {
-	inWorld(t, fakehub.Settings{MergeQueue: true}, func(w *world) {
+	inRig(t, fakehub.Settings{MergeQueue: true}, func(w *rig) {
 		p := w.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Title"})
 		const async = pull + "/merge-async"
 		request := func() string { return async + "/" + field(w.call(202, "owner", "PUT "+async, "").body, "details.uuid") }
@@ -92,7 +92,7 @@ func TestMergeQueueTakesOnlyTheAsyncCall(t *testing.T) {
 }
 
 func TestReviewReplyGoesToTheThreadsFirstComment(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		first := w.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Title"}).ReviewComment("visitor", "Why?", 0)
 		w.skipEvents()
 		reply := w.call(201, "owner", fmt.Sprintf("POST %s/comments/%d/replies", pull, first), `{"body":"Because."}`)
@@ -104,11 +104,13 @@ func TestReviewReplyGoesToTheThreadsFirstComment(t *testing.T) {
 func runPath(run *fakehub.Run) string { return fmt.Sprintf("%s/actions/runs/%d", app, run.ID()) }
 
 func TestRerunNeedsAFinishedRecentFailure(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		run := w.repo.StartRun(fakehub.RunSpec{})
 		rerun := "POST " + runPath(run) + "/rerun-failed-jobs"
 		w.call(403, "owner", rerun, "")
-		run.Finish("failure", fakehub.Job{Name: "lint", Conclusion: "failure", Steps: []fakehub.Step{{Name: "Vet", Conclusion: "failure"}}})
+		run.Finish("failure", fakehub.Job{
+			Name: "lint", Conclusion: "failure", Steps: []fakehub.Step{{Name: "Vet", Conclusion: "failure"}},
+		})
 		w.wantEvents("workflow_run.requested workflow_run.in_progress workflow_run.completed check_suite.completed")
 		w.wantFields(w.get(runPath(run)+"/jobs").body, "total_count", "1", "jobs.0.steps.0.name", "Vet")
 		w.wantFields(w.get(app+"/actions/runs?status=failure&created=>=2000-01-01").body, "total_count", "1")
@@ -123,7 +125,7 @@ func TestRerunNeedsAFinishedRecentFailure(t *testing.T) {
 }
 
 func TestForkRunIsApprovedOnce(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		p := w.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Title", Fork: true, Branch: "main"})
 		run := w.repo.StartRun(fakehub.RunSpec{Pull: p, NeedsApproval: true})
 		w.wantFields(w.last().Payload, "action", "requested", "workflow_run.conclusion", "action_required",
@@ -135,7 +137,7 @@ func TestForkRunIsApprovedOnce(t *testing.T) {
 }
 
 func TestDeploymentNeedsARequiredReviewer(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		run := w.repo.StartRun(fakehub.RunSpec{By: "owner"})
 		w.skipEvents()
 		d := run.AwaitReview(fakehub.Environment{
@@ -162,11 +164,20 @@ func TestAlertIsDismissedOnceWithAReasonOfItsKind(t *testing.T) {
 		path, body, event string
 		again, off        int
 	}{
-		{fakehub.DependabotAlerts, "dependabot", `{"state":"dismissed","dismissed_reason":"not_used"}`, "dependabot_alert.dismissed", 409, 403},
-		{fakehub.CodeAlerts, "code-scanning", `{"state":"dismissed","dismissed_reason":"won't fix"}`, "code_scanning_alert.closed_by_user", 400, 404},
-		{fakehub.SecretAlerts, "secret-scanning", `{"state":"resolved","resolution":"revoked"}`, "secret_scanning_alert.resolved", 400, 404},
+		{
+			fakehub.DependabotAlerts, "dependabot", `{"state":"dismissed","dismissed_reason":"not_used"}`,
+			"dependabot_alert.dismissed", 409, 403,
+		},
+		{
+			fakehub.CodeAlerts, "code-scanning", `{"state":"dismissed","dismissed_reason":"won't fix"}`,
+			"code_scanning_alert.closed_by_user", 400, 404,
+		},
+		{
+			fakehub.SecretAlerts, "secret-scanning", `{"state":"resolved","resolution":"revoked"}`,
+			"secret_scanning_alert.resolved", 400, 404,
+		},
 	} {
-		inWorld(t, fakehub.Settings{}, func(w *world) {
+		inRig(t, fakehub.Settings{}, func(w *rig) {
 			alert := w.repo.OpenAlert(fakehub.AlertSpec{Kind: tc.kind, Name: "name"})
 			list := app + "/" + tc.path + "/alerts"
 			w.skipEvents()
@@ -183,7 +194,7 @@ func TestAlertIsDismissedOnceWithAReasonOfItsKind(t *testing.T) {
 }
 
 func TestSecretIsInRESTRepliesUnlessHidden(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		w.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.SecretAlerts, Name: "api_key", Secret: "leaked"})
 		w.wantFields(w.last().Payload, "alert.secret", "<nil>")
 		w.wantFields(w.get(app+"/secret-scanning/alerts").body, "0.secret", "leaked")
@@ -192,7 +203,7 @@ func TestSecretIsInRESTRepliesUnlessHidden(t *testing.T) {
 }
 
 func TestClosingAnAdvisorySendsNoWebhook(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		a := w.repo.ReportAdvisory(fakehub.AdvisorySpec{By: "visitor", Summary: "Summary"})
 		a.Close()
 		w.wantEvents("repository_advisory.reported")
@@ -202,7 +213,7 @@ func TestClosingAnAdvisorySendsNoWebhook(t *testing.T) {
 }
 
 func TestDispatchIsBounded(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		for _, payload := range []string{
 			`[]`, `{"text":"` + strings.Repeat("x", 64<<10) + `"}`,
 			`{"a":0,"b":0,"c":0,"d":0,"e":0,"f":0,"g":0,"h":0,"i":0,"j":0,"k":0}`,
@@ -215,11 +226,12 @@ func TestDispatchIsBounded(t *testing.T) {
 }
 
 func TestDiscussionsAreReadAndAnsweredInGraphQL(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		d := w.repo.OpenDiscussion("visitor", "Title", "Text")
 		d.Comment("helper[bot]", "First", 0)
 		ask := func(query, parent string) []byte {
-			return w.call(200, "owner", "POST /graphql", fmt.Sprintf(`{"query":%q,"variables":{"id":%q,"to":%s}}`, query, d.NodeID(), parent)).body
+			return w.call(200, "owner", "POST /graphql",
+				fmt.Sprintf(`{"query":%q,"variables":{"id":%q,"to":%s}}`, query, d.NodeID(), parent)).body
 		}
 		const add = `mutation Add($id: ID!, $to: ID) {
 			addDiscussionComment(input: {discussionId: $id, body: "Hello, {you}", replyToId: $to}) { comment { id } } }`

@@ -66,7 +66,8 @@ func ghsaID(id int64) string {
 	s := []byte("GHSA-....-....-....")
 	for i := range s {
 		if s[i] == '.' {
-			s[i], id = alphabet[id%int64(len(alphabet))], id/int64(len(alphabet))
+			s[i] = alphabet[id%int64(len(alphabet))]
+			id = id / int64(len(alphabet))
 		}
 	}
 	return string(s)

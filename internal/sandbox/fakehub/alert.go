@@ -30,7 +30,7 @@ type Alert struct {
 	state  AlertState
 }
 
-// AlertState is the truth about an alert.
+// AlertState is a snapshot of an alert.
 type AlertState struct {
 	State               string // "open", "dismissed" or "fixed"; a secret is "open" or "resolved"
 	By, Reason, Comment string
@@ -39,7 +39,8 @@ type AlertState struct {
 // OpenAlert raises an alert and sends its "created".
 func (r *Repo) OpenAlert(s AlertSpec) *Alert {
 	defer r.hub.lock()()
-	s.Severity, s.Summary = cmp.Or(s.Severity, "high"), cmp.Or(s.Summary, s.Name)
+	s.Severity = cmp.Or(s.Severity, "high")
+	s.Summary = cmp.Or(s.Summary, s.Name)
 	a := &Alert{
 		repo: r, record: r.newRecord(), spec: s, kind: kindOf(s.Kind),
 		number: len(r.alertsOf(s.Kind)) + 1, state: AlertState{State: "open"},
@@ -109,7 +110,8 @@ func (a *Alert) json() object {
 
 func (a *Alert) restJSON(c *call) object {
 	body := a.json()
-	if a.spec.Kind == SecretAlerts && (c.writes() || c.query("hide_secret") != "true") {
+	hidden := !c.writes() && c.query("hide_secret") == "true"
+	if a.spec.Kind == SecretAlerts && !hidden {
 		body["secret"] = a.spec.Secret
 	}
 	return body
@@ -141,7 +143,7 @@ func alertRoutes(kind Permission) []route {
 	}
 }
 
-// listAlerts pages Dependabot's by cursor only.
+// listAlerts lists one kind of alert. Dependabot's are paged by cursor only.
 func listAlerts(c *call, kind Permission) reply {
 	alerts := sorted(c, filter(c.repo.alertsOf(kind), func(a *Alert) bool {
 		return c.query("state") == "" || oneOf(a.state.State, strings.Split(c.query("state"), ",")...)

@@ -11,8 +11,8 @@ type alertKind struct {
 	dismissAction             string
 	reopenAction              string // by a person
 	returnAction              string // after a fix
-	unchanged                 int    // the status of a PATCH that cannot apply
-	whenOff                   reply
+	unchanged                 int    // the HTTP status of a PATCH that would change nothing
+	whenOff                   reply  // while the feature is turned off
 	details                   func(*Alert) object
 }
 
@@ -68,7 +68,8 @@ func codeDetails(a *Alert) object {
 		"fixed_at": a.enteredAt("fixed"), "tool": object{"name": "CodeQL", "version": nil},
 		"rule": object{
 			"id": a.spec.Name, "name": a.spec.Name, "description": a.spec.Summary,
-			"severity": ifElse(oneOf(a.spec.Severity, "high", "critical"), "error", "warning"), "security_severity_level": a.spec.Severity,
+			"severity": ifElse(oneOf(a.spec.Severity, "high", "critical"), "error",
+				"warning"), "security_severity_level": a.spec.Severity,
 		},
 		"most_recent_instance": object{
 			"ref": "refs/heads/" + a.repo.defaultBranch(), "state": a.state.State,
@@ -78,5 +79,8 @@ func codeDetails(a *Alert) object {
 }
 
 func secretDetails(a *Alert) object {
-	return object{"secret_type": a.spec.Name, "secret_type_display_name": a.spec.Summary, "validity": "unknown", "publicly_leaked": false}
+	return object{
+		"secret_type": a.spec.Name, "secret_type_display_name": a.spec.Summary, "validity": "unknown",
+		"publicly_leaked": false,
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ func (h *Hub) addApp(slug string) *App {
 	if err != nil {
 		panic("fakehub: " + err.Error())
 	}
-	a := &App{hub: h, record: record{h.newID(), now(), now()}, slug: slug, key: key}
+	a := &App{hub: h, record: record{id: h.newID(), created: now(), updated: now()}, slug: slug, key: key}
 	h.apps = append(h.apps, a)
 	return a
 }
@@ -42,7 +43,7 @@ func (h *Hub) addApp(slug string) *App {
 // Apps returns every App, oldest first.
 func (h *Hub) Apps() []*App {
 	defer h.lock()()
-	return filter(h.apps, func(*App) bool { return true })
+	return slices.Clone(h.apps)
 }
 
 // ID returns the App's id.
@@ -81,12 +82,16 @@ func (a *App) json() object {
 // the past and that lasts for ten more minutes at most.
 func requireJWT(c *call) string {
 	var claims jwt.RegisteredClaims
-	_, err := jwt.ParseWithClaims(strings.TrimPrefix(c.Header.Get("Authorization"), "Bearer "), &claims, func(*jwt.Token) (any, error) {
-		if c.app = find(c.hub.apps, func(a *App) bool { return toString(a.id) == claims.Issuer }); c.app == nil {
+	issuerKey := func(*jwt.Token) (any, error) {
+		c.app = find(c.hub.apps, func(a *App) bool { return toString(a.id) == claims.Issuer })
+		if c.app == nil {
 			return nil, jwt.ErrTokenInvalidIssuer
 		}
 		return &c.app.key.PublicKey, nil
-	}, jwt.WithValidMethods([]string{"RS256"}), jwt.WithIssuedAt(), jwt.WithExpirationRequired())
+	}
+	token := strings.TrimPrefix(c.Header.Get("Authorization"), "Bearer ")
+	_, err := jwt.ParseWithClaims(token, &claims, issuerKey,
+		jwt.WithValidMethods([]string{"RS256"}), jwt.WithIssuedAt(), jwt.WithExpirationRequired())
 	switch {
 	case err != nil || claims.IssuedAt == nil:
 		return "A JSON web token could not be decoded"

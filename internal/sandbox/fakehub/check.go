@@ -1,7 +1,6 @@
 package fakehub
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -26,6 +25,11 @@ func (k *check) failed() bool  { return !k.passed() && !k.running() }
 
 func (k *check) passed() bool { return oneOf(k.result, "success", "neutral", "skipped") }
 
+// sameCheck reports whether both are results of one check on one commit.
+func (k *check) sameCheck(other *check) bool {
+	return k.sha == other.sha && k.name == other.name && k.isStatus == other.isStatus
+}
+
 func (k *check) progressJSON() object {
 	running := k.result == ""
 	return object{
@@ -49,7 +53,8 @@ func (p *Pull) SetCheck(name, conclusion string) {
 func (p *Pull) RepeatCheck(name, conclusion string) {
 	defer p.repo.hub.lock()()
 	k := p.newCheck(name, conclusion)
-	k.record, k.sha = p.repo.newRecord(), p.head().sha
+	k.record = p.repo.newRecord()
+	k.sha = p.head().sha
 	p.repo.checks = append(p.repo.checks, k)
 	p.reportCheck(k)
 }
@@ -61,7 +66,7 @@ func (p *Pull) newCheck(name, conclusion string) *check {
 func (p *Pull) reportCheck(k *check) {
 	p.repo.emitCheck(k, p.state.Author)
 	if !k.running() {
-		suite := record{k.suiteID, k.created, k.updated}
+		suite := record{id: k.suiteID, created: k.created, updated: k.updated}
 		p.repo.emitSuite(suite, p.head(), ifElse(p.headRepo == p.repo, p.branch, ""), k.result, p.state.Author)
 	}
 }
@@ -83,8 +88,9 @@ func (p *Pull) SetStatus(context, state string) {
 
 func (p *Pull) setCheck(k *check) *check {
 	r := p.repo
-	k.record, k.sha = r.newRecord(), p.head().sha
-	r.checks = filter(r.checks, func(old *check) bool { return old.sha != k.sha || old.name != k.name || old.isStatus != k.isStatus })
+	k.record = r.newRecord()
+	k.sha = p.head().sha
+	r.checks = filter(r.checks, func(old *check) bool { return !old.sameCheck(k) })
 	r.checks = append(r.checks, k)
 	return k
 }
@@ -117,11 +123,12 @@ func (p *Pull) presentChecks() []*check {
 			return !run.replaced()
 		}
 		return !slices.ContainsFunc(r.checks, func(other *check) bool {
-			return other.sha == k.sha && other.name == k.name && other.isStatus == k.isStatus && other.id > k.id
+			return other.sameCheck(k) && other.id > k.id
 		})
 	})
 }
 
+// replaced reports whether the same workflow has a newer run for this commit and event.
 func (run *Run) replaced() bool {
 	return slices.ContainsFunc(run.repo.runs, func(other *Run) bool {
 		return other.head.sha == run.head.sha && other.workflow == run.workflow && other.event == run.event && other.id > run.id
@@ -136,7 +143,9 @@ func (r *Repo) checkJSON(k *check) object {
 }
 
 func listCheckRuns(c *call) reply {
-	runs := filter(c.repo.checksAt(c.PathValue("sha")), func(k *check) bool { return !k.isStatus && c.matchesFilter("check_name", k.name) })
+	runs := filter(c.repo.checksAt(c.PathValue("sha")), func(k *check) bool {
+		return !k.isStatus && c.matchesFilter("check_name", k.name)
+	})
 	return ok(object{"total_count": len(runs), "check_runs": mapSlice(paginate(c, runs), c.repo.checkJSON)})
 }
 
@@ -147,7 +156,12 @@ func getCombinedStatus(c *call) reply {
 	anyIs := func(states ...string) bool {
 		return slices.ContainsFunc(statuses, func(k *check) bool { return oneOf(k.result, states...) })
 	}
-	state := cmp.Or(ifElse(anyIs("failure", "error"), "failure", ""), ifElse(anyIs("pending") || len(statuses) == 0, "pending", "success"))
+	state := "success"
+	if anyIs("failure", "error") {
+		state = "failure"
+	} else if anyIs("pending") || len(statuses) == 0 {
+		state = "pending"
+	}
 	return ok(object{
 		"state": state, "sha": c.PathValue("sha"), "total_count": len(statuses), "repository": c.repo.briefJSON(),
 		"statuses": mapSlice(paginate(c, statuses), func(k *check) object {

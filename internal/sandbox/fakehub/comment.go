@@ -25,14 +25,15 @@ type comment struct {
 
 func (r *Repo) newComment(by, body string, replyTo int64) *comment {
 	rec := r.newRecord()
-	return &comment{Comment: Comment{rec.id, by, body, replyTo}, record: rec}
+	return &comment{Comment: Comment{ID: rec.id, Author: by, Body: body, ReplyTo: replyTo}, record: rec}
 }
 
 func snapshots(comments []*comment) []Comment {
 	return mapSlice(comments, func(m *comment) Comment { return m.Comment })
 }
 
-// mustFind is for ids that a test passes in, where a wrong one is its own bug.
+// mustFind finds an item by an id that a test gave. A wrong id is a bug in the
+// test, so it panics.
 func mustFind[T recorded](items []T, id int64) T {
 	i := slices.IndexFunc(items, func(item T) bool { return item.base().id == id })
 	if i < 0 {
@@ -82,8 +83,8 @@ func listRepoComments(c *call) reply {
 	return pageComments(c, all, (*comment).issueCommentJSON)
 }
 
-// pageComments is oldest first unless there is a sort, without which the
-// direction is ignored.
+// pageComments answers with a page of comments. Without a sort parameter they are
+// oldest first, and direction is ignored.
 func pageComments(c *call, comments []*comment, render func(*comment) object) reply {
 	field := c.query("sort")
 	return pageSince(c, sortedBy(comments, field, field == "" || c.query("direction") == "asc"), render)

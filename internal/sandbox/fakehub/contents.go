@@ -42,7 +42,7 @@ func (r *Repo) setFile(branch, path, text string) {
 	files := map[string]string{}
 	maps.Copy(files, cmp.Or(r.branch(branch), r.branch(r.defaultBranch())).files)
 	files[path] = text
-	r.branches[branch] = &tree{newSHA(), files}
+	r.branches[branch] = &tree{commit: newSHA(), files: files}
 }
 
 func (r *Repo) ref(branch string) object {
@@ -93,7 +93,8 @@ func (r *Repo) file(branch, name string) object {
 }
 
 func getContents(c *call) reply {
-	branch, name := cmp.Or(c.query("ref"), c.repo.defaultBranch()), c.PathValue("path")
+	branch := cmp.Or(c.query("ref"), c.repo.defaultBranch())
+	name := c.PathValue("path")
 	if c.repo.branch(branch) == nil {
 		return refuse(http.StatusNotFound, "No commit found for the ref "+branch)
 	}
@@ -101,7 +102,9 @@ func getContents(c *call) reply {
 	if !exists {
 		return notFound()
 	}
-	return ok(c.repo.file(branch, name).with(object{"encoding": "base64", "content": base64.StdEncoding.EncodeToString([]byte(text)) + "\n"}))
+	return ok(c.repo.file(branch, name).with(object{
+		"encoding": "base64", "content": base64.StdEncoding.EncodeToString([]byte(text)) + "\n",
+	}))
 }
 
 type fileUpdate struct {
@@ -111,7 +114,9 @@ type fileUpdate struct {
 
 func putContents(c *call) reply {
 	return decodeBody(c, func(in fileUpdate) reply {
-		r, branch, name := c.repo, cmp.Or(in.Branch, c.repo.defaultBranch()), c.PathValue("path")
+		r := c.repo
+		branch := cmp.Or(in.Branch, c.repo.defaultBranch())
+		name := c.PathValue("path")
 		if in.Message == "" || in.Content == nil {
 			return invalid(`"message" or "content" wasn't supplied.`)
 		}
@@ -131,6 +136,6 @@ func putContents(c *call) reply {
 		}
 		r.setFile(branch, name, string(text))
 		body := object{"content": r.file(branch, name), "commit": object{"sha": r.branch(branch).commit, "message": in.Message}}
-		return reply{ifElse(exists, http.StatusOK, http.StatusCreated), body}
+		return reply{status: ifElse(exists, http.StatusOK, http.StatusCreated), body: body}
 	})
 }

@@ -73,7 +73,7 @@ func unreachable(w Webhook) *delivery {
 	return &delivery{Delivery: Delivery{Webhook: w, Status: "failed to connect", Code: http.StatusBadGateway}}
 }
 
-// post runs without the lock.
+// post makes one attempt. It must be called without the lock.
 func (k *Hook) post(w Webhook) *delivery {
 	d := unreachable(w)
 	ctx, cancel := context.WithTimeout(context.Background(), deliveryTimeout)
@@ -93,20 +93,24 @@ func (k *Hook) post(w Webhook) *delivery {
 	if err == nil {
 		defer resp.Body.Close()
 		body, _ := io.ReadAll(io.LimitReader(resp.Body, 4096)) // the status is what counts
-		d.Code, d.Response = resp.StatusCode, string(body)
+		d.Code = resp.StatusCode
+		d.Response = string(body)
 		d.Status = ifElse(d.Code/100 == 2, "OK", "Invalid HTTP Response: "+toString(d.Code))
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		d.Status, d.Code = timedOut, http.StatusGatewayTimeout
+		d.Status = timedOut
+		d.Code = http.StatusGatewayTimeout
 	}
 	return d
 }
 
 func (k *Hook) recordDelivery(d *delivery) {
-	d.hook, d.ID, d.At = k, firstDeliveryID+k.hub.newID(), now()
+	d.hook = k
+	d.ID = firstDeliveryID + k.hub.newID()
+	d.At = now()
 	d.id = d.ID
 	d.Redelivery = slices.ContainsFunc(k.deliveries, func(old *delivery) bool { return old.GUID == d.GUID })
-	_ = json.Unmarshal(d.Payload, &d.payloadFields) // an unreadable payload is about nothing
+	_ = json.Unmarshal(d.Payload, &d.payloadFields) // an unreadable payload leaves them null
 	k.deliveries = append(k.deliveries, d)
 }
 
@@ -122,9 +126,22 @@ func (d *delivery) json() object {
 	}
 }
 
+// outcome is the value of the status filter that selects d. A delivery without a
+// status code has none.
+func (d *delivery) outcome() string {
+	switch {
+	case d.Code >= 400:
+		return "failure"
+	case d.Code >= 200:
+		return "success"
+	default:
+		return ""
+	}
+}
+
 func (k *Hook) listDeliveries(c *call) reply {
 	rows := filter(k.retained(), func(d *delivery) bool {
-		return c.matchesFilter("status", ifElse(d.Code >= 400, "failure", ifElse(d.Code >= 200, "success", "")))
+		return c.matchesFilter("status", d.outcome())
 	})
 	slices.Reverse(rows)
 	return cursorPage(c, "cursor", rows, (*delivery).json)
@@ -154,5 +171,5 @@ func (d *delivery) get(*call) reply {
 
 func (d *delivery) redeliver(*call) reply {
 	d.hook.queue(d.Webhook)
-	return reply{http.StatusAccepted, object{}}
+	return reply{status: http.StatusAccepted, body: object{}}
 }

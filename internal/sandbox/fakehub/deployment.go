@@ -23,7 +23,7 @@ type Deployment struct {
 	state DeploymentState
 }
 
-// DeploymentState is the truth about a deployment.
+// DeploymentState is a snapshot of a deployment.
 type DeploymentState struct {
 	Waiting     bool
 	Decision    string // "approved", "rejected", or "" if nobody decided
@@ -91,9 +91,12 @@ func (run *Run) decide(deployments []*Deployment, outcome DeploymentState) {
 // endDeployments gives each deployment of the attempt its last status.
 func (run *Run) endDeployments() {
 	for _, d := range run.deployments {
-		undecided := d.state.Waiting
+		status := ifElse(run.state.Conclusion == "success", "success", "failure")
+		if d.state.Waiting {
+			status = "error" // nobody decided
+		}
 		d.state.Waiting = false
-		d.emitStatus(ifElse(undecided, "error", ifElse(run.state.Conclusion == "success", "success", "failure")))
+		d.emitStatus(status)
 	}
 	run.deployments = nil
 }
@@ -105,16 +108,18 @@ func (run *Run) waiting() []*Deployment {
 func (d *Deployment) emitStatus(state string) {
 	r, run := d.run.repo, d.run
 	at := r.touch(&d.record)
-	status := (&record{r.hub.newID(), at, at}).json("DES").with(object{
+	status := (&record{id: r.hub.newID(), created: at, updated: at}).json("DES").with(object{
 		"state": state, "environment": d.env.Name, "creator": r.hub.user(run.actor), "description": "",
 		"target_url": run.htmlURL(), "log_url": run.htmlURL(),
 	})
-	// This event's run is a shorter one.
+	// In this event, workflow_run lacks three of its fields.
 	short := run.json()
 	for _, field := range []string{"head_commit", "repository", "head_repository"} {
 		delete(short, field)
 	}
-	r.emit("deployment_status", "created", run.actor, object{"deployment_status": status, "deployment": d.json(), "workflow_run": short})
+	r.emit("deployment_status", "created", run.actor, object{
+		"deployment_status": status, "deployment": d.json(), "workflow_run": short,
+	})
 }
 
 func (d *Deployment) emitReview(action, by string, fields object) {

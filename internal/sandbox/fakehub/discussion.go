@@ -10,14 +10,14 @@ type Discussion struct {
 	repo *Repo
 	record
 	number     int
-	state      DiscussionState // less Comments
+	state      DiscussionState // without Comments
 	closedAt   time.Time
 	answeredAt time.Time
 	answeredBy string
 	comments   []*comment
 }
 
-// DiscussionState is the truth about a discussion.
+// DiscussionState is a snapshot of a discussion.
 type DiscussionState struct {
 	Author, Title, Body string
 	Comments            []Comment // replies too, oldest first
@@ -28,7 +28,9 @@ type DiscussionState struct {
 // OpenDiscussion starts a discussion and sends discussion "created".
 func (r *Repo) OpenDiscussion(by, title, body string) *Discussion {
 	defer r.hub.lock()()
-	d := &Discussion{repo: r, record: r.newRecord(), number: r.newNumber(), state: DiscussionState{Author: by, Title: title, Body: body}}
+	d := &Discussion{
+		repo: r, record: r.newRecord(), number: r.newNumber(), state: DiscussionState{Author: by, Title: title, Body: body},
+	}
 	r.discussions = append(r.discussions, d)
 	r.emit("discussion", "created", by, object{"discussion": d.json()})
 	return d
@@ -74,7 +76,9 @@ func (d *Discussion) comment(by, body string, replyTo int64) *comment {
 func (d *Discussion) Answer(by string, commentID int64) {
 	defer d.repo.hub.lock()()
 	answer := mustFind(d.comments, commentID)
-	d.state.Answer, d.answeredBy, d.answeredAt = commentID, by, d.repo.touch(&d.record)
+	d.state.Answer = commentID
+	d.answeredBy = by
+	d.answeredAt = d.repo.touch(&d.record)
 	d.repo.emit("discussion", "answered", by, object{"discussion": d.json(), "answer": d.commentJSON(answer)})
 }
 
@@ -87,7 +91,9 @@ func (d *Discussion) Reopen(by string) { d.setClosed(by, false) }
 // setClosed takes the lock.
 func (d *Discussion) setClosed(by string, closed bool) {
 	defer d.repo.hub.lock()()
-	d.state.Closed, d.closedAt = closed, ifElse(closed, d.repo.touch(&d.record), time.Time{})
+	d.state.Closed = closed
+	changedAt := d.repo.touch(&d.record)
+	d.closedAt = ifElse(closed, changedAt, time.Time{})
 	d.repo.emit("discussion", ifElse(closed, "closed", "reopened"), by, object{"discussion": d.json()})
 }
 

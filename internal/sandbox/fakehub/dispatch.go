@@ -28,7 +28,8 @@ type newDispatch struct {
 func postDispatch(c *call) reply {
 	return decodeBody(c, func(in newDispatch) reply {
 		var keys map[string]json.RawMessage
-		switch n := utf8.RuneCountInString(in.EventType); {
+		n := utf8.RuneCountInString(in.EventType)
+		switch {
 		case n < 1 || n > 100:
 			return invalid("event_type must have 1 to 100 characters.")
 		case in.Payload != nil && (json.Unmarshal(in.Payload, &keys) != nil || keys == nil):
@@ -39,7 +40,7 @@ func postDispatch(c *call) reply {
 			return refuse(http.StatusUnprocessableEntity, "client_payload is too large.")
 		}
 		r, by := c.repo, c.token.Login
-		r.dispatches = append(r.dispatches, Dispatch{by, in.EventType, in.Payload})
+		r.dispatches = append(r.dispatches, Dispatch{By: by, EventType: in.EventType, Payload: in.Payload})
 		r.emit("repository_dispatch", in.EventType, by, object{"branch": r.defaultBranch(), "client_payload": keys})
 		return reply{status: http.StatusNoContent}
 	})

@@ -84,17 +84,21 @@ func (p *Pull) EditReviewComment(by string, id int64, body string) {
 	defer p.repo.hub.lock()()
 	m := mustFind(p.lineComments, id)
 	changes := p.repo.editComment(&p.record, m, body)
-	p.repo.emit("pull_request_review_comment", "edited", by, changes.with(object{"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON()}))
+	p.repo.emit("pull_request_review_comment", "edited", by, changes.with(object{
+		"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON(),
+	}))
 }
 
 // DeleteReviewComment removes a comment on a line.
 func (p *Pull) DeleteReviewComment(by string, id int64) {
 	defer p.repo.hub.lock()()
 	m := p.repo.removeComment(&p.record, &p.lineComments, id)
-	p.repo.emit("pull_request_review_comment", "deleted", by, object{"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON()})
+	p.repo.emit("pull_request_review_comment", "deleted", by, object{
+		"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON(),
+	})
 }
 
-// EditReview replaces a review's body. A review has no updated_at that would tell.
+// EditReview replaces a review's body. A review has no updated_at, so only its body shows the edit.
 func (p *Pull) EditReview(by string, id int64, body string) {
 	defer p.repo.hub.lock()()
 	v := mustFind(p.reviews, id)
@@ -109,7 +113,8 @@ func (p *Pull) EditReview(by string, id int64, body string) {
 func (d *Discussion) Edit(by, title, body string) {
 	defer d.repo.hub.lock()()
 	changes := object{"title": object{"from": d.state.Title}, "body": object{"from": d.state.Body}}
-	d.state.Title, d.state.Body = title, body
+	d.state.Title = title
+	d.state.Body = body
 	d.repo.touchForEdit(&d.record)
 	d.repo.emit("discussion", "edited", by, object{"changes": changes, "discussion": d.json()})
 }

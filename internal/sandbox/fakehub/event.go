@@ -9,25 +9,28 @@ type event struct {
 	fields object
 }
 
-// logEvent adds to the repository's issue events what a webhook is about to tell,
-// if it is of a kind that GitHub lists. A push is not.
+// logEvent adds a webhook's action to the repository's issue events, if it is one
+// that GitHub lists there. A push is not.
 func (i *Issue) logEvent(action, by string, extra object) {
 	user := i.repo.hub.user(by)
 	fields := object{"event": action, "actor": user}
-	switch changes, _ := extra["changes"].(object); action {
+	switch action {
 	case "closed", "reopened", "ready_for_review", "labeled", "unlabeled":
+		// These have no further fields.
 	case "assigned", "unassigned": // the actor is, oddly, the assignee
 		fields.with(object{"actor": extra["assignee"], "assignee": extra["assignee"], "assigner": user})
 	case "review_requested", "review_request_removed":
 		fields.with(extra).with(object{"review_requester": user})
 	default:
+		changes, _ := extra["changes"].(object)
 		title, renamed := changes["title"].(object)
 		if !renamed {
 			return
 		}
 		fields.with(object{"event": "renamed", "rename": object{"from": title["from"], "to": i.state.Title}})
 	}
-	i.repo.events = append(i.repo.events, &event{record{i.repo.hub.newID(), i.updated, i.updated}, i, fields})
+	rec := record{id: i.repo.hub.newID(), created: i.updated, updated: i.updated}
+	i.repo.events = append(i.repo.events, &event{record: rec, issue: i, fields: fields})
 }
 
 // listEvents is newest first, and takes no "since".

@@ -17,7 +17,7 @@ type Fault struct {
 	// matches any. A pattern for /repos/owner/name also matches that
 	// repository's /repositories/{id} paths.
 	Path  string
-	Times int  // how many calls it takes; 0 is until cleared
+	Times int  // how many calls it applies to; 0 means until it is cleared
 	After bool // perform the call first, webhooks included, and discard its answer
 	// Reply answers in the hub's place, with no lock held: [Status],
 	// [BadGateway], [PrimaryLimit], [SecondaryLimit], [Hang], [Disconnect], or
@@ -28,7 +28,7 @@ type Fault struct {
 }
 
 // Inject switches a fault on and returns the function that clears it. Of
-// several that match a call, the oldest takes it.
+// several that match a call, the oldest applies.
 func (h *Hub) Inject(f Fault) (clearFault func()) {
 	defer h.lock()()
 	f.matches = matcher(f.Method, f.Path)
@@ -46,7 +46,8 @@ func (h *Hub) removeFault(f *Fault) {
 func (h *Hub) matchFault(c Call) *Fault {
 	f := find(h.faults, func(f *Fault) bool { return f.matches(c) })
 	if f != nil && f.Times > 0 {
-		if f.Times--; f.Times == 0 {
+		f.Times--
+		if f.Times == 0 {
 			h.removeFault(f)
 		}
 	}
@@ -56,8 +57,9 @@ func (h *Hub) matchFault(c Call) *Fault {
 func matcher(method, path string) func(Call) bool {
 	pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(path), `\*`, ".*") + "$")
 	return func(c Call) bool {
-		return (method == "" || method == c.Method) &&
-			(path == "" || pattern.MatchString(c.Path) || pattern.MatchString(c.pathByName))
+		methodMatches := method == "" || method == c.Method
+		pathMatches := path == "" || pattern.MatchString(c.Path) || pattern.MatchString(c.pathByName)
+		return methodMatches && pathMatches
 	}
 }
 
@@ -70,7 +72,7 @@ func Status(status int, body string, headers ...string) http.HandlerFunc {
 			w.Header().Set(headers[i], headers[i+1])
 		}
 		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body) // a client that left is no concern of GitHub's
+		_, _ = io.WriteString(w, body) // it fails only if the client has gone
 	}
 }
 

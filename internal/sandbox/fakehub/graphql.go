@@ -48,7 +48,7 @@ func postGraphQL(c *call) reply {
 // operation that does not fit the schema.
 type execution struct{ errors []graphError }
 
-// resolve keeps of a value the fields that were selected.
+// resolve returns the selected fields of a value.
 func (e *execution) resolve(value any, fields []selection, path []any) (any, error) {
 	switch v := value.(type) {
 	case object:
@@ -64,7 +64,8 @@ func (e *execution) resolve(value any, fields []selection, path []any) (any, err
 		list := make([]any, len(v))
 		for i, item := range v {
 			var err error
-			if list[i], err = e.resolve(item, fields, append(slices.Clip(path), i)); err != nil {
+			list[i], err = e.resolve(item, fields, append(slices.Clip(path), i))
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -97,7 +98,7 @@ func (e *execution) resolveField(from object, s selection, path []any) (value an
 		value, err = compute(s.args)
 	}
 	if failure, ok := errors.AsType[*graphError](err); ok {
-		e.errors = append(e.errors, graphError{failure.Type, failure.Message, path})
+		e.errors = append(e.errors, graphError{Type: failure.Type, Message: failure.Message, Path: path})
 		return nil, nil
 	}
 	if err != nil {
@@ -121,11 +122,18 @@ func connection[T any](items []T, args object, render func(T) object) (any, erro
 	if first > 100 || last > 100 || first < 0 || last < 0 {
 		return nil, &graphError{Type: "EXCESSIVE_PAGINATION", Message: "A connection gives 0 to 100 records at a time."}
 	}
-	end = ifElse(hasFirst, min(end, start+int(first)), end)
-	start = ifElse(hasLast, max(start, end-int(last)), start)
+	if hasFirst {
+		end = min(end, start+int(first))
+	}
+	if hasLast {
+		start = max(start, end-int(last))
+	}
 	nodes := func(object) (any, error) {
 		if hasFirst == hasLast {
-			return nil, &graphError{Type: "MISSING_PAGINATION_BOUNDARIES", Message: "You must provide a `first` or `last` value to properly paginate."}
+			return nil, &graphError{
+				Type:    "MISSING_PAGINATION_BOUNDARIES",
+				Message: "You must provide a `first` or `last` value to properly paginate.",
+			}
 		}
 		return mapSlice(items[start:end], render), nil
 	}

@@ -79,7 +79,8 @@ func (h *Hub) AddAppHook(c HookConfig) *Hook {
 }
 
 func (h *Hub) addHook(k *Hook) *Hook {
-	k.hub, k.record = h, record{h.newID(), now(), now()}
+	k.hub = h
+	k.record = record{id: h.newID(), created: now(), updated: now()}
 	if len(k.config.Events) == 0 {
 		k.config.Events = []string{"*"}
 	}
@@ -96,7 +97,7 @@ func (k *Hook) ping() {
 	case orgTarget:
 		ping.with(object{"organization": k.hub.organization(k.org), "sender": k.hub.user(k.org)})
 	}
-	k.queue(Webhook{"ping", newGUID(), encode(ping)})
+	k.queue(Webhook{Event: "ping", GUID: newGUID(), Payload: encode(ping)})
 }
 
 // Config returns where and how the hook delivers, with its secret.
@@ -138,17 +139,21 @@ func (k *Hook) Release() {
 }
 
 func (k *Hook) wants(r *Repo, event string) bool {
-	subscribed := !k.inactive && (slices.Contains(k.config.Events, event) || slices.Contains(k.config.Events, "*"))
-	if k.targetType == appTarget {
-		return subscribed && (k.app == nil || k.app.installedOn(r) != nil)
+	subscribed := slices.Contains(k.config.Events, event) || slices.Contains(k.config.Events, "*")
+	if k.inactive || !subscribed {
+		return false
 	}
-	return subscribed && !appsOnly(event) && (k.repo == r || lower(k.org) == lower(r.owner))
+	if k.targetType == appTarget {
+		return k.app == nil || k.app.installedOn(r) != nil
+	}
+	coversRepo := k.repo == r || lower(k.org) == lower(r.owner)
+	return coversRepo && !appsOnly(event)
 }
 
 func (k *Hook) queue(w Webhook) {
 	switch k.mode {
 	case Deliver:
-		k.hub.outbox = append(k.hub.outbox, queuedWebhook{k, w})
+		k.hub.outbox = append(k.hub.outbox, queuedWebhook{hook: k, webhook: w})
 	case Hold:
 		k.held = append(k.held, w)
 	case Drop:

@@ -14,8 +14,8 @@ import (
 )
 
 func TestWebhooksAreSignedAsSentAndShareTheirGUID(t *testing.T) {
-	inWorld(t, fakehub.Settings{Org: true}, func(w *world) {
-		w.hub.AddOrgHook("owner", fakehub.HookConfig{URL: doorURL, Secret: "secret", Form: true})
+	inRig(t, fakehub.Settings{Org: true}, func(w *rig) {
+		w.hub.AddOrgHook("owner", fakehub.HookConfig{URL: receiverURL, Secret: "secret", Form: true})
 		var headers []http.Header
 		var bodies []string
 		w.receiver(func(_ http.ResponseWriter, r *http.Request) {
@@ -24,7 +24,8 @@ func TestWebhooksAreSignedAsSentAndShareTheirGUID(t *testing.T) {
 			mac.Write(body)
 			w.equal("signature", r.Header.Get("X-Hub-Signature-256"), fmt.Sprintf("sha256=%x", mac.Sum(nil)))
 			w.equal("issues that the receiver can read", field(w.get(app+"/issues").body, "#"), "1")
-			headers, bodies = append(headers, r.Header), append(bodies, string(body))
+			headers = append(headers, r.Header)
+			bodies = append(bodies, string(body))
 		})
 		w.repo.OpenIssue("renovate[bot]", "A & B", "")
 		w.equal("GUID", headers[0].Get("X-GitHub-Delivery"), headers[1].Get("X-GitHub-Delivery"))
@@ -35,7 +36,7 @@ func TestWebhooksAreSignedAsSentAndShareTheirGUID(t *testing.T) {
 }
 
 func TestHeldWebhooksCanBeAlteredAndReordered(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		w.hook.SetMode(fakehub.Hold)
 		issue := w.repo.OpenIssue("visitor", "Title", "")
 		opened := w.hook.TakeHeld()[0]
@@ -49,7 +50,7 @@ func TestHeldWebhooksCanBeAlteredAndReordered(t *testing.T) {
 }
 
 func TestFailedDeliveryCanBeRedeliveredForThreeDays(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		list := fmt.Sprintf("%s/hooks/%d/deliveries", app, w.hook.ID())
 		w.hook.SetMode(fakehub.Drop)
 		w.repo.OpenIssue("visitor", "Title", "")
@@ -71,7 +72,7 @@ func TestFailedDeliveryCanBeRedeliveredForThreeDays(t *testing.T) {
 }
 
 func TestSlowOrRefusingReceiverIsAFailedDelivery(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		w.receiver(fakehub.Status(503, ""))
 		issue := w.repo.OpenIssue("visitor", "Title", "")
 		w.equal("status", w.last().Status, "Invalid HTTP Response: 503")

@@ -22,7 +22,7 @@ func listHooks(c *call) reply { return ok(mapSlice(paginate(c, c.hooks()), (*Hoo
 
 func (k *Hook) get(*call) reply { return ok(k.json()) }
 
-// appsOnly reports whether an event is kept from plain hooks.
+// appsOnly reports whether only an App's hook can get an event.
 func appsOnly(event string) bool { return oneOf(event, "deployment_review", "repository_dispatch") }
 
 type hookRequest struct {
@@ -37,7 +37,8 @@ type hookRequest struct {
 
 // validate says why GitHub would not take the request, or is empty.
 func (in hookRequest) validate(c *call) string {
-	switch i := slices.IndexFunc(in.Events, appsOnly); {
+	i := slices.IndexFunc(in.Events, appsOnly)
+	switch {
 	case slices.ContainsFunc(in.Events, c.lacksEvent):
 		return "Invalid event name"
 	case i >= 0:
@@ -51,7 +52,9 @@ func (in hookRequest) validate(c *call) string {
 // apply replaces the whole config if there is one, so a secret that is left out is removed.
 func (in hookRequest) apply(k *Hook) {
 	if in.Config != nil {
-		k.config.URL, k.config.Secret, k.config.Form = in.Config.URL, in.Config.Secret, in.Config.ContentType != "json"
+		k.config.URL = in.Config.URL
+		k.config.Secret = in.Config.Secret
+		k.config.Form = in.Config.ContentType != "json"
 	}
 	if in.Events != nil {
 		k.config.Events = in.Events
@@ -63,8 +66,10 @@ func (in hookRequest) apply(k *Hook) {
 
 func postHook(c *call) reply {
 	return decodeBody(c, func(in hookRequest) reply {
+		nameIsImplied := in.Name == "" && c.repo != nil // an organisation's hook must give it
+		validName := in.Name == "web" || nameIsImplied
 		switch {
-		case in.Config == nil || !oneOf(in.Name, "web", ifElse(c.repo == nil, "web", "")):
+		case in.Config == nil || !validName:
 			return invalid("A hook needs a config, and its name must be web.")
 		case in.validate(c) != "":
 			return validationFailed("Hook", "config", in.validate(c))

@@ -5,7 +5,7 @@
 //	hub := fakehub.New(client) // client carries the webhooks
 //	hub.AddToken(fakehub.Token{Value: "owner-token", Login: "owner"})
 //	repo := hub.AddRepo("owner/app", fakehub.Settings{})
-//	hook := repo.AddHook(fakehub.HookConfig{URL: doorURL, Secret: "secret"})
+//	hook := repo.AddHook(fakehub.HookConfig{URL: receiverURL, Secret: "secret"})
 //	issue := repo.OpenIssue("visitor", "It crashes", "On start.")
 //
 // # Serving
@@ -18,7 +18,7 @@
 // them, and anything else is 404. Every GET has an ETag. Bodies hold the fields
 // that matter to a bot, not all that GitHub sends.
 //
-// # Making things happen
+// # Changing state
 //
 // Methods of [Repo] and of the things in it do what a person or GitHub would.
 // Their "by" is a login: accounts exist once they are named, a login ending in
@@ -27,11 +27,11 @@
 // check both and then run the same code.
 //
 // Either way the webhooks are delivered before the method returns or the call
-// is answered, with no lock held, so a receiver may call the API. [Hook] holds
-// them back, drops, alters and resends them. Everything is safe for concurrent
+// is answered, with no lock held, so a receiver may call the API. A [Hook] can
+// hold them back, drop, alter and resend them. Everything is safe for concurrent
 // use.
 //
-// # Reading the truth and breaking things
+// # Inspecting state and injecting faults
 //
 // Each thing has a State method that returns a copy. [Hub.Calls] lists the
 // calls received, and [Hub.Inject] makes chosen ones fail.
@@ -41,6 +41,8 @@
 // Times are whole seconds from [time.Now], and a repository's never go back.
 // Unless [Quirks.TimesTie] is set, a thing's updated_at rises with each change,
 // so a burst of changes runs a few seconds ahead of the clock.
+//
+// The package promises no stable API.
 package fakehub
 
 import (
@@ -65,7 +67,7 @@ type Hub struct {
 	mu         sync.Mutex // guards the fields below, and everything they lead to
 	lastID     int64
 	quirks     Quirks
-	ids        map[string]int64 // of things that exist once they are named
+	ids        map[string]int64 // of accounts, labels and the like, which exist as soon as they are named
 	orgs       map[string]bool
 	tokens     map[string]Token
 	rateLimits map[string]*rateLimit
@@ -140,7 +142,7 @@ func (h *Hub) newID() int64 {
 	return h.lastID
 }
 
-// idOf gives a name of some kind the same id every time.
+// idOf returns the id of a named thing, such as a user. It assigns one on first use.
 func (h *Hub) idOf(kind, name string) int64 {
 	key := kind + " " + lower(name)
 	if h.ids[key] == 0 {

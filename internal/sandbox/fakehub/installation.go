@@ -21,7 +21,7 @@ type Installation struct {
 // Install installs the App on some of an account's repositories, or on all of them.
 func (a *App) Install(account string, only ...*Repo) *Installation {
 	defer a.hub.lock()()
-	in := &Installation{app: a, record: record{a.hub.newID(), now(), now()}, account: account, only: only}
+	in := &Installation{app: a, record: record{id: a.hub.newID(), created: now(), updated: now()}, account: account, only: only}
 	a.installations = append(a.installations, in)
 	return in
 }
@@ -98,13 +98,14 @@ func (in *Installation) postToken(c *call) reply {
 
 func listInstalledRepos(c *call) reply {
 	if c.token.installation == nil {
-		return refuse(http.StatusForbidden, "You must authenticate with an installation access token in order to list repositories for an installation.")
+		return refuse(http.StatusForbidden,
+			"You must authenticate with an installation access token in order to list repositories for an installation.")
 	}
 	repos := filter(c.hub.repos, c.token.installation.covers)
 	return ok(object{"total_count": len(repos), "repositories": mapSlice(paginate(c, repos), (*Repo).json)})
 }
 
-// usersOnly keeps installations from a route that is about a user.
+// usersOnly refuses an installation's token, for a route that is about a user.
 func usersOnly(handle handler) handler {
 	return func(c *call) reply {
 		if c.token.installation != nil {

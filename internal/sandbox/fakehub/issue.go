@@ -15,13 +15,13 @@ type Issue struct {
 	record
 	pull     *Pull // nil for a plain issue
 	number   int
-	state    IssueState // less Comments
+	state    IssueState // without Comments
 	closedAt time.Time
 	comments []*comment
 	movedTo  *Issue // after a transfer
 }
 
-// IssueState is the truth about an issue.
+// IssueState is a snapshot of an issue.
 type IssueState struct {
 	Author, Title, Body string
 	Labels, Assignees   []string
@@ -70,7 +70,9 @@ func (i *Issue) State() IssueState {
 
 func (i *Issue) snapshot() IssueState {
 	s := i.state
-	s.Labels, s.Assignees, s.Comments = slices.Clone(s.Labels), slices.Clone(s.Assignees), snapshots(i.comments)
+	s.Labels = slices.Clone(s.Labels)
+	s.Assignees = slices.Clone(s.Assignees)
+	s.Comments = snapshots(i.comments)
 	return s
 }
 
@@ -84,7 +86,9 @@ func (i *Issue) close(by, reason string) {
 	if i.state.Closed {
 		return
 	}
-	i.state.Closed, i.state.ClosedBy, i.state.Reason = true, by, ifElse(i.pull == nil, reason, "")
+	i.state.Closed = true
+	i.state.ClosedBy = by
+	i.state.Reason = ifElse(i.pull == nil, reason, "")
 	i.closedAt = i.repo.touch(&i.record)
 	i.emit("closed", by, nil)
 }
@@ -99,7 +103,9 @@ func (i *Issue) reopen(by string) {
 	if !i.state.Closed || i.merged() {
 		return
 	}
-	i.state.Closed, i.state.ClosedBy, i.state.Reason = false, "", ifElse(i.pull == nil, "reopened", "")
+	i.state.Closed = false
+	i.state.ClosedBy = ""
+	i.state.Reason = ifElse(i.pull == nil, "reopened", "")
 	i.closedAt = time.Time{}
 	i.changed("reopened", by, nil)
 }
@@ -119,7 +125,8 @@ func (i *Issue) edit(by, title, body string) {
 		changes["body"] = object{"from": i.state.Body}
 	}
 	if len(changes) > 0 {
-		i.state.Title, i.state.Body = title, body
+		i.state.Title = title
+		i.state.Body = body
 		i.changed("edited", by, object{"changes": changes})
 	}
 }
@@ -198,6 +205,7 @@ func removeFromSet(set *[]string, name string) bool {
 	return had
 }
 
+// changed moves updated_at, and sends the webhook.
 func (i *Issue) changed(action, by string, extra object) {
 	i.repo.touch(&i.record)
 	i.emit(action, by, extra)
@@ -263,7 +271,10 @@ func withIssue(handle func(*Issue, *call) reply) handler {
 }
 
 func (i *Issue) visible() bool {
-	return !i.state.Deleted && i.movedTo == nil && (i.pull != nil || i.repo.has(Issues))
+	if i.state.Deleted || i.movedTo != nil {
+		return false
+	}
+	return i.pull != nil || i.repo.has(Issues)
 }
 
 // inState applies a list's state filter, which is "open" by default.

@@ -26,8 +26,11 @@ type job struct {
 func (run *Run) setJobs(jobs []Job) {
 	run.jobs = filter(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt })
 	for _, j := range jobs {
-		k := check{record: run.repo.newRecord(), sha: run.head.sha, name: j.Name, result: j.Conclusion, suiteID: run.suiteID, app: actionsApp}
-		run.jobs = append(run.jobs, &job{k, run.state.Attempt, j.Steps})
+		k := check{
+			record: run.repo.newRecord(), sha: run.head.sha, name: j.Name, result: j.Conclusion, suiteID: run.suiteID,
+			app: actionsApp,
+		}
+		run.jobs = append(run.jobs, &job{check: k, attempt: run.state.Attempt, steps: j.Steps})
 	}
 }
 
@@ -44,7 +47,8 @@ func (run *Run) jobsOf(attempt int) []*job {
 	return filter(run.jobs, func(j *job) bool { return j.attempt == attempt })
 }
 
-// listJobs shows the latest attempt, unless the path or filter=all says more.
+// listJobs shows the latest attempt, unless the path names another, or filter=all asks
+// for every attempt.
 func (run *Run) listJobs(c *call) reply {
 	attempt, _ := strconv.Atoi(cmp.Or(c.PathValue("attempt"), toString(run.state.Attempt)))
 	if attempt < 1 || attempt > run.state.Attempt {

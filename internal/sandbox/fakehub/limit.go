@@ -15,8 +15,8 @@ type rateLimit struct {
 }
 
 // SetRateLimit changes the primary limit from 5,000 calls an hour. It is counted
-// per user, GraphQL apart, and a 304 is free; past it every call is 403. The
-// secondary limits are not counted: inject [SecondaryLimit] instead.
+// per user, and separately for GraphQL. A 304 is free. Past it, every call is 403.
+// The secondary limits are not counted: inject [SecondaryLimit] instead.
 func (h *Hub) SetRateLimit(perHour int) {
 	defer h.lock()()
 	h.perHour = perHour
@@ -24,21 +24,23 @@ func (h *Hub) SetRateLimit(perHour int) {
 
 func (h *Hub) rateLimitOf(login, resource string) *rateLimit {
 	key := resource + " " + lower(login)
-	b := h.rateLimits[key]
-	if b == nil || !time.Now().Before(b.reset) {
-		b = &rateLimit{resource: resource, reset: now().Add(time.Hour)}
-		h.rateLimits[key] = b
+	l := h.rateLimits[key]
+	if l == nil || !time.Now().Before(l.reset) {
+		l = &rateLimit{resource: resource, reset: now().Add(time.Hour)}
+		h.rateLimits[key] = l
 	}
-	b.limit = h.perHour
-	return b
+	l.limit = h.perHour
+	return l
 }
 
-func (b *rateLimit) setHeaders(header http.Header) {
-	header.Set("X-RateLimit-Limit", toString(b.limit))
-	header.Set("X-RateLimit-Remaining", toString(max(b.limit-b.used, 0)))
-	header.Set("X-RateLimit-Used", toString(b.used))
-	header.Set("X-RateLimit-Reset", toString(b.reset.Unix()))
-	header.Set("X-RateLimit-Resource", b.resource)
+func (l *rateLimit) exhausted() bool { return l.used >= l.limit }
+
+func (l *rateLimit) setHeaders(header http.Header) {
+	header.Set("X-RateLimit-Limit", toString(l.limit))
+	header.Set("X-RateLimit-Remaining", toString(max(l.limit-l.used, 0)))
+	header.Set("X-RateLimit-Used", toString(l.used))
+	header.Set("X-RateLimit-Reset", toString(l.reset.Unix()))
+	header.Set("X-RateLimit-Resource", l.resource)
 }
 
 // GraphQLLimit replies as GraphQL does when its hour's points are used up: with
@@ -51,7 +53,7 @@ func GraphQLLimit(errorType string, reset time.Time) http.HandlerFunc {
 	}
 }
 
-// rateLimitOwner names whose limit a call counts against.
+// rateLimitOwner returns whose rate limit a call counts against.
 func (c *call) rateLimitOwner() string {
 	if in := c.token.installation; in != nil {
 		return "installation " + toString(in.id)

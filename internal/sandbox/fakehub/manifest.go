@@ -29,8 +29,10 @@ func (h *Hub) SubmitManifest(manifest string) (code string, err error) {
 	}
 	defer h.lock()()
 	a := h.addApp(strings.ReplaceAll(lower(cmp.Or(m.Name, "app")), " ", "-"))
-	if a.code = randomHex(40); m.Hook.URL != "" {
-		a.addHook(HookConfig{URL: m.Hook.URL, Secret: randomHex(40), Events: m.Events}).inactive = m.Hook.Active != nil && !*m.Hook.Active
+	a.code = randomHex(40)
+	if m.Hook.URL != "" {
+		hook := a.addHook(HookConfig{URL: m.Hook.URL, Secret: randomHex(40), Events: m.Events})
+		hook.inactive = m.Hook.Active != nil && !*m.Hook.Active
 	}
 	return a.code, nil
 }

@@ -15,7 +15,7 @@ const (
 	mergeRetained = 24 * time.Hour
 )
 
-// mergeState is a pull request's way to being merged.
+// mergeState is the part of a pull request that is about merging it.
 type mergeState struct {
 	forcedState string
 	baseMoved   bool
@@ -37,7 +37,7 @@ type mergeRequest struct {
 	mergeOptions
 	uuid, by string
 	at       time.Time
-	refusal  string // of the caller's credential, told once the request is carried out
+	refusal  string // why the caller's credential may not merge; reported when the request is executed
 	result   object // nil while pending
 }
 
@@ -50,7 +50,8 @@ func (p *Pull) Merge(by string) {
 
 func (p *Pull) merge(by, method string) {
 	if !p.state.Closed {
-		p.method, p.mergeSHA = method, newSHA()
+		p.method = method
+		p.mergeSHA = newSHA()
 		p.close(by, "")
 		p.restack(by)
 	}
@@ -114,15 +115,18 @@ func (p *Pull) mergeableState() string {
 	return "clean"
 }
 
-// brokenRule words the first rule that stands in the way, or is "".
+// brokenRule returns the message for the first rule that blocks a merge, or "".
 func (p *Pull) brokenRule() string {
-	rules, verdicts := p.repo.settings, p.reviewCounts()
-	switch n := rules.RequiredApprovals; {
+	rules := p.repo.settings
+	reviews := p.reviewCounts()
+	n := rules.RequiredApprovals
+	switch {
 	case oneOf(p.forcedState, "blocked", "behind"):
 		return "Repository rule violations found"
-	case verdicts[Approved] < n:
-		return fmt.Sprintf("At least %d approving %s required by reviewers with write access.", n, ifElse(n == 1, "review is", "reviews are"))
-	case n > 0 && verdicts[ChangesRequested] > 0:
+	case reviews[Approved] < n:
+		return fmt.Sprintf("At least %d approving %s required by reviewers with write access.", n,
+			ifElse(n == 1, "review is", "reviews are"))
+	case n > 0 && reviews[ChangesRequested] > 0:
 		return "Changes were requested by reviewers with write access."
 	}
 	for _, name := range rules.RequiredChecks {
@@ -159,20 +163,29 @@ func (p *Pull) putMerge(c *call, in mergeOptions) reply {
 	if !in.valid() {
 		return invalid("%s is not a possible merge_method.", in.Method)
 	}
-	in.Method, in.Bypass = cmp.Or(in.Method, "merge"), c.hub.quirks.AdminsBypass && c.access(p.repo) == adminAccess
-	switch why := p.mergeBlocker(in, false); {
+	in.Method = cmp.Or(in.Method, "merge")
+	in.Bypass = c.hub.quirks.AdminsBypass && c.access(p.repo) == adminAccess
+	why := p.mergeBlocker(in, false)
+	switch {
 	case p.stack != nil:
-		return refuse(http.StatusForbidden, "Merging stacked PRs via this endpoint is not supported. Use the asynchronous merge endpoint instead.")
+		return refuse(http.StatusForbidden,
+			"Merging stacked PRs via this endpoint is not supported. Use the asynchronous merge endpoint instead.")
 	case p.workflowRefusal(c) != "":
 		return refuse(http.StatusForbidden, p.workflowRefusal(c))
 	case p.merged() && c.hub.quirks.RemergeSucceeds:
+		return p.mergedReply()
 	case why != "":
 		return refuse(ifElse(why == headModified, http.StatusConflict, http.StatusMethodNotAllowed), why)
 	case p.baseMoved:
-		p.baseMoved, p.baseSHA = false, newSHA()
+		p.baseMoved = false
+		p.baseSHA = newSHA()
 		return refuse(http.StatusMethodNotAllowed, "Base branch was modified. Review and try the merge again.")
 	}
 	p.merge(c.token.Login, in.Method)
+	return p.mergedReply()
+}
+
+func (p *Pull) mergedReply() reply {
 	return ok(object{"sha": p.mergeSHA, "merged": true, "message": "Pull Request successfully merged"})
 }
 
@@ -221,15 +234,19 @@ func (p *Pull) putMergeAsync(c *call, in mergeOptions) reply {
 		return ok(mergeResult("enqueued", "Pull request is already in the merge queue.", nil))
 	case p.state.Closed || p.draft:
 		why := ifElse(p.state.Closed, "Pull request is closed.", "Pull request is a draft.")
-		return reply{http.StatusBadRequest, mergeResult("failed", why, nil)}
+		return reply{status: http.StatusBadRequest, body: mergeResult("failed", why, nil)}
 	case p.pendingMerge() != nil:
-		return reply{http.StatusConflict, p.pendingMerge().pending("A merge request already exists for this pull request.")}
+		return reply{
+			status: http.StatusConflict,
+			body:   p.pendingMerge().pending("A merge request already exists for this pull request."),
+		}
 	}
-	in.SHA, in.Action = cmp.Or(in.SHA, p.head().sha), cmp.Or(in.Action, "default")
+	in.SHA = cmp.Or(in.SHA, p.head().sha)
+	in.Action = cmp.Or(in.Action, "default")
 	in.Bypass = in.Bypass && c.access(p.repo) == adminAccess
 	m := &mergeRequest{mergeOptions: in, uuid: newGUID(), by: c.token.Login, at: now(), refusal: p.workflowRefusal(c)}
 	p.requests = append(p.requests, m)
-	return reply{http.StatusAccepted, m.pending("Merge request enqueued.")}
+	return reply{status: http.StatusAccepted, body: m.pending("Merge request enqueued.")}
 }
 
 func (p *Pull) pollMerge(c *call) reply {
@@ -247,9 +264,11 @@ func (p *Pull) pollMerge(c *call) reply {
 func (p *Pull) executeMerge(m *mergeRequest) {
 	in := m.mergeOptions
 	in.Method = cmp.Or(in.Method, cmp.Or(p.repo.settings.MergeMethods...), "merge")
-	viaQueue := in.Action == "merge_queue" || in.Action == "default" && p.repo.settings.MergeQueue
+	queueByDefault := in.Action == "default" && p.repo.settings.MergeQueue
+	viaQueue := in.Action == "merge_queue" || queueByDefault
 	m.at = now()
-	switch why := cmp.Or(m.refusal, p.mergeBlocker(in, viaQueue)); {
+	why := cmp.Or(m.refusal, p.mergeBlocker(in, viaQueue))
+	switch {
 	case why != "":
 		m.result = mergeResult("failed", why, nil)
 	case viaQueue:

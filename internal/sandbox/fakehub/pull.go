@@ -52,7 +52,7 @@ type Pull struct {
 	mergeState
 }
 
-// PullState is the truth about a pull request.
+// PullState is a snapshot of a pull request.
 type PullState struct {
 	IssueState
 	Head, Base            string // a commit, and a branch
@@ -74,7 +74,8 @@ func (r *Repo) OpenPull(s PullSpec) *Pull {
 	if s.Fork {
 		p.headRepo = r.fork(s.By)
 	}
-	i.pull, p.headOwner = p, p.headRepo.owner
+	i.pull = p
+	p.headOwner = p.headRepo.owner
 	p.addCommits(s.By, s.Commits)
 	i.emitOpened()
 	return p
@@ -106,8 +107,9 @@ func (p *Pull) addCommits(by string, commits []Commit) {
 		commits = []Commit{{Verified: isBot(by)}}
 	}
 	for _, c := range commits {
-		c.Author, c.Message = cmp.Or(c.Author, by), cmp.Or(c.Message, p.state.Title)
-		p.commits = append(p.commits, commit{c, newSHA(), now()})
+		c.Author = cmp.Or(c.Author, by)
+		c.Message = cmp.Or(c.Message, p.state.Title)
+		p.commits = append(p.commits, commit{Commit: c, sha: newSHA(), at: now()})
 	}
 }
 
@@ -126,7 +128,8 @@ func (p *Pull) ChangeBase(by, branch string) {
 
 func (p *Pull) changeBase(by, branch string) {
 	from := object{"ref": object{"from": p.baseRef}, "sha": object{"from": p.baseSHA}}
-	p.baseRef, p.baseSHA = branch, newSHA()
+	p.baseRef = branch
+	p.baseSHA = newSHA()
 	p.changed("edited", by, object{"changes": object{"base": from}})
 }
 
@@ -233,8 +236,8 @@ func signature(login string) object {
 }
 
 func (p *Pull) listCommits(c *call) reply {
-	const most = 250
-	return ok(mapSlice(paginate(c, p.commits[:min(len(p.commits), most)]), func(m commit) object {
+	const maxListed = 250
+	return ok(mapSlice(paginate(c, p.commits[:min(len(p.commits), maxListed)]), func(m commit) object {
 		signed := signature(m.Author).with(object{"date": m.at})
 		return object{
 			"sha": m.sha, "html_url": p.repo.htmlURL("commit", m.sha),

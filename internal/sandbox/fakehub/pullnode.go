@@ -31,13 +31,14 @@ func (c *call) pullNode(p *Pull) (any, error) {
 }
 
 func (p *Pull) reviewDecision() string {
-	required, verdicts := p.repo.settings.RequiredApprovals, p.reviewCounts()
+	required := p.repo.settings.RequiredApprovals
+	reviews := p.reviewCounts()
 	switch {
 	case required == 0:
 		return ""
-	case verdicts[ChangesRequested] > 0:
+	case reviews[ChangesRequested] > 0:
 		return "CHANGES_REQUESTED"
-	case verdicts[Approved] < required:
+	case reviews[Approved] < required:
 		return "REVIEW_REQUIRED"
 	}
 	return "APPROVED"

@@ -58,7 +58,14 @@ func (p *parser) next() string {
 	return token
 }
 
-func (p *parser) accept(token string) bool { return p.peek() == token && p.next() == token }
+// accept consumes the next token if it is the given one.
+func (p *parser) accept(token string) bool {
+	if p.peek() != token {
+		return false
+	}
+	p.next()
+	return true
+}
 
 func (p *parser) expect(token string) {
 	if got := p.next(); got != token {
@@ -80,7 +87,8 @@ func (p *parser) declarations(given object) {
 }
 
 func (p *parser) selections() (list []selection) {
-	for p.expect("{"); p.until("}"); {
+	p.expect("{")
+	for p.until("}") {
 		list = append(list, p.selection())
 	}
 	return list
@@ -92,7 +100,8 @@ func (p *parser) selection() (s selection) {
 		return selection{on: p.next(), children: p.selections()}
 	}
 	s.alias = p.next()
-	if s.name = s.alias; p.accept(":") {
+	s.name = s.alias
+	if p.accept(":") {
 		s.name = p.next()
 	}
 	if p.accept("(") {
@@ -116,7 +125,8 @@ func (p *parser) pairs(end string) object {
 
 // value reads an argument into what encoding/json would make of it.
 func (p *parser) value() (v any) {
-	switch token := p.next(); token {
+	token := p.next()
+	switch token {
 	case "$":
 		name := p.next()
 		if _, declared := p.variables[name]; !declared {

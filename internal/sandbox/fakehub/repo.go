@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Role is a user's standing in a repository. It gives their author_association
+// Role is a user's role in a repository. It gives their author_association
 // and what their token may do. Without one the association is NONE, and a
 // private repository is 404.
 type Role string
@@ -87,7 +87,7 @@ func (h *Hub) AddRepo(fullName string, s Settings) *Repo {
 
 func (h *Hub) newRepo(fullName string, s Settings) *Repo {
 	r := &Repo{hub: h, settings: s, roles: map[string]Role{}, branches: map[string]*tree{}}
-	r.record = record{h.idOf("repo", fullName), now(), now()}
+	r.record = record{id: h.idOf("repo", fullName), created: now(), updated: now()}
 	r.owner, r.name, _ = strings.Cut(fullName, "/")
 	return r
 }
@@ -124,17 +124,20 @@ func (r *Repo) Configure(edit func(*Settings)) {
 func (r *Repo) Rename(by, fullName string) {
 	defer r.hub.lock()()
 	owner, name, _ := strings.Cut(fullName, "/")
-	action, changes := "renamed", object{"repository": object{"name": object{"from": r.name}}}
+	action := "renamed"
+	changes := object{"repository": object{"name": object{"from": r.name}}}
 	if lower(owner) != lower(r.owner) {
 		from := object{"user": r.hub.user(r.owner)}
 		if r.inOrg() {
 			from = object{"organization": r.hub.organization(r.owner)}
 		}
-		action, changes = "transferred", object{"owner": object{"from": from}}
+		action = "transferred"
+		changes = object{"owner": object{"from": from}}
 	}
 	r.formerNames = append(r.formerNames, lower(r.fullName()))
 	delete(r.hub.ids, "repo "+lower(r.fullName())) // a new repository may take the name
-	r.owner, r.name = owner, name
+	r.owner = owner
+	r.name = name
 	r.touch(&r.record)
 	r.emit("repository", action, by, object{"changes": changes})
 }
@@ -256,8 +259,14 @@ func listUserRepos(c *call) reply {
 	login := c.token.Login
 	wanted := cmp.Or(c.query("affiliation"), ifElse(c.query("type") == "owner", "owner", ""))
 	return c.listRepos(func(r *Repo) bool {
-		affiliation := ifElse(r.inOrg(), "organization_member", ifElse(lower(r.owner) == lower(login), "owner", "collaborator"))
-		return r.access(login) >= writeAccess && (wanted == "" || strings.Contains(wanted, affiliation))
+		affiliation := "collaborator"
+		if r.inOrg() {
+			affiliation = "organization_member"
+		} else if lower(r.owner) == lower(login) {
+			affiliation = "owner"
+		}
+		isWanted := wanted == "" || strings.Contains(wanted, affiliation)
+		return isWanted && r.access(login) >= writeAccess
 	})
 }
 

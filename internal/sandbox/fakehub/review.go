@@ -35,7 +35,8 @@ type review struct {
 // user's request ends when they review.
 func (p *Pull) RequestReview(by, who string) {
 	defer p.repo.hub.lock()()
-	if set, name, fields := p.reviewerSet(who); addToSet(set, name) {
+	set, name, fields := p.reviewerSet(who)
+	if addToSet(set, name) {
 		p.changed("review_requested", by, fields)
 	}
 }
@@ -43,11 +44,14 @@ func (p *Pull) RequestReview(by, who string) {
 // RemoveReviewRequest withdraws a request made by [Pull.RequestReview].
 func (p *Pull) RemoveReviewRequest(by, who string) {
 	defer p.repo.hub.lock()()
-	if set, name, fields := p.reviewerSet(who); removeFromSet(set, name) {
+	set, name, fields := p.reviewerSet(who)
+	if removeFromSet(set, name) {
 		p.changed("review_request_removed", by, fields)
 	}
 }
 
+// reviewerSet returns the list that a user or a team goes in, its name there, and
+// the webhook's field for it.
 func (p *Pull) reviewerSet(who string) (set *[]string, name string, fields object) {
 	if _, slug, isTeam := strings.Cut(who, "/"); isTeam {
 		return &p.teams, slug, object{"requested_team": p.repo.team(slug)}
@@ -72,8 +76,9 @@ func (p *Pull) review(spec Review) *review {
 		p.repo.touch(&p.record)
 		removeFromSet(&p.reviewers, spec.Author)
 	}
-	v := &review{spec, p.repo.newRecord()}
-	v.ID, v.Commit = v.id, cmp.Or(v.Commit, p.head().sha)
+	v := &review{Review: spec, record: p.repo.newRecord()}
+	v.ID = v.id
+	v.Commit = cmp.Or(v.Commit, p.head().sha)
 	p.reviews = append(p.reviews, v)
 	if v.Verdict != Pending {
 		p.emitReview("submitted", v.Author, v)
@@ -118,9 +123,12 @@ func (p *Pull) ReviewComment(by, body string, replyTo int64) int64 {
 func (p *Pull) lineComment(by, body string, replyTo int64) *comment {
 	v := p.review(Review{Author: by, Verdict: Commented})
 	m := p.repo.newComment(by, body, replyTo)
-	m.issue, m.review = p.Issue, v
+	m.issue = p.Issue
+	m.review = v
 	p.lineComments = append(p.lineComments, m)
-	p.repo.emit("pull_request_review_comment", "created", by, object{"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON()})
+	p.repo.emit("pull_request_review_comment", "created", by, object{
+		"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON(),
+	})
 	return m
 }
 
@@ -159,10 +167,12 @@ type newReview struct {
 	CommitID    string `json:"commit_id"`
 }
 
-// postReview takes any of the pull request's commits: commit_id is no guard.
+// postReview accepts any of the pull request's commits as commit_id, so that field
+// does not protect against a newer push.
 func (p *Pull) postReview(c *call, in newReview) reply {
 	verdicts := map[string]Verdict{"": Pending, "APPROVE": Approved, "REQUEST_CHANGES": ChangesRequested, "COMMENT": Commented}
-	verdict, own := verdicts[in.Event], lower(c.token.Login) == lower(p.state.Author)
+	verdict := verdicts[in.Event]
+	own := lower(c.token.Login) == lower(p.state.Author)
 	switch {
 	case verdict == "":
 		return invalid("%s is not a possible event.", in.Event)

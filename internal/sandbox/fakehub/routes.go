@@ -16,6 +16,8 @@ type route struct {
 	handle       handler
 }
 
+// repoRoutes has a row for each endpoint: its method, its path under the repository,
+// the token's permission, the user's access, and the handler.
 func repoRoutes() []route {
 	const get, post, put, patch = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch
 	return []route{
@@ -92,10 +94,11 @@ func appRoutes() map[string]handler {
 		"GET /repos/{owner}/{repo}/installation":     withResource(installationOf, (*Installation).get),
 		"GET /repositories/{repo_id}/installation":   withResource(installationOf, (*Installation).get),
 		"GET /orgs/{org}/installation":               withResource(installationOf, (*Installation).get),
-		"GET /app/hook/config":                       withResource(hookOf, func(k *Hook, _ *call) reply { return ok(k.json()["config"]) }),
-		"GET /app/hook/deliveries":                   withResource(hookOf, (*Hook).listDeliveries),
-		"GET /app/hook/deliveries/{id}":              withResource(deliveryOf, (*delivery).get),
-		"POST /app/hook/deliveries/{id}/attempts":    withResource(deliveryOf, (*delivery).redeliver),
+		"GET /app/hook/config": withResource(hookOf,
+			func(k *Hook, _ *call) reply { return ok(k.json()["config"]) }),
+		"GET /app/hook/deliveries":                withResource(hookOf, (*Hook).listDeliveries),
+		"GET /app/hook/deliveries/{id}":           withResource(deliveryOf, (*delivery).get),
+		"POST /app/hook/deliveries/{id}/attempts": withResource(deliveryOf, (*delivery).redeliver),
 	}
 }
 
@@ -134,12 +137,16 @@ func (h *Hub) repoByName(fullName string) (r *Repo, moved bool) {
 	return find(h.repos, func(r *Repo) bool { return slices.Contains(r.formerNames, lower(fullName)) }), true
 }
 
+// inRepo finds the repository in the path, checks the caller's rights in it, and
+// then calls the route's handler.
 func (rt route) inRepo(c *call) reply {
 	moved := false
-	if c.repo = c.hub.repoByID(c.PathValue("repo_id")); c.repo == nil {
+	c.repo = c.hub.repoByID(c.PathValue("repo_id"))
+	if c.repo == nil {
 		c.repo, moved = c.hub.repoByName(c.PathValue("owner") + "/" + c.PathValue("repo"))
 	}
-	if c.repo == nil || c.access(c.repo) == noAccess || rt.cloudOnly() && c.onEnterprise() {
+	unsupported := rt.cloudOnly() && c.onEnterprise()
+	if c.repo == nil || c.access(c.repo) == noAccess || unsupported {
 		return notFound()
 	}
 	if moved {
@@ -148,12 +155,14 @@ func (rt route) inRepo(c *call) reply {
 	if rt.permission == Issues && pullOf(c) != nil {
 		rt.permission = PullRequests
 	}
-	switch short := c.access(c.repo) < rt.access; {
-	case !c.token.grants(rt.permission, c.writes()), c.writes() && c.token.installation != nil && !c.token.installation.covers(c.repo):
+	lacksAccess := c.access(c.repo) < rt.access
+	notInstalled := c.token.installation != nil && !c.token.installation.covers(c.repo)
+	switch {
+	case !c.token.grants(rt.permission, c.writes()), c.writes() && notInstalled:
 		return c.notGranted(rt.permission)
-	case short && rt.access == adminAccess:
+	case lacksAccess && rt.access == adminAccess:
 		return notFound()
-	case short:
+	case lacksAccess:
 		return mustHaveRights()
 	case c.writes() && c.repo.settings.Archived:
 		return refuse(http.StatusForbidden, "Repository was archived so is read-only.")

@@ -48,7 +48,7 @@ type Run struct {
 	approvals       []object      // the decisions on them, in every attempt
 }
 
-// RunState is the truth about a run.
+// RunState is a snapshot of a run.
 type RunState struct {
 	Status      string // "queued", "in_progress", "waiting" or "completed"
 	Conclusion  string
@@ -62,7 +62,8 @@ func (r *Repo) StartRun(s RunSpec) *Run {
 	defer r.hub.lock()()
 	run := r.newRun(s)
 	if s.NeedsApproval {
-		run.state.Status, run.state.Conclusion = "completed", actionRequired
+		run.state.Status = "completed"
+		run.state.Conclusion = actionRequired
 	}
 	run.emit("requested")
 	if !s.NeedsApproval && !s.Queued {
@@ -77,13 +78,18 @@ func (r *Repo) newRun(s RunSpec) *Run {
 		event:  cmp.Or(s.Event, ifElse(s.Fork || s.Pull != nil, "pull_request", "push")),
 		branch: cmp.Or(s.Branch, r.defaultBranch()), actor: cmp.Or(s.By, r.owner),
 	}
-	run.head = commit{Commit{Author: run.actor, Message: cmp.Or(s.Message, "Update the code")}, newSHA(), now()}
+	message := cmp.Or(s.Message, "Update the code")
+	run.head = commit{Commit: Commit{Author: run.actor, Message: message}, sha: newSHA(), at: now()}
 	if p := s.Pull; p != nil {
-		run.branch, run.actor, run.headRepo, run.head = p.branch, cmp.Or(s.By, p.state.Author), p.headRepo, p.head()
+		run.branch = p.branch
+		run.actor = cmp.Or(s.By, p.state.Author)
+		run.headRepo = p.headRepo
+		run.head = p.head()
 	} else if s.Fork {
 		run.headRepo = r.fork(run.actor)
 	}
-	run.state, run.started = RunState{Status: "queued", Attempt: 1, TriggeredBy: run.actor}, run.created
+	run.state = RunState{Status: "queued", Attempt: 1, TriggeredBy: run.actor}
+	run.started = run.created
 	r.runs = append(r.runs, run)
 	run.number = len(filter(r.runs, func(other *Run) bool { return other.workflow == run.workflow }))
 	return run
@@ -115,7 +121,7 @@ func (run *Run) Finish(conclusion string, jobs ...Job) {
 
 func (run *Run) finish(conclusion string, jobs []Job) {
 	if len(jobs) == 0 && conclusion != "startup_failure" {
-		jobs = []Job{{defaultJob, conclusion, []Step{{"Run tests", conclusion}}}}
+		jobs = []Job{{Name: defaultJob, Conclusion: conclusion, Steps: []Step{{Name: "Run tests", Conclusion: conclusion}}}}
 	}
 	run.end(conclusion, jobs)
 }
@@ -132,7 +138,7 @@ func (run *Run) end(conclusion string, jobs []Job) {
 	run.setStatus("completed", conclusion)
 	run.endDeployments()
 	run.emit("completed")
-	suite := record{run.suiteID, run.created, run.updated}
+	suite := record{id: run.suiteID, created: run.created, updated: run.updated}
 	run.repo.emitSuite(suite, run.head, ifElse(run.headRepo == run.repo, run.branch, ""), conclusion, run.actor)
 }
 
@@ -171,7 +177,8 @@ func (run *Run) begin() {
 }
 
 func (run *Run) setStatus(status, conclusion string) {
-	run.state.Status, run.state.Conclusion = status, conclusion
+	run.state.Status = status
+	run.state.Conclusion = conclusion
 	run.repo.touch(&run.record)
 }
 
@@ -235,16 +242,28 @@ func listRuns(c *call) reply {
 
 // timeRange reads a filter such as ">=2027-01-02" or "<2027-01-02T03:04:05Z".
 func timeRange(filter string) (contains func(time.Time) bool, valid bool) {
+	if filter == "" {
+		return func(time.Time) bool { return true }, true
+	}
 	value := strings.TrimLeft(filter, "<=>")
-	operator, unit := cmp.Or(strings.TrimSuffix(filter, value), "="), time.Second
+	operator := cmp.Or(strings.TrimSuffix(filter, value), "=")
+	unit := time.Second
 	bound, err := time.Parse(time.RFC3339, value)
 	if err != nil {
 		bound, err = time.Parse(time.DateOnly, value)
 		unit = 24 * time.Hour
 	}
-	return func(t time.Time) bool {
-		return filter == "" || strings.ContainsRune(operator, rune("<=>"[t.Truncate(unit).Compare(bound)+1]))
-	}, filter == "" || err == nil
+	contains = func(t time.Time) bool {
+		switch t.Truncate(unit).Compare(bound) {
+		case -1:
+			return strings.Contains(operator, "<")
+		case 0:
+			return strings.Contains(operator, "=")
+		default:
+			return strings.Contains(operator, ">")
+		}
+	}
+	return contains, err == nil
 }
 
 func (run *Run) get(*call) reply { return ok(run.json()) }

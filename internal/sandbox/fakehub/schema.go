@@ -52,7 +52,8 @@ func (c *call) findNode(id any) (*Discussion, *comment, error) {
 			return nil, nil, err
 		}
 		for _, d := range discussions {
-			if m := find(d.comments, func(m *comment) bool { return nodeID("DC", m.id) == id }); m != nil || d.NodeID() == id {
+			m := find(d.comments, func(m *comment) bool { return nodeID("DC", m.id) == id })
+			if m != nil || d.NodeID() == id {
 				return d, m, nil
 			}
 		}
@@ -89,7 +90,10 @@ func (c *call) repositoryNode(args object) (any, error) {
 }
 
 func (r *record) node(typeName, kind string) object {
-	return object{"__typename": typeName, "id": nodeID(kind, r.id), "databaseId": r.id, "createdAt": r.created, "updatedAt": r.updated}
+	return object{
+		"__typename": typeName, "id": nodeID(kind, r.id), "databaseId": r.id, "createdAt": r.created,
+		"updatedAt": r.updated,
+	}
 }
 
 // actorNode drops the "[bot]" from a bot's login, as GraphQL does.
@@ -145,7 +149,8 @@ func (c *call) addDiscussionComment(args object) (any, error) {
 	in, _ := args["input"].(map[string]any)
 	body, _ := in["body"].(string)
 	d, m, err := c.findNode(in["discussionId"])
-	switch why := (newComment{body}).validate(); {
+	why := newComment{Body: body}.validate()
+	switch {
 	case err != nil || m != nil:
 		return nil, cmp.Or(err, unresolved("Discussion node with the global id of", in["discussionId"]))
 	case !c.token.grants(Discussions, true) || d.repo.settings.Archived:

@@ -47,7 +47,10 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if fault == nil || fault.After {
 		r = r.Clone(r.Context())
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		answer := &statusWriter{ResponseWriter: ifElse[http.ResponseWriter](fault == nil, w, httptest.NewRecorder())}
+		answer := &statusWriter{ResponseWriter: w}
+		if fault != nil {
+			answer.ResponseWriter = httptest.NewRecorder() // the fault answers in its place
+		}
 		answer.onStatus = func(status int) {
 			defer h.lock()()
 			h.received[index].Status = status
@@ -59,7 +62,8 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// prefixHeader tells links what [Hub.Enterprise] has cut from the path.
+// prefixHeader carries the prefix that [Hub.Enterprise] has cut from the path, so
+// that Link and Location headers can put it back.
 const prefixHeader = "X-Forwarded-Prefix"
 
 // Enterprise serves the hub as GitHub Enterprise Server would: under /api/v3,
@@ -87,7 +91,7 @@ func (w *statusWriter) WriteHeader(status int) {
 	w.ResponseWriter.WriteHeader(status)
 }
 
-// receive takes the lock, notes a call and picks its fault, if any.
+// receive takes the lock, records a call and picks its fault, if any.
 func (h *Hub) receive(r *http.Request, body []byte) (index int, fault *Fault) {
 	defer h.lock()()
 	c := Call{
@@ -107,7 +111,7 @@ func (h *Hub) receive(r *http.Request, body []byte) (index int, fault *Fault) {
 // endpoint serves a handler to those who have a token.
 func (h *Hub) endpoint(handle handler) http.HandlerFunc { return h.endpointWith(requireToken, handle) }
 
-// A authenticator finds out who is calling. It returns the message of a 401, or "".
+// An authenticator finds out who is calling. It returns the message of a 401, or "".
 type authenticator func(*call) string
 
 // optionalToken admits a call without a credential, but not one with a bad credential.
@@ -119,7 +123,8 @@ func optionalToken(c *call) string {
 }
 
 func requireToken(c *call) string {
-	if c.token = c.hub.tokens[bearer(c.Request)]; !c.token.valid() {
+	c.token = c.hub.tokens[bearer(c.Request)]
+	if !c.token.valid() {
 		return "Bad credentials"
 	}
 	if expires := c.token.Expires; !expires.IsZero() {
@@ -131,35 +136,35 @@ func requireToken(c *call) string {
 	return ""
 }
 
-// endpointWith turns a handler into an HTTP one, behind a guard, the rate limit and
+// endpointWith turns a handler into an HTTP one, behind authentication, the rate limit and
 // conditional requests. The handler runs under the lock.
-func (h *Hub) endpointWith(admit authenticator, handle handler) http.HandlerFunc {
+func (h *Hub) endpointWith(authenticate authenticator, handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // ServeHTTP has put it in memory
-		status, answer := h.answer(&call{Request: r, hub: h, body: body, header: w.Header()}, admit, handle)
+		status, answer := h.answer(&call{Request: r, hub: h, body: body, header: w.Header()}, authenticate, handle)
 		if answer != nil {
 			w.Header().Set("Content-Type", jsonType)
 		}
 		w.WriteHeader(status)
-		_, _ = w.Write(answer) // a client that left is no concern of GitHub's
+		_, _ = w.Write(answer) // it fails only if the client has gone
 	}
 }
 
-func (h *Hub) answer(c *call, admit authenticator, handle handler) (status int, body []byte) {
+func (h *Hub) answer(c *call, authenticate authenticator, handle handler) (status int, body []byte) {
 	defer h.lock()()
-	if why := admit(c); why != "" {
+	if why := authenticate(c); why != "" {
 		return refuse(http.StatusUnauthorized, why).encode()
 	}
-	budget := h.rateLimitOf(c.rateLimitOwner(), ifElse(c.URL.Path == "/graphql", "graphql", "core"))
-	defer func() { budget.setHeaders(c.header) }()
-	if budget.used >= budget.limit {
+	limit := h.rateLimitOf(c.rateLimitOwner(), ifElse(c.URL.Path == "/graphql", "graphql", "core"))
+	defer func() { limit.setHeaders(c.header) }()
+	if limit.exhausted() {
 		return refuse(http.StatusForbidden, limitExceeded).encode()
 	}
 	status, body = handle(c).encode()
 	if c.Method == http.MethodGet && status == http.StatusOK && c.unchanged(body) {
 		return http.StatusNotModified, nil
 	}
-	budget.used++
+	limit.used++
 	return status, body
 }
 

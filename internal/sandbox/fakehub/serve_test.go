@@ -15,7 +15,7 @@ import (
 )
 
 func TestTokenNeedsItsRolePermissionAndTime(t *testing.T) {
-	inWorld(t, fakehub.Settings{Private: true}, func(w *world) {
+	inRig(t, fakehub.Settings{Private: true}, func(w *rig) {
 		w.hub.AddToken(fakehub.Token{
 			Value: "narrow", Login: "owner", Expires: time.Now().Add(time.Hour),
 			Lacks: []fakehub.Permission{fakehub.RepoHooks}, ReadOnly: []fakehub.Permission{fakehub.Issues},
@@ -35,7 +35,7 @@ func TestTokenNeedsItsRolePermissionAndTime(t *testing.T) {
 }
 
 func TestOldNameRedirectsToTheID(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		w.repo.OpenIssue("visitor", "Title", "")
 		w.repo.Rename("owner", "owner/renamed")
 		w.wantEvents("issues.opened repository.renamed")
@@ -49,7 +49,7 @@ func TestOldNameRedirectsToTheID(t *testing.T) {
 }
 
 func TestUnchangedListIsFreeAndTheLimitResets(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		w.hub.SetRateLimit(2)
 		const list = "GET " + app + "/issues?state=all&sort=updated"
 		tag := w.call(200, "owner", list, "").header.Get("ETag")
@@ -64,7 +64,7 @@ func TestUnchangedListIsFreeAndTheLimitResets(t *testing.T) {
 }
 
 func TestListsPageAndFilterBySince(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		first := w.repo.OpenIssue("visitor", "Title", "")
 		for range 100 {
 			w.repo.OpenIssue("visitor", "Title", "")
@@ -83,7 +83,7 @@ func TestListsPageAndFilterBySince(t *testing.T) {
 }
 
 func TestFaultTakesMatchingCallsUntilUsedUpOrCleared(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		w.hub.Inject(fakehub.Fault{Path: "/user", Times: 1, Reply: fakehub.BadGateway})
 		w.hub.Inject(fakehub.Fault{Path: "/user", Times: 1, Reply: fakehub.PrimaryLimit(403, time.Now())})
 		lift := w.hub.Inject(fakehub.Fault{Method: "GET", Path: "/us*", Reply: fakehub.SecondaryLimit(429, time.Minute)})
@@ -98,7 +98,7 @@ func TestFaultTakesMatchingCallsUntilUsedUpOrCleared(t *testing.T) {
 }
 
 func TestLostAnswerStillHasItsEffect(t *testing.T) {
-	inWorld(t, fakehub.Settings{}, func(w *world) {
+	inRig(t, fakehub.Settings{}, func(w *rig) {
 		issue := w.repo.OpenIssue("visitor", "Title", "")
 		w.hub.Inject(fakehub.Fault{Method: "POST", Times: 1, After: true, Reply: fakehub.Disconnect})
 		_, _, err := w.send("member", "POST "+app+"/issues/1/comments", `{"body":"Hello"}`)

@@ -94,7 +94,7 @@ func loadDescription(t *testing.T) *description {
 
 // wantKnown reports each field of data that is not known with its type, except
 // those under the given paths.
-func (w *world) wantKnown(what string, data []byte, known shapes, except ...string) {
+func (w *rig) wantKnown(what string, data []byte, known shapes, except ...string) {
 	got := shapes{}
 	got.addValue("", parse(data))
 	for _, shape := range slices.Sorted(maps.Keys(got)) {
@@ -107,7 +107,7 @@ func (w *world) wantKnown(what string, data []byte, known shapes, except ...stri
 
 func TestAnswersHaveOnlyGitHubsFields(t *testing.T) {
 	d := loadDescription(t)
-	inWorld(t, fakehub.Settings{Org: true}, func(w *world) {
+	inRig(t, fakehub.Settings{Org: true}, func(w *rig) {
 		for _, request := range tour(w) {
 			method, rest, _ := strings.Cut(request, " ")
 			path, body, _ := strings.Cut(rest, " ")
@@ -116,7 +116,8 @@ func TestAnswersHaveOnlyGitHubsFields(t *testing.T) {
 				w.Fatalf("%s: %d %v %s", request, status, err, a.body)
 			}
 			known := shapes{}
-			d.add(known, "", d.Paths[d.template(method, path)][strings.ToLower(method)].Responses[fmt.Sprint(status)].Content["application/json"].Schema)
+			operation := d.Paths[d.template(method, path)][strings.ToLower(method)]
+			d.add(known, "", operation.Responses[fmt.Sprint(status)].Content["application/json"].Schema)
 			w.wantKnown(request, a.body, known, ".request.payload.", ".request.headers.") // these are free-form
 		}
 	})
@@ -144,8 +145,8 @@ func TestWebhooksHaveOnlyGitHubsFields(t *testing.T) {
 		"alert": "dependabot-alert code-scanning-alert secret-scanning-alert", "comment": "pull-request-review-comment",
 		"review": "pull-request-review", "reviewers[].reviewer": "simple-user",
 	}
-	inWorld(t, fakehub.Settings{Org: true}, func(w *world) {
-		hook := w.hub.AddAppHook(fakehub.HookConfig{URL: doorURL})
+	inRig(t, fakehub.Settings{Org: true}, func(w *rig) {
+		hook := w.hub.AddAppHook(fakehub.HookConfig{URL: receiverURL})
 		tour(w)
 		byEvent := map[string]shapes{}
 		for _, sent := range hook.Deliveries() {
@@ -164,7 +165,7 @@ func TestWebhooksHaveOnlyGitHubsFields(t *testing.T) {
 	})
 }
 
-func examples(w *world, event string) shapes {
+func examples(w *rig, event string) shapes {
 	files, err := filepath.Glob(filepath.Join(referenceDir, "github-webhooks", event, "*.json"))
 	if err != nil || len(files) == 0 {
 		w.Fatalf("no examples of %s: %v", event, err)
@@ -182,7 +183,7 @@ func examples(w *world, event string) shapes {
 
 // tour makes one of everything happen, and returns requests that show it all,
 // each as "METHOD path body".
-func tour(w *world) []string {
+func tour(w *rig) []string {
 	issue := w.repo.OpenIssue("visitor", "Title", "Text", "bug")
 	issue.EditComment("visitor", issue.Comment("visitor", "Text"), "Other text")
 	issue.DeleteComment("owner", issue.Comment("visitor", "Text"))
@@ -224,7 +225,8 @@ func tour(w *world) []string {
 	d.Close("owner")
 	w.call(204, "owner", "POST "+app+"/dispatches", `{"event_type":"job","client_payload":{}}`)
 
-	hooks, run := fmt.Sprintf("/hooks/%d/deliveries", w.hook.ID()), strings.TrimPrefix(runPath(failed), app)
+	hooks := fmt.Sprintf("/hooks/%d/deliveries", w.hook.ID())
+	run := strings.TrimPrefix(runPath(failed), app)
 	pending := strings.TrimPrefix(runPath(waiting), app) + "/pending_deployments"
 	requests := []string{"GET /user", "GET /user/repos", "GET /orgs/owner/repos", "GET " + app}
 	for _, path := range []string{

@@ -7,7 +7,8 @@ import "slices"
 func (r *Repo) Stack(by string, pulls ...*Pull) {
 	defer r.hub.lock()()
 	for i, p := range pulls {
-		p.stack, p.stackBase = pulls, pulls[0].baseRef
+		p.stack = pulls
+		p.stackBase = pulls[0].baseRef
 		if i > 0 {
 			p.changeBase(by, pulls[i-1].branch)
 		}

@@ -58,12 +58,14 @@ type HookConfig struct {
 	Events []string // none is all of them
 }
 
-// Request returns the signed request that would deliver w, less the headers
+// Request returns the signed request that would deliver w, without the headers
 // that name a hook. It needs no hub; [Hook.Send] also posts and records it.
 func (c HookConfig) Request(ctx context.Context, w Webhook) (*http.Request, error) {
-	body, contentType := w.Payload, "application/json"
+	body := w.Payload
+	contentType := "application/json"
 	if c.Form {
-		body, contentType = []byte("payload="+url.QueryEscape(string(body))), "application/x-www-form-urlencoded"
+		body = []byte("payload=" + url.QueryEscape(string(body)))
+		contentType = "application/x-www-form-urlencoded"
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL, bytes.NewReader(body))
 	if err != nil {
@@ -107,6 +109,6 @@ func (r *Repo) emit(event, action, sender string, payload object) {
 		} else if k.targetType == appTarget {
 			payload["installation"] = identity("II", r.hub.idOf("installation", r.owner))
 		}
-		k.queue(Webhook{event, guid, encode(payload)})
+		k.queue(Webhook{Event: event, GUID: guid, Payload: encode(payload)})
 	}
 }

@@ -37,11 +37,13 @@ func (p *Playground) chat(open string) chat {
 	c.Open = findTopic(c.Topics, open)
 	for _, m := range slices.Backward(p.cfg.Telegram.Messages(p.cfg.Chat)) {
 		in := findTopic(c.Topics, fmt.Sprint(m.Topic))
-		if m.Deleted || c.Open.ID != "" && in != c.Open {
+		inOtherTopic := c.Open.ID != "" && in != c.Open
+		if m.Deleted || inOtherTopic {
 			continue
 		}
 		quoted, _, _ := strings.Cut(p.cfg.Telegram.Message(p.cfg.Chat, m.ReplyTo).Text, "\n")
-		if c.Messages = append(c.Messages, message{m, in, parts(m.Formatted), quoted}); len(c.Messages) == shownMessages {
+		c.Messages = append(c.Messages, message{Message: m, In: in, Parts: parts(m.Formatted), Quoted: quoted})
+		if len(c.Messages) == shownMessages {
 			break
 		}
 	}
@@ -50,10 +52,10 @@ func (p *Playground) chat(open string) chat {
 }
 
 func (p *Playground) topics() []topic {
-	topics := []topic{{"", "All topics"}, {"0", "General"}}
+	topics := []topic{{ID: "", Name: "All topics"}, {ID: "0", Name: "General"}}
 	for _, t := range slices.Backward(p.cfg.Telegram.Topics(p.cfg.Chat)) {
 		if !t.Deleted {
-			topics = append(topics, topic{fmt.Sprint(t.ID), t.Name})
+			topics = append(topics, topic{ID: fmt.Sprint(t.ID), Name: t.Name})
 		}
 	}
 	return topics

@@ -14,24 +14,54 @@ import (
 // An event is something that can happen on GitHub.
 type event struct {
 	Name, Label string
-	// samples take turns as its words, unless the visitor gives some.
+	// samples are used in turn as its title or text, unless the visitor gives one.
 	samples []string
-	// trigger returns what to tell the visitor.
+	// trigger makes it happen, and returns what to tell the visitor.
 	trigger func(p *Playground, words string) string
 }
 
 func events() []event {
 	return []event{
-		{"issue", "📝 Issue", []string{"Checkout fails with an empty cart", "Prices are off by a cent", "Search ignores accents"}, (*Playground).openIssue},
-		{"comment", "💬 Comment", []string{"It still happens on **2.4.1**.", "Is there a way around it?"}, (*Playground).comment},
-		{"pull", "🔀 Pull request", []string{"Add a dark theme", "Cache the product list"}, (*Playground).openPull},
-		{"dependency", "📦 Dependency", []string{"lodash", "express", "vite"}, (*Playground).openDependencyUpdate},
-		{"red", "🔴 Red main", []string{"Speed up the cart", "Rework the tax tables"}, (*Playground).failMain},
-		{"green", "✅ Green main", []string{"Fix the cart test"}, (*Playground).passMain},
-		{"deployment", "🚀 Deployment", []string{"Release the new checkout"}, (*Playground).deploy},
-		{"alert", "🛡️ Alert", []string{"Prototype pollution in a parser", "Path traversal in uploads"}, (*Playground).alert},
-		{"storm", "🌪️ Storm", []string{"Imported ticket"}, (*Playground).storm},
-		{"missed", "📭 Missed webhook", []string{"Orders are charged twice"}, (*Playground).loseWebhook},
+		{
+			Name: "issue", Label: "📝 Issue", trigger: (*Playground).openIssue,
+			samples: []string{"Checkout fails with an empty cart", "Prices are off by a cent", "Search ignores accents"},
+		},
+		{
+			Name: "comment", Label: "💬 Comment", trigger: (*Playground).comment,
+			samples: []string{"It still happens on **2.4.1**.", "Is there a way around it?"},
+		},
+		{
+			Name: "pull", Label: "🔀 Pull request", trigger: (*Playground).openPull,
+			samples: []string{"Add a dark theme", "Cache the product list"},
+		},
+		{
+			Name: "dependency", Label: "📦 Dependency", trigger: (*Playground).openDependencyUpdate,
+			samples: []string{"lodash", "express", "vite"},
+		},
+		{
+			Name: "red", Label: "🔴 Red main", trigger: (*Playground).failMain,
+			samples: []string{"Speed up the cart", "Rework the tax tables"},
+		},
+		{
+			Name: "green", Label: "✅ Green main", trigger: (*Playground).passMain,
+			samples: []string{"Fix the cart test"},
+		},
+		{
+			Name: "deployment", Label: "🚀 Deployment", trigger: (*Playground).deploy,
+			samples: []string{"Release the new checkout"},
+		},
+		{
+			Name: "alert", Label: "🛡️ Alert", trigger: (*Playground).alert,
+			samples: []string{"Prototype pollution in a parser", "Path traversal in uploads"},
+		},
+		{
+			Name: "storm", Label: "🌪️ Storm", trigger: (*Playground).storm,
+			samples: []string{"Imported ticket"},
+		},
+		{
+			Name: "missed", Label: "📭 Missed webhook", trigger: (*Playground).loseWebhook,
+			samples: []string{"Orders are charged twice"},
+		},
 	}
 }
 
@@ -98,13 +128,14 @@ func (p *Playground) alert(summary string) string {
 	return "Dependabot raised a security alert."
 }
 
-// storm opens its issues while Telegram's answers wait, since the stand-in
-// would otherwise take cards faster than any storm could come.
+// storm holds back Telegram's answers while it opens its issues. Otherwise the
+// stand-in would accept each card before the next issue came, and nothing would fold.
 func (p *Playground) storm(title string) string {
 	const issues = 200
-	over, end := context.WithCancel(context.Background())
-	defer end()
-	defer p.cfg.Telegram.Inject(fakegram.Fault{Effect: fakegram.After(func(context.Context) { <-over.Done() })})()
+	opened := make(chan struct{})
+	defer close(opened)
+	clearFault := p.cfg.Telegram.Inject(fakegram.Fault{Effect: fakegram.After(func(context.Context) { <-opened })})
+	defer clearFault()
 	for i := range issues {
 		p.cfg.Repo.OpenIssue("importer", fmt.Sprint(title, " ", i+1), "")
 	}

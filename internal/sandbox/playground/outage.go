@@ -17,7 +17,7 @@ func (p *Playground) services() (all []service) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, name := range []string{"Telegram", "GitHub"} {
-		all = append(all, service{name, p.broken[name] != nil})
+		all = append(all, service{Name: name, Broken: p.broken[name] != nil})
 	}
 	return all
 }
@@ -26,9 +26,10 @@ func (p *Playground) services() (all []service) {
 func (p *Playground) toggle(name string) (string, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch mend := p.broken[name]; {
-	case mend != nil:
-		mend()
+	clearFault := p.broken[name]
+	switch {
+	case clearFault != nil:
+		clearFault()
 		delete(p.broken, name)
 		return name + " works again. What waited goes out at its next try.", nil
 	case name == "Telegram":

@@ -2,7 +2,9 @@
 // person would see it, with controls that make things happen on both stand-ins.
 // It knows nothing of the bot, and sees only what that does to them.
 //
-// It asks nobody who they are, so serve it on loopback only.
+// It has no sign-in, so serve it on loopback only.
+//
+// The package promises no stable API.
 package playground
 
 import (
@@ -19,16 +21,16 @@ import (
 //go:embed assets
 var assets embed.FS
 
-// Config names what a playground plays with.
+// Config names the stand-ins, and the chat and the repository in them.
 type Config struct {
 	Telegram *fakegram.Server
 	Chat     int64
-	Person   fakegram.User // whom the visitor is in the chat
+	Person   fakegram.User // who the visitor is in the chat
 
 	GitHub *fakehub.Hub
 	Repo   *fakehub.Repo
 	Hook   *fakehub.Hook // the repository's, to the bot
-	Login  string        // whom the visitor is on GitHub
+	Login  string        // who the visitor is on GitHub
 
 	Dashboard string // the address of the page's one link
 }
@@ -42,7 +44,7 @@ type Playground struct {
 	mu     sync.Mutex // held while something happens
 	issue  *fakehub.Issue
 	turns  map[string]int    // how often each event has happened
-	broken map[string]func() // how to mend each service that is down
+	broken map[string]func() // for each service that is down, the function that clears its fault
 }
 
 // New returns a playground in which nothing has happened yet.
@@ -56,7 +58,9 @@ func New(cfg Config) *Playground {
 	mux.Handle("GET /assets/", http.FileServerFS(assets))
 	mux.Handle("POST /press", toast(p.press))
 	mux.Handle("POST /say", toast(p.say))
-	mux.Handle("POST /happen", toast(func(r *http.Request) (string, error) { return p.Happen(r.FormValue("event"), r.FormValue("text")) }))
+	mux.Handle("POST /happen", toast(func(r *http.Request) (string, error) {
+		return p.Happen(r.FormValue("event"), r.FormValue("text"))
+	}))
 	mux.Handle("POST /toggle", toast(func(r *http.Request) (string, error) { return p.toggle(r.FormValue("service")) }))
 	p.handler = http.MaxBytesHandler(http.NewCrossOriginProtection().Handler(mux), 64<<10)
 	return p
@@ -69,20 +73,27 @@ func (p *Playground) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p.handler.ServeHTTP(w, r)
 }
 
+type pageData struct {
+	Chat      chat
+	Events    []event
+	Services  []service
+	Dashboard string
+}
+
 func (p *Playground) show(w http.ResponseWriter, r *http.Request) {
 	var page bytes.Buffer
-	err := p.page.Execute(&page, struct {
-		Chat      chat
-		Events    []event
-		Services  []service
-		Dashboard string
-	}{p.chat(r.FormValue("topic")), events(), p.services(), p.cfg.Dashboard})
+	err := p.page.Execute(&page, pageData{
+		Chat:      p.chat(r.FormValue("topic")),
+		Events:    events(),
+		Services:  p.services(),
+		Dashboard: p.cfg.Dashboard,
+	})
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_, _ = page.WriteTo(w) // the client has gone
+	_, _ = page.WriteTo(w) // it fails only if the client has gone
 }
 
 // toast answers a form with a line of text, which the page shows for a moment.
@@ -94,6 +105,6 @@ func toast(do func(*http.Request) (string, error)) http.HandlerFunc {
 			return
 		}
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		_, _ = w.Write([]byte(text)) // the client has gone
+		_, _ = w.Write([]byte(text)) // it fails only if the client has gone
 	}
 }

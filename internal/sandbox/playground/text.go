@@ -13,8 +13,8 @@ type part struct {
 	Parts     []part
 }
 
-// parts returns a message as a tree. Only Telegram's reading of it is used, so
-// nothing that the bot sent can reach the page as markup.
+// parts returns a message as a tree. It uses only the text and entities that
+// Telegram parsed, so nothing that the bot sent can reach the page as markup.
 func parts(f fakegram.Formatted) []part {
 	text := utf16.Encode([]rune(f.Text))
 	return split(text, 0, len(text), f.Entities)
@@ -35,7 +35,8 @@ func split(text []uint16, from, to int, entities []fakegram.Entity) (parts []par
 		}
 		plain(e.Offset)
 		parts = append(parts, part{Type: e.Type, URL: e.URL, Parts: split(text, e.Offset, end, entities[1:next])})
-		from, entities = end, entities[next:]
+		from = end
+		entities = entities[next:]
 	}
 	plain(to)
 	return parts

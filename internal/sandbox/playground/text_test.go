@@ -8,7 +8,8 @@ import (
 
 func outline(parts []part) (s string) {
 	for _, p := range parts {
-		if s += p.Text; p.Type != "" {
+		s += p.Text
+		if p.Type != "" {
 			s += p.Type + "(" + outline(p.Parts) + ")"
 		}
 	}

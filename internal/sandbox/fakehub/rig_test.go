@@ -17,14 +17,14 @@ import (
 )
 
 const (
-	api     = "http://github.test"
-	app     = "/repos/owner/app"
-	doorURL = "http://door.test/github"
+	api         = "http://github.test"
+	app         = "/repos/owner/app"
+	receiverURL = "http://receiver.test/github"
 )
 
-// world is a hub with one repository and a hook whose receiver accepts
+// rig is a hub with one repository and a hook whose receiver accepts
 // everything. Each user's token is their login.
-type world struct {
+type rig struct {
 	*testing.T
 	net  *sandbox.Network
 	hub  *fakehub.Hub
@@ -33,10 +33,10 @@ type world struct {
 	seen int // deliveries that wantEvents has passed
 }
 
-// inWorld runs a test in a bubble.
-func inWorld(t *testing.T, s fakehub.Settings, test func(*world)) {
+// inRig runs a test in a bubble.
+func inRig(t *testing.T, s fakehub.Settings, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		w := &world{T: t, net: &sandbox.Network{}, seen: 1}
+		w := &rig{T: t, net: &sandbox.Network{}, seen: 1}
 		w.hub = fakehub.New(w.net.Client())
 		w.net.Handle("github.test", w.hub)
 		w.receiver(func(http.ResponseWriter, *http.Request) {})
@@ -45,12 +45,12 @@ func inWorld(t *testing.T, s fakehub.Settings, test func(*world)) {
 		}
 		w.repo = w.hub.AddRepo("owner/app", s)
 		w.repo.SetRole("member", fakehub.Collaborator)
-		w.hook = w.repo.AddHook(fakehub.HookConfig{URL: doorURL, Secret: "secret"})
+		w.hook = w.repo.AddHook(fakehub.HookConfig{URL: receiverURL, Secret: "secret"})
 		test(w)
 	})
 }
 
-func (w *world) receiver(h http.HandlerFunc) { w.net.Handle("door.test", h) }
+func (w *rig) receiver(h http.HandlerFunc) { w.net.Handle("receiver.test", h) }
 
 type answer struct {
 	header http.Header
@@ -58,7 +58,7 @@ type answer struct {
 }
 
 // send makes a request, written as "GET /path", and follows no redirect.
-func (w *world) send(token, request, body string, headers ...string) (int, answer, error) {
+func (w *rig) send(token, request, body string, headers ...string) (int, answer, error) {
 	method, target, _ := strings.Cut(request, " ")
 	req, err := http.NewRequestWithContext(w.Context(), method, api+strings.TrimPrefix(target, api), strings.NewReader(body))
 	if err != nil {
@@ -78,7 +78,7 @@ func (w *world) send(token, request, body string, headers ...string) (int, answe
 }
 
 // call is send for a request that must get the given status.
-func (w *world) call(want int, token, request, body string, headers ...string) answer {
+func (w *rig) call(want int, token, request, body string, headers ...string) answer {
 	w.Helper()
 	status, a, err := w.send(token, request, body, headers...)
 	if err != nil || status != want {
@@ -87,7 +87,7 @@ func (w *world) call(want int, token, request, body string, headers ...string) a
 	return a
 }
 
-func (w *world) get(path string) answer {
+func (w *rig) get(path string) answer {
 	w.Helper()
 	return w.call(http.StatusOK, "owner", "GET "+path, "")
 }
@@ -129,7 +129,7 @@ func field(data []byte, path string) string {
 }
 
 // wantFields takes pairs of a path and its printed value.
-func (w *world) wantFields(data []byte, pairs ...string) {
+func (w *rig) wantFields(data []byte, pairs ...string) {
 	w.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
 		if got := field(data, pair[0]); got != pair[1] {
@@ -138,16 +138,16 @@ func (w *world) wantFields(data []byte, pairs ...string) {
 	}
 }
 
-func (w *world) last() fakehub.Delivery {
+func (w *rig) last() fakehub.Delivery {
 	all := w.hook.Deliveries()
 	return all[len(all)-1]
 }
 
 // skipEvents makes wantEvents start from here.
-func (w *world) skipEvents() { w.seen = len(w.hook.Deliveries()) }
+func (w *rig) skipEvents() { w.seen = len(w.hook.Deliveries()) }
 
 // wantEvents checks the webhooks since the last check, as "event.action ...".
-func (w *world) wantEvents(want string) {
+func (w *rig) wantEvents(want string) {
 	w.Helper()
 	var got []string
 	for _, d := range w.hook.Deliveries()[w.seen:] {
@@ -159,7 +159,7 @@ func (w *world) wantEvents(want string) {
 	}
 }
 
-func (w *world) equal(what string, got, want any) {
+func (w *rig) equal(what string, got, want any) {
 	w.Helper()
 	if got != want {
 		w.Errorf("%s = %v, want %v", what, got, want)
