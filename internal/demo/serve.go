@@ -22,7 +22,7 @@ func serveSite(ctx context.Context, s *Stage, address string, out io.Writer) err
 	}
 	chat := s.playground()
 	for _, event := range []string{"issue", "pull", "red"} {
-		if _, err := chat.Happen(event, ""); err != nil {
+		if _, err := chat.Trigger(event, ""); err != nil {
 			return errors.Join(err, listener.Close())
 		}
 	}

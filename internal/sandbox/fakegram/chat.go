@@ -26,28 +26,28 @@ const (
 	Moderator             // an Admin without the right to manage topics
 )
 
-// Bar is a reason, other than [Chat.Kicked], why the bot cannot reach a chat.
-type Bar string
+// ForbiddenReason is a reason, other than [Chat.Kicked], why the bot cannot reach a chat.
+type ForbiddenReason string
 
 // The reasons, each as the description of its 403.
 const (
-	NotStarted      Bar = "bot can't initiate conversation with a user"
-	Deactivated     Bar = "user is deactivated"
-	NotInGroup      Bar = "bot is not a member of the group chat"
-	NotInSupergroup Bar = "bot is not a member of the supergroup chat"
-	GroupDeleted    Bar = "the group chat was deleted"
+	NotStarted      ForbiddenReason = "bot can't initiate conversation with a user"
+	Deactivated     ForbiddenReason = "user is deactivated"
+	NotInGroup      ForbiddenReason = "bot is not a member of the group chat"
+	NotInSupergroup ForbiddenReason = "bot is not a member of the supergroup chat"
+	GroupDeleted    ForbiddenReason = "the group chat was deleted"
 )
 
 // Chat is a chat's settings. Start from [Forum], [Group] or [Private].
 type Chat struct {
-	ID       int64
-	Kind     Kind
-	Title    string
-	Username string // makes a group public
-	Topics   bool   // for a private chat, this also shows in getMe
-	Role     Role
-	Kicked   bool // in a private chat: the person has blocked the bot
-	Bar      Bar
+	ID        int64
+	Kind      Kind
+	Title     string
+	Username  string // makes a group public
+	Topics    bool   // for a private chat, this also shows in getMe
+	Role      Role
+	Kicked    bool // in a private chat: the person has blocked the bot
+	Forbidden ForbiddenReason
 
 	NoReactions bool // its admins allow none
 }
@@ -125,8 +125,8 @@ func (s *Server) targetChat(p Params) (*chat, *reply) {
 		r := badRequest("group chat was upgraded to a supergroup chat")
 		r.parameters = object{"migrate_to_chat_id": c.migratedTo}
 		return nil, r
-	case c.Bar != "":
-		return nil, refuse(http.StatusForbidden, "Forbidden: "+string(c.Bar))
+	case c.Forbidden != "":
+		return nil, refuse(http.StatusForbidden, "Forbidden: "+string(c.Forbidden))
 	case c.Kicked && c.Kind == KindPrivate:
 		return nil, refuse(http.StatusForbidden, "Forbidden: bot was blocked by the user")
 	case c.Kicked:

@@ -19,11 +19,11 @@ func TestAChatsSettingsDecideItsRefusals(t *testing.T) {
 		{forum, fakegram.Chat{Kicked: true}, "sendMessage", forbidden + "bot was kicked from the supergroup chat"},
 		{group, fakegram.Chat{Kicked: true}, "getChat", forbidden + "bot was kicked from the group chat"},
 		{private, fakegram.Chat{Kicked: true}, "sendMessage", forbidden + "bot was blocked by the user"},
-		{private, fakegram.Chat{Bar: fakegram.NotStarted}, "sendMessage", forbidden + "bot can't initiate conversation with a user"},
-		{private, fakegram.Chat{Bar: fakegram.Deactivated}, "sendMessage", forbidden + "user is deactivated"},
-		{group, fakegram.Chat{Bar: fakegram.NotInGroup}, "sendMessage", forbidden + "bot is not a member of the group chat"},
-		{forum, fakegram.Chat{Bar: fakegram.NotInSupergroup}, "sendMessage", forbidden + "bot is not a member of the supergroup chat"},
-		{group, fakegram.Chat{Bar: fakegram.GroupDeleted}, "sendMessage", forbidden + "the group chat was deleted"},
+		{private, fakegram.Chat{Forbidden: fakegram.NotStarted}, "sendMessage", forbidden + "bot can't initiate conversation with a user"},
+		{private, fakegram.Chat{Forbidden: fakegram.Deactivated}, "sendMessage", forbidden + "user is deactivated"},
+		{group, fakegram.Chat{Forbidden: fakegram.NotInGroup}, "sendMessage", forbidden + "bot is not a member of the group chat"},
+		{forum, fakegram.Chat{Forbidden: fakegram.NotInSupergroup}, "sendMessage", forbidden + "bot is not a member of the supergroup chat"},
+		{group, fakegram.Chat{Forbidden: fakegram.GroupDeleted}, "sendMessage", forbidden + "the group chat was deleted"},
 		{forum, fakegram.Chat{Role: fakegram.Muted}, "sendMessage", bad + "not enough rights to send text messages to the chat"},
 		{forum, fakegram.Chat{Role: fakegram.Moderator}, "createForumTopic", bad + "not enough rights to create a topic"},
 		{forum, fakegram.Chat{Role: fakegram.Moderator}, "deleteMessage", ""},
@@ -37,7 +37,7 @@ func TestAChatsSettingsDecideItsRefusals(t *testing.T) {
 			talk := r.Say(person, tc.chat, 0, "talk")
 			r.ChangeChat(tc.chat, func(c *fakegram.Chat) {
 				c.Kicked = tc.set.Kicked
-				c.Bar = tc.set.Bar
+				c.Forbidden = tc.set.Forbidden
 				c.Role = tc.set.Role
 				c.NoReactions = tc.set.NoReactions
 			})

@@ -123,7 +123,7 @@ func (s *Server) postServiceMessage(c *chat, m Message, field string, value any)
 }
 
 func (s *Server) queueMessage(c *chat, m *Message) {
-	if !c.Kicked && c.Bar == "" {
+	if !c.Kicked && c.Forbidden == "" {
 		s.queue.add("message", c.ID, c.wireMessage(m))
 	}
 }

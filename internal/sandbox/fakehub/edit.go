@@ -105,7 +105,7 @@ func (p *Pull) EditReview(by string, id int64, body string) {
 	changes := object{"body": object{"from": v.Body}}
 	v.Body = body
 	p.repo.touchForEdit(&p.record)
-	review := p.reviewJSON(v).with(object{"state": lower(string(v.Verdict))})
+	review := p.reviewJSON(v).with(object{"state": lower(string(v.State))})
 	p.repo.emit("pull_request_review", "edited", by, object{"changes": changes, "review": review, "pull_request": p.simpleJSON()})
 }
 

@@ -6,23 +6,23 @@ import (
 	"strings"
 )
 
-// Verdict is a review's state, as the REST API spells it.
-type Verdict string
+// ReviewState is a review's state, as the REST API spells it.
+type ReviewState string
 
-// The verdicts.
+// The states of a review.
 const (
-	Approved         Verdict = "APPROVED"
-	ChangesRequested Verdict = "CHANGES_REQUESTED"
-	Commented        Verdict = "COMMENTED"
-	Dismissed        Verdict = "DISMISSED"
-	Pending          Verdict = "PENDING" // posted with no event: a draft that only its author sees
+	Approved         ReviewState = "APPROVED"
+	ChangesRequested ReviewState = "CHANGES_REQUESTED"
+	Commented        ReviewState = "COMMENTED"
+	Dismissed        ReviewState = "DISMISSED"
+	Pending          ReviewState = "PENDING" // posted with no event: a draft that only its author sees
 )
 
 // Review is a review of a pull request.
 type Review struct {
 	ID           int64
 	Author, Body string
-	Verdict      Verdict
+	State        ReviewState
 	Commit       string
 }
 
@@ -66,13 +66,13 @@ func (r *Repo) team(slug string) object {
 }
 
 // Review submits a review of the present head and returns its id.
-func (p *Pull) Review(by string, verdict Verdict, body string) int64 {
+func (p *Pull) Review(by string, state ReviewState, body string) int64 {
 	defer p.repo.hub.lock()()
-	return p.review(Review{Author: by, Body: body, Verdict: verdict}).id
+	return p.review(Review{Author: by, Body: body, State: state}).id
 }
 
 func (p *Pull) review(spec Review) *review {
-	if spec.Verdict != Pending {
+	if spec.State != Pending {
 		p.repo.touch(&p.record)
 		removeFromSet(&p.reviewers, spec.Author)
 	}
@@ -80,7 +80,7 @@ func (p *Pull) review(spec Review) *review {
 	v.ID = v.id
 	v.Commit = cmp.Or(v.Commit, p.head().sha)
 	p.reviews = append(p.reviews, v)
-	if v.Verdict != Pending {
+	if v.State != Pending {
 		p.emitReview("submitted", v.Author, v)
 	}
 	return v
@@ -90,23 +90,23 @@ func (p *Pull) review(spec Review) *review {
 func (p *Pull) DismissReview(by string, id int64) {
 	defer p.repo.hub.lock()()
 	v := mustFind(p.reviews, id)
-	v.Verdict = Dismissed
+	v.State = Dismissed
 	p.repo.touch(&p.record)
 	p.emitReview("dismissed", by, v)
 }
 
 // emitReview spells the state in lower case, unlike the REST API.
 func (p *Pull) emitReview(action, by string, v *review) {
-	body := p.reviewJSON(v).with(object{"state": lower(string(v.Verdict)), "body": orNull(v.Body)})
+	body := p.reviewJSON(v).with(object{"state": lower(string(v.State)), "body": orNull(v.Body)})
 	p.repo.emit("pull_request_review", action, by, object{"review": body, "pull_request": p.simpleJSON()})
 }
 
 func (p *Pull) reviewJSON(v *review) object {
 	body := identity("PRR", v.id).with(p.repo.authoredJSON(v.Author, v.Body)).with(object{
-		"body": v.Body, "state": v.Verdict, "commit_id": v.Commit, "pull_request_url": p.apiURL(),
+		"body": v.Body, "state": v.State, "commit_id": v.Commit, "pull_request_url": p.apiURL(),
 		"html_url": p.htmlURL() + "#pullrequestreview-" + toString(v.id),
 	})
-	if v.Verdict != Pending {
+	if v.State != Pending {
 		body["submitted_at"] = v.created
 	}
 	return body
@@ -121,7 +121,7 @@ func (p *Pull) ReviewComment(by, body string, replyTo int64) int64 {
 }
 
 func (p *Pull) lineComment(by, body string, replyTo int64) *comment {
-	v := p.review(Review{Author: by, Verdict: Commented})
+	v := p.review(Review{Author: by, State: Commented})
 	m := p.repo.newComment(by, body, replyTo)
 	m.issue = p.Issue
 	m.review = v
@@ -146,19 +146,19 @@ func (m *comment) reviewCommentJSON() object {
 }
 
 // reviewCounts counts the latest deciding review of each person who may write.
-func (p *Pull) reviewCounts() map[Verdict]int {
-	counts, seen := map[Verdict]int{}, []string{}
+func (p *Pull) reviewCounts() map[ReviewState]int {
+	counts, seen := map[ReviewState]int{}, []string{}
 	for _, v := range slices.Backward(p.reviews) {
-		decides := v.Verdict != Commented && v.Verdict != Pending && p.repo.access(v.Author) >= writeAccess
+		decides := v.State != Commented && v.State != Pending && p.repo.access(v.Author) >= writeAccess
 		if decides && addToSet(&seen, lower(v.Author)) {
-			counts[v.Verdict]++
+			counts[v.State]++
 		}
 	}
 	return counts
 }
 
 func (p *Pull) listReviews(c *call) reply {
-	shown := filter(p.reviews, func(v *review) bool { return v.Verdict != Pending || v.Author == c.token.Login })
+	shown := filter(p.reviews, func(v *review) bool { return v.State != Pending || v.Author == c.token.Login })
 	return ok(mapSlice(paginate(c, shown), p.reviewJSON))
 }
 
@@ -170,22 +170,22 @@ type newReview struct {
 // postReview accepts any of the pull request's commits as commit_id, so that field
 // does not protect against a newer push.
 func (p *Pull) postReview(c *call, in newReview) reply {
-	verdicts := map[string]Verdict{"": Pending, "APPROVE": Approved, "REQUEST_CHANGES": ChangesRequested, "COMMENT": Commented}
-	verdict := verdicts[in.Event]
+	states := map[string]ReviewState{"": Pending, "APPROVE": Approved, "REQUEST_CHANGES": ChangesRequested, "COMMENT": Commented}
+	state := states[in.Event]
 	own := lower(c.token.Login) == lower(p.state.Author)
 	switch {
-	case verdict == "":
+	case state == "":
 		return invalid("%s is not a possible event.", in.Event)
-	case own && verdict == Approved:
+	case own && state == Approved:
 		return unprocessable([]string{"Review Can not approve your own pull request"})
-	case own && verdict == ChangesRequested:
+	case own && state == ChangesRequested:
 		return unprocessable([]string{"Review Can not request changes on your own pull request"})
-	case in.Body == "" && (verdict == ChangesRequested || verdict == Commented):
+	case in.Body == "" && (state == ChangesRequested || state == Commented):
 		return unprocessable([]string{"Body is required for this event"})
 	case in.CommitID != "" && !slices.ContainsFunc(p.commits, func(m commit) bool { return m.sha == in.CommitID }):
 		return unprocessable([]string{"The commitOID is not part of the pull request"})
 	}
-	return ok(p.reviewJSON(p.review(Review{Author: c.token.Login, Body: in.Body, Verdict: verdict, Commit: in.CommitID})))
+	return ok(p.reviewJSON(p.review(Review{Author: c.token.Login, Body: in.Body, State: state, Commit: in.CommitID})))
 }
 
 func (p *Pull) listReviewComments(c *call) reply {

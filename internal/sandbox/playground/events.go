@@ -65,9 +65,9 @@ func events() []event {
 	}
 }
 
-// Happen makes the named event happen on GitHub, and says what it did. Words,
+// Trigger makes the named event happen on GitHub, and says what it did. Words,
 // if not empty, are its title or text.
-func (p *Playground) Happen(name, words string) (string, error) {
+func (p *Playground) Trigger(name, words string) (string, error) {
 	all := events()
 	i := slices.IndexFunc(all, func(e event) bool { return e.Name == name })
 	if i < 0 {

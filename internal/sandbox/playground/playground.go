@@ -59,7 +59,7 @@ func New(cfg Config) *Playground {
 	mux.Handle("POST /press", toast(p.press))
 	mux.Handle("POST /say", toast(p.say))
 	mux.Handle("POST /happen", toast(func(r *http.Request) (string, error) {
-		return p.Happen(r.FormValue("event"), r.FormValue("text"))
+		return p.Trigger(r.FormValue("event"), r.FormValue("text"))
 	}))
 	mux.Handle("POST /toggle", toast(func(r *http.Request) (string, error) { return p.toggle(r.FormValue("service")) }))
 	p.handler = http.MaxBytesHandler(http.NewCrossOriginProtection().Handler(mux), 64<<10)
