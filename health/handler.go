@@ -1,11 +1,10 @@
 package health
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"encoding/json"
 	"net/http"
-	"strings"
+
+	"github.com/pager/pager/internal/bearer"
 )
 
 // wrongToken is the challenge that tells pager's own 401 from a proxy's.
@@ -22,8 +21,8 @@ const wrongToken = `Bearer error="invalid_token"`
 func Handler(token string, healthy func() bool, report func() Report) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		given := bearer(req)
-		if given != "" && !equal(given, token) {
+		given := bearer.Token(req)
+		if given != "" && !bearer.Matches(given, token) {
 			w.Header().Set("WWW-Authenticate", wrongToken)
 			writeJSON(w, http.StatusUnauthorized, map[string]string{"error": "the bearer token is not health.token"})
 			return
@@ -43,20 +42,6 @@ func statusOf(ok bool) int {
 		return http.StatusOK
 	}
 	return http.StatusServiceUnavailable
-}
-
-func bearer(req *http.Request) string {
-	scheme, token, _ := strings.Cut(req.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(token)
-}
-
-// equal compares digests, so that its time reveals not even a length.
-func equal(a, b string) bool {
-	x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
-	return subtle.ConstantTimeCompare(x[:], y[:]) == 1
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
+
+	"github.com/pager/pager/internal/terminal"
 )
 
 // Text returns the report for a terminal or a CI log. Nothing in the report
@@ -13,7 +14,7 @@ func (r Report) Text() string {
 	var b strings.Builder
 	fmt.Fprintln(&b, r.verdict())
 	for _, l := range r.lines() {
-		fmt.Fprintf(&b, "%s: %s\n", l.label, printable(l.text))
+		fmt.Fprintf(&b, "%s: %s\n", l.label, terminal.Printable(l.text))
 	}
 	return b.String()
 }
@@ -28,7 +29,7 @@ func (r Report) Markdown() string {
 	}
 	fmt.Fprintf(&b, "## %s %s\n\n", mark, r.verdict())
 	for _, l := range r.lines() {
-		fmt.Fprintf(&b, "- **%s:** ` %s `\n", l.label, strings.ReplaceAll(printable(l.text), "`", "'"))
+		fmt.Fprintf(&b, "- **%s:** ` %s `\n", l.label, strings.ReplaceAll(terminal.Printable(l.text), "`", "'"))
 	}
 	return b.String()
 }
@@ -112,16 +113,4 @@ func (p Problem) line() line {
 		return line{"Ongoing", fmt.Sprintf("since %s: %s", start, p.Cause)}
 	}
 	return line{"Past problem", fmt.Sprintf("%s to %s: %s", start, p.End.Format(time.RFC3339), p.Cause)}
-}
-
-// printable turns line breaks, control codes and direction overrides into
-// spaces. It also breaks up "##[", which GitHub Actions obeys even mid-line.
-func printable(s string) string {
-	s = strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, s)
-	return strings.ReplaceAll(s, "##[", "## [")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/terminal"
 )
 
 func (in invocation) loadConfig() (*config.Config, error) { return config.Load(in.config, in.environ) }
@@ -34,7 +35,7 @@ func callAPI[T any](in invocation, method, path string) (T, error) {
 	if !refused {
 		return answer, err
 	}
-	err = errors.New(printable(refusal.Message))
+	err = errors.New(terminal.Printable(refusal.Message))
 	if refusal.StatusCode == http.StatusBadRequest {
 		return answer, usageError{err}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/pager/pager/internal/app"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/doctor"
+	"github.com/pager/pager/internal/terminal"
 )
 
 type doctorCmd struct {
@@ -46,9 +47,9 @@ func (c doctorCmd) examine(in invocation) (doctor.Findings, error) {
 func printFindings(w io.Writer, findings doctor.Findings) {
 	marks := map[doctor.Level]string{doctor.OK: "✓", doctor.Note: "!", doctor.Problem: "✗"}
 	for _, f := range findings {
-		fmt.Fprintln(w, marks[f.Level], printable(f.Text))
+		fmt.Fprintln(w, marks[f.Level], terminal.Printable(f.Text))
 		if f.Fix != "" {
-			fmt.Fprintln(w, "  Fix:", printable(f.Fix))
+			fmt.Fprintln(w, "  Fix:", terminal.Printable(f.Fix))
 		}
 	}
 	if findings.Problems() == 0 {

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
+
+	"github.com/pager/pager/internal/terminal"
 )
 
 type jsonFlag struct {
@@ -36,21 +37,11 @@ func table[T any](w io.Writer, rows []T, none string, heading []string, cells fu
 	for _, row := range rows {
 		line := cells(row)
 		for i, cell := range line {
-			line[i] = printable(cell)
+			line[i] = terminal.Printable(cell)
 		}
 		fmt.Fprintln(columns, strings.Join(line, "\t"))
 	}
 	columns.Flush()
-}
-
-// printable keeps outside text from moving the cursor or reordering a line.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return ' '
-		}
-		return r
-	}, s)
 }
 
 // clock prints a time in the machine's zone, and nothing for the zero time.

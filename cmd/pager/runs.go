@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/terminal"
 	"github.com/pager/pager/internal/web"
 	"github.com/pager/pager/telegram"
 )
@@ -89,7 +90,7 @@ func printRun(w io.Writer, run flow.Detail) {
 		{"Result", string(run.Output)}, {"Error", failure(run.Error)},
 	} {
 		if field[1] != "" {
-			fmt.Fprintf(w, "%-8s %s\n", field[0], printable(field[1]))
+			fmt.Fprintf(w, "%-8s %s\n", field[0], terminal.Printable(field[1]))
 		}
 	}
 	if web.ActionFailed(run) {
@@ -97,7 +98,7 @@ func printRun(w io.Writer, run flow.Detail) {
 	}
 	printTries(w, run.FailedTries)
 	for _, step := range run.Steps {
-		fmt.Fprintf(w, "\n%s: %s", printable(step.Name), step.Status)
+		fmt.Fprintf(w, "\n%s: %s", terminal.Printable(step.Name), step.Status)
 		if !step.Ended.IsZero() {
 			fmt.Fprint(w, " at ", clock(step.Ended))
 		} else if !step.Until.IsZero() {
@@ -110,7 +111,7 @@ func printRun(w io.Writer, run flow.Detail) {
 
 func printTries(w io.Writer, tries []flow.FailedTry) {
 	for i, try := range tries {
-		fmt.Fprintf(w, "  try %d failed at %s: %s\n", i+1, clock(try.At), printable(failure(&try.Failure)))
+		fmt.Fprintf(w, "  try %d failed at %s: %s\n", i+1, clock(try.At), terminal.Printable(failure(&try.Failure)))
 	}
 }
 

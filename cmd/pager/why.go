@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/pager/pager/internal/terminal"
 	"github.com/pager/pager/internal/why"
 )
 
@@ -24,11 +25,11 @@ func (c whyCmd) Run(in invocation) error {
 	return report(in, c.jsonFlag, stories, func() {
 		for _, story := range stories {
 			if story.Title != "" {
-				fmt.Fprintln(in.stdout, printable(strings.TrimSpace(story.Where+" "+story.Title)))
+				fmt.Fprintln(in.stdout, terminal.Printable(strings.TrimSpace(story.Where+" "+story.Title)))
 			}
-			fmt.Fprintln(in.stdout, printable(story.Verdict))
+			fmt.Fprintln(in.stdout, terminal.Printable(story.Verdict))
 			for _, note := range story.Trail {
-				fmt.Fprintf(in.stdout, "  %s  %s\n", clock(note.At), printable(note.Text))
+				fmt.Fprintf(in.stdout, "  %s  %s\n", clock(note.At), terminal.Printable(note.Text))
 			}
 		}
 	})

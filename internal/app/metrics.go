@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/pager/pager/health"
-	"github.com/pager/pager/internal/web"
+	"github.com/pager/pager/internal/bearer"
 )
 
 // withMetrics adds /metrics to mux, and counts the requests to all its routes.
@@ -23,7 +23,7 @@ func (p *Pager) withMetrics(mux *http.ServeMux) http.Handler {
 
 	// A compressor would take a megabyte of memory to save a few kilobytes.
 	scrape := promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
-	mux.Handle("GET /metrics", web.Bearer("health", p.Config.Health.Token.Reveal(), scrape))
+	mux.Handle("GET /metrics", bearer.Require("health", p.Config.Health.Token.Reveal(), scrape))
 
 	// The pattern, unlike the path, cannot be made to take endless values.
 	route := func(r *http.Request) string { return cmp.Or(r.Pattern, "none") }

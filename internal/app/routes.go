@@ -8,7 +8,7 @@ import (
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/health"
-	"github.com/pager/pager/internal/web"
+	"github.com/pager/pager/internal/bearer"
 )
 
 // Handler serves all of pager's HTTP routes.
@@ -18,7 +18,7 @@ func (p *Pager) Handler() http.Handler {
 	mux.Handle("GET /health", health.Handler(p.Config.Health.Token.Reveal(), p.monitor.Healthy, p.report))
 	mux.HandleFunc("GET /healthz", alive)
 	mux.HandleFunc("GET /readyz", p.ready)
-	mux.Handle("GET "+backupPath, web.Bearer("admin", p.Config.Admin.Token.Reveal(), http.HandlerFunc(p.sendBackup)))
+	mux.Handle("GET "+backupPath, bearer.Require("admin", p.Config.Admin.Token.Reveal(), http.HandlerFunc(p.sendBackup)))
 	p.routeTelegram(mux)
 	p.routeControl(mux)
 	return p.logPanics(p.withAdmin(mux))

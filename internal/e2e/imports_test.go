@@ -46,6 +46,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/sandbox/fakegram": "",
 		"internal/sandbox/fakehub":  "",
 	}
+	// These import nothing of ours, so any package may use them.
+	forAll := []string{"internal/backoff", "internal/bearer", "internal/terminal"}
 	for name, may := range allowed {
 		pkg, err := build.ImportDir(filepath.Join(root, name), 0)
 		if err != nil {

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/bearer"
 	"github.com/pager/pager/internal/why"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -38,7 +39,7 @@ func (api API) Handler(token string) http.Handler {
 	mux.Handle("GET /api/runs/{id}", serveJSON(api.run))
 	mux.Handle("POST /api/runs/{id}/stop", serveJSON(api.changeRun(api.Engine.Stop)))
 	mux.Handle("POST /api/runs/{id}/retry", serveJSON(api.changeRun(api.retry)))
-	return Bearer("admin", token, mux)
+	return bearer.Require("admin", token, mux)
 }
 
 // serveJSON serves what fn returns as JSON, or its error as text.

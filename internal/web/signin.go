@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/pager/pager/internal/bearer"
 )
 
 const (
@@ -19,10 +21,10 @@ func (s *server) requireSignIn(next http.Handler) http.Handler {
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		given := strings.TrimSpace(r.PostFormValue("token"))
 		switch {
-		case s.token.is(given):
+		case bearer.Matches(given, string(s.token)):
 			setSession(w, r, s.token.pass(time.Now().Add(sessionLife)), sessionLife)
 			seeOther(w, r, r.URL.RequestURI())
-		case s.token.borneBy(r) || s.hasSession(r):
+		case bearer.Matches(bearer.Token(r), string(s.token)) || s.hasSession(r):
 			next.ServeHTTP(w, r)
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")
