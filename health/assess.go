@@ -15,7 +15,10 @@ const (
 	lateAfter   = time.Hour
 	latePeriods = 4
 
-	expiryWarning     = 7 * day
+	// A token is a problem from this long before it expires.
+	expiryWarning = 7 * day
+
+	// These are how long a fault lasts before it is a problem.
 	outageGrace       = 15 * time.Minute
 	secondPollerGrace = 2 * time.Minute
 	cardGrace         = time.Hour
@@ -26,9 +29,9 @@ const (
 func Assess(f Facts, now time.Time) Report {
 	r := Report{
 		Problems: []string{},
-		Notes:    append([]string{}, f.Notes...),
+		Notes:    f.notes(),
 		Details: &Details{
-			Schedule: stamp(f.Schedule.Completed),
+			Schedule: optionalTime(f.Schedule.Completed),
 			Telegram: Telegram{
 				Service: service(f.Telegram.Calls, f.Telegram.faults(now)),
 				Webhook: f.Telegram.Webhook,
@@ -44,7 +47,7 @@ func Assess(f Facts, now time.Time) Report {
 		},
 	}
 	for _, found := range f.faults(now) {
-		if found.early {
+		if found.inGrace {
 			r.Notes = append(r.Notes, found.sentence(now))
 		} else {
 			r.Problems = append(r.Problems, found.sentence(now))
@@ -58,13 +61,25 @@ func Assess(f Facts, now time.Time) Report {
 		r.Failure = &Failure{At: wholeSeconds(failure.At), What: strings.TrimSpace(failure.What), Error: failure.Error}
 	}
 	for name, token := range f.Tokens {
-		r.Tokens[name] = Token{Expires: stamp(token.Expires), Refused: token.Refused}
+		r.Tokens[name] = Token{Expires: optionalTime(token.Expires), Refused: token.Refused}
 	}
 	return r
 }
 
-// service returns a service's state. Unlike the verdict, it does not wait for a
-// fault to last.
+// notes returns the notes that do not come from a fault.
+func (f Facts) notes() []string {
+	notes := append([]string{}, f.Notes...)
+	if f.GitHub.NoWebhookYet {
+		notes = append(notes, "no webhook has arrived yet")
+	}
+	if f.ReloadRefused {
+		notes = append(notes,
+			`the last reload was refused, and a restart would fail; "pager doctor" says what is wrong with the settings`)
+	}
+	return notes
+}
+
+// service returns a service's state. It is failing from the first fault, with no grace period.
 func service(calls CallFacts, faults []fault) Service {
 	switch {
 	case len(faults) > 0:
@@ -91,14 +106,15 @@ func (f Facts) faults(now time.Time) []fault {
 
 // problems returns the faults that make pager unhealthy.
 func (f Facts) problems(now time.Time) []fault {
-	return slices.DeleteFunc(f.faults(now), func(found fault) bool { return found.early })
+	return slices.DeleteFunc(f.faults(now), func(found fault) bool { return found.inGrace })
 }
 
 func (f ScheduleFacts) faults(now time.Time) []fault {
 	since := cmp.Or(f.Completed, f.FirstStart)
 	age := now.Sub(since)
+	late := age >= lateAfter && age/latePeriods >= f.Period
 	switch {
-	case since.IsZero() || age < lateAfter || age/latePeriods < f.Period:
+	case since.IsZero() || !late:
 		return nil
 	case f.Failure != nil && !f.Failure.At.Before(since):
 		return []fault{{Code: scheduleFailing, Start: since}}
@@ -116,7 +132,8 @@ func (f TelegramFacts) faults(now time.Time) []fault {
 		all = append(all, fault{Code: chatRefused, Error: f.ChatRefusal})
 	}
 	if since := f.SecondPollerSince; !since.IsZero() {
-		all = append(all, fault{Code: secondPoller, Start: since, early: f.recalled || now.Sub(since) < secondPollerGrace})
+		inGrace := f.updatesInGrace || now.Sub(since) < secondPollerGrace
+		all = append(all, fault{Code: secondPoller, Start: since, inGrace: inGrace})
 	}
 	switch {
 	case f.Webhook && f.WebhookMissing:
@@ -124,20 +141,21 @@ func (f TelegramFacts) faults(now time.Time) []fault {
 	case f.Webhook && f.WebhookError != "":
 		all = append(all, fault{Code: webhookFailing, Error: f.WebhookError})
 	}
-	if slices.ContainsFunc(all, func(cause fault) bool { return !cause.early }) {
-		return all
+	if slices.ContainsFunc(all, func(cause fault) bool { return !cause.inGrace }) {
+		return all // the cause is known, so its symptoms need no sentences of their own
 	}
 	return append(all, f.symptoms(now)...)
 }
 
-// symptoms catches the trouble with Telegram that has no known cause.
+// symptoms returns the faults that do not name their cause: failed calls and a waiting card.
 func (f TelegramFacts) symptoms(now time.Time) []fault {
 	all := f.Calls.faults(telegramOutage, now)
 	if since := f.UpdatesFailingSince; !since.IsZero() {
 		if len(all) > 0 && all[0].Start.Before(since) { // it is one outage
 			since = all[0].Start
 		}
-		all = []fault{{Code: updatesFailing, Start: since, Error: f.UpdatesError, early: f.recalled || now.Sub(since) < outageGrace}}
+		inGrace := f.updatesInGrace || now.Sub(since) < outageGrace
+		all = []fault{{Code: updatesFailing, Start: since, Error: f.UpdatesError, inGrace: inGrace}}
 	}
 	if since := f.CardWaitingSince; !since.IsZero() && now.Sub(since) >= cardGrace {
 		all = append(all, fault{Code: cardWaiting, Start: since})
@@ -151,8 +169,9 @@ func (f CallFacts) faults(c code, now time.Time) []fault {
 	var lasted time.Duration
 	for _, kind := range slices.Sorted(maps.Keys(f.Outages)) {
 		o := f.Outages[kind]
-		if length := o.knownUntil(now).Sub(o.Since); longest == nil || length > lasted {
-			longest = []fault{{Code: c, Start: o.Since, Error: o.Error, early: length < outageGrace}}
+		length := o.knownUntil(now).Sub(o.Since)
+		if longest == nil || length > lasted {
+			longest = []fault{{Code: c, Start: o.Since, Error: o.Error, inGrace: length < outageGrace}}
 			lasted = length
 		}
 	}
@@ -173,7 +192,7 @@ func (f GitHubFacts) faults(now time.Time) []fault {
 	}
 	if len(f.Unconfirmed) > 0 {
 		found := unreadableFault(f.Unconfirmed)
-		found.early = true
+		found.inGrace = true
 		all = append(all, found)
 	}
 	if f.WatchingNothing {
@@ -190,7 +209,7 @@ func unreadableFault(repos []UnreadableRepo) fault {
 func (f TokenFacts) faults(name string, now time.Time) []fault {
 	switch {
 	case f.Refused && f.Shared:
-		return nil // it is told with GitHub's answer
+		return nil // credentialRefused covers it, with GitHub's answer
 	case f.Refused:
 		return []fault{{Code: tokenRefused, Of: name}}
 	case !f.Expires.IsZero() && f.Expires.Sub(now) <= expiryWarning:
@@ -200,8 +219,8 @@ func (f TokenFacts) faults(name string, now time.Time) []fault {
 	}
 }
 
-// stamp returns a time as reports hold it: nil if it is zero.
-func stamp(t time.Time) *time.Time {
+// optionalTime returns a time as reports hold it: nil if it is zero.
+func optionalTime(t time.Time) *time.Time {
 	if t.IsZero() {
 		return nil
 	}

@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-// retriedWithin is how soon a call that keeps failing fails again: cards are
-// retried every 30 seconds, and GitHub is asked every minute during an outage.
-// A failure says nothing of the time after that.
+// retriedWithin is how long one failed call counts as evidence of an outage. In a real
+// outage another call fails sooner: cards are retried every 30 seconds, and GitHub is
+// probed every minute.
 const retriedWithin = 2 * time.Minute
 
-// An Outage is calls of one kind that have failed in a row.
+// An Outage is a series of failed calls of one kind.
 type Outage struct {
 	Since time.Time `json:"since"`
 	// Last is when the latest failed or, for a rate limit, when that ends.
@@ -31,7 +31,7 @@ func (o Outage) knownUntil(now time.Time) time.Time {
 // Calls follows the calls to one service. It keeps their kinds apart, so that
 // reads which succeed do not hide writes which fail.
 type Calls struct {
-	onFailure func()
+	failed chan<- struct{} // gets a value after a failure, unless it is full
 
 	mu       sync.Mutex
 	answered bool
@@ -39,10 +39,10 @@ type Calls struct {
 	started  time.Time
 }
 
-// newCalls goes on from the outages of before a restart, except for rate limits
+// newCalls continues the outages from before a restart, except for rate limits
 // that have ended meanwhile.
-func newCalls(before map[string]Outage, onFailure func()) *Calls {
-	c := &Calls{onFailure: onFailure, outages: map[string]Outage{}, started: time.Now()}
+func newCalls(before map[string]Outage, failed chan<- struct{}) *Calls {
+	c := &Calls{failed: failed, outages: map[string]Outage{}, started: time.Now()}
 	for kind, o := range before {
 		if !o.Limited || time.Since(o.Last) < retriedWithin {
 			c.outages[kind] = o
@@ -51,9 +51,9 @@ func newCalls(before map[string]Outage, onFailure func()) *Calls {
 	return c
 }
 
-// Note takes the end of a call. The failure is nil if the service has answered,
+// Record takes the result of a call. The failure is nil if the service has answered,
 // even with a refusal. For a rate limit, retryAt is when that ends.
-func (c *Calls) Note(kind string, failure error, retryAt time.Time) {
+func (c *Calls) Record(kind string, failure error, retryAt time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := time.Now().UTC()
@@ -70,7 +70,10 @@ func (c *Calls) Note(kind string, failure error, retryAt time.Time) {
 		o.Limited = true
 	}
 	c.outages[kind] = o
-	c.onFailure()
+	select {
+	case c.failed <- struct{}{}:
+	default:
+	}
 }
 
 // succeeded ends the kind's outage. It also ends those of the other kinds that
@@ -86,8 +89,7 @@ func (c *Calls) succeeded(kind string, now time.Time) {
 	})
 }
 
-// Facts returns what the calls so far have shown.
-func (c *Calls) Facts() CallFacts {
+func (c *Calls) facts() CallFacts {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return CallFacts{Unanswered: !c.answered, Outages: maps.Clone(c.outages)}

@@ -14,9 +14,11 @@ type Facts struct {
 	Tokens map[string]TokenFacts
 	// StoreError says why the store cannot write.
 	StoreError string
-	// Backlog, FailedRuns and Damaged are passed on as in [Report]. No count
+	// Backlog, FailedRuns and Damaged go into [Details] as they are. No count
 	// makes pager unhealthy.
 	Backlog, FailedRuns, Damaged int
+	// ReloadRefused is true if the last reload found the settings wrong.
+	ReloadRefused bool
 	// Notes are passed on, such as a missing permission that polling covers.
 	Notes []string
 }
@@ -47,8 +49,8 @@ type CallFacts struct {
 // TelegramFacts describe the bot's dealings with Telegram.
 type TelegramFacts struct {
 	Calls CallFacts
-	// These are set until pager has, since its start, looked at every chat, tried
-	// to take updates, and asked how the webhook is doing.
+	// These are set until pager has, since its start, checked every chat, tried
+	// to get updates, and asked how the webhook is doing.
 	ChatsUnchecked, UpdatesUnchecked, WebhookUnchecked bool
 	// TokenRefusal and ChatRefusal are Telegram's answers, for as long as it
 	// refuses the bot's token or the chat.
@@ -75,9 +77,9 @@ type TelegramFacts struct {
 	// Pending counts the updates that Telegram holds for pager.
 	Pending int
 
-	// recalled is set if what is known of the updates is from before a restart, and
-	// was no problem then. The time that has passed since does not make it one.
-	recalled bool
+	// updatesInGrace keeps trouble with updates a note, however old it is. It is set
+	// after a restart until the first poll, if the trouble was only a note before.
+	updatesInGrace bool
 }
 
 // GitHubFacts describe pager's dealings with GitHub.
@@ -91,6 +93,8 @@ type GitHubFacts struct {
 	Unreadable, Unconfirmed, Dismissed []UnreadableRepo
 	// WatchingNothing is true if no repository is polled or sends webhooks.
 	WatchingNothing bool
+	// NoWebhookYet is true if pager depends on webhooks, and none has ever arrived.
+	NoWebhookYet bool
 }
 
 // A BrokenHook is a GitHub webhook whose deliveries do not arrive.

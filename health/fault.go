@@ -30,13 +30,13 @@ const (
 	tokenExpiring     code = "token expiring"
 )
 
-// A fault is one thing that is wrong, or was. It holds facts, which are put into
-// words only for a report.
+// A fault is one thing that is wrong, or was. It is stored, so it holds a code and
+// facts. Its sentence is made for each report.
 type fault struct {
 	Code code `json:"code"`
 	// Of is the setting or the hook that it is about, if its code does not say.
 	Of string `json:"of,omitempty"`
-	// Start is zero if the facts do not say, until the fault enters the history.
+	// Start is zero if the facts do not say. The history then uses the time when it was first seen.
 	Start time.Time `json:"start"`
 	End   time.Time `json:"end,omitzero"`
 
@@ -45,21 +45,22 @@ type fault struct {
 	Repos   []UnreadableRepo `json:"repos,omitempty"` // the first few
 	Count   int              `json:"count,omitempty"` // of all the repositories
 
-	// early is set while it has not lasted long enough to be a problem.
-	early bool
+	// inGrace is set while it has not lasted long enough to be a problem. The report
+	// has it among the notes until then.
+	inGrace bool
 }
 
 func (f fault) sameAs(other fault) bool { return f.Code == other.Code && f.Of == other.Of }
 
 // sentence says what is wrong at now, and what to do.
 func (f fault) sentence(now time.Time) string {
-	cause, advice := f.words(now)
+	cause, advice := f.describe(now)
 	return cause + "; " + advice
 }
 
-func (f fault) words(now time.Time) (cause, advice string) {
+func (f fault) describe(now time.Time) (cause, advice string) {
 	const replaceToken = "make a new token, put it in the settings and restart pager"
-	age := span(now.Sub(f.Start))
+	age := formatDuration(now.Sub(f.Start))
 	switch f.Code {
 	case storeUnwritable:
 		return fmt.Sprintf("the store cannot write (%s)", f.Error),
@@ -115,7 +116,7 @@ func (f fault) words(now time.Time) (cause, advice string) {
 		if !f.Expires.After(now) {
 			return f.Of + " has expired", replaceToken
 		}
-		return f.Of + " expires in " + span(f.Expires.Sub(now)), replaceToken
+		return f.Of + " expires in " + formatDuration(f.Expires.Sub(now)), replaceToken
 	default: // from the history of another version
 		return string(f.Code), "see pager's log"
 	}
@@ -126,7 +127,7 @@ const namedRepos = 3
 
 func firstFew(repos []UnreadableRepo) []UnreadableRepo { return repos[:min(len(repos), namedRepos)] }
 
-// cannotRead tells of count repositories, and names the first of them.
+// cannotRead says that count repositories are unreadable, and names the first few.
 func cannotRead(first []UnreadableRepo, count int) string {
 	var each []string
 	for _, repo := range first {
@@ -155,8 +156,8 @@ func (r UnreadableRepo) what() string {
 	return strings.Join(parts, " or ")
 }
 
-// span writes a duration as "40s", "5m", "2h10m" or "3 days".
-func span(d time.Duration) string {
+// formatDuration writes a duration as "40s", "5m", "2h10m" or "3 days".
+func formatDuration(d time.Duration) string {
 	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%ds", max(d, 0)/time.Second)

@@ -20,11 +20,11 @@ var ErrWrongToken = errors.New("the token was refused; use the server's health.t
 // with or without /health. Bound the wait with ctx or the client's timeout.
 //
 // An unhealthy report is no error; an answer that is not a report, such as a
-// proxy's error page, is one. If only the verdict comes back, as it does for an
+// proxy's error page, is one. If only {"ok":…} comes back, as it does for an
 // empty token, the report has no [Details] and a note that says why.
 func Fetch(ctx context.Context, client *http.Client, address, token string) (Report, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || !isHTTP(u) {
 		return Report{}, errors.New("pager's address must be a URL that starts with https:// or http://")
 	}
 	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/health") + "/health"
@@ -32,7 +32,8 @@ func Fetch(ctx context.Context, client *http.Client, address, token string) (Rep
 	if err != nil {
 		return Report{}, fmt.Errorf("create request: %w", err)
 	}
-	if token = strings.TrimSpace(token); token != "" {
+	token = strings.TrimSpace(token)
+	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	resp, err := client.Do(req)
@@ -45,26 +46,30 @@ func Fetch(ctx context.Context, client *http.Client, address, token string) (Rep
 		return Report{}, fmt.Errorf("%s: %w", u.Redacted(), err)
 	}
 	if r.Details == nil {
-		r.Problems, r.Notes = []string{}, []string{whyVerdictOnly(token)}
+		r.Problems = []string{}
+		r.Notes = []string{whyVerdictOnly(token)}
 	}
 	return r, nil
 }
+
+func isHTTP(u *url.URL) bool { return u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") }
 
 func whyVerdictOnly(token string) string {
 	if token == "" {
 		return "only the verdict is shown without the health token; set PAGER_HEALTH_TOKEN"
 	}
-	return "only the verdict came back, as from a standby, a pager whose database is away, or a proxy that drops the token; see pager's log"
+	return "only the verdict came back, as from a standby, a pager whose database is away, " +
+		"or a proxy that drops the token; see pager's log"
 }
 
-// decode reads a report, whose verdict must agree with the status code.
+// decode reads a report, whose "ok" must agree with the status code.
 func decode(resp *http.Response) (Report, error) {
 	if resp.Header.Get("WWW-Authenticate") == wrongToken {
 		return Report{}, ErrWrongToken
 	}
 	var body struct {
 		Report
-		OK *bool `json:"ok"` // tells a false verdict from none
+		OK *bool `json:"ok"` // a pointer, to tell false from missing
 	}
 	err := json.NewDecoder(io.LimitReader(resp.Body, maxReportBytes)).Decode(&body)
 	if err != nil || body.OK == nil || resp.StatusCode != statusOf(*body.OK) {

@@ -22,18 +22,17 @@ func Handler(token string, healthy func() bool, report func() Report) http.Handl
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		given := bearer.Token(req)
-		if given != "" && !bearer.Matches(given, token) {
-			w.Header().Set("WWW-Authenticate", wrongToken)
-			writeJSON(w, http.StatusUnauthorized, map[string]string{"error": "the bearer token is not health.token"})
-			return
-		}
-		if given == "" {
+		switch {
+		case given == "":
 			ok := healthy()
 			writeJSON(w, statusOf(ok), map[string]bool{"ok": ok})
-			return
+		case bearer.Matches(given, token):
+			r := report()
+			writeJSON(w, statusOf(r.OK), r)
+		default:
+			w.Header().Set("WWW-Authenticate", wrongToken)
+			writeJSON(w, http.StatusUnauthorized, map[string]string{"error": "the bearer token is not health.token"})
 		}
-		r := report()
-		writeJSON(w, statusOf(r.OK), r)
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 // keptProblems is how many problems a report's history holds.
 const keptProblems = 20
 
-// A history is the problems that go on, and the last that have ended.
+// A history holds the problems that go on, and the latest that have ended.
 type history struct {
 	Open  []fault `json:"open,omitempty"`
 	Ended []fault `json:"ended,omitempty"` // the newest first
@@ -31,8 +31,8 @@ func (h history) next(problems []fault, now time.Time) history {
 	return next
 }
 
-// continued returns a problem as the history keeps it: as it was first seen, or
-// else as it was when it covered the most repositories.
+// continued returns what the history keeps of a problem that is seen at now. That is its
+// first sighting, unless it now covers more repositories than it ever has.
 func (h history) continued(p fault, now time.Time) fault {
 	i := slices.IndexFunc(h.Open, p.sameAs)
 	switch {
@@ -59,8 +59,8 @@ func (h history) report(now time.Time) []Problem {
 		if asOf.IsZero() {
 			asOf = now
 		}
-		cause, _ := p.words(asOf)
-		listed = append(listed, Problem{Start: wholeSeconds(p.Start), End: stamp(p.End), Cause: cause})
+		cause, _ := p.describe(asOf)
+		listed = append(listed, Problem{Start: wholeSeconds(p.Start), End: optionalTime(p.End), Cause: cause})
 	}
 	return listed
 }

@@ -1,35 +1,36 @@
 package health
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/pager/pager/internal/backoff"
 )
 
 const (
-	// A monitor looks at the facts every lookEvery, and settleTime after a nudge.
-	lookEvery  = 30 * time.Second
-	settleTime = 500 * time.Millisecond
-	// scanEvery is the least time between two scans that nobody has asked for.
+	// A monitor checks the facts every checkEvery, and sooner after a failed call.
+	checkEvery = 30 * time.Second
+	// checkDelay comes before each check, so that calls which fail together cause only one.
+	checkDelay = 500 * time.Millisecond
+	// scanEvery is the least time between two scans for these checks.
 	scanEvery = 5 * time.Second
-	// saveEvery is how often a memory is saved whose only change is that an outage goes on.
-	saveEvery = time.Minute
 )
 
-// Config is what a [Monitor] works with. None of its functions may make an outside call.
+// Config tells a [Monitor] where its facts come from. There are three sources, so that a
+// request without the token costs little. None of them may make an outside call.
 type Config struct {
 	// Scan returns the facts whose cost grows with what is stored.
 	Scan func() Facts
-	// Update adds the others. It must be cheap.
-	Update func(*Facts)
-	// Count adds the figures that no verdict rests on, for a report.
-	Count func(*Facts)
+	// AddLive adds the other facts to the last scan's. It must be cheap.
+	AddLive func(*Facts)
+	// AddCounts adds the figures that only a whole report shows.
+	AddCounts func(*Facts)
+
 	// Memory is what Save was last given.
 	Memory Memory
-	// Save stores a memory. After an error it is called again at the next look.
+	// Save stores a memory. After an error it is called again at the next check.
 	Save func(Memory) error
 }
 
@@ -39,11 +40,11 @@ type Monitor struct {
 	// Telegram and GitHub are to be told of every call to their service.
 	Telegram, GitHub *Calls
 
-	cfg     Config
-	started time.Time
-	nudged  chan struct{}
+	cfg        Config
+	started    time.Time
+	callFailed chan struct{}
 
-	scanning sync.Mutex // orders the scans, which a verdict does not wait for
+	scanning sync.Mutex // held during a scan in place of mu, so that Healthy does not wait
 
 	mu        sync.Mutex
 	scanned   Facts
@@ -53,69 +54,70 @@ type Monitor struct {
 
 // NewMonitor returns a monitor. It saves nothing until [Monitor.Run].
 func NewMonitor(cfg Config) *Monitor {
-	m := &Monitor{cfg: cfg, started: time.Now(), nudged: make(chan struct{}, 1), memory: cfg.Memory}
-	m.Telegram = newCalls(cfg.Memory.TelegramOutages, m.nudge)
-	m.GitHub = newCalls(cfg.Memory.GitHubOutages, m.nudge)
-	return m
-}
-
-// nudge says that the facts may have changed. It never blocks.
-func (m *Monitor) nudge() {
-	select {
-	case m.nudged <- struct{}{}:
-	default:
+	callFailed := make(chan struct{}, 1)
+	return &Monitor{
+		Telegram:   newCalls(cfg.Memory.TelegramOutages, callFailed),
+		GitHub:     newCalls(cfg.Memory.GitHubOutages, callFailed),
+		cfg:        cfg,
+		started:    time.Now(),
+		callFailed: callFailed,
+		memory:     cfg.Memory,
 	}
 }
 
 // Report returns the report on fresh facts.
 func (m *Monitor) Report() Report {
 	m.scan()
-	facts, memory, now := m.look()
-	m.cfg.Count(&facts)
+	facts, memory, now := m.check()
+	m.cfg.AddCounts(&facts)
 	report := Assess(facts, now)
 	report.History = memory.History.report(now)
 	return report
 }
 
-// Healthy returns the verdict. Its cost does not depend on what is stored, since
-// it makes do with the last scan.
+// Healthy reports whether there is no problem. It reuses the last scan, so its cost
+// does not depend on what is stored.
 func (m *Monitor) Healthy() bool {
 	if m.lastScan().IsZero() {
 		m.scan()
 	}
-	_, memory, _ := m.look()
+	_, memory, _ := m.check()
 	return len(memory.History.Open) == 0
 }
 
-// Run keeps looking at the facts and saving the memory, until ctx ends.
+// Run keeps checking the facts until ctx ends, and saves the memory when it has changed.
 func (m *Monitor) Run(ctx context.Context) {
-	saver := saver{save: m.cfg.Save, saved: fingerprint(m.cfg.Memory)}
-	for m.wait(ctx) {
+	saved := m.cfg.Memory.fingerprint()
+	checkAndSave := func() {
+		_, memory, _ := m.check()
+		fingerprint := memory.fingerprint()
+		if fingerprint == saved {
+			return
+		}
+		// The error needs no log: the facts tell of a store that cannot write.
+		if err := m.cfg.Save(memory); err == nil {
+			saved = fingerprint
+		}
+	}
+	for m.waitForCheck(ctx) == nil {
 		if time.Since(m.lastScan()) >= scanEvery {
 			m.scan()
 		}
-		_, memory, _ := m.look()
-		saver.offer(memory)
+		checkAndSave()
 	}
-	if !m.lastScan().IsZero() {
-		_, memory, _ := m.look()
-		saver.offer(memory)
+	if !m.lastScan().IsZero() { // without a scan, the open problems would seem to have ended
+		checkAndSave()
 	}
 }
 
-// wait reports false if ctx has ended before the next look is due.
-func (m *Monitor) wait(ctx context.Context) bool {
+// waitForCheck returns nil when the next check is due, or an error once ctx has ended.
+func (m *Monitor) waitForCheck(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
-	case <-m.nudged:
-	case <-time.After(lookEvery):
+	case <-m.callFailed:
+	case <-time.After(checkEvery):
 	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(settleTime):
-		return true
-	}
+	return backoff.Sleep(ctx, checkDelay)
 }
 
 func (m *Monitor) scan() {
@@ -134,19 +136,19 @@ func (m *Monitor) lastScan() time.Time {
 	return m.scannedAt
 }
 
-// look gathers the present facts, and takes them into the memory.
-func (m *Monitor) look() (Facts, Memory, time.Time) {
+// check adds the live facts to the last scan's, and updates the memory with them.
+func (m *Monitor) check() (facts Facts, memory Memory, now time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	facts := m.scanned
+	facts = m.scanned
 	facts.Notes = slices.Clone(facts.Notes)
-	facts.Telegram.Calls = m.Telegram.Facts()
-	facts.GitHub.Calls = m.GitHub.Facts()
-	m.cfg.Update(&facts)
+	facts.Telegram.Calls = m.Telegram.facts()
+	facts.GitHub.Calls = m.GitHub.facts()
+	m.cfg.AddLive(&facts)
 	m.memory.Facts.fillIn(&facts)
-	m.excuseDowntime(&facts.Telegram)
+	m.discountDowntime(&facts.Telegram)
 
-	now := time.Now()
+	now = time.Now()
 	m.memory = Memory{
 		History:         m.memory.History.next(facts.problems(now), now),
 		Facts:           lastKnownOf(facts),
@@ -156,46 +158,14 @@ func (m *Monitor) look() (Facts, Memory, time.Time) {
 	return facts, m.memory, now
 }
 
-// excuseDowntime keeps the time that pager was stopped from making a problem of
-// what was none before.
-func (m *Monitor) excuseDowntime(f *TelegramFacts) {
+// discountDowntime keeps the time for which pager was stopped from counting against a
+// grace period. What was a problem before the stop stays one.
+func (m *Monitor) discountDowntime(f *TelegramFacts) {
 	history := m.memory.History
-	waiting := f.CardWaitingSince
-	if !waiting.IsZero() && waiting.Before(m.started) && !history.isOpen(cardWaiting) {
+	waitedBeforeStart := !f.CardWaitingSince.IsZero() && f.CardWaitingSince.Before(m.started)
+	if waitedBeforeStart && !history.isOpen(cardWaiting) {
 		f.CardWaitingSince = m.started
 	}
-	f.recalled = f.UpdatesUnchecked && !history.isOpen(updatesFailing) && !history.isOpen(secondPoller)
-}
-
-// A saver saves a memory only if it has changed.
-type saver struct {
-	save  func(Memory) error
-	saved []byte // the fingerprint of the last
-}
-
-func (s *saver) offer(memory Memory) {
-	current := fingerprint(memory)
-	if bytes.Equal(current, s.saved) {
-		return
-	}
-	if err := s.save(memory); err == nil { // a store that cannot write is among the facts
-		s.saved = current
-	}
-}
-
-// fingerprint is the same for memories that differ only in what each failed call changes.
-func fingerprint(memory Memory) []byte {
-	memory.TelegramOutages = coarse(memory.TelegramOutages)
-	memory.GitHubOutages = coarse(memory.GitHubOutages)
-	memory.Facts.UpdatesError = ""
-	encoded, _ := json.Marshal(memory) // plain values always encode
-	return encoded
-}
-
-func coarse(outages map[string]Outage) map[string]Outage {
-	rounded := map[string]Outage{}
-	for kind, o := range outages {
-		rounded[kind] = Outage{Since: o.Since, Last: o.Last.Truncate(saveEvery)}
-	}
-	return rounded
+	updatesWereAProblem := history.isOpen(updatesFailing) || history.isOpen(secondPoller)
+	f.updatesInGrace = f.UpdatesUnchecked && !updatesWereAProblem
 }

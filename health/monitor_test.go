@@ -20,9 +20,9 @@ func monitorOf(facts *health.Facts, scans *int) *health.Monitor {
 			*scans++
 			return health.Facts{}
 		},
-		Update: func(f *health.Facts) { f.StoreError = facts.StoreError },
-		Count:  func(*health.Facts) { *scans++ },
-		Save:   func(health.Memory) error { return nil },
+		AddLive:   func(f *health.Facts) { f.StoreError = facts.StoreError },
+		AddCounts: func(*health.Facts) { *scans++ },
+		Save:      func(health.Memory) error { return nil },
 	})
 }
 
@@ -71,6 +71,44 @@ func TestAStrangersRequestsReadNothingStoredYetSeeAFullDiskAtOnce(t *testing.T) 
 		facts.StoreError = "no space left on device"
 		if status := ask(); status != http.StatusServiceUnavailable || scans != 1 {
 			t.Errorf("the status is %d after %d scans, want 503 after 1", status, scans)
+		}
+	})
+}
+
+func TestAnOutageIsSavedOnceAMinuteAndOutlastsARestart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var saves []health.Memory
+		cfg := health.Config{
+			Scan:      func() health.Facts { return health.Facts{} },
+			AddLive:   func(*health.Facts) {},
+			AddCounts: func(*health.Facts) {},
+			Save: func(memory health.Memory) error {
+				saves = append(saves, memory)
+				return nil
+			},
+		}
+		m := health.NewMonitor(cfg)
+		ctx, stop := context.WithCancel(t.Context())
+		go m.Run(ctx)
+		for second := range 16 * 60 {
+			m.GitHub.Record("write", fmt.Errorf("failure %d", second), time.Time{})
+			time.Sleep(time.Second)
+		}
+		stop()
+		synctest.Wait()
+		if len(saves) < 16 || len(saves) > 18 {
+			t.Fatalf("it saved %d times in 16 minutes", len(saves))
+		}
+
+		cfg.Memory = saves[len(saves)-1]
+		m = health.NewMonitor(cfg)
+		m.GitHub.Record("read", nil, time.Time{})
+		if m.Healthy() {
+			t.Error("a restart and a good read ended the outage of writes")
+		}
+		m.GitHub.Record("write", nil, time.Time{})
+		if !m.Healthy() {
+			t.Error("a good write did not end the outage")
 		}
 	})
 }

@@ -1,9 +1,10 @@
-// Package health says whether pager is doing its job.
+// Package health says whether pager is doing its job. It promises no stable API.
 //
 // [Assess] turns the [Facts] that pager already knows into a [Report], with no
 // outside call. A [Monitor] does so over time, and keeps the history through
 // restarts. [Handler] serves the report, [Fetch] reads it from another
-// machine, and [Report.Text] and [Report.Markdown] show it to a person.
+// machine, and [Report.Text] and [Report.Markdown] show it to a person. A
+// [Heartbeat] tells an outside service that all is well.
 package health
 
 import "time"
@@ -19,11 +20,11 @@ type Report struct {
 	Problems []string `json:"problems"`
 	// Notes are worth knowing, but do not make pager unhealthy.
 	Notes []string `json:"notes"`
-	// Details is nil in a report that tells no more than the above.
+	// Details is nil in a report that was fetched without the token.
 	*Details
 }
 
-// Details are what the verdict rests on.
+// Details are the figures and states behind a report.
 type Details struct {
 	// Schedule is when the last complete run ended, or nil.
 	Schedule *time.Time `json:"schedule"`

@@ -12,29 +12,34 @@ import (
 	"github.com/pager/pager/internal/config"
 )
 
-// A running pager leaves its address in the data folder, with a random name that
-// it also gives in this header. The file outlasts a kill -9, and the name keeps
-// commands from sending a token to whatever has taken the port since.
+// A server writes its address to a file in the data folder, with a random instance id.
+// It gives the same id in this header of /healthz. The file is still there after a
+// kill -9, so a command compares the ids before it sends a token to that address.
 const instanceHeader = "X-Pager-Instance"
 
 func addressFile(cfg *config.Config) string { return filepath.Join(cfg.Data, "address") }
 
-// announce writes the file, and returns the handler with the header added.
-func announce(cfg *config.Config, listening net.Addr, h http.Handler) (http.Handler, error) {
-	address, instance := *listening.(*net.TCPAddr), rand.Text()
+// writeAddressFile returns the instance id that it has written.
+func writeAddressFile(cfg *config.Config, listening net.Addr) (instance string, err error) {
+	address := *listening.(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
+	instance = rand.Text()
+	return instance, os.WriteFile(addressFile(cfg), []byte(address.String()+" "+instance), 0o600)
+}
+
+func withInstanceHeader(instance string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/healthz" {
 			w.Header().Set(instanceHeader, instance)
 		}
-		h.ServeHTTP(w, r)
-	}), os.WriteFile(addressFile(cfg), []byte(address.String()+" "+instance), 0o600)
+		next.ServeHTTP(w, r)
+	})
 }
 
-// direct reaches this machine, past any proxy.
-func direct() *http.Transport { return &http.Transport{DisableKeepAlives: true} }
+// localTransport reaches this machine, past any proxy.
+func localTransport() *http.Transport { return &http.Transport{DisableKeepAlives: true} }
 
 // RunningURL returns the URL of the pager that runs on the data folder, or "".
 func RunningURL(cfg *config.Config) string {
@@ -43,7 +48,8 @@ func RunningURL(cfg *config.Config) string {
 		return ""
 	}
 	address, instance, _ := strings.Cut(string(text), " ")
-	res, err := (&http.Client{Transport: direct(), Timeout: 5 * time.Second}).Get("http://" + address + "/healthz")
+	client := &http.Client{Transport: localTransport(), Timeout: 5 * time.Second}
+	res, err := client.Get("http://" + address + "/healthz")
 	if err != nil {
 		return ""
 	}

@@ -43,25 +43,30 @@ func (c Client) writeBackup(ctx context.Context, w io.Writer) error {
 	return db.Backup(w)
 }
 
-// sendBackup writes the copy to disk first, so that a slow client holds open a
-// file and not a snapshot, for which writers may have to wait.
-func (p *Pager) sendBackup(w http.ResponseWriter, r *http.Request) {
-	spool, err := os.CreateTemp(p.Config.Data, "backup-*")
-	if err == nil {
-		if os.Remove(spool.Name()) != nil { // at once, so that a crash leaves nothing; Windows refuses
-			defer os.Remove(spool.Name())
-		}
-		defer spool.Close()
-		err = p.DB.Backup(spool)
-	}
-	if err != nil {
+// serveBackup writes the copy to a temporary file first. Writers may have to wait for an
+// open snapshot, so a slow client must not be the one who holds it open.
+func (p *Pager) serveBackup(w http.ResponseWriter, r *http.Request) {
+	fail := func(err error) {
 		http.Error(w, "the running pager could not make the copy: "+err.Error(), http.StatusInternalServerError)
+	}
+	file, err := os.CreateTemp(p.Config.Data, "backup-*")
+	if err != nil {
+		fail(err)
+		return
+	}
+	// Remove it at once, so that a crash leaves nothing. Windows refuses that while it is open.
+	if err := os.Remove(file.Name()); err != nil {
+		defer os.Remove(file.Name())
+	}
+	defer file.Close()
+	if err := p.DB.Backup(file); err != nil {
+		fail(err)
 		return
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")
 	w.Header().Set("Cache-Control", "no-store")
 	r.Header.Del("Range") // each request gets another copy, so their parts would not fit together
-	http.ServeContent(w, r, "", time.Time{}, spool)
+	http.ServeContent(w, r, "", time.Time{}, file)
 }
 
 // Restore puts a backup into the store that the settings name. It replaces records only if force is set.
@@ -70,24 +75,26 @@ func Restore(ctx context.Context, cfg *config.Config, backup io.Reader, force bo
 		return err
 	}
 	if !force {
-		if err := checkVacant(ctx, cfg); err != nil {
+		if err := requireEmptyStore(ctx, cfg); err != nil {
 			return err
 		}
 	}
 	if cfg.Database != "" {
-		return advise(cfg, postgres.Restore(ctx, cfg.Database.Reveal(), backup))
+		return withAdvice(cfg, postgres.Restore(ctx, cfg.Database.Reveal(), backup))
 	}
-	return advise(cfg, store.RestoreFile(storePath(cfg), backup))
+	return withAdvice(cfg, store.RestoreFile(storePath(cfg), backup))
 }
 
-func checkVacant(ctx context.Context, cfg *config.Config) error {
+func requireEmptyStore(ctx context.Context, cfg *config.Config) error {
 	db, err := openUnmigrated(ctx, cfg, postgres.Open)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	if empty, err := db.Empty(); err != nil || empty {
+	empty, err := db.Empty()
+	if err != nil || empty {
 		return err
 	}
-	return fmt.Errorf("%s already has records, so nothing was changed; to replace them, back them up and add --force", StoreName(cfg))
+	return fmt.Errorf("%s already has records, so nothing was changed; "+
+		"to replace them, back them up and add --force", StoreName(cfg))
 }

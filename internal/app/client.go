@@ -19,7 +19,7 @@ import (
 	"github.com/pager/pager/records"
 )
 
-// errNoServer sends a command to the store itself.
+// errNoServer makes a client fall back on the store itself.
 var errNoServer = errors.New("no pager is running here, or it is a standby")
 
 // An APIError is an answer from pager's API other than 200 OK.
@@ -69,7 +69,7 @@ func (c Client) callServer(ctx context.Context, method, path string, read func(i
 	if url == "" {
 		return errNoServer
 	}
-	return c.send(ctx, direct(), method, url+path, read)
+	return c.send(ctx, localTransport(), method, url+path, read)
 }
 
 func (c Client) callStore(ctx context.Context, method, path string, read func(io.Reader) error) error {

@@ -26,15 +26,15 @@ const (
 	refusalLinger = 500 * time.Millisecond
 )
 
-// A cappedListener keeps at most maxConnections open. Slow clients could fill
-// every place under a plain limit, so at the cap it makes room by dropping the
-// connection that has kept pager waiting the longest. A request that has arrived
-// whole is not dropped while pager works on it.
+// A cappedListener keeps at most maxConnections open. Under a plain limit, slow clients
+// could hold them all and lock GitHub out. So at the cap it drops the connection that has
+// kept pager waiting the longest, and accepts the new one. A request that has arrived
+// whole is not dropped while its handler runs.
 type cappedListener struct {
 	net.Listener
-	log    *slog.Logger
-	closed atomic.Bool
-	warned time.Time // only Accept uses it
+	log      *slog.Logger
+	closed   atomic.Bool
+	warnedAt time.Time // only Accept uses it
 
 	mu   sync.Mutex
 	open map[*clientConn]bool
@@ -82,7 +82,7 @@ func (l *cappedListener) Accept() (net.Conn, error) {
 			return &clientConn{Conn: conn, ended: make(chan struct{}), inHeaders: true}, nil
 		case l.closed.Load():
 			return nil, errors.Join(net.ErrClosed, conn.Close())
-		case slowest == nil: // all are new, or being worked on
+		case slowest == nil: // all are new, or being handled
 			time.Sleep(connectionGrace / 10)
 		default:
 			l.drop(slowest)
@@ -95,7 +95,7 @@ func (l *cappedListener) Close() error {
 	return l.Listener.Close()
 }
 
-// slowest returns the connection to drop if every place is taken, or nil if none may be.
+// slowest returns the connection to drop if the cap is reached, or nil if none may be dropped.
 func (l *cappedListener) slowest() (slowest *clientConn, full bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -106,8 +106,12 @@ func (l *cappedListener) slowest() (slowest *clientConn, full bool) {
 	var earliest time.Time
 	for c := range l.open {
 		since, droppable := c.droppable(now)
-		if droppable && (slowest == nil || since.Before(earliest)) {
-			slowest, earliest = c, since
+		if !droppable {
+			continue
+		}
+		if slowest == nil || since.Before(earliest) {
+			slowest = c
+			earliest = since
 		}
 	}
 	return slowest, true
@@ -117,8 +121,8 @@ func (l *cappedListener) slowest() (slowest *clientConn, full bool) {
 // Without the wait, a busy machine would take in connections faster than it
 // gets rid of them.
 func (l *cappedListener) drop(c *clientConn) {
-	if time.Since(l.warned) > time.Minute {
-		l.warned = time.Now()
+	if time.Since(l.warnedAt) > time.Minute {
+		l.warnedAt = time.Now()
 		l.log.Warn("Too many connections; dropping those that have been slow or idle the longest", "limit", maxConnections)
 	}
 	l.mu.Lock()
@@ -139,12 +143,12 @@ type clientConn struct {
 	net.Conn
 	cancel  context.CancelFunc // of its requests
 	ended   chan struct{}      // closed once the server is done with it
-	dropped <-chan struct{}
+	dropped <-chan struct{}    // closed once cancel has been called
 
 	mu           sync.Mutex
 	firstRead    time.Time
-	waitingSince time.Time // the first read, or when an answer was last worked on or written
-	working      bool      // a handler has the whole request
+	waitingSince time.Time // the first read, or the latest write or change of handling
+	handling     bool      // a handler has the whole request
 	writing      bool
 	inHeaders    bool
 	headerLines  int
@@ -160,17 +164,23 @@ func (c *clientConn) droppable(now time.Time) (waitingSince time.Time, ok bool) 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	isNew := c.firstRead.IsZero() || now.Sub(c.firstRead) < connectionGrace
-	waitingForClient := !c.working || c.writing
+	waitingForClient := !c.handling || c.writing
 	return c.waitingSince, waitingForClient && !isNew
 }
 
 func (c *clientConn) expectHeaders() {
-	c.update(func() { c.inHeaders, c.headerLines = true, 0 })
+	c.update(func() {
+		c.inHeaders = true
+		c.headerLines = 0
+	})
 }
 
-// setWorking also restarts the wait, since time spent on work is not the client's.
-func (c *clientConn) setWorking(working bool) {
-	c.update(func() { c.working, c.waitingSince = working, time.Now() })
+// setHandling also restarts the wait, since the client is not to blame for a handler's time.
+func (c *clientConn) setHandling(handling bool) {
+	c.update(func() {
+		c.handling = handling
+		c.waitingSince = time.Now()
+	})
 }
 
 var errHeaderLines = errors.New("too many header lines")
@@ -193,15 +203,19 @@ func (c *clientConn) Read(p []byte) (int, error) {
 }
 
 func (c *clientConn) Write(p []byte) (int, error) {
-	c.update(func() { c.writing, c.waitingSince = true, time.Now() })
+	c.update(func() {
+		c.writing = true
+		c.waitingSince = time.Now()
+	})
 	defer c.update(func() { c.writing = false })
 	return c.Conn.Write(p)
 }
 
-// CloseWrite is how net/http ends a connection whose request it has not read
-// whole. It would then sleep for the client to see the refusal, with the request
-// in memory and out of reach of a drop. So the wait is made here, and the panic,
-// which the server recovers from in silence, skips its own.
+// CloseWrite is called by net/http when it refuses a request that it has not read whole.
+// net/http would next sleep for half a second, so that the client sees the refusal. That
+// sleep holds the request in memory, and dropping the connection cannot cut it short. So
+// CloseWrite does the waiting itself, and then skips net/http's sleep with a panic that
+// the server recovers from in silence.
 func (c *clientConn) CloseWrite() error {
 	if tcp, ok := c.Conn.(*net.TCPConn); ok && tcp.CloseWrite() == nil {
 		select {
@@ -212,23 +226,24 @@ func (c *clientConn) CloseWrite() error {
 	panic(http.ErrAbortHandler)
 }
 
-// trackRequests marks a connection as being worked on from the end of its
+// trackRequests marks a connection as being handled from the end of its
 // request's body until the handler returns.
 func trackRequests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c := r.Context().Value(clientConnKey{}).(*clientConn)
 		c.update(func() { c.inHeaders = false })
-		defer c.setWorking(false)
+		defer c.setHandling(false)
 		if r.Body == http.NoBody {
-			c.setWorking(true)
+			c.setHandling(true)
 		} else {
 			r = r.WithContext(r.Context()) // a copy: the server goes on using the original's body
-			r.Body = trackedBody{r.Body, c}
+			r.Body = trackedBody{ReadCloser: r.Body, conn: c}
 		}
 		next.ServeHTTP(w, r)
 	})
 }
 
+// A trackedBody tells its connection when it has been read to the end.
 type trackedBody struct {
 	io.ReadCloser
 	conn *clientConn
@@ -237,7 +252,7 @@ type trackedBody struct {
 func (b trackedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	if err == io.EOF {
-		b.conn.setWorking(true)
+		b.conn.setHandling(true)
 	}
 	return n, err
 }

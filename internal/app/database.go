@@ -33,8 +33,8 @@ func openStore(ctx context.Context, cfg *config.Config) (*store.DB, error) {
 	return Migrate(backend, cfg, slog.Default())
 }
 
-// readStore opens the store to read it, which PostgreSQL allows beside a leader. An
-// old store has to be migrated first, which takes the lead for that time.
+// readStore opens the store for reading, which PostgreSQL allows beside a leader. A store
+// in an old format has to be migrated first, and for that no other pager may lead.
 func readStore(ctx context.Context, cfg *config.Config) (*store.DB, error) {
 	db, err := openUnmigrated(ctx, cfg, postgres.OpenReader)
 	if err != nil {
@@ -44,13 +44,14 @@ func readStore(ctx context.Context, cfg *config.Config) (*store.DB, error) {
 	if err == nil && format == store.Format {
 		return db, nil
 	}
-	if err := errors.Join(err, db.Close()); err != nil {
-		return nil, err
+	closeErr := db.Close()
+	if err != nil || closeErr != nil {
+		return nil, errors.Join(err, closeErr)
 	}
 	db, err = openStore(ctx, cfg)
-	if errors.Is(err, errLed) {
-		return nil, fmt.Errorf("the database has format %d, which this pager must migrate before it can read it, and another pager leads it; "+
-			"use the leader's version, or upgrade the leader", format)
+	if errors.Is(err, errOtherLeader) {
+		return nil, fmt.Errorf("the database has format %d, which this pager must migrate before it can read it, "+
+			"and another pager leads it; use the leader's version, or upgrade the leader", format)
 	}
 	return db, err
 }
@@ -75,17 +76,17 @@ func OpenBackend(ctx context.Context, cfg *config.Config) (store.Backend, error)
 func openBackend(ctx context.Context, cfg *config.Config, open postgresOpener) (store.Backend, error) {
 	if cfg.Database == "" {
 		file, err := store.OpenFile(storePath(cfg))
-		return file, advise(cfg, err)
+		return file, withAdvice(cfg, err)
 	}
 	backend, err := open(ctx, cfg.Database.Reveal())
 	if err != nil {
-		return nil, advise(cfg, err)
+		return nil, withAdvice(cfg, err)
 	}
 	return backend, nil
 }
 
-// Migrate returns the store on a backend, in the present format. If that fails, it
-// closes the backend.
+// Migrate returns the store on a backend, after bringing it to the present format. If
+// that fails, it closes the backend.
 func Migrate(backend store.Backend, cfg *config.Config, log *slog.Logger) (*store.DB, error) {
 	db := store.New(backend)
 	err := migrate.Run(db, cfg.Data, log)
@@ -98,13 +99,15 @@ func Migrate(backend store.Backend, cfg *config.Config, log *slog.Logger) (*stor
 	return db, nil
 }
 
-var errLed = errors.New("another pager leads this database; for a restore, stop it and its standbys, and for anything else use its machine")
+var errOtherLeader = errors.New("another pager leads this database; " +
+	"for a restore, stop it and its standbys, and for anything else use its machine")
 
-// advise adds the way out to an error from opening the store.
-func advise(cfg *config.Config, err error) error {
-	switch locked := errors.Is(err, store.ErrLocked); {
+// withAdvice adds what the user can do to an error from opening the store.
+func withAdvice(cfg *config.Config, err error) error {
+	locked := errors.Is(err, store.ErrLocked)
+	switch {
 	case locked && cfg.Database != "":
-		return errLed
+		return errOtherLeader
 	case locked:
 		return fmt.Errorf("another pager is already using %s; stop it first, or to run two, give each its own data folder", cfg.Data)
 	case errors.Is(err, store.ErrUnreadable):

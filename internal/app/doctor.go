@@ -59,10 +59,13 @@ func RunningReport(ctx context.Context, cfg *config.Config) *health.Report {
 	if url == "" || cfg.PrepareData() != nil {
 		return nil
 	}
-	report, err := health.Fetch(ctx, &http.Client{Transport: direct(), Timeout: 10 * time.Second}, url, cfg.Health.Token.Reveal())
+	client := &http.Client{Transport: localTransport(), Timeout: 10 * time.Second}
+	report, err := health.Fetch(ctx, client, url, cfg.Health.Token.Reveal())
 	if errors.Is(err, health.ErrWrongToken) {
-		return &health.Report{Notes: []string{"its health.token is not this one, so it tells nothing; give doctor the settings that pager has"}}
-	} else if err != nil {
+		const note = "its health.token is not this one, so it tells nothing; give doctor the settings that pager has"
+		return &health.Report{Notes: []string{note}}
+	}
+	if err != nil {
 		return nil
 	}
 	return &report

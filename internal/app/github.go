@@ -5,12 +5,13 @@ import (
 	"time"
 
 	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/internal/catchup"
 )
 
 func (p *Pager) newCatchup() (*catchup.Catchup, error) {
 	cfg := catchup.Config{
-		Records: p.Records, Engine: p.Engine, GitHub: p.settings.shared, Policy: p.settings.policy,
+		Records: p.Records, Engine: p.Engine, GitHub: p.settings.shared, Policy: p.Policy,
 		Shared: p.settings.sharedLogin, Every: p.Config.GitHub.Poll.Every, Hooked: p.Config.GitHub.Poll.Hooked,
 		Webhooks: p.Config.GitHub.WebhookSecret != "", FirstStart: p.firstStart, Log: p.log,
 	}
@@ -20,17 +21,16 @@ func (p *Pager) newCatchup() (*catchup.Catchup, error) {
 	return catchup.New(cfg)
 }
 
-// watchGitHub polls once it knows who is who: a first look that took a mention of
-// the owner for anyone's would not be repeated.
-func (p *Pager) watchGitHub(ctx context.Context) {
-	for !p.settings.acquainted() {
-		if err := p.meet(ctx); err == nil || github.Refusal(err) != nil {
+// pollGitHub polls until ctx ends. It first waits to know the logins, because a poll that
+// took a mention of the owner for a mention of anyone would not be repeated.
+func (p *Pager) pollGitHub(ctx context.Context) {
+	for !p.settings.knowsLogins() {
+		err := p.fetchLogins(ctx)
+		if err == nil || github.Refusal(err) != nil { // after a refusal, asking again would not help
 			break
 		}
-		select {
-		case <-ctx.Done():
+		if backoff.Sleep(ctx, time.Minute) != nil {
 			return
-		case <-time.After(time.Minute):
 		}
 	}
 	p.catchup.Poll(ctx)

@@ -15,10 +15,11 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// storedFacts returns the facts that take reading the records.
-func (p *Pager) storedFacts() health.Facts {
+// scanFacts returns the facts whose cost grows with what is stored.
+func (p *Pager) scanFacts() health.Facts {
 	facts := health.Facts{Version: Version()}
-	noteStoreError(&facts, p.addWatchFacts(&facts))
+	err := p.addRepoFacts(&facts)
+	noteStoreError(&facts, err)
 	since, err := p.cardWaitingSince()
 	noteStoreError(&facts, err)
 	facts.Telegram.CardWaitingSince = since
@@ -32,9 +33,7 @@ func (p *Pager) addLiveFacts(facts *health.Facts) {
 	p.addTelegramFacts(&facts.Telegram)
 	facts.GitHub.Refusal = p.settings.shared.Status().Refusal
 	facts.Tokens = p.tokenFacts()
-	if p.outdated.Load() {
-		facts.Notes = append(facts.Notes, `the last reload was refused, and a restart would fail; "pager doctor" says what is wrong with the settings`)
-	}
+	facts.ReloadRefused = p.reloadRefused.Load()
 }
 
 func (p *Pager) addCounts(facts *health.Facts) {
@@ -46,7 +45,7 @@ func (p *Pager) addCounts(facts *health.Facts) {
 	failed, err := p.Engine.Runs(flow.Query{Status: flow.Failed, Limit: 1000})
 	noteStoreError(facts, err)
 	for _, run := range failed {
-		// That GitHub refused a Close is shown on its card, and is no fault of pager's.
+		// Leave out the runs whose card tells of the failure, such as a Close that GitHub refused.
 		if run.Error == nil || !retry.WasReported(run.Error.Message) {
 			facts.FailedRuns++
 		}
@@ -76,7 +75,8 @@ func (p *Pager) cardWaitingSince() (time.Time, error) {
 		return time.Time{}, err
 	}
 	// It may have been shown meanwhile, and a damaged record is counted elsewhere.
-	if rec, _ := p.Records.Load(next); rec.Pending != nil {
+	rec, _ := p.Records.Load(next)
+	if rec.Pending != nil {
 		return rec.Pending.Since, err
 	}
 	return time.Time{}, err
@@ -87,7 +87,7 @@ func (p *Pager) addTelegramFacts(facts *health.TelegramFacts) {
 	facts.ChatsUnchecked = !p.chatsChecked.Load()
 	facts.UpdatesUnchecked = !status.Polled
 	facts.WebhookUnchecked = !status.Webhook.Asked
-	facts.Webhook = p.hooked()
+	facts.Webhook = p.usesTelegramWebhook()
 	facts.Pending = status.Webhook.Pending
 	facts.WebhookMissing = status.Webhook.Missing
 	facts.WebhookError = status.Webhook.Error
@@ -120,8 +120,8 @@ func (p *Pager) tokenFacts() map[string]health.TokenFacts {
 	return tokens
 }
 
-// addWatchFacts adds what is known of the watched repositories and their hooks.
-func (p *Pager) addWatchFacts(facts *health.Facts) error {
+// addRepoFacts adds what is known of the watched repositories and their hooks.
+func (p *Pager) addRepoFacts(facts *health.Facts) error {
 	status, err := p.catchup.Status()
 	if err != nil {
 		return err
@@ -134,9 +134,9 @@ func (p *Pager) addWatchFacts(facts *health.Facts) error {
 		Dismissed:       unreadableRepos(status.Unreadable, records.Loss.IsDismissed),
 	}
 	if !status.Watching && p.Config.GitHub.WebhookSecret != "" {
-		// A new pager has to wait for its first webhook, but not for ever.
+		// A new pager gets an hour for its first webhook to arrive.
 		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour
-		facts.Notes = append(facts.Notes, "no webhook has arrived yet")
+		facts.GitHub.NoWebhookYet = true
 	}
 	for _, owner := range slices.Sorted(maps.Keys(status.Broken)) {
 		facts.GitHub.BrokenHooks = append(facts.GitHub.BrokenHooks, health.BrokenHook{Of: owner, How: status.Broken[owner]})
@@ -144,7 +144,7 @@ func (p *Pager) addWatchFacts(facts *health.Facts) error {
 	return nil
 }
 
-// unreadableRepos returns the repositories with a loss that passes a test.
+// unreadableRepos returns the repositories that have a loss of the wanted kind.
 func unreadableRepos(all []records.Unreadable, wanted func(records.Loss) bool) (repos []health.UnreadableRepo) {
 	for _, u := range all {
 		parts := u.Parts(wanted)
@@ -153,7 +153,10 @@ func unreadableRepos(all []records.Unreadable, wanted func(records.Loss) bool) (
 		}
 		first := u.Losses[parts[0]]
 		repos = append(repos, health.UnreadableRepo{
-			Name: u.Name, Since: first.Since, Error: first.Why, Hidden: u.Hidden,
+			Name:   u.Name,
+			Since:  first.Since,
+			Error:  first.Why,
+			Hidden: u.Hidden,
 			Issues: slices.Contains(parts, item.PartIssues),
 			Pulls:  slices.Contains(parts, item.PartPulls),
 			Runs:   slices.Contains(parts, item.PartRuns),

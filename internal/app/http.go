@@ -15,7 +15,7 @@ const drainTime = 5 * time.Second
 func NewTransport() http.RoundTripper {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 16
-	// All calls to a host share one HTTP/2 connection, which must not be kept once it is dead.
+	// All calls to a host share one HTTP/2 connection. Pings find out when it is dead.
 	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 20 * time.Second}
 	return transport
 }
@@ -23,8 +23,12 @@ func NewTransport() http.RoundTripper {
 // ServeListener answers HTTP requests until ctx ends, and then lets those under way finish.
 func ServeListener(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
-		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		Handler:           handler,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
 	}
 	listener = capConnections(server, listener, log)
 	failed := make(chan error, 1)

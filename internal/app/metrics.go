@@ -9,36 +9,51 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/pager/pager/health"
-	"github.com/pager/pager/internal/bearer"
 )
 
-// withMetrics adds /metrics to mux, and counts the requests to all its routes.
-func (p *Pager) withMetrics(mux *http.ServeMux) http.Handler {
-	requests := prometheus.NewCounterVec(prometheus.CounterOpts{
-		Name: "pager_http_requests_total", Help: "HTTP requests answered, by route and status code.",
-	}, []string{"route", "code"})
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(requests, healthCollector(p.report),
-		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-
-	// A compressor would take a megabyte of memory to save a few kilobytes.
-	scrape := promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
-	mux.Handle("GET /metrics", bearer.Require("health", p.Config.Health.Token.Reveal(), scrape))
-
-	// The pattern, unlike the path, cannot be made to take endless values.
-	route := func(r *http.Request) string { return cmp.Or(r.Pattern, "none") }
-	return promhttp.InstrumentHandlerCounter(requests, mux, promhttp.WithLabelFromRequest("route", route))
+// metrics is what /metrics serves: counts of requests, figures from the health report,
+// and the Go runtime's own.
+type metrics struct {
+	registry *prometheus.Registry
+	requests *prometheus.CounterVec
 }
 
-// A healthCollector gives the figures of one report at each scrape. It describes
-// nothing beforehand, so that starting costs no report.
+func newMetrics(report func() health.Report) metrics {
+	requests := prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "pager_http_requests_total",
+		Help: "HTTP requests answered, by route and status code.",
+	}, []string{"route", "code"})
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(
+		requests,
+		healthCollector(report),
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	)
+	return metrics{registry: registry, requests: requests}
+}
+
+func (m metrics) handler() http.Handler {
+	// A compressor would take a megabyte of memory to save a few kilobytes.
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{DisableCompression: true})
+}
+
+// countRequests counts by the route's pattern. Counting by path would let a client make
+// any number of series.
+func (m metrics) countRequests(mux *http.ServeMux) http.Handler {
+	route := func(r *http.Request) string { return cmp.Or(r.Pattern, "none") }
+	return promhttp.InstrumentHandlerCounter(m.requests, mux, promhttp.WithLabelFromRequest("route", route))
+}
+
+// A healthCollector makes one health report at each scrape, and gives its figures. Its
+// Describe is empty, so that registering it makes no report.
 type healthCollector func() health.Report
 
 func (healthCollector) Describe(chan<- *prometheus.Desc) {}
 
-func (report healthCollector) Collect(metrics chan<- prometheus.Metric) {
+func (report healthCollector) Collect(out chan<- prometheus.Metric) {
 	gauge := func(name, help string, value float64) {
-		metrics <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), prometheus.GaugeValue, value)
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), prometheus.GaugeValue, value)
 	}
 	r := report()
 	var healthy, completed float64

@@ -9,7 +9,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -44,43 +43,78 @@ type Pager struct {
 	reconciler *show.Reconciler
 	actor      *act.Actor
 	control    *control.Control
-	heartbeat  *heartbeat
 	monitor    *health.Monitor
-	started    time.Time
-	firstStart time.Time
-	outdated   atomic.Bool // the last reload was refused
+	heartbeat  *health.Heartbeat
 
-	chatsChecked atomic.Bool // Telegram has answered about every chat since the start
+	firstStart    time.Time   // when pager first ran on this store
+	reloadRefused atomic.Bool // the last reload found the settings wrong
+	chatsChecked  atomic.Bool // Telegram has answered about every chat since the start
 }
 
-// New wires a pager to a store. All its outside calls go through transport.
-// It works while Telegram and GitHub are down.
+// New wires a pager to a store, which [Migrate] has returned and the caller closes. All
+// of the pager's outside calls go through transport. New succeeds while Telegram and
+// GitHub are down.
 func New(ctx context.Context, cfg *config.Config, db *store.DB, transport http.RoundTripper, log *slog.Logger) (*Pager, error) {
-	p := &Pager{Config: cfg, log: log, DB: db, Records: records.New(db, log), started: time.Now()}
-	return p, p.wire(ctx, schedule.Transport(transport))
+	p := &Pager{
+		Config:  cfg,
+		DB:      db,
+		Records: records.New(db, log),
+		Engine:  flow.New(db, flow.Config{Logger: log}),
+		log:     log,
+	}
+	transport = schedule.Transport(transport) // counts the calls that the schedule's steps make
+	if err := p.wireClients(transport); err != nil {
+		return nil, err
+	}
+	if err := p.loadFirstStart(); err != nil {
+		return nil, err
+	}
+	if err := p.loadLogins(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.wireParts(); err != nil {
+		return nil, err
+	}
+	p.SetSteps(p.Steps())
+	return p, nil
 }
 
-func (p *Pager) wire(ctx context.Context, transport http.RoundTripper) (err error) {
-	cfg := p.Config
-	if p.settings, err = newSettings(cfg, transport); err != nil {
+// wireClients builds the clients of the outside services, and the monitor that follows their calls.
+func (p *Pager) wireClients(transport http.RoundTripper) error {
+	var err error
+	p.settings, err = newSettings(p.Config, transport)
+	if err != nil {
 		return err
 	}
-	if p.monitor, err = p.newMonitor(); err != nil {
+	p.monitor, err = p.newMonitor()
+	if err != nil {
 		return err
 	}
-	p.settings.shared.OnCall(noteCalls(p.monitor.GitHub))
+	p.settings.shared.OnCall(recordCalls(p.monitor.GitHub))
 	p.Telegram = telegram.New(telegram.Config{
-		Token: cfg.Telegram.Token.Reveal(), APIURL: cfg.Telegram.APIURL, Rate: cfg.Telegram.Rate,
-		HTTP: &http.Client{Transport: transport}, OnCall: noteCalls(p.monitor.Telegram), Logger: p.log,
+		Token:  p.Config.Telegram.Token.Reveal(),
+		APIURL: p.Config.Telegram.APIURL,
+		Rate:   p.Config.Telegram.Rate,
+		HTTP:   &http.Client{Transport: transport},
+		OnCall: recordCalls(p.monitor.Telegram),
+		Logger: p.log,
 	})
-	if err := p.recall(ctx); err != nil {
-		return err
-	}
-	p.Engine = flow.New(p.DB, flow.Config{Logger: p.log})
+	p.heartbeat = health.NewHeartbeat(p.Config.Health.HeartbeatURL.Reveal(), transport, p.log)
+	return nil
+}
+
+// wireParts builds the parts that do pager's work, each after those that it calls.
+func (p *Pager) wireParts() error {
+	cfg := p.Config
 	p.reconciler = show.New(show.Config{
-		Records: p.Records, Telegram: p.Telegram, Policy: p.settings.policy, Log: p.log,
-		Layout: show.Layout(cfg.Telegram.Layout), InQuietHours: cfg.QuietHours.Contains,
+		Records:      p.Records,
+		Telegram:     p.Telegram,
+		Policy:       p.Policy,
+		Layout:       show.Layout(cfg.Telegram.Layout),
+		InQuietHours: cfg.QuietHours.Contains,
+		Log:          p.log,
 	})
+	var err error
 	p.catchup, err = p.newCatchup()
 	if err != nil {
 		return err
@@ -88,26 +122,45 @@ func (p *Pager) wire(ctx context.Context, transport http.RoundTripper) (err erro
 	if err := p.catchup.Intake.FollowRepoSettings(); err != nil {
 		return err
 	}
-	outcomes, err := outcome.New(outcome.Config{
-		Records: p.Records, Engine: p.Engine, Reconciler: p.reconciler, Policy: p.settings.policy,
+	outcomes, err := outcome.New(outcome.Config{Records: p.Records, Engine: p.Engine, Reconciler: p.reconciler, Policy: p.Policy})
+	if err != nil {
+		return err
+	}
+	p.control, err = control.New(control.Config{
+		Records:    p.Records,
+		Intake:     p.catchup.Intake,
+		Engine:     p.Engine,
+		GitHub:     p.settings.shared,
+		Reconciler: p.reconciler,
+		Policy:     p.Policy,
+		Outcomes:   outcomes,
+		Health:     p.monitor.Report,
+		Repo:       cfg.Control.Repo,
+		Secret:     cfg.Control.Secret.Reveal(),
+		Language:   cfg.Control.Language,
+		Log:        p.log,
 	})
 	if err != nil {
 		return err
 	}
-	if p.control, err = p.newControl(outcomes); err != nil {
-		return err
-	}
 	p.actor, err = act.New(act.Config{
-		Records: p.Records, Intake: p.catchup.Intake, Engine: p.Engine, Telegram: p.Telegram, Reconciler: p.reconciler,
-		Policy: p.settings.policy, Credential: p.settings.credential, SharedMerge: cfg.GitHub.SharedMerge,
-		Outcomes: outcomes, Control: p.control, Status: p.status, Log: p.log,
+		Records:     p.Records,
+		Intake:      p.catchup.Intake,
+		Engine:      p.Engine,
+		Telegram:    p.Telegram,
+		Reconciler:  p.reconciler,
+		Policy:      p.Policy,
+		Credential:  p.settings.credential,
+		SharedMerge: cfg.GitHub.SharedMerge,
+		Outcomes:    outcomes,
+		Control:     p.control,
+		Status:      p.status,
+		Log:         p.log,
 	})
 	if err != nil {
 		return err
 	}
 	p.catchup.Intake.Recheck = p.actor.Recheck
-	p.heartbeat = newHeartbeat(cfg.Health.HeartbeatURL, transport)
-	p.SetSteps(p.Steps())
 	return nil
 }
 
@@ -121,48 +174,18 @@ func (p *Pager) Run(ctx context.Context) error {
 	defer parts.Wait()
 	defer stop()
 
-	p.rehome() // only now has a new leader been given the rules that were reloaded
+	p.followChatSettings() // not in New, since a server may reload the rules between the two
 	parts.Go(func() { p.reconciler.Run(ctx) })
 	parts.Go(func() { p.Schedule.Run(ctx) })
 	parts.Go(func() { p.monitor.Run(ctx) })
 	parts.Go(func() { p.probeGitHub(ctx) })
 	parts.Go(func() { p.catchup.WatchAccess(ctx) })
-	parts.Go(func() { p.beat(ctx) })
-	parts.Go(func() { p.greet(ctx) })
-	parts.Go(func() { p.watchGitHub(ctx) })
+	parts.Go(func() { p.heartbeat.Run(ctx, p.monitor.Report) })
+	parts.Go(func() { p.watchChats(ctx) })
+	parts.Go(func() { p.pollGitHub(ctx) })
 	parts.Go(func() {
-		p.hearTelegram(ctx)
+		p.receiveUpdates(ctx)
 		p.actor.Wait()
 	})
 	return p.Engine.Run(ctx)
-}
-
-// Reload takes new rules and people, or keeps the old ones if the new are wrong.
-func (p *Pager) Reload(cfg *config.Config, err error) {
-	if err == nil {
-		err = p.settings.reload(cfg)
-	}
-	p.outdated.Store(err != nil)
-	logReload(p.log, cfg, err)
-	if err != nil {
-		return
-	}
-	if keys := p.Config.NeedRestart(cfg); len(keys) > 0 {
-		p.log.Warn("Other settings have changed, and need a restart", "keys", strings.Join(keys, ", "))
-	}
-	p.rehome()
-}
-
-func (p *Pager) rehome() {
-	if err := p.catchup.Intake.FollowChatSettings(); err != nil {
-		p.log.Error("The items could not be moved to the chats that the settings now name", "error", err)
-	}
-}
-
-func logReload(log *slog.Logger, cfg *config.Config, err error) {
-	if err != nil {
-		log.Error("The settings were not reloaded; the old ones stay", "error", err)
-		return
-	}
-	log.Info("The rules and people were reloaded", "rules", len(cfg.Rules), "people", len(cfg.People))
 }

@@ -4,89 +4,80 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/pager/pager/records/store"
 )
 
-// reopenAgainAfter is how long a reopened file must last to be reopened once more. A
-// disk that fails more often is for the supervisor and the operator to hear of.
+// reopenAgainAfter is how long a reopened file must last to be reopened once more. If the
+// disk fails more often, the server ends, so that its supervisor and its operator notice.
 const reopenAgainAfter = time.Minute
 
-// serveAlone runs pager on a file. What may be a wrong setting is an error before it listens.
-func (n *Server) serveAlone(ctx context.Context) error {
-	f := &filePager{node: n}
-	if err := f.open(ctx); err != nil {
+// runOnFile runs a pager on pager.db, and replaces it after a failed sync. It builds the
+// first before it listens, so that a wrong setting fails the start.
+func (s *Server) runOnFile(ctx context.Context) error {
+	p, err := s.openPager(ctx)
+	if err != nil {
 		return err
 	}
-	defer f.close()
-	return n.serve(ctx, f.run)
+	defer func() { p.DB.Close() }() // of the last pager, once no request uses it
+
+	return s.listenDuring(ctx, func(ctx context.Context) error {
+		path := storePath(s.Config)
+		var reopenedAt time.Time
+		for {
+			err := s.runUntilBroken(ctx, p)
+			if !errors.Is(err, store.ErrMustReopen) || ctx.Err() != nil {
+				return err
+			}
+			if time.Since(reopenedAt) < reopenAgainAfter {
+				return fmt.Errorf("%s failed again soon after it was reopened; check its disk: %w", path, err)
+			}
+			s.Log.Error("The store is being reopened after a failed sync", "error", err)
+			next, err := s.reopen(ctx, p)
+			if err != nil {
+				return fmt.Errorf("reopen %s after a failed sync; check its disk: %w", path, err)
+			}
+			p = next
+			reopenedAt = time.Now()
+		}
+	})
 }
 
-// A filePager is a node's pager on pager.db, and the means to replace it.
-type filePager struct {
-	node  *Server
-	pager *Pager
-}
-
-// open opens the file, and has a new pager on it answer the node's requests.
-func (f *filePager) open(ctx context.Context) error {
-	openFile := f.node.OpenFile
+// openPager opens pager.db, and has a new pager on it answer the server's requests.
+func (s *Server) openPager(ctx context.Context) (*Pager, error) {
+	openFile := s.OpenFile
 	if openFile == nil {
 		openFile = store.OpenFile
 	}
-	file, err := openFile(storePath(f.node.Config))
+	file, err := openFile(storePath(s.Config))
 	if err != nil {
-		return advise(f.node.Config, err)
+		return nil, withAdvice(s.Config, err)
 	}
-	db, err := Migrate(file, f.node.Config, f.node.Log)
+	db, err := Migrate(file, s.Config, s.Log)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	p, err := f.node.newPager(ctx, db, NewTransport())
+	p, err := s.newPager(ctx, db, NewTransport())
 	if err != nil {
-		return errors.Join(err, db.Close())
+		return nil, errors.Join(err, db.Close())
 	}
-	f.pager = p
-	f.node.handler.Store(new(p.Handler()))
-	return nil
+	s.setHandler(p.Handler())
+	return p, nil
 }
 
-func (f *filePager) close() error { return f.pager.DB.Close() }
-
-// run runs the pager until ctx ends, and replaces it after a failed sync.
-func (f *filePager) run(ctx context.Context) error {
-	var reopened time.Time
-	for {
-		err := f.node.runUntilBroken(ctx, f.pager)
-		if !errors.Is(err, store.ErrMustReopen) || ctx.Err() != nil {
-			return err
-		}
-		if time.Since(reopened) < reopenAgainAfter {
-			return fmt.Errorf("%s failed again soon after it was reopened; check its disk: %w", storePath(f.node.Config), err)
-		}
-		f.node.Log.Error("The store is being reopened after a failed sync", "error", err)
-		if err := f.reopen(ctx); err != nil {
-			return fmt.Errorf("reopen %s after a failed sync; check its disk: %w", storePath(f.node.Config), err)
-		}
-		reopened = time.Now()
+// reopen closes the old pager's store, and builds every part anew. The commit whose sync
+// failed may be on the disk after all, while the old parts have undone it in memory.
+func (s *Server) reopen(ctx context.Context, old *Pager) (*Pager, error) {
+	s.setHandler(unavailable("the store is being reopened after a failed sync"))
+	if err := old.DB.Close(); err != nil {
+		return nil, err
 	}
-}
-
-// reopen builds every part anew, since the commit in doubt may be stored while the
-// old parts have undone it in memory.
-func (f *filePager) reopen(ctx context.Context) error {
-	var reopening http.Handler = http.HandlerFunc(answerWhileReopening)
-	f.node.handler.Store(&reopening)
-	if err := f.close(); err != nil {
-		return err
-	}
-	return f.open(ctx)
+	return s.openPager(ctx)
 }
 
 // runUntilBroken runs p until ctx ends, or until its store must be reopened.
-func (n *Server) runUntilBroken(ctx context.Context, p *Pager) error {
+func (s *Server) runUntilBroken(ctx context.Context, p *Pager) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
@@ -96,13 +87,9 @@ func (n *Server) runUntilBroken(ctx context.Context, p *Pager) error {
 		case <-ctx.Done():
 		}
 	}()
-	err := n.run(ctx, p)
+	err := s.runPager(ctx, p)
 	if cause := context.Cause(ctx); errors.Is(cause, store.ErrMustReopen) {
 		return cause
 	}
 	return err
-}
-
-func answerWhileReopening(w http.ResponseWriter, r *http.Request) {
-	answerUnavailable(w, r, "the store is being reopened after a failed sync")
 }

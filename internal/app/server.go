@@ -13,14 +13,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/migrate"
 	"github.com/pager/pager/records/store"
 )
 
-// A Server is one "pager serve". On a file it has a new pager each time that it opens
-// the file. On PostgreSQL it has a new one for each term as the leader, and between
-// terms it is a standby.
+// A Server is one "pager serve". It listens for as long as it runs, while its [Pager] may
+// be replaced: on a file after a failed sync (reopen.go), and on PostgreSQL for each term
+// as the leader (standby.go).
 type Server struct {
 	Config *config.Config
 	Log    *slog.Logger
@@ -30,95 +31,95 @@ type Server struct {
 	// OpenFile opens pager.db. If it is nil, [store.OpenFile] does.
 	OpenFile func(path string) (store.Backend, error)
 
-	reloaded *config.Config               // the last good settings since the start, if any
-	handler  atomic.Pointer[http.Handler] // nil while it has no pager
+	reloaded *config.Config               // the last good reload, or nil
+	handler  atomic.Pointer[http.Handler] // the pager's, or one that says why there is none
 }
 
-// Run serves until ctx ends, or until something fails that a restart must mend.
-func (n *Server) Run(ctx context.Context) error {
-	if err := n.Config.PrepareData(); err != nil {
+// Run serves until ctx ends, or until something fails that the server cannot outlast.
+func (s *Server) Run(ctx context.Context) error {
+	if err := s.Config.PrepareData(); err != nil {
 		return err
 	}
-	if n.Config.Database != "" {
-		return n.serveShared(ctx)
+	if s.Config.Database != "" {
+		return s.runOnPostgres(ctx)
 	}
-	return n.serveAlone(ctx)
+	return s.runOnFile(ctx)
 }
 
-// serve answers HTTP beside work, until the process is told to stop or either fails.
-func (n *Server) serve(ctx context.Context, work func(context.Context) error) error {
-	listener, err := net.Listen("tcp", n.Config.Listen)
+// listenDuring answers HTTP while work runs. It returns when ctx ends or either fails.
+func (s *Server) listenDuring(ctx context.Context, work func(context.Context) error) error {
+	listener, err := net.Listen("tcp", s.Config.Listen)
 	if err != nil {
 		return fmt.Errorf("%w; set listen to a free address", err)
 	}
-	handler, err := announce(n.Config, listener.Addr(), http.HandlerFunc(n.route))
+	instance, err := writeAddressFile(s.Config, listener.Addr())
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	defer os.Remove(addressFile(n.Config))
-	n.Log.Info("pager is running", "version", Version(), "listen", listener.Addr().String(), "data", n.Config.Data)
+	defer os.Remove(addressFile(s.Config))
+	s.Log.Info("pager is running", "version", Version(), "listen", listener.Addr().String(), "data", s.Config.Data)
 
+	handler := withInstanceHeader(instance, http.HandlerFunc(s.serveHTTP))
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return ServeListener(ctx, listener, handler, n.Log) })
+	group.Go(func() error { return ServeListener(ctx, listener, handler, s.Log) })
 	group.Go(func() error { return work(ctx) })
 	group.Go(func() error {
-		n.deleteOldBackups(ctx)
+		s.deleteOldBackups(ctx)
 		return nil
 	})
 	return group.Wait()
 }
 
-// deleteOldBackups looks every hour, also in a standby, which may have led a migration.
-func (n *Server) deleteOldBackups(ctx context.Context) {
+// deleteOldBackups checks every hour for backups that a migration left. A standby does
+// so too, since it may have been the leader during the migration.
+func (s *Server) deleteOldBackups(ctx context.Context) {
 	for {
-		migrate.DeleteOldBackups(n.Config.Data, n.Log)
-		select {
-		case <-time.After(time.Hour):
-		case <-ctx.Done():
+		migrate.DeleteOldBackups(s.Config.Data, s.Log)
+		if backoff.Sleep(ctx, time.Hour) != nil {
 			return
 		}
 	}
 }
 
-func (n *Server) route(w http.ResponseWriter, r *http.Request) {
-	if handler := n.handler.Load(); handler != nil {
-		(*handler).ServeHTTP(w, r)
-	} else {
-		answerAsStandby(w, r)
-	}
+func (s *Server) setHandler(handler http.Handler) { s.handler.Store(&handler) }
+
+func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
+	handler := *s.handler.Load()
+	handler.ServeHTTP(w, r)
 }
 
-// newPager builds a pager on db, with the rules and people that were last reloaded.
-func (n *Server) newPager(ctx context.Context, db *store.DB, transport http.RoundTripper) (*Pager, error) {
-	p, err := New(ctx, n.Config, db, transport, n.Log)
+// newPager builds a pager on db, with the rules and the people of the last good reload.
+func (s *Server) newPager(ctx context.Context, db *store.DB, transport http.RoundTripper) (*Pager, error) {
+	p, err := New(ctx, s.Config, db, transport, s.Log)
 	if err != nil {
 		return nil, err
 	}
-	if n.reloaded != nil {
-		p.Reload(n.reloaded, nil)
+	if s.reloaded != nil {
+		p.Reload(s.reloaded, nil)
 	}
 	return p, nil
 }
 
-// run runs a pager until ctx ends, and reloads its settings at each SIGHUP.
-func (n *Server) run(ctx context.Context, p *Pager) error {
-	stopped := make(chan error, 1)
-	go func() { stopped <- p.Run(ctx) }()
-	for {
-		select {
-		case <-n.Reloads:
-			p.Reload(n.reread())
-		case err := <-stopped:
-			return err
-		}
-	}
+// runPager runs a pager until ctx ends, and passes reloads on to it.
+func (s *Server) runPager(ctx context.Context, p *Pager) error {
+	return s.reloadDuring(func() error { return p.Run(ctx) }, p.Reload)
 }
 
-// reread loads the settings again, and keeps good ones for any later term.
-func (n *Server) reread() (*config.Config, error) {
-	cfg, err := n.LoadConfig()
-	if err == nil {
-		n.reloaded = cfg
+// reloadDuring runs work. At each signal meanwhile, it loads the settings and gives the
+// result to onReload. It keeps good settings for the pagers that it builds later.
+func (s *Server) reloadDuring(work func() error, onReload func(*config.Config, error)) error {
+	ended := make(chan error, 1)
+	go func() { ended <- work() }()
+	for {
+		select {
+		case err := <-ended:
+			return err
+		case <-s.Reloads:
+			cfg, err := s.LoadConfig()
+			if err == nil {
+				s.reloaded = cfg
+			}
+			onReload(cfg, err)
+		}
 	}
-	return cfg, err
 }

@@ -10,102 +10,123 @@ import (
 	"github.com/pager/pager/schedule"
 )
 
-// settings holds what can change while pager runs: the rules, the people and
-// their tokens, and whose the configured credentials are.
+// settings holds what can change while pager runs: the rules, the people and their
+// tokens, and the logins behind the configured credentials. It is safe for concurrent use.
 type settings struct {
 	transport http.RoundTripper
-	shared    *github.Client // a personal token or an App
-	owners    *github.Client // github.user_token, or else a shared personal token; may be nil
+	// shared is the credential that pager reads with: github.token, or the App.
+	shared *github.Client
+	// owner is the credential of the person who runs pager: github.user_token, or else
+	// github.token. It is nil for an App without github.user_token.
+	owner *github.Client
 
-	mu      sync.Mutex
-	cfg     config.Config
-	owner   string                   // the login behind owners, once GitHub has said
-	app     string                   // the App's login, likewise
-	own     map[int64]*github.Client // by Telegram id
-	current item.Policy
+	mu         sync.Mutex
+	cfg        config.Config
+	ownerLogin string                   // empty until GitHub has said
+	appLogin   string                   // likewise
+	personal   map[int64]*github.Client // people's own tokens, by Telegram id
+	current    item.Policy
 }
 
-func newSettings(cfg *config.Config, transport http.RoundTripper) (s *settings, err error) {
-	s = &settings{transport: transport, cfg: *cfg}
-	gh := cfg.GitHub
-	if gh.AppID != 0 {
-		s.shared, err = github.NewApp(gh.APIURL, github.App{ID: gh.AppID, Key: gh.AppKey.Reveal(), Minting: schedule.Uncounted}, transport)
-	} else {
-		s.shared, err = github.New(gh.APIURL, gh.Token.Reveal(), transport)
-		s.owners = s.shared
-	}
-	if err == nil && gh.UserToken != "" {
-		s.owners, err = github.New(gh.APIURL, gh.UserToken.Reveal(), transport)
-	}
+func newSettings(cfg *config.Config, transport http.RoundTripper) (*settings, error) {
+	shared, err := newSharedClient(cfg, transport)
 	if err != nil {
 		return nil, err
 	}
-	return s, s.reload(cfg)
+	s := &settings{transport: transport, shared: shared, cfg: *cfg}
+	switch {
+	case cfg.GitHub.UserToken != "":
+		s.owner, err = github.New(cfg.GitHub.APIURL, cfg.GitHub.UserToken.Reveal(), transport)
+		if err != nil {
+			return nil, err
+		}
+	case !shared.IsApp():
+		s.owner = shared
+	}
+	if err := s.reload(cfg); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func newSharedClient(cfg *config.Config, transport http.RoundTripper) (*github.Client, error) {
+	if cfg.GitHub.AppID == 0 {
+		return github.New(cfg.GitHub.APIURL, cfg.GitHub.Token.Reveal(), transport)
+	}
+	app := github.App{ID: cfg.GitHub.AppID, Key: cfg.GitHub.AppKey.Reveal(), Minting: schedule.Uncounted}
+	return github.NewApp(cfg.GitHub.APIURL, app, transport)
 }
 
 // reload takes the rules and the people from cfg. The rest needs a restart.
-func (s *settings) reload(cfg *config.Config) (err error) {
+func (s *settings) reload(cfg *config.Config) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	own := map[int64]*github.Client{}
+	personal := map[int64]*github.Client{}
 	if users := cfg.Telegram.Users; len(users) == 1 {
-		own[users[0]] = s.owners
+		personal[users[0]] = s.owner // the only user is the owner
 	}
 	for _, person := range cfg.People {
 		if person.Token == "" {
 			continue
 		}
-		if own[person.Telegram], err = github.New(s.cfg.GitHub.APIURL, person.Token.Reveal(), s.transport); err != nil {
+		client, err := github.New(s.cfg.GitHub.APIURL, person.Token.Reveal(), s.transport)
+		if err != nil {
 			return err
 		}
+		personal[person.Telegram] = client
 	}
-	s.cfg.Rules, s.cfg.People, s.cfg.Telegram.Users = cfg.Rules, cfg.People, cfg.Telegram.Users
-	s.own = own
+	s.personal = personal
+	s.cfg.Rules = cfg.Rules
+	s.cfg.People = cfg.People
+	s.cfg.Telegram.Users = cfg.Telegram.Users
 	s.updatePolicy()
 	return nil
 }
 
-func (s *settings) setOwner(login string) {
+func (s *settings) setOwnerLogin(login string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.owner = login
+	s.ownerLogin = login
 	s.updatePolicy()
-}
-
-// updatePolicy is called with the lock held.
-func (s *settings) updatePolicy() {
-	s.current = policyOf(&s.cfg, s.owner)
-	s.current.EnterpriseServer = s.shared.IsEnterpriseServer()
 }
 
 func (s *settings) setAppLogin(login string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.app = login
+	s.appLogin = login
 }
 
 // sharedLogin returns the login under which the shared credential posts.
 func (s *settings) sharedLogin() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.owners == s.shared {
-		return s.owner
+	if s.owner == s.shared {
+		return s.ownerLogin
 	}
-	return s.app
+	return s.appLogin
 }
 
-// acquainted reports whether it is known whose each configured credential is.
-func (s *settings) acquainted() bool {
+// knowsLogins reports whether GitHub has named the owner and the App, if there are such.
+func (s *settings) knowsLogins() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return (s.owners == nil || s.owner != "") && (!s.shared.IsApp() || s.app != "")
+	lacksOwner := s.owner != nil && s.ownerLogin == ""
+	lacksApp := s.shared.IsApp() && s.appLogin == ""
+	return !lacksOwner && !lacksApp
 }
 
-// policyOf takes a sole user who has given no login to be the owner.
-func policyOf(cfg *config.Config, owner string) item.Policy {
+// updatePolicy is called with the lock held.
+func (s *settings) updatePolicy() {
+	s.current = policyOf(&s.cfg, s.ownerLogin)
+	s.current.EnterpriseServer = s.shared.IsEnterpriseServer()
+}
+
+// policyOf returns the policy that the settings describe. If there is only one user, and
+// the settings give no login for them, they get the owner's.
+func policyOf(cfg *config.Config, ownerLogin string) item.Policy {
 	team := cfg.Team()
 	if len(team) == 1 && team[0].GitHub == "" {
-		team[0].GitHub = owner
+		team[0].GitHub = ownerLogin
 	}
 	options := item.Options{Later: cfg.Later, ReadOnly: cfg.ReadOnly, Control: cfg.Control.Repo != ""}
 	if len(team) == 1 {
@@ -113,8 +134,12 @@ func policyOf(cfg *config.Config, owner string) item.Policy {
 	}
 	return item.Policy{
 		Options: options,
-		Team:    team, Rules: cfg.Rules, Repos: cfg.GitHub.Repos,
-		Chat: cfg.Telegram.Chat, Grace: cfg.Workflows.Grace, Zone: cfg.Timezone,
+		Team:    team,
+		Rules:   cfg.Rules,
+		Repos:   cfg.GitHub.Repos,
+		Chat:    cfg.Telegram.Chat,
+		Grace:   cfg.Workflows.Grace,
+		Zone:    cfg.Timezone,
 	}
 }
 
@@ -124,14 +149,18 @@ func (s *settings) policy() item.Policy {
 	return s.current
 }
 
+// credential returns the client that acts for a person, given by Telegram id, and
+// whether its token is that person's own.
 func (s *settings) credential(person int64) (client *github.Client, own bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if client := s.own[person]; client != nil {
+	if client := s.personal[person]; client != nil {
 		return client, true
 	}
-	if owner, known := s.current.Team.Find(s.owner); known && owner.Telegram == person && s.cfg.GitHub.UserToken != "" {
-		return s.owners, true
+	owner, inTeam := s.current.Team.Find(s.ownerLogin)
+	isOwner := inTeam && owner.Telegram == person
+	if isOwner && s.cfg.GitHub.UserToken != "" {
+		return s.owner, true
 	}
 	return s.shared, false
 }
@@ -145,11 +174,11 @@ func (s *settings) tokens() map[string]*github.Client {
 		tokens = map[string]*github.Client{"github.app_key": s.shared}
 	}
 	if s.cfg.GitHub.UserToken != "" {
-		tokens["github.user_token"] = s.owners
+		tokens["github.user_token"] = s.owner
 	}
 	for _, person := range s.cfg.People {
 		if person.Token != "" {
-			tokens["people."+person.GitHub+".token"] = s.own[person.Telegram]
+			tokens["people."+person.GitHub+".token"] = s.personal[person.Telegram]
 		}
 	}
 	return tokens

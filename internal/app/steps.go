@@ -26,22 +26,34 @@ func (p *Pager) Steps() []schedule.Step {
 
 var scheduleState = store.NewTable[schedule.State]("schedule")
 
+const scheduleStateKey = "state"
+
 // SetSteps gives the pager a new schedule with these steps. Call it before [Pager.Run].
 func (p *Pager) SetSteps(steps []schedule.Step) {
-	const key = "state"
 	p.Schedule = schedule.New(schedule.Config{
-		Cron: p.Config.Schedule.Cron, Calls: p.Config.Schedule.Calls, Steps: steps, Logger: p.log,
-		Load: func() (schedule.State, error) {
-			state, err := records.Read(p.Records, func(tx *store.Tx) (schedule.State, error) { return scheduleState.Get(tx, key) })
-			if errors.Is(err, store.ErrNotFound) {
-				err = nil
-			}
-			return state, err
-		},
-		Save: func(state schedule.State) error {
-			defer p.heartbeat.ran(state.Completed)
-			return p.Records.Update(func(tx *store.Tx) error { return scheduleState.Put(tx, key, state) })
-		},
+		Cron:   p.Config.Schedule.Cron,
+		Calls:  p.Config.Schedule.Calls,
+		Steps:  steps,
+		Load:   p.loadScheduleState,
+		Save:   p.saveScheduleState,
+		Logger: p.log,
 	})
 	p.Records.OnWake(p.Schedule.Wake)
+}
+
+func (p *Pager) loadScheduleState() (schedule.State, error) {
+	state, err := records.Read(p.Records, func(tx *store.Tx) (schedule.State, error) {
+		return scheduleState.Get(tx, scheduleStateKey)
+	})
+	if errors.Is(err, store.ErrNotFound) {
+		return schedule.State{}, nil
+	}
+	return state, err
+}
+
+// saveScheduleState is called at the end of each run.
+func (p *Pager) saveScheduleState(state schedule.State) error {
+	err := p.Records.Update(func(tx *store.Tx) error { return scheduleState.Put(tx, scheduleStateKey, state) })
+	p.heartbeat.RunEnded(state.Completed)
+	return err
 }

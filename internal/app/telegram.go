@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/records"
@@ -13,67 +14,76 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// webhookValue names the URL that pager last gave Telegram, by which it knows
-// its own webhook after public_url has changed or gone.
-const webhookValue = "telegram webhook"
+func (p *Pager) usesTelegramWebhook() bool { return p.Config.Telegram.Updates == config.UpdatesWebhook }
 
-func (p *Pager) hooked() bool { return p.Config.Telegram.Updates == config.UpdatesWebhook }
-
-// hearTelegram takes Telegram's updates until ctx ends.
-func (p *Pager) hearTelegram(ctx context.Context) {
+// receiveUpdates passes Telegram's updates to the actor until ctx ends.
+func (p *Pager) receiveUpdates(ctx context.Context) {
 	url := p.Config.TelegramHookURL()
-	if p.hooked() {
-		if err := p.Records.Update(func(tx *store.Tx) error { return p.Records.SetValue(tx, webhookValue, url) }); err != nil {
+	if p.usesTelegramWebhook() {
+		if err := p.setValue(webhookValue, url); err != nil {
 			p.log.Warn("Could not note the address of Telegram's webhook", "error", err)
 		}
 		p.Telegram.Listen(ctx, url, p.actor.Handle)
 		return
 	}
-	last, err := records.Read(p.Records, func(tx *store.Tx) (string, error) { return p.Records.Value(tx, webhookValue) })
+	lastURL, err := p.value(webhookValue)
 	if err != nil {
 		p.log.Warn("Could not read the address of Telegram's last webhook", "error", err)
 	}
-	p.Telegram.Poll(ctx, p.actor.Handle, url, last)
+	p.Telegram.Poll(ctx, p.actor.Handle, url, lastURL)
 }
 
-func (p *Pager) routeTelegram(mux *http.ServeMux) {
-	door := http.NotFoundHandler()
-	if p.hooked() {
-		door = p.Telegram.WebhookHandler()
+func (p *Pager) telegramHandler() http.Handler {
+	if p.usesTelegramWebhook() {
+		return p.Telegram.WebhookHandler()
 	}
-	mux.Handle("POST /telegram", door)
+	return http.NotFoundHandler()
 }
 
-// greet registers the chat commands, and then keeps looking in on the chats, so
-// that health knows of a refusal before a card is lost to it, and of its end.
-func (p *Pager) greet(ctx context.Context) {
-	for registered := false; ; {
-		registered = registered || p.Telegram.SetCommands(ctx, card.Commands()) == nil
-		wait := 5 * time.Minute
-		if err := p.visitChats(ctx); err != nil || !registered {
-			wait = 10 * time.Second
+// The chats are checked every chatCheckEvery, or chatCheckRetry after a failure.
+const (
+	chatCheckEvery = 5 * time.Minute
+	chatCheckRetry = 10 * time.Second
+)
+
+// watchChats registers the chat commands, and keeps checking the chats until ctx ends.
+// Health thus learns that Telegram refuses a chat before a card has to be sent there.
+func (p *Pager) watchChats(ctx context.Context) {
+	registered := false
+	for {
+		if !registered {
+			err := p.Telegram.SetCommands(ctx, card.Commands())
+			registered = err == nil
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		err := p.checkChats(ctx)
+		wait := chatCheckEvery
+		if err != nil || !registered {
+			wait = chatCheckRetry
+		}
+		if backoff.Sleep(ctx, wait) != nil {
 			return
 		}
 	}
 }
 
-func (p *Pager) visitChats(ctx context.Context) error {
+// checkChats checks every chat, also after one has failed.
+func (p *Pager) checkChats(ctx context.Context) error {
 	chats, err := p.chats()
+	errs := []error{err}
 	for _, id := range chats {
-		err = errors.Join(err, p.visitChat(ctx, id))
+		errs = append(errs, p.checkChat(ctx, id))
 	}
-	if !errors.Is(err, telegram.ErrUnavailable) && !errors.Is(err, telegram.ErrUnauthorized) {
+	err = errors.Join(errs...)
+	unanswered := errors.Is(err, telegram.ErrUnavailable) || errors.Is(err, telegram.ErrUnauthorized)
+	if !unanswered {
 		p.chatsChecked.Store(true)
 	}
 	return err
 }
 
-// visitChat also follows a group whose notice of becoming a supergroup was missed.
-func (p *Pager) visitChat(ctx context.Context, id int64) error {
+// checkChat asks Telegram about a chat and the bot's rights in it. If the group has become
+// a supergroup while pager missed the update, it stores the new id.
+func (p *Pager) checkChat(ctx context.Context, id int64) error {
 	err := p.reconciler.CheckChat(ctx, id)
 	if err == nil {
 		_, err = p.Telegram.Chat(id, telegram.PriorityNormal).Rights(ctx)
@@ -84,13 +94,17 @@ func (p *Pager) visitChat(ctx context.Context, id int64) error {
 	return err
 }
 
-// chats returns the ids that the chats in the settings have now.
+// chats returns the present ids of the chats in the settings. It returns them with an
+// error too, as far as they could be read.
 func (p *Pager) chats() ([]int64, error) {
-	return records.Read(p.Records, func(tx *store.Tx) (ids []int64, err error) {
-		for _, set := range p.settings.policy().Chats() {
-			id, readErr := p.Records.CurrentChat(tx, set)
-			ids, err = append(ids, id), errors.Join(err, readErr)
+	return records.Read(p.Records, func(tx *store.Tx) ([]int64, error) {
+		var ids []int64
+		var errs []error
+		for _, configured := range p.Policy().Chats() {
+			id, err := p.Records.CurrentChat(tx, configured)
+			ids = append(ids, id)
+			errs = append(errs, err)
 		}
-		return ids, err
+		return ids, errors.Join(errs...)
 	})
 }

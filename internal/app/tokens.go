@@ -13,8 +13,9 @@ import (
 	"github.com/pager/pager/schedule"
 )
 
-// tokensStep checks each token and then sends each reminder. They are items of
-// their own, so a reminder needs no answer from GitHub.
+// tokensStep checks each token, and then sends each reminder that is due. A check's id is
+// the name of the token's setting, and a reminder's is its item's. They succeed and fail
+// apart, so a reminder is sent even while GitHub is down.
 func (p *Pager) tokensStep() schedule.Step {
 	reminders := p.reconciler.DueStep(item.StepTokens)
 	step := reminders
@@ -27,38 +28,47 @@ func (p *Pager) tokensStep() schedule.Step {
 		if client := tokens[id]; client != nil {
 			return p.checkToken(ctx, id, client)
 		}
-		if rec, _ := p.Records.Load(item.ID(id)); rec.Token != nil && tokens[rec.Token.Name] == nil {
-			return p.noteToken(item.Token{Name: rec.Token.Name}) // it has left the settings
+		rec, _ := p.Records.Load(item.ID(id)) // the reminder reports a damaged record
+		if rec.Token != nil && tokens[rec.Token.Name] == nil {
+			// The token has left the settings, so its item settles.
+			return p.recordToken(item.Token{Name: rec.Token.Name})
 		}
 		return reminders.Do(ctx, id)
 	}
 	return step
 }
 
-// checkToken makes the one call that tells whether GitHub takes a token, and when
-// it expires. A refusal is an answer, not a failure.
+// checkToken makes the one call that tells whether GitHub accepts a token, and when the
+// token expires. A refusal is an answer, and not a failure of the check.
 func (p *Pager) checkToken(ctx context.Context, name string, client *github.Client) error {
 	login, err := client.Login(ctx)
-	status := client.Status()
-	switch _, limited := github.RetryAt(err); {
-	case limited:
+	if _, rateLimited := github.RetryAt(err); rateLimited {
 		return schedule.ErrNotNow
-	case err != nil && github.Refusal(err) == nil:
+	}
+	if err != nil && github.Refusal(err) == nil {
 		return err
-	case err != nil && status.Refusal == "":
-		return nil // GitHub knows the token, but tells it nothing
 	}
-	noted := p.noteToken(item.Token{Name: name, Expires: status.Expires, Refused: status.Refusal != ""})
-	if err == nil && client == p.settings.owners && login != "" {
-		return cmp.Or(p.learnOwner(login), noted)
+	status := client.Status()
+	refused := status.Refusal != ""
+	if err != nil && !refused {
+		return nil // GitHub refuses this call but not the token, so nothing was learned
 	}
-	return noted
+	if err := p.recordToken(item.Token{Name: name, Expires: status.Expires, Refused: refused}); err != nil {
+		return err
+	}
+	if client == p.settings.owner && login != "" {
+		return p.saveOwnerLogin(login)
+	}
+	return nil
 }
 
-// noteToken takes in what is known of a token, if that is news.
-func (p *Pager) noteToken(t item.Token) error {
+// recordToken updates a token's item, unless the item says the same already.
+func (p *Pager) recordToken(t item.Token) error {
 	rec, _ := p.Records.Load(t.Signal().ID()) // a damaged record starts afresh
-	if known := cmp.Or(rec.Token, &item.Token{}); known.Refused == t.Refused && (t.Refused || known.Expires.Equal(t.Expires)) {
+	known := cmp.Or(rec.Token, &item.Token{})
+	stillRefused := known.Refused && t.Refused
+	sameExpiry := !known.Refused && !t.Refused && known.Expires.Equal(t.Expires)
+	if stillRefused || sameExpiry {
 		return nil
 	}
 	now := time.Now().UTC()

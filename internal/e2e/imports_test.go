@@ -14,26 +14,23 @@ func TestImportsPointOneWay(t *testing.T) {
 		acting       = "item records records/store internal/card internal/show internal/intake internal/why internal/retry internal/outcome flow github telegram"
 	)
 	allowed := map[string]string{
-		"internal/backoff":  "",
-		"internal/truncate": "",
-		"internal/httperr":  "",
-		"item":              "",
-		"telegram":          "",
-		"schedule":          "",
-		"health":            "",
-		"records/store":     "",
-		"github":            "item",
-		"flow":              "records/store",
-		"records":           "item records/store",
-		"internal/intake":   "item records records/store",
-		"internal/why":      "item records records/store internal/card",
-		"internal/card":     "item telegram",
-		"internal/show":     "item records records/store internal/card telegram schedule",
-		"internal/act":      acting,
-		"internal/control":  acting + " schedule health",
-		"internal/catchup":  "item records records/store internal/intake internal/retry github flow schedule",
-		"internal/outcome":  "item records records/store internal/card internal/show internal/retry flow telegram",
-		"internal/retry":    "flow github telegram",
+		"item":             "",
+		"telegram":         "",
+		"schedule":         "",
+		"health":           "",
+		"records/store":    "",
+		"github":           "item",
+		"flow":             "records/store",
+		"records":          "item records/store",
+		"internal/intake":  "item records records/store",
+		"internal/why":     "item records records/store internal/card",
+		"internal/card":    "item telegram",
+		"internal/show":    "item records records/store internal/card telegram schedule",
+		"internal/act":     acting,
+		"internal/control": acting + " schedule health",
+		"internal/catchup": "item records records/store internal/intake internal/retry github flow schedule",
+		"internal/outcome": "item records records/store internal/card internal/show internal/retry flow telegram",
+		"internal/retry":   "flow github telegram",
 		"internal/app": acting + " schedule health records/store/postgres internal/act internal/catchup internal/config " +
 			"internal/control internal/doctor internal/migrate internal/web",
 		// Only the demo reaches the stand-ins.
@@ -47,7 +44,10 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/sandbox/fakehub":  "",
 	}
 	// These import nothing of ours, so any package may use them.
-	forAll := []string{"internal/backoff", "internal/bearer", "internal/terminal"}
+	forAll := []string{"internal/backoff", "internal/bearer", "internal/httperr", "internal/terminal", "internal/truncate"}
+	for _, name := range forAll {
+		allowed[name] = ""
+	}
 	for name, may := range allowed {
 		pkg, err := build.ImportDir(filepath.Join(root, name), 0)
 		if err != nil {
@@ -55,9 +55,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		for _, path := range pkg.Imports {
 			imported, ours := strings.CutPrefix(path, module)
-			// These import nothing of ours.
-			anyMayUse := slices.Contains([]string{"internal/backoff", "internal/httperr", "internal/truncate"}, imported)
-			if !ours || anyMayUse {
+			if !ours || slices.Contains(forAll, imported) {
 				continue
 			}
 			if !slices.Contains(strings.Fields(may), imported) {

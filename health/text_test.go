@@ -39,7 +39,11 @@ func ExampleReport_Markdown() {
 }
 
 func reportSaying(text string) health.Report {
-	return health.Report{Problems: []string{text}, Notes: []string{text}, Details: &health.Details{Failure: &health.Failure{What: text, Error: text}, History: []health.Problem{{Cause: text}}, Version: text}}
+	return health.Report{Problems: []string{text}, Notes: []string{text}, Details: &health.Details{
+		Failure: &health.Failure{What: text, Error: text},
+		History: []health.Problem{{Cause: text}},
+		Version: text,
+	}}
 }
 
 func TestOutsideTextStaysTextInATerminal(t *testing.T) {

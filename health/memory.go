@@ -2,10 +2,12 @@ package health
 
 import (
 	"cmp"
+	"encoding/json"
 	"time"
 )
 
-// A Memory is what a [Monitor] keeps through a restart. It encodes as JSON.
+// A Memory is what a [Monitor] keeps through a restart. It encodes as JSON, and holds
+// codes, times and the services' own answers, but none of the report's sentences.
 type Memory struct {
 	History history   `json:"history,omitzero"`
 	Facts   lastKnown `json:"facts,omitzero"`
@@ -14,8 +16,26 @@ type Memory struct {
 	GitHubOutages   map[string]Outage `json:"github_outages,omitempty"`
 }
 
-// lastKnown holds the facts that only a call can tell. After a restart each
-// stands until such a call has been answered.
+// fingerprint is equal for two memories if saving one in place of the other is not worth
+// a write. It leaves out what every failed call changes, so an outage costs a write a minute.
+func (m Memory) fingerprint() string {
+	m.TelegramOutages = toTheMinute(m.TelegramOutages)
+	m.GitHubOutages = toTheMinute(m.GitHubOutages)
+	m.Facts.UpdatesError = ""
+	encoded, _ := json.Marshal(m) // plain values always encode
+	return string(encoded)
+}
+
+func toTheMinute(outages map[string]Outage) map[string]Outage {
+	rounded := map[string]Outage{}
+	for kind, o := range outages {
+		rounded[kind] = Outage{Since: o.Since, Last: o.Last.Truncate(time.Minute)}
+	}
+	return rounded
+}
+
+// lastKnown holds the facts that only a call can tell. After a restart, each counts
+// until such a call has been answered again, so a restart does not look like a cure.
 type lastKnown struct {
 	BotTokenRefusal     string    `json:"bot_token_refusal,omitempty"`
 	ChatRefusal         string    `json:"chat_refusal,omitempty"`
@@ -49,7 +69,7 @@ func lastKnownOf(f Facts) lastKnown {
 	return known
 }
 
-// fillIn puts what was last known in place of what has not been found out again.
+// fillIn supplies the facts that no call has checked since the start.
 func (k lastKnown) fillIn(f *Facts) {
 	k.fillInTelegram(&f.Telegram)
 	for name, token := range f.Tokens {
@@ -75,6 +95,7 @@ func (k lastKnown) fillInTelegram(f *TelegramFacts) {
 	if f.WebhookUnchecked {
 		f.WebhookError = cmp.Or(f.WebhookError, k.WebhookError)
 	}
+	// Trouble with updates that goes on after a restart keeps the time when it began.
 	switch {
 	case f.UpdatesUnchecked:
 		f.SecondPollerSince = k.SecondPollerSince

@@ -12,7 +12,7 @@ import (
 // can move the cursor, start a line or pose as a command to GitHub Actions.
 func (r Report) Text() string {
 	var b strings.Builder
-	fmt.Fprintln(&b, r.verdict())
+	fmt.Fprintln(&b, r.headline())
 	for _, l := range r.lines() {
 		fmt.Fprintf(&b, "%s: %s\n", l.label, terminal.Printable(l.text))
 	}
@@ -27,24 +27,24 @@ func (r Report) Markdown() string {
 	if r.OK {
 		mark = "✅"
 	}
-	fmt.Fprintf(&b, "## %s %s\n\n", mark, r.verdict())
+	fmt.Fprintf(&b, "## %s %s\n\n", mark, r.headline())
 	for _, l := range r.lines() {
 		fmt.Fprintf(&b, "- **%s:** ` %s `\n", l.label, strings.ReplaceAll(terminal.Printable(l.text), "`", "'"))
 	}
 	return b.String()
 }
 
-// Summary returns the verdict and the state of each service. It names nothing
-// else, so anyone may see it.
+// Summary returns whether pager is healthy, and the state of each service.
+// It names nothing else, so anyone may see it.
 func (r Report) Summary() string {
-	summary := r.verdict()
+	summary := r.headline()
 	for _, l := range r.services() {
 		summary += fmt.Sprintf("\n%s: %s", l.label, l.text)
 	}
 	return summary
 }
 
-func (r Report) verdict() string {
+func (r Report) headline() string {
 	switch {
 	case r.Unknown:
 		return "pager's health is not known"
@@ -71,7 +71,7 @@ func (r Report) services() []line {
 	if r.Details == nil {
 		return nil
 	}
-	return []line{{"Telegram", r.Telegram.Words()}, {"GitHub", r.GitHub.Words()}}
+	return []line{{label: "Telegram", text: r.Telegram.Words()}, {label: "GitHub", text: r.GitHub.Words()}}
 }
 
 // A line has a label of ours, and text that may come from anywhere.
@@ -80,26 +80,28 @@ type line struct{ label, text string }
 func (r Report) lines() []line {
 	lines := r.services()
 	for _, problem := range r.Problems {
-		lines = append(lines, line{"Problem", problem})
+		lines = append(lines, line{label: "Problem", text: problem})
 	}
 	for _, note := range r.Notes {
-		lines = append(lines, line{"Note", note})
+		lines = append(lines, line{label: "Note", text: note})
 	}
 	if r.Details == nil {
 		return lines
 	}
-	completed, failure := "none yet", "none"
+	completed := "none yet"
 	if r.Schedule != nil {
 		completed = r.Schedule.Format(time.RFC3339)
 	}
+	failure := "none"
 	if f := r.Failure; f != nil {
 		failure = fmt.Sprintf("%s at %s: %s", f.At.Format(time.RFC3339), f.What, f.Error)
 	}
+	counts := fmt.Sprintf("cards waiting %d, failed runs %d, damaged records %d", r.Backlog, r.FailedRuns, r.Damaged)
 	lines = append(lines,
-		line{"Last complete run", completed},
-		line{"Last failure", failure},
-		line{"Counts", fmt.Sprintf("cards waiting %d, failed runs %d, damaged records %d", r.Backlog, r.FailedRuns, r.Damaged)},
-		line{"Version", r.Version},
+		line{label: "Last complete run", text: completed},
+		line{label: "Last failure", text: failure},
+		line{label: "Counts", text: counts},
+		line{label: "Version", text: r.Version},
 	)
 	for _, problem := range r.History {
 		lines = append(lines, problem.line())
@@ -110,7 +112,7 @@ func (r Report) lines() []line {
 func (p Problem) line() line {
 	start := p.Start.Format(time.RFC3339)
 	if p.End == nil {
-		return line{"Ongoing", fmt.Sprintf("since %s: %s", start, p.Cause)}
+		return line{label: "Ongoing", text: fmt.Sprintf("since %s: %s", start, p.Cause)}
 	}
-	return line{"Past problem", fmt.Sprintf("%s to %s: %s", start, p.End.Format(time.RFC3339), p.Cause)}
+	return line{label: "Past problem", text: fmt.Sprintf("%s to %s: %s", start, p.End.Format(time.RFC3339), p.Cause)}
 }
