@@ -75,8 +75,8 @@ func syntaxProblem(name, text string, err error) Problem {
 	return Problem{Where: where, Text: "not valid TOML: " + explainSyntax(badLine, err)}
 }
 
-// explainSyntax gives the cause and the fix. It names the accidents of saving and
-// pasting itself, since the decoder's message for those does not lead to the fix.
+// explainSyntax gives the cause and the fix. Accidents of saving and pasting get
+// messages of their own, since the decoder's do not lead to the fix.
 func explainSyntax(line string, err error) string {
 	line = strings.TrimSuffix(line, "\r")
 	hidden := describeHiddenChar(line)

@@ -21,14 +21,14 @@ type Dashboard struct {
 // A server is a mounted Dashboard.
 type server struct {
 	dashboard Dashboard
-	token     secret
+	token     string
 	// templates are parsed for the first visitor, since many pagers never have one.
 	templates func() *template.Template
 }
 
 // Mount adds the dashboard's routes to mux, for those who have the token.
 func (d Dashboard) Mount(mux *http.ServeMux, token string) {
-	s := &server{dashboard: d, token: secret(token)}
+	s := &server{dashboard: d, token: token}
 	s.templates = sync.OnceValue(s.parseTemplates)
 	for path, handler := range map[string]http.Handler{
 		"/{$}":       pageHandler(s, "health", s.healthPage),

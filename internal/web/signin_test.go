@@ -64,19 +64,19 @@ func TestSigningInSetsAGuardedCookieAndReturnsToThePage(t *testing.T) {
 	}
 }
 
-func TestAPassEndsAfterThirtyDaysOrWithItsToken(t *testing.T) {
+func TestASessionEndsAfterThirtyDaysOrWithItsToken(t *testing.T) {
 	withEngine(t, func(r *rig) {
-		pass := r.signIn()
-		r.send(http.StatusUnauthorized, "GET /api/items", "", pass)
-		r.send(http.StatusUnauthorized, "GET /", "", strings.Replace(pass, "=", "=1", 1)) // a later end
+		session := r.signIn()
+		r.send(http.StatusUnauthorized, "GET /api/items", "", session)
+		r.send(http.StatusUnauthorized, "GET /", "", strings.Replace(session, "=", "=1", 1)) // a later end
 		r.mount("another")
-		r.send(http.StatusUnauthorized, "GET /", "", pass)
+		r.send(http.StatusUnauthorized, "GET /", "", session)
 
 		r.mount(token)
 		time.Sleep(29 * 24 * time.Hour)
-		r.send(http.StatusOK, "GET /", "", pass)
+		r.send(http.StatusOK, "GET /", "", session)
 		time.Sleep(24 * time.Hour)
-		r.send(http.StatusUnauthorized, "GET /", "", pass)
+		r.send(http.StatusUnauthorized, "GET /", "", session)
 	})
 }
 
@@ -91,14 +91,14 @@ func TestSigningOutDeletesTheCookie(t *testing.T) {
 
 func TestAnotherSiteCannotStopARun(t *testing.T) {
 	withEngine(t, func(r *rig) {
-		id, pass := r.define("close", refuse)("key"), r.signIn()
+		id, session := r.define("close", refuse)("key"), r.signIn()
 		for _, from := range []string{"Sec-Fetch-Site: cross-site", "Sec-Fetch-Site: same-site", "Origin: https://elsewhere.test"} {
-			r.send(http.StatusForbidden, "POST /runs/"+id, "do=stop", pass, from)
+			r.send(http.StatusForbidden, "POST /runs/"+id, "do=stop", session, from)
 		}
-		r.send(http.StatusOK, "GET /runs/"+id+"?do=stop", "", pass)
+		r.send(http.StatusOK, "GET /runs/"+id+"?do=stop", "", session)
 		r.wantStatus(id, flow.Sleeping)
 
-		r.send(http.StatusSeeOther, "POST /runs/"+id, "do=stop", pass, "Sec-Fetch-Site: same-origin")
+		r.send(http.StatusSeeOther, "POST /runs/"+id, "do=stop", session, "Sec-Fetch-Site: same-origin")
 		r.wantStatus(id, flow.Stopped)
 	})
 }

@@ -89,7 +89,7 @@ func (p *parser) parse() string {
 	return ""
 }
 
-// consume consumes what pattern matches here and returns its groups, or nil.
+// consume moves past what pattern matches here, and returns its groups, or nil.
 func (p *parser) consume(pattern *regexp.Regexp) []string {
 	match := pattern.FindStringSubmatch(p.source[p.at:])
 	if match != nil {

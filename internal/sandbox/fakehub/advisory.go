@@ -67,7 +67,7 @@ func ghsaID(id int64) string {
 	for i := range s {
 		if s[i] == '.' {
 			s[i] = alphabet[id%int64(len(alphabet))]
-			id = id / int64(len(alphabet))
+			id /= int64(len(alphabet))
 		}
 	}
 	return string(s)

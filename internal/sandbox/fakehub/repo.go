@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Role is a user's role in a repository. It gives their author_association
+// Role is a user's relation to a repository. It gives their author_association
 // and what their token may do. Without one the association is NONE, and a
 // private repository is 404.
 type Role string
