@@ -5,39 +5,44 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// action shows the work under way, or how the last of it ended.
-func (v view) action() telegram.HTML {
-	if a := v.ActiveAction(v.now); a != nil {
-		doing := telegram.Format("⏳ %s for %s…", name(wordings[a.Button].doing), name(a.By.Name))
-		if a.Button.IsJob() && !a.Unanswered.IsZero() {
-			return doing + "\nGitHub did not answer, so it is not known whether the job has started."
-		}
-		return telegram.Join(" ", doing, text(tally(a.Progress), 200)) + lead("\nWaiting to try again: ", text(Reason(a.Waiting), 200))
+// actionLines shows the action that is running, or else how the last one ended.
+func (v view) actionLines() telegram.HTML {
+	if action := v.item.ActiveAction(v.now); action != nil {
+		return runningLines(*action)
 	}
-	outcome := v.VisibleOutcome(v.now)
+	outcome := v.item.VisibleOutcome(v.now)
 	if outcome == nil {
 		return ""
 	}
 	action := outcome.Action
 	if outcome.Result != item.ResultDone {
-		return failure(*outcome, name(action.By.Name)) + v.refusals(action)
+		return failureLine(*outcome, name(action.By.Name)) + v.refusedPullLines(action)
 	}
-	if v.ActivePrompt(v.policy.Options, v.now) != nil {
+	if v.item.ActivePrompt(v.policy.Options, v.now) != nil {
 		return ""
 	}
 	pressed := telegram.Format("☑️ %s pressed %s", name(action.By.Name), name(wordings[action.Button].label))
-	if v.Need(v.now).Ended { // the card says how it ended
+	if v.item.Need(v.now).Ended { // the card says how it ended
 		return pressed
 	}
-	return pressed + endingDetails(outcome.Ending) + v.refusals(action)
+	return pressed + endingDetails(outcome.Ending) + v.refusedPullLines(action)
+}
+
+func runningLines(action item.Action) telegram.HTML {
+	doing := telegram.Format("⏳ %s for %s…", name(wordings[action.Button].doing), name(action.By.Name))
+	if action.Button.IsJob() && !action.Unanswered.IsZero() {
+		return doing + "\nGitHub did not answer, so it is not known whether the job has started."
+	}
+	waiting := prefixed("\nWaiting to try again: ", oneLine(Reason(action.Waiting), 200))
+	return telegram.Join(" ", doing, oneLine(mergedCount(action.Progress), 200)) + waiting
 }
 
 func endingDetails(ending item.Ending) telegram.HTML {
-	return lead(": ", text(EndingDetails(ending, nil), 400))
+	return prefixed(": ", oneLine(EndingDetails(ending, nil), 400))
 }
 
-// failure words an action that was not done, or is not known to have been.
-func failure(outcome item.Outcome, by telegram.HTML) telegram.HTML {
+// failureLine describes an action that was not done, or is not known to have been.
+func failureLine(outcome item.Outcome, by telegram.HTML) telegram.HTML {
 	verb := name(wordings[outcome.Action.Button].failed)
 	details := endingDetails(outcome.Ending)
 	if outcome.Result == item.ResultUnknown {
@@ -46,13 +51,13 @@ func failure(outcome item.Outcome, by telegram.HTML) telegram.HTML {
 	return telegram.Format("⚠️ Could not %s for %s%s", verb, by, details)
 }
 
-// ActionFailed returns the notice for whoever confirmed an action that has failed. For
-// the zero item it says neither what the action was about nor why it failed.
+// ActionFailed returns the message for whoever confirmed an action that has failed. Pass
+// the zero item if the chat may not see it: the message then leaves out the item and the reason.
 func ActionFailed(it item.Item, outcome item.Outcome) telegram.HTML {
 	by := telegram.Mention(outcome.Action.By.ID, outcome.Action.By.Name)
 	if it.ID == "" {
 		outcome.Ending = item.Ending{Result: outcome.Result}
-		return failure(outcome, by)
+		return failureLine(outcome, by)
 	}
-	return failure(outcome, by) + "\n" + text(Summarize(it).Where(), 150)
+	return failureLine(outcome, by) + "\n" + oneLine(Summarize(it).Where(), 150)
 }

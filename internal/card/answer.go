@@ -9,7 +9,7 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// An Answer is the passing note that a press gets at once.
+// An Answer is the text that Telegram shows for a moment to whoever pressed a button.
 type Answer struct {
 	Text  string
 	Alert bool // it stays until it is dismissed
@@ -17,30 +17,32 @@ type Answer struct {
 
 // The answers to presses that change nothing.
 var (
-	NotAllowed = Answer{"This pager does not work for you here. Its owner can add you to telegram.users.", true}
-	OldCard    = Answer{"This card is out of date, so nothing was done. Use the newest one, or find it in /inbox.", true}
-	Damaged    = Answer{"pager's record of this is damaged, so nothing was done. Please use GitHub for it.", true}
-	NeedsToken = Answer{"This needs your own GitHub token, so that it is done in your name. Add it under [[people]].", true}
-	OwnPull    = Answer{"GitHub lets nobody approve their own pull request.", true}
-	Withheld   = Answer{"This is private and this chat is public, so nothing was done.", true}
-	CannotSave = Answer{"pager cannot save anything right now. It will try this press again for a while.", true}
+	NotAllowed = alert("This pager does not work for you here. Its owner can add you to telegram.users.")
+	OldCard    = alert("This card is out of date, so nothing was done. Use the newest one, or find it in /inbox.")
+	Damaged    = alert("pager's record of this is damaged, so nothing was done. Please use GitHub for it.")
+	NeedsToken = alert("This needs your own GitHub token, so that it is done in your name. Add it under [[people]].")
+	OwnPull    = alert("GitHub lets nobody approve their own pull request.")
+	Withheld   = alert("This is private and this chat is public, so nothing was done.")
+	CannotSave = alert("pager cannot save anything right now. It will try this press again for a while.")
 )
+
+func alert(text string) Answer { return Answer{Text: text, Alert: true} }
 
 // Refused answers a press that was turned down.
 func Refused(err error) Answer {
 	switch {
 	case errors.Is(err, item.ErrChanged):
-		return Answer{Text: "This has changed since the card showed it, so nothing was done. Please look again.", Alert: true}
+		return alert("This has changed since the card showed it, so nothing was done. Please look again.")
 	case errors.Is(err, item.ErrDoubleTap):
 		return Answer{Text: "That looked like a double tap, so it did nothing. Press again if you meant it."}
 	case errors.Is(err, item.ErrNotOffered):
 		return Answer{Text: "That button is no longer on the card."}
 	default:
-		return Answer{Text: sentence(Refusal(err)) + "."}
+		return Answer{Text: capitalize(Refusal(err)) + "."}
 	}
 }
 
-// Refusal puts an [item.Refusal] into words. Any other error speaks for itself.
+// Refusal puts an [item.Refusal] into words. For any other error it returns the error's text.
 func Refusal(err error) string {
 	if refusal, ok := errors.AsType[item.Refusal](err); ok {
 		return refusals[refusal]
@@ -76,12 +78,12 @@ func Accepted(press item.PressResult, policy item.Policy, now time.Time) Answer 
 	case press.Effect == item.EffectStartAction:
 		return Answer{Text: wordings[press.Button].doing + "…"}
 	case prompt != nil:
-		question := wordings[prompt.Button].ask(view{Item: it, policy: policy, now: now}, prompt)
+		question := wordings[prompt.Button].ask(view{item: it, policy: policy, now: now}, prompt)
 		return Answer{Text: question.Visible()}
 	case press.Effect == item.EffectAnswer:
 		return Answer{Text: "Answered"}
 	case press.Effect == item.EffectSnooze && press.Button == item.Later:
-		return Answer{Text: "Back on " + when(it.Triage.Snooze.Until, policy).Visible()}
+		return Answer{Text: "Back on " + formatTime(it.Triage.Snooze.Until, policy).Visible()}
 	default:
 		return Answer{}
 	}
@@ -89,5 +91,5 @@ func Accepted(press item.PressResult, policy item.Policy, now time.Time) Answer 
 
 // NotTaken tells someone why their comment is not on the card.
 func NotTaken(err error) telegram.HTML {
-	return "That was not taken as a comment: " + text(Refusal(err), 200) + "."
+	return "That was not taken as a comment: " + oneLine(Refusal(err), 200) + "."
 }

@@ -24,14 +24,14 @@ var results = map[item.Result]string{
 	item.ResultSent:     "sent",
 }
 
-// EndingDetails says why an action ended as it did, and what it merged and did not.
-// It returns "" for a plain success.
+// EndingDetails says why an action ended as it did, and which pull requests it merged or
+// left unmerged. It returns "" for a plain success.
 func EndingDetails(ending item.Ending, refused []item.RefusedPull) string {
 	details := Reason(ending.Reason)
 	if details != "" && ending.Tally.Total > 0 {
 		details += ": "
 	}
-	details += tally(ending.Tally)
+	details += mergedCount(ending.Tally)
 	if len(refused) == 0 {
 		return details
 	}

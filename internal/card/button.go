@@ -11,11 +11,12 @@ import (
 // A wording is all that is said of one button.
 type wording struct {
 	icon, label string
-	ask         func(view, *item.Prompt) telegram.HTML
-	doing       string // the action under way
-	failed      string // follows "Could not"
+	ask         func(view, *item.Prompt) telegram.HTML // the question, for a button that asks before it acts
+	doing       string                                 // the action while it runs, as in "Merging"
+	failed      string                                 // the action after "Could not", as in "merge it"
 }
 
+// wordings is the table of buttons. Package item says what each of them does.
 var wordings = map[item.Button]wording{
 	item.Later:      {icon: "⏰", label: "Later", ask: askLater},
 	item.Ignore:     {icon: "🔕", label: "Ignore"},
@@ -28,70 +29,90 @@ var wordings = map[item.Button]wording{
 	item.Unfold:     {icon: "📂", label: "Open"},
 	item.Retry:      {icon: "🔁", label: "Rerun"},
 	item.Answer:     {icon: "👉", label: "Answer"},
-	item.Draft:      {"✍️", "Draft", nil, "Drafting a reply", "draft a reply"},
-	item.Fix:        {"🛠", "Fix", nil, "Working on a fix", "fix it"},
+	item.Draft:      {icon: "✍️", label: "Draft", doing: "Drafting a reply", failed: "draft a reply"},
+	item.Fix:        {icon: "🛠", label: "Fix", doing: "Working on a fix", failed: "fix it"},
 	item.Reply:      {icon: "💬", label: "Reply", ask: askReply},
-	item.Post:       {"📨", "Post", askPost, "Posting", "post the comment"},
-	item.Close:      {"🚪", "Close", askClose, "Closing", "close it"},
-	item.Approve:    {"👍", "Approve", askApprove, "Approving", "approve it"},
-	item.Merge:      {"🔀", "Merge", askMerge, "Merging", "merge it"},
-	item.MergeGreen: {"🔀", "Merge", askMergeGreen, "Merging", "merge"},
-	item.Rerun:      {"🔁", "Rerun", askRerun, "Asking for a rerun", "rerun it"},
-	item.Allow:      {"▶️", "Allow run", askAllow, "Allowing the run", "allow the run"},
-	item.Deploy:     {"🚀", "Deploy", askDeploy, "Approving the deployment", "deploy"},
-	item.Reject:     {"⛔", "Reject", askReject, "Rejecting the deployment", "reject it"},
-	item.Dismiss:    {"🗑", "Dismiss", askDismiss, "Dismissing", "dismiss"},
+	item.Post:       {icon: "📨", label: "Post", ask: askPost, doing: "Posting", failed: "post the comment"},
+	item.Close:      {icon: "🚪", label: "Close", ask: askClose, doing: "Closing", failed: "close it"},
+	item.Approve:    {icon: "👍", label: "Approve", ask: askApprove, doing: "Approving", failed: "approve it"},
+	item.Merge:      {icon: "🔀", label: "Merge", ask: askMerge, doing: "Merging", failed: "merge it"},
+	item.MergeGreen: {icon: "🔀", label: "Merge", ask: askMergeGreen, doing: "Merging", failed: "merge"},
+	item.Rerun:      {icon: "🔁", label: "Rerun", ask: askRerun, doing: "Asking for a rerun", failed: "rerun it"},
+	item.Allow:      {icon: "▶️", label: "Allow run", ask: askAllow, doing: "Allowing the run", failed: "allow the run"},
+	item.Deploy:     {icon: "🚀", label: "Deploy", ask: askDeploy, doing: "Approving the deployment", failed: "deploy"},
+	item.Reject:     {icon: "⛔", label: "Reject", ask: askReject, doing: "Rejecting the deployment", failed: "reject it"},
+	item.Dismiss:    {icon: "🗑", label: "Dismiss", ask: askDismiss, doing: "Dismissing", failed: "dismiss"},
 }
 
-// buttons lays the offers out: the item's own on top, and what every card has,
-// always in the same place, below.
+// buttons lays out what the item offers. Its own buttons come first. The last row has
+// those that every card has, so that they are always in the same place.
 func (v view) buttons(nonce, url string) [][]telegram.Button {
-	var own, common []telegram.Button
+	var own, lastRow []telegram.Button
 	perRow := 3
-	for _, offer := range v.Offers(v.policy.Options, v.now) {
-		w := wordings[offer.Button]
-		b := telegram.Button{Label: w.icon + " " + w.label, Data: Data{v.ID, nonce, offer.Button, offer.Seal()}.String()}
-		switch {
-		case offer.Button == item.Unfold:
-			b.Label, perRow = b.Label+" "+pileLabel(v.Storm, offer.Choice), 1
-		case offer.Button == item.Answer:
-			b.Label, perRow = offer.Choice, 1
-		case offer.Choice != "":
-			b.Label = w.icon + " " + Choice(offer.Button, offer.Choice)
-		}
-		isCommon := slices.Contains([]item.Button{item.Later, item.Ignore, item.Done, item.Undo}, offer.Button) && offer.Choice == ""
-		if isCommon || offer.Button == item.Cancel && len(own) != 1 {
-			common = append(common, b)
+	for _, offer := range v.item.Offers(v.policy.Options, v.now) {
+		data := Data{Item: v.item.ID, Nonce: nonce, Button: offer.Button, Seal: offer.Seal()}
+		button := telegram.Button{Label: v.label(offer), Data: data.String()}
+		if belongsInLastRow(offer, len(own)) {
+			lastRow = append(lastRow, button)
 		} else {
-			own = append(own, b)
+			own = append(own, button)
+		}
+		if offer.Button == item.Unfold || offer.Button == item.Answer {
+			perRow = 1 // their labels are long
 		}
 	}
 	if len(own) == 4 {
-		perRow = min(perRow, 2)
+		perRow = min(perRow, 2) // rather than three and one
 	}
 	if url != "" {
-		common = append(common, telegram.Button{Label: "🔗 Open", URL: url})
+		lastRow = append(lastRow, telegram.Button{Label: "🔗 Open", URL: url})
 	}
-	return append(slices.Collect(slices.Chunk(own, perRow)), common)
+	return append(slices.Collect(slices.Chunk(own, perRow)), lastRow)
+}
+
+// belongsInLastRow is told how many of the item's own buttons come before the offer.
+func belongsInLastRow(offer item.Offer, ownBefore int) bool {
+	switch offer.Button {
+	case item.Later, item.Ignore, item.Done, item.Undo:
+		return offer.Choice == "" // the times to choose from after Later are not
+	case item.Cancel:
+		return ownBefore != 1 // it goes beside a lone button, such as Confirm
+	default:
+		return false
+	}
+}
+
+func (v view) label(offer item.Offer) string {
+	w := wordings[offer.Button]
+	switch {
+	case offer.Button == item.Unfold:
+		return w.icon + " " + w.label + " " + groupLabel(v.item.Storm, offer.Choice)
+	case offer.Button == item.Answer:
+		return offer.Choice
+	case offer.Choice != "":
+		return w.icon + " " + Choice(offer.Button, offer.Choice)
+	default:
+		return w.icon + " " + w.label
+	}
 }
 
 // Data is what a button sends back when it is pressed. It fits Telegram's 64 bytes.
 type Data struct {
 	Item   item.ID
-	Nonce  string
+	Nonce  string // of the card that the button is on
 	Button item.Button
-	Seal   string
+	Seal   string // see [item.Offer.Seal]
 }
 
 func (d Data) String() string {
 	return strings.Join([]string{string(d.Item), d.Nonce, string(d.Button), d.Seal}, ":")
 }
 
-// ParseData reads a press's data, which anyone's app could have made up.
+// ParseData reads the data of a press. It comes from the person's app, so it may be anything.
 func ParseData(s string) (Data, bool) {
 	parts := strings.Split(s, ":")
 	if len(parts) != 4 || len(s) > 64 {
 		return Data{}, false
 	}
-	return Data{item.ID(parts[0]), parts[1], item.Button(parts[2]), parts[3]}, true
+	return Data{Item: item.ID(parts[0]), Nonce: parts[1], Button: item.Button(parts[2]), Seal: parts[3]}, true
 }

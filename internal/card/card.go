@@ -1,5 +1,15 @@
-// Package card turns items into what the chat shows. All of pager's wording in
-// the chat is here, and nothing here does any I/O.
+// Package card holds all that pager says in a chat: cards, notices, topic names, and the
+// answers to presses and commands. It turns facts into words, and does no I/O.
+//
+// Start at [Draw], which makes an item's card. What differs between kinds of item is in
+// the table in kind.go, with a file for each kind. What differs between buttons is in the
+// table in button.go. Records hold codes, and reason.go, codes.go and history.go have the
+// words for them, which the CLI and the dashboard use too.
+//
+// Text from GitHub or from a person must pass through a function that escapes it, such as
+// those in format.go. A function that returns a string returns plain text.
+//
+// The package promises no stable API.
 package card
 
 import (
@@ -18,12 +28,12 @@ import (
 type Card struct {
 	Text    telegram.HTML
 	Buttons [][]telegram.Button
-	url     string
+	url     string // where its link button leads
 }
 
-// A view is an item at the moment of drawing.
+// A view is an item, with what else it takes to draw it.
 type view struct {
-	item.Item
+	item   item.Item
 	policy item.Policy
 	now    time.Time
 }
@@ -31,36 +41,39 @@ type view struct {
 // titleLength is how many characters of a title a card shows.
 const titleLength = 200
 
-// Draw returns an item's card. Its buttons carry nonce.
+// Draw returns an item's card. Its buttons carry nonce, which tells a press on this card
+// from a press on an older one.
 func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
-	v := view{Item: it, policy: policy, now: now}
-	f, summary, status := v.face(), Summarize(it), it.Status(now)
-	prompt := it.ActivePrompt(policy.Options, now)
+	v := view{item: it, policy: policy, now: now}
+	c := v.content()
 
-	switch status {
-	case item.StatusOpen:
-	case item.StatusSettled:
-		f.icon, f.lines = "✅", []telegram.HTML{v.settled(f)}
-	default:
-		f.icon, f.lines = v.aside()
+	// Only an open item says what it is waiting for.
+	if status := it.Status(now); status == item.StatusSettled {
+		c.icon = "✅"
+		c.lines = []telegram.HTML{v.settledLine(c.resolution)}
+	} else if status != item.StatusOpen {
+		icon, line := v.snoozeLine()
+		c.icon = icon
+		c.lines = []telegram.HTML{line}
 	}
+	prompt := it.ActivePrompt(policy.Options, now)
 	if prompt != nil && prompt.Button == item.Post {
-		f.lines = v.briefly(prompt.Text) // the comment needs the room
+		c.lines = v.lastActivityLines(prompt.Text) // the comment may need most of the message
 	}
-	where := telegram.Link(summary.URL, text(summary.Where(), 150))
+
+	summary := Summarize(it)
+	title := c.icon + " " + telegram.Bold(oneLine(summary.Title, titleLength))
+	where := telegram.Link(summary.URL, oneLine(summary.Where(), 150))
+	header := telegram.Join("\n", title, telegram.Join(" · ", where, c.subtitle))
+	footer := telegram.Join("\n", v.ackLine(), v.actionLines(), v.promptLines(prompt))
 	return Card{
-		Text: telegram.Join("\n\n",
-			telegram.Join("\n", f.icon+" "+telegram.Bold(text(summary.Title, titleLength)), telegram.Join(" · ", where, f.about)),
-			f.lasting,
-			telegram.Join("\n", f.lines...),
-			telegram.Join("\n", v.acknowledged(), v.action(), v.question(prompt)),
-		),
+		Text:    telegram.Join("\n\n", header, c.body, telegram.Join("\n", c.lines...), footer),
 		Buttons: v.buttons(nonce, summary.URL),
 		url:     summary.URL,
 	}
 }
 
-// Blank returns the card that stands, in a public chat, for one that has become private.
+// Blank returns what a private item's card shows while its chat is public.
 func Blank() Card {
 	return Card{Text: "🔒 This is private, and this chat is public. <code>pager items</code> and the dashboard list what is open."}
 }
@@ -71,25 +84,27 @@ const Retired telegram.HTML = "🗂 This message is out of date."
 // BlankTopic is the name of a blank card's topic.
 const BlankTopic = "🔒 Private"
 
-// WithoutLinkButtons returns the card for when Telegram refuses a button's URL.
+// WithoutLinkButtons returns the card with its link in the text, for when Telegram
+// refuses a button's URL.
 func (c Card) WithoutLinkButtons() Card {
-	bare := Card{Text: telegram.Join("\n", c.Text, text(c.url, 200))}
+	isLink := func(b telegram.Button) bool { return b.URL != "" }
+	without := Card{Text: telegram.Join("\n", c.Text, oneLine(c.url, 200))}
 	for _, row := range c.Buttons {
-		bare.Buttons = append(bare.Buttons, slices.DeleteFunc(slices.Clone(row), func(b telegram.Button) bool { return b.URL != "" }))
+		without.Buttons = append(without.Buttons, slices.DeleteFunc(slices.Clone(row), isLink))
 	}
-	return bare
+	return without
 }
 
-// Digest is the same for cards that look the same.
+// Digest returns a hash that is the same for cards that look the same.
 func (c Card) Digest() string {
 	sum := sha256.Sum256(fmt.Append(nil, c.Text, c.Buttons))
 	return base64.RawStdEncoding.EncodeToString(sum[:12])
 }
 
-// Notice returns the short message that sounds for news on a card.
+// Notice returns the short message that makes a sound for news on a card, as an edit makes none.
 func Notice(it item.Item, policy item.Policy, now time.Time) telegram.HTML {
-	news := view{Item: it, policy: policy, now: now}.face().notice
-	return telegram.Join(" · ", "🔔 "+text(Summarize(it).Where(), 150), news)
+	news := view{item: it, policy: policy, now: now}.content().notice
+	return telegram.Join(" · ", "🔔 "+oneLine(Summarize(it).Where(), 150), news)
 }
 
 // TopicName returns the name of an item's own topic.
@@ -99,9 +114,9 @@ func TopicName(it item.Item, now time.Time) string {
 	if it.Kind == item.KindDependency {
 		repo = "Update" // which repositories it spans keeps changing
 	}
-	name := repo + summary.Ref + " " + summary.Title
+	topic := repo + summary.Ref + " " + summary.Title
 	if status := it.Status(now); status == item.StatusSettled || status == item.StatusDone {
-		name = "✅ " + name
+		topic = "✅ " + topic
 	}
-	return telegram.Cut(strings.Join(strings.Fields(name), " "), 100)
+	return telegram.Cut(strings.Join(strings.Fields(topic), " "), 100)
 }

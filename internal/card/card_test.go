@@ -23,7 +23,7 @@ func policy() item.Policy {
 	return item.Policy{Zone: time.UTC, Options: item.Options{Later: []item.Delay{"1h", "tomorrow"}, Control: true}}
 }
 
-// webhooks returns every kind, with the text wherever someone else could put it.
+// webhooks returns webhooks of every kind of item, with the text wherever someone else could put it.
 func webhooks(text string) []fakehub.Webhook {
 	hub := fakehub.New(new(sandbox.Network).Client())
 	repo := hub.AddRepo("acme/shop", fakehub.Settings{})
@@ -45,7 +45,8 @@ func webhooks(text string) []fakehub.Webhook {
 
 // checkCards takes in webhooks, and checks each card that they or a press lead to.
 func checkCards(t *testing.T, name string, all ...fakehub.Webhook) {
-	items, now := map[item.ID]item.Item{}, time.Now()
+	items := map[item.ID]item.Item{}
+	now := time.Now()
 	for _, w := range all {
 		d, _ := github.Parse(w.Event, w.Payload) // one that is refused has no signals
 		for _, s := range d.Signals {
@@ -56,7 +57,8 @@ func checkCards(t *testing.T, name string, all ...fakehub.Webhook) {
 		}
 	}
 	for _, it := range items {
-		if composed, err := it.Compose(item.User{ID: 1, Name: name}, telegram.Cut("x"+name, item.MaxComment), policy().Options, now); err == nil {
+		comment := telegram.Cut("x"+name, item.MaxComment)
+		if composed, err := it.Compose(item.User{ID: 1, Name: name}, comment, policy().Options, now); err == nil {
 			check(t, composed, now)
 		}
 	}
@@ -76,7 +78,8 @@ func checkPresses(t *testing.T, it item.Item, by item.User, now time.Time, depth
 	}
 }
 
-// check returns the data of the card's buttons.
+// check fails unless Telegram would take the item's card and notice, and show them as
+// mere text. It returns the data of the card's buttons.
 func check(t *testing.T, it item.Item, now time.Time) (data []string) {
 	if _, err := json.Marshal(it); err != nil {
 		t.Fatalf("the item cannot be stored: %v", err)
@@ -84,8 +87,14 @@ func check(t *testing.T, it item.Item, now time.Time) (data []string) {
 	c := card.Draw(it, "NONCE234", policy(), now)
 	for _, html := range []telegram.HTML{c.Text, c.WithoutLinkButtons().Text, card.Notice(it, policy(), now)} {
 		shown, err := fakegram.ParseHTML(string(html))
-		if err != nil || utf8.RuneCountInString(shown.Text) > telegram.MaxText || len(shown.Find("mention", "text_mention", "bot_command")) > 0 {
-			t.Fatalf("%v; %d characters; active: %v\n%s", err, utf8.RuneCountInString(shown.Text), shown.Find("mention", "bot_command"), html)
+		if err != nil {
+			t.Fatalf("Telegram would refuse the markup: %v\n%s", err, html)
+		}
+		if length := utf8.RuneCountInString(shown.Text); length > telegram.MaxText {
+			t.Fatalf("%d characters are too many:\n%s", length, html)
+		}
+		if active := shown.Find("mention", "text_mention", "bot_command"); len(active) > 0 {
+			t.Fatalf("outside text became a mention or a command: %v\n%s", active, html)
 		}
 	}
 	for _, row := range c.Buttons {
@@ -101,7 +110,8 @@ func check(t *testing.T, it item.Item, now time.Time) (data []string) {
 }
 
 func FuzzAnyTextMakesACardThatTelegramTakes(f *testing.F) {
-	for _, text := range []string{"", "<b>&amp;</i>", "@someone /mute", "a@", "/", "\xff\x00\u202e", strings.Repeat("@a [x](http://a.b) 🎉", 400)} {
+	long := strings.Repeat("@a [x](http://a.b) 🎉", 400)
+	for _, text := range []string{"", "<b>&amp;</i>", "@someone /mute", "a@", "/", "\xff\x00\u202e", long} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) { checkCards(t, text, webhooks(text)...) })

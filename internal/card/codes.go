@@ -6,7 +6,7 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// verbs are spelled to follow the name of whoever did it.
+// verbs are worded to follow a login, as in "octocat opened it".
 var verbs = map[item.Verb]string{
 	item.Opened:           "opened it",
 	item.Reopened:         "reopened it",
@@ -30,7 +30,7 @@ var verbs = map[item.Verb]string{
 	item.Withdrawn:        "withdrawn",
 }
 
-// runResults are spelled to follow "run 12".
+// runResults are worded to follow "run 12".
 var runResults = map[item.RunResult]string{
 	item.Running:        "is running",
 	item.Passed:         "passed",

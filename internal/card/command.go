@@ -1,9 +1,6 @@
 package card
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -61,60 +58,13 @@ func Muted(until time.Time, policy item.Policy) telegram.HTML {
 	if until.IsZero() {
 		return "🔔 That repository's cards make a sound again."
 	}
-	return "🔕 That repository's cards come without a sound until " + when(until, policy) + ", unless they are urgent."
+	return "🔕 That repository's cards come without a sound until " + formatTime(until, policy) + ", unless they are urgent."
 }
 
 // Reply returns pager's own plain text as a reply.
-func Reply(s string) telegram.HTML { return telegram.Escape(telegram.Cut(sentence(s), 3000)) }
+func Reply(s string) telegram.HTML { return telegram.Escape(telegram.Cut(capitalize(s), 3000)) }
 
-// HistoryLine returns a line of an item's history.
+// HistoryLine returns a line of an item's history, with its time, for /why.
 func HistoryLine(at time.Time, what string, policy item.Policy) telegram.HTML {
-	return telegram.Italic(when(at, policy)) + " " + text(what, 250)
-}
-
-// The buttons of the inbox, which are on no item's card.
-const (
-	InboxOpen item.Button = "open" // its data names the item
-	InboxPage item.Button = "page" // its seal is the page's number
-)
-
-// InboxSize is how many items a page of the inbox lists.
-const InboxSize = 8
-
-// An InboxListing is one page of a chat's open items.
-type InboxListing struct {
-	Number   int // counted from zero
-	Items    []item.Item
-	Withheld int // how many more it has that the chat may not see
-	HasNext  bool
-}
-
-// Inbox draws a page of open items.
-func Inbox(p InboxListing, now time.Time) Card {
-	page, items, hasNext := p.Number, p.Items, p.HasNext
-	if len(items)+p.Withheld == 0 && page == 0 {
-		return Card{Text: "📭 Nothing is waiting."}
-	}
-	var opens, turns []telegram.Button
-	lines := []telegram.HTML{"📬 <b>Inbox</b> · a number brings that item's card"}
-	for i, it := range items {
-		n, summary := strconv.Itoa(page*InboxSize+i+1), Summarize(it)
-		icon := view{Item: it, policy: item.Policy{Zone: time.UTC}, now: now}.face().icon
-		where := telegram.Link(summary.URL, text(summary.Where(), 80))
-		lines = append(lines, telegram.Join(" ", telegram.Escape(n+"."), icon, where, text(summary.Title, 70)))
-		opens = append(opens, telegram.Button{Label: "📂 Open " + n, Data: Data{Item: it.ID, Button: InboxOpen}.String()})
-	}
-	if p.Withheld > 0 {
-		lines = append(lines, "🔒 What is private is not listed, since this chat is public.")
-	}
-	turn := func(label string, to int) {
-		turns = append(turns, telegram.Button{Label: label, Data: Data{Button: InboxPage, Seal: fmt.Sprint(to)}.String()})
-	}
-	if page > 0 {
-		turn("◀️ Back", page-1)
-	}
-	if hasNext {
-		turn("▶️ Next", page+1)
-	}
-	return Card{Text: telegram.Join("\n", lines...), Buttons: append(slices.Collect(slices.Chunk(opens, 4)), turns)}
+	return telegram.Italic(formatTime(at, policy)) + " " + oneLine(what, 250)
 }

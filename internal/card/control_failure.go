@@ -11,7 +11,9 @@ const (
 )
 
 // DraftNotOnCard returns a job's draft that could not be put on a card.
-func DraftNotOnCard(markdown string, why error) telegram.HTML { return NotOnCard("draft", markdown, why) }
+func DraftNotOnCard(markdown string, why error) telegram.HTML {
+	return NotOnCard("draft", markdown, why)
+}
 
 // ProposalNotOnCard returns a job's proposal that could not be put on a card.
 func ProposalNotOnCard(markdown string, why error) telegram.HTML {

@@ -9,17 +9,18 @@ import (
 
 func dependencyTitle(it item.Item) string { return it.Dependency.First().Name }
 
-func dependencyFace(v view) face {
-	d := v.Dependency
-	f := face{icon: "📦", about: "dependency update"}
-	for _, b := range d.Listed() {
-		f.lines = append(f.lines, "• "+telegram.Link(b.URL, text(fmt.Sprint(b.Repo.Name, "#", b.Number), 100))+" at "+commit(b.Head))
+func dependencyContent(v view) content {
+	d := v.item.Dependency
+	c := content{icon: "📦", subtitle: "dependency update"}
+	for _, pull := range d.Listed() {
+		link := telegram.Link(pull.URL, oneLine(fmt.Sprint(pull.Repo.Name, "#", pull.Number), 100))
+		c.lines = append(c.lines, "• "+link+" at "+shortSHA(pull.Head))
 	}
-	f.lines = append(f.lines, more(len(d.Listed()), len(d.Open())))
+	c.lines = append(c.lines, andMore(len(d.Listed()), len(d.Open())))
 
 	ended := map[item.Verb]int{}
-	for _, b := range d.Pulls {
-		ended[b.Ended]++
+	for _, pull := range d.Pulls {
+		ended[pull.Ended]++
 	}
 	endedAs := func(verb item.Verb, words string) telegram.HTML {
 		if ended[verb] == 0 {
@@ -27,12 +28,16 @@ func dependencyFace(v view) face {
 		}
 		return count(ended[verb], words, words)
 	}
-	f.settled = telegram.Join(", ", endedAs(item.Merged, "merged"), endedAs(item.Closed, "closed"), endedAs(item.Moved, "moved to another card"))
-	return f
+	c.resolution = telegram.Join(", ",
+		endedAs(item.Merged, "merged"),
+		endedAs(item.Closed, "closed"),
+		endedAs(item.Moved, "moved to another card"),
+	)
+	return c
 }
 
-// tally says how many of an update's pull requests are merged, or returns "" for none at all.
-func tally(t item.Tally) string {
+// mergedCount says how many of an update's pull requests are merged, or returns "" if it has none.
+func mergedCount(t item.Tally) string {
 	if t.Total == 0 {
 		return ""
 	}
@@ -45,19 +50,19 @@ func tally(t item.Tally) string {
 
 func refusedPull(pull item.RefusedPull) string { return pull.Name + ": " + Reason(pull.Reason) }
 
-// refusals says why each listed pull request was not merged by an action.
-func (v view) refusals(action item.Action) telegram.HTML {
+// refusedPullLines says why each listed pull request was not merged by an action.
+func (v view) refusedPullLines(action item.Action) telegram.HTML {
 	var lines []telegram.HTML
-	for _, pull := range v.RefusedPulls(action) {
-		lines = append(lines, text(refusedPull(pull), 140))
+	for _, pull := range v.item.RefusedPulls(action) {
+		lines = append(lines, oneLine(refusedPull(pull), 140))
 	}
-	return lead("\n", telegram.Join("\n", lines...))
+	return prefixed("\n", telegram.Join("\n", lines...))
 }
 
 func askMergeGreen(v view, _ *item.Prompt) telegram.HTML {
-	return sure("Merge %s where the checks are green?", text(dependencyTitle(v.Item), 100)) +
-		" That covers only the " + count(len(v.Dependency.Listed()), "pull request", "pull requests") + " above."
+	return boldQuestion("Merge %s where the checks are green?", oneLine(dependencyTitle(v.item), 100)) +
+		" That covers only the " + count(len(v.item.Dependency.Listed()), "pull request", "pull requests") + " above."
 }
 
-// DependenciesTopic names the topic that updates share when each repository has its own.
+// DependenciesTopic names the topic that all dependency updates share in the layout by repository.
 const DependenciesTopic = "Dependency updates"

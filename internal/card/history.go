@@ -13,7 +13,7 @@ func HistoryEntry(e item.HistoryEntry) string {
 		return e.Text
 	}
 	if e.Event == item.HistorySignal {
-		return source(e.Source) + ": " + Decision(e.Decision)
+		return sourceName(e.Source) + ": " + Decision(e.Decision)
 	}
 	if e.Silence != "" {
 		return historyEvents[e.Event] + ", as " + reasons[e.Silence]
@@ -30,7 +30,7 @@ var historyEvents = map[item.HistoryEvent]string{
 	item.HistoryBlanked:    "its card was blanked, as the chat is public",
 }
 
-func source(s item.Source) string {
+func sourceName(s item.Source) string {
 	if words, known := sources[s]; known {
 		return words
 	}
@@ -56,7 +56,7 @@ var sources = map[item.Source]string{
 	item.SourceReport:      "a report",
 }
 
-// Decision says where an item stands and why, in words that follow "It".
+// Decision says where an item stands and why, in words that can follow "It".
 func Decision(d item.Decision) string {
 	if d.Treatment == item.TreatSnoozed {
 		return fmt.Sprintf("%s: %s pressed %s", treatments[d.Treatment], d.SnoozedBy, d.SnoozedWith)

@@ -5,57 +5,84 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// A face is what an item's kind puts on its card.
-type face struct {
-	icon    telegram.HTML
-	about   telegram.HTML   // follows the repository's name
-	lines   []telegram.HTML // why it needs someone; empty ones are left out
-	lasting telegram.HTML   // shown whatever its status
-	settled telegram.HTML   // how it ended, and by whom
-	notice  telegram.HTML   // its newest news, in a line
+// content is the part of a card that depends on its item's kind. Empty parts are left out.
+type content struct {
+	icon       telegram.HTML   // comes before the title while the item is open
+	subtitle   telegram.HTML   // follows the repository's name
+	body       telegram.HTML   // shown whatever the item's status
+	lines      []telegram.HTML // shown while it is open: why it needs someone
+	resolution telegram.HTML   // shown once it has settled: how it ended, and by whom
+	notice     telegram.HTML   // its latest news, for a notice
 }
 
 // A kindWording is all that is said of one kind of item.
 type kindWording struct {
-	title func(item.Item) string
-	face  func(view) face
-	// one and many count a foldable kind in a storm's summary.
+	title   func(item.Item) string
+	content func(view) content
+	// one and many are the nouns that a storm summary counts by. Only a foldable kind needs them.
 	one, many string
 }
 
-// wordingOf is the table of kinds. It is a function, since a storm's face looks other
-// kinds up in it, and a variable may not refer to itself.
+// wordingOf is the table of kinds. It is a function and not a map, because stormContent
+// looks other kinds up in it, and Go does not let a variable's initializer refer to itself.
 func wordingOf(kind item.Kind) kindWording {
 	switch kind {
 	case item.KindIssue:
-		return kindWording{title: threadTitle, face: threadFace("📝", "issue"), one: "issue", many: "issues"}
+		return kindWording{
+			title: threadTitle, content: threadContent("📝", "issue"),
+			one: "issue", many: "issues",
+		}
 	case item.KindPull:
-		return kindWording{title: threadTitle, face: threadFace("🔀", "pull request"), one: "pull request", many: "pull requests"}
+		return kindWording{
+			title: threadTitle, content: threadContent("🔀", "pull request"),
+			one: "pull request", many: "pull requests",
+		}
 	case item.KindDiscussion:
-		return kindWording{title: threadTitle, face: threadFace("💬", "discussion"), one: "discussion", many: "discussions"}
+		return kindWording{
+			title: threadTitle, content: threadContent("💬", "discussion"),
+			one: "discussion", many: "discussions",
+		}
 	case item.KindWorkflow:
-		return kindWording{title: workflowTitle, face: workflowFace, one: "red workflow", many: "red workflows"}
+		return kindWording{
+			title: workflowTitle, content: workflowContent,
+			one: "red workflow", many: "red workflows",
+		}
 	case item.KindDeployment:
-		return kindWording{title: deploymentTitle, face: deploymentFace, one: "deployment", many: "deployments"}
+		return kindWording{
+			title: deploymentTitle, content: deploymentContent,
+			one: "deployment", many: "deployments",
+		}
 	case item.KindAlerts:
-		return kindWording{title: alertsTitle, face: alertsFace, one: "set of alerts", many: "sets of alerts"}
+		return kindWording{
+			title: alertsTitle, content: alertsContent,
+			one: "set of alerts", many: "sets of alerts",
+		}
 	case item.KindAdvisory:
-		return kindWording{title: advisoryTitle, face: advisoryFace, one: "vulnerability report", many: "vulnerability reports"}
+		return kindWording{
+			title: advisoryTitle, content: advisoryContent,
+			one: "vulnerability report", many: "vulnerability reports",
+		}
 	case item.KindDependency:
-		return kindWording{title: dependencyTitle, face: dependencyFace, one: "dependency update", many: "dependency updates"}
+		return kindWording{
+			title: dependencyTitle, content: dependencyContent,
+			one: "dependency update", many: "dependency updates",
+		}
 	case item.KindToken:
-		return kindWording{title: tokenTitle, face: tokenFace}
+		return kindWording{title: tokenTitle, content: tokenContent}
 	case item.KindQuestion:
-		return kindWording{title: questionTitle, face: questionFace}
+		return kindWording{title: questionTitle, content: questionContent}
 	case item.KindReport:
-		return kindWording{title: reportTitle, face: reportFace, one: "report", many: "reports"}
+		return kindWording{
+			title: reportTitle, content: reportContent,
+			one: "report", many: "reports",
+		}
 	case item.KindTrouble:
-		return kindWording{title: troubleTitle, face: troubleFace}
+		return kindWording{title: troubleTitle, content: troubleContent}
 	case item.KindStorm:
-		return kindWording{title: stormTitle, face: stormFace}
+		return kindWording{title: stormTitle, content: stormContent}
 	default:
 		return kindWording{}
 	}
 }
 
-func (v view) face() face { return wordingOf(v.Kind).face(v) }
+func (v view) content() content { return wordingOf(v.item.Kind).content(v) }

@@ -15,7 +15,7 @@ func pullLines(t *item.Thread) []telegram.HTML {
 		size = telegram.Escape(fmt.Sprintf("+%d −%d in ", s.Added, s.Removed)) + count(s.Files, "file", "files")
 	}
 	if t.Refs.Head != "" {
-		head = commit(t.Refs.Head) + " → " + name(t.Refs.Base)
+		head = shortSHA(t.Refs.Head) + " → " + name(t.Refs.Base)
 	}
 	lines := []telegram.HTML{telegram.Join(" · ", size, head)}
 	c, known := t.HeadChecks()
@@ -24,8 +24,8 @@ func pullLines(t *item.Thread) []telegram.HTML {
 	}
 	lines = append(lines, checkLines(c)...)
 	lines = append(lines,
-		lead("👍 Approved by ", reviewers(c.Approvers, c.Reviews)),
-		lead("✋ Changes asked by ", reviewers(c.Objectors, c.Reviews)))
+		prefixed("👍 Approved by ", reviewers(c.Approvers, c.Reviews)),
+		prefixed("✋ Changes asked by ", reviewers(c.Objectors, c.Reviews)))
 	if t.Header.Ended != "" {
 		return lines
 	}
@@ -43,11 +43,11 @@ func checkLines(c item.Checks) []telegram.HTML {
 	}
 }
 
-// checksLine gives no numbers for an overall state, since they would leave checks out.
+// checksLine sums up the checks. If only their overall state is known, it gives no numbers.
 func checksLine(c item.Checks) telegram.HTML {
 	switch {
 	case len(c.Failed) > 0:
-		return "🔴 Checks failing" + lead(": ", few(c.Failed))
+		return "🔴 Checks failing" + prefixed(": ", shortList(c.Failed))
 	case c.Overall && c.Pending > 0:
 		return "🟡 Checks pending"
 	case c.Overall && c.Passed > 0:
@@ -65,7 +65,7 @@ func checksLine(c item.Checks) telegram.HTML {
 	}
 }
 
-// reviewers lists the first three logins, each with what limits its review.
+// reviewers lists the first three logins, and marks the reviews that are outdated or may not count.
 func reviewers(logins []string, reviews item.Reviews) telegram.HTML {
 	var shown []telegram.HTML
 	for _, login := range logins[:min(len(logins), 3)] {
@@ -85,7 +85,7 @@ func reviewers(logins []string, reviews item.Reviews) telegram.HTML {
 		}
 		shown = append(shown, entry)
 	}
-	return telegram.Join(" ", telegram.Join(", ", shown...), more(len(shown), len(logins)))
+	return telegram.Join(" ", telegram.Join(", ", shown...), andMore(len(shown), len(logins)))
 }
 
 func blockerLines(b item.Blockers, base string) (lines []telegram.HTML) {
@@ -105,7 +105,7 @@ func blockerLines(b item.Blockers, base string) (lines []telegram.HTML) {
 		lines = append(lines, "⛔ It needs an approving review")
 	}
 	if len(b.NeedsChecks) > 0 {
-		lines = append(lines, "⛔ Required checks have not passed: "+few(b.NeedsChecks))
+		lines = append(lines, "⛔ Required checks have not passed: "+shortList(b.NeedsChecks))
 	}
 	if b.OtherRule {
 		lines = append(lines, "⛔ It is blocked by a rule of "+name(base)+", such as a required review or check")
@@ -114,12 +114,14 @@ func blockerLines(b item.Blockers, base string) (lines []telegram.HTML) {
 }
 
 func askApprove(v view, _ *item.Prompt) telegram.HTML {
-	return sure("Approve %s at %s?", v.target(), commit(v.Thread.Refs.Head))
+	return boldQuestion("Approve %s at %s?", v.target(), shortSHA(v.item.Thread.Refs.Head))
 }
 
 func askMerge(v view, _ *item.Prompt) telegram.HTML {
-	question := sure("Merge %s at %s into %s?", v.target(), commit(v.Thread.Refs.Head), name(v.Thread.Refs.Base))
-	switch c, known := v.Thread.HeadChecks(); {
+	t := v.item.Thread
+	question := boldQuestion("Merge %s at %s into %s?", v.target(), shortSHA(t.Refs.Head), name(t.Refs.Base))
+	c, known := t.HeadChecks()
+	switch {
 	case !known:
 		return question + " Its checks are not known yet. It merges only if none is failing or pending."
 	case c.Unreadable:
@@ -134,5 +136,6 @@ func askMerge(v view, _ *item.Prompt) telegram.HTML {
 }
 
 func askAllow(v view, _ *item.Prompt) telegram.HTML {
-	return sure("Run the workflows of %s at %s?", v.target(), commit(v.Thread.Refs.Head)) + " They will run the fork's code."
+	return boldQuestion("Run the workflows of %s at %s?", v.target(), shortSHA(v.item.Thread.Refs.Head)) +
+		" They will run the fork's code."
 }

@@ -9,51 +9,59 @@ import (
 
 func alertsTitle(item.Item) string { return "Security alerts" }
 
-func alertsFace(v view) face {
-	open, listed := v.Alerts.Open(), v.Alerts.Listed()
-	f := face{icon: "🛡", settled: "All are fixed or dismissed"}
-	if closed := v.Alerts.Closed(); len(closed) > 0 {
-		f.settled += lead(", the last by ", name(closed[0].By))
+func alertsContent(v view) content {
+	open := v.item.Alerts.Open()
+	c := content{icon: "🛡", resolution: "All are fixed or dismissed"}
+	if closed := v.item.Alerts.Closed(); len(closed) > 0 {
+		c.resolution += prefixed(", the last by ", name(closed[0].By))
 	}
 	if len(open) == 0 {
-		return f
+		return c
 	}
-	f.about, f.notice = count(len(open), "open", "open"), count(len(open), "security alert is", "security alerts are")+" open"
+	c.subtitle = count(len(open), "open", "open")
+	c.notice = count(len(open), "security alert is", "security alerts are") + " open"
+	listed := v.item.Alerts.Listed()
 	for _, a := range listed {
-		f.lines = append(f.lines, severity(a.Severity)+" · "+telegram.Link(v.Repo.Link(a.URL), text(a.Title, 90)))
+		c.lines = append(c.lines, severities[a.Severity]+" · "+telegram.Link(v.item.Repo.Link(a.URL), oneLine(a.Title, 90)))
 	}
-	f.lines = append(f.lines, more(len(listed), len(open)))
-	return f
+	c.lines = append(c.lines, andMore(len(listed), len(open)))
+	return c
 }
 
-func severity(s string) telegram.HTML {
-	return map[string]telegram.HTML{"critical": "🔴 Critical", "high": "🟠 High", "medium": "🟡 Medium", "low": "⚪ Low"}[s]
+var severities = map[string]telegram.HTML{
+	"critical": "🔴 Critical",
+	"high":     "🟠 High",
+	"medium":   "🟡 Medium",
+	"low":      "⚪ Low",
 }
 
 func askDismiss(v view, p *item.Prompt) telegram.HTML {
 	which := telegram.HTML("the alert")
-	if n := len(v.Alerts.Listed()); n > 1 {
+	if n := len(v.item.Alerts.Listed()); n > 1 {
 		which = telegram.Escape(fmt.Sprint("the ", n, " alerts"))
 	}
 	if p.Choice == "" {
-		return sure("Why dismiss %s above?", which)
+		return boldQuestion("Why dismiss %s above?", which)
 	}
-	return sure("Dismiss %s above in %s as “%s”?", which, v.target(), name(Choice(p.Button, p.Choice)))
+	return boldQuestion("Dismiss %s above in %s as “%s”?", which, v.target(), name(Choice(p.Button, p.Choice)))
 }
 
 func advisoryTitle(it item.Item) string { return "Vulnerability report " + it.Advisory.GHSA }
 
-func advisoryFace(v view) face {
-	a := v.Advisory
-	f := face{
-		icon: "🔒", about: severity(a.State.Severity), settled: name(sentence(verbs[a.State.Ended])),
+func advisoryContent(v view) content {
+	a := v.item.Advisory
+	reporter := telegram.Bold(name(a.Report.By.Login))
+	c := content{
+		icon:     "🔒",
+		subtitle: severities[a.State.Severity],
 		lines: []telegram.HTML{
-			telegram.Format("%s reported it privately on %s.", telegram.Bold(name(a.Report.By.Login)), when(a.Report.At, v.policy)),
+			telegram.Format("%s reported it privately on %s.", reporter, formatTime(a.Report.At, v.policy)),
 			"Its text stays on GitHub.",
 		},
+		resolution: name(capitalize(verbs[a.State.Ended])),
 	}
-	if days := a.Reminder(v.Triage.Ack != nil, v.now); days > 0 {
-		f.lines = append(f.lines, "⏰ Reminder: it is over "+count(days, "day", "days")+" old, and still open.")
+	if days := a.Reminder(v.item.Triage.Ack != nil, v.now); days > 0 {
+		c.lines = append(c.lines, "⏰ Reminder: it is over "+count(days, "day", "days")+" old, and still open.")
 	}
-	return f
+	return c
 }

@@ -9,30 +9,32 @@ import (
 
 func stormTitle(item.Item) string { return "Summary" }
 
-func stormFace(v view) face {
-	s := v.Storm
+func stormContent(v view) content {
+	s := v.item.Storm
 	waiting := count(s.Total(), "item is", "items are") + " waiting without a card"
-	asked := lead("Some wait for ", v.mention(s.Addressees()))
-	f := face{icon: "🌊", notice: telegram.Join("\n", waiting, asked)}
+	asked := prefixed("Some wait for ", v.mention(s.Addressees()))
+	c := content{icon: "🌊", notice: telegram.Join("\n", waiting, asked)}
 	if len(s.Groups) == 0 {
-		return f
+		return c
 	}
-	f.about = waiting
+	c.subtitle = waiting
 	unlisted := s.Total()
-	for _, p := range s.Groups[:min(len(s.Groups), 3*item.ListedGroups)] {
-		f.lines = append(f.lines, "• "+telegram.Join(": ", name(repoName(p.Repo)), count(p.Count, wordingOf(p.Kind).one, wordingOf(p.Kind).many)))
-		unlisted -= p.Count
+	for _, group := range s.Groups[:min(len(s.Groups), 3*item.ListedGroups)] {
+		nouns := wordingOf(group.Kind)
+		c.lines = append(c.lines, "• "+telegram.Join(": ", name(repoName(group.Repo)), count(group.Count, nouns.one, nouns.many)))
+		unlisted -= group.Count
 	}
-	f.lines = append(f.lines, more(0, unlisted), asked, "\nOpen a few below, or pick from /inbox.")
-	return f
+	c.lines = append(c.lines, andMore(0, unlisted), asked, "\nOpen a few below, or pick from /inbox.")
+	return c
 }
 
-func pileLabel(s *item.Storm, key string) string {
-	for _, p := range s.Groups {
-		if p.Key() == key {
-			repo := repoName(p.Repo)
+// groupLabel names one of a summary's groups on its button, as in "shop issues".
+func groupLabel(s *item.Storm, key string) string {
+	for _, group := range s.Groups {
+		if group.Key() == key {
+			repo := repoName(group.Repo)
 			withoutOwner := repo[strings.Index(repo, "/")+1:]
-			return strings.TrimSpace(telegram.Cut(withoutOwner, 24) + " " + wordingOf(p.Kind).many)
+			return strings.TrimSpace(telegram.Cut(withoutOwner, 24) + " " + wordingOf(group.Kind).many)
 		}
 	}
 	return ""

@@ -6,7 +6,7 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// A Summary is the little that lists and topic names say of an item. It is plain text.
+// A Summary names an item in a list or a topic name. It is plain text.
 type Summary struct {
 	Repo  string // owner/name, or words for an update that spans repositories
 	Ref   string // a thread's number, as in "#12"; empty for other kinds

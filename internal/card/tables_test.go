@@ -86,8 +86,8 @@ func TestEveryKindHasItsRowAndItsWording(t *testing.T) {
 			t.Errorf("%q has no row in item's table of kinds", kind)
 		}
 		w := wordingOf(kind)
-		if w.title == nil || w.face == nil {
-			t.Errorf("%q has no title or no face in wordingOf", kind)
+		if w.title == nil || w.content == nil {
+			t.Errorf("%q has no title or no content in wordingOf", kind)
 		}
 		if kind.IsFoldable() && (w.one == "" || w.many == "") {
 			t.Errorf("%q is foldable, and wordingOf has no noun to count it by", kind)

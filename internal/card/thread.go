@@ -9,86 +9,120 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// quoted is how many characters of a text a card shows.
-const quoted = 400
+// A thread is an issue, a pull request or a discussion.
+
+const (
+	quoteLength    = 400 // how many characters of a comment or a description a card shows
+	listedRequests = 8
+	listedPeople   = 6
+)
 
 func threadTitle(it item.Item) string { return it.Thread.Header.Title }
 
-func threadFace(icon telegram.HTML, noun string) func(view) face {
-	return func(v view) face {
-		t := v.Thread
-		f := face{icon: icon, about: name(noun), settled: ending(t)}
-		if t.Header.Draft {
-			f.about = "draft " + name(noun)
+// threadContent returns the content function of one kind of thread.
+func threadContent(icon telegram.HTML, noun string) func(view) content {
+	return func(v view) content {
+		t := v.item.Thread
+		waiting := v.waitingLines()
+		c := content{
+			icon:       icon,
+			subtitle:   v.threadSubtitle(noun),
+			lines:      append(waiting, telegram.Quote(telegram.Markdown(v.quotedText(), quoteLength))),
+			resolution: threadResolution(t),
+			notice:     telegram.Join("\n", waiting...),
 		}
-		word, waits := t.ForMaintainers(v.Routing)
-		if !waits || word.Verb != item.Opened {
-			f.about += " by " + name(t.Header.Author.Login)
+		if v.item.Kind == item.KindPull {
+			c.lines = append(c.lines, pullLines(t)...)
 		}
-		if t.Header.Ended != "" && v.Need(v.now).Open {
-			f.about += " · " + name(verbs[t.Header.Ended])
-		}
-		f.about += lead(" · ", few(t.Header.Labels))
-
-		f.lines = v.calls(word, waits)
-		f.notice = telegram.Join("\n", f.lines...)
-		said := t.Quoted(v.Routing)
-		if said.Text == "" && (said.Verb == "" || said.Verb == item.Opened || said.Verb == item.MarkedReady) && !t.ReadyToMerge() {
-			said.Text = t.Header.Text
-		}
-		f.lines = append(f.lines, telegram.Quote(telegram.Markdown(said.Text, quoted)))
-		if v.Kind == item.KindPull {
-			f.lines = append(f.lines, pullLines(t)...)
-		}
-		return f
+		return c
 	}
 }
 
-// briefly shows the newest word beside a comment that waits for Post, if it fits.
-func (v view) briefly(comment string) []telegram.HTML {
-	word := v.Thread.Quoted(v.Routing)
-	if word.Verb == "" || utf8.RuneCountInString(comment) > item.MaxComment-500 {
+// threadSubtitle returns, for example, "draft pull request by octocat · bug".
+func (v view) threadSubtitle(noun string) telegram.HTML {
+	t := v.item.Thread
+	subtitle := name(noun)
+	if t.Header.Draft {
+		subtitle = "draft " + subtitle
+	}
+	newest, unanswered := t.ForMaintainers(v.item.Routing)
+	nextLineNamesAuthor := unanswered && newest.Verb == item.Opened
+	if !nextLineNamesAuthor {
+		subtitle += " by " + name(t.Header.Author.Login)
+	}
+	if t.Header.Ended != "" && v.item.Need(v.now).Open {
+		subtitle += " · " + name(verbs[t.Header.Ended])
+	}
+	return subtitle + prefixed(" · ", shortList(t.Header.Labels))
+}
+
+// quotedText returns the Markdown that the card quotes: the text of the activity that it
+// is about, or the thread's description if it is about the thread as a whole.
+func (v view) quotedText() string {
+	t := v.item.Thread
+	activity := t.Quoted(v.item.Routing)
+	aboutWholeThread := activity.Verb == "" || activity.Verb == item.Opened || activity.Verb == item.MarkedReady
+	if activity.Text == "" && aboutWholeThread && !t.ReadyToMerge() {
+		return t.Header.Text
+	}
+	return activity.Text
+}
+
+// lastActivityLines shows what a comment that waits for Post answers. It returns nothing
+// if the comment is too long to leave space for that.
+func (v view) lastActivityLines(comment string) []telegram.HTML {
+	activity := v.item.Thread.Quoted(v.item.Routing)
+	if activity.Verb == "" || utf8.RuneCountInString(comment) > item.MaxComment-500 {
 		return nil
 	}
-	return []telegram.HTML{v.did(word), telegram.Quote(telegram.Markdown(word.Text, 200))}
+	return []telegram.HTML{v.activityLine(activity), telegram.Quote(telegram.Markdown(activity.Text, 200))}
 }
 
-// calls says who is waiting for what.
-func (v view) calls(word item.Activity, waits bool) (lines []telegram.HTML) {
-	t, asks := v.Thread, v.Thread.OpenRequests()
-	saidByAsk := slices.ContainsFunc(asks, func(a item.Request) bool { return a.Stamp == word.Stamp && word.Verb == item.Commented })
-	if waits && !saidByAsk {
-		lines = append(lines, v.did(word))
+// waitingLines says who is waiting for what.
+func (v view) waitingLines() []telegram.HTML {
+	t := v.item.Thread
+	newest, unanswered := t.ForMaintainers(v.item.Routing)
+	requests := t.OpenRequests()
+
+	var lines []telegram.HTML
+	// A comment that mentions someone is a request too, and needs only one line.
+	isNewest := func(r item.Request) bool { return r.Stamp == newest.Stamp }
+	shownAsRequest := newest.Verb == item.Commented && slices.ContainsFunc(requests, isNewest)
+	if unanswered && !shownAsRequest {
+		lines = append(lines, v.activityLine(newest))
 	}
-	for _, ask := range asks[:min(len(asks), 8)] {
-		lines = append(lines, v.ask(ask))
+	for _, request := range requests[:min(len(requests), listedRequests)] {
+		lines = append(lines, v.requestLine(request))
 	}
-	lines = append(lines, more(8, len(asks)))
+	lines = append(lines, andMore(listedRequests, len(requests)))
 	if t.IsRelease() {
 		lines = append(lines, "Merging this makes a release")
 	}
 	if held := len(t.HeldRuns()); held > 0 {
 		lines = append(lines, "▶️ Waiting for approval: "+count(held, "run", "runs"))
 	}
-	if v.DroppedFromQueue() {
+	if v.item.DroppedFromQueue() {
 		lines = append(lines, "⚠️ The merge queue has dropped it")
-	} else if t.ReadyToMerge() && !waits && len(asks) == 0 {
+	} else if t.ReadyToMerge() && !unanswered && len(requests) == 0 {
 		lines = append(lines, "Approved, and not merged yet")
 	}
 	return lines
 }
 
-func (v view) did(w item.Activity) telegram.HTML {
-	if w.Verb == item.Commented {
-		return telegram.Bold(name(w.By.Login)) + " " + telegram.Link(v.Repo.Link(w.URL), name(verbs[w.Verb]))
+// activityLine says who did what, as in "octocat commented".
+func (v view) activityLine(activity item.Activity) telegram.HTML {
+	verb := name(verbs[activity.Verb])
+	if activity.Verb == item.Commented {
+		verb = telegram.Link(v.item.Repo.Link(activity.URL), verb)
 	}
-	return telegram.Bold(name(w.By.Login)) + " " + name(verbs[w.Verb])
+	return telegram.Bold(name(activity.By.Login)) + " " + verb
 }
 
-// mention names the first few of some people in the way that notifies them.
+// mention returns Telegram mentions, which notify people, for the first few logins.
+// It leaves out those who are not on the team.
 func (v view) mention(logins []string) telegram.HTML {
 	var people []telegram.HTML
-	for _, login := range logins[:min(len(logins), 6)] {
+	for _, login := range logins[:min(len(logins), listedPeople)] {
 		if p, ok := v.policy.Team.Find(login); ok {
 			people = append(people, telegram.Mention(p.Telegram, p.GitHub))
 		}
@@ -96,22 +130,22 @@ func (v view) mention(logins []string) telegram.HTML {
 	return telegram.Join(", ", people...)
 }
 
-func (v view) ask(ask item.Request) telegram.HTML {
-	whom := cmp.Or(v.mention(ask.To), name(ask.Name))
-	switch ask.Verb {
+func (v view) requestLine(requestLine item.Request) telegram.HTML {
+	whom := cmp.Or(v.mention(requestLine.To), name(requestLine.Name))
+	switch requestLine.Verb {
 	case item.Mentioned, item.Assigned, item.AskedForReview:
-		return v.did(ask.Activity) + " " + whom
+		return v.activityLine(requestLine.Activity) + " " + whom
 	default:
-		return whom + ": " + v.did(ask.Activity)
+		return whom + ": " + v.activityLine(requestLine.Activity)
 	}
 }
 
-func ending(t *item.Thread) telegram.HTML {
+func threadResolution(t *item.Thread) telegram.HTML {
 	switch {
 	case t.Header.Ended != "" && t.Closing.Verb == t.Header.Ended:
-		return name(sentence(verbs[t.Closing.Verb])) + " by " + name(t.Closing.By.Login)
+		return name(capitalize(verbs[t.Closing.Verb])) + " by " + name(t.Closing.By.Login)
 	case t.Header.Ended != "":
-		return name(sentence(verbs[t.Header.Ended]))
+		return name(capitalize(verbs[t.Header.Ended]))
 	case t.MaintainerReply.Verb != "":
 		return name(t.MaintainerReply.By.Login) + " " + name(verbs[t.MaintainerReply.Verb])
 	case t.Header.Draft:
@@ -121,13 +155,11 @@ func ending(t *item.Thread) telegram.HTML {
 	}
 }
 
-// target names a thread in a question.
-func (v view) target() telegram.HTML { return text(v.Repo.Name+ref(v.Item), 150) }
-
-func askClose(v view, _ *item.Prompt) telegram.HTML { return sure("Close %s?", v.target()) }
+func askClose(v view, _ *item.Prompt) telegram.HTML { return boldQuestion("Close %s?", v.target()) }
 
 func askReply(_ view, p *item.Prompt) telegram.HTML {
-	return telegram.Format("✍️ %s, reply to this card with your comment. You will see it here before it is posted.", name(p.By.Name))
+	return telegram.Format("✍️ %s, reply to this card with your comment. You will see it here before it is posted.",
+		name(p.By.Name))
 }
 
 func askPost(v view, p *item.Prompt) telegram.HTML {
@@ -135,5 +167,6 @@ func askPost(v view, p *item.Prompt) telegram.HTML {
 	if p.Root != 0 {
 		where += " (in the thread that it answers)"
 	}
-	return sure("Post this on %s%s?", where, lead(" for ", name(p.By.Name))) + "\n" + telegram.Quote(telegram.Code(p.Text))
+	question := boldQuestion("Post this on %s%s?", where, prefixed(" for ", name(p.By.Name)))
+	return question + "\n" + telegram.Quote(telegram.Code(p.Text))
 }

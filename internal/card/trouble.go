@@ -16,52 +16,54 @@ func troubleTitle(it item.Item) string {
 	}
 }
 
-func troubleFace(v view) face {
-	if v.Trouble.Access != nil {
-		return accessFace(*v.Trouble.Access)
+func troubleContent(v view) content {
+	if v.item.Trouble.Access != nil {
+		return accessContent(*v.item.Trouble.Access)
 	}
-	f, failed := face{icon: "🩹"}, v.Trouble.Failed()
+	c := content{icon: "🩹"}
+	failed := v.item.Trouble.Failed()
 	if len(failed) == 0 {
-		return f
+		return c
 	}
 	newest := failed[len(failed)-1]
-	if v.Trouble.Flow == "" {
-		f.lines = []telegram.HTML{
+	if v.item.Trouble.Flow == "" {
+		c.lines = []telegram.HTML{
 			"It cannot read the records of " + count(len(failed), "item", "items") + ", such as " + telegram.Code(newest.Run) + ".",
 			"Each starts afresh at its next news. Look on GitHub for anything that was waiting, and check the disk.",
 		}
-		return f
+		return c
 	}
-	f.about = count(len(failed), "run", "runs")
-	if newest.Error != "" { // a public chat is not told
-		f.lines = append(f.lines, telegram.Quote(text(newest.Error, 400)))
+	c.subtitle = count(len(failed), "run", "runs")
+	if newest.Error != "" { // the view for a public chat has none
+		c.lines = append(c.lines, telegram.Quote(oneLine(newest.Error, 400)))
 	}
-	f.lines = append(f.lines, telegram.Code("pager runs show "+newest.Run))
-	return f
+	c.lines = append(c.lines, telegram.Code("pager runs show "+newest.Run))
+	return c
 }
 
 // listedRepos is how many unreadable repositories a card names.
 const listedRepos = 5
 
-func accessFace(lost item.LostAccess) face {
-	f := face{icon: "🩹"}
+func accessContent(lost item.LostAccess) content {
+	c := content{icon: "🩹"}
 	if lost.Total() == 0 {
-		return f
+		return c
 	}
-	f.about = count(lost.Total(), "repository", "repositories")
-	f.notice = "pager cannot read " + f.about
-	f.lines = []telegram.HTML{"pager cannot read " + f.about + ", so it can miss what needs you there."}
+	c.subtitle = count(lost.Total(), "repository", "repositories")
+	c.notice = "pager cannot read " + c.subtitle
+	c.lines = []telegram.HTML{"pager cannot read " + c.subtitle + ", so it can miss what needs you there."}
 	listed := lost.Repos[:min(len(lost.Repos), listedRepos)]
 	for _, repo := range listed {
-		f.lines = append(f.lines, "• "+text(repo.Name, 150)+": "+unreadableParts(repo.Parts)+lead(" · ", text(repo.Why, 200)))
+		why := prefixed(" · ", oneLine(repo.Why, 200))
+		c.lines = append(c.lines, "• "+oneLine(repo.Name, 150)+": "+unreadableParts(repo.Parts)+why)
 	}
 	if len(listed) > 0 {
-		f.lines = append(f.lines, more(len(listed), lost.Total()))
+		c.lines = append(c.lines, andMore(len(listed), lost.Total()))
 	}
-	f.lines = append(f.lines,
+	c.lines = append(c.lines,
 		"Check the credential's access with "+telegram.Code("pager doctor")+
 			". Done settles the items that pager cannot read, until access returns.")
-	return f
+	return c
 }
 
 var partNames = map[item.RepoPart]telegram.HTML{

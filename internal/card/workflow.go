@@ -9,42 +9,45 @@ import (
 
 func workflowTitle(it item.Item) string { return it.Workflow.Newest.Name + " on " + it.Workflow.Branch }
 
-func workflowFace(v view) face {
-	w := v.Workflow
-	f := face{icon: "🔴", about: runName(w.Red) + " " + name(runResults[w.Red.Result])}
+func workflowContent(v view) content {
+	w := v.item.Workflow
+	c := content{icon: "🔴", subtitle: runName(w.Red) + " " + name(runResults[w.Red.Result])}
 	if !w.IsRed() && w.Green.Result != item.Passed {
-		f.settled = "It is no longer on GitHub"
-		return f
+		c.resolution = "It is no longer on GitHub"
+		return c
 	}
 	if !w.IsRed() {
-		f.about, f.settled = runName(w.Green)+" passed", "Green again at "+change(w.Green)
-		return f
+		c.subtitle = runName(w.Green) + " passed"
+		c.resolution = "Green again at " + commitLine(w.Green)
+		return c
 	}
-	f.lines = []telegram.HTML{change(w.Red)}
+	c.lines = []telegram.HTML{commitLine(w.Red)}
 	if jobs := w.FailedJobs(); jobs != nil {
 		for _, job := range jobs.Failed {
-			f.lines = append(f.lines, "✗ "+telegram.Link(v.Repo.Link(job.URL), text(job.Name, 80))+lead(" › ", text(job.Step, 80)))
+			link := telegram.Link(v.item.Repo.Link(job.URL), oneLine(job.Name, 80))
+			c.lines = append(c.lines, "✗ "+link+prefixed(" › ", oneLine(job.Step, 80)))
 		}
-		f.lines = append(f.lines, more(len(jobs.Failed), jobs.Count))
+		c.lines = append(c.lines, andMore(len(jobs.Failed), jobs.Count))
 	}
-	f.lines = append(f.lines, v.streak())
+	c.lines = append(c.lines, v.streakLine())
 	if w.Newest.Result == item.Running && w.Newest.Number >= w.Red.Number {
-		f.lines = append(f.lines, "🟡 Now running: "+runName(w.Newest))
+		c.lines = append(c.lines, "🟡 Now running: "+runName(w.Newest))
 	}
-	return f
+	return c
 }
 
-func (v view) streak() telegram.HTML {
-	streak := v.Workflow.Streak
-	since := "Red since " + when(streak[0].At, v.policy)
+// streakLine says how long the workflow has been failing, and how often it has.
+func (v view) streakLine() telegram.HTML {
+	streak := v.item.Workflow.Streak
+	since := "Red since " + formatTime(streak[0].At, v.policy)
 	if len(streak) == 1 {
 		return since
 	}
 	if len(streak) == item.KeptRedAttempts {
 		since += " or earlier"
 	}
-	return telegram.Format("%s: %s in %s",
-		since, count(len(streak), "failure", "failures"), span(streak[len(streak)-1].At.Sub(streak[0].At)))
+	length := streak[len(streak)-1].At.Sub(streak[0].At)
+	return telegram.Format("%s: %s in %s", since, count(len(streak), "failure", "failures"), formatDuration(length))
 }
 
 func runName(r item.Run) telegram.HTML {
@@ -54,11 +57,12 @@ func runName(r item.Run) telegram.HTML {
 	return name(fmt.Sprint("run ", r.Number))
 }
 
-// change names the commit that a run is of.
-func change(r item.Run) telegram.HTML {
-	return commit(r.Commit) + lead(" ", text(r.Message, 100)) + lead(" — ", name(r.Author))
+// commitLine names the commit that a run is of.
+func commitLine(r item.Run) telegram.HTML {
+	return shortSHA(r.Commit) + prefixed(" ", oneLine(r.Message, 100)) + prefixed(" — ", name(r.Author))
 }
 
 func askRerun(v view, _ *item.Prompt) telegram.HTML {
-	return sure("Rerun %s of %s in %s?", runName(v.Workflow.Failing()), name(v.Workflow.Red.Name), v.target())
+	w := v.item.Workflow
+	return boldQuestion("Rerun %s of %s in %s?", runName(w.Failing()), name(w.Red.Name), v.target())
 }

@@ -7,26 +7,26 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/item"
 )
 
 // ErrAddress is returned for text that names nothing which could page.
-var ErrAddress = errors.New("give the address of an issue, pull request, discussion, run, commit, " +
-	"security alert, advisory or repository, or owner/name#12, or an item's id")
+var ErrAddress = errors.New(card.WhyUsage)
 
 // An address is what a text asks about.
 type address struct {
 	repo   string // "owner/name" in lower case, or only the name; empty for an item's id or a bare advisory
-	page   page
+	kind   pageKind
 	number int64  // of a thread, a run, a job or a workflow
 	key    string // an item's id, an advisory's id or the start of a commit
 }
 
-// A page is a kind of page on GitHub.
-type page int
+// A pageKind is a kind of page on GitHub.
+type pageKind int
 
 const (
-	repoPage page = iota // also any page that is none of the others
+	repoPage pageKind = iota // also any page that is none of the others
 	threadPage
 	runPage
 	jobPage
@@ -40,17 +40,17 @@ const (
 
 // pagePatterns match what follows "owner/name/". The first that matches counts.
 var pagePatterns = []struct {
-	page    page
+	kind    pageKind
 	pattern *regexp.Regexp
 }{
-	{threadPage, regexp.MustCompile(`^(?:issues|pulls?|discussions)/(?P<number>\d{1,9})\b`)},
-	{runPage, regexp.MustCompile(`^actions/runs/(?P<number>\d{1,18})\b`)},
-	{jobPage, regexp.MustCompile(`^(?:runs|actions/jobs|check-runs)/(?P<number>\d{1,18})\b`)},
-	{workflowPage, regexp.MustCompile(`^actions(?:/workflows/(?P<number>\d{1,18})$|/|$)`)},
-	{deploymentsPage, regexp.MustCompile(`^deployments\b`)},
-	{commitPage, regexp.MustCompile(`^commits?/(?P<key>[0-9a-f]{7,64})\b`)},
-	{advisoryPage, regexp.MustCompile(`^security[/-]advisories/(?P<key>[\w-]+)`)},
-	{alertsPage, regexp.MustCompile(`^(?:security|dependabot|code-scanning|secret-scanning|network/alerts?)(?:/|$)`)},
+	{kind: threadPage, pattern: regexp.MustCompile(`^(?:issues|pulls?|discussions)/(?P<number>\d{1,9})\b`)},
+	{kind: runPage, pattern: regexp.MustCompile(`^actions/runs/(?P<number>\d{1,18})\b`)},
+	{kind: jobPage, pattern: regexp.MustCompile(`^(?:runs|actions/jobs|check-runs)/(?P<number>\d{1,18})\b`)},
+	{kind: workflowPage, pattern: regexp.MustCompile(`^actions(?:/workflows/(?P<number>\d{1,18})$|/|$)`)},
+	{kind: deploymentsPage, pattern: regexp.MustCompile(`^deployments\b`)},
+	{kind: commitPage, pattern: regexp.MustCompile(`^commits?/(?P<key>[0-9a-f]{7,64})\b`)},
+	{kind: advisoryPage, pattern: regexp.MustCompile(`^security[/-]advisories/(?P<key>[\w-]+)`)},
+	{kind: alertsPage, pattern: regexp.MustCompile(`^(?:security|dependabot|code-scanning|secret-scanning|network/alerts?)(?:/|$)`)},
 }
 
 var (
@@ -66,29 +66,29 @@ var (
 	topicName    = regexp.MustCompile(`(?:^| )([\w.-]+)#(\d{1,9})\b`) // as in "shop#12"
 )
 
-// parseAddress returns the ways to read a text, the likeliest first, or none. It
-// takes what GitHub and pager print, with whatever was copied along.
+// parseAddress returns the addresses that a text may mean, the likeliest first. It reads
+// URLs and names as GitHub and pager print them, even with other words around them.
 func parseAddress(text string) []address {
 	text = punctuation.ReplaceAllString(strings.ToLower(item.NormalizeSpaces(text)), " ")
 	text = strings.TrimSpace(text)
 	if match := itemID.FindStringSubmatch(text); match != nil {
-		return []address{{page: itemPage, key: match[1]}}
+		return []address{{kind: itemPage, key: match[1]}}
 	}
-	var readings []address
+	var addresses []address
 	for _, path := range repoPaths(text) {
 		if a, ok := parsePath(path); ok {
-			readings = append(readings, a.withThreadNumber(text))
+			addresses = append(addresses, a.withThreadNumber(text))
 		}
 	}
 	if match := advisoryID.FindStringSubmatch(text); match != nil {
 		// github.com/advisories/GHSA-… looks like a repository, and is none.
-		readings = slices.DeleteFunc(readings, func(a address) bool { return a.page == repoPage })
-		readings = append(readings, address{page: advisoryPage, key: match[1]})
+		addresses = slices.DeleteFunc(addresses, func(a address) bool { return a.kind == repoPage })
+		addresses = append(addresses, address{kind: advisoryPage, key: match[1]})
 	}
 	if match := topicName.FindStringSubmatch(text); match != nil {
-		readings = append(readings, address{repo: match[1], page: threadPage, number: number(match[2])})
+		addresses = append(addresses, address{repo: match[1], kind: threadPage, number: parseNumber(match[2])})
 	}
-	return readings
+	return addresses
 }
 
 // repoPaths returns the words of a text that may begin with "owner/name", those from URLs first.
@@ -108,23 +108,25 @@ func repoPaths(text string) []string {
 	return slices.Concat(urls, names, guesses)
 }
 
+// parsePath reads "owner/name" and whatever follows it in a URL's path.
 func parsePath(path string) (address, bool) {
 	match := repoPath.FindStringSubmatch(strings.TrimRight(path, ".:!?*"))
 	if match == nil {
 		return address{}, false
 	}
-	repo, commit, rest := strings.TrimSuffix(match[1], ".git"), match[2], strings.TrimSuffix(match[3], "/")
-	if commit != "" {
-		return address{repo: repo, page: commitPage, key: commit}, true
+	repo := strings.TrimSuffix(match[1], ".git")
+	if commit := match[2]; commit != "" {
+		return address{repo: repo, kind: commitPage, key: commit}, true
 	}
+	rest := strings.TrimSuffix(match[3], "/")
 	for _, p := range pagePatterns {
 		groups := p.pattern.FindStringSubmatch(rest)
 		if groups == nil {
 			continue
 		}
-		a := address{repo: repo, page: p.page}
+		a := address{repo: repo, kind: p.kind}
 		if i := p.pattern.SubexpIndex("number"); i >= 0 {
-			a.number = number(groups[i])
+			a.number = parseNumber(groups[i])
 		}
 		if i := p.pattern.SubexpIndex("key"); i >= 0 {
 			a.key = groups[i]
@@ -137,14 +139,15 @@ func parsePath(path string) (address, bool) {
 // withThreadNumber joins a bare repository with a number elsewhere in the text,
 // as in "acme/shop #12" or "Issue #12 · acme/shop".
 func (a address) withThreadNumber(text string) address {
-	if match := threadNumber.FindStringSubmatch(text); match != nil && a.page == repoPage {
-		a.page, a.number = threadPage, number(match[1]+match[2])
+	if match := threadNumber.FindStringSubmatch(text); match != nil && a.kind == repoPage {
+		a.kind = threadPage
+		a.number = parseNumber(match[1] + match[2]) // one of the two is empty
 	}
 	return a
 }
 
-// number reads digits that a pattern has checked. It is zero for none.
-func number(digits string) int64 {
+// parseNumber reads digits that a pattern has checked. It is zero for none.
+func parseNumber(digits string) int64 {
 	n, _ := strconv.ParseInt(digits, 10, 64)
 	return n
 }

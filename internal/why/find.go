@@ -11,8 +11,8 @@ import (
 
 // find returns the ids that an address in a repository may stand for, each once.
 // Some may name no item.
-func (q inquiry) find(repo int64, a address) ([]item.ID, error) {
-	switch a.page {
+func (q query) find(repo int64, a address) ([]item.ID, error) {
+	switch a.kind {
 	case threadPage:
 		return []item.ID{
 			item.ThreadID(item.KindIssue, repo, int(a.number)),
@@ -24,12 +24,13 @@ func (q inquiry) find(repo int64, a address) ([]item.ID, error) {
 	case alertsPage:
 		return []item.ID{item.AlertsID(repo)}, nil
 	}
-	ids, err := q.anchored(repo, a)
+	ids, err := q.findByLookupKey(repo, a)
 	if err != nil {
 		return nil, err
 	}
-	// No index has a fork's runs, a streak's older runs or a workflow's commit.
-	others, err := q.unsettled(repo, a.concerns)
+	// Lookup keys do not cover a fork's runs, a workflow's earlier failures or its commit,
+	// so search the repository's unsettled items too.
+	others, err := q.unsettled(repo, a.matches)
 	for _, id := range others {
 		if !slices.Contains(ids, id) {
 			ids = append(ids, id)
@@ -38,18 +39,18 @@ func (q inquiry) find(repo int64, a address) ([]item.ID, error) {
 	return ids, err
 }
 
-func (q inquiry) anchored(repo int64, a address) ([]item.ID, error) {
-	switch a.page {
+func (q query) findByLookupKey(repo int64, a address) ([]item.ID, error) {
+	switch a.kind {
 	case runPage:
 		return q.records.FindByLookupKey(q.tx, item.RunLookupKey(repo, a.number))
-	case commitPage: // without its end mark, an anchor finds a shortened commit too
+	case commitPage: // without the final semicolon, the key is a prefix, so a short SHA matches too
 		return q.records.FindByLookupKey(q.tx, strings.TrimSuffix(item.CommitLookupKey(repo, a.key), ";"))
 	}
 	return nil, nil
 }
 
 // unsettled returns the items that still wait in a repository and that match.
-func (q inquiry) unsettled(repo int64, match func(item.Item) bool) ([]item.ID, error) {
+func (q query) unsettled(repo int64, match func(item.Item) bool) ([]item.ID, error) {
 	waiting, err := q.records.Unsettled(q.tx, repo)
 	var ids []item.ID
 	for _, rec := range waiting {
@@ -60,9 +61,9 @@ func (q inquiry) unsettled(repo int64, match func(item.Item) bool) ([]item.ID, e
 	return ids, err
 }
 
-// concerns reports whether an item is about the run, job, workflow or commit at the address.
-func (a address) concerns(it item.Item) bool {
-	switch a.page {
+// matches reports whether an item is about the run, job, workflow or commit at the address.
+func (a address) matches(it item.Item) bool {
+	switch a.kind {
 	case runPage:
 		return hasRun(it, a.number)
 	case jobPage:
@@ -79,19 +80,21 @@ func (a address) concerns(it item.Item) bool {
 	return false
 }
 
+// hasRun reports whether an item knows the workflow run with the given id.
 func hasRun(it item.Item, id int64) bool {
 	if it.Thread != nil {
 		_, ofFork := it.Thread.Runs[id]
 		return ofFork
 	}
-	if it.Workflow != nil && slices.ContainsFunc(it.Workflow.Streak, func(f item.RedAttempt) bool { return f.Run[runIDInRank] == id }) {
+	isAttemptOfRun := func(attempt item.RedAttempt) bool { return attempt.Run[runIDInVersion] == id }
+	if it.Workflow != nil && slices.ContainsFunc(it.Workflow.Streak, isAttemptOfRun) {
 		return true
 	}
 	return slices.ContainsFunc(runsOf(it), func(run item.Run) bool { return run.ID == id })
 }
 
-// runIDInRank is where the rank of a run holds its id.
-const runIDInRank = 1
+// runIDInVersion is where a run's [item.Version] holds the run's id.
+const runIDInVersion = 1
 
 func runsOf(it item.Item) []item.Run {
 	switch {
@@ -104,12 +107,13 @@ func runsOf(it item.Item) []item.Run {
 }
 
 // updatesOf returns the dependency updates that list a bot's open pull request.
-func (q inquiry) updatesOf(rec records.Record) ([]item.ID, error) {
+func (q query) updatesOf(rec records.Record) ([]item.ID, error) {
 	if !rec.IsUpdatersPull() {
 		return nil, nil
 	}
 	key := item.UpdatePull{Repo: rec.Repo, Number: rec.Thread.Number}.Key()
+	isThisPull := func(pull item.UpdatePull) bool { return pull.Key() == key }
 	return q.unsettled(rec.Repo.ID, func(it item.Item) bool {
-		return it.Dependency != nil && slices.ContainsFunc(it.Dependency.Open(), func(b item.UpdatePull) bool { return b.Key() == key })
+		return it.Dependency != nil && slices.ContainsFunc(it.Dependency.Open(), isThisPull)
 	})
 }
