@@ -9,15 +9,15 @@ import (
 )
 
 type answerCmd struct {
-	Type    string `arg:"" enum:"draft,note,failed" help:"draft, note or failed."`
+	Type    string `arg:"" enum:"draft,note,failed" help:"The kind of result: draft, note or failed."`
 	Item    string `help:"The item that the job was for." placeholder:"ID"`
-	Message int64  `help:"The free text that is answered." placeholder:"ID"`
+	Message int64  `help:"The chat message that the job answers." placeholder:"ID"`
 	Action  string `help:"With failed: a button to propose, such as rerun."`
-	remote
+	urlFlag
 }
 
 func (answerCmd) Help() string {
-	return "It signs with PAGER_CONTROL_SECRET.\n\n" + example(`pager answer draft --item "$ITEM" < reply.md`)
+	return "The request is signed with PAGER_CONTROL_SECRET.\n\n" + example(`pager answer draft --item "$ITEM" < reply.md`)
 }
 
 func (c answerCmd) Run(in invocation) error {

@@ -10,7 +10,7 @@ import (
 )
 
 type auditCmd struct {
-	Limit uint `default:"100" help:"How many of the newest lines to list."`
+	Limit uint `default:"100" help:"How many of the newest entries to list."`
 	jsonFlag
 }
 
@@ -21,11 +21,12 @@ func (c auditCmd) Run(in invocation) error {
 	if err != nil {
 		return err
 	}
-	return report(in, c.jsonFlag, entries, func() {
+	return printResult(in, c.jsonFlag, entries, func() {
 		heading := []string{"WHEN", "WHO", "PRESSED", "ON", "OUTCOME"}
-		table(in.stdout, entries, "Nobody has pressed anything.", heading, func(e web.AuditLine) []string {
-			who, what := fmt.Sprintf("%s (%d)", e.By.Name, e.By.ID), strings.TrimSpace(string(e.Button)+" "+e.Choice)
-			return []string{clock(e.At), who, what, cmp.Or(e.Target, string(e.Item)), e.Outcome}
+		printTable(in.stdout, entries, "Nobody has pressed anything.", heading, func(e web.AuditLine) []string {
+			who := fmt.Sprintf("%s (%d)", e.By.Name, e.By.ID)
+			what := strings.TrimSpace(string(e.Button) + " " + e.Choice)
+			return []string{localTime(e.At), who, what, cmp.Or(e.Target, string(e.Item)), e.Outcome}
 		})
 	})
 }

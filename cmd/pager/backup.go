@@ -12,7 +12,7 @@ type backupCmd struct {
 }
 
 func (backupCmd) Help() string {
-	return "The copy is of one moment. It holds the records, and not the settings or the tokens.\n\n" +
+	return "The backup is a consistent snapshot of pager's data. It holds no settings or tokens.\n\n" +
 		example("pager backup pager.backup")
 }
 

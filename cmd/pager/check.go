@@ -9,32 +9,32 @@ import (
 )
 
 type checkCmd struct {
-	remote
+	urlFlag
 	jsonFlag
 }
 
 func (checkCmd) Help() string {
-	return "The token is read from PAGER_HEALTH_TOKEN. In GitHub Actions the report also goes into the job's summary.\n\n" +
+	return "The token is read from PAGER_HEALTH_TOKEN. In GitHub Actions, the report is also added to the job summary.\n\n" +
 		example("pager check --url https://pager.example.com")
 }
 
 func (c checkCmd) Run(in invocation) error {
-	state, err := c.fetch(in)
+	report, err := c.fetch(in)
 	if _, usage := errors.AsType[usageError](err); usage {
 		return err
 	}
 	if err != nil {
-		state = health.Report{Unknown: true, Problems: []string{err.Error()}, Notes: []string{}}
+		report = health.Report{Unknown: true, Problems: []string{err.Error()}, Notes: []string{}}
 	}
-	if err := report(in, c.jsonFlag, state, func() { fmt.Fprint(in.stdout, state.Text()) }); err != nil {
+	if err := printResult(in, c.jsonFlag, report, func() { fmt.Fprint(in.stdout, report.Text()) }); err != nil {
 		return err
 	}
 	if path := in.getenv("GITHUB_STEP_SUMMARY"); path != "" {
-		if err := appendFile(path, state.Markdown()); err != nil {
+		if err := appendFile(path, report.Markdown()); err != nil {
 			fmt.Fprintln(in.stderr, "pager: the job's summary was not written:", err)
 		}
 	}
-	if !state.OK {
+	if !report.OK {
 		return errors.New("the check failed")
 	}
 	return nil
@@ -49,11 +49,11 @@ func (c checkCmd) fetch(in invocation) (health.Report, error) {
 	if local != nil {
 		token = local.Health.Token.Reveal()
 	}
-	state, err := health.Fetch(in.ctx, in.client(), url, token)
+	report, err := health.Fetch(in.ctx, in.httpClient(), url, token)
 	if errors.Is(err, health.ErrWrongToken) {
-		return state, errors.New("pager is running, but the health token is wrong; set PAGER_HEALTH_TOKEN to the server's health.token")
+		return report, errors.New("pager is running, but the health token is wrong; set PAGER_HEALTH_TOKEN to the server's health.token")
 	}
-	return state, err
+	return report, err
 }
 
 func appendFile(path, text string) error {

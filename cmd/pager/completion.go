@@ -42,19 +42,20 @@ complete -c pager -f -a '(__pager_choices)'
 )
 
 func (c completionCmd) Run(in invocation, parsed *kong.Context) error {
-	shell := map[string]struct{ script, format string }{
-		"bash": {bashCompletion, "%[1]s\n"},
-		"zsh":  {zshCompletion, "%s:%s\n"},
-		"fish": {fishCompletion, "%s\t%s\n"},
+	shell := map[string]struct{ script, format string }{ // the format takes a word and its help
+		"bash": {script: bashCompletion, format: "%[1]s\n"},
+		"zsh":  {script: zshCompletion, format: "%s:%s\n"},
+		"fish": {script: fishCompletion, format: "%s\t%s\n"},
 	}[c.Shell]
 	if c.Line == nil {
 		_, err := fmt.Fprint(in.stdout, shell.script)
 		return err
 	}
 	words := strings.Split(*c.Line, " ")
-	before, begun := words[:len(words)-1], words[len(words)-1]
-	for _, choice := range choices(parsed.Model.Node, before, strings.HasPrefix(begun, "-")) {
-		if strings.HasPrefix(choice.word, begun) {
+	before := words[:len(words)-1]
+	partial := words[len(words)-1]
+	for _, choice := range choices(parsed.Model.Node, before, strings.HasPrefix(partial, "-")) {
+		if strings.HasPrefix(choice.word, partial) {
 			fmt.Fprintf(in.stdout, shell.format, choice.word, choice.help)
 		}
 	}
@@ -63,12 +64,13 @@ func (c completionCmd) Run(in invocation, parsed *kong.Context) error {
 
 type choice struct{ word, help string }
 
-// choices returns what can follow the words: flags if one has been begun, else
-// commands and values.
+// choices returns what can follow the words: the command's flags if flags is set, and
+// otherwise commands or values.
 func choices(command *kong.Node, words []string, flags bool) (all []choice) {
-	var wantsValue *kong.Flag
+	var wantsValue *kong.Flag // the last word, if it is a flag that takes a value
 	for _, word := range words {
-		if i := slices.IndexFunc(command.Children, func(n *kong.Node) bool { return n.Name == word }); i >= 0 && wantsValue == nil {
+		i := slices.IndexFunc(command.Children, func(n *kong.Node) bool { return n.Name == word })
+		if i >= 0 && wantsValue == nil {
 			command = command.Children[i]
 		}
 		wantsValue = nil
@@ -83,13 +85,13 @@ func choices(command *kong.Node, words []string, flags bool) (all []choice) {
 		return valuesOf(wantsValue.Value)
 	case flags:
 		for _, flag := range flagsOf(command) {
-			all = append(all, choice{"--" + flag.Name, flag.Help})
+			all = append(all, choice{word: "--" + flag.Name, help: flag.Help})
 		}
 	case len(command.Positional) > 0:
 		return valuesOf(command.Positional[0])
 	default:
 		for _, child := range command.Children {
-			all = append(all, choice{child.Name, child.Help})
+			all = append(all, choice{word: child.Name, help: child.Help})
 		}
 	}
 	return all

@@ -9,7 +9,7 @@ import (
 )
 
 type demoCmd struct {
-	Serve  bool   `help:"Stay up, with a chat page whose buttons work and the dashboard."`
+	Serve  bool   `help:"Keep running, and serve an interactive chat page and the dashboard."`
 	Listen string `help:"Serve on this loopback address (default: 127.0.0.1:8081)." placeholder:"HOST:PORT"`
 }
 

@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"github.com/pager/pager/internal/app"
-	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/doctor"
 	"github.com/pager/pager/internal/terminal"
 )
@@ -20,28 +19,30 @@ func (doctorCmd) Help() string {
 }
 
 func (c doctorCmd) Run(in invocation) error {
-	findings, err := c.examine(in)
-	if err != nil {
-		return err
+	findings := c.examine(in)
+	if err := in.ctx.Err(); err != nil {
+		return err // the checks were cut short
 	}
 	problems := findings.Problems()
-	err = report(in, c.jsonFlag, struct {
+	result := struct {
 		OK       bool            `json:"ok"`
 		Findings doctor.Findings `json:"findings"`
-	}{problems == 0, findings}, func() { printFindings(in.stdout, findings) })
-	if err == nil && problems > 0 {
+	}{OK: problems == 0, Findings: findings}
+	if err := printResult(in, c.jsonFlag, result, func() { printFindings(in.stdout, findings) }); err != nil {
+		return err
+	}
+	if problems > 0 {
 		return fmt.Errorf("problems found: %d", problems)
 	}
-	return err
+	return nil
 }
 
-func (c doctorCmd) examine(in invocation) (doctor.Findings, error) {
-	cfg, err := config.Load(in.config, in.environ)
+func (c doctorCmd) examine(in invocation) doctor.Findings {
+	cfg, err := in.loadConfig()
 	if err != nil {
-		return doctor.FromLoadError(err), nil
+		return doctor.FromLoadError(err)
 	}
-	findings := app.Examine(in.ctx, cfg, c.Send)
-	return findings, in.ctx.Err()
+	return app.Examine(in.ctx, cfg, c.Send)
 }
 
 func printFindings(w io.Writer, findings doctor.Findings) {

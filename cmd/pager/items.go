@@ -18,19 +18,19 @@ func (c itemsCmd) Run(in invocation) error {
 	if err != nil {
 		return err
 	}
-	return report(in, c.jsonFlag, items, func() {
+	return printResult(in, c.jsonFlag, items, func() {
 		heading := []string{"ID", "KIND", "STATUS", "SINCE", "WHERE", "TITLE"}
-		table(in.stdout, items, "Nothing is open.", heading, func(it web.Item) []string {
-			return []string{string(it.ID), string(it.Kind), standing(it), clock(it.Since), it.Repo + it.Ref, telegram.Cut(it.Title, 70)}
+		printTable(in.stdout, items, "Nothing is open.", heading, func(it web.Item) []string {
+			return []string{string(it.ID), string(it.Kind), itemStatus(it), localTime(it.Since), it.Repo + it.Ref, telegram.Cut(it.Title, 70)}
 		})
 	})
 }
 
-func standing(it web.Item) string {
+func itemStatus(it web.Item) string {
 	status := string(it.Status)
 	switch {
 	case it.Status == item.StatusLater:
-		status = "until " + clock(it.Until)
+		status = "until " + localTime(it.Until)
 	case it.Urgent:
 		status = "urgent"
 	}

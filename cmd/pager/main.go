@@ -1,6 +1,9 @@
 // Pager turns what needs a person on GitHub into cards in a Telegram chat.
 //
 // Run "pager demo" to see it work, and "pager --help" for the commands.
+//
+// This package holds only flags and output, in a file per command. The parts that do
+// the work are wired together in internal/app.
 package main
 
 import (
@@ -8,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -20,46 +22,36 @@ import (
 type commands struct {
 	Config string `help:"The settings file (default: PAGER_CONFIG, else pager.toml in the data folder)." placeholder:"FILE"`
 
-	Demo       demoCmd       `cmd:"" help:"Watch pager work against built-in stand-ins, with no account or network."`
+	Demo       demoCmd       `cmd:"" help:"Run a demo with a fake GitHub and Telegram. It needs no account or network."`
 	Serve      serveCmd      `cmd:"" help:"Run pager."`
-	Setup      setupCmd      `cmd:"" help:"Answer a few questions to make the settings."`
-	Doctor     doctorCmd     `cmd:"" help:"Check the settings, credentials, rights and hooks, and name each fix."`
-	Items      itemsCmd      `cmd:"" help:"List what is open."`
-	Why        whyCmd        `cmd:"" help:"Tell why something did or did not page."`
-	Audit      auditCmd      `cmd:"" help:"List who pressed what."`
-	Runs       runsCmd       `cmd:"" help:"Look at the step engine's runs, and stop or retry them."`
-	Check      checkCmd      `cmd:"" help:"Ask a pager whether it is well, and exit with 1 if it is not."`
-	Ask        askCmd        `cmd:"" help:"Put a question in the chat, wait for the press and print the choice."`
-	Report     reportCmd     `cmd:"" help:"Show standard input in the chat, as a silent card."`
-	Answer     answerCmd     `cmd:"" help:"Send a control job's answer, read from standard input."`
-	Backup     backupCmd     `cmd:"" help:"Copy the records to a file, also while pager runs."`
-	Restore    restoreCmd    `cmd:"" help:"Put a backup into pager.db or PostgreSQL."`
+	Setup      setupCmd      `cmd:"" help:"Create the settings file by answering a few questions."`
+	Doctor     doctorCmd     `cmd:"" help:"Check the settings, tokens, permissions and webhooks, and suggest fixes."`
+	Items      itemsCmd      `cmd:"" help:"List the open items."`
+	Why        whyCmd        `cmd:"" help:"Explain why something did or did not page anyone."`
+	Audit      auditCmd      `cmd:"" help:"List who pressed which buttons."`
+	Runs       runsCmd       `cmd:"" help:"List, stop or retry background runs, such as merges and redeliveries."`
+	Check      checkCmd      `cmd:"" help:"Print a running pager's health, and exit with 1 if it is unhealthy."`
+	Ask        askCmd        `cmd:"" help:"Ask a question in the chat, wait for the answer and print it."`
+	Report     reportCmd     `cmd:"" help:"Post standard input to the chat as a silent card."`
+	Answer     answerCmd     `cmd:"" help:"Send the result of a job in the control repository, from standard input."`
+	Backup     backupCmd     `cmd:"" help:"Back up pager's data to a file. It is safe while pager runs."`
+	Restore    restoreCmd    `cmd:"" help:"Restore a backup into pager.db or PostgreSQL."`
 	Completion completionCmd `cmd:"" help:"Print the completion script for a shell."`
 	Version    versionCmd    `cmd:"" help:"Print the version."`
 }
 
-// An invocation is what a command gets from the process, so that tests can give their own.
-type invocation struct {
-	ctx            context.Context // ends at SIGINT or SIGTERM
-	environ        []string
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	transport      http.RoundTripper // to another pager; nil is the default
-	config         string            // the --config flag
-}
-
 // The exit codes.
 const (
-	exitOK = iota
-	exitFailure
-	exitUsage
+	exitOK      = 0
+	exitFailure = 1
+	exitUsage   = 2
 )
 
 // A usageError is a mistake on the command line that the parser cannot see.
 type usageError struct{ error }
 
-// softMemoryLimit has garbage collected sooner when the largest webhooks come in
-// numbers, which would otherwise take twice the memory that they need.
+// softMemoryLimit makes the garbage collector run sooner during a burst of very large
+// webhooks. Without it, the heap grows to twice what they need.
 const softMemoryLimit = 192 << 20
 
 func main() {
@@ -68,41 +60,44 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(run(invocation{ctx: ctx, environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, os.Args[1:]))
+	in := invocation{ctx: ctx, environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(run(in, os.Args[1:]))
 }
 
+// run runs a command line, and returns the exit code.
 func run(in invocation, args []string) int {
-	var (
-		cli    commands
-		helped bool
-	)
+	var cli commands
+	printedHelp := false
 	parser := kong.Must(&cli,
 		kong.Name("pager"),
-		kong.Description("What needs a person on GitHub becomes a card in Telegram, with buttons that act.\n\nExample:\n\n\tpager demo"),
+		kong.Description("What needs a person on GitHub becomes a card in Telegram, with buttons that act.\n\n"+example("pager demo")),
 		kong.Writers(in.stdout, in.stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Exit(func(int) { helped = true }),
+		kong.Exit(func(int) { printedHelp = true }), // kong would end the process after --help
 	)
 	if len(args) == 0 {
-		_, _ = parser.Parse([]string{"--help"}) // it stops at the missing command
+		_, _ = parser.Parse([]string{"--help"}) // its error is only that the command is missing
 		return exitUsage
 	}
 	command, err := parser.Parse(args)
-	switch {
-	case helped:
-		return exitOK
-	case err != nil:
-		err = usageError{err}
-	default:
-		in.config = cli.Config
-		err = command.Run(in)
-	}
-	if err == nil {
+	if printedHelp {
 		return exitOK
 	}
-	fmt.Fprintln(in.stderr, "pager:", err)
+	if err != nil {
+		return fail(in.stderr, usageError{err})
+	}
+	in.configPath = cli.Config
+	if err := command.Run(in); err != nil {
+		return fail(in.stderr, err)
+	}
+	return exitOK
+}
+
+// fail prints an error, and returns the exit code for it.
+func fail(stderr io.Writer, err error) int {
+	fmt.Fprintln(stderr, "pager:", err)
 	if _, usage := errors.AsType[usageError](err); usage {
-		fmt.Fprintln(in.stderr, `Try "pager --help".`)
+		fmt.Fprintln(stderr, `Try "pager --help".`)
 		return exitUsage
 	}
 	return exitFailure

@@ -15,8 +15,8 @@ type jsonFlag struct {
 	JSON bool `help:"Print JSON."`
 }
 
-// report prints v as JSON if that was asked for, and otherwise calls plain.
-func report[T any](in invocation, flag jsonFlag, v T, plain func()) error {
+// printResult prints v as JSON if that was asked for, and otherwise calls plain.
+func printResult[T any](in invocation, flag jsonFlag, v T, plain func()) error {
 	if !flag.JSON {
 		plain()
 		return nil
@@ -26,10 +26,11 @@ func report[T any](in invocation, flag jsonFlag, v T, plain func()) error {
 	return encoder.Encode(v)
 }
 
-// table prints a line of cells for each row, under a heading, or else the text for none.
-func table[T any](w io.Writer, rows []T, none string, heading []string, cells func(T) []string) {
+// printTable prints a line of cells for each row, under a heading. If there are no rows,
+// it prints ifEmpty instead.
+func printTable[T any](w io.Writer, rows []T, ifEmpty string, heading []string, cells func(T) []string) {
 	if len(rows) == 0 {
-		fmt.Fprintln(w, none)
+		fmt.Fprintln(w, ifEmpty)
 		return
 	}
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -44,8 +45,8 @@ func table[T any](w io.Writer, rows []T, none string, heading []string, cells fu
 	columns.Flush()
 }
 
-// clock prints a time in the machine's zone, and nothing for the zero time.
-func clock(t time.Time) string {
+// localTime formats a time in the machine's zone, and the zero time as "".
+func localTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}

@@ -6,22 +6,21 @@ import (
 	"os"
 
 	"github.com/pager/pager/internal/app"
-	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/records/store"
 )
 
 type restoreCmd struct {
 	File  string `arg:"" help:"A file that \"pager backup\" wrote."`
-	Force bool   `help:"Replace the records that are there."`
+	Force bool   `help:"Replace the data that is already there."`
 }
 
 func (restoreCmd) Help() string {
-	return "Stop pager first. The records go where the settings say, whichever kind of store they came from.\n\n" +
+	return "Stop pager first. The data goes to the store that the settings name, whichever kind it came from.\n\n" +
 		example("pager restore pager.backup")
 }
 
 func (c restoreCmd) Run(in invocation) error {
-	cfg, err := config.LoadLocal(in.config, in.environ)
+	cfg, err := in.loadLocalConfig()
 	if err != nil {
 		return err
 	}

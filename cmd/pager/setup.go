@@ -17,18 +17,25 @@ type setupCmd struct {
 }
 
 func (setupCmd) Help() string {
-	return "It needs a bot's token and a GitHub token, and no public address. If it is interrupted, it goes on where it stopped.\n\n" +
+	return "It needs a bot's token and a GitHub token, and no public address. " +
+		"If it is interrupted, it resumes where it stopped.\n\n" +
 		example("pager setup")
 }
 
 func (c setupCmd) Run(in invocation) error {
 	in.environ = slices.Clone(in.environ)
-	for name, value := range map[string]string{"PUBLIC_URL": c.PublicURL, "GITHUB_API_URL": c.GitHubAPI, "TELEGRAM_API_URL": c.TelegramAPI} {
+	overrides := map[string]string{
+		"PAGER_PUBLIC_URL":       c.PublicURL,
+		"PAGER_GITHUB_API_URL":   c.GitHubAPI,
+		"PAGER_TELEGRAM_API_URL": c.TelegramAPI,
+	}
+	for name, value := range overrides {
 		if value != "" {
-			in.environ = append(in.environ, "PAGER_"+name+"="+value)
+			in.environ = append(in.environ, name+"="+value)
 		}
 	}
-	if cfg, err := config.LoadLocal(in.config, in.environ); err == nil && app.RunningReport(in.ctx, cfg) != nil {
+	cfg, err := in.loadLocalConfig()
+	if err == nil && app.RunningReport(in.ctx, cfg) != nil {
 		return errors.New("pager is running, and setup would take its presses and messages; stop it first")
 	}
 	if err := setUp(in, setup.NewConsole(in.stdin, in.stdout)); err != nil {
@@ -39,7 +46,7 @@ func (c setupCmd) Run(in invocation) error {
 }
 
 func setUp(in invocation, console *setup.Console) error {
-	path, err := config.Path(in.config, in.environ)
+	path, err := config.Path(in.configPath, in.environ)
 	if err != nil {
 		return err
 	}
@@ -49,7 +56,7 @@ func setUp(in invocation, console *setup.Console) error {
 // loadOrSetUp loads the settings. If there are none and a person is at the
 // terminal, it asks for them first.
 func loadOrSetUp(in invocation) (*config.Config, error) {
-	cfg, err := config.Load(in.config, in.environ)
+	cfg, err := in.loadConfig()
 	console := setup.NewConsole(in.stdin, in.stdout)
 	if !errors.Is(err, config.ErrNoSettings) || !console.Interactive() {
 		return cfg, err
@@ -58,5 +65,5 @@ func loadOrSetUp(in invocation) (*config.Config, error) {
 		return nil, err
 	}
 	fmt.Fprintln(in.stdout)
-	return config.Load(in.config, in.environ)
+	return in.loadConfig()
 }

@@ -16,6 +16,6 @@ func (c versionCmd) Run(in invocation) error {
 		Version  string `json:"version"`
 		Go       string `json:"go"`
 		Platform string `json:"platform"`
-	}{app.Version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
-	return report(in, c.jsonFlag, v, func() { fmt.Fprintf(in.stdout, "pager %s (%s, %s)\n", v.Version, v.Go, v.Platform) })
+	}{Version: app.Version(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+	return printResult(in, c.jsonFlag, v, func() { fmt.Fprintf(in.stdout, "pager %s (%s, %s)\n", v.Version, v.Go, v.Platform) })
 }

@@ -11,7 +11,7 @@ import (
 )
 
 type whyCmd struct {
-	URL []string `arg:"" sep:"none" help:"Its address on GitHub, owner/name#12, a repository, or an item's id."`
+	URL []string `arg:"" sep:"none" help:"A GitHub URL, owner/name#12, a repository, or an item's id."`
 	jsonFlag
 }
 
@@ -22,14 +22,14 @@ func (c whyCmd) Run(in invocation) error {
 	if err != nil {
 		return err
 	}
-	return report(in, c.jsonFlag, stories, func() {
+	return printResult(in, c.jsonFlag, stories, func() {
 		for _, story := range stories {
 			if story.Title != "" {
 				fmt.Fprintln(in.stdout, terminal.Printable(strings.TrimSpace(story.Where+" "+story.Title)))
 			}
 			fmt.Fprintln(in.stdout, terminal.Printable(story.Verdict))
 			for _, note := range story.Trail {
-				fmt.Fprintf(in.stdout, "  %s  %s\n", clock(note.At), terminal.Printable(note.Text))
+				fmt.Fprintf(in.stdout, "  %s  %s\n", localTime(note.At), terminal.Printable(note.Text))
 			}
 		}
 	})

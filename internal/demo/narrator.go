@@ -7,17 +7,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 )
 
-// A narrator plays the person on a stage, and tells what happens. Once something
-// that it waits for does not happen, it keeps the error and falls silent, so
-// that nothing is told which is not so.
+// A narrator presses buttons on a stage, and prints what happens. After the first
+// failure its methods do nothing, so the story needs no error checks and never prints
+// something that did not happen.
 type narrator struct {
-	*Stage
-	ctx context.Context
-	out io.Writer
-	err error
+	stage *Stage
+	ctx   context.Context
+	out   io.Writer
+	err   error // the first failure
 }
 
 func (n *narrator) say(format string, args ...any) {
@@ -28,20 +29,25 @@ func (n *narrator) say(format string, args ...any) {
 
 func (n *narrator) chapter(title string) { n.say("\n%s\n", title) }
 
-func (n *narrator) until(happened func() bool) {
+// check keeps err if it is the first failure.
+func (n *narrator) check(err error) {
+	if n.err == nil {
+		n.err = err
+	}
+}
+
+func (n *narrator) waitUntil(happened func() bool) {
 	for n.err == nil && !happened() {
-		select {
-		case <-time.After(10 * time.Millisecond):
-		case <-n.ctx.Done():
+		if backoff.Sleep(n.ctx, 10*time.Millisecond) != nil {
 			n.err = fmt.Errorf("the demo stopped before its end: %w", context.Cause(n.ctx))
 		}
 	}
 }
 
-// await returns the newest card that holds all the texts, once there is one.
-func (n *narrator) await(texts ...string) (card fakegram.Message) {
-	n.until(func() bool {
-		cards := n.Cards(texts...)
+// waitForCard returns the newest card that holds all the texts, once there is one.
+func (n *narrator) waitForCard(texts ...string) (card fakegram.Message) {
+	n.waitUntil(func() bool {
+		cards := n.stage.Cards(texts...)
 		if len(cards) > 0 {
 			card = cards[len(cards)-1]
 		}
@@ -54,17 +60,19 @@ func (n *narrator) press(card fakegram.Message, words string) {
 	if n.err != nil {
 		return
 	}
-	button := Label(n.Telegram.Message(card.Chat, card.ID), words)
-	id, err := n.Telegram.Press(n.Person, card, button)
-	if n.err = err; err == nil {
-		var answer fakegram.Answer
-		answer, n.err = n.Telegram.WaitAnswer(n.ctx, id)
-		n.say("The maintainer presses [%s], and is told: %s", button, answer.Text)
+	button := Label(n.stage.Telegram.Message(card.Chat, card.ID), words)
+	id, err := n.stage.Telegram.Press(n.stage.Person, card, button)
+	if err != nil {
+		n.err = err
+		return
 	}
+	answer, err := n.stage.Telegram.WaitAnswer(n.ctx, id)
+	n.check(err)
+	n.say("The maintainer presses [%s], and is told: %s", button, answer.Text)
 }
 
 func (n *narrator) topicOf(card fakegram.Message) string {
-	for _, topic := range n.Telegram.Topics(card.Chat) {
+	for _, topic := range n.stage.Telegram.Topics(card.Chat) {
 		if topic.ID == card.Topic {
 			return topic.Name
 		}
@@ -72,7 +80,7 @@ func (n *narrator) topicOf(card fakegram.Message) string {
 	return "General"
 }
 
-func (n *narrator) show(card fakegram.Message) {
+func (n *narrator) printCard(card fakegram.Message) {
 	n.say("  ┌─ topic: %s", n.topicOf(card))
 	for line := range strings.Lines(card.Text) {
 		n.say("%s", strings.TrimRight("  │ "+line, " \n"))

@@ -32,17 +32,23 @@ func serveSite(ctx context.Context, s *Stage, address string, out io.Writer) err
 
 func (s *Stage) playground() *playground.Playground {
 	return playground.New(playground.Config{
-		Telegram: s.Telegram, Chat: ChatID, Person: s.Person,
-		GitHub: s.GitHub, Repo: s.Repo, Hook: s.Repo.AddHook(Hook()), Login: "maintainer",
+		Telegram:  s.Telegram,
+		Chat:      ChatID,
+		Person:    s.Person,
+		GitHub:    s.GitHub,
+		Repo:      s.Repo,
+		Hook:      s.Repo.AddHook(Hook()),
+		Login:     "maintainer",
 		Dashboard: "dashboard/",
 	})
 }
 
-// site serves the chat and, under /dashboard/, pager's dashboard with everyone
-// signed in. So it answers only to this machine's own names: another site's name
-// can be pointed at loopback too.
+// site serves the chat and, under /dashboard/, pager's dashboard with everyone signed
+// in. It refuses any Host but this machine's, since a web page could otherwise reach it
+// by pointing its own domain at loopback (DNS rebinding).
 func (s *Stage) site(chat http.Handler) http.Handler {
-	token, dashboard := s.Pager.Config.Admin.Token.Reveal(), http.NewServeMux()
+	token := s.Pager.Config.Admin.Token.Reveal()
+	dashboard := http.NewServeMux()
 	s.Pager.Dashboard().Mount(dashboard, token)
 	mux := http.NewServeMux()
 	mux.Handle("/", chat)

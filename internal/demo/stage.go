@@ -17,7 +17,7 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// The cast of a stage. Its hosts exist only in memory.
+// The ids, secrets and hosts of a stage. The hosts exist only on its in-memory network.
 const (
 	ChatID        = -1001000000001
 	UserID        = 1001
@@ -135,11 +135,13 @@ func (s *Stage) Stop() error {
 // Cards returns the messages in the main chat that have buttons and hold all the texts.
 func (s *Stage) Cards(texts ...string) []fakegram.Message {
 	return slices.DeleteFunc(s.Telegram.Shown(ChatID), func(m fakegram.Message) bool {
-		return len(m.Buttons) == 0 || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(m.Text, text) })
+		lacks := func(text string) bool { return !strings.Contains(m.Text, text) }
+		return len(m.Buttons) == 0 || slices.ContainsFunc(texts, lacks)
 	})
 }
 
 // Label returns the whole label of a card's button, given the words after its emoji.
+// If the card has no such button, it returns the words.
 func Label(card fakegram.Message, words string) string {
 	for _, l := range card.Labels() {
 		if _, after, _ := strings.Cut(l, " "); after == words {

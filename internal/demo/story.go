@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +19,7 @@ import (
 func tellStory(ctx context.Context, s *Stage, out io.Writer) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	n := &narrator{Stage: s, ctx: ctx, out: out}
+	n := &narrator{stage: s, ctx: ctx, out: out}
 	n.say("This is the real pager, between stand-ins for GitHub and Telegram. Nothing leaves this machine.")
 	n.say("Each box is a message as the Telegram stand-in holds it at that moment.")
 	hook := s.Repo.AddHook(Hook())
@@ -35,53 +34,54 @@ func tellStory(ctx context.Context, s *Stage, out io.Writer) error {
 func (n *narrator) issueIsClosed() {
 	const title = "Checkout fails with an empty cart"
 	n.chapter("1. An issue pages")
-	issue := n.Repo.OpenIssue("visitor", title, "Pressing **Pay** with no items throws `index out of range`.")
+	issue := n.stage.Repo.OpenIssue("visitor", title, "Pressing **Pay** with no items throws `index out of range`.")
 	n.say("A visitor opens %s.", issue.URL())
-	card := n.await(title)
-	n.show(card)
+	card := n.waitForCard(title)
+	n.printCard(card)
 
 	n.chapter("2. A press closes it")
 	n.press(card, "Close")
-	n.show(n.await(title, "Close acme/shop"))
+	n.printCard(n.waitForCard(title, "Close acme/shop"))
 	time.Sleep(item.DoubleTap) // a press that came sooner would be taken for a slip
 	n.press(card, "Confirm")
-	n.until(func() bool { return strings.HasPrefix(n.topicOf(card), "✅") })
-	n.show(n.await(title, "Closed by"))
+	n.waitUntil(func() bool { return strings.HasPrefix(n.topicOf(card), "✅") })
+	n.printCard(n.waitForCard(title, "Closed by"))
 	n.say("GitHub has it as closed: %t, by %s.", issue.State().Closed, issue.State().ClosedBy)
 }
 
 func (n *narrator) mainTurnsGreen() {
 	n.chapter("3. A red main pages, and turns green")
-	n.Repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Speed up the cart"}).Finish("failure",
+	n.stage.Repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Speed up the cart"}).Finish("failure",
 		fakehub.Job{Name: "test", Conclusion: "failure", Steps: []fakehub.Step{{Name: "go test", Conclusion: "failure"}}})
 	n.say("A run fails on main.")
-	card := n.await("CI on main", "go test")
-	n.show(card)
-	n.Repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Fix the cart test"}).Finish("success")
+	card := n.waitForCard("CI on main", "go test")
+	n.printCard(card)
+	n.stage.Repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Fix the cart test"}).Finish("success")
 	n.say("A newer run passes. The same card changes, with no sound.")
-	n.until(func() bool { return strings.HasPrefix(n.topicOf(card), "✅") })
-	n.show(n.await("CI on main", "Green again"))
+	n.waitUntil(func() bool { return strings.HasPrefix(n.topicOf(card), "✅") })
+	n.printCard(n.waitForCard("CI on main", "Green again"))
 }
 
 func (n *narrator) failureCostsOnlyItself() {
 	n.chapter("4. A thing that fails costs only itself")
 	titles := []string{"Add a dark theme", "Prices are off by a cent", "Document the API"}
-	var aside []fakegram.Message
+	var snoozed []fakegram.Message
 	for _, title := range titles {
-		n.Repo.OpenIssue("visitor", title, "")
-		aside = append(aside, n.await(title))
+		n.stage.Repo.OpenIssue("visitor", title, "")
+		snoozed = append(snoozed, n.waitForCard(title))
 	}
 	refused := titles[1]
-	mend := n.Telegram.Inject(fakegram.Fault{
-		Method: "sendMessage", When: func(p fakegram.Params) bool { return strings.Contains(p["text"], refused) },
+	stopRefusing := n.stage.Telegram.Inject(fakegram.Fault{
+		Method: "sendMessage",
+		When:   func(p fakegram.Params) bool { return strings.Contains(p["text"], refused) },
 		Effect: fakegram.Refuse(http.StatusBadRequest, "Bad Request: the stand-in was told to refuse this"),
 	})
 	n.say("Three issues are put aside for two seconds. Telegram is set to refuse %q when it comes back.", refused)
-	for _, card := range aside {
+	for _, card := range snoozed {
 		n.press(card, "Later")
 	}
 	comesBack := func(i int) {
-		n.until(func() bool { return n.Telegram.Message(ChatID, aside[i].ID).Deleted })
+		n.waitUntil(func() bool { return n.stage.Telegram.Message(ChatID, snoozed[i].ID).Deleted })
 		n.say("%q is back as a new card, and its old one is deleted.", titles[i])
 	}
 	comesBack(0)
@@ -89,7 +89,7 @@ func (n *narrator) failureCostsOnlyItself() {
 	if f := n.lastFailure(); f != nil {
 		n.say("/health names the one that failed, without a word of its text: %s: %s", f.What, f.Error)
 	}
-	mend()
+	stopRefusing()
 	n.say("Telegram stops refusing, and the next run of the schedule tries again.")
 	comesBack(1)
 }
@@ -98,8 +98,12 @@ func (n *narrator) lastFailure() *health.Failure {
 	if n.err != nil {
 		return nil
 	}
-	report, err := health.Fetch(n.ctx, n.Network.Client(), "http://"+PagerHost, n.Pager.Config.Health.Token.Reveal())
-	if n.err = err; err == nil && report.Failure == nil {
+	report, err := health.Fetch(n.ctx, n.stage.Network.Client(), "http://"+PagerHost, n.stage.Pager.Config.Health.Token.Reveal())
+	if err != nil {
+		n.err = err
+		return nil
+	}
+	if report.Failure == nil {
 		n.err = errors.New("health names no failure")
 	}
 	return report.Failure
@@ -107,18 +111,22 @@ func (n *narrator) lastFailure() *health.Failure {
 
 func (n *narrator) missedWebhookComesBack(hook *fakehub.Hook) {
 	const title = "Orders are charged twice"
-	last := func() string {
-		d := hook.Deliveries()[len(hook.Deliveries())-1]
+	lastDelivery := func() fakehub.Delivery {
+		deliveries := hook.Deliveries()
+		return deliveries[len(deliveries)-1]
+	}
+	logLine := func() string {
+		d := lastDelivery()
 		return fmt.Sprintf("%s.%s: %s (redelivery: %t)", d.Event, d.Action(), d.Status, d.Redelivery)
 	}
 	n.chapter("5. A missed webhook comes back")
-	n.err = cmp.Or(n.err, n.Stop())
-	n.Repo.OpenIssue("visitor", title, "Two charges for order 1042.")
-	n.say("pager is stopped, and an issue is opened. GitHub never retries by itself. Its log says %s.", last())
-	n.err = cmp.Or(n.err, n.Start(n.ctx))
+	n.check(n.stage.Stop())
+	n.stage.Repo.OpenIssue("visitor", title, "Two charges for order 1042.")
+	n.say("pager is stopped, and an issue is opened. GitHub never retries by itself. Its log says %s.", logLine())
+	n.check(n.stage.Start(n.ctx))
 	n.say("pager starts again, finds the failed delivery and asks for it.")
-	card := n.await(title)
-	n.until(func() bool { return hook.Deliveries()[len(hook.Deliveries())-1].Redelivery })
-	n.say("GitHub's log now says %s.", last())
-	n.show(card)
+	card := n.waitForCard(title)
+	n.waitUntil(func() bool { return lastDelivery().Redelivery })
+	n.say("GitHub's log now says %s.", logLine())
+	n.printCard(card)
 }

@@ -203,18 +203,6 @@ func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
 	s.expect(args("runs stop "+run), exitFailure, "already ended")
 }
 
-func TestEachCommandHasHelpWithAnExampleAndWrongUsageExitsWith2(t *testing.T) {
-	s := newSite(t)
-	for command := range strings.SplitSeq(",demo,serve,setup,doctor,check,items,why,audit,runs list,runs show,runs stop,runs retry,"+
-		"ask,report,answer,backup,restore,completion,version", ",") {
-		s.expect(args(command+" --help"), exitOK, "Example:", "pager "+command)
-	}
-	for _, wrong := range []string{"", "serv", "items --nope", "runs", "runs show", "runs list --status lost"} {
-		s.expect(args(wrong), exitUsage, "--help")
-	}
-	s.expect(args("version"), exitOK, "pager ")
-}
-
 func TestNoTokenGoesToWhateverHasTakenThePortOfAKilledPager(t *testing.T) {
 	s := newSite(t)
 	s.serve().kill()

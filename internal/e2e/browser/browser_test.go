@@ -1,11 +1,13 @@
-package e2e
+// Package browser tests the demo's page and the dashboard in headless Chromium. It is a
+// module of its own, so that chromedp stays out of pager's go.mod.
+package browser
 
 import (
 	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"log"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -26,6 +28,23 @@ import (
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
+
+// binary is the path of pager, built from this checkout.
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "pager-browser")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "pager")
+	build := exec.Command("go", "-C", "../../..", "build", "-buildvcs=false", "-o", binary, "./cmd/pager")
+	if output, err := build.CombinedOutput(); err != nil {
+		log.Panicf("build pager: %v\n%s", err, output)
+	}
+	m.Run()
+}
 
 // A browser is a tab in headless Chromium.
 type browser struct {
@@ -49,7 +68,7 @@ func newBrowser(t *testing.T) browser {
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
-	return browser{t, ctx}
+	return browser{t: t, ctx: ctx}
 }
 
 func (b browser) do(actions ...chromedp.Action[chromedp.Void]) {
@@ -93,20 +112,24 @@ func (b browser) fill(selector, text string) {
 
 // openDemo runs "pager demo --serve" until the test ends, and goes where it says.
 func (b browser) openDemo() {
-	out, stdout := io.Pipe()
-	exited := make(chan error)
-	go func() {
-		err := demo.Serve(b.t.Context(), "127.0.0.1:0", stdout)
-		stdout.Close()
-		exited <- err
-	}()
+	cmd := exec.Command(binary, "demo", "--serve", "--listen", "127.0.0.1:0")
+	cmd.Stderr = b.t.Output()
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	if err := cmd.Start(); err != nil {
+		b.t.Fatal(err)
+	}
 	b.t.Cleanup(func() {
-		if err := <-exited; err != nil {
+		if err := cmd.Process.Signal(os.Interrupt); err != nil {
+			b.t.Error(err)
+		}
+		if err := cmd.Wait(); err != nil {
 			b.t.Errorf("the demo ended with %v", err)
 		}
 	})
 	line, _ := bufio.NewReader(out).ReadString('\n')
-	out.Close()
 	address, ok := strings.CutPrefix(strings.TrimSpace(line), "The demo is at ")
 	if !ok {
 		b.t.Fatalf("the demo says %q", line)
@@ -167,8 +190,7 @@ func TestBrowserDoubleClickOnRetryDoesNotStopTheRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	log := slog.New(slog.DiscardHandler)
-	engine := flow.New(db, flow.Config{Logger: log})
+	engine := flow.New(db, flow.Config{Logger: slog.New(slog.DiscardHandler)})
 	var tried atomic.Bool
 	failsThenWaits, err := flow.Define(engine, flow.Spec[int]{Name: "close"}, func(ctx context.Context, n int) (int, error) {
 		return n, flow.Do(ctx, "call", func(ctx context.Context) error {
@@ -233,10 +255,20 @@ func TestBrowserShowsAScriptInATitleAsText(t *testing.T) {
 
 func TestBrowserSignsInAndOut(t *testing.T) {
 	b := newBrowser(t)
-	s := newSite(t, withDashboard)
-	s.serve()
-	b.do(chromedp.Navigate(s.url + "/items"))
-	b.fill("[name=token]", strings.TrimPrefix(withDashboard, "PAGER_ADMIN_TOKEN=")+"\r")
+	stage := demo.NewStage(t.TempDir(), slog.New(slog.DiscardHandler))
+	if err := stage.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		if err := stage.Stop(); err != nil {
+			t.Error(err)
+		}
+	}()
+	server := httptest.NewServer(stage.Pager.Handler())
+	defer server.Close()
+
+	b.do(chromedp.Navigate(server.URL + "/items"))
+	b.fill("[name=token]", stage.Pager.Config.Admin.Token.Reveal()+"\r")
 	b.see("main", "Nothing needs you")
 	b.until(`document.cookie == "" && location.search == "" && document.styleSheets[0].cssRules.length > 0`)
 	b.click("button", "Sign out")

@@ -50,7 +50,7 @@ func TestAskOutlastsARestartWhateverAProxySaysMeanwhile(t *testing.T) {
 func TestAChoiceInTheLastMomentOfAskCounts(t *testing.T) {
 	play(t, func(r rig) {
 		asked := r.background("ask", "--timeout", "2.9s", "Migrate?", "yes", "no")
-		r.pass(askEvery / 2)
+		r.pass(time.Second / 2)
 		card := r.card("Migrate?")
 		r.press(card, "yes") // at 2.5 s, after the command has last asked for the answer
 		r.expectYes(<-asked)

@@ -2,21 +2,15 @@ package main
 
 import (
 	"errors"
-	"log/slog"
 	"net/http"
 
 	"github.com/pager/pager/internal/app"
-	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/terminal"
 )
 
-func (in invocation) loadConfig() (*config.Config, error) { return config.Load(in.config, in.environ) }
-
-func (in invocation) logger() *slog.Logger { return slog.New(slog.NewTextHandler(in.stderr, nil)) }
-
 // localClient returns a client for the records that the settings name.
 func (in invocation) localClient() (app.Client, error) {
-	cfg, err := config.LoadLocal(in.config, in.environ)
+	cfg, err := in.loadLocalConfig()
 	if err != nil {
 		return app.Client{}, err
 	}
