@@ -24,7 +24,7 @@ func (c *Client) Me(ctx context.Context) (Bot, error) {
 }
 
 // Answer stops the spinner of the press with the given id, and shows text, if
-// any, as a passing note or as an alert to dismiss. The text is plain and is
+// any, for a moment or as an alert to dismiss. The text is plain and is
 // cut to 200 characters. Answer is never paced. Telegram refuses it from about
 // 15 seconds after the press.
 func (c *Client) Answer(ctx context.Context, press, text string, alert bool) error {

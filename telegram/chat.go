@@ -15,20 +15,22 @@ const (
 
 // Chat writes to one chat at one priority. It is a small value: make one per use.
 //
-// Each method but Info, Rights and PerMinute is one write and at most one HTTP request.
-// A write waits inside the call for its turn: one a second per chat, 30 a
-// second overall. A group (a negative id) also has a sliding window of 20
-// writes a minute, of which each [Priority] may fill a share. [Config.Rate]
-// replaces all of this with a window for every chat.
+// Sending, editing, deleting, reacting and changing a topic are writes. Each is at most
+// one HTTP request, and waits inside the call for its turn: one a second in a chat, and
+// 30 a second overall. A group (a negative id) also has a sliding window of 20 writes a
+// minute, of which each [Priority] may fill a share. [Config.Rate] replaces all of this
+// with a window for every chat.
 //
-// A write returns a [*LimitError] without being made when its share of the
-// window is full, when Telegram's retry_after for the chat is still running,
-// or when concurrent writes have taken the turns of the next five seconds.
-// Ordering what waits is the caller's job.
+// A write is not made, and returns a [*LimitError], if
 //
-// The window holds however the network delays calls. The one a second holds for
-// a caller that writes to a chat one call at a time; concurrent calls start a
-// second apart but may arrive closer.
+//   - its priority's share of the window is full,
+//   - Telegram's retry_after for the chat has not passed yet, or
+//   - concurrent writes have taken the turns of the next five seconds.
+//
+// It is the caller's job to decide which write goes next.
+//
+// Network delays cannot make writes exceed the window. They can make concurrent writes
+// arrive less than a second apart, but not writes that are made one at a time.
 type Chat struct {
 	client   *Client
 	id       int64
@@ -36,14 +38,14 @@ type Chat struct {
 }
 
 // Chat returns the chat with the given id. It makes no call.
-func (c *Client) Chat(id int64, p Priority) Chat { return Chat{c, id, p} }
+func (c *Client) Chat(id int64, p Priority) Chat { return Chat{client: c, id: id, priority: p} }
 
 // ID returns the chat's id.
 func (c Chat) ID() int64 { return c.id }
 
 // PerMinute returns how many writes of this priority fit in a minute.
 func (c Chat) PerMinute() int {
-	return cmp.Or(c.client.pacer.room(c.id, c.priority), int(time.Minute/chatGap))
+	return cmp.Or(c.client.pacer.slots(c.id, c.priority), int(time.Minute/chatGap))
 }
 
 // Sent names a message that Telegram shows.
@@ -85,7 +87,7 @@ func (c Chat) Edit(ctx context.Context, message int64, m Message) error {
 	return c.write(ctx, "editMessageText", p, nil)
 }
 
-// RemoveButtons leaves a message its text alone. It succeeds if there were no buttons.
+// RemoveButtons removes a message's buttons and keeps its text. It succeeds if there were no buttons.
 func (c Chat) RemoveButtons(ctx context.Context, message int64) error {
 	return c.write(ctx, "editMessageReplyMarkup", params{"message_id": message, "reply_markup": keyboard(nil)}, nil)
 }
@@ -112,7 +114,8 @@ func (c Chat) CreateTopic(ctx context.Context, name string) (int64, error) {
 	var topic struct {
 		ID int64 `json:"message_thread_id"`
 	}
-	if err := c.write(ctx, "createForumTopic", params{"name": Cut(clean(name), maxTopicName)}, &topic); err != nil {
+	p := params{"name": Cut(clean(name), maxTopicName)}
+	if err := c.write(ctx, "createForumTopic", p, &topic); err != nil {
 		return 0, err
 	}
 	if topic.ID == 0 {
@@ -163,6 +166,7 @@ func (c Chat) write(ctx context.Context, method string, p params, result any) er
 	return nil
 }
 
+// call makes a call about the chat, without pacing, and notes if the chat refuses the bot.
 func (c Chat) call(ctx context.Context, method string, p params, result any) error {
 	p["chat_id"] = c.id
 	err := c.client.call(ctx, method, p, result)

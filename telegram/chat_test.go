@@ -12,7 +12,7 @@ import (
 )
 
 func TestNewMakesNoCall(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		if calls := r.server.Calls(); len(calls) != 0 {
 			r.Errorf("calls = %v", calls)
 		}
@@ -29,7 +29,7 @@ func TestWorksOverASocket(t *testing.T) {
 }
 
 func TestSendShowsEveryPartOfAMessage(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		topic := r.topic(forum)
 		first := r.send(forum, telegram.Message{Text: "first", Topic: topic})
 		got := r.send(forum, telegram.Message{
@@ -45,7 +45,7 @@ func TestSendShowsEveryPartOfAMessage(t *testing.T) {
 }
 
 func TestSentSaysWhereTheMessageLanded(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		m := telegram.Message{Text: "x", Topic: r.topic(forum)}
 		if sent, err := r.chat(forum).Send(r.Context(), m); err != nil || sent.Topic != m.Topic {
 			r.Errorf("in a topic: %+v, %v", sent, err)
@@ -59,7 +59,7 @@ func TestSentSaysWhereTheMessageLanded(t *testing.T) {
 }
 
 func TestTopicOneIsTheMainView(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		if m := r.send(forum, telegram.Message{Text: "x", Topic: 1}); m.Topic != 0 {
 			r.Errorf("it landed in topic %d", m.Topic)
 		}
@@ -67,7 +67,7 @@ func TestTopicOneIsTheMainView(t *testing.T) {
 }
 
 func TestReplyToADeletedMessageIsStillSent(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		gone := r.send(forum, hello)
 		r.server.DeleteMessage(forum, gone.ID)
 		r.must(r.try(forum, telegram.Message{Text: "x", ReplyTo: gone.ID}))
@@ -75,7 +75,7 @@ func TestReplyToADeletedMessageIsStillSent(t *testing.T) {
 }
 
 func TestPlainFormAlwaysFitsAndStaysText(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		text := "<b>a &lt; b " + telegram.Code("@someone /mute") + telegram.HTML(strings.Repeat(" /usr/bin", 1000))
 		got := r.send(forum, telegram.Message{Text: text, Plain: true})
 		if !strings.HasPrefix(got.Text, "a < b @\u2060someone") || !strings.HasSuffix(got.Text, "…") || len(got.Entities) != 0 {
@@ -85,7 +85,7 @@ func TestPlainFormAlwaysFitsAndStaysText(t *testing.T) {
 }
 
 func TestChangingNothingSucceeds(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		chat, id, topic := r.chat(forum), r.send(forum, card).ID, r.topic(forum)
 		for range 2 {
 			r.must(chat.Edit(r.Context(), id, telegram.Message{Text: "new", Buttons: card.Buttons}))
@@ -104,7 +104,7 @@ func TestChangingNothingSucceeds(t *testing.T) {
 }
 
 func TestReactAndDelete(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		id := r.send(forum, hello).ID
 		for _, emoji := range []string{"👀", ""} {
 			r.must(r.chat(forum).React(r.Context(), id, emoji))
@@ -120,7 +120,7 @@ func TestReactAndDelete(t *testing.T) {
 }
 
 func TestInfoTellsTopicsAndPublicChats(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.server.ChangeChat(forum, func(c *fakegram.Chat) { c.Username = "open_forum" })
 		r.server.ChangeChat(private, func(c *fakegram.Chat) { c.Username, c.Topics = person.Username, true })
 		for id, want := range map[int64]telegram.ChatInfo{
@@ -136,7 +136,7 @@ func TestInfoTellsTopicsAndPublicChats(t *testing.T) {
 }
 
 func TestAnswerIsCutAndNeverPaced(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		m := r.send(forum, card)
 		r.server.Inject(fakegram.Fault{Method: "sendMessage", Effect: fakegram.Flood(1 << 40)})
 		r.wantLimit(r.try(forum, hello))
@@ -149,7 +149,7 @@ func TestAnswerIsCutAndNeverPaced(t *testing.T) {
 }
 
 func TestSetCommands(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.must(r.client.SetCommands(r.Context(), []telegram.Command{{Name: "inbox", Description: "What is open"}}))
 		if got := r.server.Commands(); !slices.Equal(got, []fakegram.Command{{Name: "inbox", Description: "What is open"}}) {
 			r.Errorf("commands = %v", got)
@@ -158,7 +158,7 @@ func TestSetCommands(t *testing.T) {
 }
 
 func TestPrivateChatsCanHaveTopics(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.server.SetTopics(private, true)
 		m := telegram.Message{Text: "x", Topic: r.topic(private)}
 		if got := r.send(private, m); got.Topic != m.Topic {

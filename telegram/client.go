@@ -13,6 +13,8 @@
 //   - the context's error if that ended before the call's turn came.
 //
 // No error or log line holds the bot's token.
+//
+// The package promises no stable API.
 package telegram
 
 import (
@@ -51,7 +53,7 @@ type Config struct {
 	// not followed, since the URL holds the token.
 	HTTP *http.Client
 
-	// Rate, if positive, replaces all built-in pacing with a window of this
+	// Rate, if positive, replaces all built-in pacing with a limit of this
 	// many writes a minute per chat. See [Chat].
 	Rate int
 
@@ -70,10 +72,10 @@ type Client struct {
 	username atomic.Pointer[string]
 	http     *http.Client
 	log      *slog.Logger
-	lastSend atomic.Int64 // how long it took, as a time.Duration
+	lastSend atomic.Int64 // how long the last sendMessage took, as a time.Duration
 	pacer    *pacer
 	monitor  monitor
-	posts    chan post // from Door to Listen
+	posted   chan postedUpdate // from WebhookHandler to Listen
 }
 
 // New returns a client. It makes no call, so it works while Telegram is down.
@@ -89,12 +91,12 @@ func New(cfg Config) *Client {
 	prefix, _, _ := strings.Cut(cfg.Token, ":")
 	id, _ := strconv.ParseInt(prefix, 10, 64) // Telegram refuses a token without one
 	return &Client{
-		bot:   bot,
-		id:    id,
-		http:  &hc,
-		log:   cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
-		pacer: newPacer(cfg.Rate),
-		posts: make(chan post),
+		bot:    bot,
+		id:     id,
+		http:   &hc,
+		log:    cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
+		pacer:  newPacer(cfg.Rate),
+		posted: make(chan postedUpdate),
 
 		monitor: monitor{onCall: cfg.OnCall},
 	}
@@ -119,8 +121,8 @@ func (p params) encode() (tgbotapi.Params, error) {
 func (c *Client) call(ctx context.Context, method string, p params, result any) error {
 	timeout := callTimeout
 	if method == "sendMessage" {
-		// A send that is given up on may arrive all the same. If Telegram has become
-		// slow, so would every repeat of it, unless that waits longer.
+		// A send that times out may still arrive, and is then sent again. If Telegram has
+		// become slow, every repeat would do the same. So wait twice as long as the last took.
 		timeout = min(max(timeout, 2*time.Duration(c.lastSend.Load())), longestSend)
 		defer func(began time.Time) { c.lastSend.Store(int64(time.Since(began))) }(time.Now())
 	}
@@ -132,7 +134,7 @@ func (c *Client) callWithin(ctx context.Context, timeout time.Duration, method s
 	defer cancel()
 	err := c.request(ctx, method, p, result)
 	c.monitor.noteCall(err)
-	c.monitor.report(method, err)
+	c.monitor.callOnCall(method, err)
 	if err != nil {
 		return fmt.Errorf("%s: %w", method, err)
 	}
@@ -149,16 +151,19 @@ func (c *Client) request(ctx context.Context, method string, p params, result an
 	bot.Client = ex
 	reply, err := bot.MakeRequest(method, form)
 	if err != nil {
-		return c.explain(err, ex)
+		return c.translateError(err, ex)
 	}
-	if result != nil && json.Unmarshal(reply.Result, result) != nil {
+	if result == nil {
+		return nil
+	}
+	if err := json.Unmarshal(reply.Result, result); err != nil {
 		return fmt.Errorf("%w: unreadable result", ErrUnavailable)
 	}
 	return nil
 }
 
-// explain turns an error of the library into one of ours, free of the token.
-func (c *Client) explain(err error, ex *exchange) error {
+// translateError turns an error of the library into one of ours, free of the token.
+func (c *Client) translateError(err error, ex *exchange) error {
 	refusal, ok := errors.AsType[*tgbotapi.Error](err)
 	switch {
 	case ok && refusal.Code == http.StatusTooManyRequests:
@@ -170,12 +175,12 @@ func (c *Client) explain(err error, ex *exchange) error {
 	case ex.status >= http.StatusInternalServerError:
 		return &Error{Code: ex.status, Description: cmp.Or(http.StatusText(ex.status), "Server Error")}
 	case ex.status != 0:
-		return &noAnswerError{fmt.Sprintf("HTTP %d without a Bot API answer", ex.status), err}
+		return &noAnswerError{text: fmt.Sprintf("HTTP %d without a Bot API answer", ex.status), cause: err}
 	}
-	for {
+	for { // unwrap each url.Error, since its URL holds the token
 		withURL, ok := errors.AsType[*url.Error](err)
 		if !ok {
-			return &noAnswerError{c.redact(err.Error()), err}
+			return &noAnswerError{text: c.redact(err.Error()), cause: err}
 		}
 		err = withURL.Err
 	}
@@ -190,8 +195,8 @@ func (c *Client) redact(text string) string {
 	return strings.NewReplacer(token, "<token>", url.QueryEscape(token), "<token>").Replace(text)
 }
 
-// exchange gives one request of the library what it lacks: a context, a bound
-// on the reply, and a look at the HTTP status.
+// An exchange is the HTTP client for one request of the library. It adds what the library
+// lacks: a context, a limit on the size of the reply, and access to the HTTP status.
 type exchange struct {
 	ctx    context.Context
 	client *http.Client
@@ -206,7 +211,7 @@ func (e *exchange) Do(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	e.status = resp.StatusCode
-	e.retryAfter, _ = strconv.Atoi(resp.Header.Get("Retry-After")) // floodWait has a least wait
+	e.retryAfter, _ = strconv.Atoi(resp.Header.Get("Retry-After")) // if it is missing, floodWait waits a second
 	resp.Body = http.MaxBytesReader(nil, resp.Body, maxReply)
 	return resp, nil
 }

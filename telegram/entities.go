@@ -23,6 +23,7 @@ type char struct {
 	escape                     bool // it is to be shown as it is, even if Markdown gives it a meaning
 }
 
+// inline reports whether the character has formatting other than that of a block.
 func (c char) inline() bool { return c.link != "" || c.strike || c.bold || c.italic || c.code }
 
 // formatted is a message's text, or a part of it.
@@ -31,9 +32,10 @@ type formatted []char
 // publicLink leaves out tg:// and other links that mean nothing on GitHub.
 var publicLink = regexp.MustCompile(`^(?i:https?://|mailto:)`)
 
-func format(text string, entities []wireEntity) formatted {
+// applyEntities returns text with the formatting of each character.
+func applyEntities(text string, entities []wireEntity) formatted {
 	var f formatted
-	var charAt []int // for each UTF-16 unit
+	var charAt []int // the index in f for each UTF-16 unit, in which entities count
 	for _, r := range text {
 		for range utf16.RuneLen(r) {
 			charAt = append(charAt, len(f))
@@ -107,8 +109,10 @@ func (f formatted) markEscapes() {
 	}
 }
 
+// breaksMark reports whether a character would change the meaning of the marks that open c.
 func breaksMark(before rune, c char) bool {
-	return before == '\\' || before == '`' || before == '!' && c.link != ""
+	makesImage := before == '!' && c.link != ""
+	return before == '\\' || before == '`' || makesImage
 }
 
 func (f formatted) text() string {
@@ -150,6 +154,8 @@ func (f formatted) markdown() string {
 	return joinBlocks(parts)
 }
 
+// A markdownWriter writes one message. Each method deals with one kind of formatting, and
+// hands the pieces to the next: blocks, links, emphasized and codeSpans.
 type markdownWriter struct {
 	ticks string // more backticks than the message has in a row, so that none of its own ends code
 }
@@ -196,7 +202,10 @@ func (w markdownWriter) codeBlock(code, language string) string {
 }
 
 var (
-	targetEscaper = strings.NewReplacer(`(`, `\(`, `)`, `\)`, `\`, "%5C", "`", "%60", " ", "%20", "\n", "%0A", "<", "%3C", ">", "%3E")
+	targetEscaper = strings.NewReplacer(
+		`(`, `\(`, `)`, `\)`,
+		`\`, "%5C", "`", "%60", " ", "%20", "\n", "%0A", "<", "%3C", ">", "%3E",
+	)
 	htmlReference = regexp.MustCompile(`&(#?\w+;)`)
 )
 
@@ -221,8 +230,8 @@ type emphasis struct {
 }
 
 var emphases = []emphasis{
-	{"~~", "del", func(c char) bool { return c.strike }},
-	{"**", "b", func(c char) bool { return c.bold }},
+	{mark: "~~", tag: "del", has: func(c char) bool { return c.strike }},
+	{mark: "**", tag: "b", has: func(c char) bool { return c.bold }},
 	{"_", "i", func(c char) bool { return c.italic }},
 }
 
@@ -262,7 +271,8 @@ var (
 func (w markdownWriter) codeSpans(f formatted) string {
 	var b strings.Builder
 	for _, run := range runsBy(f, func(c char) bool { return c.code }) {
-		switch text := run.text(); {
+		text := run.text()
+		switch {
 		case !run[0].code:
 			b.WriteString(run.escaped())
 		case strings.Contains(text, "`"): // Markdown takes the padding off again

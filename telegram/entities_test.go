@@ -25,7 +25,7 @@ func (r *rig) receive(text fakegram.Formatted) *telegram.Incoming {
 }
 
 func TestFormattingBecomesMarkdown(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.poll(r.keep)
 		for typed, want := range map[string]string{
 			"- **as** typed_ [a](b)\n\n    x":     "- **as** typed_ [a](b)\n\n    x",
@@ -44,7 +44,7 @@ func TestFormattingBecomesMarkdown(t *testing.T) {
 			"<b>https://example.com/_a</b>":       `[**https://example.com/\_a**](https://example.com/_a)`,
 
 			`see <pre><code class="language-go">x := 1</code></pre> there`: "see\n\n```go\nx := 1\n```\n\nthere",
-			`look!<a href="https://example.com/a_(b)">[1]</a>`:             `look\![\[1\]](https://example.com/a_\(b\))`,
+			`appearance!<a href="https://example.com/a_(b)">[1]</a>`:       `appearance\![\[1\]](https://example.com/a_\(b\))`,
 			`ask <a href="tg://user?id=7">Ann</a>`:                         "ask Ann",
 			`<a href="tg://resolve?domain=a">here</a>`:                     "here",
 		} {
@@ -56,7 +56,7 @@ func TestFormattingBecomesMarkdown(t *testing.T) {
 }
 
 func TestACommandsArgumentKeepsItsFormatting(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.poll(r.keep)
 		for typed, want := range map[string]string{
 			"/comment@pager_bot  😀 <code>a</code>": "😀 `a`",
@@ -72,8 +72,8 @@ func TestACommandsArgumentKeepsItsFormatting(t *testing.T) {
 	})
 }
 
-func TestEntitiesOutsideTheTextCostNoWords(t *testing.T) {
-	inRig(t, func(r *rig) {
+func TestEntitiesOutsideTheTextAreIgnored(t *testing.T) {
+	withRig(t, func(r *rig) {
 		r.poll(r.keep)
 		got := r.receive(fakegram.Formatted{Text: "a b", Entities: []fakegram.Entity{
 			{Type: "code", Offset: -1, Length: 2}, {Type: "code", Offset: 3, Length: 1}, {Type: "code"}, {Type: "bold", Offset: 2, Length: 9},
@@ -84,22 +84,22 @@ func TestEntitiesOutsideTheTextCostNoWords(t *testing.T) {
 	})
 }
 
-// A look is how one character appears to a reader.
-type look struct {
+// An appearance is how one character appears to a reader.
+type appearance struct {
 	Char, Link                             string
 	Bold, Italic, Strike, Code, Pre, Quote bool
 }
 
 func TestMarkdownRendersAsTheMessageLooked(t *testing.T) {
 	markdown := goldmark.New(goldmark.WithExtensions(extension.Strikethrough), goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()))
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.poll(r.keep)
 		for seed := range uint64(3000) {
 			message, want := randomMessage(rand.New(rand.NewPCG(seed, 0)))
 			source := r.receive(message).Markdown
 			var page bytes.Buffer
 			r.must(markdown.Convert([]byte(source), &page))
-			if got := looks(page.String()); fmt.Sprint(got) != fmt.Sprint(want) {
+			if got := appearances(page.String()); fmt.Sprint(got) != fmt.Sprint(want) {
 				r.Fatalf("seed %d: %+v\nbecame %q\nrendered as %q\n got %v\nwant %v", seed, message, source, &page, got, want)
 			}
 		}
@@ -109,10 +109,10 @@ func TestMarkdownRendersAsTheMessageLooked(t *testing.T) {
 // randomMessage returns a message whose entities nest and overlap, and how its
 // characters look, spaces aside. Markdown's own signs come only under inline
 // formatting and in code, since elsewhere they keep their meaning.
-func randomMessage(random *rand.Rand) (fakegram.Formatted, []look) {
+func randomMessage(random *rand.Rand) (fakegram.Formatted, []appearance) {
 	kinds := []string{"bold", "italic", "strikethrough", "code", "text_link", "bold", "italic", "pre", "blockquote"}
 	links := []string{"https://example.com/a_(b)", "https://example.com/)?a=1&copy;", "https://example.com/*a*"}
-	chars := make([]look, 1+random.IntN(24))
+	chars := make([]appearance, 1+random.IntN(24))
 	var message fakegram.Formatted
 	var spans [][2]int
 	for _, k := range random.Perm(len(kinds))[:random.IntN(6)] {
@@ -129,11 +129,11 @@ func randomMessage(random *rand.Rand) (fakegram.Formatted, []look) {
 		spans = append(spans, [2]int{from, to})
 	}
 
-	var want []look
+	var want []appearance
 	offsets := []int{0}
 	for _, c := range chars {
 		choice := []rune("abя😀  \n,(\"!")
-		if c != (look{Quote: c.Quote}) {
+		if c != (appearance{Quote: c.Quote}) {
 			choice = append(choice, []rune("``*_~[]()<>&\\#-\u00a0")...)
 		}
 		r := choice[random.IntN(len(choice))]
@@ -145,7 +145,7 @@ func randomMessage(random *rand.Rand) (fakegram.Formatted, []look) {
 		message.Text += string(r)
 		offsets = append(offsets, offsets[len(offsets)-1]+utf16.RuneLen(r))
 		if c.Pre {
-			c = look{Pre: true, Code: true, Quote: c.Quote}
+			c = appearance{Pre: true, Code: true, Quote: c.Quote}
 		}
 		c.Char = string(r)
 		if !unicode.IsSpace(r) {
@@ -160,31 +160,31 @@ func randomMessage(random *rand.Rand) (fakegram.Formatted, []look) {
 }
 
 // set turns a kind of formatting on or off, by its entity's name or its tag's.
-func (l *look) set(kind, link string, on bool) {
+func (a *appearance) set(kind, link string, on bool) {
 	switch kind {
 	case "bold", "strong", "b":
-		l.Bold = on
+		a.Bold = on
 	case "italic", "em", "i":
-		l.Italic = on
+		a.Italic = on
 	case "strikethrough", "del":
-		l.Strike = on
+		a.Strike = on
 	case "code":
-		l.Code = on
+		a.Code = on
 	case "pre":
-		l.Pre = on
+		a.Pre = on
 	case "blockquote":
-		l.Quote = on
+		a.Quote = on
 	case "text_link", "a":
-		l.Link = link
+		a.Link = link
 	}
 }
 
 var tagOrText = regexp.MustCompile(`<(/?)(\w+)(?: href="([^"]*)")?[^>]*>|[^<]+`)
 
-// looks reads the characters of an HTML page, spaces aside.
-func looks(page string) []look {
-	var all []look
-	var now look
+// appearances reads the characters of an HTML page, spaces aside.
+func appearances(page string) []appearance {
+	var all []appearance
+	var now appearance
 	for _, part := range tagOrText.FindAllStringSubmatch(page, -1) {
 		if tag := part[2]; tag != "" {
 			now.set(tag, html.UnescapeString(part[3]), part[1] == "")

@@ -78,15 +78,19 @@ func (e *Error) Error() string {
 // Is reports whether target is the sentinel for this answer, or one that covers it.
 func (e *Error) Is(target error) bool {
 	sentinel := e.sentinel()
-	return target == sentinel || target == ErrNoTopics && sentinel == ErrNotForum
+	if target == ErrNoTopics && sentinel == ErrNotForum {
+		return true
+	}
+	return target == sentinel
 }
 
 func (e *Error) sentinel() error {
 	switch {
 	case e.Code >= http.StatusInternalServerError:
 		return ErrUnavailable
-	case e.Code == http.StatusUnauthorized,
-		e.Code == http.StatusNotFound && e.Description == "Not Found": // not even shaped like a token
+	case e.Code == http.StatusUnauthorized:
+		return ErrUnauthorized
+	case e.Code == http.StatusNotFound && e.Description == "Not Found": // the token is malformed
 		return ErrUnauthorized
 	case e.Code == http.StatusForbidden:
 		return ErrChatRefused
@@ -94,50 +98,57 @@ func (e *Error) sentinel() error {
 		return ErrConflict
 	}
 	answer := strings.ToLower(e.Error())
-	for _, w := range wordings {
-		if slices.ContainsFunc(w.phrases, func(p string) bool { return strings.Contains(answer, p) }) {
-			return w.sentinel
+	for _, d := range descriptions {
+		if slices.ContainsFunc(d.phrases, func(p string) bool { return strings.Contains(answer, p) }) {
+			return d.sentinel
 		}
 	}
 	return nil
 }
 
-// wordings tells one 400 from another, which only the description does.
-var wordings = []struct {
+// descriptions has the phrases that identify each kind of 400. Telegram gives no finer code.
+var descriptions = []struct {
 	sentinel error
 	phrases  []string
 }{
-	{errNotModified, []string{"message is not modified", "topic_not_modified"}},
-	{ErrFormatting, []string{"can't parse entities", "message is too long", "text is too long", "message_too_long", "entities_too_long", "text must be encoded"}},
-	{ErrButtonURL, []string{"button url", "button_url_invalid", "reply markup is too long"}},
-	{ErrMessageGone, []string{"to edit not found", "to delete not found", "to react not found", "message_id_invalid"}},
-	{ErrTopicGone, []string{"message thread not found", "topic_id_invalid", "topic_deleted"}},
-	{ErrTopicClosed, []string{"topic_closed"}},
-	{ErrNoTopics, []string{"rights to create a topic", "rights to edit the topic", "forum_create_forbidden"}},
-	{ErrNotForum, []string{"not a forum", "not a supergroup forum"}},
-	{ErrNoReaction, []string{"reaction_invalid"}},
-	{ErrCannotDelete, []string{"message can't be deleted"}},
-	{ErrCannotEdit, []string{"message can't be edited", "no text in the message to edit"}},
-	{ErrChatRefused, []string{"chat not found", "rights to send", "chat_write_forbidden"}},
+	{sentinel: errNotModified, phrases: []string{"message is not modified", "topic_not_modified"}},
+	{sentinel: ErrFormatting, phrases: []string{
+		"can't parse entities", "text must be encoded",
+		"message is too long", "text is too long", "message_too_long", "entities_too_long",
+	}},
+	{sentinel: ErrButtonURL, phrases: []string{"button url", "button_url_invalid", "reply markup is too long"}},
+	{sentinel: ErrMessageGone, phrases: []string{
+		"to edit not found", "to delete not found", "to react not found", "message_id_invalid",
+	}},
+	{sentinel: ErrTopicGone, phrases: []string{"message thread not found", "topic_id_invalid", "topic_deleted"}},
+	{sentinel: ErrTopicClosed, phrases: []string{"topic_closed"}},
+	{sentinel: ErrNoTopics, phrases: []string{
+		"rights to create a topic", "rights to edit the topic", "forum_create_forbidden",
+	}},
+	{sentinel: ErrNotForum, phrases: []string{"not a forum", "not a supergroup forum"}},
+	{sentinel: ErrNoReaction, phrases: []string{"reaction_invalid"}},
+	{sentinel: ErrCannotDelete, phrases: []string{"message can't be deleted"}},
+	{sentinel: ErrCannotEdit, phrases: []string{"message can't be edited", "no text in the message to edit"}},
+	{sentinel: ErrChatRefused, phrases: []string{"chat not found", "rights to send", "chat_write_forbidden"}},
 }
 
 // LimitError says that a call did not happen because of a rate limit, the
 // client's own or Telegram's. It is a reason to wait, not a failure.
 type LimitError struct {
-	Until time.Time // when to try again; other writes may take the room first
+	Until time.Time // when to try again; other writes may take the free slot first
 }
 
 func (e *LimitError) Error() string {
 	return "rate limited until " + e.Until.UTC().Format(time.RFC3339)
 }
 
-// floodWait is the error for a 429 with the given retry_after.
+// floodWait returns the error for a 429. It keeps retry_after between a second and a day.
 func floodWait(seconds int) *LimitError {
 	const day = 24 * 60 * 60
 	return &LimitError{Until: time.Now().Add(time.Duration(min(max(seconds, 1), day)) * time.Second)}
 }
 
-// noAnswerError keeps a cause reachable while showing only text that is safe.
+// noAnswerError is an [ErrUnavailable] whose text is free of the token. Its cause may not be.
 type noAnswerError struct {
 	text  string
 	cause error

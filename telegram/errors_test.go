@@ -59,17 +59,31 @@ func TestEachRefusalHasItsSentinelAndQuotesNothing(t *testing.T) {
 		want error
 		call func(*rig) error
 	}{
-		{"unknown tag", telegram.ErrFormatting, func(r *rig) error { return r.try(forum, telegram.Message{Text: `<private"private>`}) }},
-		{"unmatched tag", telegram.ErrFormatting, func(r *rig) error { return r.try(forum, telegram.Message{Text: "<b>x</private>"}) }},
+		{"unknown tag", telegram.ErrFormatting, func(r *rig) error {
+			return r.try(forum, telegram.Message{Text: `<private"private>`})
+		}},
+		{"unmatched tag", telegram.ErrFormatting, func(r *rig) error {
+			return r.try(forum, telegram.Message{Text: "<b>x</private>"})
+		}},
 		{"long send", telegram.ErrFormatting, func(r *rig) error { return r.try(forum, long) }},
-		{"long edit", telegram.ErrFormatting, func(r *rig) error { return r.chat(forum).Edit(r.Context(), r.send(forum, hello).ID, long) }},
-		{"button URL", telegram.ErrButtonURL, func(r *rig) error { return r.try(forum, withURL("http://private/it's' private")) }},
-		{"URL that reads like an answer", telegram.ErrButtonURL, func(r *rig) error { return r.try(forum, withURL("http://x/message is not modified")) }},
+		{"long edit", telegram.ErrFormatting, func(r *rig) error {
+			return r.chat(forum).Edit(r.Context(), r.send(forum, hello).ID, long)
+		}},
+		{"button URL", telegram.ErrButtonURL, func(r *rig) error {
+			return r.try(forum, withURL("http://private/it's' private"))
+		}},
+		{"URL that reads like an answer", telegram.ErrButtonURL, func(r *rig) error {
+			return r.try(forum, withURL("http://x/message is not modified"))
+		}},
 		{"edit of nothing", telegram.ErrMessageGone, func(r *rig) error { return r.chat(forum).Edit(r.Context(), 9, hello) }},
 		{"delete of nothing", telegram.ErrMessageGone, func(r *rig) error { return r.chat(forum).Delete(r.Context(), 9) }},
 		{"reaction to nothing", telegram.ErrMessageGone, func(r *rig) error { return r.chat(forum).React(r.Context(), 9, "👀") }},
-		{"send to no topic", telegram.ErrTopicGone, func(r *rig) error { return r.try(forum, telegram.Message{Text: "x", Topic: 9}) }},
-		{"rename of no topic", telegram.ErrTopicGone, func(r *rig) error { return r.chat(forum).RenameTopic(r.Context(), 9, "x") }},
+		{"send to no topic", telegram.ErrTopicGone, func(r *rig) error {
+			return r.try(forum, telegram.Message{Text: "x", Topic: 9})
+		}},
+		{"rename of no topic", telegram.ErrTopicGone, func(r *rig) error {
+			return r.chat(forum).RenameTopic(r.Context(), 9, "x")
+		}},
 		{"closed topic", telegram.ErrTopicClosed, func(r *rig) error {
 			topic := r.server.CreateTopic(person, forum, "theirs")
 			r.server.CloseTopic(person, forum, topic)
@@ -91,7 +105,10 @@ func TestEachRefusalHasItsSentinelAndQuotesNothing(t *testing.T) {
 		{"blocked", telegram.ErrChatRefused, func(r *rig) error { r.server.Kick(private); return r.try(private, hello) }},
 		{"muted", telegram.ErrChatRefused, func(r *rig) error { r.setRole(fakegram.Muted); return r.try(forum, hello) }},
 		{"unknown chat", telegram.ErrChatRefused, func(r *rig) error { return r.try(404, hello) }},
-		{"revoked token", telegram.ErrUnauthorized, func(r *rig) error { r.server.SetToken("1:new"); return r.try(forum, hello) }},
+		{"revoked token", telegram.ErrUnauthorized, func(r *rig) error {
+			r.server.SetToken("1:new")
+			return r.try(forum, hello)
+		}},
 		{"misshapen token", telegram.ErrUnauthorized, func(r *rig) error {
 			r.client = telegram.New(telegram.Config{Token: "not a\ntoken%", APIURL: "http://" + host, HTTP: r.net.Client()})
 			return r.try(forum, hello)
@@ -100,10 +117,12 @@ func TestEachRefusalHasItsSentinelAndQuotesNothing(t *testing.T) {
 		{"edit of another's", telegram.ErrCannotEdit, func(r *rig) error {
 			return r.chat(forum).Edit(r.Context(), r.server.Say(person, forum, 0, "talk").ID, hello)
 		}},
-		{"reaction", telegram.ErrNoReaction, func(r *rig) error { return r.chat(forum).React(r.Context(), r.send(forum, hello).ID, "✅") }},
+		{"reaction", telegram.ErrNoReaction, func(r *rig) error {
+			return r.chat(forum).React(r.Context(), r.send(forum, hello).ID, "✅")
+		}},
 		{"unknown refusal", nil, func(r *rig) error { return r.try(forum, telegram.Message{}) }},
 	} {
-		t.Run(tc.name, func(t *testing.T) { inRig(t, func(r *rig) { r.wantOnly(tc.call(r), tc.want) }) })
+		t.Run(tc.name, func(t *testing.T) { withRig(t, func(r *rig) { r.wantOnly(tc.call(r), tc.want) }) })
 	}
 }
 
@@ -120,7 +139,7 @@ func TestErrorKeepsTheRestOfTheAnswer(t *testing.T) {
 }
 
 func TestRefusalNamesTheNewIDOfAnUpgradedGroup(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.server.Migrate(person, group, -1009)
 		err := r.try(group, hello)
 		if refusal, ok := errors.AsType[*telegram.Error](err); !ok || refusal.MigrateTo != -1009 {
@@ -142,7 +161,7 @@ func TestAnythingButAnAnswerIsUnavailable(t *testing.T) {
 			}))
 		}
 	}
-	for name, spoil := range map[string]func(*rig){
+	for name, breakTelegram := range map[string]func(*rig){
 		"down":           func(r *rig) { r.net.Down(host) },
 		"hang":           fault(fakegram.Hang()),
 		"lost answer":    fault(fakegram.LoseAnswer()),
@@ -158,8 +177,8 @@ func TestAnythingButAnAnswerIsUnavailable(t *testing.T) {
 		"too large":      serve(200, `{"ok":true,"result":{"message_id":1,"text":"`+strings.Repeat("x", 17<<20)+`"}}`),
 	} {
 		t.Run(name, func(t *testing.T) {
-			inRig(t, func(r *rig) {
-				spoil(r)
+			withRig(t, func(r *rig) {
+				breakTelegram(r)
 				start := time.Now()
 				r.wantOnly(r.try(forum, hello), telegram.ErrUnavailable)
 				if took := time.Since(start); took > 15*time.Second {
@@ -175,7 +194,7 @@ type transport func(*http.Request) (*http.Response, error)
 func (f transport) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 func TestTransportErrorsStayReachableWithoutTheURL(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.net.Down(host)
 		err := r.try(forum, hello)
 		if _, hasURL := errors.AsType[*url.Error](err); hasURL || !errors.Is(err, sandbox.ErrRefused) {
@@ -189,7 +208,8 @@ func TestTransportErrorsStayReachableWithoutTheURL(t *testing.T) {
 		})
 		client := telegram.New(telegram.Config{Token: fakegram.Token, APIURL: "http://" + host, HTTP: &http.Client{Transport: refuse}})
 		_, err = client.Me(context.WithValue(r.Context(), key{}, budget))
-		if r.wantOnly(err, telegram.ErrUnavailable); !errors.Is(err, budget) {
+		r.wantOnly(err, telegram.ErrUnavailable)
+		if !errors.Is(err, budget) {
 			r.Errorf("%v hides the transport's error", err)
 		}
 		r.wantNoToken(fmt.Sprintf("%+v %#v", client, client))
@@ -197,7 +217,7 @@ func TestTransportErrorsStayReachableWithoutTheURL(t *testing.T) {
 }
 
 func TestA429FromAProxyIsObeyed(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.net.Handle(host, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Retry-After", "40")
 			http.Error(w, "slow down", http.StatusTooManyRequests)
@@ -209,23 +229,25 @@ func TestA429FromAProxyIsObeyed(t *testing.T) {
 }
 
 func TestReadingAGroupDoesNotEndItsRefusalToBeWrittenIn(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.setRole(fakegram.Muted)
 		r.wantOnly(r.try(forum, hello), telegram.ErrChatRefused)
 		_, err := r.chat(forum).Info(r.Context())
-		if r.must(err); r.client.Diagnostics().RefusedChats[forum] == "" {
+		r.must(err)
+		if r.client.Diagnostics().RefusedChats[forum] == "" {
 			r.Error("the refusal is forgotten")
 		}
 		r.setRole(fakegram.Member)
 		_, err = r.chat(forum).Rights(r.Context())
-		if r.must(err); len(r.client.Diagnostics().RefusedChats) != 0 {
+		r.must(err)
+		if len(r.client.Diagnostics().RefusedChats) != 0 {
 			r.Error("the refusal outlasts the right to write")
 		}
 	})
 }
 
-func TestStatusFollowsRefusals(t *testing.T) {
-	inRig(t, func(r *rig) {
+func TestDiagnosticsFollowRefusals(t *testing.T) {
+	withRig(t, func(r *rig) {
 		r.server.Kick(forum)
 		r.wantOnly(r.try(forum, hello), telegram.ErrChatRefused)
 		r.send(group, hello)

@@ -28,7 +28,7 @@ var (
 //
 // Telegram looks at the finished message, so a sign must be escaped together
 // with its name: Escape("@"+login), not "@"+Escape(login).
-func Escape(text string) HTML { return HTML(escaper.Replace(defuse(clean(text)))) }
+func Escape(text string) HTML { return HTML(escaper.Replace(breakMentions(clean(text)))) }
 
 // Format is [fmt.Sprintf] for HTML: each %s takes one of args.
 func Format(format HTML, args ...HTML) HTML {

@@ -19,8 +19,8 @@ func ExampleFormat() {
 	// Output: <b>Crash in &lt;main&gt;</b> in <code>owner/repo</code>
 }
 
-// awkward generates text that is dense in what Markdown, HTML and Telegram give a meaning to.
-func awkward() *rapid.Generator[string] {
+// trickyText generates text that is dense in what Markdown, HTML and Telegram give a meaning to.
+func trickyText() *rapid.Generator[string] {
 	piece := rapid.OneOf(rapid.SampledFrom([]string{
 		"@", "/", "name", "x", "_", "é", " ", " ", "\n", "\n\n", "\t", "\r", ".", "-", "(", ")", "\"", "\\", "\xff", "\u202e", "\u030a", "👩\u200d💻",
 		"<", ">", "&", "&#64;", "&lt;", "<b>", "</b>", "<br>", "<!--", "-->", "<details>", "https://example.com/", "a@example.com",
@@ -29,9 +29,9 @@ func awkward() *rapid.Generator[string] {
 	return rapid.Map(rapid.SliceOfN(piece, 0, 60), func(pieces []string) string { return strings.Join(pieces, "") })
 }
 
-// inert returns h as Telegram shows it, having checked that all of its
-// formatting is kept and that it neither calls anyone nor hides anything.
-func inert(t rapid.TB, h telegram.HTML) fakegram.Formatted {
+// parseAsMereText returns h as Telegram shows it, having checked that all of its
+// formatting is kept and that it has no mention, command or control character.
+func parseAsMereText(t rapid.TB, h telegram.HTML) fakegram.Formatted {
 	t.Helper()
 	shown, err := fakegram.ParseHTML(string(h))
 	if err != nil || shown.Dropped != 0 {
@@ -48,13 +48,13 @@ func inert(t rapid.TB, h telegram.HTML) fakegram.Formatted {
 
 func TestOutsideTextStaysText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := awkward().Draw(t, "text")
+		text := trickyText().Draw(t, "text")
 		h := telegram.Escape(text)
-		if shown := inert(t, h); shown.Text != strings.Trim(h.Visible(), " \n") {
+		if shown := parseAsMereText(t, h); shown.Text != strings.Trim(h.Visible(), " \n") {
 			t.Fatalf("shown as %q, but Visible gives %q", shown.Text, h.Visible())
 		}
-		inert(t, telegram.Quote(telegram.Code(text)))
-		inert(t, telegram.Link("https://example.com/"+text, telegram.Italic(h)))
+		parseAsMereText(t, telegram.Quote(telegram.Code(text)))
+		parseAsMereText(t, telegram.Link("https://example.com/"+text, telegram.Italic(h)))
 	})
 }
 
@@ -89,7 +89,7 @@ func TestLinkTakesOnlyWebAddresses(t *testing.T) {
 		}
 	}
 	const target = `https://example.com/?a=1&lt="><b>'`
-	if links := inert(t, telegram.Link(target, "label")).Entities; len(links) != 1 || links[0].URL != target {
+	if links := parseAsMereText(t, telegram.Link(target, "label")).Entities; len(links) != 1 || links[0].URL != target {
 		t.Errorf("entities = %+v", links)
 	}
 }
@@ -126,7 +126,7 @@ func TestCutKeepsGraphemesWhole(t *testing.T) {
 		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		text, limit := awkward().Draw(t, "text"), rapid.IntRange(0, 50).Draw(t, "limit")
+		text, limit := trickyText().Draw(t, "text"), rapid.IntRange(0, 50).Draw(t, "limit")
 		if got := telegram.Cut(text, limit); utf8.RuneCountInString(got) > limit {
 			t.Fatalf("got %q", got)
 		}

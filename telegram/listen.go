@@ -11,39 +11,41 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/pager/pager/internal/backoff"
 )
 
 const (
 	secretHeader = "X-Telegram-Bot-Api-Secret-Token"
 	maxUpdate    = 1 << 20
 
-	doorWait     = 3 * time.Second // for Listen to take an update
+	listenWait   = 3 * time.Second // for Listen to take an update
 	webhookCheck = time.Minute
 )
 
-// A post is an update on its way from the door to Listen.
-type post struct {
+// A postedUpdate is an update on its way from the webhook handler to Listen.
+type postedUpdate struct {
 	raw     []byte
-	handled chan error // buffered: the sender may have given up
+	handled chan error // buffered, so that Listen never waits for the sender
 }
 
 // Listen is [Client.Poll] for webhook mode: it hands the updates that reach
 // [Client.WebhookHandler] to handle, one at a time, until ctx ends.
 //
-// It points the bot's webhook at url, trying until Telegram takes it, and then
-// looks every minute how it is doing, for [Client.Diagnostics]. A webhook that
-// someone then removes or replaces is reported, not fought over.
+// It points the bot's webhook at url, trying until Telegram accepts it. Then it checks
+// the webhook every minute, for [Client.Diagnostics]. If someone removes or replaces
+// the webhook, Listen reports that and does not set it again.
 func (c *Client) Listen(ctx context.Context, url string, handle Handler) {
-	var keeper sync.WaitGroup
-	defer keeper.Wait()
-	keeper.Go(func() {
-		if c.hang(ctx, url) {
-			c.watch(ctx, url)
+	var webhookWatcher sync.WaitGroup
+	defer webhookWatcher.Wait()
+	webhookWatcher.Go(func() {
+		if c.setWebhookWithRetries(ctx, url) {
+			c.watchWebhook(ctx, url)
 		}
 	})
 	for {
 		select {
-		case p := <-c.posts:
+		case p := <-c.posted:
 			_, err := c.deliver(ctx, p.raw, handle)
 			p.handled <- err
 		case <-ctx.Done():
@@ -52,35 +54,45 @@ func (c *Client) Listen(ctx context.Context, url string, handle Handler) {
 	}
 }
 
-// hang sets the webhook, and reports false if ctx ended first.
-func (c *Client) hang(ctx context.Context, url string) bool {
-	for pause := time.Second; ctx.Err() == nil; pause = min(2*pause, webhookCheck) {
+// setWebhookWithRetries tries until the webhook is set. It reports false if ctx ends first.
+func (c *Client) setWebhookWithRetries(ctx context.Context, url string) bool {
+	for failures := 1; ; failures++ {
 		err := c.SetWebhook(ctx, url, c.webhookSecret())
 		if ctx.Err() != nil {
-			break
+			return false
 		}
-		var status WebhookDiagnostics
+		var webhook WebhookDiagnostics
 		if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == http.StatusBadRequest {
-			status.Error = refusal.Error()
+			webhook.Error = refusal.Error()
 		}
-		c.monitor.noteWebhook(status)
-		if c.monitor.notePoll(err) {
+		c.monitor.noteWebhook(webhook)
+		if firstFailure := c.monitor.notePoll(err); firstFailure {
 			c.log.Warn("Cannot set Telegram's webhook; will keep trying", "error", err)
 		}
 		if err == nil {
 			return true
 		}
-		_ = sleep(ctx, obeying(err, pause)) // the loop's condition sees its end
+		pause := atLeastRetryAfter(err, backoff.Delay(time.Second, webhookCheck, failures))
+		if backoff.Sleep(ctx, pause) != nil {
+			return false
+		}
 	}
-	return false
 }
 
-func (c *Client) watch(ctx context.Context, url string) {
-	for sleep(ctx, webhookCheck) == nil {
+// watchWebhook asks Telegram about the webhook every minute, until ctx ends.
+func (c *Client) watchWebhook(ctx context.Context, url string) {
+	for backoff.Sleep(ctx, webhookCheck) == nil {
 		info, err := c.WebhookInfo(ctx)
-		if c.monitor.notePoll(err); err == nil {
-			c.monitor.noteWebhook(WebhookDiagnostics{Missing: info.URL != url, Error: info.Failure(), Pending: info.Pending, Asked: true})
+		c.monitor.notePoll(err)
+		if err != nil {
+			continue
 		}
+		c.monitor.noteWebhook(WebhookDiagnostics{
+			Missing: info.URL != url,
+			Error:   info.Failure(),
+			Pending: info.Pending,
+			Asked:   true,
+		})
 	}
 }
 
@@ -93,8 +105,8 @@ func (c *Client) webhookSecret() string {
 }
 
 // WebhookHandler returns the endpoint for webhook mode. It answers 200 only once the
-// handler given to [Client.Listen] has returned nil, or for an update that is
-// passed over as in [Client.Poll].
+// handler given to [Client.Listen] has returned nil, or for an update that
+// cannot be read.
 //
 // A request without the secret that Listen gave to Telegram gets 401 unread.
 // One over 1 MiB gets 413.
@@ -111,24 +123,28 @@ func (c *Client) WebhookHandler() http.Handler {
 			return
 		}
 		raw, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxUpdate))
-		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			http.Error(w, "update too large", http.StatusRequestEntityTooLarge)
-		} else if err != nil {
+			return
+		}
+		if err != nil {
 			http.Error(w, "update cut short", http.StatusBadRequest)
-		} else if err := c.admit(raw); err != nil {
+			return
+		}
+		if err := c.passToListen(raw); err != nil {
 			c.log.Warn("Cannot take an update from Telegram; it will come again", "error", err)
 			http.Error(w, "update not stored", http.StatusServiceUnavailable)
 		}
 	})
 }
 
-// admit passes an update to Listen, and returns what came of it.
-func (c *Client) admit(raw []byte) error {
-	p := post{raw, make(chan error, 1)}
+// passToListen passes an update to Listen, and returns the handler's result.
+func (c *Client) passToListen(raw []byte) error {
+	p := postedUpdate{raw: raw, handled: make(chan error, 1)}
 	select {
-	case c.posts <- p:
+	case c.posted <- p:
 		return <-p.handled
-	case <-time.After(doorWait):
+	case <-time.After(listenWait):
 		return errors.New("busy, or stopping")
 	}
 }

@@ -30,31 +30,32 @@ const (
 // short links. Only the first 12 KiB of src are read. The result has at most 40
 // entities and 3 KB of link targets; later text goes without.
 func Markdown(src string, limit int) HTML {
-	more := len(src) > maxSource
-	if more {
+	truncated := len(src) > maxSource
+	if truncated {
 		src = strings.ToValidUTF8(src[:maxSource], "")
 	}
 	extensions := []goldmark.Extender{extension.Linkify, extension.Strikethrough, extension.TaskList}
 	if strings.Count(src, "|")*strings.Count(src, "\n") <= maxTableCells {
 		extensions = append(extensions, extension.Table)
 	}
-	c := converter{source: []byte(src), page: page{limit: min(limit, MaxText)}}
-	c.children(goldmark.New(goldmark.WithExtensions(extensions...)).Parser().Parse(text.NewReader(c.source)), style{})
-	if more {
-		c.write(ellipsis, style{})
+	c := converter{source: []byte(src), out: styledText{limit: min(limit, MaxText)}}
+	parser := goldmark.New(goldmark.WithExtensions(extensions...)).Parser()
+	c.children(parser.Parse(text.NewReader(c.source)), style{})
+	if truncated {
+		c.out.write(ellipsis, style{})
 	}
-	return c.html()
+	return c.out.html()
 }
 
-// converter writes a Markdown tree to a page.
+// converter walks a Markdown tree, and writes it out as styled text.
 type converter struct {
-	page
-	source []byte
-	lists  int // how many lists are open
+	out       styledText
+	source    []byte
+	listDepth int // how many lists are open
 }
 
 func (c *converter) children(parent ast.Node, s style) {
-	for n := parent.FirstChild(); n != nil && !c.full(); n = n.NextSibling() {
+	for n := parent.FirstChild(); n != nil && !c.out.full(); n = n.NextSibling() {
 		if n.Type() == ast.TypeInline {
 			c.inline(n, s)
 		} else {
@@ -64,17 +65,17 @@ func (c *converter) children(parent ast.Node, s style) {
 }
 
 func (c *converter) block(node ast.Node, s style) {
-	gap := blankLine
+	gap := blankLine // after the block
 	switch n := node.(type) {
-	case *ast.Heading:
-		s.bold, gap = true, newLine
-	case *gfm.TableHeader:
-		s.bold, gap = true, newLine
+	case *ast.Heading, *gfm.TableHeader:
+		s.bold = true
+		gap = newLine
 	case *ast.TextBlock, *gfm.TableRow:
 		gap = newLine
 	case *gfm.TableCell:
-		if gap = 0; n.PreviousSibling() != nil {
-			c.write(" | ", s)
+		gap = 0
+		if n.PreviousSibling() != nil {
+			c.out.write(" | ", s)
 		}
 	case *ast.Blockquote:
 		s.italic = true
@@ -82,7 +83,7 @@ func (c *converter) block(node ast.Node, s style) {
 		c.list(n, s)
 		return
 	case *ast.CodeBlock, *ast.FencedCodeBlock:
-		c.pre(string(n.Lines().Value(c.source)))
+		c.out.pre(string(n.Lines().Value(c.source)))
 	case *ast.HTMLBlock:
 		raw := string(n.Lines().Value(c.source))
 		if n.HasClosure() {
@@ -92,25 +93,29 @@ func (c *converter) block(node ast.Node, s style) {
 		gap = newLine
 	}
 	c.children(node, s)
-	if c.lists > 0 {
+	if c.listDepth > 0 {
 		gap = min(gap, newLine)
 	}
-	c.skip(gap)
+	c.out.endLine(gap)
 }
 
 func (c *converter) list(list *ast.List, s style) {
-	indent := strings.Repeat("  ", min(c.lists, 3))
-	c.lists++
-	for item, number := list.FirstChild(), list.Start; item != nil; item, number = item.NextSibling(), number+1 {
-		c.skip(newLine)
-		if c.bullet = indent + "• "; list.IsOrdered() {
-			c.bullet = indent + strconv.Itoa(number) + ". "
+	indent := strings.Repeat("  ", min(c.listDepth, 3))
+	c.listDepth++
+	number := list.Start
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		c.out.endLine(newLine)
+		c.out.bullet = indent + "• "
+		if list.IsOrdered() {
+			c.out.bullet = indent + strconv.Itoa(number) + ". "
 		}
 		c.children(item, s)
+		number++
 	}
-	c.bullet = ""
-	if c.lists--; c.lists == 0 {
-		c.skip(blankLine)
+	c.out.bullet = ""
+	c.listDepth--
+	if c.listDepth == 0 {
+		c.out.endLine(blankLine)
 	}
 }
 
@@ -121,24 +126,25 @@ func (c *converter) inline(node ast.Node, s style) {
 	case *ast.CodeSpan:
 		s.code = true
 	case *ast.Emphasis:
-		s.italic, s.bold = s.italic || n.Level == 1, s.bold || n.Level == 2
+		s.italic = s.italic || n.Level == 1
+		s.bold = s.bold || n.Level == 2
 	case *gfm.Strikethrough:
 		s.strike = true
 	case *ast.Link:
 		s = s.linked(unescape(n.Destination))
 	case *ast.AutoLink:
-		c.write(string(n.Label(c.source)), s.linked(string(n.URL(c.source))))
+		c.out.write(string(n.Label(c.source)), s.linked(string(n.URL(c.source))))
 	case *ast.Image:
-		c.write("["+cmp.Or(c.altText(n), "image")+"]", s.linked(unescape(n.Destination)))
+		c.out.write("["+cmp.Or(c.altText(n), "image")+"]", s.linked(unescape(n.Destination)))
 		return
 	case *ast.RawHTML:
 		c.rawHTML(string(n.Segments.Value(c.source)), s)
 	case *gfm.TaskCheckBox:
-		c.bullet = strings.TrimSuffix(c.bullet, "• ")
+		c.out.bullet = strings.TrimSuffix(c.out.bullet, "• ")
 		if n.IsChecked {
-			c.write("☑ ", s)
+			c.out.write("☑ ", s)
 		} else {
-			c.write("☐ ", s)
+			c.out.write("☐ ", s)
 		}
 	}
 	c.children(node, s)
@@ -146,12 +152,12 @@ func (c *converter) inline(node ast.Node, s style) {
 
 func (c *converter) text(n *ast.Text, s style) {
 	if n.IsRaw() {
-		c.write(string(n.Value(c.source)), s)
+		c.out.write(string(n.Value(c.source)), s)
 	} else {
-		c.write(unescape(n.Value(c.source)), s)
+		c.out.write(unescape(n.Value(c.source)), s)
 	}
 	if n.SoftLineBreak() || n.HardLineBreak() { // in issues, GitHub keeps both
-		c.skip(newLine)
+		c.out.endLine(newLine)
 	}
 }
 
@@ -172,15 +178,17 @@ var layout = regexp.MustCompile(`(?s)<!--(?:-?>|.*?(?:-->|$))|</?(?:` +
 	`a|b|i|u|s|em|strong|code|tt|kbd|samp|sub|sup|ins|del|small|span|img|picture|source|video|thead|tbody|th|td` +
 	`)(?:\s[^<>]*)?/?>`)
 
+// rawHTML writes HTML from the source as text, without its comments and layout tags.
 func (c *converter) rawHTML(raw string, s style) {
 	from := 0
 	for _, match := range layout.FindAllStringSubmatchIndex(raw, -1) {
-		c.write(html.UnescapeString(raw[from:match[0]]), s)
-		if from = match[1]; match[2] >= 0 {
-			c.skip(newLine)
+		c.out.write(html.UnescapeString(raw[from:match[0]]), s)
+		from = match[1]
+		if endsLine := match[2] >= 0; endsLine {
+			c.out.endLine(newLine)
 		}
 	}
-	c.write(html.UnescapeString(raw[from:]), s)
+	c.out.write(html.UnescapeString(raw[from:]), s)
 }
 
 var escaped = regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`)

@@ -58,7 +58,7 @@ func TestMarkdownIsCutBeforeMarkup(t *testing.T) {
 func checkMarkdown(t rapid.TB, src string, limit int) {
 	t.Helper()
 	h := telegram.Markdown(src, limit)
-	shown := inert(t, telegram.Quote(h))
+	shown := parseAsMereText(t, telegram.Quote(h))
 	entities, urlBytes := shown.Find("bold", "italic", "strikethrough", "code", "pre", "text_link"), 0
 	for _, e := range entities {
 		urlBytes += len(e.URL)
@@ -73,7 +73,7 @@ func checkMarkdown(t rapid.TB, src string, limit int) {
 
 func TestAnyMarkdownFitsInAQuote(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		checkMarkdown(t, awkward().Draw(t, "src"), rapid.IntRange(0, 200).Draw(t, "limit"))
+		checkMarkdown(t, trickyText().Draw(t, "src"), rapid.IntRange(0, 200).Draw(t, "limit"))
 	})
 }
 
@@ -83,7 +83,7 @@ func FuzzMarkdown(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, src string, limit uint8) {
 		checkMarkdown(t, src, int(limit))
-		inert(t, telegram.Escape(src))
+		parseAsMereText(t, telegram.Escape(src))
 	})
 }
 

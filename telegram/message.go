@@ -28,11 +28,13 @@ type Button struct {
 func (m Message) content() params {
 	p := params{"link_preview_options": params{"is_disabled": true}}
 	if m.Plain {
-		// Text that was safe inside a code tag is not outside it, and the cut
-		// can leave one more command at the end.
-		p["text"] = defuse(Cut(defuse(clean(m.Text.Visible())), MaxText-1))
+		// Text that was harmless inside a code tag can be a mention or a command outside it.
+		text := breakMentions(clean(m.Text.Visible()))
+		// Cutting can turn "/usr/bin" into the command "/us", so leave space to break one more.
+		p["text"] = breakMentions(Cut(text, MaxText-1))
 	} else {
-		p["text"], p["parse_mode"] = string(m.Text), "HTML"
+		p["text"] = string(m.Text)
+		p["parse_mode"] = "HTML"
 	}
 	if k := keyboard(m.Buttons); len(k.Rows) > 0 {
 		p["reply_markup"] = k

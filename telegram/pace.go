@@ -3,14 +3,17 @@ package telegram
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/pager/pager/internal/backoff"
 )
 
-// Priority says how much of a chat's window a write may fill, so that there is
-// room left for what matters more.
+// Priority says how much of a chat's window of writes a minute a write may fill. That
+// leaves free slots for what matters more.
 type Priority int
 
 // The priorities, lowest first. Each may make at least one write a minute.
@@ -21,7 +24,7 @@ const (
 	PriorityUrgent                     // all of it
 )
 
-// share returns how many of a window's places p may fill.
+// share returns how many of a window's slots p may fill.
 func (p Priority) share(window int) int {
 	percent := int64(100)
 	switch p {
@@ -45,140 +48,128 @@ const (
 
 // pacer keeps writes inside Telegram's limits.
 //
-// A write holds its place in the window from before it starts until a minute
+// A write holds its slot in the window from before it starts until a minute
 // after it ends. It reaches the server somewhere in between, so however the
 // network delays it, the server never counts more than the window allows.
 type pacer struct {
-	custom  int           // Config.Rate, or 0
-	gap     time.Duration // between writes to one chat
-	overall *rate.Limiter
+	customRate int           // Config.Rate, or 0
+	gap        time.Duration // between writes to one chat
+	overall    *rate.Limiter
 
 	mu    sync.Mutex
-	lanes map[int64]*lane
+	chats map[int64]*chatWrites
 }
 
-// lane is one chat's recent writes.
-type lane struct {
-	ended  []time.Time // oldest first
-	active int         // admitted and not yet ended
-	next   time.Time   // the next free turn
-	held   time.Time   // the end of the last retry_after
+// chatWrites is one chat's recent writes. The pacer's mutex guards it.
+type chatWrites struct {
+	finished []time.Time // oldest first
+	active   int         // reserved and not yet finished
+	nextTurn time.Time   // when the next write may start
+	retryAt  time.Time   // when Telegram's last retry_after ends
 }
 
-func newPacer(perMinute int) *pacer {
-	p := &pacer{gap: chatGap, overall: rate.NewLimiter(rate.Every(overallGap), 1), lanes: map[int64]*lane{}}
-	if perMinute > 0 {
-		p.custom, p.gap, p.overall = perMinute, 0, rate.NewLimiter(rate.Inf, 1)
+// newPacer returns a pacer for Telegram's own limits, or for customRate if that is positive.
+func newPacer(customRate int) *pacer {
+	if customRate > 0 {
+		return &pacer{customRate: customRate, overall: rate.NewLimiter(rate.Inf, 1), chats: map[int64]*chatWrites{}}
 	}
-	return p
+	return &pacer{gap: chatGap, overall: rate.NewLimiter(rate.Every(overallGap), 1), chats: map[int64]*chatWrites{}}
 }
 
-// room returns how many places of chat's window pr may fill, or 0 if the chat has no window.
-func (p *pacer) room(chat int64, pr Priority) int {
+// slots returns how many slots of a chat's window a priority may fill, or 0 if the chat has no window.
+func (p *pacer) slots(chat int64, priority Priority) int {
 	switch {
-	case p.custom > 0:
-		return pr.share(p.custom)
+	case p.customRate > 0:
+		return priority.share(p.customRate)
 	case chat < 0:
-		return pr.share(groupWindow)
+		return priority.share(groupWindow)
 	}
 	return 0
 }
 
 // do runs write when its turn comes, or returns a [*LimitError].
-func (p *pacer) do(ctx context.Context, chat int64, pr Priority, write func() error) error {
-	l, turn, err := p.admit(chat, pr)
+func (p *pacer) do(ctx context.Context, chat int64, priority Priority, write func() error) (err error) {
+	writes, turn, err := p.reserve(chat, priority)
 	if err != nil {
 		return err
 	}
 	made := false
-	defer func() { p.release(l, made, err) }() // also if a transport panics
-	if err := p.await(ctx, l, turn); err != nil {
+	defer func() { p.release(writes, made, err) }() // deferred, in case a transport panics
+	if err := p.waitForTurn(ctx, writes, turn); err != nil {
 		return err
 	}
 	made = true
-	err = write()
-	return err
+	return write()
 }
 
-// admit takes a place in the chat's window and a turn.
-func (p *pacer) admit(chat int64, pr Priority) (l *lane, turn time.Time, err error) {
+// reserve takes a slot in the chat's window, and returns when the write may start.
+func (p *pacer) reserve(chat int64, priority Priority) (writes *chatWrites, turn time.Time, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if l = p.lanes[chat]; l == nil {
-		l = &lane{}
-		p.lanes[chat] = l
+	writes = p.chats[chat]
+	if writes == nil {
+		writes = &chatWrites{}
+		p.chats[chat] = writes
 	}
 	now := time.Now()
-	until := later(l.held, l.opening(now, p.room(chat, pr)))
-	if until = later(until, l.next.Add(-maxTurnWait)); until.After(now) {
+	slotIsFree := writes.nextFreeSlot(now, p.slots(chat, priority))
+	turnIsNear := writes.nextTurn.Add(-maxTurnWait)
+	if until := latest(writes.retryAt, slotIsFree, turnIsNear); until.After(now) {
 		return nil, time.Time{}, &LimitError{Until: until}
 	}
-	turn = later(now, l.next)
-	l.next = turn.Add(p.gap)
-	l.active++
-	return l, turn, nil
+	turn = latest(now, writes.nextTurn)
+	writes.nextTurn = turn.Add(p.gap)
+	writes.active++
+	return writes, turn, nil
 }
 
-// await waits for an admitted write's turn.
-func (p *pacer) await(ctx context.Context, l *lane, turn time.Time) error {
-	if err := sleep(ctx, time.Until(turn)); err != nil {
-		return err
+// waitForTurn waits for a reserved write's turn in its chat, and then among all chats.
+func (p *pacer) waitForTurn(ctx context.Context, writes *chatWrites, turn time.Time) error {
+	if err := backoff.Sleep(ctx, time.Until(turn)); err != nil {
+		return context.Cause(ctx)
 	}
-	if err := sleep(ctx, p.overall.Reserve().Delay()); err != nil {
-		return err
+	if err := backoff.Sleep(ctx, p.overall.Reserve().Delay()); err != nil {
+		return context.Cause(ctx)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if l.held.After(time.Now()) { // a write ahead of this one got a 429
-		return &LimitError{Until: l.held}
+	if writes.retryAt.After(time.Now()) { // a write ahead of this one got a 429
+		return &LimitError{Until: writes.retryAt}
 	}
 	return nil
 }
 
-// release ends an admitted write. One that was never made leaves the window at once.
-func (p *pacer) release(l *lane, made bool, err error) {
+// release ends a reserved write. One that was never made frees its slot at once.
+func (p *pacer) release(writes *chatWrites, made bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	l.active--
+	writes.active--
 	if !made {
 		return
 	}
 	now := time.Now()
-	l.ended = append(l.ended, now)
-	l.next = later(l.next, now.Add(p.gap))
+	writes.finished = append(writes.finished, now)
+	writes.nextTurn = latest(writes.nextTurn, now.Add(p.gap))
 	if limit, ok := errors.AsType[*LimitError](err); ok {
-		l.held = later(l.held, limit.Until)
+		writes.retryAt = latest(writes.retryAt, limit.Until)
 	}
 }
 
-// opening returns when fewer than room places will be taken.
-func (l *lane) opening(now time.Time, room int) time.Time {
-	for len(l.ended) > 0 && now.Sub(l.ended[0]) >= windowSpan {
-		l.ended = l.ended[1:]
+// nextFreeSlot returns when fewer than the given number of slots will be taken. Zero slots
+// means no limit. It also forgets the writes that have left the window.
+func (w *chatWrites) nextFreeSlot(now time.Time, slots int) time.Time {
+	for len(w.finished) > 0 && now.Sub(w.finished[0]) >= windowSpan {
+		w.finished = w.finished[1:]
 	}
-	switch excess := len(l.ended) + l.active - room; {
-	case room == 0 || excess < 0:
+	excess := len(w.finished) + w.active - slots
+	switch {
+	case slots == 0 || excess < 0:
 		return now
-	case excess < len(l.ended):
-		return l.ended[excess].Add(windowSpan)
+	case excess < len(w.finished):
+		return w.finished[excess].Add(windowSpan)
+	default: // writes that are still running fill the slots
+		return now.Add(windowSpan)
 	}
-	return now.Add(windowSpan)
 }
 
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-// sleep waits for d, or returns the cause of ctx's end.
-func sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-	}
-	return context.Cause(ctx)
-}
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -14,8 +14,8 @@ import (
 	"github.com/pager/pager/telegram"
 )
 
-// fill sends until the client refuses, and returns how many went out.
-func (r *rig) fill(chat telegram.Chat) (sent int, until time.Time) {
+// sendUntilLimited sends until the client refuses, and returns how many went out.
+func (r *rig) sendUntilLimited(chat telegram.Chat) (sent int, until time.Time) {
 	r.Helper()
 	for ; sent < 1000; sent++ {
 		if _, err := chat.Send(r.Context(), hello); err != nil {
@@ -36,13 +36,15 @@ func TestEachPriorityFillsItsShareOfTheWindow(t *testing.T) {
 		{100, private, [3]int{70, 85, 100}},
 		{1, forum, [3]int{1, 1, 1}},
 	} {
-		inRig(t, func(r *rig) {
+		withRig(t, func(r *rig) {
 			r.server.SetLimits(tc.rate == 0)
-			client, total := r.newClient(tc.rate), 0
+			client := r.newClient(tc.rate)
+			total := 0
 			for p, want := range tc.want {
 				chat := client.Chat(tc.chat, telegram.Priority(p))
-				sent, _ := r.fill(chat)
-				if total += sent; total != want || chat.PerMinute() != want || len(r.server.Calls()) != want {
+				sent, _ := r.sendUntilLimited(chat)
+				total += sent
+				if total != want || chat.PerMinute() != want || len(r.server.Calls()) != want {
 					r.Errorf("rate %d, priority %d: %d sent in %d calls, PerMinute %d; want %d",
 						tc.rate, p, total, len(r.server.Calls()), chat.PerMinute(), want)
 				}
@@ -51,37 +53,40 @@ func TestEachPriorityFillsItsShareOfTheWindow(t *testing.T) {
 	}
 }
 
-func TestUntilIsWhenThereIsRoom(t *testing.T) {
-	inRig(t, func(r *rig) {
-		r.fill(r.chat(forum))
+func TestUntilIsWhenASlotIsFree(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.sendUntilLimited(r.chat(forum))
 		normal := r.client.Chat(forum, telegram.PriorityNormal)
-		_, until := r.fill(normal)
+		_, until := r.sendUntilLimited(normal)
 		time.Sleep(time.Until(until) - time.Millisecond)
-		if sent, _ := r.fill(normal); sent != 0 {
+		if sent, _ := r.sendUntilLimited(normal); sent != 0 {
 			r.Errorf("%d went out early", sent)
 		}
 		time.Sleep(time.Millisecond)
-		if sent, _ := r.fill(normal); sent == 0 {
-			r.Error("no room at the promised time")
+		if sent, _ := r.sendUntilLimited(normal); sent == 0 {
+			r.Error("no free slot at the promised time")
 		}
 	})
 }
 
 func TestEveryKindOfWriteCounts(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.client = r.newClient(6)
 		chat, ctx := r.chat(forum), r.Context()
 		topic, id := r.topic(forum), r.send(forum, card).ID
-		r.must(errors.Join(chat.Edit(ctx, id, card), chat.RemoveButtons(ctx, id), chat.React(ctx, id, "👀"), chat.RenameTopic(ctx, topic, "x")))
+		r.must(chat.Edit(ctx, id, card))
+		r.must(chat.RemoveButtons(ctx, id))
+		r.must(chat.React(ctx, id, "👀"))
+		r.must(chat.RenameTopic(ctx, topic, "x"))
 		r.wantLimit(chat.Delete(ctx, id))
 		_, err := chat.Info(ctx)
 		r.must(err)
 	})
 }
 
-// storm sends to the forum for ten minutes, as fast as the client allows, over
+// sendForTenMinutes sends to the forum for ten minutes, as fast as the client allows, over
 // a network that delays each call by up to three seconds.
-func (r *rig) storm(writers int) {
+func (r *rig) sendForTenMinutes(writers int) {
 	var mu sync.Mutex
 	random := rand.New(rand.NewPCG(1, 2))
 	r.net.Handle(host, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -109,16 +114,17 @@ func (r *rig) storm(writers int) {
 }
 
 func TestOneWriterIsNeverFloodedWhateverTheDelay(t *testing.T) {
-	inRig(t, func(r *rig) {
-		if r.storm(1); r.server.Floods() != 0 {
+	withRig(t, func(r *rig) {
+		r.sendForTenMinutes(1)
+		if r.server.Floods() != 0 {
 			r.Errorf("%d floods", r.server.Floods())
 		}
 	})
 }
 
 func TestGroupNeverSees21InAMinuteFromManyWriters(t *testing.T) {
-	inRig(t, func(r *rig) {
-		r.storm(3)
+	withRig(t, func(r *rig) {
+		r.sendForTenMinutes(3)
 		writes := r.server.Writes()
 		for i, last := range writes[20:] {
 			if span := last.At.Sub(writes[i].At); span <= time.Minute {
@@ -129,7 +135,7 @@ func TestGroupNeverSees21InAMinuteFromManyWriters(t *testing.T) {
 }
 
 func TestPrivateChatGetsOneWriteASecond(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		start := time.Now()
 		for range 100 {
 			r.send(private, hello)
@@ -141,7 +147,7 @@ func TestPrivateChatGetsOneWriteASecond(t *testing.T) {
 }
 
 func TestManyChatsShareThirtyWritesASecond(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		var wg sync.WaitGroup
 		for id := int64(1); id <= 90; id++ {
 			r.server.AddChat(fakegram.Private(id))
@@ -155,8 +161,8 @@ func TestManyChatsShareThirtyWritesASecond(t *testing.T) {
 	})
 }
 
-func TestCrowdIsTurnedAwayRatherThanKeptWaiting(t *testing.T) {
-	inRig(t, func(r *rig) {
+func TestNoWriteWaitsOverFiveSecondsForItsTurn(t *testing.T) {
+	withRig(t, func(r *rig) {
 		start := time.Now()
 		var wg sync.WaitGroup
 		for range 50 {
@@ -170,7 +176,7 @@ func TestCrowdIsTurnedAwayRatherThanKeptWaiting(t *testing.T) {
 }
 
 func TestRetryAfterHoldsThatChatOnly(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.server.Inject(fakegram.Fault{Times: 1, Effect: fakegram.Flood(40 * time.Second)})
 		want := time.Now().Add(40 * time.Second)
 		for range 2 {
@@ -188,7 +194,7 @@ func TestRetryAfterHoldsThatChatOnly(t *testing.T) {
 }
 
 func TestRetryAfterStopsAWriteThatWasAwaitingItsTurn(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.send(forum, hello)
 		r.server.Inject(fakegram.Fault{Times: 1, Effect: fakegram.Flood(time.Minute)})
 		r.background(func(context.Context) { _ = r.try(forum, hello) })
@@ -196,22 +202,23 @@ func TestRetryAfterStopsAWriteThatWasAwaitingItsTurn(t *testing.T) {
 	})
 }
 
-func TestAbandonedWriteIsNotMadeAndFreesItsPlace(t *testing.T) {
-	inRig(t, func(r *rig) {
+func TestAbandonedWriteIsNotMadeAndFreesItsSlot(t *testing.T) {
+	withRig(t, func(r *rig) {
 		r.send(forum, hello)
 		ctx, cancel := context.WithTimeout(r.Context(), time.Millisecond)
 		defer cancel()
-		if _, err := r.chat(forum).Send(ctx, hello); !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, telegram.ErrUnavailable) {
+		_, err := r.chat(forum).Send(ctx, hello)
+		if !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, telegram.ErrUnavailable) {
 			r.Errorf("got %v", err)
 		}
-		if sent, _ := r.fill(r.chat(forum)); sent != 19 {
+		if sent, _ := r.sendUntilLimited(r.chat(forum)); sent != 19 {
 			r.Errorf("%d more fit, want 19", sent)
 		}
 	})
 }
 
 func TestRateReplacesAllWaiting(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.server.SetLimits(false)
 		r.client = r.newClient(math.MaxInt32)
 		start := time.Now()

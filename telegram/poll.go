@@ -5,46 +5,54 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
+
+	"github.com/pager/pager/internal/backoff"
 )
 
 const (
-	longPoll   = 30 * time.Second
-	pollBatch  = 50
-	minPause   = 250 * time.Millisecond
-	maxBackoff = 5 * time.Second
+	longPoll  = 30 * time.Second
+	pollBatch = 50
+	minPause  = 250 * time.Millisecond
+	maxPause  = 5 * time.Second
 )
 
 // Poll hands updates to handle, one at a time and in order, until ctx ends.
-// It outlasts every failure: it pauses for up to five seconds, or as long as
+// No failure ends it: it pauses for up to five seconds, or as long as
 // a 429 asks, and shows the failure in [Client.Diagnostics].
 //
 // Telegram serves no polls while a webhook is set. Poll deletes one whose URL
 // is among ownWebhooks, and leaves another program's alone.
 func (c *Client) Poll(ctx context.Context, handle Handler, ownWebhooks ...string) {
 	var offset int64
-	wait, backoff := longPoll, minPause
+	timeout := longPoll
+	failures := 0
 	for {
 		start := time.Now()
-		next, err := c.pollOnce(ctx, offset, wait, handle)
+		nextOffset, err := c.pollOnce(ctx, offset, timeout, handle)
 		if ctx.Err() != nil {
 			return
 		}
-		if errors.Is(err, ErrConflict) && c.dropWebhook(ctx, ownWebhooks) {
+		if errors.Is(err, ErrConflict) && c.deleteOwnWebhook(ctx, ownWebhooks) {
 			c.log.Info("Removed pager's old Telegram webhook, to poll instead")
 			err = nil
 		}
-		if c.monitor.notePoll(err) {
+		if firstFailure := c.monitor.notePoll(err); firstFailure {
 			c.log.Warn("Cannot take updates from Telegram; will keep trying", "error", err)
 		}
 
 		var pause time.Duration
 		if err != nil {
-			pause, backoff = backoff, min(2*backoff, maxBackoff)
-		} else if backoff = minPause; next == offset {
-			pause = minPause - time.Since(start) // in case the server does not hold polls
+			failures++
+			pause = atLeastRetryAfter(err, backoff.Delay(minPause, maxPause, failures))
+		} else {
+			failures = 0
+			if nextOffset == offset { // nothing new came; do not spin if the server answers at once
+				pause = minPause - time.Since(start)
+			}
 		}
-		offset, wait = next, waitAfter(err)
-		if sleep(ctx, obeying(err, pause)) != nil {
+		offset = nextOffset
+		timeout = pollTimeoutAfter(err)
+		if backoff.Sleep(ctx, pause) != nil {
 			return
 		}
 	}
@@ -60,9 +68,10 @@ func (c *Client) Drain(ctx context.Context, wait time.Duration, handle Handler) 
 	return err
 }
 
-// HasOtherPoller holds a poll open for wait, and reports whether another program's poll
-// ended it. It confirms no update, so none is lost to that program, but it does
-// make one of its polls fail. Updates that are waiting end the look at once.
+// HasOtherPoller reports whether another program is polling for this bot. It holds a poll
+// open for wait, and sees whether Telegram ends it with a conflict. That makes one of the
+// other program's polls fail, but confirms no update, so none is lost. If updates are
+// waiting, it returns false at once.
 func (c *Client) HasOtherPoller(ctx context.Context, wait time.Duration) (bool, error) {
 	err := c.callWithin(ctx, wait+callTimeout, "getUpdates", params{"limit": 1, "timeout": int(wait.Seconds())}, nil)
 	if errors.Is(err, ErrConflict) {
@@ -71,18 +80,18 @@ func (c *Client) HasOtherPoller(ctx context.Context, wait time.Duration) (bool, 
 	return false, err
 }
 
-// obeying lengthens a pause to what a 429 asks.
-func obeying(err error, pause time.Duration) time.Duration {
+// atLeastRetryAfter lengthens a pause to what a 429 asks.
+func atLeastRetryAfter(err error, pause time.Duration) time.Duration {
 	if limit, ok := errors.AsType[*LimitError](err); ok {
 		return max(pause, time.Until(limit.Until))
 	}
 	return pause
 }
 
-// waitAfter returns how long Telegram may hold the poll that follows err. After
-// a failure it is not held, so that recovery shows at once. After a conflict it
-// is, since a short poll succeeds even while the other poller is still there.
-func waitAfter(err error) time.Duration {
+// pollTimeoutAfter returns how long Telegram may hold the poll that follows err.
+// After a failure that is zero, so that recovery shows at once. A conflict is the exception,
+// since a short poll succeeds even while the other poller is still there.
+func pollTimeoutAfter(err error) time.Duration {
 	if err == nil || errors.Is(err, ErrConflict) {
 		return longPoll
 	}
@@ -94,7 +103,7 @@ func waitAfter(err error) time.Duration {
 //
 // Update ids restart at random after a quiet week, and an offset kept from
 // before could confirm updates unseen. So the offset follows the last batch
-// even downwards, and is dropped once it has done its confirming.
+// even downwards, and goes back to zero after an empty batch.
 func (c *Client) pollOnce(ctx context.Context, offset int64, wait time.Duration, handle Handler) (int64, error) {
 	var batch []json.RawMessage
 	p := params{"offset": offset, "limit": pollBatch, "timeout": int(wait.Seconds()), "allowed_updates": updateKinds}

@@ -24,27 +24,29 @@ func (r *rig) say(texts ...string) {
 
 // bothModes runs test with a function that starts taking updates, once by poll and once by webhook.
 func bothModes(t *testing.T, test func(r *rig, start func(telegram.Handler))) {
-	t.Run("poll", func(t *testing.T) { inRig(t, func(r *rig) { test(r, r.poll) }) })
-	t.Run("webhook", func(t *testing.T) { inRig(t, func(r *rig) { test(r, r.listen) }) })
+	t.Run("poll", func(t *testing.T) { withRig(t, func(r *rig) { test(r, r.poll) }) })
+	t.Run("webhook", func(t *testing.T) { withRig(t, func(r *rig) { test(r, r.listen) }) })
 }
 
 func TestUpdateIsConfirmedOnlyOnceStored(t *testing.T) {
 	bothModes(t, func(r *rig, start func(telegram.Handler)) {
-		var mended atomic.Bool
+		var diskHasSpace atomic.Bool
 		r.say("one", "two", "three")
 		start(func(ctx context.Context, u telegram.Update) error {
-			if u.Message.Text == "two" && !mended.Load() {
+			if u.Message.Text == "two" && !diskHasSpace.Load() {
 				return errDiskFull
 			}
 			return r.keep(ctx, u)
 		})
 		pass(time.Minute)
-		if r.wantTexts("one"); r.server.Pending() != 2 {
+		r.wantTexts("one")
+		if r.server.Pending() != 2 {
 			r.Errorf("%d pending, want 2", r.server.Pending())
 		}
-		mended.Store(true)
+		diskHasSpace.Store(true)
 		pass(2 * time.Minute)
-		if r.wantTexts("two", "three"); r.server.Pending() != 0 {
+		r.wantTexts("two", "three")
+		if r.server.Pending() != 0 {
 			r.Errorf("%d still pending", r.server.Pending())
 		}
 	})
@@ -64,14 +66,15 @@ func TestBadUpdateIsLoggedAndPassed(t *testing.T) {
 			return r.keep(ctx, u)
 		})
 		r.wantTexts("fine")
-		if log := r.log.String(); !strings.Contains(log, "update=71") || !strings.Contains(log, "update=72") || r.server.Pending() != 0 {
+		log := r.log.String()
+		if !strings.Contains(log, "update=71") || !strings.Contains(log, "update=72") || r.server.Pending() != 0 {
 			r.Errorf("%d pending; log:\n%s", r.server.Pending(), log)
 		}
 	})
 }
 
 func TestPollFollowsIDsThatRestartLower(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.must(r.server.RestartUpdateIDs(100))
 		r.poll(r.keep)
 		r.say("first")
@@ -94,8 +97,8 @@ func TestPollFollowsIDsThatRestartLower(t *testing.T) {
 }
 
 func TestPollOutlastsAnOutageAndReportsIt(t *testing.T) {
-	inRig(t, func(r *rig) {
-		mend := r.server.Inject(fakegram.Fault{Effect: fakegram.BadGateway()})
+	withRig(t, func(r *rig) {
+		endOutage := r.server.Inject(fakegram.Fault{Effect: fakegram.BadGateway()})
 		began := time.Now()
 		r.poll(r.keep)
 		pass(10 * time.Minute)
@@ -105,7 +108,7 @@ func TestPollOutlastsAnOutageAndReportsIt(t *testing.T) {
 		if calls, lines := len(r.server.Calls()), strings.Count(r.log.String(), "\n"); calls > 130 || lines != 1 {
 			r.Errorf("%d calls and %d log lines in ten minutes", calls, lines)
 		}
-		mend()
+		endOutage()
 		pass(5 * time.Second)
 		if s := r.client.Diagnostics(); s.PollError != nil || !s.PollFailingSince.IsZero() {
 			r.Errorf("five seconds after it: %+v", s)
@@ -114,7 +117,7 @@ func TestPollOutlastsAnOutageAndReportsIt(t *testing.T) {
 }
 
 func TestPollGivesUpOnAHungRequest(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.server.Inject(fakegram.Fault{Times: 1, Effect: fakegram.Hang()})
 		r.poll(r.keep)
 		r.say("hello")
@@ -124,7 +127,7 @@ func TestPollGivesUpOnAHungRequest(t *testing.T) {
 }
 
 func TestPollObeysRetryAfter(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.server.Inject(fakegram.Fault{Times: 1, Effect: fakegram.Flood(20 * time.Second)})
 		r.poll(r.keep)
 		pass(20 * time.Second)
@@ -134,16 +137,16 @@ func TestPollObeysRetryAfter(t *testing.T) {
 	})
 }
 
-func TestConflictShowsInStatus(t *testing.T) {
-	for name, rival := range map[string]func(*rig){
+func TestConflictShowsInDiagnostics(t *testing.T) {
+	for name, startOther := range map[string]func(*rig){
 		"second poller": func(r *rig) { r.background(func(ctx context.Context) { r.newClient(0).Poll(ctx, r.keep) }) },
-		"webhook":       func(r *rig) { r.must(r.client.SetWebhook(r.Context(), doorURL, secret)) },
+		"webhook":       func(r *rig) { r.must(r.client.SetWebhook(r.Context(), webhookURL, secret)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			inRig(t, func(r *rig) {
+			withRig(t, func(r *rig) {
 				r.poll(r.keep)
 				began := time.Now()
-				rival(r)
+				startOther(r)
 				pass(time.Minute)
 				if s := r.client.Diagnostics(); !errors.Is(s.PollError, telegram.ErrConflict) || !s.PollFailingSince.Equal(began) {
 					r.Errorf("status = %+v", s)
@@ -155,14 +158,15 @@ func TestConflictShowsInStatus(t *testing.T) {
 
 func TestPollDoesNotSpinOnAServerThatNeverWaits(t *testing.T) {
 	for _, batch := range []string{`[]`, `[{"update_id":1}]`, `["no id"]`} {
-		inRig(t, func(r *rig) {
+		withRig(t, func(r *rig) {
 			var calls atomic.Int32
 			r.net.Handle(host, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 				calls.Add(1)
 				_, _ = io.WriteString(w, `{"ok":true,"result":`+batch+`}`)
 			}))
 			r.poll(r.keep)
-			if pass(10 * time.Second); calls.Load() > 45 {
+			pass(10 * time.Second)
+			if calls.Load() > 45 {
 				r.Errorf("%s: %d polls in ten seconds", batch, calls.Load())
 			}
 		})

@@ -43,8 +43,8 @@ type rig struct {
 	updates []telegram.Update
 }
 
-// inRig runs test, and then checks that the token is in no log line.
-func inRig(t *testing.T, test func(*rig)) {
+// withRig runs test, and then checks that the token is in no log line.
+func withRig(t *testing.T, test func(*rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, server: fakegram.New(fakegram.Token)}

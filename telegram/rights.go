@@ -17,14 +17,15 @@ func (c Chat) Rights(ctx context.Context) (Rights, error) {
 	}
 	var member struct {
 		Status string `json:"status"`
-		Write  bool   `json:"can_send_messages"` // given only for one who is restricted
+		Write  bool   `json:"can_send_messages"` // present only for a restricted member
 		Topics bool   `json:"can_manage_topics"`
 	}
 	if err := c.call(ctx, "getChatMember", params{"user_id": c.client.id}, &member); err != nil {
 		return Rights{}, err
 	}
 	admin := member.Status == "administrator"
-	rights := Rights{Write: admin || member.Status == "member" || member.Write, Topics: member.Topics, Admin: admin}
+	unrestricted := admin || member.Status == "member"
+	rights := Rights{Write: unrestricted || member.Write, Topics: member.Topics, Admin: admin}
 	refusal := ""
 	if !rights.Write {
 		refusal = "the bot may not send messages"

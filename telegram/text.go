@@ -13,7 +13,7 @@ import (
 
 const (
 	ellipsis = "…"
-	joiner   = '\u2060' // invisible, and no part of a name
+	joiner   = '\u2060' // WORD JOINER: invisible, and it ends a name
 )
 
 // Cut returns text if it has at most limit characters (code points), and
@@ -42,7 +42,8 @@ func Cut(text string, limit int) string {
 	return strings.TrimRightFunc(text[:end], unicode.IsSpace) + ellipsis
 }
 
-// clean makes text valid UTF-8 and removes what could disguise it.
+// clean makes text valid UTF-8 and removes control characters, including
+// those that reorder text.
 func clean(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch r {
@@ -60,11 +61,12 @@ func clean(text string) string {
 	}, text)
 }
 
-// defuse puts a joiner after each sign that would start a mention or a command.
-func defuse(text string) string {
+// breakMentions puts a joiner after each @ or / that would start a mention or a command,
+// so that Telegram shows it as mere text.
+func breakMentions(text string) string {
 	var b strings.Builder
 	from := 0
-	for _, at := range liveSigns(text) {
+	for _, at := range mentionSigns(text) {
 		b.WriteString(text[from : at+1])
 		b.WriteRune(joiner)
 		from = at + 1
@@ -72,14 +74,14 @@ func defuse(text string) string {
 	return b.String() + text[from:]
 }
 
-// signOrURL matches a sign with its name, or a URL that Telegram is sure to
-// take as one, in which it looks for nothing else.
+// signOrURL matches an @ or a / with the name that follows it. It also matches whole URLs,
+// so that the signs in them are skipped: Telegram looks for no mentions there.
 var signOrURL = regexp.MustCompile(`[@/]\w+|(?:^|[ \n(<"])` +
 	`https?://(?:[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?\.){1,8}[a-z]{2,24}/[!#-;=?-~\pL\pN]*`)
 
-// liveSigns returns the offset of each @ and / in text at which Telegram would
+// mentionSigns returns the offset of each @ and / in text at which Telegram would
 // detect a mention or a command.
-func liveSigns(text string) []int {
+func mentionSigns(text string) []int {
 	var signs []int
 	for _, match := range signOrURL.FindAllStringIndex(text, -1) {
 		at, end := match[0], match[1]
@@ -88,9 +90,10 @@ func liveSigns(text string) []int {
 		if inWord(before) || inWord(after) {
 			continue
 		}
-		switch name := end - at - 1; {
-		case text[at] == '@' && name >= 2 && name <= 32,
-			text[at] == '/' && name <= 64 && !inPath(before) && !inPath(after):
+		nameLength := end - at - 1
+		isMention := text[at] == '@' && nameLength >= 2 && nameLength <= 32
+		isCommand := text[at] == '/' && nameLength <= 64 && !inPath(before) && !inPath(after)
+		if isMention || isCommand {
 			signs = append(signs, at)
 		}
 	}

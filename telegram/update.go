@@ -53,10 +53,10 @@ type Incoming struct {
 	// What has no formatting is as it was typed.
 	Markdown string
 
-	// Service marks a notice from Telegram, such as "topic created" or
+	// Service marks a message from Telegram itself, such as "topic created" or
 	// "member joined". The bot gets those that it caused too.
 	Service   bool
-	MigrateTo int64 // the chat's new id, on the notice that the group became a supergroup
+	MigrateTo int64 // the chat's new id, on the message that the group became a supergroup
 
 	bot              string // our username, if Text is a command that names a bot
 	argumentMarkdown string
@@ -70,9 +70,10 @@ type Replied struct {
 	Data []string // the callback data of its buttons, row by row
 }
 
+// commandLine matches a command. Its groups are the name, the bot that it is for, and the argument.
 var commandLine = regexp.MustCompile(`(?s)^/(\w{1,64})(?:@(\w+))?(?:[\s\pZ](.*))?$`)
 
-// argumentStart is where the argument's offset is among a match's indexes.
+// argumentStart is where FindStringSubmatchIndex puts the start of the third group.
 const argumentStart = 2 * 3
 
 // Command parses a message such as "/mute@this_bot owner/repo 2h" into its
@@ -80,7 +81,10 @@ const argumentStart = 2 * 3
 // false for other text and for a command addressed to another bot.
 func (m *Incoming) Command() (name, argument string, ok bool) {
 	parts := commandLine.FindStringSubmatch(m.Text)
-	if parts == nil || parts[2] != "" && !strings.EqualFold(parts[2], m.bot) {
+	if parts == nil {
+		return "", "", false
+	}
+	if addressee := parts[2]; addressee != "" && !strings.EqualFold(addressee, m.bot) {
 		return "", "", false
 	}
 	return strings.ToLower(parts[1]), strings.TrimSpace(parts[3]), true
@@ -105,21 +109,23 @@ func (c *Client) deliver(ctx context.Context, raw []byte, handle Handler) (id in
 		return wire.ID, nil
 	}
 	u := wire.update(c.id)
+	if u.Message == nil && u.Press == nil {
+		return u.ID, nil
+	}
 	if u.Message != nil {
-		err = c.address(ctx, u.Message)
+		if err := c.addBotUsername(ctx, u.Message); err != nil {
+			return u.ID, fmt.Errorf("update %d: %w", u.ID, err)
+		}
 	}
-	if err == nil && (u.Message != nil || u.Press != nil) {
-		err = c.contain(ctx, u, handle)
-	}
-	if err != nil {
+	if err := c.callHandler(ctx, u, handle); err != nil {
 		return u.ID, fmt.Errorf("update %d: %w", u.ID, err)
 	}
 	return u.ID, nil
 }
 
-// address lets m tell a command for this bot from one for another. It asks
+// addBotUsername lets m tell a command for this bot from one for another. It asks
 // Telegram for the bot's username the first time that one is needed.
-func (c *Client) address(ctx context.Context, m *Incoming) error {
+func (c *Client) addBotUsername(ctx context.Context, m *Incoming) error {
 	if parts := commandLine.FindStringSubmatch(m.Text); parts == nil || parts[2] == "" {
 		return nil
 	}
@@ -132,8 +138,9 @@ func (c *Client) address(ctx context.Context, m *Incoming) error {
 	return nil
 }
 
-// contain runs handle. A panic counts as handled, or it would repeat for a day.
-func (c *Client) contain(ctx context.Context, u Update, handle Handler) error {
+// callHandler runs handle. An update that makes it panic counts as handled. Otherwise
+// Telegram would deliver it again for a day, and hold up those behind it.
+func (c *Client) callHandler(ctx context.Context, u Update, handle Handler) error {
 	defer func() {
 		if recover() != nil { // the value is not logged: it may quote what someone wrote
 			c.log.Error("Passed over a Telegram update whose handler panicked", "update", u.ID, "stack", string(debug.Stack()))

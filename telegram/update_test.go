@@ -14,7 +14,7 @@ import (
 var sender = telegram.User{ID: person.ID, Name: person.Name, Username: person.Username}
 
 func TestPressNamesItsMessage(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		m := card
 		m.Topic = r.topic(forum)
 		shown := r.send(forum, m)
@@ -37,7 +37,7 @@ func TestPressNamesItsMessage(t *testing.T) {
 }
 
 func TestOnlyARealReplyIsOne(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		topic := r.topic(forum)
 		ours := r.send(forum, telegram.Message{Text: "<b>card</b>", Buttons: card.Buttons, Topic: topic})
 		talk := r.server.Say(person, forum, topic, "talk")
@@ -46,7 +46,10 @@ func TestOnlyARealReplyIsOne(t *testing.T) {
 		r.poll(r.keep)
 		got := r.kept()[1:]
 
-		want := telegram.Incoming{ID: talk.ID, Chat: forum, Topic: topic, From: sender, Text: "talk", Markdown: "talk", Date: time.Unix(talk.Date.Unix(), 0)}
+		want := telegram.Incoming{
+			ID: talk.ID, Chat: forum, Topic: topic, From: sender,
+			Text: "talk", Markdown: "talk", Date: time.Unix(talk.Date.Unix(), 0),
+		}
 		if !reflect.DeepEqual(*got[0].Message, want) {
 			r.Errorf("got %+v, want %+v", *got[0].Message, want)
 		}
@@ -58,8 +61,8 @@ func TestOnlyARealReplyIsOne(t *testing.T) {
 	})
 }
 
-func TestNoticesAreMarked(t *testing.T) {
-	inRig(t, func(r *rig) {
+func TestServiceMessagesAreMarked(t *testing.T) {
+	withRig(t, func(r *rig) {
 		r.server.Migrate(person, group, -1009)
 		r.must(r.chat(forum).RenameTopic(r.Context(), r.topic(forum), "renamed"))
 		r.server.Say(person, private, 0, "talk")
@@ -77,7 +80,7 @@ func TestNoticesAreMarked(t *testing.T) {
 }
 
 func TestCommandsForOtherBotsAreRefused(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.poll(r.keep)
 		for text, want := range map[string][2]string{
 			"/inbox":                       {"inbox"},
@@ -102,7 +105,7 @@ func TestCommandsForOtherBotsAreRefused(t *testing.T) {
 }
 
 func TestCommandWaitsUntilTheBotKnowsItsName(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.server.Inject(fakegram.Fault{Method: "getMe", Times: 1, Effect: fakegram.BadGateway()})
 		r.server.Say(person, forum, 0, "/help@pager_bot")
 		r.poll(r.keep)
@@ -113,7 +116,7 @@ func TestCommandWaitsUntilTheBotKnowsItsName(t *testing.T) {
 }
 
 func TestAPhotoOrStickerIsAReplyWithoutText(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		ours := r.send(forum, card)
 		r.server.ReplyPhoto(person, ours, "a caption")
 		r.server.ReplySticker(person, ours)
@@ -131,7 +134,7 @@ func TestAPhotoOrStickerIsAReplyWithoutText(t *testing.T) {
 }
 
 func TestAHandlersPanicIsLoggedWithoutItsValue(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.server.Say(person, forum, 0, "a private word")
 		r.poll(func(_ context.Context, u telegram.Update) error { panic(u.Message.Text) })
 		pass(time.Second)

@@ -55,11 +55,14 @@ func (c *Client) WebhookInfo(ctx context.Context) (WebhookInfo, error) {
 	return info, nil
 }
 
-// dropWebhook deletes the bot's webhook if its URL is one of own, and reports whether it did.
-func (c *Client) dropWebhook(ctx context.Context, own []string) bool {
+// deleteOwnWebhook deletes the bot's webhook if its URL is one of own, and reports whether it did.
+func (c *Client) deleteOwnWebhook(ctx context.Context, own []string) bool {
 	if len(own) == 0 {
 		return false
 	}
 	info, err := c.WebhookInfo(ctx)
-	return err == nil && info.URL != "" && slices.Contains(own, info.URL) && c.DeleteWebhook(ctx) == nil
+	if err != nil || info.URL == "" || !slices.Contains(own, info.URL) {
+		return false
+	}
+	return c.DeleteWebhook(ctx) == nil
 }

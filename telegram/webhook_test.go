@@ -11,20 +11,20 @@ import (
 )
 
 const (
-	doorURL = "https://pager.test/telegram"
-	secret  = "door-secret"
+	webhookURL = "https://pager.test/telegram"
+	secret     = "webhook-secret"
 )
 
 // listen takes updates by webhook.
 func (r *rig) listen(handle telegram.Handler) {
 	r.net.Handle("pager.test", r.client.WebhookHandler())
-	r.background(func(ctx context.Context) { r.client.Listen(ctx, doorURL, handle) })
+	r.background(func(ctx context.Context) { r.client.Listen(ctx, webhookURL, handle) })
 	r.background(func(ctx context.Context) { r.server.Deliver(ctx, r.net.Client()) })
 }
 
-func TestDoorIsClosedByDefault(t *testing.T) {
+func TestWebhookHandlerIsClosedByDefault(t *testing.T) {
 	const update = `{"update_id":1,"message":{"message_id":1,"text":"hi"}}`
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.listen(r.keep)
 		right := r.server.Calls("setWebhook")[0].Params["secret_token"]
 		for _, tc := range []struct {
@@ -38,7 +38,7 @@ func TestDoorIsClosedByDefault(t *testing.T) {
 			{"too large", right, "POST", update + strings.Repeat(" ", 1<<20), 413, 0},
 			{"not JSON", right, "POST", "{", 200, 0},
 		} {
-			req, rec := httptest.NewRequest(tc.method, doorURL, strings.NewReader(tc.body)), httptest.NewRecorder()
+			req, rec := httptest.NewRequest(tc.method, webhookURL, strings.NewReader(tc.body)), httptest.NewRecorder()
 			req.Header = http.Header{"X-Telegram-Bot-Api-Secret-Token": {tc.given}}
 			r.client.WebhookHandler().ServeHTTP(rec, req)
 			if handled := len(r.kept()); rec.Code != tc.status || handled != tc.handled {
@@ -49,15 +49,15 @@ func TestDoorIsClosedByDefault(t *testing.T) {
 }
 
 func TestUpdatesSurviveTheWayBackToPolling(t *testing.T) {
-	inRig(t, func(r *rig) {
+	withRig(t, func(r *rig) {
 		r.listen(func(context.Context, telegram.Update) error { return errDiskFull })
 		r.say("hello")
 		r.kept()
 		info, err := r.client.WebhookInfo(r.Context())
-		if err != nil || info.URL != doorURL || info.Pending != 1 || !strings.Contains(info.LastError, "503") || info.LastErrorAt.IsZero() {
+		if err != nil || info.URL != webhookURL || info.Pending != 1 || !strings.Contains(info.LastError, "503") || info.LastErrorAt.IsZero() {
 			r.Errorf("WebhookInfo = %+v, %v", info, err)
 		}
-		r.background(func(ctx context.Context) { r.client.Poll(ctx, r.keep, doorURL) })
+		r.background(func(ctx context.Context) { r.client.Poll(ctx, r.keep, webhookURL) })
 		r.wantTexts("hello")
 	})
 }

@@ -1,7 +1,6 @@
 package telegram
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +27,14 @@ type wireUpdate struct {
 func (w wireUpdate) update(bot int64) Update {
 	u := Update{ID: w.ID}
 	if p := w.Press; p != nil {
-		u.Press = &Press{ID: p.ID, From: p.From.user(), Chat: p.Message.Chat.ID, Message: p.Message.ID, Topic: p.Message.topic(), Data: p.Data}
+		u.Press = &Press{
+			ID:      p.ID,
+			From:    p.From.user(),
+			Chat:    p.Message.Chat.ID,
+			Message: p.Message.ID,
+			Topic:   p.Message.topic(),
+			Data:    p.Data,
+		}
 	} else if w.Message != nil {
 		u.Message = w.Message.incoming(bot)
 	}
@@ -95,7 +101,7 @@ type wireEntity struct {
 	Language string `json:"language"`
 }
 
-// present is a field that matters only by being there.
+// present is true if a JSON field is there and not null, whatever its value.
 type present bool
 
 func (p *present) UnmarshalJSON(value []byte) error {
@@ -111,6 +117,15 @@ func (w *wireMessage) topic() int64 {
 	return 0
 }
 
+// isService reports whether Telegram itself wrote the message, to tell of a change in the chat.
+func (w *wireMessage) isService() bool {
+	changes := []present{
+		w.MigrateFrom, w.TopicCreated, w.TopicEdited, w.TopicClosed, w.TopicReopened,
+		w.Pinned, w.Joined, w.Left, w.Retitled, w.GroupCreated,
+	}
+	return w.MigrateTo != 0 || slices.Contains(changes, true)
+}
+
 func (w *wireMessage) incoming(bot int64) *Incoming {
 	m := &Incoming{
 		ID:        w.ID,
@@ -121,10 +136,9 @@ func (w *wireMessage) incoming(bot int64) *Incoming {
 		Text:      w.Text,
 		Date:      time.Unix(w.Date, 0),
 		MigrateTo: w.MigrateTo,
-		Service: w.MigrateTo != 0 || bool(cmp.Or(w.MigrateFrom, w.TopicCreated, w.TopicEdited,
-			w.TopicClosed, w.TopicReopened, w.Pinned, w.Joined, w.Left, w.Retitled, w.GroupCreated)),
+		Service:   w.isService(),
 	}
-	text := format(w.Text, w.Entities)
+	text := applyEntities(w.Text, w.Entities)
 	m.Markdown = text.markdown()
 	if at := commandLine.FindStringSubmatchIndex(w.Text); at != nil && at[argumentStart] >= 0 {
 		skipped := utf8.RuneCountInString(w.Text[:at[argumentStart]])
