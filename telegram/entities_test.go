@@ -76,7 +76,8 @@ func TestEntitiesOutsideTheTextAreIgnored(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.poll(r.keep)
 		got := r.receive(fakegram.Formatted{Text: "a b", Entities: []fakegram.Entity{
-			{Type: "code", Offset: -1, Length: 2}, {Type: "code", Offset: 3, Length: 1}, {Type: "code"}, {Type: "bold", Offset: 2, Length: 9},
+			{Type: "code", Offset: -1, Length: 2}, {Type: "code", Offset: 3, Length: 1}, {Type: "code"},
+			{Type: "bold", Offset: 2, Length: 9},
 		}})
 		if got.Markdown != "a **b**" {
 			r.Errorf("got %q", got.Markdown)

@@ -128,9 +128,11 @@ func TestEachRefusalHasItsSentinelAndQuotesNothing(t *testing.T) {
 
 func TestErrorKeepsTheRestOfTheAnswer(t *testing.T) {
 	for description, want := range map[string]string{
-		"Bad Request: message can't be deleted":                                 "Bad Request: message can't be deleted",
-		`can't parse entities: Unsupported start tag "x" at byte offset 3`:      "can't parse entities: Unsupported start tag … at byte offset 3",
-		"inline keyboard button URL 'http://host/a' is invalid: Wrong HTTP URL": "inline keyboard button URL … is invalid: Wrong HTTP URL",
+		"Bad Request: message can't be deleted": "Bad Request: message can't be deleted",
+		`can't parse entities: Unsupported start tag "x" at byte offset 3`: "can't parse entities: " +
+			"Unsupported start tag … at byte offset 3",
+		"inline keyboard button URL 'http://host/a' is invalid: Wrong HTTP URL": "inline keyboard button URL … " +
+			"is invalid: Wrong HTTP URL",
 	} {
 		if got := (&telegram.Error{Code: 400, Description: description}).Error(); got != want {
 			t.Errorf("Error() = %q, want %q", got, want)

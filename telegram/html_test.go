@@ -22,9 +22,11 @@ func ExampleFormat() {
 // trickyText generates text that is dense in what Markdown, HTML and Telegram give a meaning to.
 func trickyText() *rapid.Generator[string] {
 	piece := rapid.OneOf(rapid.SampledFrom([]string{
-		"@", "/", "name", "x", "_", "é", " ", " ", "\n", "\n\n", "\t", "\r", ".", "-", "(", ")", "\"", "\\", "\xff", "\u202e", "\u030a", "👩\u200d💻",
+		"@", "/", "name", "x", "_", "é", " ", " ", "\n", "\n\n", "\t", "\r", ".", "-", "(", ")", "\"", "\\",
+		"\xff", "\u202e", "\u030a", "👩\u200d💻",
 		"<", ">", "&", "&#64;", "&lt;", "<b>", "</b>", "<br>", "<!--", "-->", "<details>", "https://example.com/", "a@example.com",
-		"*", "**", "~~", "`", "```\n", "> ", "- ", "1. ", "# ", "- [x] ", "[", "![", "](https://example.com/a)", "](tg://user?id=1)", "|", "\n|-|\n",
+		"*", "**", "~~", "`", "```\n", "> ", "- ", "1. ", "# ", "- [x] ",
+		"[", "![", "](https://example.com/a)", "](tg://user?id=1)", "|", "\n|-|\n",
 	}), rapid.StringN(1, 1, -1))
 	return rapid.Map(rapid.SliceOfN(piece, 0, 60), func(pieces []string) string { return strings.Join(pieces, "") })
 }
@@ -83,7 +85,8 @@ func TestEscapeChangesOnlyWhatItMust(t *testing.T) {
 }
 
 func TestLinkTakesOnlyWebAddresses(t *testing.T) {
-	for _, target := range []string{"", "#top", "/relative", "javascript:x()", "tg://user?id=1", "http://nodot/", "https://example.com/" + strings.Repeat("x", 1024)} {
+	tooLong := "https://example.com/" + strings.Repeat("x", 1024)
+	for _, target := range []string{"", "#top", "/relative", "javascript:x()", "tg://user?id=1", "http://nodot/", tooLong} {
 		if got := telegram.Link(target, "label"); got != "label" {
 			t.Errorf("Link(%.30q) = %q", target, got)
 		}

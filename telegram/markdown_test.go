@@ -16,7 +16,8 @@ var markdownCases = []struct {
 	want      telegram.HTML
 }{
 	{"styles", "**a** *b* ~~c~~ `d<e>`", "<b>a</b> <i>b</i> <s>c</s> <code>d&lt;e&gt;</code>"},
-	{"template", "<!-- Say\n\nwhat -->\r\n### Steps\r\n\r\n\r\none <!-- x --> two\r\nthree\r\n\r\n\r\nend", "<b>Steps</b>\none two\nthree\n\nend"},
+	{"template", "<!-- Say\n\nwhat -->\r\n### Steps\r\n\r\n\r\none <!-- x --> two\r\nthree\r\n\r\n\r\nend",
+		"<b>Steps</b>\none two\nthree\n\nend"},
 	{"only a comment", "<!-- never closed\n\ntext", ""},
 	{"generics", "Vec<T> and Box<B>\n\n<Widget>", "Vec&lt;T&gt; and Box&lt;B&gt;\n\n&lt;Widget&gt;"},
 	{"layout", "<details>\n<summary>Log &amp; more</summary>\n\none<br>two <img src=\"x\">\n</details>", "Log &amp; more\none\ntwo"},

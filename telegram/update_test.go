@@ -53,7 +53,10 @@ func TestOnlyARealReplyIsOne(t *testing.T) {
 		if !reflect.DeepEqual(*got[0].Message, want) {
 			r.Errorf("got %+v, want %+v", *got[0].Message, want)
 		}
-		for i, want := range []telegram.Replied{{ID: ours.ID, Text: "card", Ours: true, Data: []string{"done"}}, {ID: talk.ID, Text: "talk"}} {
+		for i, want := range []telegram.Replied{
+			{ID: ours.ID, Text: "card", Ours: true, Data: []string{"done"}},
+			{ID: talk.ID, Text: "talk"},
+		} {
 			if to := got[i+1].Message.ReplyTo; to == nil || !reflect.DeepEqual(*to, want) {
 				r.Errorf("replies to %+v, want %+v", to, want)
 			}

@@ -54,8 +54,10 @@ func TestUpdatesSurviveTheWayBackToPolling(t *testing.T) {
 		r.say("hello")
 		r.kept()
 		info, err := r.client.WebhookInfo(r.Context())
-		if err != nil || info.URL != webhookURL || info.Pending != 1 || !strings.Contains(info.LastError, "503") || info.LastErrorAt.IsZero() {
-			r.Errorf("WebhookInfo = %+v, %v", info, err)
+		r.must(err)
+		hasFailed := strings.Contains(info.LastError, "503") && !info.LastErrorAt.IsZero()
+		if info.URL != webhookURL || info.Pending != 1 || !hasFailed {
+			r.Errorf("WebhookInfo = %+v", info)
 		}
 		r.background(func(ctx context.Context) { r.client.Poll(ctx, r.keep, webhookURL) })
 		r.wantTexts("hello")

@@ -46,8 +46,17 @@ func FailedNote(markdown string) telegram.HTML {
 // DraftReady tells that a draft is on the card, since the edit itself makes no sound.
 const DraftReady telegram.HTML = "✍️ The draft is on the card."
 
-// NotOnCard returns a draft or a proposal that could not be put on a card.
-func NotOnCard(what, markdown string, why error) telegram.HTML {
+// DraftNotOnCard returns a job's draft that could not be put on a card.
+func DraftNotOnCard(markdown string, why error) telegram.HTML {
+	return notOnCard("draft", markdown, why)
+}
+
+// ProposalNotOnCard returns a job's proposal that could not be put on a card.
+func ProposalNotOnCard(markdown string, why error) telegram.HTML {
+	return notOnCard("proposal", markdown, why)
+}
+
+func notOnCard(what, markdown string, why error) telegram.HTML {
 	return telegram.Format("⚠️ This %s has no button, as %s:\n%s",
 		name(what), oneLine(Refusal(why), 300), telegram.Quote(telegram.Markdown(markdown, item.MaxComment)))
 }
@@ -62,4 +71,12 @@ const (
 	Seen       = "👀"
 	Answered   = "👍"
 	Unanswered = "😢"
+)
+
+// Why something did not reach the control repository, or its answer did not reach the
+// chat. These become the errors of runs, which cards and replies quote.
+const (
+	ControlRepoUnreadable = "control.repo cannot be read"
+	ControlRepoPublic     = "control.repo is public, and must be private"
+	NoteWithheld          = "a note about a private matter is not shown in a public chat"
 )

@@ -54,6 +54,7 @@ func withRig(t *testing.T, layout show.Layout, test func(*rig)) {
 		r.telegram.AddChat(fakegram.Forum(otherChat))
 		var network sandbox.Network
 		network.Handle("telegram.test", r.telegram)
+		client := telegram.New(telegram.Config{Token: fakegram.Token, APIURL: "https://telegram.test", HTTP: network.Client()})
 
 		file, err := store.OpenFile(filepath.Join(t.TempDir(), "pager.db"))
 		r.must(err)
@@ -65,7 +66,7 @@ func withRig(t *testing.T, layout show.Layout, test func(*rig)) {
 		r.records = records.New(db, log)
 		r.reconciler = show.New(show.Config{
 			Records:      r.records,
-			Telegram:     telegram.New(telegram.Config{Token: fakegram.Token, APIURL: "https://telegram.test", HTTP: network.Client()}),
+			Telegram:     client,
 			Policy:       func() item.Policy { return policy },
 			Layout:       layout,
 			InQuietHours: func(time.Time) bool { return false },

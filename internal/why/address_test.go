@@ -16,18 +16,30 @@ func TestEveryAddressThatGitHubOrPagerPrintsIsRead(t *testing.T) {
 			"https://api.github.com/repos/acme/shop/pulls/204", "https://git.acme.test/api/v3/repos/acme/shop/issues/204",
 		},
 		{repo: "shop", kind: threadPage, number: 1}: {"✅ shop#1 Checkout fails"},
-		{repo: shop}:                                   {shop, site, site + "/", site + ".git", "git@github.com:acme/shop.git", site + "#readme", site + "/issues", "(acme/shop)."},
-		{repo: "acme/security-tools"}:                  {"acme/security-tools", "github.com/acme/security-tools", "https://github.com/acme/security-tools"},
-		{repo: "acme/security"}:                        {"https://github.com/acme/security"},
-		{repo: "acme/.github"}:                         {"acme/.github"},
-		{repo: shop, kind: runPage, number: 7}:         {site + "/actions/runs/7", site + "/actions/runs/7/job/8#step:3:1", site + "/actions/runs/7/attempts/2"},
-		{repo: shop, kind: jobPage, number: 8}:         {site + "/runs/8?check_suite_focus=true"},
-		{repo: shop, kind: workflowPage}:               {site + "/actions", site + "/actions/workflows/ci.yml?query=branch%3Amain"},
-		{repo: shop, kind: workflowPage, number: 3}:    {site + "/actions/workflows/3"},
-		{repo: shop, kind: deploymentsPage}:            {site + "/deployments/production"},
-		{repo: shop, kind: commitPage, key: "0123abc"}: {site + "/commit/0123abc", site + "/commit/0123abc/checks", "acme/shop@0123abc"},
+		{repo: shop}: {
+			shop, site, site + "/", site + ".git", "git@github.com:acme/shop.git",
+			site + "#readme", site + "/issues", "(acme/shop).",
+		},
+		{repo: "acme/security-tools"}: {
+			"acme/security-tools", "github.com/acme/security-tools", "https://github.com/acme/security-tools",
+		},
+		{repo: "acme/security"}: {"https://github.com/acme/security"},
+		{repo: "acme/.github"}:  {"acme/.github"},
+		{repo: shop, kind: runPage, number: 7}: {
+			site + "/actions/runs/7", site + "/actions/runs/7/job/8#step:3:1", site + "/actions/runs/7/attempts/2",
+		},
+		{repo: shop, kind: jobPage, number: 8}: {site + "/runs/8?check_suite_focus=true"},
+		{repo: shop, kind: workflowPage}: {
+			site + "/actions", site + "/actions/workflows/ci.yml?query=branch%3Amain",
+		},
+		{repo: shop, kind: workflowPage, number: 3}: {site + "/actions/workflows/3"},
+		{repo: shop, kind: deploymentsPage}:         {site + "/deployments/production"},
+		{repo: shop, kind: commitPage, key: "0123abc"}: {
+			site + "/commit/0123abc", site + "/commit/0123abc/checks", "acme/shop@0123abc",
+		},
 		{repo: shop, kind: alertsPage}: {
-			site + "/security", site + "/security/dependabot/3", site + "/security/code-scanning/4", site + "/security/secret-scanning/5",
+			site + "/security", site + "/security/dependabot/3",
+			site + "/security/code-scanning/4", site + "/security/secret-scanning/5",
 		},
 		{repo: shop, kind: advisoryPage, key: "ghsa-abcd-2345-wxyz"}: {site + "/security/advisories/GHSA-abcd-2345-wxyz"},
 		{kind: advisoryPage, key: "ghsa-abcd-2345-wxyz"}: {
