@@ -3,24 +3,23 @@ package github
 import (
 	"context"
 	"errors"
-	"maps"
-	"net/http"
+	"slices"
 
 	"github.com/pager/pager/item"
 )
 
-// Access is what a credential could read of a repository.
+// Access is the result of checking what a credential can read in a repository.
 type Access struct {
-	// Failures says why, for each part that could not be read. A feature that is
+	// Failures has the error of each part that could not be read. A feature that is
 	// turned off is no failure.
 	Failures map[item.RepoPart]error
 	// Hidden is set if GitHub refused to show the repository itself.
 	Hidden bool
 
-	etags map[item.RepoPart]string
+	etags map[item.RepoPart]string // for the next check
 }
 
-// HiddenAccess is the access to a repository that GitHub has refused to show.
+// HiddenAccess returns the access to a repository that GitHub has refused to show.
 func HiddenAccess(refusal error) Access {
 	access := Access{Hidden: true, Failures: map[item.RepoPart]error{}}
 	for _, part := range item.RepoParts() {
@@ -35,51 +34,59 @@ var partPaths = map[item.RepoPart]string{
 	item.PartRuns:   "/actions/runs?per_page=1",
 }
 
-// CheckAccess reads one entry of each part of a repository, paced as polls are.
-// Given the last result, it costs no rate limit where nothing has changed.
+// CheckAccess reads one entry of each of the given parts of a repository. If one of them
+// fails it reads the other parts too, so a result with failures covers every part.
+// last is the previous result: its ETags keep unchanged parts off the rate limit.
 //
-// An error means that nothing was learned about this repository: GitHub is down
-// as a whole, limits the credential, or refuses it.
-func (c *Client) CheckAccess(ctx context.Context, repo item.Repo, last Access) (Access, error) {
-	paced := *c
-	paced.polling = true
-	access := Access{Failures: map[item.RepoPart]error{}, etags: map[item.RepoPart]string{}}
-	maps.Copy(access.etags, last.etags)
-	refusals := 0
-	for _, part := range item.RepoParts() {
-		res, err := paced.do(ctx, inRepo(repo, "%s", partPaths[part]).ifChanged(last.etags[part]), nil)
-		switch {
-		case err == nil:
-			access.etags[part] = res.Header.Get("ETag")
-			continue
-		case errors.Is(err, errUnchanged):
-			continue
-		case Denied(err):
-			refusals++
-		default:
-			if err := paced.widerFailure(ctx, err); err != nil {
-				return Access{}, err
-			}
-		}
-		if !IsOff(err) {
-			access.Failures[part] = err
-		}
+// An error means that nothing was learned about this repository, because GitHub is
+// down, limits the credential or does not accept it.
+func (c *Client) CheckAccess(ctx context.Context, repo item.Repo, parts []item.RepoPart, last Access) (Access, error) {
+	c = c.pacedFor(checkingAccess)
+	access := Access{Failures: map[item.RepoPart]error{}, etags: writableCopy(last.etags)}
+	if err := c.checkParts(ctx, repo, parts, access); err != nil {
+		return Access{}, err
 	}
-	if refusals < len(partPaths) {
+	if len(access.Failures) == 0 {
 		return access, nil
 	}
-	_, err := paced.CurrentRepo(ctx, repo)
+	others := slices.DeleteFunc(item.RepoParts(), func(part item.RepoPart) bool { return slices.Contains(parts, part) })
+	if err := c.checkParts(ctx, repo, others, access); err != nil {
+		return Access{}, err
+	}
+	for _, part := range item.RepoParts() {
+		if !Denied(access.Failures[part]) {
+			return access, nil
+		}
+	}
+	// Every part was denied, so the repository itself may be hidden.
+	_, err := c.CurrentRepo(ctx, repo)
 	if Denied(err) {
 		return HiddenAccess(err), nil
 	}
 	return access, err
 }
 
-// widerFailure returns nil if GitHub answers other calls than the one that failed.
-func (c *Client) widerFailure(ctx context.Context, failure error) error {
-	if _, limited := RetryAt(failure); limited || HasStatus(failure, http.StatusUnauthorized) {
-		return failure
+// checkParts reads the parts, and fills in access's maps.
+func (c *Client) checkParts(ctx context.Context, repo item.Repo, parts []item.RepoPart, access Access) error {
+	for _, part := range parts {
+		res, err := c.do(ctx, inRepo(repo, "%s", partPaths[part]).ifChanged(access.etags[part]), nil)
+		if err == nil {
+			access.etags[part] = res.Header.Get("ETag")
+			continue
+		}
+		if errors.Is(err, errUnchanged) || IsOff(err) {
+			continue
+		}
+		if AffectsAllCalls(ctx, err) {
+			return err
+		}
+		if !Denied(err) {
+			// A 5xx or no answer counts against the part only if GitHub answers other calls.
+			if _, err := c.Login(ctx); err != nil {
+				return err
+			}
+		}
+		access.Failures[part] = err
 	}
-	_, err := c.Login(ctx)
-	return err
+	return nil
 }

@@ -6,11 +6,12 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
-// An advisory must never get a field for "summary" or "description": they tell
-// of a vulnerability that is not yet public.
+// An advisory is a repository security advisory in JSON. Never add a field for "summary"
+// or "description": they tell of a vulnerability that is not yet public.
 type advisory struct {
 	GHSA       string    `json:"ghsa_id"`
 	URL        string    `json:"html_url"`
@@ -22,8 +23,10 @@ type advisory struct {
 	Updated    timestamp `json:"updated_at"`
 }
 
+func (a advisory) changedAt() time.Time { return newest(a.Created, a.Updated) }
+
 func (a advisory) signal(repo item.Repo, seq int64) item.Signal {
-	state := item.AdvisoryState{Stamp: item.Stamp{At: newest(a.Created, a.Updated), Seq: seq}, URL: a.URL}
+	state := item.AdvisoryState{Stamp: item.Stamp{At: a.changedAt(), Seq: seq}, URL: a.URL}
 	if a.Severity != "" {
 		state.Severity = severity(a.Severity)
 	}
@@ -31,7 +34,7 @@ func (a advisory) signal(repo item.Repo, seq int64) item.Signal {
 		state.Ended = item.Verb(a.State)
 	}
 	return item.Signal{Kind: item.KindAdvisory, Repo: repo, Facts: item.Facts{
-		Advisory: &item.Advisory{GHSA: cut(a.GHSA, 40), State: state},
+		Advisory: &item.Advisory{GHSA: truncate.Runes(a.GHSA, 40), State: state},
 	}}
 }
 
@@ -43,12 +46,15 @@ func (p *payload) advisorySignals() []item.Signal {
 	}
 	s := a.signal(p.Repository.repo(), item.SeqFirst)
 	s.Advisory.Report = item.Activity{
-		Stamp: item.Stamp{At: cmp.Or(a.Created, a.Updated).Time}, Verb: item.Opened, By: cmp.Or(a.Author, p.Sender).actor(""),
+		Stamp: item.Stamp{At: cmp.Or(a.Created, a.Updated).Time},
+		Verb:  item.Opened,
+		By:    cmp.Or(a.Author, p.Sender).actor(""),
 	}
 	return []item.Signal{s}
 }
 
-// readAdvisory is the only way to learn that a report was closed: no webhook tells.
+// readAdvisory reads an advisory again. No webhook tells that a report was closed, so this
+// is the only way to learn it.
 func (c *Client) readAdvisory(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	at := time.Now()
 	a, err := get[advisory](ctx, c, inRepo(it.Repo, "/security-advisories/%s", url.PathEscape(it.Advisory.GHSA)))

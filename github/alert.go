@@ -8,11 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
-// An alert is of any of the three scanners. It must never get a field for
-// "secret", which REST replies hold.
+// An alert is a Dependabot, code scanning or secret scanning alert in JSON. Never add a
+// field for "secret", which REST responses can hold.
 type alert struct {
 	Number        int       `json:"number"`
 	State         string    `json:"state"`
@@ -29,7 +30,7 @@ type alert struct {
 	Dependency struct {
 		Package struct{ Name string }
 	} `json:"dependency"`
-	Advisory struct{ Summary, Severity string } `json:"security_advisory"` // a published one
+	Advisory struct{ Summary, Severity string } `json:"security_advisory"` // already public
 	Rule     struct {
 		ID, Description, Severity string
 		Security                  string `json:"security_severity_level"`
@@ -38,6 +39,7 @@ type alert struct {
 	SecretName string `json:"secret_type_display_name"`
 }
 
+// openingActions returns the webhook actions that open an alert.
 func openingActions() []string {
 	return []string{"created", "reopened", "reopened_by_user", "auto_reopened", "reintroduced"}
 }
@@ -47,16 +49,20 @@ func alertActions() []string {
 		"fixed", "dismissed", "auto_dismissed", "closed_by_user", "resolved", "revoked")
 }
 
+// alertSignals returns the function that translates one scanner's webhooks.
 func alertSignals(scanner item.Scanner) func(*payload) []item.Signal {
 	return func(p *payload) []item.Signal {
 		a := p.Alert.item(scanner, p.Repository.repo(), p.seq())
+		leaked := a.Open && p.Action == "publicly_leaked"
 		switch {
-		case slices.Contains(openingActions(), p.Action), a.Open && p.Action == "publicly_leaked":
-			a.Open, a.Raised = true, a.At
-		case a.Open && p.Action == "appeared_in_branch": // news only if the alert is
-			a.Raised = p.Alert.Created.Time
+		case leaked || slices.Contains(openingActions(), p.Action):
+			a.Open = true
+			a.Raised = a.At
+		case a.Open && p.Action == "appeared_in_branch":
+			a.Raised = p.Alert.Created.Time // so it pages only if pager has not seen the alert before
 		default:
-			a.Open, a.Seq = false, item.SeqEnd
+			a.Open = false
+			a.Seq = item.SeqEnd
 		}
 		return []item.Signal{alertSignal(p.Repository.repo(), a)}
 	}
@@ -68,28 +74,39 @@ func alertSignal(repo item.Repo, a item.Alert) item.Signal {
 
 func (a alert) endedAt() time.Time { return newest(a.Fixed, a.Dismissed, a.AutoDismissed, a.Resolved) }
 
-func (a alert) changedAt() time.Time { return newest(a.Created, a.Updated, timestamp{a.endedAt()}) }
+func (a alert) changedAt() time.Time { return later(newest(a.Created, a.Updated), a.endedAt()) }
+
+// isOpen allows for a code scanning alert, whose state can be null.
+func (a alert) isOpen() bool {
+	if a.State == "" {
+		return a.endedAt().IsZero()
+	}
+	return a.State == "open"
+}
 
 func (a alert) item(scanner item.Scanner, repo item.Repo, seq int64) item.Alert {
 	out := item.Alert{
 		Stamp:   item.Stamp{At: a.changedAt(), Seq: seq},
-		Scanner: scanner, Number: a.Number, Open: a.State == "open" || a.State == "" && a.endedAt().IsZero(),
+		Scanner: scanner, Number: a.Number, Open: a.isOpen(),
 		URL: cmp.Or(a.URL, fmt.Sprintf("%s/security/%s/%d", repo.URL, scanner, a.Number)),
 		By:  cmp.Or(a.DismissedBy.Login, a.ResolvedBy.Login),
 	}
 	switch scanner {
 	case item.Dependabot:
-		out.Title, out.Severity = a.Dependency.Package.Name+": "+a.Advisory.Summary, severity(a.Advisory.Severity)
+		out.Title = a.Dependency.Package.Name + ": " + a.Advisory.Summary
+		out.Severity = severity(a.Advisory.Severity)
 	case item.CodeScanning:
-		out.Title, out.Severity = cmp.Or(a.Rule.Description, a.Rule.ID), severity(cmp.Or(a.Rule.Security, a.Rule.Severity))
+		out.Title = cmp.Or(a.Rule.Description, a.Rule.ID)
+		out.Severity = severity(cmp.Or(a.Rule.Security, a.Rule.Severity))
 	case item.SecretScanning:
-		out.Title, out.Severity = "Leaked secret: "+cmp.Or(a.SecretName, a.SecretType), "critical"
+		out.Title = "Leaked secret: " + cmp.Or(a.SecretName, a.SecretType)
+		out.Severity = "critical"
 	}
-	out.Title = cut(out.Title, 150)
+	out.Title = truncate.Runes(out.Title, 150)
 	return out
 }
 
-// severity maps the scanners' words to those of [item.Severities].
+// severity maps the scanners' severities to [item.Severities].
 func severity(word string) string {
 	switch word {
 	case "critical":
@@ -103,39 +120,46 @@ func severity(word string) string {
 	}
 }
 
-// Alert reads an alert again.
-func (c *Client) Alert(ctx context.Context, repo item.Repo, a item.Alert) (item.Signal, error) {
-	path := inRepo(repo, "/%s/alerts/%d", a.Scanner, a.Number)
-	if a.Scanner == item.SecretScanning {
-		path = path.withQuery("hide_secret=true")
+// hidingSecrets asks GitHub to leave the secret itself out of a secret scanning alert.
+func hidingSecrets(scanner item.Scanner, alerts endpoint) endpoint {
+	if scanner == item.SecretScanning {
+		return alerts.withQuery("hide_secret=true")
 	}
-	at := time.Now()
-	got, err := get[alert](ctx, c, path)
-	now := got.item(a.Scanner, repo, item.SeqRead(at))
-	if now.Open && !a.Open {
-		now.Raised = now.At
-	}
-	return fromAPI(alertSignal(repo, now))[0], err
+	return alerts
 }
 
-// Dismiss closes an alert for one of the item package's reasons, and returns
-// what GitHub then says of it.
+// Alert reads an alert again.
+func (c *Client) Alert(ctx context.Context, repo item.Repo, a item.Alert) (item.Signal, error) {
+	at := time.Now()
+	got, err := get[alert](ctx, c, hidingSecrets(a.Scanner, inRepo(repo, "/%s/alerts/%d", a.Scanner, a.Number)))
+	current := got.item(a.Scanner, repo, item.SeqRead(at))
+	if current.Open && !a.Open {
+		current.Raised = current.At
+	}
+	signal := alertSignal(repo, current)
+	signal.FromAPI = true
+	return signal, err
+}
+
+// dismissReasons gives each scanner's name for the item package's reasons.
+var dismissReasons = map[item.Scanner]map[string]string{
+	item.Dependabot:   {item.FalsePositive: "inaccurate", item.WontFix: "tolerable_risk", item.UsedInTests: "not_used"},
+	item.CodeScanning: {item.FalsePositive: "false positive", item.WontFix: "won't fix", item.UsedInTests: "used in tests"},
+	item.SecretScanning: {
+		item.FalsePositive: "false_positive", item.WontFix: "wont_fix", item.UsedInTests: "used_in_tests", item.Revoked: "revoked",
+	},
+}
+
+// Dismiss closes an alert for one of the item package's reasons, and returns its new state.
 func (c *Client) Dismiss(ctx context.Context, repo item.Repo, a item.Alert, reason string) (item.Signal, error) {
-	var body map[string]string
-	switch a.Scanner {
-	case item.Dependabot:
-		words := map[string]string{item.FalsePositive: "inaccurate", item.WontFix: "tolerable_risk", item.UsedInTests: "not_used"}
-		body = map[string]string{"state": "dismissed", "dismissed_reason": words[reason]}
-	case item.CodeScanning:
-		words := map[string]string{item.FalsePositive: "false positive", item.WontFix: "won't fix", item.UsedInTests: "used in tests"}
-		body = map[string]string{"state": "dismissed", "dismissed_reason": words[reason]}
-	case item.SecretScanning:
-		words := map[string]string{
-			item.FalsePositive: "false_positive", item.WontFix: "wont_fix", item.UsedInTests: "used_in_tests", item.Revoked: "revoked",
-		}
-		body = map[string]string{"state": "resolved", "resolution": words[reason]}
+	reason = dismissReasons[a.Scanner][reason]
+	body := map[string]string{"state": "dismissed", "dismissed_reason": reason}
+	if a.Scanner == item.SecretScanning {
+		body = map[string]string{"state": "resolved", "resolution": reason}
 	}
 	var got alert
 	err := c.write(ctx, http.MethodPatch, inRepo(repo, "/%s/alerts/%d", a.Scanner, a.Number), body, &got)
-	return fromAPI(alertSignal(repo, got.item(a.Scanner, repo, item.SeqRead(time.Now()))))[0], err
+	signal := alertSignal(repo, got.item(a.Scanner, repo, item.SeqRead(time.Now())))
+	signal.FromAPI = true
+	return signal, err
 }

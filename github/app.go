@@ -18,14 +18,16 @@ import (
 type App struct {
 	ID  int64
 	Key string // PEM
-	// Minting, if it is set, gives the context for the calls that find an
-	// installation and mint its token, on behalf of a call with this one.
+	// Minting, if it is set, derives the context for the extra calls that an App needs:
+	// to find an installation, and to mint its token. It gets the context of the call
+	// that needs them.
 	Minting func(context.Context) context.Context
 }
 
-// appState holds the installations that calls have needed so far.
+// appState holds the installations of an App that calls have needed so far.
 type appState struct {
-	App
+	minting func(context.Context) context.Context // see [App.Minting]
+
 	mu            sync.Mutex
 	installations map[int64]*installation  // by id
 	installedOn   map[string]*installation // by [request.installedOn]
@@ -45,12 +47,14 @@ func NewApp(apiURL string, a App, transport http.RoundTripper) (*Client, error) 
 	if a.Minting == nil {
 		a.Minting = func(ctx context.Context) context.Context { return ctx }
 	}
-	c.app = &appState{App: a, installations: map[int64]*installation{}, installedOn: map[string]*installation{}}
-	c.token = func(context.Context) (string, error) {
-		// GitHub takes ten minutes at most. This leaves a minute for either clock to be wrong.
+	c.app = &appState{minting: a.Minting, installations: map[int64]*installation{}, installedOn: map[string]*installation{}}
+	c.credential.token = func(context.Context) (string, error) {
+		// GitHub accepts a JWT that lasts ten minutes at most. These times allow for a
+		// clock that is a minute ahead or behind.
 		return jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
-			Issuer:   strconv.FormatInt(a.ID, 10),
-			IssuedAt: jwt.NewNumericDate(time.Now().Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(time.Now().Add(9 * time.Minute)),
+			Issuer:    strconv.FormatInt(a.ID, 10),
+			IssuedAt:  jwt.NewNumericDate(time.Now().Add(-time.Minute)),
+			ExpiresAt: jwt.NewNumericDate(time.Now().Add(9 * time.Minute)),
 		}).SignedString(key)
 	}
 	return c, nil
@@ -74,17 +78,22 @@ func (c *Client) AppHookURL(ctx context.Context) (string, error) {
 	return config.URL, err
 }
 
-// installedRepos lists the repositories of every installation, archives aside.
-// An installation that fails costs only its own: the others' come with the error.
-func (c *Client) installedRepos(ctx context.Context) (repos []item.Repo, failure error) {
-	all, failure := list[installationJSON](ctx, c, atRoot("app/installations"))
+// installedRepos lists the repositories of every installation, except archived ones.
+// If an installation fails, it returns the others' repositories with the first failure.
+// A refusal, as of a suspended installation, is no failure.
+func (c *Client) installedRepos(ctx context.Context) (repos []item.Repo, firstErr error) {
+	all, err := list[installationJSON](ctx, c, atRoot("app/installations"))
+	if err != nil {
+		return nil, err
+	}
+	type repoPage struct{ Repositories []repository }
 	at := time.Now()
 	for _, found := range all {
-		inst := c.installation(found)
-		inside := &Client{credential: inst.credential}
-		for page, err := range pages[struct{ Repositories []repository }](ctx, inside, atRoot("installation/repositories")) {
+		inst := c.installation(found.ID)
+		client := &Client{credential: inst.credential}
+		for page, err := range pages[repoPage](ctx, client, atRoot("installation/repositories")) {
 			if Refusal(err) == nil {
-				failure = cmp.Or(failure, err)
+				firstErr = cmp.Or(firstErr, err)
 			}
 			for _, r := range page.Repositories {
 				c.app.remember(repoPath(r.repo()), inst)
@@ -94,5 +103,5 @@ func (c *Client) installedRepos(ctx context.Context) (repos []item.Repo, failure
 			}
 		}
 	}
-	return repos, failure
+	return repos, firstErr
 }

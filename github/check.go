@@ -8,25 +8,15 @@ type checkFields struct {
 		Head string `json:"head_sha"`
 	} `json:"check_suite"`
 	CheckRun checkRun `json:"check_run"`
-	Commit   string   `json:"sha"` // that a status is of
-}
-
-// checkEvents returns the webhooks that tell of a commit's checks. Each only has
-// the pull requests at that commit read again.
-func checkEvents() []webhookEvent {
-	return []webhookEvent{
-		{"check_suite", []string{"completed"}, (*payload).checkSuiteSignals},
-		{"check_run", []string{"created", "completed"}, (*payload).checkRunSignals},
-		{"status", []string{""}, (*payload).commitStatusSignals}, // it has no action
-	}
+	Commit   string   `json:"sha"` // of a status event
 }
 
 func (p *payload) checkSuiteSignals() []item.Signal {
 	return []item.Signal{checksChangedSignal(p.Repository.repo(), p.Suite.Head, nil)}
 }
 
-// checkRunSignals passes over the jobs of Actions unless they fail. A run can have
-// hundreds, and workflow_run tells when it starts and ends.
+// checkRunSignals ignores the jobs of Actions unless they fail. A run can have hundreds,
+// and the workflow_run event already tells when it starts and ends.
 func (p *payload) checkRunSignals() []item.Signal {
 	if p.CheckRun.fromActions() && outcomeOf(p.CheckRun.Conclusion) != checkFailed {
 		return nil
@@ -55,13 +45,13 @@ type checkRun struct {
 
 func (r checkRun) fromActions() bool { return r.App.Slug == "github-actions" }
 
-// A checkOutcome is how a check stands.
+// A checkOutcome is a check's result, in the four classes that a card shows.
 type checkOutcome int
 
 const (
 	checkPending checkOutcome = iota
 	checkPassed
-	checkSkipped // it neither passed nor stands in the way
+	checkSkipped // it did not pass, but does not block a merge
 	checkFailed
 )
 

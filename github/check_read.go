@@ -8,12 +8,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
-// Checks reads how a pull request's head stands: its checks, its reviews and what
-// blocks its merge. It does without what the credential may not read. Any other
-// failure is returned, together with what could be read.
+// Checks reads a pull request's checks, its reviews and what blocks its merge. It leaves
+// out what the credential may not read. On any other failure it returns the error
+// together with what it could read.
 func (c *Client) Checks(ctx context.Context, repo item.Repo, pull Pull) (item.Checks, error) {
 	checks, _, err := c.readHead(ctx, repo, pull)
 	return checks, err
@@ -27,32 +28,33 @@ func (c *Client) readHead(ctx context.Context, repo item.Repo, pull Pull) (item.
 	if err != nil {
 		return checks, nil, err
 	}
-	present := lists.current()
+	current := lists.current()
 	checks.Unreadable = false
 	checks.Versions = lists.versions
-	checks.Versions.Pull, checks.Versions.MergeState = pull.etag, pull.State
-	for _, k := range present {
+	checks.Versions.Pull = pull.etag
+	checks.Versions.MergeState = pull.State
+	for _, k := range current {
 		addCheck(&checks, k)
 	}
 
 	var status pullStatus
-	var overallErr, reviewsErr, rulesErr error
+	var rollupErr, reviewsErr, rulesErr error
 	if lists.incomplete || pull.blockedByRule() {
 		status = c.pullStatus(ctx, repo, pull)
 	}
 	if lists.incomplete {
-		overallErr = addRollup(&checks, lists, pull, status)
+		rollupErr = addRollup(&checks, lists, pull, status)
 	}
 	checks.Reviews, reviewsErr = c.countReviews(ctx, repo, pull)
 	if pull.blockedByRule() {
 		var rules branchRules
 		rules, rulesErr = c.branchRules(ctx, repo, pull, status)
 		if reviewsErr != nil {
-			rules.approvals = 0 // there is nothing to compare it with
+			rules.approvals = 0 // without the reviews, pager cannot say that approvals are missing
 		}
-		rules.explain(&checks, pull, status, present)
+		rules.explain(&checks, pull, status, current)
 	}
-	err = preferRetryable(ignoreDenied(overallErr), ignoreDenied(reviewsErr), ignoreDenied(rulesErr))
+	err = preferRetryable(ignoreDenied(rollupErr), ignoreDenied(reviewsErr), ignoreDenied(rulesErr))
 	if err != nil {
 		checks.Versions = item.CheckVersions{} // so that polling reads them again
 	}
@@ -80,12 +82,13 @@ func addCheck(checks *item.Checks, k check) {
 	case checkPending:
 		checks.Pending++
 	case checkFailed:
-		checks.Failed = append(checks.Failed, cut(k.name, 100))
+		checks.Failed = append(checks.Failed, truncate.Runes(k.name, 100))
 	}
 }
 
-// addRollup adds what GitHub's overall state says of the checks that could not
-// be read one by one. Without that state it marks them unreadable, and returns why.
+// addRollup accounts for the checks that could not be listed, from GitHub's overall state
+// of them, the rollup. If that cannot be read either, it marks the checks unreadable and
+// returns the error.
 func addRollup(checks *item.Checks, lists checkLists, pull Pull, status pullStatus) error {
 	state, err := status.rollup(pull.Refs.Head)
 	if err != nil && !pull.clean() {
@@ -101,12 +104,12 @@ func addRollup(checks *item.Checks, lists checkLists, pull Pull, status pullStat
 	switch state {
 	case "FAILURE", "ERROR":
 		if len(checks.Failed) == 0 {
-			checks.Failed = []string{""}
+			checks.Failed = []string{""} // a failure whose name is not known
 		}
 	case "PENDING", "EXPECTED":
 		checks.Pending = max(checks.Pending, 1)
 	case "SUCCESS":
-		if checks.Skipped == 0 { // skipped checks alone would be a success too
+		if checks.Skipped == 0 { // the rollup is also a success if every check was skipped
 			checks.Passed = max(checks.Passed, 1)
 		}
 	}
@@ -153,13 +156,14 @@ func (c *Client) checkLists(ctx context.Context, repo item.Repo, commit string) 
 }
 
 // read adds a listing of check runs or of statuses, and returns its first page's ETag.
+// If the listing is denied or too long, it marks the lists incomplete.
 func (l *checkLists) read(ctx context.Context, c *Client, repo item.Repo, path, commit string) (etag string, err error) {
 	for n := 1; n <= maxPages; n++ {
 		var page struct {
 			CheckRuns []checkRun `json:"check_runs"`
 			Statuses  []commitStatus
 		}
-		res, err := c.call(ctx, http.MethodGet, inRepo(repo, path, url.PathEscape(commit), n), nil, &page)
+		res, err := c.do(ctx, inRepo(repo, path, url.PathEscape(commit), n).request(http.MethodGet), &page)
 		if Denied(err) {
 			break
 		}
@@ -180,8 +184,8 @@ func (l *checkLists) read(ctx context.Context, c *Client, repo item.Repo, path, 
 	return etag, nil
 }
 
-// current returns the checks that nothing newer has replaced. GitHub itself leaves
-// out only an older status, and an older check run of the same suite.
+// current returns the checks that nothing newer has replaced. GitHub's listings keep most
+// replaced checks: they drop only an older status, and an older check run of the same suite.
 func (l checkLists) current() (checks []check) {
 	for _, r := range l.runs {
 		if !l.runIsReplaced(r) {
@@ -191,20 +195,22 @@ func (l checkLists) current() (checks []check) {
 	for _, k := range l.checkRuns {
 		inListedRun := slices.ContainsFunc(l.runs, func(r run) bool { return r.has(k) })
 		if !inListedRun && !l.checkRunIsReplaced(k) {
-			checks = append(checks, check{k.Name, outcomeOf(k.Conclusion)})
+			checks = append(checks, check{name: k.Name, outcome: outcomeOf(k.Conclusion)})
 		}
 	}
 	for _, status := range l.statuses {
-		checks = append(checks, check{status.Context, outcomeOf(status.State)})
+		checks = append(checks, check{name: status.Context, outcome: outcomeOf(status.State)})
 	}
 	return checks
 }
 
 func (r run) has(job checkRun) bool { return r.Suite != 0 && r.Suite == job.Suite.ID }
 
-// runIsReplaced compares whole runs, since the names of their jobs can differ: a
-// matrix that was cancelled before it was expanded keeps its "${{ matrix.os }}".
-// The runs for two events are two checks, unless the newer one cancelled the older.
+// runIsReplaced reports whether a newer run of the same workflow replaces r. Runs for two
+// different events both count, unless the older one was cancelled.
+//
+// Comparing jobs by name would not do. A matrix job that was cancelled before it was
+// expanded keeps a name such as "${{ matrix.os }}".
 func (l checkLists) runIsReplaced(r run) bool {
 	return slices.ContainsFunc(l.runs, func(other run) bool {
 		newer := other.Workflow == r.Workflow && other.Number > r.Number
@@ -216,9 +222,9 @@ func (l checkLists) hasReplacedFailure() bool {
 	return slices.ContainsFunc(l.runs, func(r run) bool { return outcomeOf(r.Conclusion) == checkFailed && l.runIsReplaced(r) })
 }
 
-// checkRunIsReplaced judges a check run whose workflow run is not known, or that
-// has none. Two workflows may each have a job of one name, so a job of Actions is
-// taken to be replaced only if it was cancelled.
+// checkRunIsReplaced reports whether a newer check run of the same app and name replaces k.
+// It is for a check run whose workflow run is not known. Two workflows can have jobs of
+// the same name, so a job of Actions counts as replaced only if it was cancelled.
 func (l checkLists) checkRunIsReplaced(k checkRun) bool {
 	if k.fromActions() && k.Conclusion != "cancelled" {
 		return false
@@ -228,15 +234,15 @@ func (l checkLists) checkRunIsReplaced(k checkRun) bool {
 	})
 }
 
-// jobsOf returns a run's jobs. The run itself is added if they do not show how it
-// stands, as when it is queued, could not start, or its jobs cannot be read.
+// jobsOf returns a run's jobs. If none of them has the run's own outcome, it adds the run
+// as a check. That happens when the run is queued or could not start, or its jobs cannot be read.
 func (l checkLists) jobsOf(r run) (jobs []check) {
 	for _, k := range l.checkRuns {
 		if r.has(k) {
-			jobs = append(jobs, check{k.Name, outcomeOf(k.Conclusion)})
+			jobs = append(jobs, check{name: k.Name, outcome: outcomeOf(k.Conclusion)})
 		}
 	}
-	whole := check{r.item().Name, outcomeOf(r.Conclusion)}
+	whole := check{name: r.item().Name, outcome: outcomeOf(r.Conclusion)}
 	shown := slices.ContainsFunc(jobs, func(job check) bool { return job.outcome == whole.outcome })
 	if !shown {
 		jobs = append(jobs, whole)

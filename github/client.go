@@ -1,9 +1,20 @@
-// Package github is pager's side of GitHub: the webhook door, the calls that
-// read and change things, and the translation of both into [item.Signal].
+// Package github is pager's side of GitHub. It receives webhooks, makes REST and GraphQL
+// calls, and translates what both say into [item.Signal] values. It stores nothing, and
+// promises no stable API.
 //
-// It decodes into small structs of its own. go-github's types fail on payloads
-// that are valid, such as a repository with a list among its custom properties,
-// and would carry a leaked secret or a vulnerability's text into memory and logs.
+// Where to start:
+//
+//   - Webhooks: [WebhookHandler] verifies a request, and [Parse] turns its payload into
+//     signals. payload.go has the table of events.
+//   - Polling: [Client.Poll] reads one of the [Feeds] of a repository. The poll_*.go
+//     files build the payloads that webhooks would have carried.
+//   - Reading one item: [Client.Read] and [Client.Details].
+//   - Actions, such as [Client.Merge] and [Client.Comment], have a file each.
+//   - Errors: see [Error], [Refusal] and [RetryAt].
+//
+// The package decodes JSON into small structs of its own. go-github's types fail on
+// some valid payloads, such as a repository with a list among its custom properties.
+// They would also carry leaked secrets and the text of vulnerabilities into memory and logs.
 package github
 
 import (
@@ -21,15 +32,15 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// A Client calls GitHub with one credential. It is safe for concurrent use. No
-// call that may have had an effect is retried here; one that GitHub refuses
+// A Client calls GitHub with one credential. It is safe for concurrent use. It never
+// retries a call that may have had an effect. A call that GitHub answers with an error
 // returns an [*Error].
 type Client struct {
-	*credential
-	app     *appState    // nil for a personal token
-	idsWork *atomic.Bool // a call by a repository's id has succeeded
-	until   time.Time    // see [Client.Until]
-	polling bool         // its calls are spread out, and leave a reserve
+	credential    *credential
+	app           *appState    // nil for a personal token
+	idRoutesWork  *atomic.Bool // some call to /repositories/{id} has succeeded
+	writeDeadline time.Time    // zero for none
+	pace          pace
 }
 
 // New returns a client for the API at apiURL. It makes no call.
@@ -39,44 +50,58 @@ func New(apiURL, token string, transport http.RoundTripper) (*Client, error) {
 		return nil, fmt.Errorf("GitHub's API URL: %w", err)
 	}
 	web := &http.Client{Transport: transport, CheckRedirect: checkRedirect}
-	who := newCredential(base, web, func(context.Context) (string, error) { return token, nil })
-	return &Client{credential: who, idsWork: &atomic.Bool{}}, nil
+	fixedToken := func(context.Context) (string, error) { return token, nil }
+	return &Client{credential: newCredential(base, web, fixedToken), idRoutesWork: &atomic.Bool{}}, nil
 }
 
-// ErrLapsed is returned for a write after the time given to [Client.Until].
+// ErrLapsed is returned for a write that was not sent because its deadline had passed.
 var ErrLapsed = errors.New("the time for it has passed")
 
-// Until returns a client that reads as c does, but sends no write after t.
-func (c *Client) Until(t time.Time) *Client {
+// Until returns a client that reads as c does, but sends no write after the
+// deadline. Such a write returns [ErrLapsed].
+func (c *Client) Until(deadline time.Time) *Client {
 	limited := *c
-	limited.until = t
+	limited.writeDeadline = deadline
 	return &limited
 }
 
-// A request is one call.
+// A request is one call to the API.
 type request struct {
 	method, path string
 	body         any       // nil for none
-	etag         string    // if it still holds, the call is free and returns errUnchanged
-	repo         item.Repo // the repository that it is about, if any
-	readOnly     bool      // it changes nothing, though it is not a GET
+	etag         string    // if GitHub still has this ETag, the call returns errUnchanged
+	repo         item.Repo // the repository that the call is about, if any
+	readOnly     bool      // set for a POST that changes nothing, such as a GraphQL query
 }
 
 func (r request) writes() bool { return r.method != http.MethodGet && !r.readOnly }
 
-// call sends body, if it is not nil, and decodes the answer into out, if that is not.
-func (c *Client) call(ctx context.Context, method string, to endpoint, body, out any) (*gogithub.Response, error) {
-	r := to.request(method)
-	r.body = body
-	return c.do(ctx, r, out)
+func (r request) isGraphQL() bool { return r.path == graphQLPath }
+
+// get reads an endpoint and decodes the response.
+func get[T any](ctx context.Context, c *Client, from endpoint) (T, error) {
+	var out T
+	_, err := c.do(ctx, from.request(http.MethodGet), &out)
+	return out, err
 }
 
+// write sends body and decodes the response into out. Either may be nil.
+func (c *Client) write(ctx context.Context, method string, to endpoint, body, out any) error {
+	r := to.request(method)
+	r.body = body
+	_, err := c.do(ctx, r, out)
+	return err
+}
+
+// do sends a request, and decodes the response into out unless that is nil. The request
+// passes through these steps: doByID picks the route, sendAuthorized picks the
+// credential, sendAs waits for a limiter, and [credential.send] does the HTTP.
 func (c *Client) do(ctx context.Context, r request, out any) (*gogithub.Response, error) {
-	rest, inRepo := strings.CutPrefix(r.path, repoPath(r.repo))
-	if !inRepo || r.repo.ID == 0 {
+	subpath, isInRepo := strings.CutPrefix(r.path, repoPath(r.repo))
+	if !isInRepo || r.repo.ID == 0 {
 		return c.sendAuthorized(ctx, r, out)
 	}
-	res, err := c.doByID(ctx, r, rest, out)
+	res, err := c.doByID(ctx, r, subpath, out)
 	if isMoved(err) {
 		return res, errMoved
 	}
@@ -85,45 +110,34 @@ func (c *Client) do(ctx context.Context, r request, out any) (*gogithub.Response
 
 // sendAuthorized sends a request with the credential that may make it.
 func (c *Client) sendAuthorized(ctx context.Context, r request, out any) (*gogithub.Response, error) {
-	if c.app != nil && r.installedOn() != "" {
+	if c.IsApp() && r.installedOn() != "" {
 		return c.sendAsInstallation(ctx, r, out)
 	}
 	return c.sendAs(ctx, c.credential, r, out)
 }
 
-// sendAs waits for a request's turn, and sends it.
-func (c *Client) sendAs(ctx context.Context, who *credential, r request, out any) (*gogithub.Response, error) {
+// sendAs waits until a credential's limiter allows a request, and sends it.
+func (c *Client) sendAs(ctx context.Context, cred *credential, r request, out any) (*gogithub.Response, error) {
 	switch {
 	case r.writes():
-		if err := who.writes.Wait(ctx); err != nil {
+		if err := cred.writes.Wait(ctx); err != nil {
 			return nil, err
 		}
-		if !c.until.IsZero() && time.Now().After(c.until) {
+		if !c.writeDeadline.IsZero() && time.Now().After(c.writeDeadline) {
 			return nil, ErrLapsed
 		}
-	case c.polling:
-		if err := who.waitToPoll(ctx, r); err != nil {
+	case c.pace != unpaced:
+		if err := cred.waitToRead(ctx, c.pace, r); err != nil {
 			return nil, err
 		}
 	}
-	return who.send(ctx, r, out)
+	return cred.send(ctx, r, out)
 }
 
-func (c *Client) write(ctx context.Context, method string, to endpoint, body, out any) error {
-	_, err := c.call(ctx, method, to, body, out)
-	return err
-}
-
-func get[T any](ctx context.Context, c *Client, from endpoint) (T, error) {
-	var out T
-	_, err := c.call(ctx, http.MethodGet, from, nil, &out)
-	return out, err
-}
-
-// Login returns the login of the credential's user. An App is nobody's: once
-// GitHub has taken its key, Login returns "".
+// Login returns the login of the credential's user. An App has no user: Login then only
+// checks that GitHub accepts its key, and returns "".
 func (c *Client) Login(ctx context.Context) (string, error) {
-	if c.app != nil {
+	if c.IsApp() {
 		_, err := c.BotLogin(ctx)
 		return "", err
 	}

@@ -22,8 +22,8 @@ const (
 	hookURL = "http://pager.test/github"
 )
 
-// A world is a client of the stand-in, as the owner of its one repository.
-type world struct {
+// A fixture is a client of the stand-in, as the owner of its one repository.
+type fixture struct {
 	*testing.T
 	network sandbox.Network
 	hub     *fakehub.Hub
@@ -32,56 +32,57 @@ type world struct {
 	client  *github.Client
 }
 
-func inWorld(t *testing.T, test func(*world)) {
+func withFixture(t *testing.T, test func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		w := &world{T: t}
-		w.hub = fakehub.New(w.network.Client())
-		conform.GitHub(t, w.hub)
-		w.hub.AddToken(fakehub.Token{Value: "token", Login: "owner"})
-		w.remote = w.hub.AddRepo("owner/app", fakehub.Settings{})
-		w.repo = item.Repo{ID: w.remote.ID(), Name: "owner/app"}
-		w.network.Handle("github.test", w.hub)
+		f := &fixture{T: t}
+		f.hub = fakehub.New(f.network.Client())
+		conform.GitHub(t, f.hub)
+		f.hub.AddToken(fakehub.Token{Value: "token", Login: "owner"})
+		f.remote = f.hub.AddRepo("owner/app", fakehub.Settings{})
+		f.repo = item.Repo{ID: f.remote.ID(), Name: "owner/app"}
+		f.network.Handle("github.test", f.hub)
 		var err error
-		w.client, err = github.New(apiURL, "token", &w.network)
-		w.must(err)
-		test(w)
+		f.client, err = github.New(apiURL, "token", &f.network)
+		f.must(err)
+		test(f)
 	})
 }
 
-func (w *world) must(err error) {
-	w.Helper()
+func (f *fixture) must(err error) {
+	f.Helper()
 	if err != nil {
-		w.Fatal(err)
+		f.Fatal(err)
 	}
 }
 
-func (w *world) closeIssue(issue *fakehub.Issue) error {
-	_, err := w.client.Close(w.Context(), item.Item{Subject: item.Subject{
-		Kind: item.KindIssue, Repo: w.repo, Facts: item.Facts{Thread: &item.Thread{Number: issue.Number()}},
+func (f *fixture) closeIssue(issue *fakehub.Issue) error {
+	_, err := f.client.Close(f.Context(), item.Item{Subject: item.Subject{
+		Kind: item.KindIssue, Repo: f.repo, Facts: item.Facts{Thread: &item.Thread{Number: issue.Number()}},
 	}})
 	return err
 }
 
 func TestTheTokenFollowsNoRedirectToAnotherHost(t *testing.T) {
-	inWorld(t, func(w *world) {
-		w.network.Handle("elsewhere.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { w.Error("the other host was called") }))
-		w.hub.Inject(fakehub.Fault{Reply: fakehub.Status(307, "{}", "Location", "http://elsewhere.test/user")})
-		if _, err := w.client.Login(w.Context()); !github.HasStatus(err, 307) {
-			w.Errorf("got %v, want the redirect as an error", err)
+	withFixture(t, func(f *fixture) {
+		f.network.Handle("elsewhere.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { f.Error("the other host was called") }))
+		f.hub.Inject(fakehub.Fault{Reply: fakehub.Status(307, "{}", "Location", "http://elsewhere.test/user")})
+		if _, err := f.client.Login(f.Context()); !github.HasStatus(err, 307) {
+			f.Errorf("got %v, want the redirect as an error", err)
 		}
 	})
 }
 
 func TestAWriteFollowsARenameButNeverTurnsIntoARead(t *testing.T) {
-	inWorld(t, func(w *world) {
-		issue := w.remote.OpenIssue("visitor", "Title", "")
-		w.hub.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: fakehub.Status(301, "{}", "Location", apiURL+"/repos/owner/app/issues/1")})
-		if err := w.closeIssue(issue); !github.HasStatus(err, 301) {
-			w.Errorf("got %v, want the 301 as an error", err)
+	withFixture(t, func(f *fixture) {
+		issue := f.remote.OpenIssue("visitor", "Title", "")
+		f.hub.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: fakehub.Status(301, "{}", "Location", apiURL+"/repos/owner/app/issues/1")})
+		if err := f.closeIssue(issue); !github.HasStatus(err, 301) {
+			f.Errorf("got %v, want the 301 as an error", err)
 		}
-		w.remote.Rename("owner", "owner/renamed")
-		if w.must(w.closeIssue(issue)); !issue.State().Closed {
-			w.Error("the issue is open")
+		f.remote.Rename("owner", "owner/renamed")
+		f.must(f.closeIssue(issue))
+		if !issue.State().Closed {
+			f.Error("the issue is open")
 		}
 	})
 }
@@ -93,15 +94,15 @@ func TestEachFormOfRateLimitSaysWhenToTryAgain(t *testing.T) {
 			7 * time.Second:  func() http.HandlerFunc { return fakehub.SecondaryLimit(status, 7*time.Second) },
 			time.Minute:      func() http.HandlerFunc { return fakehub.SecondaryLimit(status, 0) },
 		} {
-			inWorld(t, func(w *world) {
-				w.hub.Inject(fakehub.Fault{Times: 1, Reply: reply()})
-				_, err := w.client.Login(w.Context())
+			withFixture(t, func(f *fixture) {
+				f.hub.Inject(fakehub.Fault{Times: 1, Reply: reply()})
+				_, err := f.client.Login(f.Context())
 				if at, _ := github.RetryAt(err); time.Until(at) != wait || github.Refusal(err) != nil {
-					w.Errorf("%d: %v ends in %v, want a limit of %v", status, err, time.Until(at), wait)
+					f.Errorf("%d: %v ends in %v, want a limit of %v", status, err, time.Until(at), wait)
 				}
 				time.Sleep(wait)
-				_, err = w.client.Login(w.Context())
-				w.must(err)
+				_, err = f.client.Login(f.Context())
+				f.must(err)
 			})
 		}
 	}
@@ -116,10 +117,10 @@ func TestEachFormOfErrorBodyIsRead(t *testing.T) {
 		`{"message":"No","errors":[{"field":"title","code":"missing"}]}`: "No: title missing",
 		`<html>a proxy's page</html>`:                                    "Unprocessable Entity",
 	} {
-		inWorld(t, func(w *world) {
-			w.hub.Inject(fakehub.Fault{Reply: fakehub.Status(422, body)})
-			if _, err := w.client.Login(w.Context()); fmt.Sprint(err) != "GitHub answered 422: "+want {
-				w.Errorf("%s: got %v, want %s", body, err, want)
+		withFixture(t, func(f *fixture) {
+			f.hub.Inject(fakehub.Fault{Reply: fakehub.Status(422, body)})
+			if _, err := f.client.Login(f.Context()); fmt.Sprint(err) != "GitHub answered 422: "+want {
+				f.Errorf("%s: got %v, want %s", body, err, want)
 			}
 		})
 	}
@@ -127,81 +128,83 @@ func TestEachFormOfErrorBodyIsRead(t *testing.T) {
 
 func TestAnExpiryOfThePresentTimeMeansNothing(t *testing.T) {
 	for lasts, believed := range map[time.Duration]bool{time.Second: false, 48 * time.Hour: true} {
-		inWorld(t, func(w *world) {
+		withFixture(t, func(f *fixture) {
 			expires := time.Now().Add(lasts)
-			w.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Expires: expires})
-			_, err := w.client.Login(w.Context())
-			if w.must(err); w.client.Status().Expires.Equal(expires) != believed {
-				w.Errorf("a token that lasts %v is taken to expire at %v", lasts, w.client.Status().Expires)
+			f.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Expires: expires})
+			_, err := f.client.Login(f.Context())
+			f.must(err)
+			if f.client.Status().Expires.Equal(expires) != believed {
+				f.Errorf("a token that lasts %v is taken to expire at %v", lasts, f.client.Status().Expires)
 			}
 		})
 	}
 }
 
 func TestAHookIsMadeListedAndRedeliveredByItsNineteenDigitID(t *testing.T) {
-	inWorld(t, func(w *world) {
-		made, err := w.client.CreateHook(w.Context(), w.repo, hookURL, "secret")
-		w.must(err)
-		w.must(w.client.PingHook(w.Context(), w.repo, made.ID))
-		hooks, err := w.client.Hooks(w.Context(), w.repo)
-		w.must(err)
+	withFixture(t, func(f *fixture) {
+		made, err := f.client.CreateHook(f.Context(), f.repo, hookURL, "secret")
+		f.must(err)
+		f.must(f.client.PingHook(f.Context(), f.repo, made.ID))
+		hooks, err := f.client.Hooks(f.Context(), f.repo)
+		f.must(err)
 		if h := hooks[0]; !h.Active || !h.DeliversTo(hookURL) || h.Config.ContentType != "json" || h.Config.Secret == "" ||
 			!slices.Equal(h.Events, github.Events(false)) || h.LastResponse.Code != http.StatusBadGateway {
-			w.Errorf("the hook is listed as %+v", h)
+			f.Errorf("the hook is listed as %+v", h)
 		}
 
-		hook := github.NamedHook{Hook: github.Hook{ID: made.ID}, RepoName: w.repo.Name}
-		attempts, _, err := w.client.DeliveryAttempts(w.Context(), hook, "")
-		w.must(err)
-		w.must(w.client.Redeliver(w.Context(), hook, attempts[0].ID))
-		if all := w.remote.Hooks()[0].Deliveries(); len(all) != 3 || all[1].ID != attempts[0].ID || all[2].GUID != all[1].GUID {
-			w.Errorf("attempt %d was asked for, and the deliveries are %v", attempts[0].ID, all)
+		hook := github.NamedHook{Hook: github.Hook{ID: made.ID}, RepoName: f.repo.Name}
+		attempts, _, err := f.client.DeliveryAttempts(f.Context(), hook, "")
+		f.must(err)
+		f.must(f.client.Redeliver(f.Context(), hook, attempts[0].ID))
+		if all := f.remote.Hooks()[0].Deliveries(); len(all) != 3 || all[1].ID != attempts[0].ID || all[2].GUID != all[1].GUID {
+			f.Errorf("attempt %d was asked for, and the deliveries are %v", attempts[0].ID, all)
 		}
 	})
 }
 
 func TestAProbeTellsAMissingPermissionFromAFeatureThatIsOff(t *testing.T) {
-	inWorld(t, func(w *world) {
-		w.remote.Configure(func(s *fakehub.Settings) {
+	withFixture(t, func(f *fixture) {
+		f.remote.Configure(func(s *fakehub.Settings) {
 			s.Off = []fakehub.Permission{fakehub.DependabotAlerts, fakehub.CodeAlerts, fakehub.SecretAlerts}
 		})
-		w.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Lacks: []fakehub.Permission{fakehub.Actions, fakehub.Discussions}})
-		gaps, err := w.client.Probe(w.Context(), w.repo)
-		if w.must(err); len(gaps) != 2 || gaps[0].Permission != "discussions" || gaps[1].Permission != "actions" {
-			w.Errorf("got the gaps %v, want discussions and actions", gaps)
+		f.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Lacks: []fakehub.Permission{fakehub.Actions, fakehub.Discussions}})
+		missing, err := f.client.Probe(f.Context(), f.repo)
+		f.must(err)
+		if len(missing) != 2 || missing[0].Permission != "discussions" || missing[1].Permission != "actions" {
+			f.Errorf("got the missing permissions %v, want discussions and actions", missing)
 		}
 	})
 }
 
 func TestAnAppFromAManifestMintsOneTokenInAContextOfItsOwn(t *testing.T) {
-	inWorld(t, func(w *world) {
-		code, err := w.hub.SubmitManifest(`{"name":"My pager","url":"http://pager.test"}`)
-		w.must(err)
-		nobody, err := github.New(apiURL, "", &w.network)
-		w.must(err)
-		made, err := nobody.ConvertManifest(w.Context(), code)
-		w.must(err)
-		w.hub.Apps()[0].Install("owner")
+	withFixture(t, func(f *fixture) {
+		code, err := f.hub.SubmitManifest(`{"name":"My pager","url":"http://pager.test"}`)
+		f.must(err)
+		nobody, err := github.New(apiURL, "", &f.network)
+		f.must(err)
+		made, err := nobody.ConvertManifest(f.Context(), code)
+		f.must(err)
+		f.hub.Apps()[0].Install("owner")
 
 		type mark struct{}
 		var marked []string
-		w.client, err = github.NewApp(apiURL, github.App{
+		f.client, err = github.NewApp(apiURL, github.App{
 			ID: made.ID, Key: made.Key, Minting: func(ctx context.Context) context.Context { return context.WithValue(ctx, mark{}, true) },
 		}, transport(func(r *http.Request) (*http.Response, error) {
 			if r.Context().Value(mark{}) != nil {
 				marked = append(marked, r.URL.Path[strings.LastIndex(r.URL.Path, "/"):])
 			}
-			return w.network.RoundTrip(r)
+			return f.network.RoundTrip(r)
 		}))
-		w.must(err)
+		f.must(err)
 		for range 3 {
-			w.must(w.closeIssue(w.remote.OpenIssue("visitor", "Title", "")))
+			f.must(f.closeIssue(f.remote.OpenIssue("visitor", "Title", "")))
 		}
 		if want := []string{"/installation", "/access_tokens"}; !slices.Equal(marked, want) {
-			w.Errorf("the calls in the minting context were %q, want %q", marked, want)
+			f.Errorf("the calls in the minting context were %q, want %q", marked, want)
 		}
-		if expires := w.client.Status().Expires; !expires.IsZero() {
-			w.Errorf("the App is taken to expire at %v", expires)
+		if expires := f.client.Status().Expires; !expires.IsZero() {
+			f.Errorf("the App is taken to expire at %v", expires)
 		}
 	})
 }

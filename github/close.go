@@ -8,17 +8,18 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// Close closes an issue or a pull request, and returns what GitHub then says of
-// it. It is safe to repeat.
+// Close closes an issue or a pull request, and returns its new state. It is safe to repeat.
 func (c *Client) Close(ctx context.Context, it item.Item) (item.Signal, error) {
-	path, body := inRepo(it.Repo, "/pulls/%d", it.Thread.Number), map[string]string{"state": "closed"}
+	target := inRepo(it.Repo, "/pulls/%d", it.Thread.Number)
+	body := map[string]string{"state": "closed"}
 	if it.Kind == item.KindIssue {
-		path, body["state_reason"] = inRepo(it.Repo, "/issues/%d", it.Thread.Number), "completed"
+		target = inRepo(it.Repo, "/issues/%d", it.Thread.Number)
+		body["state_reason"] = "completed"
 	}
 	var t thread
-	err := c.write(ctx, http.MethodPatch, path, body, &t)
+	err := c.write(ctx, http.MethodPatch, target, body, &t)
 	t.Number = it.Thread.Number
-	return fromAPI(t.signal(it.Kind, it.Repo, item.SeqRead(time.Now())))[0], err
+	return t.readSignal(it.Kind, it.Repo, time.Now()), err
 }
 
 // ClosedSince reports whether an issue or a pull request has been closed since a

@@ -12,37 +12,38 @@ import (
 // maxCommentReads bounds the comments that are read one by one for a thread.
 const maxCommentReads = 10
 
-// rereadComments asks what the comments that keep a thread open say now, or whether
-// they are deleted. A deleted one uncovers the one before it, which is read in its turn.
+// rereadComments reads the wanted ones of the comments that keep a thread open, and returns
+// a signal for each that was edited or deleted. After a deletion an older comment may
+// keep the thread open, and that one is read too.
 //
-// A comment also seems deleted to a credential that has lost the repository, so
-// the caller must read the repository before it believes the result.
+// To a credential that has lost the repository every comment seems deleted. So the caller
+// must read the repository before it stores the result.
 func (c *Client) rereadComments(ctx context.Context, it item.Item, wanted func(item.Activity) bool) (signals []item.Signal, err error) {
-	read := map[int64]bool{}
+	read := map[int64]bool{} // by the comment's id, which is its activity's Seq
 	for range maxCommentReads {
 		waiting := it.Thread.WaitingComments()
-		next := slices.IndexFunc(waiting, func(w item.Activity) bool { return !read[w.Seq] && wanted(w) })
+		next := slices.IndexFunc(waiting, func(a item.Activity) bool { return !read[a.Seq] && wanted(a) })
 		if next < 0 {
 			break
 		}
-		word := waiting[next]
-		read[word.Seq] = true
-		text, err := c.readComment(ctx, it, word)
+		activity := waiting[next]
+		read[activity.Seq] = true
+		text, err := c.readComment(ctx, it, activity)
 		if err != nil {
 			return signals, err
 		}
-		if !textDiffers(text, it.Thread.Texts[word.Seq]) {
+		if !textDiffers(text, it.Thread.Texts[activity.Seq]) {
 			continue
 		}
 		text.Changed = true
-		signal := textSignal(it, map[int64]item.Text{word.Seq: text})
+		signal := textSignal(it, map[int64]item.Text{activity.Seq: text})
 		signals = append(signals, signal)
 		it = it.Apply(signal, nil)
 	}
 	return signals, nil
 }
 
-// textDiffers reports whether a text that was read says more than the stored one.
+// textDiffers reports whether a text that was read is not the stored one.
 func textDiffers(read, stored item.Text) bool {
 	return read.State != stored.State || read.Body != stored.Body || !read.At.Equal(stored.At)
 }
@@ -53,8 +54,8 @@ func textSignal(it item.Item, texts map[int64]item.Text) item.Signal {
 	}}
 }
 
-// readComment reads the present text of a word's comment or review.
-func (c *Client) readComment(ctx context.Context, it item.Item, word item.Activity) (item.Text, error) {
+// readComment reads the present text of the comment or review behind an activity.
+func (c *Client) readComment(ctx context.Context, it item.Item, activity item.Activity) (item.Text, error) {
 	var (
 		found comment
 		err   error
@@ -62,21 +63,23 @@ func (c *Client) readComment(ctx context.Context, it item.Item, word item.Activi
 	at := time.Now()
 	switch {
 	case it.Kind == item.KindDiscussion:
-		found, err = c.discussionComment(ctx, it.Repo, word.Node)
-	case word.Root != 0:
-		found, err = get[comment](ctx, c, inRepo(it.Repo, "/pulls/comments/%d", word.Seq))
-	case word.IsInReview():
-		found, err = get[comment](ctx, c, inRepo(it.Repo, "/pulls/%d/reviews/%d", it.Thread.Number, word.Seq))
+		found, err = c.discussionComment(ctx, it.Repo, activity.Node)
+	case activity.Root != 0:
+		found, err = get[comment](ctx, c, inRepo(it.Repo, "/pulls/comments/%d", activity.Seq))
+	case activity.IsInReview():
+		found, err = get[comment](ctx, c, inRepo(it.Repo, "/pulls/%d/reviews/%d", it.Thread.Number, activity.Seq))
 	default:
-		found, err = get[comment](ctx, c, inRepo(it.Repo, "/issues/comments/%d", word.Seq))
+		found, err = get[comment](ctx, c, inRepo(it.Repo, "/issues/comments/%d", activity.Seq))
 	}
-	if HasStatus(err, http.StatusNotFound) || err == nil && found.isPlaceholder(it.Kind) {
-		return deletedText(at.UTC().Truncate(time.Second), word.Review), nil
+	isPlaceholder := err == nil && found.isPlaceholder(it.Kind)
+	if isPlaceholder || HasStatus(err, http.StatusNotFound) {
+		return deletedText(at.UTC().Truncate(time.Second), activity.Review), nil
 	}
 	return found.text(item.SeqRead(at)), err
 }
 
-// isPlaceholder reports whether a comment is what a discussion keeps of a deleted one that has replies.
+// isPlaceholder reports whether c is the empty comment that a discussion keeps in place of
+// a deleted one that has replies.
 func (c comment) isPlaceholder(kind item.Kind) bool {
 	return kind == item.KindDiscussion && c.Body == ""
 }

@@ -16,12 +16,12 @@ func Dispatch[Payload any](ctx context.Context, c *Client, repo item.Repo, event
 	body := struct {
 		Event   string  `json:"event_type"`
 		Payload Payload `json:"client_payload"`
-	}{event, payload}
+	}{Event: event, Payload: payload}
 	return c.write(ctx, http.MethodPost, inRepo(repo, "/dispatches"), body, nil)
 }
 
-// SaveFile puts a file on a branch, which it makes if need be. It is safe to
-// repeat. The path must be safe in a URL.
+// SaveFile commits a file to a branch, and creates the branch if it does not exist. It is
+// safe to repeat. The path must be safe in a URL.
 func (c *Client) SaveFile(ctx context.Context, repo item.Repo, branch, path string, content []byte) error {
 	if err := c.ensureBranch(ctx, repo, branch); err != nil {
 		return fmt.Errorf("make the branch %s: %w", branch, err)
@@ -38,18 +38,20 @@ func (c *Client) SaveFile(ctx context.Context, repo item.Repo, branch, path stri
 		Content []byte `json:"content"`
 		Branch  string `json:"branch"`
 		SHA     string `json:"sha,omitempty"`
-	}{"Save " + path + " [skip ci]", content, branch, old.SHA}
+	}{Message: "Save " + path + " [skip ci]", Content: content, Branch: branch, SHA: old.SHA}
 	return c.write(ctx, http.MethodPut, inRepo(repo, "/contents/%s", path), body, nil)
 }
 
-// blobSHA is git's name for a file's content.
+// blobSHA returns git's object id for a file's content.
 func blobSHA(content []byte) string {
 	return fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(content), content)))
 }
 
+// ensureBranch creates a branch from the default branch, unless it exists.
 func (c *Client) ensureBranch(ctx context.Context, repo item.Repo, branch string) error {
 	type ref struct{ Object struct{ SHA string } }
-	if _, err := get[ref](ctx, c, inRepo(repo, "/git/ref/heads/%s", url.PathEscape(branch))); !HasStatus(err, http.StatusNotFound) {
+	_, err := get[ref](ctx, c, inRepo(repo, "/git/ref/heads/%s", url.PathEscape(branch)))
+	if !HasStatus(err, http.StatusNotFound) {
 		return err
 	}
 	r, err := get[repository](ctx, c, inRepo(repo, ""))
@@ -60,5 +62,6 @@ func (c *Client) ensureBranch(ctx context.Context, repo item.Repo, branch string
 	if err != nil {
 		return err
 	}
-	return c.write(ctx, http.MethodPost, inRepo(repo, "/git/refs"), map[string]string{"ref": "refs/heads/" + branch, "sha": from.Object.SHA}, nil)
+	body := map[string]string{"ref": "refs/heads/" + branch, "sha": from.Object.SHA}
+	return c.write(ctx, http.MethodPost, inRepo(repo, "/git/refs"), body, nil)
 }

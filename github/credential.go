@@ -15,51 +15,49 @@ import (
 	"golang.org/x/time/rate"
 )
 
-const (
-	// callTimeout leaves room beyond the ten seconds after which GitHub gives up.
-	callTimeout = 20 * time.Second
-	// pollsPerSecond is a third of the 900 reads a minute that GitHub allows.
-	pollsPerSecond = 5
-	// pollBurst is as many polls as go out at once. With half of the hour's calls
-	// used, each poll takes that many turns.
-	pollBurst = 10
-)
+// callTimeout is longer than the ten seconds after which GitHub itself gives up.
+const callTimeout = 20 * time.Second
 
-// A credential is whatever GitHub keeps limits for: a personal token, an App, or
-// one of an App's installations.
+// A credential is whatever GitHub keeps rate limits for: a personal token, an App, or
+// one of an App's installations. It sends the HTTP requests.
 type credential struct {
 	api *gogithub.Client
-	// graphAPI sends GraphQL. On Enterprise Server, go-github would count both
-	// kinds of call against one limit.
-	graphAPI      *gogithub.Client
-	token         func(context.Context) (string, error)
-	writes, polls *rate.Limiter
+	// graphQLAPI is a second client because, on Enterprise Server, go-github would
+	// count REST and GraphQL calls against one limit.
+	graphQLAPI *gogithub.Client
+	token      func(context.Context) (string, error)
+	writes     *rate.Limiter
+	reads      map[pace]*rate.Limiter
 
-	name   string // tells an installation's calls from the others'
-	onCall func(kind string, failure error, retryAt time.Time)
+	name   string                                              // such as "installation 7"; empty for a token or an App
+	onCall func(kind string, failure error, retryAt time.Time) // see [Client.OnCall]
 
-	mu     sync.Mutex
-	status Status
-	rates  map[bool]gogithub.Rate // by whether it is GraphQL's, which is counted apart
-	limits map[bool]*Error        // likewise: the last rate limit that a call ran into
+	mu                      sync.Mutex
+	health                  Status
+	restQuota, graphQLQuota quota
 }
 
-// Status is what the calls so far have shown of a credential.
+// A quota is what GitHub last said about one of a credential's rate limits.
+type quota struct {
+	hourly    gogithub.Rate
+	lastLimit *Error // the last rate limit that a call ran into, or nil
+}
+
+// Status is what the calls so far have shown about a credential.
 type Status struct {
-	Refusal string    // GitHub's answer, for as long as it refuses the credential
-	Expires time.Time // zero if it does not, or no answer has said
-	Scopes  string    // of a classic token, as in "repo, workflow"
-	// Accepted is set once a call with the credential has succeeded.
-	Accepted bool
+	Accepted bool      // some call has succeeded
+	Refusal  string    // GitHub's 401, until a call succeeds again
+	Expires  time.Time // zero if it does not expire, or no response has said
+	Scopes   string    // of a classic token, as in "repo, workflow"
 }
 
 func newCredential(base *url.URL, web *http.Client, token func(context.Context) (string, error)) *credential {
 	api := gogithub.NewClient(web)
-	api.BaseURL, api.UserAgent = base, "pager"
+	api.BaseURL = base
+	api.UserAgent = "pager"
 	return &credential{
-		api: api, graphAPI: gogithub.NewClient(web), token: token, rates: map[bool]gogithub.Rate{}, limits: map[bool]*Error{},
-		// GitHub allows 80 writes a minute, and asks that they be a second apart.
-		writes: rate.NewLimiter(rate.Every(time.Second), 15), polls: rate.NewLimiter(pollsPerSecond, pollBurst),
+		api: api, graphQLAPI: gogithub.NewClient(web), token: token,
+		writes: newWriteLimiter(), reads: newReadLimiters(),
 	}
 }
 
@@ -72,34 +70,22 @@ func (c *credential) forInstallation(id int64, token func(context.Context) (stri
 	return installed
 }
 
-// Status makes no call.
-func (c *credential) Status() Status {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.status
+// Status returns what the calls so far have shown about the credential. It makes no call.
+func (c *Client) Status() Status {
+	c.credential.mu.Lock()
+	defer c.credential.mu.Unlock()
+	return c.credential.health
 }
 
-// waitToPoll slows polling once half of the hour's calls are used, and keeps the
-// last quarter from it: those are for buttons. A limit that one call has run into
-// holds for every poll.
-func (c *credential) waitToPoll(ctx context.Context, r request) error {
-	c.mu.Lock()
-	hour, limit := c.rates[r.path == graphQLPath], c.limits[r.path == graphQLPath]
-	c.mu.Unlock()
-	switch {
-	case limit != nil && limit.RetryAt.After(time.Now()):
-		return limit
-	case !hour.Reset.After(time.Now()) || hour.Remaining > hour.Limit/2:
-		return c.polls.Wait(ctx)
-	case hour.Remaining > hour.Limit/4:
-		return c.polls.WaitN(ctx, pollBurst)
-	default:
-		return &Error{Status: http.StatusTooManyRequests, Message: "the rest of this hour's calls are kept for buttons", RetryAt: hour.Reset.Time}
+// quotaFor returns the quota that a request counts against. The caller holds c.mu.
+func (c *credential) quotaFor(r request) *quota {
+	if r.isGraphQL() {
+		return &c.graphQLQuota
 	}
+	return &c.restQuota
 }
 
-var errUnchanged = errors.New("nothing has changed")
-
+// send makes one HTTP request at once, and decodes the response into out unless that is nil.
 func (c *credential) send(ctx context.Context, r request, out any) (*gogithub.Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
@@ -108,21 +94,22 @@ func (c *credential) send(ctx context.Context, r request, out any) (*gogithub.Re
 		return nil, err
 	}
 	api := c.api
-	if r.path == graphQLPath {
-		api = c.graphAPI
+	if r.isGraphQL() {
+		api = c.graphQLAPI
 	}
 	res, err := api.Do(ctx, req, out)
-	if accepted, ok := errors.AsType[*gogithub.AcceptedError](err); ok {
+	if accepted, ok := errors.AsType[*gogithub.AcceptedError](err); ok { // go-github makes a 202 an error
 		err = nil
 		if out != nil {
 			err = decode(accepted.Raw, out)
 		}
 	}
-	if err = translateError(res, err); HasStatus(err, http.StatusNotModified) {
+	err = translateError(res, err)
+	if HasStatus(err, http.StatusNotModified) {
 		err = errUnchanged
 	}
 	if res != nil {
-		c.note(r, res, err)
+		c.noteResponse(r, res, err)
 	}
 	c.report(r, err)
 	return res, err
@@ -143,34 +130,37 @@ func (c *credential) build(ctx context.Context, r request) (*http.Request, error
 	})
 }
 
-func (c *credential) note(r request, res *gogithub.Response, err error) {
+// noteResponse updates the credential's quota and health.
+func (c *credential) noteResponse(r request, res *gogithub.Response, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if res.Rate.Limit > 0 {
-		c.rates[r.path == graphQLPath] = res.Rate
+		c.quotaFor(r).hourly = res.Rate
 	}
-	switch e, _ := errors.AsType[*Error](err); {
-	case e != nil && !e.RetryAt.IsZero():
-		c.limits[r.path == graphQLPath] = e
+	answer, _ := errors.AsType[*Error](err)
+	switch {
+	case answer != nil && answer.isRateLimit():
+		c.quotaFor(r).lastLimit = answer
 	case HasStatus(err, http.StatusUnauthorized):
-		c.status.Refusal = err.Error()
+		c.health.Refusal = err.Error()
 	case err == nil:
-		c.status.Accepted = true
-		c.status.Refusal, c.status.Scopes = "", res.Header.Get("X-OAuth-Scopes")
-		// Some tokens are given the present time as their expiry, which means nothing.
+		c.health.Accepted = true
+		c.health.Refusal = ""
+		c.health.Scopes = res.Header.Get("X-OAuth-Scopes")
+		// For some tokens GitHub gives the present time as the expiry, which means nothing.
 		if expires := res.TokenExpiration.Time; expires.Sub(answeredAt(res)).Abs() > 10*time.Minute {
-			c.status.Expires = expires.UTC()
+			c.health.Expires = expires.UTC()
 		}
 	}
 }
 
-// OnCall has report told of the end of each call. Set it before the first.
+// OnCall sets a function to be called after each call to GitHub. Set it before the first.
 //
-// The kind tells reads from writes, and one installation from another. The failure
-// is nil if GitHub has answered, even with a refusal of that one call. For a rate
-// limit, retryAt is when that ends.
+// kind is "read" or "write", after the installation if there is one, as in "installation 7
+// read". failure is nil unless GitHub is out of service for this credential: the refusal of
+// one call is no failure. retryAt is when a rate limit ends, if one was the cause.
 func (c *Client) OnCall(report func(kind string, failure error, retryAt time.Time)) {
-	c.onCall = report
+	c.credential.onCall = report
 }
 
 func (c *credential) report(r request, err error) {
@@ -188,7 +178,7 @@ func (c *credential) report(r request, err error) {
 	c.onCall(strings.TrimSpace(c.name+" "+kind), err, retryAt)
 }
 
-// isOutage holds for no answer, a 5xx, a rate limit and a suspended account.
+// isOutage reports whether err is no answer, a 5xx, a rate limit or a suspended account.
 func isOutage(err error) bool {
 	if err == nil || errors.Is(err, errUnchanged) {
 		return false
@@ -197,7 +187,7 @@ func isOutage(err error) bool {
 	return suspended || Refusal(err) == nil
 }
 
-// answeredAt is the time of an answer by GitHub's clock.
+// answeredAt returns the time of a response by GitHub's clock.
 func answeredAt(res *gogithub.Response) time.Time {
 	date, _ := http.ParseTime(res.Header.Get("Date")) // zero if it is missing
 	return cmp.Or(date, time.Now()).UTC()

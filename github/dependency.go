@@ -3,6 +3,7 @@ package github
 import (
 	"regexp"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
@@ -12,23 +13,24 @@ import (
 var updateTitle = regexp.MustCompile(
 	`(?i)\b(?:bump|update) (?:dependency |module )?(\S+)(?: action| digest| docker tag| requirement)?(?: from \S+)? to v?(\S+)`)
 
-// updateSignal returns what a bot's pull request says about the update with that title.
-// One that updates a group of packages is an update of its own.
+// updateSignal returns the signal that puts a bot's pull request into the dependency
+// update which the title names. If the title names no single package and version, the
+// pull request is an update of its own.
 func (t *thread) updateSignal(repo item.Repo, title string, seq int64) item.Signal {
-	b := item.UpdatePull{
+	pull := item.UpdatePull{
 		Stamp: item.Stamp{At: t.Updated.Time, Seq: seq},
-		Repo:  repo, Number: t.Number, Name: cut(title, maxTitle), Bot: t.User.Login,
+		Repo:  repo, Number: t.Number, Name: truncate.Runes(title, maxTitle), Bot: t.User.Login,
 		Head: t.Head.SHA, Base: t.Base.Ref, URL: t.URL, Ended: t.ended(),
 	}
-	if b.Ended != "" {
-		b.Seq = max(seq, item.SeqEnd)
+	if pull.Ended != "" {
+		pull.Seq = max(seq, item.SeqEnd)
 	}
-	group := b.Key()
-	if match := updateTitle.FindStringSubmatch(b.Name); match != nil {
-		b.Name = match[1] + " " + match[2]
-		group = b.Name
+	group := pull.Key()
+	if match := updateTitle.FindStringSubmatch(pull.Name); match != nil {
+		pull.Name = match[1] + " " + match[2]
+		group = pull.Name
 	}
 	return item.Signal{Kind: item.KindDependency, Repo: repo, Facts: item.Facts{
-		Dependency: &item.Dependency{Group: group, Pulls: map[string]item.UpdatePull{b.Key(): b}},
+		Dependency: &item.Dependency{Group: group, Pulls: map[string]item.UpdatePull{pull.Key(): pull}},
 	}}
 }

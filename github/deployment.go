@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
@@ -29,109 +30,131 @@ type deploymentFields struct {
 	} `json:"deployment_status"`
 }
 
+// deploymentSignal tells that a deployment began to wait, or that its wait ended. One of
+// the two events is zero.
 func (p *payload) deploymentSignal(environment string, wait, end item.DeploymentEvent) item.Signal {
 	return item.Signal{Kind: item.KindDeployment, Repo: p.Repository.repo(), Facts: item.Facts{Deployment: &item.Deployment{
-		Environment: cut(environment, 255), Branch: cut(p.Run.Branch, 255), Run: p.Run.item(), Wait: wait, End: end,
+		Environment: truncate.Runes(environment, 255), Branch: truncate.Runes(p.Run.Branch, 255), Run: p.Run.item(), Wait: wait, End: end,
 	}}}
 }
 
-func (p *payload) deploymentReviewSignals() (signals []item.Signal) {
+func (p *payload) deploymentReviewSignals() []item.Signal {
+	var none item.DeploymentEvent
 	review := item.DeploymentEvent{Attempt: p.Run.item().Attempt, At: cmp.Or(p.Since, p.Run.Updated).Time, Certain: true}
 	if p.Action == "requested" {
-		return []item.Signal{p.deploymentSignal(p.Environment, review, item.DeploymentEvent{})}
+		return []item.Signal{p.deploymentSignal(p.Environment, review, none)}
 	}
-	review.State, review.By = p.Action, cmp.Or(p.Approver.Login, p.Sender.Login)
+	review.State = p.Action
+	review.By = cmp.Or(p.Approver.Login, p.Sender.Login)
+	var signals []item.Signal
 	for _, job := range p.JobRuns {
 		review.At = newest(p.Since, job.Updated)
-		signals = append(signals, p.deploymentSignal(job.Environment, item.DeploymentEvent{}, review))
+		signals = append(signals, p.deploymentSignal(job.Environment, none, review))
 	}
 	if p.Environment != "" {
-		signals = append(signals, p.deploymentSignal(p.Environment, item.DeploymentEvent{}, review))
+		signals = append(signals, p.deploymentSignal(p.Environment, none, review))
 	}
 	return signals
 }
 
 func (p *payload) deploymentStatusSignals() []item.Signal {
 	if p.Run.ID == 0 {
-		return nil
+		return nil // it is not a deployment by Actions
 	}
-	wait, end := item.DeploymentEvent{Attempt: p.Run.item().Attempt, At: p.Status.Created.Time}, item.DeploymentEvent{}
-	if p.Status.State != "waiting" {
-		wait, end = end, wait
+	var none item.DeploymentEvent
+	event := item.DeploymentEvent{Attempt: p.Run.item().Attempt, At: p.Status.Created.Time}
+	if p.Status.State == "waiting" {
+		return []item.Signal{p.deploymentSignal(p.Status.Environment, event, none)}
 	}
-	return []item.Signal{p.deploymentSignal(p.Status.Environment, wait, end)}
+	return []item.Signal{p.deploymentSignal(p.Status.Environment, none, event)}
 }
 
-// A Gate is an environment's wait for a review, as one credential sees it.
+// A Gate is a deployment that waits for a person's review.
 type Gate struct {
-	ID        int64
-	MayDecide bool
+	ID        int64 // of its environment
+	MayDecide bool  // the credential that read it may review it
 
 	environment string
 }
 
-// Gate returns the deployment's wait, or nil if it is not waiting for a person.
+// Gate reads a deployment that waits for a review. It returns nil if d does
+// not wait, or waits only for a timer or an App.
 func (c *Client) Gate(ctx context.Context, repo item.Repo, d item.Deployment) (*Gate, error) {
-	gates, err := c.pendingDeployments(ctx, repo, d.Run.ID)
-	if i := slices.IndexFunc(gates, func(g Gate) bool { return strings.EqualFold(g.environment, d.Environment) }); i >= 0 {
-		return &gates[i], nil
+	all, err := c.pendingDeployments(ctx, repo, d.Run.ID)
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	for _, pending := range all {
+		if strings.EqualFold(pending.environment, d.Environment) {
+			return &pending, nil
+		}
+	}
+	return nil, nil
 }
 
-// pendingDeployments returns a run's waits for a person.
-func (c *Client) pendingDeployments(ctx context.Context, repo item.Repo, run int64) (pendingDeployments []Gate, err error) {
-	pending, err := get[[]struct {
+// pendingDeployments returns those of a run's deployments that wait for a person.
+func (c *Client) pendingDeployments(ctx context.Context, repo item.Repo, run int64) ([]Gate, error) {
+	type entry struct {
 		Environment struct {
 			ID   int64
 			Name string
 		}
-		MayDecide bool `json:"current_user_can_approve"`
-		Reviewers []json.RawMessage
-	}](ctx, c, inRepo(repo, "/actions/runs/%d/pending_deployments", run))
-	for _, p := range pending {
-		if len(p.Reviewers) > 0 {
-			pendingDeployments = append(pendingDeployments, Gate{ID: p.Environment.ID, MayDecide: p.MayDecide, environment: p.Environment.Name})
-		}
+		CanApprove bool `json:"current_user_can_approve"`
+		Reviewers  []json.RawMessage
 	}
-	return pendingDeployments, err
-}
-
-// readDeployment learns whether a deployment's wait is for a person.
-func (c *Client) readDeployment(ctx context.Context, it item.Item) ([]item.Signal, error) {
-	d := *it.Deployment
-	gate, err := c.Gate(ctx, it.Repo, d)
+	entries, err := get[[]entry](ctx, c, inRepo(repo, "/actions/runs/%d/pending_deployments", run))
 	if err != nil {
 		return nil, err
 	}
-	if gate != nil {
-		d.Wait.Certain = true
-		if !d.Waits() { // the end was that of an earlier attempt, or of another job in the same environment
-			run, err := c.Run(ctx, it.Repo, d.Run.ID)
-			if err != nil {
-				return nil, err
-			}
-			d.Run, d.Wait.Attempt, d.Wait.At = run.Run, run.Attempt, d.End.At.Add(time.Second)
+	var pending []Gate
+	for _, e := range entries {
+		if len(e.Reviewers) > 0 {
+			pending = append(pending, Gate{ID: e.Environment.ID, MayDecide: e.CanApprove, environment: e.Environment.Name})
 		}
-	} else {
+	}
+	return pending, nil
+}
+
+// readDeployment finds out whether a deployment waits for a person now.
+func (c *Client) readDeployment(ctx context.Context, it item.Item) ([]item.Signal, error) {
+	d := *it.Deployment
+	pending, err := c.Gate(ctx, it.Repo, d)
+	if err != nil {
+		return nil, err
+	}
+	if pending == nil {
 		d.End = item.DeploymentEvent{Attempt: d.Wait.Attempt, At: d.Wait.At}
+	} else {
+		d.Wait.Certain = true
+	}
+	if pending != nil && !d.Waits() {
+		// The stored end was that of an earlier attempt, or of another job in the same
+		// environment. Date the wait just after it.
+		run, err := c.Run(ctx, it.Repo, d.Run.ID)
+		if err != nil {
+			return nil, err
+		}
+		d.Run = run.Run
+		d.Wait.Attempt = run.Attempt
+		d.Wait.At = d.End.At.Add(time.Second)
 	}
 	return fromAPI(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Deployment: &d}}), nil
 }
 
 // Decided reports whether [Client.Decide] has gone through with this key.
 func (c *Client) Decided(ctx context.Context, repo item.Repo, run int64, key string) (bool, error) {
-	type decision struct{ Comment string }
-	all, err := get[[]decision](ctx, c, inRepo(repo, "/actions/runs/%d/approvals", run))
-	return slices.ContainsFunc(all, func(d decision) bool { return strings.Contains(d.Comment, key) }), err
+	type review struct{ Comment string }
+	all, err := get[[]review](ctx, c, inRepo(repo, "/actions/runs/%d/approvals", run))
+	return slices.ContainsFunc(all, func(r review) bool { return strings.Contains(r.Comment, key) }), err
 }
 
-// Decide ends a wait. The state is "approved" or "rejected".
-func (c *Client) Decide(ctx context.Context, repo item.Repo, run int64, gate Gate, state, key string) error {
+// Decide approves or rejects a deployment. The state is "approved" or "rejected".
+// The key goes into the review's comment, where [Client.Decided] can find it.
+func (c *Client) Decide(ctx context.Context, repo item.Repo, run int64, d Gate, state, key string) error {
 	body := struct {
 		Environments []int64 `json:"environment_ids"`
 		State        string  `json:"state"`
 		Comment      string  `json:"comment"`
-	}{[]int64{gate.ID}, state, "Decided in Telegram (pager " + key + ")"}
+	}{Environments: []int64{d.ID}, State: state, Comment: "Decided in Telegram (pager " + key + ")"}
 	return c.write(ctx, http.MethodPost, inRepo(repo, "/actions/runs/%d/pending_deployments", run), body, nil)
 }

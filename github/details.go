@@ -6,10 +6,11 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// Details is [Client.Read] for an answer that is to be stored. It also reads the
-// comments whose text the item lacks, and then each repository that the answer
-// is about: one that has just turned private must not pass for public. If that
-// fails it returns nothing of the answer.
+// Details is [Client.Read] for signals that will be stored. It also reads the comments whose
+// text the item lacks.
+//
+// Last, it reads each repository that the signals are about, since one that has just become
+// private must not pass for public. If that fails, it returns none of what it has read.
 func (c *Client) Details(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	signals, failure := c.Read(ctx, it)
 	if it.Thread != nil && !isGoneOrMoved(failure) {

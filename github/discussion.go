@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
@@ -37,6 +38,7 @@ type discussionComments struct {
 	}
 }
 
+// contain reports whether any of the comments or their replies contains text.
 func (cs discussionComments) contain(text string) bool {
 	for _, c := range cs.Nodes {
 		if strings.Contains(c.Body, text) || c.Replies.contain(text) {
@@ -72,20 +74,23 @@ func (c *Client) readDiscussion(ctx context.Context, it item.Item) ([]item.Signa
 	if d.Closed {
 		state.State = "closed"
 	}
-	page := it.Thread.Header
-	page.Stamp = item.Stamp{At: d.UpdatedAt.Time, Seq: item.SeqRead(at)}
-	page.Title, page.Text = cut(d.Title, maxTitle), excerpt(d.Body)
-	page.Ended, page.EndedAt = state.ended(), newest(d.ClosedAt, d.AnswerChosenAt)
+	header := it.Thread.Header
+	header.Stamp = item.Stamp{At: d.UpdatedAt.Time, Seq: item.SeqRead(at)}
+	header.Title = truncate.Runes(d.Title, maxTitle)
+	header.Text = excerpt(d.Body)
+	header.Ended = state.ended()
+	header.EndedAt = newest(d.ClosedAt, d.AnswerChosenAt)
 	return fromAPI(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
-		Thread: &item.Thread{Number: it.Thread.Number, Header: page},
+		Thread: &item.Thread{Number: it.Thread.Number, Header: header},
 	}}), nil
 }
 
-// commentInDiscussion posts text in a discussion unless mark is already there. It replies
-// under the root comment if that is among the newest hundred.
-func (c *Client) commentInDiscussion(ctx context.Context, it item.Item, root int64, text, mark string) error {
+// commentInDiscussion posts text, unless a comment with the marker is already there. It
+// posts a reply to the root comment if that is among the newest hundred, and otherwise
+// a new comment.
+func (c *Client) commentInDiscussion(ctx context.Context, it item.Item, root int64, text, marker string) error {
 	d, err := c.discussion(ctx, it)
-	if err != nil || d.Comments.contain(mark) {
+	if err != nil || d.Comments.contain(marker) {
 		return err
 	}
 	input := map[string]string{"discussionId": it.Thread.Header.Node, "body": text}

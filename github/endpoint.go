@@ -14,24 +14,24 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// An endpoint is where a call goes.
+// An endpoint is a path of the REST API, with its query.
 type endpoint struct {
 	path string
 	repo item.Repo // the repository that the path is in, if any
 }
 
-// inRepo returns an address inside a repository. Its arguments must be safe in a URL.
+// inRepo returns an endpoint below a repository. The caller escapes the arguments.
 func inRepo(repo item.Repo, format string, args ...any) endpoint {
 	return endpoint{path: repoPath(repo) + fmt.Sprintf(format, args...), repo: repo}
 }
 
-// atRoot returns an address that is in no repository. Its arguments must be safe in a URL.
+// atRoot returns an endpoint that is in no repository. The caller escapes the arguments.
 func atRoot(format string, args ...any) endpoint {
 	return endpoint{path: fmt.Sprintf(format, args...)}
 }
 
-// repoPath goes by the id wherever that is known, since another repository can
-// take the name at any time.
+// repoPath returns a repository's path. It uses the id if that is known, since another
+// repository can take the name at any time.
 func repoPath(repo item.Repo) string {
 	if repo.ID != 0 {
 		return fmt.Sprint("repositories/", repo.ID)
@@ -40,39 +40,44 @@ func repoPath(repo item.Repo) string {
 	return "repos/" + url.PathEscape(owner) + "/" + url.PathEscape(name)
 }
 
-// withQuery adds to the address's query.
-func (a endpoint) withQuery(query string) endpoint {
-	if strings.Contains(a.path, "?") {
-		a.path += "&" + query
+// withQuery adds parameters to the endpoint's query.
+func (e endpoint) withQuery(query string) endpoint {
+	if strings.Contains(e.path, "?") {
+		e.path += "&" + query
 	} else {
-		a.path += "?" + query
+		e.path += "?" + query
 	}
-	return a
+	return e
 }
 
-// ifChanged returns a GET that is free, and ends in errUnchanged, while the ETag holds.
-func (a endpoint) ifChanged(etag string) request {
-	r := a.request(http.MethodGet)
+// ifChanged returns a conditional GET. While the ETag is current, the call returns
+// errUnchanged and does not count against the rate limit.
+func (e endpoint) ifChanged(etag string) request {
+	r := e.request(http.MethodGet)
 	r.etag = etag
 	return r
 }
 
-func (a endpoint) request(method string) request {
-	return request{method: method, path: a.path, repo: a.repo}
+func (e endpoint) request(method string) request {
+	return request{method: method, path: e.path, repo: e.repo}
 }
 
-// mayLackRoute reports whether a call by id may have failed only for want of such a route.
-// GitHub's own redirects and links lead to those routes, but its API description lacks them.
+// mayLackRoute reports whether a call may have failed only because the server has no
+// /repositories/{id} routes. GitHub's own redirects and links lead to those routes, but
+// its API description does not list them.
 func (c *Client) mayLackRoute(err error) bool {
-	return !c.idsWork.Load() && HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented)
+	if c.idRoutesWork.Load() {
+		return false
+	}
+	return HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented)
 }
 
-// doByID sends a request about a repository whose id is known. If the server may
-// lack the route, it goes again by name, once that is seen to have the same id.
-func (c *Client) doByID(ctx context.Context, r request, rest string, out any) (*gogithub.Response, error) {
+// doByID sends a request to /repositories/{id} plus subpath. If the server may lack that
+// route, it checks that the repository's name still has this id, and sends it again by name.
+func (c *Client) doByID(ctx context.Context, r request, subpath string, out any) (*gogithub.Response, error) {
 	res, err := c.sendAuthorized(ctx, r, out)
 	if err == nil || errors.Is(err, errUnchanged) {
-		c.idsWork.Store(true)
+		c.idRoutesWork.Store(true)
 	}
 	if !c.mayLackRoute(err) {
 		return res, err
@@ -84,29 +89,22 @@ func (c *Client) doByID(ctx context.Context, r request, rest string, out any) (*
 	if named.ID != r.repo.ID {
 		return res, err
 	}
-	r.path = repoPath(item.Repo{Name: named.Name}) + rest
+	r.path = repoPath(item.Repo{Name: named.Name}) + subpath
 	return c.sendAuthorized(ctx, r, out)
 }
 
 // nameLookup matches the two calls that find out which repository a name stands for.
 var nameLookup = regexp.MustCompile(`/repos/[^/]+/[^/]+(/installation)?$`)
 
-// checkRedirect follows an old name to its repository, on the same host. Any other
-// redirect leads out of the repository that the call is about, as a transferred issue's does.
+// checkRedirect follows only one kind of redirect: from a repository's old name to the
+// repository, on the same host. Any other would lead out of the repository that the
+// call is about, as the redirect of a transferred issue does.
 func checkRedirect(req *http.Request, via []*http.Request) error {
 	first := via[0]
 	sameHost := req.URL.Scheme == first.URL.Scheme && req.URL.Host == first.URL.Host
-	if len(via) > 1 || !sameHost || first.Method != http.MethodGet || !nameLookup.MatchString(first.URL.Path) {
-		return http.ErrUseLastResponse
+	isNameLookup := first.Method == http.MethodGet && nameLookup.MatchString(first.URL.Path)
+	if len(via) == 1 && sameHost && isNameLookup {
+		return nil
 	}
-	return nil
+	return http.ErrUseLastResponse
 }
-
-var errMoved = &Error{Status: http.StatusMovedPermanently, Message: "it has been moved to another repository"}
-
-func isMoved(err error) bool {
-	return HasStatus(err, http.StatusMovedPermanently, http.StatusTemporaryRedirect)
-}
-
-// isGoneOrMoved reports whether what a call is about is no longer in its repository.
-func isGoneOrMoved(err error) bool { return isGone(err) || isMoved(err) }

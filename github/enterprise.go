@@ -9,7 +9,7 @@ import (
 // Server, which has no vulnerability reports, no call to approve a fork's run
 // and no merge-async. It makes no call: only a server's API is under /api/v3.
 func (c *Client) IsEnterpriseServer() bool {
-	return strings.HasSuffix(c.api.BaseURL.Path, "/api/v3/")
+	return strings.HasSuffix(c.credential.api.BaseURL.Path, "/api/v3/")
 }
 
 // HookEvents returns those of [Events] that the client's GitHub has.

@@ -2,62 +2,78 @@ package github
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	gogithub "github.com/google/go-github/v60/github"
+	"github.com/pager/pager/item"
 )
 
-// An Error is GitHub's refusal of a call. It holds no URL.
+// An Error is a response from GitHub with an error status. It holds no URL.
 type Error struct {
 	Status  int
 	Message string
-	RetryAt time.Time // set if a rate limit was the cause
+	RetryAt time.Time // when the rate limit ends, if one was the cause
 	// Explanation, if it is set, is pager's own account of the refusal, fit for a card.
 	Explanation string
 
-	fields  []string // of a GraphQL answer: each field on the path of one of its errors
-	pending string   // the request to merge that got there first, if that was the cause
+	failedFields []string // of a GraphQL response: each field on the path of one of its errors
+	pendingMerge string   // the id of an earlier request to merge, if that was the cause
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("GitHub answered %d: %s", e.Status, e.Message) }
+func (e *Error) Error() string {
+	return Describe(item.CallFailure{Status: e.Status, Message: e.Message})
+}
 
-// HasStatus reports whether GitHub refused with one of the statuses, for a
-// reason other than a rate limit.
+func (e *Error) isRateLimit() bool { return !e.RetryAt.IsZero() }
+
+// FailureOf returns what to store of a failed call. It is zero if err is nil.
+func FailureOf(err error) item.CallFailure {
+	if err == nil {
+		return item.CallFailure{}
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return item.CallFailure{Status: e.Status, Message: e.Message}
+	}
+	return item.CallFailure{Message: err.Error()}
+}
+
+// Describe puts a failed call into words.
+func Describe(f item.CallFailure) string {
+	if f.Status == 0 {
+		return f.Message
+	}
+	return fmt.Sprintf("GitHub answered %d: %s", f.Status, f.Message)
+}
+
+// HasStatus reports whether GitHub answered with one of the statuses, for a reason
+// other than a rate limit.
 func HasStatus(err error, statuses ...int) bool {
 	e, ok := errors.AsType[*Error](err)
-	return ok && e.RetryAt.IsZero() && slices.Contains(statuses, e.Status)
+	return ok && !e.isRateLimit() && slices.Contains(statuses, e.Status)
 }
 
-// Refusal returns the refusal that err is, or nil if the same call may well
-// succeed later: after a rate limit, a 5xx, or no answer at all.
+// Refusal returns err as an [*Error] if repeating the call would not help. It returns
+// nil for a rate limit, a 5xx, no answer at all, and a nil err.
 func Refusal(err error) *Error {
-	if e, ok := errors.AsType[*Error](err); ok && e.RetryAt.IsZero() && e.Status < http.StatusInternalServerError {
-		return e
+	e, ok := errors.AsType[*Error](err)
+	if !ok || e.isRateLimit() || e.Status >= http.StatusInternalServerError {
+		return nil
 	}
-	return nil
+	return e
 }
 
-// preferRetryable returns one of the errors: if it can, one that is no refusal, so
-// that the calls are tried again.
-func preferRetryable(errs ...error) error {
-	for _, err := range errs {
-		if err != nil && Refusal(err) == nil {
-			return err
-		}
-	}
-	return cmp.Or(errs...)
-}
+// Denied reports whether GitHub accepts the credential, but refuses it this call.
+func Denied(err error) bool { return Refusal(err) != nil && !HasStatus(err, http.StatusUnauthorized) }
 
-func isGone(err error) bool { return HasStatus(err, http.StatusNotFound, http.StatusGone) }
+// IsHidden reports whether GitHub will not show the credential what it asked for.
+func IsHidden(err error) bool {
+	return HasStatus(err, http.StatusForbidden, http.StatusNotFound, http.StatusUnavailableForLegalReasons)
+}
 
 // turnedOff matches the ways in which GitHub says that a repository lacks a feature.
 var turnedOff = regexp.MustCompile(`(?i)disabled|(not|must be) enabled|no analysis found|not available`)
@@ -68,93 +84,68 @@ func IsOff(err error) bool {
 	return HasStatus(err, http.StatusForbidden, http.StatusNotFound, http.StatusGone) && turnedOff.MatchString(err.Error())
 }
 
-// RetryAt returns when the rate limit that caused err ends, if one did.
+// RetryAt reports whether a rate limit caused err, and returns when that limit ends.
 func RetryAt(err error) (time.Time, bool) {
-	if e, ok := errors.AsType[*Error](err); ok && !e.RetryAt.IsZero() {
+	if e, ok := errors.AsType[*Error](err); ok && e.isRateLimit() {
 		return e.RetryAt, true
 	}
 	return time.Time{}, false
 }
 
-// translateError replaces go-github's errors, which hold the URL and miss several kinds
-// of rate limit and of message.
-func translateError(res *gogithub.Response, err error) error {
+var (
+	// errUnchanged is a 304: the ETag that the request gave is still current.
+	errUnchanged = errors.New("nothing has changed")
+	errMoved     = &Error{Status: http.StatusMovedPermanently, Message: "it has been moved to another repository"}
+)
+
+func isGone(err error) bool { return HasStatus(err, http.StatusNotFound, http.StatusGone) }
+
+func isMoved(err error) bool {
+	return HasStatus(err, http.StatusMovedPermanently, http.StatusTemporaryRedirect)
+}
+
+// isGoneOrMoved reports whether what a call is about is no longer in its repository.
+func isGoneOrMoved(err error) bool { return isGone(err) || isMoved(err) }
+
+// AffectsAllCalls reports whether any other call would now fail as this one did: after a
+// rate limit or a 401, or once ctx has ended.
+func AffectsAllCalls(ctx context.Context, err error) bool {
 	if err == nil {
+		return false
+	}
+	_, limited := RetryAt(err)
+	return limited || HasStatus(err, http.StatusUnauthorized) || ctx.Err() != nil
+}
+
+// preferRetryable returns the first error that is worth a retry, or else the first of any kind.
+func preferRetryable(errs ...error) error {
+	for _, err := range errs {
+		if err != nil && Refusal(err) == nil {
+			return err
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+// ignoreDenied is for a call whose result pager can do without.
+func ignoreDenied(err error) error {
+	if Denied(err) {
 		return nil
 	}
-	if limit, ok := errors.AsType[*gogithub.RateLimitError](err); ok {
-		return &Error{Status: http.StatusForbidden, Message: "the hourly rate limit is used up", RetryAt: ensureFuture(limit.Rate.Reset.Time)}
-	}
-	if limit, ok := errors.AsType[*gogithub.AbuseRateLimitError](err); ok {
-		end := ensureFuture(time.Now().Add(limit.GetRetryAfter()))
-		return &Error{Status: http.StatusForbidden, Message: "a secondary rate limit was hit", RetryAt: end}
-	}
-	if res == nil || res.StatusCode < http.StatusMultipleChoices {
-		if failed, ok := errors.AsType[*url.Error](err); ok {
-			err = failed.Err
-		}
-		return fmt.Errorf("no answer from GitHub: %w", err)
-	}
-	var body errorBody
-	_ = json.NewDecoder(res.Body).Decode(&body) // an HTML page says nothing worth keeping
-	e := &Error{Status: res.StatusCode, Message: cmp.Or(body.text(), http.StatusText(res.StatusCode)), pending: body.Details.UUID}
-	if needs := res.Header.Get("X-Accepted-GitHub-Permissions"); needs != "" && e.Status == http.StatusForbidden &&
-		strings.Contains(e.Message, "not accessible") {
-		e.Message += " (it needs " + needs + ")"
-	}
-	e.RetryAt = rateLimitEnd(res, e.Message)
-	return e
+	return err
 }
 
-type errorBody struct {
-	Message string
-	Errors  json.RawMessage // a string, or a list of strings or objects
-	Details mergeDetails
+// ignoreForbidden is [ignoreDenied] for a caller that must still see a 404.
+func ignoreForbidden(err error) error {
+	if HasStatus(err, http.StatusForbidden) {
+		return nil
+	}
+	return err
 }
 
-func (b errorBody) text() string {
-	var (
-		one     string
-		several []gogithub.Error
-	)
-	parts := []string{b.Message, b.Details.Message}
-	if json.Unmarshal(b.Errors, &one) == nil {
-		parts = append(parts, one)
-	} else if json.Unmarshal(b.Errors, &several) == nil {
-		for _, e := range several {
-			parts = append(parts, cmp.Or(e.Message, e.Field+" "+e.Code))
-		}
+func ignoreUnchanged(err error) error {
+	if errors.Is(err, errUnchanged) {
+		return nil
 	}
-	return cut(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": "), 300)
+	return err
 }
-
-// defaultLimitWait is what GitHub asks for when it does not say when a limit ends.
-const defaultLimitWait = time.Minute
-
-// ensureFuture puts off the end of a limit that has been hit though its time seems
-// past, as it does to a clock that is ahead of GitHub's.
-func ensureFuture(end time.Time) time.Time {
-	if time.Until(end) <= 0 {
-		return time.Now().Add(defaultLimitWait)
-	}
-	return end
-}
-
-func rateLimitEnd(res *gogithub.Response, message string) time.Time {
-	if res.StatusCode != http.StatusForbidden && res.StatusCode != http.StatusTooManyRequests {
-		return time.Time{}
-	}
-	switch seconds, err := strconv.Atoi(res.Header.Get("Retry-After")); {
-	case err == nil:
-		return ensureFuture(time.Now().Add(time.Duration(seconds) * time.Second))
-	case res.Header.Get("X-RateLimit-Remaining") == "0":
-		return ensureFuture(res.Rate.Reset.Time)
-	case res.StatusCode == http.StatusTooManyRequests || strings.Contains(strings.ToLower(message), "rate limit"):
-		return time.Now().Add(defaultLimitWait)
-	default:
-		return time.Time{}
-	}
-}
-
-// Denied reports whether GitHub knows the credential, and refuses it the call.
-func Denied(err error) bool { return Refusal(err) != nil && !HasStatus(err, http.StatusUnauthorized) }

@@ -10,68 +10,73 @@ import (
 
 	gogithub "github.com/google/go-github/v60/github"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
 // graphQLPath resolves to /graphql on github.com, and to /api/graphql on Enterprise.
 const graphQLPath = "../graphql"
 
-// graphQL asks about a repository, and turns the errors that come with a 200 into an
-// [*Error]. An error in one field leaves the others answered, so the data is
-// returned with it: see [failedField].
+// graphQL sends a query or a mutation about a repository. GraphQL's errors come with a 200,
+// and graphQL turns them into an [*Error]. An error in one field leaves the others
+// answered, so it returns the data too: see [failedField].
 func graphQL[Out, In any](ctx context.Context, c *Client, repo item.Repo, query string, variables map[string]In) (Out, error) {
 	var answer struct {
 		Data   Out
-		Errors []graphError
+		Errors []graphQLError
 	}
 	body := struct {
 		Query     string        `json:"query"`
 		Variables map[string]In `json:"variables"`
-	}{query, variables}
+	}{Query: query, Variables: variables}
 	r := request{method: http.MethodPost, path: graphQLPath, body: body, repo: repo, readOnly: strings.HasPrefix(query, "query")}
 	res, err := c.do(ctx, r, &answer)
 	if err != nil || len(answer.Errors) == 0 {
 		return answer.Data, err
 	}
-	return answer.Data, graphRefusal(answer.Errors, res.Rate)
+	return answer.Data, translateGraphQLErrors(answer.Errors, res.Rate)
 }
 
-type graphError struct {
+type graphQLError struct {
 	Type, Message string
 	Path          []any // names of fields, and positions in lists
 }
 
-func (e graphError) isRateLimit() bool { return e.Type == "RATE_LIMITED" || e.Type == "RATE_LIMIT" }
+func (e graphQLError) isRateLimit() bool { return e.Type == "RATE_LIMITED" || e.Type == "RATE_LIMIT" }
 
-// graphRefusal goes by the first error, unless a later one is a rate limit.
-func graphRefusal(errs []graphError, hour gogithub.Rate) *Error {
-	cause := errs[max(slices.IndexFunc(errs, graphError.isRateLimit), 0)]
-	refusal := &Error{Status: http.StatusUnprocessableEntity, Message: cut(cause.Message, 300)}
+// translateGraphQLErrors returns the error that REST would have given. It goes by the
+// first rate limit among errs, or else by the first error.
+func translateGraphQLErrors(errs []graphQLError, hourly gogithub.Rate) *Error {
+	cause := errs[0]
+	if i := slices.IndexFunc(errs, graphQLError.isRateLimit); i >= 0 {
+		cause = errs[i]
+	}
+	result := &Error{Status: http.StatusUnprocessableEntity, Message: truncate.Runes(cause.Message, maxMessage)}
 	switch {
-	case cause.isRateLimit() && hour.Remaining == 0:
-		refusal.RetryAt = ensureFuture(hour.Reset.Time)
+	case cause.isRateLimit() && hourly.Remaining == 0:
+		result.RetryAt = ensureFuture(hourly.Reset.Time)
 	case cause.isRateLimit():
-		refusal.RetryAt = time.Now().Add(defaultLimitWait)
+		result.RetryAt = time.Now().Add(defaultLimitWait)
 	case cause.Type == "FORBIDDEN" || cause.Type == "INSUFFICIENT_SCOPES":
-		refusal.Status = http.StatusForbidden
+		result.Status = http.StatusForbidden
 	case cause.Type == "NOT_FOUND":
-		refusal.Status = http.StatusNotFound
-	case strings.HasPrefix(cause.Message, "Something went wrong"): // it has no type
-		refusal.Status = http.StatusBadGateway
+		result.Status = http.StatusNotFound
+	case strings.HasPrefix(cause.Message, "Something went wrong"): // GitHub's internal error, which has no type
+		result.Status = http.StatusBadGateway
 	}
 	for _, e := range errs {
 		for _, step := range e.Path {
 			if field, ok := step.(string); ok {
-				refusal.fields = append(refusal.fields, field)
+				result.failedFields = append(result.failedFields, field)
 			}
 		}
 	}
-	return refusal
+	return result
 }
 
-// failedField reports whether err tells of an error in a GraphQL field of that
-// name, or inside one. The field's null then does not mean that there is none.
+// failedField reports whether err includes an error in a GraphQL field of that name, or
+// inside one. Such a field is null because it failed, not because it has no value.
 func failedField(err error, field string) bool {
 	e, ok := errors.AsType[*Error](err)
-	return ok && slices.Contains(e.fields, field)
+	return ok && slices.Contains(e.failedFields, field)
 }

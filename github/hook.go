@@ -8,8 +8,8 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// Events returns the webhook events that pager uses, of those that an App or else
-// a plain hook can have.
+// Events returns the names of the webhook events that pager uses. deployment_review is
+// included only for an App, since no other hook can have it.
 func Events(app bool) (names []string) {
 	for _, e := range webhookEvents {
 		if app || e.name != "deployment_review" {
@@ -72,7 +72,11 @@ func (c *Client) putHook(ctx context.Context, method string, to endpoint, url, s
 		Active bool              `json:"active"`
 		Events []string          `json:"events"`
 		Config map[string]string `json:"config"`
-	}{true, c.HookEvents(false), map[string]string{"url": url, "content_type": "json", "secret": secret}}
+	}{
+		Active: true,
+		Events: c.HookEvents(false),
+		Config: map[string]string{"url": url, "content_type": "json", "secret": secret},
+	}
 	err = c.write(ctx, method, to, body, &made)
 	return made, err
 }

@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"strings"
@@ -14,66 +13,69 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// installationJSON is an installation on the wire.
 type installationJSON struct {
 	ID int64
 }
 
-// An installation is an App in one account, with a token that lasts an hour.
+// An installation is an App in one account. It has its own token and rate limits.
 type installation struct {
-	*credential
-	id     int64
-	minted chan installationToken // holds the token, except while someone is renewing it
+	id         int64
+	credential *credential
+	// token holds one value, and is a lock that a context can interrupt: whoever
+	// has taken the value out may renew it, and must put it back.
+	token chan installationToken
 }
 
 type installationToken struct {
-	token string
-	renew time.Time
+	value   string
+	renewAt time.Time
 }
 
-// tokenLife is counted on this machine's clock, which need not agree with GitHub's.
-const tokenLife = 55 * time.Minute
+// renewTokenAfter is a little under the hour that a token lasts. The expiry that GitHub
+// gives is not used, since this machine's clock may differ from GitHub's.
+const renewTokenAfter = 55 * time.Minute
 
 var errUninstalled = &Error{Status: http.StatusNotFound, Message: "the App is no longer installed there"}
 
-// installation returns the one value for an installation, so that all calls
-// share its token and its limits.
-func (c *Client) installation(found installationJSON) *installation {
+// installation returns the same value each time for an id, so that all calls share its
+// token and its limits.
+func (c *Client) installation(id int64) *installation {
 	c.app.mu.Lock()
 	defer c.app.mu.Unlock()
-	if known := c.app.installations[found.ID]; known != nil {
+	if known := c.app.installations[id]; known != nil {
 		return known
 	}
-	inst := &installation{id: found.ID, minted: make(chan installationToken, 1)}
-	inst.minted <- installationToken{}
-	inst.credential = c.forInstallation(found.ID, func(ctx context.Context) (string, error) {
-		return inst.currentToken(c.app.Minting(ctx), c.credential)
+	inst := &installation{id: id, token: make(chan installationToken, 1)}
+	inst.token <- installationToken{}
+	inst.credential = c.credential.forInstallation(id, func(ctx context.Context) (string, error) {
+		return inst.currentToken(c.app.minting(ctx), c.credential)
 	})
-	c.app.installations[inst.id] = inst
+	c.app.installations[id] = inst
 	return inst
 }
 
+// currentToken returns the installation's token. It mints a new one if that is due.
 func (inst *installation) currentToken(ctx context.Context, app *credential) (string, error) {
-	var m installationToken
+	var token installationToken
 	select {
-	case m = <-inst.minted:
-		defer func() { inst.minted <- m }()
+	case token = <-inst.token:
+		defer func() { inst.token <- token }()
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-	if time.Now().Before(m.renew) {
-		return m.token, nil
+	if time.Now().Before(token.renewAt) {
+		return token.value, nil
 	}
-	var fresh struct{ Token string }
-	_, err := app.send(ctx, request{method: http.MethodPost, path: fmt.Sprintf("app/installations/%d/access_tokens", inst.id)}, &fresh)
-	switch {
-	case HasStatus(err, http.StatusNotFound):
+	var minted struct{ Token string }
+	_, err := app.send(ctx, atRoot("app/installations/%d/access_tokens", inst.id).request(http.MethodPost), &minted)
+	if HasStatus(err, http.StatusNotFound) {
 		return "", errUninstalled
-	case err != nil:
+	}
+	if err != nil {
 		return "", err
 	}
-	m = installationToken{fresh.Token, time.Now().Add(tokenLife)}
-	return m.token, nil
+	token = installationToken{value: minted.Token, renewAt: time.Now().Add(renewTokenAfter)}
+	return token.value, nil
 }
 
 // installedOn returns the path of the repository or the organisation whose
@@ -89,22 +91,25 @@ func (r request) installedOn() string {
 	return ""
 }
 
-// sendAsInstallation tries once more if the installation or its token has gone, as
-// after a reinstall, or if the repository has been transferred to another
-// installation. The first try has then had no effect.
+// sendAsInstallation sends a request with the token of the installation that it belongs to.
+//
+// The remembered installation can be out of date, after a reinstall or a transfer of the
+// repository. So after a refusal it looks the installation up again, and repeats the
+// request if that finds another. A refused request has had no effect.
 func (c *Client) sendAsInstallation(ctx context.Context, r request, out any) (*gogithub.Response, error) {
 	known := c.app.recall(r.installedOn())
 	var (
-		res     *gogithub.Response
-		refusal error
+		res      *gogithub.Response
+		knownErr error
 	)
 	if known != nil {
-		res, refusal = c.sendAs(ctx, known.credential, r, out)
-		switch {
-		case errors.Is(refusal, errUninstalled) || HasStatus(refusal, http.StatusUnauthorized):
+		res, knownErr = c.sendAs(ctx, known.credential, r, out)
+		revoked := errors.Is(knownErr, errUninstalled) || HasStatus(knownErr, http.StatusUnauthorized)
+		mayBeTransferred := HasStatus(knownErr, http.StatusForbidden, http.StatusNotFound) && !IsOff(knownErr)
+		if revoked {
 			c.app.forget(known)
-		case !HasStatus(refusal, http.StatusForbidden, http.StatusNotFound) || IsOff(refusal):
-			return res, refusal
+		} else if !mayBeTransferred {
+			return res, knownErr
 		}
 	}
 	found, err := c.findInstallation(ctx, r)
@@ -112,22 +117,23 @@ func (c *Client) sendAsInstallation(ctx context.Context, r request, out any) (*g
 		return nil, err
 	}
 	if found == known {
-		return res, refusal
+		return res, knownErr
 	}
 	return c.sendAs(ctx, found.credential, r, out)
 }
 
-// findInstallation asks GitHub which installation may make a request. One that is
-// found by a name can do no harm, since the request itself still goes by the id.
+// findInstallation asks GitHub which installation may make a request. It asks by the
+// repository's id, and then by its name. A name that now belongs to another repository
+// does no harm, since the request itself still goes by the id.
 func (c *Client) findInstallation(ctx context.Context, r request) (*installation, error) {
 	var found installationJSON
-	ask := func(path string) error {
-		_, err := c.send(c.app.Minting(ctx), request{method: http.MethodGet, path: path + "/installation"}, &found)
+	lookUp := func(path string) error {
+		_, err := c.credential.send(c.app.minting(ctx), request{method: http.MethodGet, path: path + "/installation"}, &found)
 		return err
 	}
-	err := ask(r.installedOn())
+	err := lookUp(r.installedOn())
 	if r.repo.ID != 0 && HasStatus(err, http.StatusNotFound) {
-		err = ask(repoPath(item.Repo{Name: r.repo.Name}))
+		err = lookUp(repoPath(item.Repo{Name: r.repo.Name}))
 	}
 	if HasStatus(err, http.StatusNotFound) {
 		return nil, &Error{Status: http.StatusNotFound, Message: "Not Found, or the App is not installed there"}
@@ -135,7 +141,7 @@ func (c *Client) findInstallation(ctx context.Context, r request) (*installation
 	if err != nil {
 		return nil, err
 	}
-	inst := c.installation(found)
+	inst := c.installation(found.ID)
 	c.app.remember(r.installedOn(), inst)
 	return inst, nil
 }

@@ -15,9 +15,9 @@ const (
 	maxPages = 30
 )
 
-// page returns the address of a listing's nth page, counted from 1.
-func (a endpoint) page(n int) endpoint {
-	return a.withQuery(fmt.Sprintf("per_page=%d&page=%d", perPage, n))
+// page returns the endpoint of a listing's nth page, counted from 1.
+func (e endpoint) page(n int) endpoint {
+	return e.withQuery(fmt.Sprintf("per_page=%d&page=%d", perPage, n))
 }
 
 // pages reads a listing page by page. An error ends it.
@@ -25,7 +25,7 @@ func pages[P any](ctx context.Context, c *Client, listing endpoint) iter.Seq2[P,
 	return func(yield func(P, error) bool) {
 		for n := 1; n <= maxPages; n++ {
 			var page P
-			res, err := c.call(ctx, http.MethodGet, listing.page(n), nil, &page)
+			res, err := c.do(ctx, listing.page(n).request(http.MethodGet), &page)
 			if !yield(page, err) || err != nil || res.NextPage == 0 {
 				return
 			}
@@ -49,7 +49,7 @@ func list[T any](ctx context.Context, c *Client, listing endpoint) (all []T, err
 func pagesFromEnd[T any](ctx context.Context, c *Client, listing endpoint) iter.Seq2[[]T, error] {
 	return func(yield func([]T, error) bool) {
 		var first []T
-		res, err := c.call(ctx, http.MethodGet, listing.page(1), nil, &first)
+		res, err := c.do(ctx, listing.page(1).request(http.MethodGet), &first)
 		if err != nil {
 			yield(nil, err)
 			return
@@ -64,9 +64,9 @@ func pagesFromEnd[T any](ctx context.Context, c *Client, listing endpoint) iter.
 	}
 }
 
-// listTail reads the end of a listing whose oldest entries come first: the newest
-// hundred at least, in GitHub's order. It costs three calls at most, and one for
-// a listing that fits a page.
+// listTail reads the last two pages of a listing whose oldest entries come first. That
+// gives at least the newest hundred entries, in GitHub's order. It makes three calls at
+// most, and one if the listing has one page.
 func listTail[T any](ctx context.Context, c *Client, listing endpoint) (entries []T, err error) {
 	read := 0
 	for page, err := range pagesFromEnd[T](ctx, c, listing) {

@@ -26,10 +26,9 @@ type AppSettings struct {
 	Events []string // that its webhook is subscribed to
 }
 
-// AppSettings reads those of the App whose credential the client has.
-func (c *Client) AppSettings(ctx context.Context) (settings AppSettings, err error) {
-	_, err = c.do(ctx, request{method: http.MethodGet, path: "app"}, &settings)
-	return settings, err
+// AppSettings reads the settings of the client's App.
+func (c *Client) AppSettings(ctx context.Context) (AppSettings, error) {
+	return get[AppSettings](ctx, c, atRoot("app"))
 }
 
 // A Registration is an App that was made from a manifest. GitHub tells its
@@ -45,6 +44,6 @@ type Registration struct {
 // ConvertManifest ends the manifest flow. It needs no credential, so the client
 // may be one that [New] made with an empty token.
 func (c *Client) ConvertManifest(ctx context.Context, code string) (app Registration, err error) {
-	_, err = c.do(ctx, request{method: http.MethodPost, path: "app-manifests/" + url.PathEscape(code) + "/conversions"}, &app)
+	err = c.write(ctx, http.MethodPost, atRoot("app-manifests/%s/conversions", url.PathEscape(code)), nil, &app)
 	return app, err
 }

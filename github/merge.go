@@ -4,59 +4,9 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/pager/pager/item"
 )
-
-// A Pull is a pull request as GitHub has it now.
-type Pull struct {
-	*item.Thread
-	State   string        // its mergeable_state, such as "clean", "blocked" or "unknown"
-	Signals []item.Signal // all that the answer says; the first holds Thread
-
-	stackBase string // the branch under its stack, if it is in one
-	etag      string
-}
-
-// Pull reads a pull request.
-func (c *Client) Pull(ctx context.Context, repo item.Repo, number int) (Pull, error) {
-	at := time.Now()
-	var t thread
-	res, err := c.call(ctx, http.MethodGet, inRepo(repo, "/pulls/%d", number), nil, &t)
-	if err != nil {
-		return Pull{}, err
-	}
-	signals := t.signalsAsPull(repo, at)
-	pull := Pull{Thread: signals[0].Thread, State: t.MergeState, Signals: fromAPI(signals...), etag: res.Header.Get("ETag")}
-	if t.Stack != nil {
-		pull.stackBase = t.Stack.Base.Ref
-	}
-	return pull, nil
-}
-
-// clean reports whether GitHub says that no check fails or is pending, and no rule is broken.
-func (p Pull) clean() bool { return p.State == "clean" || p.State == "has_hooks" }
-
-func (p Pull) blockedByRule() bool { return p.State == "blocked" || p.State == "behind" }
-
-// blockers returns those that the pull request itself shows. Merged pull requests
-// stay in their stack, so the lowest open one is known by its base and not by its position.
-func (p Pull) blockers() item.Blockers {
-	return item.Blockers{
-		Conflicts: p.State == "dirty", Behind: p.State == "behind", OtherRule: p.State == "blocked",
-		Stacked: p.stackBase != "" && p.stackBase != p.Refs.Base,
-	}
-}
-
-// signalsAsPull returns what a pull request says that was read at the given time.
-func (t *thread) signalsAsPull(repo item.Repo, at time.Time) []item.Signal {
-	signals := []item.Signal{t.signal(item.KindPull, repo, item.SeqRead(at))}
-	if item.IsUpdater(t.User.Login) {
-		signals = append(signals, t.updateSignal(repo, t.Title, item.SeqRead(at)))
-	}
-	return signals
-}
 
 // Merge merges a pull request if its head is still the given commit, or puts it
 // in its branch's merge queue. It merges no other pull request, and bypasses no
@@ -71,8 +21,8 @@ func (c *Client) Merge(ctx context.Context, repo item.Repo, number int, head str
 	return request, c.explainWorkflowRefusal(ctx, repo, number, err)
 }
 
-// merge picks the call. The plain one would let an administrator's token pass
-// over the merge queue and the rules, so GitHub's refusal cannot be waited for.
+// merge picks the way to merge. It checks for a merge queue and for rules itself: with an
+// administrator's token, GitHub's plain merge call would bypass both instead of refusing.
 func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head string) (request string, err error) {
 	if pull.blockers().Stacked {
 		return "", ownRefusal("merging it would also merge the pull requests below it in its stack")
@@ -92,7 +42,8 @@ func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head stri
 		return "", err
 	}
 	if pull.stackBase != "" {
-		return c.mergeAsync(ctx, repo, pull.Number, map[string]string{"sha": head, "merge_action": "direct_merge", "merge_method": methods[0]})
+		body := map[string]string{"sha": head, "merge_action": "direct_merge", "merge_method": methods[0]}
+		return c.mergeAsync(ctx, repo, pull.Number, body)
 	}
 	for _, method := range methods {
 		body := map[string]string{"sha": head, "merge_method": method}
@@ -102,13 +53,13 @@ func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head stri
 			break
 		}
 	}
-	if refusedFor(err, "merge queue") { // one that the credential could not see
+	if refusedFor(err, "merge queue") { // the branch has a queue that the credential could not see
 		return c.joinQueue(ctx, repo, pull, head)
 	}
 	return "", err
 }
 
-// ownRefusal is for a merge that GitHub was not asked to make.
+// ownRefusal returns the error for a merge that pager itself refuses, without asking GitHub.
 func ownRefusal(why string) error {
 	return &Error{Status: http.StatusMethodNotAllowed, Message: why, Explanation: why}
 }
@@ -117,49 +68,34 @@ func ownRefusal(why string) error {
 // just changed the base branch, so that it is worth trying again.
 func BaseMoved(err error) bool { return refusedFor(err, "base branch was modified") }
 
+// refusedFor reports whether GitHub refused a merge with a message that contains the words.
 func refusedFor(err error, words string) bool {
 	return HasStatus(err, http.StatusMethodNotAllowed) && strings.Contains(strings.ToLower(err.Error()), words)
 }
 
 // mergeMethods returns the methods to try, in the order of GitHub's own button.
 func (c *Client) mergeMethods(ctx context.Context, repo item.Repo) ([]string, error) {
-	allows, err := get[struct {
+	type allowed struct {
 		Merge  bool `json:"allow_merge_commit"`
 		Squash bool `json:"allow_squash_merge"`
 		Rebase bool `json:"allow_rebase_merge"`
-	}](ctx, c, inRepo(repo, ""))
-	hidden := !allows.Merge && !allows.Squash && !allows.Rebase // some credentials are not told
+	}
+	allows, err := get[allowed](ctx, c, inRepo(repo, ""))
+	if err != nil {
+		return nil, err
+	}
 	var methods []string
-	for i, allowed := range []bool{allows.Merge, allows.Squash, allows.Rebase} {
-		if allowed || hidden {
-			methods = append(methods, []string{"merge", "squash", "rebase"}[i])
-		}
+	if allows.Merge {
+		methods = append(methods, "merge")
 	}
-	return methods, err
-}
-
-type pullCommit struct {
-	SHA               string
-	Author, Committer user
-	Commit            struct {
-		Committer    struct{ Date timestamp }
-		Verification struct{ Verified bool }
+	if allows.Squash {
+		methods = append(methods, "squash")
 	}
-}
-
-// webFlow is the committer of what GitHub itself commits for someone.
-const webFlow = "web-flow"
-
-// OnlyBy reports whether a pull request ends at head, and all its commits are by
-// login and signed by GitHub. Anyone can put a bot's address on a commit, and
-// sign that with a key of their own, but then they are its committer.
-func (c *Client) OnlyBy(ctx context.Context, repo item.Repo, number int, head, login string) (bool, error) {
-	commits, err := list[pullCommit](ctx, c, inRepo(repo, "/pulls/%d/commits", number))
-	for _, commit := range commits {
-		if by := commit.Committer.Login; commit.Author.Login != login || !commit.Commit.Verification.Verified ||
-			by != login && by != webFlow {
-			return false, nil
-		}
+	if allows.Rebase {
+		methods = append(methods, "rebase")
 	}
-	return len(commits) > 0 && commits[len(commits)-1].SHA == head, err
+	if len(methods) == 0 { // GitHub does not show these settings to every credential
+		return []string{"merge", "squash", "rebase"}, nil
+	}
+	return methods, nil
 }

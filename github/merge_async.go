@@ -6,10 +6,11 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
-// queued stands for a request to join a merge queue that has already succeeded.
+// queued takes the place of a request's id when the pull request has already joined the merge queue.
 const queued = "queued"
 
 // ErrMergePending means that GitHub has not yet dealt with a request to merge.
@@ -43,14 +44,15 @@ func (c *Client) joinQueue(ctx context.Context, repo item.Repo, pull Pull, head 
 	return queued, nil
 }
 
-// mergeAsync never asks to bypass a rule.
+// mergeAsync calls merge-async, and returns the request's id, or "" if the merge is done.
+// It never asks to bypass a rule.
 func (c *Client) mergeAsync(ctx context.Context, repo item.Repo, number int, body map[string]string) (request string, err error) {
 	var result mergeResult
 	err = c.write(ctx, http.MethodPut, inRepo(repo, "/pulls/%d/merge-async", number), body, &result)
 	refusal := Refusal(err)
 	switch {
-	case refusal != nil && refusal.pending != "":
-		return refusal.pending, nil // it may yet fail
+	case refusal != nil && refusal.pendingMerge != "":
+		return refusal.pendingMerge, nil // follow the earlier request, which may still fail
 	case err != nil:
 		return "", err
 	case result.Status == "merged":
@@ -75,7 +77,7 @@ func (c *Client) MergeOutcome(ctx context.Context, repo item.Repo, number int, r
 	case result.Status == "pending":
 		return false, ErrMergePending
 	case result.Status == "failed":
-		refusal := &Error{Status: http.StatusMethodNotAllowed, Message: cut(result.Details.Message, 300)}
+		refusal := &Error{Status: http.StatusMethodNotAllowed, Message: truncate.Runes(result.Details.Message, maxMessage)}
 		return false, c.explainWorkflowRefusal(ctx, repo, number, refusal)
 	default:
 		return result.Status == "enqueued", nil
@@ -86,6 +88,7 @@ func (c *Client) MergeOutcome(ctx context.Context, repo item.Repo, number int, r
 // Only GraphQL tells.
 func (c *Client) InMergeQueue(ctx context.Context, repo item.Repo, pull Pull) (bool, error) {
 	const query = `query($id: ID!) { node(id: $id) { ... on PullRequest { isInMergeQueue } } }`
-	data, err := graphQL[struct{ Node struct{ IsInMergeQueue bool } }](ctx, c, repo, query, map[string]string{"id": pull.Header.Node})
+	type result struct{ Node struct{ IsInMergeQueue bool } }
+	data, err := graphQL[result](ctx, c, repo, query, map[string]string{"id": pull.Header.Node})
 	return data.Node.IsInMergeQueue, err
 }

@@ -7,26 +7,26 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// explainWorkflowRefusal explains the refusal to merge a change to workflow files.
-// That can take a right which pager does not ask for, since it would let the
-// credential run any code with the repository's secrets. Other errors are
-// returned as they are.
+// explainWorkflowRefusal adds an explanation to a refusal to merge a change to workflow
+// files. Such a merge can need a permission that pager does not ask for, since it would let
+// the credential run any code with the repository's secrets. Other errors are left as they are.
 func (c *Client) explainWorkflowRefusal(ctx context.Context, repo item.Repo, number int, err error) error {
 	refusal := Refusal(err)
 	if refusal == nil {
 		return err
 	}
-	right := "the token needs the workflow scope, or Workflows: write if it is fine-grained"
+	needs := "the token needs the workflow scope, or Workflows: write if it is fine-grained"
 	if c.IsApp() {
-		right = "the App needs Workflows: write"
+		needs = "the App needs Workflows: write"
 	}
 	explained := *refusal
 	switch {
 	case strings.Contains(refusal.Message, "create or update workflow"):
-		explained.Explanation = "it changes a workflow file, and for that " + right + "; merge it on GitHub, or grant that"
+		explained.Explanation = "it changes a workflow file, and for that " + needs + "; merge it on GitHub, or grant that"
 	case strings.Contains(refusal.Message, "not accessible") && c.changesWorkflows(ctx, repo, number):
 		// GitHub uses the same words for a credential without Contents: write.
-		explained.Explanation = "it changes a workflow file, and for that " + right + ", besides Contents: write; merge it on GitHub, or grant that"
+		explained.Explanation = "it changes a workflow file, and for that " + needs +
+			", besides Contents: write; merge it on GitHub, or grant that"
 	}
 	return &explained
 }

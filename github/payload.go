@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
@@ -17,17 +18,17 @@ type Delivery struct {
 	Event   string // with its action, as in "issues.opened"
 	Hook    Hook   // the hook that sent it, if its headers say
 	Repo    item.Repo
-	Signals []item.Signal // none for what pager has no use for
+	Signals []item.Signal // empty for an event that pager does not use
 }
 
-// DeletesRepo reports whether the webhook tells that its repository is no more.
+// DeletesRepo reports whether the webhook says that its repository was deleted.
 func (d Delivery) DeletesRepo() bool { return d.Event == "repository.deleted" }
 
 // payload holds the fields of every event that pager uses.
 type payload struct {
 	Action       string     `json:"action"`
 	Repository   repository `json:"repository"`
-	Reason       string     `json:"reason"` // for leaving a merge queue
+	Reason       string     `json:"reason"` // why a pull request left a merge queue
 	Organization user       `json:"organization"`
 	Sender       user       `json:"sender"`
 	Changes      struct {
@@ -56,7 +57,7 @@ type payload struct {
 
 type change struct{ From string }
 
-// An webhookEvent is a kind of webhook that pager uses.
+// A webhookEvent is a kind of webhook that pager uses, with the function that translates it.
 type webhookEvent struct {
 	name    string
 	actions []string
@@ -67,29 +68,40 @@ var webhookEvents = usedEvents()
 
 func usedEvents() []webhookEvent {
 	thread := []string{"opened", "closed", "reopened", "edited", "labeled", "unlabeled", "assigned", "unassigned"}
-	pull := []string{"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed", "dequeued"}
+	issue := slices.Concat(thread, []string{"deleted", "transferred"})
+	discussion := slices.Concat(issue, []string{"created", "answered", "unanswered"})
+	pull := slices.Concat(thread, []string{
+		"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed", "dequeued",
+	})
 	comment := []string{"created", "edited", "deleted"}
-	gone := []string{"deleted", "transferred"}
-	return append(checkEvents(), []webhookEvent{
-		{"issues", slices.Concat(thread, gone), (*payload).threadSignals},
-		{"issue_comment", comment, (*payload).commentSignals},
-		{"pull_request", slices.Concat(thread, pull), (*payload).pullSignals},
-		{"pull_request_review", []string{"submitted", "edited", "dismissed"}, (*payload).reviewSignals},
-		{"pull_request_review_comment", comment, (*payload).commentSignals},
-		{"discussion", slices.Concat(thread, gone, []string{"created", "answered", "unanswered"}), (*payload).threadSignals},
-		{"discussion_comment", comment, (*payload).commentSignals},
-		{"workflow_run", []string{"requested", "in_progress", "completed"}, (*payload).runSignals},
-		{"deployment_review", []string{"requested", "approved", "rejected"}, (*payload).deploymentReviewSignals},
-		{"deployment_status", []string{"created"}, (*payload).deploymentStatusSignals},
-		{"dependabot_alert", alertActions(), alertSignals(item.Dependabot)},
-		{"code_scanning_alert", alertActions(), alertSignals(item.CodeScanning)},
-		{"secret_scanning_alert", alertActions(), alertSignals(item.SecretScanning)},
-		{"repository_advisory", []string{"reported", "published"}, (*payload).advisorySignals},
-		// These tell only of [Delivery.Repo].
-		{"repository", []string{"deleted", "privatized", "publicized", "renamed", "transferred"}, func(*payload) []item.Signal { return nil }},
-	}...)
+	repository := []string{"deleted", "privatized", "publicized", "renamed", "transferred"}
+	return []webhookEvent{
+		// These three only cause the pull requests at a commit to be read again.
+		{name: "check_suite", actions: []string{"completed"}, signals: (*payload).checkSuiteSignals},
+		{name: "check_run", actions: []string{"created", "completed"}, signals: (*payload).checkRunSignals},
+		{name: "status", actions: []string{""}, signals: (*payload).commitStatusSignals}, // it has no action
+
+		{name: "issues", actions: issue, signals: (*payload).threadSignals},
+		{name: "issue_comment", actions: comment, signals: (*payload).commentSignals},
+		{name: "pull_request", actions: pull, signals: (*payload).pullSignals},
+		{name: "pull_request_review", actions: []string{"submitted", "edited", "dismissed"}, signals: (*payload).reviewSignals},
+		{name: "pull_request_review_comment", actions: comment, signals: (*payload).commentSignals},
+		{name: "discussion", actions: discussion, signals: (*payload).threadSignals},
+		{name: "discussion_comment", actions: comment, signals: (*payload).commentSignals},
+		{name: "workflow_run", actions: []string{"requested", "in_progress", "completed"}, signals: (*payload).runSignals},
+		{name: "deployment_review", actions: []string{"requested", "approved", "rejected"}, signals: (*payload).deploymentReviewSignals},
+		{name: "deployment_status", actions: []string{"created"}, signals: (*payload).deploymentStatusSignals},
+		{name: "dependabot_alert", actions: alertActions(), signals: alertSignals(item.Dependabot)},
+		{name: "code_scanning_alert", actions: alertActions(), signals: alertSignals(item.CodeScanning)},
+		{name: "secret_scanning_alert", actions: alertActions(), signals: alertSignals(item.SecretScanning)},
+		{name: "repository_advisory", actions: []string{"reported", "published"}, signals: (*payload).advisorySignals},
+
+		// This one has no signals. What it tells is in [Delivery.Repo].
+		{name: "repository", actions: repository, signals: func(*payload) []item.Signal { return nil }},
+	}
 }
 
+// findEvent returns the event with a name, and reports whether pager uses it with this action.
 func findEvent(name, action string) (webhookEvent, bool) {
 	for _, e := range webhookEvents {
 		if e.name == name {
@@ -99,7 +111,8 @@ func findEvent(name, action string) (webhookEvent, bool) {
 	return webhookEvent{}, false
 }
 
-// Parse reads a webhook's JSON. An event that pager has no use for is no error.
+// Parse translates a webhook's JSON. name is its X-GitHub-Event header. An event that pager
+// does not use is no error, and gives no signals.
 func Parse(name string, body []byte) (Delivery, error) {
 	var p payload
 	if err := decode(body, &p); err != nil {
@@ -109,7 +122,7 @@ func Parse(name string, body []byte) (Delivery, error) {
 		return Delivery{}, errors.New("the body is not a JSON object")
 	}
 	d := Delivery{
-		Event: cut(strings.TrimSuffix(name+"."+p.Action, "."), 60),
+		Event: truncate.Runes(strings.TrimSuffix(name+"."+p.Action, "."), 60),
 		Hook:  Hook{Repo: p.Repository.ID, Org: p.Organization.Login},
 		Repo:  p.Repository.repo(),
 	}
@@ -124,8 +137,8 @@ func Parse(name string, body []byte) (Delivery, error) {
 	return d, nil
 }
 
-// decode passes over a field of an unexpected type, since other events use the
-// same names for other things. The remaining fields are still filled.
+// decode is [json.Unmarshal], except that it skips a field of an unexpected type and fills
+// the rest. Different events use the same field name for different things.
 func decode[T any](data []byte, into T) error {
 	err := json.Unmarshal(data, into)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {

@@ -7,70 +7,78 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// A Gap is something that pager reads and a credential may not.
+// A Gap is a permission that pager needs and a credential lacks.
 type Gap struct {
-	What       string // as in "Dependabot alerts"
-	Permission string // the one that a fine-grained token or an App lacks, as in "vulnerability_alerts"
-	Answer     string // GitHub's
+	What       string // what cannot be read without it, as in "Dependabot alerts"
+	Permission string // its name for a fine-grained token or an App, as in "vulnerability_alerts"
+	Answer     string // GitHub's refusal
 }
 
 // A probe is the smallest read that needs a permission.
 type probe struct {
 	what, permission string
 	path             string // empty for discussions, which have no REST API
-	hidden           bool   // without the right it is "not found"
+	answers404       bool   // without the permission GitHub answers 404, not 403
 }
 
 func probes() []probe {
 	return []probe{
-		{"issues", "issues", "/issues?per_page=1", false},
-		{"pull requests", "pull_requests", "/pulls?per_page=1", false},
-		{"discussions", "discussions", "", false},
-		{"workflow runs", "actions", "/actions/runs?per_page=1", false},
-		{"checks", "checks", "/commits/HEAD/check-runs?per_page=1", false},
-		{"commit statuses", "statuses", "/commits/HEAD/status?per_page=1", false},
-		{"Dependabot alerts", "vulnerability_alerts", "/dependabot/alerts?per_page=1", false},
-		{"code scanning alerts", "security_events", "/code-scanning/alerts?per_page=1", false},
-		{"secret scanning alerts", "secret_scanning_alerts", "/secret-scanning/alerts?per_page=1&hide_secret=true", true},
-		{"vulnerability reports", "repository_advisories", "/security-advisories?per_page=1", false},
-		{"webhook deliveries", "repository_hooks", "/hooks?per_page=1", true},
+		{what: "issues", permission: "issues", path: partPaths[item.PartIssues]},
+		{what: "pull requests", permission: "pull_requests", path: partPaths[item.PartPulls]},
+		{what: "discussions", permission: "discussions"},
+		{what: "workflow runs", permission: "actions", path: partPaths[item.PartRuns]},
+		{what: "checks", permission: "checks", path: "/commits/HEAD/check-runs?per_page=1"},
+		{what: "commit statuses", permission: "statuses", path: "/commits/HEAD/status?per_page=1"},
+		{what: "Dependabot alerts", permission: "vulnerability_alerts", path: "/dependabot/alerts?per_page=1"},
+		{what: "code scanning alerts", permission: "security_events", path: "/code-scanning/alerts?per_page=1"},
+		{
+			what: "secret scanning alerts", permission: "secret_scanning_alerts",
+			path: "/secret-scanning/alerts?per_page=1&hide_secret=true", answers404: true,
+		},
+		{what: "vulnerability reports", permission: "repository_advisories", path: "/security-advisories?per_page=1"},
+		{what: "webhook deliveries", permission: "repository_hooks", path: "/hooks?per_page=1", answers404: true},
 	}
 }
 
-// Probe tries one read of each kind that pager makes in a repository, and returns
-// those that the credential may not. A feature that is turned off is no gap.
-func (c *Client) Probe(ctx context.Context, repo item.Repo) (gaps []Gap, err error) {
+// Probe tries one read of each kind that pager makes in a repository, and
+// returns the permissions that the credential lacks. A feature that is turned off does not count.
+func (c *Client) Probe(ctx context.Context, repo item.Repo) ([]Gap, error) {
+	var missing []Gap
 	for _, p := range probes() {
-		if c.app != nil && p.permission == "repository_hooks" {
+		if c.IsApp() && p.permission == "repository_hooks" {
 			continue // an App has a hook of its own
 		}
 		if c.IsEnterpriseServer() && p.permission == "repository_advisories" {
 			continue
 		}
-		switch err := c.try(ctx, repo, p); {
-		case err == nil || IsOff(err):
-		case HasStatus(err, http.StatusForbidden) || p.hidden && HasStatus(err, http.StatusNotFound):
-			gaps = append(gaps, Gap{p.what, p.permission, err.Error()})
-		case !Denied(err):
-			return gaps, err
+		err := c.tryProbe(ctx, repo, p)
+		if err == nil || IsOff(err) {
+			continue
+		}
+		if !Denied(err) {
+			return missing, err
+		}
+		hidden := p.answers404 && HasStatus(err, http.StatusNotFound)
+		if hidden || HasStatus(err, http.StatusForbidden) {
+			missing = append(missing, Gap{What: p.what, Permission: p.permission, Answer: err.Error()})
 		}
 	}
-	return gaps, nil
+	return missing, nil
 }
 
-func (c *Client) try(ctx context.Context, repo item.Repo, p probe) (err error) {
-	if p.path != "" {
-		_, err = c.call(ctx, http.MethodGet, inRepo(repo, "%s", p.path), nil, nil)
+func (c *Client) tryProbe(ctx context.Context, repo item.Repo, p probe) error {
+	if p.path == "" {
+		_, err := c.listDiscussions(ctx, repo, nil)
 		return err
 	}
-	_, err = c.listDiscussions(ctx, repo, nil)
+	_, err := c.do(ctx, inRepo(repo, "%s", p.path).request(http.MethodGet), nil)
 	return err
 }
 
-// CanDispatch reports whether the credential has Contents: write in a repository,
-// which dispatches and saved answers need. Nothing lists a fine-grained token's
-// permissions, so it asks for a dispatch without a type. GitHub refuses that in
-// any case, but as invalid only to those who may send one.
+// CanDispatch reports whether the credential has Contents: write in a repository, which
+// dispatches and saved answers need. No call lists a fine-grained token's permissions, so
+// it sends a dispatch without a type, which starts nothing. GitHub answers 422 to a
+// credential that may dispatch, and 403 or 404 to one that may not.
 func (c *Client) CanDispatch(ctx context.Context, repo item.Repo) (bool, error) {
 	err := c.write(ctx, http.MethodPost, inRepo(repo, "/dispatches"), map[string]string{"event_type": ""}, nil)
 	switch {

@@ -2,215 +2,179 @@ package github
 
 import (
 	"context"
-	"errors"
 	"maps"
-	"net/http"
-	"net/url"
-	"strconv"
 	"time"
 
 	"github.com/pager/pager/item"
 )
 
-// A Feed is one kind of thing that is polled in each repository. It turns what it
-// reads into the payloads that webhooks would have carried, so both give the
-// same signals.
+// A Feed is one kind of thing that is polled in each repository, such as its workflow
+// runs. A feed builds the payloads that webhooks would have carried, so polling and
+// webhooks give the same signals.
 type Feed struct {
-	Name  string        // as in "workflow runs"; also the key of its cursor
-	Every time.Duration // it is read no more often, however short the period
-	read  func(*poller, context.Context) error
+	// Name is shown in health. It is also the key of the feed's stored [Cursor].
+	Name string
+	// MinPeriod is the least time between two polls, however short github.poll is.
+	MinPeriod time.Duration
+	// Part is the part of the repository that a successful poll shows to be readable, if any.
+	Part item.RepoPart
+
+	poll func(*poller, context.Context) error
 }
 
-// Feeds returns the feeds in the order in which to read them. The first is the
-// repository itself, which the others depend on.
+// IsRepo reports whether the feed reads the repository itself. The other feeds
+// cannot be polled until that one has succeeded.
+func (f Feed) IsRepo() bool { return f.Name == repoFeed }
+
+// Feeds returns the feeds in the order in which to poll them.
 func Feeds() []Feed {
 	const slow = 15 * time.Minute
 	return []Feed{
-		{detailsFeed, slow, (*poller).details},
-		{"issues and pull requests", 0, owing((*poller).threads, (*poller).threadAgain)},
-		{"workflow runs", 0, (*poller).runs},
-		{"checks of pull requests", 0, (*poller).checks},
-		{"what blocks pull requests", slow, (*poller).blockers},
-		{"older waiting runs", slow, (*poller).waitingRuns},
-		{"older failed runs", slow, (*poller).failedRuns},
-		{"discussions", slow, owing((*poller).discussions, (*poller).discussionAgain)},
-		{"Dependabot alerts", slow, alertFeed(item.Dependabot)},
-		{"code scanning alerts", slow, alertFeed(item.CodeScanning)},
-		{"secret scanning alerts", slow, alertFeed(item.SecretScanning)},
-		{"vulnerability reports", slow, (*poller).advisories},
-		{"open items", time.Hour, (*poller).repair},
+		{Name: repoFeed, MinPeriod: slow, poll: (*poller).pollRepo},
+		{Name: "issues and pull requests", Part: item.PartIssues, poll: (*poller).pollThreads},
+		{Name: "workflow runs", Part: item.PartRuns, poll: (*poller).pollRuns},
+		{Name: "checks of pull requests", poll: (*poller).pollChecks},
+		{Name: "what blocks pull requests", MinPeriod: slow, poll: (*poller).pollBlockers},
+		{Name: "older waiting runs", MinPeriod: slow, poll: (*poller).pollWaitingRuns},
+		{Name: "older failed runs", MinPeriod: slow, poll: (*poller).pollFailedRuns},
+		{Name: "discussions", MinPeriod: slow, poll: (*poller).pollDiscussions},
+		{Name: "Dependabot alerts", MinPeriod: slow, poll: alertsPoll(item.Dependabot)},
+		{Name: "code scanning alerts", MinPeriod: slow, poll: alertsPoll(item.CodeScanning)},
+		{Name: "secret scanning alerts", MinPeriod: slow, poll: alertsPoll(item.SecretScanning)},
+		{Name: "vulnerability reports", MinPeriod: slow, poll: (*poller).pollAdvisories},
+		{Name: "open items", MinPeriod: time.Hour, poll: (*poller).pollOpenItems},
 	}
 }
 
-// A PollState is how far a repository has been polled. The zero value is before
-// the first look.
+// A PollState is how far a repository has been polled. The caller stores it between
+// polls. The zero value is the state before the first poll.
 type PollState struct {
-	DefaultBranch string            `json:"default_branch,omitempty"`
-	Discussions   bool              `json:"discussions,omitempty"` // it has them
-	Cursors       map[string]Cursor `json:"cursors,omitempty"`
+	DefaultBranch  string            `json:"default_branch,omitempty"`
+	HasDiscussions bool              `json:"discussions,omitempty"`
+	Cursors        map[string]Cursor `json:"cursors,omitempty"` // by the feed's name
 }
 
-// A Cursor is how far one feed has been read.
+// A Cursor is how far one feed has been polled.
 type Cursor struct {
-	ETag      string    `json:"etag,omitempty"`
-	FirstPoll time.Time `json:"start,omitzero"` // of the first look; zero until that is complete
-	Since     time.Time `json:"since,omitzero"` // what changed earlier has been read
-	// DoneThrough is set during a look at threads: those that last changed earlier are done.
+	ETag string `json:"etag,omitempty"` // of the first page of the feed's listing
+	// FirstPoll is the time of the first poll. It is zero until that poll is complete.
+	FirstPoll time.Time `json:"start,omitzero"`
+	// Since is where the next poll begins: all that changed earlier has been read.
+	Since time.Time `json:"since,omitzero"`
+	// DoneThrough lets an interrupted poll of threads resume. The threads that were
+	// last updated before it have been stored.
 	DoneThrough time.Time `json:"through,omitzero"`
-	// DoneWithoutEvents is the same for the threads that were read while the events could not be.
+	// DoneWithoutEvents is the same, for threads that were stored while the repository's
+	// issue events could not be read. They are read again once the events can be.
 	DoneWithoutEvents time.Time `json:"partly,omitzero"`
-	// OldestRunning is when the oldest run began that had not ended.
+	// OldestRunning is when the oldest unfinished workflow run began.
 	OldestRunning time.Time `json:"running,omitzero"`
-	// Retries are the threads that could not be read: "#" and a number, or a discussion's node id.
+	// Retries holds the threads that could not be read. The key is "#" and a number,
+	// or a discussion's node id.
 	Retries map[string]pendingRetry `json:"owed,omitempty"`
 }
 
-// A PollResult is what a look found, with the position that it leads to.
-type PollResult struct {
-	State   PollState
-	Repo    item.Repo
-	Backlog []item.Signal // what a first look found already waiting
-	New     []item.Signal
-}
+// pollOverlap is how far a poll goes back into the time that the last one covered.
+// GitHub can list a change a little after the time that it gives for it.
+const pollOverlap = 30 * time.Second
 
-// A PollStore is what pager knows of the repository that is polled. GitHub's lists
-// say how things stand, and only by comparing can a look tell what happened.
-type PollStore interface {
-	// Item returns an item, which is zero if there is none.
-	Item(item.ID) (item.Item, error)
-	// Unsettled returns the items that wait for something to happen on GitHub.
-	Unsettled() ([]item.Item, error)
-	// NewsSince returns the time from which a change is news even to a first look.
-	NewsSince() time.Time
-	// Save takes in the signals and the position in one write.
-	Save(PollResult) error
-}
-
-// Poll reads what is new in one feed. What it stored before an error stays
-// stored, and the next look goes on from there.
-func (c *Client) Poll(ctx context.Context, feed Feed, repo item.Repo, from PollState, m PollStore) error {
-	paced := *c
-	paced.polling = true
-	l := &poller{Client: &paced, PollStore: m, feed: feed.Name, repo: repo, position: from, from: from.Cursors[feed.Name]}
-	l.owed = clone(l.from.Retries)
-	err := feed.read(l, ctx)
-	if errors.Is(err, errUnchanged) {
-		return nil
-	}
-	return err
-}
-
-// A poller is one reading of a feed.
-type poller struct {
-	*Client
-	PollStore
-	feed     string
-	repo     item.Repo
-	position PollState
-	from     Cursor
-	owed     map[string]pendingRetry
-	haul     PollResult // what has been found since the last take
-
-	confirmed bool // see [poller.confirm]
-}
-
-func (l *poller) first() bool { return l.from.FirstPoll.IsZero() }
-
-// find keeps signals about something that last changed at the given time, for the next take.
-func (l *poller) find(changed time.Time, signals ...item.Signal) {
-	if l.first() && changed.Before(l.NewsSince()) {
-		l.haul.Backlog = append(l.haul.Backlog, signals...)
-	} else {
-		l.haul.New = append(l.haul.New, signals...)
-	}
-}
-
-// take stores what has been found, with the cursor that it leads to.
-func (l *poller) take(next Cursor) error {
-	next.Retries = clone(l.owed)
-	return l.takeFor(l.feed, next)
-}
-
-func (l *poller) takeFor(feed string, next Cursor) error {
-	l.position.Cursors = clone(l.position.Cursors)
-	l.position.Cursors[feed] = next
-	haul := PollResult{State: l.position, Repo: l.repo, Backlog: l.haul.Backlog, New: l.haul.New}
-	l.haul = PollResult{}
-	return l.Save(haul)
-}
-
-// clone returns a copy that can be written to even if m is nil.
-func clone[V any](m map[string]V) map[string]V { return maps.Collect(maps.All(m)) }
-
-// payload starts the webhook that would have told of an action.
-func (l *poller) payload(action string) *payload {
-	r := l.repo
-	return &payload{Action: action, Repository: repository{
-		ID: r.ID, Name: r.Name, URL: r.URL, Private: r.Private, Updated: timestamp{r.At}, DefaultBranch: l.position.DefaultBranch,
-	}}
-}
-
-// overlap covers changes that are listed a little after their time.
-const overlap = 30 * time.Second
-
-// after returns the cursor that follows a complete look at the given time.
+// after returns the cursor that follows a poll which was complete at the given time.
 func (c Cursor) after(at time.Time, etag string) Cursor {
-	next := Cursor{ETag: etag, FirstPoll: c.FirstPoll, Since: at.Add(-overlap)}
+	next := Cursor{ETag: etag, FirstPoll: c.FirstPoll, Since: at.Add(-pollOverlap)}
 	if next.FirstPoll.IsZero() {
 		next.FirstPoll = next.Since
 	}
 	return next
 }
 
-// scan reads a listing whose newest entries come first, for as long as more
-// says. It returns errUnchanged if the first page still has the ETag.
-func scan[P any](ctx context.Context, l *poller, listing endpoint, etag string, more func(P) bool) (next Cursor, err error) {
-	r := listing.ifChanged(etag)
-	for n := range maxPages {
-		var page P
-		res, err := l.do(ctx, r, &page)
-		if err == nil {
-			err = l.confirm(ctx)
-		}
-		if err != nil {
-			return next, err
-		}
-		if n == 0 {
-			next = l.from.after(answeredAt(res), res.Header.Get("ETag"))
-		}
-		if !more(page) || res.NextPage == 0 && res.After == "" {
-			break
-		}
-		onward := url.Values{}
-		if res.NextPage != 0 {
-			onward.Set("page", strconv.Itoa(res.NextPage))
-		}
-		if res.After != "" {
-			onward.Set("after", res.After)
-		}
-		r = listing.withQuery(onward.Encode()).request(http.MethodGet)
-	}
-	return next, nil
+// A PollResult is what a poll has found, with the state that follows from it.
+type PollResult struct {
+	State   PollState
+	Repo    item.Repo
+	Backlog []item.Signal // what a first poll found already waiting
+	New     []item.Signal
 }
 
-// changed returns the entries of a listing, sorted by the time of their last
-// change, that have changed since the last look.
-func changed[T any](ctx context.Context, l *poller, listing endpoint, at func(T) time.Time) (fresh []T, next Cursor, err error) {
-	next, err = scan(ctx, l, listing, l.from.ETag, func(page []T) (more bool) {
-		for _, entry := range page {
-			if more = !at(entry).Before(l.from.Since); more {
-				fresh = append(fresh, entry)
-			}
-		}
-		return more
-	})
-	return fresh, next, err
+// A PollStore holds what pager knows of the repository that is polled. GitHub's
+// listings give only the present state, so a poll compares them with the store to
+// tell what has happened.
+type PollStore interface {
+	// Item returns an item, or the zero item if there is none.
+	Item(item.ID) (item.Item, error)
+	// Unsettled returns the items that wait for something to happen on GitHub.
+	Unsettled() ([]item.Item, error)
+	// NewsSince returns the time from which a first poll treats a change as new,
+	// and not as backlog.
+	NewsSince() time.Time
+	// Save stores the signals and the state in one write.
+	Save(PollResult) error
 }
 
-// ignoreDenied passes over the refusal of a call that a look can do without.
-func ignoreDenied(err error) error {
-	if Denied(err) {
-		return nil
+// Poll reads what is new in one feed, and saves it in the store. It may save several
+// times. What it saved before an error stays saved, and the next poll resumes from there.
+func (c *Client) Poll(ctx context.Context, feed Feed, repo item.Repo, state PollState, store PollStore) error {
+	cursor := state.Cursors[feed.Name]
+	p := &poller{
+		client: c.pacedFor(polling), store: store, feed: feed.Name,
+		repo: repo, state: state, cursor: cursor, retries: writableCopy(cursor.Retries),
 	}
-	return err
+	return ignoreUnchanged(feed.poll(p, ctx))
+}
+
+// A poller holds the state of one call of [Client.Poll].
+type poller struct {
+	client *Client
+	store  PollStore
+	feed   string
+
+	repo    item.Repo
+	state   PollState               // as it was last saved
+	cursor  Cursor                  // where this poll began
+	retries map[string]pendingRetry // saved with each cursor
+
+	backlog, news []item.Signal // collected since the last save
+	repoConfirmed bool          // see [poller.confirmRepoOnce]
+}
+
+func (p *poller) isFirstPoll() bool { return p.cursor.FirstPoll.IsZero() }
+
+// collect keeps signals for the next save. updated is when their subject last changed.
+func (p *poller) collect(updated time.Time, signals ...item.Signal) {
+	if p.isFirstPoll() && updated.Before(p.store.NewsSince()) {
+		p.backlog = append(p.backlog, signals...)
+	} else {
+		p.news = append(p.news, signals...)
+	}
+}
+
+// save stores the collected signals and moves the feed's cursor, in one write.
+func (p *poller) save(next Cursor) error {
+	next.Retries = writableCopy(p.retries)
+	return p.saveCursor(p.feed, next)
+}
+
+// saveCursor is [poller.save] for the cursor of any feed.
+func (p *poller) saveCursor(feed string, next Cursor) error {
+	p.state.Cursors = writableCopy(p.state.Cursors) // the caller of Poll still holds the old map
+	p.state.Cursors[feed] = next
+	result := PollResult{State: p.state, Repo: p.repo, Backlog: p.backlog, New: p.news}
+	p.backlog = nil
+	p.news = nil
+	return p.store.Save(result)
+}
+
+// saveSignals stores signals without moving a cursor.
+func (p *poller) saveSignals(signals ...item.Signal) error {
+	return p.store.Save(PollResult{State: p.state, Repo: p.repo, New: signals})
+}
+
+// writableCopy is like [maps.Clone], but never returns nil.
+func writableCopy[K comparable, V any](m map[K]V) map[K]V { return maps.Collect(maps.All(m)) }
+
+// newPayload begins the payload of the webhook that would have told of an action.
+func (p *poller) newPayload(action string) *payload {
+	return &payload{Action: action, Repository: repository{
+		ID: p.repo.ID, Name: p.repo.Name, URL: p.repo.URL, Private: p.repo.Private,
+		Updated: timestamp{p.repo.At}, DefaultBranch: p.state.DefaultBranch,
+	}}
 }

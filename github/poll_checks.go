@@ -1,8 +1,8 @@
 package github
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"net/url"
 	"slices"
 	"time"
@@ -10,81 +10,88 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// A pull request's checks change without changing the pull request, so no list of
-// changes shows them. These feeds ask about each, and so only about the pull
-// requests that changed last.
+// A pull request's checks change without updating the pull request, so no listing shows
+// the change. These two feeds must ask about each pull request, and so are limited to
+// the most recently updated.
 const (
 	pullsWithChecksPolled   = 10
 	pullsWithBlockersPolled = 50
 )
 
-// checks finds new check runs and commit statuses. It is free while there are none.
-func (l *poller) checks(ctx context.Context) error {
-	return l.refreshPulls(ctx, pullsWithChecksPolled, l.checksChanged)
+// pollChecks finds new check runs and commit statuses. While there are none, its calls
+// do not count against the rate limit.
+func (p *poller) pollChecks(ctx context.Context) error {
+	return p.refreshPulls(ctx, pullsWithChecksPolled, p.checksChanged)
 }
 
-// blockers also finds what only shows in a pull request's overall state: a conflict
+// pollBlockers also finds what shows only in a pull request's overall state: a conflict
 // with a base that has moved, or a check that the credential cannot read.
-func (l *poller) blockers(ctx context.Context) error {
-	return l.refreshPulls(ctx, pullsWithBlockersPolled, l.checksChanged, l.mergeStateChanged, l.unlistedChecksChanged)
+func (p *poller) pollBlockers(ctx context.Context) error {
+	return p.refreshPulls(ctx, pullsWithBlockersPolled, p.checksChanged, p.mergeStateChanged, p.unlistedChecksChanged)
 }
 
 // A changeTest reports whether a pull request's stored checks are out of date.
 type changeTest func(context.Context, *item.Thread) (bool, error)
 
-// refreshPulls reads the checks again where one of the tests finds a change. A
-// pull request that cannot be read holds up no other.
-func (l *poller) refreshPulls(ctx context.Context, most int, tests ...changeTest) error {
-	pulls, err := l.pullsWithChecks()
+// refreshPulls reads the checks of a pull request again if one of the tests finds a
+// change. It goes on past a pull request that cannot be read, and returns the first failure.
+func (p *poller) refreshPulls(ctx context.Context, limit int, tests ...changeTest) error {
+	pulls, err := p.pullsWithChecks()
 	if err != nil {
 		return err
 	}
-	var failure error
-	for _, it := range pulls[:min(len(pulls), most)] {
-		err := ignoreDenied(l.refreshPull(ctx, it, tests))
-		if affectsAllCalls(ctx, err) {
+	var firstErr error
+	for _, it := range pulls[:min(len(pulls), limit)] {
+		err := ignoreDenied(p.refreshPull(ctx, it, tests))
+		if AffectsAllCalls(ctx, err) {
 			return err
 		}
-		if failure == nil {
-			failure = err
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return firstErr
+}
+
+// pullsWithChecks returns the open pull requests whose cards show checks, the most
+// recently updated first.
+func (p *poller) pullsWithChecks() ([]item.Item, error) {
+	items, err := p.store.Unsettled()
+	if err != nil {
+		return nil, err
+	}
+	var pulls []item.Item
+	for _, it := range items {
+		isOpenPull := it.Kind == item.KindPull && it.Thread.Header.Ended == ""
+		if isOpenPull && it.Thread.Checks.Head != "" && it.WantsDetails(time.Now()) {
+			pulls = append(pulls, it)
 		}
 	}
-	return failure
-}
-
-// pullsWithChecks returns the open pull requests whose cards show checks, the one
-// that changed last going first.
-func (l *poller) pullsWithChecks() ([]item.Item, error) {
-	items, err := l.Unsettled()
-	pulls := slices.DeleteFunc(items, func(it item.Item) bool {
-		return it.Kind != item.KindPull || it.Thread.Header.Ended != "" || it.Thread.Checks.Head == "" || !it.WantsDetails(time.Now())
-	})
 	slices.SortStableFunc(pulls, func(a, b item.Item) int { return b.Thread.Header.At.Compare(a.Thread.Header.At) })
-	return pulls, err
+	return pulls, nil
 }
 
-func (l *poller) refreshPull(ctx context.Context, it item.Item, tests []changeTest) error {
+func (p *poller) refreshPull(ctx context.Context, it item.Item, tests []changeTest) error {
 	changed, err := anyChanged(ctx, it.Thread, tests)
 	if err != nil || !changed {
 		return err
 	}
-	if err := l.confirm(ctx); err != nil {
+	if err := p.confirmRepoOnce(ctx); err != nil {
 		return err
 	}
-	it.Repo = l.repo
-	signals, readErr := l.readPull(ctx, it)
+	it.Repo = p.repo
+	signals, readErr := p.client.readPull(ctx, it)
 	if len(signals) == 0 {
 		return readErr
 	}
-	// The rest is left to the feed of threads, which tells what happened by comparing.
-	checks := checksSignal(it, signals[0].Thread.Checks)
-	if err := l.Save(PollResult{State: l.position, Repo: l.repo, New: []item.Signal{checks}}); err != nil {
+	// Save only the checks. pollThreads finds pushes by comparing with the stored
+	// pull request, and would miss one that was stored here.
+	if err := p.saveSignals(checksSignal(it, signals[0].Thread.Checks)); err != nil {
 		return err
 	}
 	return readErr
 }
 
-// anyChanged takes the refusal of what could be read before for a change.
+// anyChanged runs the tests until one finds a change. A denied call is a change too,
+// since the tests ask only for what could be read before.
 func anyChanged(ctx context.Context, t *item.Thread, tests []changeTest) (bool, error) {
 	for _, test := range tests {
 		changed, err := test(ctx, t)
@@ -98,47 +105,50 @@ func anyChanged(ctx context.Context, t *item.Thread, tests []changeTest) (bool, 
 	return false, nil
 }
 
-func (l *poller) checksChanged(ctx context.Context, t *item.Thread) (bool, error) {
+// checksChanged compares the ETags of the head's check runs and commit statuses.
+func (p *poller) checksChanged(ctx context.Context, t *item.Thread) (bool, error) {
 	versions := t.Checks.Versions
 	if t.Checks.Head != t.Refs.Head || versions == (item.CheckVersions{}) {
 		return true, nil
 	}
-	changed, err := l.listChanged(ctx, checkRunsPath, t.Refs.Head, versions.CheckRuns)
+	changed, err := p.listChanged(ctx, checkRunsPath, t.Refs.Head, versions.CheckRuns)
 	if err != nil || changed {
 		return changed, err
 	}
-	return l.listChanged(ctx, statusesPath, t.Refs.Head, versions.Statuses)
+	return p.listChanged(ctx, statusesPath, t.Refs.Head, versions.Statuses)
 }
 
-// listChanged does not ask for a list that was refused, and so has no ETag.
-func (l *poller) listChanged(ctx context.Context, path, commit, etag string) (bool, error) {
+// listChanged reports whether the first page of a commit's listing has another ETag.
+// A listing without an ETag was refused last time, and is not asked for.
+func (p *poller) listChanged(ctx context.Context, path, commit, etag string) (bool, error) {
 	if etag == "" {
 		return false, nil
 	}
-	_, err := l.do(ctx, inRepo(l.repo, path, url.PathEscape(commit), 1).ifChanged(etag), nil)
-	if errors.Is(err, errUnchanged) {
-		return false, nil
+	_, err := p.client.do(ctx, inRepo(p.repo, path, url.PathEscape(commit), 1).ifChanged(etag), nil)
+	if err != nil {
+		return false, ignoreUnchanged(err)
 	}
-	return err == nil, err
+	return true, nil
 }
 
-// mergeStateChanged compares the state itself, since a pull request's ETag also
-// changes with each star that its repository gets.
-func (l *poller) mergeStateChanged(ctx context.Context, t *item.Thread) (bool, error) {
+// mergeStateChanged compares mergeable_state. The ETag alone would not do: a pull
+// request gets a new one with each star on its repository.
+func (p *poller) mergeStateChanged(ctx context.Context, t *item.Thread) (bool, error) {
 	var pull thread
-	_, err := l.do(ctx, inRepo(l.repo, "/pulls/%d", t.Number).ifChanged(t.Checks.Versions.Pull), &pull)
-	if errors.Is(err, errUnchanged) {
-		return false, nil
+	_, err := p.client.do(ctx, inRepo(p.repo, "/pulls/%d", t.Number).ifChanged(t.Checks.Versions.Pull), &pull)
+	if err != nil {
+		return false, ignoreUnchanged(err)
 	}
-	return err == nil && pull.MergeState != t.Checks.Versions.MergeState, err
+	return pull.MergeState != t.Checks.Versions.MergeState, nil
 }
 
-// unlistedChecksChanged covers the checks that no ETag speaks for.
-func (l *poller) unlistedChecksChanged(ctx context.Context, t *item.Thread) (bool, error) {
+// unlistedChecksChanged covers the checks that the stored ETags do not: those on later
+// pages, and those that show only in GitHub's rollup.
+func (p *poller) unlistedChecksChanged(ctx context.Context, t *item.Thread) (bool, error) {
 	if !t.Checks.Overall {
 		return t.Checks.Unreadable || t.Checks.Versions.Paged, nil
 	}
-	state, err := l.pullStatus(ctx, l.repo, Pull{Thread: t}).rollup(t.Refs.Head)
+	state, err := p.client.pullStatus(ctx, p.repo, Pull{Thread: t}).rollup(t.Refs.Head)
 	if err != nil {
 		return t.Checks.Versions.Rollup != "", nil // the state that the card shows can no longer be read
 	}

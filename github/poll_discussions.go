@@ -10,7 +10,8 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// The aliases spell the fields as webhooks do.
+// The aliases in these queries give the fields the names that they have in webhooks, so
+// that both decode into the same structs.
 const (
 	postFields = `body html_url: url created_at: createdAt updated_at: updatedAt
 		author_association: authorAssociation user: author { login type: __typename }`
@@ -20,8 +21,8 @@ const (
 	wholeDiscussionQuery = `query($id: ID!) { node(id: $id) { ... on Discussion {
 		repository { databaseId } node_id: id number title ` + postFields + `
 		closed closed_at: closedAt answer_chosen_at: answerChosenAt answerChosenBy { login }
-		labelled: labels(first: 50) { nodes { name } }
-		talk: comments(last: 100) { nodes { node_id: id id: databaseId ` + postFields + `
+		labelList: labels(first: 50) { nodes { name } }
+		commentList: comments(last: 100) { nodes { node_id: id id: databaseId ` + postFields + `
 			replies(last: 20) { nodes { node_id: id id: databaseId ` + postFields + ` } } } } } } }`
 )
 
@@ -39,13 +40,14 @@ type listedDiscussion struct {
 	UpdatedAt timestamp
 }
 
+// A wholeDiscussion is the answer to wholeDiscussionQuery.
 type wholeDiscussion struct {
 	thread
 	Repository     repositoryNode
 	IsClosed       bool `json:"closed"`
 	AnswerChosenBy user
-	Labelled       struct{ Nodes []label }
-	Talk           struct {
+	LabelList      struct{ Nodes []label }
+	CommentList    struct {
 		Nodes []struct {
 			comment
 			Replies struct{ Nodes []comment }
@@ -53,115 +55,147 @@ type wholeDiscussion struct {
 	}
 }
 
-// listDiscussions reads a page of them, the one that changed last going first.
+// listDiscussions reads one page of discussions, the most recently updated first.
 func (c *Client) listDiscussions(ctx context.Context, repo item.Repo, after *string) (discussionPage, error) {
-	owner, name, _ := strings.Cut(repo.Name, "/")
-	data, err := graphQL[struct {
+	type result struct {
 		Repository struct {
 			DatabaseID  int64
 			Discussions discussionPage
 		}
-	}](ctx, c, repo, discussionsQuery, map[string]*string{"owner": &owner, "name": &name, "after": after})
-	if err == nil && data.Repository.DatabaseID != repo.ID {
-		return discussionPage{}, errors.New("another repository has just taken its name") // a later look knows the new one
 	}
-	return data.Repository.Discussions, err
+	owner, name, _ := strings.Cut(repo.Name, "/")
+	data, err := graphQL[result](ctx, c, repo, discussionsQuery, map[string]*string{"owner": &owner, "name": &name, "after": after})
+	if err != nil {
+		return discussionPage{}, err
+	}
+	if data.Repository.DatabaseID != repo.ID {
+		// The query goes by name. A later poll will know the repository's new one.
+		return discussionPage{}, errors.New("another repository has just taken its name")
+	}
+	return data.Repository.Discussions, nil
 }
 
-// discussions reads those that have changed. GraphQL has no conditional requests.
-func (l *poller) discussions(ctx context.Context) error {
-	if !l.position.Discussions {
+// pollDiscussions reads the discussions that were updated, and retries those that failed before.
+func (p *poller) pollDiscussions(ctx context.Context) error {
+	if p.state.HasDiscussions {
+		if err := p.readUpdatedDiscussions(ctx); err != nil {
+			return err
+		}
+	}
+	return p.runRetries(ctx, p.readDiscussion)
+}
+
+func (p *poller) readUpdatedDiscussions(ctx context.Context) error {
+	began := time.Now().UTC()
+	updated, err := p.listUpdatedDiscussions(ctx)
+	if err != nil {
+		return err
+	}
+	if len(updated) == 0 && !p.isFirstPoll() {
 		return nil
 	}
-	began := time.Now().UTC()
-	all, err := l.changedDiscussions(ctx)
-	if err != nil || len(all) == 0 && !l.first() {
+	if err := p.confirmRepoOnce(ctx); err != nil {
 		return err
 	}
-	if err := l.confirm(ctx); err != nil {
-		return err
-	}
-	// The cursor goes just past the newest change, unless more may come in that second.
-	through := time.Unix(0, 0).UTC()
-	if len(all) > 0 {
-		through = slices.MinFunc([]time.Time{all[0].UpdatedAt.Add(overlap + time.Second), began}, time.Time.Compare)
-	}
-	for _, d := range slices.Backward(all) {
-		if d.Closed && l.first() {
+	for _, d := range slices.Backward(updated) {
+		if d.Closed && p.isFirstPoll() {
 			continue
 		}
-		switch err := l.discussion(ctx, d.ID); {
-		case affectsAllCalls(ctx, err):
+		err := p.readDiscussion(ctx, d.ID)
+		if AffectsAllCalls(ctx, err) {
 			return err
-		case err != nil && !isGoneOrMoved(err):
-			l.owe(d.ID, nil, err)
 		}
-		if err := l.take(l.from); err != nil {
+		if err != nil && !isGoneOrMoved(err) {
+			p.retryLater(d.ID, nil, err)
+		}
+		if err := p.save(p.cursor); err != nil {
 			return err
 		}
 	}
-	return l.take(l.from.after(through, ""))
+	return p.save(p.cursor.after(discussionsCompleteAt(updated, began), ""))
 }
 
-func (l *poller) discussionAgain(ctx context.Context, node string, _ pendingRetry) error {
-	return l.discussion(ctx, node)
+// discussionsCompleteAt returns the time to pass to [Cursor.after]. GraphQL has no ETags,
+// so the cursor must go just past the newest update, or each poll would read that
+// discussion again. It stays behind an update so recent that more may share its second.
+func discussionsCompleteAt(updated []listedDiscussion, pollBegan time.Time) time.Time {
+	if len(updated) == 0 {
+		return time.Unix(0, 0).UTC()
+	}
+	pastNewest := updated[0].UpdatedAt.Add(pollOverlap + time.Second)
+	if pastNewest.After(pollBegan) {
+		return pollBegan
+	}
+	return pastNewest
 }
 
-func (l *poller) changedDiscussions(ctx context.Context) (all []listedDiscussion, err error) {
-	var page discussionPage
+// listUpdatedDiscussions returns those updated since the last poll, the most recent
+// first. A first poll takes one page.
+func (p *poller) listUpdatedDiscussions(ctx context.Context) ([]listedDiscussion, error) {
+	var updated []listedDiscussion
+	var after *string
 	for range maxPages {
-		if page, err = l.Client.listDiscussions(ctx, l.repo, page.PageInfo.EndCursor); err != nil {
+		page, err := p.client.listDiscussions(ctx, p.repo, after)
+		if err != nil {
 			return nil, err
 		}
-		if old := slices.IndexFunc(page.Nodes, func(d listedDiscussion) bool { return d.UpdatedAt.Before(l.from.Since) }); old >= 0 {
-			return append(all, page.Nodes[:old]...), nil
+		for _, d := range page.Nodes {
+			if d.UpdatedAt.Before(p.cursor.Since) {
+				return updated, nil
+			}
+			updated = append(updated, d)
 		}
-		if all = append(all, page.Nodes...); l.first() || !page.PageInfo.HasNextPage {
+		if p.isFirstPoll() || !page.PageInfo.HasNextPage {
 			break
 		}
+		after = page.PageInfo.EndCursor
 	}
-	return all, nil
+	return updated, nil
 }
 
-func (l *poller) discussion(ctx context.Context, node string) error {
+// readDiscussion collects the signals of a discussion and its comments.
+func (p *poller) readDiscussion(ctx context.Context, node string) error {
 	at := time.Now()
-	data, err := graphQL[struct{ Node wholeDiscussion }](ctx, l.Client, l.repo, wholeDiscussionQuery, map[string]string{"id": node})
+	data, err := graphQL[struct{ Node wholeDiscussion }](ctx, p.client, p.repo, wholeDiscussionQuery, map[string]string{"id": node})
 	if err != nil {
 		return err
 	}
 	d := data.Node
-	if d.Repository.DatabaseID != l.repo.ID {
+	if d.Repository.DatabaseID != p.repo.ID {
 		return errMoved
 	}
 	d.User = d.User.asInREST()
-	if d.Labels = d.Labelled.Nodes; d.IsClosed {
+	d.Labels = d.LabelList.Nodes
+	if d.IsClosed {
 		d.State = "closed"
 	}
-	s, err := l.story(&d.thread, item.KindDiscussion, at)
+	r, err := p.newThreadReader(&d.thread, item.KindDiscussion, at)
 	if err != nil {
 		return err
 	}
-	for _, c := range d.Talk.Nodes {
+	for _, c := range d.CommentList.Nodes {
 		c.User = c.User.asInREST()
-		s.addComment(c.comment)
+		r.addComment(c.comment)
 		for _, reply := range c.Replies.Nodes {
-			reply.Parent, reply.User = c.ID, reply.User.asInREST()
-			s.addComment(reply)
+			reply.Parent = c.ID
+			reply.User = reply.User.asInREST()
+			r.addComment(reply)
 		}
 	}
 	if !d.Answered.IsZero() {
-		p := s.payload("answered")
-		p.Sender, p.Discussion.Updated = d.AnswerChosenBy, d.Answered
-		s.add(p.threadSignals())
+		webhook := r.newPayload("answered")
+		webhook.Sender = d.AnswerChosenBy
+		webhook.Discussion.Updated = d.Answered
+		r.addEvents(webhook.threadSignals())
 	}
-	if err := s.readWithdrawn(ctx); err != nil {
+	if err := r.readTextChanges(ctx); err != nil {
 		return err
 	}
-	l.find(d.Updated.Time, s.signals()...)
+	p.collect(d.Updated.Time, r.signals()...)
 	return nil
 }
 
-// asInREST gives a bot's login the ending that GraphQL leaves off.
+// asInREST adds "[bot]" to a bot's login, which GraphQL leaves off.
 func (u user) asInREST() user {
 	if u.Type == "Bot" {
 		u.Login += "[bot]"

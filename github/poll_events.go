@@ -10,8 +10,8 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// An issueEvent is something other than a comment that was done in an issue or a
-// pull request. Most are named as the webhooks' actions are.
+// An issueEvent is something other than a comment that was done in an issue or a pull
+// request. Most have the same name as the action of the matching webhook.
 type issueEvent struct {
 	Event     string               `json:"event"`
 	Created   timestamp            `json:"created_at"`
@@ -25,81 +25,107 @@ type issueEvent struct {
 	Rename    *change              `json:"rename"`
 }
 
-// renews reports whether e makes a request that other, in the same second, takes back.
-func (e issueEvent) renews(other issueEvent) bool {
-	undoes := e.Event == "assigned" && other.Event == "unassigned" || e.Event == "review_requested" && other.Event == "review_request_removed"
-	return undoes && e.Created.Equal(other.Created.Time) && e.Assignee == other.Assignee && e.Reviewer == other.Reviewer && e.Team == other.Team
+// sameTarget reports whether two events concern the same assignee, reviewer or team.
+func (e issueEvent) sameTarget(other issueEvent) bool {
+	return e.Assignee == other.Assignee && e.Reviewer == other.Reviewer && e.Team == other.Team
 }
 
-// events returns the repository's events since the last look, by thread. A first
-// look takes the newest hundred.
-func (l *poller) events(ctx context.Context) (map[int][]issueEvent, error) {
+// isUndoneBy reports whether e is a request that other withdraws, within the same second.
+func (e issueEvent) isUndoneBy(other issueEvent) bool {
+	unassigns := e.Event == "assigned" && other.Event == "unassigned"
+	removesReviewer := e.Event == "review_requested" && other.Event == "review_request_removed"
+	if !unassigns && !removesReviewer {
+		return false
+	}
+	return e.Created.Equal(other.Created.Time) && e.sameTarget(other)
+}
+
+// listIssueEvents returns the repository's events since the last poll, newest first, by
+// the number of their thread. A first poll takes the newest hundred.
+func (p *poller) listIssueEvents(ctx context.Context) (map[int][]issueEvent, error) {
 	events := map[int][]issueEvent{}
-	_, err := scan(ctx, l, inRepo(l.repo, "/issues/events?per_page=100"), "", func(page []issueEvent) (more bool) {
+	_, err := scan(ctx, p, inRepo(p.repo, "/issues/events?per_page=100"), "", func(page []issueEvent) (more bool) {
 		for _, e := range page {
-			if more = !e.Created.Before(l.from.Since); more {
+			more = !e.Created.Before(p.cursor.Since)
+			if more {
 				events[e.Issue.Number] = append(events[e.Issue.Number], e)
 			}
 		}
-		return more && !l.first()
+		return more && !p.isFirstPoll()
 	})
 	return events, ignoreDenied(err)
 }
 
-func (s *threadReader) addEvents(events []issueEvent) {
-	if s.first() {
-		events = append(events, s.olderRequests(events)...)
+// addIssueEvents adds the signals of the thread's events, which come newest first.
+func (r *threadReader) addIssueEvents(events []issueEvent) {
+	if r.poller.isFirstPoll() {
+		events = append(events, r.requestsOlderThan(events)...)
 	}
 	for i, e := range events {
 		switch e.Event {
 		case "closed", "reopened", "ready_for_review", "assigned", "unassigned", "review_requested", "review_request_removed":
-			p := s.payload(e.Event)
-			p.Assignee, p.RequestedReviewer, p.RequestedTeam = e.Assignee, e.Reviewer, e.Team
-			p.Sender = cmp.Or(e.Assigner, e.Requester, e.Actor) // the actor of an assignment can be the assignee
-			t, _ := p.thread()
-			t.Updated = e.Created
-			signals := p.threadSignals()
-			if !slices.ContainsFunc(events[:i], e.renews) && slices.ContainsFunc(events[i+1:], e.renews) {
-				signals[0].Event.Seq = item.SeqEnd + 1 // it is the last of its second
+			signals := r.issueEventSignals(e)
+			newer, older := events[:i], events[i+1:]
+			if slices.ContainsFunc(older, e.isUndoneBy) && !slices.ContainsFunc(newer, e.isUndoneBy) {
+				// The request was withdrawn and made again within one second. A withdrawal
+				// normally sorts last in its second, but here the request must.
+				signals[0].Event.Seq = item.SeqEnd + 1
 			}
-			s.add(slices.DeleteFunc(signals, s.heard))
+			r.addEvents(slices.DeleteFunc(signals, r.cameByWebhook))
 		case "renamed":
-			p := s.payload("edited")
-			p.Changes.Title = e.Rename
-			s.state = append(s.state, slices.DeleteFunc(p.pullSignals(), func(s item.Signal) bool { return s.Dependency == nil })...)
+			// A new title can move a bot's pull request to another dependency update.
+			webhook := r.newPayload("edited")
+			webhook.Changes.Title = e.Rename
+			for _, signal := range webhook.pullSignals() {
+				if signal.Dependency != nil {
+					r.state = append(r.state, signal)
+				}
+			}
 		}
 	}
 }
 
-// olderRequests stands in for the standing assignments and requests for a review
-// that are older than the events. They count from the thread's start.
-func (s *threadReader) olderRequests(events []issueEvent) (older []issueEvent) {
-	t := s.thread
-	for _, u := range t.Assignees {
-		older = append(older, issueEvent{Event: "assigned", Created: t.Created, Assignee: u})
-	}
-	for _, u := range t.Reviewers {
-		older = append(older, issueEvent{Event: "review_requested", Created: t.Created, Reviewer: u})
-	}
-	for _, group := range t.Teams {
-		older = append(older, issueEvent{Event: "review_requested", Created: t.Created, Team: group})
-	}
-	return slices.DeleteFunc(older, func(o issueEvent) bool {
-		return slices.ContainsFunc(events, func(e issueEvent) bool {
-			return e.Assignee == o.Assignee && e.Reviewer == o.Reviewer && e.Team == o.Team
-		})
-	})
+// issueEventSignals returns the signals of the webhook that matches an event.
+func (r *threadReader) issueEventSignals(e issueEvent) []item.Signal {
+	webhook := r.newPayload(e.Event)
+	webhook.Assignee = e.Assignee
+	webhook.RequestedReviewer = e.Reviewer
+	webhook.RequestedTeam = e.Team
+	webhook.Sender = cmp.Or(e.Assigner, e.Requester, e.Actor) // GitHub can give the assignee as the actor
+	t, _ := webhook.thread()
+	t.Updated = e.Created
+	return webhook.threadSignals()
 }
 
-// heard reports whether a webhook has told of an event. The webhook dates it by
-// its thread's last change, which can be a second off and would make it news.
-func (s *threadReader) heard(signal item.Signal) bool {
-	d := signal.Event
-	same := func(w item.Activity) bool { return w.Verb == d.Verb && w.At.Sub(d.At).Abs() <= time.Second }
-	for _, ask := range s.known.Requests {
-		if same(ask.Activity) && strings.EqualFold(ask.Name, d.Target) && ask.Withdrawn == d.Withdrawn {
+// requestsOlderThan makes up an event for each present assignee and requested reviewer
+// that the listed events do not cover. Each is dated at the thread's creation.
+func (r *threadReader) requestsOlderThan(events []issueEvent) []issueEvent {
+	t := r.thread
+	var requests []issueEvent
+	for _, assignee := range t.Assignees {
+		requests = append(requests, issueEvent{Event: "assigned", Created: t.Created, Assignee: assignee})
+	}
+	for _, reviewer := range t.Reviewers {
+		requests = append(requests, issueEvent{Event: "review_requested", Created: t.Created, Reviewer: reviewer})
+	}
+	for _, team := range t.Teams {
+		requests = append(requests, issueEvent{Event: "review_requested", Created: t.Created, Team: team})
+	}
+	return slices.DeleteFunc(requests, func(request issueEvent) bool { return slices.ContainsFunc(events, request.sameTarget) })
+}
+
+// cameByWebhook reports whether the stored thread already has a signal's event. A webhook
+// dates an event by its thread's updated_at, which can differ by a second from the
+// event's own time. Without this test, such an event would page twice.
+func (r *threadReader) cameByWebhook(signal item.Signal) bool {
+	event := signal.Event
+	isSame := func(stored item.Activity) bool {
+		return stored.Verb == event.Verb && stored.At.Sub(event.At).Abs() <= time.Second
+	}
+	for _, request := range r.stored.Requests {
+		if isSame(request.Activity) && strings.EqualFold(request.Name, event.Target) && request.Withdrawn == event.Withdrawn {
 			return true
 		}
 	}
-	return same(s.known.OutsiderChange) || same(s.known.BotReopening)
+	return isSame(r.stored.OutsiderChange) || isSame(r.stored.BotReopening)
 }

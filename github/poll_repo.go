@@ -4,59 +4,44 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/pager/pager/item"
 )
 
-const detailsFeed = "details"
+// repoFeed is the name of the feed that reads the repository itself.
+const repoFeed = "details"
 
-// details follows the repository's name, privacy and default branch.
-func (l *poller) details(ctx context.Context) error {
+// pollRepo reads the repository's name, privacy and default branch, and saves them
+// if they have changed.
+func (p *poller) pollRepo(ctx context.Context) error {
 	var r repository
-	at, from := time.Now(), l.position.Cursors[detailsFeed]
-	res, err := l.do(ctx, inRepo(l.repo, "").ifChanged(from.ETag), &r)
+	at := time.Now()
+	cursor := p.state.Cursors[repoFeed]
+	res, err := p.client.do(ctx, inRepo(p.repo, "").ifChanged(cursor.ETag), &r)
 	if err != nil {
-		return err
+		return ignoreUnchanged(err)
 	}
-	l.repo, l.position.DefaultBranch, l.position.Discussions = r.readAt(at), r.DefaultBranch, r.Discussions
-	return l.takeFor(detailsFeed, from.after(answeredAt(res), res.Header.Get("ETag")))
+	p.repo = r.readAt(at)
+	p.state.DefaultBranch = r.DefaultBranch
+	p.state.HasDiscussions = r.Discussions
+	return p.saveCursor(repoFeed, cursor.after(answeredAt(res), res.Header.Get("ETag")))
 }
 
-// confirm reads the details again, once, before a look believes a listing that has
-// changed: the repository may have become private since they were read. A first
-// look comes after the details anyway.
-func (l *poller) confirm(ctx context.Context) error {
-	if l.confirmed || l.first() {
+// confirmRepoOnce reads the repository again before a poll stores anything new. It may
+// have become private since it was last read, and its text must then stay out of
+// public chats. A first poll needs no such call, since it directly follows pollRepo.
+func (p *poller) confirmRepoOnce(ctx context.Context) error {
+	if p.repoConfirmed || p.isFirstPoll() {
 		return nil
 	}
-	l.confirmed = true
-	return l.refreshDetails(ctx)
+	p.repoConfirmed = true
+	return p.pollRepo(ctx)
 }
 
-func (l *poller) refreshDetails(ctx context.Context) error {
-	if err := l.details(ctx); !errors.Is(err, errUnchanged) {
-		return err
-	}
-	return nil
-}
-
-// confirmAgain reads the details after reads of single things. Its "not found"
-// must not be taken for theirs, so that is not passed on as a refusal.
-func (l *poller) confirmAgain(ctx context.Context) error {
-	err := l.refreshDetails(ctx)
+// confirmRepo reads the repository again after reads of single threads or comments.
+// It does not pass a 404 on, which the caller would take to mean that the thread is gone.
+func (p *poller) confirmRepo(ctx context.Context) error {
+	err := p.pollRepo(ctx)
 	if isGone(err) {
 		return errors.New("the repository could no longer be read")
 	}
 	return err
-}
-
-// storeConfirmed stores what reads of single items have found, which moves no cursor.
-func (l *poller) storeConfirmed(ctx context.Context, signals []item.Signal) error {
-	if len(signals) == 0 {
-		return nil
-	}
-	if err := l.confirmAgain(ctx); err != nil {
-		return err
-	}
-	return l.Save(PollResult{State: l.position, Repo: l.repo, New: signals})
 }

@@ -1,82 +1,77 @@
 package github
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
+
+	"github.com/pager/pager/internal/backoff"
+	"github.com/pager/pager/item"
 )
 
-// A pendingRetry is a thread that a look could not read and went past, so that it holds
-// up no other. Later looks try it again, ever less often.
+// A pendingRetry is a thread that a poll could not read. The cursor moves past it, so
+// that it delays no other thread, and later polls retry it with a growing delay.
 type pendingRetry struct {
-	Start  time.Time     `json:"start,omitzero"`   // the cursor's, when it first failed
-	Events []issueEvent  `json:"events,omitempty"` // those that the cursor has passed, newest first
-	Why    string        `json:"why"`
-	Due    time.Time     `json:"due"`
-	Wait   time.Duration `json:"wait"` // from the last failure until Due
+	// FirstPoll is what [Cursor.FirstPoll] was at the first failure.
+	FirstPoll time.Time `json:"start,omitzero"`
+	// Events are the thread's events that the cursor has passed, newest first.
+	Events      []issueEvent     `json:"events,omitempty"`
+	Failures    int              `json:"failures"` // in a row
+	LastFailure item.CallFailure `json:"last_failure"`
+	Due         time.Time        `json:"due"`
 }
 
 const (
-	firstDebtWait = 30 * time.Second
-	maxDebtWait   = 15 * time.Minute
-	maxDebtEvents = 100
-	// patience is the wait after which a failure is no longer taken for a passing one.
-	patience = 2 * time.Minute
+	firstRetryDelay = 30 * time.Second
+	maxRetryDelay   = 15 * time.Minute
+	maxRetryEvents  = 100
 )
 
-// affectsAllCalls reports whether calls about other things would fail as this one did.
-func affectsAllCalls(ctx context.Context, err error) bool {
-	_, limited := RetryAt(err)
-	return limited || HasStatus(err, http.StatusUnauthorized) || err != nil && ctx.Err() != nil
-}
-
-// owe notes the failure to read a thread. The next take stores it.
-func (l *poller) owe(key string, events []issueEvent, failure error) {
-	d, known := l.owed[key]
+// retryLater notes that a thread could not be read. The next save stores the note.
+func (p *poller) retryLater(key string, events []issueEvent, failure error) {
+	pending, known := p.retries[key]
 	if !known {
-		d.Start = l.from.FirstPoll
+		pending.FirstPoll = p.cursor.FirstPoll
 	}
-	d.Events = slices.Concat(events, d.Events)
-	d.Events = d.Events[:min(len(d.Events), maxDebtEvents)]
-	d.Wait = cmp.Or(min(2*d.Wait, maxDebtWait), firstDebtWait)
-	d.Why, d.Due = failure.Error(), time.Now().Add(d.Wait).UTC()
-	l.owed[key] = d
+	events = slices.Concat(events, pending.Events)
+	pending.Events = events[:min(len(events), maxRetryEvents)]
+	pending.Failures++
+	pending.LastFailure = FailureOf(failure)
+	pending.Due = time.Now().Add(backoff.Delay(firstRetryDelay, maxRetryDelay, pending.Failures)).UTC()
+	p.retries[key] = pending
 }
 
-// owing makes a feed that reads what is new, and then the debts that are due.
-// It fails for as long as one stands, but never with a refusal, which would
-// have the whole feed left alone.
-func owing(fresh func(*poller, context.Context) error, again func(*poller, context.Context, string, pendingRetry) error) func(*poller, context.Context) error {
-	return func(l *poller, ctx context.Context) error {
-		if err := fresh(l, ctx); err != nil && !errors.Is(err, errUnchanged) {
+// runRetries calls read for each pending retry that is due.
+//
+// It returns an error for as long as any retry is pending, so that health shows it.
+// That error is never a refusal, which would make the caller pause the whole feed.
+func (p *poller) runRetries(ctx context.Context, read func(ctx context.Context, key string) error) error {
+	for _, key := range slices.Sorted(maps.Keys(p.retries)) {
+		pending := p.retries[key]
+		if time.Now().Before(pending.Due) {
+			continue
+		}
+		// The cursor has passed this thread, so read all of it that came after the first poll.
+		p.cursor.FirstPoll = pending.FirstPoll
+		p.cursor.Since = pending.FirstPoll
+		err := read(ctx, key)
+		switch {
+		case AffectsAllCalls(ctx, err):
+			return err
+		case err == nil || isGoneOrMoved(err):
+			delete(p.retries, key)
+		default:
+			p.retryLater(key, nil, err)
+		}
+		if err := p.save(p.state.Cursors[p.feed]); err != nil {
 			return err
 		}
-		for _, key := range slices.Sorted(maps.Keys(l.owed)) {
-			d := l.owed[key]
-			if time.Now().Before(d.Due) {
-				continue
-			}
-			l.from.FirstPoll, l.from.Since = d.Start, d.Start
-			switch err := again(l, ctx, key, d); {
-			case affectsAllCalls(ctx, err):
-				return err
-			case err == nil || isGoneOrMoved(err):
-				delete(l.owed, key)
-			default:
-				l.owe(key, nil, err)
-			}
-			if err := l.take(l.position.Cursors[l.feed]); err != nil {
-				return err
-			}
-		}
-		if keys := slices.Sorted(maps.Keys(l.owed)); len(keys) > 0 {
-			return fmt.Errorf("%d left out for now, such as %s: %s", len(keys), keys[0], l.owed[keys[0]].Why)
-		}
+	}
+	if len(p.retries) == 0 {
 		return nil
 	}
+	example := slices.Min(slices.Collect(maps.Keys(p.retries)))
+	return fmt.Errorf("%d left out for now, such as %s: %s", len(p.retries), example, Describe(p.retries[example].LastFailure))
 }

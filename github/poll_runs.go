@@ -11,122 +11,144 @@ import (
 )
 
 const (
-	// staleRun is the age at which a failure can no longer be rerun. A first look passes over it.
-	staleRun = 30 * 24 * time.Hour
-	// longRun is how long a look keeps paging back for a run that has not ended.
-	longRun = 24 * time.Hour
+	// maxRerunAge is the age at which GitHub no longer reruns a run. Older runs are skipped.
+	maxRerunAge = 30 * 24 * time.Hour
+	// maxFollowedRunAge is how long polls keep paging back to a run that has not ended.
+	maxFollowedRunAge = 24 * time.Hour
 
-	runsAPage = 50
+	runsPerPage = 50
 )
 
-// runs reads the workflow runs that have changed, and the deployments that wait in
-// them. A deployment that cannot be read holds up nothing else.
-func (l *poller) runs(ctx context.Context) error {
-	all, next, err := l.recentRuns(ctx)
+// pollRuns reads the workflow runs that were updated, and the deployments that wait in
+// them. If a deployment cannot be read, it saves the rest and returns that failure.
+func (p *poller) pollRuns(ctx context.Context) error {
+	runs, next, err := p.listRecentRuns(ctx)
 	if err != nil {
 		return err
 	}
-	decided, failure := l.reread(ctx, func(it item.Item) bool { return it.Kind == item.KindDeployment })
-	l.find(time.Now(), decided...)
-	since := newest(timestamp{l.from.Since}, timestamp{next.Since.Add(-staleRun)})
-	for place, r := range all {
+	deployments, deploymentErr := p.rereadItems(ctx, item.KindDeployment)
+	p.collect(time.Now(), deployments...)
+	since := later(p.cursor.Since, next.Since.Add(-maxRerunAge))
+	for i, r := range runs {
 		if !r.Updated.Before(since) {
-			l.find(r.Updated.Time, l.runSignals(r)...)
+			p.collect(r.Updated.Time, p.runSignals(r)...)
 		}
-		if r.Conclusion == "" && next.Since.Sub(r.Created.Time) < longRun {
-			if next.OldestRunning = r.Created.Time; place >= runsAPage {
-				next.ETag = "" // it speaks only for the first page
+		stillRunning := r.Conclusion == ""
+		if stillRunning && next.Since.Sub(r.Created.Time) < maxFollowedRunAge {
+			next.OldestRunning = r.Created.Time
+			if i >= runsPerPage {
+				next.ETag = "" // it covers only the first page, and this run is on a later one
 			}
 		}
 	}
-	return l.takeWaits(ctx, all, next, failure)
+	return p.saveWithDeployments(ctx, runs, next, deploymentErr)
 }
 
-// takeWaits finds the deployments that wait in the runs, and then takes all that
-// has been found. It returns the first failure, counting one from before.
-func (l *poller) takeWaits(ctx context.Context, runs []run, next Cursor, failure error) error {
+// saveWithDeployments collects the deployments that wait in the runs, and then saves.
+// firstErr is an earlier failure to read a deployment, or nil. It returns the first such failure.
+func (p *poller) saveWithDeployments(ctx context.Context, runs []run, next Cursor, firstErr error) error {
+	listedAt := next.Since.Add(pollOverlap)
 	for _, r := range runs {
-		if r.Status == "waiting" && !affectsAllCalls(ctx, failure) {
-			waits, err := l.newWaits(ctx, r, next.Since.Add(overlap))
-			l.find(r.Updated.Time, waits...)
-			failure = cmp.Or(failure, ignoreDenied(err))
+		if r.Status != "waiting" || AffectsAllCalls(ctx, firstErr) {
+			continue
 		}
+		signals, err := p.newDeployments(ctx, r, listedAt)
+		p.collect(r.Updated.Time, signals...)
+		firstErr = cmp.Or(firstErr, ignoreDenied(err))
 	}
-	if failure != nil {
-		next.ETag = "" // so that the next look asks about the deployments again
+	if firstErr != nil {
+		next.ETag = "" // so that the next poll asks about the deployments again
 	}
-	return cmp.Or(l.take(next), failure)
+	if err := p.save(next); err != nil {
+		return err
+	}
+	return firstErr
 }
 
-// recentRuns pages back as far as a run can have changed: GitHub lists them only
-// by when they began.
-func (l *poller) recentRuns(ctx context.Context) (all []run, next Cursor, err error) {
-	next, err = scan(ctx, l, inRepo(l.repo, "/actions/runs?per_page=%d", runsAPage), l.from.ETag, func(page runPage) bool {
-		all = append(all, page.Runs...)
-		return !l.first() && !slices.ContainsFunc(page.Runs, func(r run) bool {
-			return r.Created.Before(l.from.Since) && (l.from.OldestRunning.IsZero() || r.Created.Before(l.from.OldestRunning))
-		})
+// listRecentRuns returns the runs that may have been updated since the last poll. GitHub
+// sorts runs only by creation, so it pages back to the oldest that was still running.
+// A first poll takes one page.
+func (p *poller) listRecentRuns(ctx context.Context) ([]run, Cursor, error) {
+	horizon := p.cursor.Since
+	if oldest := p.cursor.OldestRunning; !oldest.IsZero() && oldest.Before(horizon) {
+		horizon = oldest
+	}
+	var runs []run
+	next, err := scan(ctx, p, inRepo(p.repo, "/actions/runs?per_page=%d", runsPerPage), p.cursor.ETag, func(page runPage) (more bool) {
+		runs = append(runs, page.Runs...)
+		reachedHorizon := slices.ContainsFunc(page.Runs, func(r run) bool { return r.Created.Before(horizon) })
+		return !p.isFirstPoll() && !reachedHorizon
 	})
-	return all, next, err
+	return runs, next, err
 }
 
-// waitingRuns finds the deployments that wait in runs which are no longer recent:
+// pollWaitingRuns finds the deployments that wait in runs too old for pollRuns to list:
 // reruns, and later stages of a run that has taken days.
-func (l *poller) waitingRuns(ctx context.Context) error {
-	all, next, err := l.runsWith(ctx, "status=waiting")
+func (p *poller) pollWaitingRuns(ctx context.Context) error {
+	runs, next, err := p.listRunsWith(ctx, "status=waiting")
 	if err != nil {
 		return err
 	}
-	return l.takeWaits(ctx, all, next, nil)
+	return p.saveWithDeployments(ctx, runs, next, nil)
 }
 
-// failedRuns likewise finds such runs that have failed on the default branch.
-func (l *poller) failedRuns(ctx context.Context) error {
-	all, next, err := l.runsWith(ctx, "status=failure&branch="+url.QueryEscape(l.position.DefaultBranch))
+// pollFailedRuns finds the failures, on the default branch, of runs too old for pollRuns to list.
+func (p *poller) pollFailedRuns(ctx context.Context) error {
+	runs, next, err := p.listRunsWith(ctx, "status=failure&branch="+url.QueryEscape(p.state.DefaultBranch))
 	if err != nil {
 		return err
 	}
-	for _, r := range all {
-		if !l.first() && !r.Updated.Before(l.from.Since) { // an earlier failure may have been mended by a run that no look saw
-			l.find(r.Updated.Time, l.runSignals(r)...)
+	for _, r := range runs {
+		// Skip older failures: a run that no poll saw may have fixed them.
+		if !p.isFirstPoll() && !r.Updated.Before(p.cursor.Since) {
+			p.collect(r.Updated.Time, p.runSignals(r)...)
 		}
 	}
-	return l.take(next)
+	return p.save(next)
 }
 
-// runsWith returns the newest runs that pass a filter.
-func (l *poller) runsWith(ctx context.Context, filter string) (all []run, next Cursor, err error) {
-	next, err = scan(ctx, l, inRepo(l.repo, "/actions/runs?per_page=%d&%s", runsAPage, filter), l.from.ETag, func(page runPage) bool {
-		all = page.Runs
+// listRunsWith returns the first page of the runs that match a query.
+func (p *poller) listRunsWith(ctx context.Context, query string) ([]run, Cursor, error) {
+	var runs []run
+	listing := inRepo(p.repo, "/actions/runs?per_page=%d&%s", runsPerPage, query)
+	next, err := scan(ctx, p, listing, p.cursor.ETag, func(page runPage) (more bool) {
+		runs = page.Runs
 		return false
 	})
-	return all, next, err
+	return runs, next, err
 }
 
-func (l *poller) runSignals(r run) []item.Signal {
-	p := l.payload("completed")
-	p.Run = r
-	return p.runSignals()
+func (p *poller) runSignals(r run) []item.Signal {
+	webhook := p.newPayload("completed")
+	webhook.Run = r
+	return webhook.runSignals()
 }
 
-// newWaits returns a run's waits for a review that are not known yet. GitHub does
-// not say when one began. The time at which the run was listed is after that, so
-// a late webhook is no news, and before any decision, so that one still ends it.
-func (l *poller) newWaits(ctx context.Context, r run, listed time.Time) (signals []item.Signal, err error) {
-	gates, err := l.pendingDeployments(ctx, l.repo, r.ID)
+// newDeployments returns the signals of a run's pending deployments that are not stored yet.
+//
+// GitHub does not say when a deployment began to wait, so it is dated at the time when
+// the run was listed. A late webhook for the same wait is then older, and pages nobody.
+// Any review is newer, and ends the wait.
+func (p *poller) newDeployments(ctx context.Context, r run, listedAt time.Time) ([]item.Signal, error) {
+	all, err := p.client.pendingDeployments(ctx, p.repo, r.ID)
 	if err != nil {
 		return nil, err
 	}
-	for _, gate := range gates {
-		p := l.payload("requested")
-		p.Run, p.Environment, p.Since.Time = r, gate.environment, newest(r.Updated, timestamp{listed})
-		wait := p.deploymentReviewSignals()[0]
-		known, err := l.Item(wait.ID())
+	var signals []item.Signal
+	for _, pending := range all {
+		webhook := p.newPayload("requested")
+		webhook.Run = r
+		webhook.Environment = pending.environment
+		webhook.Since.Time = later(r.Updated.Time, listedAt)
+		signal := webhook.deploymentReviewSignals()[0]
+		stored, err := p.store.Item(signal.ID())
 		if err != nil {
 			return nil, err
 		}
-		if d := known.Deployment; d == nil || !d.Waits() || d.Wait.Attempt < wait.Deployment.Wait.Attempt {
-			signals = append(signals, wait)
+		d := stored.Deployment
+		isStored := d != nil && d.Waits() && d.Wait.Attempt >= signal.Deployment.Wait.Attempt
+		if !isStored {
+			signals = append(signals, signal)
 		}
 	}
 	return signals, nil

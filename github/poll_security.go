@@ -8,63 +8,62 @@ import (
 	"github.com/pager/pager/item"
 )
 
-const lastChangedFirst = "sort=updated&direction=desc&per_page=100"
+const newestUpdateFirst = "sort=updated&direction=desc&per_page=100"
 
-func alertFeed(scanner item.Scanner) func(*poller, context.Context) error {
-	return func(l *poller, ctx context.Context) error { return l.alerts(ctx, scanner) }
+// alertsPoll returns the poll function of one scanner's feed.
+func alertsPoll(scanner item.Scanner) func(*poller, context.Context) error {
+	return func(p *poller, ctx context.Context) error { return p.pollAlerts(ctx, scanner) }
 }
 
-func (l *poller) alerts(ctx context.Context, scanner item.Scanner) error {
-	path := inRepo(l.repo, "/%s/alerts?%s", scanner, lastChangedFirst)
-	if scanner == item.SecretScanning {
-		path = path.withQuery("hide_secret=true")
-	}
+func (p *poller) pollAlerts(ctx context.Context, scanner item.Scanner) error {
+	listing := hidingSecrets(scanner, inRepo(p.repo, "/%s/alerts?%s", scanner, newestUpdateFirst))
 	seq := item.SeqRead(time.Now())
-	all, next, err := changed(ctx, l, path, alert.changedAt)
+	updated, next, err := listUpdated(ctx, p, listing, alert.changedAt)
 	if err != nil {
 		return err
 	}
-	if len(all) == 0 {
-		return l.take(next)
+	if len(updated) == 0 {
+		return p.save(next)
 	}
-	known, err := l.Item(item.AlertsID(l.repo.ID))
+	stored, err := p.store.Item(item.AlertsID(p.repo.ID))
 	if err != nil {
 		return err
 	}
 	alerts := item.Alerts{}
-	for _, wire := range all {
-		a := wire.item(scanner, l.repo, seq)
-		// An alert also changes with each scan, which does not raise it again.
-		if a.Open && (known.Alerts == nil || !(*known.Alerts)[a.Key()].Open) {
+	for _, listed := range updated {
+		a := listed.item(scanner, p.repo, seq)
+		// Each scan updates an open alert. Only one that was not open before is raised.
+		wasOpen := stored.Alerts != nil && (*stored.Alerts)[a.Key()].Open
+		if a.Open && !wasOpen {
 			a.Raised = a.At
 		}
 		alerts[a.Key()] = a
 	}
-	signal := item.Signal{Kind: item.KindAlerts, Repo: l.repo, Facts: item.Facts{Alerts: &alerts}}
-	l.find(all[0].changedAt(), signal)
-	return l.take(next)
+	p.collect(updated[0].changedAt(), item.Signal{Kind: item.KindAlerts, Repo: p.repo, Facts: item.Facts{Alerts: &alerts}})
+	return p.save(next)
 }
 
-func (l *poller) advisories(ctx context.Context) error {
-	if l.IsEnterpriseServer() {
+func (p *poller) pollAdvisories(ctx context.Context) error {
+	if p.client.IsEnterpriseServer() {
 		return nil // it has no vulnerability reports
 	}
 	seq := item.SeqRead(time.Now())
-	path := inRepo(l.repo, "/security-advisories?%s", lastChangedFirst)
-	all, next, err := changed(ctx, l, path, func(a advisory) time.Time { return newest(a.Created, a.Updated) })
-	if l.repo.Private && HasStatus(err, http.StatusNotFound) {
+	updated, next, err := listUpdated(ctx, p, inRepo(p.repo, "/security-advisories?%s", newestUpdateFirst), advisory.changedAt)
+	if p.repo.Private && HasStatus(err, http.StatusNotFound) {
+		// With this message, IsOff holds for the error.
 		return &Error{Status: http.StatusNotFound, Message: "they are not available in a private repository"}
 	}
 	if err != nil {
 		return err
 	}
-	for _, a := range all {
-		l.find(a.Created.Time, a.signal(l.repo, seq))
-		if a.Submission != nil || a.State == "triage" { // and not a maintainer's own draft
-			p := l.payload("reported")
-			p.Advisory = a
-			l.find(a.Created.Time, p.advisorySignals()...)
+	for _, a := range updated {
+		p.collect(a.Created.Time, a.signal(p.repo, seq))
+		wasReported := a.Submission != nil || a.State == "triage" // otherwise it is a maintainer's own draft
+		if wasReported {
+			webhook := p.newPayload("reported")
+			webhook.Advisory = a
+			p.collect(a.Created.Time, webhook.advisorySignals()...)
 		}
 	}
-	return l.take(next)
+	return p.save(next)
 }

@@ -1,8 +1,12 @@
 package github
 
 import (
+	"context"
+	"net/http"
 	"strings"
+	"time"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
@@ -48,20 +52,24 @@ func (f pullFields) pull(stamp item.Stamp) (pull item.Pull) {
 	return pull
 }
 
+// pullSignals translates a pull_request event. A bot's update also gives a signal for
+// its dependency update.
 func (p *payload) pullSignals() []item.Signal {
 	signals := p.threadSignals()
 	if p.Pull == nil || !item.IsUpdater(p.Pull.User.Login) {
 		return signals
 	}
-	now := p.Pull.updateSignal(p.Repository.repo(), p.Pull.Title, p.seq())
+	update := p.Pull.updateSignal(p.Repository.repo(), p.Pull.Title, p.seq())
 	if p.Changes.Title != nil {
-		// A bot moves its pull request on to a newer version by changing the title.
-		if before := p.Pull.updateSignal(p.Repository.repo(), p.Changes.Title.From, p.seq()); before.ID() != now.ID() {
-			before.Dependency = before.Dependency.Leaving()
-			signals = append(signals, before)
+		// A bot moves its pull request to a newer version by changing the title. The pull
+		// request then leaves the update that it was in.
+		previous := p.Pull.updateSignal(p.Repository.repo(), p.Changes.Title.From, p.seq())
+		if previous.ID() != update.ID() {
+			previous.Dependency = previous.Dependency.Leaving()
+			signals = append(signals, previous)
 		}
 	}
-	return append(signals, now)
+	return append(signals, update)
 }
 
 func (p *payload) submittedReviewSignals() []item.Signal {
@@ -71,12 +79,12 @@ func (p *payload) submittedReviewSignals() []item.Signal {
 	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
 	s.Event = p.Review.event(p.Review.reviewVerb(), p.Review.Submitted)
 	if s.Event.IsEmptyReview() {
-		s.Event.Seq = item.SeqChange // it only wraps inline comments, which say more
+		s.Event.Seq = item.SeqChange // it only wraps review comments, so sort it before them
 	}
 	return []item.Signal{s}
 }
 
-// reviewVerb reads a review's state: lower case in webhooks, upper case in REST.
+// reviewVerb translates a review's state, which is lower case in webhooks and upper case in REST.
 func (c comment) reviewVerb() item.Verb {
 	switch strings.ToLower(c.State) {
 	case "approved":
@@ -93,7 +101,58 @@ func (c comment) reviewVerb() item.Verb {
 // checksChangedSignal tells the pull requests at a commit that their checks have changed.
 func checksChangedSignal(repo item.Repo, commit string, runs map[int64]item.ForkRun) item.Signal {
 	return item.Signal{
-		Kind: item.KindPull, Repo: repo, LookupKey: item.CommitLookupKey(repo.ID, cut(commit, 64)),
+		Kind: item.KindPull, Repo: repo, LookupKey: item.CommitLookupKey(repo.ID, truncate.Runes(commit, 64)),
 		Facts: item.Facts{Thread: &item.Thread{Pull: item.Pull{Runs: runs}}},
 	}
+}
+
+// A Pull is a pull request as GitHub has it now.
+type Pull struct {
+	*item.Thread
+	State   string        // its mergeable_state, such as "clean", "blocked" or "unknown"
+	Signals []item.Signal // all that the response says; the first one's Thread is the field above
+
+	stackBase string // the branch under its stack, if it is in one
+	etag      string
+}
+
+// Pull reads a pull request.
+func (c *Client) Pull(ctx context.Context, repo item.Repo, number int) (Pull, error) {
+	at := time.Now()
+	var t thread
+	res, err := c.do(ctx, inRepo(repo, "/pulls/%d", number).request(http.MethodGet), &t)
+	if err != nil {
+		return Pull{}, err
+	}
+	signals := t.signalsAsPull(repo, at)
+	pull := Pull{Thread: signals[0].Thread, State: t.MergeState, Signals: fromAPI(signals...), etag: res.Header.Get("ETag")}
+	if t.Stack != nil {
+		pull.stackBase = t.Stack.Base.Ref
+	}
+	return pull, nil
+}
+
+// clean reports whether GitHub says that no check fails or is pending, and no rule is broken.
+func (p Pull) clean() bool { return p.State == "clean" || p.State == "has_hooks" }
+
+func (p Pull) blockedByRule() bool { return p.State == "blocked" || p.State == "behind" }
+
+// blockers returns the obstacles to a merge that the pull request itself shows.
+//
+// A pull request is stacked if open ones lie below it. Merged ones stay in the stack, so
+// its position does not tell. The lowest open one is the one that has the stack's base.
+func (p Pull) blockers() item.Blockers {
+	return item.Blockers{
+		Conflicts: p.State == "dirty", Behind: p.State == "behind", OtherRule: p.State == "blocked",
+		Stacked: p.stackBase != "" && p.stackBase != p.Refs.Base,
+	}
+}
+
+// signalsAsPull returns the signals of a pull request that was read at the given time.
+func (t *thread) signalsAsPull(repo item.Repo, at time.Time) []item.Signal {
+	signals := []item.Signal{t.signal(item.KindPull, repo, item.SeqRead(at))}
+	if item.IsUpdater(t.User.Login) {
+		signals = append(signals, t.updateSignal(repo, t.Title, item.SeqRead(at)))
+	}
+	return signals
 }

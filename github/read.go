@@ -6,11 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/item"
 )
 
-// Read asks GitHub about an item: for the details that webhooks lack, and for
-// how it stands now. It returns what it learned even if some calls failed.
+// Read asks GitHub for an item's present state, and for the details that webhooks lack.
+// If some calls fail, it returns what the others gave together with the error.
 func (c *Client) Read(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	switch it.Kind {
 	case item.KindIssue:
@@ -40,21 +41,20 @@ func (c *Client) readIssue(ctx context.Context, it item.Item) ([]item.Signal, er
 	if err != nil {
 		return nil, err
 	}
-	return fromAPI(t.signal(it.Kind, it.Repo, item.SeqRead(at))), nil
+	return []item.Signal{t.readSignal(it.Kind, it.Repo, at)}, nil
 }
 
-// mergeStateWait is the time that GitHub gets to work out whether a pull request
-// can be merged. It starts when it is first asked, and sends no webhook.
+// mergeStateWait is how long pager gives GitHub to work out whether a pull request can be
+// merged. GitHub starts that work when it is first asked, and sends no webhook at its end.
 const mergeStateWait = 2 * time.Second
 
-// readPull's first signal holds the checks of an open pull request. After a
-// failure it says that they could not be read, so that older ones are not shown.
+// readPull reads a pull request and, if it is open, its checks. The first signal holds
+// them. After a failure it says that they are unreadable, so that no card shows older ones.
 func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	pull, err := c.Pull(ctx, it.Repo, it.Thread.Number)
 	if err == nil && pull.Header.Ended == "" && pull.State == "unknown" {
-		select {
-		case <-time.After(mergeStateWait):
-		case <-ctx.Done():
+		if err := backoff.Sleep(ctx, mergeStateWait); err != nil {
+			return failedRead(it), err
 		}
 		pull, err = c.Pull(ctx, it.Repo, it.Thread.Number)
 	}
@@ -75,8 +75,8 @@ func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, err
 	return pull.Signals, err
 }
 
-// failedRead returns what a read that failed tells of an item: that a pull
-// request's checks are not known. It holds no text from GitHub.
+// failedRead returns the signals of a read that failed. For a pull request, they mark its
+// checks unreadable. They hold no text from GitHub.
 func failedRead(it item.Item) []item.Signal {
 	if it.Kind != item.KindPull || it.Thread.Refs.Head == "" {
 		return nil
@@ -84,32 +84,39 @@ func failedRead(it item.Item) []item.Signal {
 	return []item.Signal{checksSignal(it, unreadableChecks(it.Thread.Refs.Head))}
 }
 
-// checksSignal tells of nothing but a pull request's checks.
+// checksSignal returns a signal that holds only a pull request's checks.
 func checksSignal(it item.Item, checks item.Checks) item.Signal {
 	thread := &item.Thread{Number: it.Thread.Number, Pull: item.Pull{Checks: checks}}
 	return item.Signal{Kind: item.KindPull, Repo: it.Repo, Facts: item.Facts{Thread: thread}, FromAPI: true}
 }
 
-// readAlerts reads the alerts that changed last, which are the ones in doubt.
+// maxGroupReads bounds the calls for an item that groups many alerts or pull requests.
+// Those that changed last are read, since only their state can be in doubt.
+const maxGroupReads = 10
+
 func (c *Client) readAlerts(ctx context.Context, it item.Item) (signals []item.Signal, err error) {
 	alerts := slices.SortedFunc(maps.Values(*it.Alerts), func(a, b item.Alert) int { return b.At.Compare(a.At) })
-	for _, a := range alerts[:min(len(alerts), 10)] {
-		s, err := c.Alert(ctx, it.Repo, a)
-		if err == nil {
-			signals = append(signals, s)
-		} else if !isGone(err) {
+	for _, a := range alerts[:min(len(alerts), maxGroupReads)] {
+		signal, err := c.Alert(ctx, it.Repo, a)
+		if isGone(err) {
+			continue
+		}
+		if err != nil {
 			return signals, err
 		}
+		signals = append(signals, signal)
 	}
 	return signals, nil
 }
 
-// readUpdates reads the pull requests that changed last, which are the ones in doubt.
 func (c *Client) readUpdates(ctx context.Context, it item.Item) (signals []item.Signal, err error) {
-	bumps := slices.SortedFunc(maps.Values(it.Dependency.Pulls), func(a, b item.UpdatePull) int { return b.At.Compare(a.At) })
-	for _, b := range bumps[:min(len(bumps), 10)] {
-		pull, err := c.Pull(ctx, b.Repo, b.Number)
-		if err != nil && !isGone(err) {
+	updates := slices.SortedFunc(maps.Values(it.Dependency.Pulls), func(a, b item.UpdatePull) int { return b.At.Compare(a.At) })
+	for _, update := range updates[:min(len(updates), maxGroupReads)] {
+		pull, err := c.Pull(ctx, update.Repo, update.Number)
+		if isGone(err) {
+			continue
+		}
+		if err != nil {
 			return signals, err
 		}
 		signals = append(signals, pull.Signals...)

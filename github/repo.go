@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,18 +26,20 @@ func (c *Client) CurrentRepo(ctx context.Context, repo item.Repo) (item.Repo, er
 	return r.readAt(at), nil
 }
 
+// readAt returns the repository, stamped as read from the API at the given time.
 func (r repository) readAt(at time.Time) item.Repo {
 	repo := r.repo()
 	repo.Seq = item.SeqRead(at)
 	return repo
 }
 
-// Repos reads one page, counted from 1, of the repositories that the
-// credential's user owns, or else of all that they work on. Forks and archives
-// are left out. The page after the last is zero. An App's repositories, forks
-// included, come as one page, however many calls that takes.
+// Repos reads one page of repositories. Pages count from 1, and next is 0 after the last.
+//
+// For a token it lists those that its user works on, or with ownedOnly those that the user
+// owns, without forks and archived ones. For an App it returns all that it is installed on
+// as one page, with forks, however many calls that takes.
 func (c *Client) Repos(ctx context.Context, ownedOnly bool, page int) (repos []item.Repo, next int, err error) {
-	if c.app != nil {
+	if c.IsApp() {
 		repos, err = c.installedRepos(ctx)
 		return repos, 0, err
 	}
@@ -48,7 +49,8 @@ func (c *Client) Repos(ctx context.Context, ownedOnly bool, page int) (repos []i
 	}
 	var all []repository
 	at := time.Now()
-	res, err := c.call(ctx, http.MethodGet, atRoot("user/repos?per_page=100&page=%d&affiliation=%s", page, affiliation), nil, &all)
+	listing := atRoot("user/repos?per_page=100&page=%d&affiliation=%s", page, affiliation)
+	res, err := c.do(ctx, listing.request(http.MethodGet), &all)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -70,12 +72,18 @@ func (c *Client) Find(ctx context.Context, entry string) (found []item.Repo, err
 		}
 		return []item.Repo{repo}, nil
 	}
+	byDefault := entry == ""
 	for page := 1; page != 0 && page <= maxPages; {
-		var repos []item.Repo
-		if repos, page, err = c.Repos(ctx, entry == "", page); err != nil {
+		repos, next, err := c.Repos(ctx, byDefault, page)
+		if err != nil {
 			return nil, err
 		}
-		found = append(found, slices.DeleteFunc(repos, func(r item.Repo) bool { return entry != "" && !item.Glob(entry, r.Name) })...)
+		for _, repo := range repos {
+			if byDefault || item.Glob(entry, repo.Name) {
+				found = append(found, repo)
+			}
+		}
+		page = next
 	}
 	return found, nil
 }

@@ -7,8 +7,7 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// NewerRuns returns what is known of the runs of a workflow, on its branch, that
-// began after the newest one that it has.
+// NewerRuns returns the signals of the runs on a workflow's branch that began after w.Newest.
 func (c *Client) NewerRuns(ctx context.Context, repo item.Repo, w item.Workflow) (signals []item.Signal, err error) {
 	page, err := get[runPage](ctx, c, inRepo(repo, "/actions/runs?per_page=100&branch=%s", url.QueryEscape(w.Branch)))
 	for _, r := range page.Runs {
@@ -21,6 +20,7 @@ func (c *Client) NewerRuns(ctx context.Context, repo item.Repo, w item.Workflow)
 
 // RunSignal returns the signal of a run that was read for a workflow.
 func RunSignal(repo item.Repo, w item.Workflow, run item.Run) item.Signal {
-	run.Name, run.Default = w.Newest.Name, w.Newest.Default
+	run.Name = w.Newest.Name
+	run.Default = w.Newest.Default
 	return item.Signal{Kind: item.KindWorkflow, Repo: repo, Facts: item.Facts{Workflow: item.WorkflowAfter(w.ID, w.Branch, run)}}
 }

@@ -10,35 +10,37 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// latestReviews returns each reviewer's standing approval or request for changes, as
-// far as the newest hundred reviews show.
+// latestReviews returns, by login, each reviewer's last approval or request for changes
+// that has not been dismissed. It goes by the newest hundred reviews.
 func (c *Client) latestReviews(ctx context.Context, repo item.Repo, number int) (map[string]comment, error) {
 	all, err := listTail[comment](ctx, c, inRepo(repo, "/pulls/%d/reviews", number))
-	standing := map[string]comment{}
+	latest := map[string]comment{}
 	for _, review := range all {
-		switch login := review.User.actor("").Login; review.reviewVerb() {
+		login := review.User.actor("").Login
+		switch review.reviewVerb() {
 		case item.Approved, item.RequestedChanges:
-			standing[login] = review
+			latest[login] = review
 		case item.ReviewDismissed:
-			delete(standing, login)
+			delete(latest, login)
 		}
 	}
-	return standing, err
+	return latest, err
 }
 
-// maxAccessReads bounds the calls for one pull request: anyone may review a public one.
+// maxAccessReads bounds the reviewers whose permission is read for one pull request.
+// Anyone can review a public one.
 const maxAccessReads = 6
 
-// countReviews reads the reviews, and whether each reviewer's counts. GitHub
-// counts those by people who may write.
+// countReviews reads the reviews, and finds out which of them GitHub counts: those by
+// people with write access.
 func (c *Client) countReviews(ctx context.Context, repo item.Repo, pull Pull) (item.Reviews, error) {
 	var reviews item.Reviews
-	standing, err := c.latestReviews(ctx, repo, pull.Number)
+	latest, err := c.latestReviews(ctx, repo, pull.Number)
 	if err != nil {
 		return reviews, err
 	}
-	for i, login := range slices.Sorted(maps.Keys(standing)) {
-		review := standing[login]
+	for i, login := range slices.Sorted(maps.Keys(latest)) {
+		review := latest[login]
 		if review.reviewVerb() == item.RequestedChanges {
 			reviews.Objectors = append(reviews.Objectors, login)
 		} else {
@@ -54,11 +56,10 @@ func (c *Client) countReviews(ctx context.Context, repo item.Repo, pull Pull) (i
 		if i < maxAccessReads {
 			permission = c.permission(ctx, repo, review.User)
 		}
-		switch permission {
-		case "admin", "write":
-		case "":
+		mayWrite := permission == "admin" || permission == "write"
+		if permission == "" {
 			reviews.Unverified = append(reviews.Unverified, login)
-		default:
+		} else if !mayWrite {
 			reviews.Uncounted = append(reviews.Uncounted, login)
 		}
 	}
@@ -72,7 +73,7 @@ func (c *Client) permission(ctx context.Context, repo item.Repo, who user) strin
 	if who.Login == "" {
 		return "none" // the account is deleted
 	}
-	if who.actor("").Bot {
+	if who.isBot() {
 		return "" // an App's access is not a collaborator's
 	}
 	answer, err := get[struct{ Permission string }](ctx, c, inRepo(repo, "/collaborators/%s/permission", url.PathEscape(who.Login)))
@@ -82,7 +83,7 @@ func (c *Client) permission(ctx context.Context, repo item.Repo, who user) strin
 	return answer.Permission
 }
 
-// Approved reports whether the credential's user has a standing approval of a commit.
+// Approved reports whether the last review by the credential's user approves a commit.
 func (c *Client) Approved(ctx context.Context, repo item.Repo, number int, commit string) (bool, error) {
 	me, err := c.Login(ctx)
 	if err != nil {
@@ -96,8 +97,7 @@ func (c *Client) Approved(ctx context.Context, repo item.Repo, number int, commi
 	return mine.reviewVerb() == item.Approved && mine.Commit == commit, nil
 }
 
-// Approve adds an approving review of a commit, unless the credential's user
-// has one standing.
+// Approve adds an approving review of a commit, unless [Client.Approved] finds one.
 func (c *Client) Approve(ctx context.Context, repo item.Repo, number int, commit string) error {
 	approved, err := c.Approved(ctx, repo, number, commit)
 	if err != nil || approved {

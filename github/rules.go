@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
@@ -80,8 +81,8 @@ func (c *Client) branchRules(ctx context.Context, repo item.Repo, pull Pull, sta
 	return rules, err
 }
 
-// explain names the rules that hold a pull request back.
-func (r branchRules) explain(checks *item.Checks, pull Pull, status pullStatus, present []check) {
+// explain records in checks which rules block the pull request.
+func (r branchRules) explain(checks *item.Checks, pull Pull, status pullStatus, current []check) {
 	checks.NeedsChanges = status.ReviewDecision == "CHANGES_REQUESTED"
 	checks.NeedsApproval = status.ReviewDecision == "REVIEW_REQUIRED"
 	if status.ReviewDecision == "" {
@@ -89,10 +90,10 @@ func (r branchRules) explain(checks *item.Checks, pull Pull, status pullStatus, 
 	}
 	sawAll := !checks.Overall && !checks.Unreadable
 	for _, name := range r.checks {
-		named := slices.DeleteFunc(slices.Clone(present), func(k check) bool { return k.name != name })
+		named := slices.DeleteFunc(slices.Clone(current), func(k check) bool { return k.name != name })
 		missing := len(named) == 0 && sawAll
 		if missing || slices.ContainsFunc(named, check.blocks) {
-			checks.NeedsChecks = append(checks.NeedsChecks, cut(name, 100))
+			checks.NeedsChecks = append(checks.NeedsChecks, truncate.Runes(name, 100))
 		}
 	}
 	// With a merge queue, "blocked" can mean only that it must go through the queue.

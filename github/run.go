@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
@@ -46,8 +47,8 @@ func (r run) item() item.Run {
 	subject, _, _ := strings.Cut(cmp.Or(r.Commit.Message, r.Title), "\n")
 	return item.Run{
 		ID: r.ID, Number: r.Number, Attempt: max(r.Attempt, 1), Result: r.result(), At: r.Updated.Time,
-		Name: cut(cmp.Or(r.Name, "Workflow"), 100), URL: r.URL, Actor: r.Actor.actor(""),
-		Commit: r.Head, Message: cut(subject, 200), Author: cut(r.Commit.Author.Name, 100),
+		Name: truncate.Runes(cmp.Or(r.Name, "Workflow"), 100), URL: r.URL, Actor: r.Actor.actor(""),
+		Commit: r.Head, Message: truncate.Runes(subject, 200), Author: truncate.Runes(r.Commit.Author.Name, 100),
 		Created: r.Created.Time, Dynamic: strings.HasPrefix(r.Path, "dynamic/dependabot/"),
 	}
 }
@@ -69,10 +70,12 @@ func (r run) result() item.RunResult {
 	}
 }
 
-// fromFork reports whether the run is of somebody else's code. Its head
-// repository is null once the fork has been deleted.
+// fromFork reports whether the run is of code from another repository than repo.
 func (r run) fromFork(repo int64) bool {
-	return r.HeadRepo.ID != repo && (r.HeadRepo.ID != 0 || strings.HasPrefix(r.Event, "pull_request"))
+	if r.HeadRepo.ID == 0 { // it is null once the fork has been deleted
+		return strings.HasPrefix(r.Event, "pull_request")
+	}
+	return r.HeadRepo.ID != repo
 }
 
 func (r run) awaitsApproval() bool {
@@ -81,16 +84,22 @@ func (r run) awaitsApproval() bool {
 
 func (r run) forkRun() item.ForkRun {
 	f := item.ForkRun{Stamp: item.Stamp{At: r.Updated.Time}, Attempt: max(r.Attempt, 1), Head: r.Head, Held: r.awaitsApproval()}
-	if r.Status != "queued" && r.Status != "requested" && !f.Held {
-		f.Seq = item.SeqEnd
-	} else if f.Held {
+	// Within one second, a run is first requested, then held for approval, then started.
+	started := r.Status != "queued" && r.Status != "requested"
+	switch {
+	case f.Held:
 		f.Seq = item.SeqChange
+	case started:
+		f.Seq = item.SeqEnd
 	}
 	return f
 }
 
+// runSignals translates a workflow_run event. A run concerns its workflow, the pull requests
+// at its commit and, once it has ended, the deployments that waited in it.
 func (p *payload) runSignals() (signals []item.Signal) {
-	r, repo := p.Run, p.Repository.repo()
+	repo := p.Repository.repo()
+	r := p.Run
 	r.Name = cmp.Or(p.Workflow.Name, r.Name)
 	run := r.item()
 	if run.Result != item.Running {
@@ -102,12 +111,12 @@ func (p *payload) runSignals() (signals []item.Signal) {
 	if r.fromFork(repo.ID) {
 		return append(signals, checksChangedSignal(repo, r.Head, map[int64]item.ForkRun{r.ID: r.forkRun()}))
 	}
-	// A repository's own hook gets no check_suite event for Actions, and no hook
-	// gets one when a run starts.
+	// check_suite events are not enough to follow the checks. A repository's hook gets
+	// none for Actions, and no hook gets one when a run starts.
 	signals = append(signals, checksChangedSignal(repo, r.Head, nil))
 	run.Default = r.Branch == p.Repository.DefaultBranch
 	return append(signals, item.Signal{Kind: item.KindWorkflow, Repo: repo, Facts: item.Facts{
-		Workflow: item.WorkflowAfter(r.Workflow, cut(r.Branch, 255), run),
+		Workflow: item.WorkflowAfter(r.Workflow, truncate.Runes(r.Branch, 255), run),
 	}})
 }
 
@@ -135,10 +144,10 @@ func (c *Client) readFailedJobs(ctx context.Context, it item.Item) ([]item.Signa
 			if !failed(j.step) {
 				continue
 			}
-			job := item.Job{Name: cut(j.Name, 200), URL: j.URL}
+			job := item.Job{Name: truncate.Runes(j.Name, 200), URL: j.URL}
 			for _, s := range j.Steps {
 				if job.Step == "" && failed(s) {
-					job.Step = cut(s.Name, 200)
+					job.Step = truncate.Runes(s.Name, 200)
 				}
 			}
 			jobs = append(jobs, job)
@@ -151,7 +160,7 @@ func (c *Client) readFailedJobs(ctx context.Context, it item.Item) ([]item.Signa
 	}}), nil
 }
 
-// A RunState is how a workflow run stands now.
+// A RunState is the present state of a workflow run.
 type RunState struct {
 	item.Run
 	Held bool // it waits for a maintainer's approval

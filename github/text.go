@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pager/pager/internal/truncate"
 )
 
 // maxExcerpt is how much of a body is stored: more than a card shows, since links
@@ -13,7 +15,7 @@ const maxExcerpt = 1500
 // maxTitle is the longest title that GitHub takes.
 const maxTitle = 256
 
-// Patterns for the parts of a body. Of two that overlap, the one that begins first holds.
+// Patterns for the parts of a Markdown body. If two overlap, the one that begins first wins.
 const (
 	codeSpan    = "```[^\n]*?```|``[^\n]*?``|`[^`\n]*`"
 	lineStart   = `^[ \t]*(?:[-*+] +|\d+\. +)?`
@@ -23,14 +25,15 @@ const (
 
 var (
 	codeOrComment = regexp.MustCompile("(?sm)" + codeBlock + "|" + codeSpan + "|" + htmlComment)
-	// GitHub notifies nobody for a name in code, and a quoted mention is not a new one.
+	// unnotified matches code and quotes. GitHub notifies nobody for a name in code, and
+	// a quoted mention is not a new one.
 	unnotified = regexp.MustCompile("(?sm)" + codeBlock + "|" + codeSpan + `|<pre>.*?(?:</pre>|\z)|<code>[^<]*</code>|^ *>[^\n]*`)
 	mention    = regexp.MustCompile(`(?:^|[^\w@/])_*@([A-Za-z0-9][\w-]*(?:/[\w-]+)?)`)
 )
 
-// excerpt returns the start of a body, without its template's comments.
+// excerpt returns the start of a body, without the HTML comments that templates leave in it.
 func excerpt(body string) string {
-	return cut(strings.TrimSpace(withoutHTMLComments(body)), maxExcerpt)
+	return truncate.Runes(strings.TrimSpace(withoutHTMLComments(body)), maxExcerpt)
 }
 
 func withoutHTMLComments(body string) string {
@@ -56,15 +59,4 @@ func mentions(body string) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// cut returns at most limit characters of s.
-func cut(s string, limit int) string {
-	for i := range s {
-		if limit == 0 {
-			return strings.Clone(s[:i])
-		}
-		limit--
-	}
-	return s
 }

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
-// A thread is an issue, a pull request or a discussion on the wire.
+// A thread is an issue, a pull request or a discussion in JSON.
 type thread struct {
 	Node        string    `json:"node_id"`
 	Number      int       `json:"number"`
@@ -37,59 +38,50 @@ type thread struct {
 	pullFields
 }
 
-// A label is on the wire an object, or else only its name.
+// A label is a label's name. In JSON it is an object with a name, or only the name.
 type label string
 
 func (l *label) UnmarshalJSON(data []byte) error {
 	var object struct{ Name string }
 	if json.Unmarshal(data, &object.Name) != nil {
-		_ = json.Unmarshal(data, &object) // one that is neither has no name
+		_ = json.Unmarshal(data, &object) // anything else gives an empty name
 	}
 	*l = label(object.Name)
 	return nil
 }
 
-type comment struct {
-	ID          int64     `json:"id"`
-	Node        string    `json:"node_id"`
-	Body        string    `json:"body"`
-	URL         string    `json:"html_url"`
-	User        user      `json:"user"`
-	Association string    `json:"author_association"`
-	Created     timestamp `json:"created_at"`
-	Updated     timestamp `json:"updated_at"`
-	InReplyTo   int64     `json:"in_reply_to_id"`         // in a review
-	Review      int64     `json:"pull_request_review_id"` // likewise
-	Parent      int64     `json:"parent_id"`              // in a discussion
-
-	// Only a review has these.
-	State     string    `json:"state"`
-	Commit    string    `json:"commit_id"`
-	Submitted timestamp `json:"submitted_at"`
-}
-
-// signal returns what the thread's own fields say.
+// signal returns the signal of the thread's own fields. seq orders it among the signals of its second.
 func (t *thread) signal(kind item.Kind, repo item.Repo, seq int64) item.Signal {
 	stamp := item.Stamp{At: t.Updated.Time, Seq: seq}
-	page := item.ThreadHeader{
-		Stamp: stamp, Node: t.Node, Title: cut(t.Title, maxTitle), Text: excerpt(t.Body), URL: t.URL,
+	header := item.ThreadHeader{
+		Stamp: stamp, Node: t.Node, Title: truncate.Runes(t.Title, maxTitle), Text: excerpt(t.Body), URL: t.URL,
 		Author: t.User.actor(t.Association), Draft: t.Draft, Created: t.Created.Time,
 	}
 	for _, label := range t.Labels {
-		page.Labels = append(page.Labels, string(label))
+		header.Labels = append(header.Labels, string(label))
 	}
-	if page.Ended = t.ended(); page.Ended != "" {
-		page.EndedAt = newest(t.Closed, t.Answered)
-		page.Seq = max(seq, item.SeqEnd)
+	header.Ended = t.ended()
+	if header.Ended != "" {
+		header.EndedAt = newest(t.Closed, t.Answered)
+		header.Seq = max(seq, item.SeqEnd)
 	}
 	return item.Signal{Kind: kind, Repo: repo, Facts: item.Facts{
-		Thread: &item.Thread{Number: t.Number, Header: page, Pull: t.pull(stamp)},
+		Thread: &item.Thread{Number: t.Number, Header: header, Pull: t.pull(stamp)},
 	}}
 }
 
+// readSignal returns the signal of a thread that was read from the API at the given time.
+func (t *thread) readSignal(kind item.Kind, repo item.Repo, at time.Time) item.Signal {
+	signal := t.signal(kind, repo, item.SeqRead(at))
+	signal.FromAPI = true
+	return signal
+}
+
+// ended returns how the thread ended, or "" if it is open.
 func (t *thread) ended() item.Verb {
+	listedAsMerged := t.AsPull != nil && !t.AsPull.MergedAt.IsZero()
 	switch {
-	case t.Merged || !t.MergedAt.IsZero() || t.AsPull != nil && !t.AsPull.MergedAt.IsZero():
+	case t.Merged || !t.MergedAt.IsZero() || listedAsMerged:
 		return item.Merged
 	case !t.Answered.IsZero():
 		return item.Answered
@@ -114,67 +106,90 @@ func (p *payload) thread() (*thread, item.Kind) {
 	}
 }
 
-// threadSignals reads an event about the thread itself.
+// threadSignals translates an event about the thread itself.
 func (p *payload) threadSignals() []item.Signal {
 	t, kind := p.thread()
 	if t == nil {
 		return nil
 	}
-	s := t.signal(kind, p.Repository.repo(), p.seq())
-	page := &s.Thread.Header
-	// Payloads give no association for the sender. Only maintainers can change
-	// somebody else's thread, though.
-	deed := item.ThreadEvent{Activity: item.Activity{Stamp: page.Stamp, By: page.Author, URL: t.URL}}
-	if p.Sender.Login != "" && !strings.EqualFold(p.Sender.Login, page.Author.Login) {
-		deed.By = p.Sender.actor("COLLABORATOR")
+	signal := t.signal(kind, p.Repository.repo(), p.seq())
+	header := &signal.Thread.Header
+	signal.Event = p.threadEvent(t, *header)
+	switch p.Action {
+	case "deleted":
+		header.Ended = item.Deleted
+		header.Seq = item.SeqGone
+		header.Title = ""
+		header.Text = ""
+	case "transferred":
+		header.Ended = item.Moved
+		header.Seq = item.SeqGone
+	}
+	return []item.Signal{signal}
+}
+
+// threadEvent returns what was done and by whom. It returns nil for an action that only
+// changes the thread's fields, such as a new label.
+func (p *payload) threadEvent(t *thread, header item.ThreadHeader) *item.ThreadEvent {
+	event := &item.ThreadEvent{Activity: item.Activity{Stamp: header.Stamp, By: header.Author, URL: t.URL}}
+	if p.Sender.Login != "" && !strings.EqualFold(p.Sender.Login, header.Author.Login) {
+		// Payloads give no association for the sender, but only a maintainer can change
+		// somebody else's thread.
+		event.By = p.Sender.actor("COLLABORATOR")
 	}
 
 	switch p.Action {
 	case "opened", "created":
-		deed.Activity = item.Activity{Stamp: item.Stamp{At: page.Created}, Verb: item.Opened, By: page.Author, URL: t.URL}
-		deed.Mentions = mentions(t.Body)
+		event.Activity = item.Activity{Stamp: item.Stamp{At: header.Created}, Verb: item.Opened, By: header.Author, URL: t.URL}
+		event.Mentions = mentions(t.Body)
 	case "edited":
-		deed.Verb, deed.Mentions = item.Mentioned, p.addedMentions(t.Body)
+		event.Verb = item.Mentioned
+		event.Mentions = p.addedMentions(t.Body)
 	case "reopened":
-		deed.Verb = item.Reopened
+		event.Verb = item.Reopened
 	case "ready_for_review":
-		if deed.Verb = item.MarkedReady; deed.By.Bot {
-			deed.By = page.Author // it is the author's work that waits
+		event.Verb = item.MarkedReady
+		if event.By.Bot {
+			event.By = header.Author // it is the author who waits for a review
 		}
 	case "synchronize":
-		deed.Verb = item.Pushed
-		if owner, _, _ := strings.Cut(p.Repository.Name, "/"); t.fork() && deed.By != page.Author && !strings.EqualFold(deed.By.Login, owner) {
-			deed.By.Maintainer = false // anyone who works on the fork can push to it
+		event.Verb = item.Pushed
+		isAuthorOrOwner := event.By == header.Author || strings.EqualFold(event.By.Login, p.Repository.owner())
+		if t.fork() && !isAuthorOrOwner {
+			event.By.Maintainer = false // anyone who works on the fork can push to it
 		}
 	case "dequeued":
 		if slices.Contains([]string{"MERGE", "MERGED", "ALREADY_MERGED"}, strings.ToUpper(p.Reason)) {
-			return []item.Signal{s} // it left the queue by being merged
+			return nil // it left the queue by being merged
 		}
-		deed.Verb = item.Dequeued
+		event.Verb = item.Dequeued
 	case "closed", "answered":
-		if deed.Verb = cmp.Or(page.Ended, item.Closed); p.Sender.Login == "" {
-			deed.By = p.Sender.actor("")
+		event.Verb = cmp.Or(header.Ended, item.Closed)
+		if p.Sender.Login == "" {
+			event.By = p.Sender.actor("") // a deleted account, which must not pass for the author
 		}
 	case "deleted":
-		deed.Verb, page.Ended, page.Seq = item.Deleted, item.Deleted, item.SeqGone
-		page.Title, page.Text = "", ""
+		event.Verb = item.Deleted
 	case "transferred":
-		deed.Verb, page.Ended, page.Seq = item.Moved, item.Moved, item.SeqGone
+		event.Verb = item.Moved
 	case "assigned", "unassigned":
-		deed.Verb, deed.Target, deed.Withdrawn = item.Assigned, p.Assignee.Login, p.Action == "unassigned"
+		event.Verb = item.Assigned
+		event.Target = p.Assignee.Login
+		event.Withdrawn = p.Action == "unassigned"
 	case "review_requested", "review_request_removed":
-		deed.Verb, deed.Target, deed.Withdrawn = item.AskedForReview, p.reviewer(), p.Action != "review_requested"
+		event.Verb = item.AskedForReview
+		event.Target = p.reviewer()
+		event.Withdrawn = p.Action == "review_request_removed"
 	default:
-		return []item.Signal{s}
+		return nil
 	}
-	if deed.Withdrawn {
-		deed.Seq = item.SeqEnd
+	if event.Withdrawn {
+		event.Seq = item.SeqEnd
 	}
-	s.Event = &deed
-	return []item.Signal{s}
+	return event
 }
 
-// seq places the event among those of its second.
+// seq orders the event among those of the same second. GitHub's times have no finer unit.
 func (p *payload) seq() int64 {
 	if p.Action == "opened" || p.Action == "created" {
 		return item.SeqFirst
@@ -182,10 +197,10 @@ func (p *payload) seq() int64 {
 	return item.SeqChange
 }
 
+// reviewer returns the login, or the org/slug of the team, that a review was requested from.
 func (p *payload) reviewer() string {
 	if slug := p.RequestedTeam.Slug; slug != "" {
-		org, _, _ := strings.Cut(p.Repository.Name, "/")
-		return org + "/" + slug
+		return p.Repository.owner() + "/" + slug
 	}
 	return p.RequestedReviewer.Login
 }
@@ -197,81 +212,4 @@ func (p *payload) addedMentions(body string) []string {
 	}
 	before := mentions(p.Changes.Body.From)
 	return slices.DeleteFunc(mentions(body), func(name string) bool { return slices.Contains(before, name) })
-}
-
-// commentSignals reads an event about a comment of any kind.
-func (p *payload) commentSignals() []item.Signal {
-	t, kind := p.thread()
-	if t == nil {
-		return nil
-	}
-	c := p.Comment
-	s := t.signal(kind, p.Repository.repo(), item.SeqChange)
-	switch p.Action {
-	case "edited":
-		s.Event = p.editEvent(c, c.Updated)
-	case "deleted":
-		s.Thread.Texts = map[int64]item.Text{c.ID: deletedText(newest(c.Updated, t.Updated), c.Review)}
-		return []item.Signal{s}
-	default:
-		s.Event = c.event(item.Commented, c.Created)
-	}
-	if p.Issue == nil {
-		s.Event.Root = cmp.Or(c.InReplyTo, c.Parent, c.ID)
-	}
-	return []item.Signal{s}
-}
-
-// reviewSignals reads an event about a review.
-func (p *payload) reviewSignals() []item.Signal {
-	if p.Action != "edited" || p.Pull == nil {
-		return p.submittedReviewSignals()
-	}
-	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
-	s.Event = p.editEvent(p.Review, p.Pull.Updated)
-	return []item.Signal{s}
-}
-
-// editEvent returns the edit of a comment, which calls only for those whose names it adds.
-func (p *payload) editEvent(c comment, at timestamp) *item.ThreadEvent {
-	deed := c.event(item.Mentioned, at)
-	deed.Mentions = p.addedMentions(c.Body)
-	deed.Content.Seq, deed.Content.Changed = item.SeqChange, true
-	return deed
-}
-
-func (c comment) event(verb item.Verb, at timestamp) *item.ThreadEvent {
-	version := c.text(item.SeqFirst)
-	deed := &item.ThreadEvent{
-		Activity: item.Activity{
-			Stamp: item.Stamp{At: at.Time, Seq: c.ID},
-			Verb:  verb, By: c.User.actor(c.Association), Text: version.Body, URL: c.URL, Node: c.Node, Review: c.Review,
-		},
-		Comment: c.ID, Content: version, Mentions: mentions(c.Body),
-	}
-	if c.State != "" {
-		deed.Review = c.ID
-	}
-	if verb == item.ReviewDismissed {
-		deed.Mentions = nil
-		deed.Seq++ // it outranks that review, and no later one
-	}
-	if mark := markerPattern.FindStringSubmatch(c.Body); mark != nil {
-		deed.ActionKey, deed.OnBehalfOf = mark[1], mark[2]
-	}
-	return deed
-}
-
-// text returns what a comment says. A review has no updated_at, so all its
-// versions are of one second.
-func (c comment) text(seq int64) item.Text {
-	return item.Text{
-		Stamp: item.Stamp{At: newest(c.Created, c.Updated, c.Submitted), Seq: seq},
-		Body:  excerpt(c.Body), Changed: c.Updated.After(c.Created.Time),
-	}
-}
-
-// deletedText stands for a comment that was found deleted at the given time.
-func deletedText(at time.Time, review int64) item.Text {
-	return item.Text{Stamp: item.Stamp{At: at}, State: item.TextDeleted, Changed: true, Review: review}
 }

@@ -8,16 +8,16 @@ type identifier struct {
 	present bool
 }
 
-// identifiers returns the fields without which an event is about nothing. One of
-// the wrong type has been passed over in decoding, and so is missing.
+// identifiers returns the fields that an event must have. A field of the wrong type was
+// skipped in decoding, and so counts as missing.
 func (p *payload) identifiers(event string) []identifier {
 	var (
-		repo       = identifier{"repository.id", p.Repository.ID > 0}
-		issue      = identifier{"issue.number", p.Issue != nil && p.Issue.Number > 0}
-		pull       = identifier{"pull_request.number", p.Pull != nil && p.Pull.Number > 0}
-		discussion = identifier{"discussion.number", p.Discussion != nil && p.Discussion.Number > 0}
-		comment    = identifier{"comment.id", p.Comment.ID > 0}
-		run        = identifier{"workflow_run.id", p.Run.ID > 0}
+		repo       = identifier{field: "repository.id", present: p.Repository.ID > 0}
+		issue      = identifier{field: "issue.number", present: p.Issue != nil && p.Issue.Number > 0}
+		pull       = identifier{field: "pull_request.number", present: p.Pull != nil && p.Pull.Number > 0}
+		discussion = identifier{field: "discussion.number", present: p.Discussion != nil && p.Discussion.Number > 0}
+		comment    = identifier{field: "comment.id", present: p.Comment.ID > 0}
+		run        = identifier{field: "workflow_run.id", present: p.Run.ID > 0}
 	)
 	switch event {
 	case "issues":
@@ -27,7 +27,7 @@ func (p *payload) identifiers(event string) []identifier {
 	case "pull_request":
 		return []identifier{repo, pull}
 	case "pull_request_review":
-		return []identifier{repo, pull, {"review.id", p.Review.ID > 0}}
+		return []identifier{repo, pull, {field: "review.id", present: p.Review.ID > 0}}
 	case "pull_request_review_comment":
 		return []identifier{repo, pull, comment}
 	case "discussion":
@@ -35,13 +35,13 @@ func (p *payload) identifiers(event string) []identifier {
 	case "discussion_comment":
 		return []identifier{repo, discussion, comment}
 	case "workflow_run":
-		return []identifier{repo, run, {"workflow_run.workflow_id", p.Run.Workflow > 0}}
+		return []identifier{repo, run, {field: "workflow_run.workflow_id", present: p.Run.Workflow > 0}}
 	case "deployment_review":
 		return []identifier{repo, run}
 	case "dependabot_alert", "code_scanning_alert", "secret_scanning_alert":
-		return []identifier{repo, {"alert.number", p.Alert.Number > 0}}
+		return []identifier{repo, {field: "alert.number", present: p.Alert.Number > 0}}
 	case "repository_advisory":
-		return []identifier{repo, {"repository_advisory.ghsa_id", p.Advisory.GHSA != ""}}
+		return []identifier{repo, {field: "repository_advisory.ghsa_id", present: p.Advisory.GHSA != ""}}
 	default:
 		return []identifier{repo}
 	}

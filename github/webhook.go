@@ -14,13 +14,15 @@ import (
 	gogithub "github.com/google/go-github/v60/github"
 
 	"github.com/pager/pager/internal/httperr"
+	"github.com/pager/pager/internal/truncate"
 )
 
 const (
 	// MaxPayload is the largest webhook that GitHub sends.
 	MaxPayload = 25 << 20
-	// A body is verified only once it is in memory, so those over smallPayload
-	// take turns: however many come, they cannot fill memory or delay the rest.
+	// A signature can be checked only once the whole body is in memory. So only
+	// largeAtOnce bodies over smallPayload are read at a time. However many come, they
+	// cannot fill memory or delay the small ones.
 	smallPayload = 128 << 10
 	largeAtOnce  = 2
 	// readTimeout is as long as GitHub waits for an answer.
@@ -32,11 +34,11 @@ type WebhookHandler struct {
 	secret []byte
 	store  func(Delivery) error
 	log    *slog.Logger
-	large  chan struct{}
+	large  chan struct{} // a semaphore for reading large bodies
 }
 
-// NewWebhookHandler returns a door that acknowledges a delivery only once store has
-// returned nil. With no secret it is shut.
+// NewWebhookHandler returns a handler that acknowledges a delivery only once store has
+// returned nil. With an empty secret it refuses every request.
 func NewWebhookHandler(secret string, store func(Delivery) error, log *slog.Logger) *WebhookHandler {
 	return &WebhookHandler{secret: []byte(secret), store: store, log: log, large: make(chan struct{}, largeAtOnce)}
 }
@@ -49,21 +51,22 @@ func cutOff() *httperr.Error {
 	return httperr.New(http.StatusBadRequest, "the body was cut off, or came too slowly")
 }
 
-func (d *WebhookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout)) // a server in memory has none
-	if refusal := d.admit(r); refusal != nil {
-		d.log.Warn("A webhook was refused", "delivery", guid(r), "status", refusal.Status, "why", refusal.Message)
+func (h *WebhookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// This fails only for a ResponseWriter that has no connection, as in tests.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
+	if refusal := h.receive(r); refusal != nil {
+		h.log.Warn("A webhook was refused", "delivery", guid(r), "status", refusal.Status, "why", refusal.Message)
 		http.Error(w, refusal.Message, refusal.Status)
 		return
 	}
 	w.WriteHeader(http.StatusAccepted)
 }
 
-// admit reads and verifies a request, and has it stored.
-func (d *WebhookHandler) admit(r *http.Request) *httperr.Error {
+// receive reads and verifies a request, and has it stored.
+func (h *WebhookHandler) receive(r *http.Request) *httperr.Error {
 	signature := r.Header.Get(gogithub.SHA256SignatureHeader)
 	switch {
-	case len(d.secret) == 0:
+	case len(h.secret) == 0:
 		return httperr.New(http.StatusUnauthorized, "webhooks are off: pager has no github.webhook_secret")
 	case r.ContentLength > MaxPayload:
 		return tooLarge()
@@ -75,9 +78,9 @@ func (d *WebhookHandler) admit(r *http.Request) *httperr.Error {
 	_, err := body.ReadFrom(io.LimitReader(r.Body, smallPayload))
 	if err == nil && body.Len() == smallPayload {
 		select {
-		case d.large <- struct{}{}:
-			defer func() { <-d.large }()
-		case <-r.Context().Done(): // the connection was dropped, so its memory must go too
+		case h.large <- struct{}{}:
+			defer func() { <-h.large }()
+		case <-r.Context().Done(): // the connection was dropped, so free its buffer
 			return cutOff()
 		case <-time.After(readTimeout / 2):
 			return httperr.New(http.StatusServiceUnavailable, "too many large bodies at once")
@@ -89,36 +92,36 @@ func (d *WebhookHandler) admit(r *http.Request) *httperr.Error {
 		return cutOff()
 	case body.Len() > MaxPayload:
 		return tooLarge()
-	case gogithub.ValidateSignature(signature, body.Bytes(), d.secret) != nil:
+	case gogithub.ValidateSignature(signature, body.Bytes(), h.secret) != nil:
 		return httperr.New(http.StatusUnauthorized, "the signature is wrong: the hook's secret is not the one in github.webhook_secret")
 	}
 
-	delivery, err := unpack(r, body.Bytes())
+	delivery, err := parseRequest(r, body.Bytes())
 	if err != nil {
 		return httperr.New(http.StatusBadRequest, err.Error())
 	}
-	if err := d.store(delivery); err != nil {
-		d.log.Error("A webhook could not be stored", "delivery", delivery.GUID, "error", err)
+	if err := h.store(delivery); err != nil {
+		h.log.Error("A webhook could not be stored", "delivery", delivery.GUID, "error", err)
 		return httperr.New(http.StatusServiceUnavailable, "pager cannot store this now; it will ask for it again")
 	}
 	return nil
 }
 
-// readRest reads on, to one byte past [MaxPayload] at most. The buffer grows with
-// what has come and not with what was announced, which costs a sender nothing.
+// readRest reads the rest of a body, up to one byte past [MaxPayload]. The buffer grows with
+// what has arrived and not with Content-Length, which a sender can set to anything.
 func readRest(body *bytes.Buffer, rest io.Reader) error {
 	for body.Len() <= MaxPayload {
-		room := min(3*body.Len(), MaxPayload+1-body.Len())
-		body.Grow(room + bytes.MinRead)
-		n, err := body.ReadFrom(io.LimitReader(rest, int64(room)))
-		if err != nil || n < int64(room) {
+		chunk := min(3*body.Len(), MaxPayload+1-body.Len())
+		body.Grow(chunk + bytes.MinRead)
+		n, err := body.ReadFrom(io.LimitReader(rest, int64(chunk)))
+		if err != nil || n < int64(chunk) {
 			return err
 		}
 	}
 	return nil
 }
 
-func unpack(r *http.Request, body []byte) (Delivery, error) {
+func parseRequest(r *http.Request, body []byte) (Delivery, error) {
 	event := gogithub.WebHookType(r)
 	if event == "" {
 		return Delivery{}, errors.New("the X-GitHub-Event header is missing")
@@ -132,19 +135,29 @@ func unpack(r *http.Request, body []byte) (Delivery, error) {
 		body = []byte(text)
 	}
 	delivery, err := Parse(event, body)
-	delivery.GUID = guid(r)
-	delivery.Hook.ID, _ = strconv.ParseInt(r.Header.Get("X-GitHub-Hook-ID"), 10, 64) // zero: no hook to learn
-	switch strings.ToLower(r.Header.Get("X-GitHub-Hook-Installation-Target-Type")) {
-	case "repository":
-		delivery.Hook.Org = ""
-	case "organization":
-		delivery.Hook.Repo = 0
-	case "integration":
-		delivery.Hook = Hook{ID: AppHook}
-	default:
-		delivery.Hook = Hook{}
+	if err != nil {
+		return Delivery{}, err
 	}
-	return delivery, err
+	delivery.GUID = guid(r)
+	delivery.Hook = sendingHook(r.Header, delivery.Hook)
+	return delivery, nil
 }
 
-func guid(r *http.Request) string { return cut(gogithub.DeliveryID(r), 100) }
+// sendingHook returns the hook that sent a request, or the zero Hook if the headers do
+// not say. The payload has given both a repository and an organisation, and the headers
+// tell which of them has the hook.
+func sendingHook(header http.Header, fromPayload Hook) Hook {
+	id, _ := strconv.ParseInt(header.Get("X-GitHub-Hook-ID"), 10, 64) // 0 if it is missing
+	switch strings.ToLower(header.Get("X-GitHub-Hook-Installation-Target-Type")) {
+	case "repository":
+		return Hook{ID: id, Repo: fromPayload.Repo}
+	case "organization":
+		return Hook{ID: id, Org: fromPayload.Org}
+	case "integration":
+		return Hook{ID: AppHook}
+	default:
+		return Hook{}
+	}
+}
+
+func guid(r *http.Request) string { return truncate.Runes(gogithub.DeliveryID(r), 100) }

@@ -14,7 +14,7 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-func TestTheDoorAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testing.T) {
+func TestTheWebhookHandlerAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testing.T) {
 	const secret, opened = "secret", `{"action":"opened","repository":{"id":1},"issue":{"number":1,"title":"a & b + 100%"}}`
 	padded := func(size int) string { return opened + strings.Repeat(" ", size-len(opened)) }
 	without := func(header string) func(*http.Request) { return func(r *http.Request) { r.Header.Del(header) } }
@@ -22,7 +22,7 @@ func TestTheDoorAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testing.T) {
 		body     string
 		hook     fakehub.HookConfig
 		edit     func(*http.Request)
-		shut     bool
+		noSecret bool
 		storeErr error
 		status   int
 		says     string
@@ -34,7 +34,7 @@ func TestTheDoorAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testing.T) {
 		"over 25 MB, unannounced":   {body: padded(github.MaxPayload + 1), edit: func(r *http.Request) { r.ContentLength = -1 }, status: 413},
 		"a wrong secret":            {body: opened, hook: fakehub.HookConfig{Secret: "guess"}, status: 401, says: "signature is wrong"},
 		"only a SHA-1 signature":    {body: opened, edit: without("X-Hub-Signature-256"), status: 401, says: "no signature"},
-		"no secret in the settings": {body: opened, shut: true, status: 401, says: "github.webhook_secret"},
+		"no secret in the settings": {body: opened, noSecret: true, status: 401, says: "github.webhook_secret"},
 		"no event":                  {body: opened, edit: without("X-GitHub-Event"), status: 400, says: "X-GitHub-Event"},
 		"not JSON":                  {body: "<html>", status: 400, says: "not JSON"},
 		"half of the JSON":          {body: opened[:30], status: 400, says: "not JSON"},
@@ -50,18 +50,19 @@ func TestTheDoorAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var stored []github.Delivery
-			doorSecret := secret
-			if c.shut {
-				doorSecret = ""
+			handlerSecret := secret
+			if c.noSecret {
+				handlerSecret = ""
 			}
-			door := github.NewWebhookHandler(doorSecret, func(d github.Delivery) error {
+			handler := github.NewWebhookHandler(handlerSecret, func(d github.Delivery) error {
 				if c.storeErr == nil {
 					stored = append(stored, d)
 				}
 				return c.storeErr
 			}, slog.New(slog.DiscardHandler))
 
-			if c.hook.URL = "http://pager.test/github"; c.hook.Secret == "" {
+			c.hook.URL = "http://pager.test/github"
+			if c.hook.Secret == "" {
 				c.hook.Secret = secret
 			}
 			req, err := c.hook.Request(t.Context(), fakehub.Webhook{Event: "issues", Payload: []byte(c.body)})
@@ -72,7 +73,7 @@ func TestTheDoorAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testing.T) {
 				c.edit(req)
 			}
 			res := httptest.NewRecorder()
-			door.ServeHTTP(res, req)
+			handler.ServeHTTP(res, req)
 			if res.Code != c.status || !strings.Contains(res.Body.String(), c.says) {
 				t.Errorf("answered %d %q, want %d and %q", res.Code, res.Body, c.status, c.says)
 			}

@@ -3,6 +3,7 @@ package records
 import (
 	"time"
 
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
@@ -12,17 +13,27 @@ type Hook struct {
 	Repo int64  `json:"repo,omitempty"` // its repository, or else
 	Org  string `json:"org,omitempty"`  // its organisation; the App's has neither
 
-	Known time.Time `json:"known"` // since when
+	Known time.Time `json:"known"` // when pager first learned of it
 
-	// Checked is the time up to which its deliveries have been looked through.
-	// A look that takes several runs began at Began and goes on at Cursor.
+	// Checked is the time up to which its delivery attempts have been checked. If a check
+	// takes several runs of the schedule, it began at Began and resumes at Cursor.
 	Checked time.Time `json:"checked,omitzero"`
 	Began   time.Time `json:"began,omitzero"`
 	Cursor  string    `json:"cursor,omitempty"`
 
-	Refusal string    `json:"refusal,omitempty"` // why its deliveries cannot be listed
-	Broken  string    `json:"broken,omitempty"`  // what happens to them, until one arrives
-	Tried   time.Time `json:"tried,omitzero"`    // when it was last seen to be broken, or asked to show otherwise
+	// Refusal is GitHub's answer, if it refused the last request to list the attempts.
+	Refusal item.CallFailure `json:"refusal,omitzero"`
+	// Broken is set from when redeliveries have failed to arrive until some delivery does.
+	Broken *FailedDelivery `json:"broken,omitempty"`
+	// Tried is when the hook was found broken, or last asked for a redelivery since.
+	Tried time.Time `json:"tried,omitzero"`
+}
+
+// A FailedDelivery is what GitHub's log says of an attempt that did not reach pager. A
+// 2xx code means that something else acknowledged it.
+type FailedDelivery struct {
+	Status string `json:"status"` // GitHub's text, such as "timed out"
+	Code   int    `json:"code"`   // the HTTP status, or 0
 }
 
 var hooks = store.NewTable[Hook]("hooks")
@@ -45,7 +56,8 @@ func (r *Records) ChangeHook(tx *store.Tx, id int64, change func(*Hook)) error {
 		return err
 	}
 	after := before
-	switch change(&after); {
+	change(&after)
+	switch {
 	case after == before:
 		return nil
 	case after.ID == 0:

@@ -22,8 +22,8 @@ type Repo struct {
 	Delivered time.Time `json:"delivered,omitzero"`
 	// HooksListed is when GitHub was last asked for its hooks, and HooksRefusal
 	// the answer if that was a refusal.
-	HooksListed  time.Time `json:"hooks_listed,omitzero"`
-	HooksRefusal string    `json:"hooks_refusal,omitempty"`
+	HooksListed  time.Time        `json:"hooks_listed,omitzero"`
+	HooksRefusal item.CallFailure `json:"hooks_refusal,omitzero"`
 }
 
 // Watched reports whether the settings want to hear of the repository.

@@ -6,19 +6,54 @@ import (
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/backoff"
-	"github.com/pager/pager/internal/catchup"
+	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/internal/poll"
+	"github.com/pager/pager/internal/webhook"
 )
 
-func (p *Pager) newCatchup() (*catchup.Catchup, error) {
-	cfg := catchup.Config{
-		Records: p.Records, Engine: p.Engine, GitHub: p.settings.shared, Policy: p.Policy,
-		Shared: p.settings.sharedLogin, Every: p.Config.GitHub.Poll.Every, Hooked: p.Config.GitHub.Poll.Hooked,
-		Webhooks: p.Config.GitHub.WebhookSecret != "", FirstStart: p.firstStart, Log: p.log,
+// wireGitHub builds the intake, and the two parts that bring it news from GitHub.
+func (p *Pager) wireGitHub() error {
+	cfg := p.Config.GitHub
+	acceptsWebhooks := cfg.WebhookSecret != ""
+	periodWithWebhooks := cfg.Poll.Every
+	if acceptsWebhooks {
+		periodWithWebhooks = cfg.Poll.Hooked
 	}
-	if p.Config.PublicURL != "" {
-		cfg.HookURL = p.Config.PublicURL + "/github"
+	var repoHookURL string
+	if p.Config.PublicURL != "" && !p.settings.shared.IsApp() { // an App has one hook for all its repositories
+		repoHookURL = p.Config.PublicURL + "/github"
 	}
-	return catchup.New(cfg)
+
+	p.intake = &intake.Intake{Records: p.Records, Policy: p.Policy, SharedLogin: p.settings.sharedLogin}
+	var err error
+	p.poller, err = poll.New(poll.Config{
+		Records:            p.Records,
+		Intake:             p.intake,
+		Engine:             p.Engine,
+		GitHub:             p.settings.shared,
+		Policy:             p.Policy,
+		Log:                p.log,
+		Period:             cfg.Poll.Every,
+		PeriodWithWebhooks: periodWithWebhooks,
+		AlwaysListRepos:    repoHookURL != "",
+		FirstStart:         p.firstStart,
+	})
+	if err != nil {
+		return err
+	}
+	p.intake.RequestDetails = p.poller.RequestDetails
+	p.webhooks, err = webhook.New(webhook.Config{
+		Records:     p.Records,
+		Intake:      p.intake,
+		Engine:      p.Engine,
+		GitHub:      p.settings.shared,
+		Policy:      p.Policy,
+		Repos:       p.poller,
+		Enabled:     acceptsWebhooks,
+		RepoHookURL: repoHookURL,
+		FirstStart:  p.firstStart,
+	})
+	return err
 }
 
 // pollGitHub polls until ctx ends. It first waits to know the logins, because a poll that
@@ -33,5 +68,5 @@ func (p *Pager) pollGitHub(ctx context.Context) {
 			return
 		}
 	}
-	p.catchup.Poll(ctx)
+	p.poller.Run(ctx)
 }

@@ -122,24 +122,29 @@ func (p *Pager) tokenFacts() map[string]health.TokenFacts {
 
 // addRepoFacts adds what is known of the watched repositories and their hooks.
 func (p *Pager) addRepoFacts(facts *health.Facts) error {
-	status, err := p.catchup.Status()
+	webhooks, err := p.webhooks.Health()
 	if err != nil {
 		return err
 	}
-	facts.Notes = append(facts.Notes, status.Notes...)
-	facts.GitHub = health.GitHubFacts{
-		WatchingNothing: !status.Watching && !status.Searching,
-		Unreadable:      unreadableRepos(status.Unreadable, records.Loss.IsProblem),
-		Unconfirmed:     unreadableRepos(status.Unreadable, records.Loss.IsUnconfirmed),
-		Dismissed:       unreadableRepos(status.Unreadable, records.Loss.IsDismissed),
+	polls, err := p.poller.Health()
+	if err != nil {
+		return err
 	}
-	if !status.Watching && p.Config.GitHub.WebhookSecret != "" {
+	watching := polls.Polling || webhooks.Arriving
+	facts.Notes = slices.Concat(facts.Notes, webhooks.Notes, polls.Notes)
+	facts.GitHub = health.GitHubFacts{
+		WatchingNothing: !watching && !polls.Searching,
+		Unreadable:      unreadableRepos(polls.Unreadable, records.Loss.IsProblem),
+		Unconfirmed:     unreadableRepos(polls.Unreadable, records.Loss.IsUnconfirmed),
+		Dismissed:       unreadableRepos(polls.Unreadable, records.Loss.IsDismissed),
+	}
+	if !watching && p.Config.GitHub.WebhookSecret != "" {
 		// A new pager gets an hour for its first webhook to arrive.
 		facts.GitHub.WatchingNothing = time.Since(p.firstStart) > time.Hour
 		facts.GitHub.NoWebhookYet = true
 	}
-	for _, owner := range slices.Sorted(maps.Keys(status.Broken)) {
-		facts.GitHub.BrokenHooks = append(facts.GitHub.BrokenHooks, health.BrokenHook{Of: owner, How: status.Broken[owner]})
+	for _, owner := range slices.Sorted(maps.Keys(webhooks.Broken)) {
+		facts.GitHub.BrokenHooks = append(facts.GitHub.BrokenHooks, health.BrokenHook{Of: owner, How: webhooks.Broken[owner]})
 	}
 	return nil
 }

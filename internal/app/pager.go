@@ -16,11 +16,13 @@ import (
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/act"
-	"github.com/pager/pager/internal/catchup"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/control"
+	"github.com/pager/pager/internal/intake"
 	"github.com/pager/pager/internal/outcome"
+	"github.com/pager/pager/internal/poll"
 	"github.com/pager/pager/internal/show"
+	"github.com/pager/pager/internal/webhook"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -39,7 +41,9 @@ type Pager struct {
 
 	settings   *settings
 	log        *slog.Logger
-	catchup    *catchup.Catchup
+	intake     *intake.Intake
+	poller     *poll.Poller
+	webhooks   *webhook.Receiver
 	reconciler *show.Reconciler
 	actor      *act.Actor
 	control    *control.Control
@@ -114,12 +118,10 @@ func (p *Pager) wireParts() error {
 		InQuietHours: cfg.QuietHours.Contains,
 		Log:          p.log,
 	})
-	var err error
-	p.catchup, err = p.newCatchup()
-	if err != nil {
+	if err := p.wireGitHub(); err != nil {
 		return err
 	}
-	if err := p.catchup.Intake.FollowRepoSettings(); err != nil {
+	if err := p.intake.FollowRepoSettings(); err != nil {
 		return err
 	}
 	outcomes, err := outcome.New(outcome.Config{Records: p.Records, Engine: p.Engine, Reconciler: p.reconciler, Policy: p.Policy})
@@ -128,7 +130,7 @@ func (p *Pager) wireParts() error {
 	}
 	p.control, err = control.New(control.Config{
 		Records:    p.Records,
-		Intake:     p.catchup.Intake,
+		Intake:     p.intake,
 		Engine:     p.Engine,
 		GitHub:     p.settings.shared,
 		Reconciler: p.reconciler,
@@ -145,7 +147,7 @@ func (p *Pager) wireParts() error {
 	}
 	p.actor, err = act.New(act.Config{
 		Records:     p.Records,
-		Intake:      p.catchup.Intake,
+		Intake:      p.intake,
 		Engine:      p.Engine,
 		Telegram:    p.Telegram,
 		Reconciler:  p.reconciler,
@@ -160,7 +162,7 @@ func (p *Pager) wireParts() error {
 	if err != nil {
 		return err
 	}
-	p.catchup.Intake.Recheck = p.actor.Recheck
+	p.intake.Recheck = p.actor.Recheck
 	return nil
 }
 
@@ -179,7 +181,7 @@ func (p *Pager) Run(ctx context.Context) error {
 	parts.Go(func() { p.Schedule.Run(ctx) })
 	parts.Go(func() { p.monitor.Run(ctx) })
 	parts.Go(func() { p.probeGitHub(ctx) })
-	parts.Go(func() { p.catchup.WatchAccess(ctx) })
+	parts.Go(func() { p.poller.WatchAccess(ctx) })
 	parts.Go(func() { p.heartbeat.Run(ctx, p.monitor.Report) })
 	parts.Go(func() { p.watchChats(ctx) })
 	parts.Go(func() { p.pollGitHub(ctx) })

@@ -25,7 +25,7 @@ func (p *Pager) Reload(cfg *config.Config, err error) {
 }
 
 func (p *Pager) followChatSettings() {
-	if err := p.catchup.Intake.FollowChatSettings(); err != nil {
+	if err := p.intake.FollowChatSettings(); err != nil {
 		p.log.Error("The items could not be moved to the chats that the settings now name", "error", err)
 	}
 }

@@ -20,7 +20,7 @@ func (p *Pager) Handler() http.Handler {
 	dashboard := p.Dashboard()
 
 	mux := http.NewServeMux()
-	mux.Handle("POST /github", github.NewWebhookHandler(p.Config.GitHub.WebhookSecret.Reveal(), p.catchup.Receive, p.log))
+	mux.Handle("POST /github", github.NewWebhookHandler(p.Config.GitHub.WebhookSecret.Reveal(), p.webhooks.Receive, p.log))
 	mux.Handle("POST /telegram", p.telegramHandler())
 	mux.Handle("POST /control", p.control)
 

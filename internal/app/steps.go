@@ -15,11 +15,11 @@ func (p *Pager) Steps() []schedule.Step {
 		p.reconciler.DueStep(item.StepLater),
 		p.reconciler.DueStep(item.StepJobs),
 		p.control.TextsStep(),
-		p.catchup.Checked(p.reconciler.DueStep(item.StepReports)),
+		p.poller.WithFreshItems(p.reconciler.DueStep(item.StepReports)),
 		p.tokensStep(),
 		p.reconciler.RenamesStep(),
 		p.reconciler.BehindStep(),
-		p.catchup.RedeliveriesStep(),
+		p.webhooks.RedeliveriesStep(),
 		{Name: "sweep", Due: p.Records.ExpiredTables, Do: p.Records.Sweep},
 	}
 }

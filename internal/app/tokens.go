@@ -73,5 +73,5 @@ func (p *Pager) recordToken(t item.Token) error {
 	}
 	now := time.Now().UTC()
 	t.Stamp = item.Stamp{At: now, Seq: item.SeqRead(now)}
-	return p.Records.Update(func(tx *store.Tx) error { return p.catchup.Intake.Apply(tx, item.SourceTokenCheck, t.Signal()) })
+	return p.Records.Update(func(tx *store.Tx) error { return p.intake.Apply(tx, item.SourceTokenCheck, t.Signal()) })
 }

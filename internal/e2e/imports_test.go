@@ -28,11 +28,12 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/show":    "item records records/store internal/card telegram schedule",
 		"internal/act":     acting,
 		"internal/control": acting + " schedule health",
-		"internal/catchup": "item records records/store internal/intake internal/retry github flow schedule",
+		"internal/webhook": "item records records/store internal/intake internal/retry github flow schedule",
+		"internal/poll":    "item records records/store internal/intake internal/retry github flow schedule",
 		"internal/outcome": "item records records/store internal/card internal/show internal/retry flow telegram",
 		"internal/retry":   "flow github telegram",
-		"internal/app": acting + " schedule health records/store/postgres internal/act internal/catchup internal/config " +
-			"internal/control internal/doctor internal/migrate internal/web",
+		"internal/app": acting + " schedule health records/store/postgres internal/act internal/config internal/poll " +
+			"internal/webhook internal/control internal/doctor internal/migrate internal/web",
 		// Only the demo reaches the stand-ins.
 		"internal/demo": "item health records/store internal/app internal/config internal/sandbox internal/sandbox/fakegram " +
 			"internal/sandbox/fakehub internal/sandbox/playground",

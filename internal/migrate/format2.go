@@ -12,6 +12,9 @@ import (
 // it was withdrawn on GitHub, gives each item the present name and privacy of its
 // repository, and fails the runs that succeeded without doing their action.
 func toFormat2(tx *store.Tx, r *records.Records) error {
+	if err := failuresToFormat2(tx); err != nil { // first, since the next step reads the repositories
+		return err
+	}
 	if err := recordsToFormat2(tx, r); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package catchup
+package poll
 
 import (
 	"strings"

@@ -1,0 +1,115 @@
+// Package poll reads from GitHub what webhooks do not bring, and passes it to the intake.
+// It promises no stable API. It has four jobs:
+//
+//   - discover.go finds the repositories that the settings name.
+//   - watcher.go polls one repository's feeds. Start at [Poller.Run].
+//   - details.go is the flow that reads one item, for the details that its card needs.
+//   - access.go notices when a repository can no longer be read: see [Poller.WatchAccess].
+//
+// It keeps one table:
+//
+//	polls  repository id -> github.PollState
+package poll
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/pager/pager/flow"
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+)
+
+// Config is what a [Poller] works with.
+type Config struct {
+	Records *records.Records
+	Intake  *intake.Intake
+	Engine  *flow.Engine
+	GitHub  *github.Client
+	Policy  func() item.Policy
+	Log     *slog.Logger
+
+	// Period is how often a repository is polled. It is zero if polling is off.
+	Period time.Duration
+	// PeriodWithWebhooks applies instead to a repository whose webhooks are arriving.
+	PeriodWithWebhooks time.Duration
+	// AlwaysListRepos is set if all watched repositories must be found even while
+	// polling is off, so that their hooks can be found.
+	AlwaysListRepos bool
+	// FirstStart is when this pager first ran. What is older counts as backlog.
+	FirstStart time.Time
+}
+
+// A Poller reads GitHub. It is safe for concurrent use.
+type Poller struct {
+	cfg     Config
+	details *flow.Flow[item.ID, struct{}]
+	wake    chan struct{} // see [Poller.Wake]
+
+	searches searchLog
+	failures failureLog
+	access   accessLog
+}
+
+// New returns a Poller, and defines its flow in the engine.
+func New(cfg Config) (*Poller, error) {
+	p := &Poller{
+		cfg:      cfg,
+		wake:     make(chan struct{}, 1),
+		searches: searchLog{byID: map[string]search{}},
+		failures: failureLog{log: cfg.Log, byRepo: map[int64]map[string]feedFailure{}},
+		access:   accessLog{byRepo: map[repoKey]*repoAccess{}},
+	}
+	if err := p.defineDetails(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Poller) pollingIsOn() bool { return p.cfg.Period > 0 }
+
+// reposAtOnce is how many repositories are polled at the same time. It is more than one
+// so that a repository that hangs, or has many changes, does not delay all the others.
+const reposAtOnce = 4
+
+// Run finds the watched repositories and polls them, until ctx ends. It returns at once
+// if polling is off.
+func (p *Poller) Run(ctx context.Context) {
+	if !p.pollingIsOn() {
+		return
+	}
+	var watchers sync.WaitGroup
+	defer watchers.Wait()
+	semaphore := make(chan struct{}, reposAtOnce)
+	hasWatcher := map[int64]bool{}
+	for ctx.Err() == nil {
+		p.runDueSearches(ctx)
+		repos, err := p.cfg.Records.WatchedRepos(p.cfg.Policy())
+		if err != nil {
+			p.cfg.Log.Error("The repositories to poll could not be read", "error", err)
+		}
+		for _, repo := range repos {
+			if !hasWatcher[repo.ID] {
+				hasWatcher[repo.ID] = true
+				watchers.Go(func() { p.newWatcher(repo.ID).run(ctx, semaphore) })
+			}
+		}
+		select {
+		case <-ctx.Done():
+		case <-p.wake:
+		case <-time.After(min(p.cfg.Period, time.Minute)):
+		}
+	}
+}
+
+// Wake makes [Poller.Run] look for new repositories in the records now. It does not block.
+func (p *Poller) Wake() {
+	select {
+	case p.wake <- struct{}{}:
+	default: // a wake-up is pending already
+	}
+}
