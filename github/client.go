@@ -57,9 +57,9 @@ func New(apiURL, token string, transport http.RoundTripper) (*Client, error) {
 // ErrLapsed is returned for a write that was not sent because its deadline had passed.
 var ErrLapsed = errors.New("the time for it has passed")
 
-// Until returns a client that reads as c does, but sends no write after the
+// WithWriteDeadline returns a client that reads as c does, but sends no write after the
 // deadline. Such a write returns [ErrLapsed].
-func (c *Client) Until(deadline time.Time) *Client {
+func (c *Client) WithWriteDeadline(deadline time.Time) *Client {
 	limited := *c
 	limited.writeDeadline = deadline
 	return &limited

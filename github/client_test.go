@@ -133,8 +133,8 @@ func TestAnExpiryOfThePresentTimeMeansNothing(t *testing.T) {
 			f.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Expires: expires})
 			_, err := f.client.Login(f.Context())
 			f.must(err)
-			if f.client.Status().Expires.Equal(expires) != believed {
-				f.Errorf("a token that lasts %v is taken to expire at %v", lasts, f.client.Status().Expires)
+			if f.client.Health().Expires.Equal(expires) != believed {
+				f.Errorf("a token that lasts %v is taken to expire at %v", lasts, f.client.Health().Expires)
 			}
 		})
 	}
@@ -168,7 +168,7 @@ func TestAProbeTellsAMissingPermissionFromAFeatureThatIsOff(t *testing.T) {
 			s.Off = []fakehub.Permission{fakehub.DependabotAlerts, fakehub.CodeAlerts, fakehub.SecretAlerts}
 		})
 		f.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Lacks: []fakehub.Permission{fakehub.Actions, fakehub.Discussions}})
-		missing, err := f.client.Probe(f.Context(), f.repo)
+		missing, err := f.client.MissingPermissions(f.Context(), f.repo)
 		f.must(err)
 		if len(missing) != 2 || missing[0].Permission != "discussions" || missing[1].Permission != "actions" {
 			f.Errorf("got the missing permissions %v, want discussions and actions", missing)
@@ -203,7 +203,7 @@ func TestAnAppFromAManifestMintsOneTokenInAContextOfItsOwn(t *testing.T) {
 		if want := []string{"/installation", "/access_tokens"}; !slices.Equal(marked, want) {
 			f.Errorf("the calls in the minting context were %q, want %q", marked, want)
 		}
-		if expires := f.client.Status().Expires; !expires.IsZero() {
+		if expires := f.client.Health().Expires; !expires.IsZero() {
 			f.Errorf("the App is taken to expire at %v", expires)
 		}
 	})

@@ -33,7 +33,7 @@ type credential struct {
 	onCall func(kind string, failure error, retryAt time.Time) // see [Client.OnCall]
 
 	mu                      sync.Mutex
-	health                  Status
+	health                  Health
 	restQuota, graphQLQuota quota
 }
 
@@ -43,8 +43,8 @@ type quota struct {
 	lastLimit *Error // the last rate limit that a call ran into, or nil
 }
 
-// Status is what the calls so far have shown about a credential.
-type Status struct {
+// Health is what the calls so far have shown about a credential.
+type Health struct {
 	Accepted bool      // some call has succeeded
 	Refusal  string    // GitHub's 401, until a call succeeds again
 	Expires  time.Time // zero if it does not expire, or no response has said
@@ -70,8 +70,8 @@ func (c *credential) forInstallation(id int64, token func(context.Context) (stri
 	return installed
 }
 
-// Status returns what the calls so far have shown about the credential. It makes no call.
-func (c *Client) Status() Status {
+// Health returns what the calls so far have shown about the credential. It makes no call.
+func (c *Client) Health() Health {
 	c.credential.mu.Lock()
 	defer c.credential.mu.Unlock()
 	return c.credential.health

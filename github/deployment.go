@@ -69,17 +69,17 @@ func (p *payload) deploymentStatusSignals() []item.Signal {
 	return []item.Signal{p.deploymentSignal(p.Status.Environment, none, event)}
 }
 
-// A Gate is a deployment that waits for a person's review.
-type Gate struct {
-	ID        int64 // of its environment
-	MayDecide bool  // the credential that read it may review it
+// A PendingDeployment is a deployment that waits for a person's review.
+type PendingDeployment struct {
+	EnvironmentID int64 // of its environment
+	CanApprove    bool  // the credential that read it may review it
 
 	environment string
 }
 
-// Gate reads a deployment that waits for a review. It returns nil if d does
+// PendingDeployment reads a deployment that waits for a review. It returns nil if d does
 // not wait, or waits only for a timer or an App.
-func (c *Client) Gate(ctx context.Context, repo item.Repo, d item.Deployment) (*Gate, error) {
+func (c *Client) PendingDeployment(ctx context.Context, repo item.Repo, d item.Deployment) (*PendingDeployment, error) {
 	all, err := c.pendingDeployments(ctx, repo, d.Run.ID)
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (c *Client) Gate(ctx context.Context, repo item.Repo, d item.Deployment) (*
 }
 
 // pendingDeployments returns those of a run's deployments that wait for a person.
-func (c *Client) pendingDeployments(ctx context.Context, repo item.Repo, run int64) ([]Gate, error) {
+func (c *Client) pendingDeployments(ctx context.Context, repo item.Repo, run int64) ([]PendingDeployment, error) {
 	type entry struct {
 		Environment struct {
 			ID   int64
@@ -106,10 +106,10 @@ func (c *Client) pendingDeployments(ctx context.Context, repo item.Repo, run int
 	if err != nil {
 		return nil, err
 	}
-	var pending []Gate
+	var pending []PendingDeployment
 	for _, e := range entries {
 		if len(e.Reviewers) > 0 {
-			pending = append(pending, Gate{ID: e.Environment.ID, MayDecide: e.CanApprove, environment: e.Environment.Name})
+			pending = append(pending, PendingDeployment{EnvironmentID: e.Environment.ID, CanApprove: e.CanApprove, environment: e.Environment.Name})
 		}
 	}
 	return pending, nil
@@ -118,7 +118,7 @@ func (c *Client) pendingDeployments(ctx context.Context, repo item.Repo, run int
 // readDeployment finds out whether a deployment waits for a person now.
 func (c *Client) readDeployment(ctx context.Context, it item.Item) ([]item.Signal, error) {
 	d := *it.Deployment
-	pending, err := c.Gate(ctx, it.Repo, d)
+	pending, err := c.PendingDeployment(ctx, it.Repo, d)
 	if err != nil {
 		return nil, err
 	}
@@ -141,20 +141,20 @@ func (c *Client) readDeployment(ctx context.Context, it item.Item) ([]item.Signa
 	return fromAPI(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Deployment: &d}}), nil
 }
 
-// Decided reports whether [Client.Decide] has gone through with this key.
-func (c *Client) Decided(ctx context.Context, repo item.Repo, run int64, key string) (bool, error) {
+// DeploymentReviewed reports whether [Client.ReviewDeployment] has gone through with this key.
+func (c *Client) DeploymentReviewed(ctx context.Context, repo item.Repo, run int64, key string) (bool, error) {
 	type review struct{ Comment string }
 	all, err := get[[]review](ctx, c, inRepo(repo, "/actions/runs/%d/approvals", run))
 	return slices.ContainsFunc(all, func(r review) bool { return strings.Contains(r.Comment, key) }), err
 }
 
-// Decide approves or rejects a deployment. The state is "approved" or "rejected".
-// The key goes into the review's comment, where [Client.Decided] can find it.
-func (c *Client) Decide(ctx context.Context, repo item.Repo, run int64, d Gate, state, key string) error {
+// ReviewDeployment approves or rejects a deployment. The state is "approved" or "rejected".
+// The key goes into the review's comment, where [Client.DeploymentReviewed] can find it.
+func (c *Client) ReviewDeployment(ctx context.Context, repo item.Repo, run int64, d PendingDeployment, state, key string) error {
 	body := struct {
 		Environments []int64 `json:"environment_ids"`
 		State        string  `json:"state"`
 		Comment      string  `json:"comment"`
-	}{Environments: []int64{d.ID}, State: state, Comment: "Decided in Telegram (pager " + key + ")"}
+	}{Environments: []int64{d.EnvironmentID}, State: state, Comment: "Decided in Telegram (pager " + key + ")"}
 	return c.write(ctx, http.MethodPost, inRepo(repo, "/actions/runs/%d/pending_deployments", run), body, nil)
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// A Gap is a permission that pager needs and a credential lacks.
-type Gap struct {
+// A MissingPermission is a permission that pager needs and a credential lacks.
+type MissingPermission struct {
 	What       string // what cannot be read without it, as in "Dependabot alerts"
 	Permission string // its name for a fine-grained token or an App, as in "vulnerability_alerts"
-	Answer     string // GitHub's refusal
+	Refusal    string // GitHub's refusal
 }
 
 // A probe is the smallest read that needs a permission.
@@ -40,10 +40,10 @@ func probes() []probe {
 	}
 }
 
-// Probe tries one read of each kind that pager makes in a repository, and
+// MissingPermissions tries one read of each kind that pager makes in a repository, and
 // returns the permissions that the credential lacks. A feature that is turned off does not count.
-func (c *Client) Probe(ctx context.Context, repo item.Repo) ([]Gap, error) {
-	var missing []Gap
+func (c *Client) MissingPermissions(ctx context.Context, repo item.Repo) ([]MissingPermission, error) {
+	var missing []MissingPermission
 	for _, p := range probes() {
 		if c.IsApp() && p.permission == "repository_hooks" {
 			continue // an App has a hook of its own
@@ -60,7 +60,7 @@ func (c *Client) Probe(ctx context.Context, repo item.Repo) ([]Gap, error) {
 		}
 		hidden := p.answers404 && HasStatus(err, http.StatusNotFound)
 		if hidden || HasStatus(err, http.StatusForbidden) {
-			missing = append(missing, Gap{What: p.what, Permission: p.permission, Answer: err.Error()})
+			missing = append(missing, MissingPermission{What: p.what, Permission: p.permission, Refusal: err.Error()})
 		}
 	}
 	return missing, nil

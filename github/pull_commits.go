@@ -35,9 +35,9 @@ func (c pullCommit) isVerifiablyBy(login string) bool {
 	return c.Author.Login == login && trustedCommitter && c.Commit.Verification.Verified
 }
 
-// OnlyBy reports whether a pull request ends at head, and all its commits are
+// AllCommitsBy reports whether a pull request ends at head, and all its commits are
 // verifiably by login.
-func (c *Client) OnlyBy(ctx context.Context, repo item.Repo, number int, head, login string) (bool, error) {
+func (c *Client) AllCommitsBy(ctx context.Context, repo item.Repo, number int, head, login string) (bool, error) {
 	commits, err := list[pullCommit](ctx, c, inRepo(repo, "/pulls/%d/commits", number))
 	if err != nil || len(commits) == 0 {
 		return false, err

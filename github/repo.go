@@ -62,9 +62,9 @@ func (c *Client) Repos(ctx context.Context, ownedOnly bool, page int) (repos []i
 	return repos, res.NextPage, nil
 }
 
-// Find reads the repositories that one entry of github.repos stands for. The
+// FindRepos reads the repositories that one entry of github.repos stands for. The
 // empty entry stands for those that are watched by default.
-func (c *Client) Find(ctx context.Context, entry string) (found []item.Repo, err error) {
+func (c *Client) FindRepos(ctx context.Context, entry string) (found []item.Repo, err error) {
 	if entry != "" && !strings.Contains(entry, "*") {
 		repo, err := c.Repo(ctx, entry)
 		if err != nil {

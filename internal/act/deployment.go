@@ -23,7 +23,7 @@ func (r actionRun) tryReviewDeployment(ctx context.Context, gh repoClient) error
 	if err != nil {
 		return err
 	}
-	pending, err := gh.Gate(ctx, gh.repo, shown)
+	pending, err := gh.PendingDeployment(ctx, gh.repo, shown)
 	if err != nil {
 		return err
 	}
@@ -37,13 +37,13 @@ func (r actionRun) tryReviewDeployment(ctx context.Context, gh repoClient) error
 	if run.Attempt != shown.Wait.Attempt {
 		return refuse(item.ReasonChanged)
 	}
-	if !pending.MayDecide {
+	if !pending.CanApprove {
 		return refuse(item.ReasonNotAReviewer)
 	}
 
 	review := r.review()
 	err = r.write(func() error {
-		return gh.Decide(ctx, gh.repo, shown.Run.ID, *pending, review.State, r.reviewKey())
+		return gh.ReviewDeployment(ctx, gh.repo, shown.Run.ID, *pending, review.State, r.reviewKey())
 	})
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (r actionRun) isReviewedOnGitHub(ctx context.Context, gh repoClient) (bool,
 	if r.action.Key == "" {
 		return false, errNoKey
 	}
-	reviewed, err := gh.Decided(ctx, gh.repo, r.item.Deployment.Run.ID, r.reviewKey())
+	reviewed, err := gh.DeploymentReviewed(ctx, gh.repo, r.item.Deployment.Run.ID, r.reviewKey())
 	if err != nil || !reviewed {
 		return false, err
 	}

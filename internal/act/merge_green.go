@@ -51,7 +51,7 @@ func isGreenAndByBot(listed item.UpdatePull) mergeCondition {
 		if pull.Header.Author.Login != listed.Bot || pull.Refs.Fork {
 			return refuse(item.ReasonNotBotsBranch)
 		}
-		onlyByBot, err := gh.OnlyBy(ctx, gh.repo, listed.Number, listed.Head, listed.Bot)
+		onlyByBot, err := gh.AllCommitsBy(ctx, gh.repo, listed.Number, listed.Head, listed.Bot)
 		if err != nil {
 			return err
 		}

@@ -39,7 +39,7 @@ func (r actionRun) connect(ctx context.Context, repo item.Repo) (repoClient, err
 	if err != nil {
 		return repoClient{}, err
 	}
-	return repoClient{Client: client.Until(r.deadline()), repo: repo}, nil
+	return repoClient{Client: client.WithWriteDeadline(r.deadline()), repo: repo}, nil
 }
 
 // itemIn returns the run's item with its repository as the client has just read it.

@@ -31,7 +31,7 @@ func (p *Pager) addLiveFacts(facts *health.Facts) {
 	noteStoreError(facts, p.Records.CheckWritable())
 	facts.Schedule = p.scheduleFacts()
 	p.addTelegramFacts(&facts.Telegram)
-	facts.GitHub.Refusal = p.settings.shared.Status().Refusal
+	facts.GitHub.Refusal = p.settings.shared.Health().Refusal
 	facts.Tokens = p.tokenFacts()
 	facts.ReloadRefused = p.reloadRefused.Load()
 }
@@ -109,7 +109,7 @@ func (p *Pager) addTelegramFacts(facts *health.TelegramFacts) {
 func (p *Pager) tokenFacts() map[string]health.TokenFacts {
 	tokens := map[string]health.TokenFacts{}
 	for name, client := range p.settings.tokens() {
-		status := client.Status()
+		status := client.Health()
 		tokens[name] = health.TokenFacts{
 			Expires:   status.Expires,
 			Refused:   status.Refusal != "",

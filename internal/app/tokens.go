@@ -48,7 +48,7 @@ func (p *Pager) checkToken(ctx context.Context, name string, client *github.Clie
 	if err != nil && github.Refusal(err) == nil {
 		return err
 	}
-	status := client.Status()
+	status := client.Health()
 	refused := status.Refusal != ""
 	if err != nil && !refused {
 		return nil // GitHub refuses this call but not the token, so nothing was learned

@@ -68,7 +68,7 @@ func dispatch[Payload any](
 		if flow.Repeated(ctx) {
 			return maybeDispatched, nil
 		}
-		err := github.Dispatch(ctx, c.GitHub.Until(deadline), repo, eventType, payload)
+		err := github.Dispatch(ctx, c.GitHub.WithWriteDeadline(deadline), repo, eventType, payload)
 		switch {
 		case err == nil:
 			return dispatched, nil

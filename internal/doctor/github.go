@@ -49,7 +49,7 @@ func (c *checker) grantFix(permission string) string {
 
 // fineGrained reports whether the credential is a token without scopes.
 func (c *checker) fineGrained() bool {
-	return !c.in.GitHub.IsApp() && c.in.GitHub.Status().Scopes == ""
+	return !c.in.GitHub.IsApp() && c.in.GitHub.Health().Scopes == ""
 }
 
 func (c *checker) githubFailed(doing string, err error) {
@@ -75,7 +75,7 @@ func (c *checker) checkCredential(ctx context.Context, name string, client *gith
 		c.githubFailed("check "+name, err)
 		return false
 	}
-	expires := client.Status().Expires
+	expires := client.Health().Expires
 	switch {
 	case expires.IsZero():
 		c.findings.ok("%s is %s's", name, login)
@@ -92,7 +92,7 @@ func (c *checker) checkCredential(ctx context.Context, name string, client *gith
 // checkScopes checks that a classic token may write. For other credentials, GitHub
 // does not tell that without an attempt to write.
 func (c *checker) checkScopes() {
-	scopes := strings.Fields(strings.ReplaceAll(c.in.GitHub.Status().Scopes, ",", " "))
+	scopes := strings.Fields(strings.ReplaceAll(c.in.GitHub.Health().Scopes, ",", " "))
 	if len(scopes) == 0 || c.in.Settings.ReadOnly {
 		return
 	}

@@ -22,7 +22,7 @@ func (c *checker) findRepos(ctx context.Context) {
 		entries = []string{""} // the credential's own repositories
 	}
 	for _, entry := range entries {
-		found, err := c.in.GitHub.Find(ctx, entry)
+		found, err := c.in.GitHub.FindRepos(ctx, entry)
 		switch {
 		case err != nil && !github.HasStatus(err, http.StatusNotFound, http.StatusForbidden):
 			c.githubFailed("list the repositories", err)
@@ -55,16 +55,16 @@ func repoNames(repos []item.Repo) (all []string) {
 
 func (c *checker) checkPermissions(ctx context.Context) {
 	probed := c.repos[:min(len(c.repos), maxProbedRepos)]
-	var gaps []github.Gap
-	reposWith := map[github.Gap][]string{}
+	var gaps []github.MissingPermission
+	reposWith := map[github.MissingPermission][]string{}
 	for _, repo := range probed {
-		found, err := c.in.GitHub.Probe(ctx, repo)
+		found, err := c.in.GitHub.MissingPermissions(ctx, repo)
 		if err != nil {
 			c.githubFailed("check the permissions in "+repo.Name, err)
 			return
 		}
 		for _, gap := range slices.DeleteFunc(found, c.isHarmless) {
-			gap.Answer = "" // GitHub's words may differ between repositories, but the gap is the same
+			gap.Refusal = "" // GitHub's words may differ between repositories, but the gap is the same
 			if !slices.Contains(gaps, gap) {
 				gaps = append(gaps, gap)
 			}
@@ -86,13 +86,13 @@ func (c *checker) checkPermissions(ctx context.Context) {
 
 // isHarmless reports whether pager can do without a permission. A pager that only
 // polls does not need to read webhooks.
-func (c *checker) isHarmless(gap github.Gap) bool {
+func (c *checker) isHarmless(gap github.MissingPermission) bool {
 	return gap.Permission == "repository_hooks" && c.in.Settings.GitHub.WebhookSecret == ""
 }
 
 // gapLevel says how much a missing permission matters. Checks and statuses only add
 // detail to a card, and polling makes up for webhooks that cannot be redelivered.
-func gapLevel(gap github.Gap) Level {
+func gapLevel(gap github.MissingPermission) Level {
 	if slices.Contains([]string{"checks", "statuses", "repository_hooks"}, gap.Permission) {
 		return Note
 	}

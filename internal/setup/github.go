@@ -126,7 +126,7 @@ func (w *wizard) checkGitHubToken(ctx context.Context, token string) (err error)
 		return fmt.Errorf("cannot check it at %s: %w", w.draft.GitHubAPI, err)
 	}
 	w.console.printOK("The token is %s's.", w.login)
-	if expires := w.github.Status().Expires; !expires.IsZero() {
+	if expires := w.github.Health().Expires; !expires.IsZero() {
 		w.console.printWarning("It expires on %s.", expires.Format(time.DateOnly))
 	}
 	return nil

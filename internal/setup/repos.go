@@ -70,7 +70,7 @@ func (w *wizard) findRepos(ctx context.Context, entries []string) (all []item.Re
 		entries = []string{""} // all that the token's user owns
 	}
 	for _, entry := range entries {
-		found, err := w.github.Find(ctx, entry)
+		found, err := w.github.FindRepos(ctx, entry)
 		switch {
 		case err != nil && !github.HasStatus(err, http.StatusNotFound):
 			return nil, fmt.Errorf("cannot check that: %w", err)
