@@ -62,7 +62,7 @@ func TestUnfoldGivesThreeFoldedItemsTheirCards(t *testing.T) {
 			r.Repo.OpenIssue("visitor", fmt.Sprint("Problem ", i), "Please help.")
 		}
 		for _, webhook := range r.Hook.TakeHeld() {
-			delivery, err := github.Parse(webhook.Event, webhook.Body)
+			delivery, err := github.Parse(webhook.Event, webhook.Payload)
 			r.Must(err)
 			signals = append(signals, delivery.Signals...)
 		}

@@ -16,7 +16,7 @@ func TestAnActionThatWorksIsDoneWithoutWaitingForAWebhook(t *testing.T) {
 		_, issueCard := r.OpenIssue("It crashes")
 		r.Hook.SetMode(fakehub.Drop)
 		r.Press(acttest.Maintainer, issueCard, "Close", "Confirm")
-		r.WantAudit(item.Close, item.ResultUnderWay, item.ResultDone)
+		r.WantAudit(item.Close, item.ResultDone)
 		r.WantText(issueCard, "Closed")
 	})
 }
@@ -28,7 +28,7 @@ func TestARefusedActionIsNotDoneAndIsNotTriedAgain(t *testing.T) {
 		r.Press(acttest.Maintainer, issueCard, "Close", "Confirm")
 		r.Wait(time.Hour)
 
-		r.WantAudit(item.Close, item.ResultUnderWay, item.ResultNotDone)
+		r.WantAudit(item.Close, item.ResultNotDone)
 		r.WantText(issueCard, "Could not close it")
 		if writes := len(r.GitHub.Calls("PATCH", "")); writes != 1 {
 			t.Errorf("%d writes went out, want 1", writes)
@@ -48,7 +48,7 @@ func TestAnActionIsRefusedIfThePullRequestHasChangedSinceTheCardShowedIt(t *test
 				pull.Push("visitor")
 				r.Press(acttest.Maintainer, pullCard, label, "Confirm")
 
-				r.WantAudit(button, item.ResultUnderWay, item.ResultNotDone)
+				r.WantAudit(button, item.ResultNotDone)
 				r.WantText(pullCard, "it has changed since the card showed it")
 				if state := pull.State(); state.Closed || len(state.Reviews) > 0 {
 					t.Errorf("the pull request was changed: %+v", state)
@@ -70,6 +70,7 @@ func TestAWaitingActionEndsWhenTheSettingsComeToForbidIt(t *testing.T) {
 				endOutage := r.GitHub.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
 				r.Press(acttest.Maintainer, issueCard, "Close", "Confirm")
 				r.WantText(issueCard, "Waiting to try again")
+				r.WantAudit(item.Close, item.ResultUnderWay)
 
 				r.ChangePolicy(change)
 				endOutage()
@@ -92,7 +93,7 @@ func TestCancelStopsAWaitingAction(t *testing.T) {
 		r.Wait(time.Hour)
 
 		r.WantAudit(item.Cancel, item.ResultDone)
-		r.WantAudit(item.Close, item.ResultUnderWay, item.ResultNotDone)
+		r.WantAudit(item.Close, item.ResultNotDone)
 		if issue.State().Closed {
 			t.Error("the issue was closed")
 		}
@@ -127,12 +128,12 @@ func TestAWriteWithoutAnAnswerIsUnknownUntilGitHubCanBeRead(t *testing.T) {
 				_, issueCard := r.OpenIssue("It crashes")
 				r.Hook.SetMode(fakehub.Drop)
 				endOutage := closeIntoOutage(r, issueCard, want == item.ResultDone)
-				r.WantAudit(item.Close, item.ResultUnderWay, item.ResultUnknown)
+				r.WantAudit(item.Close, item.ResultUnknown)
 				r.WantText(issueCard, "it is not known whether that worked")
 
 				endOutage()
 				r.Wait(10 * time.Minute)
-				r.WantAudit(item.Close, item.ResultUnderWay, item.ResultUnknown, want)
+				r.WantAudit(item.Close, want)
 			})
 		})
 	}
@@ -144,7 +145,7 @@ func TestAWebhookResolvesAnUnknownOutcomeAtOnce(t *testing.T) {
 		r.Hook.SetMode(fakehub.Hold)
 		closeIntoOutage(r, issueCard, true)
 		r.Hook.Release()
-		r.WantAudit(item.Close, item.ResultUnderWay, item.ResultUnknown, item.ResultDone)
+		r.WantAudit(item.Close, item.ResultDone)
 	})
 }
 
@@ -172,7 +173,7 @@ func TestACommentIsPostedOnceWhateverBecomesOfTheAnswer(t *testing.T) {
 				}
 				r.Wait(time.Minute)
 
-				r.WantAudit(item.Post, item.ResultUnderWay, item.ResultDone)
+				r.WantAudit(item.Post, item.ResultDone)
 				if comments := issue.State().Comments; len(comments) != 1 {
 					t.Errorf("the issue has %d comments, want 1", len(comments))
 				}

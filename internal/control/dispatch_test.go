@@ -27,7 +27,7 @@ func TestADraftIsDispatchedAndItsAnswerWaitsForPost(t *testing.T) {
 		issue, issueCard := r.OpenIssue("It crashes")
 		r.Press(acttest.Maintainer, issueCard, "Draft")
 		wantDispatches(t, r, 1)
-		r.WantAudit(item.Draft, item.ResultUnderWay, item.ResultSent)
+		r.WantAudit(item.Draft, item.ResultSent)
 		want := fmt.Sprintf(`{"item":%q,"repo":"acme/shop","number":1,"pull":false,"language":"English"}`, r.IssueID(issue))
 		if got := r.ControlRepo.Dispatches()[0]; got.EventType != "pager-draft" || string(got.Payload) != want {
 			t.Errorf("got %s %s, want pager-draft %s", got.EventType, got.Payload, want)
@@ -62,11 +62,11 @@ func TestADispatchIsSentAtMostOnceAndIsUnknownUntilTheJobAnswers(t *testing.T) {
 				}
 				r.Wait(item.ActionTimeout)
 				wantDispatches(t, r, 1)
-				r.WantAudit(item.Draft, item.ResultUnderWay, item.ResultUnknown)
+				r.WantAudit(item.Draft, item.ResultUnknown)
 
 				_, err := r.Send(control.Request{Type: "note", Item: r.IssueID(issue), Text: "No reply is needed."})
 				r.Must(err)
-				r.WantAudit(item.Draft, item.ResultUnderWay, item.ResultUnknown, item.ResultSent)
+				r.WantAudit(item.Draft, item.ResultSent)
 			})
 		})
 	}
@@ -93,7 +93,7 @@ func TestCancelStopsAJobThatIsWaitingToBeDispatched(t *testing.T) {
 		endOutage()
 		r.Wait(item.ActionTimeout)
 		wantDispatches(t, r, 0)
-		r.WantAudit(item.Draft, item.ResultUnderWay, item.ResultNotDone)
+		r.WantAudit(item.Draft, item.ResultNotDone)
 	})
 }
 

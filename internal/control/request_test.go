@@ -30,7 +30,7 @@ func TestAProposalDoesNothingUntilAPersonConfirmsIt(t *testing.T) {
 			t.Fatal("the proposal closed the issue by itself")
 		}
 		r.Press(acttest.Maintainer, proposalCard, "Confirm")
-		r.WantAudit(item.Close, item.ResultUnderWay, item.ResultDone)
+		r.WantAudit(item.Close, item.ResultDone)
 	})
 }
 

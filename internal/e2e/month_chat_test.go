@@ -157,13 +157,8 @@ func (m *month) waitingCards(text string) []fakegram.Message {
 	return slices.DeleteFunc(m.shown(text), func(card fakegram.Message) bool { return label(card, "Done") == "Done" || !m.isLive(card) })
 }
 
-// clearTheView cancels every question, has the notices that Telegram refused sent
-// again, and opens all that waits in a summary.
+// clearTheView cancels every question, and opens all that waits in a summary.
 func (m *month) clearTheView() {
-	for _, card := range m.waitingCards("notice flow failed") {
-		rerun, _ := card.Button(label(card, "Rerun"))
-		m.pressData(card, rerun.Data)
-	}
 	for _, card := range m.shown("") {
 		if cancel, asks := card.Button(label(card, "Cancel")); asks {
 			m.pressData(card, cancel.Data)

@@ -54,7 +54,7 @@ func TestWhoeverConfirmedAnActionIsToldThatPagerGaveUp(t *testing.T) {
 		issueCard := closeWhileGitHubIsDown(r)
 		r.Wait(item.ActionTimeout)
 		wantNotice(t, r, issueCard, noticeText)
-		r.WantAudit(item.Close, item.ResultUnderWay, item.ResultNotDone)
+		r.WantAudit(item.Close, item.ResultNotDone)
 	})
 }
 
@@ -65,7 +65,7 @@ func TestWhoeverStartedAJobIsToldThatPagerGaveUp(t *testing.T) {
 		r.Press(acttest.Maintainer, issueCard, "Draft")
 		r.Wait(item.ActionTimeout)
 		wantNotice(t, r, issueCard, "Could not draft a reply")
-		r.WantAudit(item.Draft, item.ResultUnderWay, item.ResultNotDone)
+		r.WantAudit(item.Draft, item.ResultNotDone)
 	})
 }
 

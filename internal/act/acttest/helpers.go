@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing/synctest"
 	"time"
+	"unicode"
 
 	"github.com/pager/pager/internal/control"
 	"github.com/pager/pager/internal/sandbox/fakegram"
@@ -97,11 +98,11 @@ func (r *Rig) RepliesTo(message fakegram.Message) []fakegram.Message {
 	return replies
 }
 
-// ButtonData returns the data of the first button whose label, after its emoji, begins
+// ButtonData returns the data of the first button whose label, after any emoji, begins
 // with the given words. It returns "" if the message has no such button.
 func ButtonData(message fakegram.Message, words string) string {
 	for _, button := range slices.Concat(message.Buttons...) {
-		_, label, _ := strings.Cut(button.Label, " ")
+		label := strings.TrimLeftFunc(button.Label, func(c rune) bool { return !unicode.IsLetter(c) })
 		if strings.HasPrefix(label, words) && button.Data != "" {
 			return button.Data
 		}
@@ -137,7 +138,8 @@ func (r *Rig) PressAsShown(by fakegram.User, snapshot fakegram.Message, words st
 	return answer.Text
 }
 
-// WantAudit fails the test unless the audit log has these results for a button, oldest first.
+// WantAudit fails the test unless the audit log has one entry for a button with each
+// of these results, oldest first. With no results, it must have none.
 func (r *Rig) WantAudit(button item.Button, want ...item.Result) {
 	r.t.Helper()
 	r.Settle()
