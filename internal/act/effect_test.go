@@ -17,7 +17,7 @@ import (
 )
 
 func TestPressesThatTakeEffectAtOnceAreAuditedAsDone(t *testing.T) {
-	acttest.Run(t, func(t *testing.T, r *acttest.Rig) {
+	acttest.Run(t, func(_ *testing.T, r *acttest.Rig) {
 		_, issueCard := r.OpenIssue("It crashes")
 		r.Press(acttest.Maintainer, issueCard, "Done", "Undo")
 		r.WantAudit(item.Done, item.ResultDone)

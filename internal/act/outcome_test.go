@@ -12,7 +12,7 @@ import (
 )
 
 func TestAnActionThatWorksIsDoneWithoutWaitingForAWebhook(t *testing.T) {
-	acttest.Run(t, func(t *testing.T, r *acttest.Rig) {
+	acttest.Run(t, func(_ *testing.T, r *acttest.Rig) {
 		_, issueCard := r.OpenIssue("It crashes")
 		r.Hook.SetMode(fakehub.Drop)
 		r.Press(acttest.Maintainer, issueCard, "Close", "Confirm")
@@ -151,12 +151,12 @@ func TestAWebhookResolvesAnUnknownOutcomeAtOnce(t *testing.T) {
 
 func TestACommentIsPostedOnceWhateverBecomesOfTheAnswer(t *testing.T) {
 	tests := map[string]struct {
-		fault   fakehub.Fault
-		restart bool
+		fault fakehub.Fault
+		crash bool
 	}{
 		"the call is lost":   {fault: fakehub.Fault{Reply: fakehub.Disconnect}},
 		"the answer is lost": {fault: fakehub.Fault{After: true, Reply: fakehub.Disconnect}},
-		"pager restarts":     {fault: fakehub.Fault{After: true, Reply: fakehub.Hang}, restart: true},
+		"pager crashes":      {fault: fakehub.Fault{After: true, Reply: fakehub.Hang}, crash: true},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -168,8 +168,8 @@ func TestACommentIsPostedOnceWhateverBecomesOfTheAnswer(t *testing.T) {
 				r.GitHub.Inject(test.fault)
 				r.Telegram.Reply(acttest.Maintainer, issueCard, "I will look.")
 				r.Press(acttest.Maintainer, issueCard, "Post")
-				if test.restart {
-					r.Restart()
+				if test.crash {
+					r.Crash()
 				}
 				r.Wait(time.Minute)
 

@@ -44,12 +44,12 @@ func TestADraftIsDispatchedAndItsAnswerWaitsForPost(t *testing.T) {
 
 func TestADispatchIsSentAtMostOnceAndIsUnknownUntilTheJobAnswers(t *testing.T) {
 	tests := map[string]struct {
-		reply   http.HandlerFunc
-		restart bool
+		reply http.HandlerFunc
+		crash bool
 	}{
 		"the answer is lost": {reply: fakehub.Disconnect},
 		"the answer is 502":  {reply: fakehub.BadGateway},
-		"pager restarts":     {reply: fakehub.Hang, restart: true},
+		"pager crashes":      {reply: fakehub.Hang, crash: true},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -57,8 +57,8 @@ func TestADispatchIsSentAtMostOnceAndIsUnknownUntilTheJobAnswers(t *testing.T) {
 				issue, issueCard := r.OpenIssue("It crashes")
 				r.GitHub.Inject(fakehub.Fault{Path: "*/dispatches", Times: 1, After: true, Reply: test.reply})
 				r.Press(acttest.Maintainer, issueCard, "Draft")
-				if test.restart {
-					r.Restart()
+				if test.crash {
+					r.Crash()
 				}
 				r.Wait(item.ActionTimeout)
 				wantDispatches(t, r, 1)

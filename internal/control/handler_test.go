@@ -71,12 +71,12 @@ func TestWithoutASecretEveryRequestIsRefused(t *testing.T) {
 	wantResponse(t, &control.Control{}, signedRequest("", time.Now(), noteBody), http.StatusUnauthorized, "no control.secret")
 }
 
-func TestAReplayChangesNothingEvenAfterARestart(t *testing.T) {
+func TestAReplayChangesNothingEvenAfterACrash(t *testing.T) {
 	acttest.Run(t, func(t *testing.T, r *acttest.Rig) {
 		signedAt := time.Now()
 		wantResponse(t, r.Control, signedRequest(acttest.ControlSecret, signedAt, noteBody), http.StatusOK, `"ok":true`)
 		r.Settle()
-		r.Restart()
+		r.Crash()
 
 		replay := signedRequest(acttest.ControlSecret, signedAt, noteBody)
 		replay.Header.Set(control.SignatureHeader, strings.ToUpper(replay.Header.Get(control.SignatureHeader)))

@@ -25,7 +25,7 @@ type notice struct {
 	Outcome item.Outcome `json:"outcome"`
 }
 
-// noticeTries keeps a notice trying for five to nine hours.
+// noticeTries keeps a notice trying for between four and a half and nine hours.
 const noticeTries = 21
 
 // NotifyIfDelayed has a notice of a failure sent to whoever confirmed an item's action,

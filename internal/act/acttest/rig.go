@@ -6,6 +6,7 @@ package acttest
 import (
 	"context"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -56,7 +57,7 @@ type Rig struct {
 	Hook        *fakehub.Hook // delivers Repo's webhooks
 	ControlRepo *fakehub.Repo // acme/control, which is private
 
-	// These are new after [Rig.Restart].
+	// These are new after [Rig.Crash].
 	Records *records.Records
 	Engine  *flow.Engine
 	Actor   *act.Actor
@@ -201,10 +202,14 @@ func (r *Rig) githubClient(login string) *github.Client {
 	return client
 }
 
-// Restart stops pager, which interrupts any call that is under way, and starts it again
-// on the same store.
-func (r *Rig) Restart() {
+// Crash starts pager again on the store as it is at this moment. As after a real crash,
+// nothing that pager writes while it shuts down is kept.
+func (r *Rig) Crash() {
+	synctest.Wait() // so that no write is under way
+	snapshot, err := os.ReadFile(r.dbPath)
+	r.Must(err)
 	r.stop()
+	r.Must(os.WriteFile(r.dbPath, snapshot, 0o600))
 	r.start()
 }
 
