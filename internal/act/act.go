@@ -11,8 +11,8 @@
 //
 //  1. press.go checks the person and the card. [item.Item.Press] returns the changed
 //     item and an effect, and the item is saved.
-//  2. effect.go carries out the effect. For Confirm it starts the run of the button's
-//     action, which action.go looks up in its table.
+//  2. effect.go carries out the effect. For Confirm, that is to start a run (run.go)
+//     of the button's row in the table of actions (action.go).
 //  3. The run calls the action's own code, here in close.go. That calls GitHub through
 //     step.go, which retries and keeps a write from being repeated.
 //  4. outcome.go decides whether the action was done, was not done or is unknown, and

@@ -11,7 +11,7 @@ import (
 //
 // A call to GitHub can take effect even though its answer is lost. So besides the
 // function that does the work, a row has two that find out whether it was done.
-// close.go is the smallest example of all three.
+// approve.go is the smallest example of all three.
 type actionSpec struct {
 	button item.Button
 
