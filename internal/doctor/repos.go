@@ -55,7 +55,7 @@ func repoNames(repos []item.Repo) (all []string) {
 
 func (c *checker) checkPermissions(ctx context.Context) {
 	probed := c.repos[:min(len(c.repos), maxProbedRepos)]
-	var gaps []github.MissingPermission
+	var missing []github.MissingPermission
 	reposWith := map[github.MissingPermission][]string{}
 	for _, repo := range probed {
 		found, err := c.in.GitHub.MissingPermissions(ctx, repo)
@@ -63,37 +63,37 @@ func (c *checker) checkPermissions(ctx context.Context) {
 			c.githubFailed("check the permissions in "+repo.Name, err)
 			return
 		}
-		for _, gap := range slices.DeleteFunc(found, c.isHarmless) {
-			gap.Refusal = "" // GitHub's words may differ between repositories, but the gap is the same
-			if !slices.Contains(gaps, gap) {
-				gaps = append(gaps, gap)
+		for _, lacked := range slices.DeleteFunc(found, c.isHarmless) {
+			lacked.Refusal = "" // GitHub's words may differ between repositories, but the permission is the same
+			if !slices.Contains(missing, lacked) {
+				missing = append(missing, lacked)
 			}
-			reposWith[gap] = append(reposWith[gap], repo.Name)
+			reposWith[lacked] = append(reposWith[lacked], repo.Name)
 		}
 	}
-	for _, gap := range gaps {
-		if gap.Permission == "checks" && c.fineGrained() {
+	for _, lacked := range missing {
+		if lacked.Permission == "checks" && c.fineGrained() {
 			c.findings.ok("a fine-grained token cannot read single check runs, so cards show workflow runs, statuses and the overall state")
 			continue
 		}
-		c.findings.add(gapLevel(gap), fmt.Sprintf("the credential may not read %s in %s", gap.What, listSome(reposWith[gap])),
-			c.grantFix(gap.Permission))
+		c.findings.add(permissionLevel(lacked), fmt.Sprintf("the credential may not read %s in %s", lacked.What, listSome(reposWith[lacked])),
+			c.grantFix(lacked.Permission))
 	}
-	if len(gaps) == 0 {
+	if len(missing) == 0 {
 		c.findings.ok("the credential may read all that pager needs in %s", listSome(repoNames(probed)))
 	}
 }
 
 // isHarmless reports whether pager can do without a permission. A pager that only
 // polls does not need to read webhooks.
-func (c *checker) isHarmless(gap github.MissingPermission) bool {
-	return gap.Permission == "repository_hooks" && c.in.Settings.GitHub.WebhookSecret == ""
+func (c *checker) isHarmless(lacked github.MissingPermission) bool {
+	return lacked.Permission == "repository_hooks" && c.in.Settings.GitHub.WebhookSecret == ""
 }
 
-// gapLevel says how much a missing permission matters. Checks and statuses only add
+// permissionLevel says how much a missing permission matters. Checks and statuses only add
 // detail to a card, and polling makes up for webhooks that cannot be redelivered.
-func gapLevel(gap github.MissingPermission) Level {
-	if slices.Contains([]string{"checks", "statuses", "repository_hooks"}, gap.Permission) {
+func permissionLevel(lacked github.MissingPermission) Level {
+	if slices.Contains([]string{"checks", "statuses", "repository_hooks"}, lacked.Permission) {
 		return Note
 	}
 	return Problem

@@ -1,0 +1,89 @@
+package webhook
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+func TestAWebhookIsStoredByTheTimeThatItIsAcknowledged(t *testing.T) {
+	withFixture(t, func(f *fixture) {
+		f.repo.OpenIssue("visitor", "A bug", "")
+		f.wantTitles("A bug")
+		if !f.health().Arriving {
+			f.Error("health does not say that webhooks arrive")
+		}
+	})
+}
+
+func TestAGUIDThatHasArrivedIsNotAppliedAgain(t *testing.T) {
+	withFixture(t, func(f *fixture) {
+		for number, title := range []string{"First", "Second"} {
+			d, err := github.Parse("issues", fmt.Appendf(nil,
+				`{"action":"opened","repository":{"id":%d,"full_name":"owner/app"},"issue":{"number":%d,"title":%q,
+				"state":"open","user":{"login":"visitor"},"created_at":"2000-01-01T00:00:00Z","updated_at":"2000-01-01T00:00:00Z"}}`,
+				f.repo.ID(), number+1, title))
+			f.must(err)
+			d.GUID = "the same"
+			f.must(f.receiver.Receive(d))
+		}
+		f.wantTitles("First")
+	})
+}
+
+func TestAMissedWebhookIsRedeliveredOnce(t *testing.T) {
+	withFixture(t, func(f *fixture) {
+		f.interceptStatus.Store(http.StatusBadGateway)
+		f.repo.OpenIssue("visitor", "Missed", "")
+		f.interceptStatus.Store(0)
+		f.wantTitles()
+		f.runStep()
+		f.runStep()
+		f.wantTitles("Missed")
+		if n := f.redeliveries(); n != 1 {
+			f.Errorf("pager asked for %d redeliveries, want 1", n)
+		}
+	})
+}
+
+func TestAWebhookThatNeverArrivesIsFetchedAndItsHookIsBrokenUntilItDelivers(t *testing.T) {
+	for status, says := range map[int32]string{
+		http.StatusNotFound: "(404)",
+		http.StatusOK:       "acknowledged by something other than this pager",
+	} {
+		withFixture(t, func(f *fixture) {
+			f.interceptStatus.Store(http.StatusBadGateway)
+			f.repo.OpenIssue("visitor", "Missed", "")
+			f.interceptStatus.Store(status)
+			f.runStep()
+			f.wantTitles("Missed")
+			if how := f.health().Broken["owner/app"]; !strings.Contains(how, says) || f.redeliveries() != 3 {
+				f.Errorf("after %d redeliveries health says %q, want 3 and %q", f.redeliveries(), how, says)
+			}
+			f.interceptStatus.Store(0)
+			f.repo.OpenIssue("visitor", "Delivered", "")
+			if broken := f.health().Broken; len(broken) != 0 {
+				f.Errorf("still broken after a delivery: %v", broken)
+			}
+		})
+	}
+}
+
+func TestARefusalToListAttemptsIsANoteAndNoFailure(t *testing.T) {
+	withFixture(t, func(f *fixture) {
+		fix := f.hub.Inject(fakehub.Fault{Path: "*/deliveries", Reply: fakehub.Status(403, `{"message":"No"}`)})
+		f.runStep()
+		if notes := f.health().Notes; len(notes) != 1 || !strings.Contains(notes[0], "(owner/app: GitHub answered 403: No)") {
+			f.Errorf("the notes are %q, want one with the refusal", notes)
+		}
+		fix()
+		f.runStep()
+		if notes := f.health().Notes; len(notes) != 0 {
+			f.Errorf("the notes are %q, want none", notes)
+		}
+	})
+}
