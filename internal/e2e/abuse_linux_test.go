@@ -49,6 +49,7 @@ func (s *site) allAreOpen(numbers []int64) {
 }
 
 func TestKillsUnderLoadLoseNothingAcknowledged(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	var (
 		last         atomic.Int64
@@ -89,6 +90,7 @@ func TestKillsUnderLoadLoseNothingAcknowledged(t *testing.T) {
 }
 
 func TestAFullDiskGets503AndThenRecovers(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, onFile)
 	p := s.serve()
 	limit := func(bytes uint64) {

@@ -39,6 +39,7 @@ func inEachBlindness(t *testing.T, test func(*rig, blindness)) {
 }
 
 func TestARepositoryThatCannotBeReadIsAProblemWithinAnHourAndMakesOneCard(t *testing.T) {
+	t.Parallel()
 	inEachBlindness(t, func(r *rig, b blindness) {
 		issue := r.repo.OpenIssue("visitor", "Waits", "")
 		r.pass(5 * time.Minute) // just after a check, so the next is as far off as it can be
@@ -62,6 +63,7 @@ func TestARepositoryThatCannotBeReadIsAProblemWithinAnHourAndMakesOneCard(t *tes
 }
 
 func TestDoneSettlesAnUnreadableRepositorysItemsUntilAccessReturns(t *testing.T) {
+	t.Parallel()
 	inEachBlindness(t, func(r *rig, b blindness) {
 		r.repo.OpenIssue("visitor", "Waits", "")
 		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
@@ -92,6 +94,7 @@ func TestDoneSettlesAnUnreadableRepositorysItemsUntilAccessReturns(t *testing.T)
 }
 
 func TestWhatHappenedUnseenIsPolledWithin15MinutesOfAccessReturning(t *testing.T) {
+	t.Parallel()
 	for _, b := range blindnesses() {
 		playPolled(t, func(r *rig) {
 			cure := b.cause(r)
@@ -106,6 +109,7 @@ func TestWhatHappenedUnseenIsPolledWithin15MinutesOfAccessReturning(t *testing.T
 }
 
 func TestDoneLeavesWhatCanStillBeReadAndWhatAWebhookTells(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Waits", "")
 		r.repo.StartRun(fakehub.RunSpec{Workflow: "Nightly"}).Finish("failure")
@@ -121,6 +125,7 @@ func TestDoneLeavesWhatCanStillBeReadAndWhatAWebhookTells(t *testing.T) {
 }
 
 func TestRunsThatKeepFailingToLoadAreAProblemThoughGitHubIsUp(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.break502("*/actions/runs")
 		r.pass(time.Hour)
@@ -129,6 +134,7 @@ func TestRunsThatKeepFailingToLoadAreAProblemThoughGitHubIsUp(t *testing.T) {
 }
 
 func TestANameInTheSettingsThatGitHubDoesNotShowIsAProblemUntilItIsTakenOut(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.pass(time.Hour)
 		r.says(r.check(exitFailure), "anything in acme/typo")
@@ -142,6 +148,7 @@ func TestANameInTheSettingsThatGitHubDoesNotShowIsAProblemUntilItIsTakenOut(t *t
 }
 
 func TestWhatIsNoLossOfAccess(t *testing.T) {
+	t.Parallel()
 	for name, happen := range map[string]func(*rig){
 		"a refusal of a quarter of an hour": func(r *rig) {
 			r.tokenLacks(fakehub.Issues)

@@ -106,6 +106,7 @@ func deeds() map[string]deed {
 }
 
 func TestARefusedActionGivesGitHubsReasonAndItsButtonsBack(t *testing.T) {
+	t.Parallel()
 	for name, d := range deeds() {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -130,6 +131,7 @@ func TestARefusedActionGivesGitHubsReasonAndItsButtonsBack(t *testing.T) {
 }
 
 func TestAnActionHappensOnceThroughPassingTrouble(t *testing.T) {
+	t.Parallel()
 	for name, d := range deeds() {
 		for trouble, fault := range map[string]fakehub.Fault{
 			"a lost answer": {After: true, Reply: fakehub.Disconnect},
@@ -203,6 +205,7 @@ func (r *rig) writes() (n int) {
 }
 
 func TestNoPressActsOnAnythingButWhatItsCardShowed(t *testing.T) {
+	t.Parallel()
 	for name, prepare := range changes() {
 		for _, told := range []bool{true, false} {
 			t.Run(fmt.Sprintf("%s, told by webhook: %t", name, told), func(t *testing.T) {
@@ -229,6 +232,7 @@ func TestNoPressActsOnAnythingButWhatItsCardShowed(t *testing.T) {
 }
 
 func TestDismissCoversOnlyTheAlertsThatTheCardListed(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		open := func(severity string) *fakehub.Alert {
 			return r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.DependabotAlerts, Name: "lib", Summary: "Weak", Severity: severity})
@@ -256,6 +260,7 @@ func TestDismissCoversOnlyTheAlertsThatTheCardListed(t *testing.T) {
 }
 
 func TestPostSendsOnlyTheTextThatWasShown(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		card := r.card("A bug")
@@ -272,6 +277,7 @@ func TestPostSendsOnlyTheTextThatWasShown(t *testing.T) {
 }
 
 func TestACommentIsTakenOnlyWhenItIsMeantAsOne(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		write func(*rig, fakegram.Message)
 		taken bool

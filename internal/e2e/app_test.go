@@ -32,6 +32,7 @@ func playApp(t *testing.T, test func(*rig, *fakehub.App), settings ...string) {
 const ownersToken = "PAGER_GITHUB_USER_TOKEN=" + stageToken
 
 func TestAnAppActsInEachAccountAsItsInstallation(t *testing.T) {
+	t.Parallel()
 	playApp(t, func(r *rig, app *fakehub.App) {
 		site := r.github.AddRepo("other/site", fakehub.Settings{Private: true})
 		r.github.AddRepo("other/left-out", fakehub.Settings{Private: true})
@@ -58,6 +59,7 @@ func TestAnAppActsInEachAccountAsItsInstallation(t *testing.T) {
 }
 
 func TestAnInstallationThatFailsHidesNoOthersRepositories(t *testing.T) {
+	t.Parallel()
 	playApp(t, func(r *rig, app *fakehub.App) {
 		r.down()
 		site := r.github.AddRepo("other/site", fakehub.Settings{})
@@ -71,6 +73,7 @@ func TestAnInstallationThatFailsHidesNoOthersRepositories(t *testing.T) {
 }
 
 func TestTheOwnersTokenServesOnlyThemInATeam(t *testing.T) {
+	t.Parallel()
 	const teammate = stageUser + 1
 	playApp(t, func(r *rig, app *fakehub.App) {
 		app.AddHook(stageHook())
@@ -86,6 +89,7 @@ func TestTheOwnersTokenServesOnlyThemInATeam(t *testing.T) {
 }
 
 func TestAReinstalledAppCarriesOn(t *testing.T) {
+	t.Parallel()
 	playApp(t, func(r *rig, app *fakehub.App) {
 		site := r.github.AddRepo("other/site", fakehub.Settings{Private: true})
 		first := app.Install("other")
@@ -100,6 +104,7 @@ func TestAReinstalledAppCarriesOn(t *testing.T) {
 }
 
 func TestAnAppsHookIsRedeliveredThoughItNeverDelivered(t *testing.T) {
+	t.Parallel()
 	playApp(t, func(r *rig, app *fakehub.App) {
 		r.down()
 		app.AddHook(stageHook())
@@ -118,6 +123,7 @@ func TestAnAppsHookIsRedeliveredThoughItNeverDelivered(t *testing.T) {
 }
 
 func TestNobodyOwnsAnAppButTheOwnersTokenIsTheirs(t *testing.T) {
+	t.Parallel()
 	approve := func(r *rig, app *fakehub.App, buttons ...string) []fakehub.Review {
 		app.AddHook(stageHook())
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
@@ -140,6 +146,7 @@ func TestNobodyOwnsAnAppButTheOwnersTokenIsTheirs(t *testing.T) {
 }
 
 func TestWhatTheAppPostsForSomeoneIsTheirsAndNoOtherBotsIs(t *testing.T) {
+	t.Parallel()
 	playApp(t, func(r *rig, app *fakehub.App) {
 		app.AddHook(stageHook())
 		issue := r.repo.OpenIssue("visitor", "A question", "@maintainer")
@@ -157,6 +164,7 @@ func TestWhatTheAppPostsForSomeoneIsTheirsAndNoOtherBotsIs(t *testing.T) {
 }
 
 func TestAnAppWithTheWrongKeyIsUnhealthy(t *testing.T) {
+	t.Parallel()
 	playApp(t, func(r *rig, _ *fakehub.App) {
 		r.configure("PAGER_GITHUB_APP_KEY=" + r.github.AddApp("another").Key())
 		r.away(time.Minute)
@@ -167,6 +175,7 @@ func TestAnAppWithTheWrongKeyIsUnhealthy(t *testing.T) {
 }
 
 func TestEnterpriseHasItsOwnPaths(t *testing.T) {
+	t.Parallel()
 	playApp(t, func(r *rig, _ *fakehub.App) {
 		r.down()
 		r.network.Down(githubHost)
@@ -182,6 +191,7 @@ func TestEnterpriseHasItsOwnPaths(t *testing.T) {
 }
 
 func TestAWaitThatIsToldTwicePagesOnce(t *testing.T) {
+	t.Parallel()
 	playApp(t, func(r *rig, app *fakehub.App) {
 		hook := app.AddHook(stageHook())
 		hook.SetMode(fakehub.Hold)

@@ -63,6 +63,7 @@ func (s *site) pressIgnore(text string) {
 }
 
 func TestBackupUnderLoadRestoresWhole(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, chosenBackend(t))
 	file := filepath.Join(t.TempDir(), "backup")
 	p := s.serve()
@@ -89,6 +90,7 @@ func TestBackupUnderLoadRestoresWhole(t *testing.T) {
 }
 
 func TestRestoreRefusesABadFileAndOverwritesOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, onFile)
 	file, cut, db := filepath.Join(s.home, "backup"), filepath.Join(s.home, "cut"), filepath.Join(s.dir, "pager.db")
 	s.expect([]string{"backup", file}, exitFailure, "pager has not run yet")
@@ -119,6 +121,7 @@ func TestRestoreRefusesABadFileAndOverwritesOnlyWhenAsked(t *testing.T) {
 }
 
 func TestArgumentThatNamesNoFileOrRunIsExplained(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.serve()
 	for _, name := range []string{"", "-"} {
@@ -140,6 +143,7 @@ func TestArgumentThatNamesNoFileOrRunIsExplained(t *testing.T) {
 }
 
 func TestBackupMovesAnInstallationToPostgreSQLAndBack(t *testing.T) {
+	t.Parallel()
 	database := onPostgres(t)
 	s := newSite(t, onFile)
 	file := filepath.Join(s.home, "backup")

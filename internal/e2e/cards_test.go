@@ -12,6 +12,7 @@ import (
 )
 
 func TestOutsideTextStaysText(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		const title = "Keep Vec<T> when n < 3 && <b>"
 		r.repo.OpenIssue("visitor", title, "@everyone try /mute now <script>x</script> <!-- the template --> [a](javascript:b)")
@@ -24,6 +25,7 @@ func TestOutsideTextStaysText(t *testing.T) {
 }
 
 func TestAnyTextFits(t *testing.T) {
+	t.Parallel()
 	for name, body := range map[string]string{
 		"markdown": strings.Repeat("- **bold** [link](https://example.com/x) `code` <b>&\n", 1200),
 		"emoji":    strings.Repeat("👩‍👩‍👧🎉", 10_000),
@@ -41,6 +43,7 @@ func TestAnyTextFits(t *testing.T) {
 }
 
 func TestNullsAndListsInAPayloadStillMakeACard(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.Configure(func(s *fakehub.Settings) { s.Properties = map[string]any{"teams": []string{"a", "b"}} })
 		r.hook.SetMode(fakehub.Hold)
@@ -55,6 +58,7 @@ func TestNullsAndListsInAPayloadStillMakeACard(t *testing.T) {
 }
 
 func TestALongListEndsInACount(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		var jobs []fakehub.Job
 		for i := range 200 {
@@ -66,6 +70,7 @@ func TestALongListEndsInACount(t *testing.T) {
 }
 
 func TestACardDoesNotWaitForItsDetails(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		mend := r.github.Inject(fakehub.Fault{Reply: fakehub.Hang})
 		pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Faster cart"})
@@ -79,6 +84,7 @@ func TestACardDoesNotWaitForItsDetails(t *testing.T) {
 }
 
 func TestRefusedFormattingAndLinksFallBackOnAPlainCard(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.refuse("sendMessage", "parse_mode", "can't parse entities: Unsupported start tag")
 		r.refuse("sendMessage", `"url"`, "BUTTON_URL_INVALID")
@@ -88,6 +94,7 @@ func TestRefusedFormattingAndLinksFallBackOnAPlainCard(t *testing.T) {
 }
 
 func TestNewsEditsTheCardAndSoundsAtMostOnceInTenMinutes(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Chatty", "")
 		card := r.card("Chatty")
@@ -101,6 +108,7 @@ func TestNewsEditsTheCardAndSoundsAtMostOnceInTenMinutes(t *testing.T) {
 }
 
 func TestTenChangesWhileWaitingCostOneEdit(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Chatty", "")
 		card := r.card("Chatty")
@@ -117,6 +125,7 @@ func TestTenChangesWhileWaitingCostOneEdit(t *testing.T) {
 }
 
 func TestASettledItemComesBackAsANewCardInItsTopic(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Question", "")
 		first := r.card("Question")
@@ -136,6 +145,7 @@ func TestASettledItemComesBackAsANewCardInItsTopic(t *testing.T) {
 }
 
 func TestAnOldCardThatCannotBeDeletedLosesItsButtonsAndItsText(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Some day", "")
 		old := r.card("Some day")
@@ -149,6 +159,7 @@ func TestAnOldCardThatCannotBeDeletedLosesItsButtonsAndItsText(t *testing.T) {
 }
 
 func TestADeletedCardOrTopicIsMadeAgain(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Persistent", "")
 		first := r.card("Persistent")
@@ -168,6 +179,7 @@ func TestADeletedCardOrTopicIsMadeAgain(t *testing.T) {
 }
 
 func TestRefusedTopicsAreTriedAgainLater(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		mend := r.refuse("createForumTopic", "", "not enough rights to create a topic")
 		r.repo.OpenIssue("visitor", "First", "")
@@ -182,6 +194,7 @@ func TestRefusedTopicsAreTriedAgainLater(t *testing.T) {
 }
 
 func TestLayouts(t *testing.T) {
+	t.Parallel()
 	for layout, topics := range map[string]string{"item": "[shop#1 One shop#2 Two]", "repo": "[acme/shop]", "plain": "[]"} {
 		t.Run(layout, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -200,6 +213,7 @@ func TestLayouts(t *testing.T) {
 }
 
 func TestAGroupThatBecomesASupergroupIsFollowed(t *testing.T) {
+	t.Parallel()
 	const group, supergroup = -4001, -1001000000777
 	for _, told := range []bool{true, false} {
 		t.Run(fmt.Sprint("told ", told), func(t *testing.T) {
@@ -232,6 +246,7 @@ func TestAGroupThatBecomesASupergroupIsFollowed(t *testing.T) {
 }
 
 func TestAPrivateRepositoryIsNotShownInAPublicChat(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
 		secret := r.github.AddRepo("maintainer/secret", fakehub.Settings{Private: true})
@@ -256,6 +271,7 @@ func TestAPrivateRepositoryIsNotShownInAPublicChat(t *testing.T) {
 }
 
 func TestTroubleAtTelegramIsSurvived(t *testing.T) {
+	t.Parallel()
 	for name, effect := range map[string]fakegram.Effect{
 		"an HTML 502": fakegram.BadGateway(),
 		"a 429":       fakegram.Flood(7 * time.Second),
@@ -278,6 +294,7 @@ func TestTroubleAtTelegramIsSurvived(t *testing.T) {
 }
 
 func TestACardThatFailsHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
 	for name, effect := range map[string]fakegram.Effect{
 		"refused": fakegram.Refuse(400, "Bad Request: no"), "502": fakegram.BadGateway(), "hung": fakegram.Hang(),
 	} {
@@ -302,6 +319,7 @@ func TestACardThatFailsHoldsUpNoOther(t *testing.T) {
 }
 
 func TestASendWhoseAnswerIsLostLeavesOneLiveCard(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Times: 1, Effect: fakegram.LoseAnswer()})
 		issue := r.repo.OpenIssue("visitor", "Twice", "")
@@ -319,6 +337,7 @@ func TestASendWhoseAnswerIsLostLeavesOneLiveCard(t *testing.T) {
 }
 
 func TestAnItemThatSettlesWhileItsCardIsOnTheWayEndsSettled(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Times: 1, Effect: slow(2 * time.Second)})
 		issue := r.repo.OpenIssue("visitor", "Brief", "")
@@ -330,6 +349,7 @@ func TestAnItemThatSettlesWhileItsCardIsOnTheWayEndsSettled(t *testing.T) {
 }
 
 func TestACommentThatIsEditedOrDeletedLeavesTheCard(t *testing.T) {
+	t.Parallel()
 	for name, change := range map[string]func(*fakehub.Issue, int64){
 		"edited":  func(i *fakehub.Issue, id int64) { i.EditComment("visitor", id, "My password is [removed]") },
 		"deleted": func(i *fakehub.Issue, id int64) { i.DeleteComment("maintainer", id) },
@@ -348,6 +368,7 @@ func TestACommentThatIsEditedOrDeletedLeavesTheCard(t *testing.T) {
 }
 
 func TestCardsLeaveAGroupThatBecomesASupergroup(t *testing.T) {
+	t.Parallel()
 	const group, supergroup = -4001, -1001000000777
 	play(t, func(r *rig) {
 		r.telegram.AddChat(fakegram.Group(group))
@@ -360,6 +381,7 @@ func TestCardsLeaveAGroupThatBecomesASupergroup(t *testing.T) {
 }
 
 func TestACardQuotesWhatFollowsAnHTMLCommentInCode(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "A bug", "<!-- Describe it -->\nA lone `<!--` crashes the parser.")
 		r.says(r.card().Text, "A lone <!-- crashes the parser.")

@@ -23,6 +23,7 @@ func (r *rig) command(text string) fakegram.Message {
 }
 
 func TestInboxListsTheUrgentAndTheOldestFirstInPages(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.says(r.command("/inbox").Text, "Nothing is waiting")
 		for i := range 10 {
@@ -45,6 +46,7 @@ func TestInboxListsTheUrgentAndTheOldestFirstInPages(t *testing.T) {
 }
 
 func TestWhyTellsWhatArrivedWhatDecidedAndWhatWasSent(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		paged, dropped := r.repo.OpenIssue("visitor", "Paged", ""), r.repo.OpenIssue("visitor", "Dropped", "", "wontfix")
 		run := r.repo.StartRun(fakehub.RunSpec{Branch: "feature"})
@@ -63,6 +65,7 @@ func TestWhyTellsWhatArrivedWhatDecidedAndWhatWasSent(t *testing.T) {
 }
 
 func TestMuteSilencesARepositoryForATimeUrgentCardsAside(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		sounds := func(title string) bool {
 			r.repo.OpenIssue("visitor", title, "")
@@ -83,6 +86,7 @@ func TestMuteSilencesARepositoryForATimeUrgentCardsAside(t *testing.T) {
 }
 
 func TestCommandsAreRegisteredAndEachAnswers(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		help := r.command("/help").Text
 		equal(r, "commands", len(r.telegram.Commands()), 7)
@@ -95,6 +99,7 @@ func TestCommandsAreRegisteredAndEachAnswers(t *testing.T) {
 }
 
 func TestARepositoryThatTurnsPrivateGetsNoNewCardInAPublicChat(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
 		r.pass(time.Hour)

@@ -37,6 +37,7 @@ func (r *rig) runOn(p *fakehub.Pull, workflow string) *fakehub.Run {
 }
 
 func TestACardShowsThePresentChecksWithEveryKindOfToken(t *testing.T) {
+	t.Parallel()
 	job := func(name, conclusion string) fakehub.Job { return fakehub.Job{Name: name, Conclusion: conclusion} }
 	for name, c := range map[string]struct {
 		happen               func(*rig, *fakehub.Pull)
@@ -116,6 +117,7 @@ func TestACardShowsThePresentChecksWithEveryKindOfToken(t *testing.T) {
 }
 
 func TestWithoutChecksOrGraphQLOnlyWhatGitHubCallsCleanIsGreen(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.tokenLacks(fakehub.Checks)
 		r.refuseGraphQL()
@@ -140,6 +142,7 @@ func TestWithoutChecksOrGraphQLOnlyWhatGitHubCallsCleanIsGreen(t *testing.T) {
 }
 
 func TestAFailedReadTakesTheGreenLineOffUntilOneSucceeds(t *testing.T) {
+	t.Parallel()
 	for _, path := range []string{"*/pulls/1", "*/check-runs", "*/status", "*/actions/runs", "*"} {
 		t.Run(path, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -158,6 +161,7 @@ func TestAFailedReadTakesTheGreenLineOffUntilOneSucceeds(t *testing.T) {
 }
 
 func TestACardShowsWhatBlocksAMergeBeforeAnyonePresses(t *testing.T) {
+	t.Parallel()
 	const needs = "⛔ It needs an approving review\n⛔ Required checks have not passed: e2e"
 	required := func(s *fakehub.Settings) { s.RequiredApprovals, s.RequiredChecks = 1, []string{"test", "e2e"} }
 	for name, c := range map[string]struct {
@@ -197,6 +201,7 @@ func TestACardShowsWhatBlocksAMergeBeforeAnyonePresses(t *testing.T) {
 }
 
 func TestAConflictThatGitHubWorksOutLateTakesMergeOffUntilAPush(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		p.SetMergeableState("unknown")
@@ -211,6 +216,7 @@ func TestAConflictThatGitHubWorksOutLateTakesMergeOffUntilAPush(t *testing.T) {
 }
 
 func TestAnApprovalThatIsOldOrDoesNotCountIsMarked(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.SetRole("teammate", fakehub.Member)
 		p, _ := r.visitorsPull()
@@ -228,6 +234,7 @@ func TestAnApprovalThatIsOldOrDoesNotCountIsMarked(t *testing.T) {
 }
 
 func TestReadingAPullRequestTakesSixCallsAndARunsPassingJobsNone(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p, _ := r.visitorsPull()
 		callsDuring := func(do func()) int {
@@ -243,6 +250,7 @@ func TestReadingAPullRequestTakesSixCallsAndARunsPassingJobsNone(t *testing.T) {
 }
 
 func TestPollingFindsChecksAndConflictsAndIsFreeWithoutThem(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		p.SetCheck("test", "success")
@@ -265,6 +273,7 @@ func TestPollingFindsChecksAndConflictsAndIsFreeWithoutThem(t *testing.T) {
 }
 
 func TestPollingFindsAFailureThatAFineGrainedTokenCannotSee(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.tokenLacks(fakehub.Checks)
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
@@ -278,6 +287,7 @@ func TestPollingFindsAFailureThatAFineGrainedTokenCannotSee(t *testing.T) {
 }
 
 func TestRerunIsNotOfferedWhereGitHubWouldRefuseIt(t *testing.T) {
+	t.Parallel()
 	for name, fail := range map[string]func(*rig){
 		"a run that could not start": func(r *rig) { r.repo.StartRun(fakehub.RunSpec{}).Finish("startup_failure") },
 		"a failure without jobs":     func(r *rig) { r.repo.StartRun(fakehub.RunSpec{}).FailWithoutJobs() },

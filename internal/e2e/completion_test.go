@@ -17,6 +17,7 @@ zpty -r shell screen '*{{pager*}}*'
 echo ${screen##*runs }`
 
 func TestTheShellsCompleteWithTheirScripts(t *testing.T) {
+	t.Parallel()
 	for shell, script := range map[string]string{
 		"bash": `source <(pager completion bash); COMP_WORDS=(pager runs re) COMP_CWORD=2; _pager pager re; echo "${COMPREPLY[@]}"`,
 		"zsh":  pressTabInZsh,

@@ -103,6 +103,7 @@ func newControlledSite(t *testing.T) (*site, *fakehub.Repo) {
 }
 
 func TestTheExampleDraftsAReplyThatAPressPosts(t *testing.T) {
+	t.Parallel()
 	s, control := newControlledSite(t)
 	s.serve()
 	issue := s.repo.OpenIssue("visitor", "$(touch injected) `id`", "")
@@ -133,6 +134,7 @@ func TestTheExampleDraftsAReplyThatAPressPosts(t *testing.T) {
 }
 
 func TestTheExamplesGateOpensOnlyForItsOwnYes(t *testing.T) {
+	t.Parallel()
 	s, _ := newControlledSite(t)
 	s.serve()
 	for _, choice := range []string{"yes", "no"} {
@@ -155,6 +157,7 @@ func TestTheExamplesGateOpensOnlyForItsOwnYes(t *testing.T) {
 }
 
 func TestTheExamplesDailyCheckFailsForAPagerThatIsNotThere(t *testing.T) {
+	t.Parallel()
 	s, _ := newControlledSite(t)
 	summary := filepath.Join(s.home, "summary.md")
 	p := s.serve()

@@ -69,6 +69,7 @@ func (r *rig) dispatched(control *fakehub.Repo) string {
 }
 
 func TestDraftAndFixDispatchWhatTheJobNeeds(t *testing.T) {
+	t.Parallel()
 	for name, prepare := range map[string]func(*rig) (button, want string){
 		"an issue's comment": func(r *rig) (string, string) {
 			id := r.repo.OpenIssue("visitor", "A bug", "").Comment("visitor", "More")
@@ -110,6 +111,7 @@ func TestDraftAndFixDispatchWhatTheJobNeeds(t *testing.T) {
 }
 
 func TestADispatchIsNeverRepeatedAndNeverGoesToAPublicRepository(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, control *fakehub.Repo) {
 		r.repo.OpenIssue("visitor", "A bug", "")
 		card := r.card()
@@ -131,6 +133,7 @@ func TestADispatchIsNeverRepeatedAndNeverGoesToAPublicRepository(t *testing.T) {
 }
 
 func TestAfterAnHourOfSilenceTheButtonsComeBackAndALateAnswerStillShows(t *testing.T) {
+	t.Parallel()
 	for _, restart := range []bool{false, true} {
 		t.Run(fmt.Sprint("restart: ", restart), func(t *testing.T) {
 			playControlled(t, func(r *rig, _ *fakehub.Repo) {
@@ -169,6 +172,7 @@ func TestAfterAnHourOfSilenceTheButtonsComeBackAndALateAnswerStillShows(t *testi
 }
 
 func TestOnlyATextForTheBotIsDispatched(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, control *fakehub.Repo) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		card := r.card()
@@ -188,6 +192,7 @@ func TestOnlyATextForTheBotIsDispatched(t *testing.T) {
 }
 
 func TestADraftDoesNotReplaceWhatAPersonWrote(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		r.telegram.Reply(r.person, r.card(), "My own words")
@@ -199,6 +204,7 @@ func TestADraftDoesNotReplaceWhatAPersonWrote(t *testing.T) {
 }
 
 func TestAProposalIsOneConfirmInPagersOwnWordsAndPinned(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		r.hook.SetMode(fakehub.Hold)
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Unheard of"})
@@ -223,6 +229,7 @@ func TestAProposalIsOneConfirmInPagersOwnWordsAndPinned(t *testing.T) {
 }
 
 func TestAFailedFixBringsTheButtonsBackAndMayProposeARerun(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, control *fakehub.Repo) {
 		run := r.repo.StartRun(fakehub.RunSpec{})
 		run.Finish("failure")
@@ -239,6 +246,7 @@ func TestAFailedFixBringsTheButtonsBackAndMayProposeARerun(t *testing.T) {
 }
 
 func TestAQuestionIsAnsweredOnceAndItsAnswerSaved(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, control *fakehub.Repo) {
 		const ask = `{"type":"ask","id":"order-1","question":"Which <first>?","options":["The library","The app"]}`
 		r.tell(ask)
@@ -264,6 +272,7 @@ func TestAQuestionIsAnsweredOnceAndItsAnswerSaved(t *testing.T) {
 }
 
 func TestTheSecretAloneServesScripts(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.tell(`{"type":"report","title":"Backup","text":"**42** files"}`)
 		card := r.card("Backup", "42 files")
@@ -283,6 +292,7 @@ func TestTheSecretAloneServesScripts(t *testing.T) {
 }
 
 func TestABadControlRequestChangesNothingAndIsToldWhy(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		const report = `{"type":"report","text":"Once"}`
 		id := r.issueID(r.repo.OpenIssue("visitor", "A bug", ""))
@@ -351,6 +361,7 @@ func FuzzAnySignedControlRequestGetsAnAnswerAndActsOnNothing(f *testing.F) {
 }
 
 func TestARefusedProposalIsNotShownInAPublicChat(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
 		secret := r.github.AddRepo("maintainer/secret", fakehub.Settings{Private: true})
@@ -363,6 +374,7 @@ func TestARefusedProposalIsNotShownInAPublicChat(t *testing.T) {
 }
 
 func TestADraftIsPostedUnderTheCommentThatItAnswers(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		first := p.ReviewComment("visitor", "Is this name right?", 0)
@@ -379,6 +391,7 @@ func TestADraftIsPostedUnderTheCommentThatItAnswers(t *testing.T) {
 }
 
 func TestAReportThatWasPutOffComesBackAlive(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		r.tell(`{"type":"report","title":"Backup","text":"All is well"}`)
 		r.away(6 * day)
@@ -390,6 +403,7 @@ func TestAReportThatWasPutOffComesBackAlive(t *testing.T) {
 }
 
 func TestAProposalThatNoLongerAppliesLeavesNothingOpen(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "My own"})
 		r.settle()
@@ -401,6 +415,7 @@ func TestAProposalThatNoLongerAppliesLeavesNothingOpen(t *testing.T) {
 }
 
 func TestAJobIsToldTheRepositorysPresentName(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, control *fakehub.Repo) {
 		r.repo.OpenIssue("visitor", "A bug", "")
 		card := r.card()
@@ -411,6 +426,7 @@ func TestAJobIsToldTheRepositorysPresentName(t *testing.T) {
 }
 
 func TestSpaceAroundADraftDoesNotCountTowardsItsLimit(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		id := r.issueID(r.repo.OpenIssue("visitor", "A bug", ""))
 		r.tell(`{"type":"draft","item":%q,"text":"%s\r\n"}`, id, strings.Repeat("x", item.MaxComment))
@@ -419,6 +435,7 @@ func TestSpaceAroundADraftDoesNotCountTowardsItsLimit(t *testing.T) {
 }
 
 func TestATextThatCannotGetItsReactionDoesNotFailTheScheduleForever(t *testing.T) {
+	t.Parallel()
 	const group, supergroup = -4001, -1001000000777
 	t.Run("its group has become a supergroup", func(t *testing.T) {
 		playControlled(t, func(r *rig, _ *fakehub.Repo) {
@@ -446,6 +463,7 @@ func TestATextThatCannotGetItsReactionDoesNotFailTheScheduleForever(t *testing.T
 }
 
 func TestADamagedTextShowsInHealth(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		r.telegram.Say(r.person, stageChat, 0, "@pager_bot why?")
 		r.settle()

@@ -188,6 +188,7 @@ type journey struct {
 }
 
 func TestACrashAtAnyCommitOrCallLosesNothingAndRepeatsNoAction(t *testing.T) {
+	t.Parallel()
 	stride := int64(1)
 	if testing.Short() {
 		stride = 23

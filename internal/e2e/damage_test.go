@@ -35,6 +35,7 @@ func (r *rig) damage(table string, choose func(key string) bool) {
 }
 
 func TestADamagedItemCostsOnlyItselfAndIsToldOf(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue, old := r.putAside("Damaged")
 		_, other := r.putAside("Whole")
@@ -56,6 +57,7 @@ func TestADamagedItemCostsOnlyItselfAndIsToldOf(t *testing.T) {
 }
 
 func TestDamageInAnyOtherTableStopsNothing(t *testing.T) {
+	t.Parallel()
 	for _, table := range []string{"topics", "repos", "repo names", "hooks", "receipts", "audit", "values", "schedule"} {
 		t.Run(table, func(t *testing.T) {
 			play(t, func(r *rig) {

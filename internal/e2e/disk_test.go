@@ -50,6 +50,7 @@ func (tx diskTransaction) Commit(writes []store.Write) error {
 }
 
 func TestAWebhookThatAFullDiskRefusedGetsItsCardOnceThereIsRoom(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		disk := r.addDisk()
 		disk.fill()

@@ -18,6 +18,7 @@ func (r *rig) moveToServer() {
 }
 
 func TestOnEnterpriseServerPollingAsksForNothingThatItLacks(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.moveToServer()
 		before := len(r.github.Calls("", ""))
@@ -33,6 +34,7 @@ func TestOnEnterpriseServerPollingAsksForNothingThatItLacks(t *testing.T) {
 }
 
 func TestOnEnterpriseServerMergeJoinsTheQueueWithoutMergeAsync(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.moveToServer()
 		p, card := r.queuedPull()
@@ -43,6 +45,7 @@ func TestOnEnterpriseServerMergeJoinsTheQueueWithoutMergeAsync(t *testing.T) {
 }
 
 func TestOnEnterpriseServerGraphQLsLimitDoesNotStopREST(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.moveToServer()
 		r.github.Inject(fakehub.Fault{Path: "/graphql", Reply: fakehub.GraphQLLimit("RATE_LIMIT", time.Now().Add(time.Hour))})

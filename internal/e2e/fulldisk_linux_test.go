@@ -37,6 +37,7 @@ func (s *site) serveOnSmallDisk() (dir string) {
 }
 
 func TestOnAFullDiskPagerIsUnreadyAndSilentUntilThereIsRoom(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, onFile, unpolled)
 	filler := s.serveOnSmallDisk() + "/filler"
 	if err := os.WriteFile(filler, make([]byte, 5<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {

@@ -98,6 +98,7 @@ func ailments() map[string]ailment {
 }
 
 func TestTheCheckNamesEachAilmentAndItsEnd(t *testing.T) {
+	t.Parallel()
 	for name, a := range ailments() {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -125,6 +126,7 @@ func TestTheCheckNamesEachAilmentAndItsEnd(t *testing.T) {
 }
 
 func TestTheCheckNoticesThatNoCallToGitHubGetsThrough(t *testing.T) {
+	t.Parallel()
 	for says, reply := range map[string]http.HandlerFunc{
 		"rate limit": fakehub.SecondaryLimit(http.StatusForbidden, time.Minute),
 		"suspended":  fakehub.Status(http.StatusForbidden, `{"message":"Sorry. Your account was suspended."}`),
@@ -142,6 +144,7 @@ func TestTheCheckNoticesThatNoCallToGitHubGetsThrough(t *testing.T) {
 }
 
 func TestARefusedCredentialIsOneProblem(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.github.RevokeToken(stageToken)
 		r.pass(16 * time.Minute)
@@ -150,6 +153,7 @@ func TestARefusedCredentialIsOneProblem(t *testing.T) {
 }
 
 func TestTimeAwayIsNotHeldAgainstAWaitingCard(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Effect: fakegram.Flood(10 * time.Minute)})
 		r.repo.OpenIssue("visitor", "Held", "")
@@ -160,6 +164,7 @@ func TestTimeAwayIsNotHeldAgainstAWaitingCard(t *testing.T) {
 }
 
 func TestNoHeartbeatFollowsARunThatFailed(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		var beats atomic.Int32
 		r.network.Handle("switch.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { beats.Add(1) }))
@@ -174,6 +179,7 @@ func TestNoHeartbeatFollowsARunThatFailed(t *testing.T) {
 }
 
 func TestAskingForHealthMakesNoOutsideCall(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		calls := func() int { return len(r.telegram.Calls()) + len(r.github.Calls("", "")) }
 		before := calls()
@@ -187,6 +193,7 @@ func TestAskingForHealthMakesNoOutsideCall(t *testing.T) {
 }
 
 func TestPagerStartsWhileBothServicesAreDown(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.down()
 		r.network.Down(telegramHost)

@@ -9,6 +9,7 @@ import (
 )
 
 func TestImportsPointOneWay(t *testing.T) {
+	t.Parallel()
 	const (
 		root, module = "../..", "github.com/pager/pager/"
 		acting       = "item records records/store internal/card internal/show internal/intake internal/why internal/retry internal/outcome flow github telegram"

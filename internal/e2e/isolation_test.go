@@ -98,6 +98,7 @@ func (r *rig) runSchedule(sabotage func([]schedule.Step)) *app.Pager {
 }
 
 func TestWhateverFailsInTheScheduleAllOtherWorkIsDoneAndHealthNamesIt(t *testing.T) {
+	t.Parallel()
 	const wholeStep = -1
 	type victim struct {
 		step string

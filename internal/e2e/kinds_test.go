@@ -140,6 +140,7 @@ func lives() map[string]life {
 var hashes = regexp.MustCompile(`\b[0-9a-f]{7}\b|GHSA(-\w{4}){3}`)
 
 func TestTheLifeOfEachKind(t *testing.T) {
+	t.Parallel()
 	for name, life := range lives() {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -166,6 +167,7 @@ func golden(r *rig, name, got string) {
 }
 
 func TestWhatNeedsNobodyStaysQuiet(t *testing.T) {
+	t.Parallel()
 	for name, happen := range map[string]func(*rig){
 		"a maintainer's issue": func(r *rig) { r.repo.OpenIssue("maintainer", "Mine", "@maintainer").Assign("maintainer", "maintainer") },
 		"a bot's issue":        func(r *rig) { r.repo.OpenIssue("stale[bot]", "Beep", "@maintainer").Assign("stale[bot]", "maintainer") },
@@ -202,6 +204,7 @@ func TestWhatNeedsNobodyStaysQuiet(t *testing.T) {
 }
 
 func TestGitHubIsAskedWhenTimesTieAndDisagree(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Flickering", "")
 		r.card("Flickering")
@@ -217,6 +220,7 @@ func TestGitHubIsAskedWhenTimesTieAndDisagree(t *testing.T) {
 }
 
 func TestARemarkOnAClosedIssuePages(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("maintainer", "Fixed, surely", "")
 		issue.Close("maintainer")
@@ -227,6 +231,7 @@ func TestARemarkOnAClosedIssuePages(t *testing.T) {
 }
 
 func TestADeploymentPagesForEachWaitThroughEitherKindOfHook(t *testing.T) {
+	t.Parallel()
 	for _, app := range []bool{false, true} {
 		t.Run(fmt.Sprint("an App's: ", app), func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -252,6 +257,7 @@ func TestADeploymentPagesForEachWaitThroughEitherKindOfHook(t *testing.T) {
 }
 
 func TestIgnoreCoversOnlyThePresentAlerts(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		open := func(severity string) *fakehub.Alert {
 			return r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.CodeAlerts, Name: "rule", Summary: "Weak", Severity: severity})
@@ -272,6 +278,7 @@ func TestIgnoreCoversOnlyThePresentAlerts(t *testing.T) {
 }
 
 func TestRemindersOfAVulnerabilityReport(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		meanwhile func(*rig, *fakehub.Advisory)
 		sounds    string // by days 5, 7, 12, 14 and 30
@@ -297,6 +304,7 @@ func TestRemindersOfAVulnerabilityReport(t *testing.T) {
 }
 
 func TestNoSecretOrVulnerabilityTextIsShownLoggedOrStored(t *testing.T) {
+	t.Parallel()
 	const secret, summary, description = "sk_live_LEAKED", "UNPUBLISHED-summary", "UNPUBLISHED-description"
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop) // so that they also pass through the deliveries API and the engine
@@ -321,6 +329,7 @@ func TestNoSecretOrVulnerabilityTextIsShownLoggedOrStored(t *testing.T) {
 }
 
 func TestACommentOnAClosedDiscussionPages(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		d := r.repo.OpenDiscussion("visitor", "How?", "")
 		r.card()
@@ -333,6 +342,7 @@ func TestACommentOnAClosedDiscussionPages(t *testing.T) {
 }
 
 func TestClosingAnAnsweredDiscussionSettlesIt(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		d := r.repo.OpenDiscussion("visitor", "How?", "")
 		r.card()
@@ -347,6 +357,7 @@ func TestClosingAnAnsweredDiscussionSettlesIt(t *testing.T) {
 }
 
 func TestAnotherOutsidersPushPages(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Fork: true})
 		r.settle()
@@ -359,6 +370,7 @@ func TestAnotherOutsidersPushPages(t *testing.T) {
 }
 
 func TestAReviewRequestThatArrivesAfterItsRunEndedPagesNobody(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		r.up()
@@ -380,6 +392,7 @@ func TestAReviewRequestThatArrivesAfterItsRunEndedPagesNobody(t *testing.T) {
 }
 
 func TestMarkingAnOutsidersDraftReadyPagesNobody(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Draft: true})
 		r.pass(time.Hour)
@@ -389,6 +402,7 @@ func TestMarkingAnOutsidersDraftReadyPagesNobody(t *testing.T) {
 }
 
 func TestADraftThatNeverWasReadyIsNotSaidToBeBack(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Fork: true, Draft: true})
 		r.repo.StartRun(fakehub.RunSpec{By: "visitor", Pull: p, NeedsApproval: true})

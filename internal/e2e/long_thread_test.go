@@ -21,6 +21,7 @@ func (r *rig) longAgo(count int, write func()) {
 }
 
 func TestFollowingAThreadCostsTheSameAtFiveThousandCommentsAsAtFive(t *testing.T) {
+	t.Parallel()
 	calls := map[int]int{}
 	for _, count := range []int{5, 5000} {
 		playPolled(t, func(r *rig) {
@@ -41,6 +42,7 @@ func TestFollowingAThreadCostsTheSameAtFiveThousandCommentsAsAtFive(t *testing.T
 }
 
 func TestTheNewestOfThousandsOfCommentsIsSeenInThreeCalls(t *testing.T) {
+	t.Parallel()
 	for listing, write := range map[string]func(*fakehub.Pull, string){
 		"*/issues/1/comments": func(p *fakehub.Pull, text string) { p.Comment("visitor", text) },
 		"*/pulls/1/comments":  func(p *fakehub.Pull, text string) { p.ReviewComment("visitor", text, 0) },
@@ -64,6 +66,7 @@ func TestTheNewestOfThousandsOfCommentsIsSeenInThreeCalls(t *testing.T) {
 }
 
 func TestACommentWhoseAnswerWasLostIsFoundAtTheEndOfALongThread(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A long thread", "")
 		r.hook.SetMode(fakehub.Hold)

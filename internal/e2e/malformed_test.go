@@ -8,6 +8,7 @@ import (
 )
 
 func TestAPayloadThatDoesNotSayWhatItIsAboutIsRefusedWithTheCause(t *testing.T) {
+	t.Parallel()
 	issue := func(r *rig) { r.repo.OpenIssue("visitor", "A bug", "") }
 	for field, happen := range map[string]func(*rig){
 		"repository.id":               issue,

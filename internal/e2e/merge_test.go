@@ -11,6 +11,7 @@ import (
 )
 
 func TestMerge(t *testing.T) {
+	t.Parallel()
 	repo := func(change func(*fakehub.Settings)) func(*rig, *fakehub.Pull) {
 		return func(r *rig, _ *fakehub.Pull) { r.repo.Configure(change) }
 	}
@@ -79,6 +80,7 @@ func (r *rig) anotherRepo(name string) *fakehub.Repo {
 }
 
 func TestMergingAnUpdateTakesOnlyTheBotsOwnGreenWork(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		const title, bot = "Bump left-pad from 1.2.0 to 1.3.0 in /web", "dependabot[bot]"
 		green := func(p *fakehub.Pull) *fakehub.Pull {
@@ -112,6 +114,7 @@ func TestMergingAnUpdateTakesOnlyTheBotsOwnGreenWork(t *testing.T) {
 }
 
 func TestMergingAnUpdateShowsProgressAndCanBeStopped(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		first, second, third := r.bump(r.repo, "success"), r.bump(r.anotherRepo("b"), "success"), r.bump(r.anotherRepo("c"), "success")
 		card := r.card("left-pad 1.3.0")
@@ -128,6 +131,7 @@ func TestMergingAnUpdateShowsProgressAndCanBeStopped(t *testing.T) {
 }
 
 func TestStopDuringTheMergeCallMergesNoMoreAndTheCardListsWhatIsOpen(t *testing.T) {
+	t.Parallel()
 	for _, merges := range []bool{true, false} {
 		t.Run(fmt.Sprint("the call merges: ", merges), func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -150,6 +154,7 @@ func TestStopDuringTheMergeCallMergesNoMoreAndTheCardListsWhatIsOpen(t *testing.
 }
 
 func TestAMergeThatWentThroughAsStopWasPressedIsCounted(t *testing.T) {
+	t.Parallel()
 	for _, mode := range []fakehub.Mode{fakehub.Deliver, fakehub.Hold} {
 		play(t, func(r *rig) {
 			r.bump(r.repo, "success")
@@ -165,6 +170,7 @@ func TestAMergeThatWentThroughAsStopWasPressedIsCounted(t *testing.T) {
 }
 
 func TestAnUpdateFollowsItsPullRequestToANewerVersion(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "renovate[bot]", Title: "chore(deps): update dependency vite to v8.1.0"})
 		old := r.card("vite 8.1.0")
@@ -186,6 +192,7 @@ func (r *rig) queuedPull() (*fakehub.Pull, fakegram.Message) {
 }
 
 func TestMergeComesBackWhenTheQueueDropsThePullRequest(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p, card := r.queuedPull()
 		r.says(r.now(card).Text, "merge queue")
@@ -198,6 +205,7 @@ func TestMergeComesBackWhenTheQueueDropsThePullRequest(t *testing.T) {
 }
 
 func TestAnApprovalLeavesMergeWhateverIsSaidAfterIt(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		card := r.card()
@@ -209,6 +217,7 @@ func TestAnApprovalLeavesMergeWhateverIsSaidAfterIt(t *testing.T) {
 }
 
 func TestADismissedApprovalLeavesTheCard(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		card := r.card()
@@ -220,6 +229,7 @@ func TestADismissedApprovalLeavesTheCard(t *testing.T) {
 }
 
 func TestTheQueueDropsAPullRequestForAnInvalidMergeCommit(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p, _ := r.queuedPull()
 		r.hook.SetMode(fakehub.Hold)
@@ -232,6 +242,7 @@ func TestTheQueueDropsAPullRequestForAnInvalidMergeCommit(t *testing.T) {
 }
 
 func TestTheQueuesDropIsHeardWhateverWasPressedSinceMerge(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p, card := r.queuedPull()
 		r.telegram.Reply(r.person, card, "Queued, thank you!")
@@ -243,6 +254,7 @@ func TestTheQueuesDropIsHeardWhateverWasPressedSinceMerge(t *testing.T) {
 }
 
 func TestOnesOwnApprovalMakesNoSoundOnAFirstCard(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		p := r.forgottenPull("This waits for the next major version.")
 		equal(r, "sounds", r.soundsDuring(func() { p.Review("maintainer", fakehub.Approved, "") }), 0)
@@ -251,6 +263,7 @@ func TestOnesOwnApprovalMakesNoSoundOnAFirstCard(t *testing.T) {
 }
 
 func TestAnUpdateIsMergedByItsPresentChecksWithEveryKindOfToken(t *testing.T) {
+	t.Parallel()
 	for name, limit := range map[string]func(*rig){
 		"classic":      func(*rig) {},
 		"fine-grained": func(r *rig) { r.tokenLacks(fakehub.Checks) },
@@ -278,6 +291,7 @@ func TestAnUpdateIsMergedByItsPresentChecksWithEveryKindOfToken(t *testing.T) {
 }
 
 func TestAConflictThatComesAfterThePressRefusesTheMerge(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p, card := r.visitorsPull()
 		r.press(card, "Merge")
@@ -290,6 +304,7 @@ func TestAConflictThatComesAfterThePressRefusesTheMerge(t *testing.T) {
 }
 
 func TestOnlyTheLowestOpenPullRequestOfAStackIsMerged(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		lower := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "The lower part"})
 		upper := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "The upper part"})
@@ -315,6 +330,7 @@ func TestOnlyTheLowestOpenPullRequestOfAStackIsMerged(t *testing.T) {
 }
 
 func TestEvenAnAdminsMergeGoesThroughTheQueueAndItsRules(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		blocked, noGraphQL bool
 		approvals          int
@@ -343,6 +359,7 @@ func TestEvenAnAdminsMergeGoesThroughTheQueueAndItsRules(t *testing.T) {
 }
 
 func TestTheRefusalToMergeAWorkflowFileIsExplained(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ vague, queue bool }{"in so many words": {}, "vaguely": {vague: true}, "by the queue": {queue: true}} {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {

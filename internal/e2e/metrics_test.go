@@ -22,6 +22,7 @@ func (r *rig) scrape(token string) (status int, body string) {
 }
 
 func TestMetricsNeedTheHealthToken(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		for _, token := range []string{"", "wrong", r.Pager.Config.Admin.Token.Reveal()} {
 			status, _ := r.scrape(token)
@@ -31,6 +32,7 @@ func TestMetricsNeedTheHealthToken(t *testing.T) {
 }
 
 func TestMetricsFollowHealth(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		token := r.Pager.Config.Health.Token.Reveal()
 		_, body := r.scrape(token)
@@ -46,6 +48,7 @@ func TestMetricsFollowHealth(t *testing.T) {
 }
 
 func TestRequestsAreCountedByRouteNotByPath(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		for _, path := range []string{"/healthz", "/runs/made-up-1", "/runs/made-up-2", "/made-up-3"} {
 			r.get(path)

@@ -86,6 +86,7 @@ func TestServeMigratesTheReleasedStoreAndDoesItsJob(t *testing.T) {
 }
 
 func TestACommandMigratesAnOldStoreButBackupAndRestoreDoNot(t *testing.T) {
+	t.Parallel()
 	for name, backend := range map[string]func(testing.TB) string{"file": func(testing.TB) string { return onFile }, "PostgreSQL": onPostgres} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, backend(t))
@@ -109,6 +110,7 @@ func TestACommandMigratesAnOldStoreButBackupAndRestoreDoNot(t *testing.T) {
 }
 
 func TestAnOldDatabaseIsLeftToItsLeaderAndMigratedAtTheTakeover(t *testing.T) {
+	t.Parallel()
 	database := onPostgres(t)
 	s := newSite(t, database)
 	s.restoreReleased()
@@ -175,6 +177,7 @@ func TestDamagedRecordsDoNotHoldUpAMigration(t *testing.T) {
 }
 
 func TestANewStoreHasThePresentFormatAndNoBackup(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		format, err := r.Pager.DB.Format()
 		r.must(err)

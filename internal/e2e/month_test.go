@@ -18,6 +18,7 @@ import (
 var seeds = flag.Uint64("seeds", 6, "how many months to simulate; replay one of them with -run 'Month/seed_7$'")
 
 func TestThroughAMonthOfTroubleTheChatKeepsReturningToTheTruth(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()

@@ -25,6 +25,7 @@ func (r *rig) healthPage() string {
 }
 
 func TestGitHubIsNotOKWhileItsCallsFailThoughTheVerdictWaits(t *testing.T) {
+	t.Parallel()
 	for _, poll := range []string{polled, unpolled} {
 		play(t, func(r *rig) {
 			r.says(r.healthPage(), "<dt>GitHub</dt><dd>OK")
@@ -50,6 +51,7 @@ func TestGitHubIsNotOKWhileItsCallsFailThoughTheVerdictWaits(t *testing.T) {
 }
 
 func TestTelegramIsNotOKWhileOnlyItsWritesFail(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		mend := r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Effect: fakegram.Refuse(502, "Bad Gateway")})
 		r.repo.OpenIssue("visitor", "Held", "")
@@ -64,6 +66,7 @@ func TestTelegramIsNotOKWhileOnlyItsWritesFail(t *testing.T) {
 }
 
 func TestWhenAnOutageBeganSurvivesARestart(t *testing.T) {
+	t.Parallel()
 	for _, host := range []string{telegramHost, githubHost} {
 		play(t, func(r *rig) {
 			r.pass(28 * time.Second) // the long poll that is under way is about to end
@@ -82,6 +85,7 @@ func TestWhenAnOutageBeganSurvivesARestart(t *testing.T) {
 }
 
 func TestAMendedProblemLeavesItsStartEndAndCause(t *testing.T) {
+	t.Parallel()
 	for name, cause := range map[string]string{
 		"Telegram refuses the token": "Unauthorized",
 		"Telegram refuses the chat":  "kicked",
@@ -114,6 +118,7 @@ func TestAMendedProblemLeavesItsStartEndAndCause(t *testing.T) {
 }
 
 func TestATroubleCardSettlesOnceItsRunsHaveSucceededAfterARetry(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "First loss", "")
@@ -133,6 +138,7 @@ func TestATroubleCardSettlesOnceItsRunsHaveSucceededAfterARetry(t *testing.T) {
 }
 
 func TestARefusedActionIsNoFailedRunToHealth(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Stays open", "")
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Reply: fakehub.Status(403, `{"message":"Forbidden"}`)})

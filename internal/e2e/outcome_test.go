@@ -70,6 +70,7 @@ func (r *rig) downFrom(d deed, carriedOut bool) (mend func()) {
 }
 
 func TestAnActionWithoutAnAnswerIsUnknownUntilAReadSettlesIt(t *testing.T) {
+	t.Parallel()
 	for name, d := range deeds() {
 		for _, carriedOut := range []bool{true, false} {
 			t.Run(fmt.Sprintf("%s, carried out: %t", name, carriedOut), func(t *testing.T) {
@@ -105,6 +106,7 @@ func TestAnActionWithoutAnAnswerIsUnknownUntilAReadSettlesIt(t *testing.T) {
 }
 
 func TestAWebhookSettlesAnUnknownOutcomeWhileGitHubStaysDown(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"close an issue", "comment", "approve", "merge", "rerun", "dismiss a code alert"} {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -125,6 +127,7 @@ func TestAWebhookSettlesAnUnknownOutcomeWhileGitHubStaysDown(t *testing.T) {
 }
 
 func TestACloseWithoutAnAnswerIsDoneThoughSomeoneHasReopenedIt(t *testing.T) {
+	t.Parallel()
 	for _, outage := range []time.Duration{time.Minute, 2 * item.ActionTimeout} {
 		play(t, func(r *rig) {
 			issue := r.repo.OpenIssue("visitor", "A bug", "")
@@ -143,6 +146,7 @@ func TestACloseWithoutAnAnswerIsDoneThoughSomeoneHasReopenedIt(t *testing.T) {
 }
 
 func TestPostingAgainLooksFirst(t *testing.T) {
+	t.Parallel()
 	for name, again := range map[string]func(*rig, fakegram.Message){
 		"the text left on the card": func(*rig, fakegram.Message) {},
 		"the same text typed again": func(r *rig, card fakegram.Message) {
@@ -177,6 +181,7 @@ func TestPostingAgainLooksFirst(t *testing.T) {
 }
 
 func TestARunThatIsStoppedDuringItsCallFindsOutWhatBecameOfIt(t *testing.T) {
+	t.Parallel()
 	for name, d := range deeds() {
 		for _, carriedOut := range []bool{true, false} {
 			t.Run(fmt.Sprintf("%s, carried out: %t", name, carriedOut), func(t *testing.T) {
@@ -205,6 +210,7 @@ func TestARunThatIsStoppedDuringItsCallFindsOutWhatBecameOfIt(t *testing.T) {
 }
 
 func TestARefusedActionsRunFailsAndRetryingItDoesNothing(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: fakehub.Status(422, `{"message":"Validation Failed"}`)})
@@ -219,6 +225,7 @@ func TestARefusedActionsRunFailsAndRetryingItDoesNothing(t *testing.T) {
 }
 
 func TestAnActionThatWaitsSaysWhyAndCanBeCancelled(t *testing.T) {
+	t.Parallel()
 	for _, buttons := range [][]string{{"Close", "Confirm"}, {"Draft"}} {
 		t.Run(buttons[0], func(t *testing.T) {
 			playControlled(t, func(r *rig, _ *fakehub.Repo) {
@@ -242,6 +249,7 @@ func TestAnActionThatWaitsSaysWhyAndCanBeCancelled(t *testing.T) {
 }
 
 func TestWhoeverConfirmedHearsThatPagerGaveUpEvenInQuietHours(t *testing.T) {
+	t.Parallel()
 	for name, trouble := range map[string]func() http.HandlerFunc{
 		"an outage":         func() http.HandlerFunc { return fakehub.BadGateway },
 		"a long rate limit": func() http.HandlerFunc { return fakehub.PrimaryLimit(http.StatusForbidden, time.Now().Add(time.Hour)) },
@@ -269,6 +277,7 @@ func TestWhoeverConfirmedHearsThatPagerGaveUpEvenInQuietHours(t *testing.T) {
 }
 
 func TestAJobWhoseDispatchGotNoAnswerIsUnknownUntilItAnswers(t *testing.T) {
+	t.Parallel()
 	for _, answers := range []bool{true, false} {
 		playControlled(t, func(r *rig, _ *fakehub.Repo) {
 			issue := r.repo.OpenIssue("visitor", "A bug", "")
@@ -289,6 +298,7 @@ func TestAJobWhoseDispatchGotNoAnswerIsUnknownUntilItAnswers(t *testing.T) {
 }
 
 func TestAnOutcomeStaysWithItsOwnRedStreak(t *testing.T) {
+	t.Parallel()
 	for name, fault := range map[string]fakehub.Fault{
 		"done":     {Method: "none"},
 		"not done": {Method: "POST", Reply: fakehub.Status(403, `{"message":"This workflow run cannot be retried"}`)},
@@ -319,6 +329,7 @@ func (r *rig) onlyItem() item.ID {
 }
 
 func TestAWaitingRerunIsDroppedOnceANewerRunExists(t *testing.T) {
+	t.Parallel()
 	for _, mode := range []fakehub.Mode{fakehub.Deliver, fakehub.Hold} {
 		play(t, func(r *rig) {
 			red := r.repo.StartRun(fakehub.RunSpec{})
@@ -339,6 +350,7 @@ func TestAWaitingRerunIsDroppedOnceANewerRunExists(t *testing.T) {
 }
 
 func TestMergeGoesOutOnlyIfTheChecksAreNoWorseThanConfirmSaid(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		said, then string // the state of a commit status at Confirm, and when the call goes out
 		alsoFails  bool
@@ -379,6 +391,7 @@ func TestMergeGoesOutOnlyIfTheChecksAreNoWorseThanConfirmSaid(t *testing.T) {
 }
 
 func TestNobodyIsOfferedToApproveTheirOwnPullRequest(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Mine"}).Comment("visitor", "Why?")
 		r.offers(r.card("Why?"), "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
@@ -400,6 +413,7 @@ func (r *rig) tap(after time.Duration, who fakegram.User, card fakegram.Message,
 }
 
 func TestADoubleTapIsOneTap(t *testing.T) {
+	t.Parallel()
 	const quick = item.DoubleTap - 50*time.Millisecond
 	for _, pair := range [][2]string{{"Deploy", "Confirm"}, {"Reject", "Cancel"}, {"Done", "Undo"}, {"Later", "1h"}} {
 		t.Run(pair[0], func(t *testing.T) {
@@ -427,6 +441,7 @@ func TestADoubleTapIsOneTap(t *testing.T) {
 }
 
 func TestNoRunKeepsTextThatCanBeWithdrawn(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		issue := r.repo.OpenIssue("visitor", "Title with key-one", "Body with key-two")
 		comment := issue.Comment("visitor", "Comment with key-three")

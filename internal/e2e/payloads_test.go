@@ -47,6 +47,7 @@ func realPayload(t testing.TB, name string, changes ...any) fakehub.Webhook {
 }
 
 func TestEveryRealPayloadIsAcknowledgedAndOnlyTheRightOnesPage(t *testing.T) {
+	t.Parallel()
 	dir := payloadDir(t)
 	files, _ := filepath.Glob(filepath.Join(dir, "*", "*.json"))
 	s := newSite(t)
@@ -174,6 +175,7 @@ func realLives() map[string]realLife {
 }
 
 func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
+	t.Parallel()
 	payloadDir(t)
 	for kind, c := range realLives() {
 		t.Run(kind, func(t *testing.T) {
@@ -199,6 +201,7 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 }
 
 func TestAReopenedAlertPagesThoughItsWebhookHasNoTime(t *testing.T) {
+	t.Parallel()
 	for name, hooks := range map[string]func(*testing.T) []fakehub.Webhook{
 		"code": func(t *testing.T) []fakehub.Webhook {
 			return []fakehub.Webhook{realPayload(t, "code_scanning_alert/closed-by-user"), realPayload(t, "code_scanning_alert/reopened", "alert.created_at", "2021-02-11T02:49:18Z")}

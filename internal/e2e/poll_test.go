@@ -162,6 +162,7 @@ func sampledMatters() map[string]matter {
 }
 
 func TestWithNoWebhookEachKindPagesAndSettles(t *testing.T) {
+	t.Parallel()
 	for name, arise := range sampledMatters() {
 		t.Run(name, func(t *testing.T) {
 			playPolled(t, func(r *rig) {
@@ -180,6 +181,7 @@ func TestWithNoWebhookEachKindPagesAndSettles(t *testing.T) {
 }
 
 func TestAPollOfWhatWebhooksToldChangesNothing(t *testing.T) {
+	t.Parallel()
 	for name, arise := range sampledMatters() {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -198,6 +200,7 @@ func TestAPollOfWhatWebhooksToldChangesNothing(t *testing.T) {
 }
 
 func TestAWebhookForWhatAPollToldChangesNothing(t *testing.T) {
+	t.Parallel()
 	for name, arise := range sampledMatters() {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -217,6 +220,7 @@ func TestAWebhookForWhatAPollToldChangesNothing(t *testing.T) {
 }
 
 func TestAfterAWeekOfflineTheChatIsRightAgain(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		var settlers []func()
 		for _, arise := range matters() {
@@ -247,6 +251,7 @@ func TestAfterAWeekOfflineTheChatIsRightAgain(t *testing.T) {
 }
 
 func TestTheFirstLookIsOneSummaryOfWhatStillWaits(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r := newPollingRig(t)
 		r.repo.OpenIssue("teammate", "Assigned long ago", "").Assign("teammate", "maintainer")
@@ -279,6 +284,7 @@ func TestTheFirstLookIsOneSummaryOfWhatStillWaits(t *testing.T) {
 }
 
 func TestWhatComesBetweenTheStartAndTheFirstLookGetsItsOwnCard(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"an issue, answered", "a discussion", "a red workflow", "a deployment", "a Dependabot alert", "a vulnerability report"} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -300,6 +306,7 @@ func TestWhatComesBetweenTheStartAndTheFirstLookGetsItsOwnCard(t *testing.T) {
 }
 
 func TestARepositoryThatIsAddedLaterDoesNotFlood(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.down()
 		r.github.AddRepo("maintainer/added", fakehub.Settings{}).OpenIssue("visitor", "Waited", "")
@@ -310,6 +317,7 @@ func TestARepositoryThatIsAddedLaterDoesNotFlood(t *testing.T) {
 }
 
 func TestReadingAThreadAgainUndoesNoPress(t *testing.T) {
+	t.Parallel()
 	for _, buttons := range [][]string{{"Done"}, {"Later", "4h"}, {"Ignore"}} {
 		t.Run(buttons[0], func(t *testing.T) {
 			playPolled(t, func(r *rig) {
@@ -342,6 +350,7 @@ func TestReadingAThreadAgainUndoesNoPress(t *testing.T) {
 }
 
 func TestAFirstLookLeavesAloneWhatHasACard(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Has a card", "")
 		closed := r.repo.OpenIssue("visitor", "Closed unheard", "")
@@ -358,6 +367,7 @@ func TestAFirstLookLeavesAloneWhatHasACard(t *testing.T) {
 }
 
 func TestAPushThatWasAnsweredOrIsAMaintainersDoesNotPage(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		p.Comment("teammate", "Add a test.")
@@ -373,6 +383,7 @@ func TestAPushThatWasAnsweredOrIsAMaintainersDoesNotPage(t *testing.T) {
 }
 
 func TestAnUpdateThatMovesToANewerVersionLeavesNoCardBehind(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		p := r.bump(r.repo, "success")
 		r.pass(time.Minute)
@@ -384,6 +395,7 @@ func TestAnUpdateThatMovesToANewerVersionLeavesNoCardBehind(t *testing.T) {
 }
 
 func TestAPullRequestThatMayNotBeReadHoldsUpNoIssue(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", Lacks: []fakehub.Permission{fakehub.PullRequests}})
 		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"}).Comment("visitor", "Please look.")
@@ -394,6 +406,7 @@ func TestAPullRequestThatMayNotBeReadHoldsUpNoIssue(t *testing.T) {
 }
 
 func TestOneRepositorysTroubleCostsOnlyItself(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r := newPollingRig(t, "PAGER_GITHUB_REPOS=")
 		add := func(name string, off ...fakehub.Permission) *fakehub.Repo {
@@ -423,6 +436,7 @@ func TestOneRepositorysTroubleCostsOnlyItself(t *testing.T) {
 }
 
 func TestTheItemsOfADeletedRepositorySettle(t *testing.T) {
+	t.Parallel()
 	arise := func(r *rig) {
 		for _, name := range []string{"an issue, answered", "a red workflow", "a deployment", "a leaked secret", "a vulnerability report", "a dependency update"} {
 			matters()[name](r)
@@ -439,6 +453,7 @@ func TestTheItemsOfADeletedRepositorySettle(t *testing.T) {
 }
 
 func TestARenamedRepositoryIsNotMistakenForTheOneThatTookItsName(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.down()
 		r.repo.Rename("maintainer", "acme/store")
@@ -451,6 +466,7 @@ func TestARenamedRepositoryIsNotMistakenForTheOneThatTookItsName(t *testing.T) {
 }
 
 func TestWithNothingToPollNothingIsWatched(t *testing.T) {
+	t.Parallel()
 	for _, setting := range []string{"PAGER_GITHUB_REPOS=", "PAGER_GITHUB_REPOS=acme/missing", "PAGER_GITHUB_POLL=off"} {
 		playPolled(t, func(r *rig) {
 			r.says(strings.Join(r.health().Problems, "\n"), "nothing is being watched")
@@ -459,6 +475,7 @@ func TestWithNothingToPollNothingIsWatched(t *testing.T) {
 }
 
 func TestPollingLeavesCallsForButtons(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "To close", "")
 		r.pass(time.Minute)
@@ -479,6 +496,7 @@ func TestPollingLeavesCallsForButtons(t *testing.T) {
 }
 
 func TestBesideWebhooksPollingIsHourly(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Hold)
 		r.repo.OpenIssue("visitor", "Never delivered", "")
@@ -522,6 +540,7 @@ func idleHour(t *testing.T, repos int) (c cost) {
 }
 
 func TestIdleRepositoriesAreNearlyFree(t *testing.T) {
+	t.Parallel()
 	if c := idleHour(t, 10); c.all < 10*120 || c.rest > 10 {
 		t.Errorf("ten idle repositories made %d calls in an hour and %d counted, want at least 1200 and at most 10", c.all, c.rest)
 	}
@@ -529,6 +548,7 @@ func TestIdleRepositoriesAreNearlyFree(t *testing.T) {
 
 // Run with: go test ./internal/e2e -run TestCallsAnHour -v -poll-costs
 func TestCallsAnHour(t *testing.T) {
+	t.Parallel()
 	if !*pollCosts {
 		t.Skip("this measures for the manual, and takes a minute; ask for it with -poll-costs")
 	}

@@ -21,6 +21,7 @@ func (r *rig) break502(format string, args ...any) (mend func()) {
 func (r *rig) healthNotes() string { return strings.Join(r.health().Notes, "\n") }
 
 func TestAThreadThatAlwaysFailsHoldsUpNoOtherAndPagesAllTheSame(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		bad := r.repo.OpenIssue("teammate", "Unreadable", "")
 		bad.Assign("teammate", "maintainer")
@@ -49,6 +50,7 @@ func TestAThreadThatAlwaysFailsHoldsUpNoOtherAndPagesAllTheSame(t *testing.T) {
 }
 
 func TestAThreadThatFailsBrieflyIsNotJudgedByHalf(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.down()
 		r.repo.OpenIssue("visitor", "Answered", "").Comment("teammate", "Thanks.")
@@ -66,6 +68,7 @@ func TestAThreadThatFailsBrieflyIsNotJudgedByHalf(t *testing.T) {
 }
 
 func TestADiscussionThatAlwaysFailsHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		bad := []byte(r.repo.OpenDiscussion("visitor", "Unreadable", "").NodeID())
 		r.network.Handle(githubHost, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -87,6 +90,7 @@ func TestADiscussionThatAlwaysFailsHoldsUpNoOther(t *testing.T) {
 }
 
 func TestADeploymentThatAlwaysFailsHoldsUpNoRun(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		mend := r.break502("*/pending_deployments")
 		matters()["a deployment"](r)
@@ -100,6 +104,7 @@ func TestADeploymentThatAlwaysFailsHoldsUpNoRun(t *testing.T) {
 }
 
 func TestAnItemThatCannotBeRereadKeepsNoOtherFromSettling(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		matters()["a deployment"](r)
 		remove := matters()["an issue, deleted"](r)
@@ -112,6 +117,7 @@ func TestAnItemThatCannotBeRereadKeepsNoOtherFromSettling(t *testing.T) {
 }
 
 func TestALongRunIsSeenToFailBehindAPageOfNewerOnes(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		long := r.repo.StartRun(fakehub.RunSpec{Workflow: "Nightly"})
 		r.pass(time.Minute)
@@ -126,6 +132,7 @@ func TestALongRunIsSeenToFailBehindAPageOfNewerOnes(t *testing.T) {
 }
 
 func TestATransferredIssueSettlesAsMoved(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Wrong place", "")
 		r.pass(time.Minute)
@@ -142,6 +149,7 @@ func TestATransferredIssueSettlesAsMoved(t *testing.T) {
 }
 
 func TestPollingSlowsDownAtHalfTheLimit(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		const limit = 200
 		r.github.SetRateLimit(limit)
@@ -156,6 +164,7 @@ func TestPollingSlowsDownAtHalfTheLimit(t *testing.T) {
 }
 
 func TestARepositoryIsFoundSoonAfterTheTokenMaySeeIt(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.github.AddRepo("acme/late", fakehub.Settings{}).OpenIssue("visitor", "Heard", "")
 		r.pass(slowPoll)
@@ -164,6 +173,7 @@ func TestARepositoryIsFoundSoonAfterTheTokenMaySeeIt(t *testing.T) {
 }
 
 func TestANameThatIsReusedBetweenTwoPollsMixesUpNothing(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.pass(2 * time.Minute)
 		r.repo.Rename("maintainer", "acme/store")
@@ -178,6 +188,7 @@ func TestANameThatIsReusedBetweenTwoPollsMixesUpNothing(t *testing.T) {
 }
 
 func TestARepositoryIsKnownToBePrivateBeforeItsNewsIsTakenIn(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.repo.Configure(func(s *fakehub.Settings) { s.Private = true })
 		issue := r.repo.OpenIssue("visitor", "Confidential", "")
@@ -187,6 +198,7 @@ func TestARepositoryIsKnownToBePrivateBeforeItsNewsIsTakenIn(t *testing.T) {
 }
 
 func TestAPullRequestOrADeploymentThatGitHubHasRemovedSettles(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		matters()["a pull request"](r)
 		matters()["a deployment"](r)
@@ -203,6 +215,7 @@ func TestAPullRequestOrADeploymentThatGitHubHasRemovedSettles(t *testing.T) {
 }
 
 func TestASecondaryLimitPausesAllPolling(t *testing.T) {
+	t.Parallel()
 	for _, status := range []int{http.StatusForbidden, http.StatusTooManyRequests} {
 		for _, retryAfter := range []time.Duration{0, 5 * time.Minute} {
 			playPolled(t, func(r *rig) {
@@ -220,6 +233,7 @@ func TestASecondaryLimitPausesAllPolling(t *testing.T) {
 }
 
 func TestARepositoryThatIsNamedAgainByANewNameGetsItsItemsBack(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Waits", "")
 		r.configure("PAGER_GITHUB_REPOS=acme/store")
@@ -234,6 +248,7 @@ func TestARepositoryThatIsNamedAgainByANewNameGetsItsItemsBack(t *testing.T) {
 }
 
 func TestDeletedAccountsAndForksArePolledLikeAnyOther(t *testing.T) {
+	t.Parallel()
 	const deleted = "" // the stand-in shows it as null
 	playPolled(t, func(r *rig) {
 		r.repo.OpenIssue(deleted, "An orphan", "").Comment(deleted, "Anyone?")
@@ -251,6 +266,7 @@ func TestDeletedAccountsAndForksArePolledLikeAnyOther(t *testing.T) {
 }
 
 func TestARerunFarBehindTheNewestRunsIsSeenToWaitAndToFail(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		release := r.repo.StartRun(fakehub.RunSpec{Workflow: "Release"})
 		release.Finish("success")
@@ -271,6 +287,7 @@ func TestARerunFarBehindTheNewestRunsIsSeenToWaitAndToFail(t *testing.T) {
 }
 
 func TestEventsThatCannotBeListedHoldUpOnlyWhatTheyTell(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		mend := r.break502("*/issues/events")
 		r.repo.OpenIssue("teammate", "Assigned", "").Assign("teammate", "maintainer")
@@ -299,6 +316,7 @@ func (r *rig) forgottenPull(answer string) *fakehub.Pull {
 }
 
 func TestAPushAfterAMonthOfSilencePagesThoughOnlyPolled(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		p := r.forgottenPull("Please add a test.")
 		equal(r, "sounds", r.soundsDuring(func() { p.Push("visitor") }), 1)
@@ -307,6 +325,7 @@ func TestAPushAfterAMonthOfSilencePagesThoughOnlyPolled(t *testing.T) {
 }
 
 func TestAPushIsToldThoughAPressSawItBeforeThePoll(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		r.pass(5 * time.Minute)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestLaterBringsANewCardAtTheChosenTime(t *testing.T) {
+	t.Parallel()
 	// The bubble's clock starts at midnight UTC, which is 09:00 in Tokyo.
 	for choice, wait := range map[string]time.Duration{"1h": time.Hour, "4h": 4 * time.Hour, "tomorrow": 24*time.Hour - 7*time.Minute} {
 		t.Run(choice, func(t *testing.T) {
@@ -36,6 +37,7 @@ func TestLaterBringsANewCardAtTheChosenTime(t *testing.T) {
 }
 
 func TestOnlyNewsOverridesDoneAndLater(t *testing.T) {
+	t.Parallel()
 	for _, button := range []string{"Done", "Later"} {
 		t.Run(button, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -61,6 +63,7 @@ func TestOnlyNewsOverridesDoneAndLater(t *testing.T) {
 }
 
 func TestDoneDoesNotCoverNewsThatTheCardHadNotShown(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Racing", "")
 		seen := r.card("Racing")
@@ -71,6 +74,7 @@ func TestDoneDoesNotCoverNewsThatTheCardHadNotShown(t *testing.T) {
 }
 
 func TestIgnoreStaysQuietUntilUndo(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Noise", "")
 		card := r.card("Noise")
@@ -85,6 +89,7 @@ func TestIgnoreStaysQuietUntilUndo(t *testing.T) {
 }
 
 func TestOnlyANewRedStreakBringsANewCard(t *testing.T) {
+	t.Parallel()
 	for _, button := range []string{"Ack", "Ignore", "Later"} {
 		t.Run(button, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -105,6 +110,7 @@ func TestOnlyANewRedStreakBringsANewCard(t *testing.T) {
 }
 
 func TestAckNamesWhoIsOnIt(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
 		r.press(r.card("CI on main"), "Ack")
@@ -113,6 +119,7 @@ func TestAckNamesWhoIsOnIt(t *testing.T) {
 }
 
 func TestAPressIsAnsweredWhileGitHubHangsAndTheChatIsAtItsLimit(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		run := r.repo.StartRun(fakehub.RunSpec{})
 		run.Finish("failure")
@@ -130,6 +137,7 @@ func TestAPressIsAnsweredWhileGitHubHangsAndTheChatIsAtItsLimit(t *testing.T) {
 }
 
 func TestStrangersAndMadeUpPressesChangeNothing(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Guarded", "")
 		card := r.card("Guarded")
@@ -150,6 +158,7 @@ func TestStrangersAndMadeUpPressesChangeNothing(t *testing.T) {
 }
 
 func TestTwoPressesMakeOneAction(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
 		card := r.card("CI on main", "build")
@@ -164,6 +173,7 @@ func TestTwoPressesMakeOneAction(t *testing.T) {
 }
 
 func TestCancelLeavesGitHubAlone(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Keep me", "")
 		card := r.card("Keep me")
@@ -177,6 +187,7 @@ func TestCancelLeavesGitHubAlone(t *testing.T) {
 }
 
 func TestAnActionSurvivesARestartOrLapses(t *testing.T) {
+	t.Parallel()
 	for away, closed := range map[time.Duration]bool{time.Minute: true, 10 * time.Minute: false, time.Hour: false} {
 		t.Run(away.String(), func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -200,6 +211,7 @@ func TestAnActionSurvivesARestartOrLapses(t *testing.T) {
 }
 
 func TestPressesWorkAfterUpdateIDsRestartLowerAndASecondPollerLeaves(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Steady", "")
 		card := r.card("Steady")
@@ -223,6 +235,7 @@ func TestPressesWorkAfterUpdateIDsRestartLowerAndASecondPollerLeaves(t *testing.
 }
 
 func TestReadOnlyHasNoButtonThatChangesGitHub(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Look only"})
 		card := r.card("Look only")
@@ -233,6 +246,7 @@ func TestReadOnlyHasNoButtonThatChangesGitHub(t *testing.T) {
 }
 
 func TestEveryActionIsInTheAuditLog(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Audited", "")
 		audited := r.card("Audited")
@@ -253,6 +267,7 @@ func TestEveryActionIsInTheAuditLog(t *testing.T) {
 }
 
 func TestAnItemComesBackWithoutItsOldQuestion(t *testing.T) {
+	t.Parallel()
 	for _, button := range []string{"Reply", "Close"} {
 		t.Run(button, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -268,6 +283,7 @@ func TestAnItemComesBackWithoutItsOldQuestion(t *testing.T) {
 }
 
 func TestACardShowsWhatIsSaidWhileACommentWaitsForPost(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Question", "")
 		card := r.card()
@@ -279,6 +295,7 @@ func TestACardShowsWhatIsSaidWhileACommentWaitsForPost(t *testing.T) {
 }
 
 func TestOnesOwnApprovalMakesNoSoundAfterAnOldLater(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		r.press(r.card(), "Later", "1h")
@@ -290,6 +307,7 @@ func TestOnesOwnApprovalMakesNoSoundAfterAnOldLater(t *testing.T) {
 }
 
 func TestARefusedPressRedrawsItsCard(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		id := r.issueID(r.repo.OpenIssue("visitor", "Stuck", ""))
 		card := r.card("Stuck")

@@ -52,6 +52,7 @@ func (r *rig) hides(text string, parts ...string) {
 }
 
 func TestCardsAndTopicsAreBlankedWhileTheirRepositoryIsPrivate(t *testing.T) {
+	t.Parallel()
 	for _, layout := range []string{"item", "repo", "plain"} {
 		t.Run(layout, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -86,6 +87,7 @@ func TestCardsAndTopicsAreBlankedWhileTheirRepositoryIsPrivate(t *testing.T) {
 }
 
 func TestPrivateCardsAreBlankedWhileTheirChatIsPublic(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.SetPrivate("maintainer", true)
 		r.repo.OpenIssue("visitor", "Plans", "")
@@ -102,6 +104,7 @@ func TestPrivateCardsAreBlankedWhileTheirChatIsPublic(t *testing.T) {
 }
 
 func TestASecondCopyOfABlankedCardLosesItsButtonsWhenPressed(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.setPublic(true)
 		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Times: 1, Effect: fakegram.LoseAnswer()})
@@ -116,6 +119,7 @@ func TestASecondCopyOfABlankedCardLosesItsButtonsWhenPressed(t *testing.T) {
 }
 
 func TestAnItemWhoseCardWasDeletedWhileWithheldGetsOneWhenItsChatIsPrivateAgain(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.setPublic(true)
 		r.repo.OpenIssue("visitor", "Plans", "")
@@ -130,6 +134,7 @@ func TestAnItemWhoseCardWasDeletedWhileWithheldGetsOneWhenItsChatIsPrivateAgain(
 }
 
 func TestATopicWhoseCardWasNeverSentIsBlankedToo(t *testing.T) {
+	t.Parallel()
 	for _, settled := range []bool{false, true} {
 		for _, chatChangesLast := range []bool{false, true} {
 			play(t, func(r *rig) {
@@ -151,6 +156,7 @@ func TestATopicWhoseCardWasNeverSentIsBlankedToo(t *testing.T) {
 }
 
 func TestACardComesBackAfterItsChatWasPublicForAMoment(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.SetPrivate("maintainer", true)
 		issue := r.repo.OpenIssue("visitor", "Plans", "")
@@ -167,6 +173,7 @@ func TestACardComesBackAfterItsChatWasPublicForAMoment(t *testing.T) {
 }
 
 func TestANewNeedBehindABlankCardIsUnhealthyUntilItSettles(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.setPublic(true)
 		r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
@@ -186,6 +193,7 @@ func TestANewNeedBehindABlankCardIsUnhealthyUntilItSettles(t *testing.T) {
 }
 
 func TestAPublicChatGetsThePublicPartOfAnUpdate(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.setPublic(true)
 		secret := r.anotherRepo("secret")
@@ -209,6 +217,7 @@ func TestAPublicChatGetsThePublicPartOfAnUpdate(t *testing.T) {
 }
 
 func TestAnUpdatesOutcomeStopsNamingARepositoryThatTurnsPrivate(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.setPublic(true)
 		secret := r.anotherRepo("secret")
@@ -224,6 +233,7 @@ func TestAnUpdatesOutcomeStopsNamingARepositoryThatTurnsPrivate(t *testing.T) {
 }
 
 func TestASummaryFollowsItsRepositorysNameAndPrivacyWithoutASound(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.setPublic(true)
 		for i := range 40 {
@@ -243,6 +253,7 @@ func TestASummaryFollowsItsRepositorysNameAndPrivacyWithoutASound(t *testing.T) 
 }
 
 func TestANoteIsJudgedByThePrivacyOfItsItemWhenItIsSent(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		r.setPublic(true)
 		issue := r.repo.OpenIssue("visitor", "Plans", "")
@@ -258,6 +269,7 @@ func TestANoteIsJudgedByThePrivacyOfItsItemWhenItIsSent(t *testing.T) {
 }
 
 func TestAnOpenCardLinksToItsRepositorysPresentName(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "A bug", "").Comment("visitor", "More")
 		r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.CodeAlerts, Name: "rule", Summary: "Weak"})
@@ -269,7 +281,8 @@ func TestAnOpenCardLinksToItsRepositorysPresentName(t *testing.T) {
 }
 
 func TestOnlyShowWritesToAChat(t *testing.T) {
-	write := regexp.MustCompile(`\.Chat\(.*telegram\.(Quiet|Normal|Prompt|Urgent)\)`)
+	t.Parallel()
+	write := regexp.MustCompile(`\.Chat\(.*telegram\.Priority\w+\)`)
 	// Setup and doctor send fixed texts, and the wiring only reads the bot's rights.
 	allowed := regexp.MustCompile(`^(internal/(show|setup|doctor)/|internal/app/telegram\.go$)`)
 	root, found := os.DirFS("../.."), 0

@@ -21,6 +21,7 @@ func (r *rig) runs(name string) []flow.Summary {
 func (r *rig) requestsToRedeliver() int { return len(r.github.Calls("POST", "*/attempts")) }
 
 func TestEveryKindOfHookIsLearnedAndRedelivered(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		add      func(*rig) *fakehub.Hook
 		unheard  bool // not even its ping arrives
@@ -59,6 +60,7 @@ func TestEveryKindOfHookIsLearnedAndRedelivered(t *testing.T) {
 }
 
 func TestOnlyMissedWebhooksThatAreOfUseAreAskedFor(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, unpolled)
 		r.hook = r.repo.AddHook(stageHook())
@@ -89,6 +91,7 @@ func TestOnlyMissedWebhooksThatAreOfUseAreAskedFor(t *testing.T) {
 }
 
 func TestALongListOfDeliveriesIsReadAcrossRuns(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.down()
 		r.repo.OpenIssue("visitor", "At the bottom", "")
@@ -108,6 +111,7 @@ func TestALongListOfDeliveriesIsReadAcrossRuns(t *testing.T) {
 }
 
 func TestRedeliveriesStayWithinGitHubsLimitOnWrites(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.down()
 		for i := range 150 {
@@ -125,6 +129,7 @@ func TestRedeliveriesStayWithinGitHubsLimitOnWrites(t *testing.T) {
 }
 
 func TestAWebhookThatNeverArrivesIsFetchedAndTheHookIsCalledBroken(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "Fetched", "")
@@ -143,6 +148,7 @@ func TestAWebhookThatNeverArrivesIsFetchedAndTheHookIsCalledBroken(t *testing.T)
 }
 
 func TestARunThatFailsForGoodPagesOnceAndCanBeRerun(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "First loss", "")
@@ -163,6 +169,7 @@ func TestARunThatFailsForGoodPagesOnceAndCanBeRerun(t *testing.T) {
 }
 
 func TestATokenThatMayNotListDeliveriesFailsNoRun(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", Lacks: []fakehub.Permission{fakehub.RepoHooks}})
 		r.pass(2 * time.Hour)
@@ -174,6 +181,7 @@ func TestATokenThatMayNotListDeliveriesFailsNoRun(t *testing.T) {
 }
 
 func TestATokenThatMayListButNotRedeliverFetchesAtOnce(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", ReadOnly: []fakehub.Permission{fakehub.RepoHooks}})
 		r.down()
@@ -185,6 +193,7 @@ func TestATokenThatMayListButNotRedeliverFetchesAtOnce(t *testing.T) {
 }
 
 func TestABrokenHookThatIsDeletedIsForgotten(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "Fetched", "")
@@ -200,6 +209,7 @@ func TestABrokenHookThatIsDeletedIsForgotten(t *testing.T) {
 }
 
 func TestAMendedHookIsSeenToBeSoInAQuietRepository(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "Missed", "")
@@ -213,6 +223,7 @@ func TestAMendedHookIsSeenToBeSoInAQuietRepository(t *testing.T) {
 }
 
 func TestWhatMustBeAskedOfGitHubOutlastsARefusedToken(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.github.SetQuirks(fakehub.Quirks{TimesTie: true})
 		tied := r.repo.OpenIssue("visitor", "Tied", "")
@@ -231,6 +242,7 @@ func TestWhatMustBeAskedOfGitHubOutlastsARefusedToken(t *testing.T) {
 }
 
 func TestAMissedWebhookOutlastsAnHourWithoutGitHub(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "Missed", "")
@@ -244,6 +256,7 @@ func TestAMissedWebhookOutlastsAnHourWithoutGitHub(t *testing.T) {
 }
 
 func TestTheLateEndOfAnAttemptDoesNotPageForTheNextOnesWait(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		production := fakehub.Environment{Name: "production", Reviewers: []string{"maintainer"}}
 		run := r.repo.StartRun(fakehub.RunSpec{Branch: "release"})

@@ -11,6 +11,7 @@ import (
 )
 
 func TestASilentCardSoundsOnceARuleHasItPage(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		equal(r, "the card is silent", r.card().Silent, true)
@@ -20,6 +21,7 @@ func TestASilentCardSoundsOnceARuleHasItPage(t *testing.T) {
 }
 
 func TestAnItemFollowsItsRuleToAnotherTopic(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		topic := r.telegram.CreateTopic(r.person, stageChat, "Bugs")
 		r.configure(fmt.Sprint("[[rules]]\nlabel = 'bug'\ntopic = ", topic))
@@ -32,6 +34,7 @@ func TestAnItemFollowsItsRuleToAnotherTopic(t *testing.T) {
 }
 
 func TestWhatWaitsInAChatThatNoRuleNamesAnyMoreComesHome(t *testing.T) {
+	t.Parallel()
 	const other = -1009876543210
 	for name, apply := range map[string]func(*rig){
 		"a reload":  func(r *rig) { r.Pager.Reload(config.Load("", r.Environ)) },
@@ -60,6 +63,7 @@ func (r *rig) keepOnlyTheMaintainer() {
 }
 
 func TestARequestEndsThoughItsPersonHasLeftTheSettings(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*fakehub.Pull){
 		"withdrawn": func(p *fakehub.Pull) { p.RemoveReviewRequest("maintainer", "reviewer") },
 		"answered":  func(p *fakehub.Pull) { p.Review("reviewer", fakehub.ChangesRequested, "No") },
@@ -79,6 +83,7 @@ func TestARequestEndsThoughItsPersonHasLeftTheSettings(t *testing.T) {
 }
 
 func TestAnActionUnderWayEndsOnceTheSettingsForbidIt(t *testing.T) {
+	t.Parallel()
 	for name, forbid := range map[string]func(*rig){
 		"its person is removed": (*rig).keepOnlyTheMaintainer,
 		"read_only": func(r *rig) {
@@ -104,6 +109,7 @@ func TestAnActionUnderWayEndsOnceTheSettingsForbidIt(t *testing.T) {
 }
 
 func TestAnUpdateSettlesThoughOneOfItsRepositoriesIsNoLongerWatched(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p, other := r.bump(r.repo, "success"), r.bump(r.anotherRepo("blog"), "success")
 		card := r.card("left-pad")
@@ -117,6 +123,7 @@ func TestAnUpdateSettlesThoughOneOfItsRepositoriesIsNoLongerWatched(t *testing.T
 }
 
 func TestOpenItemsFollowTheSettingsToAnotherChat(t *testing.T) {
+	t.Parallel()
 	const other = -1009876543210
 	for name, c := range map[string]struct {
 		setting string

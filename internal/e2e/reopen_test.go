@@ -95,6 +95,7 @@ func (s *site) untilReopened(disk *flakyDisk) {
 }
 
 func TestAfterAFailedSyncPagerReopensItsStoreAndGoesOnFromWhatIsStored(t *testing.T) {
+	t.Parallel()
 	s, disk := newSite(t, onFile, unpolled), &flakyDisk{}
 	s.serveOn(disk)
 	if status := s.failSync(disk, "In doubt"); status != http.StatusServiceUnavailable {
@@ -110,6 +111,7 @@ func TestAfterAFailedSyncPagerReopensItsStoreAndGoesOnFromWhatIsStored(t *testin
 }
 
 func TestPagerEndsWithAnErrorIfReopeningDoesNotHelp(t *testing.T) {
+	t.Parallel()
 	for want, trouble := range map[string]func(*site, *flakyDisk){
 		"the disk is gone": func(s *site, disk *flakyDisk) {
 			disk.gone.Store(true)

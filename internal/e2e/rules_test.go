@@ -27,6 +27,7 @@ func recipe(t *testing.T, heading string) string {
 }
 
 func TestTheManualsRecipesWork(t *testing.T) {
+	t.Parallel()
 	red := func(r *rig, branch string) { r.repo.StartRun(fakehub.RunSpec{Branch: branch}).Finish("failure") }
 	for heading, test := range map[string]func(*rig){
 		"No bots": func(r *rig) {
@@ -80,6 +81,7 @@ func TestTheManualsRecipesWork(t *testing.T) {
 }
 
 func TestARuleCanNameATopicAndSilence(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		topic := r.telegram.CreateTopic(r.person, stageChat, "Questions")
 		r.configure(fmt.Sprintf("[[rules]]\nkind = 'discussion'\naction = 'silent'\ntopic = %d", topic))
@@ -92,6 +94,7 @@ func TestARuleCanNameATopicAndSilence(t *testing.T) {
 }
 
 func TestWrongRulesAreRefusedAndOnReloadTheOldOnesStay(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.configure("[[rules]]\nkind = 'isue'\naction = 'page'\n\n[[rules]]\nlable = 'bug'")
 		r.Pager.Reload(config.Load("", r.Environ))
@@ -108,6 +111,7 @@ func TestWrongRulesAreRefusedAndOnReloadTheOldOnesStay(t *testing.T) {
 }
 
 func TestOnlyTheNamedRepositoriesAreWatchedWhateverTheyAreCalledNow(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.anotherRepo("unnamed").OpenIssue("visitor", "Elsewhere", "")
 		r.repo.Rename("maintainer", "maintainer/moved")
@@ -118,6 +122,7 @@ func TestOnlyTheNamedRepositoriesAreWatchedWhateverTheyAreCalledNow(t *testing.T
 }
 
 func TestInQuietHoursOnlyUrgentCardsSound(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) { // it is midnight
 		issue := r.repo.OpenIssue("visitor", "At night", "")
 		r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
@@ -132,6 +137,7 @@ func TestInQuietHoursOnlyUrgentCardsSound(t *testing.T) {
 }
 
 func TestAnUpdateSettlesThoughTheRulesHaveChanged(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.bump(r.repo, "success")
 		card := r.card("left-pad")
@@ -144,6 +150,7 @@ func TestAnUpdateSettlesThoughTheRulesHaveChanged(t *testing.T) {
 }
 
 func TestAnItemFollowsItsRuleToAnotherChat(t *testing.T) {
+	t.Parallel()
 	const other = -1009876543210
 	play(t, func(r *rig) {
 		r.telegram.AddChat(fakegram.Forum(other))
@@ -158,6 +165,7 @@ func TestAnItemFollowsItsRuleToAnotherChat(t *testing.T) {
 }
 
 func TestAnItemSettlesThoughItsRepositoryIsNoLongerWatched(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Left behind", "")
 		card := r.card()
@@ -170,6 +178,7 @@ func TestAnItemSettlesThoughItsRepositoryIsNoLongerWatched(t *testing.T) {
 }
 
 func TestWhatWaitsComesBackWhenItsRepositoryIsWatchedAgain(t *testing.T) {
+	t.Parallel()
 	for name, lapse := range map[string]func(*rig){
 		"a typo in the settings": func(r *rig) {
 			r.configure("PAGER_GITHUB_REPOS=acme/shpo")
@@ -204,6 +213,7 @@ func TestWhatWaitsComesBackWhenItsRepositoryIsWatchedAgain(t *testing.T) {
 }
 
 func TestALabelSwappedWithinOneSecondIsSwapped(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("github-actions[bot]", "Disk is full", "", "needs-triage")
 		r.pass(time.Minute)
@@ -219,6 +229,7 @@ func TestALabelSwappedWithinOneSecondIsSwapped(t *testing.T) {
 }
 
 func TestAnAlarmThatItsBotReopensPagesAgain(t *testing.T) {
+	t.Parallel()
 	const alarmBot = "github-actions[bot]"
 	for name, handle := range map[string]func(*rig, *fakehub.Issue){
 		"untouched": func(*rig, *fakehub.Issue) {},
@@ -247,6 +258,7 @@ func TestAnAlarmThatItsBotReopensPagesAgain(t *testing.T) {
 }
 
 func TestAnAckEndsWhenItsItemSettles(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		r.press(r.card(), "Ack")
@@ -258,6 +270,7 @@ func TestAnAckEndsWhenItsItemSettles(t *testing.T) {
 }
 
 func TestARuleOnBotsLeavesAlertsAlone(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.SecretAlerts, Name: "key"})
 		r.repo.OpenIssue("visitor", "A bug", "")
@@ -266,6 +279,7 @@ func TestARuleOnBotsLeavesAlertsAlone(t *testing.T) {
 }
 
 func TestARuleOnDraftsMatchesOnlyPullRequests(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
 		r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.SecretAlerts, Name: "key", Summary: "A key"})
@@ -276,6 +290,7 @@ func TestARuleOnDraftsMatchesOnlyPullRequests(t *testing.T) {
 }
 
 func TestARuleThatNamesAnUpdatesBotPagesOnce(t *testing.T) {
+	t.Parallel()
 	for _, condition := range []string{"author = 'dependabot[bot]'", "bot = true", "kind = 'pull'\nbot = true"} {
 		play(t, func(r *rig) {
 			equal(r, "sounds for "+condition, r.soundsDuring(func() { r.bump(r.repo, "success") }), 1)
@@ -284,6 +299,7 @@ func TestARuleThatNamesAnUpdatesBotPagesOnce(t *testing.T) {
 }
 
 func TestWhatARuleNamesStaysAnsweredAfterAMonth(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "", "bug")
 		r.card()
@@ -296,6 +312,7 @@ func TestWhatARuleNamesStaysAnsweredAfterAMonth(t *testing.T) {
 }
 
 func TestARuleOnTheBaseHoldsForAPullRequestKnownOnlyByAComment(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		p.Comment("maintainer", "Please add a test")

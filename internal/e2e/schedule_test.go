@@ -28,6 +28,7 @@ func (r *rig) putAside(title string) (*fakehub.Issue, fakegram.Message) {
 }
 
 func TestACardThatIsRefusedCostsOnlyItselfAndIsDueAgainUnchanged(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		_, first := r.putAside("Alpha")
 		issue, second := r.putAside("Bravo")
@@ -64,6 +65,7 @@ func TestACardThatIsRefusedCostsOnlyItselfAndIsDueAgainUnchanged(t *testing.T) {
 }
 
 func TestATopicWhoseFirstMessageFailedIsReused(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		_, old := r.putAside("Homeless")
 		r.telegram.DeleteTopic(stageChat, old.Topic)
@@ -80,6 +82,7 @@ func TestATopicWhoseFirstMessageFailedIsReused(t *testing.T) {
 }
 
 func TestTheWorstPathToACardFitsInEightCalls(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		_, old := r.putAside("Unlucky")
 		r.telegram.DeleteTopic(stageChat, old.Topic)
@@ -104,6 +107,7 @@ func TestTheWorstPathToACardFitsInEightCalls(t *testing.T) {
 }
 
 func TestWhatDoesNotFitInARunWaitsAndIsNoFailure(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		for i := range 12 {
 			r.putAside(fmt.Sprint("Number ", i, "."))
@@ -119,6 +123,7 @@ func TestWhatDoesNotFitInARunWaitsAndIsNoFailure(t *testing.T) {
 }
 
 func TestWaitingOnTelegramsLimitIsNoFailure(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		_, old := r.putAside("Patient")
 		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Times: 1, Effect: fakegram.Flood(time.Minute)})
@@ -129,6 +134,7 @@ func TestWaitingOnTelegramsLimitIsNoFailure(t *testing.T) {
 }
 
 func TestAFailedFollowUpIsOwedAndTheCardIsNotSentAgain(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue, old := r.putAside("Once")
 		mend := r.refuse("deleteMessage", "", "not now")
@@ -148,6 +154,7 @@ func TestAFailedFollowUpIsOwedAndTheCardIsNotSentAgain(t *testing.T) {
 }
 
 func TestARefusedRenameIsMadeByTheSchedule(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Stubborn", "")
 		card := r.card("Stubborn")
@@ -163,6 +170,7 @@ func TestARefusedRenameIsMadeByTheSchedule(t *testing.T) {
 }
 
 func TestRedeliveriesRunWhileTelegramHangsOnEveryCall(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		for i := range 30 {
 			r.putAside(fmt.Sprint("Number ", i, "."))
@@ -178,6 +186,7 @@ func TestRedeliveriesRunWhileTelegramHangsOnEveryCall(t *testing.T) {
 }
 
 func TestItemsThatKeepFailingStarveNoOther(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		for i := range 10 {
 			r.putAside(fmt.Sprint("Cursed ", i, "."))
@@ -194,6 +203,7 @@ func TestItemsThatKeepFailingStarveNoOther(t *testing.T) {
 }
 
 func TestAnItemChangedWhileTheRunShowsItEndsRightWithOneLiveCard(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		change  func(*rig, *fakehub.Issue, fakegram.Message)
 		buttons []string
@@ -222,6 +232,7 @@ func TestAnItemChangedWhileTheRunShowsItEndsRightWithOneLiveCard(t *testing.T) {
 }
 
 func TestTheSweepForgetsOnlyWhatHasExpired(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		settled, open := r.repo.OpenIssue("visitor", "Settled", ""), r.repo.OpenIssue("visitor", "Open", "")
 		r.press(r.card("Settled"), "Close", "Confirm")
@@ -245,6 +256,7 @@ func TestTheSweepForgetsOnlyWhatHasExpired(t *testing.T) {
 }
 
 func TestARedWorkflowWaitsOutItsGrace(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		flaky, broken := r.repo.StartRun(fakehub.RunSpec{Workflow: "Flaky"}), r.repo.StartRun(fakehub.RunSpec{Workflow: "Broken"})
 		flaky.Finish("failure")
@@ -260,6 +272,7 @@ func TestARedWorkflowWaitsOutItsGrace(t *testing.T) {
 }
 
 func TestWhatIsDueIsInTheInboxEvenWhileItsCardFails(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Awkward", "Its own text")
 		r.press(r.card("Awkward"), "Later", "1h")

@@ -30,6 +30,7 @@ import (
 func args(line string) []string { return strings.Fields(line) }
 
 func TestAcknowledgedWebhooksSurviveAKillWhileTelegramIsDown(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	mend := s.telegram.Inject(fakegram.Fault{Effect: fakegram.BadGateway()})
 	p := s.serve()
@@ -54,6 +55,7 @@ func TestAcknowledgedWebhooksSurviveAKillWhileTelegramIsDown(t *testing.T) {
 }
 
 func TestPagerEndsCleanlyWhileBothServicesHang(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	p := s.serve()
 	s.telegram.Inject(fakegram.Fault{Effect: fakegram.Hang()})
@@ -82,6 +84,7 @@ func (pipeListener) Addr() net.Addr { return &net.TCPAddr{} }
 // The test above has the signal, and this one the clock: what the signal ends is
 // the HTTP server and the pager, side by side.
 func TestPagerEndsWithinTenSecondsWhileEverythingHangs(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		r.repo.OpenIssue("visitor", "A bug", "")
 		r.press(r.card(), "Close")
@@ -120,6 +123,7 @@ func TestPagerEndsWithinTenSecondsWhileEverythingHangs(t *testing.T) {
 }
 
 func TestSIGHUPReloadsTheRules(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	p := s.serve()
 	s.must(os.WriteFile(filepath.Join(s.dir, "pager.toml"), []byte("[[rules]]\nkind = 'issue'\naction = 'drop'"), 0o600))
@@ -129,6 +133,7 @@ func TestSIGHUPReloadsTheRules(t *testing.T) {
 }
 
 func TestAStartThatCannotWorkSaysWhyAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, onFile)
 	p := s.serve()
 	s.repo.OpenIssue("visitor", "Precious", "")
@@ -164,6 +169,7 @@ func decoded[T any](s *site, line string) (v T) {
 }
 
 func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.expect(args("items"), exitFailure, "pager has not run yet")
 	p := s.serve()
@@ -204,6 +210,7 @@ func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
 }
 
 func TestNoTokenGoesToWhateverHasTakenThePortOfAKilledPager(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.serve().kill()
 	listener, err := net.Listen("tcp", strings.TrimPrefix(s.url, "http://"))

@@ -25,6 +25,7 @@ func (s *site) forget(names ...string) (value string) {
 }
 
 func TestFromNothingToTheFirstPage(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.forget("PAGER_TELEGRAM_TOKEN", "PAGER_TELEGRAM_CHAT", "PAGER_TELEGRAM_USERS", "PAGER_GITHUB_TOKEN")
 	s.expect([]string{"serve"}, exitFailure, `run "pager setup"`)
@@ -54,6 +55,7 @@ func TestFromNothingToTheFirstPage(t *testing.T) {
 }
 
 func TestDoctorLeavesARunningPagerItsUpdates(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, "PAGER_GITHUB_REPOS=acme/shop")
 	s.serve()
 	s.expect([]string{"doctor", "--send"}, exitOK, "pager is running", "No problems found")
@@ -80,6 +82,7 @@ func TestDoctorLeavesARunningPagerItsUpdates(t *testing.T) {
 }
 
 func TestDoctorTellsOfADatabaseThatItCannotUse(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.telegram.SetToken("1:another") // which spares the wait for a second poller
 	s.Environ = append(s.Environ, onFile+"postgres://pager:pass#word@127.0.0.1/pager")

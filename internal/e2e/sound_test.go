@@ -10,6 +10,7 @@ import (
 )
 
 func TestAnOutsiderCannotMakeAPhoneRingAtWill(t *testing.T) {
+	t.Parallel()
 	for name, pester := range map[string]func(*rig, *fakehub.Issue){
 		"closing and reopening": func(r *rig, issue *fakehub.Issue) {
 			issue.Close("visitor")
@@ -42,6 +43,7 @@ func TestAnOutsiderCannotMakeAPhoneRingAtWill(t *testing.T) {
 }
 
 func TestWhatNoLongerWaitsMakesNoSoundWhenTheGapIsOver(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*rig, *fakehub.Issue){
 		"answered":        func(_ *rig, issue *fakehub.Issue) { issue.Comment("maintainer", "Yes") },
 		"closed":          func(_ *rig, issue *fakehub.Issue) { issue.Close("visitor") },
@@ -60,6 +62,7 @@ func TestWhatNoLongerWaitsMakesNoSoundWhenTheGapIsOver(t *testing.T) {
 }
 
 func TestAReturnFromLaterSoundsWithinTheGap(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "A bug", "")
 		r.press(r.card(), "Later")
@@ -69,6 +72,7 @@ func TestAReturnFromLaterSoundsWithinTheGap(t *testing.T) {
 }
 
 func TestSilentThingsNeverDelayACardThatSounds(t *testing.T) {
+	t.Parallel()
 	for name, flood := range map[string]func(*rig){
 		"reports": func(r *rig) {
 			for i := range 100 {
@@ -113,6 +117,7 @@ func TestSilentThingsNeverDelayACardThatSounds(t *testing.T) {
 }
 
 func TestReportsAreFoldedAndLeaveTheSummaryAfterTheirWeek(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		for i := range 40 {
 			r.knock(fmt.Sprintf(`{"type":"report","text":"Report %d"}`, i), time.Now(), nil)

@@ -179,6 +179,7 @@ func TestPagerRidesOutARestartOfPostgreSQL(t *testing.T) {
 }
 
 func TestWrongDatabaseStopsTheStartAndKeepsThePassword(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, "PAGER_DATABASE=postgres://pager:sesame@"+freeAddress(t)+"/pager")
 	for _, command := range []string{"serve", "items"} {
 		if out := s.expect(args(command), exitFailure, "refused", "PAGER_DATABASE"); strings.Contains(out, "sesame") {
@@ -233,6 +234,7 @@ func TestStandbyThatCannotReadTheRecordsKeepsTrying(t *testing.T) {
 }
 
 func TestStandbyWithAKeyThatCannotSignDoesNotStart(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, onPostgres(t))
 	s.serve()
 	key := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: []byte("cut short")})

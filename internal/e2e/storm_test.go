@@ -24,6 +24,7 @@ func (r *rig) folded() int {
 }
 
 func TestAStormNeitherHidesAnUrgentCardNorHitsTheLimit(t *testing.T) {
+	t.Parallel()
 	for _, delay := range []time.Duration{0, 500 * time.Millisecond, 5 * time.Second, 20 * time.Second, 59 * time.Second} {
 		t.Run(fmt.Sprint("urgent after ", delay), func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -44,6 +45,7 @@ func TestAStormNeitherHidesAnUrgentCardNorHitsTheLimit(t *testing.T) {
 }
 
 func TestUrgentCardsHaveRoomKeptWhileTheChatIsBusy(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		for i := range 60 {
 			r.repo.OpenIssue("visitor", fmt.Sprint("Steady ", i), "")
@@ -60,6 +62,7 @@ func TestUrgentCardsHaveRoomKeptWhileTheChatIsBusy(t *testing.T) {
 }
 
 func TestFoldedItemsStayOpenAndTheSummaryReturnsDaily(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.network.Down(telegramHost)
 		other := r.anotherRepo("site")
@@ -132,6 +135,7 @@ func chores() []func(*rig) {
 }
 
 func TestABusyDaySoundsOnlyForWhatNeedsSomeone(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.SetRole("colleague", fakehub.Member)
 		needs := []func(){
@@ -161,6 +165,7 @@ func TestABusyDaySoundsOnlyForWhatNeedsSomeone(t *testing.T) {
 }
 
 func TestNewsOnAnItemFromTheFirstLookPages(t *testing.T) {
+	t.Parallel()
 	alert := func(r *rig, name, severity string) {
 		r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.DependabotAlerts, Name: name, Summary: "Weak", Severity: severity})
 	}
@@ -190,6 +195,7 @@ func TestNewsOnAnItemFromTheFirstLookPages(t *testing.T) {
 }
 
 func TestASummaryInAPublicChatNamesNothingPrivate(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
@@ -204,6 +210,7 @@ func TestASummaryInAPublicChatNamesNothingPrivate(t *testing.T) {
 }
 
 func TestAStormOfSilentItemsMakesNoSound(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		for i := range 15 {
 			r.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: fmt.Sprint("Bump lib", i, " from 1.0.0 to 1.1.0")})
@@ -215,6 +222,7 @@ func TestAStormOfSilentItemsMakesNoSound(t *testing.T) {
 }
 
 func TestSilentItemsDoNotFoldOneThatPages(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		for i := range 20 {
 			r.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: fmt.Sprint("Bump lib", i, " from 1.0.0 to 1.1.0")})
@@ -229,6 +237,7 @@ func TestSilentItemsDoNotFoldOneThatPages(t *testing.T) {
 }
 
 func TestIgnoringASummaryDoesNotSilenceTheNextStorm(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		storm := func(name string) {
 			for i := range 30 {
@@ -247,6 +256,7 @@ func TestIgnoringASummaryDoesNotSilenceTheNextStorm(t *testing.T) {
 }
 
 func TestAnItemOpenedFromASummaryStillSoundsWhenItComesBack(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		var issues []*fakehub.Issue
 		for i := range 30 {
@@ -273,6 +283,7 @@ func TestAnItemOpenedFromASummaryStillSoundsWhenItComesBack(t *testing.T) {
 }
 
 func TestAStormInAMutedRepositoryMakesNoSound(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "The first", "")
 		r.telegram.Say(r.person, stageChat, 0, "/mute acme/shop 1d")
@@ -290,6 +301,7 @@ func TestAStormInAMutedRepositoryMakesNoSound(t *testing.T) {
 }
 
 func TestASummaryInAPublicChatSettlesWithItsPublicItems(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		secret := r.github.AddRepo("maintainer/takeover", fakehub.Settings{Private: true})
 		secret.AddHook(stageHook())
@@ -314,6 +326,7 @@ func TestASummaryInAPublicChatSettlesWithItsPublicItems(t *testing.T) {
 }
 
 func TestAPersonIsMentionedThoughTheirRequestIsFolded(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		r.pass(time.Hour)
 		for i := range 30 {

@@ -48,6 +48,7 @@ func (r *rig) storedRepo(repo *fakehub.Repo) item.Repo {
 }
 
 func TestAnActionReachesItsOwnRepositoryThoughAnotherHasTheName(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"close an issue", "close a pull request", "comment", "reply in a review", "merge", "rerun"} {
 		t.Run(name, func(t *testing.T) {
 			playEachCredential(t, func(r *rig) {
@@ -68,6 +69,7 @@ func TestAnActionReachesItsOwnRepositoryThoughAnotherHasTheName(t *testing.T) {
 }
 
 func TestDetailsAreOfTheItemsOwnRepository(t *testing.T) {
+	t.Parallel()
 	playEachCredential(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Hold)
 		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"}).SetCheck("lint", "failure")
@@ -81,6 +83,7 @@ func TestDetailsAreOfTheItemsOwnRepository(t *testing.T) {
 }
 
 func TestSettingsThatNameAReusedNameWatchBothRepositories(t *testing.T) {
+	t.Parallel()
 	const named = "PAGER_GITHUB_REPOS=acme/shop"
 	test := func(r *rig) {
 		r.pass(time.Minute)
@@ -98,6 +101,7 @@ func TestSettingsThatNameAReusedNameWatchBothRepositories(t *testing.T) {
 }
 
 func TestAMissedWebhookIsRedeliveredThoughAnotherRepositoryHasTheName(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.reuseName()
@@ -109,6 +113,7 @@ func TestAMissedWebhookIsRedeliveredThoughAnotherRepositoryHasTheName(t *testing
 }
 
 func TestAnAppFollowsARepositoryToAnotherInstallation(t *testing.T) {
+	t.Parallel()
 	for _, private := range []bool{false, true} {
 		playApp(t, func(r *rig, app *fakehub.App) {
 			r.hook = app.AddHook(stageHook())
@@ -130,6 +135,7 @@ func TestAnAppFollowsARepositoryToAnotherInstallation(t *testing.T) {
 }
 
 func TestNothingFollowsATransferredIssue(t *testing.T) {
+	t.Parallel()
 	for _, buttons := range [][]string{{"Close", "Confirm"}, {"Post"}} {
 		play(t, func(r *rig) {
 			issue := r.repo.OpenIssue("visitor", "A bug", "")
@@ -152,6 +158,7 @@ func TestNothingFollowsATransferredIssue(t *testing.T) {
 }
 
 func TestAServerWithoutRoutesByIDIsCalledByANameThatHasTheSameID(t *testing.T) {
+	t.Parallel()
 	playEachCredential(t, func(r *rig) {
 		r.github.Inject(fakehub.Fault{Path: "/repositories/*", Reply: fakehub.Status(http.StatusNotFound, `{"message":"Not Found"}`)})
 		r.away(time.Second) // it forgets that a call by id has worked
@@ -172,6 +179,7 @@ func TestAServerWithoutRoutesByIDIsCalledByANameThatHasTheSameID(t *testing.T) {
 }
 
 func TestAMissedChangeOfARepositoryIsGotBack(t *testing.T) {
+	t.Parallel()
 	for name, fetched := range map[string]bool{"redelivered": false, "fetched": true} {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -188,6 +196,7 @@ func TestAMissedChangeOfARepositoryIsGotBack(t *testing.T) {
 }
 
 func TestDetailsTellThatARepositoryHasTurnedPrivate(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Hold)
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})

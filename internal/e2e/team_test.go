@@ -58,6 +58,7 @@ func mentioned(m fakegram.Message) string {
 }
 
 func TestARequestStaysOpenUntilThatPersonAnswersOrItIsWithdrawn(t *testing.T) {
+	t.Parallel()
 	request := func(who string) func(*fakehub.Pull) {
 		return func(p *fakehub.Pull) { p.RequestReview("teammate", who) }
 	}
@@ -92,6 +93,7 @@ func TestARequestStaysOpenUntilThatPersonAnswersOrItIsWithdrawn(t *testing.T) {
 }
 
 func TestAReviewPagesThePullRequestsAuthor(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
 		p.Review("reviewer", fakehub.ChangesRequested, "Please add a test")
@@ -104,6 +106,7 @@ func TestAReviewPagesThePullRequestsAuthor(t *testing.T) {
 }
 
 func TestARequestSoonAfterASoundIsStillHeard(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Who knows?", "")
 		r.card()
@@ -118,6 +121,7 @@ func TestARequestSoonAfterASoundIsStillHeard(t *testing.T) {
 }
 
 func TestATeamsRequestReachesEveryoneWhileNobodyListsTeams(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.SetRole("teammate", fakehub.Member)
 		r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"}).RequestReview("teammate", "acme/any")
@@ -126,6 +130,7 @@ func TestATeamsRequestReachesEveryoneWhileNobodyListsTeams(t *testing.T) {
 }
 
 func TestWhatSpeaksForAPersonNeedsTheirOwnToken(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		r.repo.StartRun(fakehub.RunSpec{}).AwaitReview(fakehub.Environment{Name: "production", Reviewers: []string{"maintainer"}})
@@ -147,6 +152,7 @@ func TestWhatSpeaksForAPersonNeedsTheirOwnToken(t *testing.T) {
 }
 
 func TestSharedMergeLetsEveryoneMerge(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		r.pressAs(teammate, r.card(), "Merge", "Confirm")
@@ -156,6 +162,7 @@ func TestSharedMergeLetsEveryoneMerge(t *testing.T) {
 }
 
 func TestACommentWithTheSharedTokenSaysWhoWroteItAndAnswersForThemAlone(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "For two", "@teammate @maintainer")
 		card := r.card()
@@ -171,6 +178,7 @@ func TestACommentWithTheSharedTokenSaysWhoWroteItAndAnswersForThemAlone(t *testi
 }
 
 func TestOnePersonsCommentDoesNotReplaceAnothers(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Question", "")
 		card := r.card()
@@ -182,6 +190,7 @@ func TestOnePersonsCommentDoesNotReplaceAnothers(t *testing.T) {
 }
 
 func TestARequestIsHeardThoughItsCardWasDeleted(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Who knows?", "")
 		card := r.card()
@@ -195,6 +204,7 @@ func TestARequestIsHeardThoughItsCardWasDeleted(t *testing.T) {
 }
 
 func TestOneDeedThatTakesTwoWebhooksSoundsOnce(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Hold)
 		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"}).RequestReview("visitor", "maintainer")
@@ -208,6 +218,7 @@ func TestOneDeedThatTakesTwoWebhooksSoundsOnce(t *testing.T) {
 }
 
 func TestDismissingAReviewDoesNotRepeatItsMentions(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		r.settle()
@@ -221,6 +232,7 @@ func TestDismissingAReviewDoesNotRepeatItsMentions(t *testing.T) {
 }
 
 func TestACommentPostedWithAMachineUsersTokenPagesNobody(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, people, "PAGER_GITHUB_TOKEN=machine-token")
 		r.github.AddToken(fakehub.Token{Value: "machine-token", Login: "acme-machine"})
@@ -237,6 +249,7 @@ func TestACommentPostedWithAMachineUsersTokenPagesNobody(t *testing.T) {
 }
 
 func TestAnInlineCommentAndTheReviewAroundItSoundOnce(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Mine"})
 		r.pass(time.Hour)
@@ -249,6 +262,7 @@ func TestAnInlineCommentAndTheReviewAroundItSoundOnce(t *testing.T) {
 }
 
 func TestAnAuthorIsNotAskedToReviewTheirOwnPullRequest(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.SetRole("teammate", fakehub.Member)
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
@@ -260,6 +274,7 @@ func TestAnAuthorIsNotAskedToReviewTheirOwnPullRequest(t *testing.T) {
 }
 
 func TestAnInlineReplyWithTheSharedTokenIsOnlyItsAuthors(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
 		p.RequestReview("teammate", "maintainer")
@@ -275,6 +290,7 @@ func TestAnInlineReplyWithTheSharedTokenIsOnlyItsAuthors(t *testing.T) {
 }
 
 func TestAColleaguesInlineCommentIsQuotedAndAnsweredInItsThread(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "reviewer", Title: "Teamwork", Body: "My own description"})
 		p.ReviewComment("maintainer", "This leaks a file", 0)
@@ -290,6 +306,7 @@ func TestAColleaguesInlineCommentIsQuotedAndAnsweredInItsThread(t *testing.T) {
 }
 
 func TestADismissedApprovalLeavesItsAuthorsCard(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
 		review := p.Review("reviewer", fakehub.Approved, "")
@@ -300,6 +317,7 @@ func TestADismissedApprovalLeavesItsAuthorsCard(t *testing.T) {
 }
 
 func TestARequestThatIsRenewedWithinOneSecondIsBackAfterAPoll(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		r.github.SetQuirks(fakehub.Quirks{TimesTie: true})
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
@@ -313,6 +331,7 @@ func TestARequestThatIsRenewedWithinOneSecondIsBackAfterAPoll(t *testing.T) {
 }
 
 func TestCodeNeitherHidesNorMakesAMention(t *testing.T) {
+	t.Parallel()
 	for body, want := range map[string]int{
 		"The parser trips on `<!--`. @reviewer, any idea?":         1,
 		"```html\n<!-- unclosed\n```\n@reviewer, any idea?":        1,

@@ -33,6 +33,7 @@ func (r *rig) postUpdate() int {
 }
 
 func TestAPressArrivesByWebhook(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.deliverUpdates()
 		r.repo.OpenIssue("visitor", "Broken link", "")
@@ -45,6 +46,7 @@ func TestAPressArrivesByWebhook(t *testing.T) {
 }
 
 func TestTheWebhookIsSetOnceTelegramIsBack(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, webhookMode()...)
 		r.network.Down(telegramHost)
@@ -58,6 +60,7 @@ func TestTheWebhookIsSetOnceTelegramIsBack(t *testing.T) {
 }
 
 func TestHealthTellsOfTheWebhookWithoutAsking(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.deliverUpdates()
 		r.network.Down(pagerHost)
@@ -80,12 +83,14 @@ func TestHealthTellsOfTheWebhookWithoutAsking(t *testing.T) {
 }
 
 func TestAnAddressThatTelegramRefusesShowsInHealth(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.says(r.health().Text(), "An HTTPS URL must be provided")
 	}, "PAGER_TELEGRAM_UPDATES=webhook", "PAGER_PUBLIC_URL=http://"+pagerHost)
 }
 
 func TestPollingRemovesOnlyPagersOwnWebhook(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.configure("PAGER_TELEGRAM_UPDATES=poll", "PAGER_PUBLIC_URL=")
 		r.telegram.Say(r.person, stageChat, 0, "/help")

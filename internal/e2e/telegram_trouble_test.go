@@ -21,6 +21,7 @@ func (r *rig) fillWindow() {
 }
 
 func TestAFallbackGetsThroughAChatThatIsAtItsLimit(t *testing.T) {
+	t.Parallel()
 	for name, spoil := range map[string]func(*rig, fakegram.Message){
 		"formatting refused": func(r *rig, _ fakegram.Message) { r.refuse("", "parse_mode", "can't parse entities: no") },
 		"link refused":       func(r *rig, _ fakegram.Message) { r.refuse("", `"url"`, "BUTTON_URL_INVALID") },
@@ -47,6 +48,7 @@ func TestAFallbackGetsThroughAChatThatIsAtItsLimit(t *testing.T) {
 }
 
 func TestAnOldCardLosesItsButtonsInAChatThatIsAtItsLimit(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Aged", "")
 		r.pass(time.Minute)
@@ -62,6 +64,7 @@ func TestAnOldCardLosesItsButtonsInAChatThatIsAtItsLimit(t *testing.T) {
 }
 
 func TestNewsStillSoundsOnceItsTopicIsClosed(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		topic := r.telegram.CreateTopic(r.person, stageChat, "Triage")
 		r.configure(fmt.Sprint("[[rules]]\nkind = 'issue'\naction = 'page'\ntopic = ", topic))
@@ -79,6 +82,7 @@ func TestNewsStillSoundsOnceItsTopicIsClosed(t *testing.T) {
 }
 
 func TestACardThatCannotBeEditedIsReplaced(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "From the last bot", "")
 		old := r.card("From the last bot")
@@ -96,6 +100,7 @@ func TestACardThatCannotBeEditedIsReplaced(t *testing.T) {
 }
 
 func TestACardGoesToTheMainViewWhateverItsTopicIsRefusedFor(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.refuse("createForumTopic", "", "CHAT_ADMIN_REQUIRED")
 		r.repo.OpenIssue("visitor", "Homeless", "")
@@ -104,6 +109,7 @@ func TestACardGoesToTheMainViewWhateverItsTopicIsRefusedFor(t *testing.T) {
 }
 
 func TestAChangeThatIsUndoneAfterALostAnswerIsUndoneInTheChat(t *testing.T) {
+	t.Parallel()
 	t.Run("edit", func(t *testing.T) {
 		play(t, func(r *rig) {
 			r.repo.OpenIssue("visitor", "Second thoughts", "")
@@ -130,6 +136,7 @@ func TestAChangeThatIsUndoneAfterALostAnswerIsUndoneInTheChat(t *testing.T) {
 }
 
 func TestACardThatHangsDoesNotHoldItsSharedTopic(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", When: holding("Stuck"), Effect: fakegram.Hang()})
 		r.repo.OpenIssue("visitor", "Stuck", "")
@@ -142,6 +149,7 @@ func TestACardThatHangsDoesNotHoldItsSharedTopic(t *testing.T) {
 }
 
 func TestASharedTopicIsMadeOnceHoweverSlowly(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.Inject(fakegram.Fault{Method: "createForumTopic", Effect: slow(8 * time.Second)})
 		for round := range 2 {
@@ -160,6 +168,7 @@ func TestASharedTopicIsMadeOnceHoweverSlowly(t *testing.T) {
 }
 
 func TestASharedTopicKeepsItsRepositorysNewName(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Before", "")
 		old := r.card("Before")
@@ -173,6 +182,7 @@ func TestASharedTopicKeepsItsRepositorysNewName(t *testing.T) {
 }
 
 func TestTopicsThatVanishAtOnceAreNotMadeOverAndOver(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.fillWindow()
 		r.refuse("sendMessage", "message_thread_id", "message thread not found")
@@ -185,6 +195,7 @@ func TestTopicsThatVanishAtOnceAreNotMadeOverAndOver(t *testing.T) {
 }
 
 func TestAShutdownLetsASendFinish(t *testing.T) {
+	t.Parallel()
 	for name, cause := range map[string]func(*rig){
 		"a first card": func(r *rig) { r.repo.OpenIssue("visitor", "In flight", "") },
 		"a card that comes back": func(r *rig) {
@@ -206,6 +217,7 @@ func TestAShutdownLetsASendFinish(t *testing.T) {
 }
 
 func TestHealthKnowsOfALostRightToWriteBeforeACardDoes(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Role = fakegram.Muted })
 		r.pass(6 * time.Minute)
@@ -217,6 +229,7 @@ func TestHealthKnowsOfALostRightToWriteBeforeACardDoes(t *testing.T) {
 }
 
 func TestHealthKnowsWhenTelegramRefusesEveryPoll(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.refuse("getUpdates", "", "no")
 		r.pass(20 * time.Minute)
@@ -225,6 +238,7 @@ func TestHealthKnowsWhenTelegramRefusesEveryPoll(t *testing.T) {
 }
 
 func TestAGroupThatMovedWhilePagerWasAwayIsFollowed(t *testing.T) {
+	t.Parallel()
 	const group, supergroup = -4001, -1001000000777
 	play(t, func(r *rig) {
 		r.telegram.AddChat(fakegram.Group(group))
@@ -240,6 +254,7 @@ func TestAGroupThatMovedWhilePagerWasAwayIsFollowed(t *testing.T) {
 }
 
 func TestALongOutageIsLoggedOncePerCard(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.network.Down(telegramHost)
 		r.repo.OpenIssue("visitor", "Patient", "")
@@ -252,6 +267,7 @@ func TestALongOutageIsLoggedOncePerCard(t *testing.T) {
 }
 
 func TestATelegramThatIsSlowerThanItsTimeoutDoesNotPageOverAndOver(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Effect: slow(20 * time.Second)})
 		equal(r, "sounds for the first item", r.soundsDuring(func() { r.repo.OpenIssue("visitor", "First", "") }), 2)

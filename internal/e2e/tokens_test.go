@@ -16,6 +16,7 @@ func (r *rig) tokenExpires(at time.Time) {
 }
 
 func TestATokenPagesThreeWeeksAheadAndOnTheDayEvenWithoutGitHub(t *testing.T) {
+	t.Parallel()
 	for _, reachable := range []bool{true, false} {
 		t.Run(fmt.Sprint("GitHub answers: ", reachable), func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -43,6 +44,7 @@ func TestATokenPagesThreeWeeksAheadAndOnTheDayEvenWithoutGitHub(t *testing.T) {
 }
 
 func TestARefusedTokenPagesOnce(t *testing.T) {
+	t.Parallel()
 	playTeam(t, func(r *rig) {
 		r.github.RevokeToken("reviewer-token")
 		r.pass(3 * time.Hour)
@@ -53,6 +55,7 @@ func TestARefusedTokenPagesOnce(t *testing.T) {
 }
 
 func TestAnExpiryHeaderThatHoldsThePresentTimeCausesNoReminder(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.github.Inject(fakehub.Fault{Path: "/user", Reply: func(w http.ResponseWriter, req *http.Request) {
 			now := time.Now().UTC().Format("2006-01-02 15:04:05 MST")
@@ -65,6 +68,7 @@ func TestAnExpiryHeaderThatHoldsThePresentTimeCausesNoReminder(t *testing.T) {
 }
 
 func TestTheHeartbeatFollowsEachCompleteRunWhileHealthy(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		var beats atomic.Int32
 		r.network.Handle("switch.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { beats.Add(1) }))
@@ -84,6 +88,7 @@ func TestTheHeartbeatFollowsEachCompleteRunWhileHealthy(t *testing.T) {
 }
 
 func TestATokenThatIsRefusedAgainPagesAgain(t *testing.T) {
+	t.Parallel()
 	for _, buttons := range [][]string{nil, {"Done"}} {
 		t.Run(fmt.Sprint("pressed ", buttons), func(t *testing.T) {
 			playTeam(t, func(r *rig) {

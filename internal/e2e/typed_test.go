@@ -9,6 +9,7 @@ import (
 )
 
 func TestNothingTypedToPagerIsDroppedInSilence(t *testing.T) {
+	t.Parallel()
 	// replaced returns a card that a newer one has replaced, and that could not be deleted.
 	replaced := func(r *rig, card fakegram.Message) fakegram.Message {
 		r.refuse("deleteMessage", "", "message can't be deleted")
@@ -86,6 +87,7 @@ func (r *rig) cardsNow(texts ...string) []fakegram.Message {
 }
 
 func TestACommandForAnotherBotGetsNoAnswer(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.Say(r.person, stageChat, 0, "/weather@other_bot")
 		r.settle()
@@ -94,6 +96,7 @@ func TestACommandForAnotherBotGetsNoAnswer(t *testing.T) {
 }
 
 func TestFormattingReachesGitHubAsThePreviewShowedIt(t *testing.T) {
+	t.Parallel()
 	const (
 		typed    = `Run <code>go test ./...</code> and read <a href="https://example.com/docs">the docs</a>`
 		markdown = "Run `go test ./...` and read [the docs](https://example.com/docs)"

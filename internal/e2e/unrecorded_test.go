@@ -40,6 +40,7 @@ func (r *rig) staysSilentWhileFull(disk *testDisk) {
 }
 
 func TestWhatTelegramShowedAsTheDiskFilledIsNotSentAgain(t *testing.T) {
+	t.Parallel()
 	openIssue := func(r *rig) { r.repo.OpenIssue("visitor", "Slow checkout", "") }
 	for name, c := range map[string]struct {
 		method, text string // of the call during which the disk fills
@@ -97,6 +98,7 @@ func TestWhatTelegramShowedAsTheDiskFilledIsNotSentAgain(t *testing.T) {
 }
 
 func TestACardThatWasRecordedLateHasWorkingButtons(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		disk := r.addDisk()
 		r.fillDuring(disk, "sendMessage", "Slow checkout")
@@ -113,6 +115,7 @@ func TestACardThatWasRecordedLateHasWorkingButtons(t *testing.T) {
 }
 
 func TestWhatFallsDueOnAFullDiskIsSentOnceWhenThereIsRoom(t *testing.T) {
+	t.Parallel()
 	playControlled(t, func(r *rig, _ *fakehub.Repo) {
 		disk := r.addDisk()
 		r.repo.OpenIssue("visitor", "Put off", "")
@@ -140,6 +143,7 @@ func TestWhatFallsDueOnAFullDiskIsSentOnceWhenThereIsRoom(t *testing.T) {
 }
 
 func TestAPressOnAFullDiskIsToldSoAndDoesNothingUnrecorded(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		disk := r.addDisk()
 		issue := r.repo.OpenIssue("visitor", "Slow checkout", "")

@@ -59,6 +59,7 @@ func (r *rig) listedAs(title, want string) {
 }
 
 func TestWhyTellsWhenACardWasSentAndWhetherItSounded(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		loud := r.repo.OpenIssue("visitor", "Loud", "")
 		r.whySays(loud.URL(), "It pages by default", "On 1 Jan at 00:00 a card was sent.", "It last sounded on 1 Jan at 00:00")
@@ -78,6 +79,7 @@ func TestWhyTellsWhenACardWasSentAndWhetherItSounded(t *testing.T) {
 }
 
 func TestWhyAndItemsTellOfACardThatTelegramRefusesOrCannotTake(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		mend := r.refuse("sendMessage", "Refused", "ENTITIES_TOO_LONG")
 		refused := r.repo.OpenIssue("visitor", "Refused", "")
@@ -103,6 +105,7 @@ func TestWhyAndItemsTellOfACardThatTelegramRefusesOrCannotTake(t *testing.T) {
 }
 
 func TestWhyTellsOfACardThatWaitsItsTurnOrWasFolded(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		var last *fakehub.Issue
 		for i := range 8 {
@@ -121,6 +124,7 @@ func TestWhyTellsOfACardThatWaitsItsTurnOrWasFolded(t *testing.T) {
 }
 
 func TestWhyTellsOfAnItemWithheldFromAPublicChat(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
 		r.pass(time.Hour)
@@ -131,6 +135,7 @@ func TestWhyTellsOfAnItemWithheldFromAPublicChat(t *testing.T) {
 }
 
 func TestWhyLeadsToTheCardThatStandsForAnUpdateOrARun(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		bump := r.bump(r.repo, "success")
 		r.whySays(bump.URL(), "!stays quiet", "card of its dependency update", "left-pad 1.3.0 It shows silently", "a card was sent silently")
@@ -159,6 +164,7 @@ func TestWhyLeadsToTheCardThatStandsForAnUpdateOrARun(t *testing.T) {
 }
 
 func TestWhyKnowsARepositoryByAnyNameThatItHasHad(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.whySays("https://github.com/acme/security-tools", "Nothing has arrived from acme/security-tools.")
 		r.repo.OpenIssue("visitor", "A bug", "")
@@ -171,6 +177,7 @@ func TestWhyKnowsARepositoryByAnyNameThatItHasHad(t *testing.T) {
 }
 
 func TestEveryStoryOfARepositoryThatTurnedPrivateIsConfidential(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		other := r.anotherRepo("other")
 		closed := other.OpenIssue("visitor", "Plans", "")

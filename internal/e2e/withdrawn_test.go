@@ -116,6 +116,7 @@ func (w withdrawal) check(r *rig) {
 }
 
 func TestWithdrawnTextIsGoneAndNoLateWebhookBringsItBack(t *testing.T) {
+	t.Parallel()
 	for name, w := range withdrawals() {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -135,6 +136,7 @@ func TestWithdrawnTextIsGoneAndNoLateWebhookBringsItBack(t *testing.T) {
 }
 
 func TestPollingFindsWithdrawnText(t *testing.T) {
+	t.Parallel()
 	for name, w := range withdrawals() {
 		for _, quiet := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, ", quietly: ", quiet), func(t *testing.T) {
@@ -156,6 +158,7 @@ func TestPollingFindsWithdrawnText(t *testing.T) {
 }
 
 func TestAnEditOutlastsManyOthersAndTheLateOriginal(t *testing.T) {
+	t.Parallel()
 	for name, missed := range map[string]bool{"the original came first": false, "the original comes last": true} {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r *rig) {
@@ -186,6 +189,7 @@ func TestAnEditOutlastsManyOthersAndTheLateOriginal(t *testing.T) {
 }
 
 func TestOfTwoEditsInOneSecondTheLaterStands(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		r.github.SetQuirks(fakehub.Quirks{TimesTie: true})
 		issue := r.repo.OpenIssue("visitor", "Login", "")
@@ -201,6 +205,7 @@ func TestOfTwoEditsInOneSecondTheLaterStands(t *testing.T) {
 }
 
 func TestDeletedSpamLeavesTheReportBeforeItWaiting(t *testing.T) {
+	t.Parallel()
 	test := func(r *rig) {
 		issue := r.repo.OpenIssue("maintainer", "Login", "")
 		issue.Comment("visitor", "@maintainer it loses data")
@@ -225,6 +230,7 @@ func TestDeletedSpamLeavesTheReportBeforeItWaiting(t *testing.T) {
 }
 
 func TestTextThatNoCardQuotesIsNotStored(t *testing.T) {
+	t.Parallel()
 	play(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "Login", "")
 		issue.Comment("visitor", "An answered question")
@@ -236,6 +242,7 @@ func TestTextThatNoCardQuotesIsNotStored(t *testing.T) {
 }
 
 func TestACommentIsNotTakenForDeletedWhenItsRepositoryIsHidden(t *testing.T) {
+	t.Parallel()
 	playPolled(t, func(r *rig) {
 		r.repo.OpenIssue("maintainer", "Login", "").Comment("visitor", "It loses data")
 		r.pass(2 * time.Minute)
