@@ -13,11 +13,11 @@ import (
 )
 
 func (r *rig) refuseMarkup() {
-	r.refuse("sendMessage", "can't parse entities", func(p fakegram.Params) bool { return p["parse_mode"] != "" })
+	r.refuseSends("can't parse entities", func(p fakegram.Params) bool { return p["parse_mode"] != "" })
 }
 
 func (r *rig) refuseLinkButtons() {
-	r.refuse("sendMessage", "BUTTON_URL_INVALID", func(p fakegram.Params) bool { return strings.Contains(p["reply_markup"], `"url"`) })
+	r.refuseSends("BUTTON_URL_INVALID", func(p fakegram.Params) bool { return strings.Contains(p["reply_markup"], `"url"`) })
 }
 
 func TestACardGoesWithoutWhatTelegramRefuses(t *testing.T) {
@@ -45,7 +45,7 @@ func TestANoticeGoesAsPlainTextIfItsMarkupIsRefused(t *testing.T) {
 	withRig(t, show.Plain, func(r *rig) {
 		r.act(1, item.Opened)
 		r.refuseMarkup()
-		r.causeNotice(1)
+		r.causeNotice()
 		wantEqual(r, "notices", r.count(noticeIcon), 1)
 	})
 }

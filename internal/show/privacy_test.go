@@ -35,7 +35,7 @@ func TestBlankingRemovesEveryNoticeOfTheItem(t *testing.T) {
 		"nothing": func(*rig, item.ID) {},
 		"the card is replaced": func(r *rig, id item.ID) {
 			r.requestCard(id)
-			r.causeNotice(1)
+			r.causeNotice()
 		},
 		"the card is deleted": func(r *rig, id item.ID) { r.telegram.DeleteMessage(mainChat, r.card(id).ID) },
 		"the card is deleted and the issue closed": func(r *rig, id item.ID) {
@@ -59,7 +59,7 @@ func TestBlankingRemovesEveryNoticeOfTheItem(t *testing.T) {
 					}
 					id := r.act(1, item.Opened)
 					for range 3 {
-						r.causeNotice(1)
+						r.causeNotice()
 					}
 					wantEqual(r, "notices", r.count(noticeIcon), 3)
 					happen(r, id)
@@ -79,10 +79,10 @@ func TestBlankingRemovesEveryNoticeOfTheItem(t *testing.T) {
 func TestOnlyTheNewestNoticesStayInTheChat(t *testing.T) {
 	withRig(t, show.Plain, func(r *rig) {
 		id := r.act(1, item.Opened)
-		r.causeNotice(1)
+		r.causeNotice()
 		first := r.record(id).Card.Notice
 		for range 22 {
-			r.causeNotice(1)
+			r.causeNotice()
 		}
 		wantEqual(r, "notices", r.count(noticeIcon), 21)
 		wantEqual(r, "the first is deleted", r.telegram.Message(mainChat, first).Deleted, true)

@@ -31,7 +31,7 @@ func TestAnItemThatSettlesBeforeItsTurnGetsNoCard(t *testing.T) {
 func TestNewsEditsTheCardAndSoundsWithANotice(t *testing.T) {
 	withRig(t, show.Plain, func(r *rig) {
 		id := r.act(1, item.Opened)
-		r.causeNotice(1)
+		r.causeNotice()
 		notice := r.telegram.Message(mainChat, r.record(id).Card.Notice)
 		wantEqual(r, "edits", r.card(id).Edits, 1)
 		wantEqual(r, "the notice replies to", notice.ReplyTo, r.card(id).ID)

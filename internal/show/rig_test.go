@@ -164,11 +164,11 @@ func (r *rig) act(number int, verb item.Verb) item.ID {
 	return signal.ID()
 }
 
-// causeNotice comments on an issue, late enough after its last sound to cause another.
-func (r *rig) causeNotice(number int) {
+// causeNotice comments on issue 1, late enough after its last sound to cause another.
+func (r *rig) causeNotice() {
 	r.Helper()
 	pass(records.SoundGap)
-	r.act(number, item.Commented)
+	r.act(1, item.Commented)
 }
 
 // requestCard asks for a new card, as the inbox's Open button does.
@@ -245,9 +245,10 @@ func (r *rig) wantHidden(words ...string) {
 	}
 }
 
-// refuse has Telegram answer 400 to the calls of a method that match. Nil matches all.
-func (r *rig) refuse(method, description string, match func(fakegram.Params) bool) (stop func()) {
-	return r.telegram.Inject(fakegram.Fault{Method: method, When: match, Effect: fakegram.Refuse(400, "Bad Request: "+description)})
+// refuseSends has Telegram answer 400 to the sends that match.
+func (r *rig) refuseSends(description string, match func(fakegram.Params) bool) (stop func()) {
+	refusal := fakegram.Refuse(400, "Bad Request: "+description)
+	return r.telegram.Inject(fakegram.Fault{Method: "sendMessage", When: match, Effect: refusal})
 }
 
 // duringNext runs f while Telegram performs the next call of a method.

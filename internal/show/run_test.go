@@ -76,7 +76,7 @@ func TestMoreCardsThanFitInAMinuteAreFoldedIntoASummary(t *testing.T) {
 func TestARefusedCardIsLeftToTheScheduleAndHoldsUpNoOther(t *testing.T) {
 	withRig(t, show.Plain, func(r *rig) {
 		isFirstIssue := func(p fakegram.Params) bool { return strings.Contains(p["text"], "Issue 1") }
-		stop := r.refuse("sendMessage", "something new", isFirstIssue)
+		stop := r.refuseSends("something new", isFirstIssue)
 		r.openMany(2)
 		pass(10 * time.Minute)
 		wantEqual(r, "cards of the other item", r.count("Issue 2"), 1)

@@ -49,7 +49,7 @@ func TestADeletedTopicIsMadeAgain(t *testing.T) {
 func TestATopicWronglyCalledMissingIsNotMadeAgain(t *testing.T) {
 	withRig(t, show.ByRepo, func(r *rig) {
 		r.act(1, item.Opened)
-		r.refuse("sendMessage", "message thread not found", func(p fakegram.Params) bool { return p.Int("message_thread_id") != 0 })
+		r.refuseSends("message thread not found", func(p fakegram.Params) bool { return p.Int("message_thread_id") != 0 })
 		wantEqual(r, "the card's topic", r.card(r.act(2, item.Opened)).Topic, 0)
 		wantEqual(r, "topics", r.topicNames(), "acme/shop")
 	})
