@@ -107,8 +107,8 @@ func (a alert) item(scanner item.Scanner, repo item.Repo, seq int64) item.Alert 
 }
 
 // severity maps the scanners' severities to [item.Severities].
-func severity(word string) string {
-	switch word {
+func severity(level string) string {
+	switch level {
 	case "critical":
 		return "critical"
 	case "high", "error":

@@ -64,7 +64,9 @@ func (f *fixture) closeIssue(issue *fakehub.Issue) error {
 
 func TestTheTokenFollowsNoRedirectToAnotherHost(t *testing.T) {
 	withFixture(t, func(f *fixture) {
-		f.network.Handle("elsewhere.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { f.Error("the other host was called") }))
+		f.network.Handle("elsewhere.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+			f.Error("the other host was called")
+		}))
 		f.hub.Inject(fakehub.Fault{Reply: fakehub.Status(307, "{}", "Location", "http://elsewhere.test/user")})
 		if _, err := f.client.Login(f.Context()); !github.HasStatus(err, 307) {
 			f.Errorf("got %v, want the redirect as an error", err)
@@ -75,7 +77,8 @@ func TestTheTokenFollowsNoRedirectToAnotherHost(t *testing.T) {
 func TestAWriteFollowsARenameButNeverTurnsIntoARead(t *testing.T) {
 	withFixture(t, func(f *fixture) {
 		issue := f.remote.OpenIssue("visitor", "Title", "")
-		f.hub.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: fakehub.Status(301, "{}", "Location", apiURL+"/repos/owner/app/issues/1")})
+		redirect := fakehub.Status(301, "{}", "Location", apiURL+"/repos/owner/app/issues/1")
+		f.hub.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: redirect})
 		if err := f.closeIssue(issue); !github.HasStatus(err, 301) {
 			f.Errorf("got %v, want the 301 as an error", err)
 		}
@@ -167,7 +170,8 @@ func TestAProbeTellsAMissingPermissionFromAFeatureThatIsOff(t *testing.T) {
 		f.remote.Configure(func(s *fakehub.Settings) {
 			s.Off = []fakehub.Permission{fakehub.DependabotAlerts, fakehub.CodeAlerts, fakehub.SecretAlerts}
 		})
-		f.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Lacks: []fakehub.Permission{fakehub.Actions, fakehub.Discussions}})
+		lacks := []fakehub.Permission{fakehub.Actions, fakehub.Discussions}
+		f.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Lacks: lacks})
 		missing, err := f.client.MissingPermissions(f.Context(), f.repo)
 		f.must(err)
 		if len(missing) != 2 || missing[0].Permission != "discussions" || missing[1].Permission != "actions" {
@@ -189,7 +193,8 @@ func TestAnAppFromAManifestMintsOneTokenInAContextOfItsOwn(t *testing.T) {
 		type mark struct{}
 		var marked []string
 		f.client, err = github.NewApp(apiURL, github.App{
-			ID: made.ID, Key: made.Key, Minting: func(ctx context.Context) context.Context { return context.WithValue(ctx, mark{}, true) },
+			ID: made.ID, Key: made.Key,
+			Minting: func(ctx context.Context) context.Context { return context.WithValue(ctx, mark{}, true) },
 		}, transport(func(r *http.Request) (*http.Response, error) {
 			if r.Context().Value(mark{}) != nil {
 				marked = append(marked, r.URL.Path[strings.LastIndex(r.URL.Path, "/"):])

@@ -18,7 +18,8 @@ const maxCommentReads = 10
 //
 // To a credential that has lost the repository every comment seems deleted. So the caller
 // must read the repository before it stores the result.
-func (c *Client) rereadComments(ctx context.Context, it item.Item, wanted func(item.Activity) bool) (signals []item.Signal, err error) {
+func (c *Client) rereadComments(ctx context.Context, it item.Item, wanted func(item.Activity) bool) ([]item.Signal, error) {
+	var signals []item.Signal
 	read := map[int64]bool{} // by the comment's id, which is its activity's Seq
 	for range maxCommentReads {
 		waiting := it.Thread.WaitingComments()

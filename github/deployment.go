@@ -34,7 +34,8 @@ type deploymentFields struct {
 // the two events is zero.
 func (p *payload) deploymentSignal(environment string, wait, end item.DeploymentEvent) item.Signal {
 	return item.Signal{Kind: item.KindDeployment, Repo: p.Repository.repo(), Facts: item.Facts{Deployment: &item.Deployment{
-		Environment: truncate.Runes(environment, 255), Branch: truncate.Runes(p.Run.Branch, 255), Run: p.Run.item(), Wait: wait, End: end,
+		Environment: truncate.Runes(environment, 255), Branch: truncate.Runes(p.Run.Branch, 255),
+		Run: p.Run.item(), Wait: wait, End: end,
 	}}}
 }
 
@@ -109,7 +110,9 @@ func (c *Client) pendingDeployments(ctx context.Context, repo item.Repo, run int
 	var pending []PendingDeployment
 	for _, e := range entries {
 		if len(e.Reviewers) > 0 {
-			pending = append(pending, PendingDeployment{EnvironmentID: e.Environment.ID, CanApprove: e.CanApprove, environment: e.Environment.Name})
+			pending = append(pending, PendingDeployment{
+				EnvironmentID: e.Environment.ID, CanApprove: e.CanApprove, environment: e.Environment.Name,
+			})
 		}
 	}
 	return pending, nil

@@ -15,7 +15,8 @@ const (
 		repository { databaseId } title body closed closedAt answerChosenAt updatedAt
 		comments(last: 100) { nodes { id databaseId body replies(last: 20) { nodes { body } } } } } } }`
 	discussionCommentQuery       = `query($id: ID!) { node(id: $id) { ... on DiscussionComment { ` + postFields + ` } } }`
-	addDiscussionCommentMutation = `mutation($input: AddDiscussionCommentInput!) { addDiscussionComment(input: $input) { comment { id } } }`
+	addDiscussionCommentMutation = `mutation($input: AddDiscussionCommentInput!) {
+		addDiscussionComment(input: $input) { comment { id } } }`
 )
 
 // A repositoryNode tells which repository GraphQL has answered about.
@@ -49,7 +50,8 @@ func (cs discussionComments) contain(text string) bool {
 }
 
 func (c *Client) discussion(ctx context.Context, it item.Item) (discussion, error) {
-	data, err := graphQL[struct{ Node discussion }](ctx, c, it.Repo, discussionQuery, map[string]string{"id": it.Thread.Header.Node})
+	variables := map[string]string{"id": it.Thread.Header.Node}
+	data, err := graphQL[struct{ Node discussion }](ctx, c, it.Repo, discussionQuery, variables)
 	if err != nil {
 		return discussion{}, err
 	}

@@ -74,6 +74,7 @@ func usedEvents() []webhookEvent {
 		"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed", "dequeued",
 	})
 	comment := []string{"created", "edited", "deleted"}
+	deploymentReview := []string{"requested", "approved", "rejected"}
 	repository := []string{"deleted", "privatized", "publicized", "renamed", "transferred"}
 	return []webhookEvent{
 		// These three only cause the pull requests at a commit to be read again.
@@ -89,7 +90,7 @@ func usedEvents() []webhookEvent {
 		{name: "discussion", actions: discussion, signals: (*payload).threadSignals},
 		{name: "discussion_comment", actions: comment, signals: (*payload).commentSignals},
 		{name: "workflow_run", actions: []string{"requested", "in_progress", "completed"}, signals: (*payload).runSignals},
-		{name: "deployment_review", actions: []string{"requested", "approved", "rejected"}, signals: (*payload).deploymentReviewSignals},
+		{name: "deployment_review", actions: deploymentReview, signals: (*payload).deploymentReviewSignals},
 		{name: "deployment_status", actions: []string{"created"}, signals: (*payload).deploymentStatusSignals},
 		{name: "dependabot_alert", actions: alertActions(), signals: alertSignals(item.Dependabot)},
 		{name: "code_scanning_alert", actions: alertActions(), signals: alertSignals(item.CodeScanning)},

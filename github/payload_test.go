@@ -49,11 +49,13 @@ func TestADeletedAccountIsTakenForNobodyElse(t *testing.T) {
 
 func FuzzAnyWebhookTakenTwiceIsTakenOnce(f *testing.F) {
 	const at = `"created_at":"2030-01-01T00:00:00Z","updated_at":"2030-01-02T00:00:00Z"`
-	const thread = `{"number":1,"title":"Bump a from 1 to 2","body":"@a","labels":["a"],"user":{"login":"renovate[bot]"},"head":{"sha":"a"},` + at + `}`
+	const thread = `{"number":1,"title":"Bump a from 1 to 2","body":"@a","labels":["a"],
+		"user":{"login":"renovate[bot]"},"head":{"sha":"a"},` + at + `}`
 	for _, event := range github.Events(true) {
 		for _, action := range []string{"created", "edited", "completed", "requested", "submitted", "reported"} {
-			f.Add(event, `{"action":"`+action+`","repository":{"id":1},"issue":`+thread+`,"pull_request":`+thread+`,"comment":{"id":9,`+at+`},
-				"changes":{"title":{"from":"a"}},"workflow_run":{"id":1,"conclusion":"failure",`+at+`},"alert":{"number":1,`+at+`}}`)
+			f.Add(event, `{"action":"`+action+`","repository":{"id":1},"issue":`+thread+`,"pull_request":`+thread+`,
+				"comment":{"id":9,`+at+`},"changes":{"title":{"from":"a"}},
+				"workflow_run":{"id":1,"conclusion":"failure",`+at+`},"alert":{"number":1,`+at+`}}`)
 		}
 	}
 	f.Fuzz(func(t *testing.T, event, body string) {

@@ -74,7 +74,8 @@ func (p *poller) listRecentRuns(ctx context.Context) ([]run, Cursor, error) {
 		horizon = oldest
 	}
 	var runs []run
-	next, err := scan(ctx, p, inRepo(p.repo, "/actions/runs?per_page=%d", runsPerPage), p.cursor.ETag, func(page runPage) (more bool) {
+	listing := inRepo(p.repo, "/actions/runs?per_page=%d", runsPerPage)
+	next, err := scan(ctx, p, listing, p.cursor.ETag, func(page runPage) (more bool) {
 		runs = append(runs, page.Runs...)
 		reachedHorizon := slices.ContainsFunc(page.Runs, func(r run) bool { return r.Created.Before(horizon) })
 		return !p.isFirstPoll() && !reachedHorizon

@@ -50,7 +50,8 @@ func TestARepeatedRequestToJoinTheQueueFollowsTheFirstToItsEnd(t *testing.T) {
 func TestARefusalToJoinTheQueueGivesItsReason(t *testing.T) {
 	withFixture(t, func(f *fixture) {
 		p := f.pullForQueue()
-		f.hub.Inject(fakehub.Fault{Path: "*/merge-async", Reply: fakehub.Status(400, `{"status":"failed","details":{"message":"Pull request is closed."}}`)})
+		const body = `{"status":"failed","details":{"message":"Pull request is closed."}}`
+		f.hub.Inject(fakehub.Fault{Path: "*/merge-async", Reply: fakehub.Status(400, body)})
 		if _, err := f.client.Merge(f.Context(), f.repo, p.Number(), f.head(p)); !strings.Contains(fmt.Sprint(err), "is closed") {
 			f.Errorf("got %v, want GitHub's reason", err)
 		}
@@ -72,7 +73,8 @@ func TestALimitThatHasEndedOnlyByThisClockIsWaitedOut(t *testing.T) {
 func TestAMissingPermissionHidesNoFailureThatIsWorthAnotherTry(t *testing.T) {
 	withFixture(t, func(f *fixture) {
 		p := f.remote.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Fork: true})
-		f.hub.Inject(fakehub.Fault{Path: "*/check-runs", Reply: fakehub.Status(403, `{"message":"Resource not accessible by personal access token"}`)})
+		const body = `{"message":"Resource not accessible by personal access token"}`
+		f.hub.Inject(fakehub.Fault{Path: "*/check-runs", Reply: fakehub.Status(403, body)})
 		f.hub.Inject(fakehub.Fault{Path: "*/actions/runs", Reply: fakehub.BadGateway})
 		if _, err := f.client.Read(f.Context(), f.item(item.KindPull, p.Number())); err == nil || github.Refusal(err) != nil {
 			f.Errorf("got %v, want the 502", err)
@@ -83,12 +85,13 @@ func TestAMissingPermissionHidesNoFailureThatIsWorthAnotherTry(t *testing.T) {
 func TestAnUpdateIsReadPastAPullRequestThatIsGone(t *testing.T) {
 	withFixture(t, func(f *fixture) {
 		p := f.remote.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump lib from 1 to 2"})
-		signals, err := f.client.Read(f.Context(), item.Item{Subject: item.Subject{Kind: item.KindDependency, Facts: item.Facts{Dependency: &item.Dependency{
+		update := item.Subject{Kind: item.KindDependency, Facts: item.Facts{Dependency: &item.Dependency{
 			Pulls: map[string]item.UpdatePull{
 				"gone": {Stamp: item.Stamp{At: time.Now()}, Repo: f.repo, Number: 99},
 				"here": {Repo: f.repo, Number: p.Number()},
 			},
-		}}}})
+		}}}
+		signals, err := f.client.Read(f.Context(), item.Item{Subject: update})
 		f.must(err)
 		if len(signals) == 0 {
 			f.Error("nothing was learned")
@@ -134,7 +137,8 @@ func TestAnAlertWithNoStateIsOpenUnlessItHasEnded(t *testing.T) {
 
 func TestGraphQLsOwnFailureIsWorthAnotherTry(t *testing.T) {
 	withFixture(t, func(f *fixture) {
-		f.hub.Inject(fakehub.Fault{Reply: fakehub.Status(200, `{"data":null,"errors":[{"message":"Something went wrong while executing your query."}]}`)})
+		const body = `{"data":null,"errors":[{"message":"Something went wrong while executing your query."}]}`
+		f.hub.Inject(fakehub.Fault{Reply: fakehub.Status(200, body)})
 		_, err := f.client.Read(f.Context(), f.item(item.KindDiscussion, 1))
 		if _, answered := errors.AsType[*github.Error](err); !answered || github.Refusal(err) != nil {
 			f.Errorf("got %v, want a failure that is no refusal", err)
@@ -164,7 +168,8 @@ func TestAnOverallStateThatGraphQLRefusesIsNotTakenForNoChecks(t *testing.T) {
 		f.hub.AddToken(fakehub.Token{Value: "token", Login: "owner", Lacks: []fakehub.Permission{fakehub.Checks}})
 		f.hub.Inject(fakehub.Fault{Path: "/graphql", Reply: fakehub.Status(200, `{
 			"data":{"node":{"headRefOid":"`+f.head(p)+`","statusCheckRollup":null}},
-			"errors":[{"type":"FORBIDDEN","path":["node","statusCheckRollup"],"message":"Resource not accessible by personal access token"}]}`)})
+			"errors":[{"type":"FORBIDDEN","path":["node","statusCheckRollup"],
+				"message":"Resource not accessible by personal access token"}]}`)})
 		signals, err := f.client.Read(f.Context(), f.item(item.KindPull, p.Number()))
 		f.must(err)
 		if checks := signals[0].Thread.Checks; !checks.Unreadable {

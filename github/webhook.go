@@ -71,7 +71,8 @@ func (h *WebhookHandler) receive(r *http.Request) *httperr.Error {
 	case r.ContentLength > MaxPayload:
 		return tooLarge()
 	case !strings.HasPrefix(signature, "sha256="):
-		return httperr.New(http.StatusUnauthorized, "the request has no signature: give the hook the secret in github.webhook_secret")
+		return httperr.New(http.StatusUnauthorized,
+			"the request has no signature: give the hook the secret in github.webhook_secret")
 	}
 
 	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), smallPayload)+bytes.MinRead))
@@ -93,7 +94,8 @@ func (h *WebhookHandler) receive(r *http.Request) *httperr.Error {
 	case body.Len() > MaxPayload:
 		return tooLarge()
 	case gogithub.ValidateSignature(signature, body.Bytes(), h.secret) != nil:
-		return httperr.New(http.StatusUnauthorized, "the signature is wrong: the hook's secret is not the one in github.webhook_secret")
+		return httperr.New(http.StatusUnauthorized,
+			"the signature is wrong: the hook's secret is not the one in github.webhook_secret")
 	}
 
 	delivery, err := parseRequest(r, body.Bytes())

@@ -17,6 +17,7 @@ import (
 func TestTheWebhookHandlerAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testing.T) {
 	const secret, opened = "secret", `{"action":"opened","repository":{"id":1},"issue":{"number":1,"title":"a & b + 100%"}}`
 	padded := func(size int) string { return opened + strings.Repeat(" ", size-len(opened)) }
+	unannounced := func(r *http.Request) { r.ContentLength = -1 }
 	without := func(header string) func(*http.Request) { return func(r *http.Request) { r.Header.Del(header) } }
 	for name, c := range map[string]struct {
 		body     string
@@ -31,7 +32,7 @@ func TestTheWebhookHandlerAcknowledgesOnlyWhatIsSignedReadableAndStored(t *testi
 		"a form":                    {body: opened, hook: fakehub.HookConfig{Secret: secret, Form: true}, status: 202},
 		"exactly 25 MB":             {body: padded(github.MaxPayload), status: 202},
 		"over 25 MB":                {body: padded(github.MaxPayload + 1), status: 413, says: "25 MB"},
-		"over 25 MB, unannounced":   {body: padded(github.MaxPayload + 1), edit: func(r *http.Request) { r.ContentLength = -1 }, status: 413},
+		"over 25 MB, unannounced":   {body: padded(github.MaxPayload + 1), edit: unannounced, status: 413},
 		"a wrong secret":            {body: opened, hook: fakehub.HookConfig{Secret: "guess"}, status: 401, says: "signature is wrong"},
 		"only a SHA-1 signature":    {body: opened, edit: without("X-Hub-Signature-256"), status: 401, says: "no signature"},
 		"no secret in the settings": {body: opened, noSecret: true, status: 401, says: "github.webhook_secret"},

@@ -112,7 +112,9 @@ func (p *Poller) keepLossesOf(repos []item.Repo) (map[repoKey]records.Unreadable
 }
 
 // checkAccess asks GitHub. For a repository without an id, it looks up the name.
-func (p *Poller) checkAccess(ctx context.Context, repo item.Repo, parts []item.RepoPart, last github.Access) (github.Access, error) {
+func (p *Poller) checkAccess(
+	ctx context.Context, repo item.Repo, parts []item.RepoPart, last github.Access,
+) (github.Access, error) {
 	if repo.ID != 0 {
 		return p.cfg.GitHub.CheckAccess(ctx, repo, parts, last)
 	}

@@ -55,7 +55,7 @@ func (l *accessLog) entry(repo item.Repo) *repoAccess {
 	return l.byRepo[key]
 }
 
-// notePoll takes in the result of a poll. A success puts off the check of the feed's part.
+// notePoll records the result of a poll. A success puts off the check of the feed's part.
 // A denial makes that check due, since only a check records a loss.
 func (l *accessLog) notePoll(repo item.Repo, feed github.Feed, err error) {
 	l.mu.Lock()
@@ -71,7 +71,7 @@ func (l *accessLog) notePoll(repo item.Repo, feed github.Feed, err error) {
 	}
 }
 
-// noteCheck takes in the result of a check of some parts.
+// noteCheck records the result of a check of some parts.
 func (l *accessLog) noteCheck(repo item.Repo, parts []item.RepoPart, result github.Access) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

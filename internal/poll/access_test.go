@@ -14,7 +14,7 @@ import (
 // accessChecks counts the calls so far that checked a part, such as "/issues".
 func (f *fixture) accessChecks(path string) int {
 	checks := 0
-	for _, call := range f.hub.Calls("GET", "*"+path) {
+	for _, call := range f.Hub.Calls("GET", "*"+path) {
 		if call.Query.Get("per_page") == "1" {
 			checks++
 		}
@@ -42,7 +42,7 @@ func TestOnlyWhatPollingDoesNotReadIsCheckedSeparately(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withFixture(t, c.period, func(f *fixture) {
 				f.run()
-				f.pass(2 * time.Hour)
+				f.Pass(2 * time.Hour)
 				got := []int{f.accessChecks("/issues"), f.accessChecks("/pulls"), f.accessChecks("/actions/runs")}
 				if want := []int{c.issues, c.pulls, c.runs}; !slices.Equal(got, want) {
 					f.Errorf("issues, pull requests and runs were checked %v times in two hours, want %v", got, want)
@@ -61,14 +61,14 @@ func TestALostPartIsAProblemWithinAnHourAndEndsSoonAfterAccessReturns(t *testing
 			t.Run(fmt.Sprint(part, " polled every ", period), func(t *testing.T) {
 				withFixture(t, period, func(f *fixture) {
 					f.run()
-					f.pass(time.Hour + time.Minute) // just after an hourly poll
-					f.tokenLacks(permission)
-					f.pass(time.Hour)
+					f.Pass(time.Hour + time.Minute) // just after an hourly poll
+					f.TokenLacks(permission)
+					f.Pass(time.Hour)
 					if got := f.problems(); !slices.Equal(got, []item.RepoPart{part}) {
 						f.Errorf("the problems are %q, want %q", got, part)
 					}
-					f.tokenLacks()
-					f.pass(12 * time.Minute)
+					f.TokenLacks()
+					f.Pass(12 * time.Minute)
 					if left := f.health().Unreadable; len(left) != 0 {
 						f.Errorf("still unreadable: %+v", left)
 					}
@@ -81,9 +81,9 @@ func TestALostPartIsAProblemWithinAnHourAndEndsSoonAfterAccessReturns(t *testing
 func TestADeniedPollMakesTheCheckDueAtOnce(t *testing.T) {
 	withFixture(t, time.Minute, func(f *fixture) {
 		f.run()
-		f.pass(6 * time.Minute)
-		f.tokenLacks(fakehub.Actions)
-		f.pass(25 * time.Minute)
+		f.Pass(6 * time.Minute)
+		f.TokenLacks(fakehub.Actions)
+		f.Pass(25 * time.Minute)
 		if got := f.problems(); !slices.Equal(got, []item.RepoPart{item.PartRuns}) {
 			f.Errorf("the problems are %q, want the runs", got)
 		}
@@ -93,9 +93,9 @@ func TestADeniedPollMakesTheCheckDueAtOnce(t *testing.T) {
 func TestAnOutageOfAllGitHubIsNoLossOfAccess(t *testing.T) {
 	withFixture(t, time.Minute, func(f *fixture) {
 		f.run()
-		f.pass(time.Minute)
-		f.hub.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
-		f.pass(2 * time.Hour)
+		f.Pass(time.Minute)
+		f.Hub.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
+		f.Pass(2 * time.Hour)
 		if lost := f.health().Unreadable; len(lost) != 0 {
 			f.Errorf("taken to be unreadable: %+v", lost)
 		}

@@ -28,7 +28,7 @@ type failureLog struct {
 	rateLimitEnd time.Time                        // of the last rate limit that was logged
 }
 
-// note takes in the result of a poll. It logs a failure only when it is new.
+// note records the result of a poll. It logs a failure only when it is new.
 func (l *failureLog) note(repo item.Repo, feed github.Feed, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -42,8 +42,8 @@ func (r *Receiver) checkHook(ctx context.Context, id int64) error {
 		return nil // its repository's record is damaged, until the repository is seen again
 	}
 	now := time.Now().UTC()
-	since := slices.MaxFunc([]time.Time{stored.Checked.Add(-checkOverlap), now.Add(-attemptsKeptFor), r.cfg.FirstStart}, time.Time.Compare)
-	since = since.Truncate(time.Second) // as GitHub's times are
+	bounds := []time.Time{stored.Checked.Add(-checkOverlap), now.Add(-attemptsKeptFor), r.cfg.FirstStart}
+	since := slices.MaxFunc(bounds, time.Time.Compare).Truncate(time.Second) // as GitHub's times are
 	if stored.Cursor == "" {
 		stored.Began = now
 	}

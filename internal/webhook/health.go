@@ -53,9 +53,10 @@ func (r *Receiver) Health() (Health, error) {
 		}
 	}
 	if refusal != "" {
-		health.Notes = append(health.Notes, "missed webhooks cannot be recovered where the token may not list deliveries ("+refusal+"); "+
-			"give it the Webhooks permission (repository_hooks or organization_hooks), "+
-			"or the admin:repo_hook or admin:org_hook scope")
+		health.Notes = append(health.Notes,
+			"missed webhooks cannot be recovered where the token may not list deliveries ("+refusal+"); "+
+				"give it the Webhooks permission (repository_hooks or organization_hooks), "+
+				"or the admin:repo_hook or admin:org_hook scope")
 	}
 	if refusal := r.lastAppHookLookup().refusal; refusal != nil {
 		health.Notes = append(health.Notes, fmt.Sprintf("the token cannot see the App's webhook (%v)", refusal))

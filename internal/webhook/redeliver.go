@@ -50,7 +50,9 @@ const (
 // webhook again. If the webhook still does not arrive, it reads the payload from the API.
 func (r *Receiver) recoverWebhook(ctx context.Context, m missedWebhook) (string, error) {
 	for _, wait := range []time.Duration{20 * time.Second, 40 * time.Second, 2 * time.Minute} {
-		result, err := flow.Step(ctx, "ask", func(ctx context.Context) (requestResult, error) { return r.requestRedelivery(ctx, m) })
+		result, err := flow.Step(ctx, "ask", func(ctx context.Context) (requestResult, error) {
+			return r.requestRedelivery(ctx, m)
+		})
 		if err != nil {
 			return "", err
 		}

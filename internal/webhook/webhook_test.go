@@ -12,8 +12,8 @@ import (
 
 func TestAWebhookIsStoredByTheTimeThatItIsAcknowledged(t *testing.T) {
 	withFixture(t, func(f *fixture) {
-		f.repo.OpenIssue("visitor", "A bug", "")
-		f.wantTitles("A bug")
+		f.Repo.OpenIssue("visitor", "A bug", "")
+		f.WantTitles("A bug")
 		if !f.health().Arriving {
 			f.Error("health does not say that webhooks arrive")
 		}
@@ -25,25 +25,26 @@ func TestAGUIDThatHasArrivedIsNotAppliedAgain(t *testing.T) {
 		for number, title := range []string{"First", "Second"} {
 			d, err := github.Parse("issues", fmt.Appendf(nil,
 				`{"action":"opened","repository":{"id":%d,"full_name":"owner/app"},"issue":{"number":%d,"title":%q,
-				"state":"open","user":{"login":"visitor"},"created_at":"2000-01-01T00:00:00Z","updated_at":"2000-01-01T00:00:00Z"}}`,
-				f.repo.ID(), number+1, title))
-			f.must(err)
+				"state":"open","user":{"login":"visitor"},
+				"created_at":"2000-01-01T00:00:00Z","updated_at":"2000-01-01T00:00:00Z"}}`,
+				f.Repo.ID(), number+1, title))
+			f.Must(err)
 			d.GUID = "the same"
-			f.must(f.receiver.Receive(d))
+			f.Must(f.receiver.Receive(d))
 		}
-		f.wantTitles("First")
+		f.WantTitles("First")
 	})
 }
 
 func TestAMissedWebhookIsRedeliveredOnce(t *testing.T) {
 	withFixture(t, func(f *fixture) {
 		f.interceptStatus.Store(http.StatusBadGateway)
-		f.repo.OpenIssue("visitor", "Missed", "")
+		f.Repo.OpenIssue("visitor", "Missed", "")
 		f.interceptStatus.Store(0)
-		f.wantTitles()
+		f.WantTitles()
 		f.runStep()
 		f.runStep()
-		f.wantTitles("Missed")
+		f.WantTitles("Missed")
 		if n := f.redeliveries(); n != 1 {
 			f.Errorf("pager asked for %d redeliveries, want 1", n)
 		}
@@ -57,15 +58,15 @@ func TestAWebhookThatNeverArrivesIsFetchedAndItsHookIsBrokenUntilItDelivers(t *t
 	} {
 		withFixture(t, func(f *fixture) {
 			f.interceptStatus.Store(http.StatusBadGateway)
-			f.repo.OpenIssue("visitor", "Missed", "")
+			f.Repo.OpenIssue("visitor", "Missed", "")
 			f.interceptStatus.Store(status)
 			f.runStep()
-			f.wantTitles("Missed")
+			f.WantTitles("Missed")
 			if how := f.health().Broken["owner/app"]; !strings.Contains(how, says) || f.redeliveries() != 3 {
 				f.Errorf("after %d redeliveries health says %q, want 3 and %q", f.redeliveries(), how, says)
 			}
 			f.interceptStatus.Store(0)
-			f.repo.OpenIssue("visitor", "Delivered", "")
+			f.Repo.OpenIssue("visitor", "Delivered", "")
 			if broken := f.health().Broken; len(broken) != 0 {
 				f.Errorf("still broken after a delivery: %v", broken)
 			}
@@ -75,7 +76,7 @@ func TestAWebhookThatNeverArrivesIsFetchedAndItsHookIsBrokenUntilItDelivers(t *t
 
 func TestARefusalToListAttemptsIsANoteAndNoFailure(t *testing.T) {
 	withFixture(t, func(f *fixture) {
-		fix := f.hub.Inject(fakehub.Fault{Path: "*/deliveries", Reply: fakehub.Status(403, `{"message":"No"}`)})
+		fix := f.Hub.Inject(fakehub.Fault{Path: "*/deliveries", Reply: fakehub.Status(403, `{"message":"No"}`)})
 		f.runStep()
 		if notes := f.health().Notes; len(notes) != 1 || !strings.Contains(notes[0], "(owner/app: GitHub answered 403: No)") {
 			f.Errorf("the notes are %q, want one with the refusal", notes)
