@@ -32,6 +32,13 @@ func (r *Records) Topic(chat int64, owner string) (Topic, error) {
 	return cmp.Or(t, none), err
 }
 
+// TopicsOf returns an owner's topics in all chats.
+func (r *Records) TopicsOf(owner string) ([]Topic, error) {
+	return Read(r, func(tx *store.Tx) ([]Topic, error) {
+		return values(r, topics.Range(tx, store.Prefix(owner+" ")), All)
+	})
+}
+
 // SetTopic stores a topic, or forgets it if its ID is zero.
 func (r *Records) SetTopic(tx *store.Tx, t Topic) error {
 	if t.ID == 0 {

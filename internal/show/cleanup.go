@@ -44,7 +44,7 @@ func (rd *render) removeAndRename(ctx context.Context, replaced []records.Messag
 	for _, old := range replaced {
 		errs = append(errs, rd.removeMessage(ctx, old))
 	}
-	errs = append(errs, rd.renameTopicIfNeeded(ctx))
+	errs = append(errs, rd.renameTopics(ctx))
 	for _, err := range errs {
 		if err != nil && !mustWait(err) {
 			return err
@@ -92,26 +92,36 @@ func (rd *render) deleteOrEmpty(ctx context.Context, chat telegram.Chat, message
 	return err
 }
 
-// renameTopicIfNeeded gives the item's topic the name that it should have. It forgets
-// a topic that no longer exists.
-func (rd *render) renameTopicIfNeeded(ctx context.Context) error {
-	_, misnamed, err := rd.misnamedTopic()
-	if err != nil || !misnamed {
-		return err
+// renameTopics gives each of the item's topics the name that it should have.
+func (rd *render) renameTopics(ctx context.Context) error {
+	for {
+		topic, misnamed, err := rd.misnamedTopic()
+		if err != nil || !misnamed {
+			return err
+		}
+		if err := rd.renameOrForget(ctx, topic); err != nil {
+			return err
+		}
 	}
+}
+
+// renameOrForget renames a topic, or forgets it if it is out of the bot's reach for good.
+func (rd *render) renameOrForget(ctx context.Context, topic records.Topic) error {
 	if schedule.CallsLeft(ctx) < callsToRename {
 		return schedule.ErrNotNow
 	}
 	// The name depends on whether the chat is public, so refresh that and look again.
-	if _, err := rd.reconciler.chatInfo(ctx, rd.targetChat); err != nil {
-		return err
+	_, err := rd.reconciler.chatInfo(ctx, topic.Chat)
+	if err == nil {
+		present, misnamed, readErr := rd.misnamedTopic()
+		if readErr != nil || !misnamed || present != topic {
+			return readErr
+		}
+		err = rd.renameTopic(ctx, rd.reconciler.telegram.Chat(topic.Chat, telegram.PriorityLow), topic)
 	}
-	topic, misnamed, err := rd.misnamedTopic()
-	if err != nil || !misnamed {
-		return err
-	}
-	err = rd.renameTopic(ctx, rd.reconciler.telegram.Chat(topic.Chat, telegram.PriorityLow), topic)
-	if errors.Is(err, telegram.ErrTopicGone) || errors.Is(err, telegram.ErrNotForum) || telegram.MovedTo(err) != 0 {
+	isGone := errors.Is(err, telegram.ErrTopicGone) || errors.Is(err, telegram.ErrNotForum) || telegram.MovedTo(err) != 0
+	botHasLeft := topic.Chat != rd.targetChat && errors.Is(err, telegram.ErrChatRefused)
+	if isGone || botHasLeft {
 		return rd.forgetTopic(ctx, topic)
 	}
 	return err

@@ -141,3 +141,20 @@ func TestAReplyIsComposedForTheChatAsItIsNow(t *testing.T) {
 		wantEqual(r, "replies for a public chat", r.count("public: true"), 1)
 	})
 }
+
+func TestATopicThatWasLeftBehindLosesItsPrivateName(t *testing.T) {
+	for _, layout := range []show.Layout{show.ByItem, show.ByRepo} {
+		t.Run(string(layout), func(t *testing.T) {
+			withRig(t, layout, func(r *rig) {
+				r.setChatPublic(true)
+				r.act(1, item.Opened)
+				r.save(item.Routing{Chat: otherChat}, r.issueSignal(1, item.Commented))
+				pass(time.Minute)
+				r.makeRepoPrivate()
+				topics := r.telegram.Topics(mainChat)
+				wantEqual(r, "topics left behind", len(topics), 1)
+				wantEqual(r, "its name", topics[0].Name, card.BlankTopic)
+			})
+		})
+	}
+}

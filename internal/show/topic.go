@@ -40,7 +40,7 @@ func (rd *render) wantedTopic() (owner, name string) {
 	if rec.Repo.ID == 0 {
 		return "", ""
 	}
-	owner = "repo/" + strconv.FormatInt(rec.Repo.ID, 10)
+	owner = repoTopicOwner(rec.Repo.ID)
 	if audience.Public() && rec.Repo.Private {
 		return owner, card.BlankTopic
 	}
@@ -52,16 +52,46 @@ func (rd *render) wantedTopic() (owner, name string) {
 func (rd *render) misnamedTopic() (topic records.Topic, misnamed bool, err error) {
 	owner, name := rd.wantedTopic()
 	if owner == "" {
-		return records.Topic{}, false, nil
+		return rd.exposedTopic()
 	}
 	topic, err = rd.records.Topic(rd.targetChat, owner)
 	if err != nil {
 		return records.Topic{}, false, err
 	}
-	misnamed = topic.ID != 0 && topic.Name != name
+	if topic.ID == 0 || topic.Name == name {
+		return rd.exposedTopic()
+	}
 	topic.Name = name
-	return topic, misnamed, nil
+	return topic, true, nil
 }
+
+// exposedTopic finds a topic that names something private in a public chat, and returns
+// it with a blank name. The item may have left it behind, after a change of a rule or
+// of the layout.
+func (rd *render) exposedTopic() (topic records.Topic, found bool, err error) {
+	var owners []string
+	if _, hasPublicPart := rd.rec.Public(); !hasPublicPart {
+		owners = append(owners, string(rd.rec.ID))
+	}
+	if rd.rec.Repo.Private {
+		owners = append(owners, repoTopicOwner(rd.rec.Repo.ID))
+	}
+	for _, owner := range owners {
+		topics, err := rd.records.TopicsOf(owner)
+		if err != nil {
+			return records.Topic{}, false, err
+		}
+		for _, topic := range topics {
+			if topic.Name != card.BlankTopic && rd.reconciler.chats.get(topic.Chat).public {
+				topic.Name = card.BlankTopic
+				return topic, true, nil
+			}
+		}
+	}
+	return records.Topic{}, false, nil
+}
+
+func repoTopicOwner(repo int64) string { return "repo/" + strconv.FormatInt(repo, 10) }
 
 // sendInTopic sends a card to the item's topic, or to the main view if there is none
 // that works. If sent.ID is set, the card is in the chat even if there is an error too.
