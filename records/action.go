@@ -7,11 +7,11 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// SetActionWait has a card say why the action that was confirmed at a time is waiting.
-// The zero reason ends the wait.
+// SetActionWait has an item's card say why its action is waiting. at is the action's
+// [item.Action.At]. The zero reason ends the wait.
 func (r *Records) SetActionWait(id item.ID, at time.Time, reason item.Reason) error {
 	return r.Update(func(tx *store.Tx) error {
-		return r.with(tx, id, func(rec Record) error {
+		return r.ifFound(tx, id, func(rec Record) error {
 			if action := rec.ActionAt(at); action == nil || action.Waiting == reason {
 				return nil
 			}

@@ -14,7 +14,7 @@ type AuditEntry struct {
 	Button item.Button `json:"button"`
 	Choice string      `json:"choice,omitempty"`
 	Item   item.ID     `json:"item"`
-	Target string      `json:"target"` // its address on GitHub
+	Target string      `json:"target"` // the item's page on GitHub
 	item.Ending
 	Refused []item.RefusedPull `json:"refused,omitempty"`
 }
@@ -26,8 +26,14 @@ var audit = store.NewTable[AuditEntry]("audit")
 // Audit adds a line to the log, or replaces the one for the same press.
 func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, ending item.Ending) error {
 	e := AuditEntry{
-		At: press.At.UTC(), By: press.By, Button: press.Button, Choice: press.Choice,
-		Item: it.ID, Target: it.URL(), Ending: ending, Refused: it.RefusedPulls(press),
+		At:      press.At.UTC(),
+		By:      press.By,
+		Button:  press.Button,
+		Choice:  press.Choice,
+		Item:    it.ID,
+		Target:  it.URL(),
+		Ending:  ending,
+		Refused: it.RefusedPulls(press),
 	}
 	return audit.Put(tx, store.TimeKey(e.At)+string(e.Item)+string(e.Button), e)
 }

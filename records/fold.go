@@ -1,8 +1,6 @@
 package records
 
 import (
-	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -10,44 +8,40 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A Fold is an item's place in a storm's summary.
+// A Fold is an item's place in a storm summary.
+//
+// A chat takes only so many messages a minute. If a script opens 300 issues, most of them
+// are folded: they get no cards, and one summary says how many there are of each repository
+// and kind. A folded item is still open and listed. It has no pending render, and its Fold
+// says how it is counted in the summary, which is an item of its own ([item.Storm]).
+//
+// [Records.Save] unfolds an item as soon as that count is no longer enough: when it
+// settles, becomes urgent or has news, or when someone asks for its card. The count then
+// goes down in the same write.
 type Fold struct {
-	Chat       int64     `json:"chat,omitempty"`
+	Chat       int64     `json:"chat,omitempty"` // zero is the main chat
 	Repo       string    `json:"repo"`
 	Kind       item.Kind `json:"kind"`
 	Addressees string    `json:"addressees,omitempty"` // the logins of those whom it waits for, with spaces between
 
 	Silent       bool `json:"silent,omitempty"`
-	Muted        bool `json:"muted,omitempty"` // its repository was, when it came
+	Muted        bool `json:"muted,omitempty"` // its repository was muted when it was folded
 	Confidential bool `json:"confidential,omitempty"`
 }
 
+func (f Fold) makesNoSound() bool { return f.Silent || f.Muted }
+
+// group returns the counts for a number of items with this fold. The number may be negative.
 func (f Fold) group(count int) item.StormGroup {
-	p := item.StormGroup{Repo: f.Repo, Kind: f.Kind, Count: count, Confidential: f.Confidential, Addressees: map[string]int{}}
-	if f.Silent || f.Muted {
-		p.Silent = count
+	group := item.StormGroup{Repo: f.Repo, Kind: f.Kind, Count: count, Confidential: f.Confidential}
+	if f.makesNoSound() {
+		group.Silent = count
 	}
+	group.Addressees = map[string]int{}
 	for login := range strings.FieldsSeq(f.Addressees) {
-		p.Addressees[login] = count
+		group.Addressees[login] = count
 	}
-	return p
-}
-
-// fold returns the place that the item would have in a summary at now.
-func (rec *Record) fold(muted bool, now time.Time) Fold {
-	_, public := rec.Public()
-	f := Fold{Chat: rec.Routing.Chat, Repo: rec.RepoName(), Kind: rec.Kind, Silent: rec.Need(now).Silent, Muted: muted, Confidential: !public}
-	if rec.Thread != nil {
-		f.Addressees = strings.Join(rec.Thread.Addressees(), " ")
-	}
-	return f
-}
-
-// staysFolded reports whether a folded item is still as its summary has it. News
-// that would sound on a card brings it a card.
-func (rec *Record) staysFolded(now time.Time) bool {
-	return rec.Listing != nil && !rec.Listing.Urgent && !rec.Card.Requested && *rec.Card.Fold == rec.fold(rec.Card.Fold.Muted, now) &&
-		rec.Need(now).NewsSince(rec.Card.Seen) < item.NewsRequest
+	return group
 }
 
 var byFold = store.NewIndex("fold", func(rec Record) (string, bool) {
@@ -58,25 +52,77 @@ var byFold = store.NewIndex("fold", func(rec Record) (string, bool) {
 	return store.IntKey(f.Chat) + f.group(0).Key() + store.TimeKey(rec.Listing.Since), true
 })
 
-// Fold moves the items that wait for their first card into their chats' summaries.
+// foldAt returns the fold that the item would get at now.
+func (rec *Record) foldAt(muted bool, now time.Time) Fold {
+	_, public := rec.Public()
+	f := Fold{
+		Chat:         rec.Routing.Chat,
+		Repo:         rec.RepoName(),
+		Kind:         rec.Kind,
+		Silent:       rec.Need(now).Silent,
+		Muted:        muted,
+		Confidential: !public,
+	}
+	if rec.Thread != nil {
+		f.Addressees = strings.Join(rec.Thread.Addressees(), " ")
+	}
+	return f
+}
+
+// Fold moves items into their chats' summaries. It skips those that are not waiting for
+// a first card that [Priority.CanFold].
 func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
-	recs, err := r.readable(tx, ids)
-	now, counts := time.Now(), map[Fold]int{}
+	recs, err := r.getAll(tx, ids)
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	counts := map[Fold]int{}
 	for _, rec := range recs {
 		if rec.Pending == nil || !rec.Pending.Priority.CanFold() || rec.Listing == nil {
 			continue
 		}
-		repo, repoErr := r.Repo(tx, rec.Repo.ID)
-		f := rec.fold(repo.MutedUntil.After(now), now)
-		rec.Pending, rec.Card.Fold, rec.Card.Seen = nil, &f, rec.Need(now).Seen()
+		muted, err := r.isMuted(tx, rec.Repo.ID, now)
+		if err != nil {
+			return err
+		}
+		fold := rec.foldAt(muted, now)
+		rec.Pending = nil
+		rec.Card.Fold = &fold
+		rec.Card.Seen = rec.Need(now).Seen()
 		rec.AddHistory(now, item.HistoryEntry{Event: item.HistoryFolded})
-		err = errors.Join(err, repoErr, r.put(tx, rec))
-		counts[f]++
+		if err := r.put(tx, rec); err != nil {
+			return err
+		}
+		counts[fold]++
 	}
-	for f, count := range counts {
-		err = errors.Join(err, r.addToSummary(tx, f, count))
+	for fold, count := range counts {
+		if err := r.addToSummary(tx, fold, count); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
+}
+
+// unfoldIfChanged takes a folded item out of its summary, unless it may stay there.
+func (r *Records) unfoldIfChanged(tx *store.Tx, rec *Record, now time.Time) error {
+	fold := rec.Card.Fold
+	if fold == nil || rec.staysFolded(now) {
+		return nil
+	}
+	rec.Card.Fold = nil
+	return r.addToSummary(tx, *fold, -1)
+}
+
+// staysFolded reports whether the summary still says enough of a folded item. News that
+// would sound on a card brings the item a card.
+func (rec *Record) staysFolded(now time.Time) bool {
+	if rec.Listing == nil || rec.Listing.Urgent || rec.Card.Requested {
+		return false
+	}
+	fold := *rec.Card.Fold
+	countedRightly := fold == rec.foldAt(fold.Muted, now)
+	return countedRightly && rec.Need(now).NewsSince(rec.Card.Seen) < item.NewsRequest
 }
 
 // refold keeps a folded item in its summary when its repository has a new name or privacy.
@@ -85,37 +131,49 @@ func (r *Records) refold(tx *store.Tx, rec *Record, now time.Time) error {
 	if from == nil {
 		return nil
 	}
-	to, present := *from, rec.fold(from.Muted, now)
-	to.Repo, to.Confidential = present.Repo, present.Confidential
+	present := rec.foldAt(from.Muted, now)
+	to := *from
+	to.Repo = present.Repo
+	to.Confidential = present.Confidential
 	rec.Card.Fold = &to
 	return r.Modify(tx, item.NewStorm(to.Chat).ID, PriorityEdit, func(summary *Record) {
 		summary.Storm = summary.Storm.Move(from.group(-1), to.group(1))
 	})
 }
 
-// FoldedItems returns the oldest few items in one of a storm's piles.
-func (r *Records) FoldedItems(tx *store.Tx, storm item.Storm, pile string, few int) ([]item.ID, error) {
-	ids, err := Keys[item.ID](byFold.Range(tx, store.Prefix(store.IntKey(storm.Chat)+pile)), few)
-	if i := slices.IndexFunc(storm.Groups, func(p item.StormGroup) bool { return p.Key() == pile }); len(ids) == 0 && i >= 0 {
-		p := storm.Groups[i] // all that is left of it is the count of damaged records
-		err = errors.Join(err, r.addToSummary(tx, Fold{Chat: storm.Chat, Repo: p.Repo, Kind: p.Kind}, -p.Count))
+// FoldedItems returns up to limit items of one of a summary's groups, the oldest first.
+//
+// It must be called in a write. If the summary counts items that cannot be found, their
+// records are damaged, and it removes the group.
+func (r *Records) FoldedItems(tx *store.Tx, storm item.Storm, groupKey string, limit int) ([]item.ID, error) {
+	ids, err := Keys[item.ID](byFold.Range(tx, store.Prefix(store.IntKey(storm.Chat)+groupKey)), limit)
+	if err != nil || len(ids) > 0 {
+		return ids, err
 	}
-	return ids, err
+	for _, group := range storm.Groups {
+		if group.Key() == groupKey {
+			return nil, r.addToSummary(tx, Fold{Chat: storm.Chat, Repo: group.Repo, Kind: group.Kind}, -group.Count)
+		}
+	}
+	return nil, nil
 }
 
-// addToSummary changes a count in a chat's summary.
-func (r *Records) addToSummary(tx *store.Tx, f Fold, change int) error {
-	fresh := item.NewStorm(f.Chat)
-	summary, err := Lookup(r, tx, items, string(fresh.ID))
+// addToSummary adds to a count in a chat's summary, or with a negative count takes from it.
+func (r *Records) addToSummary(tx *store.Tx, f Fold, count int) error {
+	empty := item.NewStorm(f.Chat)
+	summary, err := Lookup(r, tx, items, string(empty.ID))
 	if err != nil {
 		return err
 	}
 	if summary.ID == "" {
-		summary.Item = fresh
+		summary.Item = empty
 	}
-	if change > 0 && !f.Silent && !f.Muted && summary.Triage.Snooze != nil && summary.Triage.Snooze.Button == item.Ignore {
-		summary.Triage.Snooze, summary.Card.Settled = nil, true // Ignore covered only what was there
+	// Ignore covers only the items that were there. New ones bring the summary back, as a new card.
+	ignored := summary.Triage.Snooze != nil && summary.Triage.Snooze.Button == item.Ignore
+	if ignored && count > 0 && !f.makesNoSound() {
+		summary.Triage.Snooze = nil
+		summary.Card.Settled = true
 	}
-	summary.Storm = summary.Storm.Add(f.group(change), time.Now().UTC())
+	summary.Storm = summary.Storm.Add(f.group(count), time.Now().UTC())
 	return r.Save(tx, summary, PriorityEdit)
 }

@@ -33,7 +33,7 @@ type Circumstances struct {
 	OnePerson  bool // pager works for one person only
 	// OtherChat is set if the item has a card, and a new one would go to another chat.
 	OtherChat bool
-	// CardIsLive is set if that card's chat is still one of pager's.
+	// CardIsLive is set if the old card's chat is still in the settings.
 	CardIsLive bool
 }
 
@@ -173,7 +173,7 @@ func (rec *Record) hasSeparateAct() bool {
 	newest, unanswered := rec.Thread.ForMaintainers(rec.Routing)
 	inConversation := newest.Verb == item.Commented && newest.Root == 0
 	standsAlone := inConversation || newest.Verb == item.Reopened
-	lastSounded := time.Unix(rec.Card.SeenAtSound.Newest[0], 0)
+	lastSounded := time.Unix(rec.Card.SeenAtSound.Newest[0], 0) // a thread's versions begin with the time
 	return unanswered && standsAlone && newest.At.Sub(lastSounded) > oneAct
 }
 
@@ -187,7 +187,7 @@ func (rec *Record) newCardPriority(muted bool, now time.Time) Priority {
 	case need.Urgent:
 		return PriorityUrgent
 	case rec.Kind == item.KindStorm:
-		return PriorityPress // it speaks for all that waits behind it
+		return PriorityPress // it stands for all the items that are folded into it
 	case silent && mayFold:
 		return PrioritySilent
 	case silent:

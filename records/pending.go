@@ -4,17 +4,17 @@ import (
 	"math"
 	"time"
 
-	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
-// A PendingRender says that an item is ahead of its card.
+// A PendingRender says that the chat does not yet match an item's record.
 type PendingRender struct {
 	Priority Priority  `json:"priority"`
 	Since    time.Time `json:"since"`
-	// Failed is set once the live path has failed to show the item, so that the
-	// schedule tries too. Parked leaves it to the schedule alone.
-	Failed         bool `json:"failed,omitempty"`
+	// Failed is set once a render has failed. The schedule then tries it too.
+	Failed bool `json:"failed,omitempty"`
+	// LeftToSchedule is set if only the schedule is to try again. [Records.NextPending]
+	// skips the item until it is next saved.
 	LeftToSchedule bool `json:"left_to_schedule,omitempty"`
 	// Error is the text of the last failure, such as Telegram's answer.
 	Error string `json:"error,omitempty"`
@@ -22,14 +22,15 @@ type PendingRender struct {
 	Withheld bool `json:"withheld,omitempty"`
 }
 
-// A Priority says what goes first when a chat cannot take everything at once.
+// A Priority says which render goes first when a chat cannot take all at once. The
+// lower number goes first. The numbers are stored.
 type Priority uint8
 
-// The ranks, in the order in which they are served.
+// The priorities.
 const (
 	PriorityUrgent  Priority = iota // a new card for an urgent item
 	PriorityPress                   // someone is waiting to see what their press did
-	PriorityReturn                  // a new card for an item that has had one
+	PriorityReturn                  // a new card that sounds and cannot be folded, as when an item has had one
 	PriorityNew                     // a first card
 	PrioritySilent                  // a first card that makes no sound
 	PriorityEdit                    // an edit, or a new card that replaces one and makes no sound
@@ -40,114 +41,92 @@ const (
 	NoRender Priority = math.MaxUint8
 )
 
-// CanFold reports whether a storm may put items of this rank into its summary.
-func (r Priority) CanFold() bool { return r == PriorityNew || r == PrioritySilent }
+// CanFold reports whether items that wait with this priority may go into a storm summary.
+func (p Priority) CanFold() bool { return p == PriorityNew || p == PrioritySilent }
 
-// markPending puts the record in line, unless the chat has nothing to show of it.
-func (rec *Record) markPending(rank Priority, muted bool, now time.Time) {
-	if rec.NeedsCard(now) {
-		rank = min(rank, rec.newCardPriority(muted, now))
-	} else if rec.Card.ID == 0 && len(rec.Card.Replaced) == 0 {
-		rec.Pending = nil
-		return
-	}
-	lag := PendingRender{Priority: rank, Since: now}
-	if old := rec.Pending; old != nil && old.Priority != PriorityCleanup {
-		lag.Since, lag.Failed = old.Since, old.Failed
-		lag.Error, lag.Withheld = old.Error, old.Withheld
-		if old.Priority <= PriorityPress {
-			lag.Priority = min(rank, old.Priority)
-		}
-	}
-	rec.Pending = &lag
-}
+func (p Priority) key() string { return string([]byte{byte(p)}) }
 
-// A Lane is the lagging items of one rank in one chat, zero being the main chat.
+// A Lane is the pending renders of one priority in one chat. Zero is the main chat.
 type Lane struct {
 	Priority Priority
 	Chat     int64
 }
 
-func (l Lane) key() string { return string([]byte{byte(l.Priority)}) + store.IntKey(l.Chat) }
+func (l Lane) key() string { return l.Priority.key() + store.IntKey(l.Chat) }
+
+// laneOf reads the lane that a sort key of [byPending] begins with.
+func laneOf(sortKey string) Lane {
+	return Lane{Priority: Priority(sortKey[0]), Chat: store.KeyInt(sortKey[1:])}
+}
 
 var (
 	byPending = store.NewIndex("lag", func(rec Record) (string, bool) {
 		if rec.Pending == nil || rec.Pending.LeftToSchedule {
 			return "", false
 		}
-		return Lane{rec.Pending.Priority, rec.Routing.Chat}.key() + store.TimeKey(rec.Pending.Since), true
+		lane := Lane{Priority: rec.Pending.Priority, Chat: rec.Routing.Chat}
+		return lane.key() + store.TimeKey(rec.Pending.Since), true
 	})
 	byFailure = store.NewIndex("failed", func(rec Record) (string, bool) {
 		if rec.Pending == nil || !rec.Pending.Failed {
 			return "", false
 		}
-		return string([]byte{byte(rec.Pending.Priority)}) + store.TimeKey(rec.Pending.Since), true
+		return rec.Pending.Priority.key() + store.TimeKey(rec.Pending.Since), true
 	})
 )
 
-// PendingAdded delivers after a commit in which an item began to lag.
-func (r *Records) PendingAdded() <-chan struct{} { return r.pendingAdded }
-
-// NotifyPending makes [Records.PendingAdded] deliver. It never blocks.
-func (r *Records) NotifyPending() {
-	select {
-	case r.pendingAdded <- struct{}{}:
-	default:
-	}
-}
-
-// NextPending returns the first item in line that take accepts, from the lanes
-// that are open. It returns "" if there is none.
-func (r *Records) NextPending(open func(Lane) bool, take func(item.ID) bool) (lane Lane, id item.ID, err error) {
-	err = r.View(func(tx *store.Tx) error {
-		for span, more := (store.Span{}), true; more; {
-			more = false
-			for entry, err := range byPending.Range(tx, span) {
-				if err != nil {
-					return err
-				}
-				if lane = (Lane{Priority(entry.Sort[0]), store.KeyInt(entry.Sort[1:])}); !open(lane) {
-					span.From, more = store.Prefix(lane.key()).To, true
-					break
-				}
-				if take(item.ID(entry.Key)) {
-					id = item.ID(entry.Key)
-					break
-				}
-			}
+// markPending gives a changed record its pending render, unless there is nothing in the
+// chat to send, edit or delete.
+func (r *Records) markPending(tx *store.Tx, rec *Record, priority Priority, now time.Time) error {
+	hasMessages := rec.Card.ID != 0 || len(rec.Card.Replaced) > 0
+	if rec.NeedsCard(now) {
+		muted, err := r.isMuted(tx, rec.Repo.ID, now)
+		if err != nil {
+			return err
 		}
+		priority = min(priority, rec.newCardPriority(muted, now))
+	} else if !hasMessages {
+		rec.Pending = nil
 		return nil
-	})
-	return lane, id, err
-}
-
-// InLane returns up to limit of a lane's items, the oldest first.
-func (r *Records) InLane(tx *store.Tx, lane Lane, limit int) ([]item.ID, error) {
-	return Keys[item.ID](byPending.Range(tx, store.Prefix(lane.key())), limit)
-}
-
-// FailedRenders returns the items that the live path failed to show, or to tidy up after.
-func (r *Records) FailedRenders(tidying bool) ([]string, error) {
-	span := store.Span{To: string([]byte{byte(PriorityCleanup)})}
-	if tidying {
-		span = store.Span{From: span.To}
 	}
-	return Read(r, func(tx *store.Tx) ([]string, error) { return Keys[string](byFailure.Range(tx, span), All) })
+	rec.Pending = renewed(rec.Pending, priority, now)
+	return nil
 }
 
-// Backlog counts the items whose cards are behind, up to 1,000.
-func (r *Records) Backlog() (int, error) {
-	return Read(r, func(tx *store.Tx) (int, error) {
-		waiting := map[string]bool{}
-		for _, index := range []*store.Index[Record]{byPending, byFailure} {
-			ids, err := Keys[string](index.Range(tx, store.Span{To: string([]byte{byte(PriorityCleanup)})}), 1000-len(waiting))
-			if err != nil {
-				return 0, err
-			}
-			for _, id := range ids {
-				waiting[id] = true
-			}
+// renewed returns the pending render that follows old, which may be nil. An item that is
+// already waiting keeps its time, so that changing often does not send it to the back.
+func renewed(old *PendingRender, priority Priority, now time.Time) *PendingRender {
+	if old == nil || old.Priority == PriorityCleanup {
+		return &PendingRender{Priority: priority, Since: now}
+	}
+	pending := *old
+	pending.LeftToSchedule = false // the change may have removed the cause of the failure
+	pending.Priority = priority
+	if old.Priority <= PriorityPress { // someone is still waiting for it
+		pending.Priority = min(priority, old.Priority)
+	}
+	return &pending
+}
+
+// MarkRendered notes that the chat has been made to match shown, which was read at the
+// given time. update gets the record as it is now, to note the card in. It reports whether
+// there are still old cards to delete or a topic to rename.
+//
+// The pending render is cleared, unless the item has changed since shown was read or
+// there is such cleanup left.
+func (r *Records) MarkRendered(tx *store.Tx, shown Record, at time.Time, update func(*Record) (needsCleanup bool)) error {
+	return r.ifFound(tx, shown.ID, func(rec Record) error {
+		needsCleanup := update(&rec)
+		changedMeanwhile := rec.Revision != shown.Revision
+		onlyInSummary := rec.Card.Fold != nil && rec.Card.ID == 0 // only Save keeps the summary's count right
+		if changedMeanwhile || onlyInSummary {
+			return r.Save(tx, rec, PriorityEdit)
 		}
-		return len(waiting), nil
+		rec.derive(at)
+		rec.Pending = nil
+		if needsCleanup {
+			rec.Pending = &PendingRender{Priority: PriorityCleanup, Since: at}
+		}
+		return r.put(tx, rec)
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
+// A receipt notes that something has arrived, so that it has no effect if it arrives again.
+
 // keptReceipts outlasts the week for which GitHub Enterprise can redeliver.
 const keptReceipts = 8 * 24 * time.Hour
 
@@ -23,7 +25,8 @@ func (r *Records) WasSeen(tx *store.Tx, key string) (bool, error) {
 // MarkSeen notes a webhook or an update, and reports whether it is the first with
 // its key. Call it in the write that stores the effect.
 func (r *Records) MarkSeen(tx *store.Tx, key string) (first bool, err error) {
-	if repeat, err := r.WasSeen(tx, key); repeat || err != nil {
+	seen, err := r.WasSeen(tx, key)
+	if err != nil || seen {
 		return false, err
 	}
 	return true, receipts.Put(tx, key, time.Now().UTC())

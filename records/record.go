@@ -12,32 +12,32 @@ type Record struct {
 	Card    Card                `json:"card,omitzero"`
 	History []item.HistoryEntry `json:"history,omitempty"` // what arrived and what was sent, the oldest first
 
-	// The rest is worked out whenever the record is saved, for the indexes.
-	Revision int64          `json:"revision"`
+	// These are worked out whenever the record is saved. The indexes are made from them.
+	Revision int64          `json:"revision"` // grows with each change that a card might show
 	Pending  *PendingRender `json:"pending,omitempty"`
 	Due      item.Wake      `json:"due,omitzero"`
 	Listing  *Listing       `json:"listing,omitempty"`
-	Expires  time.Time      `json:"expires,omitzero"`
+	Expires  time.Time      `json:"expires,omitzero"` // when it is deleted; zero while it must be kept
 
-	// Damaged is set, and nothing else, in place of a record that could not be read.
+	// Damaged is set if the record could not be read. All other fields are then zero.
 	Damaged bool `json:"-"`
 }
 
 // A Card is an item's one message with live buttons.
 type Card struct {
 	Message   `json:"message,omitzero"`
-	Nonce     string    `json:"nonce,omitempty"`      // in its buttons, and in no other card's
-	Digest    string    `json:"digest,omitempty"`     // of what it shows
+	Nonce     string    `json:"nonce,omitempty"`      // a random value in its buttons, which tells them from any other card's
+	Digest    string    `json:"digest,omitempty"`     // of its text and buttons, to skip edits that change nothing
 	Settled   bool      `json:"settled,omitempty"`    // it shows the item as settled
 	Blank     bool      `json:"blank,omitempty"`      // it shows nothing, as its chat is public and the item is not
 	Seen      item.Seen `json:"seen,omitzero"`        // what it shows as waiting
 	RuleTopic int64     `json:"rule_topic,omitempty"` // the topic that a rule wanted for it
 
 	SeenAtSound item.Seen `json:"seen_at_sound,omitzero"` // what was waiting at the last sound
-	OwesSound   bool      `json:"owes_sound,omitempty"`   // it came without the sound that its item is owed once it is not silent
-	Sounded     time.Time `json:"sounded,omitzero"`
-	Notice      int64     `json:"notice,omitempty"`    // the message of the last notice
-	NoticeDue   time.Time `json:"notice_due,omitzero"` // when one that had to wait may go out
+	OwesSound   bool      `json:"owes_sound,omitempty"`   // it came silently, and must sound once its item is no longer silent
+	Sounded     time.Time `json:"sounded,omitzero"`       // when the item last made a sound
+	Notice      int64     `json:"notice,omitempty"`       // the message of the last notice
+	NoticeDue   time.Time `json:"notice_due,omitzero"`    // when a notice that had to wait may go out
 
 	// EarlierNotices are the item's other notices that are still in the chat, the oldest
 	// first. They name the item, so they must be deleted if its card is blanked.
@@ -45,7 +45,7 @@ type Card struct {
 
 	Replaced  []Message `json:"replaced,omitempty"`  // earlier cards and notices that are still to be deleted
 	Requested bool      `json:"requested,omitempty"` // someone asked for a new card
-	Fold      *Fold     `json:"fold,omitempty"`      // the item waits in a storm's summary instead
+	Fold      *Fold     `json:"fold,omitempty"`      // set if the item is in a storm summary instead
 }
 
 // A Message is a place in a chat. Its ID is zero if there is none.
@@ -55,16 +55,9 @@ type Message struct {
 	ID    int64 `json:"id"`
 }
 
-// A Listing is the place of an item that is open, or put off until later.
-type Listing struct {
-	Urgent bool      `json:"urgent,omitempty"`
-	Since  time.Time `json:"since"`
-	Until  time.Time `json:"until,omitzero"` // set while it is put off
-}
-
 const (
-	keptHistory = 12
-	keptItems   = 30 * 24 * time.Hour
+	keptHistory = 12                  // entries for each item
+	keptItems   = 30 * 24 * time.Hour // after an item is over
 )
 
 // AddHistory adds an entry to the item's history, with the given time.
@@ -74,39 +67,59 @@ func (rec *Record) AddHistory(now time.Time, entry item.HistoryEntry) {
 	rec.History = rec.History[max(0, len(rec.History)-keptHistory):]
 }
 
-// derive works out the record's wake time, listing and expiry as of now.
+// derive works out the record's due time, listing and expiry as of now.
 func (rec *Record) derive(now time.Time) {
 	need, status := rec.Need(now), rec.Status(now)
-	if status == item.StatusSettled { // wishes and claims do not outlive the need
-		rec.Card.Requested, rec.Triage.Ack = false, nil
-		if rec.Triage.Snooze != nil && rec.Triage.Snooze.Button == item.Later {
-			rec.Triage.Snooze = nil
-		}
+	if status == item.StatusSettled {
+		rec.clearOnSettling()
 	}
 	rec.Due = rec.Wake(now)
 	if rec.Card.NoticeDue.After(now) {
 		rec.Due = rec.Due.Earlier(item.Wake{At: rec.Card.NoticeDue, Step: item.StepLater})
 	}
-
-	listed := rec.Listing
-	rec.Listing = nil
-	if status == item.StatusOpen || status == item.StatusLater {
-		rec.Listing = &Listing{Urgent: need.Urgent, Since: now}
-		if status == item.StatusLater {
-			rec.Listing.Until = rec.Triage.Snooze.Until
-		}
-		if listed != nil {
-			rec.Listing.Since = listed.Since
-		}
-	}
-
-	// Done and Ignore are remembered for as long as GitHub has the matter open.
-	// So is the answer in a thread that a rule names, which would otherwise page anew.
-	// pager's own items have no GitHub to settle them.
-	named := rec.Thread != nil && rec.Routing.Explicit && !need.Ended
-	over := status == item.StatusSettled && !named || rec.Listing == nil && rec.Repo.ID == 0
+	rec.Listing = rec.listingFor(need, status, now)
 	rec.Expires = time.Time{}
-	if over && rec.Due.At.IsZero() {
+	if rec.Due.At.IsZero() && rec.isOver(need, status) {
 		rec.Expires = now.Add(keptItems)
+	}
+}
+
+// clearOnSettling removes the Ack, a Later, and any request for a new card. They were
+// about what waited then, and must not apply if the item opens again.
+func (rec *Record) clearOnSettling() {
+	rec.Card.Requested = false
+	rec.Triage.Ack = nil
+	if snooze := rec.Triage.Snooze; snooze != nil && snooze.Button == item.Later {
+		rec.Triage.Snooze = nil
+	}
+}
+
+// listingFor returns the listing that the record should have, or nil.
+func (rec *Record) listingFor(need item.Need, status item.Status, now time.Time) *Listing {
+	if status != item.StatusOpen && status != item.StatusLater {
+		return nil
+	}
+	listing := Listing{Urgent: need.Urgent, Since: now}
+	if rec.Listing != nil {
+		listing.Since = rec.Listing.Since
+	}
+	if status == item.StatusLater {
+		listing.Until = rec.Triage.Snooze.Until
+	}
+	return &listing
+}
+
+// isOver reports whether the record can be forgotten without paging anyone a second time.
+func (rec *Record) isOver(need item.Need, status item.Status) bool {
+	switch status {
+	case item.StatusOpen, item.StatusLater:
+		return false
+	case item.StatusDone, item.StatusIgnored:
+		// The snooze is kept until GitHub settles the item. That never happens to pager's own.
+		return rec.Repo.ID == 0
+	default:
+		// A rule that names a thread would page for its opening again, if the answer were forgotten.
+		namedByRule := rec.Thread != nil && rec.Routing.Explicit && !need.Ended
+		return !namedByRule
 	}
 }

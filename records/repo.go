@@ -12,10 +12,11 @@ import (
 // A Repo is a repository that pager has heard of.
 type Repo struct {
 	item.Repo
-	// Names are those it has had, in lower case. Settings that name any of them
-	// mean it, so a rename or a transfer changes nothing.
-	Names      []string  `json:"names"`
-	Left       bool      `json:"left,omitempty"` // its items were settled when the settings stopped naming it
+	// Names are all that it has had, in lower case. Settings that use any of them still
+	// apply to it after a rename or a transfer.
+	Names []string `json:"names"`
+	// Left is set once its items have been settled because the settings no longer name it.
+	Left       bool      `json:"left,omitempty"`
 	MutedUntil time.Time `json:"muted_until,omitzero"`
 	// Delivered is when a webhook about it last arrived, to the hour. It is zero
 	// if its hook has since been found broken.
@@ -53,49 +54,52 @@ func (r *Records) Repos(limit int) ([]Repo, error) {
 	return Read(r, func(tx *store.Tx) ([]Repo, error) { return values(r, repos.Range(tx, store.Span{}), limit) })
 }
 
-// MergeRepo takes in a sighting of a repository, with other names by which GitHub
-// knows it, and returns all that is known of it. If its name or privacy has
-// changed, its items change in the same write.
+// MergeRepo stores what a message says of a repository, with other names by which GitHub
+// knows it, and returns all that is known of it. If its name or privacy has changed, its
+// items change in the same write.
 func (r *Records) MergeRepo(tx *store.Tx, seen item.Repo, aliases ...string) (Repo, error) {
-	repo, err := r.Repo(tx, seen.ID)
+	before, err := r.Repo(tx, seen.ID)
 	if err != nil {
-		return repo, err
+		return Repo{}, err
 	}
-	before, names := repo.Repo, len(repo.Names)
-	repo.Repo = repo.Merge(seen)
+	repo := before
+	repo.Repo = before.Merge(seen)
 	for _, name := range append(aliases, seen.Name) {
 		name = strings.ToLower(name)
 		if name != "" && !slices.Contains(repo.Names, name) {
 			repo.Names = append(repo.Names, name)
 		}
 	}
-	if repo.Repo == before && len(repo.Names) == names {
+	hasNewNames := len(repo.Names) > len(before.Names)
+	if repo.Repo == before.Repo && !hasNewNames {
 		return repo, nil
 	}
 	if err := repos.Put(tx, store.IntKey(repo.ID), repo); err != nil {
 		return repo, err
 	}
 	renamed := repo.Name != before.Name
-	if renamed || len(repo.Names) > names {
+	if renamed || hasNewNames {
 		if err := r.indexNames(tx, repo); err != nil {
 			return repo, err
 		}
 	}
-	if before.ID != 0 && (renamed || repo.Private != before.Private) {
+	privacyChanged := repo.Private != before.Private
+	if before.ID != 0 && (renamed || privacyChanged) {
 		return repo, r.UpdateItemsOf(tx, repo.Repo)
 	}
 	return repo, nil
 }
 
-// indexNames points the repository's names at it, but for an old one that is the
-// present name of another.
+// indexNames points the repository's names at it. It skips an old name that another
+// repository has now.
 func (r *Records) indexNames(tx *store.Tx, repo Repo) error {
 	for _, name := range repo.Names {
 		holder, err := r.RepoNamed(tx, name)
 		if err != nil {
 			return err
 		}
-		if strings.EqualFold(holder.Name, name) && !strings.EqualFold(repo.Name, name) {
+		isOld := !strings.EqualFold(repo.Name, name)
+		if isOld && strings.EqualFold(holder.Name, name) {
 			continue
 		}
 		if err := repoNames.Put(tx, name, repo.ID); err != nil {
@@ -105,7 +109,16 @@ func (r *Records) indexNames(tx *store.Tx, repo Repo) error {
 	return nil
 }
 
-// ChangeRepo stores what change makes of a repository that pager has heard of.
+// isMuted reports whether a repository is muted at now. The id may be zero.
+func (r *Records) isMuted(tx *store.Tx, id int64, now time.Time) (bool, error) {
+	if id == 0 {
+		return false, nil
+	}
+	repo, err := r.Repo(tx, id)
+	return repo.MutedUntil.After(now), err
+}
+
+// ChangeRepo changes a repository and stores it. It does nothing if pager has not heard of it.
 func (r *Records) ChangeRepo(tx *store.Tx, id int64, change func(*Repo)) error {
 	repo, err := r.Repo(tx, id)
 	if err != nil || repo.ID == 0 {
@@ -119,4 +132,14 @@ func (r *Records) ChangeRepo(tx *store.Tx, id int64, change func(*Repo)) error {
 func (r *Records) CurrentRepo(repo item.Repo) (item.Repo, error) {
 	known, err := Read(r, func(tx *store.Tx) (Repo, error) { return r.Repo(tx, repo.ID) })
 	return repo.Merge(known.Repo), err
+}
+
+// ReposCalled returns the repositories, of any owner, that have or had a name
+// such as "shop". It reads all repositories.
+func (r *Records) ReposCalled(tx *store.Tx, name string) ([]Repo, error) {
+	all, err := values(r, repos.Range(tx, store.Span{}), All)
+	suffix := "/" + strings.ToLower(name)
+	return slices.DeleteFunc(all, func(repo Repo) bool {
+		return !slices.ContainsFunc(repo.Names, func(full string) bool { return strings.HasSuffix(full, suffix) })
+	}), err
 }

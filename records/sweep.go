@@ -2,7 +2,6 @@ package records
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -11,12 +10,18 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
+// This file deletes what has expired.
+
 var byExpiry = store.NewIndex("expiry", func(rec Record) (string, bool) {
 	return store.TimeKey(rec.Expires), !rec.Expires.IsZero()
 })
 
-// sweptAtOnce keeps each write short, so that no webhook waits for a sweep.
-const sweptAtOnce = 500
+const (
+	// sweptAtOnce keeps each write short, so that no webhook waits long for a sweep.
+	sweptAtOnce = 500
+	// sweepMargin is how long before its deadline a sweep begins no further write.
+	sweepMargin = 5 * time.Second
+)
 
 // A sweeper finds one table's expired keys, and deletes a key.
 type sweeper struct {
@@ -24,44 +29,45 @@ type sweeper struct {
 	remove  func(tx *store.Tx, key string) error
 }
 
+// sweepers has a sweeper for each table whose rows expire.
+var sweepers = map[string]sweeper{
+	"items":    {expired: expiredItems, remove: removeItem},
+	"receipts": {expired: expiredReceipts, remove: receipts.Delete},
+	"audit":    {expired: expiredAudit, remove: audit.Delete},
+}
+
 func before(t time.Time) store.Span { return store.Span{To: store.TimeKey(t)} }
 
-var sweepers = map[string]sweeper{
-	"items": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
-		return byExpiry.Range(tx, before(now))
-	}, removeItem},
-	"receipts": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
-		return receiptsByAge.Range(tx, before(now.Add(-keptReceipts)))
-	}, receipts.Delete},
-	"audit": {func(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
-		return entries(audit.Range(tx, before(now.Add(-keptAudit))))
-	}, audit.Delete},
+func expiredItems(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
+	return byExpiry.Range(tx, before(now))
 }
 
-// entries gives the keys of rows, damaged ones included.
-func entries[V any](rows iter.Seq2[store.Row[V], error]) iter.Seq2[store.Entry, error] {
-	return func(yield func(store.Entry, error) bool) {
-		for row, err := range rows {
-			if _, damaged := errors.AsType[*store.DamagedError](err); damaged {
-				err = nil
-			}
-			if !yield(store.Entry{Key: row.Key}, err) {
-				return
-			}
+func expiredReceipts(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
+	return receiptsByAge.Range(tx, before(now.Add(-keptReceipts)))
+}
+
+func expiredAudit(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
+	return asEntries(audit.Range(tx, before(now.Add(-keptAudit))))
+}
+
+// removeItem deletes an item's record, and its rows in other tables.
+func removeItem(tx *store.Tx, id string) error {
+	topicKeys, err := Keys[string](asEntries(topics.Range(tx, ownedBy(id))), All)
+	if err != nil {
+		return err
+	}
+	for _, key := range topicKeys {
+		if err := topics.Delete(tx, key); err != nil {
+			return err
 		}
 	}
-}
-
-func removeItem(tx *store.Tx, id string) error {
-	own, err := Keys[string](entries(topics.Range(tx, store.Prefix(id+" "))), All)
-	for _, key := range own {
-		err = errors.Join(err, topics.Delete(tx, key))
-	}
-	rec, _ := items.Get(tx, id) // a damaged one goes all the same
+	rec, _ := items.Get(tx, id) // a record that cannot be read is deleted all the same
 	for _, key := range rec.unsettledKeys() {
-		err = errors.Join(err, unsettled.Delete(tx, key))
+		if err := unsettled.Delete(tx, key); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, items.Delete(tx, id))
+	return items.Delete(tx, id)
 }
 
 // ExpiredTables names the tables that have something for [Records.Sweep].
@@ -80,23 +86,38 @@ func (r *Records) ExpiredTables(now time.Time) ([]string, error) {
 	})
 }
 
-// Sweep deletes a table's expired records. If ctx's deadline comes near first,
-// it leaves the rest for next time.
+// Sweep deletes the expired rows of one of [Records.ExpiredTables]. If ctx ends or its
+// deadline comes near, it leaves the rest for next time.
 func (r *Records) Sweep(ctx context.Context, table string) error {
-	b := sweepers[table]
-	deadline, limited := ctx.Deadline()
-	for more := true; more && ctx.Err() == nil && (!limited || time.Until(deadline) > 5*time.Second); {
-		err := r.Update(func(tx *store.Tx) error {
-			expired, err := Keys[string](b.expired(tx, time.Now()), sweptAtOnce)
-			for _, key := range expired {
-				err = errors.Join(err, b.remove(tx, key))
-			}
-			more = len(expired) == sweptAtOnce
-			return err
-		})
-		if err != nil {
+	for hasTimeToSweep(ctx) {
+		removed, err := r.sweepBatch(sweepers[table])
+		if err != nil || removed < sweptAtOnce {
 			return err
 		}
 	}
 	return nil
+}
+
+func hasTimeToSweep(ctx context.Context) bool {
+	if deadline, limited := ctx.Deadline(); limited && time.Until(deadline) <= sweepMargin {
+		return false
+	}
+	return ctx.Err() == nil
+}
+
+func (r *Records) sweepBatch(s sweeper) (removed int, err error) {
+	err = r.Update(func(tx *store.Tx) error {
+		keys, err := Keys[string](s.expired(tx, time.Now()), sweptAtOnce)
+		if err != nil {
+			return err
+		}
+		for _, key := range keys {
+			if err := s.remove(tx, key); err != nil {
+				return err
+			}
+		}
+		removed = len(keys)
+		return nil
+	})
+	return removed, err
 }

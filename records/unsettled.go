@@ -2,33 +2,41 @@ package records
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
-// unsettled has a key for each repository and item that waits there for something
-// to happen. It is no index of the items, since an update spans repositories.
+// unsettled lists, by repository, the items that GitHub has yet to settle. Polling checks
+// on them. It is a table and not an index, because a dependency update is listed under
+// each of its repositories.
 var unsettled = store.NewTable[bool]("unsettled")
 
-// waitsOnGitHub holds for an item that is open or put aside, will be open later, or would be if
-// its repository were watched and could be read.
+// waitsOnGitHub reports whether the item is open or snoozed, or will open by itself. An item
+// whose repository is unwatched or unreadable counts too, since it may come back.
 func (rec *Record) waitsOnGitHub(now time.Time) bool {
-	setAside := rec.Routing.Unwatched || rec.Routing.Unreadable
-	return setAside || rec.Status(now) != item.StatusSettled || !rec.Need(now).Next.At.IsZero()
+	if rec.Routing.Unwatched || rec.Routing.Unreadable {
+		return true
+	}
+	opensLater := !rec.Need(now).Next.At.IsZero()
+	return opensLater || rec.Status(now) != item.StatusSettled
 }
 
-// UpdateUnsettled keeps [Records.Unsettled] right after a signal has changed an item.
+// UpdateUnsettled keeps [Records.Unsettled] right. Call it whenever an item's facts or
+// routing have changed.
 func (r *Records) UpdateUnsettled(tx *store.Tx, rec Record) error {
 	waits := rec.waitsOnGitHub(time.Now())
 	for _, key := range rec.unsettledKeys() {
-		tracked, err := Lookup(r, tx, unsettled, key)
+		listed, err := Lookup(r, tx, unsettled, key)
+		if err != nil {
+			return err
+		}
 		switch {
-		case err != nil || waits == tracked:
-		case waits:
+		case waits && !listed:
 			err = unsettled.Put(tx, key, true)
-		default:
+		case !waits && listed:
 			err = unsettled.Delete(tx, key)
 		}
 		if err != nil {
@@ -50,13 +58,18 @@ func (rec *Record) unsettledKeys() (keys []string) {
 // that are done or ignored included.
 func (r *Records) Unsettled(tx *store.Tx, repo int64) ([]Record, error) {
 	prefix := store.IntKey(repo)
-	ids, err := Keys[item.ID](entries(unsettled.Range(tx, store.Prefix(prefix))), All)
+	keys, err := Keys[string](asEntries(unsettled.Range(tx, store.Prefix(prefix))), All)
 	if err != nil {
 		return nil, err
 	}
-	for i := range ids {
-		ids[i] = ids[i][len(prefix):]
+	var ids []item.ID
+	for _, key := range keys {
+		ids = append(ids, item.ID(strings.TrimPrefix(key, prefix)))
 	}
-	tracked, err := r.readable(tx, ids)
-	return slices.DeleteFunc(tracked, func(rec Record) bool { return !rec.waitsOnGitHub(time.Now()) }), err
+	recs, err := r.getAll(tx, ids)
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	return slices.DeleteFunc(recs, func(rec Record) bool { return !rec.waitsOnGitHub(now) }), nil
 }

@@ -11,11 +11,20 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
+// This file keeps track of the repositories that pager cannot read. A loss of access goes
+// through these stages:
+//
+//  1. A check fails. That may be a passing failure, so nothing shows yet.
+//  2. It still fails after confirmAfter. The loss is confirmed, and goes on a Trouble card.
+//  3. Someone presses Done on that card. The loss is dismissed, and the repository's items
+//     are suspended: they settle, but keep their facts.
+//  4. A check succeeds. The loss is forgotten, and the suspended items are resumed.
+
 // confirmAfter is how long a part of a repository must be unreadable to be a problem.
 const confirmAfter = 20 * time.Minute
 
-// NoteAccess takes in a check of a repository: the answer for each part that could
-// not be read. Items that Done has settled come back with the parts that could.
+// NoteAccess stores the result of checking a repository. answers has GitHub's answer for
+// each part that could not be read. hidden is set if GitHub does not show the repository at all.
 func (in *Intake) NoteAccess(tx *store.Tx, repo item.Repo, hidden bool, answers map[item.RepoPart]string) error {
 	before, err := in.Records.Unreadable(tx, repo.ID, repo.Name)
 	if err != nil {
@@ -39,7 +48,7 @@ func (in *Intake) NoteAccess(tx *store.Tx, repo item.Repo, hidden bool, answers 
 	return in.setUnreadable(tx, u)
 }
 
-// noteDeleted keeps a repository whose deletion GitHub has told of from being a problem.
+// noteDeleted marks a repository as deleted, so that being unable to read it is no problem.
 func (in *Intake) noteDeleted(tx *store.Tx, repo item.Repo) error {
 	u := records.Unreadable{ID: repo.ID, Name: repo.Name, Hidden: true, Deleted: true, Losses: map[item.RepoPart]records.Loss{}}
 	for _, part := range item.RepoParts() {
@@ -52,36 +61,34 @@ func (in *Intake) setUnreadable(tx *store.Tx, u records.Unreadable) error {
 	if err := in.Records.SetUnreadable(tx, u); err != nil {
 		return err
 	}
-	if err := in.bringBack(tx, u); err != nil {
+	if err := in.resumeItems(tx, u); err != nil {
 		return err
 	}
 	return in.reportLosses(tx)
 }
 
-// setAside settles a repository's items that are read through the given parts. It
-// changes only their verdicts, so they can come back as they were.
-func (in *Intake) setAside(tx *store.Tx, repo int64, parts []item.RepoPart) error {
+// suspendItems settles a repository's items that are read through the given parts. It
+// changes only their routing, so they can come back as they were.
+func (in *Intake) suspendItems(tx *store.Tx, repo int64, parts []item.RepoPart) error {
 	waiting, err := in.Records.Unsettled(tx, repo)
 	if err != nil {
 		return err
 	}
-	t := in.taking(tx, "")
 	for _, rec := range waiting {
-		spansRepos := rec.RepoName() != rec.Repo.Name
-		if spansRepos || !rec.Kind.ReadThrough(parts) {
+		if spansRepos(rec) || !rec.Kind.ReadThrough(parts) {
 			continue
 		}
 		rec.Routing.Level = item.LevelDrop
 		rec.Routing.Unreadable = true
-		if err := t.save(rec); err != nil {
+		if err := in.save(tx, rec); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// bringBack undoes [Intake.setAside] for the items that no longer wait for access.
-func (in *Intake) bringBack(tx *store.Tx, u records.Unreadable) error {
+// resumeItems undoes [Intake.suspendItems] for the items that no longer wait for access.
+func (in *Intake) resumeItems(tx *store.Tx, u records.Unreadable) error {
 	repo, err := in.Records.Repo(tx, u.ID)
 	if err != nil {
 		return err
@@ -90,22 +97,23 @@ func (in *Intake) bringBack(tx *store.Tx, u records.Unreadable) error {
 	if err != nil {
 		return err
 	}
-	t, dismissed := in.taking(tx, ""), u.Parts(records.Loss.IsDismissed)
+	policy := in.Policy()
+	dismissed := u.Parts(records.Loss.IsDismissed)
 	for _, rec := range waiting {
 		stillWaits := !u.Deleted && rec.Kind.ReadThrough(dismissed)
 		if !rec.Routing.Unreadable || stillWaits {
 			continue
 		}
-		rec.Routing = t.policy.Route(rec.Item, repo.Names)
-		if err := t.save(rec); err != nil {
+		rec.Routing = policy.Route(rec.Item, repo.Names)
+		if err := in.save(tx, rec); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// reportLosses brings the trouble about unreadable repositories up to date with
-// the records. It writes nothing if it is so already.
+// reportLosses brings the Trouble item about unreadable repositories up to date. It
+// writes nothing if there is no change.
 func (in *Intake) reportLosses(tx *store.Tx) error {
 	rec, err := in.Records.Get(tx, item.LostAccess{}.Signal().ID())
 	if err != nil {
@@ -171,9 +179,8 @@ func (in *Intake) lostAccess(tx *store.Tx) (item.LostAccess, error) {
 	return lost, nil
 }
 
-// DismissLosses accepts that the repositories cannot be read, and settles their
-// items. They are no longer a problem, until access has returned and is
-// lost again.
+// DismissLosses accepts that the repositories cannot be read, and suspends their items.
+// They are no longer a problem, until access has returned and is lost again.
 func (in *Intake) DismissLosses(tx *store.Tx, repos []item.UnreadableRepo) error {
 	for _, repo := range repos {
 		u, err := in.Records.Unreadable(tx, repo.ID, repo.Name)
@@ -189,7 +196,7 @@ func (in *Intake) DismissLosses(tx *store.Tx, repos []item.UnreadableRepo) error
 		if err := in.Records.SetUnreadable(tx, u); err != nil {
 			return err
 		}
-		if err := in.setAside(tx, u.ID, u.Parts(records.Loss.IsDismissed)); err != nil {
+		if err := in.suspendItems(tx, u.ID, u.Parts(records.Loss.IsDismissed)); err != nil {
 			return err
 		}
 	}

@@ -1,35 +1,56 @@
 package intake
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/pager/pager/item"
 )
 
-// setApart keeps an update to the repositories that the rules treat alike.
-func (t taking) setApart(s item.Signal, names []string) item.Signal {
-	if v := t.policy.Route(item.Item{}.Apply(s, nil), names); v.Rule != 0 {
-		apart := *s.Dependency
-		apart.Variant = fmt.Sprint(v.Level, " ", v.Chat, v.Topic)
-		s.Dependency = &apart
+// One dependency update usually has one card for all repositories. But if the rules send
+// some repositories to another chat, say, their pull requests need a card of their own.
+// Each such card is a variant of the update: see [item.Dependency.Variant].
+
+// withVariant returns the signal for the variant that the rules put its pull request in.
+func (b batch) withVariant(s item.Signal, repoNames []string) item.Signal {
+	routing := b.policy.Route(item.Item{}.Apply(s, nil), repoNames)
+	if routing.Rule == 0 {
+		return s
 	}
+	update := *s.Dependency
+	// The variant is part of the item's id, so its spelling must never change.
+	update.Variant = fmt.Sprint(routing.Level, " ", routing.Chat, routing.Topic)
+	s.Dependency = &update
 	return s
 }
 
-// leaveOthers takes the signal's pull request off any card that it was put on
-// under other rules.
-func (t taking) leaveOthers(s item.Signal) error {
-	s.Dependency = s.Dependency.Leaving()
-	leaves := func(b item.UpdatePull) bool { return s.Dependency.Pulls[b.Key()].Number != 0 }
-	ids, err := t.Records.FindByLookupKey(t.tx, item.Item{Subject: item.Subject{Facts: s.Facts}}.LookupKey())
-	for _, id := range slices.DeleteFunc(ids, func(id item.ID) bool { return id == s.ID() }) {
-		rec, findErr := t.Records.Get(t.tx, id)
-		if err = errors.Join(err, findErr); rec.ID != "" && slices.ContainsFunc(rec.Dependency.Open(), leaves) {
-			rec.Item = rec.Apply(s, nil).WithRepo(s.Repo)
-			err = errors.Join(err, t.save(rec))
+// removeFromOtherVariants takes the signal's pull request off any card that earlier rules put it on.
+func (b batch) removeFromOtherVariants(s item.Signal) error {
+	ids, err := b.records.FindByLookupKey(b.tx, item.Subject{Facts: s.Facts}.LookupKey())
+	if err != nil {
+		return err
+	}
+	leaving := s
+	leaving.Dependency = s.Dependency.Leaving()
+	isInSignal := func(pull item.UpdatePull) bool {
+		_, found := s.Dependency.Pulls[pull.Key()]
+		return found
+	}
+	for _, id := range ids {
+		if id == s.ID() {
+			continue
+		}
+		rec, err := b.records.Get(b.tx, id)
+		if err != nil {
+			return err
+		}
+		if rec.ID == "" || !slices.ContainsFunc(rec.Dependency.Open(), isInSignal) {
+			continue
+		}
+		rec.Item = rec.Apply(leaving, nil).WithRepo(s.Repo)
+		if err := b.intake.save(b.tx, rec); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

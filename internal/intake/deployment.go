@@ -6,19 +6,25 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// withRunEnd remembers a signal that says that a run has ended, and adds that end
-// to a request for a review that arrives afterwards.
-func (t taking) withRunEnd(s item.Signal) (item.Signal, error) {
-	d := *s.Deployment
-	key := fmt.Sprint("ended ", item.RunLookupKey(s.Repo.ID, d.Run.ID), d.Run.Attempt)
+// withRunEnd keeps a late request for a review from paging after its run has ended.
+//
+// The signal that a run has ended names no environment, so it has a lookup key and reaches
+// only the deployments that are stored already. It is therefore also kept as a receipt. A
+// deployment of that run that arrives afterwards is returned with the run ended.
+func (b batch) withRunEnd(s item.Signal) (item.Signal, error) {
+	deployment := *s.Deployment
+	receipt := fmt.Sprint("ended ", item.RunLookupKey(s.Repo.ID, deployment.Run.ID), deployment.Run.Attempt)
 	if s.LookupKey != "" {
-		_, err := t.Records.MarkSeen(t.tx, key)
+		_, err := b.records.MarkSeen(b.tx, receipt)
 		return s, err
 	}
-	ended, err := t.Records.WasSeen(t.tx, key)
-	if ended && d.Run.Result == item.Running {
-		d.Run.Result = item.Inconclusive
-		s.Deployment = &d
+	ended, err := b.records.WasSeen(b.tx, receipt)
+	if err != nil {
+		return s, err
 	}
-	return s, err
+	if ended && deployment.Run.Result == item.Running {
+		deployment.Run.Result = item.Inconclusive
+		s.Deployment = &deployment
+	}
+	return s, nil
 }

@@ -1,11 +1,18 @@
-// Package intake takes signals into the records: it applies the settings to
-// each, and notes on the item why it did or did not page.
+// Package intake is where signals change the records, whether they come from a webhook,
+// a poll or pager itself. Start at [Intake.Apply]. For each signal it:
+//
+//  1. stores what the signal says of its repository, and stops if that is not watched;
+//  2. merges the signal into its item, and routes the item by the rules;
+//  3. adds a history entry that says why the item pages or not;
+//  4. saves the record, which leaves a pending render for package show.
+//
+// It also routes items again when the settings change (settings.go), and keeps track of
+// the repositories that pager cannot read (access.go). It never uses the network.
+//
+// This package promises no stable API.
 package intake
 
 import (
-	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -16,7 +23,7 @@ import (
 // An Intake turns signals into changed records.
 type Intake struct {
 	Records *records.Records
-	Policy  func() item.Policy
+	Policy  func() item.Policy // returns the present settings
 	// SharedLogin returns the login of the shared credential, or "".
 	SharedLogin func() string
 	// RequestDetails arranges, in the same write, for GitHub to be asked about an item.
@@ -26,34 +33,36 @@ type Intake struct {
 	Recheck func(*store.Tx, item.ID) error
 }
 
-// Apply applies signals in the caller's transaction. The source says where they
-// came from, for the item's trail. Taking a signal again changes nothing.
+// Apply applies signals in the caller's transaction. The source says where they came
+// from, for the items' history. Applying a signal again changes nothing.
 func (in *Intake) Apply(tx *store.Tx, source item.Source, signals ...item.Signal) error {
-	return in.taking(tx, source).all(signals)
+	return in.newBatch(tx, source).applyAll(signals)
 }
 
-func (in *Intake) taking(tx *store.Tx, source item.Source) taking {
-	return taking{Intake: in, tx: tx, policy: in.Policy(), source: source}
-}
-
-// ApplyBacklog is [Intake.Apply] for what was waiting before pager first looked. The
-// items that it opens go into their chat's summary, unless they are urgent.
+// ApplyBacklog is [Intake.Apply] for what was already waiting when pager first polled. The
+// items that it opens are folded into their chat's storm summary, unless they are urgent.
 func (in *Intake) ApplyBacklog(tx *store.Tx, source item.Source, signals ...item.Signal) error {
-	t := in.taking(tx, source)
-	t.listed = map[item.ID]bool{}
-	if err := t.all(signals); err != nil {
+	b := in.newBatch(tx, source)
+	b.mayFold = map[item.ID]bool{}
+	if err := b.applyAll(signals); err != nil {
 		return err
 	}
-	maps.DeleteFunc(t.listed, func(_ item.ID, already bool) bool { return already })
-	return in.Records.Fold(tx, slices.Collect(maps.Keys(t.listed))...)
+	var ids []item.ID
+	for id, mayFold := range b.mayFold {
+		if mayFold {
+			ids = append(ids, id)
+		}
+	}
+	return in.Records.Fold(tx, ids...)
 }
 
-// Posted reports whether the comment in which pager hid a key has been seen on GitHub.
-func (in *Intake) Posted(tx *store.Tx, key string) (bool, error) {
-	return in.Records.WasSeen(tx, commentReceipt(key))
+// save stores an item whose facts or routing have changed.
+func (in *Intake) save(tx *store.Tx, rec records.Record) error {
+	if err := in.Records.UpdateUnsettled(tx, rec); err != nil {
+		return err
+	}
+	return in.Records.Save(tx, rec, records.PriorityEdit)
 }
-
-func commentReceipt(key string) string { return "comment " + key }
 
 // SettleDeletedRepo settles all that waits in a repository which no longer exists.
 func (in *Intake) SettleDeletedRepo(tx *store.Tx, source item.Source, id int64) error {
@@ -65,8 +74,15 @@ func (in *Intake) SettleDeletedRepo(tx *store.Tx, source item.Source, id int64) 
 		return err
 	}
 	waiting, err := in.Records.Unsettled(tx, id)
-	for _, rec := range waiting {
-		err = errors.Join(err, in.taking(tx, source).apply(rec.ID, rec.GoneSignal(repo.Repo, item.Deleted, time.Now()), repo.Names))
+	if err != nil {
+		return err
 	}
-	return err
+	b := in.newBatch(tx, source)
+	for _, rec := range waiting {
+		gone := rec.GoneSignal(repo.Repo, item.Deleted, time.Now())
+		if err := b.applyToItem(rec.ID, gone, repo.Names); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -58,11 +58,12 @@ func unreadableKey(id int64, name string) string {
 	return store.IntKey(id)
 }
 
-// Unreadable returns what cannot be read in a repository, which has no losses if
-// all can. The name identifies only one without an id.
+// Unreadable returns what cannot be read in a repository. It has no losses if all
+// can be read. The name is used as the key only if the id is zero.
 func (r *Records) Unreadable(tx *store.Tx, id int64, name string) (Unreadable, error) {
 	u, err := Lookup(r, tx, unreadable, unreadableKey(id, name))
-	u.ID, u.Name = id, name
+	u.ID = id
+	u.Name = name
 	return u, err
 }
 

@@ -1,0 +1,158 @@
+package intake
+
+import (
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
+)
+
+// A batch applies signals from one source, in one write and with one copy of the settings.
+// In its methods, repoNames are all the names that the signal's repository has had.
+type batch struct {
+	intake  *Intake
+	records *records.Records
+	tx      *store.Tx
+	policy  item.Policy
+	source  item.Source
+	// mayFold is nil except for a backlog. It then has each item that a signal was applied
+	// to. The value is false for one that already had a card of its own, or waited for one.
+	mayFold map[item.ID]bool
+}
+
+func (in *Intake) newBatch(tx *store.Tx, source item.Source) batch {
+	return batch{intake: in, records: in.Records, tx: tx, policy: in.Policy(), source: source}
+}
+
+// applyAll applies the signals whose repository is watched, and those that have none.
+func (b batch) applyAll(signals []item.Signal) error {
+	var repo records.Repo
+	for i, s := range signals {
+		if i == 0 || s.Repo != signals[i-1].Repo { // most batches are about one repository
+			var err error
+			repo, err = b.mergeRepo(s.Repo)
+			if err != nil {
+				return err
+			}
+		}
+		if repo.ID != 0 && !repo.Watched(b.policy) {
+			continue
+		}
+		s.Repo = repo.Repo // a late signal may have an old name or privacy
+		if err := b.applySignal(s, repo.Names); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mergeRepo stores what a signal says of its repository, and returns all that is known of
+// that. It returns the zero Repo for a signal that has none.
+func (b batch) mergeRepo(seen item.Repo) (records.Repo, error) {
+	if seen.ID == 0 {
+		return records.Repo{}, nil
+	}
+	repo, err := b.records.MergeRepo(b.tx, seen)
+	if err != nil {
+		return repo, err
+	}
+	if watchedAgain := repo.Left && repo.Watched(b.policy); watchedAgain { // as after a rename
+		return repo, b.intake.rerouteRepo(b.tx, b.policy, repo)
+	}
+	return repo, nil
+}
+
+// applySignal applies a signal to each item that it is about.
+func (b batch) applySignal(s item.Signal, repoNames []string) error {
+	s, err := b.prepare(s, repoNames)
+	if err != nil {
+		return err
+	}
+	if s.LookupKey == "" {
+		return b.applyToItem(s.ID(), s, repoNames)
+	}
+	ids, err := b.records.FindByLookupKey(b.tx, s.LookupKey)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if err := b.applyToItem(id, s, repoNames); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prepare completes a signal with what only the settings or the records can tell.
+func (b batch) prepare(s item.Signal, repoNames []string) (item.Signal, error) {
+	switch {
+	case s.Event != nil:
+		s.Event = b.withTrueAuthor(s.Event)
+		return s, nil
+	case s.Deployment != nil:
+		return b.withRunEnd(s)
+	case s.Dependency != nil:
+		s = b.withVariant(s, repoNames)
+		return s, b.removeFromOtherVariants(s)
+	default:
+		return s, nil
+	}
+}
+
+// withTrueAuthor credits a comment that pager has posted to the person who wrote it.
+//
+// It returns nil for the empty review that GitHub puts around such a comment on a line. That
+// review does not say who of the team wrote, and would count as the shared login's answer.
+func (b batch) withTrueAuthor(event *item.ThreadEvent) *item.ThreadEvent {
+	shared := b.intake.SharedLogin()
+	byAnyOfTeam := len(b.policy.Team) > 1 && strings.EqualFold(event.By.Login, shared)
+	if event.IsEmptyReview() && byAnyOfTeam {
+		return nil
+	}
+	return event.Credited(shared)
+}
+
+// applyToItem merges a signal into one item, routes the item, and saves it if it has changed.
+func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error {
+	rec, err := b.records.Get(b.tx, id)
+	if err != nil {
+		return err
+	}
+	if s.LookupKey != "" && rec.Kind != s.Kind {
+		return nil // a workflow and a deployment have the same lookup key for one run
+	}
+	if _, met := b.mayFold[id]; b.mayFold != nil && !met {
+		b.mayFold[id] = rec.Listing == nil || rec.Card.Fold != nil
+	}
+
+	now := time.Now()
+	before := rec.Item
+	rec.Item = before.Apply(s, b.policy.Team).WithRepo(s.Repo)
+	// An item that is suspended for lack of access comes back with news, but not with a read.
+	if staysSuspended := rec.Routing.Unreadable && s.FromAPI; !staysSuspended {
+		rec.Routing = b.policy.Route(rec.Item, repoNames)
+	}
+	rec.Item = rec.WithoutStalePrompt(b.policy.Options, now)
+
+	if err := b.intake.noteEvidence(b.tx, rec, s); err != nil {
+		return err
+	}
+	wantsDetails := !s.FromAPI && rec.WantsDetails(now)
+	if wantsDetails || before.Contradicts(s) {
+		if err := b.intake.RequestDetails(b.tx, id); err != nil {
+			return err
+		}
+	}
+	if reflect.DeepEqual(rec.Item, before) {
+		return nil
+	}
+	// A read of GitHub is worth an entry only if it has changed the decision.
+	decision := rec.Decide(now)
+	if !s.FromAPI || before.ID == "" || decision != before.Decide(now) {
+		rec.AddHistory(now, item.HistoryEntry{Event: item.HistorySignal, Source: b.source, Decision: decision})
+	}
+	return b.intake.save(b.tx, rec)
+}

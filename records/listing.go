@@ -1,0 +1,90 @@
+package records
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
+)
+
+// A Listing is an item's place in the inbox and the dashboard. An item is listed while
+// it is open, or snoozed with Later.
+type Listing struct {
+	Urgent bool      `json:"urgent,omitempty"`
+	Since  time.Time `json:"since"`          // when it became listed
+	Until  time.Time `json:"until,omitzero"` // when its Later ends; zero if it is open
+}
+
+// The sections of a chat's listing, in order.
+const (
+	sectionUrgent = "0" // by Since
+	sectionOpen   = "1" // by Since
+	sectionLater  = "2" // by Until
+)
+
+var byListing = store.NewIndex("listing", func(rec Record) (string, bool) {
+	if rec.Listing == nil || rec.Kind == item.KindStorm { // a summary's items are listed themselves
+		return "", false
+	}
+	return store.IntKey(rec.Routing.Chat) + rec.Listing.key(), true
+})
+
+func (l Listing) key() string {
+	switch {
+	case !l.Until.IsZero():
+		return sectionLater + store.TimeKey(l.Until)
+	case l.Urgent:
+		return sectionUrgent + store.TimeKey(l.Since)
+	default:
+		return sectionOpen + store.TimeKey(l.Since)
+	}
+}
+
+// endOfOpen returns the key at which a chat's open items end. That is inside the last
+// section: an item whose Later has ended is open, though it has not been saved since.
+func endOfOpen() string { return sectionLater + keyAfter(time.Now()) }
+
+// Inbox returns up to limit of a chat's open items, after skipping some. The urgent come
+// first, and then the oldest. Zero is the main chat.
+func (r *Records) Inbox(tx *store.Tx, chat int64, skip, limit int) ([]Record, error) {
+	span := store.Span{From: store.IntKey(chat), To: store.IntKey(chat) + endOfOpen()}
+	ids, err := Keys[item.ID](byListing.Range(tx, span), skip+limit)
+	if err != nil {
+		return nil, err
+	}
+	return r.getAll(tx, ids[min(skip, len(ids)):])
+}
+
+// readAtOnce keeps each snapshot short, since a file that must grow waits for its readers.
+const readAtOnce = 500
+
+// EachListed calls fn with every listed item, chat by chat. It reads a few at a time, so
+// an item may have changed by its turn.
+func (r *Records) EachListed(fn func(Record)) error {
+	ids, err := r.loadIDs(byListing, store.Span{})
+	if err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(ids, readAtOnce) {
+		recs, err := Read(r, func(tx *store.Tx) ([]Record, error) { return r.getAll(tx, batch) })
+		if err != nil {
+			return err
+		}
+		for _, rec := range recs {
+			if rec.Listing != nil {
+				fn(rec)
+			}
+		}
+	}
+	return nil
+}
+
+// UpdateListed calls change, inside a write, with every listed item.
+func (r *Records) UpdateListed(change func(*store.Tx, Record) error) error {
+	ids, err := r.loadIDs(byListing, store.Span{})
+	if err != nil {
+		return err
+	}
+	return r.updateEach(ids, change)
+}
