@@ -19,19 +19,20 @@ const findHooksEvery = 6 * time.Hour
 // does not wait for hours.
 const retryRefusedLookupAfter = 15 * time.Minute
 
-// learnHook records a hook, unless pager could not list its attempts with what is known of it.
+// learnHook records a hook that has been found in GitHub's settings.
 func (r *Receiver) learnHook(tx *store.Tx, hook github.Hook) error {
-	if !r.canList(hook) {
-		return nil
-	}
-	return r.cfg.Records.ChangeHook(tx, hook.ID, func(h *records.Hook) {
-		h.ID = hook.ID
-		h.Repo = hook.Repo
-		h.Org = hook.Org
-		h.Known = cmp.Or(h.Known, time.Now().UTC())
-	})
+	return r.cfg.Records.ChangeHook(tx, hook.ID, func(h *records.Hook) { identify(h, hook) })
 }
 
+// identify fills in which hook a record is of.
+func identify(h *records.Hook, hook github.Hook) {
+	h.ID = hook.ID
+	h.Repo = hook.Repo
+	h.Org = hook.Org
+	h.Known = cmp.Or(h.Known, time.Now().UTC())
+}
+
+// canList reports whether a delivery has told enough about its hook to list the hook's attempts.
 func (r *Receiver) canList(hook github.Hook) bool {
 	if hook.ID == github.AppHook {
 		return r.cfg.GitHub.IsApp()
@@ -40,12 +41,15 @@ func (r *Receiver) canList(hook github.Hook) bool {
 	return hook.ID != 0 && hasOwner
 }
 
-// noteHookDelivered learns a hook that has just delivered, and so is not broken.
+// noteHookDelivered records a hook that has just delivered, and so is not broken.
 func (r *Receiver) noteHookDelivered(tx *store.Tx, hook github.Hook) error {
-	if err := r.learnHook(tx, hook); err != nil {
-		return err
+	if !r.canList(hook) {
+		return nil
 	}
-	return r.cfg.Records.ChangeHook(tx, hook.ID, func(h *records.Hook) { h.Broken = nil })
+	return r.cfg.Records.ChangeHook(tx, hook.ID, func(h *records.Hook) {
+		identify(h, hook)
+		h.Broken = nil
+	})
 }
 
 // changeHook changes a hook's record in a write of its own.
