@@ -42,9 +42,12 @@ func (s *story) snooze(button item.Button, d time.Duration) {
 
 func TestWhenAnItemGetsACardAndWhenItSounds(t *testing.T) {
 	var (
-		silent    = records.Sound{}
+		noSound   = records.Sound{}
 		sounds    = records.Sound{Now: true}
 		afterGap  = records.Sound{Due: noon.Add(records.SoundGap), Silence: item.ReasonJustSounded}
+		atNight   = records.Circumstances{QuietHours: true}
+		muted     = records.Circumstances{Muted: true}
+		silenced  = func(why item.ReasonCode) records.Sound { return records.Sound{Silence: why} }
 		firstCard = func(s *story) { s.activity("visitor", item.Opened) }
 		withLevel = func(level item.Level) func(*story) {
 			return func(s *story) {
@@ -75,27 +78,33 @@ func TestWhenAnItemGetsACardAndWhenItSounds(t *testing.T) {
 		newCard bool
 		sound   records.Sound
 	}{
-		"a first card":               {story: firstCard, newCard: true, sound: sounds},
-		"in quiet hours":             {story: firstCard, when: records.Circumstances{QuietHours: true}, newCard: true, sound: records.Sound{Silence: item.ReasonQuietHours}},
-		"in a muted repository":      {story: firstCard, when: records.Circumstances{Muted: true}, newCard: true, sound: records.Sound{Silence: item.ReasonMuted}},
-		"made silent by a rule":      {story: withLevel(item.LevelSilent), newCard: true, sound: records.Sound{Silence: item.ReasonSilentItem}},
-		"urgent, muted and at night": {story: withLevel(item.LevelUrgent), when: records.Circumstances{Muted: true, QuietHours: true}, newCard: true, sound: sounds},
+		"a first card":          {story: firstCard, newCard: true, sound: sounds},
+		"in quiet hours":        {story: firstCard, when: atNight, newCard: true, sound: silenced(item.ReasonQuietHours)},
+		"in a muted repository": {story: firstCard, when: muted, newCard: true, sound: silenced(item.ReasonMuted)},
+		"made silent by a rule": {story: withLevel(item.LevelSilent), newCard: true, sound: silenced(item.ReasonSilentItem)},
+		"urgent, muted and at night": {
+			story: withLevel(item.LevelUrgent), when: records.Circumstances{Muted: true, QuietHours: true}, newCard: true, sound: sounds,
+		},
 
-		"no news":                             {story: (*story).opened, sound: silent},
-		"a comment in the same act":           {story: commentAfter(time.Second, "visitor"), sound: silent},
-		"a comment seconds later":             {story: commentAfter(5*time.Second, "visitor"), sound: afterGap},
-		"a comment after the gap":             {story: commentAfter(records.SoundGap, "visitor"), sound: sounds},
-		"a comment after the gap, at night":   {story: commentAfter(time.Hour, "visitor"), when: records.Circumstances{QuietHours: true}, sound: records.Sound{Silence: item.ReasonQuietHours}},
+		"no news":                   {story: (*story).opened, sound: noSound},
+		"a comment in the same act": {story: commentAfter(time.Second, "visitor"), sound: noSound},
+		"a comment seconds later":   {story: commentAfter(5*time.Second, "visitor"), sound: afterGap},
+		"a comment after the gap":   {story: commentAfter(records.SoundGap, "visitor"), sound: sounds},
+		"a comment after the gap, at night": {
+			story: commentAfter(time.Hour, "visitor"), when: atNight, sound: silenced(item.ReasonQuietHours),
+		},
 		"a mention of someone new in the act": {story: commentAfter(time.Second, "visitor", "bob"), sound: afterGap},
-		"the same with one person":            {story: commentAfter(time.Second, "visitor", "bob"), when: records.Circumstances{OnePerson: true}, sound: silent},
+		"the same with one person": {
+			story: commentAfter(time.Second, "visitor", "bob"), when: records.Circumstances{OnePerson: true}, sound: noSound,
+		},
 
 		"back from Later within the gap": {story: snoozedFor(item.Later, func(*story) {}), newCard: true, sound: sounds},
 		"news after Done within the gap": {story: snoozedFor(item.Done, comment), newCard: true, sound: afterGap},
-		"a card that was asked for": {newCard: true, sound: silent, story: func(s *story) {
+		"a card that was asked for": {newCard: true, sound: noSound, story: func(s *story) {
 			s.opened()
 			s.rec.Card.Requested = true
 		}},
-		"a card in place of a deleted one": {newCard: true, sound: silent, story: func(s *story) {
+		"a card in place of a deleted one": {newCard: true, sound: noSound, story: func(s *story) {
 			s.opened()
 			s.wait(time.Hour)
 			s.rec.Card.ID = 0

@@ -1,0 +1,61 @@
+package item_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/pager/pager/item"
+)
+
+var updateSeals = flag.Bool("update", false, "rewrite testdata/seals.txt")
+
+// Ids, lookup keys, the keys of parts and seals are in stores and in cards that exist.
+// A new kind or button adds lines to testdata/seals.txt. No line there may change.
+func TestIDsKeysAndSealsNeverChange(t *testing.T) {
+	lost := own(item.LostAccess{Began: noon, Grown: noon, Repos: []item.UnreadableRepo{{Name: "acme/shop"}}}.Signal())
+	var got strings.Builder
+	for _, c := range []struct {
+		name  string
+		steps []step
+	}{
+		{"issue", []step{issue, comments("visitor", "ann"), routed(item.Routing{Level: item.LevelUrgent})}},
+		{"discussion", []step{opens(item.KindDiscussion, "visitor"), presses(item.Later)}},
+		{"comment", []step{issue, types(ann, "Thanks")}},
+		{"pull", []step{pullRequest, holdsRun}},
+		{"merge", []step{pullRequest, hasChecks(item.Checks{Failed: []string{"lint"}}), presses(item.Merge)}},
+		{"workflow", []step{runs(1, item.Passed), runs(2, item.Failed)}},
+		{"deployment", []step{deploymentWaits(true)}},
+		{"alerts", []step{alert(1, "low"), alert(2, "critical")}},
+		{"dismissal", []step{alert(1, "low"), presses(item.Dismiss)}},
+		{"advisory", []step{advisory(""), waits(6 * day)}},
+		{"dependency", []step{update("")}},
+		{"token", []step{tokenExpiresIn(7 * day)}},
+		{"question", []step{question}},
+		{"report", []step{report}},
+		{"failed run", []step{failedRun}},
+		{"lost access", []step{lost}},
+		{"storm", []step{storm(30)}},
+	} {
+		s := tell(t, c.steps...)
+		fmt.Fprintf(&got, "%s: id %s, lookup key %q, seen %v\n", c.name, s.it.ID, s.it.LookupKey(), s.it.Need(s.now).Seen())
+		for _, offer := range s.it.Offers(s.opts, s.now) {
+			fmt.Fprintf(&got, "\t%s %q %s\n", offer.Button, offer.Choice, offer.Seal())
+		}
+	}
+	const path = "testdata/seals.txt"
+	if *updateSeals {
+		if err := os.WriteFile(path, []byte(got.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got.String() != string(want) {
+		t.Errorf("got:\n%s\nwant:\n%s", got.String(), want)
+	}
+}
