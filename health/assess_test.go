@@ -23,7 +23,11 @@ func troubled() health.Facts {
 		Schedule: health.ScheduleFacts{
 			Period:    15 * time.Minute,
 			Completed: ago(130 * time.Minute).In(time.FixedZone("", 3600)),
-			Failure:   &health.Failure{At: ago(598*time.Second - 5), What: "later i3fa9c20e71b5d84", Error: "Bad Request: message is too long"},
+			Failure: &health.Failure{
+				At:    ago(598*time.Second - 5),
+				What:  "later i3fa9c20e71b5d84",
+				Error: "Bad Request: message is too long",
+			},
 		},
 		Tokens:  map[string]health.TokenFacts{"github.token": {Expires: time.Date(2027, time.March, 1, 15, 4, 5, 0, time.UTC)}},
 		Notes:   []string{"the credential may not list deliveries"},
@@ -34,10 +38,12 @@ func troubled() health.Facts {
 func TestReportJSON(t *testing.T) {
 	for want, facts := range map[string]health.Facts{
 		`{"ok":true,"problems":[],"notes":[],"schedule":null,"failure":null,` +
-			`"telegram":{"ok":true,"state":"ok","webhook":false,"pending":0},"github":{"ok":true,"state":"ok"},"tokens":{},"history":[],` +
+			`"telegram":{"ok":true,"state":"ok","webhook":false,"pending":0},"github":{"ok":true,"state":"ok"},` +
+			`"tokens":{},"history":[],` +
 			`"backlog":0,"failed_runs":0,"damaged_records":0,"version":""}`: {},
 
-		`{"ok":false,"problems":["the schedule has not completed for 2h10m; see the last failure, and \"The schedule failed at\" in pager's log"],` +
+		`{"ok":false,"problems":["the schedule has not completed for 2h10m; ` +
+			`see the last failure, and \"The schedule failed at\" in pager's log"],` +
 			`"notes":["the credential may not list deliveries"],"schedule":"2027-01-02T09:15:00Z",` +
 			`"failure":{"at":"2027-01-02T11:15:02Z","what":"later i3fa9c20e71b5d84","error":"Bad Request: message is too long"},` +
 			`"telegram":{"ok":true,"state":"ok","webhook":false,"pending":0},"github":{"ok":true,"state":"ok"},` +
@@ -64,6 +70,10 @@ func token(f health.TokenFacts) health.Facts {
 }
 
 func TestEachCauseIsOneProblemWithAFix(t *testing.T) {
+	loggedOut := health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}
+	causeAndSymptoms := health.TelegramFacts{TokenRefusal: "revoked", UpdatesFailingSince: ago(day), CardWaitingSince: ago(day)}
+	hooks := []health.BrokenHook{{Of: "acme/shop", How: "a 404"}}
+	repos := []health.UnreadableRepo{{Name: "acme/shop", Runs: true, Error: "403"}}
 	for want, facts := range map[string]health.Facts{
 		"not completed for 1h0m; see pager's log":    runs(health.ScheduleFacts{Period: 2 * time.Second, Completed: ago(time.Hour)}),
 		"not completed for 4 days; ":                 runs(health.ScheduleFacts{Period: day, Completed: ago(4 * day)}),
@@ -71,20 +81,20 @@ func TestEachCauseIsOneProblemWithAFix(t *testing.T) {
 		"token (Unauthorized); ":                     telegram(health.TelegramFacts{TokenRefusal: "Unauthorized"}),
 		"chat (chat not found); ":                    telegram(health.TelegramFacts{ChatRefusal: "chat not found"}),
 		"updates for 2m; stop it":                    telegram(health.TelegramFacts{SecondPollerSince: ago(2 * time.Minute)}),
-		"properly for 15m (logged out), ":            telegram(health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}),
+		"properly for 15m (logged out), ":            telegram(loggedOut),
 		"a card has waited for 1h0m":                 telegram(health.TelegramFacts{CardWaitingSince: ago(time.Hour)}),
-		"token (revoked); ":                          telegram(health.TelegramFacts{TokenRefusal: "revoked", UpdatesFailingSince: ago(day), CardWaitingSince: ago(day)}),
+		"token (revoked); ":                          telegram(causeAndSymptoms),
 		"presses do not arrive; ":                    telegram(health.TelegramFacts{Webhook: true, WebhookMissing: true}),
 		"webhook is failing (502); ":                 telegram(health.TelegramFacts{Webhook: true, WebhookError: "502"}),
 		"credential (Bad credentials); ":             github(health.GitHubFacts{Refusal: "Bad credentials"}),
-		"webhook of acme/shop is broken (a 404); ":   github(health.GitHubFacts{BrokenHooks: []health.BrokenHook{{Of: "acme/shop", How: "a 404"}}}),
+		"webhook of acme/shop is broken (a 404); ":   github(health.GitHubFacts{BrokenHooks: hooks}),
 		"nothing is being watched; ":                 github(health.GitHubFacts{WatchingNothing: true}),
 		"github.token expires in 7 days; ":           token(health.TokenFacts{Expires: now.Add(7 * day)}),
 		"github.token has expired; ":                 token(health.TokenFacts{Expires: now}),
 		"github.token is refused; ":                  token(health.TokenFacts{Expires: now, Refused: true}),
 		"Telegram have been failing for 15m (502); ": telegram(health.TelegramFacts{Calls: failing(15*time.Minute, 0)}),
 		"GitHub have been failing for 15m (502); ":   github(health.GitHubFacts{Calls: failing(15*time.Minute, time.Minute)}),
-		"read workflow runs in acme/shop (403); ":    github(health.GitHubFacts{Unreadable: []health.UnreadableRepo{{Name: "acme/shop", Runs: true, Error: "403"}}}),
+		"read workflow runs in acme/shop (403); ":    github(health.GitHubFacts{Unreadable: repos}),
 		"cannot write (disk full); ":                 {StoreError: "disk full"},
 	} {
 		r := health.Assess(facts, now)
@@ -119,7 +129,8 @@ func TestWhatIsNoProblem(t *testing.T) {
 }
 
 func TestABriefDisturbanceIsOnlyANote(t *testing.T) {
-	r := health.Assess(telegram(health.TelegramFacts{UpdatesFailingSince: ago(14 * time.Minute), SecondPollerSince: ago(40 * time.Second)}), now)
+	facts := health.TelegramFacts{UpdatesFailingSince: ago(14 * time.Minute), SecondPollerSince: ago(40 * time.Second)}
+	r := health.Assess(telegram(facts), now)
 	if !r.OK || len(r.Notes) != 2 || !strings.Contains(r.Notes[0], "for 40s;") {
 		t.Errorf("ok %t with notes %q, want two notes and no problem", r.OK, r.Notes)
 	}

@@ -80,7 +80,8 @@ func TestFetchTakesNothingElseForAReport(t *testing.T) {
 			w.WriteHeader(status)
 			_, _ = io.WriteString(w, body)
 		}))
-		if _, err := health.Fetch(t.Context(), srv.Client(), srv.URL, "key"); err == nil || !strings.Contains(err.Error(), "not pager's health report") {
+		_, err := health.Fetch(t.Context(), srv.Client(), srv.URL, "key")
+		if err == nil || !strings.Contains(err.Error(), "not pager's health report") {
 			t.Errorf("%d %.20s gave %v", status, body, err)
 		}
 	}

@@ -37,11 +37,11 @@ func (r Report) Markdown() string {
 // Summary returns whether pager is healthy, and the state of each service.
 // It names nothing else, so anyone may see it.
 func (r Report) Summary() string {
-	summary := r.headline()
+	summary := []string{r.headline()}
 	for _, l := range r.services() {
-		summary += fmt.Sprintf("\n%s: %s", l.label, l.text)
+		summary = append(summary, l.label+": "+l.text)
 	}
-	return summary
+	return strings.Join(summary, "\n")
 }
 
 func (r Report) headline() string {

@@ -51,7 +51,8 @@ func (c checkCmd) fetch(in invocation) (health.Report, error) {
 	}
 	report, err := health.Fetch(in.ctx, in.httpClient(), url, token)
 	if errors.Is(err, health.ErrWrongToken) {
-		return report, errors.New("pager is running, but the health token is wrong; set PAGER_HEALTH_TOKEN to the server's health.token")
+		return report, errors.New("pager is running, but the health token is wrong; " +
+			"set PAGER_HEALTH_TOKEN to the server's health.token")
 	}
 	return report, err
 }

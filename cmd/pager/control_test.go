@@ -30,7 +30,8 @@ func (r rig) expectYes(got result) {
 }
 
 func TestAskOutlastsARestartWhateverAProxySaysMeanwhile(t *testing.T) {
-	for name, proxy := range map[string]http.HandlerFunc{"nothing": fakehub.Disconnect, "502": fakehub.BadGateway, "404": http.NotFound} {
+	proxies := map[string]http.HandlerFunc{"nothing": fakehub.Disconnect, "502": fakehub.BadGateway, "404": http.NotFound}
+	for name, proxy := range proxies {
 		t.Run(name, func(t *testing.T) {
 			play(t, func(r rig) {
 				asked := r.background("ask", "Migrate?", "yes", "no")

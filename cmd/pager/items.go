@@ -21,7 +21,8 @@ func (c itemsCmd) Run(in invocation) error {
 	return printResult(in, c.jsonFlag, items, func() {
 		heading := []string{"ID", "KIND", "STATUS", "SINCE", "WHERE", "TITLE"}
 		printTable(in.stdout, items, "Nothing is open.", heading, func(it web.Item) []string {
-			return []string{string(it.ID), string(it.Kind), itemStatus(it), localTime(it.Since), it.Repo + it.Ref, telegram.Cut(it.Title, 70)}
+			title := telegram.Cut(it.Title, 70)
+			return []string{string(it.ID), string(it.Kind), itemStatus(it), localTime(it.Since), it.Repo + it.Ref, title}
 		})
 	})
 }

@@ -11,7 +11,7 @@ import (
 )
 
 type setupCmd struct {
-	PublicURL   string `name:"public-url" placeholder:"URL" help:"Where GitHub reaches pager. With it, setup offers webhooks or a GitHub App."`
+	PublicURL   string `name:"public-url" placeholder:"URL" help:"Where GitHub can reach pager, for webhooks or an App."`
 	GitHubAPI   string `name:"github-api-url" placeholder:"URL" help:"For GitHub Enterprise Server: https://HOST/api/v3."`
 	TelegramAPI string `name:"telegram-api-url" placeholder:"URL" help:"For a Bot API server of your own."`
 }

@@ -29,11 +29,14 @@ func servePipes(t *testing.T, handler http.HandlerFunc) (connect func(sent strin
 		client, conn := net.Pipe()
 		t.Cleanup(func() { client.Close() })
 		listener <- conn
-		go io.WriteString(client, sent)
+		go send(client, sent)
 		time.Sleep(time.Millisecond)
 		return client
 	}
 }
+
+// send ignores errors, since the server may close a connection before it has read everything.
+func send(conn net.Conn, text string) { _, _ = io.WriteString(conn, text) }
 
 // answerOn returns the status of the next answer, or 0 if the connection was closed.
 func answerOn(conn net.Conn) int {
@@ -72,7 +75,8 @@ func TestAtTheCapTheSlowestConnectionGoesAndWorkUnderWayStays(t *testing.T) {
 					connect("")
 				}
 				began := time.Now()
-				if status := answerOn(connect("HEAD" + wholeGet[3:])); status != http.StatusOK || time.Since(began) > time.Millisecond {
+				status := answerOn(connect("HEAD" + wholeGet[3:]))
+				if status != http.StatusOK || time.Since(began) > time.Millisecond {
 					t.Errorf("the new connection got %d after %v", status, time.Since(began))
 				}
 				if status := answerOn(slowest); status != 0 || time.Since(began) > time.Millisecond {
@@ -102,7 +106,7 @@ func TestOnlyHeaderLinesAreCountedAndEachRequestAfresh(t *testing.T) {
 		}
 		conn := connect(request(150))
 		first := answerOn(conn)
-		go io.WriteString(conn, request(150))
+		go send(conn, request(150))
 		if second := answerOn(conn); first != http.StatusOK || second != http.StatusOK {
 			t.Errorf("two requests with 150 headers got %d and %d", first, second)
 		}

@@ -111,7 +111,8 @@ func withAdvice(cfg *config.Config, err error) error {
 	case locked:
 		return fmt.Errorf("another pager is already using %s; stop it first, or to run two, give each its own data folder", cfg.Data)
 	case errors.Is(err, store.ErrUnreadable):
-		return fmt.Errorf("%w\nIt has been left as it is. Replace it by \"pager restore --force\", or move it away to start afresh", err)
+		return fmt.Errorf("%w\nIt has been left as it is. "+
+			"Replace it by \"pager restore --force\", or move it away to start afresh", err)
 	case errors.Is(err, postgres.ErrNoTables):
 		return errors.New("there is no data in the database: pager has not run yet, or keeps it elsewhere (see PAGER_DATABASE)")
 	case err != nil && cfg.Database != "":

@@ -20,7 +20,8 @@ func loadSettings(t *testing.T, file string, environ ...string) *settings {
 	if err := os.WriteFile(filepath.Join(dir, "pager.toml"), []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cfg, err := config.Load("", append(environ, "PAGER_DATA="+dir, "PAGER_TELEGRAM_TOKEN="+fakegram.Token, "PAGER_TELEGRAM_CHAT=-1001"))
+	environ = append(environ, "PAGER_DATA="+dir, "PAGER_TELEGRAM_TOKEN="+fakegram.Token, "PAGER_TELEGRAM_CHAT=-1001")
+	cfg, err := config.Load("", environ)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,9 +56,11 @@ func TestWhoseTokenActsForAPerson(t *testing.T) {
 		want     string // the setting that holds the token
 		own      bool
 	}{
-		"a sole user":             {settings: loadSettings(t, "", token, soleUser), person: 1, want: "github.token", own: true},
-		"a sole user of an App":   {settings: loadSettings(t, "", appID, key, soleUser), person: 1, want: "github.app_key"},
-		"an App's owner":          {settings: loadSettings(t, team, appID, key, userToken), person: 1, want: "github.user_token", own: true},
+		"a sole user":           {settings: loadSettings(t, "", token, soleUser), person: 1, want: "github.token", own: true},
+		"a sole user of an App": {settings: loadSettings(t, "", appID, key, soleUser), person: 1, want: "github.app_key"},
+		"an App's owner": {
+			settings: loadSettings(t, team, appID, key, userToken), person: 1, want: "github.user_token", own: true,
+		},
 		"a member without tokens": {settings: loadSettings(t, team, token), person: 1, want: "github.token"},
 		"a member with a token":   {settings: loadSettings(t, team, token), person: 2, want: "people.other.token", own: true},
 	} {

@@ -28,7 +28,8 @@ func TestDeposedLeaderMakesNoOutsideCall(t *testing.T) {
 	}
 
 	call()
-	pgtest.Exec(t, url, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()")
+	pgtest.Exec(t, url, "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity "+
+		"WHERE datname = current_database() AND pid <> pg_backend_pid()")
 	call()
 	if calls.Load() != 1 {
 		t.Errorf("%d calls went out, want only the one made as the leader", calls.Load())

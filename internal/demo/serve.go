@@ -26,7 +26,8 @@ func serveSite(ctx context.Context, s *Stage, address string, out io.Writer) err
 			return errors.Join(err, listener.Close())
 		}
 	}
-	fmt.Fprintf(out, "The demo is at http://%s/\nNothing leaves this machine. Ctrl-C ends it, and deletes its data.\n", listener.Addr())
+	fmt.Fprintf(out, "The demo is at http://%s/\n", listener.Addr())
+	fmt.Fprintln(out, "Nothing leaves this machine. Ctrl-C ends it, and deletes its data.")
 	return app.ServeListener(ctx, listener, s.site(chat), s.Log)
 }
 

@@ -98,7 +98,7 @@ func newTrip(t *testing.T, boundary int64, settings ...string) *trip {
 
 // start starts pager, and leaves it down if the fuse blows meanwhile.
 func (r *trip) start() {
-	if err := r.stage.Start(r.t.Context()); !r.fuse.blown() {
+	if err := r.Start(r.t.Context()); !r.fuse.blown() {
 		r.must(err)
 	}
 }

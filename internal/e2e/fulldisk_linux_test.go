@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -23,7 +24,7 @@ func (s *site) serveOnSmallDisk() (dir string) {
 	}
 	serve := s.command("serve")
 	p := server{exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c", mount+` && exec "$1" serve`, s.dir, serve.Path), &logBuffer{}}
-	p.Env = append(serve.Env, "PATH="+os.Getenv("PATH"))
+	p.Env = slices.Concat(serve.Env, []string{"PATH=" + os.Getenv("PATH")})
 	p.Stderr = p.logs
 	s.must(p.Start())
 	s.t.Cleanup(func() {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"go/build"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,7 +36,6 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/retry":   "flow github telegram",
 		"internal/app": acting + " schedule health records/store/postgres internal/act internal/config internal/poll " +
 			"internal/webhook internal/control internal/doctor internal/migrate internal/web",
-		// Only the demo reaches the stand-ins.
 		"internal/demo": "item health records/store internal/app internal/config internal/sandbox internal/sandbox/fakegram " +
 			"internal/sandbox/fakehub internal/sandbox/playground",
 		"cmd/pager": "item health flow telegram records/store internal/app internal/config internal/control internal/demo " +
@@ -64,5 +64,25 @@ func TestImportsPointOneWay(t *testing.T) {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}
+	}
+}
+
+func TestInTheBinaryOnlyTheDemoUsesTheStandIns(t *testing.T) {
+	t.Parallel()
+	const module = "github.com/pager/pager/"
+	list, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"cmd/pager").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	isStandIn := func(path string) bool { return strings.HasPrefix(path, module+"internal/sandbox") }
+	var users []string
+	for line := range strings.Lines(string(list)) {
+		name, imports, _ := strings.Cut(line, " ")
+		if !isStandIn(name) && slices.ContainsFunc(strings.Fields(imports), isStandIn) {
+			users = append(users, strings.TrimPrefix(name, module))
+		}
+	}
+	if !slices.Equal(users, []string{"internal/demo"}) {
+		t.Errorf("the stand-ins are imported by %q, want only internal/demo", users)
 	}
 }

@@ -115,7 +115,7 @@ func TestWhyTellsOfACardThatWaitsItsTurnOrWasFolded(t *testing.T) {
 		r.whySays(last.URL(), "!It pages", "for its turn under Telegram's limit")
 		r.pass(5 * time.Minute)
 		for i := range 100 {
-			last = r.repo.OpenIssue("visitor", fmt.Sprint("Many ", i), "")
+			r.repo.OpenIssue("visitor", fmt.Sprint("Many ", i), "")
 		}
 		r.pass(2 * time.Minute)
 		r.whySays("acme/shop #50", "!It pages", "folded into the summary")
