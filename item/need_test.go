@@ -52,7 +52,7 @@ func TestWhatEachKindNeeds(t *testing.T) {
 		{"answered by a bot", []step{issue, comments("helper[bot]")}, "open", item.ReasonUnanswered},
 		{"asked again", []step{issue, comments("ann"), comments("visitor")}, "open", item.ReasonUnanswered},
 		{"a mention that another answers", []step{issue, comments("visitor", "bob"), comments("ann")}, "open", item.ReasonRequest},
-		{"a mention that is answered", []step{issue, comments("visitor", "bob"), comments("bob")}, "quiet", item.ReasonMaintainerReplied},
+		{"an answered mention", []step{issue, comments("visitor", "bob"), comments("bob")}, "quiet", item.ReasonMaintainerReplied},
 		{"a mention of oneself", []step{issue, comments("ann", "ann")}, "quiet", item.ReasonMaintainerReplied},
 		{"closed", []step{issue, comments("visitor", "bob"), closes}, "ended", item.ReasonEnded},
 		{"a comment after closing", []step{issue, closes, comments("visitor")}, "open", item.ReasonUnanswered},

@@ -23,8 +23,8 @@ var seedCount = flag.Uint64("seeds", 40, "how many random histories to apply in 
 
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
 
-// history returns the webhooks of a random stretch of life in a repository.
-func history(random *rand.Rand) []fakehub.Webhook {
+// randomWebhooks returns the webhooks of 60 random events in one repository.
+func randomWebhooks(random *rand.Rand) []fakehub.Webhook {
 	var network sandbox.Network
 	network.Handle("pager.test", http.NotFoundHandler())
 	hub := fakehub.New(network.Client())
@@ -116,8 +116,8 @@ func history(random *rand.Rand) []fakehub.Webhook {
 
 var seconds = regexp.MustCompile(`(T\d\d:\d\d:\d)\dZ`)
 
-// outcome applies signals in order, storing each item in between as pager does.
-func outcome(t *testing.T, signals []item.Signal) map[item.ID]string {
+// itemsAfter applies signals in order, storing each item in between as pager does.
+func itemsAfter(t *testing.T, signals []item.Signal) map[item.ID]string {
 	team := item.Team{{Telegram: 1, GitHub: "maintainer"}, {Telegram: 2, GitHub: "teammate"}}
 	stored := map[item.ID]string{}
 	for _, s := range signals {
@@ -148,7 +148,7 @@ func TestTheSameSignalsInAnyOrderAnyNumberOfTimesGiveTheSameItem(t *testing.T) {
 			var webhooks []fakehub.Webhook
 			synctest.Test(t, func(*testing.T) { // which times tie must depend on the seed alone
 				time.Sleep(time.Duration(seed) * time.Second)
-				webhooks = history(random)
+				webhooks = randomWebhooks(random)
 			})
 			for _, w := range webhooks {
 				if seed%2 == 1 { // a coarse clock makes many times tie
@@ -161,14 +161,14 @@ func TestTheSameSignalsInAnyOrderAnyNumberOfTimesGiveTheSameItem(t *testing.T) {
 				// A signal with a lookup key only prompts a question to GitHub.
 				signals = append(signals, slices.DeleteFunc(d.Signals, func(s item.Signal) bool { return s.LookupKey != "" })...)
 			}
-			want := outcome(t, signals)
+			want := itemsAfter(t, signals)
 			for range 4 {
 				mixed := slices.Clone(signals)
 				for range len(signals) / 2 {
 					mixed = append(mixed, pick(random, signals...))
 				}
 				random.Shuffle(len(mixed), func(i, j int) { mixed[i], mixed[j] = mixed[j], mixed[i] })
-				got := outcome(t, mixed)
+				got := itemsAfter(t, mixed)
 				for _, id := range slices.Sorted(maps.Keys(want)) {
 					if got[id] != want[id] {
 						t.Fatalf("in another order:\n%s\nin GitHub's order:\n%s", got[id], want[id])
@@ -181,8 +181,10 @@ func TestTheSameSignalsInAnyOrderAnyNumberOfTimesGiveTheSameItem(t *testing.T) {
 
 func TestAnIDIsAnIAndFifteenHexDigitsOfTheSubjectAlone(t *testing.T) {
 	id := item.ThreadID(item.KindIssue, 42, 7)
-	renamed := item.Signal{Kind: item.KindIssue, Repo: item.Repo{ID: 42, Name: "any/name"}, Facts: item.Facts{Thread: &item.Thread{Number: 7}}}
-	if !regexp.MustCompile(`^i[0-9a-f]{15}$`).MatchString(string(id)) || renamed.ID() != id || item.ThreadID(item.KindIssue, 4, 27) == id {
+	renamed := item.Signal{Kind: item.KindIssue, Repo: item.Repo{ID: 42, Name: "any/name"}}
+	renamed.Thread = &item.Thread{Number: 7}
+	wellFormed := regexp.MustCompile(`^i[0-9a-f]{15}$`).MatchString(string(id))
+	if !wellFormed || renamed.ID() != id || item.ThreadID(item.KindIssue, 4, 27) == id {
 		t.Errorf("ids: %s, %s", id, renamed.ID())
 	}
 }

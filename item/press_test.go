@@ -23,6 +23,7 @@ func TestWhatEachPressDoes(t *testing.T) {
 		red      = runs(1, item.Failed)
 		snoozes  = []item.Button{item.Later, item.Ignore, item.Done}
 		ofIssue  = slices.Concat([]item.Button{item.Reply, item.Close}, snoozes)
+		ofStorm  = slices.Concat([]item.Button{item.Unfold}, snoozes)
 		confirms = []item.Button{item.Confirm, item.Cancel}
 		undoes   = []item.Button{item.Undo}
 	)
@@ -48,7 +49,7 @@ func TestWhatEachPressDoes(t *testing.T) {
 		{"Undo", []step{issue, presses(item.Ignore)}, item.Undo, "", item.EffectUnsnooze, ofIssue},
 		{"Ack", []step{advisory("")}, item.Ack, "", item.EffectAcknowledge, snoozes},
 		{"an option", []step{question}, item.Answer, "No", item.EffectAnswer, nil},
-		{"a group", []step{storm(30)}, item.Unfold, "acme/shop issue;", item.EffectUnfold, append([]item.Button{item.Unfold}, snoozes...)},
+		{"a group", []step{storm(30)}, item.Unfold, "acme/shop issue;", item.EffectUnfold, ofStorm},
 		{"Retry", []step{failedRun}, item.Retry, "", item.EffectRetryRuns, append([]item.Button{item.Retry}, snoozes...)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -73,6 +74,7 @@ func TestConfirmStartsTheActionThatWasAskedAbout(t *testing.T) {
 func TestAPressIsJudgedByWhatHappenedSinceItsCardWasDrawn(t *testing.T) {
 	var (
 		merge   = presses(item.Merge)
+		failing = hasChecks(item.Checks{Failed: []string{"lint"}})
 		pending = hasChecks(item.Checks{Pending: 1})
 	)
 	for _, c := range []struct {
@@ -86,7 +88,7 @@ func TestAPressIsJudgedByWhatHappenedSinceItsCardWasDrawn(t *testing.T) {
 		{"Merge after a push", []step{pullRequest}, item.Merge, pushes("def"), item.ErrChanged},
 		{"Confirm after a push", []step{pullRequest, merge}, item.Confirm, pushes("def"), item.ErrChanged},
 		{"Confirm after checks passed", []step{pullRequest, pending, merge}, item.Confirm, hasChecks(item.Checks{Passed: 1}), nil},
-		{"Confirm after a check failed", []step{pullRequest, pending, merge}, item.Confirm, hasChecks(item.Checks{Failed: []string{"lint"}}), item.ErrChanged},
+		{"Confirm after a check failed", []step{pullRequest, pending, merge}, item.Confirm, failing, item.ErrChanged},
 		{"Done after a comment", []step{issue}, item.Done, comments("visitor"), item.ErrChanged},
 		{"Ignore after a comment", []step{issue}, item.Ignore, comments("visitor"), nil},
 		{"Close after closing", []step{issue}, item.Close, closes, item.ErrNotOffered},

@@ -24,7 +24,7 @@ func (s *story) activity(by string, verb item.Verb, mentions ...string) {
 	event := &item.ThreadEvent{Mentions: mentions}
 	event.Activity = item.Activity{Stamp: item.Stamp{At: s.now}, Verb: verb, By: item.Actor{Login: by}}
 	thread := &item.Thread{Number: 1, Header: item.ThreadHeader{Stamp: item.Stamp{At: noon}, Title: "A bug"}}
-	signal := item.Signal{Kind: item.KindIssue, Repo: item.Repo{ID: 1, Name: "acme/shop"}, Facts: item.Facts{Thread: thread}, Event: event}
+	signal := item.Signal{Kind: item.KindIssue, Repo: shop, Facts: item.Facts{Thread: thread}, Event: event}
 	s.rec.Item = s.rec.Apply(signal, team)
 }
 

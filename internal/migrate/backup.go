@@ -15,15 +15,15 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-const keepBackups = 7 * 24 * time.Hour
+const backupLifetime = 7 * 24 * time.Hour
 
-// backupName matches the files of keepBackup, and those that a crash left half written.
+// backupName matches the files of writeBackup, and those that a crash left half written.
 var backupName = regexp.MustCompile(`^format-\d+-[0-9a-f]{8}\.backup(\.new-\d+)?$`)
 
-// keepBackup writes a backup in dir and returns its path. The name comes from the
-// content, so another try at the same migration adds no file, and the migration of a
-// restored backup replaces none.
-func keepBackup(db *store.DB, dir string, format int) (string, error) {
+// writeBackup writes a backup in dir and returns its path. The name has a hash of the
+// content. So trying the same migration again adds no second file, and migrating another
+// store, such as a restored one, does not replace this backup.
+func writeBackup(db *store.DB, dir string, format int) (string, error) {
 	sum := sha256.New()
 	if err := db.Backup(sum); err != nil {
 		return "", err
@@ -36,7 +36,7 @@ func keepBackup(db *store.DB, dir string, format int) (string, error) {
 	if err := store.SaveBackup(path, db.Backup); err != nil {
 		return "", err
 	}
-	// The week is counted by this machine's clock, which a file server's need not match.
+	// The file's age is judged by this machine's clock, and a file server may have stamped it with another.
 	return path, os.Chtimes(path, time.Time{}, time.Now())
 }
 
@@ -44,30 +44,39 @@ func keepBackup(db *store.DB, dir string, format int) (string, error) {
 // so that a pager that keeps being restarted does not fill its disk.
 func deleteUnfinished(dir, name string) error {
 	files, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
 	for _, file := range files {
-		if strings.HasPrefix(file.Name(), name+".new-") {
-			err = errors.Join(err, os.Remove(filepath.Join(dir, file.Name())))
+		if !strings.HasPrefix(file.Name(), name+".new-") {
+			continue
+		}
+		if err := os.Remove(filepath.Join(dir, file.Name())); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // DeleteOldBackups deletes the backups that [Run] left in dir over a week ago.
 func DeleteOldBackups(dir string, log *slog.Logger) {
-	files, err := os.ReadDir(dir)
-	for _, file := range files {
-		if backupName.MatchString(file.Name()) {
-			err = errors.Join(err, deleteIfOld(filepath.Join(dir, file.Name())))
+	warn := func(err error) {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			log.Warn("The backup from before a migration could not be deleted", "error", err)
 		}
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		log.Warn("The backup from before a migration could not be deleted", "error", err)
+	files, err := os.ReadDir(dir)
+	warn(err)
+	for _, file := range files {
+		if backupName.MatchString(file.Name()) {
+			warn(deleteIfOld(filepath.Join(dir, file.Name())))
+		}
 	}
 }
 
 func deleteIfOld(path string) error {
 	info, err := os.Stat(path)
-	if err != nil || time.Since(info.ModTime()) < keepBackups {
+	if err != nil || time.Since(info.ModTime()) < backupLifetime {
 		return err
 	}
 	return os.Remove(path)

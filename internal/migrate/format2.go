@@ -8,9 +8,12 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// toFormat2 puts codes in the place of English, removes the text that format 1 kept after
-// it was withdrawn on GitHub, gives each item the present name and privacy of its
-// repository, and fails the runs that succeeded without doing their action.
+// toFormat2 does four things:
+//
+//   - It renames fields, and puts codes in the place of English.
+//   - It removes text that format 1 kept after it was edited or deleted on GitHub.
+//   - It gives each item the present name and privacy of its repository.
+//   - It marks as failed the flow runs that succeeded without doing their action.
 func toFormat2(tx *store.Tx, r *records.Records) error {
 	if err := failuresToFormat2(tx); err != nil { // first, since the next step reads the repositories
 		return err
@@ -24,17 +27,10 @@ func toFormat2(tx *store.Tx, r *records.Records) error {
 	return runsToFormat2(tx)
 }
 
-// rewriteObjects changes the JSON of each row of a table. The rows lose their index
-// entries, until they are next written with their own type.
-func rewriteObjects(tx *store.Tx, table string, change func(object)) error {
-	return store.NewTable[object](table).Rewrite(tx, func(_ string, row *object) error {
-		change(*row)
-		return nil
-	})
-}
-
+// recordsToFormat2 goes through the items twice. The first pass converts their JSON. The
+// second reads them as records, which also puts them back in the indexes.
 func recordsToFormat2(tx *store.Tx, r *records.Records) error {
-	var edited []item.ID // their cards may quote withdrawn text
+	var edited []item.ID // their cards may quote text that has since been edited or deleted
 	err := rewriteObjects(tx, "items", func(rec object) {
 		thread := rec.child("thread")
 		if len(thread.child("edits")) > 0 || thread.child("page").text("ended") == "deleted" {
@@ -72,10 +68,11 @@ func recordsToFormat2(tx *store.Tx, r *records.Records) error {
 // completeRecord works out what format 1 did not store.
 func completeRecord(rec *records.Record) {
 	if rec.Thread != nil {
-		// Any merge drops the deleted comments, and the texts that no card can quote.
+		// Merging an empty thread marks the deleted comments, and drops the texts that no card can quote.
 		rec.Item = rec.Apply(item.Signal{Repo: rec.Repo, Facts: item.Facts{Thread: &item.Thread{}}, FromAPI: true}, nil)
 	}
-	// Format 1 dropped the sound of talk that came soon after another. It is not owed now.
+	// Format 1 never sounded for a comment that came soon after another sound. Count what the
+	// card shows as sounded, so that the upgrade does not page for those.
 	rec.Card.SeenAtSound.Newest = rec.Card.Seen.Newest
 	if action := rec.Dialogue.Action; action != nil {
 		action.Sent = !action.Button.IsJob() // format 1 did not note whether a write had gone out

@@ -40,6 +40,7 @@ var (
 	)
 )
 
+// itemToFormat2 converts an item, whether it is in a record or is the input of a flow run.
 func itemToFormat2(it object) {
 	threadToFormat2(it.child("thread"))
 	for _, key := range []string{"newest", "green", "red"} {
@@ -110,7 +111,7 @@ const (
 // textsToFormat2 keeps each comment's present text in one place, and drops all others.
 func textsToFormat2(thread object) {
 	texts, edits := object{}, thread.child("edits")
-	// Once the edits were full, one that outdated an original may have been pushed out.
+	// Once "edits" was full, an edit may have been pushed out. No original can then be trusted.
 	originalsAreKnown := len(edits) < format1Edits
 	for _, activity := range activitiesOf(thread) {
 		id, hasID := activity["seq"].(json.Number)
@@ -196,7 +197,8 @@ func outcomeToFormat2(outcome object) {
 		return
 	}
 	detail := outcome.text("detail")
-	if outcome.text("button") == "green" { // it named repositories, where no privacy gate finds them
+	if outcome.text("button") == "green" {
+		// The sentence may name private repositories, and nothing could hide those from a public chat.
 		detail, _, _ = strings.Cut(detail, " (not ")
 		if strings.Contains(detail, "#") {
 			detail = ""
@@ -214,7 +216,8 @@ func outcomeToFormat2(outcome object) {
 	outcome.group("action", "button", "seal", "by", "at", "choice", "text", "root", "progress", "until")
 }
 
-// setReason keeps a sentence of format 1 as it is. It cannot be told from GitHub's own words.
+// setReason keeps a sentence of format 1 as an error's text. It gets no code of its own,
+// because pager's sentences cannot be told from GitHub's.
 func setReason(ending object, sentence string) {
 	if sentence != "" {
 		ending["reason"] = object{"code": "error", "text": sentence}

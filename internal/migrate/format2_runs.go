@@ -10,11 +10,19 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
+// format1ActionFlows are the flows of format 1 whose input is an item.
+var format1ActionFlows = []string{
+	"close", "comment", "approve", "merge", "merge-green", "allow-run", "rerun", "deploy", "reject", "dismiss", "job",
+}
+
+// runsToFormat2 converts the inputs and results of the stored flow runs.
 func runsToFormat2(tx *store.Tx) error {
 	rewrites := map[string]func(*flow.SavedRun) error{
-		"text": textRunToFormat2, "trouble": troubleRunToFormat2, "proposal": failIfNotDone,
+		"text":     textRunToFormat2,
+		"trouble":  troubleRunToFormat2,
+		"proposal": failIfNotDone,
 	}
-	for _, name := range []string{"close", "comment", "approve", "merge", "merge-green", "allow-run", "rerun", "deploy", "reject", "dismiss", "job"} {
+	for _, name := range format1ActionFlows {
 		rewrites[name] = actionRunToFormat2
 	}
 	for name, rewrite := range rewrites {
@@ -28,7 +36,8 @@ func runsToFormat2(tx *store.Tx) error {
 // actionRunToFormat2 converts the item that is the run's input, and takes its text out.
 func actionRunToFormat2(run *flow.SavedRun) error {
 	var old object
-	if json.Unmarshal(run.Input, &old) != nil { // the engine fails a run whose input does not fit
+	if json.Unmarshal(run.Input, &old) != nil {
+		// Leave the input as it is. The engine fails a run whose input it cannot read.
 		return failIfNotDone(run)
 	}
 	itemToFormat2(old)
@@ -47,13 +56,21 @@ func actionRunToFormat2(run *flow.SavedRun) error {
 	return failIfNotDone(run)
 }
 
+// failurePrefixes maps the start of a result that means failure in format 1 to the start of
+// the failure's message in format 2.
+var failurePrefixes = map[string]string{
+	"not done: ":   "not done: ",
+	"not shown: ":  "not done: ",
+	"perhaps sent": "unknown: perhaps sent",
+}
+
 // failIfNotDone fails a run whose result says that it did not do its work.
 func failIfNotDone(run *flow.SavedRun) error {
 	var result string
 	if run.Status != flow.Succeeded || json.Unmarshal(run.Output, &result) != nil {
 		return nil
 	}
-	for old, prefix := range map[string]string{"not done: ": "not done: ", "not shown: ": "not done: ", "perhaps sent": "unknown: perhaps sent"} {
+	for old, prefix := range failurePrefixes {
 		if rest, found := strings.CutPrefix(result, old); found {
 			run.Fail(flow.Failure{Name: flow.NameNonRetriable, Message: prefix + rest})
 		}
@@ -61,8 +78,9 @@ func failIfNotDone(run *flow.SavedRun) error {
 	return nil
 }
 
-// textRunToFormat2 takes the copy of a card out of a free text's run. One that is
-// still to be dispatched draws the card again then.
+// textRunToFormat2 is for a run that passes a chat message to the control repository. It
+// replaces the copy of a card in the input with the item's id. If the run has yet to
+// dispatch, it draws the card anew when it does.
 func textRunToFormat2(run *flow.SavedRun) error {
 	var old struct {
 		Payload struct {
@@ -79,8 +97,10 @@ func textRunToFormat2(run *flow.SavedRun) error {
 		ToCard bool      `json:"to_card,omitempty"`
 	}
 	if json.Unmarshal(run.Input, &old) == nil && old.Payload.Thing != nil {
-		old.About, old.ToCard = old.Payload.Thing.ID, old.Payload.Reply != ""
-		old.Payload.Thing, old.Payload.Reply = nil, ""
+		old.About = old.Payload.Thing.ID
+		old.ToCard = old.Payload.Reply != ""
+		old.Payload.Thing = nil
+		old.Payload.Reply = ""
 		input, err := json.Marshal(old)
 		if err != nil {
 			return err
@@ -91,11 +111,16 @@ func textRunToFormat2(run *flow.SavedRun) error {
 }
 
 // troubleRunToFormat2 drops the copy of the failed run's input, which nothing reads.
-func troubleRunToFormat2(run *flow.SavedRun) (err error) {
+func troubleRunToFormat2(run *flow.SavedRun) error {
 	var end flow.End
-	if json.Unmarshal(run.Input, &end) == nil {
-		end.Input = nil
-		run.Input, err = json.Marshal(end)
+	if json.Unmarshal(run.Input, &end) != nil {
+		return nil // the engine fails a run whose input it cannot read
 	}
-	return err
+	end.Input = nil
+	input, err := json.Marshal(end)
+	if err != nil {
+		return err
+	}
+	run.Input = input
+	return nil
 }

@@ -1,6 +1,11 @@
 // Package migrate brings a store that an earlier pager wrote to the present format.
+// Start at [Run], which pager calls before it reads anything else.
 //
 // To change what is stored, raise store.Format and add a function to migrations.
+// format2.go is the example to follow. It edits the old rows as plain JSON (see object.go),
+// so that the rest of pager knows only the present format.
+//
+// This package promises no stable API.
 package migrate
 
 import (
@@ -15,7 +20,7 @@ import (
 // a write, before any other part of pager, and also on an empty store.
 type migration func(tx *store.Tx, r *records.Records) error
 
-// migrations holds the migration to each format.
+// migrations holds each migration under the format that it leads to.
 var migrations = map[int]migration{
 	2: toFormat2,
 }
@@ -34,11 +39,12 @@ func Run(db *store.DB, dir string, log *slog.Logger) error {
 		return err
 	}
 	if !empty {
-		backup, err := keepBackup(db, dir, format)
+		backup, err := writeBackup(db, dir, format)
 		if err != nil {
 			return fmt.Errorf("back up the store before migrating it from format %d: %w", format, err)
 		}
-		log.Info("Migrating the store; a backup of the old one is kept for a week", "from", format, "to", store.Format, "backup", backup)
+		log.Info("Migrating the store; a backup of the old one is kept for a week",
+			"from", format, "to", store.Format, "backup", backup)
 	}
 	err = db.Migrate(store.Format, func(tx *store.Tx, from int) error {
 		for to := from + 1; to <= store.Format; to++ {

@@ -55,7 +55,8 @@ func TestAMigrationThatFailsLeavesTheOldStoreAndCanBeTriedAgain(t *testing.T) {
 		format, _ := db.Format()
 		backups, _ := os.ReadDir(dir)
 		if !errors.Is(err, wantErr) || format != wantFormat || len(backups) != wantBackups {
-			t.Errorf("%s: error %v, format %d and %d backups, want %v, %d and %d", when, err, format, len(backups), wantErr, wantFormat, wantBackups)
+			t.Errorf("%s: error %v, format %d and %d backups, want %v, %d and %d",
+				when, err, format, len(backups), wantErr, wantFormat, wantBackups)
 		}
 	}
 

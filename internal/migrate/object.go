@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/pager/pager/records/store"
 )
 
 // An object is a stored JSON object of an earlier format. A migration works on these,
@@ -12,6 +14,15 @@ import (
 //
 // The nil object stands for one that is absent: it has no fields, and ignores changes.
 type object map[string]any
+
+// rewriteObjects changes the JSON of each row of a table. The rows lose their index
+// entries, until they are next written with their own type.
+func rewriteObjects(tx *store.Tx, table string, change func(object)) error {
+	return store.NewTable[object](table).Rewrite(tx, func(_ string, row *object) error {
+		change(*row)
+		return nil
+	})
+}
 
 // UnmarshalJSON keeps numbers as they are written, since ids do not fit a float64.
 func (o *object) UnmarshalJSON(data []byte) error {
