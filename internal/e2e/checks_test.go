@@ -11,29 +11,10 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-// tokenLacks takes permissions from pager's token. No fine-grained token has Checks.
-func (r *rig) tokenLacks(permissions ...fakehub.Permission) {
-	r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", Lacks: permissions})
-}
-
-func (r *rig) refuseGraphQL() {
-	r.github.Inject(fakehub.Fault{Path: "/graphql", Reply: fakehub.Status(http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`)})
-}
-
-func (r *rig) visitorsPull() (*fakehub.Pull, fakegram.Message) {
-	r.t.Helper()
-	p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
-	return p, r.card("A change")
-}
-
 // headLines returns what a pull request's card says under its head and base.
 func (r *rig) headLines(card fakegram.Message) string {
-	_, lines, _ := strings.Cut(r.now(card).Text, " → main\n")
+	_, lines, _ := strings.Cut(r.refresh(card).Text, " → main\n")
 	return lines
-}
-
-func (r *rig) runOn(p *fakehub.Pull, workflow string) *fakehub.Run {
-	return r.repo.StartRun(fakehub.RunSpec{Pull: p, Workflow: workflow})
 }
 
 func TestACardShowsThePresentChecksWithEveryKindOfToken(t *testing.T) {
@@ -50,7 +31,7 @@ func TestACardShowsThePresentChecksWithEveryKindOfToken(t *testing.T) {
 		},
 		"a status fails after a pass": {func(r *rig, p *fakehub.Pull) {
 			r.runOn(p, "CI").Finish("success")
-			r.settle()
+			r.waitIdle()
 			p.SetStatus("coverage", "failure")
 		}, "🔴 Checks failing: coverage", "🔴 Checks failing: coverage"},
 		"a newer run replaces a cancelled matrix": {func(r *rig, p *fakehub.Pull) {
@@ -76,12 +57,12 @@ func TestACardShowsThePresentChecksWithEveryKindOfToken(t *testing.T) {
 		"a pass is run again": {func(r *rig, p *fakehub.Pull) {
 			run := r.runOn(p, "CI")
 			run.Finish("success")
-			r.settle()
+			r.waitIdle()
 			run.Rerun("maintainer")
 		}, "🟡 1 check pending", "🟡 Checks pending"},
 		"an outside pass is run again": {func(r *rig, p *fakehub.Pull) {
 			p.SetCheck("lint", "success")
-			r.settle()
+			r.waitIdle()
 			p.SetCheck("lint", "")
 		}, "🟡 1 check pending", "🟡 Checks pending"},
 		"a run is queued beside a pass": {func(r *rig, p *fakehub.Pull) {
@@ -94,23 +75,23 @@ func TestACardShowsThePresentChecksWithEveryKindOfToken(t *testing.T) {
 		}, "🔴 Checks failing: CI", "🔴 Checks failing: CI"},
 		"a job fails while its run goes on": {func(r *rig, p *fakehub.Pull) {
 			run := r.runOn(p, "CI")
-			r.settle()
+			r.waitIdle()
 			run.FinishJob("lint", "failure")
 		}, "🔴 Checks failing: lint", "🔴 Checks failing"},
 	} {
 		for _, fineGrained := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s, fine-grained %v", name, fineGrained), func(t *testing.T) {
-				play(t, func(r *rig) {
+				withPager(t, func(r *rig) {
 					r.github.SetQuirks(fakehub.Quirks{RollupCountsReplaced: strings.Contains(name, "matrix")})
 					want := c.classic
 					if fineGrained {
-						r.tokenLacks(fakehub.Checks, fakehub.Contents) // without Contents, one field of the query fails
+						r.removeTokenPermissions(fakehub.Checks, fakehub.Contents) // without Contents, one field of the query fails
 						want = c.fineGrained
 					}
-					p, card := r.visitorsPull()
+					p, card := r.openVisitorsPull()
 					c.happen(r, p)
-					equal(r, "the checks", r.headLines(card), want)
-				}, unpolled)
+					wantEqual(r, "the checks", r.headLines(card), want)
+				}, pollingOff)
 			})
 		}
 	}
@@ -118,44 +99,44 @@ func TestACardShowsThePresentChecksWithEveryKindOfToken(t *testing.T) {
 
 func TestWithoutChecksOrGraphQLOnlyWhatGitHubCallsCleanIsGreen(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		r.tokenLacks(fakehub.Checks)
+	withPager(t, func(r *rig) {
+		r.removeTokenPermissions(fakehub.Checks)
 		r.refuseGraphQL()
-		p, card := r.visitorsPull()
-		equal(r, "with none seen", r.headLines(card), "⚪ No checks failing or pending")
+		p, card := r.openVisitorsPull()
+		wantEqual(r, "with none seen", r.headLines(card), "⚪ No checks failing or pending")
 		r.runOn(p, "CI").Finish("success")
-		equal(r, "after a pass", r.headLines(card), "🟢 Checks passed")
+		wantEqual(r, "after a pass", r.headLines(card), "🟢 Checks passed")
 
 		p.SetCheck("lint", "failure")
-		equal(r, "after a failure that cannot be seen", r.headLines(card), "❔ Could not read the checks")
+		wantEqual(r, "after a failure that cannot be seen", r.headLines(card), "❔ Could not read the checks")
 		r.press(card, "Merge")
-		r.says(r.now(card).Text, "It merges only if none is failing or pending")
+		r.wantText(r.refresh(card).Text, "It merges only if none is failing or pending")
 		r.press(card, "Confirm")
-		r.says(r.now(card).Text, "its checks could not be read")
-		equal(r, "merged", p.State().Merged, false)
+		r.wantText(r.refresh(card).Text, "its checks could not be read")
+		wantEqual(r, "merged", p.State().Merged, false)
 
 		p.SetCheck("lint", "success")
 		r.press(card, "Merge", "Confirm")
-		r.settle()
-		equal(r, "merged once it is clean", p.State().Merged, true)
-	}, unpolled)
+		r.waitIdle()
+		wantEqual(r, "merged once it is clean", p.State().Merged, true)
+	}, pollingOff)
 }
 
 func TestAFailedReadTakesTheGreenLineOffUntilOneSucceeds(t *testing.T) {
 	t.Parallel()
 	for _, path := range []string{"*/pulls/1", "*/check-runs", "*/status", "*/actions/runs", "*"} {
 		t.Run(path, func(t *testing.T) {
-			play(t, func(r *rig) {
-				p, card := r.visitorsPull()
+			withPager(t, func(r *rig) {
+				p, card := r.openVisitorsPull()
 				p.SetCheck("test", "success")
-				equal(r, "before", r.headLines(card), "🟢 1 check passed")
-				mend := r.github.Inject(fakehub.Fault{Path: path, Reply: fakehub.BadGateway})
+				wantEqual(r, "before", r.headLines(card), "🟢 1 check passed")
+				fix := r.github.Inject(fakehub.Fault{Path: path, Reply: fakehub.BadGateway})
 				p.SetStatus("coverage", "failure")
-				equal(r, "meanwhile", r.headLines(card), "❔ Could not read the checks")
-				mend()
-				r.pass(time.Minute)
-				equal(r, "afterwards", r.headLines(card), "🔴 Checks failing: coverage")
-			}, unpolled)
+				wantEqual(r, "meanwhile", r.headLines(card), "❔ Could not read the checks")
+				fix()
+				r.advance(time.Minute)
+				wantEqual(r, "afterwards", r.headLines(card), "🔴 Checks failing: coverage")
+			}, pollingOff)
 		})
 	}
 }
@@ -186,103 +167,110 @@ func TestACardShowsWhatBlocksAMergeBeforeAnyonePresses(t *testing.T) {
 			func(_ *rig, p *fakehub.Pull) { p.SetMergeableState("blocked") },
 			"⛔ It is blocked by a rule of main, such as a required review or check",
 		},
-		"being behind": {func(_ *rig, p *fakehub.Pull) { p.SetMergeableState("behind") }, "⛔ It is behind main, and must be brought up to date"},
-		"a conflict":   {func(_ *rig, p *fakehub.Pull) { p.SetMergeableState("dirty") }, "⚠️ It has conflicts"},
+		"being behind": {
+			func(_ *rig, p *fakehub.Pull) { p.SetMergeableState("behind") },
+			"⛔ It is behind main, and must be brought up to date",
+		},
+		"a conflict": {func(_ *rig, p *fakehub.Pull) { p.SetMergeableState("dirty") }, "⚠️ It has conflicts"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(r *rig) {
-				p, _ := r.visitorsPull()
+			withPager(t, func(r *rig) {
+				p, _ := r.openVisitorsPull()
 				c.prepare(r, p)
 				p.SetCheck("test", "success")
-				equal(r, "the lines", r.headLines(r.card("A change", "1 check passed")), "🟢 1 check passed\n"+c.want)
-			}, unpolled)
+				wantEqual(r, "the lines", r.headLines(r.card("A change", "1 check passed")), "🟢 1 check passed\n"+c.want)
+			}, pollingOff)
 		})
 	}
 }
 
 func TestAConflictThatGitHubWorksOutLateTakesMergeOffUntilAPush(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		p.SetMergeableState("unknown")
 		card := r.card("A change")
 		p.SetMergeableState("dirty")
-		r.pass(5 * time.Second)
-		r.offers(card, "Approve", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.advance(5 * time.Second)
+		r.wantButtons(card, "Approve", "Reply", "Close", "Later", "Ignore", "Done", "Open")
 		p.SetMergeableState("")
 		p.Push("visitor")
-		r.offers(card, "Approve", "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
-	}, unpolled)
+		r.wantButtons(card, "Approve", "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+	}, pollingOff)
 }
 
 func TestAnApprovalThatIsOldOrDoesNotCountIsMarked(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.repo.SetRole("teammate", fakehub.Member)
-		p, _ := r.visitorsPull()
+		p, _ := r.openVisitorsPull()
 		p.Review("maintainer", fakehub.Approved, "")
 		p.Push("visitor")
 		p.Review("passer-by", fakehub.Approved, "")
 		p.Review("teammate", fakehub.Approved, "")
 		r.card("Approved by maintainer (an older commit), passer-by (does not count), teammate")
-		r.noCard("teammate (")
+		r.wantNoCard("teammate (")
 
-		r.github.Inject(fakehub.Fault{Path: "*/permission", Reply: fakehub.Status(http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`)})
+		r.github.Inject(fakehub.Fault{
+			Path:  "*/permission",
+			Reply: fakehub.Status(http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`),
+		})
 		p.SetCheck("test", "success")
 		r.card("passer-by (may not count), teammate (may not count)")
-	}, unpolled)
+	}, pollingOff)
 }
 
 func TestReadingAPullRequestTakesSixCallsAndARunsPassingJobsNone(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		p, _ := r.visitorsPull()
+	withPager(t, func(r *rig) {
+		p, _ := r.openVisitorsPull()
 		callsDuring := func(do func()) int {
 			before := len(r.github.Calls("", ""))
 			do()
-			r.settle()
+			r.waitIdle()
 			return len(r.github.Calls("", "")) - before
 		}
 		var run *fakehub.Run
-		equal(r, "calls as a run starts", callsDuring(func() { run = r.runOn(p, "CI") }), 6) // the repository, the pull request, and four lists
-		equal(r, "calls as a job passes", callsDuring(func() { run.FinishJob("lint", "success") }), 0)
-	}, unpolled)
+		// The six are for the repository, the pull request, and four lists.
+		wantEqual(r, "calls as a run starts", callsDuring(func() { run = r.runOn(p, "CI") }), 6)
+		wantEqual(r, "calls as a job passes", callsDuring(func() { run.FinishJob("lint", "success") }), 0)
+	}, pollingOff)
 }
 
 func TestPollingFindsChecksAndConflictsAndIsFreeWithoutThem(t *testing.T) {
 	t.Parallel()
-	playPolled(t, func(r *rig) {
+	withPollingOnly(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		p.SetCheck("test", "success")
-		r.pass(5 * time.Minute)
+		r.advance(5 * time.Minute)
 		card := r.card("1 check passed")
 
 		before := len(r.github.Calls("GET", "*/commits/*"))
-		r.pass(2 * slowPoll)
+		r.advance(2 * slowPoll)
 		for _, call := range r.github.Calls("GET", "*/commits/*")[before:] {
-			equal(r, "the answer to "+call.Path, call.Status, http.StatusNotModified)
+			wantEqual(r, "the answer to "+call.Path, call.Status, http.StatusNotModified)
 		}
 
 		p.SetStatus("coverage", "failure")
-		r.pass(time.Minute)
-		equal(r, "after a status", r.headLines(card), "🔴 Checks failing: coverage")
+		r.advance(time.Minute)
+		wantEqual(r, "after a status", r.headLines(card), "🔴 Checks failing: coverage")
 		p.SetMergeableState("dirty")
-		r.pass(slowPoll)
-		r.says(r.headLines(card), "It has conflicts")
+		r.advance(slowPoll)
+		r.wantText(r.headLines(card), "It has conflicts")
 	})
 }
 
 func TestPollingFindsAFailureThatAFineGrainedTokenCannotSee(t *testing.T) {
 	t.Parallel()
-	playPolled(t, func(r *rig) {
-		r.tokenLacks(fakehub.Checks)
+	withPollingOnly(t, func(r *rig) {
+		r.removeTokenPermissions(fakehub.Checks)
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		p.SetCheck("test", "")
-		r.pass(5 * time.Minute)
+		r.advance(5 * time.Minute)
 		card := r.card("Checks pending")
 		p.SetCheck("test", "failure")
-		r.pass(slowPoll)
-		equal(r, "the checks", r.headLines(card), "🔴 Checks failing")
+		r.advance(slowPoll)
+		wantEqual(r, "the checks", r.headLines(card), "🔴 Checks failing")
 	})
 }
 
@@ -301,15 +289,15 @@ func TestRerunIsNotOfferedWhereGitHubWouldRefuseIt(t *testing.T) {
 		},
 		"a run that began over 30 days ago": func(r *rig) {
 			run := r.repo.StartRun(fakehub.RunSpec{})
-			r.away(31 * day)
+			r.restartAfter(31 * day)
 			run.Finish("failure")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(r *rig) {
+			withPager(t, func(r *rig) {
 				fail(r)
-				r.offers(r.card("CI on main"), "Ack", "Later", "Ignore", "Done", "Open")
-			}, unpolled)
+				r.wantButtons(r.card("CI on main"), "Ack", "Later", "Ignore", "Done", "Open")
+			}, pollingOff)
 		})
 	}
 }

@@ -2,8 +2,11 @@ package e2e
 
 import (
 	"go/build"
+	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -84,5 +87,29 @@ func TestInTheBinaryOnlyTheDemoUsesTheStandIns(t *testing.T) {
 	}
 	if !slices.Equal(users, []string{"internal/demo"}) {
 		t.Errorf("the stand-ins are imported by %q, want only internal/demo", users)
+	}
+}
+
+func TestOnlyShowWritesToAChat(t *testing.T) {
+	t.Parallel()
+	write := regexp.MustCompile(`\.Chat\(.*telegram\.Priority\w+\)`)
+	// Setup and doctor send fixed texts, and the wiring only reads the bot's rights.
+	allowed := regexp.MustCompile(`^(internal/(show|setup|doctor)/|internal/app/telegram\.go$)`)
+	root, found := os.DirFS("../.."), 0
+	err := fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		source, err := fs.ReadFile(root, path)
+		if write.Match(source) {
+			found++
+			if !allowed.MatchString(path) {
+				t.Errorf("%s takes a chat to write to, past the privacy gate", path)
+			}
+		}
+		return err
+	})
+	if err != nil || found == 0 {
+		t.Fatalf("%d files take a chat: %v", found, err)
 	}
 }

@@ -8,29 +8,29 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-// longAgo writes many things in a thread while pager is down, and lets it catch up.
-func (r *rig) longAgo(count int, write func()) {
-	r.down()
+// writeWhileStopped writes many things in a thread while pager is down, and lets it catch up.
+func (r *rig) writeWhileStopped(count int, write func()) {
+	r.stop()
 	r.github.SetQuirks(fakehub.Quirks{TimesTie: true})
 	for range count {
 		write()
 	}
-	r.pass(time.Minute)
-	r.up()
-	r.pass(5 * time.Minute)
+	r.advance(time.Minute)
+	r.start()
+	r.advance(5 * time.Minute)
 }
 
 func TestFollowingAThreadCostsTheSameAtFiveThousandCommentsAsAtFive(t *testing.T) {
 	t.Parallel()
 	calls := map[int]int{}
 	for _, count := range []int{5, 5000} {
-		playPolled(t, func(r *rig) {
+		withPollingOnly(t, func(r *rig) {
 			issue := r.repo.OpenIssue("maintainer", "A long thread", "")
-			r.longAgo(count, func() { issue.Comment("visitor", "+1") })
+			r.writeWhileStopped(count, func() { issue.Comment("visitor", "+1") })
 			before := len(r.github.Calls("", "*/comments*"))
 			for n := range 3 {
 				issue.Comment("visitor", fmt.Sprint("Remark ", n))
-				r.pass(3 * time.Minute)
+				r.advance(3 * time.Minute)
 				r.card(fmt.Sprint("Remark ", n))
 			}
 			calls[count] = len(r.github.Calls("", "*/comments*")) - before
@@ -48,10 +48,10 @@ func TestTheNewestOfThousandsOfCommentsIsSeenInThreeCalls(t *testing.T) {
 		"*/pulls/1/comments":  func(p *fakehub.Pull, text string) { p.ReviewComment("visitor", text, 0) },
 		"*/pulls/1/reviews":   func(p *fakehub.Pull, text string) { p.Review("visitor", fakehub.Commented, text) },
 	} {
-		playPolled(t, func(r *rig) {
+		withPollingOnly(t, func(r *rig) {
 			p := r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "A long thread"})
 			n := 0
-			r.longAgo(3001, func() {
+			r.writeWhileStopped(3001, func() {
 				n++
 				write(p, fmt.Sprint("Remark ", n))
 			})
@@ -60,14 +60,14 @@ func TestTheNewestOfThousandsOfCommentsIsSeenInThreeCalls(t *testing.T) {
 			for _, call := range r.github.Calls("GET", listing) {
 				pages[call.Query.Get("page")] = true
 			}
-			equal(r, "pages read of "+listing, len(pages), 3)
+			wantEqual(r, "pages read of "+listing, len(pages), 3)
 		})
 	}
 }
 
 func TestACommentWhoseAnswerWasLostIsFoundAtTheEndOfALongThread(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A long thread", "")
 		r.hook.SetMode(fakehub.Hold)
 		r.github.SetQuirks(fakehub.Quirks{TimesTie: true})
@@ -77,8 +77,8 @@ func TestACommentWhoseAnswerWasLostIsFoundAtTheEndOfALongThread(t *testing.T) {
 		r.github.Inject(fakehub.Fault{Method: "POST", Path: "*/comments", Times: 1, After: true, Reply: fakehub.BadGateway})
 		r.telegram.Reply(r.person, r.card("A long thread"), "Thanks!")
 		r.press(r.card("A long thread"), "Post")
-		r.pass(5 * time.Minute)
-		equal(r, "comments", len(issue.State().Comments), 3001)
-		equal(r, "calls to look for it", len(r.github.Calls("GET", "*/comments")), 2)
-	}, unpolled)
+		r.advance(5 * time.Minute)
+		wantEqual(r, "comments", len(issue.State().Comments), 3001)
+		wantEqual(r, "calls to look for it", len(r.github.Calls("GET", "*/comments")), 2)
+	}, pollingOff)
 }

@@ -21,17 +21,17 @@ func TestAPayloadThatDoesNotSayWhatItIsAboutIsRefusedWithTheCause(t *testing.T) 
 		"repository_advisory.ghsa_id": func(r *rig) { r.repo.ReportAdvisory(fakehub.AdvisorySpec{By: "researcher"}) },
 	} {
 		t.Run(field, func(t *testing.T) {
-			play(t, func(r *rig) {
+			withPager(t, func(r *rig) {
 				r.hook.SetMode(fakehub.Hold)
 				happen(r)
 				held := r.hook.TakeHeld()
 				for _, value := range []any{nil, map[string]int{"n": 1}, []int{1}, true, 1.5, -1} {
 					answer := r.hook.Send(held[len(held)-1].With(field, value))
-					equal(r, "the status", answer.Code, http.StatusBadRequest)
-					r.says(answer.Response, field)
+					wantEqual(r, "the status", answer.Code, http.StatusBadRequest)
+					r.wantText(answer.Response, field)
 				}
-				r.noCard()
-			}, unpolled)
+				r.wantNoCard()
+			}, pollingOff)
 		})
 	}
 }

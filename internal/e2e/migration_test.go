@@ -23,88 +23,90 @@ func migrationBackups(t testing.TB, dir string) []string {
 	return found
 }
 
-// hasFormat fails unless the site's store has the format.
-func (s *site) hasFormat(want int) {
-	s.t.Helper()
-	cfg, err := config.LoadLocal("", s.Environ)
-	s.must(err)
+// wantFormat fails unless the store has the format.
+func (r *processRig) wantFormat(want int) {
+	r.t.Helper()
+	cfg, err := config.LoadLocal("", r.Environ)
+	r.must(err)
 	var backend store.Backend
 	if cfg.Database == "" {
 		backend, err = store.OpenFile(filepath.Join(cfg.Data, "pager.db"))
 	} else {
-		backend, err = postgres.OpenReader(s.t.Context(), cfg.Database.Reveal())
+		backend, err = postgres.OpenReader(r.t.Context(), cfg.Database.Reveal())
 	}
-	s.must(err)
+	r.must(err)
 	db := store.New(backend)
 	defer db.Close()
 	got, err := db.Format()
-	s.must(err)
+	r.must(err)
 	if got != want {
-		s.t.Errorf("the store has format %d, want %d", got, want)
+		r.t.Errorf("the store has format %d, want %d", got, want)
 	}
 }
 
 // restoreReleased restores the release's backup by the command.
-func (s *site) restoreReleased() {
-	s.t.Helper()
-	file := filepath.Join(s.t.TempDir(), "old.backup")
-	s.must(os.WriteFile(file, releasedFile(s.t, "pager.backup"), 0o600))
-	s.expect([]string{"restore", "--force", file}, 0, "Restored")
+func (r *processRig) restoreReleased() {
+	r.t.Helper()
+	file := filepath.Join(r.t.TempDir(), "old.backup")
+	r.must(os.WriteFile(file, releasedFile(r.t, "pager.backup"), 0o600))
+	r.wantRun([]string{"restore", "--force", file}, 0, "Restored")
 }
 
-// keptTheReleasedStore fails unless the data folder has one backup, which is the release's own.
-func (s *site) keptTheReleasedStore() {
-	s.t.Helper()
-	backups := migrationBackups(s.t, s.dir)
+// wantMigrationBackup fails unless the data folder has one backup, which is the release's own.
+func (r *processRig) wantMigrationBackup() {
+	r.t.Helper()
+	backups := migrationBackups(r.t, r.dir)
 	if len(backups) != 1 {
-		s.t.Fatalf("the backups from before the migration: %q, want one", backups)
+		r.t.Fatalf("the backups from before the migration: %q, want one", backups)
 	}
-	s.isTheReleasedBackup(backups[0])
+	r.wantReleasedBackup(backups[0])
 }
 
-func (s *site) isTheReleasedBackup(path string) {
-	s.t.Helper()
+func (r *processRig) wantReleasedBackup(path string) {
+	r.t.Helper()
 	got, err := os.ReadFile(path)
-	s.must(err)
-	if !bytes.Equal(got, releasedFile(s.t, "pager.backup")) {
-		s.t.Errorf("%s is not the backup that the release wrote of the same store", path)
+	r.must(err)
+	if !bytes.Equal(got, releasedFile(r.t, "pager.backup")) {
+		r.t.Errorf("%s is not the backup that the release wrote of the same store", path)
 	}
 }
 
 func TestServeMigratesTheReleasedStoreAndDoesItsJob(t *testing.T) {
-	s, old := newReleasedSite(t)
-	p := s.serve()
+	r, old := newReleasedProcessRig(t)
+	p := r.serve()
 	issue := old.app.OpenIssue("visitor", "After the upgrade", "")
-	s.until("the new issue has a card", func() bool { return len(s.cards("After the upgrade")) == 1 })
+	r.waitUntil("the new issue has a card", func() bool { return len(r.cards("After the upgrade")) == 1 })
 	issue.Close("maintainer")
 	confirm, _ := old.card("asks to close").Button(label(old.card("asks to close"), "Confirm"))
-	s.telegram.PressData(s.person, old.card("asks to close"), confirm.Data)
-	s.until("an old Confirm closes its issue", func() bool { return old.issues["asks to close"].State().Closed })
+	r.telegram.PressData(r.person, old.card("asks to close"), confirm.Data)
+	r.waitUntil("an old Confirm closes its issue", func() bool { return old.issues["asks to close"].State().Closed })
 	p.kill()
-	s.hasFormat(store.Format)
-	s.keptTheReleasedStore()
+	r.wantFormat(store.Format)
+	r.wantMigrationBackup()
 }
 
 func TestACommandMigratesAnOldStoreButBackupAndRestoreDoNot(t *testing.T) {
 	t.Parallel()
-	for name, backend := range map[string]func(testing.TB) string{"file": func(testing.TB) string { return onFile }, "PostgreSQL": onPostgres} {
+	for name, backend := range map[string]func(testing.TB) string{
+		"file": func(testing.TB) string { return onFile }, "PostgreSQL": onPostgres,
+	} {
 		t.Run(name, func(t *testing.T) {
-			s := newSite(t, backend(t))
+			r := newProcessRig(t, backend(t))
 			copied := filepath.Join(t.TempDir(), "copy.backup")
-			s.restoreReleased()
-			s.expect([]string{"backup", copied}, 0)
-			s.isTheReleasedBackup(copied)
-			s.hasFormat(store.FirstFormat)
+			r.restoreReleased()
+			r.wantRun([]string{"backup", copied}, 0)
+			r.wantReleasedBackup(copied)
+			r.wantFormat(store.FirstFormat)
 
-			s.expect([]string{"items"}, 0, "Migrating the store", "About open issue.")
-			s.hasFormat(store.Format)
-			s.keptTheReleasedStore()
+			r.wantRun([]string{"items"}, 0, "Migrating the store", "About open issue.")
+			r.wantFormat(store.Format)
+			r.wantMigrationBackup()
 
-			s.expect([]string{"backup", copied}, 0)
-			s.restoreReleased()
-			s.hasFormat(store.FirstFormat)
-			s.expect([]string{"restore", "--force", copied}, 0)
-			s.hasFormat(store.Format)
+			r.wantRun([]string{"backup", copied}, 0)
+			r.restoreReleased()
+			r.wantFormat(store.FirstFormat)
+			r.wantRun([]string{"restore", "--force", copied}, 0)
+			r.wantFormat(store.Format)
 		})
 	}
 }
@@ -112,34 +114,34 @@ func TestACommandMigratesAnOldStoreButBackupAndRestoreDoNot(t *testing.T) {
 func TestAnOldDatabaseIsLeftToItsLeaderAndMigratedAtTheTakeover(t *testing.T) {
 	t.Parallel()
 	database := onPostgres(t)
-	s := newSite(t, database)
-	s.restoreReleased()
+	r := newProcessRig(t, database)
+	r.restoreReleased()
 	oldLeader, err := postgres.Open(t.Context(), database[len(onFile):])
-	s.must(err)
+	r.must(err)
 	defer oldLeader.Close()
 
-	s.launch()
-	s.until("the standby is up", func() bool { return s.status(s.url+"/healthz") == 200 })
-	s.expect([]string{"items"}, 1, "format 1", "upgrade the leader")
-	s.expect([]string{"backup", filepath.Join(t.TempDir(), "copy.backup")}, 0)
-	s.hasFormat(store.FirstFormat)
+	r.launch()
+	r.waitUntil("the standby is up", func() bool { return r.status(r.url+"/healthz") == 200 })
+	r.wantRun([]string{"items"}, 1, "format 1", "upgrade the leader")
+	r.wantRun([]string{"backup", filepath.Join(t.TempDir(), "copy.backup")}, 0)
+	r.wantFormat(store.FirstFormat)
 
-	s.must(oldLeader.Close())
-	s.until("the standby leads", func() bool { return s.status(s.url+"/readyz") == 200 })
-	s.hasFormat(store.Format)
-	s.keptTheReleasedStore()
+	r.must(oldLeader.Close())
+	r.waitUntil("the standby leads", func() bool { return r.status(r.url+"/readyz") == 200 })
+	r.wantFormat(store.Format)
+	r.wantMigrationBackup()
 }
 
 func TestTheBackupFromBeforeAMigrationIsKeptForAWeek(t *testing.T) {
-	playReleased(t, copyReleasedStore, func(r *rig, _ released) {
+	withReleasedData(t, copyReleasedStore, func(r *rig, _ released) {
 		own := filepath.Join(r.dir, "format-1-mine.backup")
 		r.must(store.SaveBackup(own, func(w io.Writer) error { return r.Pager.DB.Backup(w) }))
 		r.must(os.Chtimes(own, time.Time{}, time.Now()))
-		r.away(7*day - time.Minute)
-		equal(r, "backups within the week", len(migrationBackups(t, r.dir)), 2)
-		r.away(time.Minute)
+		r.restartAfter(7*day - time.Minute)
+		wantEqual(r, "backups within the week", len(migrationBackups(t, r.dir)), 2)
+		r.restartAfter(time.Minute)
 		left := migrationBackups(t, r.dir)
-		equal(r, "only the operator's own is left", len(left) == 1 && left[0] == own, true)
+		wantEqual(r, "only the operator's own is left", len(left) == 1 && left[0] == own, true)
 	}, onFile)
 }
 
@@ -148,12 +150,12 @@ func TestAMigrationOnAFullDiskAsksForRoomAndWorksOnceThereIsSome(t *testing.T) {
 		copyReleasedStore(r)
 		disk := r.addDisk()
 		disk.fill()
-		r.says(fmt.Sprint(r.Start(r.t.Context())), "migrate the store from format 1", "no space left", "Make room in "+r.dir)
+		r.wantText(fmt.Sprint(r.Start(r.t.Context())), "migrate the store from format 1", "no space left", "Make room in "+r.dir)
 		disk.free()
 	}
-	playReleased(t, install, func(r *rig, old released) {
-		equal(r, "an old item's card", r.record(old.item("open issue").ID).Card.ID, old.card("open issue").ID)
-		equal(r, "backups", len(migrationBackups(t, r.dir)), 1)
+	withReleasedData(t, install, func(r *rig, old released) {
+		wantEqual(r, "an old item's card", r.record(old.item("open issue").ID).Card.ID, old.card("open issue").ID)
+		wantEqual(r, "backups", len(migrationBackups(t, r.dir)), 1)
 	}, onFile)
 }
 
@@ -168,9 +170,9 @@ func TestDamagedRecordsDoNotHoldUpAMigration(t *testing.T) {
 			})
 		}
 	}
-	playReleased(t, install, func(r *rig, old released) {
+	withReleasedData(t, install, func(r *rig, old released) {
 		old.app.OpenIssue("visitor", "After the upgrade", "")
-		r.pass(time.Minute)
+		r.advance(time.Minute)
 		r.card("After the upgrade")
 		r.card("pager found damage")
 	}, onFile)
@@ -178,10 +180,10 @@ func TestDamagedRecordsDoNotHoldUpAMigration(t *testing.T) {
 
 func TestANewStoreHasThePresentFormatAndNoBackup(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		format, err := r.Pager.DB.Format()
 		r.must(err)
-		equal(r, "the format", format, store.Format)
-		equal(r, "backups", len(migrationBackups(t, r.dir)), 0)
+		wantEqual(r, "the format", format, store.Format)
+		wantEqual(r, "backups", len(migrationBackups(t, r.dir)), 0)
 	})
 }

@@ -15,7 +15,7 @@ type workflowModel struct {
 	red, green string // the newest attempt of each kind; these sort by age
 }
 
-func (w *workflowModel) happen(m *month) {
+func (w *workflowModel) change(m *month) {
 	running := slices.IndexFunc(w.runs, func(run *fakehub.Run) bool { return run.State().Status != "completed" })
 	if running < 0 || m.oneIn(3) {
 		w.runs = append(w.runs, m.repo.StartRun(fakehub.RunSpec{Workflow: w.name}))
@@ -26,12 +26,14 @@ func (w *workflowModel) happen(m *month) {
 	}
 	conclusion := pick(m, "success", "failure", "timed_out", "cancelled")
 	attempt := fmt.Sprintf("Red since (%04d, %04d)", running, w.runs[running].State().Attempt)
-	switch w.runs[running].Finish(conclusion); conclusion {
+	w.runs[running].Finish(conclusion)
+	switch conclusion {
 	case "success":
 		w.green = max(w.green, attempt)
 	case "failure", "timed_out":
-		if w.red = max(w.red, attempt); attempt < w.green {
-			m.call(w, "failed") // word of the newer pass may be late
+		w.red = max(w.red, attempt)
+		if attempt < w.green {
+			m.allowSound(w, "failed") // the webhook of the newer, green run may arrive late
 		}
 	}
 }
@@ -43,14 +45,14 @@ func (w *workflowModel) waiting(*month) []string {
 	return nil
 }
 
-func (w *workflowModel) outgrows(covered, _ []string) bool { return w.green > covered[0] }
+func (w *workflowModel) endsIgnore(covered, _ []string) bool { return w.green > covered[0] }
 
-func (w *workflowModel) checkActions(m *month, a *affair) {
-	started := a.started
+func (w *workflowModel) checkActions(m *month, s *subject) {
+	started := s.started
 	for _, run := range w.runs {
 		started -= run.State().Attempt - 1
 	}
-	equal(m.rig, w.name+" was run again more often than asked", started < 0, false)
+	wantEqual(m.rig, w.name+" was run again more often than asked", started < 0, false)
 }
 
 // A deploymentModel waits while an attempt of its run waits for a review.
@@ -61,13 +63,15 @@ type deploymentModel struct {
 }
 
 func (m *month) newDeployment() {
-	d := &deploymentModel{environment: fakehub.Environment{Name: m.name("stage"), Reviewers: []string{"maintainer", "teammate"}}}
+	d := &deploymentModel{
+		environment: fakehub.Environment{Name: m.uniqueText("stage"), Reviewers: []string{"maintainer", "teammate"}},
+	}
 	d.run = m.repo.StartRun(fakehub.RunSpec{Workflow: "Release", Branch: "release", By: "teammate"})
 	d.attempts = append(d.attempts, d.run.AwaitReview(d.environment))
 	m.add(d.environment.Name, d)
 }
 
-func (d *deploymentModel) happen(m *month) {
+func (d *deploymentModel) change(m *month) {
 	switch last := d.attempts[len(d.attempts)-1]; {
 	case d.run.State().Status == "completed":
 		d.run.Rerun("teammate")
@@ -86,14 +90,14 @@ func (d *deploymentModel) waiting(*month) []string {
 	return nil
 }
 
-func (*deploymentModel) outgrows(covered, waiting []string) bool { return anyNew(covered, waiting) }
+func (*deploymentModel) endsIgnore(covered, waiting []string) bool { return anyNew(covered, waiting) }
 
-func (d *deploymentModel) checkActions(m *month, a *affair) {
-	started := a.started
+func (d *deploymentModel) checkActions(m *month, s *subject) {
+	started := s.started
 	for _, attempt := range d.attempts {
-		started -= times(attempt.State().By == "maintainer")
+		started -= oneIf(attempt.State().By == "maintainer")
 	}
-	equal(m.rig, d.environment.Name+" was decided more often than asked", started < 0, false)
+	wantEqual(m.rig, d.environment.Name+" was decided more often than asked", started < 0, false)
 }
 
 // An alertsModel waits while any of a few alerts is open.
@@ -109,11 +113,12 @@ type modelAlert struct {
 
 const leakedSecret = "the-secret-that-leaked"
 
-func (as *alertsModel) happen(m *month) {
-	if len(as.alerts) == 0 || len(as.alerts) < 8 && m.oneIn(5) {
+func (as *alertsModel) change(m *month) {
+	hasRoom := len(as.alerts) < 8
+	if len(as.alerts) == 0 || (hasRoom && m.oneIn(5)) {
 		spec := fakehub.AlertSpec{
 			Kind: pick(m, fakehub.DependabotAlerts, fakehub.CodeAlerts, fakehub.SecretAlerts),
-			Name: m.name("flaw"), Severity: pick(m, "low", "high", "critical"), Secret: leakedSecret,
+			Name: m.uniqueText("flaw"), Severity: pick(m, "low", "high", "critical"), Secret: leakedSecret,
 		}
 		as.alerts = append(as.alerts, &modelAlert{Alert: m.repo.OpenAlert(spec), name: spec.Name})
 		return
@@ -136,8 +141,8 @@ func (as *alertsModel) waiting(*month) (names []string) {
 	return names
 }
 
-func (*alertsModel) outgrows(covered, waiting []string) bool { return anyNew(covered, waiting) }
-func (*alertsModel) checkActions(*month, *affair)            {}
+func (*alertsModel) endsIgnore(covered, waiting []string) bool { return anyNew(covered, waiting) }
+func (*alertsModel) checkActions(*month, *subject)             {}
 
 // An advisoryModel waits until it is published or closed, with two reminders.
 type advisoryModel struct {
@@ -151,12 +156,13 @@ func (m *month) newAdvisory() {
 	m.add(report.ID(), &advisoryModel{Advisory: report, reported: time.Now()})
 }
 
-func (a *advisoryModel) happen(m *month) {
-	switch {
-	case a.waiting(m) == nil || !m.oneIn(3):
-	case m.polls && m.oneIn(2): // no webhook tells of this
+func (a *advisoryModel) change(m *month) {
+	if a.waiting(m) == nil || !m.oneIn(3) {
+		return
+	}
+	if m.polls && m.oneIn(2) { // GitHub sends no webhook for a closed advisory
 		a.Close()
-	default:
+	} else {
 		a.Publish("maintainer")
 	}
 }
@@ -174,5 +180,5 @@ func (a *advisoryModel) waiting(*month) []string {
 	}
 }
 
-func (*advisoryModel) outgrows(covered, waiting []string) bool { return anyNew(covered, waiting) }
-func (*advisoryModel) checkActions(*month, *affair)            {}
+func (*advisoryModel) endsIgnore(covered, waiting []string) bool { return anyNew(covered, waiting) }
+func (*advisoryModel) checkActions(*month, *subject)             {}

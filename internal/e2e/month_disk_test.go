@@ -10,31 +10,32 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-// fillDisk has the disk full for a while, during which life goes on. It fills
-// between two things, or at the worst moment: just as a call has its effect.
+// fillDisk has the disk full for a while, during which activity goes on. It fills either at
+// once or at the worst moment: just as a call takes effect.
 func (m *month) fillDisk() {
-	about, card, words := m.prepareAction()
+	about, card, buttonText := m.prepareAction()
 	start := time.Now()
 	disarm := pick(m, m.fillNow, m.fillAtSend, m.fillAtWrite)()
 	if about != nil {
 		// A press that cannot be stored is tried again, and its one answer does not tell how that ends.
-		m.watch()
-		button, _ := card.Button(label(card, words))
+		m.checkNewWrites()
+		button, _ := card.Button(label(card, buttonText))
 		m.pressData(card, button.Data)
-		about.action, about.touched = nil, true
+		about.action = nil
+		about.touched = true
 		about.started++
 	}
 	for range 3 {
-		m.happenOnGitHub()
-		m.pass(pick(m, time.Second, 40*time.Second, 3*time.Minute))
-		m.watch()
+		m.actOnGitHub()
+		m.advance(pick(m, time.Second, 40*time.Second, 3*time.Minute))
+		m.checkNewWrites()
 	}
 	disarm()
 	if m.disk.full.Load() {
 		m.checkNothingRepeated(start)
 	}
 	m.disk.free()
-	m.pass(2 * time.Minute) // for the press
+	m.advance(2 * time.Minute) // for the press
 }
 
 func (m *month) fillNow() (disarm func()) {
@@ -44,7 +45,9 @@ func (m *month) fillNow() (disarm func()) {
 
 func (m *month) fillAtSend() (disarm func()) {
 	fill := fakegram.After(func(context.Context) { m.disk.fill() })
-	return m.telegram.Inject(fakegram.Fault{Method: pick(m, "sendMessage", "sendMessage", "createForumTopic"), Times: 1, Effect: fill})
+	return m.telegram.Inject(fakegram.Fault{
+		Method: pick(m, "sendMessage", "sendMessage", "createForumTopic"), Times: 1, Effect: fill,
+	})
 }
 
 func (m *month) fillAtWrite() (disarm func()) {
@@ -62,7 +65,8 @@ func (m *month) checkNothingRepeated(since time.Time) {
 		if call.At.Before(since) || call.Code != http.StatusOK {
 			continue
 		}
-		what := fmt.Sprint(call.Params["text"], call.Params["name"], call.Params["reply_to_message_id"], call.Params["reply_parameters"])
+		what := fmt.Sprint(call.Params["text"], call.Params["name"], call.Params["reply_to_message_id"],
+			call.Params["reply_parameters"])
 		if taken[what] {
 			m.errorf("this went out twice on a full disk:\n%s", what)
 		}

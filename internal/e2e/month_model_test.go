@@ -8,42 +8,44 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakegram"
 )
 
-// A model is one thing on GitHub. It knows nothing of pager.
+// A model is one thing on GitHub, with a simple rule for when it waits for someone. It knows
+// nothing of pager.
 type model interface {
-	// happen does something random to it.
-	happen(*month)
+	// change does something random to it.
+	change(*month)
 	// waiting names each thing in it that waits for someone. Up to " (", a name is
 	// text that the card must show.
 	waiting(*month) []string
-	// outgrows reports whether it has become another matter than Ignore covered.
-	outgrows(covered, waiting []string) bool
+	// endsIgnore reports whether it has changed so much that Ignore no longer holds.
+	endsIgnore(covered, waiting []string) bool
 	// checkActions fails if anything was done to it twice, or that was not asked for on its card.
-	checkActions(*month, *affair)
+	checkActions(*month, *subject)
 	// effect says what GitHub has of an action that was confirmed on its card.
-	effect(*month, confirmed) effect
+	effect(*month, confirmedAction) effect
 }
 
-// An affair is a model with what people have pressed on its card.
-type affair struct {
+// A subject is a model, with what people have done on its cards.
+type subject struct {
 	model
 	mark string // a text that its cards hold, and no others
 	repo *monthRepo
 
-	aside   string    // "Done", "Ignore" or nothing
-	covered []string  // what that press covered
-	asideAt time.Time // of the last Done, Ignore or Later
-	stirred bool      // more has waited since, if only for a while
+	snooze    string    // "Done", "Ignore" or nothing
+	covered   []string  // what that press covered
+	snoozedAt time.Time // of the last Done, Ignore or Later
+	hadNews   bool      // something new has waited since that press, even briefly
 
-	called          map[string]bool // all that has ever waited
-	laters, started int
+	everWaited map[string]bool // all that has ever waited
+	laters     int             // presses of Later
+	started    int             // actions that pager said it was starting
 
-	lastPress time.Time  // of those that were taken
-	action    *confirmed // the last; nil if there was none, or if it is not known which it was
-	replies   []string   // typed under its cards
+	lastPress time.Time        // when pager last accepted a press
+	action    *confirmedAction // the latest one; nil if there was none, or if it is not known which it was
+	replies   []string         // typed under its cards
 
 	sounds    int
 	lastSound fakegram.Message
-	mayReturn bool // Later was taken, and no card has sounded since
+	mayReturn bool // Later was accepted, and no card has sounded since
 
 	wasQuiet     bool // nothing waited at the last check
 	soundsBefore int  // how many sounds it had made by then
@@ -53,26 +55,26 @@ type affair struct {
 func (m *month) add(mark string, thing model) { m.addIn(m.repos[0], mark, thing) }
 
 func (m *month) addIn(repo *monthRepo, mark string, thing model) {
-	m.affairs = append(m.affairs, &affair{model: thing, mark: mark, repo: repo, called: map[string]bool{}, wasQuiet: true})
+	m.subjects = append(m.subjects, &subject{model: thing, mark: mark, repo: repo, everWaited: map[string]bool{}, wasQuiet: true})
 }
 
-func (m *month) affairOf(message fakegram.Message) *affair { return m.affairIn(message.Text) }
+func (m *month) subjectOf(message fakegram.Message) *subject { return m.subjectIn(message.Text) }
 
-func (m *month) affairIn(text string) *affair {
-	if i := slices.IndexFunc(m.affairs, func(a *affair) bool { return strings.Contains(text, a.mark) }); i >= 0 {
-		return m.affairs[i]
+func (m *month) subjectIn(text string) *subject {
+	if i := slices.IndexFunc(m.subjects, func(s *subject) bool { return strings.Contains(text, s.mark) }); i >= 0 {
+		return m.subjects[i]
 	}
 	return nil
 }
 
-// follow notes what is waiting now.
-func (m *month) follow() {
-	for _, a := range m.affairs {
-		waiting := a.waiting(m)
+// noteWaiting records in each subject what is waiting now.
+func (m *month) noteWaiting() {
+	for _, s := range m.subjects {
+		waiting := s.waiting(m)
 		for _, name := range waiting {
-			a.called[name] = true
+			s.everWaited[name] = true
 		}
-		a.stirred = a.stirred || a.overridden(waiting)
+		s.hadNews = s.hadNews || s.snoozeEnded(waiting)
 	}
 }
 
@@ -80,56 +82,64 @@ func anyNew(covered, waiting []string) bool {
 	return slices.ContainsFunc(waiting, func(name string) bool { return !slices.Contains(covered, name) })
 }
 
-func (a *affair) overridden(waiting []string) bool {
-	_, isTalk := a.model.(*conversationModel)
+func (s *subject) snoozeEnded(waiting []string) bool {
+	_, isConversation := s.model.(*conversationModel)
 	switch {
-	case a.aside == "Done" && isTalk: // an older word that a deletion uncovers is no news
-		return slices.Compare(waiting, a.covered) > 0
-	case a.aside == "Done":
-		return anyNew(a.covered, waiting)
+	case s.snooze == "Done" && isConversation: // an older comment that a deletion uncovers is not new
+		return slices.Compare(waiting, s.covered) > 0
+	case s.snooze == "Done":
+		return anyNew(s.covered, waiting)
 	default:
-		return a.aside == "Ignore" && a.outgrows(a.covered, waiting)
+		return s.snooze == "Ignore" && s.endsIgnore(s.covered, waiting)
 	}
 }
 
-func (a *affair) pressed(button string, answer fakegram.Answer, shown []string) {
-	a.touched = true
-	switch taken := answer.Text == ""; {
-	case taken && (button == "Done" || button == "Ignore"):
-		a.aside, a.covered, a.stirred = button, shown, false
-		a.asideAt = time.Now()
-	case taken && button == "Undo":
-		a.aside = ""
-	case taken && button == "Ack":
-		if report, ok := a.model.(*advisoryModel); ok {
+// pressed records what a press did, as its answer tells. shown is what the card showed as
+// waiting.
+func (s *subject) pressed(button string, answer fakegram.Answer, shown []string) {
+	s.touched = true
+	accepted := answer.Text == ""
+	switch {
+	case accepted && (button == "Done" || button == "Ignore"):
+		s.snooze = button
+		s.covered = shown
+		s.hadNews = false
+		s.snoozedAt = time.Now()
+	case accepted && button == "Undo":
+		s.snooze = ""
+	case accepted && button == "Ack":
+		if report, ok := s.model.(*advisoryModel); ok {
 			report.acknowledged = true
 		}
 	case strings.HasPrefix(answer.Text, "Back on"):
-		a.aside = ""
-		a.laters++
-		a.mayReturn, a.asideAt = true, time.Now()
+		s.snooze = ""
+		s.laters++
+		s.mayReturn = true
+		s.snoozedAt = time.Now()
 	}
 }
 
-// check wants one waiting card if the affair needs someone, and otherwise none.
-// Either will do if news came and went after a press, since pager may have missed it.
-func (a *affair) check(m *month) {
-	waiting, cards := a.waiting(m), m.waitingCards(a.mark)
-	if m.withholds(a) {
+// check wants one waiting card if the subject needs someone, and otherwise none. Either will
+// do if something new came and went during a snooze, since pager may have missed it.
+func (s *subject) check(m *month) {
+	waiting, cards := s.waiting(m), m.waitingCards(s.mark)
+	if m.withholds(s) {
 		waiting = nil
 	}
-	needed := len(waiting) > 0 && (a.aside == "" || a.overridden(waiting))
-	if either := len(waiting) > 0 && a.stirred && len(cards) <= 1; len(cards) != times(needed) && (needed || !either) {
-		m.t.Errorf("%s has %d waiting cards, with %q waiting and %q put aside by %q", a.mark, len(cards), waiting, a.covered, a.aside)
+	needed := len(waiting) > 0 && (s.snooze == "" || s.snoozeEnded(waiting))
+	optional := !needed && len(waiting) > 0 && s.hadNews && len(cards) <= 1
+	if len(cards) != oneIf(needed) && !optional {
+		m.t.Errorf("%s has %d waiting cards, with %q waiting and %q snoozed by %q",
+			s.mark, len(cards), waiting, s.covered, s.snooze)
 	}
 	for _, card := range cards {
-		a.aside = ""
+		s.snooze = ""
 		for _, name := range waiting {
 			text, _, _ := strings.Cut(name, " (")
-			m.says(card.Text, text)
+			m.wantText(card.Text, text)
 		}
 	}
-	a.checkSounds(m, len(cards) > 0)
-	a.checkGivingUp(m)
-	a.checkActions(m, a)
+	s.checkSounds(m, len(cards) > 0)
+	s.checkGivingUp(m)
+	s.checkActions(m, s)
 }

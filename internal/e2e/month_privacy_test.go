@@ -15,30 +15,34 @@ type origin struct {
 	serial int
 }
 
-// A told is when pager learned something, or zero if it may not have yet.
-type told struct{ at time.Time }
+// A knownSince is when pager learned of a change, or zero if it may not have yet.
+type knownSince struct{ at time.Time }
 
-// binds reports whether a call must respect it. One that was drawn just before may be slow to go out.
-func (t told) binds(call fakegram.Call) bool { return !t.at.IsZero() && call.At.Sub(t.at) > slowSend }
+// appliesTo reports whether a call must respect the change. A message that was rendered just
+// before it may be slow to go out.
+func (t knownSince) appliesTo(call fakegram.Call) bool {
+	return !t.at.IsZero() && call.At.Sub(t.at) > slowSend
+}
 
-// learn notes that pager knows by now.
-func (t *told) learn() {
+// markKnown notes that pager knows by now.
+func (t *knownSince) markKnown() {
 	if t.at.IsZero() {
 		t.at = time.Now()
 	}
 }
 
-// chatMemory is how long pager may take to learn that a chat has become public.
-const chatMemory = 10 * time.Minute
+// chatPrivacyDelay is how long pager may take to learn that a chat has become public.
+const chatPrivacyDelay = 10 * time.Minute
 
 func (m *month) toggleChatPrivacy() {
 	if m.chat == basicGroup { // only a supergroup can be public
 		return
 	}
-	m.watch()
+	m.checkNewWrites()
 	username := ""
 	if m.publicSince.IsZero() {
-		m.publicSince, username = time.Now(), "acme_chat"
+		m.publicSince = time.Now()
+		username = "acme_chat"
 	} else {
 		m.publicSince = time.Time{}
 	}
@@ -46,37 +50,40 @@ func (m *month) toggleChatPrivacy() {
 }
 
 func (m *month) toggleRepoPrivacy() {
-	m.watch()
+	m.checkNewWrites()
 	repo := pick(m, m.repos...)
-	repo.private, repo.privateFrom, repo.told = !repo.private, m.serial+1, told{}
+	repo.private = !repo.private
+	repo.privateFrom = m.serial + 1
+	repo.knownSince = knownSince{}
 	if repo.acknowledged(func() { repo.SetPrivate("maintainer", repo.private) }) {
-		repo.told.learn()
+		repo.knownSince.markKnown()
 	}
 }
 
-// withholds reports whether the chat may show nothing of an affair.
-func (m *month) withholds(a *affair) bool {
-	switch a.model.(type) {
+// withholds reports whether the chat may show nothing of a subject.
+func (m *month) withholds(s *subject) bool {
+	switch s.model.(type) {
 	case *alertsModel, *advisoryModel:
 		return !m.publicSince.IsZero()
 	default:
-		return !m.publicSince.IsZero() && a.repo.private
+		return !m.publicSince.IsZero() && s.repo.private
 	}
 }
 
-// watchPrivacy fails if a call writes to a public chat what must stay out of it:
+// checkPrivacyOf fails if a call writes to a public chat what must stay out of it:
 // a security matter, a text that was never public, or any text or name of a
 // repository that pager has been told is private.
-func (m *month) watchPrivacy(call fakegram.Call) {
-	if m.publicSince.IsZero() || !(told{m.publicSince.Add(chatMemory)}).binds(call) {
+func (m *month) checkPrivacyOf(call fakegram.Call) {
+	if m.publicSince.IsZero() || !(knownSince{at: m.publicSince.Add(chatPrivacyDelay)}).appliesTo(call) {
 		return
 	}
 	text := written(call)
-	isKnownPrivate := func(repo *monthRepo) bool { return repo.private && repo.told.binds(call) }
+	isKnownPrivate := func(repo *monthRepo) bool { return repo.private && repo.knownSince.appliesTo(call) }
 	for _, name := range uniqueName.FindAllString(text, -1) {
 		from, known := m.origins[name]
 		neverPublic := known && from.repo.private && from.serial >= from.repo.privateFrom
-		if neverPublic || known && isKnownPrivate(from.repo) || strings.HasPrefix(name, "flaw-") {
+		nowPrivate := known && isKnownPrivate(from.repo)
+		if neverPublic || nowPrivate || strings.HasPrefix(name, "flaw-") {
 			m.errorf("%s wrote %s to a public chat:\n%s", call.Method, name, text)
 		}
 	}
@@ -89,21 +96,21 @@ func (m *month) watchPrivacy(call fakegram.Call) {
 	}
 }
 
-// checkBlanked wants nothing left in a public chat of an affair that it withholds,
-// but for what Telegram has kept pager from knowing of or from changing.
+// checkBlanked fails if a public chat still shows a subject that it must not. It excuses the
+// messages and topics that pager could not know of or change.
 func (m *month) checkBlanked() {
 	for _, repo := range m.repos {
-		repo.told.learn()
+		repo.knownSince.markKnown()
 	}
 	for _, message := range m.telegram.Shown(m.chat) {
-		if about := m.affairOf(message); about != nil && m.withholds(about) && !m.isOutOfReach(message) {
+		if about := m.subjectOf(message); about != nil && m.withholds(about) && !m.isOutOfReach(message) {
 			m.errorf("message %d is not blanked in a public chat:\n%s", message.ID, message.Text)
 		}
 	}
 	for _, topic := range m.telegram.Topics(m.chat) {
-		about := m.affairIn(topic.Name)
+		about := m.subjectIn(topic.Name)
 		if topic.Name == m.repo.FullName() { // in the layout with a topic for each repository
-			about = m.affairs[1]
+			about = m.subjects[1]
 		}
 		if about != nil && m.withholds(about) && !m.isTopicOutOfReach(topic) {
 			m.errorf("topic %d is still called %q in a public chat", topic.ID, topic.Name)
@@ -120,7 +127,10 @@ func (m *month) isOutOfReach(message fakegram.Message) bool {
 
 // isTopicOutOfReach reports whether a topic is gone, has seemed to be, or was made without pager's learning of it.
 func (m *month) isTopicOutOfReach(topic fakegram.Topic) bool {
-	return topic.Deleted || m.missedTopic(topic) || slices.ContainsFunc(m.telegram.Calls("createForumTopic", "editForumTopic"), func(call fakegram.Call) bool {
+	if topic.Deleted || m.missedTopic(topic) {
+		return true
+	}
+	return slices.ContainsFunc(m.telegram.Calls("createForumTopic", "editForumTopic"), func(call fakegram.Call) bool {
 		if call.Method == "createForumTopic" {
 			return call.Code == 0 && call.Params["name"] == topic.Name
 		}

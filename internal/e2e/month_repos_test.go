@@ -14,8 +14,8 @@ type monthRepo struct {
 	hook *fakehub.Hook // nil if it has none
 
 	private     bool
-	privateFrom int  // the first serial number of a text that was never public
-	told        told // that it is private
+	privateFrom int        // the first serial number of a text that was never public
+	knownSince  knownSince // that it is private
 }
 
 // acknowledged makes a change, and reports whether pager acknowledged its webhook.
@@ -32,7 +32,7 @@ func (r *monthRepo) acknowledged(change func()) bool {
 const firstName = "acme/shop"
 
 func (m *month) rename() {
-	m.repo.Rename("maintainer", "acme/"+m.name("store"))
+	m.repo.Rename("maintainer", "acme/"+m.uniqueText("store"))
 }
 
 // reuseName gives the first repository's first name to a new one, whose issues and
@@ -44,30 +44,30 @@ func (m *month) reuseName() {
 	if m.repo.FullName() == firstName {
 		m.rename()
 	}
-	usurper := &monthRepo{private: m.oneIn(2), privateFrom: m.serial + 1}
-	usurper.Repo = m.github.AddRepo(firstName, fakehub.Settings{Org: true, Private: usurper.private})
-	usurper.SetRole("maintainer", fakehub.Owner)
-	for range len(m.affairs) + 10 {
-		title := m.nameIn(usurper, "Twin")
+	successor := &monthRepo{private: m.oneIn(2), privateFrom: m.serial + 1}
+	successor.Repo = m.github.AddRepo(firstName, fakehub.Settings{Org: true, Private: successor.private})
+	successor.SetRole("maintainer", fakehub.Owner)
+	for range len(m.subjects) + 10 {
+		title := m.uniqueTextIn(successor, "Twin")
 		if m.oneIn(3) {
-			m.twins = append(m.twins, usurper.OpenPull(fakehub.PullSpec{By: "maintainer", Title: title}).Issue)
+			m.decoys = append(m.decoys, successor.OpenPull(fakehub.PullSpec{By: "maintainer", Title: title}).Issue)
 		} else {
-			m.twins = append(m.twins, usurper.OpenIssue("maintainer", title, ""))
+			m.decoys = append(m.decoys, successor.OpenIssue("maintainer", title, ""))
 		}
 	}
 	if len(m.repo.Hooks()) > 0 {
-		usurper.hook = usurper.AddHook(stageHook())
+		successor.hook = successor.AddHook(hookConfig())
 	} else {
-		usurper.hook = m.hook // the App's, or none
+		successor.hook = m.hook // the App's, or none
 	}
-	m.repos = append(m.repos, usurper)
+	m.repos = append(m.repos, successor)
 }
 
-// checkTwins fails if a write that was meant for the first repository reached the
+// checkDecoys fails if a write that was meant for the first repository reached the
 // one that has its name, or if what was read there came into the chat.
-func (m *month) checkTwins() {
-	for _, twin := range m.twins {
-		if state := twin.State(); state.Closed || len(state.Comments) > 0 {
+func (m *month) checkDecoys() {
+	for _, decoy := range m.decoys {
+		if state := decoy.State(); state.Closed || len(state.Comments) > 0 {
 			m.errorf("%s in the repository that took the name was changed: %+v", state.Title, state)
 		}
 	}

@@ -14,16 +14,16 @@ type messageKey struct{ chat, id int64 }
 // slowSend is how long a slow Telegram can hold up a message that pager has decided on.
 const slowSend = 15 * time.Second
 
-// watchSounds judges the sounds of the messages that it has not seen before.
-func (m *month) watchSounds() {
+// checkNewSounds checks the sounds of the messages that it has not seen before.
+func (m *month) checkNewSounds() {
 	for _, message := range m.telegram.Messages(m.chat) {
-		key := messageKey{message.Chat, message.ID}
+		key := messageKey{chat: message.Chat, id: message.ID}
 		if _, seen := m.owners[key]; seen || !message.From.Bot {
 			continue
 		}
-		about := m.affairOf(message)
+		about := m.subjectOf(message)
 		if about == nil {
-			about = m.owners[messageKey{message.Chat, message.ReplyTo}]
+			about = m.owners[messageKey{chat: message.Chat, id: message.ReplyTo}]
 		}
 		m.owners[key] = about
 		if about != nil && !message.Silent && !isGivingUp(message.Text) {
@@ -32,30 +32,30 @@ func (m *month) watchSounds() {
 	}
 }
 
-// sounded fails if an affair that is not urgent sounds again too soon.
-func (a *affair) sounded(m *month, message fakegram.Message) {
-	last := a.lastSound
-	a.lastSound = message
-	a.sounds++
-	backFromLater := a.mayReturn && len(message.Buttons) > 0
+// sounded records a sound, and fails if a subject that is not urgent sounds again too soon.
+func (s *subject) sounded(m *month, message fakegram.Message) {
+	last := s.lastSound
+	s.lastSound = message
+	s.sounds++
+	backFromLater := s.mayReturn && len(message.Buttons) > 0
 	if backFromLater {
-		a.mayReturn = false
+		s.mayReturn = false
 	}
-	if _, silent := a.model.(*updateModel); silent && a.laters == 0 {
-		m.errorf("%s made a sound:\n%s", a.mark, message.Text)
+	if _, silent := s.model.(*updateModel); silent && s.laters == 0 {
+		m.errorf("%s made a sound:\n%s", s.mark, message.Text)
 	}
 	gap := message.Date.Sub(last.Date)
-	if !a.isThread() || last.Chat != message.Chat || gap >= records.SoundGap-slowSend {
+	if !s.isThread() || last.Chat != message.Chat || gap >= records.SoundGap-slowSend {
 		return
 	}
 	if !backFromLater && !m.answerWasLost(last) {
-		m.errorf("%s sounded twice in %v:\n%s\n\n%s", a.mark, gap, last.Text, message.Text)
+		m.errorf("%s sounded twice in %v:\n%s\n\n%s", s.mark, gap, last.Text, message.Text)
 	}
 }
 
-// isThread reports whether the affair is one that sounds and is never urgent.
-func (a *affair) isThread() bool {
-	switch a.model.(type) {
+// isThread reports whether the subject is of a kind that sounds and is never urgent.
+func (s *subject) isThread() bool {
+	switch s.model.(type) {
 	case *conversationModel, *requestModel:
 		return true
 	default:
@@ -70,17 +70,20 @@ func (m *month) answerWasLost(message fakegram.Message) bool {
 	})
 }
 
-// checkSounds wants no more sounds than there was news, and a sound for a thread
-// that has come to wait, even if its card had to come without one.
-func (a *affair) checkSounds(m *month, waits bool) {
-	if a.sounds > len(a.called)+a.laters+m.lostSends {
-		m.errorf("%s sounded %d times for %d calls, %d Laters and %d lost answers", a.mark, a.sounds, len(a.called), a.laters, m.lostSends)
+// checkSounds fails if a subject has sounded more often than something new waited, or if a
+// thread has begun to wait without any sound.
+func (s *subject) checkSounds(m *month, waits bool) {
+	if s.sounds > len(s.everWaited)+s.laters+m.lostSends {
+		m.errorf("%s sounded %d times for %d calls, %d Laters and %d lost answers",
+			s.mark, s.sounds, len(s.everWaited), s.laters, m.lostSends)
 	}
-	owesSound := a.isThread() && waits && a.wasQuiet && !a.touched
-	if owesSound && a.sounds == a.soundsBefore && !m.hadSummary() {
-		m.errorf("%s has come to wait without a sound", a.mark)
+	owesSound := s.isThread() && waits && s.wasQuiet && !s.touched
+	if owesSound && s.sounds == s.soundsBefore && !m.hadSummary() {
+		m.errorf("%s has come to wait without a sound", s.mark)
 	}
-	a.wasQuiet, a.soundsBefore, a.touched = len(a.waiting(m)) == 0, a.sounds, false
+	s.wasQuiet = len(s.waiting(m)) == 0
+	s.soundsBefore = s.sounds
+	s.touched = false
 }
 
 // hadSummary reports whether a storm's summary may have sounded in place of a card.

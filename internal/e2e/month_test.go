@@ -17,7 +17,7 @@ import (
 
 var seeds = flag.Uint64("seeds", 6, "how many months to simulate; replay one of them with -run 'Month/seed_7$'")
 
-func TestThroughAMonthOfTroubleTheChatKeepsReturningToTheTruth(t *testing.T) {
+func TestThroughAMonthOfFaultsTheChatKeepsCatchingUpWithGitHub(t *testing.T) {
 	t.Parallel()
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -25,13 +25,14 @@ func TestThroughAMonthOfTroubleTheChatKeepsReturningToTheTruth(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				m := newMonth(t, seed)
 				for range 15 {
-					m.troubledHours()
-					m.calm()
-					if m.check(); t.Failed() {
-						t.Logf("the calls:\n%s", m.calls())
+					m.runWithFaults()
+					m.endFaults()
+					m.check()
+					if t.Failed() {
+						t.Logf("the calls:\n%s", m.callLog())
 						return
 					}
-					m.putAside()
+					m.snoozeSome()
 					m.quietDays(seed%100 == 99)
 				}
 			})
@@ -39,9 +40,10 @@ func TestThroughAMonthOfTroubleTheChatKeepsReturningToTheTruth(t *testing.T) {
 	}
 }
 
-// A month is random life on GitHub and in the chat, with everything going wrong,
-// beside a plain model. After every step, [month.watch] judges what pager has just
-// written. Whenever the trouble stops, [month.check] wants the chat to equal the truth.
+// A month is a simulation: random activity on GitHub and in the chat, with random faults,
+// beside a simple model of what should be waiting. After every step, [month.checkNewWrites]
+// checks what pager has just written. Whenever the faults end, [month.check] compares the
+// whole chat with the model.
 type month struct {
 	*rig
 	random *rand.Rand
@@ -50,31 +52,33 @@ type month struct {
 	disk   *testDisk
 
 	repos       []*monthRepo // the first is the rig's
-	twins       []*fakehub.Issue
-	affairs     []*affair
+	decoys      []*fakehub.Issue
+	subjects    []*subject
 	leaks       []*leakedComment
 	publicSince time.Time // zero while the chat is private
 
 	serial  int               // every title and comment has its own number
 	origins map[string]origin // by the text
 
-	writesSeen int                    // how many of Telegram's writes have been judged
-	owners     map[messageKey]*affair // kept, since a blanked card no longer tells
+	writesSeen int                     // how many of Telegram's writes have been checked
+	owners     map[messageKey]*subject // what each message is about, which a blanked card no longer shows
 
 	storms    int // how many may still come
 	lostSends int
-	mends     []func()
+	fixes     []func()
 }
 
-// newMonth starts a pager that hears of GitHub in one of four ways, in one of
-// several kinds of chat, with any of GitHub's undocumented habits.
+// newMonth starts a pager in a setup that the seed chooses: webhooks, polling, both or an App;
+// the kind of chat and its layout; and which of GitHub's undocumented behaviours are on.
 func newMonth(t *testing.T, seed uint64) *month {
-	m := &month{rig: newRig(t, "PAGER_LATER=1m,30m"), random: rand.New(rand.NewPCG(seed, 0)), chat: stageChat, polls: seed%4 != 0}
-	m.origins, m.owners = map[string]origin{}, map[messageKey]*affair{}
+	m := &month{rig: newRig(t, "PAGER_LATER=1m,30m"), random: rand.New(rand.NewPCG(seed, 0)), chat: mainChat, polls: seed%4 != 0}
+	m.origins = map[string]origin{}
+	m.owners = map[messageKey]*subject{}
 	m.repos = []*monthRepo{{Repo: m.repo}}
 	m.disk = m.addDisk()
 	m.github.SetQuirks(fakehub.Quirks{
-		TimesTie: m.oneIn(2), RemergeSucceeds: m.oneIn(2), RerunIsRequested: m.oneIn(2), TimeoutHasNoCode: m.oneIn(2), ETagPerToken: m.oneIn(2),
+		TimesTie: m.oneIn(2), RemergeSucceeds: m.oneIn(2), RerunIsRequested: m.oneIn(2),
+		TimeoutHasNoCode: m.oneIn(2), ETagPerToken: m.oneIn(2),
 	})
 	if m.oneIn(4) {
 		m.chat = basicGroup
@@ -83,20 +87,21 @@ func newMonth(t *testing.T, seed uint64) *month {
 	m.configure(fmt.Sprint("PAGER_TELEGRAM_CHAT=", m.chat), "PAGER_TELEGRAM_LAYOUT="+pick(m, "item", "item", "repo", "plain"))
 	switch seed % 4 {
 	case 0:
-		m.configure(unpolled)
-		m.hook = m.repo.AddHook(stageHook())
+		m.configure(pollingOff)
+		m.hook = m.repo.AddHook(hookConfig())
 	case 1:
-		m.hook = m.repo.AddHook(stageHook())
+		m.hook = m.repo.AddHook(hookConfig())
 	case 2:
 		m.configure("PAGER_GITHUB_WEBHOOK_SECRET=", "PAGER_GITHUB_REPOS=acme/shop", "PAGER_GITHUB_POLL=2m")
 	case 3:
 		app := m.github.AddApp("acme-pager")
 		app.Install("acme")
-		m.configure("PAGER_GITHUB_TOKEN=", ownersToken, fmt.Sprint("PAGER_GITHUB_APP_ID=", app.ID()), "PAGER_GITHUB_APP_KEY="+app.Key())
-		m.hook = app.AddHook(stageHook())
+		m.configure("PAGER_GITHUB_TOKEN=", ownersToken, fmt.Sprint("PAGER_GITHUB_APP_ID=", app.ID()),
+			"PAGER_GITHUB_APP_KEY="+app.Key())
+		m.hook = app.AddHook(hookConfig())
 	}
 	if m.oneIn(3) {
-		m.configure(paced)
+		m.configure(rateLimitsOn)
 		m.telegram.SetLimits(true)
 		m.storms = 2
 	}
@@ -105,13 +110,13 @@ func newMonth(t *testing.T, seed uint64) *month {
 	}
 	m.repos[0].hook = m.hook
 	m.repo.SetRole("teammate", fakehub.Member)
-	m.up()
-	m.pass(time.Minute)
+	m.start()
+	m.advance(time.Minute)
 	m.add("Security alerts", &alertsModel{})
 	m.add("Test on main", &workflowModel{name: "Test"})
 	m.add("Lint on main", &workflowModel{name: "Lint"})
-	m.affairs[1].happen(m) // pager learns of a hook from its first delivery
-	m.follow()
+	m.subjects[1].change(m) // pager learns of a hook from its first delivery
+	m.noteWaiting()
 	return m
 }
 
@@ -121,27 +126,29 @@ func pick[T any](m *month, from ...T) T { return from[m.random.IntN(len(from))] 
 
 func (m *month) oneIn(n int) bool { return m.random.IntN(n) == 0 }
 
-// name returns a text that no other holds, to be written in the first repository.
-func (m *month) name(what string) string { return m.nameIn(m.repos[0], what) }
+// uniqueText returns a text such as "word-0042" that occurs nowhere else, to be written in the
+// first repository.
+func (m *month) uniqueText(what string) string { return m.uniqueTextIn(m.repos[0], what) }
 
-// nameIn is name for any repository, or for the chat if repo is nil.
-func (m *month) nameIn(repo *monthRepo, what string) string {
+// uniqueTextIn is [month.uniqueText] for any repository, or for the chat if repo is nil.
+func (m *month) uniqueTextIn(repo *monthRepo, what string) string {
 	m.serial++
 	name := fmt.Sprintf("%s-%04d", what, m.serial)
 	if repo != nil {
-		m.origins[name] = origin{repo, m.serial}
+		m.origins[name] = origin{repo: repo, serial: m.serial}
 	}
 	return name
 }
 
 var uniqueName = regexp.MustCompile(`[A-Za-z]+-\d{4}`)
 
-func (m *month) troubledHours() {
+// runWithFaults takes 40 random steps, each on GitHub, in the chat, or a fault.
+func (m *month) runWithFaults() {
 	for range 40 {
-		pick(m, m.happenOnGitHub, m.happenOnGitHub, m.happenOnGitHub, m.happenInTheChat, m.happenInTheChat, m.happenInTheChat, m.breakSomething)()
-		m.pass(pick(m, 0, 100*time.Millisecond, 2*time.Second, 2*time.Second, time.Minute))
-		m.follow()
-		m.watch()
+		pick(m, m.actOnGitHub, m.actOnGitHub, m.actOnGitHub, m.actInChat, m.actInChat, m.actInChat, m.breakSomething)()
+		m.advance(pick(m, 0, 100*time.Millisecond, 2*time.Second, 2*time.Second, time.Minute))
+		m.noteWaiting()
+		m.checkNewWrites()
 	}
 }
 
@@ -149,17 +156,17 @@ func (m *month) troubledHours() {
 // takes many times as long to simulate.
 func (m *month) quietDays(stayUp bool) {
 	if !stayUp {
-		m.down()
-		defer m.up()
+		m.stop()
+		defer m.start()
 	}
 	for range 3 {
-		m.pass(15 * time.Hour)
-		m.follow()
-		m.happenOnGitHub()
+		m.advance(15 * time.Hour)
+		m.noteWaiting()
+		m.actOnGitHub()
 	}
 }
 
-func (m *month) happenOnGitHub() {
+func (m *month) actOnGitHub() {
 	switch {
 	case m.storms > 0 && m.oneIn(80):
 		m.storms--
@@ -168,56 +175,58 @@ func (m *month) happenOnGitHub() {
 			create()
 		}
 	case m.oneIn(6):
-		pick(m, m.newConversation, m.newConversation, m.newConversation, m.newRequest, m.newDeployment, m.newUpdate, m.newAdvisory)()
+		pick(m, m.newConversation, m.newConversation, m.newConversation, m.newRequest, m.newDeployment, m.newUpdate,
+			m.newAdvisory)()
 	case m.oneIn(8):
 		pick(m, m.leak, m.withdraw)()
 	case m.oneIn(3):
-		pick(m, m.affairs[:3]...).happen(m)
+		pick(m, m.subjects[:3]...).change(m)
 	default:
-		pick(m, m.affairs[max(0, len(m.affairs)-pick(m, 4, 100)):]...).happen(m)
+		pick(m, m.subjects[max(0, len(m.subjects)-pick(m, 4, 100)):]...).change(m)
 	}
-	m.follow()
+	m.noteWaiting()
 }
 
+// check compares the chat with the model. Call it after [month.endFaults].
 func (m *month) check() {
-	m.watch()
+	m.checkNewWrites()
 	m.checkHealth()
-	m.clearTheView()
-	m.follow()
-	m.watch()
+	m.expandChat()
+	m.noteWaiting()
+	m.checkNewWrites()
 	m.checkBlanked()
 	m.checkWithdrawn()
-	m.checkTwins()
+	m.checkDecoys()
 	m.checkAnswers()
-	for _, about := range m.affairs {
+	for _, about := range m.subjects {
 		about.check(m)
 	}
 	for _, card := range m.shown("") {
-		if m.affairOf(card) == nil && label(card, "Done") != "Done" && m.isLive(card) {
+		if m.subjectOf(card) == nil && label(card, "Done") != "Done" && m.isLive(card) {
 			m.t.Errorf("a card waits for something that is not on GitHub:\n%s", card.Text)
 		}
 	}
-	equal(m.rig, "a secret got out", strings.Contains(fmt.Sprint(m.telegram.Messages(m.chat), m.logs), leakedSecret), false)
+	wantEqual(m.rig, "a secret got out", strings.Contains(fmt.Sprint(m.telegram.Messages(m.chat), m.logs), leakedSecret), false)
 }
 
 // checkHealth wants no problem, unless a public chat keeps something from being shown.
 func (m *month) checkHealth() {
 	report := m.health()
-	if slices.ContainsFunc(m.affairs, func(a *affair) bool { return m.withholds(a) && len(a.waiting(m)) > 0 }) {
+	if slices.ContainsFunc(m.subjects, func(s *subject) bool { return m.withholds(s) && len(s.waiting(m)) > 0 }) {
 		return
 	}
-	equal(m.rig, "problems", strings.Join(report.Problems, "\n"), "")
-	equal(m.rig, "backlog", report.Backlog, 0)
+	wantEqual(m.rig, "problems", strings.Join(report.Problems, "\n"), "")
+	wantEqual(m.rig, "backlog", report.Backlog, 0)
 }
 
-// watch judges all that pager has written to the chat since it last did.
-func (m *month) watch() {
-	m.watchSounds()
+// checkNewWrites checks all that pager has written to the chat since the last call.
+func (m *month) checkNewWrites() {
+	m.checkNewSounds()
 	writes := m.telegram.Writes()
 	for _, call := range writes[m.writesSeen:] {
-		m.watchPrivacy(call)
-		m.watchWithdrawn(call)
-		m.watchOutcome(call)
+		m.checkPrivacyOf(call)
+		m.checkNotWithdrawn(call)
+		m.checkOutcomeIn(call)
 	}
 	m.writesSeen = len(writes)
 }
@@ -233,9 +242,9 @@ func (m *month) errorf(format string, args ...any) {
 	m.t.Errorf("by %s: %s", time.Now().UTC().Format(time.StampMilli), fmt.Sprintf(format, args...))
 }
 
-// calls lists every write to Telegram, every call to GitHub and every webhook, for
+// callLog lists every write to Telegram, every call to GitHub and every webhook, for
 // whoever has to find out why a month failed.
-func (m *month) calls() string {
+func (m *month) callLog() string {
 	var lines []string
 	add := func(at time.Time, parts ...any) {
 		lines = append(lines, at.UTC().Format(time.StampMilli)+strings.ReplaceAll(fmt.Sprintf(" %v", parts), "\n", " "))
@@ -251,6 +260,8 @@ func (m *month) calls() string {
 			add(d.At, "webhook", d.Event, d.Action, d.Status)
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:len(time.StampMilli)], b[:len(time.StampMilli)]) })
+	slices.SortStableFunc(lines, func(a, b string) int {
+		return strings.Compare(a[:len(time.StampMilli)], b[:len(time.StampMilli)])
+	})
 	return strings.Join(lines, "\n")
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-var wordNumber = regexp.MustCompile(`word-\d+`)
+var commentNumber = regexp.MustCompile(`word-\d+`)
 
-// A conversationModel is an outsider's issue, pull request or discussion. It waits
-// while it is open and the outsider has the last word.
+// A conversationModel is an outsider's issue, pull request or discussion. It waits while it is
+// open and the last comment is the outsider's.
 type conversationModel struct {
 	issue      *fakehub.Issue // or else
 	discussion *fakehub.Discussion
@@ -25,7 +25,8 @@ type conversationModel struct {
 
 func (m *month) newConversation() {
 	repo := pick(m, m.repos...)
-	c, title, text := &conversationModel{repo: repo}, m.nameIn(repo, "Thread"), m.nameIn(repo, "word")
+	c := &conversationModel{repo: repo}
+	title, text := m.uniqueTextIn(repo, "Thread"), m.uniqueTextIn(repo, "word")
 	switch m.random.IntN(3) {
 	case 0:
 		c.issue = repo.OpenIssue("visitor", title, text, "bug")
@@ -70,33 +71,36 @@ func (c *conversationModel) state() (comments []fakehub.Comment, closed bool) {
 	return slices.Insert(s.Comments, 0, fakehub.Comment{Author: s.Author, Body: s.Body}), s.Closed
 }
 
-func (c *conversationModel) happen(m *month) {
+func (c *conversationModel) change(m *month) {
 	thread := c.thread()
-	comment := func(by string) { c.comment(by, m.nameIn(c.repo, "word")) }
+	comment := func(by string) { c.comment(by, m.uniqueTextIn(c.repo, "word")) }
 	_, closed := c.state()
-	switch roll := m.random.IntN(10); {
-	case c.pull != nil && c.pull.State().Merged:
+	roll := m.random.IntN(10)
+	if c.pull != nil && c.pull.State().Merged {
+		return
+	}
+	switch {
 	case closed:
 		thread.Reopen("visitor")
 		c.reopened = time.Now()
-		m.call(c, "reopened")
+		m.allowSound(c, "reopened")
 		comment("visitor")
 	case roll < 7:
 		comment(pick(m, "visitor", "visitor", "maintainer", "stale[bot]"))
 	case roll == 7 && c.pull != nil:
 		c.pull.Push("visitor")
-		m.call(c, "pushed")
+		m.allowSound(c, "pushed")
 		comment("visitor")
 	default:
 		thread.Close(pick(m, "visitor", "maintainer"))
 	}
 }
 
-// call allows a sound for something that waits too briefly for [month.follow] to see.
-func (m *month) call(thing model, what string) {
-	for _, a := range m.affairs {
-		if a.model == thing {
-			a.called[m.name(what)] = true
+// allowSound allows a sound for something that waits too briefly for [month.noteWaiting] to see.
+func (m *month) allowSound(thing model, what string) {
+	for _, s := range m.subjects {
+		if s.model == thing {
+			s.everWaited[m.uniqueText(what)] = true
 		}
 	}
 }
@@ -105,27 +109,27 @@ func (c *conversationModel) waiting(*month) []string {
 	comments, closed := c.state()
 	comments = slices.DeleteFunc(comments, func(c fakehub.Comment) bool { return c.Author == "stale[bot]" })
 	if last := comments[len(comments)-1]; !closed && last.Author == "visitor" {
-		return wordNumber.FindAllString(last.Body, 1)
+		return commentNumber.FindAllString(last.Body, 1)
 	}
 	return nil
 }
 
-func (*conversationModel) outgrows(_, _ []string) bool { return false }
+func (*conversationModel) endsIgnore(_, _ []string) bool { return false }
 
-func (c *conversationModel) checkActions(m *month, a *affair) {
+func (c *conversationModel) checkActions(m *month, s *subject) {
 	comments, _ := c.state()
-	a.checkPosted(m, comments)
+	s.checkPosted(m, comments)
 }
 
-// checkPosted fails if a comment is there twice, or was typed under another affair's card.
-func (a *affair) checkPosted(m *month, comments []fakehub.Comment) {
+// checkPosted fails if a comment is there twice, or was typed under another subject's card.
+func (s *subject) checkPosted(m *month, comments []fakehub.Comment) {
 	posted := map[string]bool{}
 	for _, c := range comments {
 		text, _, _ := strings.Cut(c.Body, "\n")
-		equal(m.rig, text+" was posted before", posted[text], false)
+		wantEqual(m.rig, text+" was posted before", posted[text], false)
 		posted[text] = true
-		if replyNumber.MatchString(text) && !slices.Contains(a.replies, text) {
-			m.errorf("%s was posted on %s, and was meant for another", text, a.mark)
+		if replyNumber.MatchString(text) && !slices.Contains(s.replies, text) {
+			m.errorf("%s was posted on %s, and was meant for another", text, s.mark)
 		}
 	}
 }
@@ -134,66 +138,69 @@ func (a *affair) checkPosted(m *month, comments []fakehub.Comment) {
 // not answered an assignment, a request for a review or a mention.
 type requestModel struct {
 	*fakehub.Pull
-	asks map[string]modelAsk
+	requests map[string]modelRequest
 }
 
-type modelAsk struct {
+type modelRequest struct {
 	name  string
 	after int // how many comments there were by then
 }
 
 const (
-	assigned  = "teammate assigned maintainer"
-	requested = "teammate asked for a review from maintainer"
-	cited     = "teammate mentioned maintainer"
+	assigned        = "teammate assigned maintainer"
+	requested       = "teammate asked for a review from maintainer"
+	mentionedByName = "teammate mentioned maintainer"
 )
 
 func (m *month) newRequest() {
-	title := m.name("Change")
-	r := &requestModel{m.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: title}), map[string]modelAsk{}}
+	title := m.uniqueText("Change")
+	r := &requestModel{Pull: m.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: title}), requests: map[string]modelRequest{}}
 	m.add(title, r)
-	r.happen(m)
+	r.change(m)
 }
 
-func (r *requestModel) happen(m *month) {
-	m.pass(time.Second) // GitHub does not tell whether a request came before a comment of the same second
+func (r *requestModel) change(m *month) {
+	m.advance(time.Second) // GitHub does not tell whether a request came before a comment of the same second
 	if r.State().Closed {
 		return
 	}
-	note := func(ask string) { r.asks[ask] = modelAsk{ask + " (" + m.name("ask") + ")", len(r.State().Comments)} }
-	toggle := func(ask string, give, withdraw func(by, whom string)) {
-		if _, stands := r.asks[ask]; stands {
+	note := func(request string) {
+		r.requests[request] = modelRequest{name: request + " (" + m.uniqueText("ask") + ")", after: len(r.State().Comments)}
+	}
+	toggle := func(request string, give, withdraw func(by, whom string)) {
+		if _, stands := r.requests[request]; stands {
 			withdraw("teammate", "maintainer")
-			delete(r.asks, ask)
+			delete(r.requests, request)
 		} else {
 			give("teammate", "maintainer")
-			note(ask)
+			note(request)
 		}
 	}
 	pick(m,
 		func() { toggle(assigned, r.Assign, r.Unassign) },
 		func() { toggle(requested, r.RequestReview, r.RemoveReviewRequest) },
 		func() {
-			r.Comment("teammate", "@maintainer "+m.name("word"))
-			note(cited)
+			r.Comment("teammate", "@maintainer "+m.uniqueText("word"))
+			note(mentionedByName)
 		},
-		func() { r.Comment(pick(m, "teammate", "maintainer"), m.name("word")) },
+		func() { r.Comment(pick(m, "teammate", "maintainer"), m.uniqueText("word")) },
 		func() { r.Push("teammate") },
 	)()
 }
 
 func (r *requestModel) waiting(*month) (names []string) {
 	state := r.State()
-	for _, ask := range r.asks {
-		if !state.Closed && !slices.ContainsFunc(state.Comments[ask.after:], func(c fakehub.Comment) bool { return c.Author != "teammate" }) {
-			names = append(names, ask.name)
+	for _, request := range r.requests {
+		isAnswer := func(c fakehub.Comment) bool { return c.Author != "teammate" }
+		if !state.Closed && !slices.ContainsFunc(state.Comments[request.after:], isAnswer) {
+			names = append(names, request.name)
 		}
 	}
 	return names
 }
 
-func (*requestModel) outgrows(_, _ []string) bool        { return false }
-func (r *requestModel) checkActions(m *month, a *affair) { a.checkPosted(m, r.State().Comments) }
+func (*requestModel) endsIgnore(_, _ []string) bool       { return false }
+func (r *requestModel) checkActions(m *month, s *subject) { s.checkPosted(m, r.State().Comments) }
 
 // An updateModel is a bot's pull requests for one update. It waits while any is open.
 type updateModel struct {
@@ -202,15 +209,17 @@ type updateModel struct {
 }
 
 func (m *month) newUpdate() {
-	u := &updateModel{library: m.name("lib")}
+	u := &updateModel{library: m.uniqueText("lib")}
 	m.add(u.library, u)
-	u.happen(m)
+	u.change(m)
 }
 
-func (u *updateModel) happen(m *month) {
-	if len(u.pulls) == 0 || len(u.pulls) < 4 && m.oneIn(2) {
-		u.pulls = append(u.pulls, m.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump " + u.library + " from 1 to 2"}))
-		m.follow() // it is news, even if it ends at once
+func (u *updateModel) change(m *month) {
+	hasRoom := len(u.pulls) < 4
+	if len(u.pulls) == 0 || (hasRoom && m.oneIn(2)) {
+		u.pulls = append(u.pulls,
+			m.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: "Bump " + u.library + " from 1 to 2"}))
+		m.noteWaiting() // it is news, even if it ends at once
 	}
 	if pull := pick(m, u.pulls...); !pull.State().Closed {
 		pick(m,
@@ -231,5 +240,5 @@ func (u *updateModel) waiting(*month) (names []string) {
 	return names
 }
 
-func (*updateModel) outgrows(_, _ []string) bool  { return false }
-func (*updateModel) checkActions(*month, *affair) {}
+func (*updateModel) endsIgnore(_, _ []string) bool { return false }
+func (*updateModel) checkActions(*month, *subject) {}

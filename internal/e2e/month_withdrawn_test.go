@@ -9,24 +9,28 @@ import (
 
 // A leakedComment holds a key, which its author may take back.
 type leakedComment struct {
-	talk      *conversationModel
-	id        int64
-	word, key string
-	withdrawn bool
-	told      told // that it is withdrawn
+	conversation *conversationModel
+	id           int64
+	word, key    string
+	withdrawn    bool
+	knownSince   knownSince // that it is withdrawn
 }
 
 // leak adds a comment with a key to a conversation.
 func (m *month) leak() {
-	talk, isTalk := pick(m, m.affairs[max(0, len(m.affairs)-6):]...).model.(*conversationModel)
-	if !isTalk {
+	conversation, isConversation := pick(m, m.subjects[max(0, len(m.subjects)-6):]...).model.(*conversationModel)
+	if !isConversation {
 		return
 	}
-	if _, closed := talk.state(); closed {
+	if _, closed := conversation.state(); closed {
 		return
 	}
-	leak := &leakedComment{talk: talk, word: m.nameIn(talk.repo, "word"), key: m.nameIn(talk.repo, "key")}
-	leak.id = talk.comment("visitor", leak.word+" "+leak.key)
+	leak := &leakedComment{
+		conversation: conversation,
+		word:         m.uniqueTextIn(conversation.repo, "word"),
+		key:          m.uniqueTextIn(conversation.repo, "key"),
+	}
+	leak.id = conversation.comment("visitor", leak.word+" "+leak.key)
 	m.leaks = append(m.leaks, leak)
 }
 
@@ -37,19 +41,19 @@ func (m *month) withdraw() {
 		return
 	}
 	leak := m.leaks[i]
-	thread := leak.talk.thread()
+	thread := leak.conversation.thread()
 	leak.withdrawn = true
 	edit := func() { thread.EditComment("visitor", leak.id, leak.word) }
 	remove := func() { thread.DeleteComment("visitor", leak.id) }
-	if leak.talk.repo.acknowledged(pick(m, edit, remove)) {
-		leak.told.learn()
+	if leak.conversation.repo.acknowledged(pick(m, edit, remove)) {
+		leak.knownSince.markKnown()
 	}
 }
 
-// watchWithdrawn fails if a call writes a key that pager has been told is withdrawn.
-func (m *month) watchWithdrawn(call fakegram.Call) {
+// checkNotWithdrawn fails if a call writes a key that pager has been told is withdrawn.
+func (m *month) checkNotWithdrawn(call fakegram.Call) {
 	for _, leak := range m.leaks {
-		if leak.told.binds(call) && strings.Contains(written(call), leak.key) {
+		if leak.knownSince.appliesTo(call) && strings.Contains(written(call), leak.key) {
 			m.errorf("%s wrote %s, which is withdrawn:\n%s", call.Method, leak.key, written(call))
 		}
 	}
@@ -64,15 +68,15 @@ func (m *month) checkWithdrawn() {
 		if !leak.withdrawn {
 			continue
 		}
-		leak.told.learn()
+		leak.knownSince.markKnown()
 		for _, message := range m.telegram.Shown(m.chat) {
 			if strings.Contains(message.Text, leak.key) && !m.isOutOfReach(message) {
 				m.errorf("%s is withdrawn, and still in message %d:\n%s", leak.key, message.ID, message.Text)
 			}
 		}
-		waiting := leak.talk.waiting(m)
+		waiting := leak.conversation.waiting(m)
 		wouldBeQuoted := len(waiting) > 0 && waiting[0] <= leak.word
-		if (leak.talk.repo.hook != nil || wouldBeQuoted) && strings.Contains(backup.String(), leak.key) {
+		if (leak.conversation.repo.hook != nil || wouldBeQuoted) && strings.Contains(backup.String(), leak.key) {
 			m.errorf("%s is withdrawn, and still in a backup", leak.key)
 		}
 	}

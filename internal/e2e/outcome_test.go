@@ -18,7 +18,7 @@ import (
 // lastAction returns the newest line of the audit log that is about an action, and its run.
 func (r *rig) lastAction() (audited string, run flow.Summary) {
 	r.t.Helper()
-	r.settle()
+	r.waitIdle()
 	log, err := r.Pager.Records.AuditLog(100)
 	r.must(err)
 	for _, entry := range log {
@@ -37,9 +37,9 @@ func (r *rig) lastAction() (audited string, run flow.Summary) {
 	return "", run
 }
 
-// ended fails unless the newest action's line in the audit log begins with a text,
+// wantLastAction fails unless the newest action's line in the audit log begins with a text,
 // and its run has a status.
-func (r *rig) ended(audit string, status flow.Status) {
+func (r *rig) wantLastAction(audit string, status flow.Status) {
 	r.t.Helper()
 	line, run := r.lastAction()
 	if !strings.HasPrefix(line, audit) || run.Status != status {
@@ -47,59 +47,48 @@ func (r *rig) ended(audit string, status flow.Status) {
 	}
 }
 
-// notices returns the messages that sound for the maintainer about an action of theirs.
-func (r *rig) notices() (all []fakegram.Message) {
-	r.settle()
-	for _, m := range r.telegram.Shown(stageChat) {
-		if len(m.Buttons) == 0 && !m.Silent && strings.Contains(m.HTML, fmt.Sprint("tg://user?id=", stageUser)) {
-			all = append(all, m)
-		}
-	}
-	return all
-}
-
-// downFrom has GitHub answer 502 to a deed's call and to all that follows, until
-// mend is called. With carriedOut that one call has its effect all the same.
-func (r *rig) downFrom(d deed, carriedOut bool) (mend func()) {
-	mends := make(chan func(), 1)
+// breakGitHubFrom has GitHub answer 502 to an action's call and to every later call, until fix
+// is called. If carriedOut is set, the action takes effect all the same.
+func (r *rig) breakGitHubFrom(d actionCase, carriedOut bool) (fix func()) {
+	fixes := make(chan func(), 1)
 	r.github.Inject(fakehub.Fault{Method: d.method, Path: d.path, Times: 1, After: carriedOut, Reply: func(w http.ResponseWriter, req *http.Request) {
-		mends <- r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
+		fixes <- r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
 		fakehub.BadGateway(w, req)
 	}})
-	return func() { (<-mends)() }
+	return func() { (<-fixes)() }
 }
 
 func TestAnActionWithoutAnAnswerIsUnknownUntilAReadSettlesIt(t *testing.T) {
 	t.Parallel()
-	for name, d := range deeds() {
+	for name, d := range actionCases() {
 		for _, carriedOut := range []bool{true, false} {
 			t.Run(fmt.Sprintf("%s, carried out: %t", name, carriedOut), func(t *testing.T) {
-				play(t, func(r *rig) {
+				withPager(t, func(r *rig) {
 					buttons, happened := d.prepare(r)
 					card := r.card()
 					r.hook.SetMode(fakehub.Hold)
-					mend := r.downFrom(d, carriedOut)
+					fix := r.breakGitHubFrom(d, carriedOut)
 					r.press(card, buttons...)
-					r.pass(12 * time.Minute)
-					r.says(r.now(card).Text, "it is not known whether that worked")
-					r.hides(r.readable(), "Could not")
-					r.ended("unknown: ", flow.Sleeping)
-					equal(r, "notices", len(r.notices()), 1)
+					r.advance(12 * time.Minute)
+					r.wantText(r.refresh(card).Text, "it is not known whether that worked")
+					r.wantNoText(r.visibleText(), "Could not")
+					r.wantLastAction("unknown: ", flow.Sleeping)
+					wantEqual(r, "notices", len(r.notices()), 1)
 
-					mend()
-					r.pass(11 * time.Minute)
-					equal(r, "times it happened", happened(), times(carriedOut))
-					equal(r, "notices", len(r.notices()), 1)
+					fix()
+					r.advance(11 * time.Minute)
+					wantEqual(r, "times it happened", happened(), oneIf(carriedOut))
+					wantEqual(r, "notices", len(r.notices()), 1)
 					if carriedOut {
-						r.says(r.now(card).Text, "☑️")
-						r.hides(r.now(card).Text, "Post this")
-						r.ended("done", flow.Succeeded)
+						r.wantText(r.refresh(card).Text, "☑️")
+						r.wantNoText(r.refresh(card).Text, "Post this")
+						r.wantLastAction("done", flow.Succeeded)
 					} else {
-						r.says(r.now(card).Text, "Could not")
-						r.ended("not done: ", flow.Failed)
+						r.wantText(r.refresh(card).Text, "Could not")
+						r.wantLastAction("not done: ", flow.Failed)
 					}
-					r.noCard("flow failed")
-				}, unpolled)
+					r.wantNoCard("flow failed")
+				}, pollingOff)
 			})
 		}
 	}
@@ -109,19 +98,19 @@ func TestAWebhookSettlesAnUnknownOutcomeWhileGitHubStaysDown(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"close an issue", "comment", "approve", "merge", "rerun", "dismiss a code alert"} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(r *rig) {
-				d := deeds()[name]
+			withPager(t, func(r *rig) {
+				d := actionCases()[name]
 				buttons, _ := d.prepare(r)
 				card := r.card()
 				r.hook.SetMode(fakehub.Hold)
-				r.downFrom(d, true)
+				r.breakGitHubFrom(d, true)
 				r.press(card, buttons...)
-				r.pass(time.Hour)
-				r.ended("unknown: ", flow.Sleeping)
+				r.advance(time.Hour)
+				r.wantLastAction("unknown: ", flow.Sleeping)
 				r.hook.Release()
-				r.ended("done", flow.Succeeded)
-				r.hides(r.now(card).Text, "not known", "Post this")
-			}, unpolled)
+				r.wantLastAction("done", flow.Succeeded)
+				r.wantNoText(r.refresh(card).Text, "not known", "Post this")
+			}, pollingOff)
 		})
 	}
 }
@@ -129,23 +118,23 @@ func TestAWebhookSettlesAnUnknownOutcomeWhileGitHubStaysDown(t *testing.T) {
 func TestACloseWithoutAnAnswerIsDoneThoughSomeoneHasReopenedIt(t *testing.T) {
 	t.Parallel()
 	for _, outage := range []time.Duration{time.Minute, 2 * item.ActionTimeout} {
-		play(t, func(r *rig) {
+		withPager(t, func(r *rig) {
 			issue := r.repo.OpenIssue("visitor", "A bug", "")
 			r.hook.SetMode(fakehub.Hold)
-			mend := r.downFrom(deeds()["close an issue"], true)
+			fix := r.breakGitHubFrom(actionCases()["close an issue"], true)
 			r.press(r.card("A bug"), "Close", "Confirm")
-			r.pass(outage)
+			r.advance(outage)
 			issue.Reopen("visitor")
 
-			mend()
-			r.pass(time.Hour)
-			r.ended("done", flow.Succeeded)
-			equal(r, "it was closed again", issue.State().Closed, false)
-		}, unpolled)
+			fix()
+			r.advance(time.Hour)
+			r.wantLastAction("done", flow.Succeeded)
+			wantEqual(r, "it was closed again", issue.State().Closed, false)
+		}, pollingOff)
 	}
 }
 
-func TestPostingAgainLooksFirst(t *testing.T) {
+func TestPostingAgainFirstChecksForTheComment(t *testing.T) {
 	t.Parallel()
 	for name, again := range map[string]func(*rig, fakegram.Message){
 		"the text left on the card": func(*rig, fakegram.Message) {},
@@ -155,37 +144,37 @@ func TestPostingAgainLooksFirst(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(r *rig) {
-				d := deeds()["comment"]
+			withPager(t, func(r *rig) {
+				d := actionCases()["comment"]
 				_, comments := d.prepare(r)
 				card := r.card()
 				r.hook.SetMode(fakehub.Hold)
-				mend := r.downFrom(d, true)
+				fix := r.breakGitHubFrom(d, true)
 				r.press(card, "Post")
-				r.pass(time.Hour)
+				r.advance(time.Hour)
 				again(r, card)
-				r.settle()
-				mend()
+				r.waitIdle()
+				fix()
 				r.press(card, "Post")
-				r.ended("done", flow.Succeeded)
-				r.pass(time.Hour)
-				equal(r, "comments", comments(), 1)
+				r.wantLastAction("done", flow.Succeeded)
+				r.advance(time.Hour)
+				wantEqual(r, "comments", comments(), 1)
 
 				r.telegram.Reply(r.person, card, "Thanks!")
 				r.press(card, "Post")
-				r.settle()
-				equal(r, "comments after the same words are posted on purpose", comments(), 2)
-			}, unpolled)
+				r.waitIdle()
+				wantEqual(r, "comments after the same words are posted on purpose", comments(), 2)
+			}, pollingOff)
 		})
 	}
 }
 
 func TestARunThatIsStoppedDuringItsCallFindsOutWhatBecameOfIt(t *testing.T) {
 	t.Parallel()
-	for name, d := range deeds() {
+	for name, d := range actionCases() {
 		for _, carriedOut := range []bool{true, false} {
 			t.Run(fmt.Sprintf("%s, carried out: %t", name, carriedOut), func(t *testing.T) {
-				play(t, func(r *rig) {
+				withPager(t, func(r *rig) {
 					buttons, happened := d.prepare(r)
 					card := r.card()
 					r.hook.SetMode(fakehub.Hold)
@@ -193,17 +182,17 @@ func TestARunThatIsStoppedDuringItsCallFindsOutWhatBecameOfIt(t *testing.T) {
 					r.press(card, buttons...)
 					_, run := r.lastAction()
 					r.must(r.Pager.Engine.Stop(run.ID))
-					r.hides(r.now(card).Text, "Could not")
-					r.pass(time.Minute)
-					equal(r, "times it happened", happened(), times(carriedOut))
+					r.wantNoText(r.refresh(card).Text, "Could not")
+					r.advance(time.Minute)
+					wantEqual(r, "times it happened", happened(), oneIf(carriedOut))
 					if carriedOut {
-						r.ended("done", flow.Stopped)
-						r.hides(r.now(card).Text, "Could not", "not known", "Post this")
+						r.wantLastAction("done", flow.Stopped)
+						r.wantNoText(r.refresh(card).Text, "Could not", "not known", "Post this")
 					} else {
-						r.ended("not done: it was stopped", flow.Stopped)
+						r.wantLastAction("not done: it was stopped", flow.Stopped)
 					}
-					equal(r, "notices", len(r.notices()), 0)
-				}, unpolled)
+					wantEqual(r, "notices", len(r.notices()), 0)
+				}, pollingOff)
 			})
 		}
 	}
@@ -211,16 +200,16 @@ func TestARunThatIsStoppedDuringItsCallFindsOutWhatBecameOfIt(t *testing.T) {
 
 func TestARefusedActionsRunFailsAndRetryingItDoesNothing(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: fakehub.Status(422, `{"message":"Validation Failed"}`)})
 		r.press(r.card(), "Close", "Confirm")
-		r.ended("not done: ", flow.Failed)
+		r.wantLastAction("not done: ", flow.Failed)
 		_, run := r.lastAction()
 		r.must(r.Pager.Engine.Retry(run.ID))
-		r.ended("not done: ", flow.Failed)
-		equal(r, "it is closed", issue.State().Closed, false)
-		equal(r, "messages", len(r.telegram.Shown(stageChat)), 1)
+		r.wantLastAction("not done: ", flow.Failed)
+		wantEqual(r, "it is closed", issue.State().Closed, false)
+		wantEqual(r, "messages", len(r.telegram.Shown(mainChat)), 1)
 	})
 }
 
@@ -228,21 +217,21 @@ func TestAnActionThatWaitsSaysWhyAndCanBeCancelled(t *testing.T) {
 	t.Parallel()
 	for _, buttons := range [][]string{{"Close", "Confirm"}, {"Draft"}} {
 		t.Run(buttons[0], func(t *testing.T) {
-			playControlled(t, func(r *rig, _ *fakehub.Repo) {
+			withControlRepo(t, func(r *rig, _ *fakehub.Repo) {
 				r.repo.OpenIssue("visitor", "A bug", "")
 				card := r.card()
-				mend := r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
+				fix := r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
 				r.press(card, buttons...)
-				r.pass(time.Minute)
-				r.says(r.now(card).Text, "⏳", "Waiting to try again: GitHub answered 502")
-				r.offers(card, "Cancel", "Open")
-				r.says(r.press(card, "Cancel").Text, "Cancelling")
-				r.says(r.now(card).Text, "Could not", "it was stopped")
-				r.ended("not done: it was stopped", flow.Stopped)
-				mend()
-				r.pass(time.Hour)
-				equal(r, "writes to GitHub", r.writes(), 0)
-				equal(r, "sounds", r.sounds(), 1)
+				r.advance(time.Minute)
+				r.wantText(r.refresh(card).Text, "⏳", "Waiting to try again: GitHub answered 502")
+				r.wantButtons(card, "Cancel", "Open")
+				r.wantText(r.press(card, "Cancel").Text, "Cancelling")
+				r.wantText(r.refresh(card).Text, "Could not", "it was stopped")
+				r.wantLastAction("not done: it was stopped", flow.Stopped)
+				fix()
+				r.advance(time.Hour)
+				wantEqual(r, "writes to GitHub", r.githubWriteCount(), 0)
+				wantEqual(r, "sounds", r.soundCount(), 1)
 			})
 		})
 	}
@@ -251,26 +240,28 @@ func TestAnActionThatWaitsSaysWhyAndCanBeCancelled(t *testing.T) {
 func TestWhoeverConfirmedHearsThatPagerGaveUpEvenInQuietHours(t *testing.T) {
 	t.Parallel()
 	for name, trouble := range map[string]func() http.HandlerFunc{
-		"an outage":         func() http.HandlerFunc { return fakehub.BadGateway },
-		"a long rate limit": func() http.HandlerFunc { return fakehub.PrimaryLimit(http.StatusForbidden, time.Now().Add(time.Hour)) },
+		"an outage": func() http.HandlerFunc { return fakehub.BadGateway },
+		"a long rate limit": func() http.HandlerFunc {
+			return fakehub.PrimaryLimit(http.StatusForbidden, time.Now().Add(time.Hour))
+		},
 	} {
 		for _, buttons := range [][]string{{"Close", "Confirm"}, {"Draft"}} {
 			t.Run(name+" and "+buttons[0], func(t *testing.T) {
-				play(t, func(r *rig) {
+				withPager(t, func(r *rig) {
 					r.addControlRepo()
 					r.repo.OpenIssue("visitor", "A bug", "")
 					card := r.card()
 					r.github.Inject(fakehub.Fault{Reply: trouble()})
 					r.press(card, buttons...)
-					r.pass(12 * time.Minute)
-					r.ended("not done: ", flow.Failed)
+					r.advance(12 * time.Minute)
+					r.wantLastAction("not done: ", flow.Failed)
 					notices := r.notices()
 					if len(notices) != 1 {
 						t.Fatalf("%d notices, want 1", len(notices))
 					}
-					r.says(notices[0].Text, "Could not")
-					equal(r, "what the notice replies to", notices[0].ReplyTo, card.ID)
-				}, append(controlled(), "PAGER_QUIET_HOURS=23:00-06:00")...)
+					r.wantText(notices[0].Text, "Could not")
+					wantEqual(r, "what the notice replies to", notices[0].ReplyTo, card.ID)
+				}, append(controlSettings(), "PAGER_QUIET_HOURS=23:00-06:00")...)
 			})
 		}
 	}
@@ -279,19 +270,19 @@ func TestWhoeverConfirmedHearsThatPagerGaveUpEvenInQuietHours(t *testing.T) {
 func TestAJobWhoseDispatchGotNoAnswerIsUnknownUntilItAnswers(t *testing.T) {
 	t.Parallel()
 	for _, answers := range []bool{true, false} {
-		playControlled(t, func(r *rig, _ *fakehub.Repo) {
+		withControlRepo(t, func(r *rig, _ *fakehub.Repo) {
 			issue := r.repo.OpenIssue("visitor", "A bug", "")
 			card := r.card()
 			r.github.Inject(fakehub.Fault{Path: "*/dispatches", After: true, Reply: fakehub.BadGateway})
 			r.press(card, "Draft")
-			r.says(r.now(card).Text, "not known whether the job has started")
-			r.ended("unknown: ", flow.Sleeping)
+			r.wantText(r.refresh(card).Text, "not known whether the job has started")
+			r.wantLastAction("unknown: ", flow.Sleeping)
 			if answers {
-				r.tell(`{"type":"draft","item":%q,"text":"Thanks"}`, r.issueID(issue))
-				r.ended("sent", flow.Succeeded)
+				r.sendControl(`{"type":"draft","item":%q,"text":"Thanks"}`, r.issueID(issue))
+				r.wantLastAction("sent", flow.Succeeded)
 			} else {
-				r.pass(2 * time.Hour)
-				r.ended("unknown: ", flow.Failed)
+				r.advance(2 * time.Hour)
+				r.wantLastAction("unknown: ", flow.Failed)
 			}
 		})
 	}
@@ -304,16 +295,16 @@ func TestAnOutcomeStaysWithItsOwnRedStreak(t *testing.T) {
 		"not done": {Method: "POST", Reply: fakehub.Status(403, `{"message":"This workflow run cannot be retried"}`)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(r *rig) {
+			withPager(t, func(r *rig) {
 				r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
 				r.github.Inject(fault)
 				r.press(r.card(), "Rerun")
-				r.says(r.card().Text, "Maintainer")
+				r.wantText(r.card().Text, "Maintainer")
 				for _, conclusion := range []string{"success", "failure", "success"} {
-					r.settle()
+					r.waitIdle()
 					r.repo.StartRun(fakehub.RunSpec{}).Finish(conclusion)
 					if r.record(r.onlyItem()).Workflow.Newest.Number > 2 {
-						r.hides(r.card().Text, "pressed Rerun", "Could not")
+						r.wantNoText(r.card().Text, "pressed Rerun", "Could not")
 					}
 				}
 			})
@@ -331,21 +322,21 @@ func (r *rig) onlyItem() item.ID {
 func TestAWaitingRerunIsDroppedOnceANewerRunExists(t *testing.T) {
 	t.Parallel()
 	for _, mode := range []fakehub.Mode{fakehub.Deliver, fakehub.Hold} {
-		play(t, func(r *rig) {
+		withPager(t, func(r *rig) {
 			red := r.repo.StartRun(fakehub.RunSpec{})
 			red.Finish("failure")
 			card := r.card()
-			mend := r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
+			fix := r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
 			r.press(card, "Rerun")
-			r.pass(time.Minute)
+			r.advance(time.Minute)
 			r.hook.SetMode(mode)
 			r.repo.StartRun(fakehub.RunSpec{}).Finish("success")
-			mend()
-			r.pass(5 * time.Minute)
-			equal(r, "attempts of the red run", red.State().Attempt, 1)
-			r.says(r.now(card).Text, "Green again", "a newer run has started")
-			r.ended("not done: ", flow.Failed)
-		}, unpolled)
+			fix()
+			r.advance(5 * time.Minute)
+			wantEqual(r, "attempts of the red run", red.State().Attempt, 1)
+			r.wantText(r.refresh(card).Text, "Green again", "a newer run has started")
+			r.wantLastAction("not done: ", flow.Failed)
+		}, pollingOff)
 	}
 }
 
@@ -366,25 +357,25 @@ func TestMergeGoesOutOnlyIfTheChecksAreNoWorseThanConfirmSaid(t *testing.T) {
 	} {
 		for _, mode := range []fakehub.Mode{fakehub.Deliver, fakehub.Hold} {
 			t.Run(fmt.Sprintf("%+v, hook mode %v", c, mode), func(t *testing.T) {
-				play(t, func(r *rig) {
+				withPager(t, func(r *rig) {
 					p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 					p.SetStatus("ci/outside", c.said)
 					card := r.card()
 					r.press(card, "Merge")
-					asked := r.now(card)
+					asked := r.refresh(card)
 					r.hook.SetMode(mode)
 					p.SetStatus("ci/outside", c.then)
 					if c.alsoFails {
 						p.SetCheck("lint", "failure")
 					}
-					r.settle()
+					r.waitIdle()
 					r.pressStale(asked, "Confirm")
-					r.pass(time.Minute)
-					equal(r, "merged", p.State().Merged, c.merges)
+					r.advance(time.Minute)
+					wantEqual(r, "merged", p.State().Merged, c.merges)
 					if !c.merges {
-						r.says(r.now(card).Text, map[string]string{"failure": "failing", "pending": "pending"}[c.then])
+						r.wantText(r.refresh(card).Text, map[string]string{"failure": "failing", "pending": "pending"}[c.then])
 					}
-				}, unpolled)
+				}, pollingOff)
 			})
 		}
 	}
@@ -392,24 +383,15 @@ func TestMergeGoesOutOnlyIfTheChecksAreNoWorseThanConfirmSaid(t *testing.T) {
 
 func TestNobodyIsOfferedToApproveTheirOwnPullRequest(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Mine"}).Comment("visitor", "Why?")
-		r.offers(r.card("Why?"), "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(r.card("Why?"), "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
 	})
-	playTeam(t, func(r *rig) {
+	withTeam(t, func(r *rig) {
 		r.repo.OpenPull(fakehub.PullSpec{By: "reviewer", Title: "Theirs"}).Comment("visitor", "Why?")
-		r.says(r.pressAs(reviewer, r.card("Why?"), "Approve").Text, "their own pull request")
-		r.noCard("❓")
+		r.wantText(r.pressAs(reviewer, r.card("Why?"), "Approve").Text, "their own pull request")
+		r.wantNoCard("❓")
 	})
-}
-
-// tap presses a button after a time, without letting a second pass first.
-func (r *rig) tap(after time.Duration, who fakegram.User, card fakegram.Message, words string) fakegram.Answer {
-	r.t.Helper()
-	r.pass(after)
-	id, err := r.telegram.Press(who, card, label(r.telegram.Message(card.Chat, card.ID), words))
-	r.must(err)
-	return r.answer(id)
 }
 
 func TestADoubleTapIsOneTap(t *testing.T) {
@@ -417,49 +399,49 @@ func TestADoubleTapIsOneTap(t *testing.T) {
 	const quick = item.DoubleTap - 50*time.Millisecond
 	for _, pair := range [][2]string{{"Deploy", "Confirm"}, {"Reject", "Cancel"}, {"Done", "Undo"}, {"Later", "1h"}} {
 		t.Run(pair[0], func(t *testing.T) {
-			play(t, func(r *rig) {
-				deeds()["deploy"].prepare(r)
+			withPager(t, func(r *rig) {
+				actionCases()["deploy"].prepare(r)
 				card := r.card()
-				r.tap(0, r.person, card, pair[0])
+				r.pressAfter(0, r.person, card, pair[0])
 				first := r.telegram.Message(card.Chat, card.ID)
-				r.says(r.tap(quick, r.person, card, pair[1]).Text, "double tap")
-				equal(r, "the card", r.telegram.Message(card.Chat, card.ID).Text, first.Text)
-				equal(r, "writes to GitHub", r.writes(), 0)
-				r.hides(r.tap(item.DoubleTap-quick, r.person, card, pair[1]).Text, "double tap")
-				equal(r, "a later press changes the card", r.now(card).Text != first.Text, true)
+				r.wantText(r.pressAfter(quick, r.person, card, pair[1]).Text, "double tap")
+				wantEqual(r, "the card", r.telegram.Message(card.Chat, card.ID).Text, first.Text)
+				wantEqual(r, "writes to GitHub", r.githubWriteCount(), 0)
+				r.wantNoText(r.pressAfter(item.DoubleTap-quick, r.person, card, pair[1]).Text, "double tap")
+				wantEqual(r, "a later press changes the card", r.refresh(card).Text != first.Text, true)
 			})
 		})
 	}
-	playTeam(t, func(r *rig) {
+	withTeam(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		card := r.card()
-		r.tap(0, r.person, card, "Close")
-		r.tap(quick, teammate, card, "Confirm")
-		r.settle()
-		equal(r, "another person's quick Confirm closes it", issue.State().Closed, true)
+		r.pressAfter(0, r.person, card, "Close")
+		r.pressAfter(quick, teammate, card, "Confirm")
+		r.waitIdle()
+		wantEqual(r, "another person's quick Confirm closes it", issue.State().Closed, true)
 	})
 }
 
 func TestNoRunKeepsTextThatCanBeWithdrawn(t *testing.T) {
 	t.Parallel()
-	playControlled(t, func(r *rig, _ *fakehub.Repo) {
+	withControlRepo(t, func(r *rig, _ *fakehub.Repo) {
 		issue := r.repo.OpenIssue("visitor", "Title with key-one", "Body with key-two")
 		comment := issue.Comment("visitor", "Comment with key-three")
 		card := r.card("key-three")
 		r.telegram.Reply(r.person, card, "@pager_bot what is this?")
 		r.press(card, "Draft")
-		r.tell(`{"type":"failed","item":%q,"text":"No idea"}`, r.issueID(issue))
+		r.sendControl(`{"type":"failed","item":%q,"text":"No idea"}`, r.issueID(issue))
 		r.telegram.Reply(r.person, card, "My reply with key-four")
 		r.press(card, "Post")
-		r.settle()
+		r.waitIdle()
 		issue.Edit("visitor", "Title", "Body")
 		issue.EditComment("visitor", comment, "Comment")
 		issue.DeleteComment("maintainer", issue.State().Comments[1].ID)
-		r.settle()
+		r.waitIdle()
 		var backup bytes.Buffer
 		r.must(r.Pager.DB.Backup(&backup))
 		for _, key := range []string{"key-one", "key-two", "key-three", "key-four"} {
-			equal(r, "the backup has "+key, bytes.Contains(backup.Bytes(), []byte(key)), false)
+			wantEqual(r, "the backup has "+key, bytes.Contains(backup.Bytes(), []byte(key)), false)
 		}
 	})
 }

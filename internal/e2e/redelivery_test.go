@@ -7,18 +7,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
-
-func (r *rig) runs(name string) []flow.Summary {
-	r.t.Helper()
-	runs, err := r.Pager.Engine.Runs(flow.Query{Flow: name, Limit: 1000})
-	r.must(err)
-	return runs
-}
-
-func (r *rig) requestsToRedeliver() int { return len(r.github.Calls("POST", "*/attempts")) }
 
 func TestEveryKindOfHookIsLearnedAndRedelivered(t *testing.T) {
 	t.Parallel()
@@ -27,21 +17,23 @@ func TestEveryKindOfHookIsLearnedAndRedelivered(t *testing.T) {
 		unheard  bool // not even its ping arrives
 		settings []string
 	}{
-		"a repository's, from a delivery":    {add: func(r *rig) *fakehub.Hook { return r.repo.AddHook(stageHook()) }},
-		"an organisation's, from a delivery": {add: func(r *rig) *fakehub.Hook { return r.github.AddOrgHook("acme", stageHook()) }},
+		"a repository's, from a delivery": {add: func(r *rig) *fakehub.Hook { return r.repo.AddHook(hookConfig()) }},
+		"an organisation's, from a delivery": {
+			add: func(r *rig) *fakehub.Hook { return r.github.AddOrgHook("acme", hookConfig()) },
+		},
 		"a named repository's, from its list": {
-			func(r *rig) *fakehub.Hook { return r.repo.AddHook(stageHook()) }, true,
+			func(r *rig) *fakehub.Hook { return r.repo.AddHook(hookConfig()) }, true,
 			[]string{"PAGER_PUBLIC_URL=http://" + pagerHost, "PAGER_GITHUB_REPOS=ACME/Shop"},
 		},
 		"one of an owner's repositories', from its list": {
-			func(r *rig) *fakehub.Hook { return r.repo.AddHook(stageHook()) }, true,
+			func(r *rig) *fakehub.Hook { return r.repo.AddHook(hookConfig()) }, true,
 			[]string{"PAGER_PUBLIC_URL=http://" + pagerHost, "PAGER_GITHUB_REPOS=acme/*"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				r := newRig(t, append(c.settings, unpolled)...)
-				r.up()
+				r := newRig(t, append(c.settings, pollingOff)...)
+				r.start()
 				if c.unheard {
 					r.network.Down(pagerHost)
 				}
@@ -50,10 +42,10 @@ func TestEveryKindOfHookIsLearnedAndRedelivered(t *testing.T) {
 				r.network.Down(pagerHost)
 				r.repo.OpenIssue("visitor", "Missed", "")
 				r.network.Up(pagerHost)
-				r.pass(31 * time.Minute)
+				r.advance(31 * time.Minute)
 				r.card("Missed")
-				equal(r, "requests to redeliver", r.requestsToRedeliver(), 1)
-				equal(r, "looks at another's hook", len(r.github.Calls("", fmt.Sprintf("*/hooks/%d/*", other.ID()))), 0)
+				wantEqual(r, "requests to redeliver", r.requestsToRedeliver(), 1)
+				wantEqual(r, "looks at another's hook", len(r.github.Calls("", fmt.Sprintf("*/hooks/%d/*", other.ID()))), 0)
 			})
 		})
 	}
@@ -62,11 +54,11 @@ func TestEveryKindOfHookIsLearnedAndRedelivered(t *testing.T) {
 func TestOnlyMissedWebhooksThatAreOfUseAreAskedFor(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, unpolled)
-		r.hook = r.repo.AddHook(stageHook())
+		r := newRig(t, pollingOff)
+		r.hook = r.repo.AddHook(hookConfig())
 		r.repo.OpenIssue("visitor", "Before pager's time", "")
-		r.pass(time.Minute)
-		r.up()
+		r.advance(time.Minute)
+		r.start()
 		r.repo.OpenIssue("visitor", "Delivered", "")
 		r.card("Delivered")
 
@@ -74,205 +66,208 @@ func TestOnlyMissedWebhooksThatAreOfUseAreAskedFor(t *testing.T) {
 		r.hook.Send(fakehub.Webhook{Event: "star", Payload: []byte("{")}) // it fails, and is of no use
 		r.repo.OpenIssue("visitor", "Redelivered by hand", "")
 		r.hook.Send(r.hook.Deliveries()[len(r.hook.Deliveries())-1].Webhook)
-		r.pass(20 * time.Minute)
-		r.down()
+		r.advance(20 * time.Minute)
+		r.stop()
 		r.repo.OpenIssue("visitor", "Too old", "")
-		r.pass(73 * time.Hour)
+		r.advance(73 * time.Hour)
 		r.repo.OpenIssue("visitor", "Wanted", "")
 		r.hook.SetMode(fakehub.Deliver)
-		r.up()
-		r.pass(2 * time.Hour)
+		r.start()
+		r.advance(2 * time.Hour)
 
 		r.card("Wanted")
-		equal(r, "cards", len(r.cards()), 3)
-		equal(r, "requests to redeliver", r.requestsToRedeliver(), 1)
-		equal(r, "runs", len(r.runs("redeliver")), 1)
+		wantEqual(r, "cards", len(r.cards()), 3)
+		wantEqual(r, "requests to redeliver", r.requestsToRedeliver(), 1)
+		wantEqual(r, "runs", len(r.runs("redeliver")), 1)
 	})
 }
 
 func TestALongListOfDeliveriesIsReadAcrossRuns(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		r.down()
+	withPager(t, func(r *rig) {
+		r.stop()
 		r.repo.OpenIssue("visitor", "At the bottom", "")
 		for range 1000 {
 			r.hook.Send(fakehub.Webhook{Event: "star", Payload: []byte(`{"action":"created"}`)})
 		}
-		r.pass(time.Hour)
-		r.up()
-		r.noCard("At the bottom")
-		r.pass(15 * time.Minute)
+		r.advance(time.Hour)
+		r.start()
+		r.wantNoCard("At the bottom")
+		r.advance(15 * time.Minute)
 		r.card("At the bottom")
-		equal(r, "pages read", len(r.github.Calls("GET", "*/deliveries")), 11)
-		r.pass(15 * time.Minute)
-		equal(r, "pages read after one more run", len(r.github.Calls("GET", "*/deliveries")), 12)
-		equal(r, "a run failed", r.health().Failure != nil, false)
-	}, unpolled)
+		wantEqual(r, "pages read", len(r.github.Calls("GET", "*/deliveries")), 11)
+		r.advance(15 * time.Minute)
+		wantEqual(r, "pages read after one more run", len(r.github.Calls("GET", "*/deliveries")), 12)
+		wantEqual(r, "a run failed", r.health().Failure != nil, false)
+	}, pollingOff)
 }
 
 func TestRedeliveriesStayWithinGitHubsLimitOnWrites(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		r.down()
+	withPager(t, func(r *rig) {
+		r.stop()
 		for i := range 150 {
 			r.repo.OpenIssue("visitor", fmt.Sprint("Missed ", i), "")
 		}
-		r.up()
-		r.pass(time.Minute)
+		r.start()
+		r.advance(time.Minute)
 		if n := r.requestsToRedeliver(); n > 80 {
 			t.Errorf("%d requests in a minute, want 80 at most", n)
 		}
-		r.pass(5 * time.Minute)
-		equal(r, "cards", len(r.cards("Missed")), 150)
-		equal(r, "requests", r.requestsToRedeliver(), 150)
-	}, unpolled)
+		r.advance(5 * time.Minute)
+		wantEqual(r, "cards", len(r.cards("Missed")), 150)
+		wantEqual(r, "requests", r.requestsToRedeliver(), 150)
+	}, pollingOff)
 }
 
 func TestAWebhookThatNeverArrivesIsFetchedAndTheHookIsCalledBroken(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "Fetched", "")
-		r.pass(4 * time.Hour)
+		r.advance(4 * time.Hour)
 		r.card("Fetched")
-		equal(r, "requests to redeliver", r.requestsToRedeliver(), 3)
-		equal(r, "runs", len(r.runs("redeliver")), 1)
+		wantEqual(r, "requests to redeliver", r.requestsToRedeliver(), 3)
+		wantEqual(r, "runs", len(r.runs("redeliver")), 1)
 		report := r.health()
-		equal(r, "healthy", report.OK, false)
-		r.says(strings.Join(report.Problems, "\n"), "acme/shop", "failed to connect")
+		wantEqual(r, "healthy", report.OK, false)
+		r.wantText(strings.Join(report.Problems, "\n"), "acme/shop", "failed to connect")
 
 		r.hook.SetMode(fakehub.Deliver)
 		r.repo.OpenIssue("visitor", "Mended", "")
-		equal(r, "healthy once a delivery arrives", r.health().OK, true)
-	}, unpolled)
+		wantEqual(r, "healthy once a delivery arrives", r.health().OK, true)
+	}, pollingOff)
 }
 
 func TestARunThatFailsForGoodPagesOnceAndCanBeRerun(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "First loss", "")
 		r.repo.OpenIssue("visitor", "Second loss", "")
-		mend := r.github.Inject(fakehub.Fault{Method: "GET", Path: "*/deliveries/*", Reply: fakehub.Status(404, `{"message":"Not Found"}`)})
-		r.pass(6 * time.Hour)
+		fix := r.github.Inject(fakehub.Fault{
+			Method: "GET", Path: "*/deliveries/*", Reply: fakehub.Status(404, `{"message":"Not Found"}`),
+		})
+		r.advance(6 * time.Hour)
 		trouble := r.card("redeliver flow failed", "2 runs", "could not be fetched")
-		equal(r, "sounds", r.sounds(), 1)
-		equal(r, "failed runs", r.health().FailedRuns, 2)
+		wantEqual(r, "sounds", r.soundCount(), 1)
+		wantEqual(r, "failed runs", r.health().FailedRuns, 2)
 
-		mend()
+		fix()
 		r.press(trouble, "Rerun")
 		r.card("First loss")
 		r.card("Second loss")
-		r.offers(trouble)
-		equal(r, "failed runs", r.health().FailedRuns, 0)
-	}, unpolled)
+		r.wantButtons(trouble)
+		wantEqual(r, "failed runs", r.health().FailedRuns, 0)
+	}, pollingOff)
 }
 
 func TestATokenThatMayNotListDeliveriesFailsNoRun(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", Lacks: []fakehub.Permission{fakehub.RepoHooks}})
-		r.pass(2 * time.Hour)
+	withPager(t, func(r *rig) {
+		r.github.AddToken(fakehub.Token{Value: githubToken, Login: "maintainer", Lacks: []fakehub.Permission{fakehub.RepoHooks}})
+		r.advance(2 * time.Hour)
 		report := r.health()
-		equal(r, "healthy", report.OK, true)
-		equal(r, "a run failed", report.Failure != nil, false)
-		r.says(strings.Join(report.Notes, "\n"), "acme/shop", "repository_hooks")
-	}, unpolled)
+		wantEqual(r, "healthy", report.OK, true)
+		wantEqual(r, "a run failed", report.Failure != nil, false)
+		r.wantText(strings.Join(report.Notes, "\n"), "acme/shop", "repository_hooks")
+	}, pollingOff)
 }
 
 func TestATokenThatMayListButNotRedeliverFetchesAtOnce(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		r.github.AddToken(fakehub.Token{Value: stageToken, Login: "maintainer", ReadOnly: []fakehub.Permission{fakehub.RepoHooks}})
-		r.down()
+	withPager(t, func(r *rig) {
+		r.github.AddToken(fakehub.Token{Value: githubToken, Login: "maintainer", ReadOnly: []fakehub.Permission{fakehub.RepoHooks}})
+		r.stop()
 		r.repo.OpenIssue("visitor", "Fetched", "")
-		r.up()
+		r.start()
 		r.card("Fetched")
-		equal(r, "healthy", r.health().OK, true)
-	}, unpolled)
+		wantEqual(r, "healthy", r.health().OK, true)
+	}, pollingOff)
 }
 
 func TestABrokenHookThatIsDeletedIsForgotten(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "Fetched", "")
-		r.pass(30 * time.Minute)
-		equal(r, "healthy while it is broken", r.health().OK, false)
+		r.advance(30 * time.Minute)
+		wantEqual(r, "healthy while it is broken", r.health().OK, false)
 
 		r.github.Inject(fakehub.Fault{Path: "*/hooks/*", Reply: fakehub.Status(404, `{"message":"Not Found"}`)})
 		r.github.Inject(fakehub.Fault{Path: "*/hooks", Reply: fakehub.Status(200, "[]")})
-		r.pass(15 * time.Minute)
-		equal(r, "healthy", r.health().OK, true)
-		equal(r, "a permission is asked for", strings.Contains(r.healthNotes(), "permission"), false)
-	}, polled)
+		r.advance(15 * time.Minute)
+		wantEqual(r, "healthy", r.health().OK, true)
+		wantEqual(r, "a permission is asked for", strings.Contains(r.healthNotes(), "permission"), false)
+	}, pollingOn)
 }
 
-func TestAMendedHookIsSeenToBeSoInAQuietRepository(t *testing.T) {
+func TestAFixedHookIsNoticedInAQuietRepository(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "Missed", "")
-		r.pass(5 * time.Hour)
-		equal(r, "healthy while it is broken", r.health().OK, false)
+		r.advance(5 * time.Hour)
+		wantEqual(r, "healthy while it is broken", r.health().OK, false)
 		r.hook.SetMode(fakehub.Deliver)
-		r.pass(5 * time.Hour)
-		equal(r, "healthy once it is mended", r.health().OK, true)
-		equal(r, "sounds", r.sounds(), 1)
-	}, unpolled)
+		r.advance(5 * time.Hour)
+		wantEqual(r, "healthy once it is fixed", r.health().OK, true)
+		wantEqual(r, "sounds", r.soundCount(), 1)
+	}, pollingOff)
 }
 
 func TestWhatMustBeAskedOfGitHubOutlastsARefusedToken(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.github.SetQuirks(fakehub.Quirks{TimesTie: true})
 		tied := r.repo.OpenIssue("visitor", "Tied", "")
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "Missed", "")
-		r.pass(15 * time.Minute) // its redelivery is under way
-		r.github.RevokeToken(stageToken)
+		r.advance(15 * time.Minute) // its redelivery is under way
+		r.github.RevokeToken(githubToken)
 		r.hook.SetMode(fakehub.Deliver)
 		tied.Close("visitor")
 		tied.Reopen("visitor")
-		r.pass(3 * time.Hour)
-		r.tokenExpires(time.Time{})
-		r.away(3 * time.Hour)
-		equal(r, "open cards", fmt.Sprint(r.openItems("Tied"), r.openItems("Missed"), r.openItems("flow failed")), "1 1 0")
-	}, unpolled)
+		r.advance(3 * time.Hour)
+		r.setTokenExpiry(time.Time{})
+		r.restartAfter(3 * time.Hour)
+		wantEqual(r, "open cards",
+			fmt.Sprint(r.openCardCount("Tied"), r.openCardCount("Missed"), r.openCardCount("flow failed")), "1 1 0")
+	}, pollingOff)
 }
 
 func TestAMissedWebhookOutlastsAnHourWithoutGitHub(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.hook.SetMode(fakehub.Drop)
 		r.repo.OpenIssue("visitor", "Missed", "")
-		r.pass(15 * time.Minute) // its redelivery is under way
+		r.advance(15 * time.Minute) // its redelivery is under way
 		r.network.Down(githubHost)
-		r.pass(time.Hour)
+		r.advance(time.Hour)
 		r.network.Up(githubHost)
-		r.pass(2 * time.Hour)
-		r.says(r.card().Text, "Missed")
-	}, unpolled)
+		r.advance(2 * time.Hour)
+		r.wantText(r.card().Text, "Missed")
+	}, pollingOff)
 }
 
 func TestTheLateEndOfAnAttemptDoesNotPageForTheNextOnesWait(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		production := fakehub.Environment{Name: "production", Reviewers: []string{"maintainer"}}
 		run := r.repo.StartRun(fakehub.RunSpec{Branch: "release"})
 		first := run.AwaitReview(production)
-		r.pass(time.Minute)
+		r.advance(time.Minute)
 		r.hook.SetMode(fakehub.Hold)
 		first.Approve("maintainer")
 		run.Finish("failure")
 		run.Rerun("maintainer")
 		run.AwaitReview(production)
-		equal(r, "sounds for the second wait", r.soundsDuring(func() {
+		wantEqual(r, "sounds for the second wait", r.soundsDuring(func() {
 			for _, late := range r.hook.TakeHeld() {
 				r.hook.Send(late)
-				r.pass(time.Minute)
+				r.advance(time.Minute)
 			}
 		}), 1)
-		r.offers(r.card("attempt 2"), "Deploy", "Reject", "Ack", "Later", "Ignore", "Done", "Open")
-	}, unpolled)
+		r.wantButtons(r.card("attempt 2"), "Deploy", "Reject", "Ack", "Later", "Ignore", "Done", "Open")
+	}, pollingOff)
 }

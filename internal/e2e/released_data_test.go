@@ -76,7 +76,7 @@ func (withoutPager) pagerDoes(change func())          { change() }
 
 // replayGitHub brings GitHub to where the release left it, with no fault left. Call it at
 // the start of a bubble. Whatever served pagerHost has to be put back afterwards.
-func replayGitHub(t *testing.T, s *stage) released {
+func replayGitHub(t *testing.T, s *fixture) released {
 	var old released
 	if err := json.Unmarshal(releasedFile(t, "record.json"), &old.record); err != nil {
 		t.Fatal(err)
@@ -101,17 +101,17 @@ func (old released) restoreChats() {
 	old.telegram.SkipUpdates(old.record.NextUpdate)
 }
 
-// playReleased runs a test against a pager that has just started on the release's
+// withReleasedData runs a test against a pager that has just started on the release's
 // data, ten seconds after the release stopped. install puts that data in place.
-func playReleased(t *testing.T, install func(*rig), test func(*rig, released), settings ...string) {
+func withReleasedData(t *testing.T, install func(*rig), test func(*rig, released), settings ...string) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, append(settings, releasedSettings())...)
-		old := replayGitHub(t, r.stage)
+		old := replayGitHub(t, r.fixture)
 		old.restoreChats()
 		install(r)
-		r.pass(10 * time.Second)
-		r.up()
+		r.advance(10 * time.Second)
+		r.start()
 		test(r, old)
 	})
 }
@@ -121,21 +121,21 @@ func copyReleasedStore(r *rig) {
 	r.must(os.WriteFile(filepath.Join(r.dir, "pager.db"), releasedFile(r.t, "pager.db"), 0o600))
 }
 
-// newReleasedSite returns a site whose data folder and stand-ins are as the release left
-// them, for "pager serve" to start from. The clock is the real one, so the data is decades
-// old: what was put off comes back at once, and unfinished actions have lapsed.
-func newReleasedSite(t *testing.T, settings ...string) (*site, released) {
+// newReleasedProcessRig returns a rig whose data folder and stand-ins are as the release left
+// them. The clock is the real one, so the data is decades old: snoozed items come back at
+// once, and unfinished actions have expired.
+func newReleasedProcessRig(t *testing.T, settings ...string) (*processRig, released) {
 	t.Helper()
-	s := newSite(t, append([]string{onFile}, settings...)...)
+	r := newProcessRig(t, append([]string{onFile}, settings...)...)
 	var old released
-	synctest.Test(t, func(t *testing.T) { old = replayGitHub(t, s.stage) })
+	synctest.Test(t, func(t *testing.T) { old = replayGitHub(t, r.fixture) })
 	old.restoreChats()
 	for _, state := range releasedStates {
 		old.expireToken(state, time.Time{})
 	}
-	s.network.Handle(pagerHost, http.HandlerFunc(s.forward))
-	s.must(os.MkdirAll(s.dir, 0o700))
-	s.must(os.WriteFile(filepath.Join(s.dir, "pager.toml"), []byte(releasedSettings()), 0o600))
-	s.must(os.WriteFile(filepath.Join(s.dir, "pager.db"), releasedFile(t, "pager.db"), 0o600))
-	return s, old
+	r.network.Handle(pagerHost, http.HandlerFunc(r.forward))
+	r.must(os.MkdirAll(r.dir, 0o700))
+	r.must(os.WriteFile(filepath.Join(r.dir, "pager.toml"), []byte(releasedSettings()), 0o600))
+	r.must(os.WriteFile(filepath.Join(r.dir, "pager.db"), releasedFile(t, "pager.db"), 0o600))
+	return r, old
 }

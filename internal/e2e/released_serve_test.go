@@ -13,16 +13,16 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// deliver posts a webhook, and waits for the one card that holds a text and
+// deliver posts a webhook, and waits for the one card that contains a text and
 // is about none of the release's repositories.
-func (s *site) deliver(w fakehub.Webhook, text string) fakegram.Message {
-	s.t.Helper()
-	if status := s.post(w, false); status != http.StatusAccepted {
-		s.t.Fatalf("a webhook of %s was answered with %d", w.Event, status)
+func (r *processRig) deliver(w fakehub.Webhook, text string) fakegram.Message {
+	r.t.Helper()
+	if status := r.post(w, false); status != http.StatusAccepted {
+		r.t.Fatalf("a webhook of %s was answered with %d", w.Event, status)
 	}
 	var cards []fakegram.Message
-	s.until("one new card holds "+text, func() bool {
-		cards = slices.DeleteFunc(s.cards(text), func(m fakegram.Message) bool { return strings.Contains(m.Text, "acme/") })
+	r.waitUntil("one new card holds "+text, func() bool {
+		cards = slices.DeleteFunc(r.cards(text), func(m fakegram.Message) bool { return strings.Contains(m.Text, "acme/") })
 		return len(cards) == 1
 	})
 	return cards[0]
@@ -30,15 +30,16 @@ func (s *site) deliver(w fakehub.Webhook, text string) fakegram.Message {
 
 func TestOnTheReleasedStoreServeDoesItsJobWithRealPayloads(t *testing.T) {
 	payloadDir(t)
-	s, _ := newReleasedSite(t, unpolled)
-	s.serve()
+	r, _ := newReleasedProcessRig(t, pollingOff)
+	r.serve()
 
-	for kind, life := range realLives() {
-		first := s.deliver(life.pages.webhook(t), life.says[0])
-		s.deliver(life.changes.webhook(t), life.says[1])
-		last := s.deliver(life.settles.webhook(t), life.says[2])
+	for kind, lifecycle := range realLifecycles() {
+		first := r.deliver(lifecycle.pages.webhook(t), lifecycle.wantText[0])
+		r.deliver(lifecycle.changes.webhook(t), lifecycle.wantText[1])
+		last := r.deliver(lifecycle.settles.webhook(t), lifecycle.wantText[2])
 		if labels := last.Labels(); len(labels) != 1 || last.Topic != first.Topic {
-			t.Errorf("the settled %s has the buttons %q in topic %d, want only Open in topic %d", kind, labels, last.Topic, first.Topic)
+			t.Errorf("the settled %s has the buttons %q in topic %d, want only Open in topic %d",
+				kind, labels, last.Topic, first.Topic)
 		}
 	}
 
@@ -46,16 +47,17 @@ func TestOnTheReleasedStoreServeDoesItsJobWithRealPayloads(t *testing.T) {
 	opened := realPayload(t, "issues/opened", "issue.author_association", "NONE", "issue.number", 9, "issue.title", "To be closed")
 	var closed struct{ Issue json.RawMessage }
 	now := time.Now().UTC().Format(time.RFC3339)
-	s.must(json.Unmarshal(opened.With("issue.state", "closed").With("issue.closed_at", now).With("issue.updated_at", now).Payload, &closed))
-	path := s.serveRepo(t, opened) + "/issues/9"
-	s.github.Inject(fakehub.Fault{Method: "PATCH", Path: path, Reply: fakehub.Status(http.StatusOK, string(closed.Issue))})
-	s.deliver(opened, "To be closed")
-	s.pressOn("To be closed", "Close")
-	s.until("the card asks to confirm", func() bool { return label(s.cards("To be closed")[0], "Confirm") != "Confirm" })
+	r.must(json.Unmarshal(opened.With("issue.state", "closed").With("issue.closed_at", now).With("issue.updated_at", now).Payload,
+		&closed))
+	path := r.serveRepo(t, opened) + "/issues/9"
+	r.github.Inject(fakehub.Fault{Method: "PATCH", Path: path, Reply: fakehub.Status(http.StatusOK, string(closed.Issue))})
+	r.deliver(opened, "To be closed")
+	r.pressOn("To be closed", "Close")
+	r.waitUntil("the card asks to confirm", func() bool { return label(r.cards("To be closed")[0], "Confirm") != "Confirm" })
 	time.Sleep(item.DoubleTap)
-	s.pressOn("To be closed", "Confirm")
-	s.until("the card has settled", func() bool { return len(s.cards("To be closed", "Closed")) == 1 })
-	if calls := len(s.github.Calls("PATCH", path)); calls != 1 {
+	r.pressOn("To be closed", "Confirm")
+	r.waitUntil("the card has settled", func() bool { return len(r.cards("To be closed", "Closed")) == 1 })
+	if calls := len(r.github.Calls("PATCH", path)); calls != 1 {
 		t.Errorf("GitHub got %d calls to close the issue, want 1", calls)
 	}
 }

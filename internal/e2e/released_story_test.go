@@ -73,7 +73,7 @@ type chatSide interface {
 	press(name, button string)
 	reply(name, text string)
 	say(text string)
-	// control sends a request to the control door, with ITEM standing for the named item.
+	// control sends a request to /control, with ITEM standing for the named item.
 	control(name, request string)
 	stopRun(name string)
 	// breakTelegram has Telegram answer sendMessage with a status, if it holds the text.
@@ -221,8 +221,8 @@ func (s *releasedStory) play() {
 	s.unfinishedWork()
 }
 
-// putAside brings an open item into a state by a press, if the state takes one.
-func (s *releasedStory) putAside(name, state string) {
+// snooze brings an open item into a state by a press, if the state takes one.
+func (s *releasedStory) snooze(name, state string) {
 	buttons := map[string][]string{"later": {"Later", "3d"}, "done": {"Done"}, "ignored": {"Ignore"}, "acknowledged": {"Ack"}}
 	s.presses(name, buttons[state]...)
 }
@@ -287,7 +287,7 @@ func (s *releasedStory) everyKind(state string) {
 		}
 		name := state + " " + k.kind
 		settle := k.open(name)
-		s.putAside(name, state)
+		s.snooze(name, state)
 		if state == "settled" {
 			s.scene()
 			settle()
@@ -374,7 +374,7 @@ func (s *releasedStory) turnsPrivate() {
 	vault := s.addRepo("vault")
 	s.issue(vault, "turned private")
 	s.issue(vault, "turned private while later")
-	s.putAside("turned private while later", "later")
+	s.snooze("turned private while later", "later")
 	s.scene()
 	vault.Configure(func(settings *fakehub.Settings) { settings.Private = true })
 	vault.OpenIssue("maintainer", "Secret plans", "")
@@ -401,7 +401,7 @@ func (s *releasedStory) tokens() {
 	}
 	s.sceneAt(61 * time.Minute)
 	for _, state := range states {
-		s.putAside(state+" token", state)
+		s.snooze(state+" token", state)
 	}
 	s.expireToken("settled", time.Time{})
 }

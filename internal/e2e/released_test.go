@@ -24,9 +24,9 @@ func restoreReleasedBackup(r *rig) {
 
 // onReleasedData runs a test on the release's data, in each way that it can reach today's pager.
 func onReleasedData(t *testing.T, test func(*rig, released)) {
-	t.Run("its store", func(t *testing.T) { playReleased(t, copyReleasedStore, test, onFile) })
-	t.Run("its backup in a file", func(t *testing.T) { playReleased(t, restoreReleasedBackup, test, onFile) })
-	t.Run("its backup in PostgreSQL", func(t *testing.T) { playReleased(t, restoreReleasedBackup, test, onPostgres(t)) })
+	t.Run("its store", func(t *testing.T) { withReleasedData(t, copyReleasedStore, test, onFile) })
+	t.Run("its backup in a file", func(t *testing.T) { withReleasedData(t, restoreReleasedBackup, test, onFile) })
+	t.Run("its backup in PostgreSQL", func(t *testing.T) { withReleasedData(t, restoreReleasedBackup, test, onPostgres(t)) })
 }
 
 // newMessages returns what pager has sent since the release stopped.
@@ -43,7 +43,7 @@ func (old released) newMessages() (sent []fakegram.Message) {
 
 func TestReleasedDataOpensWholeAndPagesNothingAnew(t *testing.T) {
 	onReleasedData(t, func(r *rig, old released) {
-		r.pass(20 * time.Minute) // past a poll and a run of the schedule
+		r.advance(20 * time.Minute) // past a poll and a run of the schedule
 
 		closedByTheirRuns := []string{"waits to retry", "is in a call"}
 		for _, it := range old.record.Items {
@@ -53,17 +53,17 @@ func TestReleasedDataOpensWholeAndPagesNothingAnew(t *testing.T) {
 			}
 			rec := r.record(it.ID)
 			what := fmt.Sprintf("the %s %s (%s)", it.Kind, it.ID, it.Name)
-			equal(r, what+" is stored", rec.ID, it.ID)
+			wantEqual(r, what+" is stored", rec.ID, it.ID)
 			if rec.ID == it.ID {
-				equal(r, what+" has the status", rec.Status(time.Now()), want)
+				wantEqual(r, what+" has the status", rec.Status(time.Now()), want)
 			}
-			if it.Message != 0 && it.Chat == stageChat {
-				equal(r, what+" has the card", rec.Card.ID, it.Message)
+			if it.Message != 0 && it.Chat == mainChat {
+				wantEqual(r, what+" has the card", rec.Card.ID, it.Message)
 			}
 		}
-		equal(r, "damaged records", r.Pager.Records.DamagedCount(), 0)
+		wantEqual(r, "damaged records", r.Pager.Records.DamagedCount(), 0)
 
-		// What the release still owed the chat comes once, and nothing else sounds.
+		// What the release had not yet sent comes once, and nothing else sounds.
 		owed := []string{"Its webhook was missed.", "A note that waits", "/inbox"}
 		for i := range 6 {
 			owed = append(owed, fmt.Sprint("Not yet sent ", i, "."))
@@ -72,11 +72,11 @@ func TestReleasedDataOpensWholeAndPagesNothingAnew(t *testing.T) {
 		for _, text := range owed {
 			before := len(others)
 			others = slices.DeleteFunc(others, func(m fakegram.Message) bool { return strings.Contains(m.Text, text) })
-			equal(r, "messages with "+text, before-len(others), 1)
+			wantEqual(r, "messages with "+text, before-len(others), 1)
 		}
 		for _, m := range others {
 			if !m.Silent || len(m.Buttons) > 0 {
-				r.t.Errorf("this was sent anew:\n%s", draw(m))
+				r.t.Errorf("this was sent anew:\n%s", formatMessage(m))
 			}
 		}
 	})
@@ -84,7 +84,7 @@ func TestReleasedDataOpensWholeAndPagesNothingAnew(t *testing.T) {
 
 func TestReleasedRunsFinishOnceEach(t *testing.T) {
 	onReleasedData(t, func(r *rig, old released) {
-		r.pass(20 * time.Minute)
+		r.advance(20 * time.Minute)
 
 		for _, stored := range old.record.Runs {
 			run, err := r.Pager.Engine.Inspect(stored.ID)
@@ -92,35 +92,37 @@ func TestReleasedRunsFinishOnceEach(t *testing.T) {
 			what := fmt.Sprintf("the %s run that was %s", stored.Flow, stored.Status)
 			switch was := flow.Status(stored.Status); {
 			case was == flow.Stopping:
-				equal(r, what, run.Status, flow.Stopped)
+				wantEqual(r, what, run.Status, flow.Stopped)
 			case !was.Ended():
-				equal(r, what, run.Status, flow.Succeeded)
+				wantEqual(r, what, run.Status, flow.Succeeded)
 			case stored.Key != string(old.item("was refused").ID):
-				equal(r, what, run.Status, was)
+				wantEqual(r, what, run.Status, was)
 			}
 		}
-		for name, want := range map[string]int{"waits to retry": 1, "is in a call": 1, "is being stopped": 0, "was stopped": 0, "was refused": 0} {
+		for name, want := range map[string]int{
+			"waits to retry": 1, "is in a call": 1, "is being stopped": 0, "was stopped": 0, "was refused": 0,
+		} {
 			issue := old.issues[name]
-			equal(r, "calls to close the issue that "+name, len(r.github.Calls("PATCH", old.issuePath(issue))), want)
-			equal(r, "the issue that "+name+" is closed", issue.State().Closed, want == 1)
+			wantEqual(r, "calls to close the issue that "+name, len(r.github.Calls("PATCH", old.issuePath(issue))), want)
+			wantEqual(r, "the issue that "+name+" is closed", issue.State().Closed, want == 1)
 		}
-		equal(r, "copies of the comment whose answer was lost", len(old.issues["lost its answer"].State().Comments), 1)
-		equal(r, "dispatches of the job that was under way", len(old.controlRepo.Dispatches()), 0)
+		wantEqual(r, "copies of the comment whose answer was lost", len(old.issues["lost its answer"].State().Comments), 1)
+		wantEqual(r, "dispatches of the job that was under way", len(old.controlRepo.Dispatches()), 0)
 
-		r.tell(`{"type":"draft","item":%q,"text":"The job's answer"}`, old.item("waits for its job").ID)
+		r.sendControl(`{"type":"draft","item":%q,"text":"The job's answer"}`, old.item("waits for its job").ID)
 		r.press(r.card("The job's answer"), "Post")
-		r.settle()
-		equal(r, "comments from the job", len(old.issues["waits for its job"].State().Comments), 1)
+		r.waitIdle()
+		wantEqual(r, "comments from the job", len(old.issues["waits for its job"].State().Comments), 1)
 	})
 }
 
 func TestAWaitThatTimedOutInTheReleaseIsShownSo(t *testing.T) {
-	playReleased(t, copyReleasedStore, func(r *rig, old released) {
+	withReleasedData(t, copyReleasedStore, func(r *rig, old released) {
 		i := slices.IndexFunc(old.record.Runs, func(run releasedRun) bool { return run.Flow == "redeliver" })
 		run, err := r.Pager.Engine.Inspect(old.record.Runs[i].ID)
 		r.must(err)
-		equal(r, "the first wait", run.Steps[1].Status, flow.TimedOut)
-		equal(r, "the second wait", run.Steps[3].Status, flow.Sleeping)
+		wantEqual(r, "the first wait", run.Steps[1].Status, flow.TimedOut)
+		wantEqual(r, "the second wait", run.Steps[3].Status, flow.Sleeping)
 	}, onFile)
 }
 
@@ -129,63 +131,65 @@ func TestTheButtonsOfReleasedCardsStillWork(t *testing.T) {
 		// Each press has the data that the release put in the button.
 		press := func(name, button string) {
 			r.t.Helper()
-			r.settle()
+			r.waitIdle()
 			if answer := r.pressStale(old.card(name), button); answer.Alert {
 				r.t.Errorf("%s on %q is refused: %s", button, name, answer.Text)
 			}
-			r.pass(5 * time.Second)
+			r.advance(5 * time.Second)
 		}
 		status := func(name string) item.Status { return r.record(old.item(name).ID).Status(time.Now()) }
 		comments := func(name string) string { return fmt.Sprint(old.issues[name].State().Comments) }
 
-		for _, name := range []string{"asks to close", "has a proposal", "asks to merge", "asks to approve", "asks to deploy", "asks to merge the green"} {
+		for _, name := range []string{
+			"asks to close", "has a proposal", "asks to merge", "asks to approve", "asks to deploy", "asks to merge the green",
+		} {
 			press(name, "Confirm")
 		}
-		equal(r, "closed", old.issues["asks to close"].State().Closed, true)
-		equal(r, "closed as proposed", old.issues["has a proposal"].State().Closed, true)
-		equal(r, "merged", old.pulls["asks to merge"].State().Merged, true)
-		equal(r, "reviews", len(old.pulls["asks to approve"].State().Reviews), 1)
-		equal(r, "the decision", old.deployments["asks to deploy"].State().Decision, "approved")
-		equal(r, "the update is merged", old.pulls["asks to merge the green"].State().Merged, true)
+		wantEqual(r, "closed", old.issues["asks to close"].State().Closed, true)
+		wantEqual(r, "closed as proposed", old.issues["has a proposal"].State().Closed, true)
+		wantEqual(r, "merged", old.pulls["asks to merge"].State().Merged, true)
+		wantEqual(r, "reviews", len(old.pulls["asks to approve"].State().Reviews), 1)
+		wantEqual(r, "the decision", old.deployments["asks to deploy"].State().Decision, "approved")
+		wantEqual(r, "the update is merged", old.pulls["asks to merge the green"].State().Merged, true)
 
 		press("asks to post", "Post")
-		r.says(comments("asks to post"), "Thanks, fixed in 2.2.")
+		r.wantText(comments("asks to post"), "Thanks, fixed in 2.2.")
 		press("has a draft", "Post")
-		r.says(comments("has a draft"), "A drafted answer.")
+		r.wantText(comments("has a draft"), "A drafted answer.")
 		r.telegram.Reply(r.person, old.card("asks for a text"), "Typed after the upgrade.")
 		r.press(old.card("asks for a text"), "Post")
-		r.settle()
-		r.says(comments("asks for a text"), "Typed after the upgrade.")
+		r.waitIdle()
+		r.wantText(comments("asks for a text"), "Typed after the upgrade.")
 
 		press("asks how long", "1h")
-		equal(r, "after choosing a delay", status("asks how long"), item.StatusLater)
+		wantEqual(r, "after choosing a delay", status("asks how long"), item.StatusLater)
 		press("asks for a reason", "False positive")
 		r.press(old.card("asks for a reason"), "Confirm")
-		r.settle()
-		equal(r, "after dismissing the alert", status("asks for a reason"), item.StatusSettled)
+		r.waitIdle()
+		wantEqual(r, "after dismissing the alert", status("asks for a reason"), item.StatusSettled)
 
 		press("open workflow", "Rerun")
-		equal(r, "the attempt", old.runs["open workflow"].State().Attempt, 2)
+		wantEqual(r, "the attempt", old.runs["open workflow"].State().Attempt, 2)
 		press("open question", "The library")
-		equal(r, "after answering", status("open question"), item.StatusSettled)
+		wantEqual(r, "after answering", status("open question"), item.StatusSettled)
 		press("open deployment", "Ack")
-		equal(r, "acknowledged", r.record(old.item("open deployment").ID).Triage.Ack != nil, true)
+		wantEqual(r, "acknowledged", r.record(old.item("open deployment").ID).Triage.Ack != nil, true)
 		press("open trouble", "Rerun")
-		r.says(r.transcript(), "A refused note")
+		r.wantText(r.transcript(), "A refused note")
 		summary := old.card("open storm")
 		r.answer(r.telegram.PressData(r.person, summary, summary.Buttons[0][0].Data))
-		r.pass(time.Minute)
-		equal(r, "folded items get cards", len(r.cards("Flood ")) > 0, true)
+		r.advance(time.Minute)
+		wantEqual(r, "folded items get cards", len(r.cards("Flood ")) > 0, true)
 
 		for _, it := range old.record.Items {
 			switch {
-			case it.Name == "" || it.Chat != stageChat:
+			case it.Name == "" || it.Chat != mainChat:
 			case it.Status == item.StatusLater || it.Status == item.StatusDone || it.Status == item.StatusIgnored:
 				press(it.Name, "Undo")
-				equal(r, it.Name+" after Undo", status(it.Name), item.StatusOpen)
-			case strings.HasPrefix(it.Name, "acknowledged ") || strings.HasPrefix(it.Name, "open ") && stillAsLeft(it):
+				wantEqual(r, it.Name+" after Undo", status(it.Name), item.StatusOpen)
+			case strings.HasPrefix(it.Name, "acknowledged "), strings.HasPrefix(it.Name, "open ") && stillAsLeft(it):
 				press(it.Name, "Done")
-				equal(r, it.Name+" after Done", status(it.Name), item.StatusDone)
+				wantEqual(r, it.Name+" after Done", status(it.Name), item.StatusDone)
 			}
 		}
 	})
@@ -196,19 +200,20 @@ func stillAsLeft(it releasedItem) bool {
 	return !slices.Contains([]item.Kind{item.KindWorkflow, item.KindQuestion, item.KindTrouble, item.KindStorm}, it.Kind)
 }
 
-func TestWhatTheReleasePutOffComesBack(t *testing.T) {
-	playReleased(t, copyReleasedStore, func(r *rig, old released) {
-		r.pass(time.Minute)
-		r.away(3 * day)
-		r.pass(time.Hour)
+func TestWhatTheReleaseSnoozedComesBack(t *testing.T) {
+	withReleasedData(t, copyReleasedStore, func(r *rig, old released) {
+		r.advance(time.Minute)
+		r.restartAfter(3 * day)
+		r.advance(time.Hour)
 		for _, it := range old.record.Items {
 			if !strings.HasPrefix(it.Name, "later ") {
 				continue
 			}
 			rec := r.record(it.ID)
-			equal(r, it.Name, rec.Status(time.Now()), item.StatusOpen)
-			equal(r, it.Name+" has a new card", rec.Card.ID > it.Message, true)
-			equal(r, it.Name+" has lost its old card's buttons", r.now(old.card(it.Name)).Deleted || len(r.now(old.card(it.Name)).Buttons) == 0, true)
+			wantEqual(r, it.Name, rec.Status(time.Now()), item.StatusOpen)
+			wantEqual(r, it.Name+" has a new card", rec.Card.ID > it.Message, true)
+			wantEqual(r, it.Name+" has lost its old card's buttons",
+				r.refresh(old.card(it.Name)).Deleted || len(r.refresh(old.card(it.Name)).Buttons) == 0, true)
 		}
 	}, onFile)
 }
@@ -218,19 +223,19 @@ func TestTheMigrationRemovesTextThatWasWithdrawn(t *testing.T) {
 		t.Fatal("the release's backup does not hold the key")
 	}
 	onReleasedData(t, func(r *rig, _ released) {
-		r.pass(2 * time.Minute) // its edit waits behind the cards that the release still owed
-		r.keepsNowhere(releasedKey)
+		r.advance(2 * time.Minute) // its edit waits behind the cards that the release had not yet sent
+		r.wantErased(releasedKey)
 	})
 }
 
 func TestTheMigrationBlanksWhatHasTurnedPrivate(t *testing.T) {
 	onReleasedData(t, func(r *rig, old released) {
-		r.pass(time.Minute)
+		r.advance(time.Minute)
 		shown := fmt.Sprint(r.telegram.Shown(releasedPublicChat), r.telegram.Topics(releasedPublicChat))
 		if strings.Contains(shown, "turned private") {
 			r.t.Errorf("the public chat still shows a private issue: %s", shown)
 		}
-		r.says(r.now(old.card("turned private")).Text, "🔒")
+		r.wantText(r.refresh(old.card("turned private")).Text, "🔒")
 	})
 }
 
@@ -238,9 +243,9 @@ func TestARunOfTheReleaseThatDidNotDoItsActionHasFailed(t *testing.T) {
 	onReleasedData(t, func(r *rig, old released) {
 		key := string(old.item("was refused").ID)
 		i := slices.IndexFunc(old.record.Runs, func(run releasedRun) bool { return run.Flow == "close" && run.Key == key })
-		equal(r, "its status in the release", flow.Status(old.record.Runs[i].Status), flow.Succeeded)
+		wantEqual(r, "its status in the release", flow.Status(old.record.Runs[i].Status), flow.Succeeded)
 		run, err := r.Pager.Engine.Inspect(old.record.Runs[i].ID)
 		r.must(err)
-		equal(r, "its status now", run.Status, flow.Failed)
+		wantEqual(r, "its status now", run.Status, flow.Failed)
 	})
 }

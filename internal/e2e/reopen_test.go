@@ -39,7 +39,7 @@ func (f *flakyFile) Write() (store.Transaction, error) {
 		return nil, f.unsure
 	}
 	tx, err := f.Backend.Write()
-	return flakyTx{tx, f}, err
+	return flakyTx{Transaction: tx, file: f}, err
 }
 
 func (tx flakyTx) Commit(writes []store.Write) error {
@@ -54,10 +54,10 @@ func (tx flakyTx) Commit(writes []store.Write) error {
 	return tx.file.unsure
 }
 
-// serveOn runs "pager serve" in this process on a disk, and returns where its end is told.
-func (s *site) serveOn(disk *flakyDisk) <-chan error {
-	cfg, err := config.Load("", s.Environ)
-	s.must(err)
+// serveOn runs "pager serve" in this process on a disk, and returns a channel for its result.
+func (r *processRig) serveOn(disk *flakyDisk) <-chan error {
+	cfg, err := config.Load("", r.Environ)
+	r.must(err)
 	server := app.Server{Config: cfg, Log: slog.New(slog.DiscardHandler)}
 	server.OpenFile = func(path string) (store.Backend, error) {
 		if disk.gone.Load() {
@@ -73,61 +73,62 @@ func (s *site) serveOn(disk *flakyDisk) <-chan error {
 		defer close(ended)
 		ended <- server.Run(ctx)
 	}()
-	s.t.Cleanup(func() {
+	r.t.Cleanup(func() {
 		stop()
-		s.must(<-ended)
+		r.must(<-ended)
 	})
-	s.until("pager is ready", func() bool { return s.status(s.url+"/readyz") == http.StatusOK })
-	s.hook = s.repo.AddHook(stageHook())
+	r.waitReady()
+	r.hook = r.repo.AddHook(hookConfig())
 	return ended
 }
 
 // failSync has a sync fail under a new issue's webhook, and returns the webhook's status.
-func (s *site) failSync(disk *flakyDisk, title string) int {
+func (r *processRig) failSync(disk *flakyDisk, title string) int {
 	disk.failNextWebhook.Store(true)
-	s.repo.OpenIssue("visitor", title, "")
-	deliveries := s.hook.Deliveries()
-	return deliveries[len(deliveries)-1].Code
+	r.repo.OpenIssue("visitor", title, "")
+	return lastDelivery(r.hook).Code
 }
 
-func (s *site) untilReopened(disk *flakyDisk) {
-	s.until("pager has reopened its store", func() bool { return disk.opened.Load() == 2 && s.status(s.url+"/readyz") == http.StatusOK })
+func (r *processRig) waitReopened(disk *flakyDisk) {
+	r.waitUntil("pager has reopened its store", func() bool {
+		return disk.opened.Load() == 2 && r.status(r.url+"/readyz") == http.StatusOK
+	})
 }
 
 func TestAfterAFailedSyncPagerReopensItsStoreAndGoesOnFromWhatIsStored(t *testing.T) {
 	t.Parallel()
-	s, disk := newSite(t, onFile, unpolled), &flakyDisk{}
-	s.serveOn(disk)
-	if status := s.failSync(disk, "In doubt"); status != http.StatusServiceUnavailable {
+	r, disk := newProcessRig(t, onFile, pollingOff), &flakyDisk{}
+	r.serveOn(disk)
+	if status := r.failSync(disk, "In doubt"); status != http.StatusServiceUnavailable {
 		t.Errorf("the webhook in doubt got %d, want 503", status)
 	}
-	s.untilReopened(disk)
+	r.waitReopened(disk)
 
-	s.repo.OpenIssue("visitor", "Afterwards", "")
-	s.until("both issues have cards", func() bool { return len(s.cards("In doubt")) > 0 && len(s.cards("Afterwards")) > 0 })
-	if cards, topics := len(s.cards()), len(s.telegram.Topics(stageChat)); cards != 2 || topics != 2 {
+	r.repo.OpenIssue("visitor", "Afterwards", "")
+	r.waitUntil("both issues have cards", func() bool { return len(r.cards("In doubt")) > 0 && len(r.cards("Afterwards")) > 0 })
+	if cards, topics := len(r.cards()), len(r.telegram.Topics(mainChat)); cards != 2 || topics != 2 {
 		t.Errorf("%d cards in %d topics, want 2 in 2", cards, topics)
 	}
 }
 
 func TestPagerEndsWithAnErrorIfReopeningDoesNotHelp(t *testing.T) {
 	t.Parallel()
-	for want, trouble := range map[string]func(*site, *flakyDisk){
-		"the disk is gone": func(s *site, disk *flakyDisk) {
+	for want, trouble := range map[string]func(*processRig, *flakyDisk){
+		"the disk is gone": func(r *processRig, disk *flakyDisk) {
 			disk.gone.Store(true)
-			s.failSync(disk, "First")
+			r.failSync(disk, "First")
 		},
-		"failed again soon after it was reopened": func(s *site, disk *flakyDisk) {
-			s.failSync(disk, "First")
-			s.untilReopened(disk)
-			s.failSync(disk, "Second")
+		"failed again soon after it was reopened": func(r *processRig, disk *flakyDisk) {
+			r.failSync(disk, "First")
+			r.waitReopened(disk)
+			r.failSync(disk, "Second")
 		},
 	} {
 		t.Run(want, func(t *testing.T) {
-			s, disk := newSite(t, onFile, unpolled), &flakyDisk{}
-			ended := s.serveOn(disk)
-			trouble(s, disk)
-			s.until("pager ends", func() bool { return len(ended) > 0 })
+			r, disk := newProcessRig(t, onFile, pollingOff), &flakyDisk{}
+			ended := r.serveOn(disk)
+			trouble(r, disk)
+			r.waitUntil("pager ends", func() bool { return len(ended) > 0 })
 			if err := <-ended; err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("pager ended with %v, want an error that says %q", err, want)
 			}

@@ -14,7 +14,7 @@ func TestAnOutsiderCannotMakeAPhoneRingAtWill(t *testing.T) {
 	for name, pester := range map[string]func(*rig, *fakehub.Issue){
 		"closing and reopening": func(r *rig, issue *fakehub.Issue) {
 			issue.Close("visitor")
-			r.pass(2 * time.Second)
+			r.advance(2 * time.Second)
 			issue.Reopen("visitor")
 		},
 		"commenting": func(_ *rig, issue *fakehub.Issue) { issue.Comment("visitor", "Hello?") },
@@ -25,18 +25,18 @@ func TestAnOutsiderCannotMakeAPhoneRingAtWill(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(r *rig) {
+			withPager(t, func(r *rig) {
 				issue := r.repo.OpenIssue("visitor", "Look at me", "")
 				for range 30 {
-					r.pass(5 * time.Second)
+					r.advance(5 * time.Second)
 					pester(r, issue)
-					equal(r, "open cards", r.openItems("Look at me"), 1)
+					wantEqual(r, "open cards", r.openCardCount("Look at me"), 1)
 				}
-				equal(r, "sounds within the gap", r.sounds(), 1)
-				r.pass(records.SoundGap)
-				equal(r, "sounds once the gap is over", r.sounds(), 2)
-				r.pass(time.Hour)
-				equal(r, "sounds after an hour", r.sounds(), 2)
+				wantEqual(r, "sounds within the gap", r.soundCount(), 1)
+				r.advance(records.SoundGap)
+				wantEqual(r, "sounds once the gap is over", r.soundCount(), 2)
+				r.advance(time.Hour)
+				wantEqual(r, "sounds after an hour", r.soundCount(), 2)
 			})
 		})
 	}
@@ -50,12 +50,12 @@ func TestWhatNoLongerWaitsMakesNoSoundWhenTheGapIsOver(t *testing.T) {
 		"done and undone": func(r *rig, _ *fakehub.Issue) { r.press(r.card(), "Done", "Undo") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(r *rig) {
+			withPager(t, func(r *rig) {
 				issue := r.repo.OpenIssue("visitor", "A bug", "")
-				r.pass(time.Minute)
+				r.advance(time.Minute)
 				issue.Comment("visitor", "Hello?")
-				r.pass(time.Minute)
-				equal(r, "sounds", r.soundsDuring(func() { end(r, issue) }), 0)
+				r.advance(time.Minute)
+				wantEqual(r, "sounds", r.soundsDuring(func() { end(r, issue) }), 0)
 			})
 		})
 	}
@@ -63,11 +63,11 @@ func TestWhatNoLongerWaitsMakesNoSoundWhenTheGapIsOver(t *testing.T) {
 
 func TestAReturnFromLaterSoundsWithinTheGap(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "A bug", "")
 		r.press(r.card(), "Later")
-		r.pass(2 * time.Minute)
-		equal(r, "sounds", r.sounds(), 2)
+		r.advance(2 * time.Minute)
+		wantEqual(r, "sounds", r.soundCount(), 2)
 	}, "PAGER_LATER=1m")
 }
 
@@ -76,59 +76,59 @@ func TestSilentThingsNeverDelayACardThatSounds(t *testing.T) {
 	for name, flood := range map[string]func(*rig){
 		"reports": func(r *rig) {
 			for i := range 100 {
-				r.knock(fmt.Sprintf(`{"type":"report","text":"Report %d"}`, i), time.Now(), nil)
+				r.postControl(fmt.Sprintf(`{"type":"report","text":"Report %d"}`, i), time.Now(), nil)
 			}
 		},
 		"reports that trickle in": func(r *rig) {
 			for i := range 20 {
-				r.knock(fmt.Sprintf(`{"type":"report","text":"Report %d"}`, i), time.Now(), nil)
-				r.pass(8 * time.Second)
+				r.postControl(fmt.Sprintf(`{"type":"report","text":"Report %d"}`, i), time.Now(), nil)
+				r.advance(8 * time.Second)
 			}
 		},
 		"a muted repository": func(r *rig) {
-			other := r.anotherRepo("noisy")
+			other := r.addHookedRepo("noisy")
 			other.OpenIssue("maintainer", "Known", "")
-			r.command("/mute maintainer/noisy 1h")
+			r.sendCommand("/mute maintainer/noisy 1h")
 			for i := range 7 {
 				other.OpenIssue("visitor", fmt.Sprint("Noise ", i), "")
 			}
 		},
 		"edits": func(r *rig) {
 			issue := r.repo.OpenIssue("visitor", "Labelled", "")
-			r.pass(2 * time.Minute)
+			r.advance(2 * time.Minute)
 			for i := range 30 {
 				issue.Label("maintainer", fmt.Sprint(100-i))
 				issue.Edit("maintainer", fmt.Sprint("Labelled ", i), "")
-				r.pass(time.Second)
+				r.advance(time.Second)
 			}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			playControlled(t, func(r *rig, _ *fakehub.Repo) {
+			withControlRepo(t, func(r *rig, _ *fakehub.Repo) {
 				flood(r)
-				r.pass(15 * time.Second)
+				r.advance(15 * time.Second)
 				r.repo.OpenIssue("visitor", "A real bug", "")
-				r.pass(4 * time.Second)
-				equal(r, "it is silent", r.card("A real bug").Silent, false)
-				equal(r, "429s", r.telegram.Floods(), 0)
-			}, paced)
+				r.advance(4 * time.Second)
+				wantEqual(r, "it is silent", r.card("A real bug").Silent, false)
+				wantEqual(r, "429s", r.telegram.Floods(), 0)
+			}, rateLimitsOn)
 		})
 	}
 }
 
 func TestReportsAreFoldedAndLeaveTheSummaryAfterTheirWeek(t *testing.T) {
 	t.Parallel()
-	playControlled(t, func(r *rig, _ *fakehub.Repo) {
+	withControlRepo(t, func(r *rig, _ *fakehub.Repo) {
 		for i := range 40 {
-			r.knock(fmt.Sprintf(`{"type":"report","text":"Report %d"}`, i), time.Now(), nil)
+			r.postControl(fmt.Sprintf(`{"type":"report","text":"Report %d"}`, i), time.Now(), nil)
 		}
-		r.pass(2 * time.Minute)
+		r.advance(2 * time.Minute)
 		r.press(r.card("🌊", " reports"), "Open reports")
-		r.pass(2 * time.Minute)
-		equal(r, "cards for reports, at least three", r.openItems("Report ") >= 3, true)
-		r.away(8 * day)
-		r.pass(time.Hour)
-		equal(r, "open summaries", r.openItems("🌊"), 0)
-		equal(r, "sounds", r.sounds(), 0)
-	}, paced, unpolled)
+		r.advance(2 * time.Minute)
+		wantEqual(r, "cards for reports, at least three", r.openCardCount("Report ") >= 3, true)
+		r.restartAfter(8 * day)
+		r.advance(time.Hour)
+		wantEqual(r, "open summaries", r.openCardCount("🌊"), 0)
+		wantEqual(r, "sounds", r.soundCount(), 0)
+	}, rateLimitsOn, pollingOff)
 }

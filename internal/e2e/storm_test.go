@@ -3,8 +3,6 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -14,94 +12,86 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-var waitingCount = regexp.MustCompile(`(\d+) items? (?:is|are) waiting`)
-
-// folded returns the count on the storm's summary.
-func (r *rig) folded() int {
-	r.t.Helper()
-	n, _ := strconv.Atoi(waitingCount.FindStringSubmatch(r.card("Summary").Text)[1])
-	return n
-}
-
 func TestAStormNeitherHidesAnUrgentCardNorHitsTheLimit(t *testing.T) {
 	t.Parallel()
 	for _, delay := range []time.Duration{0, 500 * time.Millisecond, 5 * time.Second, 20 * time.Second, 59 * time.Second} {
 		t.Run(fmt.Sprint("urgent after ", delay), func(t *testing.T) {
-			play(t, func(r *rig) {
+			withPager(t, func(r *rig) {
 				began := time.Now()
 				for i := range 500 {
 					r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i), "")
 				}
-				r.pass(delay)
+				r.advance(delay)
 				r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
-				r.pass(5 * time.Second)
-				equal(r, "urgent cards within 5 s", len(r.cards("CI on main")), 1)
-				r.pass(time.Until(began.Add(89 * time.Second)))
-				equal(r, "items in a card or the summary within 90 s", r.folded()+len(r.cards("Flood")), 500)
-				equal(r, "writes refused with 429", r.telegram.Floods(), 0)
-			}, paced)
+				r.advance(5 * time.Second)
+				wantEqual(r, "urgent cards within 5 s", len(r.cards("CI on main")), 1)
+				r.advance(time.Until(began.Add(89 * time.Second)))
+				wantEqual(r, "items in a card or the summary within 90 s", r.foldedCount()+len(r.cards("Flood")), 500)
+				wantEqual(r, "writes refused with 429", r.telegram.Floods(), 0)
+			}, rateLimitsOn)
 		})
 	}
 }
 
 func TestUrgentCardsHaveRoomKeptWhileTheChatIsBusy(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		for i := range 60 {
 			r.repo.OpenIssue("visitor", fmt.Sprint("Steady ", i), "")
-			if r.pass(3 * time.Second); i%20 == 15 {
+			r.advance(3 * time.Second)
+			if i%20 == 15 {
 				r.repo.StartRun(fakehub.RunSpec{Workflow: fmt.Sprint("Job", i)}).Finish("failure")
-				r.pass(5 * time.Second)
-				equal(r, "urgent cards within 5 s", len(r.cards(fmt.Sprint("Job", i))), 1)
+				r.advance(5 * time.Second)
+				wantEqual(r, "urgent cards within 5 s", len(r.cards(fmt.Sprint("Job", i))), 1)
 			}
 		}
-		r.pass(5 * time.Minute)
-		equal(r, "items in a card or the summary", r.folded()+len(r.cards("Steady")), 60)
-		equal(r, "writes refused with 429", r.telegram.Floods(), 0)
-	}, paced)
+		r.advance(5 * time.Minute)
+		wantEqual(r, "items in a card or the summary", r.foldedCount()+len(r.cards("Steady")), 60)
+		wantEqual(r, "writes refused with 429", r.telegram.Floods(), 0)
+	}, rateLimitsOn)
 }
 
 func TestFoldedItemsStayOpenAndTheSummaryReturnsDaily(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.network.Down(telegramHost)
-		other := r.anotherRepo("site")
+		other := r.addHookedRepo("site")
 		var issues []*fakehub.Issue
 		for i := range 12 {
 			issues = append(issues, r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i, "."), ""))
 		}
 		other.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Among the flood"})
 		r.network.Up(telegramHost)
-		r.pass(time.Minute)
-		golden(r, "storm", r.transcript())
+		r.advance(time.Minute)
+		wantGolden(r, "storm", r.transcript())
 
 		r.press(r.card("Summary"), "Open site pull requests")
 		issues[0].Close("maintainer")
-		r.pass(time.Minute)
-		equal(r, "a card that was asked for is silent", r.card("Among the flood").Silent, true)
-		equal(r, "folded", r.folded(), 11)
+		r.advance(time.Minute)
+		wantEqual(r, "a card that was asked for is silent", r.card("Among the flood").Silent, true)
+		wantEqual(r, "folded", r.foldedCount(), 11)
 
-		r.telegram.Say(r.person, stageChat, 0, "/inbox")
-		r.pass(5 * time.Second)
+		r.telegram.Say(r.person, mainChat, 0, "/inbox")
+		r.advance(5 * time.Second)
 		r.press(r.card("Inbox"), "Open 1")
-		r.pass(time.Minute)
-		equal(r, "folded", r.folded(), 10)
+		r.advance(time.Minute)
+		wantEqual(r, "folded", r.foldedCount(), 10)
 
-		r.away(day)
-		r.pass(time.Minute)
-		equal(r, "sounds after a day", r.sounds(), 2)
+		r.restartAfter(day)
+		r.advance(time.Minute)
+		wantEqual(r, "sounds after a day", r.soundCount(), 2)
 		for _, issue := range issues {
 			issue.Close("maintainer")
 		}
-		r.pass(time.Minute)
-		r.away(2 * day)
-		r.noCard("Summary")
-		equal(r, "sounds once all is settled", r.sounds(), 2)
-	}, paced)
+		r.advance(time.Minute)
+		r.restartAfter(2 * day)
+		r.wantNoCard("Summary")
+		wantEqual(r, "sounds once all is settled", r.soundCount(), 2)
+	}, rateLimitsOn)
 }
 
-// A busy day has each of these chores, which need nobody, many times over.
-func chores() []func(*rig) {
+// routineActivities returns things that happen many times on a busy day, and need nobody.
+func routineActivities() []func(*rig) {
 	return []func(*rig){
 		func(r *rig) {
 			issue := r.repo.OpenIssue("colleague", "Refactor", "", "chore")
@@ -130,13 +120,13 @@ func chores() []func(*rig) {
 			run.Rerun("colleague")
 			run.Finish("success")
 		},
-		func(r *rig) { r.bump(r.repo, "success").Merge("mergify[bot]") },
+		func(r *rig) { r.openDependencyUpdate(r.repo, "success").Merge("mergify[bot]") },
 	}
 }
 
 func TestABusyDaySoundsOnlyForWhatNeedsSomeone(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.repo.SetRole("colleague", fakehub.Member)
 		needs := []func(){
 			func() { r.repo.OpenIssue("visitor", "A bug", "", "bug").Comment("visitor", "And a log") },
@@ -144,27 +134,28 @@ func TestABusyDaySoundsOnlyForWhatNeedsSomeone(t *testing.T) {
 			func() { r.repo.OpenIssue("colleague", "A plan", "What do you think, @maintainer?") },
 			func() {
 				r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
-				r.pass(time.Minute)
+				r.advance(time.Minute)
 				r.repo.StartRun(fakehub.RunSpec{}).Finish("failure")
-				r.pass(time.Minute)
+				r.advance(time.Minute)
 				r.repo.StartRun(fakehub.RunSpec{}).Finish("success")
 			},
 		}
 		random, needed := rand.New(rand.NewPCG(1, 2)), 0
 		for i := range 144 {
-			chores()[random.IntN(len(chores()))](r)
+			routineActivities()[random.IntN(len(routineActivities()))](r)
 			if i%12 == 0 {
 				needs[needed%len(needs)]()
 				needed++
 			}
-			r.pass(10 * time.Minute)
+			r.advance(10 * time.Minute)
 		}
-		equal(r, "sounds", r.sounds(), needed)
-		t.Logf("%d events in, %d cards out, %d sounds", len(r.hook.Deliveries()), len(r.telegram.Calls("sendMessage")), r.sounds())
-	}, paced)
+		wantEqual(r, "sounds", r.soundCount(), needed)
+		t.Logf("%d events in, %d cards out, %d sounds", len(r.hook.Deliveries()), len(r.telegram.Calls("sendMessage")),
+			r.soundCount())
+	}, rateLimitsOn)
 }
 
-func TestNewsOnAnItemFromTheFirstLookPages(t *testing.T) {
+func TestNewsOnAnItemFromTheFirstPollPages(t *testing.T) {
 	t.Parallel()
 	alert := func(r *rig, name, severity string) {
 		r.repo.OpenAlert(fakehub.AlertSpec{Kind: fakehub.DependabotAlerts, Name: name, Summary: "Weak", Severity: severity})
@@ -180,15 +171,15 @@ func TestNewsOnAnItemFromTheFirstLookPages(t *testing.T) {
 				r.repo.SetRole("teammate", fakehub.Member)
 				issue := r.repo.OpenIssue("visitor", "From before", "")
 				alert(r, "old", "low")
-				r.pass(day)
-				r.up()
-				r.repo.AddHook(stageHook())
-				r.pass(time.Hour)
-				equal(r, "items in the summary", r.folded(), 2)
-				before := r.sounds()
+				r.advance(day)
+				r.start()
+				r.repo.AddHook(hookConfig())
+				r.advance(time.Hour)
+				wantEqual(r, "items in the summary", r.foldedCount(), 2)
+				before := r.soundCount()
 				news(r, issue)
-				r.pass(time.Hour)
-				equal(r, "sounds for the news", r.sounds()-before, 1)
+				r.advance(time.Hour)
+				wantEqual(r, "sounds for the news", r.soundCount()-before, 1)
 			})
 		})
 	}
@@ -198,73 +189,73 @@ func TestASummaryInAPublicChatNamesNothingPrivate(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
-		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
+		r.telegram.ChangeChat(mainChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
 		secret := r.github.AddRepo("maintainer/takeover", fakehub.Settings{Private: true})
 		secret.OpenIssue("visitor", "Plans", "")
 		secret.OpenAlert(fakehub.AlertSpec{Kind: fakehub.DependabotAlerts, Name: "lib", Summary: "Weak"})
-		r.pass(day)
-		r.up()
-		r.pass(20 * time.Minute)
-		equal(r, "the chat names the repository", strings.Contains(r.transcript(), "takeover"), false)
+		r.advance(day)
+		r.start()
+		r.advance(20 * time.Minute)
+		wantEqual(r, "the chat names the repository", strings.Contains(r.transcript(), "takeover"), false)
 	})
 }
 
 func TestAStormOfSilentItemsMakesNoSound(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		for i := range 15 {
 			r.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: fmt.Sprint("Bump lib", i, " from 1.0.0 to 1.1.0")})
 		}
-		r.pass(5 * time.Minute)
-		r.away(day)
-		equal(r, "sounds", r.sounds(), 0)
-	}, paced)
+		r.advance(5 * time.Minute)
+		r.restartAfter(day)
+		wantEqual(r, "sounds", r.soundCount(), 0)
+	}, rateLimitsOn)
 }
 
 func TestSilentItemsDoNotFoldOneThatPages(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		for i := range 20 {
 			r.repo.OpenPull(fakehub.PullSpec{By: "dependabot[bot]", Title: fmt.Sprint("Bump lib", i, " from 1.0.0 to 1.1.0")})
 			if i == 8 {
 				r.repo.OpenIssue("visitor", "A real bug", "")
 			}
-			r.settle()
+			r.waitIdle()
 		}
-		r.pass(5 * time.Minute)
+		r.advance(5 * time.Minute)
 		r.card("A real bug")
-	}, paced)
+	}, rateLimitsOn)
 }
 
 func TestIgnoringASummaryDoesNotSilenceTheNextStorm(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		storm := func(name string) {
 			for i := range 30 {
 				r.repo.OpenIssue("visitor", fmt.Sprint(name, i), "")
 			}
 		}
 		storm("Old ")
-		r.pass(10 * time.Minute)
+		r.advance(10 * time.Minute)
 		summary := r.card("Summary")
 		r.press(summary, "Ignore")
-		r.pass(time.Hour)
+		r.advance(time.Hour)
 		storm("New ")
-		r.pass(time.Hour)
-		equal(r, "open summaries", r.openItems("Summary"), 1)
-	}, paced)
+		r.advance(time.Hour)
+		wantEqual(r, "open summaries", r.openCardCount("Summary"), 1)
+	}, rateLimitsOn)
 }
 
 func TestAnItemOpenedFromASummaryStillSoundsWhenItComesBack(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		var issues []*fakehub.Issue
 		for i := range 30 {
 			issues = append(issues, r.repo.OpenIssue("visitor", fmt.Sprint("Bug ", i, "."), ""))
 		}
-		r.pass(10 * time.Minute)
+		r.advance(10 * time.Minute)
 		summary := r.card("Summary")
-		mend := r.telegram.Inject(fakegram.Fault{Effect: fakegram.Refuse(502, "Bad Gateway"), Method: "createForumTopic"})
+		fix := r.telegram.Inject(fakegram.Fault{Effect: fakegram.Refuse(502, "Bad Gateway"), Method: "createForumTopic"})
 		r.press(summary, strings.SplitN(summary.Labels()[0], " ", 2)[1])
 		var wanted *fakehub.Issue
 		for _, issue := range issues {
@@ -273,40 +264,40 @@ func TestAnItemOpenedFromASummaryStillSoundsWhenItComesBack(t *testing.T) {
 			}
 		}
 		wanted.Comment("maintainer", "Which version?")
-		r.settle()
-		mend()
-		r.pass(time.Hour)
+		r.waitIdle()
+		fix()
+		r.advance(time.Hour)
 		wanted.Comment("visitor", "The newest")
-		r.pass(time.Minute)
-		equal(r, "the card is silent", r.card("The newest").Silent, false)
-	}, paced)
+		r.advance(time.Minute)
+		wantEqual(r, "the card is silent", r.card("The newest").Silent, false)
+	}, rateLimitsOn)
 }
 
 func TestAStormInAMutedRepositoryMakesNoSound(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "The first", "")
-		r.telegram.Say(r.person, stageChat, 0, "/mute acme/shop 1d")
-		r.pass(time.Minute)
-		equal(r, "sounds", r.soundsDuring(func() {
+		r.telegram.Say(r.person, mainChat, 0, "/mute acme/shop 1d")
+		r.advance(time.Minute)
+		wantEqual(r, "sounds", r.soundsDuring(func() {
 			for i := range 90 {
 				r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i), "")
 				if i%30 == 29 {
-					r.pass(15 * time.Minute)
+					r.advance(15 * time.Minute)
 				}
 			}
 		}), 0)
-		equal(r, "items in a card or the summary", r.folded()+len(r.cards("Flood")), 90)
-	}, paced)
+		wantEqual(r, "items in a card or the summary", r.foldedCount()+len(r.cards("Flood")), 90)
+	}, rateLimitsOn)
 }
 
 func TestASummaryInAPublicChatSettlesWithItsPublicItems(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		secret := r.github.AddRepo("maintainer/takeover", fakehub.Settings{Private: true})
-		secret.AddHook(stageHook())
-		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
-		r.pass(time.Hour)
+		secret.AddHook(hookConfig())
+		r.telegram.ChangeChat(mainChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
+		r.advance(time.Hour)
 		r.network.Down(telegramHost)
 		var issues []*fakehub.Issue
 		for i := range 15 {
@@ -314,30 +305,30 @@ func TestASummaryInAPublicChatSettlesWithItsPublicItems(t *testing.T) {
 		}
 		secret.OpenIssue("visitor", "Plans", "")
 		r.network.Up(telegramHost)
-		r.pass(5 * time.Minute)
-		equal(r, "folded", r.folded(), 15)
+		r.advance(5 * time.Minute)
+		wantEqual(r, "folded", r.foldedCount(), 15)
 		for _, issue := range issues {
 			issue.Close("maintainer")
 		}
-		r.pass(time.Hour)
-		equal(r, "open summaries", r.openItems("Summary"), 0)
-		equal(r, "the chat names the repository", strings.Contains(r.transcript(), "takeover"), false)
-	}, paced)
+		r.advance(time.Hour)
+		wantEqual(r, "open summaries", r.openCardCount("Summary"), 0)
+		wantEqual(r, "the chat names the repository", strings.Contains(r.transcript(), "takeover"), false)
+	}, rateLimitsOn)
 }
 
 func TestAPersonIsMentionedThoughTheirRequestIsFolded(t *testing.T) {
 	t.Parallel()
-	playTeam(t, func(r *rig) {
-		r.pass(time.Hour)
+	withTeam(t, func(r *rig) {
+		r.advance(time.Hour)
 		for i := range 30 {
 			r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i), "")
 		}
 		r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"}).RequestReview("teammate", "reviewer")
-		r.pass(3 * time.Hour)
+		r.advance(3 * time.Hour)
 		var all string
-		for _, m := range r.telegram.Shown(stageChat) {
+		for _, m := range r.telegram.Shown(mainChat) {
 			all += mentioned(m)
 		}
-		equal(r, "they are mentioned", strings.Contains(all, "1002"), true)
-	}, paced)
+		wantEqual(r, "they are mentioned", strings.Contains(all, "1002"), true)
+	}, rateLimitsOn)
 }

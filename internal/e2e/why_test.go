@@ -15,7 +15,7 @@ import (
 
 func (r *rig) stories(about string) []why.Story {
 	r.t.Helper()
-	r.settle()
+	r.waitIdle()
 	stories, err := records.Read(r.Pager.Records, func(tx *store.Tx) ([]why.Story, error) {
 		return why.Explain(r.Pager.Records, tx, r.Pager.Policy(), about)
 	})
@@ -23,9 +23,9 @@ func (r *rig) stories(about string) []why.Story {
 	return stories
 }
 
-// whySays fails unless the verdicts on an address hold the parts. One that
+// wantWhy fails unless the verdicts on an address hold the parts. One that
 // begins with "!" must be absent.
-func (r *rig) whySays(about string, parts ...string) {
+func (r *rig) wantWhy(about string, parts ...string) {
 	r.t.Helper()
 	var text string
 	for _, story := range r.stories(about) {
@@ -33,17 +33,17 @@ func (r *rig) whySays(about string, parts ...string) {
 	}
 	for _, part := range parts {
 		if absent, ok := strings.CutPrefix(part, "!"); !ok {
-			r.says(text, part)
+			r.wantText(text, part)
 		} else if strings.Contains(text, absent) {
 			r.t.Errorf("%q is in:\n%s", absent, text)
 		}
 	}
 }
 
-// listedAs fails unless "pager items" gives the item with a title this status.
-func (r *rig) listedAs(title, want string) {
+// wantListedAs fails unless "pager items" gives the item with a title this status.
+func (r *rig) wantListedAs(title, want string) {
 	r.t.Helper()
-	r.settle()
+	r.waitIdle()
 	items, err := r.Pager.Dashboard().Items()
 	r.must(err)
 	var got string
@@ -55,146 +55,158 @@ func (r *rig) listedAs(title, want string) {
 			}
 		}
 	}
-	equal(r, title+" in the list of items", got, want)
+	wantEqual(r, title+" in the list of items", got, want)
 }
 
 func TestWhyTellsWhenACardWasSentAndWhetherItSounded(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		loud := r.repo.OpenIssue("visitor", "Loud", "")
-		r.whySays(loud.URL(), "It pages by default", "On 1 Jan at 00:00 a card was sent.", "It last sounded on 1 Jan at 00:00")
-		r.listedAs("Loud", "open")
+		r.wantWhy(loud.URL(), "It pages by default", "On 1 Jan at 00:00 a card was sent.", "It last sounded on 1 Jan at 00:00")
+		r.wantListedAs("Loud", "open")
 
-		r.command("/mute acme/shop 1h")
+		r.sendCommand("/mute acme/shop 1h")
 		muted := r.repo.OpenIssue("visitor", "Muted", "")
-		r.whySays(muted.URL(), "!It pages", "!sounded", "sent silently, as its repository is muted", "muted until 1 Jan at 01:00")
-		r.pass(2 * time.Hour)
-		r.whySays(r.repo.OpenIssue("visitor", "At night", "").URL(), "!It pages", "!sounded", "a card was sent silently", "quiet hours")
+		r.wantWhy(muted.URL(), "!It pages", "!sounded", "sent silently, as its repository is muted", "muted until 1 Jan at 01:00")
+		r.advance(2 * time.Hour)
+		r.wantWhy(r.repo.OpenIssue("visitor", "At night", "").URL(), "!It pages", "!sounded", "a card was sent silently",
+			"quiet hours")
 
 		r.press(r.card("Loud"), "Later", "1h")
-		r.whySays(loud.URL(), "stays aside", "pressed", "comes back on 1 Jan at 03:00")
+		r.wantWhy(loud.URL(), "stays aside", "pressed", "comes back on 1 Jan at 03:00")
 		muted.Close("maintainer")
-		r.whySays(muted.URL(), "needs nobody now", "it is closed", "!stays quiet")
+		r.wantWhy(muted.URL(), "needs nobody now", "it is closed", "!stays quiet")
 	}, "PAGER_QUIET_HOURS=02:00-03:00")
 }
 
 func TestWhyAndItemsTellOfACardThatTelegramRefusesOrCannotTake(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		mend := r.refuse("sendMessage", "Refused", "ENTITIES_TOO_LONG")
+	withPager(t, func(r *rig) {
+		fix := r.refuseTelegram("sendMessage", "Refused", "ENTITIES_TOO_LONG")
 		refused := r.repo.OpenIssue("visitor", "Refused", "")
-		r.whySays(refused.URL(), "!It pages", "Its card was refused", "ENTITIES_TOO_LONG")
-		r.listedAs("Refused", "open, refused")
-		mend()
-		r.pass(16 * time.Minute)
-		r.whySays(refused.URL(), "It pages", "!was refused")
-		r.listedAs("Refused", "open")
+		r.wantWhy(refused.URL(), "!It pages", "Its card was refused", "ENTITIES_TOO_LONG")
+		r.wantListedAs("Refused", "open, refused")
+		fix()
+		r.advance(16 * time.Minute)
+		r.wantWhy(refused.URL(), "It pages", "!was refused")
+		r.wantListedAs("Refused", "open")
 
-		mend = r.telegram.Inject(fakegram.Fault{Effect: fakegram.BadGateway()})
+		fix = r.telegram.Inject(fakegram.Fault{Effect: fakegram.BadGateway()})
 		waiting := r.repo.OpenIssue("visitor", "Waiting", "")
-		r.whySays(waiting.URL(), "!It pages", "Its card has been waiting since 1 Jan at 00:16", "Telegram is failing", "Bad Gateway")
-		r.listedAs("Waiting", "open, waiting")
+		r.wantWhy(waiting.URL(), "!It pages", "Its card has been waiting since 1 Jan at 00:16", "Telegram is failing",
+			"Bad Gateway")
+		r.wantListedAs("Waiting", "open, waiting")
 		refused.Comment("visitor", "Any news?")
-		r.pass(time.Minute)
-		r.whySays(refused.URL(), "A change to its card has been waiting", "Telegram is failing")
-		mend()
-		r.pass(time.Minute)
-		r.listedAs("Waiting", "open")
-		r.listedAs("Refused", "open")
+		r.advance(time.Minute)
+		r.wantWhy(refused.URL(), "A change to its card has been waiting", "Telegram is failing")
+		fix()
+		r.advance(time.Minute)
+		r.wantListedAs("Waiting", "open")
+		r.wantListedAs("Refused", "open")
 	})
 }
 
 func TestWhyTellsOfACardThatWaitsItsTurnOrWasFolded(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		var last *fakehub.Issue
 		for i := range 8 {
 			last = r.repo.OpenIssue("visitor", fmt.Sprint("Few ", i), "")
-			r.pass(time.Millisecond)
+			r.advance(time.Millisecond)
 		}
-		r.whySays(last.URL(), "!It pages", "for its turn under Telegram's limit")
-		r.pass(5 * time.Minute)
+		r.wantWhy(last.URL(), "!It pages", "for its turn under Telegram's limit")
+		r.advance(5 * time.Minute)
 		for i := range 100 {
 			r.repo.OpenIssue("visitor", fmt.Sprint("Many ", i), "")
 		}
-		r.pass(2 * time.Minute)
-		r.whySays("acme/shop #50", "!It pages", "folded into the summary")
-		r.listedAs("Many 41", "open, in the summary")
-	}, paced)
+		r.advance(2 * time.Minute)
+		r.wantWhy("acme/shop #50", "!It pages", "folded into the summary")
+		r.wantListedAs("Many 41", "open, in the summary")
+	}, rateLimitsOn)
 }
 
 func TestWhyTellsOfAnItemWithheldFromAPublicChat(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		r.telegram.ChangeChat(stageChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
-		r.pass(time.Hour)
+	withPager(t, func(r *rig) {
+		r.telegram.ChangeChat(mainChat, func(c *fakegram.Chat) { c.Username = "acme_public" })
+		r.advance(time.Hour)
 		r.repo.SetPrivate("maintainer", true)
-		r.whySays(r.repo.OpenIssue("visitor", "Plans", "").URL(), "!It pages", "!refused", "withheld, since its chat is public")
-		r.listedAs("Plans", "open, withheld")
+		r.wantWhy(r.repo.OpenIssue("visitor", "Plans", "").URL(), "!It pages", "!refused", "withheld, since its chat is public")
+		r.wantListedAs("Plans", "open, withheld")
 	})
 }
 
 func TestWhyLeadsToTheCardThatStandsForAnUpdateOrARun(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		bump := r.bump(r.repo, "success")
-		r.whySays(bump.URL(), "!stays quiet", "card of its dependency update", "left-pad 1.3.0 It shows silently", "a card was sent silently")
-		r.says(fmt.Sprint(r.stories(bump.URL())[0].Trail), "needs no card of its own")
+	withPager(t, func(r *rig) {
+		bump := r.openDependencyUpdate(r.repo, "success")
+		r.wantWhy(bump.URL(), "!stays quiet", "card of its dependency update", "left-pad 1.3.0 It shows silently",
+			"a card was sent silently")
+		r.wantText(fmt.Sprint(r.stories(bump.URL())[0].Trail), "needs no card of its own")
 
 		pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change", Fork: true})
 		held := r.repo.StartRun(fakehub.RunSpec{By: "visitor", Pull: pull, NeedsApproval: true})
-		r.whySays(held.URL(), "acme/shop#2 A change", "a fork's run", "a card was sent")
+		r.wantWhy(held.URL(), "acme/shop#2 A change", "a fork's run", "a card was sent")
 
 		var red []*fakehub.Run
 		for range 2 {
 			run := r.repo.StartRun(fakehub.RunSpec{})
 			run.Finish("failure")
 			red = append(red, run)
-			r.settle()
+			r.waitIdle()
 		}
 		site := fakehub.WebURL + "/acme/shop"
 		commit := r.record(r.stories(red[1].URL())[0].Item).Workflow.Red.Commit
-		for _, about := range []string{red[0].URL(), red[1].URL() + "/attempts/1", site + "/actions/workflows/ci.yml", site + "/commit/" + commit[:7]} {
-			r.whySays(about, "CI on main It pages urgently")
+		for _, about := range []string{
+			red[0].URL(), red[1].URL() + "/attempts/1", site + "/actions/workflows/ci.yml", site + "/commit/" + commit[:7],
+		} {
+			r.wantWhy(about, "CI on main It pages urgently")
 		}
 		for _, about := range []string{"shop#2", "ghe/acme/shop/pull/2"} {
-			r.whySays(about, "acme/shop#2 A change")
+			r.wantWhy(about, "acme/shop#2 A change")
 		}
 	})
 }
 
 func TestWhyKnowsARepositoryByAnyNameThatItHasHad(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		r.whySays("https://github.com/acme/security-tools", "Nothing has arrived from acme/security-tools.")
+	withPager(t, func(r *rig) {
+		r.wantWhy("https://github.com/acme/security-tools", "Nothing has arrived from acme/security-tools.")
 		r.repo.OpenIssue("visitor", "A bug", "")
-		r.settle()
+		r.waitIdle()
 		r.repo.Rename("maintainer", "acme/store")
-		r.whySays("acme/shop", "pager watches acme/store", "1 open, 0 put aside", "A webhook last arrived")
-		r.whySays("acme/shop #1", "acme/store#1 A bug")
-		r.whySays("acme/shop #9", "pager knows acme/store, but has nothing on this")
+		r.wantWhy("acme/shop", "pager watches acme/store", "1 open, 0 put aside", "A webhook last arrived")
+		r.wantWhy("acme/shop #1", "acme/store#1 A bug")
+		r.wantWhy("acme/shop #9", "pager knows acme/store, but has nothing on this")
 	})
 }
 
 func TestEveryStoryOfARepositoryThatTurnedPrivateIsConfidential(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		other := r.anotherRepo("other")
+	withPager(t, func(r *rig) {
+		other := r.addHookedRepo("other")
 		closed := other.OpenIssue("visitor", "Plans", "")
 		closed.Close("maintainer")
-		r.bump(other, "success")
-		public := r.bump(r.repo, "success")
+		r.openDependencyUpdate(other, "success")
+		public := r.openDependencyUpdate(r.repo, "success")
 		update := r.stories(public.URL())[1].Item
 		name := other.FullName()
-		addresses := []string{name, name + "#99", name + "/actions/runs/99", closed.URL(), string(r.stories(closed.URL())[0].Item), string(update)}
+		addresses := []string{
+			name,
+			name + "#99",
+			name + "/actions/runs/99",
+			closed.URL(),
+			string(r.stories(closed.URL())[0].Item),
+			string(update),
+		}
 		for _, private := range []bool{false, true} {
 			other.SetPrivate("maintainer", private)
 			for _, about := range addresses {
-				equal(r, about+" is confidential", r.stories(about)[0].Confidential, private)
+				wantEqual(r, about+" is confidential", r.stories(about)[0].Confidential, private)
 			}
-			r.pass(time.Minute)
+			r.advance(time.Minute)
 		}
-		equal(r, "the public pull request is confidential", r.stories(public.URL())[0].Confidential, false)
-		equal(r, "the lack of alerts is confidential", r.stories("acme/shop/security")[0].Confidential, true)
+		wantEqual(r, "the public pull request is confidential", r.stories(public.URL())[0].Confidential, false)
+		wantEqual(r, "the lack of alerts is confidential", r.stories("acme/shop/security")[0].Confidential, true)
 	})
 }

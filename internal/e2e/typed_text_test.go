@@ -12,10 +12,10 @@ func TestNothingTypedToPagerIsDroppedInSilence(t *testing.T) {
 	t.Parallel()
 	// replaced returns a card that a newer one has replaced, and that could not be deleted.
 	replaced := func(r *rig, card fakegram.Message) fakegram.Message {
-		r.refuse("deleteMessage", "", "message can't be deleted")
+		r.refuseTelegram("deleteMessage", "", "message can't be deleted")
 		r.press(card, "Later", "1h")
-		r.pass(2 * time.Hour)
-		return r.now(card)
+		r.advance(2 * time.Hour)
+		return r.refresh(card)
 	}
 	for name, c := range map[string]struct {
 		write   func(*rig, *fakehub.Issue, fakegram.Message) fakegram.Message
@@ -25,19 +25,19 @@ func TestNothingTypedToPagerIsDroppedInSilence(t *testing.T) {
 	}{
 		"text after Reply, outside the topic": {write: func(r *rig, _ *fakehub.Issue, card fakegram.Message) fakegram.Message {
 			r.press(card, "Reply")
-			return r.telegram.Say(r.person, stageChat, 0, "my words")
+			return r.telegram.Say(r.person, mainChat, 0, "my words")
 		}, answer: "not posted until you press Post", preview: true},
 		"text after Reply, once the item has settled": {write: func(r *rig, issue *fakehub.Issue, card fakegram.Message) fakegram.Message {
 			r.press(card, "Reply")
 			issue.Close("visitor")
-			r.settle()
-			return r.telegram.Say(r.person, stageChat, card.Topic, "my words")
+			r.waitIdle()
+			return r.telegram.Say(r.person, mainChat, card.Topic, "my words")
 		}, preview: true},
 		"a reply to a replaced card": {write: func(r *rig, _ *fakehub.Issue, card fakegram.Message) fakegram.Message {
 			return r.telegram.Reply(r.person, replaced(r, card), "my words")
 		}, answer: "newest card", preview: true},
 		"a reply to a replaced card that still has its buttons": {write: func(r *rig, _ *fakehub.Issue, card fakegram.Message) fakegram.Message {
-			r.refuse("editMessageText", "out of date", "message can't be edited")
+			r.refuseTelegram("editMessageText", "out of date", "message can't be edited")
 			return r.telegram.Reply(r.person, replaced(r, card), "my words")
 		}, answer: "newest card", preview: true, layout: "plain"},
 		"a reply to a dead card that names no item": {write: func(r *rig, _ *fakehub.Issue, card fakegram.Message) fakegram.Message {
@@ -49,49 +49,44 @@ func TestNothingTypedToPagerIsDroppedInSilence(t *testing.T) {
 		}, answer: "takes no comments"},
 		"a comment on a settled item whose card was deleted": {write: func(r *rig, issue *fakehub.Issue, card fakegram.Message) fakegram.Message {
 			issue.Close("visitor")
-			r.telegram.DeleteMessage(stageChat, r.now(card).ID)
-			return r.telegram.Say(r.person, stageChat, card.Topic, "/comment my words")
+			r.telegram.DeleteMessage(mainChat, r.refresh(card).ID)
+			return r.telegram.Say(r.person, mainChat, card.Topic, "/comment my words")
 		}, preview: true},
 		"a photo": {write: func(r *rig, _ *fakehub.Issue, card fakegram.Message) fakegram.Message {
 			return r.telegram.ReplyPhoto(r.person, card, "my words")
 		}, answer: "only text"},
 		"an unknown command": {write: func(r *rig, _ *fakehub.Issue, _ fakegram.Message) fakegram.Message {
-			return r.telegram.Say(r.person, stageChat, 0, "/inbx")
+			return r.telegram.Say(r.person, mainChat, 0, "/inbx")
 		}, answer: "no such command"},
 		"a mention without a control repository": {write: func(r *rig, _ *fakehub.Issue, _ fakegram.Message) fakegram.Message {
-			return r.telegram.Say(r.person, stageChat, 0, "@pager_bot my words")
+			return r.telegram.Say(r.person, mainChat, 0, "@pager_bot my words")
 		}, answer: "/help"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(r *rig) {
+			withPager(t, func(r *rig) {
 				issue := r.repo.OpenIssue("visitor", "A bug", "")
 				typed := c.write(r, issue, r.card("A bug"))
-				equal(r, "previews", len(r.cardsNow("Post this", "my words")), times(c.preview))
+				wantEqual(r, "previews", len(r.cardsNow("Post this", "my words")), oneIf(c.preview))
 				answer := ""
-				for _, m := range r.telegram.Shown(stageChat) {
+				for _, m := range r.telegram.Shown(mainChat) {
 					if m.From.Bot && m.ReplyTo == typed.ID {
 						answer = m.Text
 					}
 				}
-				r.says(answer, c.answer)
-				equal(r, "it got an answer", answer != "", c.answer != "")
-				equal(r, "writes to GitHub", r.writes(), 0)
+				r.wantText(answer, c.answer)
+				wantEqual(r, "it got an answer", answer != "", c.answer != "")
+				wantEqual(r, "writes to GitHub", r.githubWriteCount(), 0)
 			}, "PAGER_TELEGRAM_LAYOUT="+c.layout)
 		})
 	}
 }
 
-func (r *rig) cardsNow(texts ...string) []fakegram.Message {
-	r.settle()
-	return r.cards(texts...)
-}
-
 func TestACommandForAnotherBotGetsNoAnswer(t *testing.T) {
 	t.Parallel()
-	play(t, func(r *rig) {
-		r.telegram.Say(r.person, stageChat, 0, "/weather@other_bot")
-		r.settle()
-		equal(r, "messages sent", len(r.telegram.Calls("sendMessage")), 0)
+	withPager(t, func(r *rig) {
+		r.telegram.Say(r.person, mainChat, 0, "/weather@other_bot")
+		r.waitIdle()
+		wantEqual(r, "messages sent", len(r.telegram.Calls("sendMessage")), 0)
 	})
 }
 
@@ -106,16 +101,16 @@ func TestFormattingReachesGitHubAsThePreviewShowedIt(t *testing.T) {
 			r.telegram.ReplyFormatted(r.person, card, fakegram.MustParseHTML(typed))
 		},
 		"the command": func(r *rig, card fakegram.Message) {
-			r.telegram.SayFormatted(r.person, stageChat, card.Topic, fakegram.MustParseHTML("/comment "+typed))
+			r.telegram.SayFormatted(r.person, mainChat, card.Topic, fakegram.MustParseHTML("/comment "+typed))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			play(t, func(r *rig) {
+			withPager(t, func(r *rig) {
 				issue := r.repo.OpenIssue("visitor", "A bug", "")
 				write(r, r.card("A bug"))
 				r.press(r.card(markdown), "Post")
-				r.settle()
-				r.says(issue.State().Comments[0].Body, markdown)
+				r.waitIdle()
+				r.wantText(issue.State().Comments[0].Body, markdown)
 			})
 		})
 	}

@@ -11,11 +11,12 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-// A level is what a running pager holds.
-type level struct{ goroutines, heap, file int64 }
+// A resourceUsage is what a running pager holds. The heap and the file are in bytes.
+type resourceUsage struct{ goroutines, heap, file int64 }
 
-// level stops pager, to tell what it held from what the stand-ins do.
-func (r *rig) level() level {
+// resourceUsage measures pager by stopping it: what is freed was pager's, and the rest is the
+// stand-ins'.
+func (r *rig) resourceUsage() resourceUsage {
 	held := func() (goroutines, heap int64) {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -27,36 +28,36 @@ func (r *rig) level() level {
 	r.must(err)
 	written := int64(len(bytes.TrimRight(file, "\x00"))) // the file is made longer ahead of need
 	goroutines, heap := held()
-	r.down()
+	r.stop()
 	r.network.Handle(pagerHost, nil)
-	r.settle()
+	r.waitIdle()
 	goroutinesAfter, heapAfter := held()
-	return level{goroutines - goroutinesAfter, heap - heapAfter, written}
+	return resourceUsage{goroutines: goroutines - goroutinesAfter, heap: heap - heapAfter, file: written}
 }
 
 func TestUnderASteadyLoadGoroutinesHeapAndFileLevelOff(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it simulates three months")
 	}
-	play(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.deliverUpdates()
-		work := func(days int) level {
+		work := func(days int) resourceUsage {
 			for range 4 * days {
 				issue := r.repo.OpenIssue("visitor", "A bug", "")
 				pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 				r.press(r.card("A change", "opened it"), "Merge", "Confirm")
-				r.settle()
+				r.waitIdle()
 				issue.Comment("maintainer", "Thanks")
-				equal(r, "merged", pull.State().Merged, true)
-				r.pass(6 * time.Hour)
+				wantEqual(r, "merged", pull.State().Merged, true)
+				r.advance(6 * time.Hour)
 			}
-			return r.level()
+			return r.resourceUsage()
 		}
 		first := work(32) // longer than a settled item is kept
-		r.up()
+		r.start()
 		second := work(60)
 		t.Logf("after 32 days: %+v; after a restart and 60 more: %+v", first, second)
-		equal(r, "goroutines", second.goroutines, first.goroutines)
+		wantEqual(r, "goroutines", second.goroutines, first.goroutines)
 		if second.heap > first.heap+128<<10 || second.file > first.file*5/4 {
 			t.Errorf("from %+v to %+v", first, second)
 		}

@@ -15,63 +15,69 @@ import (
 	"github.com/pager/pager/schedule"
 )
 
-// A chore is one item that is due, and how to tell that it has been done.
-type chore struct {
+// A dueWork is one piece of work for a step of the schedule, and how to tell that it is done.
+type dueWork struct {
 	step string
 	done func(*app.Pager) bool
 }
 
 // leaveWorkForEveryStep stops pager with work due for all nine steps, and returns
 // it in the order in which the steps list it.
-func (r *rig) leaveWorkForEveryStep() []chore {
-	r.tokenExpires(time.Now().Add(25 * day))
-	r.pass(15 * time.Minute)
-	_, first := r.putAside("First aside")
-	_, second := r.putAside("Second aside")
+func (r *rig) leaveWorkForEveryStep() []dueWork {
+	r.setTokenExpiry(time.Now().Add(25 * day))
+	r.advance(15 * time.Minute)
+	_, first := r.openAndSnooze("First snoozed")
+	_, second := r.openAndSnooze("Second snoozed")
 	r.repo.OpenIssue("visitor", "Drafting", "")
 	drafting := r.card("Drafting")
 	r.press(drafting, "Draft")
-	text := r.telegram.Say(r.person, stageChat, 0, "@pager_bot hello")
+	text := r.telegram.Say(r.person, mainChat, 0, "@pager_bot hello")
 	r.repo.ReportAdvisory(fakehub.AdvisorySpec{})
 	closing := r.repo.OpenIssue("visitor", "Closing", "")
 	closed := r.card("Closing")
-	r.refuse("editForumTopic", "", "no")
-	r.refuse("sendMessage", "Refused", "no")
+	r.refuseTelegram("editForumTopic", "", "no")
+	r.refuseTelegram("sendMessage", "Refused", "no")
 	closing.Close("maintainer")
 	r.repo.OpenIssue("visitor", "Refused", "")
-	r.settle()
-	r.down()
+	r.waitIdle()
+	r.stop()
 	r.telegram.ClearFaults()
-	r.pass(9 * day)
+	r.advance(9 * day)
 	missed := r.repo.OpenIssue("visitor", "Missed", "")
 	checks := len(r.github.Calls("GET", "/user"))
 
 	shown := func(texts ...string) func(*app.Pager) bool {
 		return func(*app.Pager) bool { return len(r.cards(texts...)) == 1 }
 	}
-	return []chore{
-		{"later", func(*app.Pager) bool { return len(r.telegram.Message(stageChat, first.ID).Buttons) == 0 }},
-		{"later", func(*app.Pager) bool { return len(r.telegram.Message(stageChat, second.ID).Buttons) == 0 }},
-		{"jobs", shown("Drafting", "no answer came")},
-		{"texts", func(*app.Pager) bool { return r.telegram.Message(stageChat, text.ID).Reaction == "😢" }},
-		{"reports", shown("Reminder")},
-		{"tokens", func(*app.Pager) bool { return len(r.github.Calls("GET", "/user")) > checks }},
-		{"tokens", shown("Replace github.token")},
-		{"renames", func(*app.Pager) bool { return strings.HasPrefix(r.topic(closed).Name, "✅") }},
-		{"behind", shown("Refused")},
-		{"redeliveries", func(p *app.Pager) bool {
-			rec, _ := p.Records.Load(r.issueID(missed))
-			return rec.ID != ""
-		}},
-		{"sweep", func(p *app.Pager) bool {
-			tables, err := p.Records.ExpiredTables(time.Now())
-			return err == nil && len(tables) == 0
-		}},
+	return []dueWork{
+		{step: "later", done: func(*app.Pager) bool { return len(r.telegram.Message(mainChat, first.ID).Buttons) == 0 }},
+		{step: "later", done: func(*app.Pager) bool { return len(r.telegram.Message(mainChat, second.ID).Buttons) == 0 }},
+		{step: "jobs", done: shown("Drafting", "no answer came")},
+		{step: "texts", done: func(*app.Pager) bool { return r.telegram.Message(mainChat, text.ID).Reaction == "😢" }},
+		{step: "reports", done: shown("Reminder")},
+		{step: "tokens", done: func(*app.Pager) bool { return len(r.github.Calls("GET", "/user")) > checks }},
+		{step: "tokens", done: shown("Replace github.token")},
+		{step: "renames", done: func(*app.Pager) bool { return strings.HasPrefix(r.topic(closed).Name, "✅") }},
+		{step: "behind", done: shown("Refused")},
+		{
+			step: "redeliveries",
+			done: func(p *app.Pager) bool {
+				rec, _ := p.Records.Load(r.issueID(missed))
+				return rec.ID != ""
+			},
+		},
+		{
+			step: "sweep",
+			done: func(p *app.Pager) bool {
+				tables, err := p.Records.ExpiredTables(time.Now())
+				return err == nil && len(tables) == 0
+			},
+		},
 	}
 }
 
-// runSchedule starts only the schedule, with its steps as sabotage leaves them, and
-// the engine. With no live path, whatever reaches the chat is the schedule's doing.
+// runSchedule starts only the schedule and the flow engine, after sabotage has changed the
+// steps. Nothing else renders, so whatever reaches the chat comes from the schedule.
 func (r *rig) runSchedule(sabotage func([]schedule.Step)) *app.Pager {
 	cfg, err := config.Load("", r.Environ)
 	r.must(err)
@@ -117,10 +123,10 @@ func TestWhateverFailsInTheScheduleAllOtherWorkIsDoneAndHealthNamesIt(t *testing
 	} {
 		for _, v := range victims {
 			t.Run(fmt.Sprint(how, " in ", v), func(t *testing.T) {
-				playControlled(t, func(r *rig, _ *fakehub.Repo) {
-					chores, what := r.leaveWorkForEveryStep(), v.step
+				withControlRepo(t, func(r *rig, _ *fakehub.Repo) {
+					routineActivities, what := r.leaveWorkForEveryStep(), v.step
 					p := r.runSchedule(func(steps []schedule.Step) {
-						equal(r, "steps", len(steps), 9)
+						wantEqual(r, "steps", len(steps), 9)
 						for i, real := range steps {
 							if real.Name == v.step && v.item == wholeStep {
 								steps[i].Due = func(time.Time) ([]string, error) { return nil, fail(r.t.Context()) }
@@ -137,15 +143,15 @@ func TestWhateverFailsInTheScheduleAllOtherWorkIsDoneAndHealthNamesIt(t *testing
 							}
 						}
 					})
-					r.pass(3 * time.Minute)
+					r.advance(3 * time.Minute)
 					place := map[string]int{}
-					for _, c := range chores {
+					for _, c := range routineActivities {
 						hit := c.step == v.step && (v.item == wholeStep || v.item == place[c.step])
-						equal(r, fmt.Sprint("item ", place[c.step], " of ", c.step, " is done"), c.done(p), !hit)
+						wantEqual(r, fmt.Sprint("item ", place[c.step], " of ", c.step, " is done"), c.done(p), !hit)
 						place[c.step]++
 					}
-					equal(r, "what health names", p.Dashboard().Report().Failure.What, what)
-				}, laterInAnHour, unpolled)
+					wantEqual(r, "what health names", p.Dashboard().Report().Failure.What, what)
+				}, laterInAnHour, pollingOff)
 			})
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,41 +28,35 @@ import (
 
 var kills = flag.Int("kills", 5, "how often to kill pager under load")
 
-// opened returns the webhook of an outsider's issue that GitHub's stand-in does not have.
-func opened(number int64, body string) fakehub.Webhook {
-	return fakehub.Webhook{Event: "issues", Payload: fmt.Appendf(nil,
-		`{"action":"opened","repository":{"id":7,"full_name":"acme/load"},"issue":{"number":%d,"title":"Load %[1]d.","body":%q,`+
-			`"state":"open","created_at":"2027-01-01T00:00:00Z","updated_at":"2027-01-01T00:00:00Z"}}`, number, body)}
-}
-
-// allAreOpen fails unless pager has each of the issues.
-func (s *site) allAreOpen(numbers []int64) {
-	s.t.Helper()
+// wantAllOpen fails unless pager has each of the issues.
+func (r *processRig) wantAllOpen(numbers []int64) {
+	r.t.Helper()
 	open := map[string]bool{}
-	for _, it := range decoded[[]web.Item](s, "items") {
+	for _, it := range runJSON[[]web.Item](r, "items") {
 		open[it.Ref] = true
 	}
-	if lost := slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return open[fmt.Sprint("#", n)] }); len(lost) > 0 || len(numbers) == 0 {
-		s.t.Errorf("of %d acknowledged issues, these are lost: %v", len(numbers), lost)
+	lost := slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return open[fmt.Sprint("#", n)] })
+	if len(lost) > 0 || len(numbers) == 0 {
+		r.t.Errorf("of %d acknowledged issues, these are lost: %v", len(numbers), lost)
 	}
 }
 
 func TestKillsUnderLoadLoseNothingAcknowledged(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	r := newProcessRig(t)
 	var (
 		last         atomic.Int64
 		mu           sync.Mutex
 		acknowledged []int64
 	)
 	for range *kills {
-		p := s.serve()
+		p := r.serve()
 		var senders sync.WaitGroup
 		for range 8 {
 			senders.Go(func() {
 				for range 40 {
 					n := last.Add(1)
-					if s.post(opened(n, ""), false) != http.StatusAccepted {
+					if r.post(issueOpenedWebhook(n, ""), false) != http.StatusAccepted {
 						return
 					}
 					mu.Lock()
@@ -73,16 +66,16 @@ func TestKillsUnderLoadLoseNothingAcknowledged(t *testing.T) {
 			})
 		}
 		upTo := last.Load() + 20 + rand.Int64N(100)
-		s.until("the load is on", func() bool { return last.Load() > upTo })
+		r.waitUntil("the load is on", func() bool { return last.Load() > upTo })
 		p.kill()
 		senders.Wait()
 	}
-	s.serve()
-	s.allAreOpen(acknowledged)
-	s.until("all are shown", func() bool {
-		return !slices.ContainsFunc(decoded[[]web.Item](s, "items"), func(it web.Item) bool { return it.Card != "shown" })
+	r.serve()
+	r.wantAllOpen(acknowledged)
+	r.waitUntil("all are shown", func() bool {
+		return !slices.ContainsFunc(runJSON[[]web.Item](r, "items"), func(it web.Item) bool { return it.Card != "shown" })
 	})
-	items, cards := len(decoded[[]web.Item](s, "items")), len(s.cards())
+	items, cards := len(runJSON[[]web.Item](r, "items")), len(r.cards())
 	if cards < items || cards > items+*kills {
 		t.Errorf("%d cards for %d items; each of %d kills may cause one more", cards, items, *kills)
 	}
@@ -91,16 +84,17 @@ func TestKillsUnderLoadLoseNothingAcknowledged(t *testing.T) {
 
 func TestAFullDiskGets503AndThenRecovers(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, onFile)
-	p := s.serve()
+	r := newProcessRig(t, onFile)
+	p := r.serve()
 	limit := func(bytes uint64) {
-		s.must(unix.Prlimit(p.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
+		r.must(unix.Prlimit(p.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 	}
 	limit(200 << 10) // to pager, a file that may not grow is a disk that is full
 	var acknowledged []int64
 	status := http.StatusAccepted
 	for n := int64(1); status == http.StatusAccepted && n < 5000; n++ {
-		if status = s.post(opened(n, strings.Repeat("x", 1000)), false); status == http.StatusAccepted {
+		status = r.post(issueOpenedWebhook(n, strings.Repeat("x", 1000)), false)
+		if status == http.StatusAccepted {
 			acknowledged = append(acknowledged, n)
 		}
 	}
@@ -108,42 +102,44 @@ func TestAFullDiskGets503AndThenRecovers(t *testing.T) {
 		t.Fatalf("with no room, a webhook was answered with %d", status)
 	}
 	limit(1)
-	s.post(opened(5001, ""), false)
-	if ready, healthy := s.status(s.url+"/readyz"), s.status(s.url+"/health"); ready != 503 || healthy != 503 {
+	r.post(issueOpenedWebhook(5001, ""), false)
+	if ready, healthy := r.status(r.url+"/readyz"), r.status(r.url+"/health"); ready != 503 || healthy != 503 {
 		t.Errorf("with no room, /readyz is %d and /health %d", ready, healthy)
 	}
-	s.expect(args("check"), exitFailure, "the store cannot write", "check its free space")
+	r.wantRun(args("check"), exitFailure, "the store cannot write", "check its free space")
 
 	limit(unix.RLIM_INFINITY)
-	s.until("pager is ready again", func() bool { return s.status(s.url+"/readyz") == http.StatusOK })
-	if status := s.post(opened(5002, ""), false); status != http.StatusAccepted {
+	r.waitUntil("pager is ready again", func() bool { return r.status(r.url+"/readyz") == http.StatusOK })
+	if status := r.post(issueOpenedWebhook(5002, ""), false); status != http.StatusAccepted {
 		t.Errorf("with room again, a webhook was answered with %d", status)
 	}
-	s.expect(args("check"), exitOK)
-	s.allAreOpen(append(acknowledged, 5002))
-	s.until("the last is shown", func() bool { return len(s.cards("Load 5002.")) == 1 })
+	r.wantRun(args("check"), exitOK)
+	r.wantAllOpen(append(acknowledged, 5002))
+	r.waitUntil("the last is shown", func() bool { return len(r.cards("Load 5002.")) == 1 })
 }
 
 func TestHugeSlowAndDeepRequestsTakeBoundedMemoryAndLetARealOneBy(t *testing.T) {
-	s := newSite(t)
-	p := s.serve()
+	r := newProcessRig(t)
+	p := r.serve()
 	for range 200 { // senders that never finish
-		conn, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
-		s.must(err)
+		conn, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
+		r.must(err)
 		defer conn.Close()
-		fmt.Fprint(conn, "POST /github HTTP/1.1\r\nHost: pager\r\nX-Hub-Signature-256: sha256=00\r\nContent-Length: 25000000\r\n\r\n{")
+		fmt.Fprint(conn,
+			"POST /github HTTP/1.1\r\nHost: pager\r\nX-Hub-Signature-256: sha256=00\r\nContent-Length: 25000000\r\n\r\n{")
 	}
-	huge := opened(1, strings.Repeat("> * ", github.MaxPayload/4-100))
-	signed, err := fakehub.HookConfig{URL: s.url + "/github", Secret: stageSecret}.Request(t.Context(), huge)
-	s.must(err)
+	huge := issueOpenedWebhook(1, strings.Repeat("> * ", github.MaxPayload/4-100))
+	signed, err := fakehub.HookConfig{URL: r.url + "/github", Secret: webhookSecret}.Request(t.Context(), huge)
+	r.must(err)
 	var flood sync.WaitGroup
 	for i := range 50 {
 		flood.Go(func() {
 			req := signed.Clone(t.Context())
-			if req.Body = io.NopCloser(bytes.NewReader(huge.Payload)); i >= 4 {
+			req.Body = io.NopCloser(bytes.NewReader(huge.Payload))
+			if i >= 4 {
 				req.Header.Set("X-Hub-Signature-256", "sha256=00")
 			}
-			if res, err := s.client.Do(req); err == nil { // one that is turned away may find the connection closed
+			if res, err := r.client.Do(req); err == nil { // one that is turned away may find the connection closed
 				res.Body.Close()
 			}
 		})
@@ -151,34 +147,28 @@ func TestHugeSlowAndDeepRequestsTakeBoundedMemoryAndLetARealOneBy(t *testing.T) 
 	var slowest time.Duration
 	for n := range int64(20) {
 		began := time.Now()
-		if status := s.post(opened(2+n, strings.Repeat("[", 60_000)), false); status != http.StatusAccepted {
+		if status := r.post(issueOpenedWebhook(2+n, strings.Repeat("[", 60_000)), false); status != http.StatusAccepted {
 			t.Errorf("a real webhook was answered with %d", status)
 		}
 		slowest = max(slowest, time.Since(began))
 		time.Sleep(20 * time.Millisecond)
 	}
 	flood.Wait()
-	s.until("the real ones are shown", func() bool { return len(s.cards("Load 21.")) == 1 })
+	r.waitUntil("the real ones are shown", func() bool { return len(r.cards("Load 21.")) == 1 })
 
 	t.Logf("the slowest real webhook took %v", slowest)
-	s.staysWithinMemory(p)
+	r.wantBoundedMemory(p)
 }
 
-// raceDetector reports whether it is on. It multiplies memory and time.
-func raceDetector() bool {
-	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
-func (s *site) staysWithinMemory(p server) {
-	s.t.Helper()
+func (r *processRig) wantBoundedMemory(p server) {
+	r.t.Helper()
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
-	s.must(err)
+	r.must(err)
 	peak, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
-	s.must(err)
-	s.t.Logf("the peak was %d MB", peak>>10)
-	if peak > 256<<10 && !raceDetector() {
-		s.t.Errorf("pager took %d MB, want 256 at most", peak>>10)
+	r.must(err)
+	r.t.Logf("the peak was %d MB", peak>>10)
+	if peak > 256<<10 && !underRaceDetector() {
+		r.t.Errorf("pager took %d MB, want 256 at most", peak>>10)
 	}
 }
 
@@ -205,11 +195,11 @@ func TestThousandsOfSlowConnectionsTakeBoundedMemoryAndLetRealWebhooksBy(t *test
 		"never reading":  strings.Repeat("GET /style.css HTTP/1.1\r\nHost: pager\r\n\r\n", 2),
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newSite(t)
-			p := s.serve()
-			s.client.Transport.(*http.Transport).DisableKeepAlives = true // like GitHub, which connects for each delivery
+			r := newProcessRig(t)
+			p := r.serve()
+			r.client.Transport.(*http.Transport).DisableKeepAlives = true // like GitHub, which connects for each delivery
 			flooded := make(chan error, 1)
-			go func() { flooded <- s.holdConnections(connections, sent) }()
+			go func() { flooded <- r.holdConnections(connections, sent) }()
 
 			var slowest time.Duration
 			var acknowledged []int64
@@ -217,36 +207,36 @@ func TestThousandsOfSlowConnectionsTakeBoundedMemoryAndLetRealWebhooksBy(t *test
 				last = len(flooded) > 0
 				n := int64(len(acknowledged) + 1)
 				began := time.Now()
-				if status := s.post(opened(n, strings.Repeat("x", 20_000)), false); status != http.StatusAccepted {
+				if status := r.post(issueOpenedWebhook(n, strings.Repeat("x", 20_000)), false); status != http.StatusAccepted {
 					t.Errorf("a real webhook was answered with %d", status)
 				}
 				slowest = max(slowest, time.Since(began))
 				acknowledged = append(acknowledged, n)
 			}
-			s.must(<-flooded)
+			r.must(<-flooded)
 			t.Logf("the slowest of %d real webhooks took %v", len(acknowledged), slowest)
-			if slowest > time.Second && !raceDetector() {
+			if slowest > time.Second && !underRaceDetector() {
 				t.Errorf("a real webhook took %v, want a second at most", slowest)
 			}
-			s.allAreOpen(acknowledged)
-			s.staysWithinMemory(p)
+			r.wantAllOpen(acknowledged)
+			r.wantBoundedMemory(p)
 		})
 	}
 }
 
 // holdConnections opens connections to pager that send a text and then neither
 // write nor read until the test ends. It opens 2,000 a second at most.
-func (s *site) holdConnections(n int, sent string) error {
+func (r *processRig) holdConnections(n int, sent string) error {
 	pace := rate.NewLimiter(2000, 100)
 	for range n {
-		if err := pace.Wait(s.t.Context()); err != nil {
+		if err := pace.Wait(r.t.Context()); err != nil {
 			return err
 		}
-		conn, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+		conn, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
 		if err != nil {
 			return err
 		}
-		s.t.Cleanup(func() { conn.Close() })
+		r.t.Cleanup(func() { conn.Close() })
 		_, _ = io.WriteString(conn, sent) // pager may have dropped it already
 	}
 	return nil

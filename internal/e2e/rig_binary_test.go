@@ -42,7 +42,8 @@ var buildOnce = sync.OnceValue(func() error {
 			return err
 		}
 	}
-	build := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", underRaceDetector()), "-o", binaryDir, "../../cmd/pager")
+	build := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", underRaceDetector()), "-o", binaryDir,
+		"../../cmd/pager")
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("build pager: %w\n%s", err, output)
 	}

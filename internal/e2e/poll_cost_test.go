@@ -1,0 +1,105 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+var pollCosts = flag.Bool("poll-costs", false, "measure the calls an hour for up to 1,000 repositories")
+
+// A cost counts pager's calls in an hour.
+type cost struct {
+	all, rest, graphQL int // the last two count against a limit
+	issueLists         int
+	peak               int // in one minute
+}
+
+// idleHour returns the cost of an hour in which nothing happens.
+func idleHour(t *testing.T, repos int) (c cost) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newPollingRig(t, "PAGER_GITHUB_REPOS=")
+		for i := range repos {
+			r.github.AddRepo(fmt.Sprint("maintainer/idle", i), fakehub.Settings{})
+		}
+		r.start()
+		r.advance(5*time.Minute + time.Duration(repos)*12*time.Second) // for the first polls
+		before := len(r.github.Calls("", ""))
+		r.advance(time.Hour)
+		minutes := map[int]int{}
+		for _, call := range r.github.Calls("", "")[before:] {
+			c.all++
+			checksAccess := call.Query.Get("per_page") == "1"
+			c.issueLists += oneIf(strings.HasSuffix(call.Path, "/issues") && !checksAccess)
+			c.graphQL += oneIf(call.Path == "/graphql")
+			c.rest += oneIf(call.Path != "/graphql" && call.Status != http.StatusNotModified)
+			minutes[call.At.Minute()]++
+			c.peak = max(c.peak, minutes[call.At.Minute()])
+		}
+	})
+	return c
+}
+
+func TestPollingLeavesCallsForButtons(t *testing.T) {
+	t.Parallel()
+	withPollingOnly(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "To close", "")
+		r.advance(time.Minute)
+		r.github.SetRateLimit(200)
+		for range 200 {
+			r.repo.OpenIssue("teammate", "A chore", "").Comment("teammate", "Noted.")
+		}
+		r.repo.OpenIssue("visitor", "Last", "")
+		r.advance(30 * time.Minute)
+		r.wantNoCard("Last")
+		r.wantText(strings.Join(r.health().Notes, "\n"), "kept for buttons")
+		r.press(r.card("To close"), "Close", "Confirm")
+		r.waitIdle()
+		wantEqual(r, "closed", issue.State().Closed, true)
+		r.advance(time.Hour)
+		r.card("Last")
+	})
+}
+
+func TestBesideWebhooksPollingIsHourly(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		r.hook.SetMode(fakehub.Hold)
+		r.repo.OpenIssue("visitor", "Never delivered", "")
+		r.advance(55 * time.Minute)
+		r.wantNoCard("Never delivered")
+		r.advance(6 * time.Minute)
+		r.card("Never delivered")
+	}, pollingOn)
+}
+
+func TestIdleRepositoriesAreNearlyFree(t *testing.T) {
+	t.Parallel()
+	if c := idleHour(t, 10); c.all < 10*120 || c.rest > 10 {
+		t.Errorf("ten idle repositories made %d calls in an hour and %d counted, want at least 1200 and at most 10", c.all, c.rest)
+	}
+}
+
+// Run with: go test ./internal/e2e -run TestCallsAnHour -v -poll-costs
+func TestCallsAnHour(t *testing.T) {
+	t.Parallel()
+	if !*pollCosts {
+		t.Skip("this measures for the manual, and takes a minute; ask for it with -poll-costs")
+	}
+	for _, repos := range []int{1, 100, 1000} {
+		c := idleHour(t, repos)
+		t.Logf("%d repositories: %d calls, of which %d count for REST and %d for GraphQL; %d in the busiest minute; each is read every %v",
+			repos, c.all, c.rest, c.graphQL, c.peak, (time.Hour * time.Duration(repos) / time.Duration(c.issueLists)).Round(time.Second))
+		overHourly := repos <= 100 && c.rest > 5000/4
+		overPeak := c.peak > 900/2
+		if overHourly || overPeak {
+			t.Error("that is over a quarter of the hourly limit, or half of a minute's")
+		}
+	}
+}

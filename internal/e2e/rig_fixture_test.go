@@ -1,0 +1,57 @@
+package e2e
+
+import (
+	"log/slog"
+
+	"github.com/pager/pager/internal/demo"
+	"github.com/pager/pager/internal/sandbox"
+	"github.com/pager/pager/internal/sandbox/fakegram"
+	"github.com/pager/pager/internal/sandbox/fakehub"
+)
+
+// The ids, secrets and in-memory hosts of a fixture.
+const (
+	mainChat      = demo.ChatID
+	maintainerID  = demo.UserID
+	webhookSecret = demo.WebhookSecret
+	githubToken   = demo.GitHubToken
+
+	pagerHost    = demo.PagerHost
+	telegramHost = demo.TelegramHost
+	githubHost   = demo.GitHubHost
+)
+
+// The exit codes that the manual promises.
+const (
+	exitOK      = 0
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// A fixture is what both rigs have: the stand-ins, the repository acme/shop, its maintainer as
+// a Telegram user, and pager's settings. The fields keep their names from the first release,
+// because released_story_test.go has to compile there too.
+type fixture struct {
+	*demo.Stage
+	network  *sandbox.Network
+	telegram *fakegram.Server
+	github   *fakehub.Hub
+	repo     *fakehub.Repo
+	person   fakegram.User
+}
+
+func newFixture(dir string, log *slog.Logger, settings ...string) *fixture {
+	return fixtureOf(demo.NewStage(dir, log, settings...))
+}
+
+func fixtureOf(s *demo.Stage) *fixture {
+	return &fixture{Stage: s, network: s.Network, telegram: s.Telegram, github: s.GitHub, repo: s.Repo, person: s.Person}
+}
+
+func (s *fixture) cards(texts ...string) []fakegram.Message { return s.Cards(texts...) }
+
+func hookConfig() fakehub.HookConfig { return demo.Hook() }
+
+// label returns the full label of the card's button with a text, or the text itself if there
+// is no such button.
+func label(card fakegram.Message, buttonText string) string { return demo.Label(card, buttonText) }
