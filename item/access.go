@@ -47,9 +47,9 @@ type UnreadableRepo struct {
 	Name string `json:"name"`
 	// Public is false also if that is not known: a repository that has vanished
 	// may well have been made private.
-	Public bool       `json:"public,omitempty"`
-	Parts  []RepoPart `json:"parts"`
-	Why    string     `json:"why,omitempty"` // GitHub's answer
+	Public  bool        `json:"public,omitempty"`
+	Parts   []RepoPart  `json:"parts"`
+	Failure CallFailure `json:"failure,omitzero"` // of the first of the parts
 }
 
 // Signal returns the signal that replaces what was known.
@@ -68,7 +68,7 @@ func (l LostAccess) public() *LostAccess {
 			l.Withheld++
 			continue
 		}
-		repo.Why = ""
+		repo.Failure = CallFailure{}
 		l.Repos = append(l.Repos, repo)
 	}
 	return &l

@@ -21,8 +21,8 @@ type Unreadable struct {
 
 // A Loss is a part of a repository that cannot be read.
 type Loss struct {
-	Since time.Time `json:"since"` // when that was first seen
-	Why   string    `json:"why"`   // GitHub's answer
+	Since   time.Time        `json:"since"`            // when that was first seen
+	Failure item.CallFailure `json:"failure,omitzero"` // of the last check
 	// Confirmed is when it had lasted long enough to be a problem, or zero.
 	Confirmed time.Time `json:"confirmed,omitzero"`
 	// Dismissed is set once a person has pressed Done for it.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/github"
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
@@ -160,7 +161,7 @@ func unreadableRepos(all []records.Unreadable, wanted func(records.Loss) bool) (
 		repos = append(repos, health.UnreadableRepo{
 			Name:   u.Name,
 			Since:  first.Since,
-			Error:  first.Why,
+			Error:  github.Describe(first.Failure),
 			Hidden: u.Hidden,
 			Issues: slices.Contains(parts, item.PartIssues),
 			Pulls:  slices.Contains(parts, item.PartPulls),

@@ -1,6 +1,8 @@
 package card
 
 import (
+	"fmt"
+
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
 )
@@ -54,7 +56,7 @@ func accessContent(lost item.LostAccess) content {
 	c.lines = []telegram.HTML{"pager cannot read " + c.subtitle + ", so it can miss what needs you there."}
 	listed := lost.Repos[:min(len(lost.Repos), listedRepos)]
 	for _, repo := range listed {
-		why := prefixed(" · ", oneLine(repo.Why, 200))
+		why := prefixed(" · ", oneLine(callFailure(repo.Failure), 200))
 		c.lines = append(c.lines, "• "+oneLine(repo.Name, 150)+": "+unreadableParts(repo.Parts)+why)
 	}
 	if len(listed) > 0 {
@@ -78,4 +80,12 @@ func unreadableParts(parts []item.RepoPart) telegram.HTML {
 		names = append(names, partNames[part])
 	}
 	return telegram.Join(", ", names...)
+}
+
+// callFailure says how a call to GitHub failed. It is empty for no failure.
+func callFailure(f item.CallFailure) string {
+	if f.Status == 0 {
+		return f.Message
+	}
+	return fmt.Sprintf("GitHub answered %d: %s", f.Status, f.Message)
 }

@@ -23,19 +23,19 @@ import (
 // confirmAfter is how long a part of a repository must be unreadable to be a problem.
 const confirmAfter = 20 * time.Minute
 
-// NoteAccess stores the result of checking a repository. answers has GitHub's answer for
+// NoteAccess stores the result of checking a repository. failures has the failed call for
 // each part that could not be read. hidden is set if GitHub does not show the repository at all.
-func (in *Intake) NoteAccess(tx *store.Tx, repo item.Repo, hidden bool, answers map[item.RepoPart]string) error {
+func (in *Intake) NoteAccess(tx *store.Tx, repo item.Repo, hidden bool, failures map[item.RepoPart]item.CallFailure) error {
 	before, err := in.Records.Unreadable(tx, repo.ID, repo.Name)
 	if err != nil {
 		return err
 	}
 	now := time.Now().UTC()
 	u := records.Unreadable{ID: repo.ID, Name: repo.Name, Hidden: hidden, Losses: map[item.RepoPart]records.Loss{}}
-	u.Deleted = before.Deleted && len(answers) == len(item.RepoParts())
-	for part, answer := range answers {
+	u.Deleted = before.Deleted && len(failures) == len(item.RepoParts())
+	for part, failure := range failures {
 		loss := before.Losses[part]
-		loss.Why = answer
+		loss.Failure = failure
 		loss.Since = cmp.Or(loss.Since, now)
 		if loss.IsUnconfirmed() && now.Sub(loss.Since) >= confirmAfter {
 			loss.Confirmed = now
@@ -163,11 +163,11 @@ func (in *Intake) lostAccess(tx *store.Tx) (item.LostAccess, error) {
 			return lost, err
 		}
 		lost.Repos = append(lost.Repos, item.UnreadableRepo{
-			ID:     u.ID,
-			Name:   cmp.Or(repo.Name, u.Name),
-			Public: repo.ID != 0 && !repo.Private && !u.Hidden,
-			Parts:  parts,
-			Why:    u.Losses[parts[0]].Why,
+			ID:      u.ID,
+			Name:    cmp.Or(repo.Name, u.Name),
+			Public:  repo.ID != 0 && !repo.Private && !u.Hidden,
+			Parts:   parts,
+			Failure: u.Losses[parts[0]].Failure,
 		})
 		for _, part := range parts {
 			if confirmed := u.Losses[part].Confirmed; confirmed.After(lost.Grown) {

@@ -202,10 +202,10 @@ func TestADeletedRepositorySettlesOnlyItsOwnItems(t *testing.T) {
 
 func TestLostAccessIsReportedOnceItLastsAndItsItemsComeBackWithIt(t *testing.T) {
 	withIntake(t, func(f *fixture) {
-		checkAccess := func(answers map[item.RepoPart]string) {
-			f.check(f.records.Update(func(tx *store.Tx) error { return f.intake.NoteAccess(tx, shop, false, answers) }))
+		checkAccess := func(failures map[item.RepoPart]item.CallFailure) {
+			f.check(f.records.Update(func(tx *store.Tx) error { return f.intake.NoteAccess(tx, shop, false, failures) }))
 		}
-		refused := map[item.RepoPart]string{item.PartIssues: "Forbidden"}
+		refused := map[item.RepoPart]item.CallFailure{item.PartIssues: {Status: 403, Message: "Forbidden"}}
 		id, trouble := f.apply(opened(shop, 1)), item.LostAccess{}.Signal().ID()
 
 		checkAccess(refused)

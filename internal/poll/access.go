@@ -134,9 +134,9 @@ func (p *Poller) saveAccess(repo item.Repo, before records.Unreadable, result gi
 	if len(before.Losses) == 0 && len(result.Failures) == 0 {
 		return nil
 	}
-	failures := map[item.RepoPart]string{}
+	failures := map[item.RepoPart]item.CallFailure{}
 	for part, err := range result.Failures {
-		failures[part] = err.Error()
+		failures[part] = github.FailureOf(err)
 	}
 	return p.cfg.Records.Update(func(tx *store.Tx) error { return p.cfg.Intake.NoteAccess(tx, repo, result.Hidden, failures) })
 }
