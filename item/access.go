@@ -75,6 +75,7 @@ func (l LostAccess) public() *LostAccess {
 }
 
 // need sounds for the first repository. Those that follow only change the card.
+// The spelling of its part's key must never change: see [part].
 func (l LostAccess) need() Need {
 	switch {
 	case l.Total() > 0:

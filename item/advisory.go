@@ -31,6 +31,7 @@ const (
 // AdvisoryID returns the id of a vulnerability report.
 func AdvisoryID(ghsa string) ID { return newID(KindAdvisory, Advisory{GHSA: ghsa}.key(Repo{})) }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (a Advisory) key(Repo) string { return strings.ToLower(a.GHSA) }
 
 func (a Advisory) merge(o Advisory) Advisory {
@@ -66,6 +67,7 @@ func (a Advisory) Reminder(acknowledged bool, now time.Time) int {
 	}
 }
 
+// need builds the keys of parts, whose spelling must never change: see [part].
 func (a Advisory) need(it Item, now time.Time) Need {
 	switch {
 	case a.State.Ended != "":

@@ -63,6 +63,7 @@ func (a Alert) merge(o Alert) Alert {
 	return latest(a, o)
 }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (Alerts) key(repo Repo) string { return strconv.FormatInt(repo.ID, 10) }
 
 func (as Alerts) merge(o Alerts) Alerts {
@@ -135,6 +136,7 @@ func (as Alerts) traits() Traits {
 	return Traits{}
 }
 
+// need builds the keys of parts, whose spelling must never change: see [part].
 func (as Alerts) need(Item, time.Time) Need {
 	var need Need
 	for key, a := range as {
@@ -157,6 +159,7 @@ func (as Alerts) need(Item, time.Time) Need {
 	return need
 }
 
+// buttons builds what goes into seals, whose spelling must never change: see [Offer].
 func (as Alerts) buttons(Item) []Offer {
 	dismiss := Offer{Button: Dismiss, choices: []string{FalsePositive, UsedInTests, WontFix}}
 	onlySecrets := true

@@ -54,6 +54,7 @@ const listedPulls = 15
 // so its spelling must never change.
 func (p UpdatePull) Key() string { return fmt.Sprintf("%d#%d", p.Repo.ID, p.Number) }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (d Dependency) key(Repo) string { return strings.ToLower(d.Group) + "\x00" + d.Variant }
 
 // lookupKey is shared by all the variants of the update's group.
@@ -135,6 +136,7 @@ func (d Dependency) gone(repo Repo, how Verb, now time.Time) Facts {
 	return Facts{Dependency: &d}
 }
 
+// need builds the keys of parts, whose spelling must never change: see [part].
 func (d Dependency) need(Item, time.Time) Need {
 	need := Need{Ended: true, Reason: Because(ReasonUpdateEnded)}
 	open := d.Open()
@@ -151,6 +153,7 @@ func (d Dependency) need(Item, time.Time) Need {
 	return need
 }
 
+// buttons builds what goes into seals, whose spelling must never change: see [Offer].
 func (d Dependency) buttons(Item) []Offer {
 	merge := Offer{Button: MergeGreen}
 	for _, pull := range d.Listed() {

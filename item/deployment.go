@@ -63,6 +63,7 @@ func (d Deployment) contradicts(f Facts) bool {
 // GitHub can be asked. If there is no answer by then, it pages.
 const timerGrace = 30 * time.Second
 
+// key is hashed into the item's id, so its spelling must never change.
 func (d Deployment) key(repo Repo) string {
 	return fmt.Sprintf("%d/%d/%s", repo.ID, d.Run.ID, d.Environment)
 }
@@ -112,6 +113,7 @@ func (d Deployment) traits() Traits {
 	}
 }
 
+// need builds the keys of parts, whose spelling must never change: see [part].
 func (d Deployment) need(_ Item, now time.Time) Need {
 	due := d.Wait.At.Add(timerGrace)
 	switch {
@@ -133,6 +135,7 @@ func (d Deployment) need(_ Item, now time.Time) Need {
 	}
 }
 
+// buttons builds what goes into seals, whose spelling must never change: see [Offer].
 func (d Deployment) buttons(Item) []Offer {
 	pin := fmt.Sprint(d.Wait.Attempt, d.End.version())
 	return []Offer{{Button: Deploy, pin: pin}, {Button: Reject, pin: pin}}

@@ -27,6 +27,7 @@ type QuestionAnswer struct {
 // Signal returns the signal that asks the question, or withdraws it.
 func (q Question) Signal() Signal { return Signal{Kind: KindQuestion, Facts: Facts{Question: &q}} }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (q Question) key(Repo) string { return q.Name }
 func (Question) url(Repo) string   { return "" }
 
@@ -52,6 +53,7 @@ func (q Question) need(Item, time.Time) Need {
 	}
 }
 
+// buttons builds what goes into seals, whose spelling must never change: see [Offer].
 func (q Question) buttons(Item) []Offer {
 	var offers []Offer
 	for _, option := range q.Options {

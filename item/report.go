@@ -14,6 +14,7 @@ type Report struct {
 // Signal returns the signal that makes a report.
 func (r Report) Signal() Signal { return Signal{Kind: KindReport, Facts: Facts{Report: &r}} }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (r Report) key(Repo) string     { return r.Name }
 func (r Report) merge(Report) Report { return r }
 func (Report) url(Repo) string       { return "" }

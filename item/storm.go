@@ -126,10 +126,12 @@ func (s Storm) Addressees() (logins []string) {
 	return slices.Compact(logins)
 }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (s Storm) key(Repo) string   { return fmt.Sprint(s.Chat) }
 func (s Storm) merge(Storm) Storm { return s }
 func (Storm) url(Repo) string     { return "" }
 
+// need builds the keys of parts, whose spelling must never change: see [part].
 func (s Storm) need(_ Item, now time.Time) Need {
 	if len(s.Groups) == 0 {
 		return Need{Ended: true, Reason: Because(ReasonNothingFolded)}
@@ -151,6 +153,7 @@ func (s Storm) need(_ Item, now time.Time) Need {
 	return need
 }
 
+// buttons builds what goes into seals, whose spelling must never change: see [Offer].
 func (s Storm) buttons(Item) []Offer {
 	var offers []Offer
 	for _, g := range s.Groups[:min(len(s.Groups), ListedGroups)] {

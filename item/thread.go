@@ -56,6 +56,7 @@ func ThreadID(kind Kind, repo int64, number int) ID {
 	return newID(kind, Thread{Number: number}.key(Repo{ID: repo}))
 }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (t Thread) key(repo Repo) string { return fmt.Sprintf("%d#%d", repo.ID, t.Number) }
 
 func (t Thread) merge(o Thread) Thread {
@@ -128,6 +129,7 @@ func (t Thread) traits() Traits {
 	return Traits{Author: h.Author.Login, Bot: h.Author.Bot, Labels: h.Labels, Draft: h.Draft, Branch: t.Refs.Base}
 }
 
+// buttons builds what goes into seals, whose spelling must never change: see [Offer].
 func (t Thread) buttons(it Item) []Offer {
 	offers := []Offer{{Button: Reply}}
 	switch {

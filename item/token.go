@@ -22,11 +22,13 @@ func (t Token) Signal() Signal { return Signal{Kind: KindToken, Facts: Facts{Tok
 // LastDay reports whether the token has less than a day left at now.
 func (t Token) LastDay(now time.Time) bool { return !t.Expires.IsZero() && t.Expires.Sub(now) <= day }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (t Token) key(Repo) string     { return t.Name }
 func (t Token) merge(o Token) Token { return latest(t, o) }
 func (Token) url(Repo) string       { return "" }
 func (Token) buttons(Item) []Offer  { return nil }
 
+// need builds the keys of parts, whose spelling must never change: see [part].
 func (t Token) need(_ Item, now time.Time) Need {
 	// Each stage has a key of its own, and so brings a new card.
 	alarm := func(reason ReasonCode, stage string) Need {

@@ -54,6 +54,7 @@ func (t Trouble) Public() *Trouble {
 	return &t
 }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (t Trouble) key(Repo) string {
 	if t.Access != nil {
 		return "\x00access" // no flow has this name
@@ -94,6 +95,7 @@ func (t Trouble) need(Item, time.Time) Need {
 	return Need{Open: true, Reason: Because(ReasonTrouble), newest: failed[len(failed)-1].version(), newestNews: NewsMinor}
 }
 
+// buttons builds what goes into seals, whose spelling must never change: see [Offer].
 func (t Trouble) buttons(Item) []Offer {
 	if t.Flow == "" {
 		return nil

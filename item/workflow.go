@@ -41,6 +41,7 @@ func WorkflowAfter(id int64, branch string, run Run) *Workflow {
 	return w
 }
 
+// key is hashed into the item's id, so its spelling must never change.
 func (w Workflow) key(repo Repo) string { return fmt.Sprintf("%d/%d/%s", repo.ID, w.ID, w.Branch) }
 
 func (w Workflow) merge(o Workflow) Workflow {
@@ -144,6 +145,7 @@ func (w Workflow) whyRed() Reason {
 	}
 }
 
+// buttons builds what goes into seals, whose spelling must never change: see [Offer].
 func (w Workflow) buttons(Item) []Offer {
 	if jobs := w.FailedJobs(); jobs != nil && jobs.None {
 		return nil // GitHub has nothing to run again
