@@ -185,7 +185,7 @@ func (f GitHubFacts) faults(now time.Time) []fault {
 	}
 	all = append(all, f.Calls.faults(githubOutage, now)...)
 	for _, hook := range f.BrokenHooks {
-		all = append(all, fault{Code: hookBroken, Of: hook.Of, Error: hook.How})
+		all = append(all, fault{Code: hookBroken, Of: hook.Of, Error: hook.Status, HTTPStatus: hook.Code})
 	}
 	if len(f.Unreadable) > 0 {
 		all = append(all, unreadableFault(f.Unreadable))

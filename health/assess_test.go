@@ -72,7 +72,8 @@ func token(f health.TokenFacts) health.Facts {
 func TestEachCauseIsOneProblemWithAFix(t *testing.T) {
 	loggedOut := health.TelegramFacts{UpdatesFailingSince: ago(15 * time.Minute), UpdatesError: "logged out"}
 	causeAndSymptoms := health.TelegramFacts{TokenRefusal: "revoked", UpdatesFailingSince: ago(day), CardWaitingSince: ago(day)}
-	hooks := []health.BrokenHook{{Of: "acme/shop", How: "a 404"}}
+	hooks := []health.BrokenHook{{Of: "acme/shop", Status: "Not Found", Code: 404}}
+	intercepted := []health.BrokenHook{{Of: "acme", Status: "OK", Code: 200}}
 	repos := []health.UnreadableRepo{{Name: "acme/shop", Runs: true, Error: "403"}}
 	for want, facts := range map[string]health.Facts{
 		"not completed for 1h0m; see pager's log":    runs(health.ScheduleFacts{Period: 2 * time.Second, Completed: ago(time.Hour)}),
@@ -87,7 +88,8 @@ func TestEachCauseIsOneProblemWithAFix(t *testing.T) {
 		"presses do not arrive; ":                    telegram(health.TelegramFacts{Webhook: true, WebhookMissing: true}),
 		"webhook is failing (502); ":                 telegram(health.TelegramFacts{Webhook: true, WebhookError: "502"}),
 		"credential (Bad credentials); ":             github(health.GitHubFacts{Refusal: "Bad credentials"}),
-		"webhook of acme/shop is broken (a 404); ":   github(health.GitHubFacts{BrokenHooks: hooks}),
+		"acknowledged by something other than":       github(health.GitHubFacts{BrokenHooks: intercepted}),
+		`deliveries end in "Not Found" (404)); `:     github(health.GitHubFacts{BrokenHooks: hooks}),
 		"nothing is being watched; ":                 github(health.GitHubFacts{WatchingNothing: true}),
 		"github.token expires in 7 days; ":           token(health.TokenFacts{Expires: now.Add(7 * day)}),
 		"github.token has expired; ":                 token(health.TokenFacts{Expires: now}),

@@ -101,8 +101,10 @@ type GitHubFacts struct {
 type BrokenHook struct {
 	// Of names the hook's owner: "acme/shop", "acme" or "the App".
 	Of string
-	// How says what happens, such as "deliveries get 502 Bad Gateway".
-	How string
+	// Status and Code are what GitHub's log has on the latest delivery: its text, such as
+	// "timed out", and the HTTP status or 0. With a 2xx, something else has acknowledged it.
+	Status string
+	Code   int
 }
 
 // An UnreadableRepo is a watched repository that pager cannot read, or not all of it.

@@ -40,10 +40,11 @@ type fault struct {
 	Start time.Time `json:"start"`
 	End   time.Time `json:"end,omitzero"`
 
-	Error   string           `json:"error,omitempty"`
-	Expires time.Time        `json:"expires,omitzero"`
-	Repos   []UnreadableRepo `json:"repos,omitempty"` // the first few
-	Count   int              `json:"count,omitempty"` // of all the repositories
+	Error      string           `json:"error,omitempty"`
+	HTTPStatus int              `json:"http_status,omitempty"`
+	Expires    time.Time        `json:"expires,omitzero"`
+	Repos      []UnreadableRepo `json:"repos,omitempty"` // the first few
+	Count      int              `json:"count,omitempty"` // of all the repositories
 
 	// inGrace is set while it has not lasted long enough to be a problem. The report
 	// has it among the notes until then.
@@ -102,7 +103,7 @@ func (f fault) describe(now time.Time) (cause, advice string) {
 		return fmt.Sprintf("calls to GitHub have been failing for %s (%s)", age, f.Error),
 			"check the network, the credential's account, and what else uses it"
 	case hookBroken:
-		return fmt.Sprintf("the GitHub webhook of %s is broken (%s)", f.Of, f.Error),
+		return fmt.Sprintf("the GitHub webhook of %s is broken (%s)", f.Of, f.describeDeliveries()),
 			"check that its URL reaches pager and its secret is github.webhook_secret"
 	case reposUnreadable:
 		return cannotRead(f.Repos, f.Count),
@@ -120,6 +121,13 @@ func (f fault) describe(now time.Time) (cause, advice string) {
 	default: // from the history of another version
 		return string(f.Code), "see pager's log"
 	}
+}
+
+func (f fault) describeDeliveries() string {
+	if f.HTTPStatus >= 200 && f.HTTPStatus < 300 {
+		return "deliveries are acknowledged by something other than this pager"
+	}
+	return fmt.Sprintf("deliveries end in %q (%d)", f.Error, f.HTTPStatus)
 }
 
 // namedRepos is how many unreadable repositories a sentence names.

@@ -145,7 +145,9 @@ func (p *Pager) addRepoFacts(facts *health.Facts) error {
 		facts.GitHub.NoWebhookYet = true
 	}
 	for _, owner := range slices.Sorted(maps.Keys(webhooks.Broken)) {
-		facts.GitHub.BrokenHooks = append(facts.GitHub.BrokenHooks, health.BrokenHook{Of: owner, How: webhooks.Broken[owner]})
+		delivery := webhooks.Broken[owner]
+		hook := health.BrokenHook{Of: owner, Status: delivery.Status, Code: delivery.Code}
+		facts.GitHub.BrokenHooks = append(facts.GitHub.BrokenHooks, hook)
 	}
 	return nil
 }

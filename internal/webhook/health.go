@@ -14,7 +14,7 @@ type Health struct {
 	// of an organisation's or the App's hook.
 	Arriving bool
 	// Broken says what happens to the deliveries of each broken hook, by the hook's owner.
-	Broken map[string]string
+	Broken map[string]records.FailedDelivery
 	// Notes say what the credential may not do.
 	Notes []string
 }
@@ -33,7 +33,7 @@ func (r *Receiver) Health() (Health, error) {
 	if err != nil {
 		return Health{}, err
 	}
-	health := Health{Arriving: arriving, Broken: map[string]string{}}
+	health := Health{Arriving: arriving, Broken: map[string]records.FailedDelivery{}}
 
 	var refusal string // one example of where hooks or their attempts cannot be listed
 	repoNames := map[int64]string{}
@@ -46,7 +46,7 @@ func (r *Receiver) Health() (Health, error) {
 	for _, hook := range hooks {
 		owner := github.NamedHook{Hook: github.Hook{ID: hook.ID, Org: hook.Org}, RepoName: repoNames[hook.Repo]}.Owner()
 		if hook.Broken != nil {
-			health.Broken[owner] = describeFailedDelivery(*hook.Broken)
+			health.Broken[owner] = *hook.Broken
 		}
 		if !hook.Refusal.IsZero() {
 			refusal = owner + ": " + github.Describe(hook.Refusal)
@@ -73,12 +73,4 @@ func (r *Receiver) areArriving(hooks []records.Hook) (bool, error) {
 	}
 	watched, err := r.cfg.Records.ExistingWatchedRepos(r.cfg.Policy())
 	return slices.ContainsFunc(watched, func(repo records.Repo) bool { return !repo.Delivered.IsZero() }), err
-}
-
-func describeFailedDelivery(d records.FailedDelivery) string {
-	attempt := github.DeliveryAttempt{Code: d.Code}
-	if attempt.OK() {
-		return "deliveries are acknowledged by something other than this pager"
-	}
-	return fmt.Sprintf("deliveries end in %q (%d)", d.Status, d.Code)
 }

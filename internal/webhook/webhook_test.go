@@ -52,18 +52,15 @@ func TestAMissedWebhookIsRedeliveredOnce(t *testing.T) {
 }
 
 func TestAWebhookThatNeverArrivesIsFetchedAndItsHookIsBrokenUntilItDelivers(t *testing.T) {
-	for status, says := range map[int32]string{
-		http.StatusNotFound: "(404)",
-		http.StatusOK:       "acknowledged by something other than this pager",
-	} {
+	for _, status := range []int32{http.StatusNotFound, http.StatusOK} {
 		withFixture(t, func(f *fixture) {
 			f.interceptStatus.Store(http.StatusBadGateway)
 			f.Repo.OpenIssue("visitor", "Missed", "")
 			f.interceptStatus.Store(status)
 			f.runStep()
 			f.WantTitles("Missed")
-			if how := f.health().Broken["owner/app"]; !strings.Contains(how, says) || f.redeliveries() != 3 {
-				f.Errorf("after %d redeliveries health says %q, want 3 and %q", f.redeliveries(), how, says)
+			if got := f.health().Broken["owner/app"]; got.Code != int(status) || f.redeliveries() != 3 {
+				f.Errorf("after %d redeliveries health has %+v, want 3 and %d", f.redeliveries(), got, status)
 			}
 			f.interceptStatus.Store(0)
 			f.Repo.OpenIssue("visitor", "Delivered", "")
