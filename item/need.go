@@ -20,6 +20,9 @@ type Need struct {
 	Reason        Reason // why it is open, or why not
 	Next          Wake   // when the need changes by itself
 
+	// Turns says whose turn it is. An open need without any is anyone's: see [Item.Turns].
+	Turns []Turn
+
 	// What is waiting comes in two shapes.
 	//
 	// Some facts replace each other, such as the outsiders' comments on an issue. Only

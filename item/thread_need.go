@@ -1,6 +1,7 @@
 package item
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -114,6 +115,10 @@ func (t Thread) need(it Item, _ time.Time) Need {
 	}
 	if unanswered {
 		need.openFor(Reason{Code: ReasonUnanswered, By: newest.By.Login, Verb: newest.Verb})
+		need.Turns = append(need.Turns, Turn{
+			Person: Anyone, Reason: TurnOutsider, Since: newest.At, Cause: t.withText(newest),
+			Key: fmt.Sprint(TurnOutsider, newest.version()),
+		})
 		// A monitor reopens its issue for each new outage.
 		reopenedByBot := newest.Verb == Reopened && newest.By.Bot
 		if reopenedByBot && it.Routing.Level == LevelUrgent {
@@ -123,6 +128,7 @@ func (t Thread) need(it Item, _ time.Time) Need {
 	for _, request := range t.OpenRequests() {
 		need.openFor(Reason{Code: ReasonRequest, By: request.By.Login, To: request.Name})
 		need.parts = append(need.parts, t.partsOf(request)...)
+		need.Turns = append(need.Turns, t.turnsOf(request)...)
 	}
 
 	need.OnlyMergeLeft = need.Open && !unanswered && len(need.parts) == 0
@@ -131,6 +137,18 @@ func (t Thread) need(it Item, _ time.Time) Need {
 		need.Reason = t.whyQuiet()
 	}
 	return need
+}
+
+func (t Thread) turnsOf(request Request) []Turn {
+	reasons := map[Verb]TurnReason{Mentioned: TurnMention, Assigned: TurnAssignment, AskedForReview: TurnReview}
+	var turns []Turn
+	for _, login := range request.To {
+		turns = append(turns, Turn{
+			Person: login, Reason: cmp.Or(reasons[request.Verb], TurnComment), Since: request.At,
+			Cause: t.withText(request.Activity), Key: fmt.Sprint(login, " ", request.key(), request.version()),
+		})
+	}
+	return turns
 }
 
 // partsOf returns the parts for an open request and the unanswered ones before it. Those
