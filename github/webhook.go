@@ -32,15 +32,15 @@ const (
 // A WebhookHandler is the endpoint for GitHub's webhooks.
 type WebhookHandler struct {
 	secret []byte
-	store  func(Delivery) error
+	save   func(Delivery) error
 	log    *slog.Logger
 	large  chan struct{} // a semaphore for reading large bodies
 }
 
-// NewWebhookHandler returns a handler that acknowledges a delivery only once store has
+// NewWebhookHandler returns a handler that acknowledges a delivery only once save has
 // returned nil. With an empty secret it refuses every request.
-func NewWebhookHandler(secret string, store func(Delivery) error, log *slog.Logger) *WebhookHandler {
-	return &WebhookHandler{secret: []byte(secret), store: store, log: log, large: make(chan struct{}, largeAtOnce)}
+func NewWebhookHandler(secret string, save func(Delivery) error, log *slog.Logger) *WebhookHandler {
+	return &WebhookHandler{secret: []byte(secret), save: save, log: log, large: make(chan struct{}, largeAtOnce)}
 }
 
 func tooLarge() *httperr.Error {
@@ -62,7 +62,7 @@ func (h *WebhookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusAccepted)
 }
 
-// receive reads and verifies a request, and has it stored.
+// receive reads a request, verifies its signature, parses it and saves it.
 func (h *WebhookHandler) receive(r *http.Request) *httperr.Error {
 	signature := r.Header.Get(gogithub.SHA256SignatureHeader)
 	switch {
@@ -77,10 +77,10 @@ func (h *WebhookHandler) receive(r *http.Request) *httperr.Error {
 
 	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), smallPayload)+bytes.MinRead))
 	_, err := body.ReadFrom(io.LimitReader(r.Body, smallPayload))
-	if err == nil && body.Len() == smallPayload {
+	if err == nil && body.Len() == smallPayload { // a large body, which must wait for its turn
 		select {
 		case h.large <- struct{}{}:
-			defer func() { <-h.large }()
+			defer func() { <-h.large }() // the body stays in memory until it has been saved
 		case <-r.Context().Done(): // the connection was dropped, so free its buffer
 			return cutOff()
 		case <-time.After(readTimeout / 2):
@@ -102,7 +102,7 @@ func (h *WebhookHandler) receive(r *http.Request) *httperr.Error {
 	if err != nil {
 		return httperr.New(http.StatusBadRequest, err.Error())
 	}
-	if err := h.store(delivery); err != nil {
+	if err := h.save(delivery); err != nil {
 		h.log.Error("A webhook could not be stored", "delivery", delivery.GUID, "error", err)
 		return httperr.New(http.StatusServiceUnavailable, "pager cannot store this now; it will ask for it again")
 	}

@@ -54,7 +54,7 @@ type Dialogue struct {
 	Outcome *Outcome `json:"outcome,omitempty"`
 	// Unposted is the last comment that was sent and is not known to have arrived.
 	Unposted *Unposted `json:"unposted,omitempty"`
-	// MergePressed is when Merge was last pressed with success. It is kept after the
+	// MergePressed is when the last Merge that succeeded was confirmed. It is kept after the
 	// outcome is gone, because a merge queue may drop the pull request much later.
 	MergePressed time.Time `json:"merge_pressed,omitzero"`
 }

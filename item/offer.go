@@ -37,6 +37,9 @@ func (o Offer) Seal() string {
 	return base64.RawURLEncoding.EncodeToString(sum[:15])
 }
 
+// sealWithoutChoice returns the seal that the button had before a choice was made.
+func (o Offer) sealWithoutChoice() string { return Offer{pin: o.pin}.Seal() }
+
 // hasSeal reports whether a seal is the offer's, on a card that this pager or an earlier one sent.
 func (o Offer) hasSeal(seal string) bool {
 	return seal == o.Seal() || seal == o.inFormat1().Seal()

@@ -25,7 +25,7 @@ type Ending struct {
 	Tally  Tally  `json:"tally,omitzero"`  // for a dependency update; zero unless the card should show it
 }
 
-// An Outcome is an item's last action, once that has ended.
+// An Outcome is what an item keeps of its last action: the action, and its [Ending].
 type Outcome struct {
 	Action Action `json:"action"`
 	Ending

@@ -75,7 +75,7 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 	case EffectAsk, EffectAskForComment:
 		it.Dialogue.Prompt = &Prompt{
 			Button: offer.Button,
-			Seal:   Offer{pin: offer.pin}.Seal(), // of the button before any choice was made
+			Seal:   offer.sealWithoutChoice(),
 			Choice: offer.Choice,
 			By:     p.By,
 			At:     now,

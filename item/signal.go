@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// A Signal is something that GitHub said about one subject, in a webhook or in an
-// answer of its API. Its facts are partial: they hold only what that message told.
+// A Signal is what one message said about one subject. Most are from GitHub, in a webhook
+// or in an answer of its API. Its facts are partial: they hold only what that message told.
 type Signal struct {
 	Kind Kind
 	Repo Repo
@@ -19,7 +19,8 @@ type Signal struct {
 	// signal is then for each stored item of its kind with that [Subject.LookupKey].
 	LookupKey string
 	// FromAPI is set when pager has read the subject's present state, as it does for a
-	// card's details. Such a signal never leads to another read.
+	// card's details. Such a signal never leads to another read. It is not set for a
+	// change that a poll has found, which counts as a webhook.
 	FromAPI bool
 }
 

@@ -60,6 +60,7 @@ func laneOf(sortKey string) Lane {
 }
 
 var (
+	// byPending lists the pending renders by lane, the oldest first. Its name is stored data.
 	byPending = store.NewIndex("lag", func(rec Record) (string, bool) {
 		if rec.Pending == nil || rec.Pending.LeftToSchedule {
 			return "", false

@@ -7,7 +7,8 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// close is the action of Close, for an issue, a pull request or a discussion.
+// close is the action of Close, for an issue or a pull request. It must not be repeated
+// blindly, since somebody may have reopened the thread after the first try.
 func (r actionRun) close(ctx context.Context) (item.Ending, error) {
 	return item.Ending{}, r.nonIdempotentStep(ctx, "close", actionRun.tryClose)
 }

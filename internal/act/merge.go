@@ -49,6 +49,7 @@ func (r actionRun) mergePull(
 	if err != nil || requestID == "" {
 		return false, err
 	}
+	// The first step has made the request. This one only asks GitHub what became of it.
 	return githubStep(ctx, r, stepName+": join the queue", repo, func(ctx context.Context, gh repoClient) (bool, error) {
 		return gh.MergeOutcome(ctx, gh.repo, shown.number, requestID)
 	})
@@ -60,10 +61,14 @@ func (r actionRun) tryMerge(
 	ctx context.Context, gh repoClient, shown shownPull, condition mergeCondition,
 ) (requestID string, err error) {
 	pull, err := r.readUnchangedPull(ctx, gh, shown)
-	if err != nil || pull.Header.Ended == item.Merged {
+	if err != nil {
 		return "", err
 	}
-	if err := checkPullState(pull, flow.Try(ctx)); err != nil {
+	if pull.Header.Ended == item.Merged {
+		return "", nil // by an earlier try, or by somebody else
+	}
+	tryNumber := flow.Try(ctx)
+	if err := checkPullState(pull, tryNumber); err != nil {
 		return "", err
 	}
 	checks, err := r.readChecks(ctx, gh, shown.number, pull)
@@ -82,6 +87,7 @@ func (r actionRun) tryMerge(
 		return err
 	})
 	// GitHub can merge and still answer with an error, so read the pull request in any case.
+	// This read is also what puts "merged" on the card, without waiting for the webhook.
 	after, readErr := r.readUnchangedPull(ctx, gh, shown)
 	if readErr == nil && after.Header.Ended == item.Merged {
 		return "", nil

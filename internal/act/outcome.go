@@ -22,14 +22,14 @@ const (
 	maxChecks     = 440
 )
 
-// A checkResult is what a check found out about an action. The values are stored data.
-type checkResult string
+// A finding is what pager found out about an action whose outcome was unknown. The values are stored data.
+type finding string
 
 const (
-	checkDone     checkResult = "done"
-	checkNotDone  checkResult = "not done"
-	checkTooEarly checkResult = "not done so far" // GitHub may still carry out the last write
-	checkNoAnswer checkResult = "no answer"
+	foundDone     finding = "done"
+	foundNotDone  finding = "not done"
+	foundTooEarly finding = "not done so far" // GitHub may still carry out the last write
+	foundNoAnswer finding = "no answer"
 )
 
 // itemChanged wakes a run that is waiting for its next check. Its key is the item's id.
@@ -51,11 +51,13 @@ func (a *Actor) Recheck(tx *store.Tx, id item.ID) error {
 // The names and the order of its steps are stored data.
 type outcomeReport struct {
 	run        actionRun
-	details    item.Ending // what [actionSpec.perform] returned
+	ending     item.Ending // what [actionSpec.perform] returned
 	performErr error       // likewise
 
-	summary  string // of the latest report, as the audit log words it
-	notified bool   // no further notice is needed
+	// summary is the latest report as the audit log words it, such as "not done: it has
+	// conflicts". It is what the steps store, so the result is read back from its prefix.
+	summary  string
+	notified bool // no further notice is needed
 }
 
 // complete reports the outcome, corrects it if it is unknown, and notifies the person of
@@ -80,7 +82,7 @@ func (o *outcomeReport) complete(ctx context.Context) (string, error) {
 // reportFromRecords makes the first report, from what pager knows without asking GitHub.
 func (o *outcomeReport) reportFromRecords(ctx context.Context) (err error) {
 	o.summary, err = flow.Transact(ctx, "report", func(tx *store.Tx) (string, error) {
-		state, err := o.run.storedState(tx)
+		state, err := o.run.readState(tx)
 		if err != nil {
 			return "", err
 		}
@@ -104,7 +106,7 @@ func (o *outcomeReport) resolveUnknown(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if found == checkNoAnswer {
+		if found == foundNoAnswer {
 			// This may go on for days, so tell the person now.
 			err = o.notifyOnce(ctx)
 		} else {
@@ -120,29 +122,29 @@ func (o *outcomeReport) resolveUnknown(ctx context.Context) error {
 }
 
 // checkOutcome asks GitHub what became of the action, unless a webhook has already told.
-func (r actionRun) checkOutcome(ctx context.Context) (checkResult, error) {
+func (r actionRun) checkOutcome(ctx context.Context) (finding, error) {
 	state, err := r.loadState()
 	if err != nil {
 		return "", err
 	}
 	if state.isDone {
-		return checkDone, nil
+		return foundDone, nil
 	}
 	if !r.hasToken() {
-		return checkNoAnswer, nil // with the shared token, GitHub would answer about another account
+		return foundNoAnswer, nil // with the shared token, GitHub would answer about another account
 	}
 
 	askedAt := time.Now()
 	done, err := r.withAction(state.action).askGitHub(ctx)
 	switch {
 	case err != nil:
-		return checkNoAnswer, ctx.Err() // the step fails only if it was interrupted
+		return foundNoAnswer, ctx.Err() // the step fails only if it was interrupted
 	case done:
-		return checkDone, nil
+		return foundDone, nil
 	case askedAt.Sub(state.action.Unanswered) < maxWriteDelay:
-		return checkTooEarly, nil
+		return foundTooEarly, nil
 	default:
-		return checkNotDone, nil
+		return foundNotDone, nil
 	}
 }
 
@@ -155,16 +157,16 @@ func (r actionRun) askGitHub(ctx context.Context) (done bool, err error) {
 }
 
 // correct reports the outcome again, after a check that GitHub answered.
-func (o *outcomeReport) correct(ctx context.Context, found checkResult) (err error) {
+func (o *outcomeReport) correct(ctx context.Context, found finding) (err error) {
 	o.summary, err = flow.Transact(ctx, "correct the report", func(tx *store.Tx) (string, error) {
-		state, err := o.run.storedState(tx)
+		state, err := o.run.readState(tx)
 		if err != nil {
 			return "", err
 		}
 		switch found {
-		case checkDone:
+		case foundDone:
 			return o.save(tx, state, item.ResultDone)
-		case checkNotDone:
+		case foundNotDone:
 			return o.save(tx, state, item.ResultNotDone)
 		default:
 			return o.save(tx, state, item.ResultUnknown)
@@ -175,7 +177,7 @@ func (o *outcomeReport) correct(ctx context.Context, found checkResult) (err err
 
 // save puts a result on the card and in the audit log, and returns the log's summary.
 func (o *outcomeReport) save(tx *store.Tx, state storedState, result item.Result) (string, error) {
-	ending := o.details
+	ending := o.ending
 	ending.Result = result
 	if result != item.ResultDone {
 		ending.Reason = failureReason(o.performErr, state.action)
@@ -198,7 +200,7 @@ func (o *outcomeReport) notifyOnce(ctx context.Context) error {
 		result = item.ResultUnknown
 	}
 	_, err := flow.Transact(ctx, "tell who confirmed", func(tx *store.Tx) (bool, error) {
-		state, err := o.run.storedState(tx)
+		state, err := o.run.readState(tx)
 		if err != nil {
 			return false, err
 		}

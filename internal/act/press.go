@@ -89,7 +89,7 @@ func (a *Actor) storePress(press telegram.Press, data card.Data) (answer card.An
 
 // handle checks who pressed and in which chat, and passes the press on by its button.
 func (h pressHandler) handle() (card.Answer, error) {
-	route, isKnownChat, err := h.actor.Records.ConfiguredChat(h.tx, h.policy, h.press.Chat)
+	configuredID, isKnownChat, err := h.actor.Records.ConfiguredChat(h.tx, h.policy, h.press.Chat)
 	if err != nil {
 		return card.Answer{}, err
 	}
@@ -98,7 +98,7 @@ func (h pressHandler) handle() (card.Answer, error) {
 		return card.NotAllowed, nil
 	}
 	if h.data.Button == card.InboxPage {
-		return card.Answer{}, h.turnInboxPage(route)
+		return card.Answer{}, h.turnInboxPage(configuredID)
 	}
 
 	rec, err := h.actor.Records.Get(h.tx, h.data.Item)
@@ -122,15 +122,15 @@ func (h pressHandler) handleCardPress(rec records.Record) (card.Answer, error) {
 	if rec.Card.Blank {
 		return card.Withheld, nil
 	}
-	first, err := h.markSeen()
-	if err != nil || !first {
+	firstDelivery, err := h.markSeen()
+	if err != nil || !firstDelivery {
 		return card.Answer{}, err
 	}
 
 	press := item.Press{Button: h.data.Button, Seal: h.data.Seal, By: storedUser(h.press.From)}
 	result, refusal := rec.Press(press, h.policy.Options, h.now)
 	if refusal != nil {
-		return h.refuse(rec, refusal)
+		return h.answerRefusal(rec, refusal)
 	}
 	if !h.actor.hasTokenFor(h.press.From.ID, result.Button) {
 		return card.NeedsToken, nil
@@ -154,13 +154,13 @@ func (h pressHandler) isOnLiveCard(rec records.Record) bool {
 	return rec.ID != "" && rec.Card.ID == h.press.Message && rec.Card.Nonce == h.data.Nonce
 }
 
-// markSeen reports whether this is the first time that Telegram delivers the press.
+// markSeen records the press's id, and reports whether this is the first time that Telegram delivers the press.
 func (h pressHandler) markSeen() (first bool, err error) {
 	return h.actor.Records.MarkSeen(h.tx, "press "+h.press.ID)
 }
 
-// refuse answers a press that its item has refused.
-func (h pressHandler) refuse(rec records.Record, refusal error) (card.Answer, error) {
+// answerRefusal answers a press that its item has refused.
+func (h pressHandler) answerRefusal(rec records.Record, refusal error) (card.Answer, error) {
 	if errors.Is(refusal, item.ErrDoubleTap) {
 		return card.Refused(refusal), nil
 	}

@@ -81,8 +81,8 @@ func (a *Actor) stopAction(tx *store.Tx, it item.Item) error {
 
 // run is the flow's function. The run succeeds only if the action was done.
 func (r actionRun) run(ctx context.Context) (string, error) {
-	details, err := r.spec.perform(r, ctx)
-	report := outcomeReport{run: r, details: details, performErr: err}
+	ending, err := r.spec.perform(r, ctx)
+	report := outcomeReport{run: r, ending: ending, performErr: err}
 	return retry.Result(report.complete(ctx))
 }
 

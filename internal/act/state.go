@@ -14,7 +14,8 @@ type storedState struct {
 	isDone     bool // a write has gone out, and the records show its effect
 }
 
-func (r actionRun) storedState(tx *store.Tx) (storedState, error) {
+// readState reads the run's item and action from the records.
+func (r actionRun) readState(tx *store.Tx) (storedState, error) {
 	rec, err := r.actor.Records.Get(tx, r.item.ID)
 	if err != nil {
 		return storedState{}, err
@@ -22,7 +23,7 @@ func (r actionRun) storedState(tx *store.Tx) (storedState, error) {
 	state := storedState{item: rec.Item}
 	if stored := rec.ActionAt(r.action.At); stored != nil {
 		state.action = *stored
-		state.isUnderWay = stored == rec.Dialogue.Action
+		state.isUnderWay = stored == rec.Dialogue.Action // and not the one in an outcome
 	} else {
 		// The item has forgotten the action, so nothing shows that no write went out.
 		state.action = r.action
@@ -35,9 +36,9 @@ func (r actionRun) storedState(tx *store.Tx) (storedState, error) {
 	return state, err
 }
 
-// loadState is [actionRun.storedState] in a transaction of its own.
+// loadState is [actionRun.readState] in a transaction of its own.
 func (r actionRun) loadState() (storedState, error) {
-	return records.Read(r.actor.Records, r.storedState)
+	return records.Read(r.actor.Records, r.readState)
 }
 
 // withAction returns a copy of the run that has the given state of its action.

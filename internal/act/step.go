@@ -91,7 +91,7 @@ func (r actionRun) idempotentStep(ctx context.Context, name string, try func(con
 
 // nonIdempotentStep is for a try whose write must not take effect twice, such as posting
 // a comment. If a write has gone out before, it first asks GitHub whether that worked.
-// The run that try gets has the stored state of the action.
+// That makes the try harmless to repeat. The actionRun that try gets has the stored action.
 func (r actionRun) nonIdempotentStep(
 	ctx context.Context, name string,
 	try func(actionRun, context.Context, repoClient) error,
@@ -131,7 +131,8 @@ func (r actionRun) write(call func() error) error {
 		return callErr // the write stays stored as unanswered
 	}
 
-	// This write has a clear answer. An earlier one that had none is still in doubt.
+	// GitHub has accepted or refused this write, so it is no longer unanswered. What was
+	// stored about earlier writes is put back, since one of those may still be in doubt.
 	err = r.updateAction(func(action *item.Action) {
 		action.Sent = before.Sent || callErr == nil
 		action.Unanswered = before.Unanswered

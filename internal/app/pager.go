@@ -162,7 +162,7 @@ func (p *Pager) wireParts() error {
 	if err != nil {
 		return err
 	}
-	p.intake.Recheck = p.actor.Recheck
+	p.intake.Recheck = p.actor.Recheck // set last, since the intake and the actor call each other
 	return nil
 }
 
@@ -187,7 +187,7 @@ func (p *Pager) Run(ctx context.Context) error {
 	parts.Go(func() { p.pollGitHub(ctx) })
 	parts.Go(func() {
 		p.receiveUpdates(ctx)
-		p.actor.Wait()
+		p.actor.Wait() // for its last answers to presses
 	})
 	return p.Engine.Run(ctx)
 }

@@ -13,8 +13,8 @@ import (
 // disk fails more often, the server ends, so that its supervisor and its operator notice.
 const reopenAgainAfter = time.Minute
 
-// runOnFile runs a pager on pager.db, and replaces it after a failed sync. It builds the
-// first before it listens, so that a wrong setting fails the start.
+// runOnFile runs a pager on pager.db. After a failed fsync, it reopens the file and runs a new
+// pager. It builds the first pager before it listens, so that a wrong setting fails the start.
 func (s *Server) runOnFile(ctx context.Context) error {
 	p, err := s.openPager(ctx)
 	if err != nil {

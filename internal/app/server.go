@@ -19,9 +19,9 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// A Server is one "pager serve". It listens for as long as it runs, while its [Pager] may
-// be replaced: on a file after a failed sync (reopen.go), and on PostgreSQL for each term
-// as the leader (standby.go).
+// A Server is one "pager serve". It listens for as long as it runs, but may replace its
+// [Pager]. With pager.db, it does so after a failed fsync (reopen.go). With PostgreSQL, it
+// builds a new one each time that it becomes the leader (standby.go).
 type Server struct {
 	Config *config.Config
 	Log    *slog.Logger

@@ -18,8 +18,8 @@ type batch struct {
 	tx      *store.Tx
 	policy  item.Policy
 	source  item.Source
-	// mayFold is nil except for a backlog. It then has each item that a signal was applied
-	// to. The value is false for one that already had a card of its own, or waited for one.
+	// mayFold says which of the batch's items may go into a storm summary. It is nil
+	// except in [Intake.ApplyBacklog].
 	mayFold map[item.ID]bool
 }
 
@@ -124,15 +124,15 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 	if s.LookupKey != "" && rec.Kind != s.Kind {
 		return nil // a workflow and a deployment have the same lookup key for one run
 	}
-	if _, met := b.mayFold[id]; b.mayFold != nil && !met {
-		b.mayFold[id] = rec.Listing == nil || rec.Card.Fold != nil
-	}
+	b.noteIfMayFold(id, rec)
 
 	now := time.Now()
 	before := rec.Item
 	rec.Item = before.Apply(s, b.policy.Team).WithRepo(s.Repo)
-	// An item that is suspended for lack of access comes back with news, but not with a read.
-	if staysSuspended := rec.Routing.Unreadable && s.FromAPI; !staysSuspended {
+	// An item that is suspended for lack of access comes back when a webhook or a poll
+	// tells of a change. It does not when pager has only read it again.
+	staysSuspended := rec.Routing.Unreadable && s.FromAPI
+	if !staysSuspended {
 		rec.Routing = b.policy.Route(rec.Item, repoNames)
 	}
 	rec.Item = rec.WithoutStalePrompt(b.policy.Options, now)
@@ -149,10 +149,23 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 	if reflect.DeepEqual(rec.Item, before) {
 		return nil
 	}
-	// A read of GitHub is worth an entry only if it has changed the decision.
+	// Pager's own reads are worth a history entry only if they change whether or why the item pages.
 	decision := rec.Decide(now)
-	if !s.FromAPI || before.ID == "" || decision != before.Decide(now) {
+	isNewItem := before.ID == ""
+	if !s.FromAPI || isNewItem || decision != before.Decide(now) {
 		rec.AddHistory(now, item.HistoryEntry{Event: item.HistorySignal, Source: b.source, Decision: decision})
 	}
 	return b.intake.save(b.tx, rec)
+}
+
+// noteIfMayFold fills in mayFold, from an item's record as it was before the batch's first
+// signal for it. An item that already has a card of its own, or waits for one, is not folded.
+func (b batch) noteIfMayFold(id item.ID, rec records.Record) {
+	_, noted := b.mayFold[id]
+	if b.mayFold == nil || noted {
+		return
+	}
+	wasListed := rec.Listing != nil
+	wasFolded := rec.Card.Fold != nil
+	b.mayFold[id] = !wasListed || wasFolded
 }

@@ -28,8 +28,8 @@ type Intake struct {
 	SharedLogin func() string
 	// RequestDetails arranges, in the same write, for GitHub to be asked about an item.
 	RequestDetails func(*store.Tx, item.ID) error
-	// Recheck is called, in the same write, with an item that has news while the
-	// outcome of its last action is unknown.
+	// Recheck has GitHub asked again whether an item's last action was done. It is called,
+	// in the same write, when a signal comes while that is unknown.
 	Recheck func(*store.Tx, item.ID) error
 }
 

@@ -23,7 +23,7 @@ type unrecordedWrites struct {
 // pending mark. The item stays pending if it has changed meanwhile, or needs a cleanup.
 func (rd *render) recordRendered(change func(*records.Record)) error {
 	_, misnamed, topicErr := rd.misnamedTopic()
-	recordErr := rd.reconciler.record(func(tx *store.Tx) error {
+	recordErr := rd.reconciler.writeOrKeep(func(tx *store.Tx) error {
 		return rd.records.MarkRendered(tx, rd.rec, rd.now, func(rec *records.Record) (needsCleanup bool) {
 			change(rec)
 			return misnamed || len(rec.Card.Replaced) > 0
@@ -34,14 +34,14 @@ func (rd *render) recordRendered(change func(*records.Record)) error {
 
 // recordChange applies change to the stored record, without ending the render or causing another.
 func (rd *render) recordChange(change func(*records.Record)) error {
-	return rd.reconciler.record(func(tx *store.Tx) error {
+	return rd.reconciler.writeOrKeep(func(tx *store.Tx) error {
 		return rd.records.Modify(tx, rd.rec.ID, records.NoRender, change)
 	})
 }
 
-// record stores what a call to Telegram has done. If the store fails, it keeps write for
+// writeOrKeep stores what a call to Telegram has done. If the store fails, it keeps write for
 // retryUnrecorded and returns errCannotRecord. So write must be safe to repeat.
-func (r *Reconciler) record(write func(*store.Tx) error) error {
+func (r *Reconciler) writeOrKeep(write func(*store.Tx) error) error {
 	err := r.tryWrite(write)
 	if errors.Is(err, errCannotRecord) {
 		r.unrecorded.mu.Lock()

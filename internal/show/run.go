@@ -30,7 +30,8 @@ func (r *Reconciler) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		_ = r.retryUnrecorded() // writes that still fail are kept for the next round
 		now := time.Now()
-		if next, unlock := r.lockNext(throttle, now); unlock != nil {
+		next, unlock, found := r.lockNext(throttle, now)
+		if found {
 			throttle.start(next)
 			go func() {
 				next.err = r.renderAndNoteFailure(callCtx, next.id)
@@ -56,8 +57,8 @@ func (r *Reconciler) Run(ctx context.Context) {
 	}
 }
 
-// lockNext locks the first pending item that need not wait. If there is none, unlock is nil.
-func (r *Reconciler) lockNext(throttle *throttle, now time.Time) (next attempt, unlock func()) {
+// lockNext locks the first pending item that need not wait.
+func (r *Reconciler) lockNext(throttle *throttle, now time.Time) (next attempt, unlock func(), found bool) {
 	laneIsOpen := func(lane records.Lane) bool { return throttle.allowsLane(lane, now) }
 	tryLock := func(id item.ID) bool {
 		if throttle.allowsItem(id, now) {
@@ -69,7 +70,7 @@ func (r *Reconciler) lockNext(throttle *throttle, now time.Time) (next attempt, 
 	if err != nil {
 		r.log.Error("The cards that are waiting could not be read", "error", err)
 	}
-	return attempt{id: id, lane: lane, started: now}, unlock
+	return attempt{id: id, lane: lane, started: now}, unlock, unlock != nil
 }
 
 // renderAndNoteFailure renders a locked item, and returns an error if Run should try it

@@ -35,12 +35,18 @@ func (rd *render) sendCard(ctx context.Context) error {
 	return rd.sendToTargetChat(ctx)
 }
 
-func (rd *render) sendToTargetChat(ctx context.Context) error {
-	getChat := rd.reconciler.chatInfo
+// targetChatInfo describes the chat that a new card goes to. If it matters to the card
+// whether that chat is public, an old answer from Telegram is not trusted.
+func (rd *render) targetChatInfo(ctx context.Context) (chatInfo, error) {
 	if rd.rec.DependsOnAudience() {
-		getChat = rd.reconciler.confirmedChatInfo
+		return rd.reconciler.confirmedChatInfo(ctx, rd.targetChat)
 	}
-	chat, err := getChat(ctx, rd.targetChat)
+	return rd.reconciler.chatInfo(ctx, rd.targetChat)
+}
+
+// sendToTargetChat draws a new card, sends it and records it.
+func (rd *render) sendToTargetChat(ctx context.Context) error {
+	chat, err := rd.targetChatInfo(ctx)
 	if err != nil {
 		return err
 	}
@@ -48,12 +54,12 @@ func (rd *render) sendToTargetChat(ctx context.Context) error {
 	if !audience.seesNeedOf(rd.rec.Item, rd.now) {
 		return ErrPublic
 	}
-	view, _ := audience.View(rd.rec.Item)
+	visiblePart, _ := audience.View(rd.rec.Item) // seesNeedOf has found that there is one
 	if rd.rec.HasNewNeed(rd.now) {
-		view.Dialogue.Outcome = nil // the last action was about the old need, such as an earlier failure
+		visiblePart.Dialogue.Outcome = nil // the last action was about the old need, such as an earlier failure
 	}
 	nonce := rand.Text()[:nonceLength]
-	drawn := card.Draw(view, nonce, rd.policy, rd.now)
+	drawn := card.Draw(visiblePart, nonce, rd.policy, rd.now)
 	sound := rd.rec.SoundOfNewCard(rd.circumstances())
 
 	message := outgoing{content: drawn, silent: !sound.Now, rejected: rd.rejected}
@@ -117,5 +123,5 @@ func (rd *render) replaceCard(rec *records.Record, c records.Card, sound records
 	if sameOutcome && rd.rec.HasNewNeed(rd.now) {
 		rec.Dialogue.Outcome = nil // the card was drawn without it
 	}
-	rec.Item = rec.Returned(rd.rec.Item, rd.now)
+	rec.Item = rec.Returned(rd.rec.Item, rd.now) // clears the snooze whose end has brought this card
 }

@@ -230,7 +230,7 @@ func (rd *render) recordTopicIfCurrent(ctx context.Context, id int64, topic reco
 }
 
 func (rd *render) recordTopic(topic records.Topic) error {
-	return rd.reconciler.record(func(tx *store.Tx) error { return rd.records.SetTopic(tx, topic) })
+	return rd.reconciler.writeOrKeep(func(tx *store.Tx) error { return rd.records.SetTopic(tx, topic) })
 }
 
 // lockTopic returns the topic id that is stored for topic's owner. No other render

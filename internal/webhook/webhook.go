@@ -73,7 +73,7 @@ func New(cfg Config) (*Receiver, error) {
 // Receiving the same webhook again changes nothing.
 func (r *Receiver) Receive(d github.Delivery) error {
 	return r.cfg.Records.Update(func(tx *store.Tx) error {
-		if err := r.noteRepoDelivered(tx, d.Repo); err != nil {
+		if err := r.updateRepo(tx, d.Repo); err != nil {
 			return err
 		}
 		if err := r.noteHookDelivered(tx, d.Hook); err != nil {
@@ -83,9 +83,9 @@ func (r *Receiver) Receive(d github.Delivery) error {
 	})
 }
 
-// noteRepoDelivered records that a repository's webhooks are arriving. To save writes,
-// it updates the time once an hour at most.
-func (r *Receiver) noteRepoDelivered(tx *store.Tx, seen item.Repo) error {
+// updateRepo stores what a webhook says of its repository, such as a new name, and when its
+// webhooks last arrived. To save writes, it updates that time once an hour at most.
+func (r *Receiver) updateRepo(tx *store.Tx, seen item.Repo) error {
 	if seen.ID == 0 {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (r *Receiver) noteRepoDelivered(tx *store.Tx, seen item.Repo) error {
 		return nil
 	}
 	if repo.Delivered.IsZero() {
-		tx.AfterCommit(r.cfg.Repos.Wake)
+		tx.AfterCommit(r.cfg.Repos.Wake) // its first webhook, so the poller may not know of it
 	}
 	return r.cfg.Records.ChangeRepo(tx, repo.ID, func(repo *records.Repo) { repo.Delivered = time.Now().UTC() })
 }
@@ -105,8 +105,8 @@ func (r *Receiver) noteRepoDelivered(tx *store.Tx, seen item.Repo) error {
 // apply passes a webhook to the intake, unless it has come before. It serves for live,
 // redelivered and fetched webhooks alike.
 func (r *Receiver) apply(tx *store.Tx, d github.Delivery, source item.Source) error {
-	isNew, err := r.markArrived(tx, d)
-	if err != nil || !isNew {
+	mustApply, err := r.markArrived(tx, d)
+	if err != nil || !mustApply {
 		return err
 	}
 	if d.DeletesRepo() {
@@ -116,8 +116,8 @@ func (r *Receiver) apply(tx *store.Tx, d github.Delivery, source item.Source) er
 }
 
 // markArrived records a webhook's GUID, and wakes the redeliver run that waits for it, if
-// there is one. It reports whether the webhook is yet to be applied.
-func (r *Receiver) markArrived(tx *store.Tx, d github.Delivery) (isNew bool, err error) {
+// there is one. mustApply is false for a repeat, and may be for a webhook with no effect.
+func (r *Receiver) markArrived(tx *store.Tx, d github.Delivery) (mustApply bool, err error) {
 	if d.GUID == "" {
 		return true, nil
 	}
