@@ -80,6 +80,9 @@ func (m *month) pressOn(about *subject, card fakegram.Message, buttonText, data 
 	answer := m.pressData(card, data)
 	m.checkDoubleTap(about, buttonText, answer)
 	about.pressed(buttonText, answer, shown)
+	if about.snooze == buttonText && m.hasUnshownComment(about) {
+		about.hadNews = true // its webhook may still arrive, before that of its deletion
+	}
 	about.noteAction(card, answer, at)
 }
 

@@ -81,3 +81,11 @@ func (m *month) checkWithdrawn() {
 		}
 	}
 }
+
+// hasUnshownComment reports whether a subject has a withdrawn comment that no card has ever quoted.
+func (m *month) hasUnshownComment(about *subject) bool {
+	return slices.ContainsFunc(m.leaks, func(leak *leakedComment) bool {
+		quotes := func(call fakegram.Call) bool { return strings.Contains(written(call), leak.word) }
+		return leak.withdrawn && about.model == leak.conversation && !slices.ContainsFunc(m.telegram.Writes(), quotes)
+	})
+}

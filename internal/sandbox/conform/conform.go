@@ -7,14 +7,12 @@
 package conform
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -59,9 +57,17 @@ type schema struct {
 // descriptionsDir returns the folder with the descriptions: the parent of
 // PAGER_TEST_PAYLOADS, or else one beside the checkout.
 func descriptionsDir() string {
-	_, self, _, _ := runtime.Caller(0)
-	besideCheckout := filepath.Join(self, "../../../../../shared/data/github-webhooks")
-	return filepath.Join(cmp.Or(os.Getenv("PAGER_TEST_PAYLOADS"), besideCheckout), "..")
+	if payloads := os.Getenv("PAGER_TEST_PAYLOADS"); payloads != "" {
+		return filepath.Dir(filepath.Clean(payloads))
+	}
+	checkout, _ := os.Getwd() // a test runs in its package's folder
+	for checkout != filepath.Dir(checkout) {
+		if _, err := os.Stat(filepath.Join(checkout, "go.mod")); err == nil {
+			break
+		}
+		checkout = filepath.Dir(checkout)
+	}
+	return filepath.Join(checkout, "../shared/data")
 }
 
 // loadDescriptions returns nil if the files are absent.

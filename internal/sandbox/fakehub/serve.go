@@ -45,8 +45,6 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Date", now().Format(http.TimeFormat)) // only a real server would add it
 	index, fault := h.receive(r, body)
 	if fault == nil || fault.After {
-		r = r.Clone(r.Context())
-		r.Body = io.NopCloser(bytes.NewReader(body))
 		answer := &statusWriter{ResponseWriter: w}
 		if fault != nil {
 			answer.ResponseWriter = httptest.NewRecorder() // the fault answers in its place
@@ -55,11 +53,18 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			defer h.lock()()
 			h.received[index].Status = status
 		}
-		h.mux.ServeHTTP(answer, r)
+		h.mux.ServeHTTP(answer, rewound(r, body))
 	}
 	if fault != nil {
-		fault.Reply(w, r)
+		fault.Reply(w, rewound(r, body))
 	}
+}
+
+// rewound returns a copy of a request whose body can be read from the start.
+func rewound(r *http.Request, body []byte) *http.Request {
+	r = r.Clone(r.Context())
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return r
 }
 
 // prefixHeader carries the prefix that [Hub.Enterprise] has cut from the path, so
