@@ -41,6 +41,7 @@ func (r *Records) CurrentChat(tx *store.Tx, id int64) (int64, error) {
 }
 
 // ConfiguredChat reports whether a chat is in the settings, under its old id or its new one.
+// The private chat of each of the team counts too.
 // It returns the chat as [item.Routing] has it: the id in the settings, or zero for the main chat.
 func (r *Records) ConfiguredChat(tx *store.Tx, policy item.Policy, chat int64) (route int64, known bool, err error) {
 	for _, configured := range policy.Chats() {
@@ -55,6 +56,9 @@ func (r *Records) ConfiguredChat(tx *store.Tx, policy item.Policy, chat int64) (
 			return 0, true, nil
 		}
 		return configured, true, nil
+	}
+	if _, onTeam := policy.Team.FindByTelegramID(chat); onTeam {
+		return chat, true, nil
 	}
 	return 0, false, nil
 }

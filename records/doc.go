@@ -23,6 +23,7 @@
 //	unsettled   repository id, item id -> true: GitHub has yet to settle the item
 //	topics      owner, chat            -> Topic; indexed by chat and topic id
 //	chats       a group's old id       -> its id since it became a supergroup
+//	contacts    Telegram id            -> Contact
 //	repos       repository id          -> Repo
 //	repo names  lower-case name        -> repository id, for past names too
 //	unreadable  repository id or name  -> Unreadable

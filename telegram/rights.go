@@ -15,11 +15,7 @@ func (c Chat) Rights(ctx context.Context) (Rights, error) {
 	if c.id > 0 {
 		return Rights{Write: true, Topics: true, Admin: true}, nil
 	}
-	var member struct {
-		Status string `json:"status"`
-		Write  bool   `json:"can_send_messages"` // present only for a restricted member
-		Topics bool   `json:"can_manage_topics"`
-	}
+	var member wireMember
 	if err := c.call(ctx, "getChatMember", params{"user_id": c.client.id}, &member); err != nil {
 		return Rights{}, err
 	}
@@ -32,4 +28,17 @@ func (c Chat) Rights(ctx context.Context) (Rights, error) {
 	}
 	c.client.monitor.noteChat(c.id, refusal)
 	return rights, nil
+}
+
+// HasMember asks Telegram whether a user is in the chat. Telegram promises a right answer
+// only if the bot is an admin there. It is not paced, and makes no call for a private chat.
+func (c Chat) HasMember(ctx context.Context, user int64) (bool, error) {
+	if c.id > 0 {
+		return c.id == user, nil
+	}
+	var member wireMember
+	if err := c.call(ctx, "getChatMember", params{"user_id": user}, &member); err != nil {
+		return false, err
+	}
+	return member.isInChat(), nil
 }

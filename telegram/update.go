@@ -10,14 +10,21 @@ import (
 	"time"
 )
 
-// Update is something that happened in a chat. Exactly one of Press and
-// Message is set.
+// Update is something that happened in a chat. Exactly one of Press,
+// Message and Block is set.
 type Update struct {
 	// ID is the same each time an update is delivered. Ids can restart lower,
 	// so tell repeats by equality, not by order.
 	ID      int64
 	Press   *Press
 	Message *Incoming
+	Block   *Block
+}
+
+// Block says that someone has blocked the bot in their private chat, or unblocked it.
+type Block struct {
+	User    int64
+	Blocked bool
 }
 
 // User is a person or a bot.
@@ -99,7 +106,7 @@ func (m *Incoming) CommandMarkdown() string { return m.argumentMarkdown }
 // restart a confirmed update may come again too.
 type Handler = func(context.Context, Update) error
 
-// deliver hands raw to handle if it is a press or a message. It returns the
+// deliver hands raw to handle if it is an [Update]. It returns the
 // update's id, 0 if even that is unreadable, and an error only if the update
 // should come again.
 func (c *Client) deliver(ctx context.Context, raw []byte, handle Handler) (id int64, err error) {
@@ -109,7 +116,7 @@ func (c *Client) deliver(ctx context.Context, raw []byte, handle Handler) (id in
 		return wire.ID, nil
 	}
 	u := wire.update(c.id)
-	if u.Message == nil && u.Press == nil {
+	if u.Message == nil && u.Press == nil && u.Block == nil {
 		return u.ID, nil
 	}
 	if u.Message != nil {

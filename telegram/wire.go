@@ -11,7 +11,7 @@ import (
 // topics and would drop their ids.
 
 // updateKinds is the allowed_updates parameter: the fields of wireUpdate.
-const updateKinds = `["message","callback_query"]`
+const updateKinds = `["message","callback_query","my_chat_member"]`
 
 type wireUpdate struct {
 	ID      int64        `json:"update_id"`
@@ -22,6 +22,10 @@ type wireUpdate struct {
 		Message wireMessage `json:"message"`
 		Data    string      `json:"data"`
 	} `json:"callback_query"`
+	BotStatus *struct {
+		Chat   wireChat   `json:"chat"`
+		Member wireMember `json:"new_chat_member"`
+	} `json:"my_chat_member"`
 }
 
 func (w wireUpdate) update(bot int64) Update {
@@ -37,8 +41,21 @@ func (w wireUpdate) update(bot int64) Update {
 		}
 	} else if w.Message != nil {
 		u.Message = w.Message.incoming(bot)
+	} else if s := w.BotStatus; s != nil && s.Chat.private() {
+		u.Block = &Block{User: s.Chat.ID, Blocked: !s.Member.isInChat()}
 	}
 	return u
+}
+
+type wireMember struct {
+	Status   string `json:"status"`
+	IsMember bool   `json:"is_member"`         // present only if the status is "restricted"
+	Write    bool   `json:"can_send_messages"` // likewise
+	Topics   bool   `json:"can_manage_topics"`
+}
+
+func (w wireMember) isInChat() bool {
+	return w.IsMember || slices.Contains([]string{"creator", "administrator", "member"}, w.Status)
 }
 
 type wireUser struct {

@@ -110,10 +110,22 @@ func New(cfg Config) (*Actor, error) {
 // Handle is a [telegram.Handler]. If it returns nil, the update's effect is stored.
 // Handling the same update again changes nothing.
 func (a *Actor) Handle(ctx context.Context, update telegram.Update) error {
-	if update.Press != nil {
+	switch {
+	case update.Press != nil:
 		return a.handlePress(ctx, *update.Press)
+	case update.Block != nil:
+		return a.handleBlock(*update.Block)
+	default:
+		return a.handleMessage(ctx, update.Message)
 	}
-	return a.handleMessage(ctx, update.Message)
+}
+
+// handleBlock notes that one of the team has blocked the bot, or unblocked it.
+func (a *Actor) handleBlock(block telegram.Block) error {
+	if _, onTeam := a.Policy().Team.FindByTelegramID(block.User); !onTeam {
+		return nil
+	}
+	return a.Records.Update(func(tx *store.Tx) error { return a.Records.SetReachable(tx, block.User, !block.Blocked) })
 }
 
 // Wait waits for the calls that Handle started in the background. They end soon after

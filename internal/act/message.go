@@ -55,6 +55,11 @@ func (a *Actor) handleMessage(ctx context.Context, message *telegram.Incoming) e
 		if err != nil || !first {
 			return err
 		}
+		if message.Private {
+			if err := a.Records.SetReachable(tx, message.Chat, true); err != nil {
+				return err
+			}
+		}
 		h := messageHandler{actor: a, tx: tx, message: message, policy: policy, route: route, isToBot: isToBot}
 		return h.handle()
 	})
@@ -99,7 +104,12 @@ func (h messageHandler) handleCommand(command, argument string) error {
 		return h.handleWhyCommand(argument)
 	case "inbox", "status":
 		return h.replyToCommand(command, argument)
-	case "help", "start":
+	case "start":
+		if h.message.Private && h.route != 0 {
+			return h.replyWith(card.Started)
+		}
+		return h.replyWith(card.Help())
+	case "help":
 		return h.replyWith(card.Help())
 	default:
 		return h.replyWith(card.UnknownCommand)

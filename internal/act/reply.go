@@ -72,7 +72,7 @@ func (a *Actor) composeReply(r reply, audience show.Audience) (card.Card, error)
 		return a.composeWhy(r, audience)
 	case "status":
 		summary, details := a.Status()
-		if audience.Public() { // the details name repositories
+		if audience.Public() || !audience.MayHearOf(0) { // the details name repositories
 			return card.Card{Text: card.Reply(summary)}, nil
 		}
 		return card.Card{Text: card.Reply(details)}, nil

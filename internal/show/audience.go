@@ -1,6 +1,7 @@
 package show
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -8,10 +9,28 @@ import (
 
 // An Audience is whoever can read a chat. It is the one privacy gate: every card,
 // topic name, notice and reply is made from what it lets through.
-type Audience struct{ public bool }
+type Audience struct {
+	public bool
+	// routes is set for a reply in a person's private chat. It has the chats that the
+	// person is in, as an item's routing names them.
+	routes []int64
+}
+
+// Routes returns the chats that the one reader of a private chat is in, as an item's routing
+// names them. It returns nil for a group, and for the main chat.
+func (a Audience) Routes() []int64 { return a.routes }
+
+// MayHearOf reports false if the audience is a person who is not in the chat that a
+// routing names. Zero is the main chat.
+func (a Audience) MayHearOf(route int64) bool {
+	return a.routes == nil || slices.Contains(a.routes, route)
+}
 
 // View returns as much of an item as the audience may see, and whether that is anything.
 func (a Audience) View(it item.Item) (item.Item, bool) {
+	if !a.MayHearOf(it.Routing.Chat) {
+		return item.Item{}, false
+	}
 	it = it.ShownIn(a.public)
 	if !a.public {
 		return it, true

@@ -68,8 +68,11 @@ func (rd *render) readSurroundings(tx *store.Tx) (err error) {
 }
 
 // readTargetChat returns the present id of the chat that a rule names for the item,
-// or else that of the main chat.
+// or else that of the main chat. What is routed to a private chat never goes to another.
 func (rd *render) readTargetChat(tx *store.Tx) (int64, error) {
+	if rd.rec.Routing.Chat > 0 {
+		return rd.rec.Routing.Chat, nil
+	}
 	_, configured, err := rd.records.ConfiguredChat(tx, rd.policy, rd.rec.Routing.Chat)
 	if err != nil {
 		return 0, err
@@ -98,6 +101,13 @@ func (rd *render) readCardIsLive(tx *store.Tx) (bool, error) {
 // updateCard brings the item's card up to date, and records the result. The cleanup
 // is left for later.
 func (rd *render) updateCard(ctx context.Context) error {
+	if isPersonalChat(rd.policy, rd.targetChat) {
+		return rd.updatePersonalCard(ctx)
+	}
+	return rd.sendOrEditCard(ctx)
+}
+
+func (rd *render) sendOrEditCard(ctx context.Context) error {
 	if rd.rec.NeedsCard(rd.now) || rd.isRerouted() {
 		err := rd.sendCard(ctx)
 		if errors.Is(err, ErrPublic) {

@@ -23,11 +23,11 @@ type Reply struct {
 // SendReply sends a reply, with the same fallbacks as a card: as plain text if its formatting
 // is refused, and to the main view if its topic is.
 func (r *Reconciler) SendReply(ctx context.Context, reply Reply) error {
-	info, err := r.confirmedChatInfo(ctx, reply.To.Chat)
+	audience, err := r.audienceOfReply(ctx, reply.To.Chat)
 	if err != nil {
 		return err
 	}
-	content, err := reply.Compose(info.audience())
+	content, err := reply.Compose(audience)
 	if err != nil {
 		return err
 	}
@@ -41,6 +41,14 @@ func (r *Reconciler) SendReply(ctx context.Context, reply Reply) error {
 		_, err = message.send(ctx, chat, mainView)
 	}
 	return err
+}
+
+func (r *Reconciler) audienceOfReply(ctx context.Context, chat int64) (Audience, error) {
+	if isPrivate := chat > 0; isPrivate && chat != r.policy().Chat {
+		return r.audienceOfPerson(ctx, chat)
+	}
+	info, err := r.confirmedChatInfo(ctx, chat)
+	return info.audience(), err
 }
 
 // ReplyTarget returns what a reply about an item should reply to. That is the given message

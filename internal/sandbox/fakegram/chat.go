@@ -68,12 +68,13 @@ type chat struct {
 	messages      []*Message // a message's id is its index plus one
 	topics        []*Topic
 	botHasWritten bool
+	people        map[int64]groupMember // who is in a group, or has been
 }
 
 // AddChat puts the bot in a new, empty chat.
 func (s *Server) AddChat(c Chat) {
 	defer s.change()()
-	s.chats[c.ID] = &chat{Chat: c}
+	s.chats[c.ID] = &chat{Chat: c, people: map[int64]groupMember{}}
 }
 
 // ChangeChat changes a chat's settings, except its id. Edit must not use the server.
@@ -96,7 +97,7 @@ func (s *Server) Readmit(chat int64) { s.ChangeChat(chat, func(c *Chat) { c.Kick
 func (s *Server) Migrate(by User, from, to int64) {
 	defer s.change()()
 	old := s.chat(from)
-	upgraded := &chat{Chat: old.Chat}
+	upgraded := &chat{Chat: old.Chat, people: old.people}
 	upgraded.ID = to
 	upgraded.Kind = KindSupergroup
 	s.chats[to] = upgraded

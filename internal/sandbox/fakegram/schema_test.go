@@ -100,6 +100,8 @@ func TestRepliesMatchThePublishedDescription(t *testing.T) {
 		r.ReplySticker(person, m)
 		r.CloseTopic(person, forum, topic)
 		r.Migrate(person, group, -1009)
+		r.Start(person)
+		r.SetBlocked(person, true)
 		params := obj{
 			"chat_id": forum, "user_id": 7000000001, "message_id": m.ID, "message_thread_id": topic, "name": "y", "parse_mode": "HTML",
 			"text": `<a href="tg://user?id=7">a</a> <a href="https://example.com">b</a>`,
