@@ -11,6 +11,7 @@ type Policy struct {
 	Team  Team
 	Rules []Rule
 	Repos []string      // patterns of the repositories to watch; none means any
+	Bots  []string      // patterns of further logins that are bots
 	Chat  int64         // the main chat
 	Grace time.Duration // see [Routing.Grace]
 	Zone  *time.Location

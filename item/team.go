@@ -5,20 +5,13 @@ import (
 	"strings"
 )
 
-// An Actor is an account on GitHub.
-type Actor struct {
-	Login      string `json:"login"`
-	Bot        bool   `json:"bot,omitempty"`
-	Maintainer bool   `json:"maintainer,omitempty"` // an owner, member or collaborator, or one of the team
-}
-
-func (a Actor) isHumanMaintainer() bool { return a.Maintainer && !a.Bot }
-
 // A Person is someone whom pager works for.
 type Person struct {
 	Telegram int64
 	GitHub   string   // their login; may be empty
-	Teams    []string // their GitHub teams, as org/slug
+	Teams    []string // their GitHub teams, as org/slug: those in the settings, and those learned
+	// KnownOrgs are the organisations for which GitHub has told all of their teams.
+	KnownOrgs []string
 }
 
 // A Team is the people whom pager works for.
@@ -40,6 +33,27 @@ func (t Team) FindByTelegramID(id int64) (Person, bool) {
 		return Person{}, false
 	}
 	return t[i], true
+}
+
+// Addressees returns the lower-case logins of the people whom a name means. The name is a
+// login, or a GitHub team as org/slug. What only looks like a team, such as the npm
+// package @acme/ui, has no members and so means nobody.
+//
+// unknown is set if the name is a team's, none of the people is known to be in it, and
+// one of them may be.
+func (t Team) Addressees(name string) (logins []string, unknown bool) {
+	org, _, isTeam := strings.Cut(name, "/")
+	for _, p := range t {
+		if p.GitHub != "" && (strings.EqualFold(p.GitHub, name) || containsFold(p.Teams, name)) {
+			logins = append(logins, strings.ToLower(p.GitHub))
+		}
+	}
+	mayBeMember := func(p Person) bool { return p.GitHub != "" && !containsFold(p.KnownOrgs, org) }
+	return logins, isTeam && len(logins) == 0 && slices.ContainsFunc(t, mayBeMember)
+}
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(s string) bool { return strings.EqualFold(s, name) })
 }
 
 // addressed returns the lower-case logins of the people whom a name means: a

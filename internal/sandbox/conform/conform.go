@@ -92,6 +92,8 @@ var loadDescriptions = sync.OnceValue(func() *descriptions {
 // undescribed are the calls that the copy of GitHub's description leaves out.
 var undescribed = regexp.MustCompile("^(" + strings.Join([]string{
 	`POST /graphql`,
+	`GET /user/teams`,
+	`GET /orgs/[^/]+/teams(/[^/]+/members)?`,
 	`GET .*/pulls/\d+/commits`,
 	`GET .*/pulls/\d+/reviews/\d+`,
 	`GET .*/(issues|pulls)/comments/\d+`,

@@ -22,6 +22,7 @@ const (
 	Deployments      Permission = "deployments"
 	Discussions      Permission = "discussions"
 	Issues           Permission = "issues"
+	Members          Permission = "members"
 	Metadata         Permission = "metadata"
 	OrgHooks         Permission = "organization_hooks"
 	PullRequests     Permission = "pull_requests"
@@ -42,6 +43,7 @@ type Token struct {
 	Lacks    []Permission // not granted at all
 	ReadOnly []Permission // granted for reading only
 	Scopes   []string     // make it a classic token, and are sent in X-OAuth-Scopes
+	Org      string       // the organisation that owns a fine-grained token, which may then read its teams
 
 	installation *Installation // set for an installation's token
 }
@@ -88,7 +90,8 @@ func bearer(r *http.Request) string {
 // lower is the form in which names are compared: GitHub ignores their case.
 func lower(name string) string { return strings.ToLower(name) }
 
-func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
+// isBot reports whether an account is an App's. Copilot's login has no suffix.
+func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") || login == "Copilot" }
 
 // user renders an account, or null for "".
 func (h *Hub) user(login string) object {

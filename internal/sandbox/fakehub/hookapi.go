@@ -41,6 +41,8 @@ func (in hookRequest) validate(c *call) string {
 	switch {
 	case slices.ContainsFunc(in.Events, c.lacksEvent):
 		return "Invalid event name"
+	case c.repo != nil && slices.Contains(in.Events, "membership"):
+		return "These events are not allowed for this hook: membership"
 	case i >= 0:
 		return "These events are not allowed for this hook: " + in.Events[i]
 	case in.Config != nil && !strings.HasPrefix(in.Config.URL, "http://") && !strings.HasPrefix(in.Config.URL, "https://"):

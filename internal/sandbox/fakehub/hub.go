@@ -69,6 +69,7 @@ type Hub struct {
 	quirks     Quirks
 	ids        map[string]int64 // of accounts, labels and the like, which exist as soon as they are named
 	orgs       map[string]bool
+	teams      map[string]*orgTeam // by lower-case org/slug
 	tokens     map[string]Token
 	rateLimits map[string]*rateLimit
 	perHour    int
@@ -106,6 +107,7 @@ func New(client *http.Client) *Hub {
 		lastID:     3_000_000_000, // ids do not fit a 32-bit int
 		ids:        map[string]int64{},
 		orgs:       map[string]bool{},
+		teams:      map[string]*orgTeam{},
 		tokens:     map[string]Token{},
 		rateLimits: map[string]*rateLimit{},
 		perHour:    5000,

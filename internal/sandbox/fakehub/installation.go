@@ -16,6 +16,8 @@ type Installation struct {
 	account   string
 	only      []*Repo // none is all of the account's
 	suspended bool
+
+	readsMembers bool
 }
 
 // Install installs the App on some of an account's repositories, or on all of them.
@@ -24,6 +26,12 @@ func (a *App) Install(account string, only ...*Repo) *Installation {
 	in := &Installation{app: a, record: record{id: a.hub.newID(), created: now(), updated: now()}, account: account, only: only}
 	a.installations = append(a.installations, in)
 	return in
+}
+
+// Installations returns the App's installations, oldest first.
+func (a *App) Installations() []*Installation {
+	defer a.hub.lock()()
+	return slices.Clone(a.installations)
 }
 
 // ID returns the installation's id.

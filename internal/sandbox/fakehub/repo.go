@@ -18,6 +18,9 @@ const (
 	Member       Role = "MEMBER"       // may write
 	Collaborator Role = "COLLABORATOR" // may write
 	Contributor  Role = "CONTRIBUTOR"  // may read
+
+	// PrivateMember may write, but hides the membership and so is shown as CONTRIBUTOR.
+	PrivateMember Role = "PRIVATE_MEMBER"
 )
 
 type access int
@@ -177,6 +180,9 @@ func (r *Repo) association(login string) Role {
 	if r.role(login) == Owner && r.inOrg() {
 		return Member
 	}
+	if r.role(login) == PrivateMember {
+		return Contributor
+	}
 	return cmp.Or(r.role(login), "NONE")
 }
 
@@ -184,7 +190,7 @@ func (r *Repo) access(login string) access {
 	switch r.role(login) {
 	case Owner:
 		return adminAccess
-	case Member, Collaborator:
+	case Member, PrivateMember, Collaborator:
 		return writeAccess
 	case "":
 		return ifElse(r.settings.Private, noAccess, readAccess)
