@@ -42,8 +42,10 @@ func (p *payload) identifiers(event string) []identifier {
 		return []identifier{repo, {field: "alert.number", present: p.Alert.Number > 0}}
 	case "repository_advisory":
 		return []identifier{repo, {field: "repository_advisory.ghsa_id", present: p.Advisory.GHSA != ""}}
-	default:
+	case "check_suite", "check_run", "status", "deployment_status", "repository":
 		return []identifier{repo}
+	default:
+		return nil
 	}
 }
 

@@ -173,5 +173,6 @@ type githubFacts interface {
 	gone(repo Repo, how Verb, now time.Time) Facts
 }
 
-// These must have all the methods. One that lacked any would silently match no rule.
+// The facts of each kind from GitHub are listed here, so that the compiler names a method
+// that one lacks. Without all of them, its items would be treated as pager's own.
 var _ = []githubFacts{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}}

@@ -17,6 +17,7 @@ var updateSeals = flag.Bool("update", false, "rewrite testdata/seals.txt")
 func TestIDsKeysAndSealsNeverChange(t *testing.T) {
 	lost := own(item.LostAccess{Began: noon, Grown: noon, Repos: []item.UnreadableRepo{{Name: "acme/shop"}}}.Signal())
 	var got strings.Builder
+	covered := map[item.Kind]bool{}
 	for _, c := range []struct {
 		name  string
 		steps []step
@@ -40,9 +41,15 @@ func TestIDsKeysAndSealsNeverChange(t *testing.T) {
 		{"storm", []step{storm(30)}},
 	} {
 		s := tell(t, c.steps...)
+		covered[s.it.Kind] = true
 		fmt.Fprintf(&got, "%s: id %s, lookup key %q, seen %v\n", c.name, s.it.ID, s.it.LookupKey(), s.it.Need(s.now).Seen())
 		for _, offer := range s.it.Offers(s.opts, s.now) {
 			fmt.Fprintf(&got, "\t%s %q %s\n", offer.Button, offer.Choice, offer.Seal())
+		}
+	}
+	for _, kind := range item.Kinds() {
+		if !covered[kind] {
+			t.Errorf("the kind %q has no case in this test, so nothing keeps its id from changing", kind)
 		}
 	}
 	const path = "testdata/seals.txt"
@@ -56,6 +63,23 @@ func TestIDsKeysAndSealsNeverChange(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got.String() != string(want) {
-		t.Errorf("got:\n%s\nwant:\n%s", got.String(), want)
+		t.Errorf("%s differs. Lines may be added, with -update, and none may go.\nadded:\n%sgone:\n%s",
+			path, linesNotIn(got.String(), string(want)), linesNotIn(string(want), got.String()))
 	}
+}
+
+// linesNotIn returns the lines that text has more often than other does.
+func linesNotIn(text, other string) string {
+	left := map[string]int{}
+	for line := range strings.Lines(other) {
+		left[line]++
+	}
+	var extra strings.Builder
+	for line := range strings.Lines(text) {
+		left[line]--
+		if left[line] < 0 {
+			extra.WriteString(line)
+		}
+	}
+	return extra.String()
 }

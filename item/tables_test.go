@@ -2,6 +2,7 @@ package item
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -38,6 +39,15 @@ func TestEveryFieldOfFactsIsMergedAndFound(t *testing.T) {
 		}
 		if merged := (Facts{}).merge(facts); merged == (Facts{}) {
 			t.Errorf("Facts.merge drops %s", field.Name)
+		}
+	}
+}
+
+func TestEveryKindFromGitHubHasAllItsMethods(t *testing.T) {
+	own := []string{"Token", "Question", "Report", "Trouble", "Storm"}
+	for field := range reflect.TypeFor[Facts]().Fields() {
+		if !slices.Contains(own, field.Name) && !field.Type.Implements(reflect.TypeFor[githubFacts]()) {
+			t.Errorf("%s lacks a method of githubFacts; add it to the list in kind.go, and the compiler says which", field.Name)
 		}
 	}
 }

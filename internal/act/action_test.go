@@ -14,8 +14,11 @@ func TestEveryButtonThatActsHasItsAction(t *testing.T) {
 	for _, button := range item.Buttons() {
 		row, found := rows[button]
 		wanted := button.HasAction() && !button.IsJob()
-		if found != wanted {
-			t.Errorf("%q has a row in actions: %t, want %t", button, found, wanted)
+		if wanted && !found {
+			t.Errorf("%q changes GitHub, and has no row in actions", button)
+		}
+		if found && !wanted {
+			t.Errorf("%q has a row in actions, which nothing would start", button)
 		}
 		hasFunctions := row.perform != nil && row.isDoneInRecords != nil && row.isDoneOnGitHub != nil
 		if found && (row.flowName == "" || !hasFunctions) {

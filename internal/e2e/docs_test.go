@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/item"
 )
 
 var (
@@ -31,6 +34,18 @@ func TestEveryTestThatTheDocsAndCINameExists(t *testing.T) {
 		for _, pattern := range patternsIn(text) {
 			if !slices.ContainsFunc(tests, regexp.MustCompile(pattern).MatchString) {
 				t.Errorf("%s selects tests by %q, which matches none", file, pattern)
+			}
+		}
+	}
+}
+
+func TestTheManualNamesEveryWebhookEventAndEveryKindOfRule(t *testing.T) {
+	t.Parallel()
+	_, documents := readTestsAndDocuments(t)
+	for page, names := range map[string][]string{"docs/github.md": github.Events(true), "docs/rules.md": item.RuleKinds()} {
+		for _, name := range names {
+			if !strings.Contains(documents[page], "`"+name+"`") {
+				t.Errorf("%s does not name `%s`", page, name)
 			}
 		}
 	}
