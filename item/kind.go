@@ -174,5 +174,5 @@ type githubFacts interface {
 }
 
 // The facts of each kind from GitHub are listed here, so that the compiler names a method
-// that one lacks. Without all of them, its items would be treated as pager's own.
+// that one lacks. Without all of them, its items would silently match no rule.
 var _ = []githubFacts{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}}
