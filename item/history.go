@@ -75,11 +75,16 @@ const (
 	TreatSnoozed  Treatment = "snoozed"
 	TreatQuiet    Treatment = "quiet"
 	TreatAsUpdate Treatment = "as_update" // its dependency update's card stands for it
+	TreatLeftOut  Treatment = "left_out"  // pager does not watch its repository, or cannot read it
 )
 
 // Decide returns what the item gets in the chat at now, and why.
 func (it Item) Decide(now time.Time) Decision {
 	need := it.Need(now)
+	if it.Routing.Unwatched || it.Routing.Unreadable {
+		// It may well need someone, and neither a rule nor a default has decided otherwise.
+		return Decision{Treatment: TreatLeftOut, Reason: need.Reason}
+	}
 	status := it.Status(now)
 	if status != StatusOpen && status != StatusSettled {
 		snooze := it.Triage.Snooze

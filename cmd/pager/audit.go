@@ -25,7 +25,7 @@ func (c auditCmd) Run(in invocation) error {
 		heading := []string{"WHEN", "WHO", "PRESSED", "ON", "OUTCOME"}
 		printTable(in.stdout, entries, "Nobody has pressed anything.", heading, func(e web.AuditLine) []string {
 			who := fmt.Sprintf("%s (%d)", e.By.Name, e.By.ID)
-			what := strings.TrimSpace(string(e.Button) + " " + e.Choice)
+			what := strings.TrimSpace(e.Label + " " + e.Choice)
 			return []string{localTime(e.At), who, what, cmp.Or(e.Target, string(e.Item)), e.Outcome}
 		})
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/internal/why"
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/telegram"
@@ -55,12 +56,25 @@ func (a *Actor) composeWhy(r reply, audience show.Audience) (card.Card, error) {
 		}
 	}
 
-	var lines []telegram.HTML
+	return card.Card{Text: formatStories(stories, policy)}, nil
+}
+
+// formatStories lays out the first few stories. If there are several, it names the item of each.
+func formatStories(stories []why.Story, policy item.Policy) telegram.HTML {
+	var parts []telegram.HTML
 	for _, story := range stories[:min(len(stories), maxWhyItems)] {
+		var lines []telegram.HTML
+		if len(stories) > 1 {
+			lines = append(lines, card.WhyHeading(story.Where, story.Title))
+		}
 		lines = append(lines, telegram.Bold(card.Reply(story.Verdict)))
 		for _, entry := range story.Trail[max(0, len(story.Trail)-maxWhyHistory):] {
 			lines = append(lines, card.HistoryLine(entry.At, entry.Text, policy))
 		}
+		parts = append(parts, telegram.Join("\n", lines...))
 	}
-	return card.Card{Text: telegram.Join("\n", lines...)}, nil
+	if leftOut := len(stories) - maxWhyItems; leftOut > 0 {
+		parts = append(parts, card.WhyLeftOut(leftOut))
+	}
+	return telegram.Join("\n\n", parts...)
 }

@@ -44,6 +44,9 @@ var wordings = map[item.Button]wording{
 	item.Dismiss:    {icon: "🗑", label: "Dismiss", ask: askDismiss, doing: "Dismissing", failed: "dismiss"},
 }
 
+// ButtonLabel returns the text on a button, without its icon.
+func ButtonLabel(b item.Button) string { return wordings[b].label }
+
 // buttons lays out what the item offers. Its own buttons come first. The last row has
 // those that every card has, so that they are always in the same place.
 func (v view) buttons(nonce, url string) [][]telegram.Button {

@@ -68,3 +68,13 @@ func Reply(s string) telegram.HTML { return telegram.Escape(telegram.Cut(capital
 func HistoryLine(at time.Time, what string, policy item.Policy) telegram.HTML {
 	return telegram.Italic(formatTime(at, policy)) + " " + oneLine(what, 250)
 }
+
+// WhyHeading names the item that a part of an answer to /why is about.
+func WhyHeading(where, title string) telegram.HTML {
+	return telegram.Join(" ", oneLine(where, 100), oneLine(title, 100))
+}
+
+// WhyLeftOut ends an answer to /why that covers only the first few of its items.
+func WhyLeftOut(n int) telegram.HTML {
+	return "This leaves out " + count(n, "more item", "more items") + ". <code>pager why</code> and the dashboard explain them all."
+}

@@ -18,6 +18,9 @@ func HistoryEntry(e item.HistoryEntry) string {
 	if e.Silence != "" {
 		return historyEvents[e.Event] + ", as " + reasons[e.Silence]
 	}
+	if e.Event == item.HistorySilentCard {
+		return historyEvents[e.Event] + ", as there was nothing new to page for"
+	}
 	return historyEvents[e.Event]
 }
 
@@ -59,7 +62,10 @@ var sources = map[item.Source]string{
 // Decision says where an item stands and why, in words that can follow "It".
 func Decision(d item.Decision) string {
 	if d.Treatment == item.TreatSnoozed {
-		return fmt.Sprintf("%s: %s pressed %s", treatments[d.Treatment], d.SnoozedBy, d.SnoozedWith)
+		return fmt.Sprintf("%s: %s pressed %s", treatments[d.Treatment], d.SnoozedBy, ButtonLabel(d.SnoozedWith))
+	}
+	if d.Treatment == item.TreatLeftOut {
+		return treatments[d.Treatment] + ", as " + Reason(d.Reason)
 	}
 	return treatments[d.Treatment] + " " + DecisionReason(d)
 }
@@ -71,6 +77,7 @@ var treatments = map[item.Treatment]string{
 	item.TreatSnoozed:  "stays aside",
 	item.TreatQuiet:    "stays quiet",
 	item.TreatAsUpdate: "needs no card of its own",
+	item.TreatLeftOut:  "is left out",
 }
 
 // DecisionReason says which rule led to a decision, if any did, and gives the reason.

@@ -113,5 +113,5 @@ var reasons = map[item.ReasonCode]string{
 	item.ReasonNotBotsBranch:     "it is not the bot's own branch",
 	item.ReasonNotBotsCommits:    "not all its commits are the bot's, and verified",
 	item.ReasonSomeUnanswered:    "GitHub did not answer every call",
-	item.ReasonAllRefused:        "each was refused",
+	item.ReasonAllRefused:        "no pull request was merged",
 }

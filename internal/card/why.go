@@ -54,6 +54,15 @@ func WhyNothingFound(repo string, hint Hint) string {
 	return fmt.Sprintf("pager knows %s, but has nothing on this. %s", repo, hint)
 }
 
+// WhyUnreadable adds to an answer about a repository which of its parts pager cannot read, if any.
+func WhyUnreadable(answer string, parts []item.RepoPart) string {
+	if len(parts) == 0 {
+		return answer
+	}
+	return answer + " pager cannot read the repository's " + unreadableParts(parts).Visible() +
+		`, so it can miss what needs you there. Check the credential's access with "pager doctor".`
+}
+
 // RepoFacts is what [WhyRepo] tells.
 type RepoFacts struct {
 	Name          string
@@ -146,6 +155,8 @@ func WhyForkRun(aboutPull string) string {
 func (f ItemFacts) decision() string {
 	hasPaged := f.IsShown && !f.LastSound.IsZero()
 	switch {
+	case f.Decision.Treatment == item.TreatLeftOut:
+		return Decision(f.Decision)
 	case f.Status == item.StatusSettled && f.HasCard:
 		return "needs nobody now " + DecisionReason(f.Decision)
 	case f.Status != item.StatusOpen:

@@ -22,7 +22,8 @@ func TestTheTerminalDemoTellsItsStory(t *testing.T) {
 		}
 		rest := out.String()
 		for _, part := range []string{
-			"📝 Checkout fails with an empty cart", "presses [🚪 Close]", "GitHub has it as closed: true, by maintainer",
+			"📝 Checkout fails with an empty cart", "presses [🚪 Close]", "☑️ Maintainer pressed Close",
+			"GitHub has it as closed: true, by maintainer",
 			"🔴 CI on main", "✅ CI on main",
 			`"Document the API" is back`, "/health names the one that failed", `"Prices are off by a cent" is back`,
 			"failed to connect", "OK (redelivery: true)", "📝 Orders are charged twice", "pager demo --serve",

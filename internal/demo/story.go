@@ -45,7 +45,7 @@ func (n *narrator) issueIsClosed() {
 	time.Sleep(item.DoubleTap) // a press that came sooner would be taken for a slip
 	n.press(card, "Confirm")
 	n.waitUntil(func() bool { return strings.HasPrefix(n.topicOf(card), "✅") })
-	n.printCard(n.waitForCard(title, "Closed by"))
+	n.printCard(n.waitForCard(title, "Closed by", "pressed Close"))
 	n.say("GitHub has it as closed: %t, by %s.", issue.State().Closed, issue.State().ClosedBy)
 }
 

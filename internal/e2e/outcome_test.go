@@ -445,3 +445,17 @@ func TestNoRunKeepsTextThatCanBeWithdrawn(t *testing.T) {
 		}
 	})
 }
+
+func TestAnUpdateThatWaitedOutAnOutageIsNotCalledRefused(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		r.openDependencyUpdate(r.repo, "success")
+		card := r.card("left-pad")
+		r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
+		r.press(card, "Merge", "Confirm")
+		r.advance(2 * item.ActionTimeout)
+		r.wantText(r.refresh(card).Text, "no pull request was merged", "acme/shop#1: GitHub answered 502")
+		wantEqual(r, "notices", len(r.notices()), 1)
+		r.wantNoText(r.visibleText(), "refused")
+	}, pollingOff)
+}

@@ -192,7 +192,7 @@ func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
 			t.Errorf("a title's escape reached the terminal: %q", out)
 		}
 		r.wantRun(args("why "+issue.URL()), exitOK, "a card was sent")
-		r.wantRun(args("audit"), exitOK, "Maintainer (1001)", "close", "under way")
+		r.wantRun(args("audit"), exitOK, "Maintainer (1001)", "Close", "under way")
 		r.wantRun(args("runs show "+run), exitOK, "close: ", "try 1 failed", "502")
 		r.wantRun(args("runs show nothing"), exitFailure, "no such run")
 		r.wantRun(args("runs retry "+run), exitFailure)

@@ -73,7 +73,7 @@ func TestWhyTellsWhenACardWasSentAndWhetherItSounded(t *testing.T) {
 			"quiet hours")
 
 		r.press(r.card("Loud"), "Later", "1h")
-		r.wantWhy(loud.URL(), "stays aside", "pressed", "comes back on 1 Jan at 03:00")
+		r.wantWhy(loud.URL(), "stays aside: Maintainer pressed Later", "comes back on 1 Jan at 03:00")
 		muted.Close("maintainer")
 		r.wantWhy(muted.URL(), "needs nobody now", "it is closed", "!stays quiet")
 	}, "PAGER_QUIET_HOURS=02:00-03:00")
@@ -209,4 +209,41 @@ func TestEveryStoryOfARepositoryThatTurnedPrivateIsConfidential(t *testing.T) {
 		wantEqual(r, "the public pull request is confidential", r.stories(public.URL())[0].Confidential, false)
 		wantEqual(r, "the lack of alerts is confidential", r.stories("acme/shop/security")[0].Confidential, true)
 	})
+}
+
+func TestWhyInTheChatNamesEachOfSeveralItemsAndCountsTheRest(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		const about = "/why acme/shop/actions/workflows/ci.yml"
+		for _, workflow := range []string{"Docs", "Lint"} {
+			r.repo.StartRun(fakehub.RunSpec{Workflow: workflow}).Finish("failure")
+		}
+		answer := r.sendCommand(about).Text
+		r.wantText(answer, "acme/shop Docs on main\nIt pages", "acme/shop Lint on main\nIt pages")
+		r.wantNoText(answer, "leaves out")
+
+		r.repo.StartRun(fakehub.RunSpec{Workflow: "Nightly"}).Finish("failure")
+		r.wantText(r.sendCommand(about).Text, "This leaves out 1 more item.")
+	})
+}
+
+func TestWhySaysWhenPagerCannotReadARepository(t *testing.T) {
+	t.Parallel()
+	const blind = "pager cannot read the repository's issues, pull requests, workflow runs"
+	withPager(t, func(r *rig) {
+		issue := r.repo.OpenIssue("visitor", "Waits", "")
+		r.advance(5 * time.Minute)
+		fix := accessLosses()["the token keeps only Metadata"].cause(r)
+		r.advance(time.Hour)
+		r.wantWhy("acme/shop", blind)
+		r.wantWhy("acme/shop#99", "has nothing on this", blind)
+
+		r.press(r.card(accessCard), "Done")
+		r.wantWhy(issue.URL(), "It is left out, as pager cannot read it", "!needs nobody", "!drops it")
+
+		fix()
+		r.advance(15 * time.Minute)
+		r.wantWhy("acme/shop", "!cannot read")
+		r.wantWhy(issue.URL(), "by rule 1", "sent silently, as there was nothing new to page for")
+	}, "[[rules]]\nkind = 'issue'\naction = 'page'")
 }

@@ -40,7 +40,7 @@ func TestAnItemIsSaidToPageOnlyOnceItHas(t *testing.T) {
 		},
 		"only an older card sounded": {
 			change: func(rec *records.Record) { sendCard(rec, item.HistorySilentCard, noon.Add(-time.Hour)) },
-			state:  CardShown, start: "It should page", end: "a card was sent silently.",
+			state:  CardShown, start: "It should page", end: "a card was sent silently, as there was nothing new to page for.",
 		},
 		"it waits for its turn": {
 			change: pending(records.PendingRender{}),

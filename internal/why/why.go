@@ -110,8 +110,14 @@ func (q query) storiesIn(repo records.Repo, a address) ([]Story, error) {
 	if !repo.Watched(q.policy) {
 		return []Story{storyWithoutItem(card.WhyUnwatchedRepo(repo.Name), repo.Private)}, nil
 	}
+	unreadable, err := q.records.Unreadable(q.tx, repo.ID, repo.Name)
+	if err != nil {
+		return nil, err
+	}
+	lostParts := unreadable.Parts(func(records.Loss) bool { return true })
 	if a.kind == repoPage {
 		story, err := q.repoStory(repo)
+		story.Verdict = card.WhyUnreadable(story.Verdict, lostParts)
 		return []Story{story}, err
 	}
 	ids, err := q.find(repo.ID, a)
@@ -122,6 +128,7 @@ func (q query) storiesIn(repo records.Repo, a address) ([]Story, error) {
 	// a refused answer that there are some.
 	aboutSecurity := a.kind == alertsPage || a.kind == advisoryPage
 	nothingFound := storyWithoutItem(card.WhyNothingFound(repo.Name, a.kind.hint()), repo.Private || aboutSecurity)
+	nothingFound.Verdict = card.WhyUnreadable(nothingFound.Verdict, lostParts)
 	stories, err := q.storiesOr(nothingFound, ids...)
 	for i, story := range stories {
 		if a.kind == runPage && story.kind == item.KindPull {
