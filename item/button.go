@@ -119,8 +119,11 @@ func (b Button) HasAction() bool { return b.Writes() && b != Confirm && b != Rep
 func (b Button) Asks() bool {
 	row := b.row()
 	asksOnPress := row.effect == EffectAsk || row.effect == EffectAskForComment
-	return asksOnPress || row.proposable || b == Later || b == Post
+	return asksOnPress || row.proposable || b.snoozes() || b == Post
 }
+
+// snoozes reports whether the button is Later, Ignore or Done.
+func (b Button) snoozes() bool { return b.row().effect == EffectSnooze }
 
 // IsJob reports whether the button hands work to the control repository.
 func (b Button) IsJob() bool { return b.row().job }

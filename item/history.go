@@ -87,10 +87,10 @@ func (it Item) Decide(now time.Time) Decision {
 	}
 	status := it.Status(now)
 	if status != StatusOpen && status != StatusSettled {
-		snooze := it.Triage.Snooze
+		snooze := it.Snoozed(now)
 		return Decision{Treatment: TreatSnoozed, SnoozedBy: snooze.By.Name, SnoozedWith: snooze.Button}
 	}
-	decision := Decision{Reason: need.Reason, Rule: it.Routing.Rule, Dropped: it.Routing.Level == LevelDrop}
+	decision := Decision{Reason: need.Reason, Rule: need.Rule, Dropped: need.Dropped}
 	switch {
 	case status == StatusSettled && it.IsUpdatersPull():
 		decision.Treatment = TreatAsUpdate

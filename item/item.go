@@ -40,12 +40,6 @@ type Subject struct {
 	PreviousHead PullRefs `json:"previous_head,omitzero"`
 }
 
-// A Triage is what people have decided about an item.
-type Triage struct {
-	Snooze *Snooze `json:"snooze,omitempty"`
-	Ack    *Mark   `json:"ack,omitempty"`
-}
-
 // A Dialogue is the exchange on an item's card that leads to a change on GitHub.
 // A prompt asks, an action runs, and an outcome says how it ended.
 type Dialogue struct {

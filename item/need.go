@@ -1,13 +1,14 @@
 package item
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 )
 
 // A Need says whether an item needs a person, and what is waiting for them. It is worked
-// out from the facts each time, and takes no account of snoozes: [Item.Status] does that.
+// out from the facts each time. It stays open while its turns are snoozed: see [Item.Status].
 //
 // A Need is also how pager tells what is new. Whenever a card is shown, sounds or is
 // snoozed, [Need.Seen] is stored. Later [Need.NewsSince] compares with that.
@@ -20,7 +21,11 @@ type Need struct {
 	Reason        Reason // why it is open, or why not
 	Next          Wake   // when the need changes by itself
 
-	// Turns says whose turn it is. An open need without any is anyone's: see [Item.Turns].
+	Rule    int  // the rule that decided, counted from 1; zero if none did
+	Dropped bool // it would be open, or might be, but for the settings
+
+	// Turns says whose turn it is, snoozed or not. If a kind gives none for an open need,
+	// it is anyone's. See [Item.Turns].
 	Turns []Turn
 
 	// What is waiting comes in two shapes.
@@ -87,25 +92,91 @@ type Seen struct {
 }
 
 // Need returns the item's need at now: what its facts call for, as changed by its routing.
+// It is as loud as the loudest turn that waits.
 func (it Item) Need(now time.Time) Need {
 	need := it.kindFacts().need(it, now)
-	if prompt := it.Dialogue.Prompt; prompt.isProposal() && !need.Ended {
+	if it.Routing.DropsAll() {
+		return Need{Ended: need.Ended, Reason: it.Routing.whyDropped(), Rule: it.Routing.Rule, Dropped: true}
+	}
+	it.completeTurns(&need)
+	prompt := it.Dialogue.Prompt
+	proposed := prompt.isProposal() && !need.Ended
+	if proposed {
 		need.openFor(Because(ReasonProposal))
 		need.addPart("proposal "+prompt.Proposed.Format(time.RFC3339Nano), NewsAlarm)
 	}
-	switch it.Routing.Level {
-	case LevelDrop:
-		return Need{Ended: need.Ended, Reason: it.Routing.whyDropped()}
-	case LevelPage:
-		need.Urgent, need.Silent = false, false
-	case LevelSilent:
-		need.Urgent, need.Silent = false, true
-	case LevelUrgent:
-		need.Urgent, need.Silent = true, false
-		need.addPart("urgent", NewsAlarm) // an item that becomes urgent gets a new card
+	isAnyones := proposed || need.Open && len(need.Turns) == 0
+	if isAnyones && !hasTurn(need.Turns, Anyone) {
+		need.Turns = append(need.Turns, Turn{Person: Anyone, Reason: TurnOther, Key: string(TurnOther)})
 	}
-	need.Urgent = need.Urgent && need.Open
+	it.addReminders(&need)
+
+	given := len(need.Turns)
+	need.applyRules(it.Routing)
+	if !need.Open {
+		return need
+	}
+	turns := it.Triage.waiting(need, now)
+	if len(turns) == 0 {
+		turns = need.Turns
+	}
+	loudest := slices.MaxFunc(turns, func(a, b Turn) int { return a.Level.loudness() - b.Level.loudness() })
+	need.Urgent = loudest.Level == LevelUrgent
+	need.Silent = loudest.Level == LevelSilent
+	need.Rule = it.Routing.rulingFor(loudest.Reason).Rule
+	if len(turns) < given { // the reason may be that of a turn that no longer waits
+		need.Reason = loudest.reason()
+	}
 	return need
+}
+
+// applyRules gives each turn its level, and removes those that a rule drops.
+func (n *Need) applyRules(routing Routing) {
+	n.Rule = routing.Rule
+	if routing.Level == LevelUrgent {
+		n.addPart("urgent", NewsAlarm) // an item that becomes urgent gets a new card
+	}
+	var kept []Turn
+	for _, turn := range n.Turns {
+		ruling := routing.rulingFor(turn.Reason)
+		turn.Level = cmp.Or(ruling.Level, turn.Level, n.defaultLevel())
+		if turn.Level == LevelDrop {
+			n.forget(turn)
+			n.Rule = ruling.Rule
+			continue
+		}
+		if ruling.Level == LevelUrgent && routing.Level != LevelUrgent {
+			n.parts = append(n.parts, part{key: turn.Person + " urgent", news: NewsAlarm, addressee: turn.Person})
+		}
+		kept = append(kept, turn)
+	}
+	if n.Open && len(kept) == 0 {
+		n.Dropped = true
+		n.Reason = Because(ReasonDroppedByRule)
+	}
+	n.Turns = kept
+	n.Open = len(kept) > 0
+	n.Urgent = n.Urgent && n.Open
+}
+
+// defaultLevel is the level of the need's turns if no rule says otherwise.
+func (n Need) defaultLevel() Level {
+	switch {
+	case n.Urgent:
+		return LevelUrgent
+	case n.Silent:
+		return LevelSilent
+	default:
+		return LevelPage
+	}
+}
+
+// forget keeps a dropped turn from being news.
+func (n *Need) forget(turn Turn) {
+	n.parts = slices.DeleteFunc(n.parts, func(p part) bool { return p.key == turn.part.key })
+	if turn.Reason == TurnOutsider || turn.Reason == TurnRule {
+		n.newestNews = NewsNone
+	}
 }
 
 // Seen returns all that is waiting.
@@ -136,6 +207,32 @@ func (n Need) NewsSince(seen Seen) News {
 		news = max(news, n.newestNews)
 	}
 	return news
+}
+
+// newsFor is like [Need.NewsSince], but counts only what concerns the turns of one person,
+// or of [Anyone]. A separate matter or an alarm that addresses nobody concerns everyone.
+func (n Need) newsFor(person string, seen Seen) News {
+	common := n.concerning(Anyone).NewsSince(seen)
+	if person == Anyone || common >= NewsSeparate {
+		return common
+	}
+	return n.concerning(person).PartsSince(seen)
+}
+
+// concerning returns the need with only the parts that concern one person, or [Anyone].
+func (n Need) concerning(person string) Need {
+	n.parts = slices.DeleteFunc(slices.Clone(n.parts), func(p part) bool { return !n.concerns(p, person) })
+	return n
+}
+
+// concerns reports whether a part is that of one of a person's turns. A part of no turn
+// concerns its addressee.
+func (n Need) concerns(p part, person string) bool {
+	turns := slices.DeleteFunc(slices.Clone(n.Turns), func(t Turn) bool { return t.part.key != p.key })
+	if len(turns) == 0 {
+		return p.addressee == person
+	}
+	return hasTurn(turns, person)
 }
 
 // PartsSince is like [Need.NewsSince], but counts only the parts, such as an alert or

@@ -64,14 +64,22 @@ func (it Item) Offers(opts Options, now time.Time) []Offer {
 	if prompt, asking := it.promptAndOffer(opts, now); prompt != nil {
 		return append(it.answersTo(*prompt, asking), Offer{Button: Cancel})
 	}
-	switch it.Status(now) {
-	case StatusOpen:
-		return it.openOffers(opts, now)
-	case StatusSettled:
-		return nil
-	default:
-		return []Offer{{Button: Undo}}
+	return it.restingOffers(opts, now)
+}
+
+// restingOffers returns the buttons of an item that has no prompt and no action.
+func (it Item) restingOffers(opts Options, now time.Time) []Offer {
+	var offers []Offer
+	switch {
+	case it.Status(now) == StatusOpen:
+		offers = it.openOffers(opts, now)
+	case it.IsOpenThread():
+		offers = it.usable(it.kindFacts().buttons(it), opts, now)
 	}
+	if len(it.Snoozes(now)) > 0 {
+		offers = append(offers, Offer{Button: Undo})
+	}
+	return offers
 }
 
 // offers returns the buttons of a card whose action is under way. An action can be
@@ -106,17 +114,13 @@ func (it Item) sureToFail(b Button, opts Options, now time.Time) bool {
 	}
 }
 
-// openOffers returns the buttons of an open item that has no prompt and no action.
+// openOffers returns the buttons that an item has because it is open.
 func (it Item) openOffers(opts Options, now time.Time) []Offer {
 	offers := it.kindFacts().buttons(it)
 	if opts.Control {
 		offers = append(offers, it.jobButtons()...)
 	}
-	outcome := it.VisibleOutcome(now)
-	offers = slices.DeleteFunc(offers, func(o Offer) bool {
-		forbidden := opts.ReadOnly && o.Button.Writes()
-		return forbidden || outcome.hides(o) || it.sureToFail(o.Button, opts, now)
-	})
+	offers = it.usable(offers, opts, now)
 	need := it.Need(now)
 	if need.Urgent && it.Acknowledged(now) == nil {
 		offers = append(offers, Offer{Button: Ack})
@@ -126,6 +130,25 @@ func (it Item) openOffers(opts Options, now time.Time) []Offer {
 		later.choices = append(later.choices, string(delay))
 	}
 	return append(offers, later, snoozeOffer(Ignore, need), snoozeOffer(Done, need))
+}
+
+// usable removes the offers that the settings forbid, that would fail, or that have just succeeded.
+func (it Item) usable(offers []Offer, opts Options, now time.Time) []Offer {
+	outcome := it.VisibleOutcome(now)
+	return slices.DeleteFunc(offers, func(o Offer) bool {
+		forbidden := opts.ReadOnly && o.Button.Writes()
+		return forbidden || outcome.hides(o) || it.sureToFail(o.Button, opts, now)
+	})
+}
+
+// IsOpenThread reports whether the item is a thread that is open on GitHub, and that the
+// settings do not drop. Its card keeps Reply, Close and Merge when it is nobody's turn.
+func (it Item) IsOpenThread() bool {
+	if it.Thread == nil || it.Routing.DropsAll() {
+		return false
+	}
+	ended := it.Thread.Header.Ended
+	return ended == "" || ended == Answered // a discussion stays open with its answer
 }
 
 // snoozeOffer pins Later, Ignore or Done to whatever would override it, so that a press

@@ -103,6 +103,10 @@ func (it Item) VisibleOutcome(now time.Time) *Outcome {
 	if outcome.isDone() && it.Need(now).NewsSince(outcome.Seen) != NewsNone {
 		return nil
 	}
+	closedHere := outcome.isDone() && outcome.Action.Button == Close
+	if closedHere && it.IsOpenThread() && it.Thread.Header.At.After(outcome.Action.At) {
+		return nil // it has been reopened
+	}
 	return outcome
 }
 

@@ -1,6 +1,7 @@
 package item
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -46,6 +47,35 @@ type Routing struct {
 	Unreadable bool `json:"unreadable,omitempty"` // pager cannot read its repository
 
 	Grace time.Duration `json:"grace,omitempty"` // how long a red workflow may wait for its rerun
+
+	// ByReason has the turns that an earlier rule decides, in place of Rule and Level.
+	ByReason map[TurnReason]Ruling `json:"by_reason,omitempty"`
+}
+
+// A Ruling is what one rule says about a turn.
+type Ruling struct {
+	Rule  int   `json:"rule"` // counted from 1
+	Level Level `json:"level,omitempty"`
+}
+
+func (r Routing) rulingFor(reason TurnReason) Ruling {
+	if ruling, found := r.ByReason[reason]; found {
+		return ruling
+	}
+	return Ruling{Rule: r.Rule, Level: r.Level}
+}
+
+// DropsAll reports whether the settings drop the item, whichever turns it has.
+func (r Routing) DropsAll() bool {
+	if r.Unreadable {
+		return true
+	}
+	for _, ruling := range r.ByReason {
+		if ruling.Level != LevelDrop {
+			return false
+		}
+	}
+	return r.Level == LevelDrop
 }
 
 func (r Routing) whyDropped() Reason {
@@ -59,8 +89,8 @@ func (r Routing) whyDropped() Reason {
 	}
 }
 
-// Route returns the item's routing, by the first rule that matches it. repoNames are
-// all the names that its repository has had. pager's own items keep the routing they have.
+// Route returns the item's routing, by the first rule that matches each turn. repoNames
+// are all the names that its repository has had. pager's own items keep the routing they have.
 func (p Policy) Route(it Item, repoNames []string) Routing {
 	facts, fromGitHub := it.kindFacts().(githubFacts)
 	if !fromGitHub || it.Kind.IsOwn() {
@@ -80,8 +110,13 @@ func (p Policy) Route(it Item, repoNames []string) Routing {
 }
 
 func (p Policy) routeByRules(kind Kind, repoNames []string, traits Traits) Routing {
+	var byReason map[TurnReason]Ruling
 	for i, rule := range p.Rules {
 		if !rule.matches(kind, repoNames, traits) {
+			continue
+		}
+		if rule.Reason != nil {
+			byReason = withRuling(byReason, rule.Reason, Ruling{Rule: i + 1, Level: rule.Level})
 			continue
 		}
 		routing := Routing{Rule: i + 1, Level: rule.Level, Explicit: rule.isExplicit(kind), Chat: rule.Chat, Topic: rule.Topic}
@@ -91,7 +126,18 @@ func (p Policy) routeByRules(kind Kind, repoNames []string, traits Traits) Routi
 		if isUpdate && rule.matches(KindDependency, repoNames, Traits{Author: traits.Author, Bot: true}) {
 			routing.Explicit = false
 		}
+		routing.ByReason = byReason
 		return routing
 	}
-	return Routing{}
+	return Routing{ByReason: byReason}
+}
+
+// withRuling adds a ruling for those of the reasons that have none yet.
+func withRuling(earlier map[TurnReason]Ruling, reasons []TurnReason, ruling Ruling) map[TurnReason]Ruling {
+	rulings := map[TurnReason]Ruling{}
+	for _, reason := range reasons {
+		rulings[reason] = ruling
+	}
+	maps.Copy(rulings, earlier)
+	return rulings
 }

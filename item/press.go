@@ -2,6 +2,7 @@ package item
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -10,7 +11,11 @@ type Press struct {
 	Button Button
 	Seal   string
 	By     User
+	Login  string // theirs on GitHub, if the settings give one
 }
+
+// person returns the presser as a [Turn.Person]. Without a login that is [Anyone].
+func (p Press) person() string { return strings.ToLower(p.Login) }
 
 // An Effect is what a press does. [Item.Press] changes the item for it, and the
 // caller does the rest in the same write.
@@ -62,6 +67,13 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 		offer.Choice = offer.choices[0]
 	}
 	result := PressResult{Effect: it.effectOf(offer, now), Button: offer.Button, Choice: offer.Choice}
+	forEveryone := offer.Button == Confirm && prompt.Button.snoozes()
+	switch {
+	case forEveryone:
+		result = PressResult{Effect: EffectSnooze, Button: prompt.Button, Choice: prompt.Choice}
+	case result.Effect == EffectSnooze && !it.waitsFor(p.person(), now):
+		result.Effect = EffectAsk // for everyone?
+	}
 	mark := Mark{By: p.By, At: now, Seen: it.Need(now).Seen()}
 
 	// Any press answers the prompt, and shows that a failure has been read.
@@ -86,9 +98,14 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 		it = it.withAction(action, p.By, now)
 		result.Button = action.Button
 	case EffectSnooze:
-		it = it.withSnooze(offer, mark)
+		snooze := Snooze{Mark: mark, Button: result.Button, Login: p.person()}
+		if snooze.Button == Later {
+			snooze.Until = Delay(result.Choice).From(now)
+			it.Report = it.Report.restartedAt(snooze.Until) // so that it does not expire while snoozed
+		}
+		it.Triage = it.withSnooze(snooze, forEveryone || opts.SoleLogin != "")
 	case EffectUnsnooze:
-		it.Triage.Snooze = nil
+		it.Triage = it.Triage.without(it.undoneBy(p.By, now).samePress)
 	case EffectAcknowledge:
 		it.Triage.Ack = &mark
 	case EffectAnswer:
@@ -124,14 +141,44 @@ func (it Item) actionFor(offer Offer, prompt *Prompt) Action {
 	return action
 }
 
-func (it Item) withSnooze(offer Offer, mark Mark) Item {
-	snooze := Snooze{Mark: mark, Button: offer.Button}
-	if offer.Button == Later {
-		snooze.Until = Delay(offer.Choice).From(mark.At)
-		it.Report = it.Report.restartedAt(snooze.Until) // so that it does not expire while snoozed
+// waitsFor reports whether it is a person's turn, or anyone's.
+func (it Item) waitsFor(person string, now time.Time) bool {
+	turns := it.Turns(now)
+	return hasTurn(turns, person) || hasTurn(turns, Anyone)
+}
+
+// withSnooze returns the triage with a snooze for everyone, or else for its presser and anyone.
+func (it Item) withSnooze(snooze Snooze, forEveryone bool) Triage {
+	// Only in a thread can somebody else be asked while the snooze holds.
+	isAnothers := func(t Turn) bool { return t.Person != Anyone && t.Person != snooze.Login }
+	concernsOthers := it.Thread != nil || slices.ContainsFunc(it.Turns(snooze.At), isAnothers)
+
+	triage := it.Triage
+	if forEveryone || !concernsOthers {
+		triage.Snooze = &snooze
+		return triage
 	}
-	it.Triage.Snooze = &snooze
-	return it
+	need := it.Need(snooze.At)
+	if _, taken := triage.holding(Anyone, need, snooze.At); !taken { // else another's Later would be lost
+		triage.ByPerson = withSnoozeFor(triage.ByPerson, Anyone, snooze)
+	}
+	if snooze.Login != "" {
+		triage.ByPerson = withSnoozeFor(triage.ByPerson, snooze.Login, snooze)
+	}
+	triage.Snooze = nil
+	return triage
+}
+
+// undoneBy returns the snooze that a person's Undo takes back: their own last one, or
+// else the last of all.
+func (it Item) undoneBy(person User, now time.Time) Snooze {
+	snoozes := it.Snoozes(now)
+	for _, snooze := range slices.Backward(snoozes) {
+		if snooze.By.ID == person.ID {
+			return snooze
+		}
+	}
+	return snoozes[len(snoozes)-1]
 }
 
 // isDoubleTap reports whether a press would confirm or undo what the same person
@@ -146,10 +193,8 @@ func (it Item) isDoubleTap(p Press, prompt *Prompt, now time.Time) bool {
 		return justPressed(action.By, action.At)
 	case prompt != nil:
 		return justPressed(prompt.By, prompt.At)
-	case p.Button == Undo:
-		return justPressed(it.Triage.Snooze.By, it.Triage.Snooze.At)
 	default:
-		return false
+		return slices.ContainsFunc(it.Snoozes(now), func(s Snooze) bool { return justPressed(s.By, s.At) })
 	}
 }
 

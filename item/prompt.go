@@ -55,10 +55,7 @@ func (it Item) promptAndOffer(opts Options, now time.Time) (*Prompt, Offer) {
 		// The pin's spelling must never change: see [Offer].
 		return prompt, Offer{Button: Post, pin: fmt.Sprint(prompt.By.ID, prompt.Root, " ", prompt.Text)}
 	}
-	if it.Status(now) != StatusOpen {
-		return nil, Offer{}
-	}
-	for _, offer := range it.openOffers(opts, now) {
+	for _, offer := range it.restingOffers(opts, now) {
 		if offer.Button == prompt.Button && offer.hasSeal(prompt.Seal) {
 			return prompt, offer
 		}

@@ -27,6 +27,8 @@ func (r Reason) IsZero() bool { return r.Code == "" }
 const (
 	ReasonUnanswered       ReasonCode = "unanswered" // with By and Verb
 	ReasonRequest          ReasonCode = "request"    // with By and To
+	ReasonAnyonesTurn      ReasonCode = "anyones_turn"
+	ReasonPersonsTurn      ReasonCode = "persons_turn" // with To
 	ReasonApproved         ReasonCode = "approved"
 	ReasonDequeued         ReasonCode = "dequeued"
 	ReasonRelease          ReasonCode = "release"

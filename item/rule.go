@@ -18,6 +18,9 @@ const (
 	LevelDrop    Level = "drop"
 )
 
+// loudness orders the levels that a turn can have.
+func (l Level) loudness() int { return slices.Index([]Level{LevelSilent, LevelPage, LevelUrgent}, l) }
+
 // Levels returns the names that [ParseLevel] accepts.
 func Levels() []string { return []string{"page", "urgent", "silent", "drop", "default"} }
 
@@ -65,6 +68,9 @@ type Rule struct {
 
 	Kind       []Kind
 	Bot, Draft *bool
+	// Reason limits the rule to the turns with these reasons. Such a rule has only a level,
+	// since all of an item's turns share one card.
+	Reason []TurnReason `json:",omitempty"`
 
 	Level Level
 	Chat  int64 // where the cards go; zero is the main chat

@@ -71,7 +71,7 @@ func (it Item) Contradicts(s Signal) bool {
 // WantsDetails reports whether pager should read the item from GitHub: its card would
 // show more, or GitHub may know of a need that no webhook tells of.
 func (it Item) WantsDetails(now time.Time) bool {
-	if it.Routing.Level == LevelDrop {
+	if it.Routing.DropsAll() {
 		// A comment's webhook does not name a pull request's base branch. Once that is
 		// known, an earlier rule may match, and the item may not be dropped after all.
 		return it.Kind == KindPull && it.Thread.Refs.Head == ""

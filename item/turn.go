@@ -1,6 +1,9 @@
 package item
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A Turn is one person's, or anyone's, part in what an item needs.
 type Turn struct {
@@ -14,6 +17,13 @@ type Turn struct {
 	// Key tells the turn from every other turn of the item, past ones too. A turn
 	// whose key has not been seen is news for its person.
 	Key string
+	// Level is how loudly it pages. [Item.Need] fills it in, and never leaves the default.
+	Level Level
+	// BackFromLater is set by [Item.Turns] from the end of the turn's Later until the
+	// item has its new card.
+	BackFromLater bool
+
+	part part // the news that the turn is; zero if it has none of its own
 }
 
 // Anyone is the [Turn.Person] of a turn that any maintainer may take.
@@ -22,23 +32,61 @@ const Anyone = ""
 // A TurnReason says why it is somebody's turn. Rules match it as "reason", so it never changes.
 type TurnReason string
 
-// The reasons for a turn.
+// The reasons for anyone's turn.
 const (
-	TurnOutsider   TurnReason = "outsider" // an outsider waits for an answer
-	TurnMention    TurnReason = "mention"
-	TurnAssignment TurnReason = "assignment"
-	TurnReview     TurnReason = "review"  // a review is asked for
-	TurnComment    TurnReason = "comment" // somebody has written in a thread of one's own
-	TurnOther      TurnReason = "other"   // an item with no turns of its own is open
+	TurnOutsider TurnReason = "outsider"  // an outsider waits for an answer
+	TurnRule     TurnReason = "rule"      // a rule asks for a thread that would be quiet
+	TurnHeldRuns TurnReason = "held_runs" // a fork's runs wait for approval
+	TurnRelease  TurnReason = "release"   // a release pull request waits
+	TurnApproved TurnReason = "approved"  // an outsider's pull request is approved and not merged
+	TurnOther    TurnReason = "other"     // an item with no turns of its own is open
 )
 
-// Turns returns the turns that wait at now. An open item has at least one.
+// The reasons for one person's turn.
+const (
+	TurnMention    TurnReason = "mention"
+	TurnAssignment TurnReason = "assignment"
+	TurnReview     TurnReason = "review"   // a review is asked for
+	TurnComment    TurnReason = "comment"  // somebody has written in a thread of one's own
+	TurnReply      TurnReason = "reply"    // somebody has answered in a review thread of one's own
+	TurnClosed     TurnReason = "closed"   // somebody has closed one's pull request unmerged
+	TurnFix        TurnReason = "fix"      // the author has acted since one asked for changes
+	TurnChecks     TurnReason = "checks"   // one's pull request fails its checks
+	TurnConflict   TurnReason = "conflict" // it has a conflict
+	TurnReady      TurnReason = "ready"    // it is approved and green
+	TurnDequeued   TurnReason = "dequeued" // the merge queue has dropped it
+	TurnLater      TurnReason = "later"    // one pressed Later, and then replied
+)
+
+// TurnReasons returns every reason for a turn.
+func TurnReasons() []TurnReason {
+	return []TurnReason{
+		TurnOutsider, TurnRule, TurnHeldRuns, TurnRelease, TurnApproved,
+		TurnMention, TurnAssignment, TurnReview, TurnComment, TurnClosed, TurnReply, TurnFix,
+		TurnChecks, TurnConflict, TurnReady, TurnDequeued, TurnLater,
+		TurnOther,
+	}
+}
+
+// Turns returns the turns that wait at now: those that no rule drops and nobody has
+// snoozed. An item is open exactly if it has one.
 func (it Item) Turns(now time.Time) []Turn {
-	if it.Status(now) != StatusOpen {
-		return nil
+	turns := it.Triage.waiting(it.Need(now), now)
+	for i, turn := range turns {
+		turns[i].BackFromLater = slices.ContainsFunc(it.Triage.storedFor(turn.Person), func(s Snooze) bool { return s.isDue(now) })
 	}
-	if turns := it.Need(now).Turns; len(turns) > 0 {
-		return turns
+	return turns
+}
+
+// hasTurn reports whether one of the turns is a person's, or with [Anyone] anyone's.
+func hasTurn(turns []Turn, person string) bool {
+	return slices.ContainsFunc(turns, func(t Turn) bool { return t.Person == person })
+}
+
+// reason says no more than whose turn it is.
+func (t Turn) reason() Reason {
+	if t.Person == Anyone {
+		return Because(ReasonAnyonesTurn)
 	}
-	return []Turn{{Person: Anyone, Reason: TurnOther, Key: string(TurnOther)}}
+	return Reason{Code: ReasonPersonsTurn, To: t.Person}
 }

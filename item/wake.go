@@ -20,8 +20,10 @@ const (
 // Wake returns the next time after now at which the item changes by itself, or the zero Wake.
 func (it Item) Wake(now time.Time) Wake {
 	next := it.Need(now).Next
-	if it.Status(now) == StatusLater {
-		next = next.Earlier(Wake{At: it.Triage.Snooze.Until, Step: StepLater})
+	for _, snooze := range it.Snoozes(now) {
+		if snooze.Button == Later {
+			next = next.Earlier(Wake{At: snooze.Until, Step: StepLater})
+		}
 	}
 	if action := it.ActiveAction(now); action != nil {
 		timeout := Wake{At: action.Until, Step: StepLater}

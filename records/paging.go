@@ -113,9 +113,7 @@ func (rec *Record) silence(c Circumstances) item.ReasonCode {
 
 // soundedRecently reports whether a new card must wait for the [SoundGap] to pass.
 func (rec *Record) soundedRecently(now time.Time) bool {
-	snooze := rec.Triage.Snooze
-	backFromLater := snooze != nil && snooze.Button == item.Later && !snooze.Until.After(now)
-	if backFromLater || rec.Need(now).Urgent {
+	if rec.BackFromLater(now) || rec.Need(now).Urgent {
 		return false
 	}
 	return now.Sub(rec.Card.Sounded) < SoundGap

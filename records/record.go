@@ -58,6 +58,8 @@ type Message struct {
 const (
 	keptHistory = 12                  // entries for each item
 	keptItems   = 30 * 24 * time.Hour // after an item is over
+	// keptOpenThreads is how long the buttons of a quiet thread's card go on working.
+	keptOpenThreads = 365 * 24 * time.Hour
 )
 
 // AddHistory adds an entry to the item's history, with the given time.
@@ -71,7 +73,8 @@ func (rec *Record) AddHistory(now time.Time, entry item.HistoryEntry) {
 func (rec *Record) derive(now time.Time) {
 	need, status := rec.Need(now), rec.Status(now)
 	if status == item.StatusSettled {
-		rec.clearOnSettling()
+		rec.Triage = rec.Triage.Settled()
+		rec.Card.Requested = false
 	}
 	rec.Due = rec.Wake(now)
 	if rec.Card.NoticeDue.After(now) {
@@ -80,18 +83,16 @@ func (rec *Record) derive(now time.Time) {
 	rec.Listing = rec.listingFor(need, status, now)
 	rec.Expires = time.Time{}
 	if rec.Due.At.IsZero() && rec.isOver(need, status) {
-		rec.Expires = now.Add(keptItems)
+		rec.Expires = now.Add(rec.keptFor())
 	}
 }
 
-// clearOnSettling removes the Ack, a Later, and any request for a new card. They were
-// about what waited then, and must not apply if the item opens again.
-func (rec *Record) clearOnSettling() {
-	rec.Card.Requested = false
-	rec.Triage.Ack = nil
-	if snooze := rec.Triage.Snooze; snooze != nil && snooze.Button == item.Later {
-		rec.Triage.Snooze = nil
+// keptFor returns how long the record is kept once it is over.
+func (rec *Record) keptFor() time.Duration {
+	if rec.Card.ID != 0 && rec.IsOpenThread() {
+		return keptOpenThreads
 	}
+	return keptItems
 }
 
 // listingFor returns the listing that the record should have, or nil.
@@ -104,7 +105,7 @@ func (rec *Record) listingFor(need item.Need, status item.Status, now time.Time)
 		listing.Since = rec.Listing.Since
 	}
 	if status == item.StatusLater {
-		listing.Until = rec.Triage.Snooze.Until
+		listing.Until = rec.Snoozed(now).Until
 	}
 	return &listing
 }

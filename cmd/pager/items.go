@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"net/http"
+	"strings"
 
 	"github.com/pager/pager/internal/web"
 	"github.com/pager/pager/internal/why"
@@ -19,10 +21,11 @@ func (c itemsCmd) Run(in invocation) error {
 		return err
 	}
 	return printResult(in, c.jsonFlag, items, func() {
-		heading := []string{"ID", "KIND", "STATUS", "SINCE", "WHERE", "TITLE"}
+		heading := []string{"ID", "KIND", "STATUS", "TURN", "SINCE", "WHERE", "TITLE"}
 		printTable(in.stdout, items, "Nothing is open.", heading, func(it web.Item) []string {
 			title := telegram.Cut(it.Title, 70)
-			return []string{string(it.ID), string(it.Kind), itemStatus(it), localTime(it.Since), it.Repo + it.Ref, title}
+			where := it.Repo + it.Ref
+			return []string{string(it.ID), string(it.Kind), itemStatus(it), itemTurns(it), localTime(it.Since), where, title}
 		})
 	})
 }
@@ -39,4 +42,17 @@ func itemStatus(it web.Item) string {
 		status += ", " + string(it.Card)
 	}
 	return status
+}
+
+// itemTurns returns, for example, "anyone (outsider), ann (review)".
+func itemTurns(it web.Item) string {
+	var turns []string
+	for _, turn := range it.Turns {
+		text := turn.Whose()
+		if turn.Reason != item.TurnOther {
+			text += " (" + string(turn.Reason) + ")"
+		}
+		turns = append(turns, text)
+	}
+	return cmp.Or(strings.Join(turns, ", "), "-")
 }

@@ -127,7 +127,8 @@ func (h pressHandler) handleCardPress(rec records.Record) (card.Answer, error) {
 		return card.Answer{}, err
 	}
 
-	press := item.Press{Button: h.data.Button, Seal: h.data.Seal, By: storedUser(h.press.From)}
+	login := h.actor.githubLogin(h.press.From.ID)
+	press := item.Press{Button: h.data.Button, Seal: h.data.Seal, By: storedUser(h.press.From), Login: login}
 	result, refusal := rec.Press(press, h.policy.Options, h.now)
 	if refusal != nil {
 		return h.answerRefusal(rec, refusal)
@@ -135,7 +136,7 @@ func (h pressHandler) handleCardPress(rec records.Record) (card.Answer, error) {
 	if !h.actor.hasTokenFor(h.press.From.ID, result.Button) {
 		return card.NeedsToken, nil
 	}
-	if result.Button == item.Approve && rec.IsAuthor(h.actor.githubLogin(h.press.From.ID)) {
+	if result.Button == item.Approve && rec.IsAuthor(login) {
 		return card.OwnPull, nil
 	}
 

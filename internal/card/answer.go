@@ -83,7 +83,7 @@ func Accepted(press item.PressResult, policy item.Policy, now time.Time) Answer 
 	case press.Effect == item.EffectAnswer:
 		return Answer{Text: "Answered"}
 	case press.Effect == item.EffectSnooze && press.Button == item.Later:
-		return Answer{Text: "Back on " + formatTime(it.Triage.Snooze.Until, policy).Visible()}
+		return Answer{Text: "Back on " + formatTime(item.Delay(press.Choice).From(now), policy).Visible()}
 	default:
 		return Answer{}
 	}

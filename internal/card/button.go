@@ -19,8 +19,8 @@ type wording struct {
 // wordings is the table of buttons. Package item says what each of them does.
 var wordings = map[item.Button]wording{
 	item.Later:      {icon: "⏰", label: "Later", ask: askLater},
-	item.Ignore:     {icon: "🔕", label: "Ignore"},
-	item.Done:       {icon: "✔️", label: "Done"},
+	item.Ignore:     {icon: "🔕", label: "Ignore", ask: askForEveryone("Ignore")},
+	item.Done:       {icon: "✔️", label: "Done", ask: askForEveryone("Done")},
 	item.Undo:       {icon: "↩️", label: "Undo"},
 	item.Ack:        {icon: "🙋", label: "Ack"},
 	item.Confirm:    {icon: "✅", label: "Confirm"},
@@ -55,7 +55,7 @@ func (v view) buttons(nonce, url string) [][]telegram.Button {
 	for _, offer := range v.item.Offers(v.policy.Options, v.now) {
 		data := Data{Item: v.item.ID, Nonce: nonce, Button: offer.Button, Seal: offer.Seal()}
 		button := telegram.Button{Label: v.label(offer), Data: data.String()}
-		if belongsInLastRow(offer, len(own)) {
+		if v.belongsInLastRow(offer, len(own)) {
 			lastRow = append(lastRow, button)
 		} else {
 			own = append(own, button)
@@ -74,10 +74,12 @@ func (v view) buttons(nonce, url string) [][]telegram.Button {
 }
 
 // belongsInLastRow is told how many of the item's own buttons come before the offer.
-func belongsInLastRow(offer item.Offer, ownBefore int) bool {
+func (v view) belongsInLastRow(offer item.Offer, ownBefore int) bool {
 	switch offer.Button {
-	case item.Later, item.Ignore, item.Done, item.Undo:
+	case item.Later, item.Ignore, item.Done:
 		return offer.Choice == "" // the times to choose from after Later are not
+	case item.Undo:
+		return v.item.Status(v.now) != item.StatusOpen // an open item's last row is full
 	case item.Cancel:
 		return ownBefore != 1 // it goes beside a lone button, such as Confirm
 	default:

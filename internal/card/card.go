@@ -48,13 +48,15 @@ func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
 	c := v.content()
 
 	// Only an open item says what it is waiting for.
-	if status := it.Status(now); status == item.StatusSettled {
-		c.icon = "✅"
+	switch it.Status(now) {
+	case item.StatusOpen:
+		c.lines = slices.Concat(v.turnLines(), c.lines, v.snoozeLines())
+	case item.StatusSettled:
+		c.icon = name(markOf(it, now))
 		c.lines = []telegram.HTML{v.settledLine(c.resolution)}
-	} else if status != item.StatusOpen {
-		icon, line := v.snoozeLine()
-		c.icon = icon
-		c.lines = []telegram.HTML{line}
+	default:
+		c.icon = name(markOf(it, now))
+		c.lines = v.snoozeLines()
 	}
 	prompt := it.ActivePrompt(policy.Options, now)
 	if prompt != nil && prompt.Button == item.Post {
@@ -114,9 +116,6 @@ func TopicName(it item.Item, now time.Time) string {
 	if it.Kind == item.KindDependency {
 		repo = "Update" // which repositories it spans keeps changing
 	}
-	topic := repo + summary.Ref + " " + summary.Title
-	if status := it.Status(now); status == item.StatusSettled || status == item.StatusDone {
-		topic = "✅ " + topic
-	}
+	topic := markOf(it, now) + " " + repo + summary.Ref + " " + summary.Title
 	return telegram.Cut(strings.Join(strings.Fields(topic), " "), 100)
 }

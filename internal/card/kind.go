@@ -19,6 +19,8 @@ type content struct {
 type kindWording struct {
 	title   func(item.Item) string
 	content func(view) content
+	// mark says how a settled item ended. Without it the mark is [markQuiet].
+	mark func(item.Item) string
 	// one and many are the nouns that a storm summary counts by. Only a foldable kind needs them.
 	one, many string
 }
@@ -29,48 +31,48 @@ func wordingOf(kind item.Kind) kindWording {
 	switch kind {
 	case item.KindIssue:
 		return kindWording{
-			title: threadTitle, content: threadContent("📝", "issue"),
+			title: threadTitle, content: threadContent("📝", "issue"), mark: threadMark,
 			one: "issue", many: "issues",
 		}
 	case item.KindPull:
 		return kindWording{
-			title: threadTitle, content: threadContent("🔀", "pull request"),
+			title: threadTitle, content: threadContent("🔀", "pull request"), mark: threadMark,
 			one: "pull request", many: "pull requests",
 		}
 	case item.KindDiscussion:
 		return kindWording{
-			title: threadTitle, content: threadContent("💬", "discussion"),
+			title: threadTitle, content: threadContent("💬", "discussion"), mark: threadMark,
 			one: "discussion", many: "discussions",
 		}
 	case item.KindWorkflow:
 		return kindWording{
-			title: workflowTitle, content: workflowContent,
+			title: workflowTitle, content: workflowContent, mark: workflowMark,
 			one: "red workflow", many: "red workflows",
 		}
 	case item.KindDeployment:
 		return kindWording{
-			title: deploymentTitle, content: deploymentContent,
+			title: deploymentTitle, content: deploymentContent, mark: deploymentMark,
 			one: "deployment", many: "deployments",
 		}
 	case item.KindAlerts:
 		return kindWording{
-			title: alertsTitle, content: alertsContent,
+			title: alertsTitle, content: alertsContent, mark: alertsMark,
 			one: "set of alerts", many: "sets of alerts",
 		}
 	case item.KindAdvisory:
 		return kindWording{
-			title: advisoryTitle, content: advisoryContent,
+			title: advisoryTitle, content: advisoryContent, mark: advisoryMark,
 			one: "vulnerability report", many: "vulnerability reports",
 		}
 	case item.KindDependency:
 		return kindWording{
-			title: dependencyTitle, content: dependencyContent,
+			title: dependencyTitle, content: dependencyContent, mark: dependencyMark,
 			one: "dependency update", many: "dependency updates",
 		}
 	case item.KindToken:
 		return kindWording{title: tokenTitle, content: tokenContent}
 	case item.KindQuestion:
-		return kindWording{title: questionTitle, content: questionContent}
+		return kindWording{title: questionTitle, content: questionContent, mark: questionMark}
 	case item.KindReport:
 		return kindWording{
 			title: reportTitle, content: reportContent,

@@ -21,6 +21,8 @@ var reasons = map[item.ReasonCode]string{
 	// Why an item is open.
 	item.ReasonUnanswered:       "{by} {verb}, and no maintainer has answered",
 	item.ReasonRequest:          "it waits for {to} to answer {by}",
+	item.ReasonAnyonesTurn:      "it is anyone's turn",
+	item.ReasonPersonsTurn:      "it is {to}'s turn",
 	item.ReasonApproved:         "it is approved and not merged",
 	item.ReasonDequeued:         "the merge queue has dropped it",
 	item.ReasonRelease:          "a release is waiting",

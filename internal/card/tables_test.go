@@ -58,6 +58,17 @@ func TestEveryCodeHasWords(t *testing.T) {
 	expectWords(t, historyEvents)
 }
 
+func TestEveryReasonForATurnHasWordsAndRulesCanMatchIt(t *testing.T) {
+	for _, reason := range constants[item.TurnReason](t) {
+		if turnReasons[reason] == "" {
+			t.Errorf("%q has no words in turnReasons", reason)
+		}
+		if !slices.Contains(item.TurnReasons(), reason) {
+			t.Errorf("item.TurnReasons lacks %q", reason)
+		}
+	}
+}
+
 func TestEveryButtonHasItsRowAndItsWording(t *testing.T) {
 	for _, button := range constants[item.Button](t) {
 		if !slices.Contains(item.Buttons(), button) {

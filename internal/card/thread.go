@@ -1,7 +1,6 @@
 package card
 
 import (
-	"cmp"
 	"slices"
 	"unicode/utf8"
 
@@ -11,11 +10,8 @@ import (
 
 // A thread is an issue, a pull request or a discussion.
 
-const (
-	quoteLength    = 400 // how many characters of a comment or a description a card shows
-	listedRequests = 8
-	listedPeople   = 6
-)
+// quoteLength is how many characters of a comment or a description a card shows.
+const quoteLength = 400
 
 func threadTitle(it item.Item) string { return it.Thread.Header.Title }
 
@@ -23,13 +19,12 @@ func threadTitle(it item.Item) string { return it.Thread.Header.Title }
 func threadContent(icon telegram.HTML, noun string) func(view) content {
 	return func(v view) content {
 		t := v.item.Thread
-		waiting := v.waitingLines()
 		c := content{
 			icon:       icon,
 			subtitle:   v.threadSubtitle(noun),
-			lines:      append(waiting, telegram.Quote(telegram.Markdown(v.quotedText(), quoteLength))),
+			lines:      []telegram.HTML{telegram.Quote(telegram.Markdown(v.quotedText(), quoteLength))},
 			resolution: threadResolution(t),
-			notice:     telegram.Join("\n", waiting...),
+			notice:     v.turnNews(),
 		}
 		if v.item.Kind == item.KindPull {
 			c.lines = append(c.lines, pullLines(t)...)
@@ -45,9 +40,8 @@ func (v view) threadSubtitle(noun string) telegram.HTML {
 	if t.Header.Draft {
 		subtitle = "draft " + subtitle
 	}
-	newest, unanswered := t.ForMaintainers(v.item.Routing)
-	nextLineNamesAuthor := unanswered && newest.Verb == item.Opened
-	if !nextLineNamesAuthor {
+	namesAuthor := func(turn item.Turn) bool { return turn.Cause.Verb == item.Opened }
+	if !slices.ContainsFunc(v.item.Turns(v.now), namesAuthor) {
 		subtitle += " by " + name(t.Header.Author.Login)
 	}
 	if t.Header.Ended != "" && v.item.Need(v.now).Open {
@@ -75,69 +69,16 @@ func (v view) lastActivityLines(comment string) []telegram.HTML {
 	if activity.Verb == "" || utf8.RuneCountInString(comment) > item.MaxComment-500 {
 		return nil
 	}
-	return []telegram.HTML{v.activityLine(activity), telegram.Quote(telegram.Markdown(activity.Text, 200))}
-}
-
-// waitingLines says who is waiting for what.
-func (v view) waitingLines() []telegram.HTML {
-	t := v.item.Thread
-	newest, unanswered := t.ForMaintainers(v.item.Routing)
-	requests := t.OpenRequests()
-
-	var lines []telegram.HTML
-	// A comment that mentions someone is a request too, and needs only one line.
-	isNewest := func(r item.Request) bool { return r.Stamp == newest.Stamp }
-	shownAsRequest := newest.Verb == item.Commented && slices.ContainsFunc(requests, isNewest)
-	if unanswered && !shownAsRequest {
-		lines = append(lines, v.activityLine(newest))
-	}
-	for _, request := range requests[:min(len(requests), listedRequests)] {
-		lines = append(lines, v.requestLine(request))
-	}
-	lines = append(lines, andMore(listedRequests, len(requests)))
-	if t.IsRelease() {
-		lines = append(lines, "Merging this makes a release")
-	}
-	if held := len(t.HeldRuns()); held > 0 {
-		lines = append(lines, "▶️ Waiting for approval: "+count(held, "run", "runs"))
-	}
-	if v.item.DroppedFromQueue() {
-		lines = append(lines, "⚠️ The merge queue has dropped it")
-	} else if t.ReadyToMerge() && !unanswered && len(requests) == 0 {
-		lines = append(lines, "Approved, and not merged yet")
-	}
-	return lines
+	return []telegram.HTML{activityLine(v.item.Repo, activity), telegram.Quote(telegram.Markdown(activity.Text, 200))}
 }
 
 // activityLine says who did what, as in "octocat commented".
-func (v view) activityLine(activity item.Activity) telegram.HTML {
+func activityLine(repo item.Repo, activity item.Activity) telegram.HTML {
 	verb := name(verbs[activity.Verb])
 	if activity.Verb == item.Commented {
-		verb = telegram.Link(v.item.Repo.Link(activity.URL), verb)
+		verb = telegram.Link(repo.Link(activity.URL), verb)
 	}
 	return telegram.Bold(name(activity.By.Login)) + " " + verb
-}
-
-// mention returns Telegram mentions, which notify people, for the first few logins.
-// It leaves out those who are not on the team.
-func (v view) mention(logins []string) telegram.HTML {
-	var people []telegram.HTML
-	for _, login := range logins[:min(len(logins), listedPeople)] {
-		if p, ok := v.policy.Team.Find(login); ok {
-			people = append(people, telegram.Mention(p.Telegram, p.GitHub))
-		}
-	}
-	return telegram.Join(", ", people...)
-}
-
-func (v view) requestLine(requestLine item.Request) telegram.HTML {
-	whom := cmp.Or(v.mention(requestLine.To), name(requestLine.Name))
-	switch requestLine.Verb {
-	case item.Mentioned, item.Assigned, item.AskedForReview:
-		return v.activityLine(requestLine.Activity) + " " + whom
-	default:
-		return whom + ": " + v.activityLine(requestLine.Activity)
-	}
 }
 
 func threadResolution(t *item.Thread) telegram.HTML {

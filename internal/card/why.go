@@ -104,6 +104,7 @@ const (
 type ItemFacts struct {
 	Status   item.Status
 	Decision item.Decision
+	Turns    []item.Turn
 	Silent   bool
 	Urgent   bool
 	InUpdate bool // it is a bot's pull request that a dependency update lists
@@ -126,6 +127,7 @@ type ItemFacts struct {
 // WhyItem says what was decided about an item, and what came of that in the chat.
 func WhyItem(f ItemFacts, policy item.Policy) string {
 	sentences := []string{"It " + f.decision() + "."}
+	sentences = append(sentences, f.turns(policy)...)
 	if f.HasCard {
 		sentences = append(sentences, f.lastCard(policy))
 	}
@@ -170,6 +172,23 @@ func (f ItemFacts) decision() string {
 	default:
 		return "should page " + DecisionReason(f.Decision)
 	}
+}
+
+// turns returns a sentence for each of the first turns that wait.
+func (f ItemFacts) turns(policy item.Policy) []string {
+	var sentences []string
+	for _, turn := range f.Turns[:min(len(f.Turns), listedTurns)] {
+		if turn.Reason == item.TurnOther {
+			continue
+		}
+		since := ""
+		if !turn.Since.IsZero() {
+			since = " since " + timeInSentence(turn.Since, policy)
+		}
+		sentences = append(sentences,
+			fmt.Sprintf("It is %s's turn%s, with the reason “%s”.", Whose(turn.Person), since, turn.Reason))
+	}
+	return sentences
 }
 
 // lastCard says when the item's card went out, and whether it sounded.

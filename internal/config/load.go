@@ -200,5 +200,10 @@ func (l *loader) readRules() {
 				l.report(e, "is empty; give it a value, or leave it out")
 			}
 		}
+		if rule.Reason != nil {
+			for _, e := range withKeys(table, "rules.chat", "rules.topic") {
+				l.report(e, "cannot be in a rule with a reason, since an item's turns share one card; give it a rule of its own")
+			}
+		}
 	}
 }

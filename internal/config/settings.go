@@ -80,6 +80,7 @@ func ruleSettings(r *item.Rule) []setting {
 		list("rules.environment", &r.Environment, parseText),
 		list("rules.severity", &r.Severity, parseSeverity),
 		single("rules.draft", &r.Draft, parseOptionalBool),
+		list("rules.reason", &r.Reason, oneOf(item.TurnReasons()...)),
 		single("rules.action", &r.Level, item.ParseLevel),
 		single("rules.chat", &r.Chat, parseChat),
 		single("rules.topic", &r.Topic, atLeast[int64](1)),

@@ -39,7 +39,7 @@ func TestTheFirstRuleThatMatchesRoutesAnItem(t *testing.T) {
 			{blog, item.Routing{Rule: 3, Level: item.LevelSilent}},
 			{item.Repo{ID: 3, Name: "other/tool"}, item.Routing{}},
 		} {
-			if got := f.load(f.apply(opened(c.repo, 1))).Routing; got != c.want {
+			if got := f.load(f.apply(opened(c.repo, 1))).Routing; !reflect.DeepEqual(got, c.want) {
 				f.Errorf("%s: got %+v, want %+v", c.repo.Name, got, c.want)
 			}
 		}

@@ -24,9 +24,22 @@ type Item struct {
 	Rule   int         `json:"rule,omitempty"` // the rule that matched, counted from 1
 	Since  time.Time   `json:"since"`
 	Until  time.Time   `json:"until,omitzero"` // when a snoozed item comes back
+	// Turns are those that wait. A snoozed item has none.
+	Turns []Turn `json:"turns,omitempty"`
 	// Card says whether the chat shows it, and if not, why not.
 	Card why.CardState `json:"card"`
 }
+
+// A Turn says whose turn it is, why, and since when.
+type Turn struct {
+	Person string          `json:"person,omitempty"` // a GitHub login; empty for anyone
+	Reason item.TurnReason `json:"reason"`
+	Text   string          `json:"text"` // the reason in words
+	Since  time.Time       `json:"since,omitzero"`
+}
+
+// Whose returns the person's login, or "anyone".
+func (t Turn) Whose() string { return card.Whose(t.Person) }
 
 // Items lists the open and snoozed items, chat by chat: urgent ones first, and
 // then the oldest first.
@@ -50,12 +63,20 @@ func newItem(rec records.Record, now time.Time) Item {
 		Title:  summary.Title,
 		URL:    summary.URL,
 		Reason: card.Reason(need.Reason),
-		Rule:   rec.Routing.Rule,
+		Rule:   need.Rule,
 		Since:  rec.Listing.Since.UTC().Truncate(time.Second),
 		Card:   why.CardStateOf(rec, now),
 	}
 	if it.Status == item.StatusLater {
-		it.Until = rec.Triage.Snooze.Until.UTC().Truncate(time.Second)
+		it.Until = rec.Snoozed(now).Until.UTC().Truncate(time.Second)
+	}
+	for _, turn := range rec.Turns(now) {
+		it.Turns = append(it.Turns, Turn{
+			Person: turn.Person,
+			Reason: turn.Reason,
+			Text:   card.TurnReason(turn),
+			Since:  turn.Since.UTC().Truncate(time.Second),
+		})
 	}
 	return it
 }

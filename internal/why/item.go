@@ -93,6 +93,7 @@ func itemFacts(rec records.Record, repo records.Repo, now time.Time) card.ItemFa
 	facts := card.ItemFacts{
 		Status:       rec.Status(now),
 		Decision:     rec.Decide(now),
+		Turns:        rec.Turns(now),
 		Silent:       need.Silent,
 		Urgent:       need.Urgent,
 		HasCard:      rec.Card.ID != 0,
@@ -109,7 +110,7 @@ func itemFacts(rec records.Record, repo records.Repo, now time.Time) card.ItemFa
 		facts.LastSound = rec.Card.Sounded
 	}
 	if facts.Status == item.StatusLater {
-		facts.ReturnsAt = rec.Triage.Snooze.Until
+		facts.ReturnsAt = rec.Snoozed(now).Until
 	}
 	if facts.Status == item.StatusOpen {
 		facts.MutedUntil = ifAfter(repo.MutedUntil, now)

@@ -1,0 +1,158 @@
+package card
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/telegram"
+)
+
+// This file says whose turn it is, why, and since when.
+
+const (
+	listedTurns  = 8
+	listedPeople = 6
+)
+
+// turnReasons has the words for each reason. {by} stands for whoever caused the turn, and
+// {did} for what they did, as in "octocat commented".
+var turnReasons = map[item.TurnReason]telegram.HTML{
+	item.TurnOutsider:   "{did}",
+	item.TurnRule:       "{did}",
+	item.TurnHeldRuns:   "Its runs wait for approval",
+	item.TurnRelease:    "Merging this makes a release",
+	item.TurnApproved:   "Approved, and not merged yet",
+	item.TurnMention:    "Mentioned by {by}",
+	item.TurnAssignment: "Assigned by {by}",
+	item.TurnReview:     "{by} asked for a review",
+	item.TurnComment:    "{did}",
+	item.TurnReply:      "{by} replied in a review thread",
+	item.TurnClosed:     "{by} closed it without merging",
+	item.TurnFix:        "{did} after the review",
+	item.TurnChecks:     "Its checks fail",
+	item.TurnConflict:   "It has a conflict",
+	item.TurnReady:      "Approved and ready to merge",
+	item.TurnDequeued:   "The merge queue has dropped it",
+	item.TurnLater:      "Put off with Later",
+	item.TurnOther:      "It needs someone",
+}
+
+// TurnLine says why it is somebody's turn in an item, as in "octocat asked for a review".
+func TurnLine(it item.Item, turn item.Turn) telegram.HTML {
+	by := telegram.HTML("someone")
+	if turn.Cause.By.Login != "" {
+		by = telegram.Bold(name(turn.Cause.By.Login))
+	}
+	words := strings.NewReplacer("{by}", string(by), "{did}", string(activityLine(it.Repo, turn.Cause)))
+	return telegram.HTML(words.Replace(string(turnReasons[turn.Reason])))
+}
+
+// TurnReason is [TurnLine] as plain text.
+func TurnReason(turn item.Turn) string { return TurnLine(item.Item{}, turn).Visible() }
+
+// Whose returns a turn's person as plain text: their login, or "anyone".
+func Whose(person string) string {
+	if person == item.Anyone {
+		return "anyone"
+	}
+	return person
+}
+
+// A turnGroup is the turns that read the same, such as those of a team that is asked for a review.
+type turnGroup struct {
+	first  item.Turn
+	why    telegram.HTML
+	people []string // empty for anyone's turn
+}
+
+// turnGroups returns the turns that wait, apart from one that says only that the item is open.
+func (v view) turnGroups() []turnGroup {
+	var groups []turnGroup
+	for _, turn := range v.item.Turns(v.now) {
+		if turn.Reason == item.TurnOther {
+			continue
+		}
+		why := TurnLine(v.item, turn)
+		if turn.Person == item.Anyone {
+			groups = append(groups, turnGroup{first: turn, why: why})
+			continue
+		}
+		i := slices.IndexFunc(groups, func(g turnGroup) bool {
+			return len(g.people) > 0 && g.why == why && g.first.Since.Equal(turn.Since)
+		})
+		if i < 0 {
+			groups = append(groups, turnGroup{first: turn, why: why})
+			i = len(groups) - 1
+		}
+		groups[i].people = append(groups[i].people, turn.Person)
+	}
+	return groups
+}
+
+// turnLines returns two short lines for each group of turns:
+//
+//	👉 ann's turn since 2 Jan 15:04
+//	octocat asked for a review
+func (v view) turnLines() []telegram.HTML {
+	groups := v.turnGroups()
+	var lines []telegram.HTML
+	for _, group := range groups[:min(len(groups), listedTurns)] {
+		whose := "👉 " + v.whoseTurn(group.people)
+		if since := group.first.Since; !since.IsZero() {
+			whose += " since " + telegram.Escape(since.In(v.policy.Zone).Format("2 Jan 15:04"))
+		}
+		lines = append(lines, whose, group.why)
+	}
+	return append(lines, andMore(listedTurns, len(groups)))
+}
+
+// turnNews is the turns as a notice tells them, without their times.
+func (v view) turnNews() telegram.HTML {
+	groups := v.turnGroups()
+	var lines []telegram.HTML
+	for _, group := range groups[:min(len(groups), listedTurns)] {
+		if len(group.people) == 0 {
+			lines = append(lines, group.why)
+		} else {
+			lines = append(lines, v.whoseTurn(group.people)+": "+group.why)
+		}
+	}
+	return telegram.Join("\n", lines...)
+}
+
+// whoseTurn returns, for example, "ann's and bob's turn". Without people it is anyone's.
+func (v view) whoseTurn(people []string) telegram.HTML {
+	switch {
+	case len(people) == 0 && len(v.policy.Team) == 1:
+		return "Your turn"
+	case len(people) == 0:
+		return "Anyone's turn"
+	}
+	var owners []telegram.HTML
+	for _, login := range people[:min(len(people), listedPeople)] {
+		owners = append(owners, v.mentionOf(login)+"'s")
+	}
+	if unlisted := len(people) - len(owners); unlisted > 0 {
+		owners = append(owners, count(unlisted, "other's", "others'"))
+	}
+	last := len(owners) - 1
+	return telegram.Join(" and ", telegram.Join(", ", owners[:last]...), owners[last]) + " turn"
+}
+
+// mention returns Telegram mentions, which notify people, for the first few logins.
+func (v view) mention(logins []string) telegram.HTML {
+	var people []telegram.HTML
+	for _, login := range logins[:min(len(logins), listedPeople)] {
+		people = append(people, v.mentionOf(login))
+	}
+	return telegram.Join(", ", people...)
+}
+
+// mentionOf mentions a person, or only names them if they have left the team.
+func (v view) mentionOf(login string) telegram.HTML {
+	if p, ok := v.policy.Team.Find(login); ok {
+		return telegram.Mention(p.Telegram, p.GitHub)
+	}
+	return name(login)
+}
