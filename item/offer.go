@@ -144,11 +144,7 @@ func (it Item) usable(offers []Offer, opts Options, now time.Time) []Offer {
 // IsOpenThread reports whether the item is a thread that is open on GitHub, and that the
 // settings do not drop. Its card keeps Reply, Close and Merge when it is nobody's turn.
 func (it Item) IsOpenThread() bool {
-	if it.Thread == nil || it.Routing.DropsAll() {
-		return false
-	}
-	ended := it.Thread.Header.Ended
-	return ended == "" || ended == Answered // a discussion stays open with its answer
+	return it.Thread != nil && it.Thread.Header.Ended == "" && !it.Routing.DropsAll()
 }
 
 // snoozeOffer pins Later, Ignore or Done to whatever would override it, so that a press

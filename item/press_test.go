@@ -25,7 +25,7 @@ func TestWhatEachPressDoes(t *testing.T) {
 		ofIssue  = slices.Concat([]item.Button{item.Reply, item.Close}, snoozes)
 		ofStorm  = slices.Concat([]item.Button{item.Unfold}, snoozes)
 		confirms = []item.Button{item.Confirm, item.Cancel}
-		undoes   = []item.Button{item.Undo}
+		undoes   = []item.Button{item.Reply, item.Close, item.Undo}
 	)
 	for _, c := range []struct {
 		name    string

@@ -34,10 +34,17 @@ func (it Item) ActivePrompt(opts Options, now time.Time) *Prompt {
 	return prompt
 }
 
-// WithoutStalePrompt removes a prompt that no longer applies, so that it does not
-// come back when the item reopens. A comment that someone has typed is kept.
-func (it Item) WithoutStalePrompt(opts Options, now time.Time) Item {
-	if !it.Dialogue.Prompt.isFor(Post) && it.ActivePrompt(opts, now) == nil {
+// WithoutStalePrompt removes a prompt that no longer applies after a signal. before is
+// the item as it was. A comment that someone has typed is kept.
+func (it Item) WithoutStalePrompt(before Item, opts Options, now time.Time) Item {
+	prompt := it.Dialogue.Prompt
+	if prompt == nil || prompt.Button == Post {
+		return it
+	}
+	wasOpen, isOpen := before.Status(now) == StatusOpen, it.Status(now) == StatusOpen
+	cameBack := isOpen && !wasOpen
+	answeredMeanwhile := prompt.Button == Reply && wasOpen && !isOpen
+	if cameBack || answeredMeanwhile || it.ActivePrompt(opts, now) == nil {
 		it.Dialogue.Prompt = nil
 	}
 	return it

@@ -3,6 +3,7 @@ package card
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
@@ -90,21 +91,48 @@ func (v view) turnGroups() []turnGroup {
 	return groups
 }
 
-// turnLines returns two short lines for each group of turns:
+// turnLines says whose turn it is, and below that why:
 //
 //	👉 ann's turn since 2 Jan 15:04
 //	octocat asked for a review
+//	Mentioned by octocat
 func (v view) turnLines() []telegram.HTML {
 	groups := v.turnGroups()
 	var lines []telegram.HTML
-	for _, group := range groups[:min(len(groups), listedTurns)] {
-		whose := "👉 " + v.whoseTurn(group.people)
-		if since := group.first.Since; !since.IsZero() {
-			whose += " since " + telegram.Escape(since.In(v.policy.Zone).Format("2 Jan 15:04"))
+	for listed := groups[:min(len(groups), listedTurns)]; len(listed) > 0; {
+		people := listed[0].people
+		var since time.Time
+		var reasons []telegram.HTML
+		var others []turnGroup
+		for _, group := range listed {
+			if !slices.Equal(group.people, people) {
+				others = append(others, group)
+				continue
+			}
+			reasons = append(reasons, group.why)
+			since = earlier(since, group.first.Since)
 		}
-		lines = append(lines, whose, group.why)
+		lines = append(lines, "👉 "+v.whoseTurn(people)+v.since(since))
+		lines = append(lines, reasons...)
+		listed = others
 	}
 	return append(lines, andMore(listedTurns, len(groups)))
+}
+
+// earlier returns the earlier of two times, of which either may be unknown.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// since leaves out the weekday, so that the line fits on a phone.
+func (v view) since(t time.Time) telegram.HTML {
+	if t.IsZero() {
+		return ""
+	}
+	return telegram.Escape(t.In(v.policy.Zone).Format(" since 2 Jan 15:04"))
 }
 
 // turnNews is the turns as a notice tells them, without their times.

@@ -61,9 +61,9 @@ func TestASettledItemComesBackAsANewCardInItsTopic(t *testing.T) {
 		issue := r.repo.OpenIssue("visitor", "Question", "")
 		first := r.card("Question")
 		issue.Comment("maintainer", "Does this help?")
-		r.wantText(r.refresh(first).Text, "✅", "maintainer commented")
-		r.wantButtons(first, "Open")
-		wantEqual(r, "the topic", r.topic(first).Name, "✅ shop#1 Question")
+		r.wantText(r.refresh(first).Text, "↪️", "maintainer commented")
+		r.wantButtons(first, "Reply", "Close", "Open")
+		wantEqual(r, "the topic", r.topic(first).Name, "↪️ shop#1 Question")
 
 		r.advance(records.SoundGap)
 		issue.Comment("visitor", "No.")

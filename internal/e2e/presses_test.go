@@ -204,7 +204,8 @@ func TestOnesOwnApprovalMakesNoSoundAfterAnOldLater(t *testing.T) {
 	withPager(t, func(r *rig) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		r.press(r.card(), "Later", "1h")
-		p.Comment("maintainer", "I will look at it")
+		r.repo.SetRole("teammate", fakehub.Member)
+		p.Comment("teammate", "I will look at it")
 		r.advance(2 * time.Hour)
 		p.Review("maintainer", fakehub.Approved, "")
 		wantEqual(r, "the card is silent", r.card("Approved").Silent, true)

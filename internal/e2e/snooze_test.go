@@ -18,7 +18,7 @@ func TestLaterBringsANewCardAtTheChosenTime(t *testing.T) {
 				r.advance(7 * time.Minute) // between two runs of the schedule
 				old := r.card("Not now")
 				r.press(old, "Later", choice)
-				r.wantButtons(old, "Undo", "Open")
+				r.wantButtons(old, "Reply", "Close", "Undo", "Open")
 				r.stop()
 				r.start()
 				r.advance(wait - 10*time.Second)
@@ -77,7 +77,7 @@ func TestIgnoreStaysQuietUntilUndo(t *testing.T) {
 		r.press(card, "Ignore")
 		r.restartAfter(100 * day)
 		issue.Comment("visitor", "+1")
-		r.wantButtons(card, "Undo", "Open")
+		r.wantButtons(card, "Reply", "Close", "Undo", "Open")
 		r.press(card, "Undo")
 		wantEqual(r, "the card", r.card("+1").ID, card.ID)
 		wantEqual(r, "sounds", r.soundCount(), 1)

@@ -57,7 +57,7 @@ func TestAReviewPagesThePullRequestsAuthor(t *testing.T) {
 		wantEqual(r, "who is mentioned", mentioned(card), "[1003]")
 		r.advance(time.Minute)
 		p.Push("teammate")
-		r.wantButtons(card, "Open")
+		r.wantButtons(card, "Approve", "Merge", "Reply", "Close", "Open")
 	})
 }
 

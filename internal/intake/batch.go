@@ -135,7 +135,7 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 	if !staysSuspended {
 		rec.Routing = b.policy.Route(rec.Item, repoNames)
 	}
-	rec.Item = rec.WithoutStalePrompt(b.policy.Options, now)
+	rec.Item = rec.WithoutStalePrompt(before, b.policy.Options, now)
 
 	if err := b.intake.noteEvidence(b.tx, rec, s); err != nil {
 		return err
