@@ -202,7 +202,7 @@ func TestAnItemChangedWhileTheRunShowsItEndsRightWithOneLiveCard(t *testing.T) {
 			func(_ *rig, i *fakehub.Issue, _ fakegram.Message) { i.Comment("visitor", "news") },
 			[]string{"Reply", "Close", "Later", "Ignore", "Done", "Open"},
 		},
-		"pressed": {func(r *rig, _ *fakehub.Issue, old fakegram.Message) { r.pressStale(old, "Done") }, []string{"Undo", "Open"}},
+		"pressed": {func(r *rig, _ *fakehub.Issue, old fakegram.Message) { r.pressStale(old, "Done") }, []string{"Reply", "Close", "Undo", "Open"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withPager(t, func(r *rig) {
