@@ -8,11 +8,12 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// Events returns the names of the webhook events that pager uses. deployment_review is
-// included only for an App, since no other hook can have it.
+// Events returns the names of the webhook events that pager uses. deployment_review and
+// membership are included only for an App, since a repository's hook cannot have them.
 func Events(app bool) (names []string) {
 	for _, e := range webhookEvents {
-		if app || e.name != "deployment_review" {
+		appOnly := e.name == "deployment_review" || e.name == "membership"
+		if app || !appOnly {
 			names = append(names, e.name)
 		}
 	}

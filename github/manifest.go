@@ -12,7 +12,7 @@ func (c *Client) AppPermissions() map[string]string {
 	permissions := map[string]string{
 		"actions": "write", "contents": "write", "discussions": "write", "issues": "write", "pull_requests": "write",
 		"secret_scanning_alerts": "write", "security_events": "write", "vulnerability_alerts": "write",
-		"checks": "read", "deployments": "read", "metadata": "read", "statuses": "read",
+		"checks": "read", "deployments": "read", "members": "read", "metadata": "read", "statuses": "read",
 	}
 	if !c.IsEnterpriseServer() {
 		permissions["repository_advisories"] = "read"

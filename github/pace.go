@@ -18,6 +18,8 @@ const (
 	// checkingAccess is apart from polling, so that neither slows the other. However
 	// long a round of polls takes, a lost repository is then noticed in time.
 	checkingAccess
+	// checkingOutsiders is slow, so that a storm of strangers cannot use up the hourly limit.
+	checkingOutsiders
 )
 
 const (
@@ -27,12 +29,17 @@ const (
 
 	// readBurst is how many paced reads may go out at once.
 	readBurst = 10
+
+	// These allow 500 reads in an hour, a tenth of a token's limit.
+	outsiderCheckEvery = 8 * time.Second
+	outsiderCheckBurst = 50
 )
 
 func newReadLimiters() map[pace]*rate.Limiter {
 	return map[pace]*rate.Limiter{
-		polling:        rate.NewLimiter(pollsPerSecond, readBurst),
-		checkingAccess: rate.NewLimiter(accessChecksPerSecond, readBurst),
+		polling:           rate.NewLimiter(pollsPerSecond, readBurst),
+		checkingAccess:    rate.NewLimiter(accessChecksPerSecond, readBurst),
+		checkingOutsiders: rate.NewLimiter(rate.Every(outsiderCheckEvery), outsiderCheckBurst),
 	}
 }
 

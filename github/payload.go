@@ -19,7 +19,12 @@ type Delivery struct {
 	Hook    Hook   // the hook that sent it, if its headers say
 	Repo    item.Repo
 	Signals []item.Signal // empty for an event that pager does not use
+	// Membership is set if someone has joined or left a team.
+	Membership Membership
 }
+
+// A Membership names a user whose teams in an organisation have changed.
+type Membership struct{ Org, Login string }
 
 // DeletesRepo reports whether the webhook says that its repository was deleted.
 func (d Delivery) DeletesRepo() bool { return d.Event == "repository.deleted" }
@@ -30,6 +35,7 @@ type payload struct {
 	Repository   repository `json:"repository"`
 	Reason       string     `json:"reason"` // why a pull request left a merge queue
 	Organization user       `json:"organization"`
+	Member       user       `json:"member"` // of a team
 	Sender       user       `json:"sender"`
 	Changes      struct {
 		Title, Body *change
@@ -97,10 +103,13 @@ func usedEvents() []webhookEvent {
 		{name: "secret_scanning_alert", actions: alertActions(), signals: alertSignals(item.SecretScanning)},
 		{name: "repository_advisory", actions: []string{"reported", "published"}, signals: (*payload).advisorySignals},
 
-		// This one has no signals. What it tells is in [Delivery.Repo].
-		{name: "repository", actions: repository, signals: func(*payload) []item.Signal { return nil }},
+		// What these tell is in [Delivery.Repo] and [Delivery.Membership].
+		{name: "repository", actions: repository, signals: noSignals},
+		{name: "membership", actions: []string{"added", "removed"}, signals: noSignals},
 	}
 }
+
+func noSignals(*payload) []item.Signal { return nil }
 
 // findEvent returns the event with a name, and reports whether pager uses it with this action.
 func findEvent(name, action string) (webhookEvent, bool) {
@@ -135,6 +144,9 @@ func Parse(name string, body []byte) (Delivery, error) {
 		return Delivery{}, err
 	}
 	d.Signals = e.signals(&p)
+	if name == "membership" {
+		d.Membership = Membership{Org: p.Organization.Login, Login: p.Member.Login}
+	}
 	return d, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/pager/pager/item"
@@ -76,11 +75,11 @@ func (c *Client) permission(ctx context.Context, repo item.Repo, who user) strin
 	if who.isBot() {
 		return "" // an App's access is not a collaborator's
 	}
-	answer, err := get[struct{ Permission string }](ctx, c, inRepo(repo, "/collaborators/%s/permission", url.PathEscape(who.Login)))
+	permission, err := c.readPermission(ctx, repo, who.Login)
 	if err != nil {
 		return ""
 	}
-	return answer.Permission
+	return permission
 }
 
 // Approved reports whether the last review by the credential's user approves a commit.

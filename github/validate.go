@@ -42,6 +42,8 @@ func (p *payload) identifiers(event string) []identifier {
 		return []identifier{repo, {field: "alert.number", present: p.Alert.Number > 0}}
 	case "repository_advisory":
 		return []identifier{repo, {field: "repository_advisory.ghsa_id", present: p.Advisory.GHSA != ""}}
+	case "membership":
+		return []identifier{{field: "organization.login", present: p.Organization.Login != ""}}
 	case "check_suite", "check_run", "status", "deployment_status", "repository":
 		return []identifier{repo}
 	default:

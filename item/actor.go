@@ -58,18 +58,21 @@ func (s Signal) Outsiders() (logins []string) {
 
 // WithMaintainer returns a thread's signal with a login as a maintainer.
 func (s Signal) WithMaintainer(login string) Signal {
-	return s.WithActors(func(a Actor) Actor {
-		if strings.EqualFold(a.Login, login) {
-			return a.asMaintainer()
-		}
-		return a
-	})
+	return s.WithActors(func(a Actor) Actor { return a.withMaintainer(login) })
 }
 
-// asMaintainer returns an actor who has turned out to have write access. GitHub's messages
-// do not tell that of an organisation's private members.
-func (a Actor) asMaintainer() Actor {
-	if !a.Maintainer {
+// WithMaintainer returns a thread's item with a login as a maintainer, in all that is stored.
+func (it Item) WithMaintainer(login string) Item {
+	thread := *it.Thread
+	thread.Header.Author = thread.Header.Author.withMaintainer(login)
+	it.Thread = &thread
+	return it
+}
+
+// withMaintainer returns the actor, given that a login has turned out to have write access.
+// GitHub's messages do not tell that of an organisation's private members.
+func (a Actor) withMaintainer(login string) Actor {
+	if !a.Maintainer && strings.EqualFold(a.Login, login) {
 		a.Maintainer = true
 		a.Bot = a.isBot(nil)
 	}

@@ -32,6 +32,9 @@
 //	audit       time, item id, button  -> AuditEntry
 //	values      name                   -> text
 //
+//	permissions         repository id, login          -> Permission; indexed by expiry
+//	permission queries  repository id, login, item id -> PermissionQuery; indexed by age and by order
+//
 // The items have these indexes. Their names and keys are stored, so a change to either
 // needs a migration.
 //

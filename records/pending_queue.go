@@ -21,7 +21,7 @@ func (r *Records) NotifyPending() {
 
 // NextPending returns the next item to render and its lane, or "" if there is none. It goes
 // by priority, then by chat, and then by how long an item has waited. It skips each lane
-// that isOpen refuses, and each item that accept refuses.
+// that isOpen refuses, each item that is held, and each that accept refuses.
 func (r *Records) NextPending(isOpen func(Lane) bool, accept func(item.ID) bool) (lane Lane, id item.ID, err error) {
 	err = r.View(func(tx *store.Tx) error {
 		var rest store.Span
@@ -32,7 +32,7 @@ func (r *Records) NextPending(isOpen func(Lane) bool, accept func(item.ID) bool)
 			}
 			lane = laneOf(first.Sort)
 			if isOpen(lane) {
-				id, err = firstAccepted(tx, lane, accept)
+				id, err = r.firstAccepted(tx, lane, accept)
 				if err != nil || id != "" {
 					return err
 				}
@@ -43,12 +43,12 @@ func (r *Records) NextPending(isOpen func(Lane) bool, accept func(item.ID) bool)
 	return lane, id, err
 }
 
-func firstAccepted(tx *store.Tx, lane Lane, accept func(item.ID) bool) (item.ID, error) {
+func (r *Records) firstAccepted(tx *store.Tx, lane Lane, accept func(item.ID) bool) (item.ID, error) {
 	for entry, err := range byPending.Range(tx, lane.span()) {
 		if err != nil {
 			return "", err
 		}
-		if id := item.ID(entry.Key); accept(id) {
+		if id := item.ID(entry.Key); !r.holds.has(id) && accept(id) {
 			return id, nil
 		}
 	}

@@ -3,7 +3,9 @@ package records
 import (
 	"log/slog"
 	"sync"
+	"time"
 
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
@@ -14,7 +16,9 @@ type Records struct {
 	log *slog.Logger
 
 	pendingAdded chan struct{}
+	queryAdded   chan struct{}
 	onWake       func()
+	holds        holds
 
 	mu      sync.Mutex      // guards damaged
 	damaged map[string]bool // the damaged rows that have been logged
@@ -26,7 +30,9 @@ func New(db *store.DB, log *slog.Logger) *Records {
 		db:           db,
 		log:          log,
 		pendingAdded: make(chan struct{}, 1),
+		queryAdded:   make(chan struct{}, 1),
 		onWake:       func() {},
+		holds:        holds{byItem: map[item.ID]*time.Timer{}},
 		damaged:      map[string]bool{},
 	}
 }

@@ -34,6 +34,9 @@ var sweepers = map[string]sweeper{
 	"items":    {expired: expiredItems, remove: removeItem},
 	"receipts": {expired: expiredReceipts, remove: receipts.Delete},
 	"audit":    {expired: expiredAudit, remove: audit.Delete},
+
+	"permissions":        {expired: expiredPermissions, remove: permissions.Delete},
+	"permission queries": {expired: expiredQueries, remove: permissionQueries.Delete},
 }
 
 func before(t time.Time) store.Span { return store.Span{To: store.TimeKey(t)} }

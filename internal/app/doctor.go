@@ -27,13 +27,14 @@ func Examine(ctx context.Context, cfg *config.Config, send bool) doctor.Findings
 		HTTP:   &http.Client{Transport: transport},
 	})
 	return doctor.Check(ctx, doctor.Input{
-		Settings: cfg,
-		Telegram: bot,
-		GitHub:   credentials.shared,
-		Tokens:   credentials.tokens(),
-		Running:  RunningReport(ctx, cfg),
-		Database: tryDatabase(ctx, cfg),
-		Send:     send,
+		Settings:   cfg,
+		Telegram:   bot,
+		GitHub:     credentials.shared,
+		Tokens:     credentials.tokens(),
+		Credential: credentials.credential,
+		Running:    RunningReport(ctx, cfg),
+		Database:   tryDatabase(ctx, cfg),
+		Send:       send,
 	})
 }
 

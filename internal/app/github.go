@@ -7,11 +7,12 @@ import (
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/internal/members"
 	"github.com/pager/pager/internal/poll"
 	"github.com/pager/pager/internal/webhook"
 )
 
-// wireGitHub builds the intake, and the two parts that bring it news from GitHub.
+// wireGitHub builds the intake, and the parts that bring it news from GitHub.
 func (p *Pager) wireGitHub() error {
 	cfg := p.Config.GitHub
 	acceptsWebhooks := cfg.WebhookSecret != ""
@@ -25,7 +26,19 @@ func (p *Pager) wireGitHub() error {
 	}
 
 	p.intake = &intake.Intake{Records: p.Records, Policy: p.Policy, SharedLogin: p.settings.sharedLogin}
+	p.permissions = &members.Permissions{Records: p.Records, Intake: p.intake, GitHub: p.settings.shared, Log: p.log}
 	var err error
+	p.teams, err = members.NewTeams(members.TeamsConfig{
+		Records:    p.Records,
+		GitHub:     p.settings.shared,
+		Policy:     p.Policy,
+		Credential: p.settings.credential,
+		OnChange:   p.settings.setRoster,
+		Log:        p.log,
+	})
+	if err != nil {
+		return err
+	}
 	p.poller, err = poll.New(poll.Config{
 		Records:            p.Records,
 		Intake:             p.intake,
@@ -33,6 +46,7 @@ func (p *Pager) wireGitHub() error {
 		GitHub:             p.settings.shared,
 		Policy:             p.Policy,
 		Log:                p.log,
+		BeforeWatching:     p.teams.Await,
 		Period:             cfg.Poll.Every,
 		PeriodWithWebhooks: periodWithWebhooks,
 		AlwaysListRepos:    repoHookURL != "",
@@ -49,6 +63,7 @@ func (p *Pager) wireGitHub() error {
 		GitHub:      p.settings.shared,
 		Policy:      p.Policy,
 		Repos:       p.poller,
+		Teams:       p.teams,
 		Enabled:     acceptsWebhooks,
 		RepoHookURL: repoHookURL,
 		FirstStart:  p.firstStart,

@@ -19,6 +19,7 @@ import (
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/control"
 	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/internal/members"
 	"github.com/pager/pager/internal/outcome"
 	"github.com/pager/pager/internal/poll"
 	"github.com/pager/pager/internal/show"
@@ -39,16 +40,18 @@ type Pager struct {
 	Telegram *telegram.Client
 	Schedule *schedule.Schedule
 
-	settings   *settings
-	log        *slog.Logger
-	intake     *intake.Intake
-	poller     *poll.Poller
-	webhooks   *webhook.Receiver
-	reconciler *show.Reconciler
-	actor      *act.Actor
-	control    *control.Control
-	monitor    *health.Monitor
-	heartbeat  *health.Heartbeat
+	settings    *settings
+	log         *slog.Logger
+	intake      *intake.Intake
+	poller      *poll.Poller
+	permissions *members.Permissions
+	teams       *members.Teams
+	webhooks    *webhook.Receiver
+	reconciler  *show.Reconciler
+	actor       *act.Actor
+	control     *control.Control
+	monitor     *health.Monitor
+	heartbeat   *health.Heartbeat
 
 	firstStart    time.Time   // when pager first ran on this store
 	reloadRefused atomic.Bool // the last reload found the settings wrong
@@ -184,6 +187,8 @@ func (p *Pager) Run(ctx context.Context) error {
 	parts.Go(func() { p.poller.WatchAccess(ctx) })
 	parts.Go(func() { p.heartbeat.Run(ctx, p.monitor.Report) })
 	parts.Go(func() { p.watchChats(ctx) })
+	parts.Go(func() { p.permissions.Run(ctx) })
+	parts.Go(func() { p.teams.Run(ctx) })
 	parts.Go(func() { p.pollGitHub(ctx) })
 	parts.Go(func() {
 		p.receiveUpdates(ctx)

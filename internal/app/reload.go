@@ -21,6 +21,7 @@ func (p *Pager) Reload(cfg *config.Config, err error) {
 	if keys := p.Config.NeedRestart(cfg); len(keys) > 0 {
 		p.log.Warn("Other settings have changed, and need a restart", "keys", strings.Join(keys, ", "))
 	}
+	p.teams.ExpireAll()
 	p.followChatSettings()
 }
 

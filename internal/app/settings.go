@@ -6,6 +6,7 @@ import (
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/config"
+	"github.com/pager/pager/internal/members"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/schedule"
 )
@@ -25,6 +26,7 @@ type settings struct {
 	ownerLogin string                   // empty until GitHub has said
 	appLogin   string                   // likewise
 	personal   map[int64]*github.Client // people's own tokens, by Telegram id
+	roster     members.Roster
 	current    item.Policy
 }
 
@@ -96,6 +98,13 @@ func (s *settings) setAppLogin(login string) {
 	s.appLogin = login
 }
 
+func (s *settings) setRoster(roster members.Roster) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.roster = roster
+	s.updatePolicy()
+}
+
 // sharedLogin returns the login under which the shared credential posts.
 func (s *settings) sharedLogin() string {
 	s.mu.Lock()
@@ -118,6 +127,7 @@ func (s *settings) knowsLogins() bool {
 // updatePolicy is called with the lock held.
 func (s *settings) updatePolicy() {
 	s.current = policyOf(&s.cfg, s.ownerLogin)
+	s.current.Team = s.roster.AddTo(s.current.Team)
 	s.current.EnterpriseServer = s.shared.IsEnterpriseServer()
 }
 
@@ -137,6 +147,7 @@ func policyOf(cfg *config.Config, ownerLogin string) item.Policy {
 		Team:    team,
 		Rules:   cfg.Rules,
 		Repos:   cfg.GitHub.Repos,
+		Bots:    cfg.GitHub.Bots,
 		Chat:    cfg.Telegram.Chat,
 		Grace:   cfg.Workflows.Grace,
 		Zone:    cfg.Timezone,

@@ -85,6 +85,7 @@ type GitHub struct {
 	WebhookSecret Secret
 	Repos         []string // "owner/name" or "owner/*", in the case typed
 	Poll          Poll
+	Bots          []string // patterns of further logins that are bots
 }
 
 // Poll says how often a repository is polled. Both fields are zero if polling

@@ -45,6 +45,7 @@ func (c *Config) settings() []setting {
 		signingSecret("github.webhook_secret", &c.GitHub.WebhookSecret),
 		list("github.repos", &c.GitHub.Repos, ParseRepoOrOwner),
 		single("github.poll", &c.GitHub.Poll, parsePoll).withDefault("auto"),
+		list("github.bots", &c.GitHub.Bots, parseAuthor),
 
 		single("workflows.grace", &c.Workflows.Grace, parseDuration),
 		single("schedule.cron", &c.Schedule.Cron, schedule.Parse).withDefault("*/15 * * * *"),

@@ -46,6 +46,9 @@ type Input struct {
 	Running  *health.Report            // of the pager that runs on these settings, if one does
 	Database error                     // why the PostgreSQL database cannot be used, if the settings name one
 	Send     bool                      // send a sample card to each chat
+
+	// Credential returns the client that acts for a person, and whether its token is their own.
+	Credential func(telegramID int64) (client *github.Client, own bool)
 }
 
 // A checker holds the state of one call of [Check].
@@ -56,6 +59,7 @@ type checker struct {
 	// What earlier checks have learnt, for later ones.
 	publicChats []string
 	repos       []item.Repo        // those that pager watches
+	watchesOrg  bool               // one of them is an organisation's
 	appSettings github.AppSettings // zero unless the credential is an App
 }
 

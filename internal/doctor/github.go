@@ -30,6 +30,7 @@ func (c *checker) checkGitHub(ctx context.Context) {
 	c.findRepos(ctx)
 	if len(c.repos) > 0 {
 		c.checkPermissions(ctx)
+		c.checkOrganizations(ctx)
 		c.checkWebhooks(ctx)
 	}
 	c.checkControlRepo(ctx)

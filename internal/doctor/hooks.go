@@ -112,19 +112,29 @@ func (c *checker) checkPagerHook(repo item.Repo, hooks []github.HookSettings) bo
 	return false
 }
 
-// checkEvents reports the events that a hook lacks. Hooks made by the first release
-// lack status and check_run. Those two are only a note: without them a card is
-// updated late, but nothing is missed.
+// lateEvents are those whose absence only delays what pager learns, each with the effect.
+var lateEvents = map[string]string{
+	"check_run":  "cards show some checks late",
+	"status":     "cards show some checks late",
+	"membership": "a change to a team takes up to a day",
+}
+
+// checkEvents reports the events that a hook lacks. If all are [lateEvents], that is only a note.
 func (c *checker) checkEvents(name string, subscribed []string, fix string) {
 	missing := slices.DeleteFunc(c.in.GitHub.HookEvents(c.in.GitHub.IsApp()), func(event string) bool {
-		return slices.Contains(subscribed, event) || slices.Contains(subscribed, "*")
+		neverSent := event == "membership" && !c.watchesOrg
+		return neverSent || slices.Contains(subscribed, event) || slices.Contains(subscribed, "*")
 	})
+	var effects []string
+	for _, event := range missing {
+		effects = append(effects, lateEvents[event])
+	}
 	text := name + " lacks events: " + strings.Join(missing, ", ")
 	switch {
-	case slices.ContainsFunc(missing, func(event string) bool { return event != "status" && event != "check_run" }):
+	case slices.Contains(effects, ""):
 		c.findings.add(Problem, text, fix)
 	case len(missing) > 0:
-		c.findings.add(Note, text+", so cards show some checks late", fix)
+		c.findings.add(Note, text+", so "+strings.Join(slices.Compact(effects), ", and "), fix)
 	}
 }
 

@@ -125,6 +125,7 @@ func (r *rig) check() doctor.Findings {
 	}
 	return doctor.Check(r.Context(), doctor.Input{
 		Settings: cfg, Telegram: r.bot(), GitHub: client, Tokens: map[string]*github.Client{"github.token": client}, Running: r.running,
+		Credential: func(int64) (*github.Client, bool) { return client, !client.IsApp() && len(cfg.Team()) == 1 },
 	})
 }
 

@@ -15,6 +15,7 @@ func TestACardDoesNotWaitForItsDetails(t *testing.T) {
 	withPager(t, func(r *rig) {
 		fix := r.github.Inject(fakehub.Fault{Reply: fakehub.Hang})
 		pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Faster cart"})
+		r.advance(time.Second) // with the second of r.card, the wait to hear whether "visitor" is an outsider
 		card := r.card("Faster cart", "+12 −3 in 1 file")
 		pull.SetCheck("lint", "failure")
 		fix()

@@ -89,9 +89,12 @@ func (b batch) applySignal(s item.Signal, repoNames []string) error {
 // prepare completes a signal with what only the settings or the records can tell.
 func (b batch) prepare(s item.Signal, repoNames []string) (item.Signal, error) {
 	switch {
-	case s.Event != nil:
-		s.Event = b.withTrueAuthor(s.Event)
-		return s, nil
+	case s.Thread != nil:
+		s, err := b.identify(s)
+		if s.Event != nil {
+			s.Event = b.withTrueAuthor(s.Event)
+		}
+		return s, err
 	case s.Deployment != nil:
 		return b.withRunEnd(s)
 	case s.Dependency != nil:
@@ -148,6 +151,9 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 	}
 	if reflect.DeepEqual(rec.Item, before) {
 		return nil
+	}
+	if err := b.askAboutOutsiders(rec, s, now); err != nil {
+		return err
 	}
 	// Pager's own reads are worth a history entry only if they change whether or why the item pages.
 	decision := rec.Decide(now)

@@ -6,8 +6,9 @@
 //  3. adds a history entry that says why the item pages or not;
 //  4. saves the record, which leaves a pending render for package show.
 //
-// It also routes items again when the settings change (settings.go), and keeps track of
-// the repositories that pager cannot read (access.go). It never uses the network.
+// It also routes items again when the settings change (settings.go), keeps track of the
+// repositories that pager cannot read (access.go), and tells private members from
+// outsiders (outsider.go). It never uses the network.
 //
 // This package promises no stable API.
 package intake

@@ -14,6 +14,7 @@ package poll
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,6 +33,8 @@ type Config struct {
 	GitHub  *github.Client
 	Policy  func() item.Policy
 	Log     *slog.Logger
+	// BeforeWatching, if set, is called before new repositories get their first poll.
+	BeforeWatching func(context.Context)
 
 	// Period is how often a repository is polled. It is zero if polling is off.
 	Period time.Duration
@@ -92,11 +95,13 @@ func (p *Poller) Run(ctx context.Context) {
 		if err != nil {
 			p.cfg.Log.Error("The repositories to poll could not be read", "error", err)
 		}
+		repos = slices.DeleteFunc(repos, func(repo records.Repo) bool { return hasWatcher[repo.ID] })
+		if len(repos) > 0 && p.cfg.BeforeWatching != nil {
+			p.cfg.BeforeWatching(ctx)
+		}
 		for _, repo := range repos {
-			if !hasWatcher[repo.ID] {
-				hasWatcher[repo.ID] = true
-				watchers.Go(func() { p.newWatcher(repo.ID).run(ctx, semaphore) })
-			}
+			hasWatcher[repo.ID] = true
+			watchers.Go(func() { p.newWatcher(repo.ID).run(ctx, semaphore) })
 		}
 		select {
 		case <-ctx.Done():

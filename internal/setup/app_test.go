@@ -54,7 +54,8 @@ func makeAnApp(t *testing.T, enterprise bool) {
 	r.equal(form.Host+form.Path, "github.test/organizations/acme/settings/apps/new")
 	manifest := html.UnescapeString(fields[2])
 	for word, want := range map[string]bool{
-		`"status"`: true, `"workflows"`: false, `"repository_advisory"`: !enterprise,
+		`"status"`: true, `"membership"`: true, `"members":"read"`: true,
+		`"workflows"`: false, `"repository_advisory"`: !enterprise,
 		`"repository_advisories"`: !enterprise,
 	} {
 		if strings.Contains(manifest, word) != want {

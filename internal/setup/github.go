@@ -92,8 +92,8 @@ func (w *wizard) hookURL() string {
 }
 
 func (w *wizard) askGitHubToken(ctx context.Context) error {
-	help := "Make a GitHub token with the repo scope, or a fine-grained one (see docs/github.md):\n" +
-		w.githubSite() + "/settings/tokens/new?scopes=repo&description=pager"
+	help := "Make a GitHub token with the repo and read:org scopes, or a fine-grained one (see docs/github.md):\n" +
+		w.githubSite() + "/settings/tokens/new?scopes=repo,read:org&description=pager"
 	return w.askToken(ctx, tokenQuestion{
 		help:     help,
 		prompt:   "GitHub token",

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
@@ -240,7 +241,7 @@ func TestWebhooksAreMadeOrRepairedWithOneSecret(t *testing.T) {
 			r.equal(len(repo.Hooks()), "1")
 			r.equal(hook.URL, address)
 			r.equal(hook.Secret, cfg.GitHub.WebhookSecret.Reveal())
-			if len(hook.Secret) < 20 || len(hook.Events) < 10 {
+			if len(hook.Secret) < 20 || !slices.Equal(hook.Events, github.Events(false)) {
 				r.Errorf("%s has the hook %+v", repo.FullName(), hook)
 			}
 		}

@@ -30,6 +30,12 @@ func (noSearches) ScheduledSearches(time.Time) []string { return nil }
 func (noSearches) Search(context.Context, string) error { return nil }
 func (noSearches) Wake()                                {}
 
+// noTeams is a [TeamLearner] that has nothing to do.
+type noTeams struct{}
+
+func (noTeams) Wake()         {}
+func (noTeams) Expire(string) {}
+
 // withFixture runs a test in simulated time.
 func withFixture(t *testing.T, test func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
@@ -37,7 +43,7 @@ func withFixture(t *testing.T, test func(*fixture)) {
 		var err error
 		f.receiver, err = New(Config{
 			Records: f.Records, Intake: f.Intake, Engine: f.Engine, GitHub: f.GitHub, Policy: f.Policy, Repos: noSearches{},
-			Enabled: true, RepoHookURL: hookURL, FirstStart: time.Now(),
+			Teams: noTeams{}, Enabled: true, RepoHookURL: hookURL, FirstStart: time.Now(),
 		})
 		f.Must(err)
 		f.StartEngine()

@@ -30,6 +30,7 @@ type Config struct {
 	GitHub  *github.Client
 	Policy  func() item.Policy
 	Repos   RepoFinder
+	Teams   TeamLearner
 
 	// Enabled is set if pager has a webhook secret, and so accepts webhooks.
 	Enabled bool
@@ -48,6 +49,14 @@ type RepoFinder interface {
 	Search(ctx context.Context, id string) error
 	// Wake says that the records may have a new repository. It does not block.
 	Wake()
+}
+
+// A TeamLearner learns the people's teams. Package members has it. Neither method blocks.
+type TeamLearner interface {
+	// Wake says that the records may have a repository of a new organisation.
+	Wake()
+	// Expire says that an organisation's teams have changed.
+	Expire(org string)
 }
 
 // A Receiver stores webhooks and recovers missed ones. It is safe for concurrent use.
@@ -98,6 +107,7 @@ func (r *Receiver) updateRepo(tx *store.Tx, seen item.Repo) error {
 	}
 	if repo.Delivered.IsZero() {
 		tx.AfterCommit(r.cfg.Repos.Wake) // its first webhook, so the poller may not know of it
+		tx.AfterCommit(r.cfg.Teams.Wake)
 	}
 	return r.cfg.Records.ChangeRepo(tx, repo.ID, func(repo *records.Repo) { repo.Delivered = time.Now().UTC() })
 }
@@ -105,6 +115,9 @@ func (r *Receiver) updateRepo(tx *store.Tx, seen item.Repo) error {
 // apply passes a webhook to the intake, unless it has come before. It serves for live,
 // redelivered and fetched webhooks alike.
 func (r *Receiver) apply(tx *store.Tx, d github.Delivery, source item.Source) error {
+	if _, isPerson := r.cfg.Policy().Team.Find(d.Membership.Login); isPerson {
+		r.cfg.Teams.Expire(d.Membership.Org) // nothing is stored: teams are read at each start anyway
+	}
 	mustApply, err := r.markArrived(tx, d)
 	if err != nil || !mustApply {
 		return err
