@@ -20,12 +20,13 @@ type HistoryEvent string
 
 // The events.
 const (
-	HistorySignal     HistoryEvent = "signal"
-	HistoryCard       HistoryEvent = "card"
-	HistorySilentCard HistoryEvent = "silent_card"
-	HistoryNotice     HistoryEvent = "notice"
-	HistoryFolded     HistoryEvent = "folded"
-	HistoryBlanked    HistoryEvent = "blanked"
+	HistorySignal        HistoryEvent = "signal"
+	HistoryCard          HistoryEvent = "card"
+	HistorySilentCard    HistoryEvent = "silent_card"
+	HistoryNotice        HistoryEvent = "notice"
+	HistoryPrivateNotice HistoryEvent = "private_notice"
+	HistoryFolded        HistoryEvent = "folded"
+	HistoryBlanked       HistoryEvent = "blanked"
 )
 
 // A Source says how a signal reached pager. It is one of the constants, or the

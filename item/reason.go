@@ -85,6 +85,8 @@ const (
 	ReasonMuted       ReasonCode = "muted"
 	ReasonQuietHours  ReasonCode = "quiet_hours"
 	ReasonJustSounded ReasonCode = "just_sounded"
+	// ReasonToldInPrivate means that private notices have made the sound instead.
+	ReasonToldInPrivate ReasonCode = "told_in_private"
 )
 
 // Why an action waits, or has ended as it did.

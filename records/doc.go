@@ -42,6 +42,7 @@
 //	failed   priority, time         pending renders that have failed before
 //	due      step, time             items that will change by themselves
 //	listing  chat, section, time    items that are open, or snoozed with Later
+//	turn     chat, people, section  the same, by whose turn it is
 //	expiry   time                   items that will be deleted
 //	anchor   lookup key             for signals that do not name their item
 //	card     chat, message id       the item's card

@@ -14,6 +14,8 @@ type Listing struct {
 	Urgent bool      `json:"urgent,omitempty"`
 	Since  time.Time `json:"since"`          // when it became listed
 	Until  time.Time `json:"until,omitzero"` // when its Later ends; zero if it is open
+	// People has the sorted logins of those whose turn it is. It is empty if it is anyone's.
+	People []string `json:"people,omitempty"`
 }
 
 // The sections of a chat's listing, in order.

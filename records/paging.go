@@ -1,6 +1,7 @@
 package records
 
 import (
+	"slices"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -11,11 +12,18 @@ import (
 //
 // Telegram sounds for a new message and never for an edit. So there are two ways to
 // page: a new card, or a short notice in reply to the card that was edited.
+//
+// Both sound on every phone in the group. So if all that is new is the turn of people who
+// can be reached in private, the group stays silent, and each of them gets a private notice.
 
 const (
 	// SoundGap is the least time between two sounds for one item. Only a new card
 	// that is urgent, or that returns from Later, may sound sooner.
 	SoundGap = 10 * time.Minute
+
+	// noticesBeforeList is how many private notices that are not urgent a person gets
+	// within a [SoundGap]. Further ones go into a [NoticeList].
+	noticesBeforeList = 3
 
 	// webhookBurst is how far apart the webhooks of one act on GitHub may come, such as
 	// those of a new pull request and of the reviews that it asks for. They sound once.
@@ -35,6 +43,15 @@ type Circumstances struct {
 	OtherChat bool
 	// CardIsLive is set if the old card's chat is still in the settings.
 	CardIsLive bool
+	// Recipients are those with a turn who can be told in private, by [item.Turn.Person].
+	Recipients map[string]Recipient
+}
+
+// A Recipient is someone who gets private notices.
+type Recipient struct {
+	Telegram   int64
+	Contact    Contact
+	QuietHours bool // their own
 }
 
 // A Sound is a decision to page. The zero Sound is silence for lack of news.
@@ -70,6 +87,10 @@ func (rec *Record) SoundOfNewCard(c Circumstances) Sound {
 	if silence := rec.silence(c); silence != "" {
 		return Sound{Silence: silence}
 	}
+	goesInPrivate := func(turn item.Turn) bool { return rec.Told.goesInPrivate(turn, c) }
+	if slices.ContainsFunc(rec.Turns(c.Now), goesInPrivate) && !rec.hasNewsForGroup(rec.toldBeforeNewCard(c), c) {
+		return Sound{Silence: item.ReasonToldInPrivate}
+	}
 	if !c.OtherChat && rec.soundedRecently(c.Now) {
 		return rec.delayedSound()
 	}
@@ -78,7 +99,7 @@ func (rec *Record) SoundOfNewCard(c Circumstances) Sound {
 
 // SoundOfEdit says whether a notice follows an edit of the open item's card.
 func (rec *Record) SoundOfEdit(c Circumstances) Sound {
-	if !rec.hasUnsoundedNews(c) {
+	if !rec.hasUnsoundedNews(c) || !rec.hasNewsForGroup(rec.Told, c) {
 		return Sound{}
 	}
 	if silence := rec.silence(c); silence != "" {
@@ -142,7 +163,7 @@ func (rec *Record) newCardIsNews(c Circumstances) bool {
 // hasUnsoundedNews reports whether someone has asked for something since the item last sounded.
 func (rec *Record) hasUnsoundedNews(c Circumstances) bool {
 	need := rec.Need(c.Now)
-	if rec.Card.OwesSound {
+	if rec.Card.OwesSound || rec.hasLostNotice(c) {
 		return !need.Silent
 	}
 	news := need.NewsSince(rec.Card.SeenAtSound)
@@ -173,6 +194,164 @@ func (rec *Record) hasSeparateAct() bool {
 	standsAlone := inConversation || newest.Verb == item.Reopened
 	lastSounded := time.Unix(rec.Card.SeenAtSound.Newest[0], 0) // a thread's versions begin with the time
 	return unanswered && standsAlone && newest.At.Sub(lastSounded) > oneAct
+}
+
+// goesInPrivate reports whether a turn is told by a private notice, and not in the group.
+func (t Told) goesInPrivate(turn item.Turn, c Circumstances) bool {
+	_, reachable := c.Recipients[turn.Person]
+	return reachable && t.stateOf(turn) != TurnFailed
+}
+
+// hasNewsForGroup reports whether a turn that only the group can be told of may be new.
+// In a thread, all news is a new turn. Other items keep one turn through all their news.
+func (rec *Record) hasNewsForGroup(told Told, c Circumstances) bool {
+	return slices.ContainsFunc(rec.Turns(c.Now), func(turn item.Turn) bool {
+		mayBeNew := rec.Thread == nil || !told.has(turn)
+		return mayBeNew && !told.goesInPrivate(turn, c)
+	})
+}
+
+// hasLostNotice reports whether a turn was left to a private notice that cannot be sent.
+func (rec *Record) hasLostNotice(c Circumstances) bool {
+	return slices.ContainsFunc(rec.Turns(c.Now), func(turn item.Turn) bool {
+		state := rec.Told.stateOf(turn)
+		return state == TurnFailed || state == TurnOwed && !rec.Told.goesInPrivate(turn, c)
+	})
+}
+
+// turnsToTellAgain returns the turns that a new card makes news again, though they are not new.
+func (rec *Record) turnsToTellAgain(c Circumstances) []item.Turn {
+	turns := rec.Turns(c.Now)
+	newAlarm := rec.Need(c.Now).NewsSince(rec.Card.Seen) == item.NewsAlarm
+	hasNewTurn := slices.ContainsFunc(turns, func(turn item.Turn) bool { return !rec.Told.has(turn) })
+	switch {
+	case !rec.newCardIsNews(c):
+		return nil
+	case newAlarm, c.OtherChat:
+		return turns
+	case rec.BackFromLater(c.Now):
+		return slices.DeleteFunc(slices.Clone(turns), func(turn item.Turn) bool { return !turn.BackFromLater })
+	case rec.Returning(c.Now) && !hasNewTurn:
+		return turns
+	default:
+		return nil
+	}
+}
+
+// toldBeforeNewCard returns the record's Told without what a new card tells again. As in
+// the group, what is urgent or back from Later need not wait for the [SoundGap].
+func (rec *Record) toldBeforeNewCard(c Circumstances) Told {
+	told := rec.Told
+	for _, turn := range rec.turnsToTellAgain(c) {
+		told.Set("", turn)
+		recipient, reachable := c.Recipients[turn.Person]
+		if reachable && (turn.BackFromLater || turn.Level == item.LevelUrgent) {
+			notice := told.NoticeTo(recipient.Telegram)
+			notice.Sent = time.Time{}
+			notice.Sounded = time.Time{}
+			told.SetNotice(notice)
+		}
+	}
+	return told
+}
+
+// ToldAfterNewCard returns what the record's Told is once a new card has come with a sound, or without.
+func (rec *Record) ToldAfterNewCard(sound Sound, c Circumstances) Told {
+	told := rec.toldBeforeNewCard(c)
+	if fromSummary := rec.Card.Requested && rec.Card.Nonce == ""; fromSummary {
+		c.Recipients = nil // the summary has told everyone
+	}
+	if !sound.Due.IsZero() {
+		return told
+	}
+	return told.afterCard(rec.Turns(c.Now), c)
+}
+
+// ToldAfterEdit returns what the record's Told is once its card has made any sound that it needs to.
+func (rec *Record) ToldAfterEdit(c Circumstances) Told {
+	return rec.Told.afterCard(rec.Turns(c.Now), c)
+}
+
+func (t Told) afterCard(waiting []item.Turn, c Circumstances) Told {
+	for _, turn := range waiting {
+		if t.has(turn) {
+			continue
+		}
+		if t.goesInPrivate(turn, c) {
+			t.Set(TurnOwed, turn)
+		} else {
+			t.Set(TurnTold, turn)
+		}
+	}
+	t.forgetPast(waiting)
+	return t
+}
+
+// A NoticePlan says how one person is told of their new turns. The zero plan is for no news.
+type NoticePlan struct {
+	Form   NoticeForm
+	Turns  []item.Turn
+	Sounds bool
+	Urgent bool
+	// CardSounds is set if the group sounds for these turns anyway.
+	CardSounds bool
+	// Due is set, and nothing else, if the notice must wait for a [SoundGap] to pass.
+	Due time.Time
+}
+
+// A NoticeForm is the form that a private notice takes.
+type NoticeForm string
+
+// The forms.
+const (
+	NoticeByMessage NoticeForm = "message"
+	NoticeByEdit    NoticeForm = "edit" // of the notice that has just come for the same act on GitHub
+	NoticeInList    NoticeForm = "list" // see [NoticeList]
+)
+
+// PlanNotice says how a person, given by lower-case login, is told of their new turns.
+// It is for an item that needs no new card, before its card is edited.
+func (rec *Record) PlanNotice(login string, c Circumstances) NoticePlan {
+	turns := slices.DeleteFunc(rec.TurnsOf(login, c.Now), func(turn item.Turn) bool {
+		return rec.Told.has(turn) || !rec.Told.goesInPrivate(turn, c)
+	})
+	if len(turns) == 0 {
+		return NoticePlan{}
+	}
+	group := rec.SoundOfEdit(c)
+	if !group.Due.IsZero() {
+		return NoticePlan{Due: group.Due} // whether it must sound is known only then
+	}
+	hasLevel := func(level item.Level) bool {
+		return slices.ContainsFunc(turns, func(turn item.Turn) bool { return turn.Level == level })
+	}
+	recipient := c.Recipients[login]
+	plan := NoticePlan{Form: NoticeByMessage, Turns: turns, Urgent: hasLevel(item.LevelUrgent)}
+	plan.CardSounds = group.Now || c.Now.Sub(rec.Card.Sounded) < webhookBurst
+	maySound := plan.Urgent || hasLevel(item.LevelPage) && !c.Muted && !recipient.QuietHours
+	plan.Sounds = maySound && !plan.CardSounds
+
+	last := rec.Told.NoticeTo(recipient.Telegram)
+	justTold := c.Now.Sub(last.Sent) < webhookBurst
+	justSounded := c.Now.Sub(last.Sounded) < webhookBurst
+	switch {
+	case last.Message != 0 && (justSounded || justTold && !plan.Sounds):
+		plan.Form = NoticeByEdit
+		plan.Sounds = false
+	case justSounded: // for a turn that has ended since, or by a list
+		plan.Sounds = false
+	case plan.Sounds && c.Now.Sub(last.Sounded) < SoundGap:
+		return NoticePlan{Due: last.Sounded.Add(SoundGap)}
+	}
+	if plan.Form == NoticeByMessage && !plan.Urgent && recipient.Contact.needsList(c.Now) {
+		plan.Form = NoticeInList
+	}
+	return plan
+}
+
+// needsList reports whether a person has had so many notices that the next goes into a list.
+func (c Contact) needsList(now time.Time) bool {
+	return c.List.isOpen(now) || len(c.Notices) == noticesBeforeList && now.Sub(c.Notices[0]) < SoundGap
 }
 
 // newCardPriority puts every card that makes no sound behind every card that does.

@@ -10,7 +10,7 @@ import (
 
 var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
-var team = item.Team{{Telegram: 1, GitHub: "ann"}, {Telegram: 2, GitHub: "bob"}}
+var team = item.Team{{Telegram: 1, GitHub: "ann"}, {Telegram: 2, GitHub: "bob"}, {Telegram: 3, GitHub: "cat"}}
 
 // A story changes a record as pager would, starting at noon.
 type story struct {
@@ -141,5 +141,115 @@ func TestACardThatARuleMovesSoundsInItsNewChat(t *testing.T) {
 	moved := records.Circumstances{Now: s.now, OtherChat: true, CardIsLive: true}
 	if sound := s.rec.SoundOfNewCard(moved); !sound.Now {
 		t.Errorf("the sound is %+v", sound)
+	}
+}
+
+// sendCard does what a render does for a new card, and returns its sound.
+func (s *story) sendCard(c records.Circumstances) records.Sound {
+	c.Now = s.now
+	sound := s.rec.SoundOfNewCard(c)
+	s.rec.Told = s.rec.ToldAfterNewCard(sound, c)
+	seen := s.rec.Need(s.now).Seen()
+	s.rec.Card = records.Card{Message: records.Message{ID: 7}, Nonce: "nonce", Seen: seen, SeenAtSound: seen}
+	if sound.Now {
+		s.rec.Card.Sounded = s.now
+	}
+	return sound
+}
+
+func TestWhoSoundsForATurn(t *testing.T) {
+	type when = records.Circumstances
+	reaching := func(bob records.Recipient) when {
+		bob.Telegram = 2
+		return when{Recipients: map[string]records.Recipient{"bob": bob}}
+	}
+	var (
+		started = reaching(records.Recipient{})
+		busy    = reaching(records.Recipient{Contact: records.Contact{Notices: []time.Time{noon, noon, noon}}})
+		asleep  = reaching(records.Recipient{QuietHours: true})
+
+		askBob = func(s *story, _ when) { s.activity("ann", item.Commented, "bob") }
+		urgent = func(s *story, c when) {
+			askBob(s, c)
+			s.rec.Routing.Level = item.LevelUrgent
+		}
+		cardSent = func(s *story, c when) {
+			askBob(s, c)
+			s.sendCard(c)
+		}
+		told = func(s *story, c when) {
+			cardSent(s, c)
+			c.Now = s.now
+			s.rec.NoteNotice(records.PrivateNotice{Person: 2, Message: 9}, s.rec.PlanNotice("bob", c), s.now)
+		}
+		askedAgainAfter = func(d time.Duration, by string) func(*story, when) {
+			return func(s *story, c when) {
+				told(s, c)
+				s.wait(d)
+				s.activity(by, item.Commented, "bob")
+			}
+		}
+	)
+	for name, c := range map[string]struct {
+		story  func(*story, when)
+		when   when
+		group  bool
+		notice string
+	}{
+		"bob has started the bot": {story: askBob, when: started, notice: "message with sound"},
+		"he has not":              {story: askBob, group: true},
+		"it is anyone's turn too": {when: started, group: true, notice: "message", story: func(s *story, _ when) {
+			s.activity("visitor", item.Commented, "bob")
+		}},
+		"it is also the turn of someone who has not": {when: started, group: true, notice: "message", story: func(s *story, _ when) {
+			s.activity("bob", item.Commented, "ann")
+			s.wait(time.Second)
+			s.activity("cat", item.Commented, "bob")
+		}},
+
+		"in his quiet hours":        {story: askBob, when: asleep, notice: "message"},
+		"in only the group's":       {story: askBob, when: when{QuietHours: true, Recipients: started.Recipients}, notice: "message with sound"},
+		"in a muted repository":     {story: askBob, when: when{Muted: true, Recipients: started.Recipients}, notice: "message"},
+		"urgent in his quiet hours": {story: urgent, when: asleep, notice: "message with sound"},
+		"after three notices":       {story: askBob, when: busy, notice: "list with sound"},
+		"urgent after three":        {story: urgent, when: busy, notice: "message with sound"},
+
+		"he has been told":             {story: told, when: started},
+		"another turn in the same act": {story: askedAgainAfter(time.Second, "ann"), when: started, notice: "edit"},
+		"another within the gap":       {story: askedAgainAfter(time.Minute, "ann"), when: started, notice: "due at 12:10"},
+		"another after the gap":        {story: askedAgainAfter(time.Hour, "ann"), when: started, notice: "message with sound"},
+		"another, from an outsider":    {story: askedAgainAfter(time.Hour, "visitor"), when: started, group: true, notice: "message"},
+
+		"his notice has failed": {when: started, group: true, story: func(s *story, c when) {
+			cardSent(s, c)
+			s.rec.Told.Set(records.TurnFailed, s.rec.TurnsOf("bob", s.now)...)
+		}},
+		"he blocked the bot after the silent card": {group: true, story: func(s *story, _ when) { cardSent(s, started) }},
+		"he started it after the card had sounded": {when: started, story: func(s *story, _ when) { cardSent(s, when{}) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := story{now: noon}
+			c.story(&s, c.when)
+			c.when.Now = s.now
+			group := s.rec.SoundOfEdit(c.when)
+			if s.rec.NeedsCard(s.now) {
+				group = s.sendCard(c.when)
+			}
+			notice := describePlan(s.rec.PlanNotice("bob", c.when))
+			if group.Now != c.group || notice != c.notice {
+				t.Errorf("the group sounds: %t, and bob gets %q; want %t and %q", group.Now, notice, c.group, c.notice)
+			}
+		})
+	}
+}
+
+func describePlan(plan records.NoticePlan) string {
+	switch {
+	case !plan.Due.IsZero():
+		return "due at " + plan.Due.Format("15:04")
+	case plan.Sounds:
+		return string(plan.Form) + " with sound"
+	default:
+		return string(plan.Form)
 	}
 }

@@ -79,7 +79,7 @@ var (
 // markPending gives a changed record its pending render, unless there is nothing in the
 // chat to send, edit or delete.
 func (r *Records) markPending(tx *store.Tx, rec *Record, priority Priority, now time.Time) error {
-	hasMessages := rec.Card.ID != 0 || len(rec.Card.Replaced) > 0
+	hasMessages := rec.Card.ID != 0 || len(rec.Card.Replaced) > 0 || rec.Told.hasMessages()
 	if rec.NeedsCard(now) {
 		muted, err := r.isMuted(tx, rec.Repo.ID, now)
 		if err != nil {
@@ -114,10 +114,13 @@ func renewed(old *PendingRender, priority Priority, now time.Time) *PendingRende
 // there are still old cards to delete or a topic to rename.
 //
 // The pending render is cleared, unless the item has changed since shown was read or
-// there is such cleanup left.
+// there is such cleanup left. It also stays after a new card that private notices must follow.
 func (r *Records) MarkRendered(tx *store.Tx, shown Record, at time.Time, update func(*Record) (needsCleanup bool)) error {
 	return r.ifFound(tx, shown.ID, func(rec Record) error {
 		needsCleanup := update(&rec)
+		if hasNewCard := rec.Card.Nonce != shown.Card.Nonce; hasNewCard && rec.owesNotice(at) {
+			return r.Save(tx, rec, PriorityReturn)
+		}
 		changedMeanwhile := rec.Revision != shown.Revision
 		onlyInSummary := rec.Card.Fold != nil && rec.Card.ID == 0 // only Save keeps the summary's count right
 		if changedMeanwhile || onlyInSummary {

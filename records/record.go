@@ -10,6 +10,7 @@ import (
 type Record struct {
 	item.Item
 	Card    Card                `json:"card,omitzero"`
+	Told    Told                `json:"told,omitzero"`
 	History []item.HistoryEntry `json:"history,omitempty"` // what arrived and what was sent, the oldest first
 
 	// These are worked out whenever the record is saved. The indexes are made from them.
@@ -100,7 +101,7 @@ func (rec *Record) listingFor(need item.Need, status item.Status, now time.Time)
 	if status != item.StatusOpen && status != item.StatusLater {
 		return nil
 	}
-	listing := Listing{Urgent: need.Urgent, Since: now}
+	listing := Listing{Urgent: need.Urgent, Since: now, People: rec.WhoseTurn(now)}
 	if rec.Listing != nil {
 		listing.Since = rec.Listing.Since
 	}

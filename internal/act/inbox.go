@@ -1,7 +1,8 @@
 package act
 
 import (
-	"strconv"
+	"cmp"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/internal/card"
@@ -11,16 +12,36 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// composeInbox answers /inbox with one page of the chat's open items.
+// handleInboxCommand handles /inbox, and "/inbox mine".
+func (h messageHandler) handleInboxCommand(argument string) error {
+	r := reply{Command: "inbox"}
+	if strings.EqualFold(argument, "mine") {
+		r.Person = h.message.From.ID
+	}
+	return h.startReply(r)
+}
+
+// composeInbox answers /inbox with one page of the chat's open items, or of one person's.
+// In a person's private chat it lists theirs, from every chat that they are in.
 func (a *Actor) composeInbox(r reply, audience show.Audience) (card.Card, error) {
+	routes := []int64{r.Route}
+	if audience.Routes() != nil {
+		routes = audience.Routes()
+		r.Person = r.Chat
+	}
+	person, isPersonal := a.Policy().Team.FindByTelegramID(r.Person)
 	recs, err := records.Read(a.Records, func(tx *store.Tx) ([]records.Record, error) {
-		// Reading one item more than fits shows whether there is a next page.
-		return a.Records.Inbox(tx, r.Route, r.Page*card.InboxSize, card.InboxSize+1)
+		skip := r.Page * card.InboxSize
+		limit := card.InboxSize + 1 // one more than fits shows whether there is a next page
+		if isPersonal {
+			return a.Records.InboxOf(tx, person, routes, skip, limit)
+		}
+		return a.Records.Inbox(tx, r.Route, skip, limit)
 	})
 	if err != nil {
 		return card.Card{}, err
 	}
-	listing := card.InboxListing{Number: r.Page, HasNext: len(recs) > card.InboxSize}
+	listing := card.InboxListing{Number: r.Page, HasNext: len(recs) > card.InboxSize, Person: person}
 	now := time.Now()
 	for _, rec := range recs[:min(len(recs), card.InboxSize)] {
 		view, visible := audience.View(rec.Item)
@@ -35,8 +56,8 @@ func (a *Actor) composeInbox(r reply, audience show.Audience) (card.Card, error)
 
 // turnInboxPage handles a press on the inbox's Next or Back.
 func (h pressHandler) turnInboxPage(route int64) error {
-	page, _ := strconv.ParseUint(h.data.Seal, 10, 16) // what is not a number gives the first page
-	r := reply{Chat: h.press.Chat, Route: route, Edit: h.press.Message, Command: "inbox", Page: int(page)}
+	page, person := card.ParseInboxPage(h.data.Seal)
+	r := reply{Chat: h.press.Chat, Route: route, Edit: h.press.Message, Command: "inbox", Page: page, Person: person}
 	return h.actor.startReply(h.tx, r)
 }
 
@@ -52,5 +73,9 @@ func (h pressHandler) openFromInbox(rec records.Record) (card.Answer, error) {
 	if err != nil || !first {
 		return card.Answer{}, err
 	}
-	return card.Answer{}, h.requestCard(rec.ID)
+	var answer card.Answer
+	if inPrivate := h.press.Chat > 0; inPrivate && h.press.Chat != cmp.Or(rec.Routing.Chat, h.policy.Chat) {
+		answer = card.CardInGroup
+	}
+	return answer, h.requestCard(rec.ID)
 }

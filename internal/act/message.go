@@ -102,7 +102,9 @@ func (h messageHandler) handleCommand(command, argument string) error {
 		return h.handleMuteCommand(command, argument)
 	case "why":
 		return h.handleWhyCommand(argument)
-	case "inbox", "status":
+	case "inbox":
+		return h.handleInboxCommand(argument)
+	case "status":
 		return h.replyToCommand(command, argument)
 	case "start":
 		if h.message.Private && h.route != 0 {

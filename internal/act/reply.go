@@ -27,7 +27,8 @@ type reply struct {
 	Text     telegram.HTML `json:"text,omitempty"`
 	Command  string        `json:"command,omitempty"`
 	Argument string        `json:"argument,omitempty"`
-	Page     int           `json:"page,omitempty"` // of the inbox, counted from zero
+	Page     int           `json:"page,omitempty"`   // of the inbox, counted from zero
+	Person   int64         `json:"person,omitempty"` // whose inbox it is, by Telegram id; zero for the whole chat's
 }
 
 func (a *Actor) defineReplyFlow() (err error) {

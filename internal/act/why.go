@@ -32,7 +32,8 @@ func (h messageHandler) handleWhyCommand(argument string) error {
 }
 
 // composeWhy answers /why. The main chat may ask about any item, and another chat only
-// about the items that are routed to it.
+// about the items that are routed to it. In private, a person may ask about those of the
+// chats that they are in.
 func (a *Actor) composeWhy(r reply, audience show.Audience) (card.Card, error) {
 	policy := a.Policy()
 	stories, err := records.Read(a.Records, func(tx *store.Tx) ([]why.Story, error) {
@@ -48,7 +49,11 @@ func (a *Actor) composeWhy(r reply, audience show.Audience) (card.Card, error) {
 	isMainChat := r.Route == 0
 	for _, story := range stories {
 		isRoutedElsewhere := story.Item != "" && story.Route != r.Route
-		if isRoutedElsewhere && !isMainChat {
+		mayAsk := isMainChat || !isRoutedElsewhere
+		if inPrivate := audience.Routes() != nil; inPrivate {
+			mayAsk = audience.MayHearOf(story.Route) // a story about no one item belongs to the main chat
+		}
+		if !mayAsk {
 			return card.Card{Text: card.NotHere}, nil
 		}
 		if story.Confidential && audience.Public() {

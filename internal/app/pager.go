@@ -114,12 +114,13 @@ func (p *Pager) wireClients(transport http.RoundTripper) error {
 func (p *Pager) wireParts() error {
 	cfg := p.Config
 	p.reconciler = show.New(show.Config{
-		Records:      p.Records,
-		Telegram:     p.Telegram,
-		Policy:       p.Policy,
-		Layout:       show.Layout(cfg.Telegram.Layout),
-		InQuietHours: cfg.QuietHours.Contains,
-		Log:          p.log,
+		Records:             p.Records,
+		Telegram:            p.Telegram,
+		Policy:              p.Policy,
+		Layout:              show.Layout(cfg.Telegram.Layout),
+		InQuietHours:        cfg.QuietHours.Contains,
+		InPersonsQuietHours: p.settings.inQuietHoursOf,
+		Log:                 p.log,
 	})
 	if err := p.wireGitHub(); err != nil {
 		return err

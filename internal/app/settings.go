@@ -3,6 +3,7 @@ package app
 import (
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/config"
@@ -158,6 +159,12 @@ func (s *settings) policy() item.Policy {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.current
+}
+
+func (s *settings) inQuietHoursOf(person int64, t time.Time) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.cfg.InQuietHoursOf(person, t)
 }
 
 // credential returns the client that acts for a person, given by Telegram id, and

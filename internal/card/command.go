@@ -10,7 +10,7 @@ import (
 // Commands returns the menu of chat commands.
 func Commands() []telegram.Command {
 	return []telegram.Command{
-		{Name: "inbox", Description: "What is open, urgent and oldest first"},
+		{Name: "inbox", Description: "What is open, urgent and oldest first; add mine for your turns"},
 		{Name: "comment", Description: "TEXT: draft a comment on this item"},
 		{Name: "why", Description: "URL: why something did or did not page"},
 		{Name: "mute", Description: "owner/name 2h: no sound from a repository, urgent cards aside"},

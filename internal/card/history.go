@@ -25,12 +25,13 @@ func HistoryEntry(e item.HistoryEntry) string {
 }
 
 var historyEvents = map[item.HistoryEvent]string{
-	item.HistorySignal:     "a signal arrived",
-	item.HistoryCard:       "a card was sent",
-	item.HistorySilentCard: "a card was sent silently",
-	item.HistoryNotice:     "a notice was sent",
-	item.HistoryFolded:     "it came with many others, and waits in the summary",
-	item.HistoryBlanked:    "its card was blanked, as the chat is public",
+	item.HistorySignal:        "a signal arrived",
+	item.HistoryCard:          "a card was sent",
+	item.HistorySilentCard:    "a card was sent silently",
+	item.HistoryNotice:        "a notice was sent",
+	item.HistoryPrivateNotice: "a private notice was sent",
+	item.HistoryFolded:        "it came with many others, and waits in the summary",
+	item.HistoryBlanked:       "its card was blanked, as the chat is public",
 }
 
 func sourceName(s item.Source) string {

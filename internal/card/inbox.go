@@ -3,6 +3,7 @@ package card
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -12,7 +13,7 @@ import (
 // The buttons of the inbox, which are on no item's card.
 const (
 	InboxOpen item.Button = "open" // its data names the item
-	InboxPage item.Button = "page" // its seal is the page's number
+	InboxPage item.Button = "page" // its seal is the page's number, and then [InboxListing.Person] if there is one
 )
 
 // InboxSize is how many items a page of the inbox lists.
@@ -24,15 +25,16 @@ type InboxListing struct {
 	Items    []item.Item
 	Withheld int // how many more it has that the chat may not see
 	HasNext  bool
+	Person   item.Person // whose turns it lists, along with anyone's; zero if it lists all
 }
 
 // Inbox draws a page of open items.
 func Inbox(p InboxListing, now time.Time) Card {
 	if len(p.Items)+p.Withheld == 0 && p.Number == 0 {
-		return Card{Text: "📭 Nothing is waiting."}
+		return Card{Text: "📭 Nothing is waiting" + prefixed(" for ", name(p.Person.GitHub)) + "."}
 	}
 	var openButtons []telegram.Button
-	lines := []telegram.HTML{"📬 <b>Inbox</b> · a number brings that item's card"}
+	lines := []telegram.HTML{"📬 <b>Inbox</b>" + prefixed(" of ", name(p.Person.GitHub)) + " · a number brings that item's card"}
 	for i, it := range p.Items {
 		n := strconv.Itoa(p.Number*InboxSize + i + 1)
 		summary := Summarize(it)
@@ -47,15 +49,30 @@ func Inbox(p InboxListing, now time.Time) Card {
 	}
 	var pageButtons []telegram.Button
 	if p.Number > 0 {
-		pageButtons = append(pageButtons, pageButton("◀️ Back", p.Number-1))
+		pageButtons = append(pageButtons, p.pageButton("◀️ Back", p.Number-1))
 	}
 	if p.HasNext {
-		pageButtons = append(pageButtons, pageButton("▶️ Next", p.Number+1))
+		pageButtons = append(pageButtons, p.pageButton("▶️ Next", p.Number+1))
 	}
 	rows := append(slices.Collect(slices.Chunk(openButtons, 4)), pageButtons)
 	return Card{Text: telegram.Join("\n", lines...), Buttons: rows}
 }
 
-func pageButton(label string, page int) telegram.Button {
-	return telegram.Button{Label: label, Data: Data{Button: InboxPage, Seal: strconv.Itoa(page)}.String()}
+func (p InboxListing) pageButton(label string, page int) telegram.Button {
+	seal := strconv.Itoa(page)
+	if p.Person.Telegram != 0 {
+		seal += " " + strconv.FormatInt(p.Person.Telegram, 10)
+	}
+	return telegram.Button{Label: label, Data: Data{Button: InboxPage, Seal: seal}.String()}
 }
+
+// ParseInboxPage reads the seal of an [InboxPage] button. What is not a number counts as zero.
+func ParseInboxPage(seal string) (page int, person int64) {
+	pageText, personText, _ := strings.Cut(seal, " ")
+	number, _ := strconv.ParseUint(pageText, 10, 16)
+	person, _ = strconv.ParseInt(personText, 10, 64)
+	return int(number), person
+}
+
+// CardInGroup answers a press on Open in a private chat, for an item of another chat.
+var CardInGroup = Answer{Text: "Its card is coming, in its own chat."}

@@ -71,10 +71,11 @@ var reasons = map[item.ReasonCode]string{
 	item.ReasonDroppedByRule:     "a rule drops it",
 
 	// Why a card came without a sound.
-	item.ReasonSilentItem:  "its item is a silent one",
-	item.ReasonMuted:       "its repository is muted",
-	item.ReasonQuietHours:  "it came in quiet hours",
-	item.ReasonJustSounded: "the item had just made a sound",
+	item.ReasonSilentItem:    "its item is a silent one",
+	item.ReasonMuted:         "its repository is muted",
+	item.ReasonQuietHours:    "it came in quiet hours",
+	item.ReasonJustSounded:   "the item had just made a sound",
+	item.ReasonToldInPrivate: "those whose turn it is are told in private",
 
 	// Why an action waits, or has ended as it did.
 	item.ReasonError:           "{text}",

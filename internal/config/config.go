@@ -10,6 +10,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -129,6 +130,19 @@ type Person struct {
 	item.Person
 	Token     Secret // their own GitHub token; may be empty
 	TokenFile string // the value of token_file as it was typed; may be empty
+
+	// These two apply to their private notices. If one is zero, the general setting applies.
+	Timezone   *time.Location
+	QuietHours QuietHours
+}
+
+// InQuietHoursOf reports whether t is in the quiet hours of a person, given by Telegram id.
+func (c *Config) InQuietHoursOf(telegramID int64, t time.Time) bool {
+	var own Person
+	if i := slices.IndexFunc(c.People, func(p Person) bool { return p.Telegram == telegramID }); i >= 0 {
+		own = c.People[i]
+	}
+	return cmp.Or(own.QuietHours, c.QuietHours).Contains(t.In(cmp.Or(own.Timezone, c.Timezone)))
 }
 
 // Team returns everyone who may use the bot: the people, then the other users,

@@ -65,6 +65,8 @@ func personSettings(p *Person) []setting {
 		single("people.github", &p.GitHub, ParseLogin),
 		secret("people.token", &p.Token, ParseToken),
 		list("people.teams", &p.Teams, parseTeam),
+		single("people.timezone", &p.Timezone, parseTimezone),
+		single("people.quiet_hours", &p.QuietHours, parseQuietHours),
 	}
 }
 

@@ -74,6 +74,9 @@ func completeRecord(rec *records.Record) {
 	// Format 1 never sounded for a comment that came soon after another sound. Count what the
 	// card shows as sounded, so that the upgrade does not page for those.
 	rec.Card.SeenAtSound.Newest = rec.Card.Seen.Newest
+	if rec.Listing != nil {
+		rec.Listing.People = rec.WhoseTurn(time.Now())
+	}
 	if action := rec.Dialogue.Action; action != nil {
 		action.Sent = !action.Button.IsJob() // format 1 did not note whether a write had gone out
 		action.Shown = rec.Need(time.Now()).Seen()

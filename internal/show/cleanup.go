@@ -72,7 +72,8 @@ func (rd *render) removeMessage(ctx context.Context, old records.Message) error 
 	} else {
 		err = chat.RemoveButtons(ctx, old.ID)
 	}
-	botHasLeft := !configured && errors.Is(err, telegram.ErrChatRefused)
+	mayLackBot := !configured || isPersonalChat(rd.policy, old.Chat)
+	botHasLeft := mayLackBot && errors.Is(err, telegram.ErrChatRefused)
 	if err != nil && !isOutOfReach(err) && !botHasLeft {
 		return err
 	}

@@ -27,6 +27,9 @@ func mustWait(err error) bool {
 	return limited || errors.Is(err, schedule.ErrNotNow) || errors.Is(err, errCannotRecord)
 }
 
+// mayPass reports whether a call had to wait or got no answer, so that a later one may work.
+func mayPass(err error) bool { return mustWait(err) || errors.Is(err, telegram.ErrUnavailable) }
+
 // isPermanent reports whether the trouble is with this item, so that trying again at once cannot help.
 func isPermanent(err error) bool {
 	return isBadRequest(err) || errors.Is(err, ErrPublic) || errors.Is(err, errPanic) || errors.Is(err, records.ErrDamaged)

@@ -46,6 +46,7 @@ func (rd *render) sendNoticeIfNeeded(ctx context.Context, view item.Item, c *rec
 func (rd *render) markSounded(c *records.Card) {
 	need := rd.rec.Need(rd.now)
 	c.SeenAtSound = need.Seen()
+	rd.rec.Told = rd.rec.ToldAfterEdit(rd.circumstances())
 	if !need.Silent {
 		c.OwesSound = false
 	}

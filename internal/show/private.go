@@ -69,7 +69,7 @@ func (r *Reconciler) audienceOfPerson(ctx context.Context, person int64) (Audien
 			return Audience{}, err
 		}
 		member, err := r.isMember(ctx, chat, person)
-		if mustWait(err) || errors.Is(err, telegram.ErrUnavailable) {
+		if mayPass(err) {
 			return Audience{}, err // a later try can give the whole answer
 		}
 		if !member || chat == person {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
@@ -26,6 +27,11 @@ func (rd *render) recordRendered(change func(*records.Record)) error {
 	recordErr := rd.reconciler.writeOrKeep(func(tx *store.Tx) error {
 		return rd.records.MarkRendered(tx, rd.rec, rd.now, func(rec *records.Record) (needsCleanup bool) {
 			change(rec)
+			rec.Told = rd.rec.Told // only a render changes it
+			if !rec.Card.NoticeDue.After(rd.now) {
+				rec.Card.NoticeDue = time.Time{}
+			}
+			rec.Card.NoticeDue = earlier(rec.Card.NoticeDue, rd.noticeDue)
 			return misnamed || len(rec.Card.Replaced) > 0
 		})
 	})

@@ -25,6 +25,9 @@ type render struct {
 
 	targetChat  int64 // where a new card goes
 	hasLiveCard bool  // the item has a card, in a chat that pager still uses
+
+	recipients map[string]records.Recipient // see [records.Circumstances]
+	noticeDue  time.Time                    // when the first private notice that has to wait may go out
 }
 
 // withRender calls do with a render of a locked item. It does nothing if the item is gone.
@@ -53,13 +56,17 @@ func (r *Reconciler) withRender(id item.ID, do func(*render) error) error {
 	return err
 }
 
-// readSurroundings fills in repo, targetChat and hasLiveCard.
+// readSurroundings fills in repo, targetChat, recipients and hasLiveCard.
 func (rd *render) readSurroundings(tx *store.Tx) (err error) {
 	rd.repo, err = rd.records.Repo(tx, rd.rec.Repo.ID)
 	if err != nil {
 		return err
 	}
 	rd.targetChat, err = rd.readTargetChat(tx)
+	if err != nil {
+		return err
+	}
+	rd.recipients, err = rd.readRecipients(tx)
 	if err != nil {
 		return err
 	}
@@ -101,6 +108,9 @@ func (rd *render) readCardIsLive(tx *store.Tx) (bool, error) {
 // updateCard brings the item's card up to date, and records the result. The cleanup
 // is left for later.
 func (rd *render) updateCard(ctx context.Context) error {
+	if err := rd.updatePrivateNotices(ctx); err != nil {
+		return err
+	}
 	if isPersonalChat(rd.policy, rd.targetChat) {
 		return rd.updatePersonalCard(ctx)
 	}
@@ -193,5 +203,6 @@ func (rd *render) circumstances() records.Circumstances {
 		OnePerson:  len(rd.policy.Team) == 1,
 		OtherChat:  rd.rec.Card.ID != 0 && rd.rec.Card.Chat != rd.targetChat,
 		CardIsLive: rd.hasLiveCard,
+		Recipients: rd.recipients,
 	}
 }

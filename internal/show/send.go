@@ -73,6 +73,7 @@ func (rd *render) sendToTargetChat(ctx context.Context) error {
 		Nonce:   nonce,
 		Digest:  drawn.Digest(),
 	}
+	rd.rec.Told = rd.rec.ToldAfterNewCard(sound, rd.circumstances())
 	recordErr := rd.recordRendered(func(rec *records.Record) {
 		rd.replaceCard(rec, newCard, sound, audience)
 		rec.Item = rec.ShownIn(audience.Public())

@@ -8,7 +8,8 @@
 // One render goes through these files:
 //
 //  1. run.go: [Reconciler.Run] picks the pending item with the best priority, and locks it.
-//  2. render.go reads its record, and decides between a new card and an edit.
+//  2. render.go reads its record, and decides between a new card and an edit. Before
+//     either, private_notice.go tells people of their own turns in their private chats.
 //  3. send.go sends a new card, in the topic that topic.go finds or makes. Or edit.go
 //     edits the card, and notice.go sends a notice if the edit should make a sound.
 //     If Telegram refuses a message, fallback.go tries a simpler one.
@@ -48,7 +49,9 @@ type Config struct {
 	Policy       func() item.Policy // called for each render, since the settings can be reloaded
 	Layout       Layout
 	InQuietHours func(time.Time) bool // reports whether only urgent cards may sound at a time
-	Log          *slog.Logger
+	// InPersonsQuietHours is InQuietHours for the private notices of one person, given by Telegram id.
+	InPersonsQuietHours func(person int64, t time.Time) bool
+	Log                 *slog.Logger
 }
 
 // A Reconciler renders items. It is safe for concurrent use.
@@ -60,8 +63,11 @@ type Reconciler struct {
 	quietHours func(time.Time) bool
 	log        *slog.Logger
 
+	personsQuietHours func(int64, time.Time) bool
+
 	itemLocks  locks // by item id; held for the whole of a render
 	topicLocks locks // by the topic's owner
+	listLocks  locks // by the Telegram id of a list's person
 	chats      chatCache
 	rejections rejectionCache
 	unrecorded unrecordedWrites
@@ -70,14 +76,15 @@ type Reconciler struct {
 // New returns a Reconciler. It renders nothing until [Reconciler.Run] or one of its steps runs.
 func New(cfg Config) *Reconciler {
 	return &Reconciler{
-		records:    cfg.Records,
-		telegram:   cfg.Telegram,
-		policy:     cfg.Policy,
-		layout:     cfg.Layout,
-		quietHours: cfg.InQuietHours,
-		log:        cfg.Log,
-		chats:      chatCache{known: map[int64]chatInfo{}},
-		rejections: rejectionCache{byItem: map[item.ID]rejectedCalls{}},
+		records:           cfg.Records,
+		telegram:          cfg.Telegram,
+		policy:            cfg.Policy,
+		layout:            cfg.Layout,
+		quietHours:        cfg.InQuietHours,
+		personsQuietHours: cfg.InPersonsQuietHours,
+		log:               cfg.Log,
+		chats:             chatCache{known: map[int64]chatInfo{}},
+		rejections:        rejectionCache{byItem: map[item.ID]rejectedCalls{}},
 	}
 }
 
