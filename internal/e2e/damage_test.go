@@ -30,7 +30,7 @@ func TestADamagedItemAffectsNoOtherAndIsReported(t *testing.T) {
 
 func TestDamageInAnyOtherTableStopsNothing(t *testing.T) {
 	t.Parallel()
-	for _, table := range []string{"topics", "repos", "repo names", "hooks", "receipts", "audit", "values", "schedule"} {
+	for _, table := range []string{"topics", "repos", "repo names", "hooks", "receipts", "audit", "values", "schedule", "permissions"} {
 		t.Run(table, func(t *testing.T) {
 			withPager(t, func(r *rig) {
 				issue, _ := r.openAndSnooze("Survivor")
