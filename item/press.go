@@ -159,11 +159,12 @@ func (it Item) withSnooze(snooze Snooze, forEveryone bool) Triage {
 		return triage
 	}
 	need := it.Need(snooze.At)
-	if _, taken := triage.holding(Anyone, need, snooze.At); !taken { // else another's Later would be lost
-		triage.ByPerson = withSnoozeFor(triage.ByPerson, Anyone, snooze)
-	}
-	if snooze.Login != "" {
-		triage.ByPerson = withSnoozeFor(triage.ByPerson, snooze.Login, snooze)
+	for _, person := range []string{Anyone, snooze.Login} {
+		// A turn that is snoozed already stays as it is, so that no Later is lost.
+		_, holds := it.Triage.holding(person, need, snooze.At)
+		if !holds || !hasTurn(need.Turns, person) {
+			triage.ByPerson = withSnoozeFor(triage.ByPerson, person, snooze)
+		}
 	}
 	triage.Snooze = nil
 	return triage

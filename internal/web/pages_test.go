@@ -88,6 +88,13 @@ func TestItemsOfOneInstantAreNotLostBetweenPages(t *testing.T) {
 	})
 }
 
+func TestTheListSaysWhoseTurnItIs(t *testing.T) {
+	withEngine(t, func(r *rig) {
+		r.save(issue(1, "open"))
+		r.page("/items", "anyone’s turn</b> · visitor opened it")
+	})
+}
+
 func TestSnoozedItemsHaveTheirOwnList(t *testing.T) {
 	withEngine(t, func(r *rig) {
 		snoozed := issue(2, "put off")
