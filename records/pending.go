@@ -114,11 +114,12 @@ func renewed(old *PendingRender, priority Priority, now time.Time) *PendingRende
 // there are still old cards to delete or a topic to rename.
 //
 // The pending render is cleared, unless the item has changed since shown was read or
-// there is such cleanup left. It also stays after a new card that private notices must follow.
+// there is such cleanup left. It also stays after a new card that private notices must link to.
 func (r *Records) MarkRendered(tx *store.Tx, shown Record, at time.Time, update func(*Record) (needsCleanup bool)) error {
 	return r.ifFound(tx, shown.ID, func(rec Record) error {
 		needsCleanup := update(&rec)
-		if hasNewCard := rec.Card.Nonce != shown.Card.Nonce; hasNewCard && rec.owesNotice(at) {
+		hasNewCard := rec.Card.Nonce != shown.Card.Nonce
+		if hasNewCard && (rec.owesNotice(at) || rec.Told.hasMessages()) {
 			return r.Save(tx, rec, PriorityReturn)
 		}
 		changedMeanwhile := rec.Revision != shown.Revision

@@ -29,6 +29,8 @@ func Help() telegram.HTML {
 🔕 <b>Ignore</b> keeps it quiet, unless something new is urgent.
 
 Reply to a card to comment on GitHub. Nothing is posted until you press Post.
+
+Start the bot in a private chat, and your own turns sound only there.
 `)
 	for _, c := range Commands() {
 		help += "\n/" + telegram.HTML(c.Name) + " " + telegram.Escape(c.Description)

@@ -153,6 +153,40 @@ func TestATurnThatIsBackFromLaterSoundsOnlyForItsPerson(t *testing.T) {
 	}, laterInAnHour)
 }
 
+func TestAPrivateNoticeLinksToItsItemsNewestCard(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.startBot(reviewer)
+		r.repo.OpenIssue("maintainer", "Slow checkout", "@reviewer")
+		r.press(r.sendCommand("/inbox"), "Open 1")
+		card := r.card("Slow checkout", "turn")
+		r.wantText(r.privateNotice(reviewer, "Slow checkout").HTML, fmt.Sprintf(`/%d"`, card.ID))
+		r.wantSounds(0, 1, 0)
+	})
+}
+
+func TestAPrivateNoticeIsEmptiedWithItsCard(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.startBot(reviewer)
+		r.setPublic(true)
+		r.repo.OpenIssue("maintainer", "Slow checkout", "@reviewer")
+		notice := r.privateNotice(reviewer, "Slow checkout")
+		r.repo.SetPrivate("maintainer", true)
+		r.wantText(r.refresh(notice).Text, "out of date")
+	})
+}
+
+func TestAnUrgentTurnSoundsOnlyForItsPersonAlsoAtNight(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.startBot(reviewer, teammate)
+		r.repo.OpenIssue("maintainer", "Outage", "").Assign("maintainer", "reviewer")
+		r.advance(time.Hour)
+		r.wantSounds(0, 1, 0)
+	}, "PAGER_QUIET_HOURS=22:00-07:00", "[[rules]]\nreason = [\"assignment\"]\naction = \"urgent\"")
+}
+
 func TestAPrivateNoticeKeepsItsPersonsQuietHours(t *testing.T) {
 	t.Parallel()
 	// The bubble's clock starts at midnight in UTC, which is 09:00 in Tokyo.
