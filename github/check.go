@@ -8,7 +8,11 @@ type checkFields struct {
 		Head string `json:"head_sha"`
 	} `json:"check_suite"`
 	CheckRun checkRun `json:"check_run"`
-	Commit   string   `json:"sha"` // of a status event
+
+	// These are of a status event.
+	commitStatus
+	Commit   string   `json:"sha"`
+	Branches []branch `json:"branches"`
 }
 
 func (p *payload) checkSuiteSignals() []item.Signal {
@@ -21,21 +25,35 @@ func (p *payload) checkRunSignals() []item.Signal {
 	if p.CheckRun.fromActions() && outcomeOf(p.CheckRun.Conclusion) != checkFailed {
 		return nil
 	}
-	return []item.Signal{checksChangedSignal(p.Repository.repo(), p.CheckRun.Head, nil)}
+	signals := []item.Signal{checksChangedSignal(p.Repository.repo(), p.CheckRun.Head, nil)}
+	if branch := p.CheckRun.Suite.Branch; branch != "" && branch == p.Repository.DefaultBranch {
+		signals = append(signals, p.defaultCheckRunSignals(p.CheckRun)...)
+	}
+	return signals
 }
 
 func (p *payload) commitStatusSignals() []item.Signal {
-	return []item.Signal{checksChangedSignal(p.Repository.repo(), p.Commit, nil)}
+	signals := []item.Signal{checksChangedSignal(p.Repository.repo(), p.Commit, nil)}
+	if p.isDefaultHead() {
+		signals = append(signals, p.defaultStatusSignals(p.Commit, p.commitStatus)...)
+	}
+	return signals
 }
 
 // A checkRun is a job of Actions, or a check by another app.
 type checkRun struct {
-	ID         int64  `json:"id"`
-	Name       string `json:"name"`
-	Head       string `json:"head_sha"`
-	Conclusion string `json:"conclusion"` // empty until it ends
+	ID         int64                  `json:"id"`
+	Name       string                 `json:"name"`
+	Head       string                 `json:"head_sha"`
+	Conclusion string                 `json:"conclusion"` // empty until it ends
+	URL        string                 `json:"html_url"`
+	Details    string                 `json:"details_url"`
+	Started    timestamp              `json:"started_at"`
+	Completed  timestamp              `json:"completed_at"`
+	Output     struct{ Title string } `json:"output"`
 	Suite      struct {
-		ID int64 `json:"id"`
+		ID     int64  `json:"id"`
+		Branch string `json:"head_branch"` // only in a webhook, and null for a fork's
 	} `json:"check_suite"`
 	App struct {
 		ID   int64  `json:"id"`

@@ -126,8 +126,6 @@ type checkLists struct {
 	versions   item.CheckVersions
 }
 
-type commitStatus struct{ Context, State string }
-
 // These paths take a commit and the number of a page.
 const (
 	checkRunsPath = "/commits/%s/check-runs?per_page=100&page=%d"

@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,11 +22,23 @@ type deploymentFields struct {
 		Environment string    `json:"environment"`
 		Updated     timestamp `json:"updated_at"`
 	} `json:"workflow_job_runs"`
-	Status struct {
-		State       string    `json:"state"`
-		Environment string    `json:"environment"`
-		Created     timestamp `json:"created_at"`
-	} `json:"deployment_status"`
+	Reviewers  []reviewer       `json:"reviewers"`
+	Deployment deployment       `json:"deployment"`
+	Status     deploymentStatus `json:"deployment_status"`
+}
+
+// A reviewer is a user or a team that may decide on a deployment.
+type reviewer struct {
+	Reviewer struct{ Login, Slug string }
+}
+
+// reviewerNames returns logins, and teams as org/slug.
+func reviewerNames(repo item.Repo, reviewers []reviewer) (names []string) {
+	owner, _, _ := strings.Cut(repo.Name, "/")
+	for _, r := range reviewers {
+		names = append(names, cmp.Or(r.Reviewer.Login, owner+"/"+r.Reviewer.Slug))
+	}
+	return names
 }
 
 // deploymentSignal tells that a deployment began to wait, or that its wait ended. One of
@@ -35,7 +46,7 @@ type deploymentFields struct {
 func (p *payload) deploymentSignal(environment string, wait, end item.DeploymentEvent) item.Signal {
 	return item.Signal{Kind: item.KindDeployment, Repo: p.Repository.repo(), Facts: item.Facts{Deployment: &item.Deployment{
 		Environment: truncate.Runes(environment, 255), Branch: truncate.Runes(p.Run.Branch, 255),
-		Run: p.Run.item(), Wait: wait, End: end,
+		Run: p.Run.item(), Wait: wait, End: end, Reviewers: reviewerNames(p.Repository.repo(), p.Reviewers),
 	}}}
 }
 
@@ -58,16 +69,18 @@ func (p *payload) deploymentReviewSignals() []item.Signal {
 	return signals
 }
 
+// deploymentStatusSignals tells how a deployment went and, for one by Actions, whether it waits.
 func (p *payload) deploymentStatusSignals() []item.Signal {
+	signals := p.deploymentResultSignals()
 	if p.Run.ID == 0 {
-		return nil // it is not a deployment by Actions
+		return signals
 	}
 	var none item.DeploymentEvent
 	event := item.DeploymentEvent{Attempt: p.Run.item().Attempt, At: p.Status.Created.Time}
 	if p.Status.State == "waiting" {
-		return []item.Signal{p.deploymentSignal(p.Status.Environment, event, none)}
+		return append(signals, p.deploymentSignal(p.Status.Environment, event, none))
 	}
-	return []item.Signal{p.deploymentSignal(p.Status.Environment, none, event)}
+	return append(signals, p.deploymentSignal(p.Status.Environment, none, event))
 }
 
 // A PendingDeployment is a deployment that waits for a person's review.
@@ -76,6 +89,7 @@ type PendingDeployment struct {
 	CanApprove    bool  // the credential that read it may review it
 
 	environment string
+	reviewers   []reviewer
 }
 
 // PendingDeployment reads a deployment that waits for a review. It returns nil if d does
@@ -101,7 +115,7 @@ func (c *Client) pendingDeployments(ctx context.Context, repo item.Repo, run int
 			Name string
 		}
 		CanApprove bool `json:"current_user_can_approve"`
-		Reviewers  []json.RawMessage
+		Reviewers  []reviewer
 	}
 	entries, err := get[[]entry](ctx, c, inRepo(repo, "/actions/runs/%d/pending_deployments", run))
 	if err != nil {
@@ -111,7 +125,7 @@ func (c *Client) pendingDeployments(ctx context.Context, repo item.Repo, run int
 	for _, e := range entries {
 		if len(e.Reviewers) > 0 {
 			pending = append(pending, PendingDeployment{
-				EnvironmentID: e.Environment.ID, CanApprove: e.CanApprove, environment: e.Environment.Name,
+				EnvironmentID: e.Environment.ID, CanApprove: e.CanApprove, environment: e.Environment.Name, reviewers: e.Reviewers,
 			})
 		}
 	}
@@ -129,6 +143,7 @@ func (c *Client) readDeployment(ctx context.Context, it item.Item) ([]item.Signa
 		d.End = item.DeploymentEvent{Attempt: d.Wait.Attempt, At: d.Wait.At}
 	} else {
 		d.Wait.Certain = true
+		d.Reviewers = reviewerNames(it.Repo, pending.reviewers)
 	}
 	if pending != nil && !d.Waits() {
 		// The stored end was that of an earlier attempt, or of another job in the same
@@ -144,11 +159,22 @@ func (c *Client) readDeployment(ctx context.Context, it item.Item) ([]item.Signa
 	return fromAPI(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{Deployment: &d}}), nil
 }
 
+// A decision is somebody's review of a run's deployments.
+type decision struct{ State, Comment string }
+
+// hasDecision reports whether a decision in any attempt of a run matches.
+func (c *Client) hasDecision(ctx context.Context, repo item.Repo, run int64, match func(decision) bool) (bool, error) {
+	all, err := get[[]decision](ctx, c, inRepo(repo, "/actions/runs/%d/approvals", run))
+	return slices.ContainsFunc(all, match), err
+}
+
+func (c *Client) hasRejection(ctx context.Context, repo item.Repo, run int64) (bool, error) {
+	return c.hasDecision(ctx, repo, run, func(d decision) bool { return d.State == "rejected" })
+}
+
 // DeploymentReviewed reports whether [Client.ReviewDeployment] has gone through with this key.
 func (c *Client) DeploymentReviewed(ctx context.Context, repo item.Repo, run int64, key string) (bool, error) {
-	type review struct{ Comment string }
-	all, err := get[[]review](ctx, c, inRepo(repo, "/actions/runs/%d/approvals", run))
-	return slices.ContainsFunc(all, func(r review) bool { return strings.Contains(r.Comment, key) }), err
+	return c.hasDecision(ctx, repo, run, func(d decision) bool { return strings.Contains(d.Comment, key) })
 }
 
 // ReviewDeployment approves or rejects a deployment. The state is "approved" or "rejected".

@@ -83,7 +83,8 @@ func usedEvents() []webhookEvent {
 	deploymentReview := []string{"requested", "approved", "rejected"}
 	repository := []string{"deleted", "privatized", "publicized", "renamed", "transferred"}
 	return []webhookEvent{
-		// These three only cause the pull requests at a commit to be read again.
+		// These three cause the pull requests at a commit to be read again. The last two
+		// also tell of outside checks on the default branch.
 		{name: "check_suite", actions: []string{"completed"}, signals: (*payload).checkSuiteSignals},
 		{name: "check_run", actions: []string{"created", "completed"}, signals: (*payload).checkRunSignals},
 		{name: "status", actions: []string{""}, signals: (*payload).commitStatusSignals}, // it has no action

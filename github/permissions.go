@@ -29,6 +29,8 @@ func probes() []probe {
 		{what: "workflow runs", permission: "actions", path: partPaths[item.PartRuns]},
 		{what: "checks", permission: "checks", path: "/commits/HEAD/check-runs?per_page=1"},
 		{what: "commit statuses", permission: "statuses", path: "/commits/HEAD/status?per_page=1"},
+		{what: "failed deployments", permission: "deployments", path: "/deployments?per_page=1"},
+		{what: "tags", permission: "contents", path: "/git/ref/tags/none"},
 		{what: "Dependabot alerts", permission: "vulnerability_alerts", path: "/dependabot/alerts?per_page=1"},
 		{what: "code scanning alerts", permission: "security_events", path: "/code-scanning/alerts?per_page=1"},
 		{

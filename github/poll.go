@@ -28,12 +28,15 @@ func (f Feed) IsRepo() bool { return f.Name == repoFeed }
 
 // Feeds returns the feeds in the order in which to poll them.
 func Feeds() []Feed {
-	const slow = 15 * time.Minute
+	const medium, slow = 5 * time.Minute, 15 * time.Minute
 	return []Feed{
 		{Name: repoFeed, MinPeriod: slow, poll: (*poller).pollRepo},
 		{Name: "issues and pull requests", Part: item.PartIssues, poll: (*poller).pollThreads},
 		{Name: "workflow runs", Part: item.PartRuns, poll: (*poller).pollRuns},
 		{Name: "checks of pull requests", poll: (*poller).pollChecks},
+		{Name: "statuses of the default branch", MinPeriod: medium, poll: (*poller).pollDefaultStatuses},
+		{Name: "checks of the default branch", MinPeriod: medium, poll: (*poller).pollDefaultCheckRuns},
+		{Name: "results of deployments", MinPeriod: medium, poll: (*poller).pollDeployments},
 		{Name: "what blocks pull requests", MinPeriod: slow, poll: (*poller).pollBlockers},
 		{Name: "older waiting runs", MinPeriod: slow, poll: (*poller).pollWaitingRuns},
 		{Name: "older failed runs", MinPeriod: slow, poll: (*poller).pollFailedRuns},

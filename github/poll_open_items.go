@@ -73,6 +73,10 @@ func (p *poller) goneSignals(it item.Item, err error) []item.Signal {
 
 // rereadWorkflow reads a red workflow's failed run, and the newer runs on its branch.
 func (p *poller) rereadWorkflow(ctx context.Context, w *item.Workflow) ([]item.Signal, error) {
+	if w.Branch == item.AllTags {
+		signals, err := p.client.laterTagPass(ctx, p.repo, *w)
+		return fromAPI(signals...), err
+	}
 	page, err := get[runPage](ctx, p.client, inRepo(p.repo, "/actions/runs?per_page=50&branch=%s", url.QueryEscape(w.Branch)))
 	if err != nil {
 		return nil, err
@@ -87,7 +91,7 @@ func (p *poller) rereadWorkflow(ctx context.Context, w *item.Workflow) ([]item.S
 	}
 	var signals []item.Signal
 	for _, r := range runs {
-		if r.Workflow == w.ID && r.Number >= w.Red.Number {
+		if r.Workflow == w.ID && r.Number >= w.Red.Number && !w.IsExcused(r.item()) {
 			signals = append(signals, p.runSignals(r)...)
 		}
 	}

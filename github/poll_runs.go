@@ -140,6 +140,7 @@ func (p *poller) newDeployments(ctx context.Context, r run, listedAt time.Time) 
 		webhook := p.newPayload("requested")
 		webhook.Run = r
 		webhook.Environment = pending.environment
+		webhook.Reviewers = pending.reviewers
 		webhook.Since.Time = later(r.Updated.Time, listedAt)
 		signal := webhook.deploymentReviewSignals()[0]
 		stored, err := p.store.Item(signal.ID())

@@ -20,8 +20,8 @@ func (c *Client) Read(ctx context.Context, it item.Item) ([]item.Signal, error) 
 		return c.readPull(ctx, it)
 	case item.KindDiscussion:
 		return c.readDiscussion(ctx, it)
-	case item.KindWorkflow:
-		return c.readFailedJobs(ctx, it)
+	case item.KindWorkflow, item.KindStatus:
+		return c.readWorkflow(ctx, it)
 	case item.KindDeployment:
 		return c.readDeployment(ctx, it)
 	case item.KindAlerts:
@@ -76,8 +76,12 @@ func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, err
 }
 
 // failedRead returns the signals of a read that failed. For a pull request, they mark its
-// checks unreadable. They hold no text from GitHub.
+// checks unreadable. For a workflow, they let its runs count as they are. They hold no
+// new text from GitHub.
 func failedRead(it item.Item) []item.Signal {
+	if it.Workflow != nil {
+		return unreadWorkflow(it)
+	}
 	if it.Kind != item.KindPull || it.Thread.Refs.Head == "" {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 
@@ -9,7 +10,7 @@ import (
 
 // NewerRuns returns the signals of the runs on a workflow's branch that began after w.Newest.
 func (c *Client) NewerRuns(ctx context.Context, repo item.Repo, w item.Workflow) (signals []item.Signal, err error) {
-	page, err := get[runPage](ctx, c, inRepo(repo, "/actions/runs?per_page=100&branch=%s", url.QueryEscape(w.Branch)))
+	page, err := get[runPage](ctx, c, inRepo(repo, "/actions/runs?per_page=100&branch=%s", url.QueryEscape(cmp.Or(w.Red.Tag, w.Branch))))
 	for _, r := range page.Runs {
 		if r.Workflow == w.ID && r.Number > w.Newest.Number && !r.fromFork(repo.ID) {
 			signals = append(signals, RunSignal(repo, w, r.item()))
@@ -22,5 +23,6 @@ func (c *Client) NewerRuns(ctx context.Context, repo item.Repo, w item.Workflow)
 func RunSignal(repo item.Repo, w item.Workflow, run item.Run) item.Signal {
 	run.Name = w.Newest.Name
 	run.Default = w.Newest.Default
-	return item.Signal{Kind: item.KindWorkflow, Repo: repo, Facts: item.Facts{Workflow: item.WorkflowAfter(w.ID, w.Branch, run)}}
+	run.Tag = w.Red.Tag
+	return w.After(run).Signal(repo)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/pager/pager/internal/truncate"
@@ -45,13 +46,24 @@ type runPage struct {
 
 func (r run) item() item.Run {
 	subject, _, _ := strings.Cut(cmp.Or(r.Commit.Message, r.Title), "\n")
-	return item.Run{
+	run := item.Run{
 		ID: r.ID, Number: r.Number, Attempt: max(r.Attempt, 1), Result: r.result(), At: r.Updated.Time,
 		Name: truncate.Runes(cmp.Or(r.Name, "Workflow"), 100), URL: r.URL, Actor: r.Actor.actor(""),
 		Commit: r.Head, Message: truncate.Runes(subject, 200), Author: truncate.Runes(r.Commit.Author.Name, 100),
-		Created: r.Created.Time, Dynamic: strings.HasPrefix(r.Path, "dynamic/dependabot/"),
+		Created: r.Created.Time, Dynamic: strings.HasPrefix(r.Path, "dynamic/dependabot/"), Event: truncate.Runes(r.Event, 40),
 	}
+	if run.Dynamic {
+		run.Update = truncate.Runes(updateDetail.ReplaceAllString(r.Title, ""), 100)
+	}
+	if run.Dynamic && run.Result == item.Cancelled {
+		run.Result = item.Inconclusive // not worth a question
+	}
+	return run
 }
+
+// updateDetail matches what follows the ecosystem and the folder in the title of a job of
+// Dependabot's, such as "npm_and_yarn in /web for lodash - Update #887".
+var updateDetail = regexp.MustCompile(` (for |- Update #).*`)
 
 func (r run) result() item.RunResult {
 	switch r.Conclusion {
@@ -63,6 +75,8 @@ func (r run) result() item.RunResult {
 		return item.Failed
 	case "timed_out":
 		return item.TimedOut
+	case "cancelled":
+		return item.Cancelled
 	case "startup_failure":
 		return item.StartupFailure
 	default:
@@ -115,49 +129,7 @@ func (p *payload) runSignals() (signals []item.Signal) {
 	// none for Actions, and no hook gets one when a run starts.
 	signals = append(signals, checksChangedSignal(repo, r.Head, nil))
 	run.Default = r.Branch == p.Repository.DefaultBranch
-	return append(signals, item.Signal{Kind: item.KindWorkflow, Repo: repo, Facts: item.Facts{
-		Workflow: item.WorkflowAfter(r.Workflow, truncate.Runes(r.Branch, 255), run),
-	}})
-}
-
-// readFailedJobs reads the jobs of a workflow's newest failure.
-func (c *Client) readFailedJobs(ctx context.Context, it item.Item) ([]item.Signal, error) {
-	type step struct{ Name, Conclusion string }
-	type page struct {
-		Jobs []struct {
-			step
-			URL   string `json:"html_url"`
-			Steps []step
-		}
-	}
-	failed := func(s step) bool { return s.Conclusion == "failure" || s.Conclusion == "timed_out" }
-
-	w := it.Workflow
-	var jobs []item.Job
-	total := 0
-	for page, err := range pages[page](ctx, c, inRepo(it.Repo, "/actions/runs/%d/attempts/%d/jobs", w.Red.ID, w.Red.Attempt)) {
-		if err != nil {
-			return nil, err
-		}
-		total += len(page.Jobs)
-		for _, j := range page.Jobs {
-			if !failed(j.step) {
-				continue
-			}
-			job := item.Job{Name: truncate.Runes(j.Name, 200), URL: j.URL}
-			for _, s := range j.Steps {
-				if job.Step == "" && failed(s) {
-					job.Step = truncate.Runes(s.Name, 200)
-				}
-			}
-			jobs = append(jobs, job)
-		}
-	}
-	read := item.JobsOf(w.Red, jobs)
-	read.None = total == 0
-	return fromAPI(item.Signal{Kind: it.Kind, Repo: it.Repo, Facts: item.Facts{
-		Workflow: &item.Workflow{ID: w.ID, Branch: w.Branch, Jobs: read},
-	}}), nil
+	return append(signals, item.WorkflowAfter(r.Workflow, truncate.Runes(r.Branch, 255), run).Signal(repo))
 }
 
 // A RunState is the present state of a workflow run.

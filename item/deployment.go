@@ -2,6 +2,7 @@ package item
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -18,6 +19,11 @@ type Deployment struct {
 	Request     DeploymentEvent `json:"request,omitzero"`  // the newest that was certainly for a reviewer
 	End         DeploymentEvent `json:"end,omitzero"`      // the newest end of a wait
 	Decision    DeploymentEvent `json:"decision,omitzero"` // the newest that was a reviewer's decision
+
+	// Reviewers are those who may decide: logins, and teams as org/slug. Only a signal has
+	// them. The item keeps People, the lower-case logins of those of the team whom they mean.
+	Reviewers []string `json:"-"`
+	People    []string `json:"people,omitempty"`
 }
 
 // A DeploymentEvent is the start or the end of a deployment's wait.
@@ -77,6 +83,7 @@ func (d Deployment) merge(o Deployment) Deployment {
 		Request:     latest(latestCertain(d.Request, d.Wait), latestCertain(o.Request, o.Wait)),
 		End:         latest(d.End, o.End),
 		Decision:    latest(latestCertain(d.Decision, d.End), latestCertain(o.Decision, o.End)),
+		People:      slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.People, o.People)))),
 	}
 }
 
@@ -109,7 +116,7 @@ func (d Deployment) gone(Repo, Verb, time.Time) Facts {
 func (d Deployment) traits() Traits {
 	return Traits{
 		Author: d.Run.Actor.Login, Bot: d.Run.Actor.Bot,
-		Branch: d.Branch, Workflow: d.Run.Name, Environment: d.Environment,
+		Branch: d.Branch, Workflow: d.Run.Name, Environment: d.Environment, Event: d.Run.Event,
 	}
 }
 
@@ -128,11 +135,22 @@ func (d Deployment) need(_ Item, now time.Time) Need {
 		Open:       true,
 		Urgent:     true,
 		Reason:     Because(ReasonAwaitsReview),
+		Turns:      d.turns(),
 		newest:     d.Wait.when(),
 		newestNews: NewsMinor,
 		allClear:   d.End.version(),
 		parts:      []part{{key: fmt.Sprint("attempt ", d.Wait.Attempt), news: NewsAlarm}},
 	}
+}
+
+// turns gives a turn to each required reviewer. If none is of the team, it is anyone's.
+func (d Deployment) turns() []Turn {
+	var turns []Turn
+	for _, person := range d.People {
+		key := fmt.Sprint(person, " deployment", d.Wait.Attempt, d.End.version())
+		turns = append(turns, Turn{Person: person, Reason: TurnDeployment, Since: d.Wait.At, Key: key})
+	}
+	return turns
 }
 
 // buttons builds what goes into seals, whose spelling must never change: see [Offer].

@@ -12,6 +12,7 @@ const (
 	KindDiscussion Kind = "discussion"
 	KindWorkflow   Kind = "workflow"
 	KindDeployment Kind = "deployment"
+	KindStatus     Kind = "status" // a failed deployment, or a failed check from outside Actions
 	KindAlerts     Kind = "alerts"
 	KindAdvisory   Kind = "advisory"
 	KindDependency Kind = "dependency"
@@ -43,6 +44,7 @@ var kinds = []kindRow{
 	{kind: KindDiscussion, public: true, foldable: true},
 	{kind: KindWorkflow, public: true, foldable: true, readFrom: PartRuns},
 	{kind: KindDeployment, public: true, foldable: true, readFrom: PartRuns},
+	{kind: KindStatus, public: true, foldable: true},
 	{kind: KindAlerts, foldable: true},
 	{kind: KindAdvisory, foldable: true},
 	{kind: KindDependency, public: true, foldable: true, readFrom: PartPulls},
@@ -84,8 +86,8 @@ func (k Kind) IsOwn() bool { return k.row().own }
 
 // Facts are what is known of an item's subject. Exactly one field is set.
 type Facts struct {
-	Thread     *Thread     `json:"thread,omitempty"` // issue, pull request or discussion
-	Workflow   *Workflow   `json:"workflow,omitempty"`
+	Thread     *Thread     `json:"thread,omitempty"`   // issue, pull request or discussion
+	Workflow   *Workflow   `json:"workflow,omitempty"` // workflow or status
 	Deployment *Deployment `json:"deployment,omitempty"`
 	Alerts     *Alerts     `json:"alerts,omitempty"`
 	Advisory   *Advisory   `json:"advisory,omitempty"`

@@ -39,6 +39,8 @@ type Need struct {
 	allClear Version
 	// Other facts stand side by side, such as two security alerts. Each is a part.
 	parts []part
+
+	inquires bool // it may change once GitHub has been asked: see [Inquiry]
 }
 
 // A part is one of several things that wait side by side. It is news for as long as

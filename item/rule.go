@@ -64,7 +64,7 @@ func choose(s string, choices []string) (string, error) {
 // A Rule overrides the defaults for the items it matches. Every condition that
 // is set must hold; a list holds if any of its patterns matches. See [Glob].
 type Rule struct {
-	Repo, Author, Label, Branch, Workflow, Environment, Severity []string
+	Repo, Author, Label, Branch, Workflow, Environment, Event, Severity []string
 
 	Kind       []Kind
 	Bot, Draft *bool
@@ -79,7 +79,7 @@ type Rule struct {
 
 // Traits are what rules match on. What does not apply to a kind is left empty.
 type Traits struct {
-	Author, Branch, Workflow, Environment, Severity string
+	Author, Branch, Workflow, Environment, Event, Severity string
 
 	Labels     []string
 	Bot, Draft bool
@@ -101,6 +101,7 @@ func (r Rule) matches(kind Kind, repoNames []string, t Traits) bool {
 		Matches(r.Branch, t.Branch) &&
 		Matches(r.Workflow, t.Workflow) &&
 		Matches(r.Environment, t.Environment) &&
+		Matches(r.Event, t.Event) &&
 		Matches(r.Severity, t.Severity)
 }
 

@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// A Run is one attempt of a workflow run.
+// A Run is one attempt of a workflow run. In an item of [KindStatus] it is one report of
+// an outside check or of a deployment, and its Number only puts the reports in order.
 type Run struct {
 	ID      int64     `json:"id"`
 	Number  int64     `json:"number"`
@@ -22,6 +23,14 @@ type Run struct {
 
 	Created time.Time `json:"created,omitzero"`  // when its first attempt began
 	Dynamic bool      `json:"dynamic,omitempty"` // it is one of Dependabot's own update jobs
+
+	Event  string `json:"event,omitempty"`  // what started it: one of [RunEvents]
+	Tag    string `json:"tag,omitempty"`    // set once it is known to be for a tag
+	Update string `json:"update,omitempty"` // what a job of Dependabot's updates, as in "npm_and_yarn in /web"
+	Person string `json:"person,omitempty"` // the lower-case login of its actor, if that is one of the team
+
+	Stage      Stage `json:"stage,omitempty"`       // set only for a deployment
+	ActionsRun int64 `json:"actions_run,omitempty"` // the id of the workflow run that made the deployment, if one did
 }
 
 // GitHub's limits on running a run again.
@@ -56,20 +65,38 @@ const (
 	Failed         RunResult = "failed"
 	TimedOut       RunResult = "timed_out"
 	StartupFailure RunResult = "startup_failure"
-	Inconclusive   RunResult = "inconclusive" // cancelled or skipped: neither red nor green
+	Cancelled      RunResult = "cancelled"    // for a reason that is not known
+	Stopped        RunResult = "stopped"      // cancelled by a person, or by a newer run
+	Rejected       RunResult = "rejected"     // it failed only because a person rejected its deployment
+	Inconclusive   RunResult = "inconclusive" // skipped, for example: neither red nor green
 )
+
+func (r RunResult) isFailure() bool {
+	return r == Failed || r == TimedOut || r == StartupFailure || r == Cancelled
+}
+
+// IsDeliberate reports whether somebody meant the run to end without passing.
+func (r RunResult) IsDeliberate() bool { return r == Stopped || r == Rejected }
+
+// certainty orders the results that one attempt can be reported with, the vaguest first.
+func (r RunResult) certainty() int {
+	switch r {
+	case Running:
+		return 0
+	case Cancelled:
+		return 1
+	case Stopped, Rejected:
+		return 3
+	default:
+		return 2
+	}
+}
 
 func (r Run) version() Version { return Version{r.Number, r.ID, int64(r.Attempt)} }
 
 // newerRun orders by run, attempt and status, and only then by time.
 func newerRun(a, b Run) Run {
-	ended := func(r Run) int {
-		if r.Result == Running {
-			return 0
-		}
-		return 1
-	}
-	switch cmp.Or(a.version().compare(b.version()), cmp.Compare(ended(a), ended(b)), a.At.Compare(b.At)) {
+	switch cmp.Or(a.version().compare(b.version()), cmp.Compare(a.Result.certainty(), b.Result.certainty()), a.At.Compare(b.At)) {
 	case 1:
 		return a
 	case -1:

@@ -39,6 +39,9 @@ func TestIDsKeysAndSealsNeverChange(t *testing.T) {
 		{"failed run", []step{failedRun}},
 		{"lost access", []step{lost}},
 		{"storm", []step{storm(30)}},
+		{"tags", []step{fails(item.Workflow{ID: 3, Branch: item.AllTags}, item.Run{Tag: "v1.0.0"})}},
+		{"outside check", []step{fails(item.Workflow{Check: "ci/outside", Branch: "main"}, item.Run{Default: true})}},
+		{"failed deployment", []step{fails(item.Workflow{Environment: "Staging"}, item.Run{Stage: item.StageOther})}},
 	} {
 		s := tell(t, c.steps...)
 		covered[s.it.Kind] = true

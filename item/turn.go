@@ -46,16 +46,18 @@ const (
 const (
 	TurnMention    TurnReason = "mention"
 	TurnAssignment TurnReason = "assignment"
-	TurnReview     TurnReason = "review"   // a review is asked for
-	TurnComment    TurnReason = "comment"  // somebody has written in a thread of one's own
-	TurnReply      TurnReason = "reply"    // somebody has answered in a review thread of one's own
-	TurnClosed     TurnReason = "closed"   // somebody has closed one's pull request unmerged
-	TurnFix        TurnReason = "fix"      // the author has acted since one asked for changes
-	TurnChecks     TurnReason = "checks"   // one's pull request fails its checks
-	TurnConflict   TurnReason = "conflict" // it has a conflict
-	TurnReady      TurnReason = "ready"    // it is approved and green
-	TurnDequeued   TurnReason = "dequeued" // the merge queue has dropped it
-	TurnLater      TurnReason = "later"    // one pressed Later, and then replied
+	TurnReview     TurnReason = "review"     // a review is asked for
+	TurnComment    TurnReason = "comment"    // somebody has written in a thread of one's own
+	TurnReply      TurnReason = "reply"      // somebody has answered in a review thread of one's own
+	TurnClosed     TurnReason = "closed"     // somebody has closed one's pull request unmerged
+	TurnFix        TurnReason = "fix"        // the author has acted since one asked for changes
+	TurnChecks     TurnReason = "checks"     // one's pull request fails its checks
+	TurnConflict   TurnReason = "conflict"   // it has a conflict
+	TurnReady      TurnReason = "ready"      // it is approved and green
+	TurnDequeued   TurnReason = "dequeued"   // the merge queue has dropped it
+	TurnBroke      TurnReason = "broke"      // one's own push has turned something red
+	TurnDeployment TurnReason = "deployment" // a deployment waits for one's review
+	TurnLater      TurnReason = "later"      // one pressed Later, and then replied
 )
 
 // TurnReasons returns every reason for a turn.
@@ -63,7 +65,7 @@ func TurnReasons() []TurnReason {
 	return []TurnReason{
 		TurnOutsider, TurnRule, TurnHeldRuns, TurnRelease, TurnApproved,
 		TurnMention, TurnAssignment, TurnReview, TurnComment, TurnClosed, TurnReply, TurnFix,
-		TurnChecks, TurnConflict, TurnReady, TurnDequeued, TurnLater,
+		TurnChecks, TurnConflict, TurnReady, TurnDequeued, TurnBroke, TurnDeployment, TurnLater,
 		TurnOther,
 	}
 }

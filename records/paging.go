@@ -43,6 +43,9 @@ type Circumstances struct {
 	OtherChat bool
 	// CardIsLive is set if the old card's chat is still in the settings.
 	CardIsLive bool
+	// CommitHasSounded is set if the commit that turned the item red has turned another
+	// red too, whose card has sounded, is still open and is no less urgent.
+	CommitHasSounded bool
 	// Recipients are those with a turn who can be told in private, by [item.Turn.Person].
 	Recipients map[string]Recipient
 }
@@ -86,6 +89,9 @@ func (rec *Record) SoundOfNewCard(c Circumstances) Sound {
 	}
 	if silence := rec.silence(c); silence != "" {
 		return Sound{Silence: silence}
+	}
+	if c.CommitHasSounded && !rec.Returning(c.Now) {
+		return Sound{Silence: item.ReasonSameCommit}
 	}
 	goesInPrivate := func(turn item.Turn) bool { return rec.Told.goesInPrivate(turn, c) }
 	if slices.ContainsFunc(rec.Turns(c.Now), goesInPrivate) && !rec.hasNewsForGroup(rec.toldBeforeNewCard(c), c) {
@@ -327,7 +333,8 @@ func (rec *Record) PlanNotice(login string, c Circumstances) NoticePlan {
 	}
 	recipient := c.Recipients[login]
 	plan := NoticePlan{Form: NoticeByMessage, Turns: turns, Urgent: hasLevel(item.LevelUrgent)}
-	plan.CardSounds = group.Now || c.Now.Sub(rec.Card.Sounded) < webhookBurst
+	sharesSound := c.CommitHasSounded && !turns[0].BackFromLater
+	plan.CardSounds = group.Now || sharesSound || c.Now.Sub(rec.Card.Sounded) < webhookBurst
 	maySound := plan.Urgent || hasLevel(item.LevelPage) && !c.Muted && !recipient.QuietHours
 	plan.Sounds = maySound && !plan.CardSounds
 

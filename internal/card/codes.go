@@ -37,6 +37,9 @@ var runResults = map[item.RunResult]string{
 	item.Failed:         "failed",
 	item.TimedOut:       "timed out",
 	item.StartupFailure: "could not start",
+	item.Cancelled:      "was cancelled",
+	item.Stopped:        "was stopped",
+	item.Rejected:       "was rejected",
 	item.Inconclusive:   "ended",
 }
 

@@ -54,6 +54,11 @@ func wordingOf(kind item.Kind) kindWording {
 			title: deploymentTitle, content: deploymentContent, mark: deploymentMark,
 			one: "deployment", many: "deployments",
 		}
+	case item.KindStatus:
+		return kindWording{
+			title: statusTitle, content: workflowContent, mark: workflowMark,
+			one: "failed check or deployment", many: "failed checks and deployments",
+		}
 	case item.KindAlerts:
 		return kindWording{
 			title: alertsTitle, content: alertsContent, mark: alertsMark,

@@ -73,7 +73,7 @@ func (v view) target() telegram.HTML { return oneLine(v.item.Repo.Name+ref(v.ite
 
 func askLater(v view, p *item.Prompt) telegram.HTML {
 	if p.Choice != "" {
-		return askForEveryone("Later (" + Choice(p.Button, p.Choice) + ")")(v, p)
+		return askForEveryone("Later ("+Choice(p.Button, p.Choice)+")")(v, p)
 	}
 	return boldQuestion("When should this come back?")
 }

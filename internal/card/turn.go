@@ -30,6 +30,8 @@ var turnReasons = map[item.TurnReason]telegram.HTML{
 	item.TurnComment:    "{did}",
 	item.TurnReply:      "{by} replied in a review thread",
 	item.TurnClosed:     "{by} closed it without merging",
+	item.TurnBroke:      "Their push turned it red",
+	item.TurnDeployment: "Required as a reviewer",
 	item.TurnFix:        "{did} after the review",
 	item.TurnChecks:     "Its checks fail",
 	item.TurnConflict:   "It has a conflict",

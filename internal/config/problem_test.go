@@ -60,6 +60,8 @@ func TestAMistakeInTheFileIsOneProblem(t *testing.T) {
 		"[[rules]]\nseverity = 'bad'":            `2: rules.severity: "bad" is not one of low, medium,`,
 		"[[rules]]\nreason = 'ci'":               `2: rules.reason: "ci" is not one of outsider, rule,`,
 		"[[rules]]\nreason = 'review'\nchat = 5": "3: rules.chat: cannot be in a rule with a reason",
+		"[[rules]]\nevent = 'cron'":              `2: rules.event: "cron" is not one of branch_protection_rule,`,
+		"[[rules]]\nevents = 'push'":             "2: rules.events: unknown key; did you mean rules.event?",
 		"[[rules]]\nrepo = 'shop'":               `2: rules.repo: "shop" can match no repository`,
 		"[[rules]]\nrepo = []":                   "2: rules.repo: is empty",
 		"[[rules]]\nlabel = ' '":                 "2: rules.label: is empty",

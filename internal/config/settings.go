@@ -81,6 +81,7 @@ func ruleSettings(r *item.Rule) []setting {
 		list("rules.branch", &r.Branch, parseBranch),
 		list("rules.workflow", &r.Workflow, parseText).keepingCommas(), // a name may be "Build, test and lint"
 		list("rules.environment", &r.Environment, parseText),
+		list("rules.event", &r.Event, oneOf(item.RunEvents()...)),
 		list("rules.severity", &r.Severity, parseSeverity),
 		single("rules.draft", &r.Draft, parseOptionalBool),
 		list("rules.reason", &r.Reason, oneOf(item.TurnReasons()...)),

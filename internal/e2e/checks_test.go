@@ -279,7 +279,6 @@ func TestRerunIsNotOfferedWhereGitHubWouldRefuseIt(t *testing.T) {
 	for name, fail := range map[string]func(*rig){
 		"a run that could not start": func(r *rig) { r.repo.StartRun(fakehub.RunSpec{}).Finish("startup_failure") },
 		"a failure without jobs":     func(r *rig) { r.repo.StartRun(fakehub.RunSpec{}).FailWithoutJobs() },
-		"Dependabot's own job":       func(r *rig) { r.repo.StartRun(fakehub.RunSpec{Event: "dynamic"}).Finish("failure") },
 		"a run after fifty reruns": func(r *rig) {
 			run := r.repo.StartRun(fakehub.RunSpec{})
 			for range 50 {

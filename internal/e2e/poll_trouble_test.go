@@ -279,7 +279,8 @@ func TestARerunFarBehindTheNewestRunsIsSeenToWaitAndToFail(t *testing.T) {
 		release.Finish("failure")
 		r.advance(slowPoll)
 		r.card("Release on main")
-		wantEqual(r, "waiting", r.waitingItemCount(), 1)
+		r.card("Deployment to production")
+		wantEqual(r, "waiting", r.waitingItemCount(), 2)
 	})
 }
 

@@ -269,5 +269,5 @@ func TestTheLateEndOfAnAttemptDoesNotPageForTheNextOnesWait(t *testing.T) {
 			}
 		}), 1)
 		r.wantButtons(r.card("attempt 2"), "Deploy", "Reject", "Ack", "Later", "Ignore", "Done", "Open")
-	}, pollingOff)
+	}, pollingOff, "[[rules]]", `kind = "status"`, `action = "silent"`) // the first attempt's deployment has failed
 }

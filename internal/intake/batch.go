@@ -96,7 +96,9 @@ func (b batch) prepare(s item.Signal, repoNames []string) (item.Signal, error) {
 		}
 		return s, err
 	case s.Deployment != nil:
-		return b.withRunEnd(s)
+		return b.withRunEnd(b.withPeople(s))
+	case s.Workflow != nil:
+		return b.prepareRun(s, repoNames)
 	case s.Dependency != nil:
 		s = b.withVariant(s, repoNames)
 		return s, b.removeFromOtherVariants(s)

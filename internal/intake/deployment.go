@@ -28,3 +28,15 @@ func (b batch) withRunEnd(s item.Signal) (item.Signal, error) {
 	}
 	return s, nil
 }
+
+// withPeople finds those of the team who are among a deployment's required reviewers.
+func (b batch) withPeople(s item.Signal) item.Signal {
+	deployment := *s.Deployment
+	deployment.People = nil
+	for _, reviewer := range deployment.Reviewers {
+		people, _ := b.policy.Team.Addressees(reviewer)
+		deployment.People = append(deployment.People, people...)
+	}
+	s.Deployment = &deployment
+	return s
+}

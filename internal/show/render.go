@@ -26,8 +26,9 @@ type render struct {
 	targetChat  int64 // where a new card goes
 	hasLiveCard bool  // the item has a card, in a chat that pager still uses
 
-	recipients map[string]records.Recipient // see [records.Circumstances]
-	noticeDue  time.Time                    // when the first private notice that has to wait may go out
+	recipients       map[string]records.Recipient // see [records.Circumstances]
+	commitHasSounded bool                         // likewise
+	noticeDue        time.Time                    // when the first private notice that has to wait may go out
 }
 
 // withRender calls do with a render of a locked item. It does nothing if the item is gone.
@@ -56,7 +57,7 @@ func (r *Reconciler) withRender(id item.ID, do func(*render) error) error {
 	return err
 }
 
-// readSurroundings fills in repo, targetChat, recipients and hasLiveCard.
+// readSurroundings fills in what the render needs to know besides its record.
 func (rd *render) readSurroundings(tx *store.Tx) (err error) {
 	rd.repo, err = rd.records.Repo(tx, rd.rec.Repo.ID)
 	if err != nil {
@@ -67,6 +68,10 @@ func (rd *render) readSurroundings(tx *store.Tx) (err error) {
 		return err
 	}
 	rd.recipients, err = rd.readRecipients(tx)
+	if err != nil {
+		return err
+	}
+	rd.commitHasSounded, err = rd.records.CommitHasSounded(tx, rd.rec, rd.targetChat, rd.now)
 	if err != nil {
 		return err
 	}
@@ -197,12 +202,13 @@ func (rd *render) priority() telegram.Priority {
 // is in package records.
 func (rd *render) circumstances() records.Circumstances {
 	return records.Circumstances{
-		Now:        rd.now,
-		Muted:      rd.repo.MutedUntil.After(rd.now),
-		QuietHours: rd.reconciler.InQuietHours(rd.now),
-		OnePerson:  len(rd.policy.Team) == 1,
-		OtherChat:  rd.rec.Card.ID != 0 && rd.rec.Card.Chat != rd.targetChat,
-		CardIsLive: rd.hasLiveCard,
-		Recipients: rd.recipients,
+		Now:              rd.now,
+		Muted:            rd.repo.MutedUntil.After(rd.now),
+		QuietHours:       rd.reconciler.InQuietHours(rd.now),
+		OnePerson:        len(rd.policy.Team) == 1,
+		OtherChat:        rd.rec.Card.ID != 0 && rd.rec.Card.Chat != rd.targetChat,
+		CardIsLive:       rd.hasLiveCard,
+		CommitHasSounded: rd.commitHasSounded,
+		Recipients:       rd.recipients,
 	}
 }

@@ -71,9 +71,9 @@ func (a address) matches(it item.Item) bool {
 			return strings.HasSuffix(job.URL, fmt.Sprint("/", a.number))
 		})
 	case workflowPage:
-		return it.Workflow != nil && (a.number == 0 || a.number == it.Workflow.ID)
+		return it.Kind == item.KindWorkflow && (a.number == 0 || a.number == it.Workflow.ID)
 	case deploymentsPage:
-		return it.Deployment != nil
+		return it.Deployment != nil || (it.Workflow != nil && it.Workflow.Environment != "")
 	case commitPage:
 		return slices.ContainsFunc(runsOf(it), func(run item.Run) bool { return strings.HasPrefix(run.Commit, a.key) })
 	}
@@ -86,15 +86,12 @@ func hasRun(it item.Item, id int64) bool {
 		_, ofFork := it.Thread.Runs[id]
 		return ofFork
 	}
-	isAttemptOfRun := func(attempt item.RedAttempt) bool { return attempt.Run[runIDInVersion] == id }
+	isAttemptOfRun := func(attempt item.RedAttempt) bool { return attempt.RunID() == id }
 	if it.Workflow != nil && slices.ContainsFunc(it.Workflow.Streak, isAttemptOfRun) {
 		return true
 	}
 	return slices.ContainsFunc(runsOf(it), func(run item.Run) bool { return run.ID == id })
 }
-
-// runIDInVersion is where a run's [item.Version] holds the run's id.
-const runIDInVersion = 1
 
 func runsOf(it item.Item) []item.Run {
 	switch {

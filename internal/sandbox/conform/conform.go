@@ -98,7 +98,8 @@ var undescribed = regexp.MustCompile("^(" + strings.Join([]string{
 	`GET .*/pulls/\d+/reviews/\d+`,
 	`GET .*/(issues|pulls)/comments/\d+`,
 	`GET .*/rules/branches/.+`,
-	`GET .*/git/ref/heads/.+`,
+	`GET .*/git/ref/(heads|tags)/.+`,
+	`GET .*/deployments(/\d+/statuses)?`,
 	`POST .*/git/refs`,
 	`PUT .*/contents/.+`,
 }, "|") + ")$")

@@ -11,6 +11,7 @@ type check struct {
 	result    string // a check run's conclusion, "" while it runs; a status's state
 	isStatus  bool
 	suiteID   int64
+	branch    string // of its suite; empty for a fork's
 	app       string // that reported a check run
 }
 
@@ -60,7 +61,8 @@ func (p *Pull) RepeatCheck(name, conclusion string) {
 }
 
 func (p *Pull) newCheck(name, conclusion string) *check {
-	return &check{name: name, result: conclusion, suiteID: p.repo.hub.newID(), app: outsideApp}
+	branch := ifElse(p.headRepo == p.repo, p.branch, "")
+	return &check{name: name, result: conclusion, suiteID: p.repo.hub.newID(), app: outsideApp, branch: branch}
 }
 
 func (p *Pull) reportCheck(k *check) {
@@ -72,24 +74,54 @@ func (p *Pull) reportCheck(k *check) {
 }
 
 func (r *Repo) emitCheck(k *check, by string) {
-	r.emit("check_run", ifElse(k.running(), "created", "completed"), by, object{"check_run": r.checkJSON(k)})
+	body := r.checkJSON(k).with(object{"check_suite": object{"id": k.suiteID, "head_branch": orNull(k.branch)}})
+	r.emit("check_run", ifElse(k.running(), "created", "completed"), by, object{"check_run": body})
 }
 
 // SetStatus reports a commit status on the present head: "pending", "success",
 // "failure" or "error". It sends "status", which has no action.
 func (p *Pull) SetStatus(context, state string) {
 	defer p.repo.hub.lock()()
-	k := p.setCheck(&check{name: context, result: state, isStatus: true})
-	p.repo.emit("status", "", p.state.Author, object{
-		"id": k.id, "sha": k.sha, "name": p.repo.fullName(), "context": context, "state": state,
+	p.repo.emitStatus(p.setCheck(&check{name: context, result: state, isStatus: true}), p.state.Author, []object{})
+}
+
+// emitStatus takes the branches that contain the commit, each with its own head.
+func (r *Repo) emitStatus(k *check, by string, branches []object) {
+	r.emit("status", "", by, object{
+		"id": k.id, "sha": k.sha, "name": r.fullName(), "context": k.name, "state": k.result, "branches": branches,
 		"description": nil, "target_url": nil, "created_at": k.created, "updated_at": k.updated,
 	})
 }
 
-func (p *Pull) setCheck(k *check) *check {
-	r := p.repo
+// Commit pushes a commit to the default branch, and returns its SHA.
+func (r *Repo) Commit() string {
+	defer r.hub.lock()()
+	r.branches[r.defaultBranch()] = &tree{commit: newSHA(), files: r.branch(r.defaultBranch()).files}
+	return r.head()
+}
+
+func (r *Repo) head() string { return r.branch(r.defaultBranch()).commit }
+
+// SetStatus is [Pull.SetStatus] for a commit of the default branch.
+func (r *Repo) SetStatus(sha, context, state string) {
+	defer r.hub.lock()()
+	k := r.setCheck(sha, &check{name: context, result: state, isStatus: true})
+	r.emitStatus(k, r.owner, []object{{"name": r.defaultBranch(), "commit": object{"sha": r.head()}}})
+}
+
+// SetCheck reports a check run from outside Actions on a commit of the default branch.
+func (r *Repo) SetCheck(sha, name, conclusion string) {
+	defer r.hub.lock()()
+	k := r.setCheck(sha, &check{name: name, result: conclusion, suiteID: r.hub.newID(), app: outsideApp})
+	k.branch = r.defaultBranch()
+	r.emitCheck(k, r.owner)
+}
+
+func (p *Pull) setCheck(k *check) *check { return p.repo.setCheck(p.head().sha, k) }
+
+func (r *Repo) setCheck(sha string, k *check) *check {
 	k.record = r.newRecord()
-	k.sha = p.head().sha
+	k.sha = sha
 	r.checks = filter(r.checks, func(old *check) bool { return !old.sameCheck(k) })
 	r.checks = append(r.checks, k)
 	return k
@@ -143,7 +175,7 @@ func (r *Repo) checkJSON(k *check) object {
 }
 
 func listCheckRuns(c *call) reply {
-	runs := filter(c.repo.checksAt(c.PathValue("sha")), func(k *check) bool {
+	runs := filter(c.repo.checksAt(c.commit()), func(k *check) bool {
 		return !k.isStatus && c.matchesFilter("check_name", k.name)
 	})
 	return ok(object{"total_count": len(runs), "check_runs": mapSlice(paginate(c, runs), c.repo.checkJSON)})
@@ -152,7 +184,7 @@ func listCheckRuns(c *call) reply {
 // getCombinedStatus knows nothing of check runs, and calls a commit with no
 // statuses "pending".
 func getCombinedStatus(c *call) reply {
-	statuses := filter(c.repo.checksAt(c.PathValue("sha")), func(k *check) bool { return k.isStatus })
+	statuses := filter(c.repo.checksAt(c.commit()), func(k *check) bool { return k.isStatus })
 	anyIs := func(states ...string) bool {
 		return slices.ContainsFunc(statuses, func(k *check) bool { return oneOf(k.result, states...) })
 	}
@@ -163,9 +195,17 @@ func getCombinedStatus(c *call) reply {
 		state = "pending"
 	}
 	return ok(object{
-		"state": state, "sha": c.PathValue("sha"), "total_count": len(statuses), "repository": c.repo.briefJSON(),
+		"state": state, "sha": c.commit(), "total_count": len(statuses), "repository": c.repo.briefJSON(),
 		"statuses": mapSlice(paginate(c, statuses), func(k *check) object {
 			return k.json("SC").with(object{"context": k.name, "state": k.result, "description": nil, "target_url": nil})
 		}),
 	})
+}
+
+// commit returns the SHA that the path names. HEAD is the default branch's head.
+func (c *call) commit() string {
+	if sha := c.PathValue("sha"); sha != "HEAD" {
+		return sha
+	}
+	return c.repo.head()
 }

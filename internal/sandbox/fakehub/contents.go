@@ -60,6 +60,24 @@ func getRef(c *call) reply {
 	return ok(c.repo.ref(c.PathValue("branch")))
 }
 
+func getTagRef(c *call) reply {
+	tag := c.PathValue("tag")
+	sha, exists := c.repo.tags[tag]
+	if !exists {
+		return notFound()
+	}
+	return ok(object{
+		"ref": "refs/tags/" + tag, "url": c.repo.apiURL("git/refs/tags", tag),
+		"object": object{"type": "commit", "sha": sha, "url": c.repo.apiURL("git/commits", sha)},
+	})
+}
+
+// SetTag points a tag at a new object, as moving or annotating it does.
+func (r *Repo) SetTag(name string) {
+	defer r.hub.lock()()
+	r.tags[name] = newSHA()
+}
+
 func postRef(c *call) reply {
 	return decodeBody(c, func(in struct{ Ref, SHA string }) reply {
 		name, isBranch := strings.CutPrefix(in.Ref, "refs/heads/")

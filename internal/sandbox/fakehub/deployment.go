@@ -18,7 +18,7 @@ type Environment struct {
 // Deployment is a run's deployment to one environment.
 type Deployment struct {
 	run *Run
-	record
+	*deploymentLog
 	env   Environment
 	state DeploymentState
 }
@@ -36,7 +36,8 @@ type DeploymentState struct {
 func (run *Run) AwaitReview(env Environment) *Deployment {
 	defer run.repo.hub.lock()()
 	run.setStatus("waiting", "")
-	d := &Deployment{run: run, record: run.repo.newRecord(), env: env, state: DeploymentState{Waiting: true}}
+	d := &Deployment{run: run, env: env, state: DeploymentState{Waiting: true}}
+	d.deploymentLog = run.repo.newDeployment(DeploySpec{Environment: env.Name, By: run.actor}, run.head.sha, run.branch)
 	run.deployments = append(run.deployments, d)
 	d.emitStatus("waiting")
 	d.emitReview("requested", run.actor, object{
@@ -82,7 +83,7 @@ func (run *Run) decide(deployments []*Deployment, outcome DeploymentState) {
 		}
 	}
 	if !approved {
-		run.finish("failure", nil)
+		run.finish("failure", []Job{{Name: "deploy", Conclusion: "failure"}}) // it never ran, so it has no steps
 	} else if len(run.waiting()) == 0 {
 		run.begin()
 	}
@@ -107,11 +108,7 @@ func (run *Run) waiting() []*Deployment {
 
 func (d *Deployment) emitStatus(state string) {
 	r, run := d.run.repo, d.run
-	at := r.touch(&d.record)
-	status := (&record{id: r.hub.newID(), created: at, updated: at}).json("DES").with(object{
-		"state": state, "environment": d.env.Name, "creator": r.hub.user(run.actor), "description": "",
-		"target_url": run.htmlURL(), "log_url": run.htmlURL(),
-	})
+	status := d.addStatus(state, run.htmlURL())
 	// In this event, workflow_run lacks three of its fields.
 	short := run.json()
 	for _, field := range []string{"head_commit", "repository", "head_repository"} {
@@ -134,13 +131,6 @@ func (d *Deployment) jobRun() object {
 		"id": d.id, "name": "deploy", "environment": d.env.Name, "status": "waiting", "conclusion": nil,
 		"html_url": d.run.htmlURL(), "created_at": d.created, "updated_at": d.updated,
 	}
-}
-
-func (d *Deployment) json() object {
-	return d.record.json("DE").with(object{
-		"sha": d.run.head.sha, "ref": d.run.branch, "task": "deploy", "environment": d.env.Name,
-		"creator": d.run.repo.hub.user(d.run.actor),
-	})
 }
 
 func (d *Deployment) reviewers() []object {

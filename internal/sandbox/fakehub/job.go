@@ -11,6 +11,7 @@ const defaultJob = "build"
 type Job struct {
 	Name, Conclusion string
 	Steps            []Step
+	Annotations      []string
 }
 
 // Step is a step of a job.
@@ -18,26 +19,31 @@ type Step struct{ Name, Conclusion string }
 
 type job struct {
 	check
-	attempt int
-	steps   []Step
+	attempt     int
+	steps       []Step
+	annotations []string
 }
 
 // setJobs replaces the jobs of the present attempt.
 func (run *Run) setJobs(jobs []Job) {
 	run.jobs = filter(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt })
 	for _, j := range jobs {
-		k := check{
-			record: run.repo.newRecord(), sha: run.head.sha, name: j.Name, result: j.Conclusion, suiteID: run.suiteID,
-			app: actionsApp,
-		}
-		run.jobs = append(run.jobs, &job{check: k, attempt: run.state.Attempt, steps: j.Steps})
+		k := run.newCheck(j.Name, j.Conclusion)
+		run.jobs = append(run.jobs, &job{check: k, attempt: run.state.Attempt, steps: j.Steps, annotations: j.Annotations})
+	}
+}
+
+func (run *Run) newCheck(name, conclusion string) check {
+	return check{
+		record: run.repo.newRecord(), sha: run.head.sha, name: name, result: conclusion, suiteID: run.suiteID,
+		app: actionsApp, branch: ifElse(run.headRepo == run.repo, run.branch, ""),
 	}
 }
 
 // FinishJob ends one job, and sends check_run "completed". The run goes on.
 func (run *Run) FinishJob(name, conclusion string) {
 	defer run.repo.hub.lock()()
-	k := check{record: run.repo.newRecord(), sha: run.head.sha, name: name, result: conclusion, suiteID: run.suiteID, app: actionsApp}
+	k := run.newCheck(name, conclusion)
 	run.jobs = filter(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt || j.name != name })
 	run.jobs = append(run.jobs, &job{check: k, attempt: run.state.Attempt})
 	run.repo.emitCheck(&k, run.actor)
@@ -67,4 +73,20 @@ func (run *Run) jobJSON(j *job) object {
 		"run_id": run.id, "run_attempt": j.attempt, "workflow_name": run.workflow, "head_branch": run.branch,
 		"created_at": j.created, "html_url": run.htmlURL() + "/job/" + toString(j.id), "steps": steps,
 	})
+}
+
+// listAnnotations knows only the check runs that are jobs.
+func listAnnotations(c *call) reply {
+	for _, run := range c.repo.runs {
+		if j := find(run.jobs, func(j *job) bool { return toString(j.id) == c.PathValue("id") }); j != nil {
+			return ok(mapSlice(paginate(c, j.annotations), func(message string) object {
+				return object{
+					"path": ".github", "blob_href": run.repo.htmlURL("blob", run.head.sha, ".github"), "annotation_level": "failure",
+					"start_line": 1, "end_line": 1, "start_column": nil, "end_column": nil,
+					"title": "", "message": message, "raw_details": "",
+				}
+			}))
+		}
+	}
+	return notFound()
 }

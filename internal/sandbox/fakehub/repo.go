@@ -67,6 +67,8 @@ type Repo struct {
 	clock       time.Time // the latest time given out
 	lastNumber  int
 	branches    map[string]*tree
+	tags        map[string]string // to the SHA that each points to
+	deployments []*deploymentLog
 	issues      []*Issue
 	events      []*event
 	checks      []*check
@@ -89,7 +91,7 @@ func (h *Hub) AddRepo(fullName string, s Settings) *Repo {
 }
 
 func (h *Hub) newRepo(fullName string, s Settings) *Repo {
-	r := &Repo{hub: h, settings: s, roles: map[string]Role{}, branches: map[string]*tree{}}
+	r := &Repo{hub: h, settings: s, roles: map[string]Role{}, branches: map[string]*tree{}, tags: map[string]string{}}
 	r.record = record{id: h.idOf("repo", fullName), created: now(), updated: now()}
 	r.owner, r.name, _ = strings.Cut(fullName, "/")
 	return r

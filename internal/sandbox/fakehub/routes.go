@@ -50,6 +50,10 @@ func repoRoutes() []route {
 		{get, "/commits/{sha}/status", Statuses, readAccess, getCombinedStatus},
 
 		{get, "/actions/runs", Actions, readAccess, listRuns},
+		{get, "/actions/workflows/{workflow}/runs", Actions, readAccess, listRuns},
+		{get, "/check-runs/{id}/annotations", Checks, readAccess, listAnnotations},
+		{get, "/deployments", Deployments, readAccess, listDeployments},
+		{get, "/deployments/{id}/statuses", Deployments, readAccess, listDeploymentStatuses},
 		{get, "/actions/runs/{id}", Actions, readAccess, withResource(runOf, (*Run).get)},
 		{get, "/actions/runs/{id}/jobs", Actions, readAccess, withResource(runOf, (*Run).listJobs)},
 		{get, "/actions/runs/{id}/attempts/{attempt}/jobs", Actions, readAccess, withResource(runOf, (*Run).listJobs)},
@@ -63,6 +67,7 @@ func repoRoutes() []route {
 		{get, "/security-advisories", Advisories, readAccess, listAdvisories},
 		{get, "/security-advisories/{id}", Advisories, readAccess, withResource(advisoryOf, (*Advisory).get)},
 		{get, "/git/ref/heads/{branch...}", Contents, readAccess, getRef},
+		{get, "/git/ref/tags/{tag...}", Contents, readAccess, getTagRef},
 		{post, "/git/refs", Contents, writeAccess, postRef},
 		{get, "/contents/{path...}", Contents, readAccess, getContents},
 		{put, "/contents/{path...}", Contents, writeAccess, putContents},

@@ -17,13 +17,16 @@ const (
 // RunSpec describes a new workflow run. The zero value is "CI" on a new commit
 // that the repository's owner pushed to the default branch.
 type RunSpec struct {
-	Workflow string
-	By       string // the actor, and the author of a new commit
-	Message  string // of a new commit
-	Branch   string
-	Event    string // "push" by default; "pull_request" with Fork or Pull; "dynamic" is Dependabot's own job
-	Fork     bool   // Branch is in the actor's fork
-	Pull     *Pull  // run on its head, which settles Message, Branch and Fork
+	Workflow     string
+	By           string // the actor, and the author of a new commit
+	Message      string // of a new commit
+	Branch       string
+	Tag          string // makes a tag, whose name the run gives as its branch
+	SameCommitAs *Run   // run on that run's commit, and not on a new one
+	Title        string // the commit's first line by default; Dependabot's are like "npm_and_yarn in /. - Update #1"
+	Event        string // "push" by default; "pull_request" with Fork or Pull; "dynamic" is Dependabot's own job
+	Fork         bool   // Branch is in the actor's fork
+	Pull         *Pull  // run on its head, which settles Message, Branch and Fork
 	// NeedsApproval leaves a fork's run completed with "action_required", and
 	// sends only "requested", until someone approves it.
 	NeedsApproval bool
@@ -37,6 +40,7 @@ type Run struct {
 	record
 	workflow, event string
 	branch, actor   string
+	title           string
 	headRepo        *Repo
 	head            commit
 	number          int
@@ -76,10 +80,16 @@ func (r *Repo) newRun(s RunSpec) *Run {
 	run := &Run{
 		repo: r, record: r.newRecord(), workflow: cmp.Or(s.Workflow, "CI"), suiteID: r.hub.newID(), headRepo: r,
 		event:  cmp.Or(s.Event, ifElse(s.Fork || s.Pull != nil, "pull_request", "push")),
-		branch: cmp.Or(s.Branch, r.defaultBranch()), actor: cmp.Or(s.By, r.owner),
+		branch: cmp.Or(s.Tag, s.Branch, r.defaultBranch()), title: s.Title, actor: cmp.Or(s.By, r.owner),
 	}
 	message := cmp.Or(s.Message, "Update the code")
 	run.head = commit{Commit: Commit{Author: run.actor, Message: message}, sha: newSHA(), at: now()}
+	if s.SameCommitAs != nil {
+		run.head = s.SameCommitAs.head
+	}
+	if s.Tag != "" {
+		r.tags[s.Tag] = run.head.sha
+	}
 	if p := s.Pull; p != nil {
 		run.branch = p.branch
 		run.actor = cmp.Or(s.By, p.state.Author)
@@ -113,7 +123,7 @@ func (run *Run) State() RunState {
 // Finish ends the attempt with a conclusion such as "success", "failure",
 // "timed_out", "cancelled" or "startup_failure", and sends "completed" and then
 // check_suite "completed". Without jobs it has one, "build", with one step,
-// "Run tests", unless it could not start.
+// "Run tests", unless it could not start. If that job is cancelled, the run's actor did it.
 func (run *Run) Finish(conclusion string, jobs ...Job) {
 	defer run.repo.hub.lock()()
 	run.finish(conclusion, jobs)
@@ -122,8 +132,27 @@ func (run *Run) Finish(conclusion string, jobs ...Job) {
 func (run *Run) finish(conclusion string, jobs []Job) {
 	if len(jobs) == 0 && conclusion != "startup_failure" {
 		jobs = []Job{{Name: defaultJob, Conclusion: conclusion, Steps: []Step{{Name: "Run tests", Conclusion: conclusion}}}}
+		if conclusion == "cancelled" {
+			jobs[0].Annotations = []string{"The run was canceled by @" + run.actor + ".", operationCanceled}
+		}
 	}
 	run.end(conclusion, jobs)
+}
+
+// What GitHub notes on a job that it cancels.
+const (
+	TimeLimitPassed   = "The job has exceeded the maximum execution time of 6h0m0s"
+	ReplacedByNewer   = "Canceling since a higher priority waiting request for ci-refs/heads/main exists"
+	operationCanceled = "The operation was canceled."
+)
+
+// Cancel ends the attempt as "cancelled". Only an annotation of its job gives the reason,
+// such as [TimeLimitPassed].
+func (run *Run) Cancel(reason string) {
+	run.Finish("cancelled", Job{
+		Name: defaultJob, Conclusion: "cancelled", Steps: []Step{{Name: "Run tests", Conclusion: "cancelled"}},
+		Annotations: []string{operationCanceled, reason},
+	})
 }
 
 // FailWithoutJobs ends the attempt as GitHub does for a workflow file that it
@@ -188,13 +217,20 @@ func (run *Run) emit(action string) {
 
 func (run *Run) htmlURL() string { return run.repo.htmlURL("actions/runs", run.id) }
 
-func (run *Run) workflowJSON() object {
-	path := ".github/workflows/" + strings.ReplaceAll(lower(run.workflow), " ", "-") + ".yml"
+func (run *Run) workflowPath() string {
 	if run.event == "dynamic" {
-		path = "dynamic/dependabot/dependabot-updates"
+		return "dynamic/dependabot/dependabot-updates"
 	}
-	id := run.repo.hub.idOf("workflow", toString(run.repo.id)+path)
-	return identity("W", id).with(object{
+	return ".github/workflows/" + strings.ReplaceAll(lower(run.workflow), " ", "-") + ".yml"
+}
+
+func (run *Run) workflowID() int64 {
+	return run.repo.hub.idOf("workflow", toString(run.repo.id)+run.workflowPath())
+}
+
+func (run *Run) workflowJSON() object {
+	path := run.workflowPath()
+	return identity("W", run.workflowID()).with(object{
 		"name": run.workflow, "path": path, "state": "active", "html_url": run.repo.htmlURL("blob", run.repo.defaultBranch(), path),
 	})
 }
@@ -203,7 +239,7 @@ func (run *Run) json() object {
 	r, workflow := run.repo, run.workflowJSON()
 	title, _, _ := strings.Cut(run.head.Message, "\n")
 	body := run.record.json("WFR").with(object{
-		"name": run.workflow, "workflow_id": workflow["id"], "path": workflow["path"], "display_title": title,
+		"name": run.workflow, "workflow_id": workflow["id"], "path": workflow["path"], "display_title": cmp.Or(run.title, title),
 		"event": run.event, "status": run.state.Status, "conclusion": orNull(run.state.Conclusion),
 		"run_number": run.number, "run_attempt": run.state.Attempt, "run_started_at": run.started,
 		"head_branch": run.branch, "head_sha": run.head.sha, "head_commit": run.head.headCommit(),
@@ -228,7 +264,8 @@ func listRuns(c *call) reply {
 		return invalid("The created parameter is not a date range.")
 	}
 	runs := filter(c.repo.runs, func(run *Run) bool {
-		return c.matchesFilter("status", run.state.Status, run.state.Conclusion) && c.matchesFilter("branch", run.branch) &&
+		ofWorkflow := oneOf(c.PathValue("workflow"), "", toString(run.workflowID()))
+		return ofWorkflow && c.matchesFilter("status", run.state.Status, run.state.Conclusion) && c.matchesFilter("branch", run.branch) &&
 			c.matchesFilter("event", run.event) && c.matchesFilter("head_sha", run.head.sha) && c.matchesFilter("actor", run.actor) &&
 			inRange(run.created)
 	})

@@ -1,0 +1,99 @@
+package item
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// A RedAttempt is one failure in a [Workflow.Streak].
+type RedAttempt struct {
+	Run    Version   `json:"run"`
+	At     time.Time `json:"at"`
+	Mild   bool      `json:"mild,omitempty"`   // by itself it makes only an ordinary card
+	Commit string    `json:"commit,omitempty"` // empty if the failure says little about its commit
+	Person string    `json:"person,omitempty"` // see [Run.Person]; empty if Commit is
+	Update string    `json:"update,omitempty"` // see [Run.Update]
+}
+
+// RunID returns the id of the attempt's run.
+func (a RedAttempt) RunID() int64 { return a.Run[1] }
+
+// KeptRedAttempts bounds [Workflow.Streak]; the newest are kept.
+const KeptRedAttempts = 100
+
+// keptUpdates bounds [Workflow.Updated].
+const keptUpdates = 100
+
+func redAttempt(run Run) RedAttempt {
+	attempt := RedAttempt{Run: run.version(), At: run.At, Mild: run.Level() == LevelPage, Update: run.Update}
+	if !run.isChore() && !run.Dynamic {
+		attempt.Commit = run.Commit
+		attempt.Person = run.Person
+	}
+	return attempt
+}
+
+// streakOf returns the attempts that still count as red, each once, the oldest first.
+func (w Workflow) streakOf(attempts []RedAttempt) []RedAttempt {
+	attempts = slices.DeleteFunc(attempts, func(red RedAttempt) bool { return w.isMended(red) || w.excuses(red.Run) })
+	// Of two reports of one attempt the later or the graver sorts first, and so is kept.
+	slices.SortFunc(attempts, func(a, b RedAttempt) int {
+		return cmp.Or(
+			a.Run.compare(b.Run), b.At.Compare(a.At), cmp.Compare(a.mildness(), b.mildness()),
+			cmp.Compare(b.Commit, a.Commit), cmp.Compare(b.Person, a.Person), cmp.Compare(b.Update, a.Update),
+		)
+	})
+	attempts = slices.CompactFunc(attempts, func(a, b RedAttempt) bool { return a.Run == b.Run })
+	return last(attempts, KeptRedAttempts)
+}
+
+func (a RedAttempt) mildness() int {
+	if a.Mild {
+		return 1
+	}
+	return 0
+}
+
+// isMended reports whether a pass has followed a failure. All of Dependabot's jobs are
+// runs of one workflow, so only a pass of the same update counts for them.
+func (w Workflow) isMended(red RedAttempt) bool {
+	if red.Update != "" && w.Green.Result == Passed {
+		return w.Updated[red.Update].after(red.Run)
+	}
+	return cmp.Or(red.Run.compare(w.Green.version()), red.At.Compare(w.Green.At)) <= 0
+}
+
+// mergeUpdated merges two values of [Workflow.Updated].
+func mergeUpdated(a, b map[string]Version) map[string]Version {
+	merged := mergeMaps(a, b, func(x, y Version) Version { return slices.MaxFunc([]Version{x, y}, Version.compare) })
+	for len(merged) > keptUpdates {
+		oldest := ""
+		for update, passed := range merged {
+			if oldest == "" || merged[oldest].after(passed) {
+				oldest = update
+			}
+		}
+		delete(merged, oldest)
+	}
+	return merged
+}
+
+// FirstBreak returns the failure that began the streak. It is zero if the workflow is
+// not red, or has failed so often that the first failure is forgotten.
+func (w Workflow) FirstBreak() RedAttempt {
+	if !w.IsRed() || len(w.Streak) == KeptRedAttempts {
+		return RedAttempt{}
+	}
+	return w.Streak[0]
+}
+
+// level is the [Run.Level] of the whole streak: a mild failure does not calm an urgent one.
+func (w Workflow) level() Level {
+	level := w.Red.Level()
+	hasGraveFailure := slices.ContainsFunc(w.Streak, func(red RedAttempt) bool { return !red.Mild })
+	if level == LevelPage && hasGraveFailure {
+		return LevelUrgent
+	}
+	return level
+}
