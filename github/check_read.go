@@ -36,6 +36,7 @@ func (c *Client) readHead(ctx context.Context, repo item.Repo, pull Pull) (item.
 	for _, k := range current {
 		addCheck(&checks, k)
 	}
+	checks.FailedRuns = lists.failedRuns()
 
 	var status pullStatus
 	var rollupErr, reviewsErr, rulesErr error
@@ -200,6 +201,17 @@ func (l checkLists) current() (checks []check) {
 		checks = append(checks, check{name: status.Context, outcome: outcomeOf(status.State)})
 	}
 	return checks
+}
+
+// failedRuns returns [item.Checks.FailedRuns].
+func (l checkLists) failedRuns() (failed []item.Attempt) {
+	for _, r := range l.runs {
+		run := r.item()
+		if outcomeOf(r.Conclusion) == checkFailed && !l.runIsReplaced(r) && run.CanRerun(time.Now()) {
+			failed = append(failed, item.Attempt{Run: run.ID, Number: run.Attempt})
+		}
+	}
+	return failed
 }
 
 func (r run) has(job checkRun) bool { return r.Suite != 0 && r.Suite == job.Suite.ID }

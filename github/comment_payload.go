@@ -44,6 +44,7 @@ func (p *payload) commentSignals() []item.Signal {
 	default:
 		s.Event = c.event(item.Commented, c.Created)
 	}
+	s.Event.Assignees = t.assignees()
 	if p.Issue == nil {
 		s.Event.Root = cmp.Or(c.InReplyTo, c.Parent, c.ID)
 	}
@@ -77,6 +78,10 @@ func (c comment) event(verb item.Verb, at timestamp) *item.ThreadEvent {
 			Verb:  verb, By: c.User.actor(c.Association), Text: version.Body, URL: c.URL, Node: c.Node, Review: c.Review,
 		},
 		Comment: c.ID, Content: version, Mentions: mentions(c.Body),
+	}
+	if verb == item.Commented || verb == item.Reviewed {
+		event.Thanks = isOnlyThanks(c.Body)
+		event.Command = isOnlyCommands(c.Body)
 	}
 	if c.State != "" { // c is itself a review
 		event.Review = c.ID

@@ -77,7 +77,8 @@ func usedEvents() []webhookEvent {
 	issue := slices.Concat(thread, []string{"deleted", "transferred"})
 	discussion := slices.Concat(issue, []string{"created", "answered", "unanswered"})
 	pull := slices.Concat(thread, []string{
-		"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed", "dequeued",
+		"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed",
+"enqueued", "dequeued",
 	})
 	comment := []string{"created", "edited", "deleted"}
 	deploymentReview := []string{"requested", "approved", "rejected"}
@@ -94,6 +95,7 @@ func usedEvents() []webhookEvent {
 		{name: "pull_request", actions: pull, signals: (*payload).pullSignals},
 		{name: "pull_request_review", actions: []string{"submitted", "edited", "dismissed"}, signals: (*payload).reviewSignals},
 		{name: "pull_request_review_comment", actions: comment, signals: (*payload).commentSignals},
+		{name: "pull_request_review_thread", actions: []string{"resolved", "unresolved"}, signals: (*payload).reviewThreadSignals},
 		{name: "discussion", actions: discussion, signals: (*payload).threadSignals},
 		{name: "discussion_comment", actions: comment, signals: (*payload).commentSignals},
 		{name: "workflow_run", actions: []string{"requested", "in_progress", "completed"}, signals: (*payload).runSignals},

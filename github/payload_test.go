@@ -37,13 +37,13 @@ func TestAnAlertThatAppearsInABranchIsRaisedOnlyOnce(t *testing.T) {
 func TestADeletedAccountIsTakenForNobodyElse(t *testing.T) {
 	closed := apply(t, item.Item{}, "issues", `{"action":"closed","repository":{"id":1},"sender":null,
 		"issue":{"number":1,"state":"closed","user":{"login":"visitor"},"updated_at":"2030-01-01T00:00:00Z"}}`)
-	if by := closed.Thread.Closing.By.Login; by != "ghost" {
+	if by := closed.Thread.LastClosing().By.Login; by != "ghost" {
 		t.Errorf("it was closed by %q, want ghost", by)
 	}
 	reopened := apply(t, item.Item{}, "issues", `{"action":"reopened","repository":{"id":1},"sender":{"login":"ghost"},
 		"issue":{"number":1,"state":"open","user":null,"updated_at":"2030-01-01T00:00:00Z"}}`)
-	if reopened.Thread.MaintainerReply.Verb != "" {
-		t.Error("its deleted author's reopening counts as a maintainer's answer")
+	if reopened.Thread.Timeline[0].By.Maintainer {
+		t.Error("its deleted author's reopening counts as a maintainer's")
 	}
 }
 

@@ -25,9 +25,10 @@ func (p *poller) pollChecks(ctx context.Context) error {
 }
 
 // pollBlockers also finds what shows only in a pull request's overall state: a conflict
-// with a base that has moved, or a check that the credential cannot read.
+// with a base that has moved, a check that the credential cannot read, or a resolved review thread.
 func (p *poller) pollBlockers(ctx context.Context) error {
-	return p.refreshPulls(ctx, pullsWithBlockersPolled, p.checksChanged, p.mergeStateChanged, p.unlistedChecksChanged)
+	return p.refreshPulls(ctx, pullsWithBlockersPolled,
+p.checksChanged, p.mergeStateChanged, p.unlistedChecksChanged, p.resolvedChanged)
 }
 
 // A changeTest reports whether a pull request's stored checks are out of date.
@@ -82,9 +83,11 @@ func (p *poller) refreshPull(ctx context.Context, it item.Item, tests []changeTe
 	if len(signals) == 0 {
 		return readErr
 	}
-	// Save only the checks. pollThreads finds pushes by comparing with the stored
+	// Save only what no listing shows. pollThreads finds pushes by comparing with the stored
 	// pull request, and would miss one that was stored here.
-	if err := p.saveSignals(checksSignal(it, signals[0].Thread.Checks)); err != nil {
+	signal := checksSignal(it, signals[0].Thread.Checks)
+	signal.Thread.Resolved = signals[0].Thread.Resolved
+	if err := p.saveSignals(signal); err != nil {
 		return err
 	}
 	return readErr
@@ -153,4 +156,16 @@ func (p *poller) unlistedChecksChanged(ctx context.Context, t *item.Thread) (boo
 		return t.Checks.Versions.Rollup != "", nil // the state that the card shows can no longer be read
 	}
 	return state != t.Checks.Versions.Rollup, nil
+}
+
+// resolvedChanged compares the resolved review threads, if a turn depends on them.
+func (p *poller) resolvedChanged(ctx context.Context, t *item.Thread) (bool, error) {
+	if !t.HasReviewReplies() {
+		return false, nil
+	}
+	resolved, err := p.client.resolvedThreads(ctx, p.repo, t.Header.Node)
+	if err != nil {
+		return false, ignoreDenied(err)
+	}
+	return !slices.Equal(resolved.Roots, t.Resolved.Roots), nil
 }

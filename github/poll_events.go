@@ -72,6 +72,12 @@ func (r *threadReader) addIssueEvents(events []issueEvent) {
 				signals[0].Event.Seq = item.SeqEnd + 1
 			}
 			r.addEvents(slices.DeleteFunc(signals, r.cameByWebhook))
+		case "added_to_merge_queue":
+			e.Event = "enqueued"
+			r.addEvents(slices.DeleteFunc(r.issueEventSignals(e), r.cameByWebhook))
+		case "removed_from_merge_queue":
+			e.Event = "dequeued"
+			r.addEvents(slices.DeleteFunc(r.issueEventSignals(e), r.cameByWebhook))
 		case "renamed":
 			// A new title can move a bot's pull request to another dependency update.
 			webhook := r.newPayload("edited")
@@ -119,13 +125,8 @@ func (r *threadReader) requestsOlderThan(events []issueEvent) []issueEvent {
 // event's own time. Without this test, such an event would page twice.
 func (r *threadReader) cameByWebhook(signal item.Signal) bool {
 	event := signal.Event
-	isSame := func(stored item.Activity) bool {
-		return stored.Verb == event.Verb && stored.At.Sub(event.At).Abs() <= time.Second
-	}
-	for _, request := range r.stored.Requests {
-		if isSame(request.Activity) && strings.EqualFold(request.Name, event.Target) && request.Withdrawn == event.Withdrawn {
-			return true
-		}
-	}
-	return isSame(r.stored.OutsiderChange) || isSame(r.stored.BotReopening)
+	return slices.ContainsFunc(r.stored.Timeline, func(stored item.Entry) bool {
+		sameAct := stored.Verb == event.Verb && strings.EqualFold(stored.Target, event.Target) && stored.Withdrawn == event.Withdrawn
+		return sameAct && stored.At.Sub(event.At).Abs() <= time.Second
+	})
 }

@@ -82,6 +82,7 @@ func (r *threadReader) signals() []item.Signal {
 	keepSeqIfUnchanged(&current.Header, &current.Header.Seq, r.stored.Header, r.stored.Header.Seq)
 	keepSeqIfUnchanged(&current.Refs, &current.Refs.Seq, r.stored.Refs, r.stored.Refs.Seq)
 	keepSeqIfUnchanged(&current.Size, &current.Size.Seq, r.stored.Size, r.stored.Size.Seq)
+	keepSeqIfUnchanged(&current.Reviewers, &current.Reviewers.Seq, r.stored.Reviewers, r.stored.Reviewers.Seq)
 	for i := range r.events {
 		signal := &r.events[i]
 		signal.Thread = current

@@ -43,10 +43,24 @@ func (f pullFields) pull(stamp item.Stamp) (pull item.Pull) {
 	if f.Head.SHA != "" {
 		pull.Refs = item.PullRefs{Stamp: stamp, Head: f.Head.SHA, Base: f.Base.Ref, Fork: f.fork()}
 	}
+	if f.Reviewers != nil {
+		pull.Reviewers = item.Reviewers{Stamp: stamp, Names: f.requested()}
+	}
 	if f.Files != nil {
 		pull.Size = item.Size{Stamp: stamp, Files: *f.Files, Added: f.Additions, Removed: f.Deletions}
 	}
 	return pull
+}
+
+// requested returns [item.Reviewers.Names].
+func (f pullFields) requested() (names []string) {
+	for _, reviewer := range f.Reviewers {
+		names = append(names, reviewer.Login)
+	}
+	for _, team := range f.Teams {
+		names = append(names, "/"+team.Slug)
+	}
+	return names
 }
 
 // pullSignals translates a pull_request event. A bot's update also gives a signal for
@@ -75,6 +89,7 @@ func (p *payload) submittedReviewSignals() []item.Signal {
 	}
 	s := p.Pull.signal(item.KindPull, p.Repository.repo(), item.SeqChange)
 	s.Event = p.Review.event(p.Review.reviewVerb(), p.Review.Submitted)
+	s.Event.Assignees = p.Pull.assignees()
 	if s.Event.IsEmptyReview() {
 		s.Event.Seq = item.SeqChange // it only wraps review comments, so sort it before them
 	}

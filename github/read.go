@@ -72,6 +72,10 @@ func (c *Client) readPull(ctx context.Context, it item.Item) ([]item.Signal, err
 			pull.Runs[r.ID] = r.forkRun()
 		}
 	}
+	if err == nil && it.Thread.HasReviewReplies() {
+		pull.Resolved, err = c.resolvedThreads(ctx, it.Repo, pull.Header.Node)
+		err = ignoreDenied(err) // every review thread then counts as unresolved
+	}
 	return pull.Signals, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/pager/pager/internal/truncate"
 )
@@ -59,4 +60,43 @@ func mentions(body string) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+var (
+	// thanks matches the words of a comment that adds nothing, with any names that follow them.
+	thanks = regexp.MustCompile(`(?i)\+1\b|\b(?:many )?(?:thanks?|thx|ty|cheers)(?: you)?(?: a lot| (?:so|very) much| again)?\b` +
+		`(?:[ ,]+@[\w-]+)*`)
+	emojiCode = regexp.MustCompile(`:(?:\+1|[a-z][a-z_]+):`)
+	// command matches a line such as "/retest", "@dependabot rebase" or "bors r+".
+	command = regexp.MustCompile(`(?i)^(?:/[a-z][\w-]*(?:\s.*)?|` +
+`@(?:dependabot|renovate|mergifyio|bors|rustbot|[\w-]+-(?:ro)?bot)\s.*|bors (?:r[+-]|try|merge))$`)
+)
+
+// isOnlyThanks reports whether a body says nothing but thanks, "+1" or an emoji.
+func isOnlyThanks(body string) bool {
+	const maxLength = 200
+	text := strings.TrimSpace(withoutHTMLComments(body))
+	if len(text) > maxLength {
+		return false
+	}
+	rest := thanks.ReplaceAllString(emojiCode.ReplaceAllString(text, ""), "")
+	saysMore := strings.ContainsFunc(rest, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || r == '?' })
+	hasEmoji := strings.ContainsFunc(rest, func(r rune) bool { return unicode.Is(unicode.So, r) })
+	return !saysMore && (rest != text || hasEmoji)
+}
+
+// isOnlyCommands reports whether each line of a body is a command to a bot.
+func isOnlyCommands(body string) bool {
+	found := false
+	for line := range strings.Lines(withoutHTMLComments(body)) {
+		line = strings.TrimSpace(line)
+		if line == "" {
+			continue
+		}
+		if !command.MatchString(line) {
+			return false
+		}
+		found = true
+	}
+	return found
 }

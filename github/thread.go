@@ -77,6 +77,13 @@ func (t *thread) readSignal(kind item.Kind, repo item.Repo, at time.Time) item.S
 	return signal
 }
 
+func (t *thread) assignees() (logins []string) {
+	for _, assignee := range t.Assignees {
+		logins = append(logins, assignee.Login)
+	}
+	return logins
+}
+
 // ended returns how the thread ended, or "" if it is open.
 func (t *thread) ended() item.Verb {
 	listedAsMerged := t.AsPull != nil && !t.AsPull.MergedAt.IsZero()
@@ -158,6 +165,8 @@ func (p *payload) threadEvent(t *thread, header item.ThreadHeader) *item.ThreadE
 		if t.fork() && !isAuthorOrOwner {
 			event.By.Maintainer = false // anyone who works on the fork can push to it
 		}
+	case "enqueued":
+		event.Verb = item.Enqueued
 	case "dequeued":
 		if slices.Contains([]string{"MERGE", "MERGED", "ALREADY_MERGED"}, strings.ToUpper(p.Reason)) {
 			return nil // it left the queue by being merged
@@ -165,6 +174,7 @@ func (p *payload) threadEvent(t *thread, header item.ThreadHeader) *item.ThreadE
 		event.Verb = item.Dequeued
 	case "closed", "answered":
 		event.Verb = cmp.Or(header.Ended, item.Closed)
+		event.Assignees = t.assignees()
 		if p.Sender.Login == "" {
 			event.By = p.Sender.actor("") // a deleted account, which must not pass for the author
 		}

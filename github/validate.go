@@ -24,7 +24,7 @@ func (p *payload) identifiers(event string) []identifier {
 		return []identifier{repo, issue}
 	case "issue_comment":
 		return []identifier{repo, issue, comment}
-	case "pull_request":
+	case "pull_request", "pull_request_review_thread":
 		return []identifier{repo, pull}
 	case "pull_request_review":
 		return []identifier{repo, pull, {field: "review.id", present: p.Review.ID > 0}}

@@ -16,6 +16,7 @@ const (
 	Approved         Verb = "approved"
 	RequestedChanges Verb = "requested_changes"
 	ReviewDismissed  Verb = "review_dismissed"
+	Enqueued         Verb = "enqueued"
 	Dequeued         Verb = "dequeued"
 	Mentioned        Verb = "mentioned"
 	Assigned         Verb = "assigned"
@@ -45,8 +46,8 @@ type Activity struct {
 	Root int64 `json:"root,omitempty"`
 	// Review is the id of the review that it is, or that it is in.
 	Review int64 `json:"review,omitempty"`
-	// Deleted is set only in [Thread.EarlierComments] and [Thread.EarlierRequests].
-	Deleted bool `json:"deleted,omitempty"`
+	// Target is the login or org/slug team that was assigned or asked for a review.
+	Target string `json:"target,omitempty"`
 }
 
 // isComment reports whether the activity is a comment or a review with an id of its own.
@@ -57,27 +58,42 @@ func (a Activity) isReview() bool {
 	return a.Verb == Reviewed || a.Verb == Approved || a.Verb == RequestedChanges
 }
 
+// isVerdict reports whether the activity is a review that approves or objects, or its dismissal.
+func (a Activity) isVerdict() bool {
+	return a.Verb == Approved || a.Verb == RequestedChanges || a.Verb == ReviewDismissed
+}
+
+// isWriting reports whether the activity is a comment or a review. Polling may see a
+// review only once it has been dismissed, so a dismissal stands for its review.
+func (a Activity) isWriting() bool { return a.Verb == Commented || a.isReview() || a.isVerdict() }
+
+// isChange reports whether the activity puts something up for others to look at.
+func (a Activity) isChange() bool {
+	return a.Verb == Opened || a.Verb == Reopened || a.Verb == MarkedReady || a.Verb == Pushed
+}
+
+func (a Activity) isRequest() bool { return a.Verb == Assigned || a.Verb == AskedForReview }
+
+func (a Activity) isClosing() bool {
+	return a.Verb == Closed || a.Verb == Merged || a.Verb == Answered || a.Verb == Deleted || a.Verb == Moved
+}
+
+// isOnLine reports whether the activity is a comment in a review thread.
+func (a Activity) isOnLine() bool { return a.Verb == Commented && a.Root != 0 && a.Review != 0 }
+
+// isReplyOnLine reports whether it is such a comment, and not the thread's first.
+func (a Activity) isReplyOnLine() bool { return a.isOnLine() && a.Root != a.Seq }
+
+// isReviewWrapper reports whether the activity is the empty review that GitHub puts
+// around comments on lines.
+func (a Activity) isReviewWrapper() bool { return a.Verb == Reviewed && a.Review != 0 && !a.isComment() }
+
+func (a Activity) isBy(login string) bool { return strings.EqualFold(a.By.Login, login) }
+
+func (a Activity) isByOutsider() bool { return !a.By.Maintainer && !a.By.Bot }
+
 // IsInReview reports whether the activity is a review, or a comment in one. Format 1
 // did not store [Activity.Review], and there only the link tells.
 func (a Activity) IsInReview() bool {
 	return a.Review != 0 || strings.Contains(a.URL, "#pullrequestreview-")
-}
-
-// A Request is an activity that waits for particular people to answer: a mention, an
-// assignment, a request for a review, or a review of their pull request.
-type Request struct {
-	Activity
-	Name      string   `json:"name"` // the login or team that was addressed
-	To        []string `json:"to"`   // the lower-case logins of those who can answer
-	Withdrawn bool     `json:"withdrawn,omitempty"`
-}
-
-// key is shared by the requests that replace each other, as in "ann mentioned". It is
-// stored and is part of seals, so its spelling must never change.
-func (r Request) key() string {
-	verb := r.Verb
-	if r.isReview() {
-		verb = Reviewed
-	}
-	return strings.ToLower(r.Name) + " " + string(verb)
 }

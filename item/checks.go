@@ -1,5 +1,11 @@
 package item
 
+import (
+"cmp"
+"slices"
+"time"
+)
+
 // Checks is what stands between a pull request's head commit and a merge: its checks,
 // its reviews and the base branch's rules. The stamp is the time at which GitHub was asked.
 type Checks struct {
@@ -17,10 +23,70 @@ type Checks struct {
 	// Unreadable is set if some checks could not be read, and neither could the overall
 	// state. What is counted is true, but any other check may be failing.
 	Unreadable bool `json:"unreadable,omitempty"`
+	// FailedRuns are the workflow runs that have failed, and that GitHub may run again.
+	FailedRuns []Attempt `json:"failed_runs,omitempty"`
 
 	Reviews
 	Blockers
 	Versions CheckVersions `json:"versions,omitzero"`
+	Since ChecksSince `json:"since,omitzero"`
+}
+
+// An Attempt is one attempt of a workflow run. It is printed into seals with fmt.Sprint,
+// so it must keep exactly these fields.
+type Attempt struct {
+	Run int64 `json:"run"`
+	Number int `json:"number"`
+}
+
+// ChecksSince says when pager first found each state that is the author's turn. A time is
+// zero while that is not so.
+type ChecksSince struct {
+	Failing time.Time `json:"failing,omitzero"`
+	Conflict time.Time `json:"conflict,omitzero"`
+	Ready time.Time `json:"ready,omitzero"` // to be merged
+}
+
+// merge returns the newer checks, with their [ChecksSince]. A state lasts until GitHub
+// says that it is over. So a rerun, or a read that fails, does not page the author again.
+func (c Checks) merge(o Checks) Checks {
+	older, newer := c, o
+	if compareFacts(c, o) > 0 {
+		older, newer = o, c
+	}
+	before := older.Since
+	if older.Head != newer.Head {
+		before = ChecksSince{Conflict: before.Conflict}
+	}
+	since := func(known, before time.Time, isSo, inDoubt bool) time.Time {
+		switch {
+		case isSo:
+			return cmp.Or(before, known, newer.At)
+		case inDoubt:
+			return cmp.Or(before, known)
+		default:
+			return time.Time{}
+		}
+	}
+	mergeStateUnknown := newer.Versions.MergeState == "" || newer.Versions.MergeState == "unknown"
+	newer.Since = ChecksSince{
+		Failing: since(newer.Since.Failing, before.Failing, len(newer.Failed) > 0, newer.Pending > 0 || newer.Unreadable),
+		Conflict: since(newer.Since.Conflict, before.Conflict, newer.Conflicts, mergeStateUnknown),
+		Ready: since(newer.Since.Ready, before.Ready, newer.approvedAndGreen(), newer.Unreadable),
+	}
+	return newer
+}
+
+// approvedAndGreen reports whether only Merge is left. A commit without checks counts once
+// it has itself been approved: just after a push, its checks may not have begun.
+func (c Checks) approvedAndGreen() bool {
+	counts := func(login string) bool { return !slices.Contains(c.Uncounted, login) }
+	approvesHead := func(login string) bool { return counts(login) && !slices.Contains(c.Outdated, login) }
+	approved := slices.ContainsFunc(c.Approvers, counts) && !slices.ContainsFunc(c.Objectors, counts)
+	hasNoChecks := c.Passed+c.Pending+len(c.Failed) == 0 && !c.Unreadable
+	green := c.Green() || (hasNoChecks && slices.ContainsFunc(c.Approvers, approvesHead))
+	blocked := c.Conflicts || c.NeedsApproval || c.NeedsChanges || len(c.NeedsChecks) > 0
+	return approved && green && !blocked
 }
 
 // Green reports whether there are checks, and all have passed.

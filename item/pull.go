@@ -3,6 +3,7 @@ package item
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -14,8 +15,28 @@ type Pull struct {
 	Checks Checks            `json:"checks,omitzero"`
 	Runs   map[int64]ForkRun `json:"runs,omitempty"` // by run id
 
-	Review   Activity `json:"review,omitzero"`   // a maintainer's newest approval or objection, or its dismissal
-	Dequeued Stamp    `json:"dequeued,omitzero"` // when the merge queue last dropped it
+	Reviewers Reviewers       `json:"reviewers,omitzero"`
+	Resolved  ResolvedThreads `json:"resolved,omitzero"`
+}
+
+// Reviewers is GitHub's list of those whose review is requested.
+type Reviewers struct {
+	Stamp
+	Names []string `json:"names,omitempty"` // logins, and teams' slugs with a "/" before them
+}
+
+// has reports whether the list has a login, or a team that is given as org/slug.
+func (r Reviewers) has(name string) bool {
+	if _, slug, isTeam := strings.Cut(name, "/"); isTeam {
+		name = "/" + slug
+	}
+	return containsFold(r.Names, name)
+}
+
+// ResolvedThreads are the review threads that were resolved when GitHub was asked.
+type ResolvedThreads struct {
+	Stamp
+	Roots []int64 `json:"roots,omitempty"` // see [Activity.Root]
 }
 
 // PullRefs is what a pull request would merge, and where.
@@ -56,10 +77,10 @@ func (p Pull) merge(o Pull) Pull {
 	return Pull{
 		Refs:     latest(p.Refs, o.Refs),
 		Size:     latest(p.Size, o.Size),
-		Checks:   latest(p.Checks, o.Checks),
+		Checks:   p.Checks.merge(o.Checks),
 		Runs:     keepNewest(mergeMaps(p.Runs, o.Runs, latest), keptForkRuns),
-		Review:   latest(p.Review, o.Review),
-		Dequeued: latest(p.Dequeued, o.Dequeued),
+		Reviewers: latest(p.Reviewers, o.Reviewers),
+		Resolved: latest(p.Resolved, o.Resolved),
 	}
 }
 
@@ -80,6 +101,16 @@ func (t Thread) HeldRuns() []int64 {
 	return held
 }
 
+// FailedRuns returns the runs that Rerun would run again: the failed ones of the head of
+// a person's pull request.
+func (t Thread) FailedRuns() []Attempt {
+	checks, known := t.HeadChecks()
+	if !known || !t.IsPersonsOpenPull() {
+		return nil
+	}
+	return checks.FailedRuns
+}
+
 // IsRelease reports whether the thread is an open release pull request.
 func (t Thread) IsRelease() bool {
 	return t.Refs.Head != "" && t.Header.Ended == "" && Matches([]string{"autorelease: pending"}, t.Header.Labels...)
@@ -88,8 +119,31 @@ func (t Thread) IsRelease() bool {
 // ReadyToMerge reports whether a maintainer has approved since the last push,
 // which leaves Merge to be pressed.
 func (t Thread) ReadyToMerge() bool {
-	approvedSincePush := t.Review.Verb == Approved && t.Review.after(t.OutsiderChange.Stamp)
+	verdict := t.lastVerdict()
+	approvedSincePush := verdict.Verb == Approved && verdict.after(t.lastOutsiderChange().Stamp)
 	return approvedSincePush && t.Header.Ended == "" && !t.Header.Draft
+}
+
+// lastVerdict returns a maintainer's newest approval or objection, or its dismissal.
+func (t Thread) lastVerdict() Entry {
+	return t.Timeline.newest(func(e Entry) bool { return e.isVerdict() && e.By.isHumanMaintainer() })
+}
+
+func (t Thread) lastOutsiderChange() Entry {
+	return t.Timeline.newest(func(e Entry) bool { return e.isChange() && e.isByOutsider() })
+}
+
+// droppedFromQueue returns the pull request's last removal from a merge queue. It is the
+// zero Entry if it has been pushed to or queued again since.
+func (t Thread) droppedFromQueue() Entry {
+	dropped := t.Timeline.newest(func(e Entry) bool { return e.Verb == Dequeued })
+	// A push takes a pull request out of the queue, so it may be dated a moment earlier.
+	pushed := t.Timeline.newest(func(e Entry) bool { return e.Verb == Pushed })
+	wasPushedTo := !pushed.At.Add(time.Second).Before(dropped.At)
+	if wasPushedTo || t.Timeline.hasAfter(dropped.Stamp, func(e Entry) bool { return e.Verb == Enqueued }) {
+		return Entry{}
+	}
+	return dropped
 }
 
 // DroppedFromQueue reports whether the last press of Merge put the pull request
@@ -99,7 +153,7 @@ func (it Item) DroppedFromQueue() bool {
 	if pressed.IsZero() || it.Thread.Header.Ended != "" {
 		return false
 	}
-	return !it.Thread.Dequeued.At.Before(pressed.Truncate(time.Second)) // GitHub counts whole seconds
+	return !it.Thread.droppedFromQueue().At.Before(pressed.Truncate(time.Second)) // GitHub counts whole seconds
 }
 
 // pullButtons pins each button to the head commit and the base branch. The spelling of
@@ -113,6 +167,9 @@ func (t Thread) pullButtons() []Offer {
 		if !known || !checks.Conflicts {
 			offers = append(offers, Offer{Button: Merge, pin: pin})
 		}
+	}
+	if runs := t.FailedRuns(); len(runs) > 0 {
+		offers = append(offers, Offer{Button: Rerun, pin: fmt.Sprint(runs)})
 	}
 	if held := t.HeldRuns(); len(held) > 0 {
 		offers = append(offers, Offer{Button: Allow, pin: fmt.Sprint(pin, held)})

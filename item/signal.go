@@ -42,7 +42,10 @@ func (it Item) Apply(s Signal, team Team) Item {
 		it.PreviousHead = it.previousHeadAfter(s, before.Refs)
 	}
 	if s.Event != nil {
-		it.Facts = it.merge(Facts{Thread: s.Event.facts(*s.Thread, s.Repo, team)})
+		it.Facts = it.merge(Facts{Thread: s.Event.facts(s.Thread.Header.Author, team)})
+	}
+	if it.Thread != nil && team != nil {
+		it.Thread = it.Thread.withPeople(team)
 	}
 	return it
 }

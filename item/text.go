@@ -120,28 +120,27 @@ func (t Thread) keptTexts() map[int64]Text {
 	return kept
 }
 
-// quotable returns the ids of the comments that have no answer. A card quotes the
-// newest, and an older one once those after it are deleted.
+// quotable returns the ids of the comments that a card may yet quote: those that have no
+// answer, and the replies in review threads. A card quotes the newest, and an older one
+// once those after it are deleted.
+//
+// A text that is dropped cannot come back. So this goes only by what no later fact can
+// undo, and not by the turns themselves.
 func (t Thread) quotable() map[int64]bool {
 	ids := map[int64]bool{}
 	if t.isGone() {
 		return ids
 	}
-	add := func(a Activity) {
-		if a.isComment() && !a.Deleted {
-			ids[a.Seq] = true
+	answer := t.LastAnswer()
+	for _, e := range t.Timeline {
+		if !e.isComment() || e.Deleted {
+			continue
 		}
-	}
-	for _, comment := range t.outsiderComments() {
-		if !t.MaintainerReply.after(comment.Stamp) {
-			add(comment)
-		}
-	}
-	for key := range t.Requests {
-		for _, request := range t.requestsWithKey(key) {
-			if !request.Withdrawn && !t.answered(request) {
-				add(request.Activity)
-			}
+		forAnyone := e.isByOutsider() && !answer.after(e.Stamp)
+		forOwner := slices.ContainsFunc(e.Owners, func(owner string) bool { return !t.Timeline.wroteOrPushedAfter(e.Stamp, owner) })
+		mentions := slices.ContainsFunc(e.addressees(), func(person string) bool { return t.openMention(e, person) != "" })
+		if mentions || (e.isRemark() && (forAnyone || forOwner || e.isReplyOnLine())) {
+			ids[e.Seq] = true
 		}
 	}
 	return ids
@@ -158,14 +157,13 @@ func (t Thread) withText(a Activity) Activity {
 // WaitingComments returns the comments and reviews that keep the thread open,
 // the newest first. The [Stamp.Seq] of each is its id.
 func (t Thread) WaitingComments() []Activity {
+	quotable := t.quotable()
 	var waiting []Activity
-	if t.awaitsMaintainer(t.OutsiderComment) {
-		waiting = append(waiting, t.OutsiderComment)
+	for _, turn := range t.turns(Routing{}) {
+		if turn.Cause.isComment() && quotable[turn.Cause.Seq] {
+			waiting = append(waiting, turn.Cause)
+		}
 	}
-	for _, request := range t.OpenRequests() {
-		waiting = append(waiting, request.Activity)
-	}
-	waiting = slices.DeleteFunc(waiting, func(a Activity) bool { return !a.isComment() })
 	slices.SortStableFunc(waiting, func(a, b Activity) int { return b.version().compare(a.version()) })
 	return slices.CompactFunc(waiting, func(a, b Activity) bool { return a.Seq == b.Seq })
 }

@@ -7,33 +7,17 @@ import (
 )
 
 // A Thread is an issue, a pull request or a discussion. It does not hold the whole
-// conversation, only the newest activity of each sort. Comparing their stamps tells
-// whether anything is unanswered: see thread_need.go.
-//
-// An outsider is a person who is not a maintainer.
+// conversation, only as much as tells whose turn it is: see thread_turns.go.
 type Thread struct {
 	Number int          `json:"number"`
 	Header ThreadHeader `json:"header,omitzero"`
 	Pull
 
-	OutsiderChange  Activity `json:"outsider_change,omitzero"`  // an outsider's newest opening, reopening or push
-	OutsiderComment Activity `json:"outsider_comment,omitzero"` // an outsider's newest comment or review
-	BotReopening    Activity `json:"bot_reopening,omitzero"`    // a bot's newest reopening
-	MaintainerReply Activity `json:"maintainer_reply,omitzero"` // a maintainer's newest comment, review or reopening
-	Closing         Activity `json:"closing,omitzero"`          // the newest closing, to tell who did it
-
-	// Requests has the newest request of each sort to each person or team, by [Request.key].
-	Requests map[string]Request `json:"requests,omitempty"`
-	// LastActive has each maintainer's newest activity, by lower-case login. It answers
-	// all earlier requests to them.
-	LastActive map[string]Stamp `json:"last_active,omitempty"`
-
-	// These hold what takes the place of OutsiderComment, or of one of Requests, if that
-	// is deleted. The newest comes first. See earlier.go.
-	EarlierComments []Activity           `json:"earlier_comments,omitempty"`
-	EarlierRequests map[string][]Request `json:"earlier_requests,omitempty"`
-
-	Texts map[int64]Text `json:"texts,omitempty"` // by the id of the comment or review
+	Timeline Timeline          `json:"timeline,omitempty"`
+	Texts    map[int64]Text    `json:"texts,omitempty"` // by the id of the comment or review
+	// People are the lower-case logins of those of the team who have opened the thread or
+	// are in its timeline. [Item.Apply] sets them.
+	People []string `json:"people,omitempty"`
 }
 
 // A ThreadHeader is a thread's title, body and state, as they were at one time.
@@ -61,17 +45,13 @@ func (t Thread) key(repo Repo) string { return fmt.Sprintf("%d#%d", repo.ID, t.N
 
 func (t Thread) merge(o Thread) Thread {
 	merged := Thread{
-		Number:          max(t.Number, o.Number),
-		Header:          latest(t.Header, o.Header),
-		Pull:            t.Pull.merge(o.Pull),
-		OutsiderChange:  latest(t.OutsiderChange, o.OutsiderChange),
-		BotReopening:    latest(t.BotReopening, o.BotReopening),
-		MaintainerReply: latest(t.MaintainerReply, o.MaintainerReply),
-		Closing:         latest(t.Closing, o.Closing),
-		LastActive:      mergeMaps(t.LastActive, o.LastActive, latest),
-		Texts:           mergeMaps(t.Texts, o.Texts, Text.merge),
+		Number: max(t.Number, o.Number),
+		Header: latest(t.Header, o.Header),
+		Pull:   t.Pull.merge(o.Pull),
+		Texts:  mergeMaps(t.Texts, o.Texts, Text.merge),
+			People: union(t.People, o.People),
 	}
-	merged.mergeComments(t, o)
+	merged.Timeline = t.Timeline.merge(o.Timeline, merged.Texts)
 	merged.Texts = merged.keptTexts()
 	return merged
 }
@@ -100,7 +80,7 @@ func (t Thread) wantsDetails(kind Kind, need Need) bool {
 		return false
 	}
 	mayHaveHeldRuns := t.Refs.Fork && !need.Ended
-	return need.Open || mayHaveHeldRuns
+	return need.Open || mayHaveHeldRuns || t.IsPersonsOpenPull() || t.HasReviewReplies()
 }
 
 func (t Thread) lookupKey(repo Repo) string {

@@ -10,7 +10,9 @@ import (
 type ThreadEvent struct {
 	Activity
 	Mentions   []string // the logins and org/slug teams that its text mentions
-	Target     string   // who was assigned or asked for a review
+	Assignees  []string // the logins of the thread's assignees, if it is a comment or a review
+	Thanks     bool     // see [Entry]
+	Command    bool     // likewise
 	Withdrawn  bool     // the assignment or request was taken back
 	Comment    int64    // the id of its comment or review, if it has one
 	Content    Text     // what that comment or review says
@@ -32,118 +34,74 @@ func (e ThreadEvent) Credited(sharedLogin string) *ThreadEvent {
 // comments on lines.
 func (e ThreadEvent) IsEmptyReview() bool { return e.Verb == Reviewed && e.Text == "" }
 
-// facts returns what the event means to the team, as facts to merge into its thread.
-// thread is the thread as the event's own message showed it.
-func (e ThreadEvent) facts(thread Thread, repo Repo, team Team) *Thread {
+// facts returns the event as facts to merge into its thread. author is the thread's.
+func (e ThreadEvent) facts(author Actor, team Team) *Thread {
 	if _, inTeam := team.Find(e.By.Login); inTeam {
 		e.By.Maintainer = true
 	}
-	facts := &Thread{Texts: e.texts()}
-	e.Text = "" // it is stored in Texts alone
-	facts.Requests = e.requests(thread, repo, team)
-
-	switch e.Verb {
-	case Dequeued:
-		facts.Dequeued = e.Stamp
-		return facts
-	case Closed, Merged, Answered, Deleted, Moved:
-		facts.Closing = e.Activity
-		return facts
-	case Mentioned, Assigned, AskedForReview:
-		return facts // these are only requests
-	case Approved, RequestedChanges, ReviewDismissed:
-		if e.By.isHumanMaintainer() {
-			facts.Review = Activity{Stamp: e.Stamp, Verb: e.Verb}
-		} else if e.Verb == ReviewDismissed {
-			return facts
-		}
+	entry := Entry{Activity: e.Activity, To: e.addressees(team), Withdrawn: e.Withdrawn, Thanks: e.Thanks, Command: e.Command}
+	entry.Text = "" // it is stored in Texts alone
+	owners := e.owners(author, team)
+	if entry.isRemark() || e.Verb == Closed {
+		entry.Owners = owners
 	}
-
-	isChange := e.submitsWork(thread.Header.Author)
-	switch {
-	case e.By.Bot:
-		if e.Verb == Reopened {
-			facts.BotReopening = e.Activity
-		}
-	case e.By.Maintainer:
-		// This is kept for any maintainer, since one who was asked may have left the team.
-		facts.LastActive = map[string]Stamp{strings.ToLower(e.By.Login): e.Stamp}
-		if !isChange { // a maintainer's own push answers nobody
-			facts.MaintainerReply = e.Activity
-		}
-	case isChange, e.Verb == Reopened:
-		facts.OutsiderChange = e.Activity
-	default:
-		facts.OutsiderComment = e.Activity
+	facts := &Thread{Texts: e.texts(len(owners) > 0)}
+	if asksNobody := e.isRequest() && len(entry.To) == 0 && !e.Withdrawn; !asksNobody {
+		facts.Timeline = Timeline{entry}
 	}
 	return facts
 }
 
-// submitsWork reports whether the event puts something up for others to look at.
-func (e ThreadEvent) submitsWork(author Actor) bool {
-	if e.Verb == MarkedReady {
-		return strings.EqualFold(e.By.Login, author.Login)
+// addressees returns the event's [Entry.To].
+func (e ThreadEvent) addressees(team Team) map[string][]string {
+	names := e.Mentions
+	if e.isRequest() {
+		names = []string{e.Target}
 	}
-	return e.Verb == Opened || e.Verb == Pushed
+	var to map[string][]string
+	for _, name := range names {
+		logins, unknownTeam := team.Addressees(name)
+		if unknownTeam && e.Verb == AskedForReview {
+			logins = []string{Anyone}
+		}
+		if len(logins) > 0 {
+			to = mergeMaps(to, map[string][]string{strings.ToLower(name): union(logins, nil)}, union)
+		}
+	}
+	return to
+}
+
+// owners returns the event's [Entry.Owners].
+func (e ThreadEvent) owners(author Actor, team Team) []string {
+	others := slices.DeleteFunc(slices.Concat(e.Assignees, []string{author.Login}), e.isBy)
+	return team.among(others)
+}
+
+// among returns those of the logins that are the team's, in lower case and sorted.
+func (t Team) among(logins []string) []string {
+	var found []string
+	for _, login := range logins {
+		if _, inTeam := t.Find(login); inTeam {
+			found = append(found, strings.ToLower(login))
+		}
+	}
+	return union(found, nil)
 }
 
 // texts returns the event's version of its comment. The body of an edit is left out if
-// no card could quote it: it is a bot's, or a maintainer's that addresses nobody.
-func (e ThreadEvent) texts() map[int64]Text {
+// no card could quote it: it is a bot's, or a maintainer's that concerns nobody.
+func (e ThreadEvent) texts(hasOwners bool) map[int64]Text {
 	if e.Comment == 0 {
 		return nil
 	}
 	mentions := len(e.Mentions) > 0 || strings.Contains(e.Text, "@")
 	inReviewOrReply := e.Root != 0 || e.Review != 0
-	addressesNobody := e.By.Maintainer && !mentions && !inReviewOrReply
+	concernsNobody := e.By.Maintainer && !mentions && !inReviewOrReply && !hasOwners
 
 	text := e.Content
 	isEdit := text.Seq == SeqChange
-	if isEdit && (e.By.Bot || addressesNobody) {
+	if isEdit && (e.By.Bot || concernsNobody) {
 		text = text.withoutBody(TextForgotten)
 	}
 	return map[int64]Text{e.Comment: text}
-}
-
-// requests returns the requests that the event makes of the team or withdraws, by key.
-func (e ThreadEvent) requests(thread Thread, repo Repo, team Team) map[string]Request {
-	requests := map[string]Request{}
-	author := thread.Header.Author
-	add := func(name string, verb Verb) {
-		request := Request{Activity: e.Activity, Name: name, Withdrawn: e.Withdrawn}
-		request.Verb = verb
-		request.To = slices.DeleteFunc(team.addressed(name, repo), func(login string) bool {
-			asksThemselves := strings.EqualFold(login, e.By.Login) && !e.Withdrawn
-			wouldReviewOwnWork := verb == AskedForReview && strings.EqualFold(login, author.Login)
-			return asksThemselves || wouldReviewOwnWork
-		})
-		if len(request.To) > 0 || e.Withdrawn {
-			requests[request.key()] = request
-		}
-	}
-
-	// A bot may assign people's work, or ask for a review of it. It may not do so for a bot's.
-	botAsksForBot := e.By.Bot && author.Bot && !e.Withdrawn
-	if e.Target != "" && !botAsksForBot {
-		add(e.Target, e.Verb)
-	}
-	if e.By.Bot {
-		return requests
-	}
-	for _, name := range e.Mentions {
-		add(name, Mentioned)
-	}
-
-	// A review asks the pull request's author for an answer.
-	isLineComment := e.Verb == Commented && e.Root != 0 && thread.Refs.Head != ""
-	switch {
-	case e.isReview():
-		add(author.Login, e.Verb)
-	case isLineComment:
-		add(author.Login, Reviewed)
-	case e.Verb == ReviewDismissed:
-		e.Withdrawn = true
-		add(author.Login, Reviewed)
-	}
-	return requests
 }

@@ -3,135 +3,40 @@ package item
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 )
 
-// This file decides whether a thread needs a person. Two sorts of things wait in one:
-//
-//   - An outsider's opening, push or comment waits until any maintainer replies.
-//   - A [Request] waits until one of the people whom it addresses is active in the thread.
-//
-// A pull request may also wait to be merged, or for its runs to be approved.
+// This file makes a thread's [Need] from its turns, and answers what others ask about them.
 
-// ForMaintainers returns the newest activity that any maintainer may answer, and whether
-// it is still unanswered.
-func (t Thread) ForMaintainers(routing Routing) (newest Activity, unanswered bool) {
-	newest = t.OutsiderComment
-	if !t.Header.Draft || routing.Explicit {
-		newest = latest(newest, t.OutsiderChange)
-	}
-	if routing.Explicit {
-		// A rule asks for this thread, so it counts even if a maintainer or a bot opened it.
-		opening := Activity{Stamp: Stamp{At: t.Header.Created}, Verb: Opened, By: t.Header.Author}
-		newest = latest(newest, opening)
-		newest = latest(newest, t.BotReopening)
-	}
-	return newest, newest.Verb != "" && t.awaitsMaintainer(newest)
-}
-
-func (t Thread) awaitsMaintainer(a Activity) bool {
-	return t.survivesClosing(a) && !t.MaintainerReply.after(a.Stamp)
-}
-
-// OpenRequests returns the requests that have no answer yet, in a fixed order.
-func (t Thread) OpenRequests() []Request {
-	var open []Request
-	for _, key := range slices.Sorted(maps.Keys(t.Requests)) {
-		request := t.Requests[key]
-		if !request.Withdrawn && !t.answered(request) && t.survivesClosing(request.Activity) {
-			open = append(open, request)
-		}
-	}
-	return open
-}
-
-func (t Thread) answered(r Request) bool {
-	return slices.ContainsFunc(r.To, func(login string) bool { return t.LastActive[login].after(r.Stamp) })
-}
-
-// Addressees returns the sorted lower-case logins of those whom the open requests address.
-func (t Thread) Addressees() []string {
-	var logins []string
-	for _, request := range t.OpenRequests() {
-		logins = append(logins, request.To...)
-	}
-	slices.Sort(logins)
-	return slices.Compact(logins)
-}
-
-// Quoted returns the newest unanswered activity, with its text. The card quotes it, and
-// a comment replies to it. It is the zero Activity if nothing is unanswered.
-func (t Thread) Quoted(routing Routing) Activity {
-	quoted, unanswered := t.ForMaintainers(routing)
-	if !unanswered {
-		quoted = Activity{}
-	}
-	for _, request := range t.OpenRequests() {
-		if request.after(quoted.Stamp) && t.withText(request.Activity).Text != "" {
-			quoted = request.Activity
-		}
-	}
-	return t.withText(quoted)
-}
-
-// survivesClosing reports whether an activity can still need an answer, given how the
-// thread has ended. In a closed thread only a later comment can, such as "this still happens".
-func (t Thread) survivesClosing(a Activity) bool {
-	switch t.Header.Ended {
-	case "":
-		return true
-	case Deleted, Moved:
-		return false
-	default:
-		isRemark := a.Verb == Commented || a.Verb == Mentioned
-		closed := laterTime(t.Header.EndedAt, t.Closing.At)
-		return isRemark && a.At.After(closed)
-	}
-}
-
-// need goes through the reasons from the least important to the most, since the last
-// one is shown. The spelling of the parts' keys must never change: see [part].
-func (t Thread) need(it Item, _ time.Time) Need {
-	newest, unanswered := t.ForMaintainers(it.Routing)
-	need := Need{newest: newest.version(), newestNews: NewsRequest}
-
-	if t.ReadyToMerge() && t.OutsiderChange.Verb != "" {
-		need.openFor(Because(ReasonApproved))
-	}
+// need lets the last turn give the reason.
+func (t Thread) need(it Item, now time.Time) Need {
+	var need Need
+	turns := t.turns(it.Routing)
 	if it.DroppedFromQueue() {
-		need.openFor(Because(ReasonDequeued))
-		need.addPart(fmt.Sprint("dequeued ", t.Dequeued.version()), NewsRequest)
+		dropped := t.droppedFromQueue()
+		news := part{key: fmt.Sprint("dequeued ", dropped.version()), news: NewsRequest}
+		turns = append(turns, anyonesTurn(TurnDequeued, dropped.At, news))
 	}
-	if t.IsRelease() {
-		need.openFor(Because(ReasonRelease))
-		need.addPart("release", NewsRequest)
-	}
-	if len(t.HeldRuns()) > 0 {
-		need.openFor(Because(ReasonHeldRuns))
-		need.addPart("held "+t.Refs.Head, NewsMinor)
-	}
-	if unanswered {
-		need.openFor(Reason{Code: ReasonUnanswered, By: newest.By.Login, Verb: newest.Verb})
-		need.Turns = append(need.Turns, Turn{
-			Person: Anyone, Reason: TurnOutsider, Since: newest.At, Cause: t.withText(newest),
-			Key: fmt.Sprint(TurnOutsider, newest.version()),
-		})
-		// A monitor reopens its issue for each new outage.
-		reopenedByBot := newest.Verb == Reopened && newest.By.Bot
-		if reopenedByBot && it.Routing.Level == LevelUrgent {
-			need.addPart(fmt.Sprint("reopened ", newest.At.Unix()), NewsAlarm)
+	for _, turn := range turns {
+		if it.IsOwned() && turn.Person != it.Owner.Login {
+			continue
 		}
+		if lapse := t.lapseOf(turn); !lapse.IsZero() {
+			if !lapse.After(now) {
+				continue
+			}
+			need.Next = need.Next.Earlier(Wake{At: lapse, Step: StepLater})
+		}
+		need.addTurn(turn, it.Routing)
 	}
-	for _, request := range t.OpenRequests() {
-		need.openFor(Reason{Code: ReasonRequest, By: request.By.Login, To: request.Name})
-		need.parts = append(need.parts, t.partsOf(request)...)
-		need.Turns = append(need.Turns, t.turnsOf(request)...)
+	if entries := t.forMaintainers(it.Routing); len(entries) > 0 && !it.IsOwned() {
+		need.newest = entries[0].version()
 	}
+	need.newestNews = NewsRequest
 
-	need.OnlyMergeLeft = need.Open && !unanswered && len(need.parts) == 0
+	need.OnlyMergeLeft = len(need.Turns) == 1 && need.Turns[0].Reason == TurnApproved
 	if !need.Open {
 		need.Ended = t.Header.Ended != ""
 		need.Reason = t.whyQuiet()
@@ -139,36 +44,52 @@ func (t Thread) need(it Item, _ time.Time) Need {
 	return need
 }
 
-func (t Thread) turnsOf(request Request) []Turn {
-	reasons := map[Verb]TurnReason{Mentioned: TurnMention, Assigned: TurnAssignment, AskedForReview: TurnReview}
-	var turns []Turn
-	for _, login := range request.To {
-		turns = append(turns, Turn{
-			Person: login, Reason: cmp.Or(reasons[request.Verb], TurnComment), Since: request.At,
-			Cause: t.withText(request.Activity), Key: fmt.Sprint(login, " ", request.key(), request.version()),
-		})
+// addTurn opens the need for a turn.
+//
+// One comment may give a person two turns, as when it mentions the author. The later turn
+// then takes the earlier one's place. Both keep their parts, so that neither is news again.
+func (n *Need) addTurn(turn Turn, routing Routing) {
+	n.openFor(turn.asReason())
+	n.Turns = slices.DeleteFunc(n.Turns, func(earlier Turn) bool {
+		return earlier.Person == turn.Person && turn.Cause.isComment() && earlier.Cause.Stamp == turn.Cause.Stamp
+	})
+	n.Turns = append(n.Turns, turn)
+	if turn.part.key != "" && !slices.Contains(n.parts, turn.part) {
+		n.parts = append(n.parts, turn.part)
 	}
-	return turns
+	// A monitor reopens its issue for each new outage.
+	reopenedByBot := turn.Cause.Verb == Reopened && turn.Cause.By.Bot
+	if reopenedByBot && routing.Level == LevelUrgent {
+		n.addPart(fmt.Sprint("reopened ", turn.Cause.At.Unix()), NewsAlarm)
+	}
 }
 
-// partsOf returns the parts for an open request and the unanswered ones before it. Those
-// are seen together with it, so that they are no news if it is deleted.
-func (t Thread) partsOf(request Request) []part {
-	key := func(r Request) string { return fmt.Sprint(r.key(), r.version()) }
-	parts := []part{{key: key(request), news: NewsRequest, addressee: strings.ToLower(request.Name)}}
-	for _, earlier := range t.EarlierRequests[request.key()] {
-		if !earlier.Deleted && !t.answered(earlier) {
-			parts = append(parts, part{key: key(earlier), news: NewsMinor})
-		}
+func (turn Turn) asReason() Reason {
+	switch turn.Reason {
+	case TurnOutsider, TurnRule:
+		return Reason{Code: ReasonUnanswered, By: turn.Cause.By.Login, Verb: turn.Cause.Verb}
+	case TurnApproved, TurnReady:
+		return Because(ReasonApproved)
+	case TurnRelease:
+		return Because(ReasonRelease)
+	case TurnHeldRuns:
+		return Because(ReasonHeldRuns)
+	case TurnDequeued:
+		return Because(ReasonDequeued)
+	case TurnChecks:
+		return Because(ReasonOwnChecksFail)
+	case TurnConflict:
+		return Because(ReasonConflicts)
+	default:
+		return Reason{Code: ReasonRequest, By: turn.Cause.By.Login, To: cmp.Or(turn.Cause.Target, turn.Person)}
 	}
-	return parts
 }
 
 func (t Thread) whyQuiet() Reason {
 	switch {
 	case t.Header.Ended != "":
 		return Reason{Code: ReasonEnded, Verb: t.Header.Ended}
-	case t.MaintainerReply.Verb != "":
+	case t.LastAnswer().Verb != "":
 		return Because(ReasonMaintainerReplied)
 	case t.Header.Draft:
 		return Because(ReasonDraft)
@@ -177,4 +98,75 @@ func (t Thread) whyQuiet() Reason {
 	default:
 		return Because(ReasonNobodyAsked)
 	}
+}
+
+// ForMaintainers returns the activity that waits for any maintainer's answer, if there is one.
+func (t Thread) ForMaintainers(routing Routing) (newest Activity, unanswered bool) {
+	turns := t.answerTurns(routing)
+	if len(turns) == 0 || t.isGone() {
+		return Activity{}, false
+	}
+	return turns[0].Cause, true
+}
+
+// Addressees returns the sorted lower-case logins of the people who have a turn.
+func (t Thread) Addressees() []string {
+	var logins []string
+	for _, turn := range t.turns(Routing{}) {
+		if turn.Person != Anyone {
+			logins = append(logins, turn.Person)
+		}
+	}
+	return union(logins, nil)
+}
+
+// Quoted returns the newest unanswered activity, with its text. The card quotes it, and
+// a comment replies to it. It is the zero Activity if nothing is unanswered.
+func (t Thread) Quoted(routing Routing) Activity {
+	quoted, _ := t.ForMaintainers(routing)
+	for _, turn := range t.turns(routing) {
+		if turn.Cause.after(quoted.Stamp) && turn.Cause.Text != "" {
+			quoted = turn.Cause
+		}
+	}
+	return quoted
+}
+
+// LastAnswer returns a maintainer's newest comment or review, or the zero Activity.
+// A command to a bot does not count.
+func (t Thread) LastAnswer() Activity { return t.Timeline.newest(Entry.isAnswer).Activity }
+
+// LastClosing returns the newest closing, or the zero Activity.
+func (t Thread) LastClosing() Activity { return t.Timeline.newest(Entry.isClosing).Activity }
+
+// lastWrote returns when a maintainer last commented or reviewed.
+func (t Thread) lastWrote(login string) time.Time {
+	return t.Timeline.newest(func(e Entry) bool { return e.isWriting() && e.isBy(login) }).At
+}
+
+// LastVerdictBy returns a login's newest approval or objection, or its dismissal.
+func (t Thread) LastVerdictBy(login string) Activity {
+	return t.Timeline.newest(func(e Entry) bool { return e.isVerdict() && e.isBy(login) }).Activity
+}
+
+// withPeople returns the thread with its [Thread.People] as the team is now.
+func (t Thread) withPeople(team Team) *Thread {
+	logins := []string{t.Header.Author.Login}
+	for _, e := range t.Timeline {
+		logins = append(logins, e.By.Login)
+	}
+	t.People = team.among(logins)
+	return &t
+}
+
+// IsPersonsOpenPull reports whether the thread is an open pull request by one of the team,
+// and no draft. Its checks and conflicts matter even while nobody has a turn.
+func (t Thread) IsPersonsOpenPull() bool {
+	isOpenPull := t.Refs.Head != "" && t.Header.Ended == "" && !t.Header.Draft
+	return isOpenPull && slices.Contains(t.People, strings.ToLower(t.Header.Author.Login))
+}
+
+// HasReviewReplies reports whether a turn depends on which review threads are resolved.
+func (t Thread) HasReviewReplies() bool {
+	return slices.ContainsFunc(t.People, func(person string) bool { return len(t.repliesTo(person)) > 0 })
 }

@@ -2,7 +2,6 @@ package act
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -23,10 +22,9 @@ func (r actionRun) tryApprove(ctx context.Context, gh repoClient) error {
 }
 
 func (r actionRun) isApprovedInRecords(_ *store.Tx, current item.Item) (bool, error) {
-	latest := current.Thread.MaintainerReply
-	isTheirApproval := latest.Verb == item.Approved && strings.EqualFold(latest.By.Login, r.login())
+	latest := current.Thread.LastVerdictBy(r.login())
 	pressedAt := r.action.At.Truncate(time.Second) // GitHub's times are whole seconds
-	return isTheirApproval && !latest.At.Before(pressedAt), nil
+	return latest.Verb == item.Approved && !latest.At.Before(pressedAt), nil
 }
 
 func (r actionRun) isApprovedOnGitHub(ctx context.Context, gh repoClient) (bool, error) {

@@ -32,7 +32,7 @@ var (
 		"Used in tests":  "used_in_tests",
 		"Revoked":        "revoked",
 	}
-	// keyCodes is for the keys of requests, and of the parts of what a card has shown.
+	// keyCodes is for the keys of the parts of what a card has shown.
 	keyCodes = strings.NewReplacer(
 		" asked for a review from", " asked_for_review",
 		" reviewed it", " reviewed",
@@ -76,21 +76,10 @@ func threadToFormat2(thread object) {
 	for _, activity := range activitiesOf(thread) {
 		activityToFormat2(activity)
 	}
-	requests := object{}
-	for key, request := range thread.child("asks") {
-		requests[keyCodes.Replace(key)] = request
-	}
-	delete(thread, "asks")
-	thread["requests"] = requests
+	timelineToFormat2(thread)
 	thread.child("page").child("author").rename("insider", "maintainer")
 	thread.rename("page", "header")
 	thread.rename("code", "refs")
-	thread.rename("offered", "outsider_change")
-	thread.rename("said", "outsider_comment")
-	thread.rename("revived", "bot_reopening")
-	thread.rename("answer", "maintainer_reply")
-	thread.rename("end", "closing")
-	thread.rename("spoke", "last_active")
 }
 
 func activitiesOf(thread object) []object {

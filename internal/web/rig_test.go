@@ -140,7 +140,7 @@ func issue(number int, title string) item.Item {
 			Header: item.ThreadHeader{
 				Stamp: stamp, Title: title, Author: visitor, URL: fmt.Sprint("https://github.test/acme/shop/issues/", number),
 			},
-			OutsiderChange: item.Activity{Stamp: stamp, Verb: item.Opened, By: visitor},
+			Timeline: item.Timeline{{Activity: item.Activity{Stamp: stamp, Verb: item.Opened, By: visitor}}},
 		}},
 	}}
 }

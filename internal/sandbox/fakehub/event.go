@@ -17,6 +17,10 @@ func (i *Issue) logEvent(action, by string, extra object) {
 	switch action {
 	case "closed", "reopened", "ready_for_review", "labeled", "unlabeled":
 		// These have no further fields.
+	case "enqueued":
+		fields["event"] = "added_to_merge_queue"
+	case "dequeued":
+		fields["event"] = "removed_from_merge_queue"
 	case "assigned", "unassigned": // the actor is, oddly, the assignee
 		fields.with(object{"actor": extra["assignee"], "assignee": extra["assignee"], "assigner": user})
 	case "review_requested", "review_request_removed":

@@ -49,6 +49,7 @@ type Pull struct {
 	reviewers, teams []string
 	reviews          []*review
 	lineComments     []*comment
+	resolved map[int64]bool // by a review thread's first comment
 	mergeState
 }
 

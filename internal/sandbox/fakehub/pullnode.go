@@ -27,6 +27,7 @@ func (c *call) pullNode(p *Pull) (any, error) {
 		"__typename": "PullRequest", "id": nodeID("PR", p.pullID), "number": p.number, "headRefOid": p.head().sha,
 		"isMergeQueueEnabled": p.repo.settings.MergeQueue, "isInMergeQueue": p.inQueue(),
 		"reviewDecision": orNull(p.reviewDecision()), "baseRef": resolver(baseRef), "statusCheckRollup": p.rollupNode(),
+		"reviewThreads": resolver(p.reviewThreadsNode),
 	}, nil
 }
 

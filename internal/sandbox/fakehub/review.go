@@ -32,7 +32,7 @@ type review struct {
 }
 
 // RequestReview asks a user for a review, or a team if who is "org/slug". A
-// user's request ends when they review.
+// request ends, with no webhook of its own, when the user or a member reviews.
 func (p *Pull) RequestReview(by, who string) {
 	defer p.repo.hub.lock()()
 	set, name, fields := p.reviewerSet(who)
@@ -75,6 +75,7 @@ func (p *Pull) review(spec Review) *review {
 	if spec.State != Pending {
 		p.repo.touch(&p.record)
 		removeFromSet(&p.reviewers, spec.Author)
+		p.teams = filter(p.teams, func(slug string) bool { return !p.repo.hub.inTeam(p.repo.owner+"/"+slug, spec.Author) })
 	}
 	v := &review{Review: spec, record: p.repo.newRecord()}
 	v.ID = v.id

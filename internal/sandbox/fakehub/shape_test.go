@@ -202,6 +202,8 @@ func tour(w *rig) []string {
 	p.RequestReview("member", "owner/reviewers")
 	p.DismissReview("owner", p.Review("owner", fakehub.ChangesRequested, "Text"))
 	thread := p.ReviewComment("visitor", "Text", 0)
+	p.SetResolved("member", thread, true)
+	p.SetResolved("member", thread, false)
 	p.SetCheck("lint", "success")
 	p.SetStatus("coverage", "success")
 	w.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Title", Fork: true}).Merge("owner")
