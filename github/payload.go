@@ -78,7 +78,7 @@ func usedEvents() []webhookEvent {
 	discussion := slices.Concat(issue, []string{"created", "answered", "unanswered"})
 	pull := slices.Concat(thread, []string{
 		"synchronize", "ready_for_review", "converted_to_draft", "review_requested", "review_request_removed",
-"enqueued", "dequeued",
+		"enqueued", "dequeued",
 	})
 	comment := []string{"created", "edited", "deleted"}
 	deploymentReview := []string{"requested", "approved", "rejected"}

@@ -109,6 +109,8 @@ type PollStore interface {
 	// NewsSince returns the time from which a first poll treats a change as new,
 	// and not as backlog.
 	NewsSince() time.Time
+	// Team returns the people whom pager works for.
+	Team() item.Team
 	// Save stores the signals and the state in one write.
 	Save(PollResult) error
 }

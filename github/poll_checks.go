@@ -15,7 +15,7 @@ import (
 // the most recently updated.
 const (
 	pullsWithChecksPolled   = 10
-	pullsWithBlockersPolled = 50
+	pullsWithBlockersPolled = 100
 )
 
 // pollChecks finds new check runs and commit statuses. While there are none, its calls
@@ -27,8 +27,16 @@ func (p *poller) pollChecks(ctx context.Context) error {
 // pollBlockers also finds what shows only in a pull request's overall state: a conflict
 // with a base that has moved, a check that the credential cannot read, or a resolved review thread.
 func (p *poller) pollBlockers(ctx context.Context) error {
-	return p.refreshPulls(ctx, pullsWithBlockersPolled,
-p.checksChanged, p.mergeStateChanged, p.unlistedChecksChanged, p.resolvedChanged)
+	var backlogErr error
+	if p.isFirstPoll() {
+		backlogErr = ignoreDenied(p.readTeamsPulls(ctx))
+	}
+	if AffectsAllCalls(ctx, backlogErr) {
+		return backlogErr
+	}
+	err := p.refreshPulls(ctx, pullsWithBlockersPolled,
+		p.checksChanged, p.mergeStateChanged, p.unlistedChecksChanged, p.resolvedChanged)
+	return cmp.Or(backlogErr, err)
 }
 
 // A changeTest reports whether a pull request's stored checks are out of date.
@@ -52,8 +60,8 @@ func (p *poller) refreshPulls(ctx context.Context, limit int, tests ...changeTes
 	return firstErr
 }
 
-// pullsWithChecks returns the open pull requests whose cards show checks, the most
-// recently updated first.
+// pullsWithChecks returns the open pull requests whose cards show checks, and the team's
+// own, the most recently updated first.
 func (p *poller) pullsWithChecks() ([]item.Item, error) {
 	items, err := p.store.Unsettled()
 	if err != nil {

@@ -69,7 +69,7 @@ var (
 	emojiCode = regexp.MustCompile(`:(?:\+1|[a-z][a-z_]+):`)
 	// command matches a line such as "/retest", "@dependabot rebase" or "bors r+".
 	command = regexp.MustCompile(`(?i)^(?:/[a-z][\w-]*(?:\s.*)?|` +
-`@(?:dependabot|renovate|mergifyio|bors|rustbot|[\w-]+-(?:ro)?bot)\s.*|bors (?:r[+-]|try|merge))$`)
+		`@(?:dependabot|renovate|mergifyio|bors|rustbot|[\w-]+-(?:ro)?bot)\s.*|bors (?:r[+-]|try|merge))$`)
 )
 
 // isOnlyThanks reports whether a body says nothing but thanks, "+1" or an emoji.

@@ -20,3 +20,21 @@ func TestOnlyWhatGitHubWouldNotifyIsAMention(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichCommentsAreOnlyThanksOrOnlyCommands(t *testing.T) {
+	const thanks, commands, words = "thanks", "commands", "words"
+	for want, bodies := range map[string][]string{
+		thanks:   {"+1", "Thanks!", "thank you so much, @ann 🎉", "👍🏽", ":+1:", "thx :tada:", "Thanks\n\n<!-- pager a -->"},
+		commands: {"/retest", "/label bug\r\n\r\n/assign @ann", "@dependabot rebase", "bors r+"},
+		words: {
+			"", "?", "...", "-1", "+100 users", "@ann", "👀 @ann", "Thanks, merging tomorrow", "thanks?", "谢谢，还是不行",
+			"/usr/bin/env is missing", "/close\nThis is a duplicate", "@talbot look",
+		},
+	} {
+		for _, body := range bodies {
+			if isOnlyThanks(body) != (want == thanks) || isOnlyCommands(body) != (want == commands) {
+				t.Errorf("%q is not taken for %s", body, want)
+			}
+		}
+	}
+}

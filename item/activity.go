@@ -86,7 +86,9 @@ func (a Activity) isReplyOnLine() bool { return a.isOnLine() && a.Root != a.Seq 
 
 // isReviewWrapper reports whether the activity is the empty review that GitHub puts
 // around comments on lines.
-func (a Activity) isReviewWrapper() bool { return a.Verb == Reviewed && a.Review != 0 && !a.isComment() }
+func (a Activity) isReviewWrapper() bool {
+	return a.Verb == Reviewed && a.Review != 0 && !a.isComment()
+}
 
 func (a Activity) isBy(login string) bool { return strings.EqualFold(a.By.Login, login) }
 

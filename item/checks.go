@@ -1,9 +1,9 @@
 package item
 
 import (
-"cmp"
-"slices"
-"time"
+	"cmp"
+	"slices"
+	"time"
 )
 
 // Checks is what stands between a pull request's head commit and a merge: its checks,
@@ -29,22 +29,22 @@ type Checks struct {
 	Reviews
 	Blockers
 	Versions CheckVersions `json:"versions,omitzero"`
-	Since ChecksSince `json:"since,omitzero"`
+	Since    ChecksSince   `json:"since,omitzero"`
 }
 
 // An Attempt is one attempt of a workflow run. It is printed into seals with fmt.Sprint,
 // so it must keep exactly these fields.
 type Attempt struct {
-	Run int64 `json:"run"`
-	Number int `json:"number"`
+	Run    int64 `json:"run"`
+	Number int   `json:"number"`
 }
 
 // ChecksSince says when pager first found each state that is the author's turn. A time is
 // zero while that is not so.
 type ChecksSince struct {
-	Failing time.Time `json:"failing,omitzero"`
+	Failing  time.Time `json:"failing,omitzero"`
 	Conflict time.Time `json:"conflict,omitzero"`
-	Ready time.Time `json:"ready,omitzero"` // to be merged
+	Ready    time.Time `json:"ready,omitzero"` // to be merged
 }
 
 // merge returns the newer checks, with their [ChecksSince]. A state lasts until GitHub
@@ -70,9 +70,9 @@ func (c Checks) merge(o Checks) Checks {
 	}
 	mergeStateUnknown := newer.Versions.MergeState == "" || newer.Versions.MergeState == "unknown"
 	newer.Since = ChecksSince{
-		Failing: since(newer.Since.Failing, before.Failing, len(newer.Failed) > 0, newer.Pending > 0 || newer.Unreadable),
+		Failing:  since(newer.Since.Failing, before.Failing, len(newer.Failed) > 0, newer.Pending > 0 || newer.Unreadable),
 		Conflict: since(newer.Since.Conflict, before.Conflict, newer.Conflicts, mergeStateUnknown),
-		Ready: since(newer.Since.Ready, before.Ready, newer.approvedAndGreen(), newer.Unreadable),
+		Ready:    since(newer.Since.Ready, before.Ready, newer.approvedAndGreen(), newer.Unreadable),
 	}
 	return newer
 }

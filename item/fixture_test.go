@@ -12,9 +12,12 @@ const day = 24 * time.Hour
 var (
 	noon      = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 	shop      = item.Repo{ID: 1, Name: "acme/shop", URL: "https://github.com/acme/shop"}
-	annAndBob = item.Team{{Telegram: 1, GitHub: "ann"}, {Telegram: 2, GitHub: "bob"}}
-	ann       = item.User{ID: 1, Name: "Ann"}
-	bob       = item.User{ID: 2, Name: "Bob"}
+	annAndBob = item.Team{
+		{Telegram: 1, GitHub: "ann", Teams: []string{"acme/backend"}, KnownOrgs: []string{"acme"}},
+		{Telegram: 2, GitHub: "bob", Teams: []string{"acme/backend"}, KnownOrgs: []string{"acme"}},
+	}
+	ann = item.User{ID: 1, Name: "Ann"}
+	bob = item.User{ID: 2, Name: "Bob"}
 )
 
 // A story takes one item through signals and presses. It starts at noon, and each step

@@ -108,7 +108,7 @@ func (it Item) sureToFail(b Button, opts Options, now time.Time) bool {
 	case Allow:
 		return opts.EnterpriseServer
 	case Rerun:
-		return !it.Workflow.Failing().CanRerun(now)
+		return it.Workflow != nil && !it.Workflow.Failing().CanRerun(now)
 	default:
 		return false
 	}

@@ -75,12 +75,12 @@ const keptForkRuns = 100
 
 func (p Pull) merge(o Pull) Pull {
 	return Pull{
-		Refs:     latest(p.Refs, o.Refs),
-		Size:     latest(p.Size, o.Size),
-		Checks:   p.Checks.merge(o.Checks),
-		Runs:     keepNewest(mergeMaps(p.Runs, o.Runs, latest), keptForkRuns),
+		Refs:      latest(p.Refs, o.Refs),
+		Size:      latest(p.Size, o.Size),
+		Checks:    p.Checks.merge(o.Checks),
+		Runs:      keepNewest(mergeMaps(p.Runs, o.Runs, latest), keptForkRuns),
 		Reviewers: latest(p.Reviewers, o.Reviewers),
-		Resolved: latest(p.Resolved, o.Resolved),
+		Resolved:  latest(p.Resolved, o.Resolved),
 	}
 }
 

@@ -31,7 +31,7 @@ const (
 	ReasonPersonsTurn      ReasonCode = "persons_turn" // with To
 	ReasonApproved         ReasonCode = "approved"
 	ReasonDequeued         ReasonCode = "dequeued"
-	ReasonOwnChecksFail ReasonCode = "own_checks_fail"
+	ReasonOwnChecksFail    ReasonCode = "own_checks_fail"
 	ReasonRelease          ReasonCode = "release"
 	ReasonHeldRuns         ReasonCode = "held_runs"
 	ReasonRunFailed        ReasonCode = "run_failed"

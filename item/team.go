@@ -55,27 +55,3 @@ func (t Team) Addressees(name string) (logins []string, unknown bool) {
 func containsFold(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(s string) bool { return strings.EqualFold(s, name) })
 }
-
-// addressed returns the lower-case logins of the people whom a name means: a
-// login, or a GitHub team as org/slug. While nobody has listed their teams, any
-// team of the repository's owner means everyone, since a request that reaches
-// too many people is better than one that reaches nobody.
-func (t Team) addressed(name string, repo Repo) []string {
-	org, _, isTeam := strings.Cut(name, "/")
-	owner, _, _ := strings.Cut(repo.Name, "/")
-	ownersTeam := isTeam && strings.EqualFold(org, owner)
-	teamsAreListed := slices.ContainsFunc(t, func(p Person) bool { return len(p.Teams) > 0 })
-	meansEveryone := ownersTeam && !teamsAreListed
-	isName := func(s string) bool { return strings.EqualFold(s, name) }
-
-	var logins []string
-	for _, p := range t {
-		if p.GitHub == "" {
-			continue
-		}
-		if meansEveryone || isName(p.GitHub) || slices.ContainsFunc(p.Teams, isName) {
-			logins = append(logins, strings.ToLower(p.GitHub))
-		}
-	}
-	return logins
-}

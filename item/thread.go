@@ -13,8 +13,8 @@ type Thread struct {
 	Header ThreadHeader `json:"header,omitzero"`
 	Pull
 
-	Timeline Timeline          `json:"timeline,omitempty"`
-	Texts    map[int64]Text    `json:"texts,omitempty"` // by the id of the comment or review
+	Timeline Timeline       `json:"timeline,omitempty"`
+	Texts    map[int64]Text `json:"texts,omitempty"` // by the id of the comment or review
 	// People are the lower-case logins of those of the team who have opened the thread or
 	// are in its timeline. [Item.Apply] sets them.
 	People []string `json:"people,omitempty"`
@@ -49,7 +49,7 @@ func (t Thread) merge(o Thread) Thread {
 		Header: latest(t.Header, o.Header),
 		Pull:   t.Pull.merge(o.Pull),
 		Texts:  mergeMaps(t.Texts, o.Texts, Text.merge),
-			People: union(t.People, o.People),
+		People: union(t.People, o.People),
 	}
 	merged.Timeline = t.Timeline.merge(o.Timeline, merged.Texts)
 	merged.Texts = merged.keptTexts()

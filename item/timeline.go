@@ -36,13 +36,17 @@ func (e Entry) addressees() []string {
 }
 
 // mentionsAnyone reports whether the entry's text calls for one of the people.
-func (e Entry) mentionsAnyone() bool { return len(e.To) > 0 && !e.isRequest() && !e.Thanks && !e.By.Bot }
+func (e Entry) mentionsAnyone() bool {
+	return len(e.To) > 0 && !e.isRequest() && !e.Thanks && !e.By.Bot
+}
 
 // isAnswer reports whether a maintainer has answered in words.
 func (e Entry) isAnswer() bool { return e.isWriting() && e.By.isHumanMaintainer() && !e.Command }
 
 // isRemark reports whether a human has said something that may need an answer.
-func (e Entry) isRemark() bool { return (e.Verb == Commented || e.isReview()) && !e.By.Bot && !e.Thanks }
+func (e Entry) isRemark() bool {
+	return (e.Verb == Commented || e.isReview()) && !e.By.Bot && !e.Thanks
+}
 
 // where returns the entries that pass a test.
 func (tl Timeline) where(test func(Entry) bool) Timeline {

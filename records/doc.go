@@ -30,6 +30,7 @@
 //	hooks       hook id                -> Hook
 //	receipts    what arrived           -> when it was stored; indexed by that time
 //	audit       time, item id, button  -> AuditEntry
+//	digest      login, item id         -> item.DigestLine; indexed by its time
 //	values      name                   -> text
 //
 //	permissions         repository id, login          -> Permission; indexed by expiry

@@ -70,7 +70,7 @@ func (rec *Record) foldAt(muted bool, now time.Time) Fold {
 }
 
 // Fold moves items into their chats' summaries. It skips those that are not waiting for
-// a first card that [Priority.CanFold].
+// a first card that [Priority.CanFold], or for a new card in place of an old one.
 func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 	recs, err := r.getAll(tx, ids)
 	if err != nil {
@@ -79,7 +79,11 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 	now := time.Now()
 	counts := map[Fold]int{}
 	for _, rec := range recs {
-		if rec.Pending == nil || !rec.Pending.Priority.CanFold() || rec.Listing == nil {
+		if rec.Pending == nil || rec.Listing == nil {
+			continue
+		}
+		returns := rec.Pending.Priority == PriorityReturn && rec.Kind.IsFoldable()
+		if !rec.Pending.Priority.CanFold() && !returns {
 			continue
 		}
 		muted, err := r.isMuted(tx, rec.Repo.ID, now)

@@ -70,6 +70,15 @@ func (rec *Record) AddHistory(now time.Time, entry item.HistoryEntry) {
 	rec.History = rec.History[max(0, len(rec.History)-keptHistory):]
 }
 
+// CountAsSounded keeps an open card from sounding for what has been added to its item since
+// before. It does nothing if a sound was already owed.
+func (rec *Record) CountAsSounded(before item.Item, now time.Time) {
+	hasOpenCard := rec.Card.ID != 0 && before.Status(now) == item.StatusOpen
+	if hasOpenCard && before.Need(now).NewsSince(rec.Card.SeenAtSound) == item.NewsNone {
+		rec.Card.SeenAtSound = rec.Need(now).Seen()
+	}
+}
+
 // derive works out the record's due time, listing and expiry as of now.
 func (rec *Record) derive(now time.Time) {
 	need, status := rec.Need(now), rec.Status(now)
@@ -122,6 +131,6 @@ func (rec *Record) isOver(need item.Need, status item.Status) bool {
 	default:
 		// A rule that names a thread would page for its opening again, if the answer were forgotten.
 		namedByRule := rec.Thread != nil && rec.Routing.Explicit && !need.Ended
-		return !namedByRule
+		return !namedByRule && !rec.mayOpenUnannounced()
 	}
 }

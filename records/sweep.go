@@ -33,6 +33,7 @@ type sweeper struct {
 var sweepers = map[string]sweeper{
 	"items":    {expired: expiredItems, remove: removeItem},
 	"receipts": {expired: expiredReceipts, remove: receipts.Delete},
+	"digest":   {expired: expiredDigestLines, remove: digestLines.Delete},
 	"audit":    {expired: expiredAudit, remove: audit.Delete},
 
 	"permissions":        {expired: expiredPermissions, remove: permissions.Delete},

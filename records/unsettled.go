@@ -21,7 +21,13 @@ func (rec *Record) waitsOnGitHub(now time.Time) bool {
 		return true
 	}
 	opensLater := !rec.Need(now).Next.At.IsZero()
-	return opensLater || rec.Status(now) != item.StatusSettled
+	return opensLater || rec.mayOpenUnannounced() || rec.Status(now) != item.StatusSettled
+}
+
+// mayOpenUnannounced reports whether the item is an open pull request of the team's. It
+// can get a conflict, of which GitHub tells nobody.
+func (rec *Record) mayOpenUnannounced() bool {
+	return rec.Thread != nil && rec.Thread.IsPersonsOpenPull() && !rec.Routing.DropsAll()
 }
 
 // UpdateUnsettled keeps [Records.Unsettled] right. Call it whenever an item's facts or

@@ -12,6 +12,9 @@ import (
 
 // rerun is the action of Rerun on a workflow's card. It runs the failing run again.
 func (r actionRun) rerun(ctx context.Context) (item.Ending, error) {
+	if r.item.Kind == item.KindPull {
+		return item.Ending{}, r.rerunChecks(ctx)
+	}
 	return item.Ending{}, r.nonIdempotentStep(ctx, "rerun", actionRun.tryRerun)
 }
 
@@ -36,14 +39,20 @@ func (r actionRun) tryRerun(ctx context.Context, gh repoClient) error {
 
 	triedBefore := r.action.Sent
 	err = r.write(func() error { return gh.Rerun(ctx, gh.repo, r.item.Workflow.Failing()) })
-	alreadyRunning := github.HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "already running")
-	if alreadyRunning && triedBefore {
+	if isAlreadyRunning(err) && triedBefore {
 		return nil // the earlier try worked, but GitHub does not list its attempt yet
 	}
 	return err
 }
 
+func isAlreadyRunning(err error) bool {
+	return github.HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "already running")
+}
+
 func (r actionRun) isRerunInRecords(_ *store.Tx, current item.Item) (bool, error) {
+	if r.item.Kind == item.KindPull {
+		return r.areChecksRerunInRecords(current), nil
+	}
 	shown := r.item.Workflow.Failing()
 	for _, run := range []item.Run{current.Workflow.Newest, current.Workflow.Red, current.Workflow.Green} {
 		if run.ID == shown.ID && run.Attempt > shown.Attempt {
@@ -54,6 +63,9 @@ func (r actionRun) isRerunInRecords(_ *store.Tx, current item.Item) (bool, error
 }
 
 func (r actionRun) isRerunOnGitHub(ctx context.Context, gh repoClient) (bool, error) {
+	if r.item.Kind == item.KindPull {
+		return r.areChecksRerunOnGitHub(ctx, gh)
+	}
 	shown := r.item.Workflow.Failing()
 	run, err := gh.Run(ctx, gh.repo, shown.ID)
 	if err != nil || run.Attempt <= shown.Attempt {

@@ -17,7 +17,7 @@ var verbs = map[item.Verb]string{
 	item.Approved:         "approved",
 	item.RequestedChanges: "asked for changes",
 	item.ReviewDismissed:  "had a review dismissed",
-	item.Enqueued: "put it in the merge queue",
+	item.Enqueued:         "put it in the merge queue",
 	item.Dequeued:         "dropped it from the merge queue",
 	item.Mentioned:        "mentioned",
 	item.Assigned:         "assigned",

@@ -24,7 +24,7 @@ var reasons = map[item.ReasonCode]string{
 	item.ReasonAnyonesTurn:      "it is anyone's turn",
 	item.ReasonPersonsTurn:      "it is {to}'s turn",
 	item.ReasonApproved:         "it is approved and not merged",
-	item.ReasonOwnChecksFail: "its checks fail, and its author is one of the team",
+	item.ReasonOwnChecksFail:    "its checks fail, and its author is one of the team",
 	item.ReasonDequeued:         "the merge queue has dropped it",
 	item.ReasonRelease:          "a release is waiting",
 	item.ReasonHeldRuns:         "its runs wait for approval",

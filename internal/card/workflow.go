@@ -119,6 +119,9 @@ func commitLine(r item.Run) telegram.HTML {
 }
 
 func askRerun(v view, _ *item.Prompt) telegram.HTML {
+	if v.item.Kind == item.KindPull {
+		return boldQuestion("Rerun the failed jobs of %s at %s?", v.target(), shortSHA(v.item.Thread.Refs.Head))
+	}
 	w := v.item.Workflow
 	return boldQuestion("Rerun %s of %s in %s?", runName(w.Failing()), name(w.Red.Name), v.target())
 }

@@ -27,6 +27,8 @@ func (in *Intake) newBatch(tx *store.Tx, source item.Source) batch {
 	return batch{intake: in, records: in.Records, tx: tx, policy: in.Policy(), source: source}
 }
 
+func (b batch) isBacklog() bool { return b.mayFold != nil }
+
 // applyAll applies the signals whose repository is watched, and those that have none.
 func (b batch) applyAll(signals []item.Signal) error {
 	var repo records.Repo
@@ -145,7 +147,9 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 	if err := b.intake.noteEvidence(b.tx, rec, s); err != nil {
 		return err
 	}
-	wantsDetails := !s.FromAPI && rec.WantsDetails(now)
+	// The checks of the team's quiet pull requests are left to a poll that reads them as backlog too.
+	leftToBacklog := b.isBacklog() && rec.Kind == item.KindPull && rec.Thread.IsPersonsOpenPull() && !rec.Need(now).Open
+	wantsDetails := !s.FromAPI && !leftToBacklog && rec.WantsDetails(now)
 	if wantsDetails || before.Contradicts(s) {
 		if err := b.intake.RequestDetails(b.tx, id); err != nil {
 			return err

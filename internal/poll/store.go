@@ -49,6 +49,9 @@ func (s *repoStore) NewsSince() time.Time {
 	return time.Now().Add(-maxNewsAge)
 }
 
+// Team implements [github.PollStore].
+func (s *repoStore) Team() item.Team { return s.cfg.Policy().Team }
+
 // Item implements [github.PollStore]. A damaged record counts as none.
 func (s *repoStore) Item(id item.ID) (item.Item, error) {
 	rec, err := s.cfg.Records.Load(id)

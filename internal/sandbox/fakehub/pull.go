@@ -49,7 +49,7 @@ type Pull struct {
 	reviewers, teams []string
 	reviews          []*review
 	lineComments     []*comment
-	resolved map[int64]bool // by a review thread's first comment
+	resolved         map[int64]bool // by a review thread's first comment
 	mergeState
 }
 
