@@ -161,6 +161,11 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 	if err := b.askAboutOutsiders(rec, s, now); err != nil {
 		return err
 	}
+	if b.isBacklog() {
+		rec.CountAsSounded(before, now)
+	} else if err := b.records.AddDigestLines(b.tx, rec.DigestLines(before, b.policy.Team, now)...); err != nil {
+		return err
+	}
 	// Pager's own reads are worth a history entry only if they change whether or why the item pages.
 	decision := rec.Decide(now)
 	isNewItem := before.ID == ""
@@ -174,7 +179,7 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 // signal for it. An item that already has a card of its own, or waits for one, is not folded.
 func (b batch) noteIfMayFold(id item.ID, rec records.Record) {
 	_, noted := b.mayFold[id]
-	if b.mayFold == nil || noted {
+	if !b.isBacklog() || noted {
 		return
 	}
 	wasListed := rec.Listing != nil

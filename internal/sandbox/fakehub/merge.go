@@ -204,6 +204,12 @@ func (p *Pull) workflowRefusal(c *call) string {
 	return "refusing to allow a Personal Access Token to create or update workflow `" + p.files[i] + "` without `workflow` scope"
 }
 
+// Enqueue puts the pull request in the merge queue, as someone on GitHub would.
+func (p *Pull) Enqueue(by string) {
+	defer p.repo.hub.lock()()
+	p.enqueue(by)
+}
+
 func (p *Pull) enqueue(by string) {
 	p.queued = true
 	p.changed("enqueued", by, nil)
