@@ -100,7 +100,6 @@ func (it Item) Need(now time.Time) Need {
 	if it.Routing.DropsAll() {
 		return Need{Ended: need.Ended, Reason: it.Routing.whyDropped(), Rule: it.Routing.Rule, Dropped: true}
 	}
-	it.completeTurns(&need)
 	prompt := it.Dialogue.Prompt
 	proposed := prompt.isProposal() && !need.Ended
 	if proposed {

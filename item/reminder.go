@@ -50,9 +50,6 @@ func (t Thread) owesReminder(s Snooze) bool {
 	return !wrote.Before(s.At.Truncate(time.Second)) && wrote.Before(s.Until) // GitHub counts whole seconds
 }
 
-// lastWrote returns when a maintainer last wrote in the thread.
-func (t Thread) lastWrote(login string) time.Time { return t.LastActive[login].At }
-
 func (t Triage) reminders() []Snooze {
 	var laters []Snooze
 	for _, login := range slices.Sorted(maps.Keys(t.Reminders)) {

@@ -41,7 +41,7 @@ func threadMark(it item.Item) string {
 		return markUnmerged
 	case ended == item.Closed, ended == item.Merged:
 		return markFinished
-	case ended == item.Answered, ended == "" && it.Thread.MaintainerReply.Verb != "":
+	case ended == item.Answered, ended == "" && it.Thread.LastAnswer().Verb != "":
 		return markAnswered
 	default:
 		return markQuiet

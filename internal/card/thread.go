@@ -82,13 +82,14 @@ func activityLine(repo item.Repo, activity item.Activity) telegram.HTML {
 }
 
 func threadResolution(t *item.Thread) telegram.HTML {
+	closing, answer := t.LastClosing(), t.LastAnswer()
 	switch {
-	case t.Header.Ended != "" && t.Closing.Verb == t.Header.Ended:
-		return name(capitalize(verbs[t.Closing.Verb])) + " by " + name(t.Closing.By.Login)
+	case t.Header.Ended != "" && closing.Verb == t.Header.Ended:
+		return name(capitalize(verbs[closing.Verb])) + " by " + name(closing.By.Login)
 	case t.Header.Ended != "":
 		return name(capitalize(verbs[t.Header.Ended]))
-	case t.MaintainerReply.Verb != "":
-		return name(t.MaintainerReply.By.Login) + " " + name(verbs[t.MaintainerReply.Verb])
+	case answer.Verb != "":
+		return name(answer.By.Login) + " " + name(verbs[answer.Verb])
 	case t.Header.Draft:
 		return "It is a draft"
 	default:
