@@ -1,6 +1,7 @@
 package item_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -51,9 +52,14 @@ func (s *story) apply(kind item.Kind, facts item.Facts) {
 	s.it = s.it.Apply(item.Signal{Kind: kind, Repo: shop, Facts: facts}, annAndBob)
 }
 
+func actor(login string) item.Actor {
+	_, inTeam := annAndBob.Find(login)
+	return item.Actor{Login: login, Bot: strings.HasSuffix(login, "[bot]"), Maintainer: inTeam}
+}
+
 // applyEvent applies an event by a login to the story's thread.
 func (s *story) applyEvent(login string, event item.ThreadEvent, facts item.Thread) {
-	event.By = item.Actor{Login: login, Bot: login == "helper[bot]"}
+	event.By = actor(login)
 	if event.At.IsZero() {
 		event.Stamp = s.stamp()
 	}
@@ -127,7 +133,7 @@ func changesAction(change func(*item.Action)) step {
 
 func opens(kind item.Kind, login string) step {
 	return func(s *story) {
-		author := item.Actor{Login: login, Bot: login == "helper[bot]"}
+		author := actor(login)
 		thread := item.Thread{Number: 7, Header: item.ThreadHeader{Stamp: s.stamp(), Author: author, Created: s.now}}
 		if kind == item.KindPull {
 			thread.Refs = item.PullRefs{Stamp: s.stamp(), Head: "abc", Base: "main"}

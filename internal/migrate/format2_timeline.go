@@ -47,6 +47,9 @@ func conversationOf(thread object) []object {
 			entries = append(entries, entry)
 		}
 	}
+	if answer != nil {
+		answer["by"] = object{"login": answer.child("by").text("login"), "maintainer": true}
+	}
 	entries = append(entries, answer, thread.child("end"))
 	if compareStamps(review, answer) != 0 {
 		review.set("by", object{"maintainer": true}) // format 1 did not say who
