@@ -65,6 +65,10 @@ func (s Signal) WithMaintainer(login string) Signal {
 func (it Item) WithMaintainer(login string) Item {
 	thread := *it.Thread
 	thread.Header.Author = thread.Header.Author.withMaintainer(login)
+	thread.Timeline = slices.Clone(thread.Timeline)
+	for i, e := range thread.Timeline {
+		thread.Timeline[i].By = e.By.withMaintainer(login)
+	}
 	it.Thread = &thread
 	return it
 }

@@ -30,9 +30,6 @@ func (it Item) DigestLines(before Item, team Team, now time.Time) []DigestLine {
 		_, wasKnown := slices.BinarySearchFunc(known, e, newestFirst)
 		return !wasKnown && !e.Deleted
 	})
-	if it.IsOwned() {
-		team = it.Owner.team(team)
-	}
 	var lines []DigestLine
 	for _, person := range team {
 		login := strings.ToLower(person.GitHub)
@@ -51,9 +48,9 @@ func (it Item) isNewsTo(person string, e Entry) bool {
 	case e.isClosing():
 		return t.isAuthor(person)
 	case e.Verb == Opened:
-		return e.By.isHumanMaintainer() && !it.IsOwned()
+		return e.By.isHumanMaintainer()
 	default:
-		return t.isRemark(e) && (it.IsOwned() || t.isFollowedBy(person)) && !t.Timeline.wroteAfter(e.Stamp, person)
+		return t.isRemark(e) && t.isFollowedBy(person) && !t.Timeline.wroteAfter(e.Stamp, person)
 	}
 }
 
