@@ -16,6 +16,9 @@ type Feed struct {
 	Name string
 	// MinPeriod is the least time between two polls, however short github.poll is.
 	MinPeriod time.Duration
+	// NoWebhooks is set if no webhook tells of what it finds. It is then polled just as
+	// often in a repository whose webhooks are arriving.
+	NoWebhooks bool
 	// Part is the part of the repository that a successful poll shows to be readable, if any.
 	Part item.RepoPart
 
@@ -37,7 +40,7 @@ func Feeds() []Feed {
 		{Name: "statuses of the default branch", MinPeriod: medium, poll: (*poller).pollDefaultStatuses},
 		{Name: "checks of the default branch", MinPeriod: medium, poll: (*poller).pollDefaultCheckRuns},
 		{Name: "results of deployments", MinPeriod: medium, poll: (*poller).pollDeployments},
-		{Name: "what blocks pull requests", MinPeriod: slow, poll: (*poller).pollBlockers},
+		{Name: "what blocks pull requests", MinPeriod: slow, NoWebhooks: true, poll: (*poller).pollBlockers},
 		{Name: "older waiting runs", MinPeriod: slow, poll: (*poller).pollWaitingRuns},
 		{Name: "older failed runs", MinPeriod: slow, poll: (*poller).pollFailedRuns},
 		{Name: "discussions", MinPeriod: slow, poll: (*poller).pollDiscussions},

@@ -97,7 +97,7 @@ func (w *watcher) isPaused(feed github.Feed, now time.Time) bool {
 
 func (w *watcher) isDue(feed github.Feed, repo records.Repo, now time.Time) bool {
 	period := w.poller.cfg.Period
-	if now.Sub(repo.Delivered) < webhooksArriveFor {
+	if now.Sub(repo.Delivered) < webhooksArriveFor && !feed.NoWebhooks {
 		period = w.poller.cfg.PeriodWithWebhooks
 	}
 	return now.Sub(w.lastPolled[feed.Name]) >= max(period, feed.MinPeriod) && !w.isPaused(feed, now)
