@@ -13,8 +13,8 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// withTeamEachWay runs a test with the three [people], once with webhooks and once with polling alone.
-func withTeamEachWay(t *testing.T, test func(*rig)) {
+// withPeopleEachWay runs a test with the three [people], once with webhooks and once with polling alone.
+func withPeopleEachWay(t *testing.T, test func(*rig)) {
 	t.Run("by webhook", func(t *testing.T) { withTeam(t, test, pollingOff) })
 	t.Run("by polling", func(t *testing.T) {
 		withPollingOnly(t, func(r *rig) {
@@ -50,7 +50,7 @@ func (r *rig) openQuietPull(spec fakehub.PullSpec) (*fakehub.Pull, item.ID) {
 
 func TestAnOutsiderWaitsForWordsAndNotForACommandOrABot(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		r.repo.SetRole("acme-ci-robot", fakehub.Member)
 		issue := r.repo.OpenIssue("visitor", "It crashes", "")
 		id := r.issueID(issue)
@@ -65,7 +65,7 @@ func TestAnOutsiderWaitsForWordsAndNotForACommandOrABot(t *testing.T) {
 
 func TestAnAssigneeHasTheTurnAndHearsFromColleagues(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		issue := r.repo.OpenIssue("sentry-io[bot]", "TypeError", "")
 		id := r.issueID(issue)
 		r.after(id, func() { issue.Assign("sentry-io[bot]", "teammate") }, "teammate:assignment", 1)
@@ -79,7 +79,7 @@ func TestAnAssigneeHasTheTurnAndHearsFromColleagues(t *testing.T) {
 
 func TestARequestForAReviewOutlastsACommentAndEndsWithATeammatesReview(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		r.repo.SetRole("colleague", fakehub.Member)
 		r.github.AddTeamMember("acme/backend", "reviewer")
 		r.github.AddTeamMember("acme/backend", "colleague") // who is not one of the people
@@ -94,7 +94,7 @@ func TestARequestForAReviewOutlastsACommentAndEndsWithATeammatesReview(t *testin
 
 func TestAnAuthorHearsOfCommentsAndOfAClosingWhichLapses(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		p, id := r.openQuietPull(fakehub.PullSpec{By: "teammate"})
 		r.after(id, func() { p.Comment("codecov-commenter", "Coverage fell") }, "", 0)
 		r.after(id, func() { p.Comment("reviewer", "+1") }, "", 0)
@@ -109,7 +109,7 @@ func TestAnAuthorHearsOfCommentsAndOfAClosingWhichLapses(t *testing.T) {
 
 func TestAReviewerHearsOfAFixOnceForEachRequestForChanges(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		p, id := r.openQuietPull(fakehub.PullSpec{By: "teammate"})
 		push := func() { p.Push("teammate") }
 		r.after(id, func() { p.Review("reviewer", fakehub.ChangesRequested, "Add a test") }, "teammate:comment", 1)
@@ -124,7 +124,7 @@ func TestAReviewerHearsOfAFixOnceForEachRequestForChanges(t *testing.T) {
 
 func TestAReplyInAReviewThreadIsTheReviewersTurnUntilItIsResolved(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		p, id := r.openQuietPull(fakehub.PullSpec{By: "teammate"})
 		var first int64
 		r.after(id, func() { first = p.ReviewComment("reviewer", "Why a map?", 0) }, "teammate:comment", 1)
@@ -136,7 +136,7 @@ func TestAReplyInAReviewThreadIsTheReviewersTurnUntilItIsResolved(t *testing.T) 
 
 func TestWithoutGraphQLAReviewThreadCountsAsUnresolved(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		r.refuseGraphQL()
 		p, id := r.openQuietPull(fakehub.PullSpec{By: "teammate"})
 		first := p.ReviewComment("reviewer", "Why a map?", 0)
@@ -149,7 +149,7 @@ func TestWithoutGraphQLAReviewThreadCountsAsUnresolved(t *testing.T) {
 
 func TestFailingChecksPageTheAuthorOnceForEachCommitAndCanBeRerun(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		p, id := r.openQuietPull(fakehub.PullSpec{By: "teammate"})
 		passing, failing := r.runOn(p, "Lint"), r.runOn(p, "Test")
 		passing.Finish("success")
@@ -166,7 +166,7 @@ func TestFailingChecksPageTheAuthorOnceForEachCommitAndCanBeRerun(t *testing.T) 
 
 func TestAnApprovedPullRequestIsItsAuthorsTurnUntilItIsMerged(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		p, id := r.openQuietPull(fakehub.PullSpec{By: "teammate"})
 		p.SetCheck("lint", "success")
 		r.after(id, func() { p.Review("reviewer", fakehub.Approved, "") }, "teammate:comment teammate:ready", 1)
@@ -183,7 +183,7 @@ func TestAnApprovedPullRequestIsItsAuthorsTurnUntilItIsMerged(t *testing.T) {
 
 func TestTheAuthorHearsThatTheMergeQueueHasDroppedTheirPullRequest(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig) {
+	withPeopleEachWay(t, func(r *rig) {
 		r.repo.Configure(func(s *fakehub.Settings) { s.MergeQueue = true })
 		p, id := r.openQuietPull(fakehub.PullSpec{By: "teammate"})
 		r.after(id, func() { p.Enqueue("teammate") }, "", 0)
