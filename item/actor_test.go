@@ -3,6 +3,7 @@ package item
 import (
 	"slices"
 	"testing"
+	"time"
 )
 
 func TestWhoIsABot(t *testing.T) {
@@ -43,6 +44,23 @@ func TestAnOutsiderWithWriteAccessBecomesAMaintainerOrABot(t *testing.T) {
 	}
 	if got, want := s.Outsiders(), []string{"member", "ci-robot"}; !slices.Equal(got, want) {
 		t.Errorf("the first signal has the outsiders %q, want %q", got, want)
+	}
+}
+
+func TestAReplayedSignalDoesNotUndoTheAnswerAboutALogin(t *testing.T) {
+	stamp := Stamp{At: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+	for _, login := range []string{"member", "ci-robot"} {
+		by := Actor{Login: login}
+		opened := Signal{
+			Kind:  KindIssue,
+			Facts: Facts{Thread: &Thread{Number: 1, Header: ThreadHeader{Stamp: stamp, Author: by}}},
+			Event: &ThreadEvent{Activity: Activity{Stamp: stamp, Verb: Opened, By: by}},
+		}
+		first := Item{}.Apply(opened, nil)
+		replayed := first.WithMaintainer(login).Apply(opened, nil)
+		if !first.Need(stamp.At).Open || replayed.Need(stamp.At).Open {
+			t.Errorf("%s's issue needs %+v at first, and %+v at last", login, first.Need(stamp.At), replayed.Need(stamp.At))
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -111,4 +112,138 @@ func TestAMembershipWebhookHasTheTeamsReadAgain(t *testing.T) {
 		r.waitIdle()
 		wantEqual(r, "calls after somebody else joined", len(r.github.Calls("GET", "/orgs/acme/teams")), calls)
 	}, "PAGER_PEOPLE=1001:maintainer")
+}
+
+const permissionPath = "*/permission"
+
+func (r *rig) permissionCalls() int { return len(r.github.Calls("GET", permissionPath)) }
+
+// delayPermissions has GitHub take its time over each question about a login.
+func (r *rig) delayPermissions(d time.Duration) {
+	r.github.Inject(fakehub.Fault{Path: permissionPath, Reply: func(w http.ResponseWriter, req *http.Request) {
+		time.Sleep(d)
+		_, _ = w.Write([]byte(`{"permission":"write"}`))
+	}})
+}
+
+func TestAPrivateMemberIsAMaintainer(t *testing.T) {
+	t.Parallel()
+	withEachSource(t, func(r *rig, arrive func()) {
+		for _, login := range []string{"quiet-member", "helpful-member", "hidden-robot"} {
+			r.repo.SetRole(login, fakehub.PrivateMember)
+		}
+		r.repo.OpenIssue("quiet-member", "A note to self", "")
+		issue := r.repo.OpenIssue("visitor", "A bug", "")
+		arrive()
+		r.card("A bug")
+		r.wantNoCard("A note to self")
+
+		r.advance(time.Hour)
+		issue.Comment("hidden-robot", "Somebody will look at this soon.")
+		arrive()
+		wantEqual(r, "waiting after a stock reply", r.waitingItemCount(), 1)
+		issue.Comment("helpful-member", "Fixed on main.")
+		arrive()
+		wantEqual(r, "waiting after an answer", r.waitingItemCount(), 0)
+		wantEqual(r, "sounds", r.soundCount(), 1)
+	})
+}
+
+func TestGitHubsAnswerAboutALoginIsRememberedForADay(t *testing.T) {
+	t.Parallel()
+	withEachSource(t, func(r *rig, arrive func()) {
+		r.repo.SetRole("member", fakehub.PrivateMember)
+		r.repo.OpenIssue("member", "First", "")
+		arrive()
+		r.repo.SetRole("member", "")
+		r.restartAfter(23 * time.Hour)
+		r.repo.OpenIssue("Member", "Within the day", "")
+		arrive()
+		r.wantNoCard("Within the day")
+		wantEqual(r, "calls", r.permissionCalls(), 1)
+
+		r.restartAfter(time.Hour)
+		r.repo.OpenIssue("member", "After leaving", "")
+		arrive()
+		r.card("After leaving")
+		wantEqual(r, "calls", r.permissionCalls(), 2)
+	})
+}
+
+func TestWithTheAnswerKnownACardDoesNotWait(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		r.repo.OpenIssue("visitor", "First", "")
+		r.card("First")
+		r.delayPermissions(time.Second)
+		r.repo.OpenIssue("visitor", "Second", "")
+		r.advance(time.Millisecond)
+		wantEqual(r, "cards", len(r.cards("Second")), 1)
+		wantEqual(r, "calls", r.permissionCalls(), 1)
+	})
+}
+
+func TestACardWaitsTwoSecondsForASlowAnswerAndIsThenCorrected(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		r.delayPermissions(5 * time.Second)
+		start := time.Now()
+		r.repo.OpenIssue("member", "A note to self", "")
+		wantEqual(r, "the time to acknowledge the webhook", time.Since(start), 0)
+		r.advance(1900 * time.Millisecond)
+		wantEqual(r, "cards before two seconds", len(r.cards("A note to self")), 0)
+		r.advance(200 * time.Millisecond)
+		wantEqual(r, "open cards after two seconds", r.openCardCount("A note to self"), 1)
+		r.advance(5 * time.Second)
+		wantEqual(r, "open cards after the answer", r.openCardCount("A note to self"), 0)
+	})
+}
+
+func TestAQuestionAboutALoginOutlivesAnOutageAndARestart(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		r.repo.SetRole("member", fakehub.PrivateMember)
+		fix := r.failWithBadGateway(permissionPath)
+		r.repo.OpenIssue("member", "A note to self", "")
+		r.card("A note to self")
+		r.advance(time.Minute)
+		fix()
+		r.restartAfter(time.Second)
+		wantEqual(r, "waiting items", r.waitingItemCount(), 0)
+	})
+}
+
+func TestAStormOfNewOutsidersCostsATenthOfTheRateLimitAtMost(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		for i := range 600 {
+			r.repo.OpenIssue(fmt.Sprint("stranger-", i), "Spam", "")
+		}
+		r.advance(time.Hour - time.Second)
+		if calls := r.permissionCalls(); calls > 500 {
+			r.t.Errorf("%d calls in an hour, want 500 at most", calls)
+		}
+		wantEqual(r, "waiting items", r.waitingItemCount(), 600)
+	}, pollingOff)
+}
+
+func TestRefusedQuestionsAboutPeopleCostOnlyThatKnowledge(t *testing.T) {
+	t.Parallel()
+	withEachSource(t, func(r *rig, arrive func()) {
+		for _, path := range []string{permissionPath, "*/teams"} {
+			r.github.Inject(fakehub.Fault{Path: path, Reply: fakehub.Status(http.StatusForbidden, `{"message":"Forbidden"}`)})
+		}
+		r.restartAfter(time.Minute)
+		r.repo.SetRole("colleague", fakehub.Member)
+		r.repo.OpenIssue("visitor", "A bug", "")
+		r.repo.OpenPull(fakehub.PullSpec{By: "colleague", Title: "For some team"}).RequestReview("colleague", "acme/web")
+		r.repo.OpenIssue("colleague", "About a package", "@acme/ui has a new version")
+		arrive()
+		r.card("A bug")
+		r.card("For some team")
+		r.wantNoCard("About a package")
+		r.advance(time.Hour)
+		r.wantHealth(exitOK)
+		wantEqual(r, "calls", r.permissionCalls(), 1)
+	})
 }
