@@ -67,11 +67,12 @@ func (c *Client) WithWriteDeadline(deadline time.Time) *Client {
 
 // A request is one call to the API.
 type request struct {
-	method, path string
-	body         any       // nil for none
-	etag         string    // if GitHub still has this ETag, the call returns errUnchanged
-	repo         item.Repo // the repository that the call is about, if any
-	readOnly     bool      // set for a POST that changes nothing, such as a GraphQL query
+	method, path  string
+	body          any       // nil for none
+	etag          string    // if GitHub still has this ETag, the call returns errUnchanged
+	modifiedSince string    // likewise for a Last-Modified
+	repo          item.Repo // the repository that the call is about, if any
+	readOnly      bool      // set for a POST that changes nothing, such as a GraphQL query
 }
 
 func (r request) writes() bool { return r.method != http.MethodGet && !r.readOnly }

@@ -35,6 +35,7 @@ type credential struct {
 	mu                      sync.Mutex
 	health                  Health
 	restQuota, graphQLQuota quota
+	searchQuota             quota
 }
 
 // A quota is what GitHub last said about one of a credential's rate limits.
@@ -79,10 +80,14 @@ func (c *Client) Health() Health {
 
 // quotaFor returns the quota that a request counts against. The caller holds c.mu.
 func (c *credential) quotaFor(r request) *quota {
-	if r.isGraphQL() {
+	switch {
+	case r.isGraphQL():
 		return &c.graphQLQuota
+	case strings.HasPrefix(r.path, searchPath):
+		return &c.searchQuota
+	default:
+		return &c.restQuota
 	}
-	return &c.restQuota
 }
 
 // send makes one HTTP request at once, and decodes the response into out unless that is nil.
@@ -126,6 +131,9 @@ func (c *credential) build(ctx context.Context, r request) (*http.Request, error
 		}
 		if r.etag != "" {
 			req.Header.Set("If-None-Match", r.etag)
+		}
+		if r.modifiedSince != "" {
+			req.Header.Set("If-Modified-Since", r.modifiedSince)
 		}
 	})
 }

@@ -50,6 +50,14 @@ func Describe(f item.CallFailure) string {
 	return fmt.Sprintf("GitHub answered %d: %s", f.Status, f.Message)
 }
 
+// WithoutMessage returns err without GitHub's own words, which may name a repository.
+func WithoutMessage(err error) error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return &Error{Status: e.Status, Message: http.StatusText(e.Status), RetryAt: e.RetryAt}
+	}
+	return err
+}
+
 // HasStatus reports whether GitHub answered with one of the statuses, for a reason
 // other than a rate limit.
 func HasStatus(err error, statuses ...int) bool {

@@ -33,6 +33,8 @@ type Subject struct {
 	ID   ID   `json:"id"`
 	Kind Kind `json:"kind"`
 	Repo Repo `json:"repo,omitzero"` // zero for an item of pager's own
+	// Owner is set for an item from a repository that pager does not watch: see owner.go.
+	Owner Owner `json:"owner,omitzero"`
 	Facts
 	// PreviousHead is set when a read of a pull request has found a new head commit
 	// before any webhook or poll told of the push. The poller compares with it, so

@@ -7,20 +7,21 @@ type Kind string
 
 // The kinds.
 const (
-	KindIssue      Kind = "issue"
-	KindPull       Kind = "pull"
-	KindDiscussion Kind = "discussion"
-	KindWorkflow   Kind = "workflow"
-	KindDeployment Kind = "deployment"
-	KindStatus     Kind = "status" // a failed deployment, or a failed check from outside Actions
-	KindAlerts     Kind = "alerts"
-	KindAdvisory   Kind = "advisory"
-	KindDependency Kind = "dependency"
-	KindToken      Kind = "token"
-	KindQuestion   Kind = "question"
-	KindReport     Kind = "report"
-	KindTrouble    Kind = "trouble"
-	KindStorm      Kind = "storm"
+	KindIssue        Kind = "issue"
+	KindPull         Kind = "pull"
+	KindDiscussion   Kind = "discussion"
+	KindWorkflow     Kind = "workflow"
+	KindDeployment   Kind = "deployment"
+	KindStatus       Kind = "status" // a failed deployment, or a failed check from outside Actions
+	KindAlerts       Kind = "alerts"
+	KindAdvisory     Kind = "advisory"
+	KindDependency   Kind = "dependency"
+	KindNotification Kind = "notification"
+	KindToken        Kind = "token"
+	KindQuestion     Kind = "question"
+	KindReport       Kind = "report"
+	KindTrouble      Kind = "trouble"
+	KindStorm        Kind = "storm"
 )
 
 // A kindRow declares what a kind is. The zero row is the safest: such a kind is
@@ -48,6 +49,7 @@ var kinds = []kindRow{
 	{kind: KindAlerts, foldable: true},
 	{kind: KindAdvisory, foldable: true},
 	{kind: KindDependency, public: true, foldable: true, readFrom: PartPulls},
+	{kind: KindNotification, public: true, foldable: true},
 	{kind: KindToken, public: true, own: true},
 	{kind: KindQuestion, public: true, own: true},
 	{kind: KindReport, public: true, foldable: true, own: true},
@@ -86,32 +88,34 @@ func (k Kind) IsOwn() bool { return k.row().own }
 
 // Facts are what is known of an item's subject. Exactly one field is set.
 type Facts struct {
-	Thread     *Thread     `json:"thread,omitempty"`   // issue, pull request or discussion
-	Workflow   *Workflow   `json:"workflow,omitempty"` // workflow or status
-	Deployment *Deployment `json:"deployment,omitempty"`
-	Alerts     *Alerts     `json:"alerts,omitempty"`
-	Advisory   *Advisory   `json:"advisory,omitempty"`
-	Dependency *Dependency `json:"dependency,omitempty"`
-	Token      *Token      `json:"token,omitempty"`
-	Question   *Question   `json:"question,omitempty"`
-	Report     *Report     `json:"report,omitempty"`
-	Trouble    *Trouble    `json:"trouble,omitempty"`
-	Storm      *Storm      `json:"storm,omitempty"`
+	Thread       *Thread       `json:"thread,omitempty"`   // issue, pull request or discussion
+	Workflow     *Workflow     `json:"workflow,omitempty"` // workflow or status
+	Deployment   *Deployment   `json:"deployment,omitempty"`
+	Alerts       *Alerts       `json:"alerts,omitempty"`
+	Advisory     *Advisory     `json:"advisory,omitempty"`
+	Dependency   *Dependency   `json:"dependency,omitempty"`
+	Notification *Notification `json:"notification,omitempty"`
+	Token        *Token        `json:"token,omitempty"`
+	Question     *Question     `json:"question,omitempty"`
+	Report       *Report       `json:"report,omitempty"`
+	Trouble      *Trouble      `json:"trouble,omitempty"`
+	Storm        *Storm        `json:"storm,omitempty"`
 }
 
 func (f Facts) merge(g Facts) Facts {
 	return Facts{
-		Thread:     mergeOptional(f.Thread, g.Thread, Thread.merge),
-		Workflow:   mergeOptional(f.Workflow, g.Workflow, Workflow.merge),
-		Deployment: mergeOptional(f.Deployment, g.Deployment, Deployment.merge),
-		Alerts:     mergeOptional(f.Alerts, g.Alerts, Alerts.merge),
-		Advisory:   mergeOptional(f.Advisory, g.Advisory, Advisory.merge),
-		Dependency: mergeOptional(f.Dependency, g.Dependency, Dependency.merge),
-		Token:      mergeOptional(f.Token, g.Token, Token.merge),
-		Question:   mergeOptional(f.Question, g.Question, Question.merge),
-		Report:     mergeOptional(f.Report, g.Report, Report.merge),
-		Trouble:    mergeOptional(f.Trouble, g.Trouble, Trouble.merge),
-		Storm:      mergeOptional(f.Storm, g.Storm, Storm.merge),
+		Thread:       mergeOptional(f.Thread, g.Thread, Thread.merge),
+		Workflow:     mergeOptional(f.Workflow, g.Workflow, Workflow.merge),
+		Deployment:   mergeOptional(f.Deployment, g.Deployment, Deployment.merge),
+		Alerts:       mergeOptional(f.Alerts, g.Alerts, Alerts.merge),
+		Advisory:     mergeOptional(f.Advisory, g.Advisory, Advisory.merge),
+		Dependency:   mergeOptional(f.Dependency, g.Dependency, Dependency.merge),
+		Notification: mergeOptional(f.Notification, g.Notification, Notification.merge),
+		Token:        mergeOptional(f.Token, g.Token, Token.merge),
+		Question:     mergeOptional(f.Question, g.Question, Question.merge),
+		Report:       mergeOptional(f.Report, g.Report, Report.merge),
+		Trouble:      mergeOptional(f.Trouble, g.Trouble, Trouble.merge),
+		Storm:        mergeOptional(f.Storm, g.Storm, Storm.merge),
 	}
 }
 
@@ -130,6 +134,8 @@ func (f Facts) kindFacts() kindFacts {
 		return f.Advisory
 	case f.Dependency != nil:
 		return f.Dependency
+	case f.Notification != nil:
+		return f.Notification
 	case f.Token != nil:
 		return f.Token
 	case f.Question != nil:
@@ -177,4 +183,4 @@ type githubFacts interface {
 
 // The facts of each kind from GitHub are listed here, so that the compiler names a method
 // that one lacks. Without all of them, its items would silently match no rule.
-var _ = []githubFacts{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}}
+var _ = []githubFacts{Thread{}, Workflow{}, Deployment{}, Alerts{}, Advisory{}, Dependency{}, Notification{}}

@@ -42,6 +42,8 @@ type Routing struct {
 	Explicit bool  `json:"explicit,omitempty"`
 	Chat     int64 `json:"chat,omitempty"` // zero is the main chat
 	Topic    int64 `json:"topic,omitempty"`
+	// Shared is set for an item that has an owner, and may go to a shared chat all the same.
+	Shared bool `json:"shared,omitempty"`
 	// These two say why the level is [LevelDrop] when no rule has dropped the item.
 	Unwatched  bool `json:"unwatched,omitempty"`  // the settings do not name its repository
 	Unreadable bool `json:"unreadable,omitempty"` // pager cannot read its repository
@@ -95,6 +97,9 @@ func (p Policy) Route(it Item, repoNames []string) Routing {
 	facts, fromGitHub := it.kindFacts().(githubFacts)
 	if !fromGitHub || it.Kind.IsOwn() {
 		return it.Routing
+	}
+	if it.IsOwned() {
+		return p.routeOwned(it, p.routeByRules(it.Kind, []string{it.Repo.Name}, facts.traits()))
 	}
 	if !Matches(p.Repos, repoNames...) {
 		return Routing{Level: LevelDrop, Unwatched: true}

@@ -11,7 +11,8 @@ func (it Item) Confidential() bool {
 	if it.Dependency != nil {
 		return slices.ContainsFunc(it.Dependency.All(), UpdatePull.private)
 	}
-	return it.Repo.Private || it.Kind.IsSecret()
+	secretNotification := it.Notification != nil && it.Notification.Secret
+	return it.Repo.Private || it.Kind.IsSecret() || secretNotification
 }
 
 // DependsOnAudience reports whether the item's card may differ between a public chat

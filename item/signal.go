@@ -11,6 +11,8 @@ import (
 type Signal struct {
 	Kind Kind
 	Repo Repo
+	// Owner is set if it was read with one person's token, for an item of their own.
+	Owner Owner
 	Facts
 	// Event is what someone did in a thread. [Item.Apply] turns it into facts, which
 	// depend on whether that person is a maintainer.
@@ -26,7 +28,7 @@ type Signal struct {
 
 // ID returns the id of the item that the signal is about. It means nothing for a
 // signal with a LookupKey.
-func (s Signal) ID() ID { return newID(s.Kind, s.kindFacts().key(s.Repo)) }
+func (s Signal) ID() ID { return newID(s.Kind, s.kindFacts().key(s.Repo)+s.Owner.keySuffix()) }
 
 // Apply returns the item with the signal's facts merged in. Apply the first signal
 // about a subject to the zero Item.
@@ -34,6 +36,10 @@ func (it Item) Apply(s Signal, team Team) Item {
 	if it.ID == "" {
 		it.ID = s.ID()
 		it.Kind = s.Kind
+	}
+	if s.Owner.Telegram != 0 {
+		it.Owner = s.Owner
+		team = s.Owner.team(team)
 	}
 	it.Repo = it.Repo.Merge(s.Repo)
 	before := it.Thread
@@ -87,7 +93,7 @@ func (it Item) WantsDetails(now time.Time) bool {
 // vanished from GitHub. Of a dependency update it ends only the pull requests in repo.
 // Any later change on GitHub counts as newer than this signal.
 func (it Item) GoneSignal(repo Repo, how Verb, now time.Time) Signal {
-	s := Signal{Kind: it.Kind, Repo: repo, Facts: it.Facts, FromAPI: true}
+	s := Signal{Kind: it.Kind, Repo: repo, Owner: it.Owner, Facts: it.Facts, FromAPI: true}
 	if facts, fromGitHub := it.kindFacts().(githubFacts); fromGitHub {
 		s.Facts = facts.gone(repo, how, now)
 	}
@@ -96,11 +102,11 @@ func (it Item) GoneSignal(repo Repo, how Verb, now time.Time) Signal {
 
 // LookupKey returns the key by which the item is found when a message does not name it.
 // It stands for a pull request's head commit, the run of a workflow or deployment, or a
-// dependency update's group. It is "" if there is none.
+// dependency update's group. It is "" if there is none, as for any item that has an owner.
 //
 // Lookup keys are stored in an index, so their spelling must never change.
 func (s Subject) LookupKey() string {
-	if facts, fromGitHub := s.kindFacts().(githubFacts); fromGitHub {
+	if facts, fromGitHub := s.kindFacts().(githubFacts); fromGitHub && !s.IsOwned() {
 		return facts.lookupKey(s.Repo)
 	}
 	return ""

@@ -14,7 +14,7 @@ type AuditEntry struct {
 	Button item.Button `json:"button"`
 	Choice string      `json:"choice,omitempty"`
 	Item   item.ID     `json:"item"`
-	Target string      `json:"target"` // the item's page on GitHub
+	Target string      `json:"target"` // the item's page on GitHub, unless the item is personal
 	item.Ending
 	Refused []item.RefusedPull `json:"refused,omitempty"`
 }
@@ -34,6 +34,10 @@ func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, ending it
 		Target:  it.URL(),
 		Ending:  ending,
 		Refused: it.RefusedPulls(press),
+	}
+	if it.IsPersonal() {
+		e.Target = ""
+		e.Ending = it.EndingForAll(ending)
 	}
 	return audit.Put(tx, store.TimeKey(e.At)+string(e.Item)+string(e.Button), e)
 }

@@ -27,6 +27,8 @@ type Fold struct {
 	Silent       bool `json:"silent,omitempty"`
 	Muted        bool `json:"muted,omitempty"` // its repository was muted when it was folded
 	Confidential bool `json:"confidential,omitempty"`
+	// Personal is set if only the person whose private chat is Chat may see it.
+	Personal bool `json:"personal,omitempty"`
 }
 
 func (f Fold) makesNoSound() bool { return f.Silent || f.Muted }
@@ -62,6 +64,7 @@ func (rec *Record) foldAt(muted bool, now time.Time) Fold {
 		Silent:       rec.Need(now).Silent,
 		Muted:        muted,
 		Confidential: !public,
+		Personal:     rec.IsPersonal() && rec.Routing.Chat != 0,
 	}
 	if rec.Thread != nil {
 		f.Addressees = strings.Join(rec.Thread.Addressees(), " ")
@@ -171,6 +174,9 @@ func (r *Records) addToSummary(tx *store.Tx, f Fold, count int) error {
 	}
 	if summary.ID == "" {
 		summary.Item = empty
+	}
+	if f.Personal { // the summary names the item's repository
+		summary.Owner = item.Owner{Telegram: f.Chat}
 	}
 	// Ignore covers only the items that were there. New ones bring the summary back, as a new card.
 	ignored := summary.Triage.Snooze != nil && summary.Triage.Snooze.Button == item.Ignore

@@ -126,8 +126,9 @@ func (rec *Record) isOver(need item.Need, status item.Status) bool {
 	case item.StatusOpen, item.StatusLater:
 		return false
 	case item.StatusDone, item.StatusIgnored:
-		// The snooze is kept until GitHub settles the item. That never happens to pager's own.
-		return rec.Repo.ID == 0
+		// The snooze is kept until GitHub settles the item. That never happens to pager's own,
+		// nor to a notification.
+		return rec.Repo.ID == 0 || rec.Notification != nil
 	default:
 		// A rule that names a thread would page for its opening again, if the answer were forgotten.
 		namedByRule := rec.Thread != nil && rec.Routing.Explicit && !need.Ended

@@ -18,6 +18,8 @@ type Repo struct {
 	// Left is set once its items have been settled because the settings no longer name it.
 	Left       bool      `json:"left,omitempty"`
 	MutedUntil time.Time `json:"muted_until,omitzero"`
+	// NoRole is set if the token's owner had no role in it when its name was last looked up.
+	NoRole bool `json:"no_role,omitempty"`
 	// Delivered is when a webhook about it last arrived, to the hour. It is zero
 	// if its hook has since been found broken.
 	Delivered time.Time `json:"delivered,omitzero"`
@@ -27,8 +29,17 @@ type Repo struct {
 	HooksRefusal item.CallFailure `json:"hooks_refusal,omitzero"`
 }
 
-// Watched reports whether the settings want to hear of the repository.
-func (r Repo) Watched(policy item.Policy) bool { return item.Matches(policy.Repos, r.Names...) }
+// Watched reports whether pager is to hear of all that happens in the repository.
+func (r Repo) Watched(policy item.Policy) bool {
+	return item.Matches(policy.Repos, r.Names...) && !r.IsForeign(policy)
+}
+
+// IsForeign reports whether the settings name the repository though it is other people's.
+// One that sends webhooks is not, since only its admin can have added the hook.
+func (r Repo) IsForeign(policy item.Policy) bool {
+	isItsName := func(entry string) bool { return slices.Contains(r.Names, strings.ToLower(entry)) }
+	return r.NoRole && r.Delivered.IsZero() && slices.ContainsFunc(policy.Repos, isItsName)
+}
 
 var (
 	repos     = store.NewTable[Repo]("repos")

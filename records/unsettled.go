@@ -52,8 +52,12 @@ func (r *Records) UpdateUnsettled(tx *store.Tx, rec Record) error {
 	return nil
 }
 
-// unsettledKeys returns the item's key in each repository that it is in.
+// unsettledKeys returns the item's key in each repository that it is in. One that has an
+// owner is listed nowhere.
 func (rec *Record) unsettledKeys() (keys []string) {
+	if rec.IsOwned() {
+		return nil
+	}
 	for _, repo := range rec.Repos() {
 		keys = append(keys, store.IntKey(repo.ID)+string(rec.ID))
 	}

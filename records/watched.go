@@ -31,3 +31,9 @@ func (r *Records) ExistingWatchedRepos(policy item.Policy) ([]Repo, error) {
 	}
 	return slices.DeleteFunc(watched, func(repo Repo) bool { return deleted[repo.ID] }), nil
 }
+
+// ForeignRepos returns the repositories for which [Repo.IsForeign] is true.
+func (r *Records) ForeignRepos(policy item.Policy) ([]Repo, error) {
+	all, err := r.Repos(All)
+	return slices.DeleteFunc(all, func(repo Repo) bool { return !repo.IsForeign(policy) }), err
+}

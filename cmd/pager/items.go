@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -20,6 +21,10 @@ func (c itemsCmd) Run(in invocation) error {
 	if err != nil {
 		return err
 	}
+	hidden, err := callAPI[int](in, http.MethodGet, "/api/items/hidden")
+	if err != nil {
+		return err
+	}
 	return printResult(in, c.jsonFlag, items, func() {
 		heading := []string{"ID", "KIND", "STATUS", "TURN", "SINCE", "WHERE", "TITLE"}
 		printTable(in.stdout, items, "Nothing is open.", heading, func(it web.Item) []string {
@@ -27,6 +32,9 @@ func (c itemsCmd) Run(in invocation) error {
 			where := it.Repo + it.Ref
 			return []string{string(it.ID), string(it.Kind), itemStatus(it), itemTurns(it), localTime(it.Since), where, title}
 		})
+		if hidden > 0 {
+			fmt.Fprintln(in.stdout, "People's own items, shown only in their private chats:", hidden)
+		}
 	})
 }
 

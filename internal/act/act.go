@@ -59,6 +59,7 @@ type Config struct {
 	Reconciler *show.Reconciler
 	Outcomes   *outcome.Reporter
 	Control    Control
+	Follower   Follower
 	Policy     func() item.Policy
 	// Credential returns the GitHub client that a person acts with, and whether it has
 	// their own token rather than the shared one.

@@ -52,6 +52,9 @@ func (h pressHandler) applyAuditedEffect(result item.PressResult) error {
 		if result.Button == item.Done && isAboutLostAccess {
 			return h.actor.Intake.DismissLosses(h.tx, it.Trouble.Access.Repos)
 		}
+		if result.Button == item.Done && it.Notification != nil {
+			return h.actor.Follower.MarkDone(h.tx, it.ID)
+		}
 		return nil
 	case item.EffectUnsnooze, item.EffectAcknowledge:
 		return nil

@@ -100,6 +100,8 @@ func (h messageHandler) handleCommand(command, argument string) error {
 		return h.handleCommentCommand()
 	case "mute", "unmute":
 		return h.handleMuteCommand(command, argument)
+	case "follow", "unfollow":
+		return h.handleFollowCommand(command == "follow")
 	case "why":
 		return h.handleWhyCommand(argument)
 	case "inbox":
@@ -162,6 +164,9 @@ func (h messageHandler) sendToControlRepo() error {
 	if err != nil {
 		return err
 	}
+	if about.IsOwned() { // others can read the control repository
+		about = records.Record{}
+	}
 	return h.actor.Control.StartText(h.tx, h.message, about.Item)
 }
 
@@ -218,12 +223,17 @@ func (h messageHandler) addressedOrTopicItem() (records.Record, error) {
 	return h.record(id)
 }
 
-// record returns an item's record. Its ID is empty if the item is missing or damaged.
+// record returns an item's record. Its ID is empty if the item is missing, damaged or
+// another person's own.
 func (h messageHandler) record(id item.ID) (records.Record, error) {
 	if id == "" {
 		return records.Record{}, nil
 	}
-	return h.actor.Records.Get(h.tx, id)
+	rec, err := h.actor.Records.Get(h.tx, id)
+	if !rec.MayPress(h.message.From.ID) {
+		return records.Record{}, err
+	}
+	return rec, err
 }
 
 // replyWith has a fixed text sent in reply to the message.
@@ -240,6 +250,9 @@ func (h messageHandler) startReply(r reply) error {
 	r.Chat = h.message.Chat
 	r.Route = h.route
 	r.Topic = h.message.Topic
+	if h.message.Private {
+		r.Owner = item.Owner{Telegram: h.message.From.ID}
+	}
 	r.ReplyTo = h.message.ID
 	return h.actor.startReply(h.tx, r)
 }

@@ -23,7 +23,10 @@ func (h messageHandler) handleMuteCommand(command, argument string) error {
 	if err != nil {
 		return err
 	}
-	repoID := rec.Repo.ID
+	var repoID int64
+	if !rec.IsOwned() { // only a repository that pager watches can be muted
+		repoID = rec.Repo.ID
+	}
 	delay := defaultMute
 	for word := range strings.FieldsSeq(argument) {
 		if match := repoName.FindStringSubmatch(word); match != nil {

@@ -108,6 +108,9 @@ func (h pressHandler) handle() (card.Answer, error) {
 	if rec.Damaged {
 		return card.Damaged, nil
 	}
+	if !rec.MayPress(h.press.From.ID) {
+		return card.NotAllowed, nil
+	}
 	if h.data.Button == card.InboxOpen {
 		return h.openFromInbox(rec)
 	}

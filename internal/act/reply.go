@@ -7,6 +7,7 @@ import (
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/internal/show"
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/telegram"
@@ -23,6 +24,9 @@ type reply struct {
 	Topic   int64 `json:"topic,omitempty"`
 	ReplyTo int64 `json:"reply_to,omitempty"`
 	Edit    int64 `json:"edit,omitempty"` // a message to edit, in place of sending a new one
+
+	// Owner is whose private chat it is. It keeps what they asked from the dashboard.
+	Owner item.Owner `json:"owner,omitzero"`
 
 	Text     telegram.HTML `json:"text,omitempty"`
 	Command  string        `json:"command,omitempty"`

@@ -60,6 +60,6 @@ func (r actionRun) updateAction(change func(*item.Action)) error {
 // applySignals stores what GitHub has answered, so the card need not wait for a webhook.
 func (r actionRun) applySignals(signals ...item.Signal) error {
 	return r.actor.Records.Update(func(tx *store.Tx) error {
-		return r.actor.Intake.Apply(tx, item.SourcePress, signals...)
+		return r.actor.Intake.ApplyAbout(tx, item.SourcePress, r.item, signals...)
 	})
 }

@@ -34,7 +34,10 @@ func (r actionRun) connect(ctx context.Context, repo item.Repo) (repoClient, err
 	if err != nil {
 		return repoClient{}, err
 	}
-	client, _ := r.actor.Credential(r.action.By.ID)
+	client, own := r.actor.Credential(r.action.By.ID)
+	if r.item.IsOwned() && !own { // such an item is touched with no other token than its owner's
+		return repoClient{}, refuse(item.ReasonTokenRemoved)
+	}
 	repo, err = client.CurrentRepo(ctx, repo)
 	if err != nil {
 		return repoClient{}, err

@@ -37,7 +37,7 @@ func (h messageHandler) handleWhyCommand(argument string) error {
 func (a *Actor) composeWhy(r reply, audience show.Audience) (card.Card, error) {
 	policy := a.Policy()
 	stories, err := records.Read(a.Records, func(tx *store.Tx) ([]why.Story, error) {
-		return why.Explain(a.Records, tx, policy, r.Argument)
+		return why.Explain(a.Records, tx, policy, r.Argument, audience.Admits)
 	})
 	if errors.Is(err, why.ErrAddress) {
 		return card.Card{Text: card.Reply(err.Error())}, nil

@@ -45,6 +45,7 @@ func (p *Pager) wireGitHub() error {
 		Engine:             p.Engine,
 		GitHub:             p.settings.shared,
 		Policy:             p.Policy,
+		OwnToken:           p.settings.ownToken,
 		Log:                p.log,
 		BeforeWatching:     p.teams.Await,
 		Period:             cfg.Poll.Every,

@@ -131,7 +131,8 @@ func (p *Pager) addRepoFacts(facts *health.Facts) error {
 	if err != nil {
 		return err
 	}
-	watching := polls.Polling || webhooks.Arriving
+	following := polls.Foreign && p.Config.GitHub.Follows()
+	watching := polls.Polling || webhooks.Arriving || following
 	facts.Notes = slices.Concat(facts.Notes, webhooks.Notes, polls.Notes)
 	facts.GitHub = health.GitHubFacts{
 		WatchingNothing: !watching && !polls.Searching,

@@ -18,6 +18,7 @@ import (
 	"github.com/pager/pager/internal/act"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/control"
+	"github.com/pager/pager/internal/follow"
 	"github.com/pager/pager/internal/intake"
 	"github.com/pager/pager/internal/members"
 	"github.com/pager/pager/internal/outcome"
@@ -46,6 +47,7 @@ type Pager struct {
 	poller      *poll.Poller
 	permissions *members.Permissions
 	teams       *members.Teams
+	follower    *follow.Follower
 	webhooks    *webhook.Receiver
 	reconciler  *show.Reconciler
 	actor       *act.Actor
@@ -125,6 +127,9 @@ func (p *Pager) wireParts() error {
 	if err := p.wireGitHub(); err != nil {
 		return err
 	}
+	if err := p.wireFollower(); err != nil {
+		return err
+	}
 	if err := p.intake.FollowRepoSettings(); err != nil {
 		return err
 	}
@@ -160,6 +165,7 @@ func (p *Pager) wireParts() error {
 		SharedMerge: cfg.GitHub.SharedMerge,
 		Outcomes:    outcomes,
 		Control:     p.control,
+		Follower:    p.follower,
 		Status:      p.status,
 		Log:         p.log,
 	})
@@ -191,6 +197,7 @@ func (p *Pager) Run(ctx context.Context) error {
 	parts.Go(func() { p.permissions.Run(ctx) })
 	parts.Go(func() { p.teams.Run(ctx) })
 	parts.Go(func() { p.pollGitHub(ctx) })
+	parts.Go(func() { p.follower.Run(ctx) })
 	parts.Go(func() {
 		p.receiveUpdates(ctx)
 		p.actor.Wait() // for its last answers to presses

@@ -26,6 +26,9 @@ func (p *Pager) Reload(cfg *config.Config, err error) {
 }
 
 func (p *Pager) followChatSettings() {
+	if err := p.follower.ApplySettings(); err != nil {
+		p.log.Error("The items of people who are no longer followed could not be deleted", "error", err)
+	}
 	if err := p.intake.FollowChatSettings(); err != nil {
 		p.log.Error("The items could not be moved to the chats that the settings now name", "error", err)
 	}

@@ -15,6 +15,8 @@ func Commands() []telegram.Command {
 		{Name: "why", Description: "URL: why something did or did not page"},
 		{Name: "mute", Description: "owner/name 2h: no sound from a repository, urgent cards aside"},
 		{Name: "unmute", Description: "owner/name: sound again"},
+		{Name: "follow", Description: "In a private chat: page me for other people's repositories too"},
+		{Name: "unfollow", Description: "In a private chat: stop that"},
 		{Name: "status", Description: "Whether pager itself is well"},
 		{Name: "help", Description: "What the buttons and commands do"},
 	}

@@ -74,6 +74,11 @@ func wordingOf(kind item.Kind) kindWording {
 			title: dependencyTitle, content: dependencyContent, mark: dependencyMark,
 			one: "dependency update", many: "dependency updates",
 		}
+	case item.KindNotification:
+		return kindWording{
+			title: notificationTitle, content: notificationContent,
+			one: "notification", many: "notifications",
+		}
 	case item.KindToken:
 		return kindWording{title: tokenTitle, content: tokenContent}
 	case item.KindQuestion:

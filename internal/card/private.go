@@ -12,7 +12,7 @@ import (
 
 // Started answers /start in a private chat that is not the main chat.
 const Started telegram.HTML = "👋 When it is your turn, pager now tells you here, and the card in the group makes no sound. " +
-	"/inbox lists what is waiting for you, and /help has the rest."
+	"/inbox lists what is waiting for you, /follow adds other people's repositories, and /help has the rest."
 
 // turnsInNotice is how many of a person's turns in one item a private notice shows.
 const turnsInNotice = 3

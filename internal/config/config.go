@@ -87,7 +87,11 @@ type GitHub struct {
 	Repos         []string // "owner/name" or "owner/*", in the case typed
 	Poll          Poll
 	Bots          []string // patterns of further logins that are bots
+	Follow        bool
 }
+
+// Follows reports whether pager follows people into other repositories. That is done by polling.
+func (g GitHub) Follows() bool { return g.Follow && g.Poll.Every > 0 }
 
 // Poll says how often a repository is polled. Both fields are zero if polling
 // is off. They differ only for poll = "auto".

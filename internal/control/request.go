@@ -178,7 +178,7 @@ func (h requestHandler) namedItem() (records.Record, error) {
 	if err != nil {
 		return records.Record{}, err
 	}
-	if rec.ID == "" {
+	if rec.ID == "" || rec.IsOwned() {
 		return records.Record{}, httperr.New(http.StatusNotFound, "item names nothing that pager has")
 	}
 	return rec, nil

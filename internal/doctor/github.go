@@ -87,6 +87,7 @@ func (c *checker) checkCredential(ctx context.Context, name string, client *gith
 	default:
 		c.findings.add(Problem, name+" expires on "+expires.Format(time.DateOnly), renew)
 	}
+	c.checkFollowing(ctx, name, client, login)
 	return true
 }
 

@@ -36,10 +36,11 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/webhook": "item records records/store internal/intake internal/retry github flow schedule",
 		"internal/poll":    "item records records/store internal/intake internal/retry github flow schedule",
 		"internal/members": "item records records/store internal/intake github",
+		"internal/follow":  "item records records/store internal/intake internal/retry github flow",
 		"internal/outcome": "item records records/store internal/card internal/show internal/retry flow telegram",
 		"internal/retry":   "flow github telegram",
 		"internal/app": acting + " schedule health records/store/postgres internal/act internal/config internal/poll " +
-			"internal/webhook internal/control internal/doctor internal/members internal/migrate internal/web",
+			"internal/webhook internal/control internal/doctor internal/follow internal/members internal/migrate internal/web",
 		"internal/demo": "item health records/store internal/app internal/config internal/sandbox internal/sandbox/fakegram " +
 			"internal/sandbox/fakehub internal/sandbox/playground",
 		"cmd/pager": "item health flow telegram records/store internal/app internal/config internal/control internal/demo " +

@@ -9,6 +9,7 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/internal/why"
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
@@ -17,7 +18,7 @@ func (r *rig) stories(about string) []why.Story {
 	r.t.Helper()
 	r.waitIdle()
 	stories, err := records.Read(r.Pager.Records, func(tx *store.Tx) ([]why.Story, error) {
-		return why.Explain(r.Pager.Records, tx, r.Pager.Policy(), about)
+		return why.Explain(r.Pager.Records, tx, r.Pager.Policy(), about, func(item.Item) bool { return true })
 	})
 	r.must(err)
 	return stories

@@ -33,7 +33,13 @@ func (b batch) isBacklog() bool { return b.mayFold != nil }
 func (b batch) applyAll(signals []item.Signal) error {
 	var repo records.Repo
 	for i, s := range signals {
-		if i == 0 || s.Repo != signals[i-1].Repo { // most batches are about one repository
+		if s.Owner.Telegram != 0 {
+			if err := b.applyOwned(s); err != nil {
+				return err
+			}
+			continue
+		}
+		if i == 0 || s.Repo != signals[i-1].Repo || s.Owner != signals[i-1].Owner { // most batches are about one repository
 			var err error
 			repo, err = b.mergeRepo(s.Repo)
 			if err != nil {

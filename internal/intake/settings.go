@@ -47,6 +47,9 @@ func (in *Intake) rerouteRepo(tx *store.Tx, policy item.Policy, repo records.Rep
 	for _, rec := range waiting {
 		if !spansRepos(rec) {
 			rec.Routing = policy.Route(rec.Item, repo.Names)
+			if repo.IsForeign(policy) {
+				rec.Routing = item.Routing{Level: item.LevelDrop, Unwatched: true}
+			}
 		} else if !watched {
 			rec.Item = rec.Apply(rec.GoneSignal(repo.Repo, item.Deleted, time.Now()), nil)
 		}

@@ -22,6 +22,7 @@ import (
 // step, are stored data.
 type notice struct {
 	Item    item.ID      `json:"item"`
+	Owner   item.Owner   `json:"owner,omitzero"` // the item's, which keeps the run from the dashboard
 	Outcome item.Outcome `json:"outcome"`
 }
 
@@ -46,7 +47,7 @@ func (r *Reporter) NotifyIfDelayed(tx *store.Tx, it item.Item, ending item.Endin
 	if !current.WasDelayed(time.Now()) {
 		return false, nil
 	}
-	n := notice{Item: it.ID, Outcome: item.Outcome{Action: confirmed, Ending: ending}}
+	n := notice{Item: it.ID, Owner: it.Owner, Outcome: item.Outcome{Action: confirmed, Ending: ending}}
 	if _, err := r.noticeFlow.StartIn(tx, n); err != nil {
 		return false, err
 	}
@@ -93,6 +94,10 @@ func (r *Reporter) sendNotice(ctx context.Context, n notice) error {
 	})
 	if err != nil {
 		return err
+	}
+
+	if n.Owner.Telegram != 0 && rec.ID == "" {
+		return nil // it was deleted with its owner, and the main chat must not hear of it
 	}
 
 	// An unknown outcome may have been corrected while the notice waited.

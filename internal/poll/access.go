@@ -73,13 +73,17 @@ func (p *Poller) reposToCheck() ([]item.Repo, error) {
 	if err != nil {
 		return nil, err
 	}
+	foreign, err := p.cfg.Records.ForeignRepos(policy)
+	if err != nil {
+		return nil, err
+	}
 	var repos []item.Repo
 	for _, repo := range watched {
 		repos = append(repos, repo.Repo)
 	}
 	for _, name := range policy.Repos {
 		hasName := func(repo records.Repo) bool { return item.Matches([]string{name}, repo.Names...) }
-		if !isPattern(name) && !slices.ContainsFunc(watched, hasName) {
+		if !isPattern(name) && !slices.ContainsFunc(watched, hasName) && !slices.ContainsFunc(foreign, hasName) {
 			repos = append(repos, item.Repo{Name: name})
 		}
 	}

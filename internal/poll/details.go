@@ -50,13 +50,28 @@ func (p *Poller) readDetails(ctx context.Context, id item.ID) error {
 	if err != nil {
 		return err
 	}
-	signals, readErr := p.cfg.GitHub.Details(ctx, rec.Item)
+	signals, readErr := p.readWithItsToken(ctx, rec.Item)
 	if github.Denied(readErr) {
 		p.cfg.Log.Warn("GitHub would not tell more about an item", "item", id, "error", readErr)
 		readErr = nil
 	}
-	saveErr := p.cfg.Records.Update(func(tx *store.Tx) error { return p.cfg.Intake.Apply(tx, item.SourceDetails, signals...) })
+	saveErr := p.cfg.Records.Update(func(tx *store.Tx) error {
+		return p.cfg.Intake.ApplyAbout(tx, item.SourceDetails, rec.Item, signals...)
+	})
 	return errors.Join(readErr, saveErr)
+}
+
+// readWithItsToken reads an item that has an owner with their token, and with no other.
+func (p *Poller) readWithItsToken(ctx context.Context, it item.Item) ([]item.Signal, error) {
+	if !it.IsOwned() {
+		return p.cfg.GitHub.Details(ctx, it)
+	}
+	client := p.cfg.OwnToken(it.Owner.Telegram)
+	if client == nil {
+		return nil, nil
+	}
+	signals, err := client.Details(ctx, it)
+	return signals, github.WithoutMessage(err)
 }
 
 // WithFreshItems wraps a step whose ids are items, so that it reads each item from GitHub

@@ -93,12 +93,26 @@ func (p *Poller) Search(ctx context.Context, id string) error {
 }
 
 // lookUpName ties a name to its repository's id, even if the repository has been renamed.
+// It also learns whether the repository is other people's: see [records.Repo.IsForeign].
 func (p *Poller) lookUpName(ctx context.Context, name string) error {
-	repo, err := p.cfg.GitHub.Repo(ctx, name)
+	seen, role, err := p.cfg.GitHub.RepoWithRole(ctx, item.Repo{Name: name})
 	if err != nil {
 		return err
 	}
-	return p.saveRepos([]item.Repo{repo}, name)
+	noRole := role == github.RoleNone
+	var mayHaveChanged bool // from watched to unwatched, or back
+	err = p.cfg.Records.Update(func(tx *store.Tx) error {
+		repo, err := p.cfg.Records.MergeRepo(tx, seen, name)
+		mayHaveChanged = repo.Left || noRole
+		if err != nil || repo.NoRole == noRole {
+			return err
+		}
+		return p.cfg.Records.ChangeRepo(tx, seen.ID, func(repo *records.Repo) { repo.NoRole = noRole })
+	})
+	if err != nil || !mayHaveChanged {
+		return err
+	}
+	return p.cfg.Intake.FollowRepoSettings()
 }
 
 // listRepos finds the repositories that the settings do not name one by one. If the
@@ -123,13 +137,13 @@ func (p *Poller) listRepos(ctx context.Context) error {
 	return nil
 }
 
-// saveRepos stores repositories that the settings want, with other names that lead to
-// them. If the settings had stopped covering one, its items come back.
-func (p *Poller) saveRepos(repos []item.Repo, aliases ...string) error {
+// saveRepos stores repositories that the settings want. If the settings had stopped covering
+// one, its items come back.
+func (p *Poller) saveRepos(repos []item.Repo) error {
 	var anyReturned bool
 	err := p.cfg.Records.Update(func(tx *store.Tx) error {
 		for _, seen := range repos {
-			repo, err := p.cfg.Records.MergeRepo(tx, seen, aliases...)
+			repo, err := p.cfg.Records.MergeRepo(tx, seen)
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 type Health struct {
 	Polling   bool     // some repository is being polled
 	Searching bool     // the first search for repositories to poll has not ended
+	Foreign   bool     // the settings name a repository that is other people's
 	Notes     []string // what the credential cannot see, and what is not being polled
 	// Unreadable leaves out the repositories that are known to be deleted.
 	Unreadable []records.Unreadable
@@ -25,7 +26,12 @@ func (p *Poller) Health() (Health, error) {
 	if err != nil {
 		return Health{}, err
 	}
+	foreign, err := p.cfg.Records.ForeignRepos(p.cfg.Policy())
+	if err != nil {
+		return Health{}, err
+	}
 	return Health{
+		Foreign:    len(foreign) > 0,
 		Polling:    p.pollingIsOn() && len(watched) > 0,
 		Searching:  p.pollingIsOn() && p.searches.isEmpty(),
 		Notes:      slices.Concat(p.searches.notes(), p.failures.notes()),

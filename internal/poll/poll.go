@@ -33,6 +33,8 @@ type Config struct {
 	GitHub  *github.Client
 	Policy  func() item.Policy
 	Log     *slog.Logger
+	// OwnToken returns the client with a person's own token, or nil. It reads the items that they own.
+	OwnToken func(telegramID int64) *github.Client
 	// BeforeWatching, if set, is called before new repositories get their first poll.
 	BeforeWatching func(context.Context)
 

@@ -71,7 +71,7 @@ func (w *watcher) pollDueFeeds(ctx context.Context, now time.Time) (err error) {
 	}
 	for _, feed := range github.Feeds() {
 		repo, err := w.store.load()
-		if err != nil {
+		if err != nil || repo.IsForeign(w.poller.cfg.Policy()) {
 			return err
 		}
 		if w.isDue(feed, repo, now) {

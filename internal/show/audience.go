@@ -10,6 +10,7 @@ import (
 // An Audience is whoever can read a chat. It is the one privacy gate: every card,
 // topic name, notice and reply is made from what it lets through.
 type Audience struct {
+	chat   int64
 	public bool
 	// routes is set for a reply in a person's private chat. It has the chats that the
 	// person is in, as an item's routing names them.
@@ -26,9 +27,12 @@ func (a Audience) MayHearOf(route int64) bool {
 	return a.routes == nil || slices.Contains(a.routes, route)
 }
 
+// Admits reports false for a personal item, unless the chat is its owner's private one.
+func (a Audience) Admits(it item.Item) bool { return !it.IsPersonal() || a.chat == it.Owner.Telegram }
+
 // View returns as much of an item as the audience may see, and whether that is anything.
 func (a Audience) View(it item.Item) (item.Item, bool) {
-	if !a.MayHearOf(it.Routing.Chat) {
+	if !a.Admits(it) || !a.MayHearOf(it.Routing.Chat) {
 		return item.Item{}, false
 	}
 	it = it.ShownIn(a.public)
@@ -44,7 +48,9 @@ func (a Audience) Public() bool { return a.public }
 
 // hidesPartOf reports whether the item touches a repository or a security matter that
 // the audience may not know of.
-func (a Audience) hidesPartOf(it item.Item) bool { return a.public && it.Confidential() }
+func (a Audience) hidesPartOf(it item.Item) bool {
+	return !a.Admits(it) || a.public && it.Confidential()
+}
 
 // seesNeedOf reports whether the audience may see what the item is waiting for. It may
 // see part of a dependency update, for example, while only a private pull request is open.

@@ -22,12 +22,13 @@ const (
 
 // A chatInfo is what pager last learned about a chat.
 type chatInfo struct {
+	id        int64
 	public    bool
 	hasTopics bool
 	fetched   time.Time
 }
 
-func (c chatInfo) audience() Audience { return Audience{public: c.public} }
+func (c chatInfo) audience() Audience { return Audience{chat: c.id, public: c.public} }
 
 // A chatCache saves asking Telegram about a chat before every message.
 type chatCache struct {
@@ -43,7 +44,7 @@ func (c *chatCache) get(chat int64) chatInfo {
 	if info, found := c.known[chat]; found {
 		return info
 	}
-	return chatInfo{public: true, hasTopics: true}
+	return chatInfo{id: chat, public: true, hasTopics: true}
 }
 
 func (c *chatCache) put(chat int64, info chatInfo) {
@@ -85,7 +86,7 @@ func (r *Reconciler) fetchChatInfo(ctx context.Context, chat int64) (chatInfo, e
 	if err != nil {
 		return chatInfo{}, err
 	}
-	info := chatInfo{public: answer.Public, hasTopics: answer.Topics, fetched: time.Now()}
+	info := chatInfo{id: chat, public: answer.Public, hasTopics: answer.Topics, fetched: time.Now()}
 	r.chats.put(chat, info)
 	return info, r.followPrivacy(chat, info.public)
 }

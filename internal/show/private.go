@@ -81,5 +81,5 @@ func (r *Reconciler) audienceOfPerson(ctx context.Context, person int64) (Audien
 			routes = append(routes, configured)
 		}
 	}
-	return Audience{routes: routes}, nil
+	return Audience{chat: person, routes: routes}, nil
 }

@@ -33,6 +33,7 @@ type API struct {
 func (api API) Handler(token string) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /api/items", serveJSON(func(*http.Request) ([]Item, error) { return api.Items() }))
+	mux.Handle("GET /api/items/hidden", serveJSON(func(*http.Request) (int, error) { return api.HiddenCount() }))
 	mux.Handle("GET /api/why", serveJSON(api.why))
 	mux.Handle("GET /api/audit", serveJSON(func(r *http.Request) ([]AuditLine, error) { return api.Audit(limitParam(r)) }))
 	mux.Handle("GET /api/runs", serveJSON(api.runs))
@@ -74,7 +75,7 @@ func statusOf(err error) int {
 
 func (api API) why(r *http.Request) ([]why.Story, error) {
 	return records.Read(api.Records, func(tx *store.Tx) ([]why.Story, error) {
-		return why.Explain(api.Records, tx, api.Policy(), r.FormValue("about"))
+		return why.Explain(api.Records, tx, api.Policy(), r.FormValue("about"), api.shows)
 	})
 }
 
@@ -97,7 +98,8 @@ func runQuery(r *http.Request, limit int) (flow.Query, error) {
 }
 
 func (api API) run(r *http.Request) (flow.Detail, error) {
-	return api.Engine.Inspect(r.PathValue("id"))
+	run, err := api.Engine.Inspect(r.PathValue("id"))
+	return api.withoutPersonalData(run), err
 }
 
 // changeRun returns a handler that changes a run, and answers with the run

@@ -46,7 +46,11 @@ func (t Turn) Whose() string { return card.Whose(t.Person) }
 func (api API) Items() ([]Item, error) {
 	items := []Item{} // not nil, which JSON would show as null
 	now := time.Now()
-	err := api.Records.EachListed(func(rec records.Record) { items = append(items, newItem(rec, now)) })
+	err := api.Records.EachListed(func(rec records.Record) {
+		if api.shows(rec.Item) {
+			items = append(items, newItem(rec, now))
+		}
+	})
 	return items, err
 }
 

@@ -23,18 +23,25 @@ func (s *server) healthPage(*http.Request) (healthPage, error) {
 }
 
 type itemsPage struct {
-	Later bool // the list is of snoozed items
-	Items []Item
-	Next  string // the next page's URL, or ""
+	Later  bool // the list is of snoozed items
+	Items  []Item
+	Hidden int    // see [API.HiddenCount]
+	Next   string // the next page's URL, or ""
 }
 
 func (s *server) itemsPage(r *http.Request) (itemsPage, error) {
 	later := r.FormValue("show") == "later"
 	listed, err := s.dashboard.Records.ListItems(later, r.FormValue("after"), pageSize)
+	if err != nil {
+		return itemsPage{}, err
+	}
 	page := itemsPage{Later: later, Next: nextPage(r, listed.Next)}
 	for _, rec := range listed.Records {
-		page.Items = append(page.Items, newItem(rec, time.Now()))
+		if s.dashboard.shows(rec.Item) {
+			page.Items = append(page.Items, newItem(rec, time.Now()))
+		}
 	}
+	page.Hidden, err = s.dashboard.HiddenCount()
 	return page, err
 }
 

@@ -17,7 +17,7 @@ func (q query) itemStories(id item.ID) ([]Story, error) {
 		// Nothing says that the item is public, so the story is confidential.
 		return []Story{{Item: id, Verdict: card.WhyDamaged, Trail: []Event{}, Confidential: true}}, nil
 	}
-	if err != nil || rec.ID == "" {
+	if err != nil || rec.ID == "" || !q.sees(rec.Item) {
 		return nil, err
 	}
 	updates, err := q.updatesOf(rec)

@@ -44,13 +44,15 @@ type query struct {
 	records *records.Records
 	tx      *store.Tx
 	policy  item.Policy
+	sees    func(item.Item) bool // see [Explain]
 	now     time.Time
 }
 
 // Explain tells what arrived about the thing at an address on GitHub, what was
 // decided, and what happened in the chat. It returns at least one story, or an error.
-func Explain(r *records.Records, tx *store.Tx, policy item.Policy, text string) ([]Story, error) {
-	q := query{records: r, tx: tx, policy: policy, now: time.Now()}
+// It answers as if there were no item for which sees is false, such as another person's own.
+func Explain(r *records.Records, tx *store.Tx, policy item.Policy, text string, sees func(item.Item) bool) ([]Story, error) {
+	q := query{records: r, tx: tx, policy: policy, sees: sees, now: time.Now()}
 	addresses := parseAddress(text)
 	if len(addresses) == 0 {
 		return nil, ErrAddress
@@ -76,6 +78,13 @@ func (q query) storiesAt(a address) ([]Story, error) {
 	}
 	if a.repo == "" {
 		return q.storiesOr(storyWithoutItem(card.WhyNoAdvisory, true), item.AdvisoryID(a.key))
+	}
+	owned, err := q.findOwned(a)
+	if err != nil {
+		return nil, err
+	}
+	if len(owned) > 0 {
+		return q.storiesOf(owned...)
 	}
 	repos, err := q.reposNamed(a.repo)
 	if err != nil {
@@ -107,6 +116,9 @@ func (q query) reposNamed(name string) ([]records.Repo, error) {
 
 // storiesIn returns at least one story about an address in a repository.
 func (q query) storiesIn(repo records.Repo, a address) ([]Story, error) {
+	if repo.IsForeign(q.policy) {
+		return []Story{storyWithoutItem(card.WhyNoRole(repo.Name), repo.Private)}, nil
+	}
 	if !repo.Watched(q.policy) {
 		return []Story{storyWithoutItem(card.WhyUnwatchedRepo(repo.Name), repo.Private)}, nil
 	}

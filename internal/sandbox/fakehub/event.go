@@ -45,3 +45,11 @@ func listEvents(c *call) reply {
 		return identity("E", e.id).with(e.fields).with(object{"created_at": e.created, "issue": e.issue.json()})
 	}))
 }
+
+// listOwnEvents is oldest first, and leaves the issue out of each event.
+func (i *Issue) listOwnEvents(c *call) reply {
+	events := filter(i.repo.events, func(e *event) bool { return e.issue == i })
+	return ok(mapSlice(paginate(c, events), func(e *event) object {
+		return identity("E", e.id).with(e.fields).with(object{"created_at": e.created})
+	}))
+}

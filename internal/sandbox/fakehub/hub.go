@@ -15,7 +15,7 @@
 // http:// address, since its links and redirects say https only over TLS. The
 // API is at the root of the host, with GraphQL at /graphql; every repository
 // route also answers under /repositories/{id}. The tables in routes.go list
-// them, and anything else is 404. Every GET has an ETag. Bodies hold the fields
+// them, and anything else is 404. Every GET but a search has an ETag. Bodies hold the fields
 // that matter to a bot, not all that GitHub sends.
 //
 // # Changing state
@@ -48,6 +48,7 @@ package fakehub
 import (
 	"net/http"
 	"sync"
+	"time"
 )
 
 const (
@@ -80,6 +81,9 @@ type Hub struct {
 	outbox     []queuedWebhook
 	faults     []*Fault
 	received   []Call
+
+	notifications []*notification
+	pollInterval  time.Duration
 }
 
 // Quirks chooses between behaviours that GitHub does not document. A client

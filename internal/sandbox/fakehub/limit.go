@@ -24,12 +24,16 @@ func (h *Hub) SetRateLimit(perHour int) {
 
 func (h *Hub) rateLimitOf(login, resource string) *rateLimit {
 	key := resource + " " + lower(login)
+	limit, period := h.perHour, time.Hour
+	if resource == "search" {
+		limit, period = 30, time.Minute
+	}
 	l := h.rateLimits[key]
 	if l == nil || !time.Now().Before(l.reset) {
-		l = &rateLimit{resource: resource, reset: now().Add(time.Hour)}
+		l = &rateLimit{resource: resource, reset: now().Add(period)}
 		h.rateLimits[key] = l
 	}
-	l.limit = h.perHour
+	l.limit = limit
 	return l
 }
 
@@ -59,4 +63,16 @@ func (c *call) rateLimitOwner() string {
 		return "installation " + toString(in.id)
 	}
 	return c.token.Login
+}
+
+// rateLimitResource returns which of their limits a call counts against.
+func (c *call) rateLimitResource() string {
+	switch c.URL.Path {
+	case "/graphql":
+		return "graphql"
+	case "/search/issues":
+		return "search"
+	default:
+		return "core"
+	}
 }

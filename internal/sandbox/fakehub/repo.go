@@ -77,6 +77,7 @@ type Repo struct {
 	advisories  []*Advisory
 	discussions []*Discussion
 	dispatches  []Dispatch
+	watchers    []string
 }
 
 // AddRepo creates the repository "owner/name".

@@ -28,6 +28,7 @@ func repoRoutes() []route {
 		{get, "/issues/events", Issues, readAccess, listEvents},
 		{get, "/issues/{number}", Issues, readAccess, withIssue((*Issue).get)},
 		{patch, "/issues/{number}", Issues, readAccess, withIssue(withBody((*Issue).patch))},
+		{get, "/issues/{number}/events", Issues, readAccess, withIssue((*Issue).listOwnEvents)},
 		{get, "/issues/{number}/comments", Issues, readAccess, withIssue((*Issue).listComments)},
 		{post, "/issues/{number}/comments", Issues, readAccess, withIssue(withBody((*Issue).postComment))},
 
@@ -117,6 +118,9 @@ func (h *Hub) routes() *http.ServeMux {
 	mux.Handle("GET /orgs/{org}/teams", h.endpoint(withMembersRead(listOrgTeams)))
 	mux.Handle("GET /orgs/{org}/teams/{slug}/members", h.endpoint(withMembersRead(listTeamMembers)))
 	mux.Handle("GET /orgs/{org}/repos", h.endpoint(listOrgRepos))
+	mux.Handle("GET /notifications", h.endpoint(classicOnly(listNotifications)))
+	mux.Handle("DELETE /notifications/threads/{id}", h.endpoint(classicOnly(deleteNotification)))
+	mux.Handle("GET /search/issues", h.endpoint(searchIssues))
 	mux.Handle("POST /graphql", h.endpoint(postGraphQL))
 	mux.Handle("POST /app-manifests/{code}/conversions", h.endpointWith(optionalToken, postConversion))
 	for pattern, handle := range appRoutes() {

@@ -160,13 +160,14 @@ func (h *Hub) answer(c *call, authenticate authenticator, handle handler) (statu
 	if why := authenticate(c); why != "" {
 		return refuse(http.StatusUnauthorized, why).encode()
 	}
-	limit := h.rateLimitOf(c.rateLimitOwner(), ifElse(c.URL.Path == "/graphql", "graphql", "core"))
+	limit := h.rateLimitOf(c.rateLimitOwner(), c.rateLimitResource())
 	defer func() { limit.setHeaders(c.header) }()
 	if limit.exhausted() {
 		return refuse(http.StatusForbidden, limitExceeded).encode()
 	}
 	status, body = handle(c).encode()
-	if c.Method == http.MethodGet && status == http.StatusOK && c.unchanged(body) {
+	hasETag := c.Method == http.MethodGet && status == http.StatusOK && limit.resource != "search"
+	if status == http.StatusNotModified || hasETag && c.unchanged(body) {
 		return http.StatusNotModified, nil
 	}
 	limit.used++

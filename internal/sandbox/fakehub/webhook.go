@@ -98,6 +98,7 @@ func (r *Repo) emit(event, action, sender string, payload object) {
 	if r.inOrg() {
 		payload["organization"] = r.hub.organization(r.owner)
 	}
+	r.notifyOf(action, sender, payload)
 	guid := newGUID()
 	for _, k := range r.hub.hooks {
 		if !k.wants(r, event) {

@@ -1,0 +1,45 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/item"
+)
+
+// checkFollowing says how pager can follow each person who has a token of their own.
+func (c *checker) checkFollowing(ctx context.Context, name string, client *github.Client, login string) {
+	if !c.in.Settings.GitHub.Follows() || !c.in.IsOwnToken(client) {
+		return
+	}
+	_, err := client.Notifications(ctx, github.InboxCursor{Since: time.Now().UTC()})
+	if err == nil {
+		c.findings.ok("pager can follow %s into other repositories, by their notifications", login)
+		return
+	}
+	if !github.Denied(err) {
+		c.githubFailed("read the notifications of "+name, err)
+		return
+	}
+	const fix = "use a classic token with the repo or notifications scope, or keep GitHub's own notifications on"
+	if _, _, err := client.Search(ctx, login, time.Now()); err != nil {
+		c.findings.add(Problem, fmt.Sprintf("%s may neither read notifications nor search (%v), "+
+			"so pager cannot follow %s into other repositories", name, err, login), fix)
+		return
+	}
+	c.findings.add(Note, fmt.Sprintf("%s may not read notifications, so pager can follow %s into other repositories only by search; "+
+		"that takes a few minutes, and misses discussions, commit comments, invitations and mentions of a team", name, login), fix)
+}
+
+// isForeign reports whether an entry of github.repos names a repository in which the
+// token's owner has no role.
+func (c *checker) isForeign(ctx context.Context, entry string) bool {
+	if entry == "" || strings.Contains(entry, "*") {
+		return false
+	}
+	_, role, err := c.in.GitHub.RepoWithRole(ctx, item.Repo{Name: entry})
+	return err == nil && role == github.RoleNone
+}

@@ -1,0 +1,121 @@
+package follow
+
+import (
+	"context"
+	"time"
+
+	"github.com/pager/pager/github"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
+)
+
+const (
+	// searchEvery applies while notifications cannot be read.
+	searchEvery = 5 * time.Minute
+	// recheckEvery is for what GitHub notifies nobody of: a person's own doing, a withdrawn
+	// request, a conflict. A search and a look at the stored items find those.
+	recheckEvery = 15 * time.Minute
+	// retryRefusedAfter is long, because a token does not gain the right to read notifications.
+	retryRefusedAfter = 6 * time.Hour
+)
+
+// A session follows one person for as long as their token stays the same. It holds what
+// need not survive a restart.
+type session struct {
+	follower *Follower
+	client   *github.Client
+
+	inboxRefused                    bool
+	inboxDue, searchDue, recheckDue time.Time
+	etags                           map[item.ID]string // of the threads that have been read
+	rechecked                       int                // how many items ever were, so that each gets its turn
+	lastFailure                     item.CallFailure
+}
+
+func newSession(f *Follower, client *github.Client) *session {
+	return &session{follower: f, client: client, etags: map[item.ID]string{}}
+}
+
+// follow runs one round, if the person is followed. It logs a failure only when it is new.
+func (s *session) follow(ctx context.Context, person item.Person) {
+	err := s.runRound(ctx, person)
+	failure := github.FailureOf(err)
+	if err != nil && ctx.Err() == nil && failure != s.lastFailure {
+		s.follower.cfg.Log.Warn("A person could not be followed", "person", person.Telegram, "error", github.WithoutMessage(err))
+	}
+	s.lastFailure = failure
+}
+
+func (s *session) runRound(ctx context.Context, person item.Person) error {
+	var (
+		before   state
+		followed bool
+	)
+	err := s.follower.cfg.Records.View(func(tx *store.Tx) (err error) {
+		before, followed, err = s.follower.load(tx, person.Telegram)
+		return err
+	})
+	if err != nil || !followed {
+		return err
+	}
+	now := time.Now()
+	if before.Progress.Began.IsZero() {
+		s.inboxDue, s.searchDue = now, now // the person may have left and come back
+	}
+	r := newRound(s, person, before.Progress)
+	if !now.Before(s.inboxDue) {
+		r.note(s.readInbox(ctx, r, now))
+	}
+	if !now.Before(s.searchDue) {
+		r.note(s.search(ctx, r, now))
+	}
+	if !now.Before(s.recheckDue) {
+		s.recheckDue = now.Add(recheckEvery)
+		r.note(r.recheck(ctx))
+	}
+	r.note(r.askToStart(ctx))
+	if err := r.save(); err != nil {
+		return err
+	}
+	return r.firstErr
+}
+
+// readInbox reads the person's notifications. The cursor moves only once all that they lead
+// to has been read.
+func (s *session) readInbox(ctx context.Context, r *round, now time.Time) error {
+	inbox, err := s.client.Notifications(ctx, r.progress.Inbox)
+	if github.Denied(err) {
+		s.inboxRefused = true
+		s.inboxDue = now.Add(retryRefusedAfter)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	s.inboxRefused = false
+	s.inboxDue = now.Add(inbox.Interval)
+	if err := r.readLeads(ctx, inbox.Leads); err != nil {
+		return err
+	}
+	r.progress.Inbox = inbox.Next
+	return nil
+}
+
+func (s *session) search(ctx context.Context, r *round, now time.Time) error {
+	s.searchDue = now.Add(recheckEvery)
+	if s.inboxRefused {
+		s.searchDue = now.Add(searchEvery)
+	}
+	leads, next, err := s.client.Search(ctx, r.owner.Login, r.progress.SearchSince)
+	if github.Denied(err) && !s.inboxRefused {
+		return nil // the notifications are enough to go on
+	}
+	if err != nil {
+		return err
+	}
+	if err := r.readLeads(ctx, leads); err != nil {
+		return err
+	}
+	r.progress.SearchSince = next
+	return nil
+}
