@@ -137,7 +137,8 @@ func (it Item) usable(offers []Offer, opts Options, now time.Time) []Offer {
 	outcome := it.VisibleOutcome(now)
 	return slices.DeleteFunc(offers, func(o Offer) bool {
 		forbidden := opts.ReadOnly && o.Button.Writes()
-		return forbidden || outcome.hides(o) || it.sureToFail(o.Button, opts, now)
+		lacksRight := it.IsOwned() && !it.ownerMayUse(o.Button)
+		return forbidden || lacksRight || outcome.hides(o) || it.sureToFail(o.Button, opts, now)
 	})
 }
 

@@ -2,7 +2,6 @@ package item
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -34,13 +33,13 @@ func (p Policy) isSoleUser(owner Owner) bool {
 	return len(p.Team) == 1 && p.Team[0].Telegram == owner.Telegram
 }
 
-// EndingForAll returns an action's ending as the audit log and the runs may have it. For a
-// personal item, that is without GitHub's own words.
-func (it Item) EndingForAll(ending Ending) Ending {
-	if it.IsPersonal() && ending.Reason.Text != "" {
-		ending.Reason = Because(ReasonOnOwnersCard)
+// ReasonForAll returns why an action failed as the audit log, the runs and the log may have it.
+// For a personal item, that is without GitHub's own words.
+func (it Item) ReasonForAll(reason Reason) Reason {
+	if it.IsPersonal() && reason.Text != "" {
+		return Because(ReasonOnOwnersCard)
 	}
-	return ending
+	return reason
 }
 
 // OwnedBy returns the signal as one about the owner's own item.
@@ -106,14 +105,6 @@ func (it Item) ownerMayUse(b Button) bool {
 	default:
 		return it.Owner.CanWrite
 	}
-}
-
-// withinRights removes the offers that the item's owner, if it has one, has no right to use.
-func (it Item) withinRights(offers []Offer) []Offer {
-	if !it.IsOwned() {
-		return offers
-	}
-	return slices.DeleteFunc(offers, func(o Offer) bool { return !it.ownerMayUse(o.Button) })
 }
 
 // OwnerOf returns a person as the owner of items.

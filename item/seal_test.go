@@ -38,6 +38,7 @@ func TestIDsKeysAndSealsNeverChange(t *testing.T) {
 		{"report", []step{report}},
 		{"failed run", []step{failedRun}},
 		{"lost access", []step{lost}},
+		{"notification", []step{own(item.Notification{Stamp: item.Stamp{At: noon}, ID: "7"}.Signal(item.Repo{}).OwnedBy(annAsOwner))}},
 		{"storm", []step{storm(30)}},
 		{"tags", []step{fails(item.Workflow{ID: 3, Branch: item.AllTags}, item.Run{Tag: "v1.0.0"})}},
 		{"outside check", []step{fails(item.Workflow{Check: "ci/outside", Branch: "main"}, item.Run{Default: true})}},

@@ -37,7 +37,7 @@ func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, ending it
 	}
 	if it.IsPersonal() {
 		e.Target = ""
-		e.Ending = it.EndingForAll(ending)
+		e.Reason = it.ReasonForAll(ending.Reason)
 	}
 	return audit.Put(tx, store.TimeKey(e.At)+string(e.Item)+string(e.Button), e)
 }

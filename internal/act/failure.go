@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -17,10 +18,11 @@ import (
 // A failure is a step's error, together with the reason that the card gives for it.
 type failure struct {
 	reason item.Reason
-	final  bool // another try would fail in the same way
+	logged item.Reason // what the engine keeps and logs in its place, if that is set
+	final  bool        // another try would fail in the same way
 }
 
-func (f failure) Error() string { return card.Reason(f.reason) }
+func (f failure) Error() string { return card.Reason(cmp.Or(f.logged, f.reason)) }
 
 // refuse returns the error with which pager itself declines to carry out an action.
 // The step is not tried again, and the card gives the reason.
@@ -71,6 +73,7 @@ func (r actionRun) failTry(ctx context.Context, err error) error {
 	if storeErr := r.storeFailure(f); storeErr != nil {
 		return errors.Join(err, storeErr)
 	}
+	f.logged = r.item.ReasonForAll(f.reason)
 	if f.final {
 		return flow.NoRetry(f)
 	}
@@ -101,6 +104,9 @@ func failureReason(stepErr error, stored item.Action) item.Reason {
 		return f.reason
 	}
 	text := retry.Reason(stepErr)
+	if withheld := item.Because(item.ReasonOnOwnersCard); text == card.Reason(withheld) {
+		return cmp.Or(stored.Failure, stored.Waiting, withheld)
+	}
 	for _, reason := range []item.Reason{stored.Failure, stored.Waiting} {
 		if card.Reason(reason) == text {
 			return reason

@@ -68,7 +68,7 @@ func TestTheEnvironmentAloneIsEnoughAndGetsTheDefaults(t *testing.T) {
 		Telegram: Telegram{
 			Token: "1:env", Chat: 7, Users: []int64{7}, APIURL: "https://api.telegram.org", Updates: UpdatesPoll, Layout: LayoutItem,
 		},
-		GitHub:   GitHub{Token: "env", APIURL: "https://api.github.com", Poll: Poll{Every: time.Minute, Hooked: time.Hour}},
+		GitHub:   GitHub{Token: "env", APIURL: "https://api.github.com", Poll: Poll{Every: time.Minute, Hooked: time.Hour}, Follow: true},
 		Schedule: Schedule{Cron: cfg.Schedule.Cron, Calls: 200},
 		Control:  Control{Language: "en"},
 	})

@@ -30,8 +30,8 @@ func (c *checker) checkFollowing(ctx context.Context, name string, client *githu
 			"so pager cannot follow %s into other repositories", name, err, login), fix)
 		return
 	}
-	c.findings.add(Note, fmt.Sprintf("%s may not read notifications, so pager can follow %s into other repositories only by search; "+
-		"that takes a few minutes, and misses discussions, commit comments, invitations and mentions of a team", name, login), fix)
+	c.findings.ok("pager can follow %s into other repositories, but only by search, since %s may not read notifications: "+
+		"that misses discussions, commit comments, invitations and mentions of a team, which a classic token would not", login, name)
 }
 
 // isForeign reports whether an entry of github.repos names a repository in which the

@@ -324,10 +324,7 @@ func withFollowedTeam(t *testing.T, test func(r *rig, secret *fakehub.Repo), set
 		secret := r.github.AddRepo("client/hush", fakehub.Settings{Private: true})
 		secret.SetRole("reviewer", fakehub.Collaborator)
 		r.startFollowing()
-		for _, who := range []fakegram.User{r.person, reviewer, teammate} {
-			r.telegram.Start(who)
-		}
-		r.waitIdle()
+		r.startBot(r.person, reviewer, teammate)
 		test(r, secret)
 	}, append([]string{people, ownersToken, dashboardOn}, settings...)...)
 }

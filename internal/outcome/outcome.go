@@ -57,5 +57,6 @@ func (r *Reporter) Audit(tx *store.Tx, it item.Item, action item.Action, ending 
 	if err := r.Records.Audit(tx, it, action, ending); err != nil {
 		return "", err
 	}
-	return card.AuditOutcome(it.EndingForAll(ending), it.RefusedPulls(action)), nil
+	ending.Reason = it.ReasonForAll(ending.Reason)
+	return card.AuditOutcome(ending, it.RefusedPulls(action)), nil
 }
