@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/pager/pager/github"
@@ -39,11 +38,6 @@ func (s *settings) ownToken(person int64) *github.Client {
 		return client
 	}
 	return nil
-}
-
-// isOwnToken reports whether a client has the own token of any of the team.
-func (s *settings) isOwnToken(client *github.Client) bool {
-	return slices.ContainsFunc(s.policy().Team, func(p item.Person) bool { return s.ownToken(p.Telegram) == client })
 }
 
 // askToStart asks a person, in the main chat, to start the bot.

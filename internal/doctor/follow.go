@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,7 +13,11 @@ import (
 
 // checkFollowing says how pager can follow each person who has a token of their own.
 func (c *checker) checkFollowing(ctx context.Context, name string, client *github.Client, login string) {
-	if !c.in.Settings.GitHub.Follows() || !c.in.IsOwnToken(client) {
+	hasIt := func(person item.Person) bool {
+		theirs, own := c.in.Credential(person.Telegram)
+		return own && theirs == client
+	}
+	if !c.in.Settings.GitHub.Follows() || !slices.ContainsFunc(c.in.Settings.Team(), hasIt) {
 		return
 	}
 	_, err := client.Notifications(ctx, github.InboxCursor{Since: time.Now().UTC()})

@@ -38,7 +38,8 @@ func idleHour(t *testing.T, repos int) (c cost) {
 			checksAccess := call.Query.Get("per_page") == "1"
 			c.issueLists += oneIf(strings.HasSuffix(call.Path, "/issues") && !checksAccess)
 			c.graphQL += oneIf(call.Path == "/graphql")
-			c.rest += oneIf(call.Path != "/graphql" && call.Status != http.StatusNotModified)
+			hasOwnLimit := call.Path == "/graphql" || call.Path == "/search/issues"
+			c.rest += oneIf(!hasOwnLimit && call.Status != http.StatusNotModified)
 			minutes[call.At.Minute()]++
 			c.peak = max(c.peak, minutes[call.At.Minute()])
 		}

@@ -162,7 +162,9 @@ func TestPollingSlowsDownAtHalfTheLimit(t *testing.T) {
 func TestARepositoryIsFoundSoonAfterTheTokenMaySeeIt(t *testing.T) {
 	t.Parallel()
 	withPollingOnly(t, func(r *rig) {
-		r.github.AddRepo("acme/late", fakehub.Settings{}).OpenIssue("visitor", "Heard", "")
+		late := r.github.AddRepo("acme/late", fakehub.Settings{})
+		late.SetRole("maintainer", fakehub.Member)
+		late.OpenIssue("visitor", "Heard", "")
 		r.advance(slowPoll)
 		r.card("Heard")
 	}, "PAGER_GITHUB_REPOS=acme/late")
