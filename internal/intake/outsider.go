@@ -31,9 +31,10 @@ func (b batch) identify(s item.Signal) (item.Signal, error) {
 }
 
 // askAboutOutsiders stores a query for each of a signal's outsiders who has no answer, and
-// holds the card. It asks nothing for an item that needs nobody anyway.
+// holds the card. It asks nothing for an item that needs nobody anyway, or that has an owner:
+// an outsider is nobody's turn there, and the shared credential must not touch its repository.
 func (b batch) askAboutOutsiders(rec records.Record, s item.Signal, now time.Time) error {
-	if s.Thread == nil || rec.Status(now) == item.StatusSettled {
+	if s.Thread == nil || rec.IsOwned() || rec.Status(now) == item.StatusSettled {
 		return nil
 	}
 	for _, login := range s.Outsiders() {

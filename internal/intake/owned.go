@@ -29,6 +29,9 @@ func (b batch) applyOwned(s item.Signal) error {
 	if !isOwnable || s.LookupKey != "" {
 		return nil
 	}
+	if s.Thread != nil {
+		s = s.WithActors(b.policy.Identify)
+	}
 	return b.applyToItem(s.ID(), s, nil)
 }
 
