@@ -91,4 +91,5 @@ type oneThreadStore struct{ item item.Item }
 func (s oneThreadStore) Item(item.ID) (item.Item, error) { return s.item, nil }
 func (oneThreadStore) Unsettled() ([]item.Item, error)   { return nil, nil }
 func (oneThreadStore) NewsSince() time.Time              { return time.Time{} }
+func (oneThreadStore) Team() item.Team                   { return nil }
 func (oneThreadStore) Save(PollResult) error             { return nil }

@@ -30,6 +30,9 @@ func (it Item) DigestLines(before Item, team Team, now time.Time) []DigestLine {
 		_, wasKnown := slices.BinarySearchFunc(known, e, newestFirst)
 		return !wasKnown && !e.Deleted
 	})
+	if it.IsOwned() {
+		team = it.Owner.team(team)
+	}
 	var lines []DigestLine
 	for _, person := range team {
 		login := strings.ToLower(person.GitHub)
@@ -48,9 +51,9 @@ func (it Item) isNewsTo(person string, e Entry) bool {
 	case e.isClosing():
 		return t.isAuthor(person)
 	case e.Verb == Opened:
-		return e.By.isHumanMaintainer()
+		return e.By.isHumanMaintainer() && !it.IsOwned()
 	default:
-		return t.isRemark(e) && t.isFollowedBy(person) && !t.Timeline.wroteAfter(e.Stamp, person)
+		return t.isRemark(e) && (it.IsOwned() || t.isFollowedBy(person)) && !t.Timeline.wroteAfter(e.Stamp, person)
 	}
 }
 

@@ -20,6 +20,9 @@ func (t Thread) need(it Item, now time.Time) Need {
 		turns = append(turns, anyonesTurn(TurnDequeued, dropped.At, news))
 	}
 	for _, turn := range turns {
+		if it.IsOwned() && turn.Person != it.Owner.Login {
+			continue
+		}
 		if lapse := t.lapseOf(turn); !lapse.IsZero() {
 			if !lapse.After(now) {
 				continue
@@ -28,7 +31,7 @@ func (t Thread) need(it Item, now time.Time) Need {
 		}
 		need.addTurn(turn, it.Routing)
 	}
-	if entries := t.forMaintainers(it.Routing); len(entries) > 0 {
+	if entries := t.forMaintainers(it.Routing); len(entries) > 0 && !it.IsOwned() {
 		need.newest = entries[0].version()
 	}
 	need.newestNews = NewsRequest
