@@ -164,9 +164,10 @@ func TestWhoSoundsForATurn(t *testing.T) {
 		return when{Recipients: map[string]records.Recipient{"bob": bob}}
 	}
 	var (
-		started = reaching(records.Recipient{})
-		busy    = reaching(records.Recipient{Contact: records.Contact{Notices: []time.Time{noon, noon, noon}}})
-		asleep  = reaching(records.Recipient{QuietHours: true})
+		started     = reaching(records.Recipient{})
+		busy        = reaching(records.Recipient{Contact: records.Contact{Notices: []time.Time{noon, noon, noon}}})
+		groupAsleep = when{QuietHours: true, Recipients: started.Recipients}
+		asleep      = reaching(records.Recipient{QuietHours: true})
 
 		askBob = func(s *story, _ when) { s.activity("ann", item.Commented, "bob") }
 		urgent = func(s *story, c when) {
@@ -208,7 +209,7 @@ func TestWhoSoundsForATurn(t *testing.T) {
 		}},
 
 		"in his quiet hours":        {story: askBob, when: asleep, notice: "message"},
-		"in only the group's":       {story: askBob, when: when{QuietHours: true, Recipients: started.Recipients}, notice: "message with sound"},
+		"in only the group's":       {story: askBob, when: groupAsleep, notice: "message with sound"},
 		"in a muted repository":     {story: askBob, when: when{Muted: true, Recipients: started.Recipients}, notice: "message"},
 		"urgent in his quiet hours": {story: urgent, when: asleep, notice: "message with sound"},
 		"after three notices":       {story: askBob, when: busy, notice: "list with sound"},

@@ -68,8 +68,8 @@ func (t *Told) Set(state TurnState, turns ...item.Turn) {
 		if state == TurnTold && turn.Level == item.LevelSilent {
 			told.State = TurnToldSilent
 		}
-		others := slices.DeleteFunc(slices.Clone(t.Turns), func(old ToldTurn) bool { return old.is(turn) })
-		t.Turns = append(others, told)
+		t.Turns = slices.DeleteFunc(slices.Clone(t.Turns), func(old ToldTurn) bool { return old.is(turn) })
+		t.Turns = append(t.Turns, told)
 	}
 }
 
@@ -97,8 +97,8 @@ func (t Told) NoticeTo(person int64) PrivateNotice {
 
 // SetNotice replaces a person's private notice. It does not change what other copies of t hold.
 func (t *Told) SetNotice(notice PrivateNotice) {
-	others := slices.DeleteFunc(slices.Clone(t.Notices), func(old PrivateNotice) bool { return old.Person == notice.Person })
-	t.Notices = append(others, notice)
+	t.Notices = slices.DeleteFunc(slices.Clone(t.Notices), func(old PrivateNotice) bool { return old.Person == notice.Person })
+	t.Notices = append(t.Notices, notice)
 }
 
 func (t Told) hasMessages() bool {
