@@ -11,10 +11,15 @@ import (
 	"io"
 	"log/slog"
 	"os"
+
+	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
 // DefaultAddress is where the demo listens unless it is told otherwise.
 const DefaultAddress = "127.0.0.1:8081"
+
+// colleague is the login of another maintainer of the demo's repository.
+const colleague = "colleague"
 
 // ErrNotLoopback is returned for an address that other machines could reach.
 var ErrNotLoopback = errors.New("not a loopback address")
@@ -50,6 +55,8 @@ func onStage(ctx context.Context, settings []string, play func(*Stage) error) (e
 	defer os.RemoveAll(dir)
 	s := NewStage(dir, slog.New(slog.DiscardHandler), settings...)
 	s.Telegram.SetLimits(false)
+	s.Telegram.Join(ChatID, s.Person)
+	s.Repo.SetRole(colleague, fakehub.Member)
 	if err := s.Start(ctx); err != nil {
 		return err
 	}

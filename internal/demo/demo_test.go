@@ -26,7 +26,9 @@ func TestTheTerminalDemoTellsItsStory(t *testing.T) {
 			"GitHub has it as closed: true, by maintainer",
 			"🔴 CI on main", "✅ CI on main",
 			`"Document the API" is back`, "/health names the one that failed", `"Prices are off by a cent" is back`,
-			"failed to connect", "OK (redelivery: true)", "📝 Orders are charged twice", "pager demo --serve",
+			"failed to connect", "OK (redelivery: true)", "📝 Orders are charged twice",
+			"This breaks Windows", "private chat", "The card made a sound: false. The notice made a sound: true", "Its checks fail",
+			"pager demo --serve",
 		} {
 			var told bool
 			if _, rest, told = strings.Cut(rest, part); !told {
@@ -111,6 +113,7 @@ func TestEachControlOfTheDemoShowsInTheChat(t *testing.T) {
 		"issue": "Checkout fails", "issue comment": "It still happens", "comment": "It still happens", "pull": "1 check passed",
 		"dependency": "lodash", "red": "run 1 failed", "red green": "Green again", "deployment": "production",
 		"alert": "Prototype pollution", "storm": "Summary", "missed": "Orders are charged twice",
+		"colleague": "This breaks Windows", "checks": "Its checks fail",
 	} {
 		t.Run(events, func(t *testing.T) {
 			visitDemo(t, func(v demoVisit) {
@@ -122,6 +125,19 @@ func TestEachControlOfTheDemoShowsInTheChat(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestTheDemosPrivateChatShowsNoticesAndTakesCommandsAndPresses(t *testing.T) {
+	visitDemo(t, func(v demoVisit) {
+		v.submit("happen?event=colleague", http.StatusOK)
+		v.says(v.page("?topic=private"), "This breaks Windows", "Go to its card")
+		v.submit("say?topic=private&text="+url.QueryEscape("/inbox"), http.StatusOK)
+		shown := v.stage.Telegram.Shown(UserID)
+		inbox := shown[len(shown)-1]
+		press := url.Values{"topic": {"private"}, "message": {strconv.FormatInt(inbox.ID, 10)}, "data": {inbox.Buttons[0][0].Data}}
+		answer := v.request(httptest.NewRequest(http.MethodPost, "http://localhost/press?"+press.Encode(), nil), http.StatusOK)
+		v.says(answer, "in its own chat")
+	})
 }
 
 func TestACardWaitsWhileTheDemosTelegramIsBroken(t *testing.T) {

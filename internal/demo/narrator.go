@@ -56,6 +56,17 @@ func (n *narrator) waitForCard(texts ...string) (card fakegram.Message) {
 	return card
 }
 
+// waitForPrivateMessage returns pager's newest message to the maintainer, once that holds a text.
+func (n *narrator) waitForPrivateMessage(text string) (newest fakegram.Message) {
+	n.waitUntil(func() bool {
+		if shown := n.stage.Telegram.Shown(UserID); len(shown) > 0 {
+			newest = shown[len(shown)-1]
+		}
+		return strings.Contains(newest.Text, text)
+	})
+	return newest
+}
+
 func (n *narrator) press(card fakegram.Message, words string) {
 	if n.err != nil {
 		return
@@ -81,7 +92,11 @@ func (n *narrator) topicOf(card fakegram.Message) string {
 }
 
 func (n *narrator) printCard(card fakegram.Message) {
-	n.say("  ┌─ topic: %s", n.topicOf(card))
+	if card.Chat == UserID {
+		n.say("  ┌─ private chat")
+	} else {
+		n.say("  ┌─ topic: %s", n.topicOf(card))
+	}
 	for line := range strings.Lines(card.Text) {
 		n.say("%s", strings.TrimRight("  │ "+line, " \n"))
 	}

@@ -31,7 +31,9 @@ func serveSite(ctx context.Context, s *Stage, address string, out io.Writer) err
 	return app.ServeListener(ctx, listener, s.site(chat), s.Log)
 }
 
+// playground returns the chat page, for a maintainer who has started the bot.
 func (s *Stage) playground() *playground.Playground {
+	s.Telegram.Start(s.Person)
 	return playground.New(playground.Config{
 		Telegram:  s.Telegram,
 		Chat:      ChatID,
@@ -40,6 +42,7 @@ func (s *Stage) playground() *playground.Playground {
 		Repo:      s.Repo,
 		Hook:      s.Repo.AddHook(Hook()),
 		Login:     "maintainer",
+		Colleague: colleague,
 		Dashboard: "dashboard/",
 	})
 }

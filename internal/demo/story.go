@@ -27,6 +27,7 @@ func tellStory(ctx context.Context, s *Stage, out io.Writer) error {
 	n.mainTurnsGreen()
 	n.failureCostsOnlyItself()
 	n.missedWebhookComesBack(hook)
+	n.ownTurnsComeInPrivate()
 	n.chapter("To press the buttons yourself: pager demo --serve\nTo run it for real, see the README, or: pager serve --help")
 	return n.err
 }
@@ -129,4 +130,25 @@ func (n *narrator) missedWebhookComesBack(hook *fakehub.Hook) {
 	n.waitUntil(func() bool { return lastDelivery().Redelivery })
 	n.say("GitHub's log now says %s.", logLine())
 	n.printCard(card)
+}
+
+func (n *narrator) ownTurnsComeInPrivate() {
+	const title = "Read the config from any folder"
+	n.chapter("6. Your own turns sound only on your phone")
+	n.stage.Telegram.Start(n.stage.Person)
+	n.waitForPrivateMessage("pager now tells you here")
+	n.say("The maintainer starts the bot in a private chat, and opens a pull request. That pages nobody.")
+	pull := n.stage.Repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: title})
+
+	pull.Comment(colleague, "This breaks Windows.")
+	n.say("A colleague comments on it. The group gets a card, and the maintainer gets a notice.")
+	card := n.waitForCard(title, "This breaks Windows")
+	n.printCard(card)
+	notice := n.waitForPrivateMessage("This breaks Windows")
+	n.printCard(notice)
+	n.say("The card made a sound: %t. The notice made a sound: %t.", !card.Silent, !notice.Silent)
+
+	pull.SetCheck("test", "failure")
+	n.say("Its checks fail. The phone has only just sounded, so the notice is edited.")
+	n.printCard(n.waitForPrivateMessage("Its checks fail"))
 }

@@ -247,16 +247,18 @@ func TestAPrivateNoticeLosesWordsThatAreWithdrawn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			byWebhookAndByPolling(t, func(r *rig, arrive func()) {
-				r.startBot(reviewer)
+				r.startBot(r.person, reviewer, teammate)
 				issue := r.repo.OpenIssue("maintainer", "Access", "")
 				id := issue.Comment("maintainer", "@reviewer the password is hunter2")
 				arrive()
+				issue.Comment("maintainer", "@teammate these are the words that the card quotes")
+				arrive()
 				r.privateNotice(reviewer, "hunter2")
 				withdraw(issue, id)
-				r.advance(slowPoll)
+				r.advance(2 * time.Hour)
 				r.wantNoText(fmt.Sprint(r.telegram.Shown(reviewer.ID)), "hunter2")
 				r.wantErased("hunter2")
-				r.wantSounds(0, 1, 0)
+				r.wantSounds(0, 1, 1)
 			})
 		})
 	}

@@ -35,6 +35,14 @@ func events() []event {
 			samples: []string{"Add a dark theme", "Cache the product list"},
 		},
 		{
+			Name: "colleague", Label: "👥 Colleague's comment", trigger: (*Playground).commentAsColleague,
+			samples: []string{"This breaks Windows.", "Could this go out today?"},
+		},
+		{
+			Name: "checks", Label: "❌ Failing checks", trigger: (*Playground).failChecks,
+			samples: []string{"test", "lint"},
+		},
+		{
 			Name: "dependency", Label: "📦 Dependency", trigger: (*Playground).openDependencyUpdate,
 			samples: []string{"lodash", "express", "vite"},
 		},
@@ -98,6 +106,26 @@ func (p *Playground) openPull(title string) string {
 	pull := p.cfg.Repo.OpenPull(fakehub.PullSpec{By: "contributor", Title: title, Body: "With tests, in `shop_test.go`.", Fork: true})
 	pull.SetCheck("test", "success")
 	return fmt.Sprintf("A contributor opened pull request #%d, and its checks passed.", pull.Number())
+}
+
+// ownPull returns the visitor's open pull request, and opens one if need be.
+func (p *Playground) ownPull() *fakehub.Pull {
+	if p.pull == nil || p.pull.State().Closed {
+		p.pull = p.cfg.Repo.OpenPull(fakehub.PullSpec{By: p.cfg.Login, Title: "Read the config from any folder"})
+	}
+	return p.pull
+}
+
+func (p *Playground) commentAsColleague(text string) string {
+	pull := p.ownPull()
+	pull.Comment(p.cfg.Colleague, text)
+	return fmt.Sprintf("A colleague commented on your pull request #%d. See your private chat too.", pull.Number())
+}
+
+func (p *Playground) failChecks(name string) string {
+	pull := p.ownPull()
+	pull.SetCheck(name, "failure")
+	return fmt.Sprintf("A check failed on your pull request #%d. See your private chat too.", pull.Number())
 }
 
 func (p *Playground) openDependencyUpdate(name string) string {

@@ -27,10 +27,11 @@ type Config struct {
 	Chat     int64
 	Person   fakegram.User // who the visitor is in the chat
 
-	GitHub *fakehub.Hub
-	Repo   *fakehub.Repo
-	Hook   *fakehub.Hook // the repository's, to the bot
-	Login  string        // who the visitor is on GitHub
+	GitHub    *fakehub.Hub
+	Repo      *fakehub.Repo
+	Hook      *fakehub.Hook // the repository's, to the bot
+	Login     string        // who the visitor is on GitHub
+	Colleague string        // another maintainer there
 
 	Dashboard string // the address of the page's one link
 }
@@ -43,6 +44,7 @@ type Playground struct {
 
 	mu     sync.Mutex // held while something happens
 	issue  *fakehub.Issue
+	pull   *fakehub.Pull     // the visitor's own
 	turns  map[string]int    // how often each event has happened
 	broken map[string]func() // for each service that is down, the function that clears its fault
 }
