@@ -236,3 +236,59 @@ func TestARuleDropsOneReasonAndLeavesTheOthers(t *testing.T) {
 		wantEqual(r, "sounds for another mention", r.soundsDuring(func() { issue.Comment("teammate", "@maintainer!") }), 0)
 	}, "[[rules]]\nreason = 'mention'\naction = 'drop'")
 }
+
+func TestASilentTurnMakesNoSoundBesideALouderOne(t *testing.T) {
+	t.Parallel()
+	withTeamEachWay(t, func(r *rig, arrive func()) {
+		issue := r.repo.OpenIssue("visitor", "Question", "")
+		r.advance(time.Hour)
+		wantEqual(r, "sounds for the outsider", r.soundCount(), 1)
+		wantEqual(r, "sounds for an assignment", r.soundsDuring(func() { issue.Assign("teammate", "reviewer") }), 0)
+		r.card("Assigned by teammate")
+	}, "[[rules]]\nreason = 'assignment'\naction = 'silent'")
+}
+
+func TestNotForMyFailingChecksIsThreeLines(t *testing.T) {
+	t.Parallel()
+	withTeamEachWay(t, func(r *rig, arrive func()) {
+		p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
+		p.SetCheck("test", "failure")
+		r.advance(2 * slowPoll)
+		r.wantNoCard()
+		r.wantWhy(p.URL(), "by rule 1, which drops it")
+		p.Comment("reviewer", "This breaks Windows")
+		arrive()
+		r.wantNoText(r.card("teammate's turn", "This breaks Windows").Text, "Its checks fail")
+	}, "[[rules]]\nreason = 'checks'\naction = 'drop'")
+}
+
+func TestARuleThatWakesAThreadGivesAnyonesTurn(t *testing.T) {
+	t.Parallel()
+	withTeamEachWay(t, func(r *rig, arrive func()) {
+		issue := r.repo.OpenIssue("teammate", "Plans", "")
+		arrive()
+		card := r.card("Anyone's turn", "teammate opened it")
+		issue.Comment("reviewer", "Agreed")
+		arrive()
+		r.wantNoText(r.refresh(card).Text, "Anyone's turn")
+	}, "[[rules]]\nauthor = 'teammate'\naction = 'page'")
+}
+
+func TestWhatARuleMakesUrgentStaysUntilItIsClosedOrDone(t *testing.T) {
+	t.Parallel()
+	withTeamEachWay(t, func(r *rig, arrive func()) {
+		first, second := r.repo.OpenIssue("visitor", "Site down", ""), r.repo.OpenIssue("visitor", "Shop down", "")
+		arrive()
+		first.Comment("teammate", "Seeing it too")
+		second.Comment("teammate", "Seeing it too")
+		arrive()
+		r.wantListedAs("Site down", "urgent")
+		r.wantListedAs("Shop down", "urgent")
+		first.Close("teammate")
+		r.pressAs(reviewer, r.card("Shop down"), "Done")
+		second.Comment("maintainer", "It is back")
+		arrive()
+		r.wantMark(r.card("Site down"), "✅")
+		r.wantMark(r.card("Shop down"), "✔️")
+	}, "[[rules]]\nkind = 'issue'\naction = 'urgent'")
+}
