@@ -106,13 +106,16 @@ func (it Item) Need(now time.Time) Need {
 		need.openFor(Because(ReasonProposal))
 		need.addPart("proposal "+prompt.Proposed.Format(time.RFC3339Nano), NewsAlarm)
 	}
-	isAnyones := proposed || need.Open && len(need.Turns) == 0
-	if isAnyones && !hasTurn(need.Turns, Anyone) {
+	lacksTurn := need.Open && len(need.Turns) == 0
+	if (proposed || lacksTurn) && !hasTurn(need.Turns, Anyone) {
 		need.Turns = append(need.Turns, Turn{Person: Anyone, Reason: TurnOther, Key: string(TurnOther)})
 	}
 	it.addReminders(&need)
 
-	given := len(need.Turns)
+	var explained Turn // a thread's last turn gives the need its reason
+	if len(need.Turns) > 0 {
+		explained = need.Turns[len(need.Turns)-1]
+	}
 	need.applyRules(it.Routing)
 	if !need.Open {
 		return need
@@ -125,7 +128,8 @@ func (it Item) Need(now time.Time) Need {
 	need.Urgent = loudest.Level == LevelUrgent
 	need.Silent = loudest.Level == LevelSilent
 	need.Rule = it.Routing.rulingFor(loudest.Reason).Rule
-	if len(turns) < given { // the reason may be that of a turn that no longer waits
+	stillWaits := slices.ContainsFunc(turns, func(t Turn) bool { return t.Key == explained.Key })
+	if it.Thread != nil && !stillWaits {
 		need.Reason = loudest.reason()
 	}
 	return need
@@ -149,7 +153,7 @@ func (n *Need) applyRules(routing Routing) {
 		if ruling.Level == LevelUrgent && routing.Level != LevelUrgent {
 			n.parts = append(n.parts, part{key: turn.Person + " urgent", news: NewsAlarm, addressee: turn.Person})
 		}
-		kept = append(kept, turn)
+		kept = withTurn(kept, turn)
 	}
 	if n.Open && len(kept) == 0 {
 		n.Dropped = true

@@ -68,7 +68,10 @@ func (it Item) endedSnoozes(now time.Time) []Snooze {
 // a job that never answered. It is then owed a new card.
 func (it Item) Returning(now time.Time) bool {
 	jobTimedOut := it.hasJob() && it.ActiveAction(now) == nil
-	return len(it.endedSnoozes(now)) > 0 || jobTimedOut && it.Status(now) == StatusOpen
+	if jobTimedOut {
+		return it.Status(now) == StatusOpen
+	}
+	return len(it.endedSnoozes(now)) > 0
 }
 
 // BackFromLater reports whether a turn waits again because the time of its Later has come.

@@ -45,14 +45,8 @@ func (t Thread) need(it Item, now time.Time) Need {
 }
 
 // addTurn opens the need for a turn.
-//
-// One comment may give a person two turns, as when it mentions the author. The later turn
-// then takes the earlier one's place. Both keep their parts, so that neither is news again.
 func (n *Need) addTurn(turn Turn, routing Routing) {
 	n.openFor(turn.asReason())
-	n.Turns = slices.DeleteFunc(n.Turns, func(earlier Turn) bool {
-		return earlier.Person == turn.Person && turn.Cause.isComment() && earlier.Cause.Stamp == turn.Cause.Stamp
-	})
 	n.Turns = append(n.Turns, turn)
 	if turn.part.key != "" && !slices.Contains(n.parts, turn.part) {
 		n.parts = append(n.parts, turn.part)

@@ -85,6 +85,22 @@ func hasTurn(turns []Turn, person string) bool {
 	return slices.ContainsFunc(turns, func(t Turn) bool { return t.Person == person })
 }
 
+// withTurn adds a turn that has its level. One comment may give a person two turns, as when
+// it mentions the author. Only the louder of those is kept, or else the later.
+func withTurn(turns []Turn, turn Turn) []Turn {
+	twin := slices.IndexFunc(turns, func(other Turn) bool {
+		return other.Person == turn.Person && turn.Cause.isComment() && other.Cause.Stamp == turn.Cause.Stamp
+	})
+	switch {
+	case twin < 0:
+		return append(turns, turn)
+	case turns[twin].Level.loudness() > turn.Level.loudness():
+		return turns
+	default:
+		return append(slices.Delete(turns, twin, twin+1), turn)
+	}
+}
+
 // reason says no more than whose turn it is.
 func (t Turn) reason() Reason {
 	if t.Person == Anyone {

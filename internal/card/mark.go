@@ -49,10 +49,14 @@ func threadMark(it item.Item) string {
 }
 
 func workflowMark(it item.Item) string {
-	if w := it.Workflow; !w.IsRed() && w.Green.Result == item.Passed {
+	switch w := it.Workflow; {
+	case w.Newest.Result == item.Rejected:
+		return markRejected
+	case w.IsRed(), w.Newest.Result.IsDeliberate(), w.Green.Result != item.Passed:
+		return markQuiet
+	default:
 		return markFinished
 	}
-	return markQuiet
 }
 
 func deploymentMark(it item.Item) string {

@@ -123,10 +123,14 @@ func (v view) turnLines() []telegram.HTML {
 
 // earlier returns the earlier of two times, of which either may be unknown.
 func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
+	switch {
+	case b.IsZero():
+		return a
+	case a.IsZero(), b.Before(a):
 		return b
+	default:
+		return a
 	}
-	return a
 }
 
 // since leaves out the weekday, so that the line fits on a phone.

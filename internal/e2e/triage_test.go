@@ -230,10 +230,11 @@ func TestARuleDropsOneReasonAndLeavesTheOthers(t *testing.T) {
 		arrive()
 		r.wantNoCard()
 		r.wantWhy(issue.URL(), "by rule 1, which drops it")
-		issue.Assign("teammate", "reviewer")
+		issue.Comment("reviewer", "@teammate, is this yours?") // it is also a comment on their issue
 		arrive()
-		wantEqual(r, "who is mentioned", mentioned(r.card("Plans")), "[1002]")
-		wantEqual(r, "sounds for another mention", r.soundsDuring(func() { issue.Comment("teammate", "@maintainer!") }), 0)
+		wantEqual(r, "who is mentioned", mentioned(r.card("Plans", "reviewer commented")), "[1003]")
+		mention := func() { issue.EditComment("reviewer", issue.State().Comments[0].ID, "@maintainer!") }
+		wantEqual(r, "sounds for another mention", r.soundsDuring(mention), 0)
 	}, "[[rules]]\nreason = 'mention'\naction = 'drop'")
 }
 
@@ -282,8 +283,8 @@ func TestWhatARuleMakesUrgentStaysUntilItIsClosedOrDone(t *testing.T) {
 		first.Comment("teammate", "Seeing it too")
 		second.Comment("teammate", "Seeing it too")
 		arrive()
-		r.wantListedAs("Site down", "urgent")
-		r.wantListedAs("Shop down", "urgent")
+		r.wantListedAs("Site down", "open")
+		r.wantListedAs("Shop down", "open")
 		first.Close("teammate")
 		r.pressAs(reviewer, r.card("Shop down"), "Done")
 		second.Comment("maintainer", "It is back")
