@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -72,11 +73,31 @@ func (c *Client) examine(ctx context.Context, repo item.Repo, w item.Workflow, r
 			run.Result = item.Rejected
 		}
 	}
+	if run.Default && run.Event == "push" && !run.Result.IsDeliberate() {
+		run.PullAuthor = c.pullAuthor(ctx, repo, run.Commit)
+	}
 	facts := w.Answer(run)
 	if err == nil || Denied(err) { // or else the next try reads them again
 		facts.Jobs = failedJobs(*facts, failed, len(jobs))
 	}
 	return []item.Signal{facts.Signal(repo)}, ignoreDenied(err)
+}
+
+// pullAuthor returns the lower-case login of whoever opened the merged pull request that a
+// commit came from. It returns "" if there is none, or if GitHub does not tell: the
+// failure is then put down to whoever pushed.
+func (c *Client) pullAuthor(ctx context.Context, repo item.Repo, commit string) string {
+	type pull struct {
+		User   user
+		Merged timestamp `json:"merged_at"`
+	}
+	pulls, _ := get[[]pull](ctx, c, inRepo(repo, "/commits/%s/pulls", url.PathEscape(commit)))
+	for _, p := range pulls {
+		if !p.Merged.IsZero() {
+			return strings.ToLower(p.User.Login)
+		}
+	}
+	return ""
 }
 
 func failedJobs(facts item.Workflow, failed []job, total int) item.Jobs {

@@ -29,6 +29,10 @@ type Run struct {
 	Update string `json:"update,omitempty"` // what a job of Dependabot's updates, as in "npm_and_yarn in /web"
 	Person string `json:"person,omitempty"` // the lower-case login of its actor, if that is one of the team
 
+	// PullAuthor is the lower-case login of whoever opened the pull request that its commit
+	// came from. It is read only for a failure.
+	PullAuthor string `json:"pull_author,omitempty"`
+
 	Stage      Stage `json:"stage,omitempty"`       // set only for a deployment
 	ActionsRun int64 `json:"actions_run,omitempty"` // the id of the workflow run that made the deployment, if one did
 }

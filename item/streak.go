@@ -13,11 +13,15 @@ type RedAttempt struct {
 	Mild   bool      `json:"mild,omitempty"`   // by itself it makes only an ordinary card
 	Commit string    `json:"commit,omitempty"` // empty if the failure says little about its commit
 	Person string    `json:"person,omitempty"` // see [Run.Person]; empty if Commit is
+	Author string    `json:"author,omitempty"` // [Run.PullAuthor], if that is one of the team
 	Update string    `json:"update,omitempty"` // see [Run.Update]
 }
 
 // RunID returns the id of the attempt's run.
 func (a RedAttempt) RunID() int64 { return a.Run[1] }
+
+// Culprit returns the one of the team whose commit it was, or else who pushed it, or "".
+func (a RedAttempt) Culprit() string { return cmp.Or(a.Author, a.Person) }
 
 // KeptRedAttempts bounds [Workflow.Streak]; the newest are kept.
 const KeptRedAttempts = 100
@@ -30,6 +34,7 @@ func redAttempt(run Run) RedAttempt {
 	if !run.isChore() && !run.Dynamic {
 		attempt.Commit = run.Commit
 		attempt.Person = run.Person
+		attempt.Author = run.PullAuthor
 	}
 	return attempt
 }
@@ -41,7 +46,8 @@ func (w Workflow) streakOf(attempts []RedAttempt) []RedAttempt {
 	slices.SortFunc(attempts, func(a, b RedAttempt) int {
 		return cmp.Or(
 			a.Run.compare(b.Run), b.At.Compare(a.At), cmp.Compare(a.mildness(), b.mildness()),
-			cmp.Compare(b.Commit, a.Commit), cmp.Compare(b.Person, a.Person), cmp.Compare(b.Update, a.Update),
+			cmp.Compare(b.Commit, a.Commit), cmp.Compare(b.Author, a.Author), cmp.Compare(b.Person, a.Person),
+			cmp.Compare(b.Update, a.Update),
 		)
 	})
 	attempts = slices.CompactFunc(attempts, func(a, b RedAttempt) bool { return a.Run == b.Run })

@@ -55,7 +55,7 @@ const (
 	TurnConflict   TurnReason = "conflict"   // it has a conflict
 	TurnReady      TurnReason = "ready"      // it is approved and green
 	TurnDequeued   TurnReason = "dequeued"   // the merge queue has dropped it
-	TurnBroke      TurnReason = "broke"      // one's own push has turned something red
+	TurnBroke      TurnReason = "broke"      // one's own commit has turned something red
 	TurnDeployment TurnReason = "deployment" // a deployment waits for one's review
 	TurnLater      TurnReason = "later"      // one pressed Later, and then replied
 )

@@ -216,12 +216,12 @@ func (w Workflow) needOfStreak(routing Routing, now time.Time) Need {
 // turns gives a turn to whoever broke it, beside anyone's.
 func (w Workflow) turns() []Turn {
 	first := w.FirstBreak()
-	if first.Person == "" {
+	if first.Culprit() == "" {
 		return nil
 	}
 	return []Turn{
 		{Person: Anyone, Reason: TurnOther, Since: first.At, Key: string(TurnOther)},
-		{Person: first.Person, Reason: TurnBroke, Since: first.At, Key: fmt.Sprint(first.Person, " broke", first.Run)},
+		{Person: first.Culprit(), Reason: TurnBroke, Since: first.At, Key: fmt.Sprint(first.Culprit(), " broke", first.Run)},
 	}
 }
 

@@ -30,7 +30,7 @@ var turnReasons = map[item.TurnReason]telegram.HTML{
 	item.TurnComment:    "{did}",
 	item.TurnReply:      "{by} replied in a review thread",
 	item.TurnClosed:     "{by} closed it without merging",
-	item.TurnBroke:      "Their push turned it red",
+	item.TurnBroke:      "Their commit turned it red",
 	item.TurnDeployment: "Required as a reviewer",
 	item.TurnFix:        "{did} after the review",
 	item.TurnChecks:     "Its checks fail",

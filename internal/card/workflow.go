@@ -83,7 +83,7 @@ func (v view) redLines() []telegram.HTML {
 	}
 	lines = append(lines, v.streakLine())
 	if first := w.FirstBreak(); first.Commit != "" && first.Commit != w.Red.Commit {
-		lines = append(lines, "First red at "+shortSHA(first.Commit)+prefixed(" — ", name(first.Person)))
+		lines = append(lines, "First red at "+shortSHA(first.Commit)+prefixed(" — ", name(first.Culprit())))
 	}
 	isRunning := w.Newest.Result == item.Running && w.Newest.Number >= w.Red.Number
 	if isRunning && v.item.Kind == item.KindWorkflow {

@@ -93,6 +93,14 @@ func TestEachFaultIsTheOneFindingAndHasItsFix(t *testing.T) {
 			problem, "workflow runs in owner/shop", "actions",
 			func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.Actions}}) },
 		},
+		{
+			problem, "failed deployments in owner/shop", "deployments",
+			func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.Deployments}}) },
+		},
+		{
+			problem, "tags in owner/shop", "contents",
+			func(r *rig) { r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.Contents}}) },
+		},
 		{note, "webhook deliveries", "repository_hooks", func(r *rig) {
 			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret})
 			r.token(fakehub.Token{Lacks: []fakehub.Permission{fakehub.RepoHooks}})

@@ -29,7 +29,7 @@ func idleHour(t *testing.T, repos int) (c cost) {
 			r.github.AddRepo(fmt.Sprint("maintainer/idle", i), fakehub.Settings{})
 		}
 		r.start()
-		r.advance(5*time.Minute + time.Duration(repos)*12*time.Second) // for the first polls
+		r.advance(5*time.Minute + time.Duration(repos)*18*time.Second) // for the first polls
 		before := len(r.github.Calls("", ""))
 		r.advance(time.Hour)
 		minutes := map[int]int{}

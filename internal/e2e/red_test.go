@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/pager/pager/internal/sandbox/fakehub"
-	"github.com/pager/pager/item"
 )
 
 // hearingEitherWay runs a test with webhooks alone, and with polling alone.
@@ -308,7 +307,7 @@ func TestACommitSoundsAgainOnceItsFirstAlarmIsOver(t *testing.T) {
 	})
 }
 
-// whoseTurn lists the turns of the one item that waits, as person:reason.
+// whoseTurn lists the turns of the items about a run, as person:reason. Anyone's has no person.
 func (r *rig) whoseTurn(url string) string {
 	r.hearOfFailures()
 	var turns []string
@@ -329,9 +328,51 @@ func TestARedCardKeepsTheCommitThatFirstBrokeItAndIsItsAuthorsTurn(t *testing.T)
 		r.hearOfFailures()
 		commit := r.record(r.stories(first.URL())[0].Item).Workflow.Red.Commit
 		finishes(fakehub.RunSpec{By: "maintainer"}, "failure")(r)
-		wantEqual(r, "turns", r.whoseTurn(first.URL()), item.Anyone+":other teammate:broke")
+		wantEqual(r, "turns", r.whoseTurn(first.URL()), ":other teammate:broke")
 		r.card("First red at " + commit[:7] + " — teammate")
 	}, people)
+}
+
+func TestABreakingMergeIsTheTurnOfThePullRequestsAuthorIfThatIsOneOfTheTeam(t *testing.T) {
+	t.Parallel()
+	for author, want := range map[string]string{"teammate": "teammate", "visitor": "maintainer"} {
+		t.Run(author, func(t *testing.T) {
+			hearingEitherWay(t, func(r *rig) {
+				pull := r.repo.OpenPull(fakehub.PullSpec{By: author, Title: "A change"})
+				pull.Merge("maintainer")
+				run := r.repo.StartRun(fakehub.RunSpec{By: "maintainer", MergeOf: pull})
+				run.Finish("failure")
+				wantEqual(r, "turns", r.whoseTurn(run.URL()), ":other "+want+":broke")
+			}, people)
+		})
+	}
+}
+
+func TestOneCommitSoundsOnceForItsAuthorToo(t *testing.T) {
+	t.Parallel()
+	hearingEitherWay(t, func(r *rig) {
+		r.startBot(teammate)
+		first := r.repo.StartRun(fakehub.RunSpec{By: "teammate", Workflow: "Test"})
+		second := r.repo.StartRun(fakehub.RunSpec{By: "teammate", Workflow: "Lint", SameCommitAs: first})
+		first.Finish("failure")
+		r.advance(20 * time.Minute)
+		second.Finish("failure")
+		r.advance(20 * time.Minute)
+		r.privateNotice(teammate, "Lint on main")
+		r.wantSounds(1, 0, 0)
+	}, "PAGER_PEOPLE=1001:maintainer,1003:teammate")
+}
+
+func TestRefusedDeploymentsAndChecksCostOnlyThatKnowledge(t *testing.T) {
+	t.Parallel()
+	withPollingOnly(t, func(r *rig) {
+		r.removeTokenPermissions(fakehub.Deployments, fakehub.Checks)
+		deploysTo("production", "failure")(r)
+		r.repo.SetStatus(r.repo.Commit(), "ci/outside", "failure")
+		r.advance(2 * time.Hour)
+		r.wantText(r.card().Text, "ci/outside on main")
+		r.wantText(r.wantHealth(exitOK), "results of deployments in acme/shop", "checks of the default branch in acme/shop")
+	})
 }
 
 func TestAWaitingDeploymentIsItsRequiredReviewersTurn(t *testing.T) {

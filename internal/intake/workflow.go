@@ -13,7 +13,7 @@ func (b batch) prepareRun(s item.Signal, repoNames []string) (item.Signal, error
 	w := *s.Workflow
 	run := w.Newest
 	if s.FromAPI || run.ID == 0 {
-		return s, nil
+		return b.withoutOutsideAuthors(s), nil
 	}
 	if _, ofTeam := b.policy.Team.Find(run.Actor.Login); ofTeam {
 		run.Person = strings.ToLower(run.Actor.Login)
@@ -24,6 +24,19 @@ func (b batch) prepareRun(s item.Signal, repoNames []string) (item.Signal, error
 	}
 	facts.Jobs = w.Jobs
 	return facts.Signal(s.Repo), nil
+}
+
+// withoutOutsideAuthors keeps a failure from being the turn of someone who is not of the team.
+func (b batch) withoutOutsideAuthors(s item.Signal) item.Signal {
+	w := *s.Workflow
+	w.Streak = slices.Clone(w.Streak)
+	for i, red := range w.Streak {
+		if _, ofTeam := b.policy.Team.Find(red.Author); !ofTeam {
+			w.Streak[i].Author = ""
+		}
+	}
+	s.Workflow = &w
+	return s
 }
 
 // factsOfRun returns the facts of a run, with any inquiry that the records call for.

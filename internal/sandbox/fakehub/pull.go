@@ -215,6 +215,13 @@ func listPulls(c *call) reply {
 	return ok(mapSlice(paginate(c, sorted(c, pulls, direction)), (*Pull).simpleJSON))
 }
 
+// listPullsOfCommit lists the pull request that merged a commit, and the open ones whose head it is.
+func listPullsOfCommit(c *call) reply {
+	sha := c.commit()
+	pulls := filter(c.repo.pulls(), func(p *Pull) bool { return p.mergeSHA == sha || (!p.state.Closed && p.head().sha == sha) })
+	return ok(mapSlice(paginate(c, pulls), (*Pull).simpleJSON))
+}
+
 func (p *Pull) get(*call) reply { return ok(p.fullJSON(p.mergeableState())) }
 
 type pullUpdate struct {

@@ -48,6 +48,7 @@ func repoRoutes() []route {
 		{get, "/rules/branches/{branch...}", Metadata, readAccess, listBranchRules},
 		{get, "/collaborators/{login}/permission", Metadata, readAccess, getPermission},
 		{get, "/commits/{sha}/check-runs", Checks, readAccess, listCheckRuns},
+		{get, "/commits/{sha}/pulls", PullRequests, readAccess, listPullsOfCommit},
 		{get, "/commits/{sha}/status", Statuses, readAccess, getCombinedStatus},
 
 		{get, "/actions/runs", Actions, readAccess, listRuns},

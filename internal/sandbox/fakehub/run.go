@@ -23,6 +23,7 @@ type RunSpec struct {
 	Branch       string
 	Tag          string // makes a tag, whose name the run gives as its branch
 	SameCommitAs *Run   // run on that run's commit, and not on a new one
+	MergeOf      *Pull  // run on the commit that merged it
 	Title        string // the commit's first line by default; Dependabot's are like "npm_and_yarn in /. - Update #1"
 	Event        string // "push" by default; "pull_request" with Fork or Pull; "dynamic" is Dependabot's own job
 	Fork         bool   // Branch is in the actor's fork
@@ -86,6 +87,9 @@ func (r *Repo) newRun(s RunSpec) *Run {
 	run.head = commit{Commit: Commit{Author: run.actor, Message: message}, sha: newSHA(), at: now()}
 	if s.SameCommitAs != nil {
 		run.head = s.SameCommitAs.head
+	}
+	if s.MergeOf != nil {
+		run.head.sha = s.MergeOf.mergeSHA
 	}
 	if s.Tag != "" {
 		r.tags[s.Tag] = run.head.sha

@@ -160,7 +160,7 @@ func TestWebhooksHaveOnlyGitHubsFields(t *testing.T) {
 				}
 				byEvent[sent.Event] = known
 			}
-			known[".check_run.check_suite.head_branch null"] = true // for a fork, of which there is no example
+			known[".check_run.check_suite.head_branch null"] = true                        // for a fork, of which there is no example
 			w.wantKnown(sent.Event, sent.Payload, known, ".installation", ".organization") // any event may have these
 		}
 	})
