@@ -19,6 +19,7 @@ import (
 	"github.com/pager/pager/internal/act"
 	"github.com/pager/pager/internal/control"
 	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/internal/members"
 	"github.com/pager/pager/internal/outcome"
 	"github.com/pager/pager/internal/sandbox"
 	"github.com/pager/pager/internal/sandbox/fakegram"
@@ -133,11 +134,13 @@ func (r *Rig) start() {
 		Records: r.Records, Telegram: bot, Policy: r.Policy, Layout: show.ByItem, Log: log,
 		InQuietHours: func(time.Time) bool { return false },
 	})
-	r.wire(bot, reconciler, log)
+	in := r.wire(bot, reconciler, log)
+	permissions := members.Permissions{Records: r.Records, Intake: in, GitHub: r.githubClient("shared"), Log: log}
 
 	ctx, cancel := context.WithCancel(context.Background())
 	var parts sync.WaitGroup
 	parts.Go(func() { reconciler.Run(ctx) })
+	parts.Go(func() { permissions.Run(ctx) })
 	parts.Go(func() { bot.Poll(ctx, r.Actor.Handle) })
 	parts.Go(func() {
 		if err := r.Engine.Run(ctx); err != nil {
@@ -153,7 +156,7 @@ func (r *Rig) start() {
 	synctest.Wait()
 }
 
-func (r *Rig) wire(bot *telegram.Client, reconciler *show.Reconciler, log *slog.Logger) {
+func (r *Rig) wire(bot *telegram.Client, reconciler *show.Reconciler, log *slog.Logger) *intake.Intake {
 	shared := r.githubClient("shared")
 	maintainers := r.githubClient("maintainer")
 	in := &intake.Intake{
@@ -194,6 +197,7 @@ func (r *Rig) wire(bot *telegram.Client, reconciler *show.Reconciler, log *slog.
 	}
 	r.Network.Handle("webhooks.test", github.NewWebhookHandler(webhookSecret, storeWebhook, log))
 	r.Network.Handle(PagerHost, r.Control)
+	return in
 }
 
 func (r *Rig) githubClient(login string) *github.Client {
