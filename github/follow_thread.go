@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -14,6 +15,7 @@ type FollowedThread struct {
 	Owner  item.Owner
 	Repo   item.Repo // with its id
 	Number int
+	Teams  OwnTeams // the owner's
 	// Stored is the owner's item, or the zero item if there is none yet.
 	Stored item.Item
 	// Horizon is the time before which nothing that was done in the thread counts, or zero.
@@ -78,7 +80,14 @@ func (c *Client) readFollowed(ctx context.Context, f FollowedThread) ([]item.Sig
 	}
 	owner := f.Owner
 	owner.CanWrite = role == RoleWrite
+	org, _, _ := strings.Cut(repo.Name, "/")
+	slugs, _ := f.Teams.In(org)
+	var teams []string
+	for _, slug := range slugs {
+		teams = append(teams, org+"/"+slug)
+	}
 	for i := range signals {
+		signals[i].OwnersTeams = teams
 		signals[i].Repo = repo
 		signals[i].Owner = owner
 	}

@@ -2,6 +2,7 @@ package item
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -67,11 +68,12 @@ func (o Owner) keySuffix() string {
 	return fmt.Sprint(" of ", o.Telegram)
 }
 
-// team returns a team of the owner alone.
-func (o Owner) team(all Team) Team {
+// team returns a team of the owner alone, who is also in the given GitHub teams.
+func (o Owner) team(all Team, githubTeams ...string) Team {
 	person, _ := all.FindByTelegramID(o.Telegram)
 	person.Telegram = o.Telegram
 	person.GitHub = o.Login
+	person.Teams = slices.Concat(person.Teams, githubTeams)
 	return Team{person}
 }
 

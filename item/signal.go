@@ -13,6 +13,8 @@ type Signal struct {
 	Repo Repo
 	// Owner is set if it was read with one person's token, for an item of their own.
 	Owner Owner
+	// OwnersTeams are the owner's GitHub teams that the settings do not tell of, as org/slug.
+	OwnersTeams []string
 	Facts
 	// Event is what someone did in a thread. [Item.Apply] turns it into facts, which
 	// depend on whether that person is a maintainer.
@@ -39,7 +41,7 @@ func (it Item) Apply(s Signal, team Team) Item {
 	}
 	if s.Owner.Telegram != 0 {
 		it.Owner = s.Owner
-		team = s.Owner.team(team)
+		team = s.Owner.team(team, s.OwnersTeams...)
 	}
 	it.Repo = it.Repo.Merge(s.Repo)
 	before := it.Thread

@@ -19,7 +19,7 @@
 //
 // # Tables
 //
-//	items       item id                -> Record
+//	items       item id                -> Record; those of one person are indexed by their owner
 //	unsettled   repository id, item id -> true: GitHub has yet to settle the item
 //	topics      owner, chat            -> Topic; indexed by chat and topic id
 //	chats       a group's old id       -> its id since it became a supergroup

@@ -137,6 +137,92 @@ func TestACardFromElsewhereHasOnlyTheButtonsThatIMayUse(t *testing.T) {
 	}, append(controlSettings(), "PAGER_GITHUB_REPOS=")...)
 }
 
+func TestMyOwnPullRequestUpstreamPagesForItsChecksAndItsComments(t *testing.T) {
+	t.Parallel()
+	followedEachWay(t, func(r *rig, upstream *fakehub.Repo) {
+		r.startFollowing()
+		failing := upstream.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Failing", Fork: true})
+		discussed := upstream.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Discussed", Fork: true})
+		r.advance(2 * slowPoll)
+		r.wantNoCard("upstream/lib")
+
+		upstream.SetStatus(failing.State().Head, "ci/build", "failure")
+		discussed.Comment("lead", "This breaks Windows.")
+		r.advance(slowPoll)
+		r.wantButtons(r.card("Failing", "ci/build"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.card("Discussed", "This breaks Windows.")
+
+		discussed.Push("maintainer")
+		r.advance(slowPoll)
+		wantEqual(r, "open cards after my push", r.openCardCount("Discussed"), 0)
+	})
+}
+
+func TestElsewhereAnOutsiderIsNobodysTurnAndNewsGoesToTheDigest(t *testing.T) {
+	t.Parallel()
+	followedEachWay(t, func(r *rig, upstream *fakehub.Repo) {
+		r.startFollowing()
+		issue := upstream.OpenIssue("visitor", "Only followed", "")
+		issue.Comment("maintainer", "I see this too, on Linux.")
+		r.advance(time.Minute)
+		issue.Comment("passerby", "And I see it on Windows.")
+		r.advance(slowPoll)
+		r.wantNoCard("Only followed")
+		lines, err := r.Pager.Records.DigestLines("maintainer", time.Time{})
+		r.must(err)
+		wantEqual(r, "lines for the digest", len(lines), 1)
+	}, "[[rules]]\nauthor = \"visitor\"\naction = \"urgent\"")
+}
+
+func TestARequestToATeamElsewhereIsMyTurnOnlyIfIAmInIt(t *testing.T) {
+	t.Parallel()
+	followed(t, true, func(r *rig, upstream *fakehub.Repo) {
+		r.github.AddTeamMember("upstream/docs", "maintainer")
+		r.startFollowing()
+		upstream.OpenPull(fakehub.PullSpec{By: "lead", Title: "For my team"}).RequestReview("lead", "upstream/docs")
+		other := upstream.OpenPull(fakehub.PullSpec{By: "lead", Title: "For another team"})
+		other.Comment("maintainer", "This would help me a lot.")
+		other.RequestReview("lead", "upstream/core")
+		r.advance(followDelay)
+		r.card("For my team")
+		r.wantNoCard("For another team")
+	})
+}
+
+func TestAThreadElsewhereThatICanNoLongerSeeSettles(t *testing.T) {
+	t.Parallel()
+	followedEachWay(t, func(r *rig, upstream *fakehub.Repo) {
+		r.startFollowing()
+		upstream.OpenIssue("visitor", "Vanishing", "@maintainer?")
+		r.advance(followDelay)
+		r.card("Vanishing")
+		upstream.SetPrivate("lead", true)
+		r.advance(slowPoll)
+		wantEqual(r, "open cards", r.openCardCount("upstream/lib"), 0)
+	})
+}
+
+func TestOnceAFollowedRepositoryTurnsPrivateItsTextLeavesTheMainChat(t *testing.T) {
+	t.Parallel()
+	followedEachWay(t, func(r *rig, upstream *fakehub.Repo) {
+		upstream.SetRole("maintainer", fakehub.Contributor)
+		r.startFollowing()
+		issue := upstream.OpenIssue("visitor", "Once public", "@maintainer?")
+		r.advance(followDelay)
+		r.card("Once public")
+		upstream.SetPrivate("lead", true)
+		issue.Comment("lead", "@maintainer this is hush-hush")
+		r.advance(followDelay)
+		r.wantNoText(r.everSentTo(mainChat), "hush")
+		r.wantNoText(r.visibleText(), "Once public")
+		r.startBot(r.person)
+		r.advance(time.Minute)
+		r.cardInPrivate(r.person, "hush-hush")
+		r.wantNoText(r.everSentTo(mainChat), "hush")
+		r.wantNoText(r.visibleText(), "Once public")
+	})
+}
+
 func TestWhatWaitedElsewhereBeforeFollowingBeganIsOneSummary(t *testing.T) {
 	t.Parallel()
 	followedEachWay(t, func(r *rig, upstream *fakehub.Repo) {

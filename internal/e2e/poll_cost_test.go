@@ -21,10 +21,10 @@ type cost struct {
 	peak               int // in one minute
 }
 
-// idleHour returns the cost of an hour in which nothing happens.
+// idleHour returns the cost of an hour in which nothing happens. Following has a test of its own.
 func idleHour(t *testing.T, repos int) (c cost) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newPollingRig(t, "PAGER_GITHUB_REPOS=")
+		r := newPollingRig(t, "PAGER_GITHUB_REPOS=", "PAGER_GITHUB_FOLLOW=false")
 		for i := range repos {
 			r.github.AddRepo(fmt.Sprint("maintainer/idle", i), fakehub.Settings{})
 		}
@@ -38,8 +38,7 @@ func idleHour(t *testing.T, repos int) (c cost) {
 			checksAccess := call.Query.Get("per_page") == "1"
 			c.issueLists += oneIf(strings.HasSuffix(call.Path, "/issues") && !checksAccess)
 			c.graphQL += oneIf(call.Path == "/graphql")
-			hasOwnLimit := call.Path == "/graphql" || call.Path == "/search/issues"
-			c.rest += oneIf(!hasOwnLimit && call.Status != http.StatusNotModified)
+			c.rest += oneIf(call.Path != "/graphql" && call.Status != http.StatusNotModified)
 			minutes[call.At.Minute()]++
 			c.peak = max(c.peak, minutes[call.At.Minute()])
 		}

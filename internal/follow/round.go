@@ -132,7 +132,13 @@ func (r *round) readThreadAt(ctx context.Context, lead github.Lead) ([]item.Sign
 
 // readThread returns the signals of a thread, or none if it has not changed since it was stored.
 func (r *round) readThread(ctx context.Context, repo item.Repo, number int, stored item.Item) ([]item.Signal, error) {
-	thread := github.FollowedThread{Owner: r.owner, Repo: repo, Number: number, Stored: stored, ETag: r.session.etags[stored.ID]}
+	teams, err := r.session.ownTeams(ctx)
+	if err != nil {
+		return nil, err
+	}
+	thread := github.FollowedThread{
+		Owner: r.owner, Teams: teams, Repo: repo, Number: number, Stored: stored, ETag: r.session.etags[stored.ID],
+	}
 	if r.progress.CaughtUp {
 		thread.Horizon = r.progress.Began // a new label on an old thread must not page for an old question
 	}

@@ -2,6 +2,8 @@ package follow
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/pager/pager/github"
@@ -17,6 +19,8 @@ const (
 	recheckEvery = 15 * time.Minute
 	// retryRefusedAfter is long, because a token does not gain the right to read notifications.
 	retryRefusedAfter = 6 * time.Hour
+	// teamsLifetime is how long the person's GitHub teams are taken to stay the same.
+	teamsLifetime = 6 * time.Hour
 )
 
 // A session follows one person for as long as their token stays the same. It holds what
@@ -29,6 +33,8 @@ type session struct {
 	inboxDue, searchDue, recheckDue time.Time
 	etags                           map[item.ID]string // of the threads that have been read
 	rechecked                       int                // how many items ever were, so that each gets its turn
+	teams                           github.OwnTeams
+	teamsRead                       time.Time
 	lastFailure                     item.CallFailure
 }
 
@@ -46,12 +52,17 @@ func (s *session) follow(ctx context.Context, person item.Person) {
 	s.lastFailure = failure
 }
 
-func (s *session) runRound(ctx context.Context, person item.Person) error {
+func (s *session) runRound(ctx context.Context, person item.Person) (err error) {
+	defer func() {
+		if v := recover(); v != nil { // its value is left out, since it may quote a thread
+			err = fmt.Errorf("panic with a value of type %T\n%s", v, debug.Stack())
+		}
+	}()
 	var (
 		before   state
 		followed bool
 	)
-	err := s.follower.cfg.Records.View(func(tx *store.Tx) (err error) {
+	err = s.follower.cfg.Records.View(func(tx *store.Tx) (err error) {
 		before, followed, err = s.follower.load(tx, person.Telegram)
 		return err
 	})
@@ -118,4 +129,18 @@ func (s *session) search(ctx context.Context, r *round, now time.Time) error {
 	}
 	r.progress.SearchSince = next
 	return nil
+}
+
+// ownTeams returns the person's GitHub teams. A request to one of them is the person's turn.
+func (s *session) ownTeams(ctx context.Context) (github.OwnTeams, error) {
+	if time.Since(s.teamsRead) < teamsLifetime {
+		return s.teams, nil
+	}
+	teams, err := s.client.OwnTeams(ctx)
+	if err != nil {
+		return teams, err
+	}
+	s.teams = teams
+	s.teamsRead = time.Now()
+	return teams, nil
 }

@@ -84,8 +84,8 @@ func (r *Repo) notifyOf(action, sender string, payload object) {
 	if i.pull != nil {
 		spec.Type = "PullRequest"
 		spec.Path = "pulls/" + toString(i.number)
-		for _, login := range i.pull.reviewers {
-			reasons[lower(login)] = "review_requested"
+		for _, login := range i.pull.askedForReview() {
+			reasons[login] = "review_requested"
 		}
 	}
 	for _, login := range r.watchers {
@@ -98,6 +98,15 @@ func (r *Repo) notifyOf(action, sender string, payload object) {
 			r.notify(spec)
 		}
 	}
+}
+
+// askedForReview returns the lower-case logins of the requested reviewers and of their teams' members.
+func (p *Pull) askedForReview() []string {
+	logins := mapSlice(p.reviewers, lower)
+	for _, slug := range p.teams {
+		logins = append(logins, p.repo.hub.teamMembers(p.repo.owner+"/"+slug)...)
+	}
+	return logins
 }
 
 var mentionedLogin = regexp.MustCompile(`(?:^|\s)@([\w-]+)`)

@@ -40,7 +40,7 @@ func (i *Issue) matches(term string) bool {
 	case "involves":
 		return i.involved()[lower(value)] != ""
 	case "review-requested":
-		return i.pull != nil && slices.Contains(mapSlice(i.pull.reviewers, lower), lower(value))
+		return i.pull != nil && slices.Contains(i.pull.askedForReview(), lower(value))
 	case "updated":
 		since, err := time.Parse(">="+time.RFC3339, value)
 		return err == nil && !i.updated.Before(since)
