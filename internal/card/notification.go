@@ -34,6 +34,7 @@ const (
 	Following telegram.HTML = "pager now follows you into other repositories, with your own token. " +
 		"What it finds there comes only to this chat. /unfollow stops that."
 	NotFollowing    telegram.HTML = "pager no longer follows you into other repositories, and forgets what it found there."
+	NowPersonal     telegram.HTML = "🔒 This is now shown only in its owner's private chat."
 	FollowInPrivate telegram.HTML = "Send that to the bot in a private chat."
 	CannotFollow    telegram.HTML = "pager cannot follow you. That needs a token of your own in the settings, " +
 		"and <code>github.follow</code> and <code>github.poll</code> turned on."

@@ -23,6 +23,8 @@ func (rd *render) editCard(ctx context.Context) error {
 	drawn := card.Blank()
 	if visible {
 		drawn = card.Draw(view, rd.rec.Card.Nonce, rd.policy, rd.now)
+	} else if !audience.Admits(rd.rec.Item) {
+		drawn = card.Card{Text: card.NowPersonal}
 	}
 	if err := rd.editMessage(ctx, drawn); err != nil {
 		return err

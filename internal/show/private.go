@@ -42,6 +42,12 @@ func (rd *render) updatePersonalCard(ctx context.Context) error {
 			return err
 		}
 	}
+	hasCardElsewhere := rd.hasLiveCard && rd.rec.Card.Chat != rd.targetChat
+	if !reachable && hasCardElsewhere && rd.rec.IsPersonal() { // its repository has become private
+		if err := rd.editCard(ctx); !isOutOfReach(err) { // which blanks the card
+			return err
+		}
+	}
 	return rd.reconciler.writeOrKeep(func(tx *store.Tx) error {
 		if reachable {
 			if err := rd.records.SetReachable(tx, rd.targetChat, false); err != nil {

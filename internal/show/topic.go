@@ -82,7 +82,9 @@ func (rd *render) exposedTopic() (topic records.Topic, found bool, err error) {
 			return records.Topic{}, false, err
 		}
 		for _, topic := range topics {
-			if topic.Name != card.BlankTopic && rd.reconciler.chats.get(topic.Chat).public {
+			audience := rd.reconciler.chats.get(topic.Chat).audience()
+			hasBecomePersonal := owner == string(rd.rec.ID) && !audience.Admits(rd.rec.Item)
+			if topic.Name != card.BlankTopic && (audience.Public() || hasBecomePersonal) {
 				topic.Name = card.BlankTopic
 				return topic, true, nil
 			}
