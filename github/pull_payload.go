@@ -63,11 +63,11 @@ func (f pullFields) requested() (names []string) {
 	return names
 }
 
-// pullSignals translates a pull_request event. A bot's update also gives a signal for
-// its dependency update.
+// pullSignals translates a pull_request event. It also gives a signal for the dependency
+// update that the pull request is in if its author is an updater, which only the settings tell.
 func (p *payload) pullSignals() []item.Signal {
 	signals := p.threadSignals()
-	if p.Pull == nil || !item.IsUpdater(p.Pull.User.Login) {
+	if p.Pull == nil {
 		return signals
 	}
 	update := p.Pull.updateSignal(p.Repository.repo(), p.Pull.Title, p.seq())

@@ -10,6 +10,7 @@ type Actor struct {
 	Login      string `json:"login"`
 	Bot        bool   `json:"bot,omitempty"`
 	Maintainer bool   `json:"maintainer,omitempty"` // one of the team, or anyone with write access
+	Updater    bool   `json:"updater,omitempty"`    // one of [Policy.UpdateBots]
 }
 
 func (a Actor) isHumanMaintainer() bool { return a.Maintainer && !a.Bot }
@@ -21,6 +22,7 @@ func (p Policy) Identify(a Actor) Actor {
 		a.Maintainer = true
 		return a
 	}
+	a.Updater = len(p.UpdateBots) > 0 && Matches(p.UpdateBots, a.Login)
 	a.Bot = a.isBot(p.Bots)
 	return a
 }
@@ -93,5 +95,5 @@ var plainBots = []string{"codecov-commenter", "CLAassistant", "coveralls"}
 func (a Actor) isBot(patterns []string) bool {
 	isInSettings := len(patterns) > 0 && Matches(patterns, a.Login)
 	isMachineUser := a.Maintainer && Matches([]string{"*-bot", "*-robot"}, a.Login)
-	return a.Bot || isInSettings || containsFold(plainBots, a.Login) || isMachineUser
+	return a.Bot || a.Updater || isInSettings || containsFold(plainBots, a.Login) || isMachineUser
 }

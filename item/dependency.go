@@ -38,13 +38,17 @@ type UpdatePull struct {
 	Ended  Verb   `json:"ended,omitempty"`
 }
 
-// IsUpdater reports whether a login is that of a bot whose pull requests are
-// updates. No person can pose as one, since a person's login cannot have brackets.
-func IsUpdater(login string) bool { return login == "dependabot[bot]" || login == "renovate[bot]" }
+// isUpdater reports whether the actor is a bot whose pull requests are dependency updates.
+func (a Actor) isUpdater() bool {
+	return a.Updater || a.Login == "dependabot[bot]" || a.Login == "renovate[bot]"
+}
+
+// IsUpdater reports whether a login is that of such a bot.
+func (p Policy) IsUpdater(login string) bool { return p.Identify(Actor{Login: login}).isUpdater() }
 
 // IsUpdatersPull reports whether the item is a pull request by such a bot.
 func (s Subject) IsUpdatersPull() bool {
-	return s.Kind == KindPull && IsUpdater(s.Thread.Header.Author.Login)
+	return s.Kind == KindPull && s.Thread.Header.Author.isUpdater()
 }
 
 // listedPulls is as many as a card shows, and so as many as Merge covers.

@@ -11,11 +11,13 @@ type Policy struct {
 	Options
 	Team  Team
 	Rules []Rule
-	Repos []string      // patterns of the repositories to watch; none means any
-	Bots  []string      // patterns of further logins that are bots
-	Chat  int64         // the main chat
-	Grace time.Duration // see [Routing.Grace]
-	Zone  *time.Location
+	Repos []string // patterns of the repositories to watch; none means any
+	Bots  []string // patterns of further logins that are bots
+	// UpdateBots are patterns of further logins whose pull requests are dependency updates.
+	UpdateBots []string
+	Chat       int64         // the main chat
+	Grace      time.Duration // see [Routing.Grace]
+	Zone       *time.Location
 }
 
 // Now returns the time in the people's zone.
@@ -127,7 +129,7 @@ func (p Policy) routeByRules(kind Kind, repoNames []string, traits Traits) Routi
 		routing := Routing{Rule: i + 1, Level: rule.Level, Explicit: rule.isExplicit(kind), Chat: rule.Chat, Topic: rule.Topic}
 		// An updater's pull request is also part of a dependency update. If the rule
 		// matches that too, the update's card is enough.
-		isUpdate := kind == KindPull && IsUpdater(traits.Author)
+		isUpdate := kind == KindPull && p.IsUpdater(traits.Author)
 		if isUpdate && rule.matches(KindDependency, repoNames, Traits{Author: traits.Author, Bot: true}) {
 			routing.Explicit = false
 		}

@@ -172,7 +172,7 @@ func (t Thread) requestTurns() []Turn {
 	author := t.Header.Author.Login
 	var turns []Turn
 	for _, e := range slices.Backward(t.Timeline) {
-		byUpdater := e.By.Bot && IsUpdater(author) // the dependency update's card stands for those
+		byUpdater := e.By.Bot && t.Header.Author.isUpdater() // the dependency update's card stands for those
 		if !e.isRequest() || e.Withdrawn || byUpdater || t.Header.Ended != "" {
 			continue
 		}
@@ -237,7 +237,7 @@ func (t Thread) ownedSince(person string, stamp Stamp) bool {
 		return true
 	}
 	reassigned := t.Timeline.hasAfter(stamp, func(e Entry) bool { return e.Verb == Assigned && strings.EqualFold(e.Target, person) })
-	return !reassigned && !IsUpdater(t.Header.Author.Login)
+	return !reassigned && !t.Header.Author.isUpdater()
 }
 
 func (t Thread) isAuthor(login string) bool { return strings.EqualFold(t.Header.Author.Login, login) }

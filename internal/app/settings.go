@@ -144,14 +144,15 @@ func policyOf(cfg *config.Config, ownerLogin string) item.Policy {
 		options.SoleLogin = team[0].GitHub
 	}
 	return item.Policy{
-		Options: options,
-		Team:    team,
-		Rules:   cfg.Rules,
-		Repos:   cfg.GitHub.Repos,
-		Bots:    cfg.GitHub.Bots,
-		Chat:    cfg.Telegram.Chat,
-		Grace:   cfg.Workflows.Grace,
-		Zone:    cfg.Timezone,
+		Options:    options,
+		Team:       team,
+		Rules:      cfg.Rules,
+		Repos:      cfg.GitHub.Repos,
+		Bots:       cfg.GitHub.Bots,
+		UpdateBots: cfg.GitHub.UpdateBots,
+		Chat:       cfg.Telegram.Chat,
+		Grace:      cfg.Workflows.Grace,
+		Zone:       cfg.Timezone,
 	}
 }
 

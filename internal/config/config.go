@@ -87,6 +87,7 @@ type GitHub struct {
 	Repos         []string // "owner/name" or "owner/*", in the case typed
 	Poll          Poll
 	Bots          []string // patterns of further logins that are bots
+	UpdateBots    []string // likewise, of those that open dependency updates
 	Follow        bool
 }
 

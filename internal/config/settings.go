@@ -46,6 +46,7 @@ func (c *Config) settings() []setting {
 		list("github.repos", &c.GitHub.Repos, ParseRepoOrOwner),
 		single("github.poll", &c.GitHub.Poll, parsePoll).withDefault("auto"),
 		list("github.bots", &c.GitHub.Bots, parseAuthor),
+		list("github.update_bots", &c.GitHub.UpdateBots, parseAuthor),
 		single("github.follow", &c.GitHub.Follow, parseBool).withDefault("true"),
 
 		single("workflows.grace", &c.Workflows.Grace, parseDuration),

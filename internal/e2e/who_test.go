@@ -42,6 +42,25 @@ func TestABotsCommentNeitherPagesNorAnswers(t *testing.T) {
 	}, "PAGER_GITHUB_BOTS=deployer-*")
 }
 
+func TestTheSettingsNameFurtherBotsThatOpenDependencyUpdates(t *testing.T) {
+	t.Parallel()
+	withEachSource(t, func(r *rig, arrive func()) {
+		update := r.repo.OpenPull(fakehub.PullSpec{By: "acme-renovate", Title: "Update dependency left-pad to v2"})
+		update.RequestReview("acme-renovate", "maintainer")
+		r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Update dependency right-pad to v2"})
+		arrive()
+		r.card("left-pad 2")
+		wantEqual(r, "waiting items", r.waitingItemCount(), 1)
+		wantEqual(r, "sounds", r.soundCount(), 0)
+
+		r.configure("PAGER_GITHUB_UPDATE_BOTS=")
+		r.restartAfter(time.Second)
+		update.Close("maintainer")
+		arrive()
+		wantEqual(r, "waiting items once it has left the settings and is closed", r.waitingItemCount(), 0)
+	}, "PAGER_GITHUB_UPDATE_BOTS=*-renovate")
+}
+
 // teamsOf returns what pager takes to be a person's teams.
 func (r *rig) teamsOf(login string) string {
 	r.waitIdle()

@@ -75,6 +75,12 @@ func (b batch) mergeRepo(seen item.Repo) (records.Repo, error) {
 
 // applySignal applies a signal to each item that it is about.
 func (b batch) applySignal(s item.Signal, repoNames []string) error {
+	if s.Dependency != nil {
+		isUpdate, err := b.isUpdate(s)
+		if err != nil || !isUpdate {
+			return err
+		}
+	}
 	s, err := b.prepare(s, repoNames)
 	if err != nil {
 		return err

@@ -11,6 +11,30 @@ import (
 // some repositories to another chat, say, their pull requests need a card of their own.
 // Each such card is a variant of the update: see [item.Dependency.Variant].
 
+// isUpdate reports whether a signal's pull request is part of a dependency update. Package
+// github sends such a signal for every pull request, since it does not know the settings.
+// One that is on a card stays on it until it ends, even if its bot leaves the settings.
+func (b batch) isUpdate(s item.Signal) (bool, error) {
+	pull := s.Dependency.All()[0]
+	if b.policy.IsUpdater(pull.Bot) {
+		return true, nil
+	}
+	ids, err := b.records.FindByLookupKey(b.tx, item.Subject{Facts: s.Facts}.LookupKey())
+	if err != nil {
+		return false, err
+	}
+	for _, id := range ids {
+		rec, err := b.records.Get(b.tx, id)
+		if err != nil {
+			return false, err
+		}
+		if rec.Dependency != nil && rec.Dependency.Pulls[pull.Key()].Number != 0 {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
 // withVariant returns the signal for the variant that the rules put its pull request in.
 func (b batch) withVariant(s item.Signal, repoNames []string) item.Signal {
 	routing := b.policy.Route(item.Item{}.Apply(s, nil), repoNames)
