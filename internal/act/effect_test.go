@@ -34,10 +34,11 @@ func TestPressesThatTakeEffectAtOnceAreAuditedAsDone(t *testing.T) {
 func TestAPromptAndItsCancelAreNotAuditedAndLeaveGitHubAlone(t *testing.T) {
 	acttest.Run(t, func(t *testing.T, r *acttest.Rig) {
 		_, issueCard := r.OpenIssue("It crashes")
+		before := len(r.GitHub.Calls("", ""))
 		r.Press(acttest.Maintainer, issueCard, "Close", "Cancel")
 		r.WantAudit(item.Close)
 		r.WantAudit(item.Cancel)
-		if calls := r.GitHub.Calls("", ""); len(calls) > 0 {
+		if calls := r.GitHub.Calls("", "")[before:]; len(calls) > 0 {
 			t.Errorf("GitHub was called: %+v", calls)
 		}
 	})

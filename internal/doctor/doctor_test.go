@@ -153,6 +153,10 @@ func TestEachFaultIsTheOneFindingAndHasItsFix(t *testing.T) {
 		{note, "owner/shop lacks events: check_run, status", "pager setup", func(r *rig) {
 			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret, Events: eventsBut(false, "check_run", "status")})
 		}},
+		{problem, "owner/shop lacks events: status", "pager setup", func(r *rig) {
+			r.hook(fakehub.HookConfig{URL: hookURL, Secret: hookSecret, Events: eventsBut(false, "status")})
+			r.set("GITHUB_POLL=off")
+		}},
 		{note, "App's webhook lacks events: check_run, status", "Permissions & events", func(r *rig) {
 			r.app(fakehub.HookConfig{URL: hookURL, Secret: hookSecret, Events: eventsBut(true, "check_run", "status")})
 		}},

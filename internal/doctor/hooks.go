@@ -117,6 +117,8 @@ var lateEvents = map[string]string{
 	"check_run":  "cards show some checks late",
 	"status":     "cards show some checks late",
 	"membership": "a change to a team takes up to a day",
+
+	"pull_request_review_thread": "resolving a review thread does not end its turn at once",
 }
 
 // checkEvents reports the events that a hook lacks. If all are [lateEvents], that is only a note.
@@ -129,9 +131,11 @@ func (c *checker) checkEvents(name string, subscribed []string, fix string) {
 	for _, event := range missing {
 		effects = append(effects, lateEvents[event])
 	}
+	lacksChecks := slices.Contains(missing, "check_run") || slices.Contains(missing, "status")
+	missesRedChecks := lacksChecks && !c.polls() // nothing else tells of an outside check on the default branch
 	text := name + " lacks events: " + strings.Join(missing, ", ")
 	switch {
-	case slices.Contains(effects, ""):
+	case slices.Contains(effects, ""), missesRedChecks:
 		c.findings.add(Problem, text, fix)
 	case len(missing) > 0:
 		c.findings.add(Note, text+", so "+strings.Join(slices.Compact(effects), ", and "), fix)
