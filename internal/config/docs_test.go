@@ -46,7 +46,7 @@ func TestTheExampleLoadsWithEverySettingEnabled(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, []int{len(cfg.People), len(cfg.Rules)}, []int{1, 6})
+	equal(t, []int{len(cfg.People), len(cfg.Rules)}, []int{1, 7})
 
 	// The example is public, so it must not supply a secret that lets anyone in.
 	equal(t, cfg.Admin.Token+cfg.Health.Token+cfg.GitHub.WebhookSecret, "")

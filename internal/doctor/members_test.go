@@ -52,6 +52,7 @@ func TestWhatPagerCannotLearnAboutPeopleIsNamedWithItsFix(t *testing.T) {
 		{"a reader's token", "private members page as outsiders", "write access", func(r *rig, repo *fakehub.Repo) {
 			r.token(fakehub.Token{Org: "acme"})
 			repo.SetRole("owner", fakehub.Contributor)
+			repo.Configure(func(s *fakehub.Settings) { s.Private = true })
 		}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
