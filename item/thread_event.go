@@ -3,6 +3,7 @@ package item
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // A ThreadEvent is an activity as GitHub tells of it. Whom it concerns is not known yet:
@@ -26,6 +27,25 @@ func (e ThreadEvent) Credited(sharedLogin string) *ThreadEvent {
 	trusted := e.By.isHumanMaintainer() || strings.EqualFold(e.By.Login, sharedLogin)
 	if trusted && e.OnBehalfOf != "" {
 		e.By = Actor{Login: e.OnBehalfOf, Maintainer: true}
+	}
+	return &e
+}
+
+// CreditedToPress returns a closing or a merge by pager's shared login as the doing of
+// whoever pressed for it. Any other event it returns as it is.
+func (e ThreadEvent) CreditedToPress(dialogue Dialogue, sharedLogin string, team Team) *ThreadEvent {
+	action := dialogue.Action
+	if outcome := dialogue.Outcome; action == nil && outcome != nil && outcome.Result != ResultNotDone {
+		action = &outcome.Action
+	}
+	if action == nil || !e.isBy(sharedLogin) {
+		return &e
+	}
+	const clockSkew = time.Minute
+	isItsEffect := (e.Verb == Closed && action.Button == Close) || (e.Verb == Merged && action.Button == Merge)
+	inTime := e.At.After(action.At.Add(-clockSkew)) && e.At.Before(action.Until)
+	if presser, _ := team.FindByTelegramID(action.By.ID); isItsEffect && inTime && presser.GitHub != "" {
+		e.By = Actor{Login: presser.GitHub, Maintainer: true}
 	}
 	return &e
 }

@@ -107,6 +107,22 @@ func TestAnAuthorHearsOfCommentsAndOfAClosingWhichLapses(t *testing.T) {
 	})
 }
 
+func TestAClosingThatPagerDoesForSomeoneIsTheirDoing(t *testing.T) {
+	t.Parallel()
+	withPeopleEachWay(t, func(r *rig) {
+		// The teammate has no token, so GitHub sees the maintainer close each pull request.
+		for author, want := range map[string]string{"teammate": "", "maintainer": "maintainer:closed"} {
+			p, id := r.openQuietPull(fakehub.PullSpec{By: author, Body: "By " + author})
+			p.SetCheck("lint", "failure")
+			r.advance(time.Hour)
+			r.pressAs(teammate, r.card("By "+author), "Close", "Confirm")
+			r.advance(time.Hour)
+			wantEqual(r, "who closed it on GitHub", p.State().ClosedBy, "maintainer")
+			r.after(id, func() {}, want, 0)
+		}
+	})
+}
+
 func TestAReviewerHearsOfAFixOnceForEachRequestForChanges(t *testing.T) {
 	t.Parallel()
 	withPeopleEachWay(t, func(r *rig) {
@@ -209,26 +225,42 @@ func TestAConflictIsFoundWithinFifteenMinutesThoughNothingTellsOfIt(t *testing.T
 
 func TestTheTeamsPullRequestsThatWereAlreadyWaitingArriveAsOneSummary(t *testing.T) {
 	t.Parallel()
-	const pulls = 5
-	openFailing := func(r *rig) {
-		for range pulls {
-			r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Teamwork"}).SetCheck("lint", "failure")
+	synctest.Test(t, func(t *testing.T) {
+		r := newPollingRig(t)
+		for _, check := range []string{"failure", "failure", "success", "failure"} {
+			r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Teamwork"}).SetCheck("lint", check)
 		}
-		r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Teamwork"}).SetCheck("lint", "success")
-	}
-	check := func(r *rig) {
-		r.advance(time.Hour)
+		r.advance(day)
+		wantEqual(r, "sounds", r.soundsDuring(r.start), 1)
 		r.wantNoCard("Teamwork")
-		wantEqual(r, "items in the summary", r.foldedCount(), pulls)
-		wantEqual(r, "sounds", r.soundCount(), 1)
-	}
-	t.Run("at the first start", func(t *testing.T) {
-		synctest.Test(t, func(t *testing.T) {
-			r := newPollingRig(t)
-			openFailing(r)
-			r.advance(day)
-			r.start()
-			check(r)
-		})
+		wantEqual(r, "items in the summary", r.foldedCount(), 3)
 	})
+}
+
+// Before its first poll, pager is as it is after an upgrade: it has cards of the team's pull
+// requests, and has never followed their checks.
+func TestPullRequestsThatHaveHadCardsDoNotSoundOneByOneForWhatWasAlreadyWaiting(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		r.repo.SetRole("teammate", fakehub.Member)
+		var pulls []*fakehub.Pull
+		for range 4 {
+			p, _ := r.openQuietPull(fakehub.PullSpec{By: "maintainer"})
+			p.Comment("teammate", "Why?")
+			pulls = append(pulls, p)
+		}
+		r.advance(time.Hour)
+		for _, p := range pulls[1:] {
+			p.Comment("maintainer", "Because")
+		}
+		r.advance(day)
+		r.stop()
+		for _, p := range pulls {
+			p.SetMergeableState("dirty")
+		}
+		r.Environ = append(r.Environ, pollingOn)
+		wantEqual(r, "sounds", r.soundsDuring(r.start), 1)
+		wantEqual(r, "items in the summary", r.foldedCount(), 3)
+		wantEqual(r, "open cards that tell of a conflict", r.openCardCount("It has a conflict"), 1)
+	}, pollingOff)
 }

@@ -144,6 +144,9 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 		return nil // a workflow and a deployment have the same lookup key for one run
 	}
 	b.noteIfMayFold(id, rec)
+	if s.Event != nil {
+		s.Event = s.Event.CreditedToPress(rec.Dialogue, b.intake.SharedLogin(), b.policy.Team)
+	}
 
 	now := time.Now()
 	before := rec.Item
