@@ -26,13 +26,13 @@ func (p *poller) readTeamsPulls(ctx context.Context) error {
 		}
 		firstErr = cmp.Or(firstErr, err)
 	}
-	if firstErr != nil {
-		return firstErr
+	// One that could not be read must not have all the others read again and again.
+	if err := p.save(p.cursor.after(time.Now(), "")); err != nil {
+		return err
 	}
-	return p.save(p.cursor.after(time.Now(), ""))
+	return firstErr
 }
 
-// readTeamsPull skips a pull request whose checks pager already follows.
 func (p *poller) readTeamsPull(ctx context.Context, number int) error {
 	it, err := p.store.Item(item.ThreadID(item.KindPull, p.repo.ID, number))
 	if err != nil {
@@ -41,9 +41,6 @@ func (p *poller) readTeamsPull(ctx context.Context, number int) error {
 	if it.Thread == nil {
 		it.Kind = item.KindPull
 		it.Thread = &item.Thread{Number: number}
-	}
-	if it.Thread.IsPersonsOpenPull() && it.Thread.Checks.Head != "" {
-		return nil
 	}
 	it.Repo = p.repo
 	signals, readErr := p.client.readPull(ctx, it)

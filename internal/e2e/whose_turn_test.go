@@ -238,7 +238,7 @@ func TestTheTeamsPullRequestsThatWereAlreadyWaitingArriveAsOneSummary(t *testing
 }
 
 // Before its first poll, pager is as it is after an upgrade: it has cards of the team's pull
-// requests, and has never followed their checks.
+// requests, and has never looked for their conflicts.
 func TestPullRequestsThatHaveHadCardsDoNotSoundOneByOneForWhatWasAlreadyWaiting(t *testing.T) {
 	t.Parallel()
 	withPager(t, func(r *rig) {
