@@ -36,11 +36,12 @@ func Feeds() []Feed {
 		{Name: repoFeed, MinPeriod: slow, poll: (*poller).pollRepo},
 		{Name: "issues and pull requests", Part: item.PartIssues, poll: (*poller).pollThreads},
 		{Name: "workflow runs", Part: item.PartRuns, poll: (*poller).pollRuns},
-		{Name: "checks of pull requests", poll: (*poller).pollChecks},
 		{Name: "statuses of the default branch", MinPeriod: medium, poll: (*poller).pollDefaultStatuses},
 		{Name: "checks of the default branch", MinPeriod: medium, poll: (*poller).pollDefaultCheckRuns},
 		{Name: "results of deployments", MinPeriod: medium, poll: (*poller).pollDeployments},
+		// The first poll of this one finds what was already waiting, so it must come before the next.
 		{Name: "what blocks pull requests", MinPeriod: slow, NoWebhooks: true, poll: (*poller).pollBlockers},
+		{Name: "checks of pull requests", poll: (*poller).pollChecks},
 		{Name: "older waiting runs", MinPeriod: slow, poll: (*poller).pollWaitingRuns},
 		{Name: "older failed runs", MinPeriod: slow, poll: (*poller).pollFailedRuns},
 		{Name: "discussions", MinPeriod: slow, poll: (*poller).pollDiscussions},

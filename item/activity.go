@@ -46,6 +46,8 @@ type Activity struct {
 	Root int64 `json:"root,omitempty"`
 	// Review is the id of the review that it is, or that it is in.
 	Review int64 `json:"review,omitempty"`
+	// PostedAs is the login whose credential pager used, if it posted the comment for By.
+	PostedAs string `json:"posted_as,omitempty"`
 	// Target is the login or org/slug team that was assigned or asked for a review.
 	Target string `json:"target,omitempty"`
 }

@@ -26,6 +26,7 @@ type ThreadEvent struct {
 func (e ThreadEvent) Credited(sharedLogin string) *ThreadEvent {
 	trusted := e.By.isHumanMaintainer() || strings.EqualFold(e.By.Login, sharedLogin)
 	if trusted && e.OnBehalfOf != "" {
+		e.PostedAs = e.By.Login
 		e.By = Actor{Login: e.OnBehalfOf, Maintainer: true}
 	}
 	return &e

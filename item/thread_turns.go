@@ -131,7 +131,7 @@ func (t Thread) answerTurns(routing Routing) []Turn {
 	answer := t.LastAnswer()
 	outlastsAnswers := routing.Level == LevelUrgent && t.Header.Ended == ""
 	waiting := t.forMaintainers(routing).where(func(e Entry) bool {
-		return t.survivesClosing(e) && (outlastsAnswers || !answer.after(e.Stamp))
+		return t.survivesClosing(e) && !t.isMarkedReadyAfter(e) && (outlastsAnswers || !answer.after(e.Stamp))
 	})
 	turns := t.turnFor(Anyone, TurnOutsider, waiting)
 	for i, turn := range turns {
@@ -141,6 +141,14 @@ func (t Thread) answerTurns(routing Routing) []Turn {
 		}
 	}
 	return turns
+}
+
+// isMarkedReadyAfter reports whether an entry is work on a draft that a maintainer other than
+// its author has since marked ready. That must not give them a turn.
+func (t Thread) isMarkedReadyAfter(work Entry) bool {
+	return work.isChange() && t.Timeline.hasAfter(work.Stamp, func(e Entry) bool {
+		return e.Verb == MarkedReady && e.By.isHumanMaintainer() && !t.isAuthor(e.By.Login)
+	})
 }
 
 // mentionTurns is a person's turn after a mention of them or their team. It ends when
@@ -194,13 +202,19 @@ func (t Thread) requestTurns() []Turn {
 
 // awaitsReview reports whether GitHub still lists a request for a review. A review by one
 // of those asked takes it off the list, and a plain comment does not.
+//
+// To GitHub a comment on a line is a review. So it also drops the request when pager posts
+// one for somebody else with the token of one of those asked. That does not count.
 func (t Thread) awaitsReview(request Entry, asked []string) bool {
+	reviewed := t.Timeline.hasAfter(request.Stamp, func(e Entry) bool {
+		return (e.isReview() || e.isVerdict() || e.isOnLine()) && slices.ContainsFunc(asked, e.isBy)
+	})
 	// Within one second, the list may be from before the request.
 	unlisted := t.Reviewers.At.After(request.At) && !t.Reviewers.has(request.Target)
-	reviewed := t.Timeline.hasAfter(request.Stamp, func(e Entry) bool {
-		return (e.isReview() || e.isVerdict()) && slices.ContainsFunc(asked, e.isBy)
+	lentToken := t.Timeline.hasAfter(request.Stamp, func(e Entry) bool {
+		return e.isOnLine() && e.PostedAs != "" && containsFold(asked, e.PostedAs)
 	})
-	return !unlisted && !reviewed
+	return !reviewed && (!unlisted || lentToken)
 }
 
 // commentTurns is the turn of the author or an assignee after another human has commented

@@ -157,6 +157,7 @@ func TestWhoseTurnItIs(t *testing.T) {
 			{"a push", []step{pullRequest, says("ann"), pushes("def")}, "anyone:outsider"},
 			{"marked ready", []step{pullRequest, says("ann"), does("visitor", item.MarkedReady)}, "anyone:outsider"},
 			{"a reopening", []step{issue, ends("ann", item.Closed), reopens("visitor")}, "anyone:outsider"},
+			{"marked ready by a maintainer", []step{pullRequest, does("ann", item.MarkedReady)}, ""},
 			{"a draft", []step{pullRequest, draft, pushes("def")}, ""},
 		},
 		"some turns last whatever is said": {
@@ -186,6 +187,7 @@ func TestWhoseTurnItIs(t *testing.T) {
 			{"no longer listed", []step{annsPull, asks("ann", "bob"), listsReviewers()}, ""},
 			{"a team, without the author", []step{annsPull, asks(bot, "acme/backend"), listsReviewers("/backend")}, "bob:review"},
 			{"a teammate's review", []step{botsPull, asks(bot, "acme/backend"), objects}, ""},
+			{"a team with none of the people", []step{annsPull, asks("ann", "acme/frontend")}, ""},
 			{"a team of unknown members", []step{annsPull, asks("ann", "other/ops")}, "anyone:review"},
 			{"a bot's draft", []step{botsPull, draft, asks(bot, "ann")}, "ann:review"},
 			{"closed and reopened", []step{annsPull, asks("ann", "bob"), ends("ann", item.Closed), reopens("ann")}, "bob:review"},

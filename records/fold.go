@@ -97,6 +97,10 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 		rec.Pending = nil
 		rec.Card.Fold = &fold
 		rec.Card.Seen = rec.Need(now).Seen()
+		if rec.Card.ID != 0 { // its old card is brought up to date, without a sound
+			rec.Card.SeenAtSound = rec.Card.Seen
+			rec.Pending = &PendingRender{Priority: PriorityEdit, Since: now}
+		}
 		rec.AddHistory(now, item.HistoryEntry{Event: item.HistoryFolded})
 		if err := r.put(tx, rec); err != nil {
 			return err

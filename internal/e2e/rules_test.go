@@ -262,8 +262,9 @@ func TestAnAckEndsWhenItsItemSettles(t *testing.T) {
 	withPager(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		r.press(r.card(), "Ack")
-		issue.Comment("maintainer", "Fixed")
+		issue.Close("maintainer")
 		r.restartAfter(7 * day)
+		issue.Reopen("visitor")
 		issue.Comment("visitor", "It is back")
 		r.wantButtons(r.card("It is back"), "Reply", "Close", "Ack", "Later", "Ignore", "Done", "Open")
 	}, "[[rules]]\nkind = 'issue'\naction = 'urgent'")

@@ -76,10 +76,10 @@ func TestIgnoreStaysQuietUntilUndo(t *testing.T) {
 		card := r.card("Noise")
 		r.press(card, "Ignore")
 		r.restartAfter(100 * day)
-		issue.Comment("visitor", "+1")
+		issue.Comment("visitor", "Same here")
 		r.wantButtons(card, "Reply", "Close", "Undo", "Open")
 		r.press(card, "Undo")
-		wantEqual(r, "the card", r.card("+1").ID, card.ID)
+		wantEqual(r, "the card", r.card("Same here").ID, card.ID)
 		wantEqual(r, "sounds", r.soundCount(), 1)
 	})
 }

@@ -19,7 +19,7 @@ func TestARequestStaysOpenUntilThatPersonAnswersOrItIsWithdrawn(t *testing.T) {
 	for name, c := range map[string]struct{ ask, end func(*fakehub.Pull) }{
 		"a review":           {request("reviewer"), func(p *fakehub.Pull) { p.Review("reviewer", fakehub.ChangesRequested, "No") }},
 		"a withdrawn review": {request("reviewer"), func(p *fakehub.Pull) { p.RemoveReviewRequest("teammate", "reviewer") }},
-		"their team's":       {request("acme/backend"), comment},
+		"their team's":       {request("acme/backend"), func(p *fakehub.Pull) { p.Review("reviewer", fakehub.Commented, "Hm") }},
 		"a mention":          {func(p *fakehub.Pull) { p.Comment("teammate", "cc @REVIEWER, not `@maintainer`") }, comment},
 		"an edited mention": {
 			func(p *fakehub.Pull) { p.EditComment("teammate", p.Comment("teammate", "cc"), "cc @reviewer") }, comment,
@@ -34,7 +34,6 @@ func TestARequestStaysOpenUntilThatPersonAnswersOrItIsWithdrawn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withTeam(t, func(r *rig) {
 				p := r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"})
-				p.RequestReview("teammate", "acme/frontend")
 				r.wantNoCard()
 				c.ask(p)
 				card := r.card("Teamwork")
@@ -57,7 +56,7 @@ func TestAReviewPagesThePullRequestsAuthor(t *testing.T) {
 		wantEqual(r, "who is mentioned", mentioned(card), "[1003]")
 		r.advance(time.Minute)
 		p.Push("teammate")
-		r.wantButtons(card, "Approve", "Merge", "Reply", "Close", "Open")
+		wantEqual(r, "who is mentioned after the fix", mentioned(r.card("Teamwork")), "[1002]")
 	})
 }
 
@@ -76,12 +75,12 @@ func TestARequestSoonAfterASoundIsStillHeard(t *testing.T) {
 	})
 }
 
-func TestATeamsRequestReachesEveryoneWhileNobodyListsTeams(t *testing.T) {
+func TestARequestToATeamOfUnknownMembersIsAnyonesTurn(t *testing.T) {
 	t.Parallel()
 	withPager(t, func(r *rig) {
 		r.repo.SetRole("teammate", fakehub.Member)
 		r.repo.OpenPull(fakehub.PullSpec{By: "teammate", Title: "Teamwork"}).RequestReview("teammate", "acme/any")
-		wantEqual(r, "who is mentioned", mentioned(r.card()), "[1001]")
+		r.wantText(r.card().Text, "Your turn", "teammate asked for a review")
 	})
 }
 
@@ -226,7 +225,8 @@ func TestAnAuthorIsNotAskedToReviewTheirOwnPullRequest(t *testing.T) {
 		wantEqual(r, "who is mentioned", mentioned(r.card()), "[1001]")
 		p.Push("teammate")
 		wantEqual(r, "open cards after the author's push", r.openCardCount("Teamwork"), 1)
-	}, "[[people]]\ntelegram = 1001\ngithub = 'maintainer'\n[[people]]\ntelegram = 1003\ngithub = 'teammate'")
+	}, "[[people]]\ntelegram = 1001\ngithub = 'maintainer'\nteams = ['acme/backend']\n"+
+		"[[people]]\ntelegram = 1003\ngithub = 'teammate'\nteams = ['acme/backend']")
 }
 
 func TestAnInlineReplyWithTheSharedTokenIsOnlyItsAuthors(t *testing.T) {
@@ -257,7 +257,8 @@ func TestAColleaguesInlineCommentIsQuotedAndAnsweredInItsThread(t *testing.T) {
 		r.pressAs(reviewer, card, "Post")
 		r.advance(2 * time.Hour)
 		wantEqual(r, "inline comments", len(p.State().ReviewComments), 2)
-		wantEqual(r, "sounds", r.soundCount(), 1)
+		wantEqual(r, "who is mentioned after the reply", mentioned(r.card("Teamwork")), "[1001]")
+		wantEqual(r, "sounds", r.soundCount(), 2)
 	})
 }
 

@@ -22,7 +22,7 @@ func TestWhatNeedsNobodyStaysQuiet(t *testing.T) {
 			r.repo.OpenIssue("maintainer", "Mine", "@maintainer").Assign("maintainer", "maintainer")
 		},
 		"a bot's issue": func(r *rig) {
-			r.repo.OpenIssue("stale[bot]", "Beep", "@maintainer").Assign("stale[bot]", "maintainer")
+			r.repo.OpenIssue("stale[bot]", "Beep", "@maintainer")
 		},
 		"a draft and its pushes": func(r *rig) {
 			r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "WIP", Draft: true}).Push("visitor")

@@ -261,6 +261,6 @@ func TestPullRequestsThatHaveHadCardsDoNotSoundOneByOneForWhatWasAlreadyWaiting(
 		r.Environ = append(r.Environ, pollingOn)
 		wantEqual(r, "sounds", r.soundsDuring(r.start), 1)
 		wantEqual(r, "items in the summary", r.foldedCount(), 3)
-		wantEqual(r, "open cards that tell of a conflict", r.openCardCount("It has a conflict"), 1)
+		wantEqual(r, "open cards that tell of a conflict", r.openCardCount("It has a conflict"), 4)
 	}, pollingOff)
 }

@@ -106,7 +106,7 @@ func (b batch) prepare(s item.Signal, repoNames []string) (item.Signal, error) {
 	case s.Thread != nil:
 		s, err := b.identify(s)
 		if s.Event != nil {
-			s.Event = b.withTrueAuthor(s.Event)
+			s = b.withTrueAuthor(s)
 		}
 		return s, err
 	case s.Deployment != nil:
@@ -123,15 +123,19 @@ func (b batch) prepare(s item.Signal, repoNames []string) (item.Signal, error) {
 
 // withTrueAuthor credits a comment that pager has posted to the person who wrote it.
 //
-// It returns nil for the empty review that GitHub puts around such a comment on a line. That
+// It leaves out the empty review that GitHub puts around such a comment on a line. That
 // review does not say who of the team wrote, and would count as the shared login's answer.
-func (b batch) withTrueAuthor(event *item.ThreadEvent) *item.ThreadEvent {
+func (b batch) withTrueAuthor(s item.Signal) item.Signal {
+	event := s.Event
 	shared := b.intake.SharedLogin()
 	byAnyOfTeam := len(b.policy.Team) > 1 && strings.EqualFold(event.By.Login, shared)
 	if event.IsEmptyReview() && byAnyOfTeam {
-		return nil
+		s.Event = nil
+		s.Thread = &item.Thread{Number: s.Thread.Number, Header: s.Thread.Header} // nor does its list of reviewers count
+		return s
 	}
-	return event.Credited(shared)
+	s.Event = event.Credited(shared)
+	return s
 }
 
 // applyToItem merges a signal into one item, routes the item, and saves it if it has changed.
@@ -162,8 +166,8 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 	if err := b.intake.noteEvidence(b.tx, rec, s); err != nil {
 		return err
 	}
-	// The checks of the team's quiet pull requests are left to a poll that reads them as backlog too.
-	leftToBacklog := b.isBacklog() && rec.Kind == item.KindPull && rec.Thread.IsPersonsOpenPull() && !rec.Need(now).Open
+	// The checks of the team's pull requests are left to a poll that reads them as backlog too.
+	leftToBacklog := b.isBacklog() && rec.Kind == item.KindPull && rec.Thread.IsPersonsOpenPull()
 	wantsDetails := !s.FromAPI && !leftToBacklog && rec.WantsDetails(now)
 	if wantsDetails || before.Contradicts(s) {
 		if err := b.intake.RequestDetails(b.tx, id); err != nil {
