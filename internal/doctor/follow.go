@@ -36,7 +36,8 @@ func (c *checker) checkFollowing(ctx context.Context, name string, client *githu
 		return
 	}
 	c.findings.ok("pager can follow %s into other repositories, but only by search, since %s may not read notifications: "+
-		"that misses discussions, commit comments, invitations and what is addressed to a team, which a classic token would not", login, name)
+		"that misses discussions, commit comments, invitations and what is addressed to a team, "+
+		"which a classic token would not", login, name)
 }
 
 // isForeign reports whether an entry of github.repos names a repository in which the

@@ -27,7 +27,8 @@ func (c *checker) findRepos(ctx context.Context) {
 		case err != nil && !github.HasStatus(err, http.StatusNotFound, http.StatusForbidden):
 			c.githubFailed("list the repositories", err)
 		case len(found) == 1 && c.isForeign(ctx, entry):
-			c.findings.add(Note, "the token's owner has no role in "+entry+", so only what asks for a person whom pager follows pages there",
+			c.findings.add(Note,
+				"the token's owner has no role in "+entry+", so only what asks for a person whom pager follows pages there",
 				"to hear of everything in it, use the token of someone who has a role there, or give it a webhook")
 		case len(found) > 0:
 			c.repos = append(c.repos, found...)

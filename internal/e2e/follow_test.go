@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -288,7 +289,9 @@ func TestAnyOtherNotificationGetsAPlainCardWhoseDoneReachesGitHub(t *testing.T) 
 	t.Parallel()
 	followed(t, true, func(r *rig, upstream *fakehub.Repo) {
 		r.startFollowing()
-		mention := fakehub.Notification{Login: "maintainer", Type: "Commit", Reason: "mention", Title: "Fix the build", Path: "commits/abc"}
+		mention := fakehub.Notification{
+			Login: "maintainer", Type: "Commit", Reason: "mention", Title: "Fix the build", Path: "commits/abc",
+		}
 		r.repo.Notify(mention)
 		r.repo.Notify(fakehub.Notification{Login: "maintainer", Type: "CheckSuite", Reason: "ci_activity", Title: "Covered"})
 		upstream.Notify(fakehub.Notification{Login: "maintainer", Type: "Release", Reason: "subscribed", Title: "Only watched"})
@@ -442,14 +445,14 @@ func TestInATeamEachPersonIsFollowedOnceTheyAgreeInPrivate(t *testing.T) {
 
 // adminText returns all that the dashboard, the command line, health and the log can show.
 func (r *rig) adminText(about ...string) string {
-	paths := []string{"/api/items", "/api/audit", "/api/runs?limit=1000"}
+	paths := []string{"/", "/items", "/items?show=later", "/runs", "/api/items", "/api/audit", "/api/runs?limit=1000"}
 	runs, err := r.Pager.Engine.Runs(flow.Query{Limit: 1000})
 	r.must(err)
 	for _, run := range runs {
-		paths = append(paths, "/api/runs/"+run.ID)
+		paths = append(paths, "/api/runs/"+run.ID, "/runs/"+run.ID)
 	}
 	for _, id := range about {
-		paths = append(paths, "/api/why?about="+id)
+		paths = append(paths, "/api/why?about="+id, "/why?about="+id)
 	}
 	report, err := json.Marshal(r.health())
 	r.must(err)
@@ -469,9 +472,10 @@ func (r *rig) askAPI(path string) string {
 	res, err := r.network.Client().Do(req)
 	r.must(err)
 	defer res.Body.Close()
-	var body json.RawMessage
-	r.must(json.NewDecoder(res.Body).Decode(&body))
-	return string(body)
+	wantEqual(r, "the status of "+path, res.StatusCode, http.StatusOK)
+	body, err := io.ReadAll(res.Body)
+	r.must(err)
+	return strings.TrimSpace(string(body))
 }
 
 func TestWhatOnlyOnePersonsTokenSeesReachesNobodyElse(t *testing.T) {
@@ -490,6 +494,7 @@ func TestWhatOnlyOnePersonsTokenSeesReachesNobodyElse(t *testing.T) {
 		secret.Notify(fakehub.Notification{Login: "reviewer", Type: "Commit", Reason: "mention", Title: "The lawsuit", Path: "commits/abc"})
 		r.advance(2 * time.Minute)
 		wantEqual(r, "the count for the dashboard", r.askAPI("/api/items/hidden"), "4")
+		r.wantText(r.askAPI("/items"), "private chats: 4")
 
 		// The owner uses the cards, with and without success.
 		card := r.cardInPrivate(reviewer, "The merger")
@@ -527,11 +532,32 @@ func TestWhatOnlyOnePersonsTokenSeesReachesNobodyElse(t *testing.T) {
 
 		elsewhere := r.everSentTo(mainChat) + r.everSentTo(maintainerID) + r.everSentTo(teammate.ID) + r.adminText(ids...)
 		r.wantNoText(elsewhere, "hush", "The backlog", "merger", "layoffs", "lawsuit", "price")
-		r.wantText(r.tellBot(teammate, "/why client/hush#3"), strings.TrimSpace(strings.ReplaceAll(r.tellBot(teammate, "/why client/none#3"), "none", "hush")))
+		aboutNothing := strings.ReplaceAll(r.tellBot(teammate, "/why client/none#3"), "none", "hush")
+		wantEqual(r, "the answer about the thread's address", r.tellBot(teammate, "/why client/hush#3"), aboutNothing)
 		for _, call := range r.github.Calls("", "/repos/client/hush*") {
 			wantEqual(r, "whose token made "+call.Method+" "+call.Path, call.Login, "reviewer")
 		}
-	}, everythingToTheGroup, "PAGER_GITHUB_REPOS=")
+	}, append(controlSettings(), everythingToTheGroup, "PAGER_GITHUB_REPOS=")...)
+}
+
+func TestAPersonalCardSoundsOnceAndKeepsToItsOwnersQuietHours(t *testing.T) {
+	t.Parallel()
+	withFollowedTeam(t, func(r *rig, secret *fakehub.Repo) {
+		r.configure(strings.Replace(people, `token = "reviewer-token"`, "token = \"reviewer-token\"\nquiet_hours = \"00:00-01:00\"", 1))
+		r.restartAfter(time.Minute)
+		r.tellBot(reviewer, "/follow")
+		r.advance(2 * time.Minute)
+		secret.OpenIssue("client", "At night", "@reviewer?")
+		r.advance(time.Hour)
+		secret.OpenIssue("client", "By day", "@reviewer?")
+		r.advance(time.Hour)
+		wantEqual(r, "the first card is silent", r.cardInPrivate(reviewer, "At night").Silent, true)
+		sounds := 0
+		for _, m := range r.telegram.Messages(reviewer.ID) {
+			sounds += oneIf(m.From.Bot && !m.Silent && strings.Contains(m.Text, "hush#2"))
+		}
+		wantEqual(r, "sounds for the second", sounds, 1)
+	})
 }
 
 func TestRemovingAPersonDeletesTheirItems(t *testing.T) {
@@ -545,8 +571,7 @@ func TestRemovingAPersonDeletesTheirItems(t *testing.T) {
 		r.advance(2 * time.Minute)
 		r.cardInPrivate(reviewer, "The merger")
 
-		r.configure("[[people]]\ntelegram = 1001\ngithub = \"maintainer\"")
-		r.restartAfter(time.Minute)
+		r.keepOnlyTheMaintainer()
 		r.advance(time.Hour)
 		r.wantErased("hush")
 		r.wantErased("The merger")

@@ -204,11 +204,19 @@ func (rd *render) circumstances() records.Circumstances {
 	return records.Circumstances{
 		Now:              rd.now,
 		Muted:            rd.repo.MutedUntil.After(rd.now),
-		QuietHours:       rd.reconciler.InQuietHours(rd.now),
+		QuietHours:       rd.inQuietHours(),
 		OnePerson:        len(rd.policy.Team) == 1,
 		OtherChat:        rd.rec.Card.ID != 0 && rd.rec.Card.Chat != rd.targetChat,
 		CardIsLive:       rd.hasLiveCard,
 		CommitHasSounded: rd.commitHasSounded,
 		Recipients:       rd.recipients,
 	}
+}
+
+// inQuietHours goes by the owner's own quiet hours for an item in their private chat.
+func (rd *render) inQuietHours() bool {
+	if rd.rec.IsPersonal() {
+		return rd.reconciler.personsQuietHours(rd.rec.Owner.Telegram, rd.now)
+	}
+	return rd.reconciler.InQuietHours(rd.now)
 }
