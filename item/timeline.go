@@ -59,6 +59,16 @@ func (tl Timeline) where(test func(Entry) bool) Timeline {
 	return found
 }
 
+// asIfDeleted returns the timeline with the entries that pass a test marked as deleted. They
+// then give no turn, and the older ones that they uncover are no news.
+func (tl Timeline) asIfDeleted(test func(Entry) bool) Timeline {
+	marked := slices.Clone(tl)
+	for i, e := range marked {
+		marked[i].Deleted = e.Deleted || test(e)
+	}
+	return marked
+}
+
 // newest returns the newest entry that passes a test, or the zero Entry.
 func (tl Timeline) newest(test func(Entry) bool) Entry {
 	if i := slices.IndexFunc(tl, test); i >= 0 {

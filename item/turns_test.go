@@ -71,7 +71,8 @@ func asks(login, target string) step      { return requests(login, item.AskedFor
 
 func listsReviewers(names ...string) step {
 	return func(s *story) {
-		s.apply(item.KindPull, item.Facts{Thread: &item.Thread{Pull: item.Pull{Reviewers: item.Reviewers{Stamp: s.stamp(), Names: names}}}})
+		reviewers := item.Reviewers{Stamp: s.stamp(), Names: names}
+		s.apply(item.KindPull, item.Facts{Thread: &item.Thread{Pull: item.Pull{Reviewers: reviewers}}})
 	}
 }
 
@@ -89,10 +90,10 @@ func reopens(login string) step {
 	}
 }
 
-func pushesHead(login, head string) step {
+func annPushesHead(head string) step {
 	return func(s *story) {
 		pull := item.Pull{Refs: item.PullRefs{Stamp: s.stamp(), Head: head, Base: "main"}}
-		s.applyEvent(login, item.ThreadEvent{Activity: item.Activity{Verb: item.Pushed}}, item.Thread{Pull: pull})
+		s.applyEvent("ann", item.ThreadEvent{Activity: item.Activity{Verb: item.Pushed}}, item.Thread{Pull: pull})
 	}
 }
 
@@ -133,7 +134,7 @@ func TestWhoseTurnItIs(t *testing.T) {
 		update    = opens(item.KindPull, "dependabot[bot]")
 		objects   = writes("bob", item.RequestedChanges)
 		approves  = writes("bob", item.Approved)
-		annPushes = pushesHead("ann", "def")
+		annPushes = annPushesHead("def")
 		dropped   = does(bot, item.Dequeued)
 
 		byBob = item.Reviews{Approvers: []string{"bob"}}
@@ -158,7 +159,7 @@ func TestWhoseTurnItIs(t *testing.T) {
 			{"marked ready", []step{pullRequest, says("ann"), does("visitor", item.MarkedReady)}, "anyone:outsider"},
 			{"a reopening", []step{issue, ends("ann", item.Closed), reopens("visitor")}, "anyone:outsider"},
 			{"marked ready by a maintainer", []step{pullRequest, does("ann", item.MarkedReady)}, ""},
-			{"a draft", []step{pullRequest, draft, pushes("def")}, ""},
+			{"a draft", []step{pullRequest, draft, pushes("ghi")}, ""},
 		},
 		"some turns last whatever is said": {
 			{"held runs", []step{pullRequest, holdsRun, says("ann")}, "anyone:held_runs"},
@@ -220,8 +221,8 @@ func TestWhoseTurnItIs(t *testing.T) {
 			{"a push", []step{annsPull, objects, annPushes}, "bob:fix"},
 			{"a comment", []step{annsPull, objects, says("ann")}, "bob:fix"},
 			{"after a further remark", []step{annsPull, objects, says("bob"), annPushes}, "bob:fix"},
-			{"only once", []step{annsPull, objects, annPushes, says("bob"), pushesHead("ann", "ghi")}, ""},
-			{"for each review", []step{annsPull, objects, annPushes, objects, pushesHead("ann", "ghi")}, "bob:fix"},
+			{"only once", []step{annsPull, objects, annPushes, says("bob"), annPushesHead("ghi")}, ""},
+			{"for each review", []step{annsPull, objects, annPushes, objects, annPushesHead("ghi")}, "bob:fix"},
 			{"not after an approval", []step{annsPull, objects, approves, annPushes}, ""},
 		},
 		"the state of a pull request is its author's turn": {
@@ -275,7 +276,7 @@ func TestWhoseTurnItIs(t *testing.T) {
 
 func TestATurnIsNewsOnlyOnce(t *testing.T) {
 	objects := writes("bob", item.RequestedChanges)
-	push := func(head string) step { return pushesHead("ann", head) }
+	push := annPushesHead
 	for _, c := range []struct {
 		name          string
 		before, after []step
@@ -286,6 +287,7 @@ func TestATurnIsNewsOnlyOnce(t *testing.T) {
 		{"a conflict that stays", []step{annsPull, conflicts}, []step{checksAreLost, push("def"), conflicts}, item.NewsNone},
 		{"a new conflict", []step{annsPull, conflicts}, []step{checksPass, conflicts}, item.NewsRequest},
 		{"a second fix", []step{annsPull, objects, push("def")}, []step{push("ghi"), says("ann")}, item.NewsNone},
+		{"a dismissed review", []step{annsPull, says("bob"), objects}, []step{does("bob", item.ReviewDismissed)}, item.NewsNone},
 		{"a deleted comment", []step{annsPull, says("bob"), says("bob", "ann")}, []step{deletesComment(2)}, item.NewsNone},
 	} {
 		t.Run(c.name, func(t *testing.T) {
