@@ -123,6 +123,8 @@ type job struct {
 	step
 	ID        int64
 	URL       string    `json:"html_url"`
+	Attempt   int       `json:"run_attempt"`
+	Created   timestamp `json:"created_at"`
 	Started   timestamp `json:"started_at"`
 	Completed timestamp `json:"completed_at"`
 	Steps     []step
@@ -150,7 +152,7 @@ func jobsThat(jobs []job, match func(job) bool) []job {
 func (c *Client) jobs(ctx context.Context, repo item.Repo, run item.Run) (jobs []job, err error) {
 	listing := inRepo(repo, "/actions/runs/%d/attempts/%d/jobs", run.ID, run.Attempt)
 	if run.ActionsRun != 0 {
-		listing = inRepo(repo, "/actions/runs/%d/jobs", run.ActionsRun)
+		listing = inRepo(repo, "/actions/runs/%d/jobs?filter=all", run.ActionsRun)
 	}
 	for page, err := range pages[struct{ Jobs []job }](ctx, c, listing) {
 		if err != nil {
@@ -158,7 +160,22 @@ func (c *Client) jobs(ctx context.Context, repo item.Repo, run item.Run) (jobs [
 		}
 		jobs = append(jobs, page.Jobs...)
 	}
+	if run.ActionsRun != 0 {
+		return jobsOfAttemptAt(jobs, run.At), nil
+	}
 	return jobs, nil
+}
+
+// jobsOfAttemptAt returns the jobs of the attempt that was the newest at a time. A deployment
+// does not name its attempt, and its run may have been run again since.
+func jobsOfAttemptAt(jobs []job, at time.Time) []job {
+	attempt := 1
+	for _, j := range jobs {
+		if !j.Created.After(at) {
+			attempt = max(attempt, j.Attempt)
+		}
+	}
+	return jobsThat(jobs, func(j job) bool { return j.Attempt == attempt })
 }
 
 // maxAnnotatedJobs bounds the calls for one cancelled run.

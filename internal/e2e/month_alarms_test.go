@@ -24,7 +24,7 @@ func (w *workflowModel) change(m *month) {
 	if m.oneIn(4) {
 		return
 	}
-	conclusion := pick(m, "success", "failure", "timed_out", "cancelled")
+	conclusion := pick(m, "success", "failure", "timed_out", "cancelled") // a person cancels it
 	attempt := fmt.Sprintf("Red since (%04d, %04d)", running, w.runs[running].State().Attempt)
 	w.runs[running].Finish(conclusion)
 	switch conclusion {
@@ -35,8 +35,14 @@ func (w *workflowModel) change(m *month) {
 		if attempt < w.green {
 			m.allowSound(w, "failed") // the webhook of the newer, green run may arrive late
 		}
+	case "cancelled":
+		m.allowSoundIfUnreadable(w)
 	}
 }
+
+// allowSoundIfUnreadable allows a sound for a run that somebody has stopped. While GitHub
+// does not say why a run ended, pager takes it for a failure.
+func (m *month) allowSoundIfUnreadable(thing model) { m.allowSound(thing, "stopped") }
 
 func (w *workflowModel) waiting(*month) []string {
 	if w.red > w.green {
@@ -60,6 +66,7 @@ type deploymentModel struct {
 	environment fakehub.Environment
 	run         *fakehub.Run
 	attempts    []*fakehub.Deployment
+	outcome     *environmentModel
 }
 
 func (m *month) newDeployment() {
@@ -67,17 +74,27 @@ func (m *month) newDeployment() {
 		environment: fakehub.Environment{Name: m.uniqueText("stage"), Reviewers: []string{"maintainer", "teammate"}},
 	}
 	d.run = m.repo.StartRun(fakehub.RunSpec{Workflow: "Release", Branch: "release", By: "teammate"})
+	d.outcome = &environmentModel{deployment: d}
+	m.add("Deployment to "+d.environment.Name, d.outcome)
+	m.add("Deploy to "+d.environment.Name, d)
+	d.awaitReview(m)
+}
+
+func (d *deploymentModel) awaitReview(m *month) {
 	d.attempts = append(d.attempts, d.run.AwaitReview(d.environment))
-	m.add(d.environment.Name, d)
+	m.allowSoundIfUnreadable(d.outcome) // it may be rejected or cancelled
 }
 
 func (d *deploymentModel) change(m *month) {
 	switch last := d.attempts[len(d.attempts)-1]; {
 	case d.run.State().Status == "completed":
+		m.advance(time.Second) // only its time tells which attempt a deployment is of
 		d.run.Rerun("teammate")
-		d.attempts = append(d.attempts, d.run.AwaitReview(d.environment))
+		d.awaitReview(m)
 	case last.State().Waiting && !m.oneIn(3):
 		pick(m, last.Approve, last.Reject)("teammate")
+	case last.State().Waiting:
+		d.run.Finish("cancelled")
 	default:
 		d.run.Finish(pick(m, "success", "cancelled"))
 	}
@@ -99,6 +116,15 @@ func (d *deploymentModel) checkActions(m *month, s *subject) {
 	}
 	wantEqual(m.rig, d.environment.Name+" was decided more often than asked", started < 0, false)
 }
+
+// An environmentModel never waits, since its deployments only pass, or are rejected or cancelled.
+type environmentModel struct{ deployment *deploymentModel }
+
+func (e *environmentModel) change(m *month)                     { e.deployment.change(m) }
+func (*environmentModel) waiting(*month) []string               { return nil }
+func (*environmentModel) endsIgnore(_, _ []string) bool         { return true }
+func (*environmentModel) checkActions(*month, *subject)         {}
+func (*environmentModel) effect(*month, confirmedAction) effect { return notCarriedOut }
 
 // An alertsModel waits while any of a few alerts is open.
 type alertsModel struct {

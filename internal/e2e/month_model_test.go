@@ -36,8 +36,11 @@ type subject struct {
 	hadNews   bool      // something new has waited since that press, even briefly
 
 	everWaited map[string]bool // all that has ever waited
-	laters     int             // presses of Later
+	laters     []time.Time     // presses of Later
 	started    int             // actions that pager said it was starting
+
+	answer          int64 // the id of the maintainer's last comment
+	answeredInLater bool  // so the card may come back though nothing else waits
 
 	lastPress time.Time        // when pager last accepted a press
 	action    *confirmedAction // the latest one; nil if there was none, or if it is not known which it was
@@ -75,7 +78,9 @@ func (m *month) noteWaiting() {
 			s.everWaited[name] = true
 		}
 		s.hadNews = s.hadNews || s.snoozeEnded(waiting)
+		s.noteAnswer(m.noted)
 	}
+	m.noted = time.Now()
 }
 
 func anyNew(covered, waiting []string) bool {
@@ -113,9 +118,21 @@ func (s *subject) pressed(button string, answer fakegram.Answer, shown []string)
 		}
 	case strings.HasPrefix(answer.Text, "Back on"):
 		s.snooze = ""
-		s.laters++
+		s.laters = append(s.laters, time.Now())
 		s.mayReturn = true
 		s.snoozedAt = time.Now()
+	}
+}
+
+// longestLater is the longest time that Later offers in a month.
+const longestLater = 30 * time.Minute
+
+// noteAnswer records whether the maintainer's last comment may have come during a Later. since
+// is when it was last looked for.
+func (s *subject) noteAnswer(since time.Time) {
+	if answer := s.lastAnswer(); answer != s.answer {
+		s.answer = answer
+		s.answeredInLater = answer != 0 && len(s.laters) > 0 && since.Sub(s.laters[len(s.laters)-1]) < longestLater
 	}
 }
 
@@ -128,7 +145,8 @@ func (s *subject) check(m *month) {
 	}
 	needed := len(waiting) > 0 && (s.snooze == "" || s.snoozeEnded(waiting))
 	optional := !needed && len(waiting) > 0 && s.hadNews && len(cards) <= 1
-	if len(cards) != oneIf(needed) && !optional {
+	reminds := len(waiting) == 0 && len(cards) == 1 && s.answeredInLater && strings.Contains(cards[0].Text, "Put off with Later")
+	if len(cards) != oneIf(needed) && !optional && !reminds {
 		m.t.Errorf("%s has %d waiting cards, with %q waiting and %q snoozed by %q",
 			s.mark, len(cards), waiting, s.covered, s.snooze)
 	}
@@ -139,7 +157,7 @@ func (s *subject) check(m *month) {
 			m.wantText(card.Text, text)
 		}
 	}
-	s.checkSounds(m, len(cards) > 0)
+	s.checkSounds(m, len(cards) > 0 && !reminds)
 	s.checkGivingUp(m)
 	s.checkActions(m, s)
 }

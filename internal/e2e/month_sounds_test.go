@@ -41,7 +41,7 @@ func (s *subject) sounded(m *month, message fakegram.Message) {
 	if backFromLater {
 		s.mayReturn = false
 	}
-	if _, silent := s.model.(*updateModel); silent && s.laters == 0 {
+	if _, silent := s.model.(*updateModel); silent && len(s.laters) == 0 {
 		m.errorf("%s made a sound:\n%s", s.mark, message.Text)
 	}
 	gap := message.Date.Sub(last.Date)
@@ -73,9 +73,9 @@ func (m *month) answerWasLost(message fakegram.Message) bool {
 // checkSounds fails if a subject has sounded more often than something new waited, or if a
 // thread has begun to wait without any sound.
 func (s *subject) checkSounds(m *month, waits bool) {
-	if s.sounds > len(s.everWaited)+s.laters+m.lostSends {
+	if s.sounds > len(s.everWaited)+len(s.laters)+m.lostSends {
 		m.errorf("%s sounded %d times for %d calls, %d Laters and %d lost answers",
-			s.mark, s.sounds, len(s.everWaited), s.laters, m.lostSends)
+			s.mark, s.sounds, len(s.everWaited), len(s.laters), m.lostSends)
 	}
 	owesSound := s.isThread() && waits && s.wasQuiet && !s.touched
 	if owesSound && s.sounds == s.soundsBefore && !m.hadSummary() {

@@ -60,6 +60,7 @@ type month struct {
 	serial  int               // every title and comment has its own number
 	origins map[string]origin // by the text
 
+	noted      time.Time               // when [month.noteWaiting] last ran
 	writesSeen int                     // how many of Telegram's writes have been checked
 	owners     map[messageKey]*subject // what each message is about, which a blanked card no longer shows
 

@@ -134,8 +134,8 @@ func (s *subject) checkPosted(m *month, comments []fakehub.Comment) {
 	}
 }
 
-// A requestModel is a teammate's pull request. It waits while the maintainer has
-// not answered an assignment, a request for a review or a mention.
+// A requestModel is a teammate's pull request. It waits while the maintainer has not answered
+// an assignment or a mention, or is asked for a review, which no comment ends.
 type requestModel struct {
 	*fakehub.Pull
 	requests map[string]modelRequest
@@ -147,9 +147,9 @@ type modelRequest struct {
 }
 
 const (
-	assigned        = "teammate assigned maintainer"
-	requested       = "teammate asked for a review from maintainer"
-	mentionedByName = "teammate mentioned maintainer"
+	assigned        = "Assigned by teammate"
+	requested       = "teammate asked for a review"
+	mentionedByName = "Mentioned by teammate"
 )
 
 func (m *month) newRequest() {
@@ -190,8 +190,8 @@ func (r *requestModel) change(m *month) {
 
 func (r *requestModel) waiting(*month) (names []string) {
 	state := r.State()
-	for _, request := range r.requests {
-		isAnswer := func(c fakehub.Comment) bool { return c.Author != "teammate" }
+	for kind, request := range r.requests {
+		isAnswer := func(c fakehub.Comment) bool { return c.Author != "teammate" && kind != requested }
 		if !state.Closed && !slices.ContainsFunc(state.Comments[request.after:], isAnswer) {
 			names = append(names, request.name)
 		}
@@ -201,6 +201,24 @@ func (r *requestModel) waiting(*month) (names []string) {
 
 func (*requestModel) endsIgnore(_, _ []string) bool       { return false }
 func (r *requestModel) checkActions(m *month, s *subject) { s.checkPosted(m, r.State().Comments) }
+
+// lastAnswer returns the id of the maintainer's last comment in an open thread, or zero.
+func (s *subject) lastAnswer() (id int64) {
+	var comments []fakehub.Comment
+	var closed bool
+	switch thread := s.model.(type) {
+	case *conversationModel:
+		comments, closed = thread.state()
+	case *requestModel:
+		comments, closed = thread.State().Comments, thread.State().Closed
+	}
+	for _, comment := range comments {
+		if comment.Author == "maintainer" && !closed {
+			id = comment.ID
+		}
+	}
+	return id
+}
 
 // An updateModel is a bot's pull requests for one update. It waits while any is open.
 type updateModel struct {

@@ -112,6 +112,11 @@ func (r *round) readThreadAt(ctx context.Context, lead github.Lead) ([]item.Sign
 		}
 	}
 	r.reposByName[lead.Repo.Name] = repo
+	// A search gives only the name, which is new to pager if the repository has just been renamed.
+	watched, err := records.Read(r.cfg.Records, func(tx *store.Tx) (bool, error) { return r.isWatched(tx, repo) })
+	if err != nil || watched && lead.Polled {
+		return nil, err
+	}
 
 	var stored item.Item
 	for _, kind := range []item.Kind{item.KindIssue, item.KindPull} {
