@@ -187,7 +187,7 @@ func TestAFailedActionOnAQuietThreadIsShownAndCanBeTriedAgain(t *testing.T) {
 
 func TestOnlyWhatIsFinishedGetsATick(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig, arrive func()) {
+	withTeamEachWay(t, func(r *rig, _ func()) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Unwanted"})
 		for _, name := range []string{"staging", "production"} {
 			r.repo.StartRun(fakehub.RunSpec{}).AwaitReview(fakehub.Environment{Name: name, Reviewers: []string{"reviewer"}})
@@ -240,7 +240,7 @@ func TestARuleDropsOneReasonAndLeavesTheOthers(t *testing.T) {
 
 func TestASilentTurnMakesNoSoundBesideALouderOne(t *testing.T) {
 	t.Parallel()
-	withTeamEachWay(t, func(r *rig, arrive func()) {
+	withTeamEachWay(t, func(r *rig, _ func()) {
 		issue := r.repo.OpenIssue("visitor", "Question", "")
 		r.advance(time.Hour)
 		wantEqual(r, "sounds for the outsider", r.soundCount(), 1)

@@ -139,7 +139,7 @@ func (r *rig) permissionCalls() int { return len(r.github.Calls("GET", permissio
 
 // delayPermissions has GitHub take its time over each question about a login.
 func (r *rig) delayPermissions(d time.Duration) {
-	r.github.Inject(fakehub.Fault{Path: permissionPath, Reply: func(w http.ResponseWriter, req *http.Request) {
+	r.github.Inject(fakehub.Fault{Path: permissionPath, Reply: func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(d)
 		_, _ = w.Write([]byte(`{"permission":"write"}`))
 	}})
