@@ -578,3 +578,15 @@ func TestRemovingAPersonDeletesTheirItems(t *testing.T) {
 		r.wantNoText(r.everSentTo(mainChat), "hush")
 	})
 }
+
+func TestAThreadInAWatchedRepositoryThatWasJustRenamedGetsNoSecondCard(t *testing.T) {
+	t.Parallel()
+	followedEachWay(t, func(r *rig, _ *fakehub.Repo) {
+		r.startFollowing()
+		r.repo.Rename("maintainer", "acme/store")
+		r.repo.OpenIssue("visitor", "At home", "@maintainer?")
+		r.advance(slowPoll)
+		r.card("At home")
+		wantEqual(r, "sounds", r.soundCount(), 1)
+	}, "PAGER_GITHUB_REPOS=acme/shop")
+}

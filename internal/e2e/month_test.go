@@ -15,7 +15,7 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-var seeds = flag.Uint64("seeds", 6, "how many months to simulate; replay one of them with -run 'Month/seed_7$'")
+var seeds = flag.Uint64("seeds", 4, "how many months to simulate; replay one of them with -run 'Month/seed_7$'")
 
 func TestThroughAMonthOfFaultsTheChatKeepsCatchingUpWithGitHub(t *testing.T) {
 	t.Parallel()

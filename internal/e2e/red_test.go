@@ -211,6 +211,22 @@ func TestOnesOwnRejectOfADeploymentPagesNobody(t *testing.T) {
 	}
 }
 
+func TestACancelledDeploymentIsNoFailureThoughItsRunHasStartedAgain(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		run := r.repo.StartRun(fakehub.RunSpec{Branch: "release"})
+		run.AwaitReview(productionReviewedBy("maintainer")).Approve("maintainer")
+		r.advance(time.Minute)
+		r.hook.SetMode(fakehub.Hold)
+		run.Finish("cancelled")
+		r.advance(time.Minute)
+		run.Rerun("maintainer")
+		r.hook.Release()
+		r.advance(time.Hour)
+		r.wantNoCard("Deployment to production")
+	}, pollingOff)
+}
+
 func TestAFailedDeploymentAndItsRunSoundOnce(t *testing.T) {
 	t.Parallel()
 	hearingEitherWay(t, func(r *rig) {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -13,9 +14,11 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
+var teamSeeds = flag.Uint64("team-seeds", 3, "how many months of a team to simulate")
+
 func TestThroughAMonthOfFaultsEachTurnWaitsForItsPersonAndDisturbsNoOther(t *testing.T) {
 	t.Parallel()
-	for seed := range (*seeds + 1) / 2 {
+	for seed := range *teamSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
