@@ -86,7 +86,8 @@ func hasTurn(turns []Turn, person string) bool {
 }
 
 // withTurn adds a turn that has its level. One comment may give a person two turns, as when
-// it mentions the author. Only the louder of those is kept, or else the later.
+// it mentions the author. Only the louder of those is kept, or else the later. But a turn that
+// began before the comment does not replace one that begins with it, which is the news.
 func withTurn(turns []Turn, turn Turn) []Turn {
 	twin := slices.IndexFunc(turns, func(other Turn) bool {
 		return other.Person == turn.Person && turn.Cause.isComment() && other.Cause.Stamp == turn.Cause.Stamp
@@ -95,6 +96,8 @@ func withTurn(turns []Turn, turn Turn) []Turn {
 	case twin < 0:
 		return append(turns, turn)
 	case turns[twin].Level.loudness() > turn.Level.loudness():
+		return turns
+	case turns[twin].Level == turn.Level && turn.Since.Before(turns[twin].Since):
 		return turns
 	default:
 		return append(slices.Delete(turns, twin, twin+1), turn)

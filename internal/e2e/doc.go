@@ -53,6 +53,9 @@
 // statements. Fifteen times the faults end, and the chat must then match the model. Start at
 // month_test.go; CONTRIBUTING.md says how to run more seeds, or replay one.
 //
+// The team_month*_test.go files are a second month, for a team with rules, two groups and
+// threads in other people's repositories. Its model says whose turn each thread is.
+//
 // Two more groups have a setup of their own. crash_test.go repeats the main scenarios with a
 // crash at every commit and outside call. The released*_test.go files open the data that the
 // first release stored: see testdata/released/README.md.

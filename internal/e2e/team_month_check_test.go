@@ -90,7 +90,7 @@ func (m *teamMonth) checkSounds(t *teamThread) {
 		for _, begun := range t.model.begun[person.login] {
 			inPrivate := person.hasBot && t.mayBeSeenBy(person)
 			allowed[person.user.ID] += oneIf(inPrivate)
-			allowed[t.chat] += oneIf(t.owner == "" && (!inPrivate || m.wasRefused(person, begun)))
+			allowed[t.chat] += oneIf(t.owner == "" && (!inPrivate || m.noticeFailed(person, begun)))
 		}
 	}
 	if t.label == "chore" {
@@ -125,11 +125,11 @@ func (m *teamMonth) soundsAbout(t *teamThread, chat int64) (n int) {
 	return n
 }
 
-// wasRefused reports whether Telegram refused a message to a person in the spell of a time.
-func (m *teamMonth) wasRefused(person member, at time.Time) bool {
+// noticeFailed reports whether a message to a person failed in the spell of a time.
+func (m *teamMonth) noticeFailed(person member, at time.Time) bool {
 	return slices.ContainsFunc(m.telegram.Calls("sendMessage"), func(call fakegram.Call) bool {
-		refused := call.Code >= http.StatusBadRequest && call.Code <= http.StatusForbidden
-		return refused && call.Params.Int("chat_id") == person.user.ID && call.At.Sub(at).Abs() < day
+		failed := call.Code != http.StatusOK && call.Code != http.StatusTooManyRequests
+		return failed && call.Params.Int("chat_id") == person.user.ID && call.At.Sub(at).Abs() < day
 	})
 }
 

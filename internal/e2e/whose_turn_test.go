@@ -264,3 +264,15 @@ func TestPullRequestsThatHaveHadCardsDoNotSoundOneByOneForWhatWasAlreadyWaiting(
 		wantEqual(r, "open cards that tell of a conflict", r.openCardCount("It has a conflict"), 4)
 	}, pollingOff)
 }
+
+func TestACommentSoundsForAnAssigneeWhoAlreadyHasAFixToLookAt(t *testing.T) {
+	t.Parallel()
+	withPeopleEachWay(t, func(r *rig) {
+		p, id := r.openQuietPull(fakehub.PullSpec{By: "teammate"})
+		p.Assign("reviewer", "reviewer")
+		r.advance(time.Minute)
+		r.after(id, func() { p.Review("reviewer", fakehub.ChangesRequested, "Add a test") }, "teammate:comment", 1)
+		r.after(id, func() { p.Push("teammate") }, "reviewer:fix", 1)
+		r.after(id, func() { p.Comment("teammate", "Is that the right test?") }, "reviewer:comment", 1)
+	})
+}
