@@ -86,6 +86,7 @@ func (r *threadReader) signals() []item.Signal {
 	for i := range r.events {
 		signal := &r.events[i]
 		signal.Thread = current
+		signal.LacksComments = false // the poll has listed them
 		signal.Event.Content = r.texts[signal.Event.Comment]
 	}
 	slices.SortStableFunc(r.events, func(a, b item.Signal) int { return b.Event.At.Compare(a.Event.At) })

@@ -41,7 +41,30 @@ func (c *Client) readIssue(ctx context.Context, it item.Item) ([]item.Signal, er
 	if err != nil {
 		return nil, err
 	}
-	return []item.Signal{t.readSignal(it.Kind, it.Repo, at)}, nil
+	signals := []item.Signal{t.readSignal(it.Kind, it.Repo, at)}
+	if !t.hasComments() || !it.Thread.IsOpeningOnly() || it.IsOwned() {
+		return signals, nil
+	}
+	comments, err := c.readIssueComments(ctx, it.Repo, &t)
+	return append(signals, comments...), err
+}
+
+// readIssueComments returns the signals that the webhooks of an issue's comments would give.
+func (c *Client) readIssueComments(ctx context.Context, repo item.Repo, issue *thread) ([]item.Signal, error) {
+	comments, err := listTail[comment](ctx, c, inRepo(repo, "/issues/%d/comments", issue.Number))
+	if err != nil {
+		return nil, err
+	}
+	var signals []item.Signal
+	for _, comment := range comments {
+		webhook := payload{Action: "created", Issue: issue, Comment: comment}
+		for _, signal := range webhook.commentSignals() {
+			signal.Repo = repo
+			signal.FromAPI = true
+			signals = append(signals, signal)
+		}
+	}
+	return signals, nil
 }
 
 // mergeStateWait is how long pager gives GitHub to work out whether a pull request can be

@@ -77,6 +77,8 @@ func (t *thread) readSignal(kind item.Kind, repo item.Repo, at time.Time) item.S
 	return signal
 }
 
+func (t *thread) hasComments() bool { return t.Comments != nil && *t.Comments > 0 }
+
 func (t *thread) assignees() (logins []string) {
 	for _, assignee := range t.Assignees {
 		logins = append(logins, assignee.Login)
@@ -123,6 +125,8 @@ func (p *payload) threadSignals() []item.Signal {
 	header := &signal.Thread.Header
 	signal.Event = p.threadEvent(t, *header)
 	switch p.Action {
+	case "opened":
+		signal.LacksComments = kind == item.KindIssue && t.hasComments()
 	case "deleted":
 		header.Ended = item.Deleted
 		header.Seq = item.SeqGone

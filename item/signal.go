@@ -26,6 +26,9 @@ type Signal struct {
 	// card's details. Such a signal never leads to another read. It is not set for a
 	// change that a poll has found, which counts as a webhook.
 	FromAPI bool
+	// LacksComments is set when an issue has comments at its opening, as one does that has
+	// been transferred. No webhook tells of those, and one of them may be its answer.
+	LacksComments bool
 }
 
 // ID returns the id of the item that the signal is about. It means nothing for a

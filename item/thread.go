@@ -99,6 +99,12 @@ func (t Thread) gone(_ Repo, how Verb, now time.Time) Facts {
 	return Facts{Thread: &Thread{Number: t.Number, Header: t.Header}}
 }
 
+// IsOpeningOnly reports whether pager has seen the thread's opening, and none of its comments.
+func (t Thread) IsOpeningOnly() bool {
+	has := func(verb Verb) bool { return slices.ContainsFunc(t.Timeline, func(e Entry) bool { return e.Verb == verb }) }
+	return has(Opened) && !has(Commented)
+}
+
 // isGone reports whether the thread is no longer in its repository.
 func (t Thread) isGone() bool { return t.Header.Ended == Deleted || t.Header.Ended == Moved }
 

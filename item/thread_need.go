@@ -126,6 +126,15 @@ func (t Thread) Quoted(routing Routing) Activity {
 	return quoted
 }
 
+// WordsOf returns the Markdown that began one of the thread's turns, or "" if no words did.
+func (t Thread) WordsOf(turn Turn) string {
+	isMentionInDescription := turn.Reason == TurnMention && turn.Cause.Node == "" && turn.Cause.At.Equal(t.Header.Created)
+	if isMentionInDescription {
+		return t.Header.Text
+	}
+	return turn.Cause.Text
+}
+
 // LastAnswer returns a maintainer's newest comment or review, or the zero Activity.
 // A command to a bot does not count.
 func (t Thread) LastAnswer() Activity { return t.Timeline.newest(Entry.isAnswer).Activity }

@@ -11,25 +11,42 @@ import (
 // its way. They are not stored: after a restart the cards simply go out.
 type holds struct {
 	mu     sync.Mutex
-	byItem map[item.ID]*time.Timer
+	byItem map[item.ID]map[Awaited]*time.Timer
 }
 
+// Awaited is the news that a hold waits for. An item can be held for both.
+type Awaited int
+
+// What a hold can wait for.
+const (
+	AwaitedPermission Awaited = iota // whether an outsider is really a maintainer
+	AwaitedComments                  // the comments that a transferred issue came with
+)
+
 // Hold makes [Records.NextPending] skip an item for a short time, or until [Records.Release].
-// Holding an item that is held does not add to the time.
-func (r *Records) Hold(id item.ID, d time.Duration) {
+// Holding an item again for the same news does not add to the time.
+func (r *Records) Hold(id item.ID, news Awaited, d time.Duration) {
 	r.holds.mu.Lock()
 	defer r.holds.mu.Unlock()
 	if r.holds.byItem[id] == nil {
-		r.holds.byItem[id] = time.AfterFunc(d, func() { r.Release(id) })
+		r.holds.byItem[id] = map[Awaited]*time.Timer{}
+	}
+	if r.holds.byItem[id][news] == nil {
+		r.holds.byItem[id][news] = time.AfterFunc(d, func() { r.Release(id, news) })
 	}
 }
 
-// Release ends an item's hold, if it has one.
-func (r *Records) Release(id item.ID) {
+// Release ends an item's hold for some news, if it has one.
+func (r *Records) Release(id item.ID, news Awaited) {
 	r.holds.mu.Lock()
 	defer r.holds.mu.Unlock()
-	if timer := r.holds.byItem[id]; timer != nil {
-		timer.Stop()
+	timers := r.holds.byItem[id]
+	if timers[news] == nil {
+		return
+	}
+	timers[news].Stop()
+	delete(timers, news)
+	if len(timers) == 0 {
 		delete(r.holds.byItem, id)
 		r.NotifyPending()
 	}

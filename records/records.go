@@ -32,7 +32,7 @@ func New(db *store.DB, log *slog.Logger) *Records {
 		pendingAdded: make(chan struct{}, 1),
 		queryAdded:   make(chan struct{}, 1),
 		onWake:       func() {},
-		holds:        holds{byItem: map[item.ID]*time.Timer{}},
+		holds:        holds{byItem: map[item.ID]map[Awaited]*time.Timer{}},
 		damaged:      map[string]bool{},
 	}
 }

@@ -36,8 +36,11 @@ func PrivateNotice(w Waiting) Card {
 	var lines []telegram.HTML
 	var quoted []string
 	for _, turn := range turns[:min(len(turns), turnsInNotice)] {
-		lines = append(lines, TurnLine(w.Item, turn))
-		if words := turn.Cause.Text; !slices.Contains(quoted, words) { // one comment can give two turns
+		lines = append(lines, ownTurnLine(w.Item, turn))
+		if w.Item.Thread == nil {
+			continue
+		}
+		if words := w.Item.Thread.WordsOf(turn); !slices.Contains(quoted, words) { // one comment can give two turns
 			quoted = append(quoted, words)
 			lines = append(lines, telegram.Quote(telegram.Markdown(words, quoteLength)))
 		}
@@ -61,11 +64,19 @@ func PrivateList(waiting []Waiting, more int) Card {
 			url = summary.URL
 		}
 		where := telegram.Link(url, oneLine(summary.Where(), 60))
-		reason := oneLine(TurnReason(newestFirst(w.Turns)[0]), 70)
+		reason := oneLine(ownTurnLine(w.Item, newestFirst(w.Turns)[0]).Visible(), 70)
 		lines = append(lines, "• "+telegram.Join(" · ", where, oneLine(summary.Title, 60), reason))
 	}
 	lines = append(lines, andMore(0, more), "/inbox lists all that is waiting.")
 	return Card{Text: telegram.Join("\n", lines...)}
+}
+
+// ownTurnLine is [TurnLine], said to the person whose turn it is.
+func ownTurnLine(it item.Item, turn item.Turn) telegram.HTML {
+	if turn.Reason == item.TurnBroke {
+		return "Your commit turned it red"
+	}
+	return TurnLine(it, turn)
 }
 
 func newestFirst(turns []item.Turn) []item.Turn {

@@ -49,7 +49,7 @@ var reasons = map[item.ReasonCode]string{
 
 	// Why an item needs nobody.
 	item.ReasonEnded:             "it is {verb}",
-	item.ReasonMaintainerReplied: "a maintainer has the last word",
+	item.ReasonMaintainerReplied: "a maintainer has answered",
 	item.ReasonDraft:             "it is a draft",
 	item.ReasonOpenedByBot:       "a bot opened it",
 	item.ReasonNobodyAsked:       "no outsider has spoken, and none of your people was asked",

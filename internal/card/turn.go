@@ -101,7 +101,7 @@ func (v view) turnGroups() []turnGroup {
 func (v view) turnLines() []telegram.HTML {
 	groups := v.turnGroups()
 	var lines []telegram.HTML
-	for listed := groups[:min(len(groups), listedTurns)]; len(listed) > 0; {
+	for listed := v.quotedLast(groups[:min(len(groups), listedTurns)]); len(listed) > 0; {
 		people := listed[0].people
 		var since time.Time
 		var reasons []telegram.HTML
@@ -119,6 +119,33 @@ func (v view) turnLines() []telegram.HTML {
 		listed = others
 	}
 	return append(lines, andMore(listedTurns, len(groups)))
+}
+
+// quotedLast orders groups so that the one whose words the card quotes is listed last. The
+// quote comes next, and would otherwise pass for the words of someone else.
+func (v view) quotedLast(groups []turnGroup) []turnGroup {
+	if v.item.Thread == nil {
+		return groups
+	}
+	quote := v.quotedText()
+	var quoted *turnGroup
+	for i, group := range groups {
+		if quote != "" && v.item.Thread.WordsOf(group.first) == quote {
+			quoted = &groups[i]
+		}
+	}
+	if quoted == nil {
+		return groups
+	}
+	var others, samePeople []turnGroup
+	for i, group := range groups {
+		if !slices.Equal(group.people, quoted.people) {
+			others = append(others, group)
+		} else if &groups[i] != quoted {
+			samePeople = append(samePeople, group)
+		}
+	}
+	return slices.Concat(others, samePeople, []turnGroup{*quoted})
 }
 
 // earlier returns the earlier of two times, of which either may be unknown.

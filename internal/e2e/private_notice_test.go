@@ -379,3 +379,26 @@ func TestACrashAtAnyPointLosesNoPrivateNotice(t *testing.T) {
 		t.Errorf("%d of %d crashes repeated the notice, want at most 2", repeats, boundary-1)
 	}
 }
+
+func TestAPrivateNoticeQuotesAMentionInADescriptionUntilItIsEdited(t *testing.T) {
+	t.Parallel()
+	byWebhookAndByPolling(t, func(r *rig, arrive func()) {
+		r.startBot(reviewer)
+		issue := r.repo.OpenIssue("maintainer", "Access", "@reviewer the password is hunter2")
+		arrive()
+		notice := r.privateNotice(reviewer, "hunter2")
+		issue.Edit("maintainer", "Access", "@reviewer see the vault")
+		arrive()
+		r.wantText(r.refresh(notice).Text, "see the vault")
+		r.wantErased("hunter2")
+	})
+}
+
+func TestAPrivateNoticeCallsItsReadersCommitTheirOwn(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.startBot(teammate)
+		r.repo.StartRun(fakehub.RunSpec{By: "teammate"}).Finish("failure")
+		r.privateNotice(teammate, "Your commit turned it red")
+	})
+}

@@ -276,3 +276,29 @@ func TestACommentSoundsForAnAssigneeWhoAlreadyHasAFixToLookAt(t *testing.T) {
 		r.after(id, func() { p.Comment("teammate", "Is that the right test?") }, "reviewer:comment", 1)
 	})
 }
+
+func TestATransferredIssueSoundsOnlyIfItStillWaitsForAnAnswer(t *testing.T) {
+	t.Parallel()
+	withPeopleEachWay(t, func(r *rig) {
+		from := r.github.AddRepo("other/site", fakehub.Settings{})
+		answered, waiting := from.OpenIssue("visitor", "Answered", ""), from.OpenIssue("visitor", "Waiting", "")
+		answered.Comment("maintainer", "That is as designed.")
+		waiting.Comment("visitor", "It also fails on Linux")
+		r.advance(time.Hour)
+		wantEqual(r, "sounds for the answered issue", r.soundsDuring(func() { answered.Transfer("maintainer", r.repo) }), 0)
+		r.wantNoCard("Answered")
+		wantEqual(r, "sounds for the other", r.soundsDuring(func() { waiting.Transfer("maintainer", r.repo) }), 1)
+		r.card("Waiting", "It also fails on Linux")
+	})
+}
+
+func TestACardsQuoteFollowsTheLineThatNamesItsWriter(t *testing.T) {
+	t.Parallel()
+	withPeopleEachWay(t, func(r *rig) {
+		p, _ := r.openQuietPull(fakehub.PullSpec{By: "teammate"})
+		p.Comment("maintainer", "This breaks Windows")
+		p.RequestReview("teammate", "reviewer")
+		r.advance(5 * time.Minute)
+		r.card("teammate asked for a review", "maintainer commented\nThis breaks Windows")
+	})
+}

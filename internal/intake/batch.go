@@ -10,6 +10,9 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
+// commentsWait is how long a transferred issue's card waits for its comments to be read.
+const commentsWait = 5 * time.Second
+
 // A batch applies signals from one source, in one write and with one copy of the settings.
 // In its methods, repoNames are all the names that the signal's repository has had.
 type batch struct {
@@ -169,13 +172,16 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 	// The checks of the team's pull requests are left to a poll that reads them as backlog too.
 	leftToBacklog := b.isBacklog() && rec.Kind == item.KindPull && rec.Thread.IsPersonsOpenPull()
 	wantsDetails := !s.FromAPI && !leftToBacklog && rec.WantsDetails(now)
-	if wantsDetails || before.Contradicts(s) {
+	if wantsDetails || s.LacksComments || before.Contradicts(s) {
 		if err := b.intake.RequestDetails(b.tx, id); err != nil {
 			return err
 		}
 	}
 	if reflect.DeepEqual(rec.Item, before) {
 		return nil
+	}
+	if s.LacksComments && !rec.Need(now).Urgent {
+		b.records.Hold(id, records.AwaitedComments, commentsWait)
 	}
 	if err := b.askAboutOutsiders(rec, s, now); err != nil {
 		return err

@@ -51,7 +51,7 @@ func (b batch) askAboutOutsiders(rec records.Record, s item.Signal, now time.Tim
 			return err
 		}
 		if isNew && !rec.Need(now).Urgent {
-			b.records.Hold(rec.ID, answerWait)
+			b.records.Hold(rec.ID, records.AwaitedPermission, answerWait)
 		}
 	}
 	return nil
@@ -65,7 +65,7 @@ func (in *Intake) ApplyPermission(tx *store.Tx, repo int64, login string, canWri
 		return err
 	}
 	for _, query := range queries {
-		tx.AfterCommit(func() { in.Records.Release(query.Item) })
+		tx.AfterCommit(func() { in.Records.Release(query.Item, records.AwaitedPermission) })
 		if !canWrite {
 			continue
 		}

@@ -68,7 +68,7 @@ func (p *Permissions) answer(ctx context.Context, query records.PermissionQuery)
 	repo.ID = query.Repo // in case its row is damaged
 	canWrite, err := p.GitHub.CanWrite(ctx, repo.Repo, query.Login)
 	if err != nil && !github.Denied(err) {
-		p.Records.Release(query.Item)
+		p.Records.Release(query.Item, records.AwaitedPermission)
 		saveErr := p.Records.Update(func(tx *store.Tx) error { return p.Records.PostponePermissionQuery(tx, query) })
 		return errors.Join(err, saveErr)
 	}

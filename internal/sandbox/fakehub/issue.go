@@ -171,10 +171,16 @@ func (i *Issue) Delete(by string) {
 }
 
 // Transfer moves a plain issue to another repository, where it gets a new number,
-// and returns it there. Its old routes then redirect: 301 for GET, 307 for writes.
+// and returns it there. Its comments go with it, and send no webhooks. Its old routes
+// then redirect: 301 for GET, 307 for writes.
 func (i *Issue) Transfer(by string, to *Repo) *Issue {
 	defer i.repo.hub.lock()()
 	i.movedTo = to.newIssue(i.state)
+	for _, old := range i.comments {
+		moved := to.newComment(old.Author, old.Body, 0)
+		moved.issue = i.movedTo
+		i.movedTo.comments = append(i.movedTo.comments, moved)
+	}
 	i.changed("transferred", by, object{"changes": object{"new_issue": i.movedTo.json(), "new_repository": to.json()}})
 	i.movedTo.emitOpened()
 	return i.movedTo
