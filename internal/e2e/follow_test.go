@@ -581,12 +581,16 @@ func TestRemovingAPersonDeletesTheirItems(t *testing.T) {
 
 func TestAThreadInAWatchedRepositoryThatWasJustRenamedGetsNoSecondCard(t *testing.T) {
 	t.Parallel()
-	followedEachWay(t, func(r *rig, _ *fakehub.Repo) {
-		r.startFollowing()
+	withApp(t, func(r *rig, app *fakehub.App) {
+		r.hook = app.AddHook(hookConfig())
+		r.repo.OpenIssue("maintainer", "Roadmap", "") // with a hook that works, polls are rare
+		r.advance(slowPoll)
+		r.hook.SetMode(fakehub.Hold)
 		r.repo.Rename("maintainer", "acme/store")
 		r.repo.OpenIssue("visitor", "At home", "@maintainer?")
+		r.advance(followDelay)
+		r.hook.Release()
 		r.advance(slowPoll)
-		r.card("At home")
-		wantEqual(r, "sounds", r.soundCount(), 1)
-	}, "PAGER_GITHUB_REPOS=acme/shop")
+		wantEqual(r, "cards", r.copiesOf("At home"), 1)
+	}, ownersToken)
 }
