@@ -30,7 +30,7 @@ var historyEvents = map[item.HistoryEvent]string{
 	item.HistorySilentCard:    "a card was sent silently",
 	item.HistoryNotice:        "a notice was sent",
 	item.HistoryPrivateNotice: "a private notice was sent",
-	item.HistoryFolded:        "it came with many others, and waits in the summary",
+	item.HistoryFolded:        "it came in a storm or was already waiting, and waits in the summary",
 	item.HistoryBlanked:       "its card was blanked, as the chat is public",
 }
 

@@ -28,8 +28,9 @@ const (
 
 // WhyUnknownRepo is the answer about a repository that pager has never heard from.
 func WhyUnknownRepo(repo string) string {
-	return "Nothing has arrived from " + repo + ". Check that github.repos names it, or that it has a webhook to pager, " +
-		"and what that hook's Recent Deliveries page says."
+	return "Nothing has arrived from " + repo + ". Check that github.repos names it, or that it has " +
+		"a webhook to pager, and what that hook's Recent Deliveries page says. " +
+		"In a team, what pager finds by following a person is known only to /why in their private chat."
 }
 
 // WhyUnwatchedRepo is the answer about a repository that the settings leave out.
@@ -220,7 +221,7 @@ func (f ItemFacts) obstacle(policy item.Policy) string {
 
 	switch f.Obstacle {
 	case ObstacleFolded:
-		return "It has no card: it came with many others, and was folded into the summary."
+		return "It has no card: it came in a storm or was already waiting, so it was folded into the summary."
 	case ObstacleWithheld:
 		return "It is withheld, since its chat is public, and it is a private or a security matter. " +
 			"Make the chat private, or send it elsewhere with a rule."
