@@ -22,6 +22,7 @@ const (
 	outageGrace       = 15 * time.Minute
 	secondPollerGrace = 2 * time.Minute
 	cardGrace         = time.Hour
+	followGrace       = 30 * time.Minute
 )
 
 // Assess returns the report on the facts at the given time. It is pure, and so
@@ -100,8 +101,22 @@ func (f Facts) faults(now time.Time) []fault {
 	all = slices.Concat(all, f.Schedule.faults(now), f.Telegram.faults(now), f.GitHub.faults(now))
 	for _, name := range slices.Sorted(maps.Keys(f.Tokens)) {
 		all = append(all, f.Tokens[name].faults(name, now)...)
+		all = append(all, f.followFaults(name, now)...)
 	}
 	return all
+}
+
+// followFaults returns the fault of a token whose owner cannot be followed, unless another
+// problem already names the cause.
+func (f Facts) followFaults(name string, now time.Time) []fault {
+	token := f.Tokens[name]
+	outage := f.GitHub.Calls.faults(githubOutage, now)
+	inOutage := token.Shared && len(outage) > 0 && !outage[0].inGrace
+	if token.BlindSince.IsZero() || token.Refused || inOutage {
+		return nil
+	}
+	inGrace := now.Sub(token.BlindSince) < followGrace
+	return []fault{{Code: followFailing, Of: name, Start: token.BlindSince, HTTPStatus: token.BlindStatus, inGrace: inGrace}}
 }
 
 // problems returns the faults that make pager unhealthy.

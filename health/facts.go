@@ -129,4 +129,9 @@ type TokenFacts struct {
 	Unchecked bool `json:"-"`
 	// Shared marks the credential that [GitHubFacts] tell of.
 	Shared bool `json:"-"`
+	// BlindSince is when following the token's owner began to fail, by both notifications and
+	// search. That is a note at first, and a problem after 30 minutes. BlindStatus is the
+	// latest HTTP status, or 0 if there was none.
+	BlindSince  time.Time `json:"-"`
+	BlindStatus int       `json:"-"`
 }

@@ -28,6 +28,7 @@ const (
 	watchingNothing   code = "watching nothing"
 	tokenRefused      code = "token refused"
 	tokenExpiring     code = "token expiring"
+	followFailing     code = "follow failing"
 )
 
 // A fault is one thing that is wrong, or was. It is stored, so it holds a code and
@@ -118,9 +119,20 @@ func (f fault) describe(now time.Time) (cause, advice string) {
 			return f.Of + " has expired", replaceToken
 		}
 		return f.Of + " expires in " + formatDuration(f.Expires.Sub(now)), replaceToken
+	case followFailing:
+		return fmt.Sprintf("following the owner of %s into other repositories has been failing for %s (%s)",
+				f.Of, age, f.describeStatus()),
+			`check that token with "pager doctor", and see pager's log`
 	default: // from the history of another version
 		return string(f.Code), "see pager's log"
 	}
+}
+
+func (f fault) describeStatus() string {
+	if f.HTTPStatus == 0 {
+		return "no usable answer from GitHub"
+	}
+	return fmt.Sprintf("GitHub answered %d", f.HTTPStatus)
 }
 
 func (f fault) describeDeliveries() string {

@@ -10,6 +10,7 @@ import (
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/health"
+	"github.com/pager/pager/internal/follow"
 	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -33,7 +34,9 @@ func (p *Pager) addLiveFacts(facts *health.Facts) {
 	facts.Schedule = p.scheduleFacts()
 	p.addTelegramFacts(&facts.Telegram)
 	facts.GitHub.Refusal = p.settings.shared.Health().Refusal
-	facts.Tokens = p.tokenFacts()
+	failures, err := p.follower.Failures()
+	noteStoreError(facts, err)
+	facts.Tokens = p.tokenFacts(failures)
 	facts.ReloadRefused = p.reloadRefused.Load()
 }
 
@@ -107,15 +110,21 @@ func (p *Pager) addTelegramFacts(facts *health.TelegramFacts) {
 	}
 }
 
-func (p *Pager) tokenFacts() map[string]health.TokenFacts {
+func (p *Pager) tokenFacts(failures map[int64]follow.Failure) map[string]health.TokenFacts {
+	blind := map[*github.Client]follow.Failure{}
+	for person, failure := range failures {
+		blind[p.settings.ownToken(person)] = failure
+	}
 	tokens := map[string]health.TokenFacts{}
 	for name, client := range p.settings.tokens() {
 		status := client.Health()
 		tokens[name] = health.TokenFacts{
-			Expires:   status.Expires,
-			Refused:   status.Refusal != "",
-			Unchecked: !status.Accepted,
-			Shared:    client == p.settings.shared,
+			Expires:     status.Expires,
+			Refused:     status.Refusal != "",
+			Unchecked:   !status.Accepted,
+			Shared:      client == p.settings.shared,
+			BlindSince:  blind[client].Since,
+			BlindStatus: blind[client].Status,
 		}
 	}
 	return tokens

@@ -594,3 +594,26 @@ func TestAThreadInAWatchedRepositoryThatWasJustRenamedGetsNoSecondCard(t *testin
 		wantEqual(r, "cards", r.copiesOf("At home"), 1)
 	}, ownersToken)
 }
+
+func TestAPersonWhoCannotBeFollowedIsAProblemWithinAnHour(t *testing.T) {
+	t.Parallel()
+	followedEachWay(t, func(r *rig, _ *fakehub.Repo) {
+		r.startFollowing()
+		r.failWithBadGateway("/notifications")
+		r.advance(time.Hour)
+		r.wantNoText(r.wantHealth(exitOK), "following") // a search is enough
+
+		fix := r.github.Inject(fakehub.Fault{Path: "/search/*", Reply: fakehub.Status(422, `{"message":"secret/plans"}`)})
+		r.advance(20 * time.Minute)
+		r.wantText(r.wantHealth(exitOK), "following the owner of github.token")
+		r.restartAfter(time.Minute)
+		r.advance(29 * time.Minute)
+		report := r.wantHealth(exitFailure)
+		r.wantText(report, "Problem: following the owner of github.token", "GitHub answered 422")
+		r.wantNoText(report, "secret/plans")
+
+		fix()
+		r.advance(2 * time.Minute)
+		r.wantText(r.wantHealth(exitOK), "Past problem")
+	})
+}

@@ -4,7 +4,7 @@
 //
 // Start at [Follower.Run]. people.go decides who is followed, session.go when to ask GitHub
 // about them, and round.go reads what the answers lead to. done.go is the flow that marks a
-// notification as done.
+// notification as done, and failure.go tells health who cannot be followed.
 //
 // It keeps one table:
 //

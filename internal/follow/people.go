@@ -14,6 +14,7 @@ type state struct {
 	// Wanted is what the person last asked for, or nil if they never have.
 	Wanted   *bool    `json:"wanted,omitempty"`
 	Progress progress `json:"progress,omitzero"`
+	Failure  Failure  `json:"failure,omitzero"`
 }
 
 // progress is how far GitHub has been read for a person.

@@ -29,6 +29,7 @@ type session struct {
 	follower *Follower
 	client   *github.Client
 
+	inboxErr, searchErr             error // how each ended when it was last tried
 	inboxRefused                    bool
 	inboxDue, searchDue, recheckDue time.Time
 	etags                           map[item.ID]string // of the threads that have been read
@@ -45,8 +46,14 @@ func newSession(f *Follower, client *github.Client) *session {
 // follow runs one round, if the person is followed. It logs a failure only when it is new.
 func (s *session) follow(ctx context.Context, person item.Person) {
 	err := s.runRound(ctx, person)
+	if ctx.Err() != nil {
+		return
+	}
+	if saveErr := s.saveFailure(person.Telegram); saveErr != nil {
+		err = saveErr
+	}
 	failure := github.FailureOf(err)
-	if err != nil && ctx.Err() == nil && failure != s.lastFailure {
+	if err != nil && failure != s.lastFailure {
 		s.follower.cfg.Log.Warn("A person could not be followed", "person", person.Telegram, "error", github.WithoutMessage(err))
 	}
 	s.lastFailure = failure
@@ -56,6 +63,8 @@ func (s *session) runRound(ctx context.Context, person item.Person) (err error) 
 	defer func() {
 		if v := recover(); v != nil { // its value is left out, since it may quote a thread
 			err = fmt.Errorf("panic with a value of type %T\n%s", v, debug.Stack())
+			s.inboxErr = err
+			s.searchErr = err
 		}
 	}()
 	var (
@@ -66,8 +75,13 @@ func (s *session) runRound(ctx context.Context, person item.Person) (err error) 
 		before, followed, err = s.follower.load(tx, person.Telegram)
 		return err
 	})
-	if err != nil || !followed {
+	if err != nil {
 		return err
+	}
+	if !followed {
+		s.inboxErr = nil
+		s.searchErr = nil
+		return nil
 	}
 	now := time.Now()
 	if before.Progress.Began.IsZero() {
@@ -75,10 +89,16 @@ func (s *session) runRound(ctx context.Context, person item.Person) (err error) 
 	}
 	r := newRound(s, person, before.Progress)
 	if !now.Before(s.inboxDue) {
-		r.note(s.readInbox(ctx, r, now))
+		s.inboxErr = s.readInbox(ctx, r, now)
+		if !github.Denied(s.inboxErr) { // a token that may not read them is followed by search
+			r.note(s.inboxErr)
+		}
 	}
-	if !now.Before(s.searchDue) {
-		r.note(s.search(ctx, r, now))
+	if !now.Before(s.searchDue) || s.isBlind() {
+		s.searchErr = s.search(ctx, r, now)
+		if s.inboxRefused || !github.Denied(s.searchErr) { // otherwise the notifications are enough
+			r.note(s.searchErr)
+		}
 	}
 	if !now.Before(s.recheckDue) {
 		s.recheckDue = now.Add(recheckEvery)
@@ -98,7 +118,6 @@ func (s *session) readInbox(ctx context.Context, r *round, now time.Time) error 
 	if github.Denied(err) {
 		s.inboxRefused = true
 		s.inboxDue = now.Add(retryRefusedAfter)
-		return nil
 	}
 	if err != nil {
 		return err
@@ -118,9 +137,6 @@ func (s *session) search(ctx context.Context, r *round, now time.Time) error {
 		s.searchDue = now.Add(searchEvery)
 	}
 	leads, next, err := s.client.Search(ctx, r.owner.Login, r.progress.SearchSince)
-	if github.Denied(err) && !s.inboxRefused {
-		return nil // the notifications are enough to go on
-	}
 	if err != nil {
 		return err
 	}
