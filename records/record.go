@@ -99,11 +99,14 @@ func (rec *Record) derive(now time.Time) {
 
 // keptFor returns how long the record is kept once it is over.
 func (rec *Record) keptFor() time.Duration {
-	if rec.Card.ID != 0 && rec.IsOpenThread() {
+	if rec.hasThreadButtons() {
 		return keptOpenThreads
 	}
 	return keptItems
 }
+
+// hasThreadButtons reports whether the item has a card that keeps Reply when it is nobody's turn.
+func (rec *Record) hasThreadButtons() bool { return rec.Card.ID != 0 && rec.IsOpenThread() }
 
 // listingFor returns the listing that the record should have, or nil.
 func (rec *Record) listingFor(need item.Need, status item.Status, now time.Time) *Listing {

@@ -64,6 +64,30 @@ func (rec *Record) unsettledKeys() (keys []string) {
 	return keys
 }
 
+// Actionable returns [Records.Unsettled], and the repository's quiet threads whose cards still
+// have buttons. Those are all the items to change when pager loses the repository.
+func (r *Records) Actionable(tx *store.Tx, repo int64) ([]Record, error) {
+	actionable, err := r.Unsettled(tx, repo)
+	if err != nil {
+		return nil, err
+	}
+	ids, err := Keys[item.ID](byRepo.Range(tx, store.Prefix(store.IntKey(repo))), All)
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	for _, id := range ids {
+		rec, err := r.Get(tx, id)
+		if err != nil {
+			return nil, err
+		}
+		if rec.hasThreadButtons() && !rec.IsOwned() && !rec.waitsOnGitHub(now) {
+			actionable = append(actionable, rec)
+		}
+	}
+	return actionable, nil
+}
+
 // Unsettled returns a repository's items that GitHub has yet to settle, those
 // that are done or ignored included.
 func (r *Records) Unsettled(tx *store.Tx, repo int64) ([]Record, error) {

@@ -180,3 +180,42 @@ func TestHarmlessRefusalsAreNotALossOfAccess(t *testing.T) {
 		})
 	}
 }
+
+func TestAQuietThreadHasButtonsOnlyWhilePagerHasItsRepository(t *testing.T) {
+	t.Parallel()
+	watch := func(r *rig, repos string) {
+		r.configure("PAGER_GITHUB_REPOS=" + repos)
+		r.restartAfter(time.Minute)
+	}
+	for name, lose := range map[string]func(*rig) (fix func()){
+		"it leaves the settings": func(r *rig) func() {
+			r.addHookedRepo("blog")
+			watch(r, "acme/blog")
+			return func() { watch(r, "acme/*") }
+		},
+		"it cannot be read": func(r *rig) func() {
+			fix := accessLosses()["the repository is not found"].cause(r)
+			r.advance(time.Hour)
+			r.press(r.card(accessCard), "Done")
+			return fix
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withPager(t, func(r *rig) {
+				issue := r.repo.OpenIssue("visitor", "Answered", "")
+				card := r.card("Answered")
+				issue.Comment("maintainer", "Try 2.1.")
+				r.advance(time.Minute)
+				r.wantButtons(card, "Reply", "Close", "Open")
+
+				fix := lose(r)
+				r.advance(time.Minute)
+				r.wantButtons(card, "Open")
+
+				wantEqual(r, "sounds on its return", r.soundsDuring(fix), 0)
+				r.advance(15 * time.Minute)
+				r.wantButtons(card, "Reply", "Close", "Open")
+			})
+		})
+	}
+}

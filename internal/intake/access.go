@@ -70,7 +70,7 @@ func (in *Intake) setUnreadable(tx *store.Tx, u records.Unreadable) error {
 // suspendItems settles a repository's items that are read through the given parts. It
 // changes only their routing, so they can come back as they were.
 func (in *Intake) suspendItems(tx *store.Tx, repo int64, parts []item.RepoPart) error {
-	waiting, err := in.Records.Unsettled(tx, repo)
+	waiting, err := in.Records.Actionable(tx, repo)
 	if err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func (in *Intake) SettleDeletedRepo(tx *store.Tx, source item.Source, id int64) 
 	if err := in.noteDeleted(tx, repo.Repo); err != nil {
 		return err
 	}
-	waiting, err := in.Records.Unsettled(tx, id)
+	waiting, err := in.Records.Actionable(tx, id)
 	if err != nil {
 		return err
 	}

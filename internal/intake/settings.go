@@ -40,7 +40,7 @@ func (in *Intake) FollowRepoSettings() error {
 // since pager would never hear of their end.
 func (in *Intake) rerouteRepo(tx *store.Tx, policy item.Policy, repo records.Repo) error {
 	watched := repo.Watched(policy)
-	waiting, err := in.Records.Unsettled(tx, repo.ID)
+	waiting, err := in.Records.Actionable(tx, repo.ID)
 	if err != nil {
 		return err
 	}
