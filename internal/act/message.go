@@ -177,10 +177,38 @@ func (h messageHandler) handleReplyWithoutCard() error {
 	if err != nil {
 		return err
 	}
-	if rec.ID == "" {
+	if rec.ID != "" {
+		return h.composeComment(rec, h.message.Markdown)
+	}
+	noticed, err := h.itemOfPrivateNotice()
+	if err != nil {
+		return err
+	}
+	if noticed.ID == "" {
 		return h.replyWith(card.NotACard)
 	}
-	return h.composeComment(rec, h.message.Markdown)
+	return h.replyWith(card.ReplyToTheCard(card.MessageURL(noticed.Card.Chat, noticed.Card.Topic, noticed.Card.ID)))
+}
+
+// searchedForNotice is how many of a person's open items are searched for a private notice.
+const searchedForNotice = 200
+
+// itemOfPrivateNotice returns the open item whose private notice the message replies to, or
+// the zero record.
+func (h messageHandler) itemOfPrivateNotice() (records.Record, error) {
+	if !h.message.Private {
+		return records.Record{}, nil
+	}
+	person, _ := h.policy.Team.FindByTelegramID(h.message.From.ID)
+	routes := h.policy.Chats()
+	routes[0] = 0 // the main chat
+	open, err := h.actor.Records.InboxOf(h.tx, person, routes, 0, searchedForNotice)
+	for _, rec := range open {
+		if rec.Told.NoticeTo(person.Telegram).Message == h.message.ReplyTo.ID {
+			return rec, nil
+		}
+	}
+	return records.Record{}, err
 }
 
 // addressedItem returns the item whose card the message replies to, or else the item that

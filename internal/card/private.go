@@ -53,6 +53,12 @@ func PrivateNotice(w Waiting) Card {
 	return Card{Text: telegram.Join("\n\n", header, telegram.Join("\n", lines...), link)}
 }
 
+// ReplyToTheCard answers a reply to a private notice. cardURL is empty if the card's chat has no links.
+func ReplyToTheCard(cardURL string) telegram.HTML {
+	return "That is only a notice, so nothing was done with your text. To comment, reply to " +
+		telegram.Link(cardURL, "its card in the group") + "."
+}
+
 // PrivateList stands for several private notices. It has a line for each item, and says
 // how many more there are. It quotes nobody.
 func PrivateList(waiting []Waiting, more int) Card {

@@ -402,3 +402,17 @@ func TestAPrivateNoticeCallsItsReadersCommitTheirOwn(t *testing.T) {
 		r.privateNotice(teammate, "Your commit turned it red")
 	})
 }
+
+func TestAReplyToAPrivateNoticeIsPointedToTheCard(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.startBot(reviewer)
+		issue := r.repo.OpenIssue("maintainer", "Slow checkout", "@reviewer is it the cache?")
+		r.advance(time.Minute)
+		card := r.card("Slow checkout")
+		r.telegram.Reply(reviewer, r.privateNotice(reviewer, "Slow checkout"), "It is.")
+		answer := r.privateNotice(reviewer, "To comment, reply to")
+		r.wantText(fmt.Sprintf("%+v", answer), fmt.Sprintf("/%d/%d", card.Topic, card.ID))
+		wantEqual(r, "comments", len(issue.State().Comments), 0)
+	}, pollingOff)
+}
