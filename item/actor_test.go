@@ -89,3 +89,18 @@ func TestWhomANameAddresses(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleForBotsMatchesARunThatOneOfTheSettingsBotsStarted(t *testing.T) {
+	policy := Policy{Bots: []string{"deploy-*"}, Rules: []Rule{{Bot: new(true), Level: LevelSilent}}}
+	for login, want := range map[string]int{"deploy-eu": 1, "ann": 0} {
+		run := Run{Actor: Actor{Login: login}}
+		for _, subject := range []Subject{
+			{Kind: KindWorkflow, Facts: Facts{Workflow: &Workflow{Red: run}}},
+			{Kind: KindDeployment, Facts: Facts{Deployment: &Deployment{Run: run}}},
+		} {
+			if got := policy.Route(Item{Subject: subject}, []string{"acme/shop"}).Rule; got != want {
+				t.Errorf("%s's %s follows rule %d, want %d", login, subject.Kind, got, want)
+			}
+		}
+	}
+}

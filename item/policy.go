@@ -117,6 +117,7 @@ func (p Policy) Route(it Item, repoNames []string) Routing {
 }
 
 func (p Policy) routeByRules(kind Kind, repoNames []string, traits Traits) Routing {
+	traits.Bot = p.Identify(Actor{Login: traits.Author, Bot: traits.Bot}).Bot
 	var byReason map[TurnReason]Ruling
 	for i, rule := range p.Rules {
 		if !rule.matches(kind, repoNames, traits) {
