@@ -87,3 +87,27 @@ func TestReceiptsLastEightDaysAndTheAuditLogAYear(t *testing.T) {
 		}
 	})
 }
+
+func TestDigestLinesLastEightDays(t *testing.T) {
+	withRecords(t, func(f *fixture) {
+		id := f.open(1, plain)
+		f.comment(id, "ann")
+		line := item.DigestLine{Person: "ann", Item: id, At: time.Now(), Verb: item.Commented, By: "bob"}
+		f.update(func(tx *store.Tx) error { return f.records.AddDigestLines(tx, line) })
+		kept := func() int {
+			f.sweep()
+			lines, err := f.records.DigestLines("ann", time.Time{})
+			f.check(err)
+			return len(lines)
+		}
+
+		time.Sleep(8*day - time.Hour)
+		if n := kept(); n != 1 {
+			f.Errorf("%d lines are kept an hour before the end, want 1", n)
+		}
+		time.Sleep(2 * time.Hour)
+		if n := kept(); n != 0 || f.load(id).ID == "" {
+			f.Errorf("%d lines are kept an hour after the end, want none, and their item still there", n)
+		}
+	})
+}
