@@ -24,7 +24,7 @@ func (it Item) Compose(by User, text string, opts Options, now time.Time) (Item,
 	case utf8.RuneCountInString(text) > MaxComment:
 		return it, ErrTooLong
 	}
-	it.Dialogue.Prompt = &Prompt{Button: Post, By: by, Text: text, Root: it.replyRoot()}
+	it.Dialogue.Prompt = &Prompt{Button: Post, By: by, Text: text, Root: it.replyRoot(now)}
 	if outcome := it.Dialogue.Outcome; outcome != nil && outcome.Result != ResultUnknown {
 		it.Dialogue.Outcome = nil
 	}
@@ -69,13 +69,13 @@ func (it Item) withCommentPosted(key string) Item {
 
 // replyRoot returns the [Activity.Root] of a new comment. The comment goes under what the
 // card quoted when the person began to write, whatever has been said since.
-func (it Item) replyRoot() int64 {
+func (it Item) replyRoot(now time.Time) int64 {
 	prompt := it.Dialogue.Prompt
 	switch {
 	case prompt.isFor(Reply), prompt.isFor(Post):
 		return prompt.Root
 	case it.Thread != nil:
-		return it.Thread.Quoted(it.Routing).Root
+		return it.Quoted(now).Root
 	default:
 		return 0
 	}

@@ -187,7 +187,7 @@ func TestADeletedCommentUncoversTheOneBeforeIt(t *testing.T) {
 	for i := range spam {
 		s.then(deletesComment(2 + i))
 	}
-	if quoted := s.it.Thread.Quoted(s.it.Routing); quoted.Text != "visitor" {
+	if quoted := s.it.Quoted(s.now); quoted.Text != "visitor" {
 		t.Errorf("the card quotes %+v", quoted)
 	}
 	s.then(deletesComment(1))

@@ -91,10 +91,10 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 			Choice: offer.Choice,
 			By:     p.By,
 			At:     now,
-			Root:   it.replyRoot(),
+			Root:   it.replyRoot(now),
 		}
 	case EffectStartAction:
-		action := it.actionFor(offer, prompt)
+		action := it.actionFor(offer, prompt, now)
 		it = it.withAction(action, p.By, now)
 		result.Button = action.Button
 	case EffectSnooze:
@@ -130,9 +130,9 @@ func (it Item) effectOf(offer Offer, now time.Time) Effect {
 
 // actionFor returns the action that an offer starts: the one that the card's prompt
 // asks about, or without a prompt the button's own.
-func (it Item) actionFor(offer Offer, prompt *Prompt) Action {
+func (it Item) actionFor(offer Offer, prompt *Prompt, now time.Time) Action {
 	if prompt == nil {
-		return Action{Button: offer.Button, Seal: offer.Seal(), Root: it.replyRoot()}
+		return Action{Button: offer.Button, Seal: offer.Seal(), Root: it.replyRoot(now)}
 	}
 	action := Action{Button: prompt.Button, Seal: prompt.Seal, Choice: prompt.Choice, Warning: offer.warning, Root: prompt.Root}
 	if prompt.Button == Post {

@@ -103,10 +103,10 @@ func (t Thread) ForMaintainers(routing Routing) (newest Activity, unanswered boo
 	return turns[0].Cause, true
 }
 
-// Addressees returns the sorted lower-case logins of the people who have a turn.
-func (t Thread) Addressees() []string {
+// Addressees returns the sorted lower-case logins of the people whose turn waits at now.
+func (it Item) Addressees(now time.Time) []string {
 	var logins []string
-	for _, turn := range t.turns(Routing{}) {
+	for _, turn := range it.Turns(now) {
 		if turn.Person != Anyone {
 			logins = append(logins, turn.Person)
 		}
@@ -114,12 +114,19 @@ func (t Thread) Addressees() []string {
 	return union(logins, nil)
 }
 
-// Quoted returns the newest unanswered activity, with its text. The card quotes it, and
-// a comment replies to it. It is the zero Activity if nothing is unanswered.
-func (t Thread) Quoted(routing Routing) Activity {
-	quoted, _ := t.ForMaintainers(routing)
-	for _, turn := range t.turns(routing) {
-		if turn.Cause.after(quoted.Stamp) && turn.Cause.Text != "" {
+// Quoted returns the newest activity, with its text, that has begun one of a thread's waiting
+// turns. The card quotes it, and a comment replies to it. If every turn is snoozed, a comment
+// still replies to one of those. It is the zero Activity if there is no such turn.
+func (it Item) Quoted(now time.Time) Activity {
+	turns := it.Turns(now)
+	if len(turns) == 0 {
+		turns = it.Need(now).Turns
+	}
+	var quoted Activity
+	for _, turn := range turns {
+		wantsAnswer := turn.Reason == TurnOutsider || turn.Reason == TurnRule // even with no words, as for a push
+		isQuotable := wantsAnswer || turn.Cause.Text != ""
+		if isQuotable && (quoted.Verb == "" || turn.Cause.after(quoted.Stamp)) {
 			quoted = turn.Cause
 		}
 	}

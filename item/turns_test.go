@@ -359,3 +359,33 @@ func TestNewsWithoutATurnIsALineForADigest(t *testing.T) {
 		})
 	}
 }
+
+func TestATurnThatIsSnoozedOrDroppedIsNeitherQuotedNorAddressed(t *testing.T) {
+	dropsMentions := item.Routing{ByReason: map[item.TurnReason]item.Ruling{item.TurnMention: {Rule: 1, Level: item.LevelDrop}}}
+	annIsDone := func(s *story) {
+		press := s.offer(item.Done, "")
+		press.Login = "ann"
+		result, err := s.it.Press(press, s.opts, s.now)
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		s.it = result.Item
+	}
+	for name, c := range map[string]struct {
+		steps              []step
+		quotes, addressees string
+	}{
+		"both wait": {steps: []step{says("ann", "bob"), says("cy", "ann")}, quotes: "cy", addressees: "ann bob"},
+		"snoozed":   {steps: []step{says("ann", "bob"), says("cy", "ann"), annIsDone}, quotes: "ann", addressees: "bob"},
+		"dropped":   {steps: []step{says("ann", "bob"), assigns("bob", "ann"), routed(dropsMentions)}, addressees: "ann"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := tell(t, opens(item.KindIssue, "sentry[bot]"))
+			s.then(c.steps...)
+			quotes, addressees := s.it.Quoted(s.now).Text, strings.Join(s.it.Addressees(s.now), " ")
+			if quotes != c.quotes || addressees != c.addressees {
+				t.Errorf("it quotes %q and addresses %q, want %q and %q", quotes, addressees, c.quotes, c.addressees)
+			}
+		})
+	}
+}

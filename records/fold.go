@@ -67,7 +67,7 @@ func (rec *Record) foldAt(muted bool, now time.Time) Fold {
 		Personal:     rec.IsPersonal() && rec.Routing.Chat != 0,
 	}
 	if rec.Thread != nil {
-		f.Addressees = strings.Join(rec.Thread.Addressees(), " ")
+		f.Addressees = strings.Join(rec.Addressees(now), " ")
 	}
 	return f
 }

@@ -54,7 +54,7 @@ func (v view) threadSubtitle(noun string) telegram.HTML {
 // is about, or the thread's description if it is about the thread as a whole.
 func (v view) quotedText() string {
 	t := v.item.Thread
-	activity := t.Quoted(v.item.Routing)
+	activity := v.item.Quoted(v.now)
 	aboutWholeThread := activity.Verb == "" || activity.Verb == item.Opened || activity.Verb == item.MarkedReady
 	if activity.Text == "" && aboutWholeThread && !t.ReadyToMerge() {
 		return t.Header.Text
@@ -65,7 +65,7 @@ func (v view) quotedText() string {
 // lastActivityLines shows what a comment that waits for Post answers. It returns nothing
 // if the comment is too long to leave space for that.
 func (v view) lastActivityLines(comment string) []telegram.HTML {
-	activity := v.item.Thread.Quoted(v.item.Routing)
+	activity := v.item.Quoted(v.now)
 	if activity.Verb == "" || utf8.RuneCountInString(comment) > item.MaxComment-500 {
 		return nil
 	}

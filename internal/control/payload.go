@@ -2,6 +2,7 @@ package control
 
 import (
 	"strings"
+	"time"
 
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/item"
@@ -38,7 +39,7 @@ func (c *Control) newDraftPayload(it item.Item) draftPayload {
 		Discussion: it.Kind == item.KindDiscussion,
 	}
 	// The reply is to what the card quotes. For a comment or a review, Seq is its id on GitHub.
-	quoted := it.Thread.Quoted(it.Routing)
+	quoted := it.Quoted(time.Now())
 	isCommentOrReview := quoted.Seq > item.SeqEnd
 	if !isCommentOrReview {
 		return payload

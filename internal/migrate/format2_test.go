@@ -40,7 +40,7 @@ func TestAThreadOfFormatOneLosesTheTextThatWasWithdrawn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			rec := migrateRecord(t, []byte(`{"id":"i1","kind":"issue","thread":`+thread+c.edits+"}}"))
 			it, upgraded := rec.Item, rec.Thread
-			if got := upgraded.Quoted(it.Routing).Text; got != c.quotes {
+			if got := it.Quoted(time.Now()).Text; got != c.quotes {
 				t.Errorf("it quotes %q, want %q", got, c.quotes)
 			}
 			open, wantsDetails := it.Need(time.Now()).Open, it.WantsDetails(time.Now())
