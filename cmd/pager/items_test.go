@@ -22,3 +22,15 @@ func TestAnItemsStatusTellsOfACardThatIsNotShown(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTurnColumnSaysWhoseTurnItIsAndWhy(t *testing.T) {
+	for want, turns := range map[string][]web.Turn{
+		"-":                               nil,
+		"anyone":                          {{Reason: item.TurnOther}},
+		"anyone (outsider), ann (review)": {{Reason: item.TurnOutsider}, {Person: "ann", Reason: item.TurnReview}},
+	} {
+		if got := itemTurns(web.Item{Turns: turns}); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

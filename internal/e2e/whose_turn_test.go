@@ -302,3 +302,24 @@ func TestACardsQuoteFollowsTheLineThatNamesItsWriter(t *testing.T) {
 		r.card("teammate asked for a review", "maintainer commented\nThis breaks Windows")
 	})
 }
+
+func TestAMergeThatPagerDoesForSomeoneIsTheirDoing(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		// The teammate has no token, so GitHub sees the maintainer merge each pull request.
+		// A merge is news for the author only if somebody else did it.
+		for author, wantLines := range map[string]int{"teammate": 0, "maintainer": 1} {
+			p, id := r.openQuietPull(fakehub.PullSpec{By: author})
+			p.Comment("reviewer", "Ready, "+author)
+			r.advance(time.Hour)
+			r.pressAs(teammate, r.card("Ready, "+author), "Merge", "Confirm")
+			r.advance(time.Hour)
+			wantEqual(r, "who merged it on GitHub", p.State().ClosedBy, "maintainer")
+			wantEqual(r, "who merged it for pager", r.record(id).Thread.LastClosing().By.Login, "teammate")
+			lines, err := r.Pager.Records.DigestLines(author, time.Time{})
+			r.must(err)
+			lines = slices.DeleteFunc(lines, func(line item.DigestLine) bool { return line.Item != id })
+			wantEqual(r, "lines for the digest of "+author, len(lines), wantLines)
+		}
+	}, pollingOff, "PAGER_GITHUB_SHARED_MERGE=true")
+}
