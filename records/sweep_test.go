@@ -111,3 +111,21 @@ func TestDigestLinesLastEightDays(t *testing.T) {
 		}
 	})
 }
+
+func TestAQuietOpenThreadWithACardIsKeptForAYear(t *testing.T) {
+	withRecords(t, func(f *fixture) {
+		id := f.openEverySecond(plain)[0]
+		f.update(func(tx *store.Tx) error {
+			return f.records.Modify(tx, id, records.NoRender, func(rec *records.Record) { rec.Card.ID = 7 })
+		})
+		f.comment(id, "ann")
+		isStoredAfter := func(d time.Duration) bool {
+			time.Sleep(d)
+			f.sweep()
+			return f.load(id).ID == id
+		}
+		if !isStoredAfter(364*day) || isStoredAfter(2*day) {
+			f.Error("it should be forgotten after 365 days, and no sooner")
+		}
+	})
+}

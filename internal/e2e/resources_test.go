@@ -48,6 +48,7 @@ func TestUnderASteadyLoadGoroutinesHeapAndFileLevelOff(t *testing.T) {
 				r.press(r.card("A change", "opened it"), "Merge", "Confirm")
 				r.waitIdle()
 				issue.Comment("maintainer", "Thanks")
+				issue.Close("maintainer") // one that stays open keeps its buttons, and so its record, for a year
 				wantEqual(r, "merged", pull.State().Merged, true)
 				r.advance(6 * time.Hour)
 			}
@@ -61,5 +62,5 @@ func TestUnderASteadyLoadGoroutinesHeapAndFileLevelOff(t *testing.T) {
 		if second.heap > first.heap+128<<10 || second.file > first.file*5/4 {
 			t.Errorf("from %+v to %+v", first, second)
 		}
-	}, append(webhookMode(), onFile, "PAGER_GITHUB_POLL=6h")...)
+	}, append(webhookMode(), onFile, "PAGER_GITHUB_POLL=6h", "PAGER_GITHUB_FOLLOW=false")...)
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -121,6 +122,10 @@ func checkFile(path string) (err error) {
 	if !info.Mode().IsRegular() || info.Size() == 0 {
 		return fmt.Errorf("%w: it is empty or not a regular file", ErrUnreadable)
 	}
+	// bbolt releases a read-only lock only by closing the file. A child process that is forked
+	// meanwhile would keep the lock until it execs, and the store would seem to be in use.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	defer recoverDamage(&err, panicOnFault())
 	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, PreLoadFreelist: true, Timeout: lockTimeout})
 	_, isOSError := errors.AsType[*fs.PathError](err)
