@@ -101,7 +101,9 @@ func (t Thread) gone(_ Repo, how Verb, now time.Time) Facts {
 
 // IsOpeningOnly reports whether pager has seen the thread's opening, and none of its comments.
 func (t Thread) IsOpeningOnly() bool {
-	has := func(verb Verb) bool { return slices.ContainsFunc(t.Timeline, func(e Entry) bool { return e.Verb == verb }) }
+	has := func(verb Verb) bool {
+		return slices.ContainsFunc(t.Timeline, func(e Entry) bool { return e.Verb == verb })
+	}
 	return has(Opened) && !has(Commented)
 }
 
