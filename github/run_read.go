@@ -32,6 +32,15 @@ func (c *Client) readWorkflow(ctx context.Context, it item.Item) (signals []item
 		signals = append(signals, found...)
 		failure = preferRetryable(failure, err)
 	}
+	// If the newest failure turns out to be none, the card rests on the earlier ones alone.
+	excusesRed := func(s item.Signal) bool { return s.Workflow != nil && s.Workflow.IsExcused(w.Red) }
+	if slices.ContainsFunc(signals, excusesRed) {
+		for _, run := range w.EarlierInStreak() {
+			found, err := c.examine(ctx, it.Repo, *w, run)
+			signals = append(signals, found...)
+			failure = preferRetryable(failure, err)
+		}
+	}
 	return fromAPI(signals...), failure
 }
 

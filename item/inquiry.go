@@ -50,6 +50,20 @@ func (w Workflow) Unanswered(routing Routing) []Run {
 	return runs
 }
 
+// EarlierInStreak returns the answered inquiries, other than the newest failure's, that
+// still count as failures. GitHub may have been unreachable when they were answered.
+func (w Workflow) EarlierInStreak() []Run {
+	var runs []Run
+	for _, inquiry := range w.Inquiries {
+		version := inquiry.Run.version()
+		counts := slices.ContainsFunc(w.Streak, func(red RedAttempt) bool { return red.Run == version })
+		if inquiry.Answered && counts && version != w.Red.version() {
+			runs = append(runs, inquiry.Run)
+		}
+	}
+	return runs
+}
+
 // IsExcused reports whether an inquiry has shown that an attempt did not really fail.
 func (w Workflow) IsExcused(run Run) bool { return w.excuses(run.version()) }
 

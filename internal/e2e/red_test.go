@@ -417,3 +417,19 @@ func TestARuleCanMatchARunsEvent(t *testing.T) {
 		r.card("Backup on main")
 	}, "[[rules]]\nevent = 'schedule'\naction = 'urgent'\n[[rules]]\nkind = 'workflow'\naction = 'drop'")
 }
+
+func TestTwoRejectionsWhileGitHubIsDownLeaveNoRedCardOnceItIsBack(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		run := r.repo.StartRun(fakehub.RunSpec{Branch: "release"})
+		mend := r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
+		run.AwaitReview(productionReviewedBy("maintainer")).Reject("maintainer")
+		r.advance(time.Minute)
+		run.Rerun("maintainer")
+		run.AwaitReview(productionReviewedBy("maintainer")).Reject("maintainer")
+		r.advance(time.Minute)
+		mend()
+		r.advance(time.Hour)
+		wantEqual(r, "open cards of the failure", r.openCardCount("Deployment to production"), 0)
+	}, pollingOff)
+}
