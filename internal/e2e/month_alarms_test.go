@@ -41,8 +41,15 @@ func (w *workflowModel) change(m *month) {
 }
 
 // allowSoundIfUnreadable allows a sound for a run that somebody has stopped. While GitHub
-// does not say why a run ended, pager takes it for a failure.
-func (m *month) allowSoundIfUnreadable(thing model) { m.allowSound(thing, "stopped") }
+// does not say why a run ended, pager takes it for a failure, which also ends a Done.
+func (m *month) allowSoundIfUnreadable(thing model) {
+	m.allowSound(thing, "stopped")
+	for _, s := range m.subjects {
+		if s.model == thing {
+			s.hadNews = true
+		}
+	}
+}
 
 func (w *workflowModel) waiting(*month) []string {
 	if w.red > w.green {
