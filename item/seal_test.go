@@ -39,7 +39,8 @@ func TestIDsKeysAndSealsNeverChange(t *testing.T) {
 		{"failed run", []step{failedRun}},
 		{"lost access", []step{lost}},
 		{"notification", []step{own(item.Notification{Stamp: item.Stamp{At: noon}, ID: "7"}.Signal(item.Repo{}).OwnedBy(annAsOwner))}},
-		{"storm", []step{storm(30)}},
+		{"storm", []step{storm(30), func(s *story) { s.it.Storm.GrownFor = nil }}}, // as format 1 stored it
+		{"storm with turns", []step{storm(30)}},
 		{"tags", []step{fails(item.Workflow{ID: 3, Branch: item.AllTags}, item.Run{Tag: "v1.0.0"})}},
 		{"outside check", []step{fails(item.Workflow{Check: "ci/outside", Branch: "main"}, item.Run{Default: true})}},
 		{"failed deployment", []step{fails(item.Workflow{Environment: "Staging"}, item.Run{Stage: item.StageOther})}},

@@ -18,6 +18,8 @@ type Storm struct {
 	Since  time.Time    `json:"since"`  // when the summary was last empty
 	Grown  time.Time    `json:"grown"`  // when an item that is not silent was last added
 	Groups []StormGroup `json:"groups"` // the confidential last, and otherwise the largest first
+	// GrownFor is Grown for each of those whose turn such an item is, by [Turn.Person].
+	GrownFor map[string]time.Time `json:"grown_for,omitempty"`
 }
 
 // A StormGroup is the folded items of one repository and kind.
@@ -25,7 +27,8 @@ type StormGroup struct {
 	Repo         string `json:"repo"`
 	Kind         Kind   `json:"kind"`
 	Count        int    `json:"count"`
-	Silent       int    `json:"silent,omitempty"` // how many of them make no sound
+	Silent       int    `json:"silent,omitempty"`    // how many of them make no sound
+	Addressed    int    `json:"addressed,omitempty"` // how many of the rest are not anyone's turn
 	Confidential bool   `json:"confidential,omitempty"`
 	// Addressees says, by lower-case login, how many of them wait for that person.
 	Addressees map[string]int `json:"addressees,omitempty"`
@@ -38,6 +41,9 @@ const ListedGroups = 8
 // spelling must never change.
 func (g StormGroup) Key() string { return g.Repo + " " + string(g.Kind) + ";" }
 
+// forAnyone returns how many of the group's items sound, and are anyone's turn.
+func (g StormGroup) forAnyone() int { return g.Count - g.Silent - g.Addressed }
+
 // NewStorm returns a chat's summary while nothing is folded.
 func NewStorm(chat int64) Item {
 	it := Item{Routing: Routing{Chat: chat}}
@@ -49,9 +55,11 @@ func NewStorm(chat int64) Item {
 func (s Storm) Add(change StormGroup, now time.Time) *Storm {
 	if len(s.Groups) == 0 {
 		s.Since = now
+		s.GrownFor = nil
 	}
-	if change.Count > change.Silent {
+	if isNews := change.Count > 0 && change.Count > change.Silent; isNews {
 		s.Grown = now
+		s.GrownFor = s.grownBy(change, now)
 	}
 	s.Groups = slices.Clone(s.Groups)
 	if i := s.indexOf(change.Key()); i >= 0 {
@@ -64,6 +72,19 @@ func (s Storm) Add(change StormGroup, now time.Time) *Storm {
 	return &s
 }
 
+// grownBy returns what GrownFor is once items that sound have been added.
+func (s Storm) grownBy(added StormGroup, now time.Time) map[string]time.Time {
+	grown := map[string]time.Time{}
+	maps.Copy(grown, s.GrownFor)
+	for login := range added.Addressees {
+		grown[login] = now
+	}
+	if added.forAnyone() > 0 {
+		grown[Anyone] = now
+	}
+	return grown
+}
+
 func (s Storm) indexOf(key string) int {
 	return slices.IndexFunc(s.Groups, func(g StormGroup) bool { return g.Key() == key })
 }
@@ -71,6 +92,7 @@ func (s Storm) indexOf(key string) int {
 func (g StormGroup) plus(change StormGroup) StormGroup {
 	g.Count += change.Count
 	g.Silent += change.Silent
+	g.Addressed += change.Addressed
 	g.Confidential = g.Confidential || change.Confidential
 	g.Addressees = mergeMaps(g.Addressees, change.Addressees, func(a, b int) int { return a + b })
 	maps.DeleteFunc(g.Addressees, func(_ string, n int) bool { return n <= 0 })
@@ -100,6 +122,7 @@ func (s Storm) Move(from, to StormGroup) *Storm {
 	moved = moved.Add(to, s.Grown)
 	moved.Since = s.Since
 	moved.Grown = s.Grown
+	moved.GrownFor = s.GrownFor
 	return moved
 }
 
@@ -147,10 +170,30 @@ func (s Storm) need(_ Item, now time.Time) Need {
 	}
 	// This key changes every day, which brings the summary back as a new card.
 	need.addPart(fmt.Sprint(s.Since.Unix(), " day ", int(days)), NewsAlarm)
+	if slices.ContainsFunc(s.Groups, func(g StormGroup) bool { return g.Count > g.Addressed }) {
+		sounds := slices.ContainsFunc(s.Groups, func(g StormGroup) bool { return g.forAnyone() > 0 })
+		need.Turns = append(need.Turns, s.turnOf(Anyone, sounds))
+	}
 	for _, login := range s.Addressees() {
 		need.parts = append(need.parts, part{key: login + " is_asked", news: NewsRequest, addressee: login})
+		_, hasGrown := s.GrownFor[login]
+		turn := s.turnOf(login, hasGrown && !need.Silent)
+		need.Turns = append(need.Turns, turn)
+		if hasGrown {
+			need.parts = append(need.parts, part{key: login + " " + turn.Key, news: NewsRequest, addressee: login})
+		}
 	}
 	return need
+}
+
+// turnOf returns the one turn that stands for all of a person's, or anyone's, in the folded
+// items. It is a new turn whenever more of those are folded.
+func (s Storm) turnOf(person string, sounds bool) Turn {
+	turn := Turn{Person: person, Reason: TurnOther, Key: "folded " + s.GrownFor[person].Format(time.RFC3339Nano)}
+	if !sounds {
+		turn.Level = LevelSilent
+	}
+	return turn
 }
 
 // buttons builds what goes into seals, whose spelling must never change: see [Offer].

@@ -148,6 +148,12 @@ func (t Triage) Settled() Triage {
 	return t.without(func(s Snooze) bool { return s.Button == Later })
 }
 
+// Unignored returns the triage without any press of Ignore, and whether it had one.
+func (t Triage) Unignored() (_ Triage, wasIgnored bool) {
+	isIgnore := func(s Snooze) bool { return s.Button == Ignore }
+	return t.without(isIgnore), slices.ContainsFunc(t.stored(), isIgnore)
+}
+
 // withSnoozeFor returns a copy of a map of snoozes, with one entry set.
 func withSnoozeFor(snoozes map[string]Snooze, key string, snooze Snooze) map[string]Snooze {
 	changed := map[string]Snooze{}

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -24,6 +25,7 @@ type Fold struct {
 	Kind       item.Kind `json:"kind"`
 	Addressees string    `json:"addressees,omitempty"` // the logins of those whom it waits for, with spaces between
 
+	Addressed    bool `json:"addressed,omitempty"` // it was not anyone's turn when it was folded
 	Silent       bool `json:"silent,omitempty"`
 	Muted        bool `json:"muted,omitempty"` // its repository was muted when it was folded
 	Confidential bool `json:"confidential,omitempty"`
@@ -38,6 +40,8 @@ func (f Fold) group(count int) item.StormGroup {
 	group := item.StormGroup{Repo: f.Repo, Kind: f.Kind, Count: count, Confidential: f.Confidential}
 	if f.makesNoSound() {
 		group.Silent = count
+	} else if f.Addressed {
+		group.Addressed = count
 	}
 	group.Addressees = map[string]int{}
 	for login := range strings.FieldsSeq(f.Addressees) {
@@ -57,19 +61,18 @@ var byFold = store.NewIndex("fold", func(rec Record) (string, bool) {
 // foldAt returns the fold that the item would get at now.
 func (rec *Record) foldAt(muted bool, now time.Time) Fold {
 	_, public := rec.Public()
-	f := Fold{
+	isAnyones := slices.ContainsFunc(rec.Turns(now), func(turn item.Turn) bool { return turn.Person == item.Anyone })
+	return Fold{
 		Chat:         rec.Routing.Chat,
 		Repo:         rec.RepoName(),
 		Kind:         rec.Kind,
+		Addressees:   strings.Join(rec.Addressees(now), " "),
+		Addressed:    !isAnyones,
 		Silent:       rec.Need(now).Silent,
 		Muted:        muted,
 		Confidential: !public,
 		Personal:     rec.IsPersonal() && rec.Routing.Chat != 0,
 	}
-	if rec.Thread != nil {
-		f.Addressees = strings.Join(rec.Addressees(now), " ")
-	}
-	return f
 }
 
 // Fold moves items into their chats' summaries. It skips those that are not waiting for
@@ -132,8 +135,9 @@ func (rec *Record) staysFolded(now time.Time) bool {
 		return false
 	}
 	fold := *rec.Card.Fold
-	countedRightly := fold == rec.foldAt(fold.Muted, now)
-	return countedRightly && rec.Need(now).NewsSince(rec.Card.Seen) < item.NewsRequest
+	present := rec.foldAt(fold.Muted, now)
+	present.Addressed = fold.Addressed // the end of anyone's turn is no reason for a card
+	return fold == present && rec.Need(now).NewsSince(rec.Card.Seen) < item.NewsRequest
 }
 
 // refold keeps a folded item in its summary when its repository has a new name or privacy.
@@ -183,9 +187,9 @@ func (r *Records) addToSummary(tx *store.Tx, f Fold, count int) error {
 		summary.Owner = item.Owner{Telegram: f.Chat}
 	}
 	// Ignore covers only the items that were there. New ones bring the summary back, as a new card.
-	ignored := summary.Triage.Snooze != nil && summary.Triage.Snooze.Button == item.Ignore
-	if ignored && count > 0 && !f.makesNoSound() {
-		summary.Triage.Snooze = nil
+	unignored, wasIgnored := summary.Triage.Unignored()
+	if wasIgnored && count > 0 && !f.makesNoSound() {
+		summary.Triage = unignored
 		summary.Card.Settled = true
 	}
 	summary.Storm = summary.Storm.Add(f.group(count), time.Now().UTC())

@@ -209,14 +209,15 @@ func (t Told) goesInPrivate(turn item.Turn, c Circumstances) bool {
 }
 
 // hasNewsForGroup reports whether a turn that only the group can be told of may be new.
-// In a thread, all news is a new turn. Other items keep one turn through all their news.
+// In a thread or a summary, all news is a new turn. Other items keep one turn through all their news.
 func (rec *Record) hasNewsForGroup(told Told, c Circumstances) bool {
 	hasLouderTurn := !rec.Need(c.Now).Silent
+	keepsItsTurns := rec.Thread == nil && rec.Storm == nil
 	return slices.ContainsFunc(rec.Turns(c.Now), func(turn item.Turn) bool {
 		if turn.Level == item.LevelSilent && hasLouderTurn {
 			return false // it must not borrow that turn's sound
 		}
-		mayBeNew := rec.Thread == nil || !told.has(turn)
+		mayBeNew := keepsItsTurns || !told.has(turn)
 		return mayBeNew && !told.goesInPrivate(turn, c)
 	})
 }

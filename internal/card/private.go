@@ -79,10 +79,14 @@ func PrivateList(waiting []Waiting, more int) Card {
 
 // ownTurnLine is [TurnLine], said to the person whose turn it is.
 func ownTurnLine(it item.Item, turn item.Turn) telegram.HTML {
-	if turn.Reason == item.TurnBroke {
+	switch {
+	case turn.Reason == item.TurnBroke:
 		return "Your commit turned it red"
+	case it.Storm != nil:
+		return "Items without a card wait for you. /inbox lists them."
+	default:
+		return TurnLine(it, turn)
 	}
-	return TurnLine(it, turn)
 }
 
 func newestFirst(turns []item.Turn) []item.Turn {

@@ -416,3 +416,49 @@ func TestAReplyToAPrivateNoticeIsPointedToTheCard(t *testing.T) {
 		wantEqual(r, "comments", len(issue.State().Comments), 0)
 	}, pollingOff)
 }
+
+func TestAStormOfOnePersonsTurnsSoundsOnlyOnTheirPhone(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.startBot(reviewer, teammate)
+		storm := func(author, body string) {
+			r.network.Down(telegramHost)
+			for i := range 12 {
+				r.repo.OpenIssue(author, fmt.Sprint("Flood ", i), body)
+				synctest.Wait()
+			}
+			r.network.Up(telegramHost)
+			r.advance(15 * time.Minute)
+		}
+		storm("maintainer", "@reviewer")
+		wantEqual(r, "folded", r.foldedCount(), 12)
+		r.privateNotice(reviewer, "Items without a card wait for you")
+		r.wantSounds(0, 1, 0)
+
+		storm("maintainer", "@teammate")
+		r.wantSounds(0, 1, 1)
+		storm("visitor", "")
+		r.wantSounds(1, 1, 1)
+
+		for _, button := range []string{"Done", "Ignore"} {
+			before := r.soundsIn(reviewer.ID)
+			r.pressAs(reviewer, r.card("Summary"), button)
+			storm("maintainer", "@reviewer")
+			wantEqual(r, "the reviewer's sounds for a storm after "+button, r.soundsIn(reviewer.ID), before+1)
+		}
+		wantEqual(r, "sounds in the group", r.soundsIn(mainChat), 1)
+		wantEqual(r, "the teammate's sounds", r.soundsIn(teammate.ID), 1)
+	}, rateLimitsOn, pollingOff)
+}
+
+func TestNobodyHearsBothTheirNoticeAndTheCardThatSoundsForSomeoneOutsideTheChat(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.startBot(reviewer, teammate)
+		r.telegram.Leave(mainChat, teammate)
+		r.repo.OpenIssue("maintainer", "Slow checkout", "@reviewer @teammate")
+		r.privateNotice(reviewer, "Slow checkout")
+		r.advance(time.Hour)
+		r.wantSounds(1, 0, 0)
+	}, pollingOff)
+}

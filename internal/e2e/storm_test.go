@@ -59,6 +59,7 @@ func TestFoldedItemsStayOpenAndTheSummaryReturnsDaily(t *testing.T) {
 		var issues []*fakehub.Issue
 		for i := range 12 {
 			issues = append(issues, r.repo.OpenIssue("visitor", fmt.Sprint("Flood ", i, "."), ""))
+			synctest.Wait() // the first card fails, and the chat pauses until all have come
 		}
 		other.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Among the flood"})
 		r.network.Up(telegramHost)

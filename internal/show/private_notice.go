@@ -64,6 +64,9 @@ func (rd *render) updatePrivateNotices(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := rd.leaveNonMembersToCard(ctx); err != nil {
+		return err
+	}
 	for _, person := range people {
 		err := rd.updatePrivateNotice(ctx, person, chat.audience())
 		if limit, limited := errors.AsType[*telegram.LimitError](err); limited {
@@ -73,6 +76,32 @@ func (rd *render) updatePrivateNotices(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// leaveNonMembersToCard finds those with a new turn who are not in the item's chat, before any
+// notice is sent. The group must sound for them, so the others' notices must not.
+func (rd *render) leaveNonMembersToCard(ctx context.Context) error {
+	if len(rd.recipients) < 2 {
+		return nil
+	}
+	for login, recipient := range rd.recipients {
+		plan := rd.planNotice(login)
+		if plan.Form != records.NoticeByMessage && plan.Form != records.NoticeInList {
+			continue
+		}
+		if err := rd.leaveToCardOn(ctx, rd.checkMember(ctx, recipient.Telegram), recipient.Telegram, plan); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// planNotice returns the zero plan until the item has the card that a notice would link to.
+func (rd *render) planNotice(login string) records.NoticePlan {
+	if !rd.hasLiveCard || rd.rec.NeedsCard(rd.now) || rd.isRerouted() {
+		return records.NoticePlan{}
+	}
+	return rd.rec.PlanNotice(login, rd.circumstances())
 }
 
 // peopleWithNotices returns the Telegram ids of those who have a notice of the item, or may need one.
@@ -99,10 +128,7 @@ func (rd *render) updatePrivateNotice(ctx context.Context, person int64, audienc
 	waiting := waitingFor(rd.loginOf(person), rd.rec, audience, rd.now)
 	drawn := card.PrivateNotice(waiting)
 
-	var plan records.NoticePlan
-	if cardIsCurrent := rd.hasLiveCard && !rd.rec.NeedsCard(rd.now) && !rd.isRerouted(); cardIsCurrent {
-		plan = rd.rec.PlanNotice(rd.loginOf(person), rd.circumstances())
-	}
+	plan := rd.planNotice(rd.loginOf(person))
 	rd.noticeDue = earlier(rd.noticeDue, plan.Due)
 	if plan.Form != "" {
 		if err := rd.tell(ctx, person, plan, drawn); err != nil {
@@ -139,6 +165,12 @@ func (rd *render) tell(ctx context.Context, person int64, plan records.NoticePla
 	case records.NoticeByMessage:
 		err = rd.sendPrivateNotice(ctx, person, plan, drawn)
 	}
+	return rd.leaveToCardOn(ctx, err, person, plan)
+}
+
+// leaveToCardOn leaves a plan's turns to the card if err says that this one person cannot be
+// told. It returns any other error.
+func (rd *render) leaveToCardOn(ctx context.Context, err error, person int64, plan records.NoticePlan) error {
 	if err == nil || mustWait(err) || ctx.Err() != nil {
 		return err
 	}
@@ -167,10 +199,14 @@ func (rd *render) tell(ctx context.Context, person int64, plan records.NoticePla
 
 // checkMember returns errNotMember unless Telegram says that a person is in the item's chat.
 func (rd *render) checkMember(ctx context.Context, person int64) error {
+	if slices.Contains(rd.members, person) {
+		return nil
+	}
 	member, err := rd.reconciler.isMember(ctx, rd.targetChat, person)
 	if !member {
 		return errors.Join(errNotMember, err)
 	}
+	rd.members = append(rd.members, person)
 	return nil
 }
 

@@ -28,6 +28,7 @@ type render struct {
 
 	recipients       map[string]records.Recipient // see [records.Circumstances]
 	commitHasSounded bool                         // likewise
+	members          []int64                      // those who Telegram has just said are in the target chat
 	noticeDue        time.Time                    // when the first private notice that has to wait may go out
 }
 
