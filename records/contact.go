@@ -74,7 +74,7 @@ func (r *Records) ChangeContact(tx *store.Tx, person int64, change func(*Contact
 }
 
 // SetReachable notes whether the bot can write to a person. Once it can, the items that
-// have waited for their private chat get a pending render.
+// have waited for their private chat get a pending render, and so do the cards that are there.
 func (r *Records) SetReachable(tx *store.Tx, person int64, reachable bool) error {
 	contact, err := r.Contact(tx, person)
 	if err != nil || contact.Reachable == reachable {
@@ -88,7 +88,11 @@ func (r *Records) SetReachable(tx *store.Tx, person int64, reachable bool) error
 	if err != nil {
 		return err
 	}
-	for _, id := range waiting {
+	withCards, err := Keys[item.ID](byCard.Range(tx, cardsIn(person)), All)
+	if err != nil {
+		return err
+	}
+	for _, id := range slices.Concat(waiting, withCards) {
 		if err := r.Redraw(tx, id); err != nil {
 			return err
 		}

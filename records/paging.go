@@ -157,13 +157,20 @@ func (rec *Record) newCardIsNews(c Circumstances) bool {
 		return false
 	case rec.Returning(c.Now):
 		return true
-	case need.OnlyMergeLeft:
+	case need.OnlyMergeLeft, rec.onlyFailsAgain(c.Now):
 		return false
 	case firstCard, movedByRule:
 		return true
 	default:
 		return need.NewsSince(rec.Card.Seen) != item.NewsNone || rec.hasUnsoundedNews(c)
 	}
+}
+
+// onlyFailsAgain reports whether all that waits is the failing checks of a commit whose
+// author has been told of them before, as when a check passes and then fails again.
+func (rec *Record) onlyFailsAgain(now time.Time) bool {
+	isOther := func(turn item.Turn) bool { return turn.Reason != item.TurnChecks || !rec.Told.has(turn) }
+	return rec.Card.Settled && !slices.ContainsFunc(rec.Turns(now), isOther)
 }
 
 // hasUnsoundedNews reports whether someone has asked for something since the item last sounded.

@@ -8,7 +8,10 @@ import (
 )
 
 func notificationTitle(it item.Item) string {
-	return cmp.Or(it.Notification.Title, "A security matter")
+	if it.Notification.Secret {
+		return "A security matter"
+	}
+	return cmp.Or(it.Notification.Title, "A notification")
 }
 
 // notificationReasons has the words for GitHub's reasons to notify someone.

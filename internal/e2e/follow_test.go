@@ -617,3 +617,66 @@ func TestAPersonWhoCannotBeFollowedIsAProblemWithinAnHour(t *testing.T) {
 		r.wantText(r.wantHealth(exitOK), "Past problem")
 	})
 }
+
+func TestAQuestionJustAfterFollowGetsItsOwnCard(t *testing.T) {
+	t.Parallel()
+	withFollowedTeam(t, func(r *rig, _ *fakehub.Repo) {
+		r.tellBot(reviewer, "/follow")
+		r.github.AddRepo("friend/tool", fakehub.Settings{}).OpenIssue("friend", "At once", "@reviewer?")
+		r.advance(2 * time.Minute)
+		r.cardInPrivate(reviewer, "At once")
+		r.wantNoText(r.everSentTo(reviewer.ID), "Summary")
+	})
+}
+
+func TestBesideAnAppASoleUserIsFollowedWithTheirOwnToken(t *testing.T) {
+	t.Parallel()
+	for token, wantCards := range map[string]int{"": 0, githubToken: 1} {
+		withApp(t, func(r *rig, _ *fakehub.App) {
+			r.advance(2 * time.Minute)
+			r.github.AddRepo("upstream/lib", fakehub.Settings{}).OpenIssue("upstream", "It leaks", "@maintainer?")
+			r.advance(followDelay)
+			wantEqual(r, "cards", len(r.cards("It leaks")), wantCards)
+		}, "PAGER_GITHUB_USER_TOKEN="+token)
+	}
+}
+
+func TestTheManualSaysWhatBecomesOfEachReasonForWhichGitHubNotifies(t *testing.T) {
+	t.Parallel()
+	getsPlainCard := map[string]bool{
+		"approval_requested": true, "assign": true, "author": true, "ci_activity": true, "invitation": true,
+		"member_feature_requested": true, "mention": true, "review_requested": true, "security_advisory_credit": true,
+		"security_alert": true, "team_mention": true,
+		"comment": false, "manual": false, "state_change": false, "subscribed": false,
+	}
+	_, documents := readTestsAndDocuments(t)
+	_, table, _ := strings.Cut(documents["docs/turns.md"], "| GitHub's reason |")
+	table, _, _ = strings.Cut(table, "\n\n")
+	followed(t, true, func(r *rig, upstream *fakehub.Repo) {
+		r.startFollowing()
+		r.startBot(r.person) // what is about security comes in private
+		sounds := func() int { return r.soundCount() + r.soundsIn(r.person.ID) }
+		for reason, want := range getsPlainCard {
+			r.wantText(table, "`"+reason+"`")
+			before := sounds()
+			upstream.Notify(fakehub.Notification{Login: "maintainer", Type: "Commit", Reason: reason, Path: "commits/" + reason})
+			r.advance(2 * time.Minute)
+			wantEqual(r, "sounds for "+reason, sounds()-before, oneIf(want))
+		}
+	})
+}
+
+func TestACardInAPrivateChatCatchesUpOnceTheBotIsUnblocked(t *testing.T) {
+	t.Parallel()
+	withFollowedTeam(t, func(r *rig, _ *fakehub.Repo) {
+		r.tellBot(reviewer, "/follow")
+		issue := r.github.AddRepo("friend/tool", fakehub.Settings{}).OpenIssue("friend", "Meanwhile", "@reviewer?")
+		r.advance(2 * time.Minute)
+		r.wantText(r.cardInPrivate(reviewer, "Meanwhile").Text, "👉")
+		r.telegram.SetBlocked(reviewer, true)
+		issue.Close("friend")
+		r.advance(slowPoll)
+		r.telegram.SetBlocked(reviewer, false)
+		r.wantText(r.cardInPrivate(reviewer, "Meanwhile").Text, "✅")
+	})
+}

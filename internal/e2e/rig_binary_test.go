@@ -16,6 +16,7 @@ import (
 var binaryDir string
 
 func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // the heap is small, and collecting it would take a quarter of the time
 	var err error
 	binaryDir, err = os.MkdirTemp("", "pager-e2e")
 	if err != nil {

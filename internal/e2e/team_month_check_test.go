@@ -57,7 +57,8 @@ func (m *teamMonth) checkTurns(t *teamThread) {
 		}
 	}
 	for turn, state := range t.model.turns {
-		if state == turnWaits && t.label != "chore" && !m.wasTold(t, turn) {
+		makesNoSound := t.label == "chore" || turn.reason == "approved"
+		if state == turnWaits && !makesNoSound && !m.wasTold(t, turn) {
 			m.faults.errorf("nobody was told of this turn in %s: %v", t.title, turn)
 		}
 	}
@@ -125,10 +126,11 @@ func (m *teamMonth) soundsAbout(t *teamThread, chat int64) (n int) {
 	return n
 }
 
-// noticeFailed reports whether a message to a person failed in the spell of a time.
+// noticeFailed reports whether a message to a person, or its edit, failed in the spell of a time.
 func (m *teamMonth) noticeFailed(person member, at time.Time) bool {
-	return slices.ContainsFunc(m.telegram.Calls("sendMessage"), func(call fakegram.Call) bool {
+	return slices.ContainsFunc(m.telegram.Writes(), func(call fakegram.Call) bool {
 		failed := call.Code != http.StatusOK && call.Code != http.StatusTooManyRequests
+		failed = failed && !strings.Contains(call.Description, "message is not modified")
 		return failed && call.Params.Int("chat_id") == person.user.ID && call.At.Sub(at).Abs() < day
 	})
 }

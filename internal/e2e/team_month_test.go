@@ -31,7 +31,7 @@ func TestThroughAMonthOfFaultsEachTurnWaitsForItsPersonAndDisturbsNoOther(t *tes
 						t.Logf("what happened:\n%s\nthe calls:\n%s", strings.Join(m.events, "\n"), m.faults.callLog())
 						return
 					}
-					m.pressDoneOnSome()
+					m.snoozeSome()
 					m.restartAfter(3 * day)
 				}
 				m.checkAdminSeesNothingPersonal()
@@ -68,6 +68,9 @@ var monthTeam = []member{
 	{login: "tester", user: fakegram.User{ID: 1004, Name: "Tester"}, inBackend: true},
 }
 
+// reviewTeam is the members of the GitHub team acme/reviewers.
+var reviewTeam = []string{"reviewer", "tester"}
+
 func isInTeam(login string) bool {
 	return slices.ContainsFunc(monthTeam, func(p member) bool { return p.login == login })
 }
@@ -75,14 +78,16 @@ func isInTeam(login string) bool {
 // teamSettings has a token for the reviewer that may read notifications, and one for the
 // teammate that must search.
 var teamSettings = fmt.Sprintf(`
+later = "1h"
 people = [
   { telegram = 1001, github = "maintainer" },
-  { telegram = 1002, github = "reviewer", token = "reviewer-token" },
+  { telegram = 1002, github = "reviewer", token = "reviewer-token", teams = ["acme/reviewers"] },
   { telegram = 1003, github = "teammate", token = "teammate-token" },
-  { telegram = 1004, github = "tester" },
+  { telegram = 1004, github = "tester", teams = ["acme/reviewers"] },
 ]
 rules = [
   { reason = "checks", action = "drop" },
+  { reason = "ready", action = "drop" },
   { label = "backend", chat = %d },
   { label = "chore", action = "silent" },
 ]`, backendChat)
@@ -115,6 +120,9 @@ func newTeamMonth(t *testing.T, seed uint64) *teamMonth {
 		if person.login != "maintainer" {
 			m.repo.SetRole(person.login, fakehub.Member)
 		}
+	}
+	for _, login := range reviewTeam {
+		m.github.AddTeamMember("acme/reviewers", login)
 	}
 	m.start()
 	m.startBots()
@@ -163,15 +171,26 @@ func (m *teamMonth) endFaults() {
 	m.faults.endFaults()
 }
 
-// pressDoneOnSome has people press Done on some of their turns. Call it only while the chat
-// matches the model.
-func (m *teamMonth) pressDoneOnSome() {
+// snoozeSome has people press Done, Later or Ignore on some of their turns. Call it only while
+// the chat matches the model.
+func (m *teamMonth) snoozeSome() {
 	for _, thread := range m.threads {
 		person := pick(m.faults, monthTeam...)
-		if thread.model.has(person.login, turnWaits) && thread.mayBeSeenBy(person) {
-			m.note(thread, person.login, "presses Done")
-			m.pressAs(person.user, m.waitingCards(thread)[0], "Done")
-			thread.model.pressedDone(person.login)
+		model := thread.model
+		if !model.has(person.login, turnWaits) || !thread.mayBeSeenBy(person) || model.ignoring[anyone] {
+			continue
+		}
+		button := pick(m.faults, "Done", "Done", "Later", "Ignore")
+		m.note(thread, person.login, "presses", button)
+		card := m.waitingCards(thread)[0]
+		m.pressAs(person.user, card, button)
+		switch button {
+		case "Done":
+			model.pressedDone(person.login)
+		case "Later":
+			model.pressedLater(person.login)
+		case "Ignore":
+			model.pressedIgnore(person.login)
 		}
 	}
 	m.waitIdle()

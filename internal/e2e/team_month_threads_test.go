@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,6 +21,12 @@ type teamThread struct {
 	chat   int64    // where its card belongs
 	owner  string   // if it is elsewhere, the one person whose token can see it
 	people []string // those of the team who take part
+
+	// Each of these happens once at most in a pull request.
+	lineComment int64 // the first of its review thread
+	resolved    bool
+	teamAsked   bool
+	conflicted  bool
 }
 
 // mayBeSeenBy reports whether a person is in the chat of the thread's card.
@@ -30,11 +37,25 @@ func (t *teamThread) mayBeSeenBy(person member) bool {
 func (m *teamMonth) actOnGitHub() {
 	const openAtOnce = 6
 	open := slices.DeleteFunc(slices.Clone(m.threads), func(t *teamThread) bool { return t.State().Closed })
-	if len(open) == 0 || len(open) < openAtOnce && m.faults.oneIn(3) {
+	switch {
+	case len(open) == 0, len(open) < openAtOnce && m.faults.oneIn(3):
 		m.openThread()
-	} else {
+	case m.faults.oneIn(8):
+		m.reopen(pick(m.faults, m.threads...))
+	default:
 		m.change(pick(m.faults, open...))
 	}
+}
+
+// reopen reopens a thread, if it is a closed issue in the team's own repository.
+func (m *teamMonth) reopen(t *teamThread) {
+	if !t.State().Closed || t.pull != nil || t.owner != "" {
+		return
+	}
+	by := pick(m.faults, t.model.author, pick(m.faults, t.people...))
+	m.note(t, by, "reopens")
+	t.Reopen(by)
+	t.model.actedIfOutsider(by)
 }
 
 func (m *teamMonth) openThread() {
@@ -90,8 +111,8 @@ func (m *teamMonth) change(t *teamThread) {
 	if t.owner != "" {
 		lead = "client"
 	}
-	if t.pull != nil && f.oneIn(2) {
-		m.changePull(t, lead, whom)
+	if t.pull != nil && !f.oneIn(3) {
+		pick(f, m.changePull, m.changePull, m.changePullRarely)(t, lead, whom)
 		return
 	}
 	switch roll := f.random.IntN(12); {
@@ -140,11 +161,15 @@ func (m *teamMonth) changePull(t *teamThread, lead, whom string) {
 	case roll == 2:
 		m.note(t, whom, "asks for changes")
 		t.pull.Review(whom, fakehub.ChangesRequested, m.words(t))
-		t.model.reviewed(whom, true)
+		t.model.askedForChanges(whom)
+	case roll == 3 && m.faults.oneIn(2):
+		m.note(t, whom, "approves")
+		t.pull.Review(whom, fakehub.Approved, m.words(t))
+		t.model.approved(whom)
 	case roll == 3:
 		m.note(t, whom, "reviews")
 		t.pull.Review(whom, fakehub.Commented, m.words(t))
-		t.model.reviewed(whom, false)
+		t.model.reviewed(whom)
 	case t.model.isAskedForReview(whom):
 		m.note(t, lead, "no longer asks", whom)
 		t.pull.RemoveReviewRequest(lead, whom)
@@ -153,5 +178,36 @@ func (m *teamMonth) changePull(t *teamThread, lead, whom string) {
 		m.note(t, lead, "asks for a review from", whom)
 		t.pull.RequestReview(lead, whom)
 		t.model.begin(whom, "review", lead)
+	}
+}
+
+// changePullRarely plays out a pull request's review thread, its conflict and its request to a team.
+func (m *teamMonth) changePullRarely(t *teamThread, lead, whom string) {
+	switch roll := m.faults.random.IntN(6); {
+	case roll == 0 && !t.teamAsked && t.owner == "":
+		m.note(t, lead, "asks the team for a review")
+		t.teamAsked = true
+		t.pull.RequestReview(lead, "acme/reviewers")
+		t.model.askedTeamForReview(lead)
+	case roll == 1 && !t.conflicted && m.faults.polls: // no webhook tells of one
+		m.note(t, "it has a conflict")
+		t.conflicted = true
+		t.pull.SetMergeableState("dirty")
+		t.model.begin(t.model.author, "conflict", "the base branch")
+	case roll == 1:
+		m.note(t, "it has no conflict")
+		t.pull.SetMergeableState("")
+		t.model.end(t.model.author, "conflict")
+	case roll == 2 && t.lineComment != 0:
+		m.note(t, lead, "resolves the review thread")
+		t.resolved = true
+		t.pull.SetResolved(lead, t.lineComment, true)
+		t.model.resolved()
+	case !t.resolved:
+		by := pick(m.faults, whom, t.model.author)
+		m.note(t, by, "comments on a line")
+		id := t.pull.ReviewComment(by, m.words(t), t.lineComment)
+		t.lineComment = cmp.Or(t.lineComment, id)
+		t.model.commentedOnLine(by)
 	}
 }

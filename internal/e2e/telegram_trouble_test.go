@@ -354,3 +354,16 @@ func TestASendWhoseAnswerIsLostLeavesOneLiveCard(t *testing.T) {
 		wantEqual(r, "closed", issue.State().Closed, true)
 	})
 }
+
+func TestPagerBeginsNoSendWhileItStops(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		r.telegram.Inject(fakegram.Fault{Method: "createForumTopic", Times: 1, Effect: slow(4 * time.Second)})
+		r.telegram.Inject(fakegram.Fault{Method: "sendMessage", Times: 1, Effect: slow(4 * time.Second)})
+		r.repo.OpenIssue("visitor", "Only once", "")
+		r.waitIdle()
+		r.restartAfter(time.Minute)
+		r.advance(time.Minute)
+		wantEqual(r, "sounds", r.soundCount(), 1)
+	})
+}

@@ -177,6 +177,7 @@ func TestFailingChecksPageTheAuthorOnceForEachCommitAndCanBeRerun(t *testing.T) 
 		r.after(id, func() { p.Push("teammate") }, "", 0)
 		r.after(id, func() { p.SetStatus("outside CI", "failure") }, "teammate:checks", 1)
 		r.after(id, func() { p.SetStatus("outside CI", "success") }, "", 0)
+		r.after(id, func() { p.SetStatus("outside CI", "failure") }, "teammate:checks", 0)
 	})
 }
 

@@ -19,7 +19,7 @@ type state struct {
 
 // progress is how far GitHub has been read for a person.
 type progress struct {
-	// Began is when the first round began. What had happened by then goes into one summary.
+	// Began is when following began. What had happened by then goes into one summary.
 	Began time.Time `json:"began,omitzero"`
 	// CaughtUp is set once all of that has been read.
 	CaughtUp    bool               `json:"caught_up,omitempty"`
@@ -27,6 +27,14 @@ type progress struct {
 	SearchSince time.Time          `json:"search_since,omitzero"`
 	// AskedToStart is set once the main chat has been told that the person must start the bot.
 	AskedToStart bool `json:"asked_to_start,omitempty"`
+}
+
+// begun returns the progress with its beginning, which is now if it had none.
+func (p progress) begun() progress {
+	if p.Began.IsZero() {
+		p.Began = time.Now().UTC().Truncate(time.Second)
+	}
+	return p
 }
 
 var follows = store.NewTable[state]("follows")
@@ -60,6 +68,7 @@ func (f *Follower) Choose(tx *store.Tx, person int64, wanted bool) (accepted boo
 		return false, err
 	}
 	s.Wanted = &wanted
+	s.Progress = s.Progress.begun() // what happens before the first round is news already
 	if err := follows.Put(tx, store.IntKey(person), s); err != nil {
 		return false, err
 	}

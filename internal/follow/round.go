@@ -37,12 +37,10 @@ type round struct {
 }
 
 func newRound(s *session, person item.Person, saved progress) *round {
-	r := &round{
-		session: s, cfg: &s.follower.cfg, person: person, owner: item.OwnerOf(person), saved: saved, progress: saved,
+	return &round{
+		session: s, cfg: &s.follower.cfg, person: person, owner: item.OwnerOf(person), saved: saved, progress: saved.begun(),
 		reposByName: map[string]item.Repo{}, etags: map[item.ID]string{},
 	}
-	r.progress.Began = cmp.Or(saved.Began, time.Now().UTC().Truncate(time.Second))
-	return r
 }
 
 // note keeps the round's first failure. The round goes on, since other calls may succeed.

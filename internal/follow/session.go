@@ -29,7 +29,8 @@ type session struct {
 	follower *Follower
 	client   *github.Client
 
-	inboxErr, searchErr             error // how each ended when it was last tried
+	began                           time.Time // see [progress]
+	inboxErr, searchErr             error     // how each ended when it was last tried
 	inboxRefused                    bool
 	inboxDue, searchDue, recheckDue time.Time
 	etags                           map[item.ID]string // of the threads that have been read
@@ -84,10 +85,12 @@ func (s *session) runRound(ctx context.Context, person item.Person) (err error) 
 		return nil
 	}
 	now := time.Now()
-	if before.Progress.Began.IsZero() {
-		s.inboxDue, s.searchDue = now, now // the person may have left and come back
-	}
 	r := newRound(s, person, before.Progress)
+	if !s.began.Equal(r.progress.Began) { // the person may have left and come back
+		s.began = r.progress.Began
+		s.inboxDue = now
+		s.searchDue = now
+	}
 	if !now.Before(s.inboxDue) {
 		s.inboxErr = s.readInbox(ctx, r, now)
 		if !github.Denied(s.inboxErr) { // a token that may not read them is followed by search

@@ -24,7 +24,7 @@ var (
 // mustWait reports whether nothing failed, but the work has to be done later.
 func mustWait(err error) bool {
 	_, limited := errors.AsType[*telegram.LimitError](err)
-	return limited || errors.Is(err, schedule.ErrNotNow) || errors.Is(err, errCannotRecord)
+	return limited || errors.Is(err, schedule.ErrNotNow) || errors.Is(err, errCannotRecord) || errors.Is(err, errStopping)
 }
 
 // mayPass reports whether a call had to wait or got no answer, so that a later one may work.

@@ -28,6 +28,9 @@ type outgoing struct {
 // send sends the message to a topic.
 func (o *outgoing) send(ctx context.Context, chat telegram.Chat, topic int64) (telegram.Sent, error) {
 	var sent telegram.Sent
+	if isInGracePeriod(ctx) {
+		return sent, errStopping
+	}
 	key := callKey{kind: sendCall, chat: chat.ID(), topic: topic, message: o.replyTo}
 	err := o.withFallbacks(key, func(m telegram.Message) (err error) {
 		m.Topic = topic

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"crypto/rand"
+	"math/rand/v2"
 	"sync"
 	"time"
 )
@@ -82,7 +82,7 @@ func (db *DB) probe() {
 	w.mu.Unlock()
 
 	value := make([]byte, probeSize)
-	_, _ = rand.Read(value) // never fails; random bytes cannot be compressed
+	_, _ = rand.NewChaCha8([32]byte{}).Read(value) // never fails; random bytes cannot be compressed
 	// If either commit fails, the writer has recorded the error.
 	if err := db.putProbe(value); err != nil {
 		return

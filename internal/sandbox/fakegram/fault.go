@@ -54,7 +54,11 @@ func LoseAnswer() Effect {
 func After(wait func(context.Context)) Effect {
 	return func(ctx context.Context, perform func() *reply) *reply {
 		wait(ctx)
-		return perform()
+		answer := perform()
+		if ctx.Err() != nil {
+			return &reply{} // nobody is left to hear it
+		}
+		return answer
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -130,6 +131,9 @@ func (i *Issue) involved() map[string]string {
 		reasons[lower(login)] = "assign"
 	}
 	for _, text := range texts {
+		if !strings.Contains(text.Body, "@") { // much quicker than the pattern
+			continue
+		}
 		for _, match := range mentionedLogin.FindAllStringSubmatch(text.Body, -1) {
 			reasons[lower(match[1])] = "mention"
 		}
