@@ -29,6 +29,7 @@ func (e *Engine) collect(tx *store.Tx, d *definition, r runRecord, req startRequ
 	if d.debounce > 0 {
 		r.Input = req.input
 		r.Event = req.event
+		r.Tick = req.tick
 		r.Lineage = req.lineage
 		r.Rules.Priority = req.priority
 		return e.enqueue(tx, &r, stageCollect, now().add(d.debounce))

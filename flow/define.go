@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -42,7 +43,8 @@ type definition struct {
 	body       func(ctx context.Context, input json.RawMessage) (json.RawMessage, error)
 	onStop     func(ctx context.Context, input json.RawMessage, stop Stop) error
 
-	slots flowSlots
+	schedules atomic.Pointer[map[string]schedule] // by name; nil until SetSchedules
+	slots     flowSlots
 }
 
 // Define adds a flow to the engine. fn is called from the top for each pass of each

@@ -23,8 +23,8 @@ type Config struct {
 	Max int
 	// KeepRuns is how long an ended run is kept, 7 days by default.
 	KeepRuns time.Duration
-	// KeepEvents is how long an event is kept, 24 hours by default. A run that comes
-	// to [Event.Wait] within that time still gets the event.
+	// KeepEvents is the least time that an event is kept, 24 hours by default. It is kept
+	// longer while a run that was started before it may still come to [Event.Wait].
 	KeepEvents time.Duration
 	// Grace is how long a step has to return after a stop or a shutdown has cancelled
 	// its context, 3 seconds by default.

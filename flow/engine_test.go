@@ -227,7 +227,8 @@ func TestImportsOnlyTheStore(t *testing.T) {
 	for path := range strings.FieldsSeq(string(out)) {
 		_, inModule, _ := strings.Cut(path, "/pager/")
 		own := slices.Contains([]string{"flow", "records/store", "internal/backoff", "internal/truncate"}, inModule)
-		if !own && !strings.HasPrefix(path, "go.etcd.io/bbolt") && !strings.HasPrefix(path, "golang.org/x/sys/") {
+		libraries := []string{"go.etcd.io/bbolt", "golang.org/x/sys/", "github.com/robfig/cron/"}
+		if !own && !slices.ContainsFunc(libraries, func(library string) bool { return strings.HasPrefix(path, library) }) {
 			t.Errorf("flow compiles in %s", path)
 		}
 	}

@@ -37,8 +37,8 @@ func (ev Event[T]) Name() string { return ev.name }
 //
 // Inside a flow or a step the event is emitted only once, in the way that
 // [Flow.Start] starts only one run.
-func (ev Event[T]) Emit(ctx context.Context, e *Engine, key string, data T) error {
-	req, err := ev.newRequest(e, key, data)
+func (ev Event[T]) Emit(ctx context.Context, e *Engine, key string, data T, options ...EmitOption) error {
+	req, err := ev.newRequest(e, key, data, options)
 	if err != nil {
 		return err
 	}
@@ -46,11 +46,11 @@ func (ev Event[T]) Emit(ctx context.Context, e *Engine, key string, data T) erro
 }
 
 // EmitIn is Emit inside the caller's Update. The event is emitted only if that commits.
-func (ev Event[T]) EmitIn(e *Engine, tx *store.Tx, key string, data T) error {
+func (ev Event[T]) EmitIn(e *Engine, tx *store.Tx, key string, data T, options ...EmitOption) error {
 	if err := tx.Writable(); err != nil {
 		return err
 	}
-	req, err := ev.newRequest(e, key, data)
+	req, err := ev.newRequest(e, key, data, options)
 	if err != nil {
 		return err
 	}
@@ -60,8 +60,8 @@ func (ev Event[T]) EmitIn(e *Engine, tx *store.Tx, key string, data T) error {
 
 // Emit emits an event by name, so the event need not be declared. If the engine has
 // seen a declaration of that name with checks, the data must pass them.
-func (e *Engine) Emit(ctx context.Context, name, key string, data any) error {
-	req, err := newEmitRequest(name, key, data)
+func (e *Engine) Emit(ctx context.Context, name, key string, data any, options ...EmitOption) error {
+	req, err := newEmitRequest(name, key, data, options)
 	if err != nil {
 		return err
 	}
@@ -117,6 +117,7 @@ type emitRequest struct {
 	name      string
 	key       string
 	data      json.RawMessage
+	id        ID       // "" for none
 	lineage   []string // becomes the Lineage of the runs that the event starts
 	skipFlows []string // flows that the event must not start
 }
@@ -127,9 +128,9 @@ type eventRecord struct {
 	Data     json.RawMessage
 }
 
-func (ev Event[T]) newRequest(e *Engine, key string, data T) (emitRequest, error) {
+func (ev Event[T]) newRequest(e *Engine, key string, data T, options []EmitOption) (emitRequest, error) {
 	e.registerEventType(ev.eventType())
-	req, err := newEmitRequest(ev.name, key, data)
+	req, err := newEmitRequest(ev.name, key, data, options)
 	if err != nil {
 		return emitRequest{}, err
 	}
@@ -139,7 +140,7 @@ func (ev Event[T]) newRequest(e *Engine, key string, data T) (emitRequest, error
 	return req, nil
 }
 
-func newEmitRequest[T any](name, key string, data T) (emitRequest, error) {
+func newEmitRequest[T any](name, key string, data T, options []EmitOption) (emitRequest, error) {
 	if isEndEvent(name) {
 		return emitRequest{}, usageError("only the engine emits %q: use another name", name)
 	}
@@ -153,20 +154,35 @@ func newEmitRequest[T any](name, key string, data T) (emitRequest, error) {
 	if err != nil {
 		return emitRequest{}, err
 	}
-	return emitRequest{name: name, key: key, data: encoded}, nil
+	req := emitRequest{name: name, key: key, data: encoded}
+	for _, option := range options {
+		if err := option.applyToEmit(&req); err != nil {
+			return emitRequest{}, err
+		}
+	}
+	return req, nil
 }
 
 func (e *Engine) emitOnce(ctx context.Context, req emitRequest) error {
 	req.lineage = lineageOf(ctx)
 	content := append([]byte(lengthPrefixed(req.key)), req.data...)
-	_, err := e.writeOnce(ctx, "emit "+req.name, content, func(tx *store.Tx) (string, error) {
+	_, err := e.writeOnce(ctx, "emit "+req.name, req.id.before(content), func(tx *store.Tx) (string, error) {
 		return req.name, e.emit(tx, req)
 	})
 	return err
 }
 
-// emit stores an event, and then stops, wakes and starts the runs that it affects.
+// emit publishes an event, unless its id has been used.
 func (e *Engine) emit(tx *store.Tx, req emitRequest) error {
+	if req.id == "" {
+		return e.publish(tx, req)
+	}
+	_, err := e.onceForID(tx, req.id.emitKey(req.name), func() (string, error) { return "", e.publish(tx, req) })
+	return err
+}
+
+// publish stores an event, and then stops, wakes and starts the runs that it affects.
+func (e *Engine) publish(tx *store.Tx, req emitRequest) error {
 	sequence, err := e.nextSequence(tx)
 	if err != nil {
 		return err
@@ -176,7 +192,6 @@ func (e *Engine) emit(tx *store.Tx, req emitRequest) error {
 	if err := events.Replace(tx, target.topic()+store.IntKey(sequence), nil, event); err != nil {
 		return err
 	}
-	e.timerLoop.wakeBy(tx, timestamp(sequence).add(e.config.KeepEvents))
 
 	flows := e.registry.all()
 	for _, d := range flows {
@@ -200,23 +215,4 @@ func (e *Engine) emit(tx *store.Tx, req emitRequest) error {
 
 func (d *definition) stopsOn(event string) bool {
 	return slices.ContainsFunc(d.stopOn, func(ev AnyEvent) bool { return ev.Name() == event })
-}
-
-// deleteExpiredEvents deletes up to maxRowsPerTx events that are older than KeepEvents.
-func (e *Engine) deleteExpiredEvents(tx *store.Tx) error {
-	cutoff := now().add(-e.config.KeepEvents)
-	entries, err := scanIndex(tx, eventsByAge, store.Span{To: store.IntKey(int64(cutoff) + 1)}, maxRowsPerTx)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if err := events.Delete(tx, entry.Key); err != nil {
-			return err
-		}
-		// Delete leaves the index entry behind if the row was damaged or missing.
-		if err := eventsByAge.Drop(tx, entry); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -69,10 +69,7 @@ func (e *Engine) register(flows []*definition) error {
 			}
 		}
 	}
-	if e.running.Load() {
-		e.timerLoop.flowAdded.Store(true)
-		e.timerLoop.wake()
-	}
+	e.timerLoop.definitionsChanged()
 	return nil
 }
 

@@ -21,6 +21,8 @@ type runRecord struct {
 	Input json.RawMessage `json:",omitempty"`
 	// Event names the event that started the run, if one did.
 	Event string `json:",omitempty"`
+	// Tick is the tick of the schedule that started the run, if one did.
+	Tick timestamp `json:",omitempty"`
 	// Lineage names the flows that were started by an end event in the chain of starts
 	// that led to this run. This run's end event does not start them again.
 	Lineage []string `json:",omitempty"`

@@ -16,6 +16,19 @@ func isDamaged(err error) bool {
 	return ok || errors.Is(err, errRunMissing)
 }
 
+// isGone reports whether err means that a record does not exist, or is too damaged to use.
+func isGone(err error) bool {
+	return errors.Is(err, store.ErrNotFound) || errors.Is(err, ErrNotFound) || isDamaged(err)
+}
+
+// checkRunIsKept returns ErrNotFound unless the table has a run, which may be damaged.
+func checkRunIsKept(tx *store.Tx, id string) error {
+	if _, err := readRun(tx, id); !isDamaged(err) {
+		return err
+	}
+	return nil
+}
+
 // readRun reads a run from the table. It works in View and in Update.
 func readRun(tx *store.Tx, id string) (runRecord, error) {
 	r, err := runs.Get(tx, id)

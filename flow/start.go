@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/pager/pager/records/store"
@@ -13,8 +14,10 @@ type startRequest struct {
 	input    json.RawMessage
 	key      string
 	priority int
-	event    string   // the name of the event that triggered the start, if one did
-	lineage  []string // see runRecord.Lineage
+	id       ID        // "" for none
+	tick     timestamp // set for a start by a schedule
+	event    string    // the name of the event that triggered the start, if one did
+	lineage  []string  // see runRecord.Lineage
 }
 
 // Start starts a run, and returns once that is durable. With Join, Debounce or a
@@ -23,14 +26,14 @@ type startRequest struct {
 // Called with a flow's context, Start is a step named "start <flow>", and so happens
 // only once. Called with a step's context, it returns the same run when a later try
 // of that step starts the same input.
-func (f *Flow[In, Out]) Start(ctx context.Context, in In) (*Run[Out], error) {
-	req, err := f.newRequest(in)
+func (f *Flow[In, Out]) Start(ctx context.Context, in In, options ...StartOption) (*Run[Out], error) {
+	req, err := f.newRequest(in, options...)
 	if err != nil {
 		return nil, f.startError(err)
 	}
 	req.lineage = lineageOf(ctx)
 	var future *resultFuture
-	id, err := f.engine.writeOnce(ctx, "start "+f.def.name, req.input, func(tx *store.Tx) (string, error) {
+	id, err := f.engine.writeOnce(ctx, "start "+f.def.name, req.id.before(req.input), func(tx *store.Tx) (string, error) {
 		id, err := f.engine.startRun(tx, f.def, req)
 		future = f.engine.futureOf(id)
 		return id, err
@@ -42,11 +45,11 @@ func (f *Flow[In, Out]) Start(ctx context.Context, in In) (*Run[Out], error) {
 }
 
 // StartIn is Start inside the caller's Update. The run exists only if that commits.
-func (f *Flow[In, Out]) StartIn(tx *store.Tx, in In) (*Run[Out], error) {
+func (f *Flow[In, Out]) StartIn(tx *store.Tx, in In, options ...StartOption) (*Run[Out], error) {
 	if err := tx.Writable(); err != nil {
 		return nil, err
 	}
-	req, err := f.newRequest(in)
+	req, err := f.newRequest(in, options...)
 	if err != nil {
 		return nil, f.startError(err)
 	}
@@ -70,12 +73,17 @@ func (f *Flow[In, Out]) startError(err error) error {
 	return fmt.Errorf("start flow %q: %w", f.def.name, err)
 }
 
-func (f *Flow[In, Out]) newRequest(in In) (startRequest, error) {
+func (f *Flow[In, Out]) newRequest(in In, options ...StartOption) (startRequest, error) {
 	input, err := encode("the input", in)
 	if err != nil {
 		return startRequest{}, err
 	}
 	req := startRequest{input: input}
+	for _, option := range options {
+		if err := option.applyToStart(&req); err != nil {
+			return startRequest{}, err
+		}
+	}
 	err = f.setKeyAndPriority(&req, in)
 	return req, err
 }
@@ -108,6 +116,24 @@ func (f *Flow[In, Out]) setKeyAndPriority(req *startRequest, in In) error {
 // startRun stores a start. It returns the id of the run that the start created, joined
 // or was collected into. It returns "" if Pace.Drop refused the start.
 func (e *Engine) startRun(tx *store.Tx, d *definition, req startRequest) (string, error) {
+	if req.id == "" {
+		return e.admit(tx, d, req)
+	}
+	id, err := e.onceForID(tx, req.id.startKey(d.name), func() (string, error) {
+		id, err := e.admit(tx, d, req)
+		if err == nil && id == "" {
+			return "", ErrDropped // so that the id stays unused
+		}
+		return id, err
+	})
+	if errors.Is(err, ErrDropped) {
+		return "", nil
+	}
+	return id, err
+}
+
+// admit is startRun for a start whose id is new, or that has none.
+func (e *Engine) admit(tx *store.Tx, d *definition, req startRequest) (string, error) {
 	r, err := e.newRunRecord(tx, d, req)
 	if err != nil {
 		return "", err
@@ -154,6 +180,7 @@ func (e *Engine) newRunRecord(tx *store.Tx, d *definition, req startRequest) (ru
 		Key:     req.key,
 		Input:   req.input,
 		Event:   req.event,
+		Tick:    req.tick,
 		Lineage: req.lineage,
 		Rules:   d.rules,
 		Created: now(),

@@ -16,6 +16,9 @@ var (
 	inputs   = store.NewTable[json.RawMessage]("flow.inputs")
 	receipts = store.NewTable[string]("flow.receipts")
 	events   = store.NewTable("flow.events", eventsByAge)
+	usedIDs  = store.NewTable("flow.ids", idsByExpiry)
+
+	scheduleRecords = store.NewTable("flow.schedules", schedulesByDue)
 )
 
 var (
@@ -51,6 +54,12 @@ var (
 	// eventsByAge lists events, oldest first.
 	eventsByAge = store.NewIndex("age", func(ev eventRecord) (string, bool) {
 		return store.IntKey(ev.Sequence), true
+	})
+	idsByExpiry = store.NewIndex("due", func(id idRecord) (string, bool) {
+		return store.IntKey(int64(id.Expires)), true
+	})
+	schedulesByDue = store.NewIndex("due", func(s scheduleRecord) (string, bool) {
+		return store.IntKey(int64(s.Next)), !s.Dormant
 	})
 )
 
@@ -89,23 +98,39 @@ func scanIndex[V any](tx *store.Tx, ix *store.Index[V], span store.Span, limit i
 	return entries, nil
 }
 
-// listStatusPrefixes returns the status prefixes in runsByStatus or runsByKey that have
-// runs and that begin with under. It reads one entry for each prefix.
-func listStatusPrefixes(tx *store.Tx, ix runIndex, under string) ([]string, error) {
-	var prefixes []string
+// through returns the span of an index by time that ends with t.
+func through(t timestamp) store.Span { return store.Span{To: store.IntKey(int64(t) + 1)} }
+
+// firstOfEachStatus returns the first entry of each status prefix in runsByStatus or
+// runsByKey that begins with under. It reads no other entries.
+func firstOfEachStatus(tx *store.Tx, ix runIndex, under string) ([]store.Entry, error) {
+	var firsts []store.Entry
 	remaining := store.Prefix(under)
 	for {
 		entries, err := scanIndex(tx, ix.index, remaining, 1)
 		if err != nil || len(entries) == 0 {
-			return prefixes, err
+			return firsts, err
 		}
-		sortKey, runID := entries[0].Sort, entries[0].Key
-		prefix := sortKey[:max(len(sortKey)-len(runID), 0)]
-		prefixes = append(prefixes, prefix)
+		first := entries[0]
+		firsts = append(firsts, first)
 		// Skip the other runs with this prefix. The second term gets past a damaged
 		// entry, which may sort after the first.
-		remaining.From = max(prefix+"\xff", sortKey+"\x00")
+		remaining.From = max(statusPrefixOf(first)+"\xff", first.Sort+"\x00")
 	}
+}
+
+func statusPrefixOf(entry store.Entry) string {
+	return entry.Sort[:max(len(entry.Sort)-len(entry.Key), 0)]
+}
+
+// listStatusPrefixes returns the prefixes of the entries from firstOfEachStatus.
+func listStatusPrefixes(tx *store.Tx, ix runIndex, under string) ([]string, error) {
+	firsts, err := firstOfEachStatus(tx, ix, under)
+	prefixes := make([]string, len(firsts))
+	for i, entry := range firsts {
+		prefixes[i] = statusPrefixOf(entry)
+	}
+	return prefixes, err
 }
 
 // deleteRowsOfRun deletes a run's rows from a table, including damaged ones.

@@ -24,7 +24,13 @@ const (
 type timerLoop struct {
 	sleepsUntil atomic.Int64 // a timestamp
 	wakeup      chan struct{}
-	flowAdded   atomic.Bool // a flow was defined while the engine ran, and may have queued runs
+	changed     atomic.Bool // a flow was defined or its schedules were set
+}
+
+// definitionsChanged makes the loop store the schedules, and look for queued runs of new flows.
+func (l *timerLoop) definitionsChanged() {
+	l.changed.Store(true)
+	l.wake()
 }
 
 func (l *timerLoop) wake() {
@@ -49,23 +55,29 @@ func (l *timerLoop) wakeBy(tx *store.Tx, due timestamp) {
 // runTimers fires timers until ctx is done. The timers are in the store, and only
 // the time of the earliest is kept in memory.
 func (e *Engine) runTimers(ctx context.Context) error {
+	e.timerLoop.changed.Store(true)
+	sweepAt := now()
 	for ctx.Err() == nil {
 		// Publish the latest possible time before reading the store, so that a timer
 		// which is set during the read still wakes the loop.
 		next := now().add(maxTimerSleep)
 		e.timerLoop.sleepsUntil.Store(int64(next))
 
-		flowAdded := e.timerLoop.flowAdded.Swap(false)
-		err := e.retryStore(ctx, func() error {
-			due, err := e.earliestDue()
-			if err != nil {
-				return err
+		changed := e.timerLoop.changed.Swap(false)
+		err := e.retryStore(ctx, func() (err error) {
+			if changed {
+				if err := e.db.Update(e.applyDefinitions); err != nil {
+					return err
+				}
 			}
-			next = min(next, due)
-			if due > now() && !flowAdded {
-				return nil
+			if sweepAt <= now() {
+				if sweepAt, err = e.sweepOnce(); err != nil {
+					return err
+				}
 			}
-			return e.db.Update(e.fireDueTimers)
+			due, err := e.fireDue()
+			next = min(next, due, sweepAt)
+			return err
 		})
 		if err != nil {
 			return err
@@ -83,45 +95,51 @@ func (e *Engine) runTimers(ctx context.Context) error {
 	return nil
 }
 
-// earliestDue returns when the next timer fires or the oldest event expires,
-// whichever is earlier.
-func (e *Engine) earliestDue() (timestamp, error) {
-	due := never
-	err := e.db.View(func(tx *store.Tx) error {
-		first, err := scanIndex(tx, runsByDue.index, store.Span{}, 1)
-		if err != nil {
+// applyDefinitions stores the schedules, and gives out slots to the runs of new flows.
+func (e *Engine) applyDefinitions(tx *store.Tx) error {
+	for _, d := range e.registry.all() {
+		if err := d.syncSchedules(tx); err != nil {
 			return err
 		}
-		if len(first) > 0 {
-			due = timestamp(store.KeyInt(first[0].Sort))
-		}
-		oldest, err := scanIndex(tx, eventsByAge, store.Span{}, 1)
-		if err != nil {
-			return err
-		}
-		if len(oldest) > 0 {
-			emitted := timestamp(store.KeyInt(oldest[0].Sort))
-			due = min(due, emitted.add(e.config.KeepEvents))
-		}
-		return nil
-	})
-	return due, err
-}
-
-// fireDueTimers fires up to maxRowsPerTx timers, deletes as many expired events,
-// and gives out any free slots.
-func (e *Engine) fireDueTimers(tx *store.Tx) error {
-	due := store.Span{To: store.IntKey(int64(now()) + 1)}
-	_, err := e.forEachRun(tx, runsByDue, due, maxRowsPerTx, func(r runRecord) error {
-		return e.fireTimer(tx, r)
-	})
-	if err != nil {
-		return err
-	}
-	if err := e.deleteExpiredEvents(tx); err != nil {
-		return err
 	}
 	return e.fillSlots(tx)
+}
+
+// fireDue fires some of the timers and schedules that are due. It returns the earliest time
+// that it saw, so after any work that time has passed.
+func (e *Engine) fireDue() (timestamp, error) {
+	var runDue, scheduleDue timestamp
+	err := e.db.View(func(tx *store.Tx) (err error) {
+		if runDue, err = earliest(tx, runsByDue.index); err != nil {
+			return err
+		}
+		scheduleDue, err = earliest(tx, schedulesByDue)
+		return err
+	})
+	if err == nil && scheduleDue <= now() {
+		err = e.db.Update(e.fireSchedules)
+	}
+	if err == nil && runDue <= now() {
+		err = e.db.Update(e.fireDueTimers)
+	}
+	return min(runDue, scheduleDue), err
+}
+
+// earliest returns the first time in an index by time, or never.
+func earliest[V any](tx *store.Tx, ix *store.Index[V]) (timestamp, error) {
+	first, err := scanIndex(tx, ix, store.Span{}, 1)
+	if len(first) == 0 {
+		return never, err
+	}
+	return timestamp(store.KeyInt(first[0].Sort)), nil
+}
+
+// fireDueTimers fires up to maxRowsPerTx timers.
+func (e *Engine) fireDueTimers(tx *store.Tx) error {
+	_, err := e.forEachRun(tx, runsByDue, through(now()), maxRowsPerTx, func(r runRecord) error {
+		return e.fireTimer(tx, r)
+	})
+	return err
 }
 
 // fireTimer handles a run whose timer is due. A run has only one timer, and the

@@ -144,12 +144,16 @@ func (e *Engine) startFromTrigger(tx *store.Tx, d *definition, req startRequest)
 	if err != nil {
 		return e.createFailedRun(tx, d, req, err)
 	}
+	return e.startOrLogDrop(tx, d, req, cmp.Or(req.event, "write"))
+}
+
+// startOrLogDrop stores a start that has no caller to return ErrDropped to.
+func (e *Engine) startOrLogDrop(tx *store.Tx, d *definition, req startRequest, source string) error {
 	id, err := e.startRun(tx, d, req)
 	if err != nil {
 		return err
 	}
 	if id == "" {
-		source := cmp.Or(req.event, "write")
 		tx.AfterCommit(func() { e.log.Warn("a start was dropped", "flow", d.name, "event", source) })
 	}
 	return nil

@@ -86,7 +86,7 @@ func TestWaitGetsEachEventOfItsKeySinceTheRunBeganOnce(t *testing.T) {
 	})
 }
 
-func TestEventsAreKeptForADayButOneThatAWaitGotStaysWithItsRun(t *testing.T) {
+func TestEventIsKeptHoweverLongTheRunTakesToReachItsWait(t *testing.T) {
 	withRig(t, func(r *rig) {
 		body := func(ctx context.Context, in string) error {
 			nap, _ := time.ParseDuration(in)
@@ -100,7 +100,7 @@ func TestEventsAreKeptForADayButOneThatAWaitGotStaysWithItsRun(t *testing.T) {
 		r.emitPing("23h", "")
 		r.emitPing("25h", "")
 		r.advance(26 * time.Hour)
-		r.wantNotes("23h0m0s 23h true", "26h0m0s 25h false")
+		r.wantNotes("23h0m0s 23h true", "25h0m0s 25h true")
 
 		r.startAll(f, "0s", "0m")
 		r.restart()

@@ -1,0 +1,32 @@
+package flow
+
+// A StartOption changes one start. It is an [ID].
+type StartOption interface{ applyToStart(*startRequest) error }
+
+// An EmitOption changes one emit. It is an [ID].
+type EmitOption interface{ applyToEmit(*emitRequest) error }
+
+// An ID makes a start or an emit happen once, however often it is repeated. It has 1 to
+// [MaxKey] bytes, and each flow and each event has its own ids.
+//
+// A start with an id that the flow has seen returns the first run, whatever its input or
+// status, for as long as that run is kept. An emit with an id that the event has seen
+// within [Config.KeepRuns] does nothing.
+type ID string
+
+func (id ID) applyToStart(req *startRequest) error {
+	req.id = id
+	return id.check()
+}
+
+func (id ID) applyToEmit(req *emitRequest) error {
+	req.id = id
+	return id.check()
+}
+
+func (id ID) check() error {
+	if id == "" || len(id) > MaxKey {
+		return usageError("an ID must have 1 to %d bytes, not %d", MaxKey, len(id))
+	}
+	return nil
+}
