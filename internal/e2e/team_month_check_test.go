@@ -67,8 +67,11 @@ func (m *teamMonth) checkTurns(t *teamThread) {
 // wasTold reports whether a turn's thread has sounded in its own chat since the turn began, or
 // is shown in its person's private chat. A turn may share a sound that came just before it.
 func (m *teamMonth) wasTold(t *teamThread, turn modelTurn) bool {
-	sounded := slices.ContainsFunc(m.telegram.Messages(t.chat), func(message fakegram.Message) bool {
-		return t.isNamedIn(message.Text) && !message.Silent && t.model.since[turn].Sub(message.Date) < time.Minute
+	sounded := slices.ContainsFunc(m.telegram.Calls("sendMessage"), func(call fakegram.Call) bool {
+		// The message may have been replaced since. One whose answer was lost has no code.
+		arrived := call.Code == http.StatusOK || call.Code == 0
+		sounds := arrived && call.Params.Int("chat_id") == t.chat && !call.Params.Bool("disable_notification")
+		return sounds && t.isNamedIn(call.Params["text"]) && t.model.since[turn].Sub(call.At) < time.Minute
 	})
 	i := slices.IndexFunc(monthTeam, func(p member) bool { return p.login == turn.person })
 	return sounded || i >= 0 && slices.ContainsFunc(m.telegram.Shown(monthTeam[i].user.ID), func(message fakegram.Message) bool {
