@@ -58,7 +58,7 @@ func (f *fixture) must(err error) {
 func (f *fixture) closeIssue(issue *fakehub.Issue) error {
 	_, err := f.client.Close(f.Context(), item.Item{Subject: item.Subject{
 		Kind: item.KindIssue, Repo: f.repo, Facts: item.Facts{Thread: &item.Thread{Number: issue.Number()}},
-	}})
+	}}, item.Completed)
 	return err
 }
 

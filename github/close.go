@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -9,12 +10,13 @@ import (
 )
 
 // Close closes an issue or a pull request, and returns its new state. It is safe to repeat.
-func (c *Client) Close(ctx context.Context, it item.Item) (item.Signal, error) {
+// Only an issue has a reason, which is [item.Completed] if none is given.
+func (c *Client) Close(ctx context.Context, it item.Item, reason string) (item.Signal, error) {
 	target := inRepo(it.Repo, "/pulls/%d", it.Thread.Number)
 	body := map[string]string{"state": "closed"}
 	if it.Kind == item.KindIssue {
 		target = inRepo(it.Repo, "/issues/%d", it.Thread.Number)
-		body["state_reason"] = "completed"
+		body["state_reason"] = cmp.Or(reason, item.Completed)
 	}
 	var t thread
 	err := c.write(ctx, http.MethodPatch, target, body, &t)

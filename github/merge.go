@@ -59,7 +59,7 @@ func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head stri
 	return "", err
 }
 
-// ownRefusal returns the error for a merge that pager itself refuses, without asking GitHub.
+// ownRefusal returns a refusal in pager's own words, where GitHub gives none.
 func ownRefusal(why string) error {
 	return &Error{Status: http.StatusMethodNotAllowed, Message: why, Explanation: why}
 }

@@ -16,11 +16,15 @@ const (
 	Unfold Button = "unfold" // gives some items in a storm summary their own cards
 	Answer Button = "answer" // one of a question's options
 	Retry  Button = "retry"  // starts pager's own failed runs again
+	More   Button = "more"   // shows a thread's other buttons, or the next page of labels
+	Less   Button = "less"   // hides those buttons again
 
 	Confirm    Button = "confirm"
 	Reply      Button = "reply"
 	Post       Button = "post"
 	Close      Button = "close"
+	Label      Button = "label"
+	Assign     Button = "assign"
 	Approve    Button = "approve"
 	Merge      Button = "merge"
 	MergeGreen Button = "green" // merges the green pull requests of a dependency update
@@ -43,6 +47,10 @@ type buttonRow struct {
 	local bool
 	// token is whose token may carry out its action.
 	token TokenNeed
+	// choiceConfirms is set if the choice that it asks for starts its action, with no Confirm.
+	choiceConfirms bool
+	// repeatable is set if it stays on the card after its action has succeeded.
+	repeatable bool
 	// job is set if the control repository carries out its action, and answers later.
 	job bool
 	// proposable is set if the control repository may put its Confirm on a card.
@@ -60,14 +68,20 @@ var buttons = []buttonRow{
 	{button: Unfold, effect: EffectUnfold, local: true},
 	{button: Answer, effect: EffectAnswer, local: true},
 	{button: Retry, effect: EffectRetryRuns, local: true},
+	{button: More, effect: EffectAsk, local: true},
+	{button: Less, effect: EffectDropPrompt, local: true},
 
 	{button: Confirm, effect: EffectStartAction},
 	{button: Reply, effect: EffectAskForComment, token: AnyToken},
 	{button: Post, effect: EffectStartAction, token: AnyToken},
-	{button: Close, effect: EffectAsk, token: AnyToken, proposable: true},
-	{button: Approve, effect: EffectAsk, token: OwnToken, proposable: true},
-	{button: Merge, effect: EffectAsk, token: MergeToken, proposable: true},
-	{button: MergeGreen, effect: EffectAsk, token: MergeToken},
+	{button: Close, effect: EffectAsk, token: AnyToken, proposable: true, choiceConfirms: true},
+	{button: Label, effect: EffectAsk, token: AnyToken, choiceConfirms: true, repeatable: true},
+	{button: Assign, effect: EffectAsk, token: AnyToken, choiceConfirms: true, repeatable: true},
+	// Another person may approve, more pull requests may turn green, and a merge queue
+	// may drop a pull request without a webhook. So these three are repeatable.
+	{button: Approve, effect: EffectAsk, token: OwnToken, proposable: true, repeatable: true},
+	{button: Merge, effect: EffectAsk, token: MergeToken, proposable: true, repeatable: true},
+	{button: MergeGreen, effect: EffectAsk, token: MergeToken, repeatable: true},
 	{button: Allow, effect: EffectAsk, token: AnyToken, proposable: true},
 	{button: Rerun, effect: EffectStartAction, token: AnyToken, proposable: true},
 	{button: Deploy, effect: EffectAsk, token: OwnToken, proposable: true},
@@ -121,6 +135,9 @@ func (b Button) Asks() bool {
 	asksOnPress := row.effect == EffectAsk || row.effect == EffectAskForComment
 	return asksOnPress || row.proposable || b.snoozes() || b == Post
 }
+
+// IsConfirmedByChoice reports whether a choice starts the button's action, with no Confirm.
+func (b Button) IsConfirmedByChoice() bool { return b.row().choiceConfirms }
 
 // snoozes reports whether the button is Later, Ignore or Done.
 func (b Button) snoozes() bool { return b.row().effect == EffectSnooze }

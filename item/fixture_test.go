@@ -91,10 +91,15 @@ func (s *story) press(button item.Button, choice string) item.PressResult {
 	return result
 }
 
-func (s *story) buttons() []item.Button {
+// buttons returns those that the card shows while More has not been pressed.
+func (s *story) buttons() []item.Button { return s.buttonsAt(item.OnCard) }
+
+func (s *story) buttonsAt(place item.Place) []item.Button {
 	var buttons []item.Button
 	for _, offer := range s.it.Offers(s.opts, s.now) {
-		buttons = append(buttons, offer.Button)
+		if offer.Place == place {
+			buttons = append(buttons, offer.Button)
+		}
 	}
 	return buttons
 }

@@ -62,7 +62,7 @@ func (it Item) Propose(b Button, why string, opts Options, now time.Time) (Item,
 	proposed := it
 	proposed.Dialogue.Prompt = &Prompt{Button: b, Text: why, Proposed: now.UTC()}
 	offers := proposed.openOffers(opts, now)
-	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Button == b && len(o.choices) == 0 })
+	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Button == b })
 	if i < 0 || !b.IsProposable() || proposed.Status(now) != StatusOpen {
 		return it, ErrNotProposable
 	}

@@ -25,11 +25,24 @@ import (
 type Offer struct {
 	Button Button
 	Choice string // tells apart the offers of one button, such as Later's "1h" and "tomorrow"
+	Place  Place
 
 	pin     string       // what the button would act on
 	choices []string     // what a press asks the person to choose from, if anything
 	warning CheckWarning // for a merge's Confirm: what it says of the checks
 }
+
+// A Place says where an offer's button is. A press is accepted from any of them.
+type Place int
+
+// The places.
+const (
+	OnCard    Place = iota
+	UnderMore       // on the card once More has been pressed
+	// OnEarlierCard is for a button that is no longer drawn. The card may still show it,
+	// until its next edit has arrived.
+	OnEarlierCard
+)
 
 // Seal returns a short hash of the offer's choice and pin.
 func (o Offer) Seal() string {
@@ -52,6 +65,8 @@ type Options struct {
 	Control  bool // there is a control repository
 	// SoleLogin is the GitHub login of pager's only user, if it has just one.
 	SoleLogin string
+	// Assignees are the GitHub logins that Assign offers.
+	Assignees []string
 	// EnterpriseServer is set for GitHub Enterprise Server, whose API cannot approve a fork's run.
 	EnterpriseServer bool
 }
@@ -61,10 +76,15 @@ func (it Item) Offers(opts Options, now time.Time) []Offer {
 	if action := it.ActiveAction(now); action != nil {
 		return action.offers()
 	}
-	if prompt, asking := it.promptAndOffer(opts, now); prompt != nil {
+	prompt, asking := it.promptAndOffer(opts, now)
+	switch {
+	case prompt == nil:
+		return it.restingOffers(opts, now)
+	case prompt.Button == More:
+		return expanded(it.restingOffers(opts, now))
+	default:
 		return append(it.answersTo(*prompt, asking), Offer{Button: Cancel})
 	}
-	return it.restingOffers(opts, now)
 }
 
 // restingOffers returns the buttons of an item that has no prompt and no action.
@@ -74,12 +94,17 @@ func (it Item) restingOffers(opts Options, now time.Time) []Offer {
 	case it.Status(now) == StatusOpen:
 		offers = it.openOffers(opts, now)
 	case it.IsOpenThread():
-		offers = it.usable(it.kindFacts().buttons(it), opts, now)
+		offers = it.usable(it.ownOffers(opts), opts, now)
 	}
 	if len(it.Snoozes(now)) > 0 {
 		offers = append(offers, Offer{Button: Undo})
 	}
-	return offers
+	return it.withMore(offers, now)
+}
+
+// ownOffers returns the buttons that depend on the item's kind.
+func (it Item) ownOffers(opts Options) []Offer {
+	return append(it.kindFacts().buttons(it), it.triageOffers(opts)...)
 }
 
 // offers returns the buttons of a card whose action is under way. An action can be
@@ -116,7 +141,7 @@ func (it Item) sureToFail(b Button, opts Options, now time.Time) bool {
 
 // openOffers returns the buttons that an item has because it is open.
 func (it Item) openOffers(opts Options, now time.Time) []Offer {
-	offers := it.kindFacts().buttons(it)
+	offers := it.ownOffers(opts)
 	if opts.Control {
 		offers = append(offers, it.jobButtons()...)
 	}

@@ -115,12 +115,8 @@ func (o *Outcome) isDone() bool { return o != nil && o.Result == ResultDone }
 // hides reports whether the outcome is the success of this very offer. The button is then
 // hidden, so that nobody repeats the action before GitHub's webhook has told of it.
 func (o *Outcome) hides(offer Offer) bool {
-	switch offer.Button {
-	case Approve, MergeGreen, Merge:
-		// Another person may approve, more pull requests may turn green, and a merge queue
-		// may drop a pull request without a webhook.
+	if offer.Button.row().repeatable {
 		return false
-	default:
-		return o.isDone() && o.Action.Button == offer.Button && offer.hasSeal(o.Action.Seal)
 	}
+	return o.isDone() && o.Action.Button == offer.Button && offer.hasSeal(o.Action.Seal)
 }

@@ -1,6 +1,7 @@
 package item
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +64,7 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 	if offer.Button == Post && prompt.isByAnother(p.By) {
 		return PressResult{}, ErrNotYours
 	}
-	if len(offer.choices) == 1 { // there is nothing to ask
+	if offer.Button == Later && len(offer.choices) == 1 { // there is nothing to ask
 		offer.Choice = offer.choices[0]
 	}
 	result := PressResult{Effect: it.effectOf(offer, now), Button: offer.Button, Choice: offer.Choice}
@@ -85,14 +86,7 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 
 	switch result.Effect {
 	case EffectAsk, EffectAskForComment:
-		it.Dialogue.Prompt = &Prompt{
-			Button: offer.Button,
-			Seal:   offer.sealWithoutChoice(),
-			Choice: offer.Choice,
-			By:     p.By,
-			At:     now,
-			Root:   it.replyRoot(now),
-		}
+		it.Dialogue.Prompt = it.promptAfter(offer, prompt, p.By, now)
 	case EffectStartAction:
 		action := it.actionFor(offer, prompt, now)
 		it = it.withAction(action, p.By, now)
@@ -116,11 +110,13 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 }
 
 // effectOf returns what a press on an offer does. That is in the table of buttons,
-// except that Later and Cancel each have a second use.
+// except that Cancel and the buttons that ask for a choice have a second use.
 func (it Item) effectOf(offer Offer, now time.Time) Effect {
 	switch {
 	case offer.Button == Later && offer.Choice == "":
 		return EffectAsk // for how long?
+	case offer.Button.IsConfirmedByChoice() && offer.Choice != "":
+		return EffectStartAction
 	case offer.Button == Cancel && it.ActiveAction(now) != nil:
 		return EffectStopAction
 	default:
@@ -131,10 +127,11 @@ func (it Item) effectOf(offer Offer, now time.Time) Effect {
 // actionFor returns the action that an offer starts: the one that the card's prompt
 // asks about, or without a prompt the button's own.
 func (it Item) actionFor(offer Offer, prompt *Prompt, now time.Time) Action {
-	if prompt == nil {
+	if prompt == nil || prompt.Button == More {
 		return Action{Button: offer.Button, Seal: offer.Seal(), Root: it.replyRoot(now)}
 	}
-	action := Action{Button: prompt.Button, Seal: prompt.Seal, Choice: prompt.Choice, Warning: offer.warning, Root: prompt.Root}
+	action := Action{Button: prompt.Button, Seal: prompt.Seal, Warning: offer.warning, Root: prompt.Root}
+	action.Choice = cmp.Or(offer.Choice, prompt.Choice)
 	if prompt.Button == Post {
 		action.Text = prompt.Text
 	}
@@ -192,6 +189,8 @@ func (it Item) isDoubleTap(p Press, prompt *Prompt, now time.Time) bool {
 	switch {
 	case action != nil:
 		return justPressed(action.By, action.At)
+	case prompt.isFor(More): // the other buttons confirm nothing
+		return p.Button == Less && justPressed(prompt.By, prompt.At)
 	case prompt != nil:
 		return justPressed(prompt.By, prompt.At)
 	default:
@@ -202,7 +201,7 @@ func (it Item) isDoubleTap(p Press, prompt *Prompt, now time.Time) bool {
 // findOffer returns the button that was pressed, or why the item no longer has it.
 func (it Item) findOffer(p Press, opts Options, now time.Time) (Offer, error) {
 	hasButton := false
-	for _, offer := range slices.Concat(it.Offers(opts, now), it.earlierConfirm(opts, now)) {
+	for _, offer := range it.Offers(opts, now) {
 		if offer.Button != p.Button {
 			continue
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	closing = func(s *story) { s.then(presses(item.Close), presses(item.Confirm)) }
+	closing = func(s *story) { s.then(presses(item.Close), chooses(item.Close, item.Completed)) }
 	posting = func(s *story) { s.then(types(ann, "Thanks"), presses(item.Post)) }
 	stalls  = changesAction(func(a *item.Action) { a.Waiting = item.BecauseOf("GitHub is down") })
 )
@@ -22,10 +22,10 @@ func TestWhatEachPressDoes(t *testing.T) {
 	var (
 		red      = runs(1, item.Failed)
 		snoozes  = []item.Button{item.Later, item.Ignore, item.Done}
-		ofIssue  = slices.Concat([]item.Button{item.Reply, item.Close}, snoozes)
+		ofIssue  = []item.Button{item.Reply, item.Close, item.Later, item.Done, item.More}
 		ofStorm  = slices.Concat([]item.Button{item.Unfold}, snoozes)
 		confirms = []item.Button{item.Confirm, item.Cancel}
-		undoes   = []item.Button{item.Reply, item.Close, item.Undo}
+		undoes   = []item.Button{item.Reply, item.Close, item.Undo, item.More}
 	)
 	for _, c := range []struct {
 		name    string
@@ -35,12 +35,15 @@ func TestWhatEachPressDoes(t *testing.T) {
 		effect  item.Effect
 		buttons []item.Button // on the card afterwards
 	}{
-		{"Close", []step{issue}, item.Close, "", item.EffectAsk, confirms},
+		{"Close", []step{pullRequest}, item.Close, "", item.EffectAsk, confirms},
+		{"Close on an issue", []step{issue}, item.Close, "", item.EffectAsk, []item.Button{item.Close, item.Close, item.Cancel}},
+		{"Not planned", []step{issue, presses(item.Close)}, item.Close, item.NotPlanned, item.EffectStartAction, nil},
+		{"Less", []step{issue, presses(item.More)}, item.Less, "", item.EffectDropPrompt, ofIssue},
 		{"Later", []step{issue}, item.Later, "", item.EffectAsk, []item.Button{item.Later, item.Later, item.Cancel}},
 		{"a reason", []step{alert(1, "low"), presses(item.Dismiss)}, item.Dismiss, item.WontFix, item.EffectAsk, confirms},
 		{"Reply", []step{issue}, item.Reply, "", item.EffectAskForComment, []item.Button{item.Cancel}},
 		{"Cancel at a prompt", []step{issue, presses(item.Close)}, item.Cancel, "", item.EffectDropPrompt, ofIssue},
-		{"Confirm", []step{issue, presses(item.Close)}, item.Confirm, "", item.EffectStartAction, nil},
+		{"Confirm", []step{pullRequest, presses(item.Close)}, item.Confirm, "", item.EffectStartAction, nil},
 		{"Post", []step{issue, types(ann, "Thanks")}, item.Post, "", item.EffectStartAction, nil},
 		{"Rerun", []step{red}, item.Rerun, "", item.EffectStartAction, nil},
 		{"Cancel while waiting", []step{issue, closing, stalls}, item.Cancel, "", item.EffectStopAction, []item.Button{item.Cancel}},
@@ -110,7 +113,7 @@ func TestAPressIsJudgedByWhatHappenedSinceItsCardWasDrawn(t *testing.T) {
 }
 
 func TestADoubleTapConfirmsNothing(t *testing.T) {
-	s := tell(t, issue)
+	s := tell(t, pullRequest)
 	s.press(item.Close, "")
 	confirm := s.offer(item.Confirm, "")
 	if _, err := s.it.Press(confirm, s.opts, s.now.Add(item.DoubleTap/2)); !errors.Is(err, item.ErrDoubleTap) {

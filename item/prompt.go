@@ -13,6 +13,8 @@ type Prompt struct {
 	Choice string `json:"choice,omitempty"`
 	Text   string `json:"text,omitempty"` // a comment that waits for Post, or a proposal's reasons
 	Root   int64  `json:"root,omitempty"` // where that comment goes; see [Activity.Root]
+	// Labels are what Label's prompt offers. They are nil until they have been read.
+	Labels *LabelList `json:"labels,omitempty"`
 	// At is the time of the press that made the prompt, if a press did.
 	At time.Time `json:"at,omitzero"`
 	// Proposed is when the control repository proposed the button, if nobody pressed it.
@@ -77,14 +79,20 @@ func (it Item) answersTo(p Prompt, about Offer) []Offer {
 		return nil // the answer is typed
 	case p.Button == Post:
 		return []Offer{about}
+	case p.Button == Label:
+		return p.Labels.offers(it.Thread)
 	case p.Button == Merge:
-		return []Offer{p.confirm(about, it.Thread.checkWarning())}
-	case p.Choice != "" || len(about.choices) == 0:
+		return it.mergeAnswers(p, about)
+	case p.Choice != "" || len(about.choices) == 0 || p.isProposal():
 		return []Offer{p.confirm(about, CheckWarning{})}
 	}
 	var offers []Offer
 	for _, choice := range about.choices {
 		offers = append(offers, Offer{Button: p.Button, Choice: choice, pin: about.pin})
+	}
+	if p.Button == Close {
+		// The release with store format 1 asked for Confirm, and closed as completed.
+		offers = append(offers, p.confirm(about, CheckWarning{}).earlier())
 	}
 	return offers
 }
@@ -95,12 +103,32 @@ func (p Prompt) confirm(about Offer, warning CheckWarning) Offer {
 	return Offer{Button: Confirm, pin: pin, warning: warning}
 }
 
-// earlierConfirm returns a merge's Confirm as it was while the checks were pending.
-// If they pass just before the press, that Confirm is still accepted.
-func (it Item) earlierConfirm(opts Options, now time.Time) []Offer {
-	prompt, about := it.promptAndOffer(opts, now)
-	if !prompt.isFor(Merge) || len(it.Thread.checkWarning().Failing) > 0 {
-		return nil
+// earlier returns the offer as one that is accepted, but no longer drawn.
+func (o Offer) earlier() Offer {
+	o.Place = OnEarlierCard
+	return o
+}
+
+// mergeAnswers returns a merge's Confirm. If the checks pass just before the press, the
+// Confirm that warned of pending ones is still accepted.
+func (it Item) mergeAnswers(p Prompt, about Offer) []Offer {
+	warning := it.Thread.checkWarning()
+	offers := []Offer{p.confirm(about, warning)}
+	if len(warning.Failing) == 0 && !warning.Pending {
+		offers = append(offers, p.confirm(about, CheckWarning{Pending: true}).earlier())
 	}
-	return []Offer{prompt.confirm(about, CheckWarning{Pending: true})}
+	return offers
+}
+
+// promptAfter returns the prompt that a press on an offer puts on the card. before is the
+// prompt that the card showed, or nil.
+func (it Item) promptAfter(offer Offer, before *Prompt, by User, now time.Time) *Prompt {
+	prompt := Prompt{Button: offer.Button, Seal: offer.sealWithoutChoice(), Choice: offer.Choice, Root: it.replyRoot(now)}
+	if offer.Button == More && before.isFor(Label) {
+		prompt = *before
+		prompt.Labels = before.Labels.nextPage()
+	}
+	prompt.By = by
+	prompt.At = now
+	return &prompt
 }

@@ -24,7 +24,7 @@ func TestWhatIsNotDeclaredIsSecretAndWrites(t *testing.T) {
 func TestAButtonThatWritesHasAnEffectThatLeadsToAnAction(t *testing.T) {
 	for _, row := range buttons {
 		acts := row.effect == EffectAsk || row.effect == EffectAskForComment || row.effect == EffectStartAction
-		if acts == row.local {
+		if acts == row.local && row.button != More {
 			t.Errorf("%q has the effect %d, and local is %t", row.button, row.effect, row.local)
 		}
 	}

@@ -35,6 +35,17 @@ func (t Team) FindByTelegramID(id int64) (Person, bool) {
 	return t[i], true
 }
 
+// Logins returns the GitHub logins of those who have one.
+func (t Team) Logins() []string {
+	var logins []string
+	for _, p := range t {
+		if p.GitHub != "" {
+			logins = append(logins, p.GitHub)
+		}
+	}
+	return logins
+}
+
 // Addressees returns the lower-case logins of the people whom a name means. The name is a
 // login, or a GitHub team as org/slug. What only looks like a team, such as the npm
 // package @acme/ui, has no members and so means nobody.

@@ -126,5 +126,15 @@ func (t Thread) buttons(it Item) []Offer {
 	case it.Kind == KindPull:
 		offers = append(t.pullButtons(), offers...)
 	}
-	return append(offers, Offer{Button: Close, pin: t.Refs.Head})
+	closing := Offer{Button: Close, pin: t.Refs.Head}
+	if it.Kind == KindIssue {
+		closing.choices = []string{Completed, NotPlanned}
+	}
+	return append(offers, closing)
 }
+
+// The choices of Close on an issue. They are GitHub's own names for the reasons.
+const (
+	Completed  = "completed"
+	NotPlanned = "not_planned"
+)

@@ -32,8 +32,15 @@ func (e ThreadEvent) Credited(sharedLogin string) *ThreadEvent {
 	return &e
 }
 
-// CreditedToPress returns a closing or a merge by pager's shared login as the doing of
-// whoever pressed for it. Any other event it returns as it is.
+// causes are the buttons whose action GitHub reports with a verb.
+var causes = map[Verb][]Button{
+	Closed:   {Close},
+	Merged:   {Merge},
+	Assigned: {Assign},
+}
+
+// CreditedToPress returns a closing, a merge or an assignment by pager's shared login as
+// the doing of whoever pressed for it. Any other event it returns as it is.
 func (e ThreadEvent) CreditedToPress(dialogue Dialogue, sharedLogin string, team Team) *ThreadEvent {
 	action := dialogue.Action
 	if outcome := dialogue.Outcome; action == nil && outcome != nil && outcome.Result != ResultNotDone {
@@ -43,7 +50,7 @@ func (e ThreadEvent) CreditedToPress(dialogue Dialogue, sharedLogin string, team
 		return &e
 	}
 	const clockSkew = time.Minute
-	isItsEffect := (e.Verb == Closed && action.Button == Close) || (e.Verb == Merged && action.Button == Merge)
+	isItsEffect := slices.Contains(causes[e.Verb], action.Button)
 	inTime := e.At.After(action.At.Add(-clockSkew)) && e.At.Before(action.Until)
 	if presser, _ := team.FindByTelegramID(action.By.ID); isItsEffect && inTime && presser.GitHub != "" {
 		e.By = Actor{Login: presser.GitHub, Maintainer: true}

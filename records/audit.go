@@ -37,6 +37,9 @@ func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, ending it
 	}
 	if it.IsPersonal() {
 		e.Target = ""
+		if e.Button == item.Label {
+			e.Choice = "" // the label's name belongs to the repository
+		}
 		e.Reason = it.ReasonForAll(ending.Reason)
 	}
 	return audit.Put(tx, store.TimeKey(e.At)+string(e.Item)+string(e.Button), e)

@@ -7,7 +7,7 @@
 //
 // # One press, from start to end
 //
-// Somebody presses Close on a card, and then Confirm:
+// Somebody presses Close on a pull request's card, and then Confirm:
 //
 //  1. press.go checks the person and the card. [item.Item.Press] returns the changed
 //     item and an effect, and the item is saved.
@@ -90,6 +90,7 @@ type Actor struct {
 	Config
 	actionFlows map[item.Button]*flow.Flow[item.Item, string]
 	replyFlow   *flow.Flow[reply, struct{}]
+	labelsFlow  *flow.Flow[labelRequest, struct{}]
 	retryFlow   *flow.Flow[[]string, struct{}]
 	background  errgroup.Group
 	botMention  atomic.Pointer[regexp.Regexp] // nil until the bot's username is known
@@ -102,7 +103,7 @@ const maxBackgroundCalls = 256
 func New(cfg Config) (*Actor, error) {
 	a := &Actor{Config: cfg}
 	a.background.SetLimit(maxBackgroundCalls)
-	if err := errors.Join(a.defineActionFlows(), a.defineReplyFlow(), a.defineTroubleFlows()); err != nil {
+	if err := errors.Join(a.defineActionFlows(), a.defineLabelsFlow(), a.defineReplyFlow(), a.defineTroubleFlows()); err != nil {
 		return nil, err
 	}
 	return a, nil

@@ -33,7 +33,7 @@ type actionSpec struct {
 	// isDoneInRecords reports whether pager's own records show the action as done,
 	// usually because a webhook has arrived. Current is the item as it is stored now.
 	// It runs inside a transaction, so it must not call GitHub. If webhooks tell
-	// nothing about the action, return false.
+	// nothing about the action, use [actionRun.isNeverInRecords].
 	isDoneInRecords func(r actionRun, tx *store.Tx, current item.Item) (bool, error)
 
 	// isDoneOnGitHub asks GitHub whether the action was done, and must only read. It is
@@ -53,6 +53,20 @@ func actions() []actionSpec {
 			perform:         actionRun.close,
 			isDoneInRecords: actionRun.isClosedInRecords,
 			isDoneOnGitHub:  actionRun.isClosedOnGitHub,
+		},
+		{
+			button:          item.Label,
+			flowName:        "label",
+			perform:         actionRun.label,
+			isDoneInRecords: actionRun.isLabelledInRecords,
+			isDoneOnGitHub:  actionRun.isLabelledOnGitHub,
+		},
+		{
+			button:          item.Assign,
+			flowName:        "assign",
+			perform:         actionRun.assign,
+			isDoneInRecords: actionRun.isNeverInRecords,
+			isDoneOnGitHub:  actionRun.isAssignedOnGitHub,
 		},
 		{
 			button:          item.Post,

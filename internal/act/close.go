@@ -28,7 +28,7 @@ func (r actionRun) tryClose(ctx context.Context, gh repoClient) error {
 	}
 	var closed item.Signal
 	err := r.write(func() (err error) {
-		closed, err = gh.Close(ctx, r.itemIn(gh))
+		closed, err = gh.Close(ctx, r.itemIn(gh), r.action.Choice)
 		return err
 	})
 	if err != nil {

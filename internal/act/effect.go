@@ -16,11 +16,7 @@ func (h pressHandler) applyEffect(result item.PressResult) error {
 	it := result.Item
 	switch result.Effect {
 	case item.EffectAsk:
-		if result.Button != item.Merge {
-			return nil
-		}
-		// Merge's prompt shows the checks, which can change without a webhook.
-		return h.actor.Intake.RequestDetails(h.tx, it.ID)
+		return h.preparePrompt(it)
 	case item.EffectAskForComment:
 		return h.actor.expectComment(h.tx, h.press.From.ID, it.ID)
 	case item.EffectDropPrompt:
@@ -34,6 +30,20 @@ func (h pressHandler) applyEffect(result item.PressResult) error {
 			return err
 		}
 		return h.audit(result)
+	}
+}
+
+// preparePrompt has the item's new prompt completed with what the item does not hold.
+func (h pressHandler) preparePrompt(it item.Item) error {
+	switch prompt := it.Dialogue.Prompt; {
+	case prompt.Button == item.Merge:
+		// The prompt shows the checks, which can change without a webhook.
+		return h.actor.Intake.RequestDetails(h.tx, it.ID)
+	case prompt.Button == item.Label && prompt.Labels == nil:
+		_, err := h.actor.labelsFlow.StartIn(h.tx, labelRequest{Item: it.ID, By: h.press.From.ID})
+		return err
+	default:
+		return nil
 	}
 }
 

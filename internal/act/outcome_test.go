@@ -15,7 +15,7 @@ func TestAnActionThatWorksIsDoneWithoutWaitingForAWebhook(t *testing.T) {
 	acttest.Run(t, func(_ *testing.T, r *acttest.Rig) {
 		_, issueCard := r.OpenIssue("It crashes")
 		r.Hook.SetMode(fakehub.Drop)
-		r.Press(acttest.Maintainer, issueCard, "Close", "Confirm")
+		r.Press(acttest.Maintainer, issueCard, "Close", "Completed")
 		r.WantAudit(item.Close, item.ResultDone)
 		r.WantText(issueCard, "Closed")
 	})
@@ -25,7 +25,7 @@ func TestARefusedActionIsNotDoneAndIsNotTriedAgain(t *testing.T) {
 	acttest.Run(t, func(t *testing.T, r *acttest.Rig) {
 		_, issueCard := r.OpenIssue("It crashes")
 		r.Repo.Configure(func(s *fakehub.Settings) { s.Archived = true })
-		r.Press(acttest.Maintainer, issueCard, "Close", "Confirm")
+		r.Press(acttest.Maintainer, issueCard, "Close", "Completed")
 		r.Wait(time.Hour)
 
 		r.WantAudit(item.Close, item.ResultNotDone)
@@ -68,7 +68,7 @@ func TestAWaitingActionEndsWhenTheSettingsComeToForbidIt(t *testing.T) {
 			acttest.Run(t, func(t *testing.T, r *acttest.Rig) {
 				issue, issueCard := r.OpenIssue("It crashes")
 				endOutage := r.GitHub.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
-				r.Press(acttest.Maintainer, issueCard, "Close", "Confirm")
+				r.Press(acttest.Maintainer, issueCard, "Close", "Completed")
 				r.WantText(issueCard, "Waiting to try again")
 				r.WantAudit(item.Close, item.ResultUnderWay)
 
@@ -88,7 +88,7 @@ func TestCancelStopsAWaitingAction(t *testing.T) {
 	acttest.Run(t, func(t *testing.T, r *acttest.Rig) {
 		issue, issueCard := r.OpenIssue("It crashes")
 		endOutage := r.GitHub.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
-		r.Press(acttest.Maintainer, issueCard, "Close", "Confirm", "Cancel")
+		r.Press(acttest.Maintainer, issueCard, "Close", "Completed", "Cancel")
 		endOutage()
 		r.Wait(time.Hour)
 
@@ -116,7 +116,7 @@ func closeIntoOutage(r *acttest.Rig, issueCard fakegram.Message, carriedOut bool
 			fakehub.BadGateway(w, req)
 		},
 	})
-	r.Press(acttest.Maintainer, issueCard, "Close", "Confirm")
+	r.Press(acttest.Maintainer, issueCard, "Close", "Completed")
 	r.Wait(item.ActionTimeout)
 	return <-outage
 }

@@ -1,6 +1,7 @@
 package act
 
 import (
+	"github.com/pager/pager/github"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
 )
@@ -25,6 +26,15 @@ func (a *Actor) hasTokenFor(telegramID int64, button item.Button) bool {
 	default:
 		return own
 	}
+}
+
+// clientFor returns the GitHub client with which a person acts on an item.
+func (a *Actor) clientFor(telegramID int64, it item.Item) (*github.Client, error) {
+	client, own := a.Credential(telegramID)
+	if it.IsOwned() && !own { // such an item is touched with no other token than its owner's
+		return nil, refuse(item.ReasonTokenRemoved)
+	}
+	return client, nil
 }
 
 // githubLogin returns a person's login on GitHub, or "" if the settings give none.

@@ -88,7 +88,7 @@ func TestEachButtonNeedsTheTokenThatItsRowNames(t *testing.T) {
 		}
 
 		issue, issueCard := r.OpenIssue("It crashes")
-		r.Press(acttest.Teammate, issueCard, "Close", "Confirm")
+		r.Press(acttest.Teammate, issueCard, "Close", "Completed")
 		r.Settle()
 		if by := issue.State().ClosedBy; by != "shared" {
 			t.Errorf("the issue was closed by %q, want the shared token", by)
@@ -114,13 +114,13 @@ func TestReadOnlyRefusesAButtonFromBeforeAndRedrawsTheCard(t *testing.T) {
 		r.Press(acttest.Maintainer, issueCard, "Close")
 		r.Settle()
 		r.ChangePolicy(func(p *item.Policy) { p.ReadOnly = true })
-		r.Press(acttest.Maintainer, issueCard, "Confirm")
+		r.Press(acttest.Maintainer, issueCard, "Completed")
 
 		r.WantAudit(item.Close)
 		if issue.State().Closed {
 			t.Error("the issue was closed")
 		}
-		if r.Offers(issueCard, "Confirm") || r.Offers(issueCard, "Close") || !r.Offers(issueCard, "Done") {
+		if r.Offers(issueCard, "Completed") || r.Offers(issueCard, "Close") || !r.Offers(issueCard, "Done") {
 			t.Errorf("the card has the buttons %q", r.Current(issueCard).Labels())
 		}
 	})

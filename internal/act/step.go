@@ -34,9 +34,9 @@ func (r actionRun) connect(ctx context.Context, repo item.Repo) (repoClient, err
 	if err != nil {
 		return repoClient{}, err
 	}
-	client, own := r.actor.Credential(r.action.By.ID)
-	if r.item.IsOwned() && !own { // such an item is touched with no other token than its owner's
-		return repoClient{}, refuse(item.ReasonTokenRemoved)
+	client, err := r.actor.clientFor(r.action.By.ID, r.item)
+	if err != nil {
+		return repoClient{}, err
 	}
 	repo, err = client.CurrentRepo(ctx, repo)
 	if err != nil {

@@ -140,6 +140,7 @@ func policyOf(cfg *config.Config, ownerLogin string) item.Policy {
 		team[0].GitHub = ownerLogin
 	}
 	options := item.Options{Later: cfg.Later, ReadOnly: cfg.ReadOnly, Control: cfg.Control.Repo != ""}
+	options.Assignees = team.Logins()
 	if len(team) == 1 {
 		options.SoleLogin = team[0].GitHub
 	}

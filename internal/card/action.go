@@ -22,6 +22,9 @@ func (v view) actionLines() telegram.HTML {
 		return ""
 	}
 	pressed := telegram.Format("☑️ %s pressed %s", name(action.By.Name), name(wordings[action.Button].label))
+	if action.Button.IsConfirmedByChoice() {
+		pressed += prefixed(" · ", name(Choice(action.Button, action.Choice)))
+	}
 	if v.item.Need(v.now).Ended { // the card says how it ended
 		return pressed
 	}

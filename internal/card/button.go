@@ -1,7 +1,7 @@
 package card
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/pager/pager/item"
@@ -29,11 +29,15 @@ var wordings = map[item.Button]wording{
 	item.Unfold:     {icon: "📂", label: "Open"},
 	item.Retry:      {icon: "🔁", label: "Rerun"},
 	item.Answer:     {icon: "👉", label: "Answer"},
+	item.More:       {icon: "🔽", label: "More", ask: askNothing},
+	item.Less:       {icon: "🔼", label: "Less"},
 	item.Draft:      {icon: "✍️", label: "Draft", doing: "Drafting a reply", failed: "draft a reply"},
 	item.Fix:        {icon: "🛠", label: "Fix", doing: "Working on a fix", failed: "fix it"},
 	item.Reply:      {icon: "💬", label: "Reply", ask: askReply},
 	item.Post:       {icon: "📨", label: "Post", ask: askPost, doing: "Posting", failed: "post the comment"},
 	item.Close:      {icon: "🚪", label: "Close", ask: askClose, doing: "Closing", failed: "close it"},
+	item.Label:      {icon: "🏷", label: "Label", ask: askLabel, doing: "Changing a label", failed: "change the label"},
+	item.Assign:     {icon: "👤", label: "Assign", ask: askAssign, doing: "Assigning", failed: "assign it"},
 	item.Approve:    {icon: "👍", label: "Approve", ask: askApprove, doing: "Approving", failed: "approve it"},
 	item.Merge:      {icon: "🔀", label: "Merge", ask: askMerge, doing: "Merging", failed: "merge it"},
 	item.MergeGreen: {icon: "🔀", label: "Merge", ask: askMergeGreen, doing: "Merging", failed: "merge"},
@@ -47,46 +51,13 @@ var wordings = map[item.Button]wording{
 // ButtonLabel returns the text on a button, without its icon.
 func ButtonLabel(b item.Button) string { return wordings[b].label }
 
-// buttons lays out what the item offers. Its own buttons come first. The last row has
-// those that every card has, so that they are always in the same place.
-func (v view) buttons(nonce, url string) [][]telegram.Button {
-	var own, lastRow []telegram.Button
-	perRow := 3
-	for _, offer := range v.item.Offers(v.policy.Options, v.now) {
-		data := Data{Item: v.item.ID, Nonce: nonce, Button: offer.Button, Seal: offer.Seal()}
-		button := telegram.Button{Label: v.label(offer), Data: data.String()}
-		if v.belongsInLastRow(offer, len(own)) {
-			lastRow = append(lastRow, button)
-		} else {
-			own = append(own, button)
-		}
-		if offer.Button == item.Unfold || offer.Button == item.Answer {
-			perRow = 1 // their labels are long
-		}
-	}
-	if len(own) == 4 {
-		perRow = min(perRow, 2) // rather than three and one
-	}
-	if url != "" {
-		lastRow = append(lastRow, telegram.Button{Label: "🔗 Open", URL: url})
-	}
-	return append(slices.Collect(slices.Chunk(own, perRow)), lastRow)
-}
+// askNothing is the question of More, whose prompt only shows further buttons.
+func askNothing(view, *item.Prompt) telegram.HTML { return "" }
 
-// belongsInLastRow is told how many of the item's own buttons come before the offer.
-func (v view) belongsInLastRow(offer item.Offer, ownBefore int) bool {
-	switch offer.Button {
-	case item.Later, item.Ignore, item.Done:
-		return offer.Choice == "" // the times to choose from after Later are not
-	case item.Undo:
-		return v.item.Status(v.now) != item.StatusOpen // an open item's last row is full
-	case item.Cancel:
-		return ownBefore != 1 // it goes beside a lone button, such as Confirm
-	default:
-		return false
-	}
-}
+// maxLabelLength is about the most characters that a phone shows on a button as wide as the card.
+const maxLabelLength = 40
 
+// label returns the text on an offer's button.
 func (v view) label(offer item.Offer) string {
 	w := wordings[offer.Button]
 	switch {
@@ -94,12 +65,17 @@ func (v view) label(offer item.Offer) string {
 		return w.icon + " " + w.label + " " + groupLabel(v.item.Storm, offer.Choice)
 	case offer.Button == item.Answer:
 		return offer.Choice
-	case offer.Choice != "":
-		return w.icon + " " + Choice(offer.Button, offer.Choice)
-	default:
+	case offer.Choice == "":
 		return w.icon + " " + w.label
+	case offer.Button == item.Label:
+		return labelChangeLabel(item.ParseLabelChange(offer.Choice))
+	default:
+		return cmp.Or(choiceIcons[offer.Choice], w.icon) + " " + Choice(offer.Button, offer.Choice)
 	}
 }
+
+// choiceIcons tell apart the choices that end in different ways. Others have their button's icon.
+var choiceIcons = map[string]string{item.Completed: "✅", item.NotPlanned: "🚫"}
 
 // Data is what a button sends back when it is pressed. It fits Telegram's 64 bytes.
 type Data struct {

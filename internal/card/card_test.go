@@ -20,7 +20,8 @@ import (
 // what must hold whatever an item says.
 
 func policy() item.Policy {
-	return item.Policy{Zone: time.UTC, Options: item.Options{Later: []item.Delay{"1h", "tomorrow"}, Control: true}}
+	options := item.Options{Later: []item.Delay{"1h", "tomorrow"}, Control: true, Assignees: []string{"maintainer"}}
+	return item.Policy{Zone: time.UTC, Options: options}
 }
 
 // webhooks returns webhooks of every kind of item, with the text wherever someone else could put it.

@@ -51,9 +51,16 @@ var dismissals = map[string]string{
 	item.Revoked:       "Revoked",
 }
 
+var closeReasons = map[string]string{
+	item.Completed:  "Completed",
+	item.NotPlanned: "Not planned",
+}
+
 // Choice returns the words for what was chosen with a button.
 func Choice(b item.Button, choice string) string {
 	switch b {
+	case item.Close:
+		return closeReasons[choice]
 	case item.Dismiss:
 		return dismissals[choice]
 	case item.Unfold:

@@ -97,8 +97,6 @@ func threadResolution(t *item.Thread) telegram.HTML {
 	}
 }
 
-func askClose(v view, _ *item.Prompt) telegram.HTML { return boldQuestion("Close %s?", v.target()) }
-
 func askReply(_ view, p *item.Prompt) telegram.HTML {
 	return telegram.Format("✍️ %s, reply to this card with your comment. You will see it here before it is posted.",
 		name(p.By.Name))

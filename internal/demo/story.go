@@ -44,7 +44,7 @@ func (n *narrator) issueIsClosed() {
 	n.press(card, "Close")
 	n.printCard(n.waitForCard(title, "Close acme/shop"))
 	time.Sleep(item.DoubleTap) // a press that came sooner would be taken for a slip
-	n.press(card, "Confirm")
+	n.press(card, "Completed")
 	n.waitUntil(func() bool { return strings.HasPrefix(n.topicOf(card), "✅") })
 	n.printCard(n.waitForCard(title, "Closed by", "pressed Close"))
 	n.say("GitHub has it as closed: %t, by %s.", issue.State().Closed, issue.State().ClosedBy)

@@ -206,7 +206,7 @@ func TestAQuietThreadHasButtonsOnlyWhilePagerHasItsRepository(t *testing.T) {
 				card := r.card("Answered")
 				issue.Comment("maintainer", "Try 2.1.")
 				r.advance(time.Minute)
-				r.wantButtons(card, "Reply", "Close", "Open")
+				r.wantButtons(card, "Reply", "Close", "More", "Open")
 
 				fix := lose(r)
 				r.advance(time.Minute)
@@ -214,7 +214,7 @@ func TestAQuietThreadHasButtonsOnlyWhilePagerHasItsRepository(t *testing.T) {
 
 				wantEqual(r, "sounds on its return", r.soundsDuring(fix), 0)
 				r.advance(15 * time.Minute)
-				r.wantButtons(card, "Reply", "Close", "Open")
+				r.wantButtons(card, "Reply", "Close", "More", "Open")
 			})
 		})
 	}

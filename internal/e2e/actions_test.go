@@ -61,7 +61,7 @@ func actionCases() map[string]actionCase {
 			refusals: and(gone, refusal{status: 301, message: "moved"}),
 			prepare: func(r *rig) ([]string, func() int) {
 				issue := r.repo.OpenIssue("visitor", "A bug", "")
-				return []string{"Close", "Confirm"}, func() int { return oneIf(issue.State().Closed) }
+				return []string{"Close", "Completed"}, func() int { return oneIf(issue.State().Closed) }
 			},
 		},
 		"close a pull request": {

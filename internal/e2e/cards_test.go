@@ -63,7 +63,7 @@ func TestASettledItemComesBackAsANewCardInItsTopic(t *testing.T) {
 		first := r.card("Question")
 		issue.Comment("maintainer", "Does this help?")
 		r.wantText(r.refresh(first).Text, "↪️", "maintainer commented")
-		r.wantButtons(first, "Reply", "Close", "Open")
+		r.wantButtons(first, "Reply", "Close", "More", "Open")
 		wantEqual(r, "the topic", r.topic(first).Name, "↪️ shop#1 Question")
 
 		r.advance(records.SoundGap)
@@ -86,7 +86,7 @@ func TestAnOldCardThatCannotBeDeletedLosesItsButtonsAndItsText(t *testing.T) {
 		wantEqual(r, "the old card is deleted", r.refresh(old).Deleted, false)
 		r.wantButtons(old)
 		wantEqual(r, "its text", r.refresh(old).Text, "🗂 This message is out of date.")
-		r.wantButtons(r.card("Some day"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(r.card("Some day"), "Reply", "Close", "Later", "Done", "More", "Open")
 	}, "PAGER_LATER=3d")
 }
 

@@ -99,7 +99,7 @@ func TestAfterAnHourOfSilenceTheButtonsComeBackAndALateAnswerStillShows(t *testi
 				r.advance(time.Minute)
 				wantEqual(r, "the reaction", r.refresh(text).Reaction, "😢")
 				card := r.card("no answer came in time")
-				r.wantButtons(card, "Reply", "Close", "Draft", "Later", "Ignore", "Done", "Open")
+				r.wantButtons(card, "Reply", "Close", "Draft", "Later", "Done", "More", "Open")
 				wantEqual(r, "the old card is deleted", r.refresh(old).Deleted, true)
 				r.advance(2 * time.Hour)
 				wantEqual(r, "sounds", r.soundCount(), 2)
@@ -230,7 +230,7 @@ func TestTheSecretAloneServesScripts(t *testing.T) {
 		r.wantText(r.refresh(card).Text, "42 files")
 		r.wantText(r.sendControl(`{"type":"health"}`), `"ok":true`, `"schedule":"`)
 		r.repo.OpenIssue("visitor", "A bug", "")
-		r.wantButtons(r.card("A bug"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(r.card("A bug"), "Reply", "Close", "Later", "Done", "More", "Open")
 	}, "PAGER_CONTROL_SECRET="+controlSecret)
 	withPager(t, func(r *rig) {
 		status, _ := r.postControl(`{"type":"health"}`, time.Now(), func(req *http.Request) {

@@ -137,6 +137,9 @@ func (r *crashRig) longStep(wait time.Duration, do func()) {
 func (r *crashRig) pressEach(text string, buttons ...string) {
 	r.t.Helper()
 	for _, buttonText := range buttons {
+		if mayBeUnderMore(r.newest(text), buttonText) {
+			r.pressEach(text, "More")
+		}
 		card := r.newest(text)
 		r.step(func() {
 			_, err := r.telegram.Press(r.person, card, label(card, buttonText))

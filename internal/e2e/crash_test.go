@@ -93,7 +93,7 @@ func issueScenario(r *crashRig) func(*rig) {
 	r.pressEach("A bug", "Post")
 	r.step(func() { issue.Comment("visitor", "One more thing") })
 	r.step(func() { r.repo.OpenIssue("visitor", "Another", "") })
-	r.pressEach("One more thing", "Close", "Confirm")
+	r.pressEach("One more thing", "Close", "Completed")
 	card := r.newest("A bug")
 	return func(r *rig) {
 		wantEqual(r, "comments", len(issue.State().Comments), 2)

@@ -38,7 +38,7 @@ func TestDamageInAnyOtherTableStopsNothing(t *testing.T) {
 				r.start()
 				r.hook.Send(r.hook.Deliveries()[1].Webhook)
 				r.advance(2 * time.Hour)
-				r.press(r.card("Survivor", "visitor opened it"), "Close", "Confirm")
+				r.press(r.card("Survivor", "visitor opened it"), "Close", "Completed")
 				r.waitIdle()
 				wantEqual(r, "closed", issue.State().Closed, true)
 				wantEqual(r, "healthy", r.health().OK, true)

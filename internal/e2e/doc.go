@@ -27,7 +27,7 @@
 //			card := r.card("A bug")
 //			r.wantText(card.Text, "visitor opened it")
 //
-//			r.press(card, "Close", "Confirm")
+//			r.press(card, "Close", "Completed")
 //			r.advance(time.Minute)
 //			wantEqual(r, "closed", issue.State().Closed, true)
 //		})

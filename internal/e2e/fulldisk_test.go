@@ -89,7 +89,7 @@ func TestACardThatWasRecordedLateHasWorkingButtons(t *testing.T) {
 
 		disk.free()
 		r.advance(time.Minute)
-		r.press(r.card("Slow checkout"), "Close", "Confirm")
+		r.press(r.card("Slow checkout"), "Close", "Completed")
 		r.waitIdle()
 		wantEqual(r, "closed", issue.State().Closed, true)
 		wantEqual(r, "cards", r.copiesOf("Slow checkout"), 1)
@@ -135,7 +135,7 @@ func TestAPressOnAFullDiskIsToldSoAndDoesNothingUnrecorded(t *testing.T) {
 		r.press(card, "Close")
 		r.waitIdle()
 		disk.fill()
-		r.wantText(r.press(card, "Confirm").Text, "cannot save")
+		r.wantText(r.press(card, "Completed").Text, "cannot save")
 		r.wantNoWritesWhileFull(disk)
 		wantEqual(r, "closed while the disk was full", issue.State().Closed, false)
 

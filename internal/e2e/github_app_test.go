@@ -24,7 +24,7 @@ func TestAnAppActsInEachAccountAsItsInstallation(t *testing.T) {
 		for title, repo := range map[string]*fakehub.Repo{"In acme": r.repo, "In other": site} {
 			issue := repo.OpenIssue("visitor", title, "")
 			r.advance(time.Minute)
-			r.press(r.card(title), "Close", "Confirm")
+			r.press(r.card(title), "Close", "Completed")
 			r.waitIdle()
 			wantEqual(r, "who closed it", issue.State().ClosedBy, app.Login())
 		}

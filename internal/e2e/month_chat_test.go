@@ -59,17 +59,28 @@ func (m *month) pressAny(about *subject, card fakegram.Message) {
 	// What Done and Ignore cover depends on what pager has heard so far, which only a conversation's card tells.
 	_, isConversation := about.model.(*conversationModel)
 	effectUnknown := !isConversation && (buttonText == "Done" || buttonText == "Ignore")
-	if button.Data != "" && buttonText != "Approve" && !effectUnknown {
+	isModelled := !slices.Contains([]string{"Approve", "Label", "Assign"}, buttonText)
+	if button.Data != "" && isModelled && !effectUnknown {
 		m.pressOn(about, card, buttonText, button.Data, commentNumber.FindAllString(card.Text, 1))
 	}
 }
 
 // pressIfOffered presses a button if the card has it now.
 func (m *month) pressIfOffered(about *subject, card fakegram.Message, buttonText string) {
-	card = m.telegram.Message(card.Chat, card.ID)
+	card = m.withButton(about, m.telegram.Message(card.Chat, card.ID), buttonText)
 	if button, offered := card.Button(label(card, buttonText)); offered {
 		m.pressOn(about, card, buttonText, button.Data, nil)
 	}
+}
+
+// withButton presses More if a button may be under it, and returns the card as it is then.
+func (m *month) withButton(about *subject, card fakegram.Message, buttonText string) fakegram.Message {
+	if !mayBeUnderMore(card, buttonText) {
+		return card
+	}
+	m.pressIfOffered(about, card, "More")
+	m.advance(5 * time.Second)
+	return m.telegram.Message(card.Chat, card.ID)
 }
 
 // pressOn presses a button, and records the press in the subject. shown is what the card shows
@@ -99,7 +110,7 @@ func (m *month) checkDoubleTap(about *subject, buttonText string, answer fakegra
 		}
 	case !refused:
 		undoesAtOnce := buttonText == "Undo" && time.Since(about.snoozedAt) < item.DoubleTap
-		confirmsAtOnce := buttonText == "Confirm" && soon
+		confirmsAtOnce := slices.Contains([]string{"Confirm", "Completed", "Not planned"}, buttonText) && soon
 		if undoesAtOnce || confirmsAtOnce {
 			m.errorf("%s on %s was taken %v after the last press", buttonText, about.mark, time.Since(about.lastPress))
 		}
@@ -136,8 +147,10 @@ func (m *month) snoozeSome() {
 	for _, about := range m.subjects {
 		if cards := m.waitingCards(about.mark); len(cards) == 1 && m.oneIn(4) {
 			buttonText := pick(m, "Done", "Done", "Ignore")
-			button, _ := cards[0].Button(label(cards[0], buttonText))
-			m.pressOn(about, cards[0], buttonText, button.Data, about.waiting(m))
+			card := m.withButton(about, cards[0], buttonText)
+			if button, offered := card.Button(label(card, buttonText)); offered {
+				m.pressOn(about, card, buttonText, button.Data, about.waiting(m))
+			}
 		}
 	}
 }
@@ -206,7 +219,7 @@ func (m *month) prepareAction() (about *subject, card fakegram.Message, buttonTe
 	}
 	m.advance(2 * time.Second)
 	card = m.telegram.Message(card.Chat, card.ID)
-	for _, buttonText := range []string{"Confirm", "Post", "Rerun"} {
+	for _, buttonText := range []string{"Confirm", "Completed", "Post", "Rerun"} {
 		if _, ok := card.Button(label(card, buttonText)); ok {
 			return about, card, buttonText
 		}

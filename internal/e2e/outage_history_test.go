@@ -142,7 +142,7 @@ func TestARefusedActionIsNoFailedRunToHealth(t *testing.T) {
 	withPager(t, func(r *rig) {
 		r.repo.OpenIssue("visitor", "Stays open", "")
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Reply: fakehub.Status(403, `{"message":"Forbidden"}`)})
-		r.press(r.card("Stays open"), "Close", "Confirm")
+		r.press(r.card("Stays open"), "Close", "Completed")
 		r.advance(time.Minute)
 		failed, err := r.Pager.Engine.Runs(flow.Query{Status: flow.Failed})
 		r.must(err)

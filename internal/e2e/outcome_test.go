@@ -122,7 +122,7 @@ func TestACloseWithoutAnAnswerIsDoneThoughSomeoneHasReopenedIt(t *testing.T) {
 			issue := r.repo.OpenIssue("visitor", "A bug", "")
 			r.hook.SetMode(fakehub.Hold)
 			fix := r.breakGitHubFrom(actionCases()["close an issue"], true)
-			r.press(r.card("A bug"), "Close", "Confirm")
+			r.press(r.card("A bug"), "Close", "Completed")
 			r.advance(outage)
 			issue.Reopen("visitor")
 
@@ -203,7 +203,7 @@ func TestARefusedActionsRunFailsAndRetryingItDoesNothing(t *testing.T) {
 	withPager(t, func(r *rig) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: fakehub.Status(422, `{"message":"Validation Failed"}`)})
-		r.press(r.card(), "Close", "Confirm")
+		r.press(r.card(), "Close", "Completed")
 		r.wantLastAction("not done: ", flow.Failed)
 		_, run := r.lastAction()
 		r.must(r.Pager.Engine.Retry(run.ID))
@@ -215,7 +215,7 @@ func TestARefusedActionsRunFailsAndRetryingItDoesNothing(t *testing.T) {
 
 func TestAnActionThatWaitsSaysWhyAndCanBeCancelled(t *testing.T) {
 	t.Parallel()
-	for _, buttons := range [][]string{{"Close", "Confirm"}, {"Draft"}} {
+	for _, buttons := range [][]string{{"Close", "Completed"}, {"Draft"}} {
 		t.Run(buttons[0], func(t *testing.T) {
 			withControlRepo(t, func(r *rig, _ *fakehub.Repo) {
 				r.repo.OpenIssue("visitor", "A bug", "")
@@ -245,7 +245,7 @@ func TestWhoeverConfirmedHearsThatPagerGaveUpEvenInQuietHours(t *testing.T) {
 			return fakehub.PrimaryLimit(http.StatusForbidden, time.Now().Add(time.Hour))
 		},
 	} {
-		for _, buttons := range [][]string{{"Close", "Confirm"}, {"Draft"}} {
+		for _, buttons := range [][]string{{"Close", "Completed"}, {"Draft"}} {
 			t.Run(name+" and "+buttons[0], func(t *testing.T) {
 				withPager(t, func(r *rig) {
 					r.addControlRepo()
@@ -385,7 +385,7 @@ func TestNobodyIsOfferedToApproveTheirOwnPullRequest(t *testing.T) {
 	t.Parallel()
 	withPager(t, func(r *rig) {
 		r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Mine"}).Comment("visitor", "Why?")
-		r.wantButtons(r.card("Why?"), "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(r.card("Why?"), "Merge", "Reply", "Close", "Later", "Done", "More", "Open")
 	})
 	withTeam(t, func(r *rig) {
 		r.repo.OpenPull(fakehub.PullSpec{By: "reviewer", Title: "Theirs"}).Comment("visitor", "Why?")
@@ -416,9 +416,9 @@ func TestADoubleTapIsOneTap(t *testing.T) {
 		issue := r.repo.OpenIssue("visitor", "A bug", "")
 		card := r.card()
 		r.pressAfter(0, r.person, card, "Close")
-		r.pressAfter(quick, teammate, card, "Confirm")
+		r.pressAfter(quick, teammate, card, "Completed")
 		r.waitIdle()
-		wantEqual(r, "another person's quick Confirm closes it", issue.State().Closed, true)
+		wantEqual(r, "another person's quick press closes it", issue.State().Closed, true)
 	})
 }
 

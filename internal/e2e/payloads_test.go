@@ -61,7 +61,7 @@ func realLifecycles() map[string]realLifecycle {
 			changes:  realEvent{"issue_comment/created", "comment.author_association", "CONTRIBUTOR"},
 			settles:  realEvent{"issues/deleted"},
 			wantText: [3]string{"Spelling error in the README file", "You are totally right", "Deleted by Codertocat"},
-			buttons:  []string{"Close", "Confirm"},
+			buttons:  []string{"Close", "Completed"},
 			call:     "PATCH /repositories/186853002/issues/1",
 		},
 		"pull request": {

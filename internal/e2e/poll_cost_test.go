@@ -59,7 +59,7 @@ func TestPollingLeavesCallsForButtons(t *testing.T) {
 		r.advance(30 * time.Minute)
 		r.wantNoCard("Last")
 		r.wantText(strings.Join(r.health().Notes, "\n"), "kept for buttons")
-		r.press(r.card("To close"), "Close", "Confirm")
+		r.press(r.card("To close"), "Close", "Completed")
 		r.waitIdle()
 		wantEqual(r, "closed", issue.State().Closed, true)
 		r.advance(time.Hour)

@@ -83,8 +83,8 @@ func TestCancelLeavesGitHubAlone(t *testing.T) {
 		r.press(card, "Close")
 		asking := r.refresh(card)
 		r.press(card, "Cancel")
-		r.pressStale(asking, "Confirm")
-		r.wantButtons(card, "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.pressStale(asking, "Completed")
+		r.wantButtons(card, "Reply", "Close", "Later", "Done", "More", "Open")
 		wantEqual(r, "closed", issue.State().Closed, false)
 	})
 }
@@ -97,7 +97,7 @@ func TestAnActionSurvivesARestartOrLapses(t *testing.T) {
 				issue := r.repo.OpenIssue("visitor", "Stale intent", "")
 				card := r.card("Stale intent")
 				r.network.Down(githubHost)
-				r.press(card, "Close", "Confirm")
+				r.press(card, "Close", "Completed")
 				r.waitIdle()
 				r.stop()
 				r.advance(away)
@@ -107,7 +107,7 @@ func TestAnActionSurvivesARestartOrLapses(t *testing.T) {
 				wantEqual(r, "closed", issue.State().Closed, closed)
 				if !closed {
 					r.wantText(r.refresh(card).Text, "did not go out within ten minutes")
-					r.wantButtons(card, "Reply", "Close", "Later", "Ignore", "Done", "Open")
+					r.wantButtons(card, "Reply", "Close", "Later", "Done", "More", "Open")
 				}
 			})
 		})
@@ -155,7 +155,7 @@ func TestEveryActionIsInTheAuditLog(t *testing.T) {
 		issue := r.repo.OpenIssue("visitor", "Audited", "")
 		audited := r.card("Audited")
 		r.github.Inject(fakehub.Fault{Method: "PATCH", Times: 1, Reply: fakehub.Status(403, `{"message":"Locked down"}`)})
-		r.press(audited, "Ignore", "Undo", "Close", "Confirm", "Close", "Confirm")
+		r.press(audited, "Ignore", "Undo", "Close", "Completed", "Close", "Completed")
 		r.waitIdle()
 		entries, err := r.Pager.Records.AuditLog(records.All)
 		r.must(err)
@@ -181,7 +181,7 @@ func TestAnItemComesBackWithoutItsOldPrompt(t *testing.T) {
 				issue.Comment("maintainer", "Answered in the browser after all")
 				r.restartAfter(3 * day)
 				issue.Comment("visitor", "That did not help")
-				r.wantButtons(r.card("That did not help"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
+				r.wantButtons(r.card("That did not help"), "Reply", "Close", "Later", "Done", "More", "Open")
 			})
 		})
 	}
@@ -225,6 +225,6 @@ func TestARefusedPressRedrawsItsCard(t *testing.T) {
 			return r.Pager.Records.Modify(tx, id, records.NoRender, func(rec *records.Record) { *rec = before })
 		}))
 		r.press(card, "Cancel")
-		r.wantButtons(card, "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(card, "Reply", "Close", "Later", "Done", "More", "Open")
 	})
 }

@@ -53,9 +53,9 @@ func TestOnTheReleasedStoreServeDoesItsJobWithRealPayloads(t *testing.T) {
 	r.github.Inject(fakehub.Fault{Method: "PATCH", Path: path, Reply: fakehub.Status(http.StatusOK, string(closed.Issue))})
 	r.deliver(opened, "To be closed")
 	r.pressOn("To be closed", "Close")
-	r.waitUntil("the card asks to confirm", func() bool { return label(r.cards("To be closed")[0], "Confirm") != "Confirm" })
+	r.waitUntil("the card asks why", func() bool { return label(r.cards("To be closed")[0], "Completed") != "Completed" })
 	time.Sleep(item.DoubleTap)
-	r.pressOn("To be closed", "Confirm")
+	r.pressOn("To be closed", "Completed")
 	r.waitUntil("the card has settled", func() bool { return len(r.cards("To be closed", "Closed")) == 1 })
 	if calls := len(r.github.Calls("PATCH", path)); calls != 1 {
 		t.Errorf("GitHub got %d calls to close the issue, want 1", calls)

@@ -108,14 +108,14 @@ func TestAnAppFollowsARepositoryToAnotherInstallation(t *testing.T) {
 			r.hook = app.AddHook(hookConfig())
 			r.repo.SetPrivate("maintainer", private)
 			before, after := r.repo.OpenIssue("visitor", "Before", ""), r.repo.OpenIssue("visitor", "After", "")
-			r.press(r.card("Before"), "Close", "Confirm")
+			r.press(r.card("Before"), "Close", "Completed")
 			r.waitIdle()
 
 			r.hook.SetMode(fakehub.Hold)
 			app.Install("other")
 			r.repo.Rename("maintainer", "other/shop")
 			stranger := r.github.AddRepo("acme/shop", fakehub.Settings{})
-			r.press(r.card("After"), "Close", "Confirm")
+			r.press(r.card("After"), "Close", "Completed")
 			r.waitIdle()
 			wantEqual(r, "both are closed", before.State().Closed && after.State().Closed, true)
 			wantEqual(r, "calls about the other repository", r.callsAbout(stranger), 0)
@@ -125,7 +125,7 @@ func TestAnAppFollowsARepositoryToAnotherInstallation(t *testing.T) {
 
 func TestNothingFollowsATransferredIssue(t *testing.T) {
 	t.Parallel()
-	for _, buttons := range [][]string{{"Close", "Confirm"}, {"Post"}} {
+	for _, buttons := range [][]string{{"Close", "Completed"}, {"Post"}} {
 		withPager(t, func(r *rig) {
 			issue := r.repo.OpenIssue("visitor", "A bug", "")
 			card := r.card("A bug")
@@ -155,7 +155,7 @@ func TestAServerWithoutRoutesByIDIsCalledByANameThatHasTheSameID(t *testing.T) {
 		r.restartAfter(time.Second) // pager forgets that a call by id has worked
 		first := r.repo.OpenIssue("visitor", "First", "")
 		r.repo.OpenIssue("visitor", "Second", "")
-		r.press(r.card("First"), "Close", "Confirm")
+		r.press(r.card("First"), "Close", "Completed")
 		r.waitIdle()
 		wantEqual(r, "the first is closed", first.State().Closed, true)
 
@@ -163,7 +163,7 @@ func TestAServerWithoutRoutesByIDIsCalledByANameThatHasTheSameID(t *testing.T) {
 		successor := r.reuseName()
 		successor.OpenIssue("maintainer", "Theirs", "")
 		theirs := successor.OpenIssue("maintainer", "Theirs too", "")
-		r.press(r.card("Second"), "Close", "Confirm")
+		r.press(r.card("Second"), "Close", "Completed")
 		r.card("Second", "Not Found")
 		wantEqual(r, "the other repository's issue is closed", theirs.State().Closed, false)
 	})

@@ -160,7 +160,7 @@ func mentioned(m fakegram.Message) string {
 }
 
 // press presses a card's buttons in turn as the maintainer, and returns the last answer. A
-// button is named by its text without the emoji.
+// button is named by its text without the emoji. If the card lacks it, More is pressed first.
 func (r *rig) press(card fakegram.Message, buttons ...string) fakegram.Answer {
 	r.t.Helper()
 	return r.pressAs(r.person, card, buttons...)
@@ -170,11 +170,24 @@ func (r *rig) press(card fakegram.Message, buttons ...string) fakegram.Answer {
 func (r *rig) pressAs(who fakegram.User, card fakegram.Message, buttons ...string) (answer fakegram.Answer) {
 	r.t.Helper()
 	for _, buttonText := range buttons {
-		id, err := r.telegram.Press(who, card, label(r.refresh(card), buttonText))
-		r.must(err)
-		answer = r.answer(id)
+		if mayBeUnderMore(r.refresh(card), buttonText) {
+			r.pressAfter(0, who, card, "More")
+			r.waitIdle()
+		}
+		answer = r.pressAfter(0, who, card, buttonText)
 	}
 	return answer
+}
+
+// hasButton reports whether a card shows a button, named as for [rig.press].
+func hasButton(card fakegram.Message, buttonText string) bool {
+	_, found := card.Button(label(card, buttonText))
+	return found
+}
+
+// mayBeUnderMore reports whether a card lacks a button, and has More.
+func mayBeUnderMore(card fakegram.Message, buttonText string) bool {
+	return !hasButton(card, buttonText) && hasButton(card, "More")
 }
 
 // pressAfter presses a button after a time, without letting a second pass first.

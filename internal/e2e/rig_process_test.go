@@ -274,8 +274,10 @@ func (r *processRig) pressOn(text, buttonText string) {
 func (r *processRig) pressIgnore(text string) {
 	r.t.Helper()
 	card := r.cards(text)[0]
-	_, err := r.telegram.Press(r.person, card, label(card, "Ignore"))
-	r.must(err)
+	if mayBeUnderMore(card, "Ignore") {
+		r.pressOn(text, "More")
+	}
+	r.pressOn(text, "Ignore")
 	r.waitUntil("the press is acted on", func() bool { return label(r.telegram.Message(card.Chat, card.ID), "Undo") != "Undo" })
 }
 

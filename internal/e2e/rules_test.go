@@ -71,7 +71,7 @@ func TestTheManualsRecipesWork(t *testing.T) {
 			r.repo.OpenIssue("github-actions[bot]", "Weekly report", "")
 			alarm := r.repo.OpenIssue("github-actions[bot]", "The site is down", "", "outage")
 			card := r.card()
-			r.wantButtons(card, "Reply", "Close", "Ack", "Later", "Ignore", "Done", "Open")
+			r.wantButtons(card, "Reply", "Close", "Ack", "Later", "Done", "More", "Open")
 			alarm.Close("github-actions[bot]")
 			r.wantButtons(card, "Open")
 		},
@@ -266,7 +266,7 @@ func TestAnAckEndsWhenItsItemSettles(t *testing.T) {
 		r.restartAfter(7 * day)
 		issue.Reopen("visitor")
 		issue.Comment("visitor", "It is back")
-		r.wantButtons(r.card("It is back"), "Reply", "Close", "Ack", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(r.card("It is back"), "Reply", "Close", "Ack", "Later", "Done", "More", "Open")
 	}, "[[rules]]\nkind = 'issue'\naction = 'urgent'")
 }
 

@@ -200,9 +200,9 @@ func TestAnItemChangedWhileTheRunShowsItEndsRightWithOneLiveCard(t *testing.T) {
 		"closed": {func(_ *rig, i *fakehub.Issue, _ fakegram.Message) { i.Close("maintainer") }, []string{"Open"}},
 		"commented on": {
 			func(_ *rig, i *fakehub.Issue, _ fakegram.Message) { i.Comment("visitor", "news") },
-			[]string{"Reply", "Close", "Later", "Ignore", "Done", "Open"},
+			[]string{"Reply", "Close", "Later", "Done", "More", "Open"},
 		},
-		"pressed": {func(r *rig, _ *fakehub.Issue, old fakegram.Message) { r.pressStale(old, "Done") }, []string{"Reply", "Close", "Undo", "Open"}},
+		"pressed": {func(r *rig, _ *fakehub.Issue, old fakegram.Message) { r.pressStale(old, "Done") }, []string{"Reply", "Close", "Undo", "More", "Open"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withPager(t, func(r *rig) {
@@ -224,7 +224,7 @@ func TestTheSweepForgetsOnlyWhatHasExpired(t *testing.T) {
 	t.Parallel()
 	withPager(t, func(r *rig) {
 		settled, open := r.repo.OpenIssue("visitor", "Settled", ""), r.repo.OpenIssue("visitor", "Open", "")
-		r.press(r.card("Settled"), "Close", "Confirm")
+		r.press(r.card("Settled"), "Close", "Completed")
 		guid := r.hook.Deliveries()[1].GUID
 		kept := func(days int) string {
 			r.restartAfter(time.Duration(days) * day)

@@ -92,7 +92,7 @@ func TestPagerEndsWithinTenSecondsWhileEverythingHangs(t *testing.T) {
 		asking := r.card()
 		r.github.Inject(fakehub.Fault{Reply: fakehub.Hang})
 		r.telegram.Inject(fakegram.Fault{Effect: fakegram.Hang(), When: func(p fakegram.Params) bool { return p["timeout"] == "" }})
-		_, err := r.telegram.Press(r.person, asking, label(asking, "Confirm"))
+		_, err := r.telegram.Press(r.person, asking, label(asking, "Completed"))
 		r.must(err)
 		r.telegram.Say(r.person, mainChat, 0, "/inbox")
 		r.telegram.Say(r.person, mainChat, 0, "@pager_bot hello again")
@@ -170,7 +170,7 @@ func TestCommandsWorkThroughTheServerAndWithoutIt(t *testing.T) {
 	r.wantRun(args("items --json"), exitOK, "[]")
 	issue := r.repo.OpenIssue("visitor", "Red \x1b[31malert", "")
 	r.github.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
-	for _, button := range []string{"Close", "Confirm"} {
+	for _, button := range []string{"Close", "Completed"} {
 		r.waitUntil("there is "+button, func() bool { return len(r.cards()) == 1 && label(r.cards()[0], button) != button })
 		time.Sleep(item.DoubleTap)
 		_, err := r.telegram.Press(r.person, r.cards()[0], label(r.cards()[0], button))

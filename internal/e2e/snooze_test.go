@@ -18,7 +18,7 @@ func TestLaterBringsANewCardAtTheChosenTime(t *testing.T) {
 				r.advance(7 * time.Minute) // between two runs of the schedule
 				old := r.card("Not now")
 				r.press(old, "Later", choice)
-				r.wantButtons(old, "Reply", "Close", "Undo", "Open")
+				r.wantButtons(old, "Reply", "Close", "Undo", "More", "Open")
 				r.stop()
 				r.start()
 				r.advance(wait - 10*time.Second)
@@ -65,7 +65,7 @@ func TestDoneDoesNotCoverNewsThatTheCardHadNotShown(t *testing.T) {
 		seen := r.card("Racing")
 		issue.Comment("visitor", "It also loses data")
 		r.wantText(r.pressStale(seen, "Done").Text, "changed")
-		r.wantButtons(r.card("It also loses data"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(r.card("It also loses data"), "Reply", "Close", "Later", "Done", "More", "Open")
 	})
 }
 
@@ -77,7 +77,7 @@ func TestIgnoreStaysQuietUntilUndo(t *testing.T) {
 		r.press(card, "Ignore")
 		r.restartAfter(100 * day)
 		issue.Comment("visitor", "Same here")
-		r.wantButtons(card, "Reply", "Close", "Undo", "Open")
+		r.wantButtons(card, "Reply", "Close", "Undo", "More", "Open")
 		r.press(card, "Undo")
 		wantEqual(r, "the card", r.card("Same here").ID, card.ID)
 		wantEqual(r, "sounds", r.soundCount(), 1)

@@ -39,7 +39,7 @@ func TestARequestStaysOpenUntilThatPersonAnswersOrItIsWithdrawn(t *testing.T) {
 				card := r.card("Teamwork")
 				wantEqual(r, "who is mentioned", mentioned(card), "[1002]")
 				p.Comment("maintainer", "Looks fine to me")
-				r.wantButtons(card, "Approve", "Merge", "Reply", "Close", "Later", "Ignore", "Done", "Open")
+				r.wantButtons(card, "Approve", "Merge", "Reply", "Later", "Done", "More", "Open")
 				c.end(p)
 				wantEqual(r, "who is mentioned in the end", strings.Contains(mentioned(r.card("Teamwork")), "1002"), false)
 			})

@@ -117,12 +117,12 @@ func TestAChangeThatIsUndoneAfterALostAnswerIsUndoneInTheChat(t *testing.T) {
 			r.repo.OpenIssue("visitor", "Second thoughts", "")
 			card := r.card("Second thoughts")
 			fix := r.telegram.Inject(fakegram.Fault{
-				Method: "editMessageText", When: containing("Confirm"), Effect: fakegram.LoseAnswer(),
+				Method: "editMessageText", When: containing("Completed"), Effect: fakegram.LoseAnswer(),
 			})
 			r.press(card, "Close", "Cancel")
 			fix()
 			r.advance(time.Minute)
-			r.wantButtons(card, "Reply", "Close", "Later", "Ignore", "Done", "Open")
+			r.wantButtons(card, "Reply", "Close", "Later", "Done", "More", "Open")
 		})
 	})
 	t.Run("rename", func(t *testing.T) {
@@ -285,7 +285,7 @@ func TestRefusedFormattingAndLinksFallBackOnAPlainCard(t *testing.T) {
 		r.refuseTelegram("sendMessage", "parse_mode", "can't parse entities: Unsupported start tag")
 		r.refuseTelegram("sendMessage", `"url"`, "BUTTON_URL_INVALID")
 		issue := r.repo.OpenIssue("visitor", "Plain will do", "")
-		r.wantButtons(r.card("Plain will do", issue.URL()), "Reply", "Close", "Later", "Ignore", "Done")
+		r.wantButtons(r.card("Plain will do", issue.URL()), "Reply", "Close", "Later", "Done", "More")
 	})
 }
 
@@ -349,7 +349,7 @@ func TestASendWhoseAnswerIsLostLeavesOneLiveCard(t *testing.T) {
 		}
 		r.wantText(r.press(cards[0], "Close").Text, "out of date")
 		r.wantButtons(cards[0])
-		r.press(cards[1], "Close", "Confirm")
+		r.press(cards[1], "Close", "Completed")
 		r.waitIdle()
 		wantEqual(r, "closed", issue.State().Closed, true)
 	})

@@ -140,8 +140,8 @@ func TestReplyThenCloseWorksFromOneCard(t *testing.T) {
 		r.press(card, "Post")
 		arrive()
 		r.wantMark(card, "↪️")
-		r.wantButtons(card, "Reply", "Close", "Open")
-		r.press(card, "Close", "Confirm")
+		r.wantButtons(card, "Reply", "Close", "More", "Open")
+		r.press(card, "Close", "Completed")
 		arrive()
 		wantEqual(r, "it is closed", issue.State().Closed, true)
 		r.wantMark(card, "✅")
@@ -150,7 +150,7 @@ func TestReplyThenCloseWorksFromOneCard(t *testing.T) {
 
 		issue.Reopen("maintainer")
 		arrive()
-		r.wantButtons(card, "Reply", "Close", "Open")
+		r.wantButtons(card, "Reply", "Close", "More", "Open")
 	})
 }
 
@@ -178,10 +178,10 @@ func TestAFailedActionOnAQuietThreadIsShownAndCanBeTriedAgain(t *testing.T) {
 		card := r.card()
 		issue.Comment("maintainer", "As designed")
 		r.removeTokenPermissions(fakehub.Issues, fakehub.PullRequests)
-		r.press(card, "Close", "Confirm")
+		r.press(card, "Close", "Completed")
 		r.advance(time.Minute)
 		r.wantText(r.refresh(card).Text, "Could not close it")
-		r.wantButtons(card, "Reply", "Close", "Open")
+		r.wantButtons(card, "Reply", "Close", "More", "Open")
 	})
 }
 

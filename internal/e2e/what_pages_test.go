@@ -68,7 +68,7 @@ func TestGitHubIsAskedWhenTimesTieAndDisagree(t *testing.T) {
 		for _, w := range r.hook.TakeHeld() {
 			r.hook.Send(w.With("issue.updated_at", second))
 		}
-		r.wantButtons(r.card("visitor reopened it"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(r.card("visitor reopened it"), "Reply", "Close", "Later", "Done", "More", "Open")
 	})
 }
 

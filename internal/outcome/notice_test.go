@@ -20,7 +20,7 @@ const noticeText = "Could not close it"
 func closeWhileGitHubIsDown(r *acttest.Rig) (issueCard fakegram.Message) {
 	_, issueCard = r.OpenIssue("It crashes")
 	r.GitHub.Inject(fakehub.Fault{Reply: fakehub.BadGateway})
-	r.Press(acttest.Maintainer, issueCard, "Close", "Confirm")
+	r.Press(acttest.Maintainer, issueCard, "Close", "Completed")
 	return issueCard
 }
 

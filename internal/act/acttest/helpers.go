@@ -116,10 +116,15 @@ func (r *Rig) Offers(card fakegram.Message, words string) bool {
 }
 
 // Press presses each of a card's buttons in turn, and returns the text of the last answer.
+// If the card lacks a button, More is pressed first.
 func (r *Rig) Press(by fakegram.User, card fakegram.Message, buttons ...string) (answer string) {
 	r.t.Helper()
 	for _, words := range buttons {
-		answer = r.PressAsShown(by, r.Current(card), words)
+		if shown := r.Current(card); ButtonData(shown, words) == "" && ButtonData(shown, "More") != "" {
+			r.PressAsShown(by, shown, "More")
+			r.Settle()
+		}
+		answer = r.PressAsShown(by, r.Telegram.Message(card.Chat, card.ID), words)
 	}
 	return answer
 }

@@ -84,7 +84,7 @@ func Run(t *testing.T, test func(t *testing.T, r *Rig)) {
 			dbPath:           filepath.Join(t.TempDir(), "pager.db"),
 			DetailsRequested: make(chan item.ID, 1000),
 			policy: item.Policy{
-				Options: item.Options{Later: []item.Delay{"1h", "3h"}, Control: true},
+				Options: item.Options{Later: []item.Delay{"1h", "3h"}, Control: true, Assignees: []string{"maintainer", "teammate"}},
 				Team:    item.Team{{Telegram: Maintainer.ID, GitHub: "maintainer"}, {Telegram: Teammate.ID, GitHub: "teammate"}},
 				Chat:    Chat,
 				Zone:    time.UTC,

@@ -137,15 +137,15 @@ func (b browser) openDemo() {
 	b.do(chromedp.Navigate(address))
 }
 
-// closeIssue presses Close and Confirm on the issue that the demo begins with.
+// closeIssue presses Close and Completed on the issue that the demo begins with.
 func (b browser) closeIssue() {
 	b.t.Helper()
 	b.click("nav a", "Checkout fails")
 	b.see("nav [aria-current]", "Checkout fails")
 	b.click("article button", "Close")
-	b.see("article button", "Confirm")
+	b.see("article button", "Completed")
 	time.Sleep(item.DoubleTap)
-	b.click("article button", "Confirm")
+	b.click("article button", "Completed")
 }
 
 func TestBrowserPressesAButtonInTheDemo(t *testing.T) {

@@ -29,6 +29,8 @@ type IssueState struct {
 	Closed, Deleted     bool
 	ClosedBy            string
 	Reason              string // state_reason
+	Locked              bool
+	LockReason          string
 }
 
 // OpenIssue opens an issue. Each label also sends "labeled".
@@ -134,6 +136,10 @@ func (i *Issue) edit(by, title, body string) {
 // Label adds a label.
 func (i *Issue) Label(by, name string) {
 	defer i.repo.hub.lock()()
+	i.addLabel(by, name)
+}
+
+func (i *Issue) addLabel(by, name string) {
 	if addToSet(&i.state.Labels, name) {
 		i.changed("labeled", by, object{"label": i.repo.label(name)})
 	}
@@ -142,14 +148,25 @@ func (i *Issue) Label(by, name string) {
 // Unlabel removes a label.
 func (i *Issue) Unlabel(by, name string) {
 	defer i.repo.hub.lock()()
-	if removeFromSet(&i.state.Labels, name) {
-		i.changed("unlabeled", by, object{"label": i.repo.label(name)})
+	i.removeLabel(by, name)
+}
+
+func (i *Issue) removeLabel(by, name string) (had bool) {
+	if !removeFromSet(&i.state.Labels, name) {
+		return false
 	}
+	addToSet(&i.repo.labels, name) // the repository keeps it
+	i.changed("unlabeled", by, object{"label": i.repo.label(name)})
+	return true
 }
 
 // Assign adds an assignee.
 func (i *Issue) Assign(by, login string) {
 	defer i.repo.hub.lock()()
+	i.assign(by, login)
+}
+
+func (i *Issue) assign(by, login string) {
 	if addToSet(&i.state.Assignees, login) {
 		i.changed("assigned", by, object{"assignee": i.repo.hub.user(login)})
 	}
@@ -241,8 +258,8 @@ func (r *Repo) label(name string) object {
 func (i *Issue) commonJSON() object {
 	r, s := i.repo, i.state
 	return r.authoredJSON(s.Author, s.Body).with(object{
-		"number": i.number, "title": s.Title, "state": i.stateName(), "locked": false, "html_url": i.htmlURL(),
-		"labels": mapSlice(s.Labels, r.label), "milestone": nil,
+		"number": i.number, "title": s.Title, "state": i.stateName(), "locked": s.Locked, "html_url": i.htmlURL(),
+		"labels": mapSlice(s.Labels, r.label), "milestone": nil, "active_lock_reason": orNull(s.LockReason),
 		"assignee": r.hub.user(cmp.Or(s.Assignees...)), "assignees": mapSlice(s.Assignees, r.hub.user),
 		"created_at": i.created, "updated_at": i.updated, "closed_at": orNull(i.closedAt),
 	})

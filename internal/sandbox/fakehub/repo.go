@@ -69,6 +69,7 @@ type Repo struct {
 	branches    map[string]*tree
 	tags        map[string]string // to the SHA that each points to
 	deployments []*deploymentLog
+	labels      []string // besides those that are on an issue
 	issues      []*Issue
 	events      []*event
 	checks      []*check

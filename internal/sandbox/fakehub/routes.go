@@ -31,6 +31,11 @@ func repoRoutes() []route {
 		{get, "/issues/{number}/events", Issues, readAccess, withIssue((*Issue).listOwnEvents)},
 		{get, "/issues/{number}/comments", Issues, readAccess, withIssue((*Issue).listComments)},
 		{post, "/issues/{number}/comments", Issues, readAccess, withIssue(withBody((*Issue).postComment))},
+		{post, "/issues/{number}/labels", Issues, writeAccess, withIssue(withBody((*Issue).postLabels))},
+		{http.MethodDelete, "/issues/{number}/labels/{name}", Issues, writeAccess, withIssue((*Issue).deleteLabel)},
+		{post, "/issues/{number}/assignees", Issues, readAccess, withIssue(withBody((*Issue).postAssignees))},
+		{put, "/issues/{number}/lock", Issues, writeAccess, withIssue(withBody((*Issue).putLock))},
+		{get, "/labels", Issues, readAccess, listLabels},
 
 		{get, "/pulls", PullRequests, readAccess, listPulls},
 		{get, "/pulls/comments", PullRequests, readAccess, listRepoReviewComments},
