@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/pager/pager/internal/markdown"
 	"github.com/pager/pager/item"
 )
 
@@ -71,17 +72,18 @@ func (p *payload) editEvent(c comment, at timestamp) *item.ThreadEvent {
 }
 
 func (c comment) event(verb item.Verb, at timestamp) *item.ThreadEvent {
-	version := c.text(item.SeqFirst)
+	body := markdown.ParseComment(c.Body)
+	version := c.version(item.SeqFirst, body)
 	event := &item.ThreadEvent{
 		Activity: item.Activity{
 			Stamp: item.Stamp{At: at.Time, Seq: c.ID},
 			Verb:  verb, By: c.User.actor(c.Association), Text: version.Body, URL: c.URL, Node: c.Node, Review: c.Review,
 		},
-		Comment: c.ID, Content: version, Mentions: mentions(c.Body),
+		Comment: c.ID, Content: version, Mentions: body.Mentions(),
 	}
 	if verb == item.Commented || verb == item.Reviewed {
-		event.Thanks = isOnlyThanks(c.Body)
-		event.Command = isOnlyCommands(c.Body)
+		event.Thanks = isOnlyThanks(body)
+		event.Command = isOnlyCommands(body)
 	}
 	if c.State != "" { // c is itself a review
 		event.Review = c.ID
@@ -99,10 +101,13 @@ func (c comment) event(verb item.Verb, at timestamp) *item.ThreadEvent {
 
 // text returns what a comment says. A review has no updated_at, so all its versions have
 // the same time and only seq orders them.
-func (c comment) text(seq int64) item.Text {
+func (c comment) text(seq int64) item.Text { return c.version(seq, markdown.ParseComment(c.Body)) }
+
+// version is [comment.text] for a body that has been parsed.
+func (c comment) version(seq int64, body markdown.Document) item.Text {
 	return item.Text{
 		Stamp: item.Stamp{At: newest(c.Created, c.Updated, c.Submitted), Seq: seq},
-		Body:  excerpt(c.Body), Changed: c.Updated.After(c.Created.Time),
+		Body:  body.Excerpt(), Changed: c.Updated.After(c.Created.Time),
 	}
 }
 

@@ -60,6 +60,14 @@ func Italic(h HTML) HTML { return wrap("i", h) }
 // Quote returns h as a block quotation. Quotations do not nest.
 func Quote(h HTML) HTML { return wrap("blockquote", h) }
 
+// ExpandableQuote returns h as a quotation of which Telegram shows three lines until it is tapped.
+func ExpandableQuote(h HTML) HTML {
+	if h == "" {
+		return ""
+	}
+	return "<blockquote expandable>" + h + "</blockquote>"
+}
+
 // Code returns outside text in a fixed-width font. Telegram detects nothing in
 // code, so no U+2060 is added and the text can be copied exactly.
 func Code(text string) HTML { return wrap("code", HTML(escaper.Replace(clean(text)))) }

@@ -1,204 +1,79 @@
 package telegram
 
 import (
-	"cmp"
-	"html"
-	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
-)
-
-// Parsing is quadratic at worst, in time for nesting and in memory for tables,
-// whose short rows are filled up with cells.
-const (
-	maxSource     = 12 << 10
-	maxTableCells = 100_000
+	"github.com/pager/pager/internal/markdown"
 )
 
 // Markdown turns GitHub Markdown into HTML of at most limit visible characters
 // (and at most [MaxText]), ending in an ellipsis if there was more. It is as
 // safe as [Escape], may be put in a [Quote], and is empty if src shows nothing.
 //
-// Comments and layout tags such as <details> are left out, while other tags, as
-// in Vec<T>, stay as text. Headings become bold, quotations italic and images
-// short links. Only the first 12 KiB of src are read. The result has at most 40
-// entities and 3 KB of link targets; later text goes without.
+// Headings become bold, and quotations italic. The result has at most 40 entities and 3 KB
+// of link targets, or fewer if limit is low. Later text goes without.
 func Markdown(src string, limit int) HTML {
-	truncated := len(src) > maxSource
-	if truncated {
-		src = strings.ToValidUTF8(src[:maxSource], "")
-	}
-	extensions := []goldmark.Extender{extension.Linkify, extension.Strikethrough, extension.TaskList}
-	if strings.Count(src, "|")*strings.Count(src, "\n") <= maxTableCells {
-		extensions = append(extensions, extension.Table)
-	}
-	c := converter{source: []byte(src), out: styledText{limit: min(limit, MaxText)}}
-	parser := goldmark.New(goldmark.WithExtensions(extensions...)).Parser()
-	c.children(parser.Parse(text.NewReader(c.source)), style{})
-	if truncated {
-		c.out.write(ellipsis, style{})
-	}
-	return c.out.html()
+	limit = min(limit, MaxText)
+	return layOut(src, limit).fitted(limit).html()
 }
 
-// converter walks a Markdown tree, and writes it out as styled text.
-type converter struct {
-	out       styledText
-	source    []byte
-	listDepth int // how many lists are open
+const (
+	phoneColumns  = 35 // how many characters a phone shows in a row of a message
+	collapsedRows = 3  // how many rows Telegram shows of an expandable quotation
+	maxQuotedRows = 40 // how many a quotation has once it is expanded
+)
+
+// QuoteMarkdown returns [Markdown] as a quotation that takes about the given number of rows
+// on a phone. What does not fit is in an expandable quotation.
+func QuoteMarkdown(src string, limit, rows int) HTML {
+	text := layOut(src, limit)
+	if end := text.endOfRows(maxQuotedRows); end < len(text.text) {
+		limit = min(limit, end)
+	}
+	if text.endOfRows(rows) >= min(limit, len(text.text)) {
+		return Quote(text.fitted(limit).html())
+	}
+	// Each part is fitted by itself, since a word that is split may become a mention.
+	split := text.endOfRows(rows - collapsedRows)
+	first := text.slice(0, split).fitted(limit)
+	rest := text.slice(split, len(text.text)).fitted(limit - len(first.text))
+	return Join("\n", Quote(first.html()), ExpandableQuote(rest.html()))
 }
 
-func (c *converter) children(parent ast.Node, s style) {
-	for n := parent.FirstChild(); n != nil && !c.out.full(); n = n.NextSibling() {
-		if n.Type() == ast.TypeInline {
-			c.inline(n, s)
-		} else {
-			c.block(n, s)
+// layOut returns a document's lines as one text. It stops once that has more than limit characters.
+func layOut(src string, limit int) styledText {
+	var text styledText
+	for _, line := range markdown.Parse(src) {
+		if len(text.text) > limit {
+			break
 		}
+		text.addLine(line)
 	}
+	text.limitEntities(limit)
+	return text
 }
 
-func (c *converter) block(node ast.Node, s style) {
-	gap := blankLine // after the block
-	switch n := node.(type) {
-	case *ast.Heading, *gfm.TableHeader:
-		s.bold = true
-		gap = newLine
-	case *ast.TextBlock, *gfm.TableRow:
-		gap = newLine
-	case *gfm.TableCell:
-		gap = 0
-		if n.PreviousSibling() != nil {
-			c.out.write(" | ", s)
-		}
-	case *ast.Blockquote:
-		s.italic = true
-	case *ast.List:
-		c.list(n, s)
+func (t *styledText) addLine(line markdown.Line) {
+	if strings.TrimSpace(clean(line.Text())) == "" {
 		return
-	case *ast.CodeBlock, *ast.FencedCodeBlock:
-		c.out.pre(string(n.Lines().Value(c.source)))
-	case *ast.HTMLBlock:
-		raw := string(n.Lines().Value(c.source))
-		if n.HasClosure() {
-			raw += string(n.ClosureLine.Value(c.source))
+	}
+	if len(t.text) > 0 {
+		t.add("\n", style{})
+		if line.AfterBlank {
+			t.add("\n", style{})
 		}
-		c.rawHTML(raw, s)
-		gap = newLine
 	}
-	c.children(node, s)
-	if c.listDepth > 0 {
-		gap = min(gap, newLine)
-	}
-	c.out.endLine(gap)
-}
-
-func (c *converter) list(list *ast.List, s style) {
-	indent := strings.Repeat("  ", min(c.listDepth, 3))
-	c.listDepth++
-	number := list.Start
-	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
-		c.out.endLine(newLine)
-		c.out.bullet = indent + "• "
-		if list.IsOrdered() {
-			c.out.bullet = indent + strconv.Itoa(number) + ". "
-		}
-		c.children(item, s)
-		number++
-	}
-	c.out.bullet = ""
-	c.listDepth--
-	if c.listDepth == 0 {
-		c.out.endLine(blankLine)
-	}
-}
-
-func (c *converter) inline(node ast.Node, s style) {
-	switch n := node.(type) {
-	case *ast.Text:
-		c.text(n, s)
-	case *ast.CodeSpan:
-		s.code = true
-	case *ast.Emphasis:
-		s.italic = s.italic || n.Level == 1
-		s.bold = s.bold || n.Level == 2
-	case *gfm.Strikethrough:
-		s.strike = true
-	case *ast.Link:
-		s = s.linked(unescape(n.Destination))
-	case *ast.AutoLink:
-		c.out.write(string(n.Label(c.source)), s.linked(string(n.URL(c.source))))
-	case *ast.Image:
-		c.out.write("["+cmp.Or(c.altText(n), "image")+"]", s.linked(unescape(n.Destination)))
+	if line.Kind == markdown.CodeBlock {
+		t.add(clean(strings.ReplaceAll(line.Text(), "\t", "    ")), style{pre: true})
 		return
-	case *ast.RawHTML:
-		c.rawHTML(string(n.Segments.Value(c.source)), s)
-	case *gfm.TaskCheckBox:
-		c.out.bullet = strings.TrimSuffix(c.out.bullet, "• ")
-		if n.IsChecked {
-			c.out.write("☑ ", s)
-		} else {
-			c.out.write("☐ ", s)
+	}
+	for _, span := range line.Spans {
+		s := style{
+			bold:   span.Bold || line.Kind == markdown.Heading,
+			italic: span.Italic || line.Quoted,
+			strike: span.Strike,
+			code:   span.Code,
 		}
+		t.add(clean(span.Text), s.linked(span.Link).legal())
 	}
-	c.children(node, s)
-}
-
-func (c *converter) text(n *ast.Text, s style) {
-	if n.IsRaw() {
-		c.out.write(string(n.Value(c.source)), s)
-	} else {
-		c.out.write(unescape(n.Value(c.source)), s)
-	}
-	if n.SoftLineBreak() || n.HardLineBreak() { // in issues, GitHub keeps both
-		c.out.endLine(newLine)
-	}
-}
-
-func (c *converter) altText(image *ast.Image) string {
-	var alt strings.Builder
-	for n := image.FirstChild(); n != nil; n = n.NextSibling() {
-		if t, ok := n.(*ast.Text); ok {
-			alt.WriteString(unescape(t.Value(c.source)))
-		}
-	}
-	return Cut(alt.String(), 30)
-}
-
-// layout matches comments and the tags that only arrange or style text, with
-// those that end a line in group 1. Lower case only: Box<B> is not bold.
-var layout = regexp.MustCompile(`(?s)<!--(?:-?>|.*?(?:-->|$))|</?(?:` +
-	`(br|BR|p|div|details|summary|blockquote|pre|hr|h[1-6]|ul|ol|li|dl|dt|dd|table|tr|center)|` +
-	`a|b|i|u|s|em|strong|code|tt|kbd|samp|sub|sup|ins|del|small|span|img|picture|source|video|thead|tbody|th|td` +
-	`)(?:\s[^<>]*)?/?>`)
-
-// rawHTML writes HTML from the source as text, without its comments and layout tags.
-func (c *converter) rawHTML(raw string, s style) {
-	from := 0
-	for _, match := range layout.FindAllStringSubmatchIndex(raw, -1) {
-		c.out.write(html.UnescapeString(raw[from:match[0]]), s)
-		from = match[1]
-		if endsLine := match[2] >= 0; endsLine {
-			c.out.endLine(newLine)
-		}
-	}
-	c.out.write(html.UnescapeString(raw[from:]), s)
-}
-
-var escaped = regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`)
-
-// unescape resolves Markdown's backslashes and character references.
-func unescape(source []byte) string {
-	return escaped.ReplaceAllStringFunc(string(source), func(match string) string {
-		if literal, ok := strings.CutPrefix(match, `\`); ok {
-			return literal
-		}
-		return html.UnescapeString(match)
-	})
 }

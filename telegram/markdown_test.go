@@ -20,8 +20,8 @@ var markdownCases = []struct {
 		"<b>Steps</b>\none two\nthree\n\nend"},
 	{"only a comment", "<!-- never closed\n\ntext", ""},
 	{"generics", "Vec<T> and Box<B>\n\n<Widget>", "Vec&lt;T&gt; and Box&lt;B&gt;\n\n&lt;Widget&gt;"},
-	{"layout", "<details>\n<summary>Log &amp; more</summary>\n\none<br>two <img src=\"x\">\n</details>", "Log &amp; more\none\ntwo"},
-	{"lists", "a\n- b\n  - c\n- [x] d\n- [ ] e\n\n3. f\n\n4. g\n\nh", "a\n\n• b\n  • c\n☑ d\n☐ e\n\n3. f\n4. g\n\nh"},
+	{"layout", "<details>\n<summary>Log &amp; more</summary>\n\none<br>two <img src=\"x\">\n</details>", "▸ Log &amp; more\none\ntwo [image]"},
+	{"lists", "a\n- b\n  - c\n- [x] d\n- [ ] e\n\n3. f\n\n4. g\n\nh", "a\n\n• b\n◦ c\n☑ d\n☐ e\n\n3. f\n4. g\n\nh"},
 	{"code block", "```go\nif a < b {\n\t@name\n\n\n}\n```\nend", "<pre>if a &lt; b {\n    @name\n\n}</pre>\n\nend"},
 	{"quotation", "> a\n> > b", "<i>a</i>\n\n<i>b</i>"},
 	{"links", "[`a`](https://example.com/?a&amp;b) [b](../b) [c](tg://user?id=1)", `<a href="https://example.com/?a&amp;b">a</a> b c`},
@@ -31,6 +31,15 @@ var markdownCases = []struct {
 	{"code in bold", "**a `b`**", "<b>a </b><code>b</code>"},
 	{"table", "| a | b |\n|---|---|\n| 1 | 2 |", "<b>a | b</b>\n1 | 2"},
 	{"escapes", `\*a\* &copy; \&amp; ` + "`\\*`", `*a* © &amp;amp; <code>\*</code>`},
+	{"pasted image", `<img width="9" alt="Cart" src="https://example.com/a.png" />`, `<a href="https://example.com/a.png">[Cart]</a>`},
+	{"HTML link", `See <a href="https://example.com/">the <b>docs</b></a>`,
+		`See <a href="https://example.com/">the </a><a href="https://example.com/"><b>docs</b></a>`},
+	{"HTML table", "<table><tr><td>a</td><td>b</td></tr>\n<tr><td>1</td><td>2</td></tr></table>", "a | b\n1 | 2"},
+	{"HTML code", "<pre>a &lt; b\n  c</pre>", "<pre>a &lt; b\n  c</pre>"},
+	{"shortcodes", ":bug::+1: `:bug:` :shipit: 12:100:45", "🐛👍 <code>:bug:</code> :shipit: 12:100:45"},
+	{"alert", "> [!WARNING]\n> It deletes files", "<b>⚠️ Warning</b>\nIt deletes files"},
+	{"suggestion", "```suggestion\nx := 1\n```", "<b>Suggested change:</b>\n<pre>x := 1</pre>"},
+	{"empty suggestion", "```suggestion\n```", "<b>Suggested change: remove these lines</b>"},
 	{"mention in parts", "@**name** &#64;name @<!-- -->name", "@\u2060<b>name</b> @\u2060name @\u2060name"},
 }
 
@@ -39,6 +48,23 @@ func TestMarkdown(t *testing.T) {
 		if got := telegram.Markdown(tc.src, 500); got != tc.want {
 			t.Errorf("%s:\n got %q\nwant %q", tc.name, got, tc.want)
 		}
+	}
+}
+
+func TestWhatDoesNotFitItsRowsIsInAnExpandableQuote(t *testing.T) {
+	sentence := telegram.HTML("These are words that fill one row.")
+	for src, want := range map[string]telegram.HTML{
+		"a\nb\nc\nd":    "<blockquote>a\nb\nc\nd</blockquote>",
+		"a\nb\nc\nd\ne": "<blockquote>a</blockquote>\n<blockquote expandable>b\nc\nd\ne</blockquote>",
+		strings.Repeat(string(sentence)+" ", 5): telegram.Quote(sentence) + "\n" +
+			telegram.ExpandableQuote(telegram.Join(" ", sentence, sentence, sentence, sentence)),
+	} {
+		if got := telegram.QuoteMarkdown(src, 500, 4); got != want {
+			t.Errorf("%q:\n got %q\nwant %q", src, got, want)
+		}
+	}
+	if got := telegram.QuoteMarkdown(strings.Repeat("a\n", 300), 1000, 4).Visible(); strings.Count(got, "\n") > 40 {
+		t.Errorf("300 lines give %d", strings.Count(got, "\n"))
 	}
 }
 
@@ -67,6 +93,7 @@ func checkMarkdown(t rapid.TB, src string, limit int) {
 	if n := utf8.RuneCountInString(h.Visible()); n > limit || len(entities) > 40 || urlBytes > 3000 {
 		t.Fatalf("%d characters of %d, %d entities, %d bytes of URLs in %q", n, limit, len(entities), urlBytes, h)
 	}
+	parseAsMereText(t, telegram.QuoteMarkdown(src, limit, 4))
 	if h != "" && shown.Text == "" {
 		t.Fatalf("%q shows nothing", h)
 	}

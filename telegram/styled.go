@@ -2,23 +2,18 @@ package telegram
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
-// A message keeps 100 entities of about 9.5 KB in all. A styledText leaves
-// more than half of each to the text around it.
+// A message keeps 100 entities of about 9.5 KB in all. A styledText takes a share that
+// grows with its length, and leaves more than half of each to the text around it.
 const (
-	maxEntities = 40
-	maxURLBytes = 3000
-)
-
-// The gaps between lines, in newlines.
-const (
-	newLine   = 1
-	blankLine = 2
+	minEntities, maxEntities = 10, 40
+	minURLBytes, maxURLBytes = maxURL, 3000
+	charactersPerEntity      = 40
 )
 
 // style is how a character looks.
@@ -27,9 +22,9 @@ type style struct {
 	href                            string
 }
 
-// linked returns s as a link to target, unless it is a link already.
+// linked returns s as a link to target, if Telegram takes that.
 func (s style) linked(target string) style {
-	if s.href == "" && linkable(target) {
+	if target != "" && linkable(target) {
 		s.href = target
 	}
 	return s
@@ -70,56 +65,8 @@ func (s style) apply(h HTML) (HTML, int) {
 // so the text can be cut and searched as a reader sees it, and the tags, made
 // last, never nest illegally.
 type styledText struct {
-	limit  int // of visible characters
 	text   []rune
 	styles []style // one for each of text
-
-	// What comes before the next character, if there is one.
-	gap    int
-	bullet string
-}
-
-// full reports whether more has been written than will be shown.
-func (t *styledText) full() bool { return len(t.text) > t.limit+1 }
-
-// endLine puts a gap before the next character. Of two gaps in a row, the larger counts.
-func (t *styledText) endLine(gap int) { t.gap = max(t.gap, gap) }
-
-// write adds running text, in which any run of white space is one space.
-func (t *styledText) write(text string, s style) {
-	for _, r := range clean(text) {
-		if r != ' ' && r != '\n' {
-			t.startLine()
-			t.add(string(r), s.legal())
-		} else if t.gap == 0 && len(t.text) > 0 && t.text[len(t.text)-1] != ' ' {
-			t.add(" ", s.legal())
-		}
-	}
-}
-
-var blankLines = regexp.MustCompile(`\n(?: *\n)+`)
-
-// pre adds a block of code.
-func (t *styledText) pre(code string) {
-	code = clean(strings.ReplaceAll(code, "\t", "    "))
-	code = blankLines.ReplaceAllString(code, "\n\n")
-	code = strings.TrimLeft(strings.TrimRight(code, " \n"), "\n")
-	if code != "" {
-		t.endLine(newLine)
-		t.startLine()
-		t.add(code, style{pre: true})
-	}
-}
-
-// startLine adds the gap and bullet that are waiting.
-func (t *styledText) startLine() {
-	if t.gap > 0 && len(t.text) > 0 {
-		t.trim()
-		t.add(strings.Repeat("\n", t.gap), style{})
-	}
-	t.add(t.bullet, style{})
-	t.gap = 0
-	t.bullet = ""
 }
 
 func (t *styledText) add(text string, s style) {
@@ -129,54 +76,91 @@ func (t *styledText) add(text string, s style) {
 	}
 }
 
-// trim drops the space that the text may end with.
-func (t *styledText) trim() {
-	if last := len(t.text) - 1; last >= 0 && t.text[last] == ' ' {
-		t.text = t.text[:last]
-		t.styles = t.styles[:last]
+// slice returns a part of the text, without the blank lines and spaces at its ends.
+func (t styledText) slice(from, to int) styledText {
+	isIndent := func(i int) bool { return t.text[i] == ' ' && t.styles[i].pre }
+	for from < to && unicode.IsSpace(t.text[from]) && !isIndent(from) {
+		from++
 	}
+	for from < to && unicode.IsSpace(t.text[to-1]) {
+		to--
+	}
+	return styledText{text: t.text[from:to], styles: t.styles[from:to]}
 }
 
-// html returns the text as HTML, cut to its limit.
-func (t *styledText) html() HTML {
-	t.trim()
-	t.limitEntities()
+// endOfRows returns where the text has filled some rows of a phone, or its length if it fits.
+// That is between two words, unless a word is longer than a row.
+func (t styledText) endOfRows(rows int) int {
+	end := 0
+	for range rows {
+		rest := t.text[end:]
+		row := rest[:min(len(rest), phoneColumns+1)]
+		length := slices.Index(row, '\n')
+		if length < 0 && len(rest) <= phoneColumns {
+			return len(t.text)
+		}
+		if length < 0 {
+			length = wrapAt(row)
+		}
+		end += length + 1
+	}
+	return end
+}
+
+// wrapAt returns the index of the last character that stays in a row which is too long.
+func wrapAt(row []rune) int {
+	for i, r := range slices.Backward(row) {
+		if r == ' ' {
+			return i
+		}
+	}
+	return len(row) - 1
+}
+
+// fitted returns the text within limit characters, and with nothing that Telegram would
+// take for a mention or a command.
+func (t styledText) fitted(limit int) styledText {
 	// Joiners count as characters, and how many there are depends on the cut. So cut shorter until it fits.
-	length := t.limit
+	length := limit
 	shown := t.cut(length)
-	for len(shown.text) > max(t.limit, 0) {
-		length -= len(shown.text) - t.limit
+	for len(shown.text) > max(limit, 0) {
+		length -= len(shown.text) - limit
 		shown = t.cut(length)
 	}
+	return shown
+}
+
+func (t styledText) html() HTML {
 	var out strings.Builder
-	for from, to := range shown.runs() {
-		h, _ := shown.styles[from].apply(HTML(escaper.Replace(string(shown.text[from:to]))))
+	for from, to := range t.runs() {
+		h, _ := t.styles[from].apply(HTML(escaper.Replace(string(t.text[from:to]))))
 		out.WriteString(string(h))
 	}
 	return HTML(out.String())
 }
 
-// limitEntities removes the style from the runs that would exceed maxEntities or maxURLBytes.
-func (t *styledText) limitEntities() {
-	entities, urlBytes := 0, 0
+// limitEntities removes the style from the runs that exceed the share of a text of limit characters.
+func (t styledText) limitEntities(limit int) {
+	entities := min(max(limit/charactersPerEntity, minEntities), maxEntities)
+	urlBytes := min(max(2*limit, minURLBytes), maxURLBytes)
 	for from, to := range t.runs() {
 		s := t.styles[from]
 		_, cost := s.apply("")
-		if entities+cost > maxEntities || urlBytes+len(s.href) > maxURLBytes {
+		if cost > entities || len(s.href) > urlBytes {
 			clear(t.styles[from:to])
 		} else {
-			entities += cost
-			urlBytes += len(s.href)
+			entities -= cost
+			urlBytes -= len(s.href)
 		}
 	}
 }
 
 // cut returns the text cut to length characters, with joiners added as by breakMentions,
 // except in code.
-func (t *styledText) cut(length int) *styledText {
+func (t styledText) cut(length int) styledText {
 	text := Cut(string(t.text), length)
 	signs := mentionSigns(text)
-	shown := &styledText{}
+	var shown styledText
 	for at, i := 0, 0; at < len(text); i++ {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		s := t.styles[i]
@@ -191,7 +175,7 @@ func (t *styledText) cut(length int) *styledText {
 }
 
 // runs yields the bounds of each stretch of text in one style.
-func (t *styledText) runs() iter.Seq2[int, int] {
+func (t styledText) runs() iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		for from, to := 0, 0; from < len(t.styles); from = to {
 			for to < len(t.styles) && t.styles[to] == t.styles[from] {

@@ -50,8 +50,10 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/sandbox/fakegram": "",
 		"internal/sandbox/fakehub":  "",
 	}
-	// These import nothing of ours, so any package may use them.
-	forAll := []string{"internal/backoff", "internal/bearer", "internal/httperr", "internal/terminal", "internal/truncate"}
+	// These import nothing of ours but each other, so any package may use them.
+	forAll := []string{
+		"internal/backoff", "internal/bearer", "internal/httperr", "internal/markdown", "internal/terminal", "internal/truncate",
+	}
 	for _, name := range forAll {
 		allowed[name] = ""
 	}
