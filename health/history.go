@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// keptProblems is how many problems a report's history holds.
-const keptProblems = 20
+// KeptProblems is how many problems a report's history holds.
+const KeptProblems = 20
 
 // A history holds the problems that go on, and the latest that have ended.
 type history struct {
@@ -27,7 +27,7 @@ func (h history) next(problems []fault, now time.Time) history {
 			next.Ended = append([]fault{p}, next.Ended...)
 		}
 	}
-	next.Ended = next.Ended[:min(len(next.Ended), keptProblems)]
+	next.Ended = next.Ended[:min(len(next.Ended), KeptProblems)]
 	return next
 }
 
@@ -54,7 +54,7 @@ func (h history) isOpen(c code) bool {
 func (h history) report(now time.Time) []Problem {
 	all := slices.Concat(h.Open, h.Ended)
 	listed := []Problem{}
-	for _, p := range all[:min(len(all), keptProblems)] {
+	for _, p := range all[:min(len(all), KeptProblems)] {
 		asOf := p.End
 		if asOf.IsZero() {
 			asOf = now

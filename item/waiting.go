@@ -5,16 +5,19 @@ import (
 	"time"
 )
 
-// WaitingSince returns when the item began to wait, by GitHub's clock: the start of its oldest
-// turn. Snoozed turns count only if no other waits. It returns the zero time if the facts do
-// not tell, as for pager's own items.
-func (it Item) WaitingSince(now time.Time) time.Time {
-	turns := it.Turns(now)
-	if len(turns) == 0 {
-		turns = it.Need(now).Turns
+// ListedTurns returns the turns that wait or, if all are snoozed, those that will come back.
+func (it Item) ListedTurns(now time.Time) []Turn {
+	if turns := it.Turns(now); len(turns) > 0 {
+		return turns
 	}
+	return it.Need(now).Turns
+}
+
+// WaitingSince returns when the item began to wait, by GitHub's clock: the start of the oldest
+// of its [Item.ListedTurns]. It returns the zero time if the facts do not tell, as for pager's own items.
+func (it Item) WaitingSince(now time.Time) time.Time {
 	starts := it.factsWaitingSince()
-	for _, turn := range turns {
+	for _, turn := range it.ListedTurns(now) {
 		starts = append(starts, turn.Since)
 	}
 	starts = slices.DeleteFunc(starts, time.Time.IsZero)

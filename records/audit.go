@@ -21,7 +21,10 @@ type AuditEntry struct {
 
 const keptAudit = 365 * 24 * time.Hour
 
-var audit = store.NewTable[AuditEntry]("audit")
+var (
+	audit       = store.NewTable("audit", auditByItem)
+	auditByItem = store.NewIndex("item", func(e AuditEntry) (string, bool) { return string(e.Item), e.Item != "" })
+)
 
 // Audit adds a line to the log, or replaces the one for the same press.
 func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, ending item.Ending) error {
@@ -50,4 +53,29 @@ func (r *Records) AuditLog(limit int) ([]AuditEntry, error) {
 	return Read(r, func(tx *store.Tx) ([]AuditEntry, error) {
 		return values(r, audit.Range(tx, store.Span{Reverse: true}), limit)
 	})
+}
+
+// PressesOn returns the newest lines about one item, up to limit and the oldest first. It also
+// returns how many older ones there are.
+func (r *Records) PressesOn(tx *store.Tx, id item.ID, limit int) (presses []AuditEntry, older int, err error) {
+	keys, err := Keys[string](auditByItem.Range(tx, store.Prefix(string(id))), All)
+	if err != nil {
+		return nil, 0, err
+	}
+	older = max(0, len(keys)-limit)
+	for _, key := range keys[older:] {
+		press, err := Lookup(r, tx, audit, key)
+		if err != nil {
+			return nil, 0, err
+		}
+		if press.Item == id {
+			presses = append(presses, press)
+		}
+	}
+	return presses, older, nil
+}
+
+// ReindexAudit enters the audit log in the indexes that were added since it was written. It is for a migration.
+func (r *Records) ReindexAudit(tx *store.Tx) error {
+	return audit.Rewrite(tx, func(string, *AuditEntry) error { return nil })
 }

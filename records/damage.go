@@ -46,6 +46,9 @@ func (r *Records) quarantine(tx *store.Tx, id item.ID) error {
 	if _, err := items.Unindex(tx, string(id)); err != nil {
 		return err
 	}
+	if err := noteListingChange(tx, id); err != nil {
+		return err
+	}
 	now := time.Now()
 	failure := item.RunFailure{Stamp: item.Stamp{At: now.UTC(), Seq: item.SeqRead(now)}, Run: string(id)}
 	signal := item.TroubleSignal("", failure) // a trouble without a flow is about damaged records

@@ -29,10 +29,11 @@
 //	unreadable  repository id or name  -> Unreadable
 //	hooks       hook id                -> Hook
 //	receipts    what arrived           -> when it was stored; indexed by that time
-//	audit       time, item id, button  -> AuditEntry
+//	audit       time, item id, button  -> AuditEntry; indexed by item
 //	digest      login, item id         -> item.DigestLine; indexed by its time
 //	values      name                   -> text
 //
+//	listing changes     time, random number, item id  -> true: see ListingChange
 //	permissions         repository id, login          -> Permission; indexed by expiry
 //	permission queries  repository id, login, item id -> PermissionQuery; indexed by age and by order
 //

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -21,14 +22,10 @@ var byTurn = store.NewIndex("turn", func(rec Record) (string, bool) {
 // endOfPeople is in no login.
 const endOfPeople = "|"
 
-// WhoseTurn returns [Listing.People] for the item. If it is snoozed, the turns that will come back count.
+// WhoseTurn returns [Listing.People] for the item.
 func (rec *Record) WhoseTurn(now time.Time) []string {
-	turns := rec.Turns(now)
-	if len(turns) == 0 {
-		turns = rec.Need(now).Turns
-	}
 	var people []string
-	for _, turn := range turns {
+	for _, turn := range rec.ListedTurns(now) {
 		if turn.Person == item.Anyone {
 			return nil
 		}
@@ -97,4 +94,8 @@ func firstOpen(tx *store.Tx, group string, limit int) ([]store.Entry, error) {
 		entries = append(entries, entry)
 	}
 	return entries, nil
+}
+
+func compareEntries(a, b store.Entry) int {
+	return cmp.Or(cmp.Compare(a.Sort, b.Sort), cmp.Compare(a.Key, b.Key))
 }

@@ -93,5 +93,8 @@ func (r *Records) put(tx *store.Tx, rec Record) error {
 	if err := items.Put(tx, string(rec.ID), rec); err != nil {
 		return fmt.Errorf("store item %s: %w", rec.ID, err)
 	}
+	if rec.listingChanged {
+		return noteListingChange(tx, rec.ID)
+	}
 	return nil
 }

@@ -43,6 +43,15 @@ func (l Listing) key() string {
 	}
 }
 
+// ListedAsWaitingSince is [item.Item.WaitingSince] for a listed item. Where the facts do not
+// tell, it is when the item became listed.
+func (rec *Record) ListedAsWaitingSince(now time.Time) time.Time {
+	if since := rec.WaitingSince(now); !since.IsZero() {
+		return since
+	}
+	return rec.Listing.Since
+}
+
 // endOfOpen returns the key at which a chat's open items end. That is inside the last
 // section: an item whose Later has ended is open, though it has not been saved since.
 func endOfOpen() string { return sectionLater + keyAfter(time.Now()) }

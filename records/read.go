@@ -47,6 +47,11 @@ func Keys[K ~string](entries iter.Seq2[store.Entry, error], limit int) ([]K, err
 	return keys, nil
 }
 
+// RowKeys is [Keys] for the rows of a table. It includes damaged rows.
+func RowKeys[V any](rows iter.Seq2[store.Row[V], error], limit int) ([]string, error) {
+	return Keys[string](asEntries(rows), limit)
+}
+
 // values collects the values of up to limit rows, and skips damaged ones.
 func values[V any](r *Records, rows iter.Seq2[store.Row[V], error], limit int) ([]V, error) {
 	var all []V

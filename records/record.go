@@ -12,6 +12,8 @@ type Record struct {
 	Card    Card                `json:"card,omitzero"`
 	Told    Told                `json:"told,omitzero"`
 	History []item.HistoryEntry `json:"history,omitempty"` // what arrived and what was sent, the oldest first
+	// DroppedHistory counts the entries that History has lost to its limit.
+	DroppedHistory int `json:"dropped_history,omitempty"`
 
 	// These are worked out whenever the record is saved. The indexes are made from them.
 	Revision int64          `json:"revision"` // grows with each change that a card might show
@@ -22,6 +24,9 @@ type Record struct {
 
 	// Damaged is set if the record could not be read. All other fields are then zero.
 	Damaged bool `json:"-"`
+
+	// listingChanged is set by derive if the item is listed, or was until then. See [ListingChange].
+	listingChanged bool
 }
 
 // A Card is an item's one message with live buttons.
@@ -65,9 +70,11 @@ const (
 
 // AddHistory adds an entry to the item's history, with the given time.
 func (rec *Record) AddHistory(now time.Time, entry item.HistoryEntry) {
-	entry.At = now.UTC().Truncate(time.Second)
+	entry.At = now.UTC().Truncate(time.Millisecond) // fine enough to sort it among the presses
 	rec.History = append(rec.History, entry)
-	rec.History = rec.History[max(0, len(rec.History)-keptHistory):]
+	dropped := max(0, len(rec.History)-keptHistory)
+	rec.History = rec.History[dropped:]
+	rec.DroppedHistory += dropped
 }
 
 // CountAsSounded keeps an open card from sounding for what has been added to its item since
@@ -90,7 +97,11 @@ func (rec *Record) derive(now time.Time) {
 	if rec.Card.NoticeDue.After(now) {
 		rec.Due = rec.Due.Earlier(item.Wake{At: rec.Card.NoticeDue, Step: item.StepLater})
 	}
-	rec.Listing = rec.listingFor(need, status, now)
+	listing := rec.listingFor(need, status, now)
+	if listing != nil || rec.Listing != nil {
+		rec.listingChanged = true
+	}
+	rec.Listing = listing
 	rec.Expires = time.Time{}
 	if rec.Due.At.IsZero() && rec.isOver(need, status) {
 		rec.Expires = now.Add(rec.keptFor())

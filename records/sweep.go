@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
@@ -70,6 +71,9 @@ func removeItem(tx *store.Tx, id string) error {
 		if err := unsettled.Delete(tx, key); err != nil {
 			return err
 		}
+	}
+	if err := noteListingChange(tx, item.ID(id)); err != nil {
+		return err
 	}
 	return items.Delete(tx, id)
 }

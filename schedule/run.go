@@ -71,7 +71,7 @@ func (s *Schedule) runOnce(ctx context.Context, started time.Time) {
 			Left:    countItems(queues),
 			Failed:  int(r.failed.Load()),
 			Calls:   s.calls - r.budget.left(),
-		})
+		}, s.cron.Period())
 	}
 	s.tracker.persist()
 }
@@ -159,7 +159,9 @@ func (r *run) tryItem(ctx context.Context, step Step, id string) (calls int) {
 	})
 	calls = counter.close()
 	r.budget.refund(ItemCalls - calls)
-	if err != nil && !errors.Is(err, ErrNotNow) {
+	if err == nil {
+		r.tracker.recordSuccess(step.Name, id)
+	} else if !errors.Is(err, ErrNotNow) {
 		r.recordFailure(ctx, step.Name, id, err)
 	}
 	return calls

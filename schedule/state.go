@@ -10,6 +10,9 @@ type State struct {
 	Completed time.Time `json:"completed,omitzero"`
 	// Failure is the last failure, or nil. A later run without failures keeps it.
 	Failure *Failure `json:"failure,omitempty"`
+	// Failing has the last failure of up to 100 items that are still due and whose last
+	// try failed, the newest first.
+	Failing []Failure `json:"failing,omitempty"`
 	// FirstStep names the step that goes first next time, because it missed its turn.
 	FirstStep string `json:"first_step,omitempty"`
 	// Tried lists, for each step, up to 1,000 items that were tried and may still be
@@ -17,6 +20,17 @@ type State struct {
 	Tried map[string][]string `json:"tried,omitempty"`
 	// History holds the last 12 runs, the newest first.
 	History []Outcome `json:"history,omitempty"`
+	// Stretches sums up the runs of the last week, the oldest first. It has 200 at most.
+	Stretches []Stretch `json:"stretches,omitempty"`
+}
+
+// A Stretch is runs that followed each other with none missed, and that all failed or
+// were all complete.
+type Stretch struct {
+	From   time.Time `json:"from"`  // the start of the first
+	Until  time.Time `json:"until"` // the end of the last, or the start of the next stretch if that follows at once
+	Runs   int       `json:"runs"`
+	Failed bool      `json:"failed,omitempty"`
 }
 
 // An Outcome says how one run went.
@@ -41,4 +55,6 @@ type Failure struct {
 	// Error is the error's text without URLs, cut to 500 characters. It is up to
 	// the step to keep the item's content out of the errors that it returns.
 	Error string `json:"error"`
+	// Tries counts the item's failures in a row, as far as [State.Failing] remembers them.
+	Tries int `json:"tries,omitempty"`
 }

@@ -14,6 +14,9 @@ import (
 const (
 	maxSavedTries = 1000
 	maxHistory    = 12
+	maxFailing    = 100
+	maxStretches  = 200
+	stretchesKept = 7 * 24 * time.Hour
 	maxErrorRunes = 500
 	// storeTimeout limits Load and Save. It is short because a shutdown waits for
 	// Save. A Save that takes longer continues in the background.
@@ -69,7 +72,9 @@ func (t *tracker) snapshot() State {
 	if state.Failure != nil {
 		state.Failure = new(*state.Failure)
 	}
+	state.Failing = slices.Clone(state.Failing)
 	state.History = slices.Clone(state.History)
+	state.Stretches = slices.Clone(state.Stretches)
 	state.Tried = map[string][]string{}
 	for step, ids := range t.state.Tried {
 		ids = dedupeKeepLast(ids)
@@ -81,7 +86,8 @@ func (t *tracker) snapshot() State {
 }
 
 // recordRun adds a run to the history. It is not called for an interrupted run.
-func (t *tracker) recordRun(o Outcome) {
+// period is the longest wait between two runs.
+func (t *tracker) recordRun(o Outcome, period time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if o.Failed == 0 {
@@ -89,6 +95,26 @@ func (t *tracker) recordRun(o Outcome) {
 	}
 	kept := t.state.History[:min(len(t.state.History), maxHistory-1)]
 	t.state.History = append([]Outcome{o}, kept...)
+	t.state.Stretches = withRun(t.state.Stretches, o, period)
+}
+
+// withRun adds a run to the last stretch or starts one, and drops those that are too old.
+func withRun(stretches []Stretch, o Outcome, period time.Duration) []Stretch {
+	next := Stretch{From: o.Started, Until: o.Started.Add(o.Took), Runs: 1, Failed: o.Failed > 0}
+	if n := len(stretches); n > 0 {
+		last := stretches[n-1]
+		noneMissed := next.From.Sub(last.Until)/2 < period
+		if noneMissed && last.Failed == next.Failed {
+			next.From = last.From
+			next.Runs += last.Runs
+			stretches = stretches[:n-1]
+		} else if noneMissed {
+			stretches[n-1].Until = next.From
+		}
+	}
+	stretches = append(stretches, next)
+	stretches = slices.DeleteFunc(stretches, func(s Stretch) bool { return o.Started.Sub(s.Until) > stretchesKept })
+	return stretches[max(0, len(stretches)-maxStretches):]
 }
 
 // recordFailure logs a failure and keeps it as the last one. It does nothing once ctx
@@ -106,7 +132,29 @@ func (t *tracker) recordFailure(ctx context.Context, step, id string, err error)
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	f.Tries = t.takeFailing(step, id).Tries + 1
 	t.state.Failure = f
+	kept := t.state.Failing[:min(len(t.state.Failing), maxFailing-1)]
+	t.state.Failing = append([]Failure{*f}, kept...)
+}
+
+// recordSuccess ends an item's failures in a row.
+func (t *tracker) recordSuccess(step, id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.takeFailing(step, id)
+}
+
+// takeFailing removes an item from [State.Failing], and returns its entry or the zero
+// Failure. It is called with the lock held.
+func (t *tracker) takeFailing(step, id string) Failure {
+	i := slices.IndexFunc(t.state.Failing, func(f Failure) bool { return f.Step == step && f.Item == id })
+	if i < 0 {
+		return Failure{}
+	}
+	failure := t.state.Failing[i]
+	t.state.Failing = slices.Delete(t.state.Failing, i, i+1)
+	return failure
 }
 
 func (t *tracker) firstStep() string {
@@ -129,7 +177,7 @@ func (t *tracker) recordTry(step, id string) {
 
 // orderItems returns each due id once, in the order in which to try them. Items that
 // were never tried come first, in the given order. The others follow, oldest try first.
-// It also forgets the tries of items that are no longer due.
+// It also forgets the tries and failures of items that are no longer due.
 func (t *tracker) orderItems(step string, due []string) []string {
 	isDue := make(map[string]bool, len(due))
 	for _, id := range due {
@@ -139,6 +187,7 @@ func (t *tracker) orderItems(step string, due []string) []string {
 	defer t.mu.Unlock()
 	tried := slices.DeleteFunc(dedupeKeepLast(t.state.Tried[step]), func(id string) bool { return !isDue[id] })
 	t.state.Tried[step] = tried
+	t.state.Failing = slices.DeleteFunc(t.state.Failing, func(f Failure) bool { return f.Step == step && !isDue[f.Item] })
 	return dedupeKeepLast(slices.Concat(due, tried))
 }
 

@@ -28,6 +28,9 @@ func (c whyCmd) Run(in invocation) error {
 				fmt.Fprintln(in.stdout, terminal.Printable(strings.TrimSpace(story.Where+" "+story.Title)))
 			}
 			fmt.Fprintln(in.stdout, terminal.Printable(story.Verdict))
+			if story.Dropped > 0 {
+				fmt.Fprintln(in.stdout, " ", story.DroppedText())
+			}
 			for _, note := range story.Trail {
 				fmt.Fprintf(in.stdout, "  %s  %s\n", localTime(note.At), terminal.Printable(note.Text))
 			}

@@ -73,7 +73,11 @@ func formatStories(stories []why.Story, policy item.Policy) telegram.HTML {
 			lines = append(lines, card.WhyHeading(story.Where, story.Title))
 		}
 		lines = append(lines, telegram.Bold(card.Reply(story.Verdict)))
-		for _, entry := range story.Trail[max(0, len(story.Trail)-maxWhyHistory):] {
+		skipped := max(0, len(story.Trail)-maxWhyHistory)
+		if dropped := story.Dropped + skipped; dropped > 0 {
+			lines = append(lines, card.Reply(card.DroppedLines(dropped)))
+		}
+		for _, entry := range story.Trail[skipped:] {
 			lines = append(lines, card.HistoryLine(entry.At, entry.Text, policy))
 		}
 		parts = append(parts, telegram.Join("\n", lines...))

@@ -23,6 +23,7 @@ import (
 	"github.com/pager/pager/internal/members"
 	"github.com/pager/pager/internal/outcome"
 	"github.com/pager/pager/internal/poll"
+	"github.com/pager/pager/internal/search"
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/internal/webhook"
 	"github.com/pager/pager/item"
@@ -54,6 +55,7 @@ type Pager struct {
 	control     *control.Control
 	monitor     *health.Monitor
 	heartbeat   *health.Heartbeat
+	search      *search.Index
 
 	firstStart    time.Time   // when pager first ran on this store
 	reloadRefused atomic.Bool // the last reload found the settings wrong
@@ -71,6 +73,7 @@ func New(ctx context.Context, cfg *config.Config, db *store.DB, transport http.R
 		Engine:  flow.New(db, flow.Config{Logger: log}),
 		log:     log,
 	}
+	p.search = search.New(p.Records, log)
 	transport = schedule.Transport(transport) // counts the calls that the schedule's steps make
 	if err := p.wireClients(transport); err != nil {
 		return nil, err
@@ -198,6 +201,7 @@ func (p *Pager) Run(ctx context.Context) error {
 	parts.Go(func() { p.teams.Run(ctx) })
 	parts.Go(func() { p.pollGitHub(ctx) })
 	parts.Go(func() { p.follower.Run(ctx) })
+	parts.Go(func() { p.search.Run(ctx) })
 	parts.Go(func() {
 		p.receiveUpdates(ctx)
 		p.actor.Wait() // for its last answers to presses

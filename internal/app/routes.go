@@ -39,6 +39,7 @@ func (p *Pager) Handler() http.Handler {
 func (p *Pager) Dashboard() web.Dashboard {
 	return web.Dashboard{
 		API:      web.API{Records: p.Records, Engine: p.Engine, Policy: p.Policy},
+		Search:   p.search,
 		Report:   p.monitor.Report,
 		Schedule: p.Schedule.State,
 	}

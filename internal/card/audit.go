@@ -41,3 +41,20 @@ func EndingDetails(ending item.Ending, refused []item.RefusedPull) string {
 	}
 	return details + " (not " + strings.Join(lines, "; ") + ")"
 }
+
+// PressInHistory returns a press as a line of its item's history. outcome is its [AuditOutcome].
+func PressInHistory(by item.User, button item.Button, choice, outcome string) string {
+	line := by.Name + " pressed " + ButtonLabel(button)
+	if choice != "" {
+		line += " (" + Choice(button, choice) + ")"
+	}
+	if outcome == results[item.ResultDone] && !button.Writes() {
+		return line // such a press cannot fail
+	}
+	return line + ": " + outcome
+}
+
+// DroppedLines stands in for the oldest lines of a history.
+func DroppedLines(n int) string {
+	return count(n, "earlier line is", "earlier lines are").Visible() + " left out."
+}

@@ -29,6 +29,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"records":          "item records/store",
 		"internal/intake":  "item records records/store",
 		"internal/why":     "item records records/store internal/card",
+		"internal/search":  "item records records/store internal/card",
 		"internal/card":    "item telegram",
 		"internal/show":    "item records records/store internal/card telegram schedule",
 		"internal/act":     acting,
@@ -39,7 +40,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/follow":  "item records records/store internal/intake internal/retry github flow",
 		"internal/outcome": "item records records/store internal/card internal/show internal/retry flow telegram",
 		"internal/retry":   "flow github telegram",
-		"internal/app": acting + " schedule health records/store/postgres internal/act internal/config internal/poll " +
+		"internal/app": acting + " schedule health internal/search records/store/postgres internal/act internal/config internal/poll " +
 			"internal/webhook internal/control internal/doctor internal/follow internal/members internal/migrate internal/web",
 		"internal/demo": "item health records/store internal/app internal/config internal/sandbox internal/sandbox/fakegram " +
 			"internal/sandbox/fakehub internal/sandbox/playground",

@@ -21,7 +21,13 @@ func toFormat2(tx *store.Tx, r *records.Records) error {
 	if err := recordsToFormat2(tx, r); err != nil {
 		return err
 	}
+	if err := r.MarkListedAsChanged(tx); err != nil { // so that the dashboard's index takes them in
+		return err
+	}
 	if err := rewriteObjects(tx, "audit", auditEntryToFormat2); err != nil {
+		return err
+	}
+	if err := r.ReindexAudit(tx); err != nil {
 		return err
 	}
 	return runsToFormat2(tx)

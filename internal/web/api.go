@@ -16,6 +16,7 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/bearer"
+	"github.com/pager/pager/internal/search"
 	"github.com/pager/pager/internal/why"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -64,7 +65,7 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, flow.ErrNotFound):
 		return http.StatusNotFound
-	case errors.Is(err, why.ErrAddress), errors.Is(err, records.ErrCursor), errors.Is(err, errBadRequest):
+	case errors.Is(err, why.ErrAddress), errors.Is(err, search.ErrCursor), errors.Is(err, errBadRequest):
 		return http.StatusBadRequest
 	case errors.Is(err, flow.ErrEnded), errors.Is(err, flow.ErrCannotRetry):
 		return http.StatusConflict

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/pager/pager/health"
+	"github.com/pager/pager/internal/search"
 	"github.com/pager/pager/schedule"
 )
 
@@ -14,6 +15,7 @@ import (
 // relative, so it also works under a proxy's path.
 type Dashboard struct {
 	API
+	Search   *search.Index
 	Report   func() health.Report
 	Schedule func() schedule.State
 }
@@ -33,7 +35,7 @@ func (d Dashboard) Mount(mux *http.ServeMux, token string) {
 	for path, handler := range map[string]http.Handler{
 		"/{$}":       pageHandler(s, "health", s.healthPage),
 		"/items":     pageHandler(s, "items", s.itemsPage),
-		"/why":       pageHandler(s, "why", s.dashboard.why),
+		"/why":       http.HandlerFunc(s.serveWhy),
 		"/runs":      pageHandler(s, "runs", s.runsPage),
 		"/runs/{id}": s.runHandler(),
 	} {

@@ -15,6 +15,11 @@ func (s *server) templateFuncs() template.FuncMap {
 	return template.FuncMap{
 		"clock":       s.clock,
 		"ago":         ago,
+		"age":         age,
+		"count":       count,
+		"percent":     func(n float64) string { return fmt.Sprintf("%.2f%%", n) },
+		"statusWords": statusWords,
+		"flowWords":   flowWords,
 		"duration":    formatDuration,
 		"safeLink":    safeLink,
 		"jsonExcerpt": jsonExcerpt,
@@ -22,29 +27,41 @@ func (s *server) templateFuncs() template.FuncMap {
 }
 
 // clock formats a time in the configured time zone.
-func (s *server) clock(t time.Time) string {
-	return t.In(cmp.Or(s.dashboard.Policy().Zone, time.Local)).Format("2 Jan 15:04:05")
-}
+func (s *server) clock(t time.Time) string { return t.In(s.zone()).Format("2 Jan 15:04:05") }
+
+func (s *server) zone() *time.Location { return cmp.Or(s.dashboard.Policy().Zone, time.Local) }
 
 // ago says roughly how far from now a time is.
 func ago(t time.Time) string {
-	const day = 24 * time.Hour
-	d := time.Since(t)
-	format := "%d %s ago"
-	if d < 0 {
-		d = -d
-		format = "in %d %s"
+	if d := time.Until(t); d > 0 {
+		return "in " + roughly(d)
 	}
+	return age(t) + " ago"
+}
+
+// age says roughly how long ago a time was. GitHub's clock may be ahead, so it is never negative.
+func age(t time.Time) string { return roughly(max(0, time.Since(t))) }
+
+const day = 24 * time.Hour
+
+func roughly(d time.Duration) string {
 	switch {
 	case d < time.Minute:
-		return fmt.Sprintf(format, d/time.Second, "s")
+		return fmt.Sprintf("%d s", d/time.Second)
 	case d < 2*time.Hour:
-		return fmt.Sprintf(format, d/time.Minute, "min")
+		return fmt.Sprintf("%d min", d/time.Minute)
 	case d < 2*day:
-		return fmt.Sprintf(format, d/time.Hour, "h")
+		return fmt.Sprintf("%d h", d/time.Hour)
 	default:
-		return fmt.Sprintf(format, d/day, "days")
+		return fmt.Sprintf("%d days", d/day)
 	}
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
 }
 
 func formatDuration(d time.Duration) string {

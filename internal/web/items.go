@@ -1,9 +1,12 @@
 package web
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/internal/card"
+	"github.com/pager/pager/internal/search"
 	"github.com/pager/pager/internal/why"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -22,12 +25,16 @@ type Item struct {
 	URL    string      `json:"url,omitempty"`
 	Reason string      `json:"reason"`
 	Rule   int         `json:"rule,omitempty"` // the rule that matched, counted from 1
-	Since  time.Time   `json:"since"`
+	Since  time.Time   `json:"since"`          // when it began to wait
 	Until  time.Time   `json:"until,omitzero"` // when a snoozed item comes back
 	// Turns are those that wait. A snoozed item has none.
 	Turns []Turn `json:"turns,omitempty"`
 	// Card says whether the chat shows it, and if not, why not.
 	Card why.CardState `json:"card"`
+
+	// TurnsGiveReason is set if Reason says no more than Turns do.
+	TurnsGiveReason bool   `json:"-"`
+	order           string // see [search.Order]
 }
 
 // A Turn says whose turn it is, why, and since when.
@@ -41,8 +48,8 @@ type Turn struct {
 // Whose returns the person's login, or "anyone".
 func (t Turn) Whose() string { return card.Whose(t.Person) }
 
-// Items lists the open and snoozed items, chat by chat: urgent ones first, and
-// then the oldest first.
+// Items lists the open and snoozed items: the urgent ones, then those that have waited
+// longest, and last the snoozed ones.
 func (api API) Items() ([]Item, error) {
 	items := []Item{} // not nil, which JSON would show as null
 	now := time.Now()
@@ -51,6 +58,7 @@ func (api API) Items() ([]Item, error) {
 			items = append(items, newItem(rec, now))
 		}
 	})
+	slices.SortStableFunc(items, func(a, b Item) int { return strings.Compare(a.order, b.order) })
 	return items, err
 }
 
@@ -68,13 +76,17 @@ func newItem(rec records.Record, now time.Time) Item {
 		URL:    summary.URL,
 		Reason: card.Reason(need.Reason),
 		Rule:   need.Rule,
-		Since:  rec.Listing.Since.UTC().Truncate(time.Second),
+		Since:  rec.ListedAsWaitingSince(now).UTC().Truncate(time.Second),
 		Card:   why.CardStateOf(rec, now),
+		order:  search.Order(rec, now),
 	}
 	if it.Status == item.StatusLater {
 		it.Until = rec.Snoozed(now).Until.UTC().Truncate(time.Second)
 	}
 	for _, turn := range rec.Turns(now) {
+		if turn.Reason != item.TurnOther {
+			it.TurnsGiveReason = card.OnlySaysWhoseTurn(need.Reason)
+		}
 		it.Turns = append(it.Turns, Turn{
 			Person: turn.Person,
 			Reason: turn.Reason,

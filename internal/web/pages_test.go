@@ -34,10 +34,10 @@ func TestHealthShowsProblemsAndTheLastRuns(t *testing.T) {
 			Telegram: health.TelegramFacts{TokenRefusal: script}, FailedRuns: 2, Damaged: 1,
 			Schedule: health.ScheduleFacts{
 				Completed: now.Add(-20 * time.Minute),
-				Failure:   &health.Failure{At: now, What: "later i1", Error: "no such topic"},
 			},
 			Tokens: map[string]health.TokenFacts{"github.token": {Expires: now.Add(90 * 24 * time.Hour)}},
 		}
+		r.state.Failure = &schedule.Failure{At: now, Step: "later", Item: "i1", Error: "no such topic"}
 		r.state.History = []schedule.Outcome{{Started: now, Took: 1500 * time.Millisecond, Tried: 9, Failed: 3, Left: 4}}
 		r.page("/", "pager is unhealthy", escaped, "20 min ago", "no such topic", "runs?status=failed", "Damaged records",
 			"1 Jan 00:00:00", "3 failed", "4 left", "1.5 s", "in 90 days")
@@ -50,7 +50,7 @@ func TestItemsSayWhyTheyPaged(t *testing.T) {
 	it := issue(1, "It crashes")
 	it.Routing.Rule = 2
 	r.save(it)
-	r.page("/items", "It crashes", "visitor opened it, and no maintainer has answered (rule 2)", "why?about="+string(it.ID))
+	r.page("/items", "It crashes", "visitor opened it, and no maintainer has answered", "rule 2", "why?about="+string(it.ID))
 	r.page("/why?about="+string(it.ID), "It crashes", "It should page by rule 2", "for its turn")
 	r.page("/why?about=acme/other%231", "Nothing has arrived from acme/other")
 }
@@ -264,7 +264,7 @@ func TestBadRequestsAreToldWhatIsWrong(t *testing.T) {
 	r.send(http.StatusNotFound, "GET /runs/1", "", bearer)
 }
 
-// The first and the last page should cost the same at both sizes.
+// Each page should cost the same at both sizes.
 func BenchmarkItemsPage(b *testing.B) {
 	for _, size := range []int{1000, 100_000} {
 		r := newRig(b)
@@ -275,8 +275,12 @@ func BenchmarkItemsPage(b *testing.B) {
 			}
 			r.save(batch...)
 		}
+		r.must(r.Search.CatchUp(b.Context()))
 		_, pages := r.collect("/items", anyTitle)
-		for name, path := range map[string]string{"first": pages[0], "last": pages[len(pages)-1]} {
+		for name, path := range map[string]string{
+			"first": pages[0], "last": pages[len(pages)-1], "filtered": "/items?person=*&repo=acme/shop&kind=issue",
+			"rare word": "/items?q=crashes+999", "common word": "/items?q=crashes", "no match": "/items?q=crashes&kind=pull",
+		} {
 			b.Run(fmt.Sprint(size, "/", name), func(b *testing.B) {
 				for r.t = b; b.Loop(); {
 					r.page(path)

@@ -14,6 +14,21 @@ import (
 
 func (api API) shows(it item.Item) bool { return api.Policy().ShowsToAdmin(it.Owner) }
 
+// owners returns the Telegram ids of those whose own items are shown, and of the others.
+// The first list also has zero, for the items that have no owner.
+func (api API) owners() (shown, hidden []int64) {
+	policy := api.Policy()
+	shown = []int64{0}
+	for _, person := range policy.Team {
+		if policy.ShowsToAdmin(item.OwnerOf(person)) {
+			shown = append(shown, person.Telegram)
+		} else {
+			hidden = append(hidden, person.Telegram)
+		}
+	}
+	return shown, hidden
+}
+
 // HiddenCount returns how many open or snoozed items are left out of the lists, because
 // they are one person's own.
 func (api API) HiddenCount() (int, error) {

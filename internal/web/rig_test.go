@@ -16,6 +16,7 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/health"
+	"github.com/pager/pager/internal/search"
 	"github.com/pager/pager/internal/web"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -46,6 +47,7 @@ func newRig(t testing.TB) *rig {
 	log := slog.New(slog.DiscardHandler)
 	r.db = db
 	r.Records = records.New(db, log)
+	r.Search = search.New(r.Records, log)
 	r.Engine = flow.New(db, flow.Config{Logger: log})
 	r.Policy = func() item.Policy { return item.Policy{Zone: time.UTC} }
 	r.Report = func() health.Report { return health.Assess(r.facts, time.Now()) }

@@ -33,13 +33,18 @@ func (api API) retry(id string) error {
 
 type runPage struct {
 	flow.Detail
+	Subject     subject
 	Advice      string // shown in place of the Retry button
 	DoubleClick bool   // the click that led here was ignored
 }
 
 func (s *server) runPage(r *http.Request) (runPage, error) {
 	run, err := s.dashboard.run(r)
+	if err != nil {
+		return runPage{}, err
+	}
 	page := runPage{Detail: run, DoubleClick: r.URL.Query().Has("twice")}
+	page.Subject, err = s.dashboard.subjectOf(run.Key)
 	if ActionFailed(run) {
 		page.Advice = PressAgainAdvice
 	}

@@ -47,9 +47,9 @@ func (q query) itemStory(rec records.Record, inUpdate bool) (Story, error) {
 	facts := itemFacts(rec, repo, q.now)
 	facts.InUpdate = inUpdate
 
-	history := []Event{}
-	for _, entry := range rec.History {
-		history = append(history, Event{At: entry.At, Text: card.HistoryEntry(entry)})
+	trail, dropped, err := q.trail(rec)
+	if err != nil {
+		return Story{}, err
 	}
 	summary := card.Summarize(rec.Item)
 	return Story{
@@ -58,7 +58,8 @@ func (q query) itemStory(rec records.Record, inUpdate bool) (Story, error) {
 		Title:        summary.Title,
 		URL:          summary.URL,
 		Verdict:      card.WhyItem(facts, q.policy),
-		Trail:        history,
+		Trail:        trail,
+		Dropped:      dropped,
 		Route:        rec.Routing.Chat,
 		Confidential: rec.Confidential(),
 		kind:         rec.Kind,

@@ -25,18 +25,13 @@ type Story struct {
 	URL     string  `json:"url,omitempty"`
 	Verdict string  `json:"verdict"` // what was decided, and what came of it
 	Trail   []Event `json:"trail"`
+	Dropped int     `json:"dropped,omitempty"` // how many older lines the trail lacks
 
 	// These two say in which chats the story may be told.
 	Route        int64 `json:"-"` // the item's chat, as in [item.Routing]
 	Confidential bool  `json:"-"` // judged by the privacy that each repository has now
 
 	kind item.Kind
-}
-
-// An Event is a line of an item's history.
-type Event struct {
-	At   time.Time `json:"at"`
-	Text string    `json:"text"`
 }
 
 // A query answers one question from one snapshot of the records.

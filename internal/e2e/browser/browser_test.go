@@ -26,6 +26,7 @@ import (
 	"github.com/pager/pager/internal/demo"
 	"github.com/pager/pager/internal/web"
 	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
 	"github.com/pager/pager/records/store"
 )
 
@@ -214,7 +215,8 @@ func TestBrowserDoubleClickOnRetryDoesNotStopTheRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	mux := http.NewServeMux()
-	web.Dashboard{API: web.API{Engine: engine, Policy: func() item.Policy { return item.Policy{} }}}.Mount(mux, "token")
+	api := web.API{Records: records.New(db, slog.Default()), Engine: engine, Policy: func() item.Policy { return item.Policy{} }}
+	web.Dashboard{API: api}.Mount(mux, "token")
 	server := httptest.NewServer(mux)
 	defer server.Close()
 
