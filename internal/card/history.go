@@ -63,7 +63,7 @@ var sources = map[item.Source]string{
 // Decision says where an item stands and why, in words that can follow "It".
 func Decision(d item.Decision) string {
 	if d.Treatment == item.TreatSnoozed {
-		return fmt.Sprintf("%s: %s pressed %s", treatments[d.Treatment], d.SnoozedBy, ButtonLabel(d.SnoozedWith))
+		return fmt.Sprintf("%s, as %s pressed %s", treatments[d.Treatment], d.SnoozedBy, ButtonLabel(d.SnoozedWith))
 	}
 	if d.Treatment == item.TreatLeftOut {
 		return treatments[d.Treatment] + ", as " + Reason(d.Reason)
@@ -75,20 +75,24 @@ var treatments = map[item.Treatment]string{
 	item.TreatUrgent:   "pages urgently",
 	item.TreatPage:     "pages",
 	item.TreatSilent:   "shows silently",
-	item.TreatSnoozed:  "stays aside",
+	item.TreatSnoozed:  "stays quiet",
 	item.TreatQuiet:    "stays quiet",
 	item.TreatAsUpdate: "needs no card of its own",
 	item.TreatLeftOut:  "is left out",
 }
 
-// DecisionReason says which rule led to a decision, if any did, and gives the reason.
+// DecisionReason says which rule led to a decision, if any did, and gives the reason, if it has one.
 func DecisionReason(d item.Decision) string {
+	decider := "by default"
+	if d.Rule != 0 {
+		decider = fmt.Sprint("by rule ", d.Rule)
+	}
 	switch {
-	case d.Rule == 0:
-		return "by default, as " + Reason(d.Reason)
-	case d.Dropped:
-		return fmt.Sprintf("by rule %d, which drops it", d.Rule)
+	case d.Rule != 0 && d.Dropped:
+		return decider + ", which drops it"
+	case d.Reason.IsZero():
+		return decider
 	default:
-		return fmt.Sprintf("by rule %d, as %s", d.Rule, Reason(d.Reason))
+		return decider + ", as " + Reason(d.Reason)
 	}
 }

@@ -74,7 +74,7 @@ type RepoFacts struct {
 
 // WhyRepo is the answer about a watched repository as a whole.
 func WhyRepo(f RepoFacts, policy item.Policy) string {
-	answer := fmt.Sprintf("pager watches %s. Security matters apart, its items are: %d open, %d put aside.",
+	answer := fmt.Sprintf("pager watches %s. Security matters apart, its items are: %d open, %d quiet after Later, Ignore or Done.",
 		f.Name, f.Open, f.Snoozed)
 	if f.LastWebhook.IsZero() {
 		answer += " No webhook is known to be arriving from it."
@@ -127,8 +127,11 @@ type ItemFacts struct {
 
 // WhyItem says what was decided about an item, and what came of that in the chat.
 func WhyItem(f ItemFacts, policy item.Policy) string {
-	sentences := []string{"It " + f.decision() + "."}
-	sentences = append(sentences, f.turns(policy)...)
+	turns := f.turns(policy)
+	if len(turns) > 0 && OnlySaysWhoseTurn(f.Decision.Reason) {
+		f.Decision.Reason = item.Reason{}
+	}
+	sentences := append([]string{"It " + f.decision() + "."}, turns...)
 	if f.HasCard {
 		sentences = append(sentences, f.lastCard(policy))
 	}
@@ -175,21 +178,51 @@ func (f ItemFacts) decision() string {
 	}
 }
 
-// turns returns a sentence for each of the first turns that wait.
+// OnlySaysWhoseTurn reports whether a reason adds nothing to a list of the item's turns.
+func OnlySaysWhoseTurn(r item.Reason) bool {
+	return r.Code == item.ReasonAnyonesTurn || r.Code == item.ReasonPersonsTurn || r.Code == item.ReasonRequest
+}
+
+// turns returns a sentence for each person who has one of the first turns that wait.
 func (f ItemFacts) turns(policy item.Policy) []string {
-	var sentences []string
+	var people []string
+	byPerson := map[string][]item.Turn{}
 	for _, turn := range f.Turns[:min(len(f.Turns), listedTurns)] {
 		if turn.Reason == item.TurnOther {
 			continue
 		}
-		since := ""
-		if !turn.Since.IsZero() {
-			since = " since " + timeInSentence(turn.Since, policy)
+		if byPerson[turn.Person] == nil {
+			people = append(people, turn.Person)
 		}
-		sentences = append(sentences,
-			fmt.Sprintf("It is %s's turn%s, with the reason “%s”.", Whose(turn.Person), since, turn.Reason))
+		byPerson[turn.Person] = append(byPerson[turn.Person], turn)
+	}
+	var sentences []string
+	for _, person := range people {
+		sentences = append(sentences, turnSentence(byPerson[person], policy))
 	}
 	return sentences
+}
+
+// turnSentence tells of one person's turns. It gives each reason as rules spell it.
+func turnSentence(turns []item.Turn, policy item.Policy) string {
+	var since time.Time
+	var reasons []string
+	for _, turn := range turns {
+		since = earlier(since, turn.Since)
+		reason := "“" + string(turn.Reason) + "”"
+		if by := turn.Cause.By.Login; by != "" && turn.Person != item.Anyone {
+			reason += " (from " + by + ")"
+		}
+		reasons = append(reasons, reason)
+	}
+	sentence := "It is " + Whose(turns[0].Person) + "'s turn"
+	if !since.IsZero() {
+		sentence += " since " + timeInSentence(since, policy)
+	}
+	if len(reasons) > 1 {
+		return sentence + ", with the reasons " + strings.Join(reasons, " and ") + "."
+	}
+	return sentence + ", with the reason " + reasons[0] + "."
 }
 
 // lastCard says when the item's card went out, and whether it sounded.

@@ -74,7 +74,7 @@ func TestWhyTellsWhenACardWasSentAndWhetherItSounded(t *testing.T) {
 			"quiet hours")
 
 		r.press(r.card("Loud"), "Later", "1h")
-		r.wantWhy(loud.URL(), "stays aside: Maintainer pressed Later", "comes back on 1 Jan at 03:00")
+		r.wantWhy(loud.URL(), "stays quiet, as Maintainer pressed Later", "comes back on 1 Jan at 03:00")
 		muted.Close("maintainer")
 		r.wantWhy(muted.URL(), "needs nobody now", "it is closed", "!stays quiet")
 	}, "PAGER_QUIET_HOURS=02:00-03:00")
@@ -176,7 +176,7 @@ func TestWhyKnowsARepositoryByAnyNameThatItHasHad(t *testing.T) {
 		r.repo.OpenIssue("visitor", "A bug", "")
 		r.waitIdle()
 		r.repo.Rename("maintainer", "acme/store")
-		r.wantWhy("acme/shop", "pager watches acme/store", "1 open, 0 put aside", "A webhook last arrived")
+		r.wantWhy("acme/shop", "pager watches acme/store", "1 open, 0 quiet after Later", "A webhook last arrived")
 		r.wantWhy("acme/shop #1", "acme/store#1 A bug")
 		r.wantWhy("acme/shop #9", "pager knows acme/store, but has nothing on this")
 	})
