@@ -14,7 +14,7 @@ jobs:
       PAGER_URL: ${{ vars.PAGER_URL }}
       ITEM: ${{ github.event.client_payload.item }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: ./.github/actions/pager

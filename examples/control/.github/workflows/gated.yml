@@ -12,7 +12,7 @@ jobs:
       PAGER_URL: ${{ vars.PAGER_URL }}
       PAGER_CONTROL_SECRET: ${{ secrets.PAGER_CONTROL_SECRET }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: ./.github/actions/pager
