@@ -42,12 +42,20 @@ type Cursor func() (key string, value []byte, err error)
 type Transaction interface {
 	Snapshot
 	// Commit applies the writes atomically and durably. They are sorted by space and
-	// key, and no key appears twice. Release is still called afterwards.
+	// key, and no key appears twice. The backend may keep the values. Release is still
+	// called afterwards.
 	//
 	// Callers take an error to mean that nothing was applied. A backend that cannot be
 	// sure of that must refuse every later Write. The file backend refuses them with
 	// ErrMustReopen.
 	Commit(writes []Write) error
+}
+
+// A Confirmer is a Transaction that reads from a cache. When there is nothing to commit,
+// the store calls Confirm instead, which fails if another process may have written.
+type Confirmer interface {
+	Transaction
+	Confirm() error
 }
 
 // A Write sets a key, or deletes it if Value is nil. The key need not exist.

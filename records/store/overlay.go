@@ -13,6 +13,7 @@ type overlay struct {
 	spaces  map[string]*node // the root of each space's tree
 	undoLog []undoEntry      // the puts since the savepoint
 	puts    int              // the number of puts, which is at least the number of writes
+	bytes   int              // in the keys and values of all puts
 }
 
 // A node is a key in a treap, which is a binary search tree that is balanced by giving
@@ -45,6 +46,7 @@ func (o *overlay) put(space, key string, value []byte) {
 	o.undoLog = append(o.undoLog, undoEntry{node: n, previous: n.edit})
 	n.edit = edit{active: true, value: value}
 	o.puts++
+	o.bytes += len(key) + len(value)
 }
 
 // insert adds a node for key unless the tree has one. It returns the tree's new root and

@@ -16,10 +16,13 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 )
 
 var (
@@ -42,6 +45,10 @@ type DB struct {
 	watchers    watchers
 	writability writability
 
+	largeWrites *semaphore.Weighted // the bytes that calls of UpdateLarge have under way
+	leaders     sync.WaitGroup      // the calls of Lead
+
+	closing    context.Context // done once Close has been called
 	closeOnce  func() error
 	writerDone chan struct{} // closed when the writer has ended
 	broken     chan struct{} // closed at the first ErrMustReopen
@@ -69,7 +76,15 @@ func New(backend Backend) *DB {
 	db := &DB{backend: backend, writerDone: make(chan struct{}), broken: make(chan struct{})}
 	db.markBroken = sync.OnceFunc(func() { close(db.broken) })
 	db.queueChanged.L = &db.mu
+	db.largeWrites = semaphore.NewWeighted(maxBatchBytes)
+	var beginClosing context.CancelFunc
+	db.closing, beginClosing = context.WithCancel(context.Background())
 	db.closeOnce = sync.OnceValue(func() error {
+		db.mu.Lock()
+		beginClosing() // under the lock, so that addLeader cannot count a call after the wait
+		db.mu.Unlock()
+		db.leaders.Wait()
+
 		db.mu.Lock()
 		db.closed = true
 		db.mu.Unlock()
@@ -81,8 +96,8 @@ func New(backend Backend) *DB {
 	return db
 }
 
-// Close finishes the transactions already begun and releases the database. It
-// may be called more than once.
+// Close ends the calls of [DB.Lead], finishes the transactions already begun and releases
+// the database. It may be called more than once.
 func (db *DB) Close() error { return db.closeOnce() }
 
 // Closed returns a channel that is closed after Close, once the last write has finished.
@@ -123,6 +138,21 @@ func (db *DB) Update(fn func(*Tx) error) error {
 		callHooks(req.tx.afterCommit)
 	}
 	return req.err
+}
+
+// UpdateLarge is Update for a function that writes about size bytes. If that is a lot, it
+// first waits for other large writes. Only one commit's worth of them is then ahead of any
+// call of Update, however many there are.
+func (db *DB) UpdateLarge(size int, fn func(*Tx) error) error {
+	if size < largeWriteBytes {
+		return db.Update(fn)
+	}
+	weight := int64(min(size, maxBatchBytes))
+	if err := db.largeWrites.Acquire(context.Background(), weight); err != nil {
+		return err
+	}
+	defer db.largeWrites.Release(weight)
+	return db.Update(fn)
 }
 
 // callHooks calls the hooks in order. It defers them so that, if one panics, the rest

@@ -7,8 +7,14 @@ import (
 	"slices"
 )
 
-// maxBatchSize limits how many functions share a commit, and so how long they wait for it.
-const maxBatchSize = 2048
+const (
+	// These limit what shares a commit, and so how long a write waits for it. A batch ends
+	// with the function that takes it past maxBatchBytes.
+	maxBatchSize  = 2048
+	maxBatchBytes = 4 << 20
+	// largeWriteBytes is the size from which UpdateLarge holds a write back.
+	largeWriteBytes = 32 << 10
+)
 
 // A PanicError is returned by Update for a function that panicked.
 type PanicError struct {
@@ -66,6 +72,13 @@ func (db *DB) dequeue() []*request {
 	return requests
 }
 
+// requeue puts requests back at the head of the queue.
+func (db *DB) requeue(requests []*request) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.queue = slices.Insert(db.queue, 0, requests...)
+}
+
 // runWriter is the writer goroutine. It commits batches until the database is closed.
 //
 // A function that calls runtime.Goexit ends this goroutine in the middle of a batch. The
@@ -80,11 +93,13 @@ func (db *DB) runWriter(b *batch) {
 		b = db.nextBatch()
 	}
 	for b != nil {
-		for b.called < len(b.requests) {
+		for b.called < len(b.requests) && b.overlay.bytes < maxBatchBytes {
 			req := b.requests[b.called]
 			b.called++ // before the call, so that a new writer does not repeat it
 			b.call(db, req)
 		}
+		db.requeue(b.requests[b.called:])
+		b.requests = b.requests[:b.called]
 		db.commit(b)
 		b = db.nextBatch()
 	}
@@ -102,7 +117,10 @@ func (db *DB) nextBatch() *batch {
 		if err == nil {
 			return &batch{requests: requests, backendTx: backendTx}
 		}
-		finishRequests(requests, db.recordCommit(err))
+		if !errors.Is(err, ErrNotLeader) { // which is no fault of the database
+			err = db.recordCommit(err)
+		}
+		finishRequests(requests, err)
 	}
 }
 
@@ -129,6 +147,8 @@ func (db *DB) commit(b *batch) {
 	var err error
 	if writes := b.overlay.writes(); len(writes) > 0 {
 		err = db.recordCommit(b.backendTx.Commit(writes))
+	} else if confirmer, ok := b.backendTx.(Confirmer); ok {
+		err = confirmer.Confirm()
 	}
 	b.backendTx.Release()
 	finishRequests(b.requests, err)

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -55,6 +56,30 @@ func awaitLock(ctx context.Context, conn *pgx.Conn) error {
 	}
 }
 
+// takeOver makes a new token the leader's, so that no earlier leader can commit again. It
+// waits for a commit that one of them has begun.
+func (b *Backend) takeOver() error {
+	b.token = rand.Text()
+	if err := b.runAsLeader(exec("UPDATE pager_leader SET token = $1", b.token)); err != nil {
+		return err
+	}
+	return b.runAsLeader(exec(deleteOldRequests))
+}
+
+// provingLead returns a statement that runs a query, and fails unless its result is true.
+func provingLead(sql string, args ...any) statement {
+	return func(ctx context.Context, conn *pgx.Conn) error {
+		var leads bool
+		if err := conn.QueryRow(ctx, sql, args...).Scan(&leads); err != nil {
+			return err
+		}
+		if !leads {
+			return errors.New("another process has taken over")
+		}
+		return nil
+	}
+}
+
 func unlock(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, "SELECT pg_advisory_unlock_all()")
 	return err
@@ -64,7 +89,7 @@ func unlock(ctx context.Context, conn *pgx.Conn) error {
 // is. Call it before doing something that only the leader may do. It relies on no clock,
 // so it is correct even in a process that has just resumed from a pause.
 func (b *Backend) Confirm() error {
-	return b.runAsLeader(func(ctx context.Context, conn *pgx.Conn) error { return conn.Ping(ctx) })
+	return b.runAsLeader(provingLead("SELECT EXISTS (SELECT FROM pager_leader WHERE token = $1)", b.token))
 }
 
 // Term returns a context that is done when the backend is deposed or closed.

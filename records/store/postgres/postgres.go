@@ -1,18 +1,23 @@
 // Package postgres keeps a store in PostgreSQL 14 or later:
 //
-//	backend, err := postgres.Open(ctx, "postgres://user:password@host/database")
-//	...
-//	db := store.New(backend)
+//	db, err := postgres.Connect(ctx, "postgres://user:password@host/database")
 //
-// A database has one leader at a time, which is the backend that holds an advisory lock.
-// The leader writes only on the connection that holds the lock, so it cannot commit once
-// it has lost the lock. Such a backend is deposed, and never leads again. Close it and
-// open another.
+// A database has one leader at a time, which is the process that holds an advisory lock.
+// Only the leader writes, on the connection that holds the lock. It also puts a random
+// token in the database, and each of its commits checks that the token is still there. A
+// leader that is in any doubt is deposed, and its [Backend] never leads again. [Connect]
+// and [Lead] then open another.
 //
-// The package creates two tables:
+// As the only writer, the leader can keep a cache that is always true. The cache holds
+// whole ranges of keys, so it also answers for keys that do not exist, and for scans. A
+// commit whose reads it can answer takes one round trip.
 //
-//	pager_format   the store's format, in one row
-//	pager_records  the space, a zero byte and the key -> value
+// The package creates four tables:
+//
+//	pager_format    the store's format, in one row
+//	pager_leader    the leader's token, in one row
+//	pager_records   the space, a zero byte and the key -> value
+//	pager_requests  what standbys have asked of the leader, and its answers
 //
 // No error contains the URL's password.
 package postgres
@@ -39,13 +44,28 @@ var (
 
 // A Backend is a [store.Backend] in a PostgreSQL database.
 type Backend struct {
-	readers    *pgxpool.Pool
+	pool       *pgxpool.Pool   // for all but the leader's own statements
 	term       context.Context // its cause is ErrDeposed or store.ErrClosed
 	endTerm    context.CancelCauseFunc
-	heartbeats sync.WaitGroup
+	listener   listener
+	goroutines sync.WaitGroup // the heartbeat and the listener
 
 	mu     sync.Mutex // held while a statement runs on leader
 	leader *pgx.Conn  // the connection that holds the lock, or nil after OpenReader
+	token  string     // what this leader put in pager_leader
+
+	versionMu sync.Mutex
+	version   *version // the latest
+}
+
+func newBackend(pool *pgxpool.Pool, cacheBytes int) *Backend {
+	b := &Backend{pool: pool}
+	b.term, b.endTerm = context.WithCancelCause(context.Background())
+	b.listener.subscribers = map[string]chan struct{}{}
+	b.listener.start = sync.OnceFunc(func() { b.goroutines.Go(b.listen) })
+	b.version = newVersion(b)
+	b.version.publish(&cache{limit: cacheBytes})
+	return b
 }
 
 // Open becomes the leader of a database, or returns store.ErrLocked if another process is
@@ -63,7 +83,7 @@ func Await(ctx context.Context, url string) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.heartbeats.Go(b.sendHeartbeats)
+	b.goroutines.Go(b.sendHeartbeats)
 	return b, nil
 }
 
@@ -93,27 +113,19 @@ func open(ctx context.Context, url string, lock func(context.Context, *pgx.Conn)
 	if err := prepareTables(ctx, conn); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
+	if err := b.takeOver(); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
 	return b, nil
 }
 
-// Read begins a snapshot on a connection of its own.
+// Read begins a snapshot. The leader reads from its cache, and any other backend on a
+// connection of its own.
 func (b *Backend) Read() (store.Snapshot, error) {
-	s := snapshot{backend: b}
-	err := b.withTimeout(func(ctx context.Context) (err error) {
-		s.conn, err = b.readers.Acquire(ctx)
-		if err != nil {
-			return err
-		}
-		_, err = s.conn.Exec(ctx, beginSnapshot)
-		return err
-	})
-	if err != nil {
-		if s.conn != nil {
-			s.Release()
-		}
-		return nil, err
+	if b.leader == nil {
+		return b.readFromServer()
 	}
-	return reader{run: s.run, release: s.Release}, nil
+	return b.readAsLeader()
 }
 
 // Write begins a transaction. Only the leader writes, so the data cannot change between
@@ -125,7 +137,14 @@ func (b *Backend) Write() (store.Transaction, error) {
 	if err := context.Cause(b.term); err != nil {
 		return nil, err
 	}
-	return transaction{reader: reader{run: b.runAsLeader, release: func() {}}}, nil
+	r := reader{
+		cache:     &b.version.cache, // only the writer replaces the version, so it needs no lock
+		run:       b.runAsLeader,
+		readAhead: leaderReadAhead,
+		release:   func() {},
+		fetching:  new(sync.Mutex),
+	}
+	return transaction{reader: r, backend: b}, nil
 }
 
 // Close gives up the lock, so that another process can lead at once.
@@ -134,8 +153,8 @@ func (b *Backend) Close() error {
 		_ = b.runAsLeader(unlock) // if this fails, the server unlocks soon after the connection ends
 	}
 	b.endTerm(store.ErrClosed)
-	b.heartbeats.Wait()
-	b.readers.Close()
+	b.goroutines.Wait()
+	b.pool.Close()
 	if b.leader != nil {
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -156,4 +175,15 @@ func (b *Backend) withTimeout(fn func(context.Context) error) error {
 		return fmt.Errorf("PostgreSQL: %w", err)
 	}
 	return nil
+}
+
+// runOnPool runs a statement on any connection but the leader's. It gives up when ctx is done.
+func (b *Backend) runOnPool(ctx context.Context, stmt statement) error {
+	return b.withTimeout(func(limited context.Context) error {
+		limited, cancel := context.WithCancel(limited)
+		defer cancel()
+		stopWatching := context.AfterFunc(ctx, cancel)
+		defer stopWatching()
+		return b.pool.AcquireFunc(limited, func(conn *pgxpool.Conn) error { return stmt(limited, conn.Conn()) })
+	})
 }

@@ -2,63 +2,156 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pager/pager/records/store"
 )
 
 const (
-	// PostgreSQL takes the snapshot at the first query, so an empty SELECT follows BEGIN.
-	beginSnapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT"
-
-	selectForward = "SELECT key, value FROM pager_records WHERE key >= $1 AND key < $2 ORDER BY key LIMIT $3"
-	selectReverse = "SELECT key, value FROM pager_records WHERE key >= $1 AND key < $2 ORDER BY key DESC LIMIT $3"
+	// selectAround gets up to $4 rows from the key $2 on, and up to $5 rows before it,
+	// all between $1 and $3. It leaves out values that are longer than $6.
+	selectAround = `
+		SELECT key, CASE WHEN length(value) <= $6 THEN value END FROM (
+			(SELECT * FROM pager_records WHERE key >= $2 AND key < $3 ORDER BY key LIMIT $4)
+			UNION ALL
+			(SELECT * FROM pager_records WHERE key >= $1 AND key < $2 ORDER BY key DESC LIMIT $5)
+		) AS around`
+	selectValue   = "SELECT value FROM pager_records WHERE key = $1"
 	selectNextKey = "SELECT (SELECT key FROM pager_records WHERE key >= $1 ORDER BY key LIMIT 1)"
+
+	// maxFetchRows is how far a long scan reads ahead.
+	maxFetchRows = 256
 )
 
-// Most cursors are abandoned early, so a cursor fetches few rows at first and then more.
-const (
-	firstFetchRows = 4
-	maxFetchRows   = 256
-)
-
-// A statement is one exchange with the server.
+// A statement is one exchange with the server. One that only reads may be run again.
 type statement func(context.Context, *pgx.Conn) error
 
-type row struct{ key, value []byte }
-
-func rowKey(space, key string) []byte { return []byte(space + "\x00" + key) }
+func rowKey(space, key string) string { return space + "\x00" + key }
 
 // spaceEnd sorts after all the keys of a space, and before those of the next.
-func spaceEnd(space string) []byte { return []byte(space + "\x01") }
+func spaceEnd(space string) string { return space + "\x01" }
 
-// A reader implements store.Snapshot. Its run function decides which connection it uses.
+// A lockedCache is a cache that several readers share.
+type lockedCache struct {
+	mu    sync.Mutex // never held during a statement
+	cache *cache
+}
+
+func (c *lockedCache) read(at position) (page, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.cache.read(at)
+}
+
+func (c *lockedCache) add(at position, p page) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.cache.add(at, p)
+}
+
+func (c *lockedCache) clone() *cache {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.cache.clone()
+}
+
+// A reader implements store.Snapshot. It reads from a cache, and fetches the pages that
+// the cache lacks.
 type reader struct {
-	run     func(statement) error
-	release func()
+	cache     *lockedCache
+	run       func(statement) error
+	readAhead int // how many rows to fetch at first
+	release   func()
+	// fetching makes readers that share it fetch one at a time. The next one then often
+	// finds its page in the cache.
+	fetching *sync.Mutex
 }
 
 func (r reader) Release() { r.release() }
 
 func (r reader) Get(space, key string) ([]byte, error) {
 	if isFormat(space, key) {
-		return r.format()
+		var format string
+		err := r.run(queryRow(&format, selectFormat))
+		return []byte(format), err
 	}
-	rows, err := r.fetch(selectForward, rowKey(space, key), rowKey(space, key+"\x00"), 1)
+	at := position{key: rowKey(space, key)}
+	p, err := r.page(space, at, r.readAhead)
 	if err != nil {
 		return nil, err
 	}
-	return rows[0].value, nil
+	i, found := p.search(at.key)
+	if !found {
+		return nil, store.ErrNotFound
+	}
+	return r.valueOf(p.rows[i])
 }
 
-func (r reader) format() ([]byte, error) {
-	var format string
-	err := r.run(func(ctx context.Context, conn *pgx.Conn) error { return conn.QueryRow(ctx, selectFormat).Scan(&format) })
-	return []byte(format), err
+// valueOf returns a row's value, which the caller may keep and change.
+func (r reader) valueOf(stored row) (value []byte, err error) {
+	if stored.value != nil {
+		return slices.Clone(stored.value), nil
+	}
+	err = r.run(queryRow(&value, selectValue, []byte(stored.key)))
+	return value, err
+}
+
+// page returns a page that covers a position. If it has to fetch one, it reads so many rows ahead.
+func (r reader) page(space string, at position, ahead int) (page, error) {
+	if p, ok := r.cache.read(at); ok {
+		return p, nil
+	}
+	r.fetching.Lock()
+	defer r.fetching.Unlock()
+	if p, ok := r.cache.read(at); ok {
+		return p, nil
+	}
+	after, before := ahead, max(r.readAhead/4, 1)
+	if at.reverse {
+		after, before = before, after
+	}
+	p, err := r.fetch(space, at.key, after, before)
+	if err != nil {
+		return page{}, err
+	}
+	r.cache.add(at, p)
+	return p, nil
+}
+
+// fetch returns the page that has so many rows of a space after a key, and so many before it.
+func (r reader) fetch(space, key string, after, before int) (page, error) {
+	p := page{from: rowKey(space, ""), to: spaceEnd(space)}
+	err := r.run(func(ctx context.Context, conn *pgx.Conn) error {
+		rows, _ := conn.Query(ctx, selectAround, []byte(p.from), []byte(key), []byte(p.to), after, before, maxCachedValue)
+		var err error // also that of Query
+		p.rows, err = pgx.CollectRows(rows, scanRow)
+		return err
+	})
+	if err != nil {
+		return page{}, err
+	}
+	slices.SortFunc(p.rows, func(a, b row) int { return strings.Compare(a.key, b.key) })
+
+	// On a side that reached its limit, nothing is known beyond the last row.
+	foundBefore, _ := p.search(key)
+	if foundBefore == before {
+		p.from = p.rows[0].key
+	}
+	if len(p.rows)-foundBefore == after {
+		p.to = p.rows[len(p.rows)-1].key + "\x00"
+	}
+	return p, nil
+}
+
+func scanRow(from pgx.CollectableRow) (row, error) {
+	var key, value []byte
+	err := from.Scan(&key, &value)
+	return row{key: string(key), value: value}, err
 }
 
 func (r reader) Scan(space string, span store.Span) store.Cursor {
@@ -68,7 +161,7 @@ func (r reader) Scan(space string, span store.Span) store.Cursor {
 		reverse: span.Reverse,
 		from:    rowKey(space, span.From),
 		to:      spaceEnd(space),
-		limit:   firstFetchRows,
+		ahead:   r.readAhead,
 	}
 	if span.To != "" {
 		c.to = rowKey(space, span.To)
@@ -76,79 +169,64 @@ func (r reader) Scan(space string, span store.Span) store.Cursor {
 	return c.next
 }
 
-// A cursor reads a span in chunks.
+// A cursor reads a span one page at a time.
 type cursor struct {
 	reader   reader
 	space    string
 	reverse  bool
-	from, to []byte // the part of the span that is not fetched yet
-	limit    int    // how many rows to fetch next
-	fetched  []row  // rows that next has yet to return
-	atEnd    bool   // there is nothing more to fetch
+	from, to string // the part of the span that is beyond rows
+	rows     []row  // those that next has yet to return
+	ahead    int    // grows with each page, since most cursors are abandoned early
 }
 
 func (c *cursor) next() (key string, value []byte, err error) {
-	if len(c.fetched) == 0 {
-		if err := c.fetchMore(); err != nil {
+	for len(c.rows) == 0 {
+		if err := c.nextPage(); err != nil {
 			return "", nil, err
 		}
 	}
-	first := c.fetched[0]
-	c.fetched = c.fetched[1:]
-	return string(first.key[len(c.space)+1:]), first.value, nil
+	var next row
+	if last := len(c.rows) - 1; c.reverse {
+		next, c.rows = c.rows[last], c.rows[:last]
+	} else {
+		next, c.rows = c.rows[0], c.rows[1:]
+	}
+	value, err = c.reader.valueOf(next)
+	return next.key[len(c.space)+1:], value, err
 }
 
-// fetchMore fetches at least one row, or returns store.ErrNotFound.
-func (c *cursor) fetchMore() error {
-	if c.atEnd {
+// nextPage takes the rows of the span's next page, or returns store.ErrNotFound.
+func (c *cursor) nextPage() error {
+	if c.from >= c.to {
 		return store.ErrNotFound
 	}
-	query := selectForward
+	at := position{key: c.from}
 	if c.reverse {
-		query = selectReverse
+		at = position{key: c.to, reverse: true}
 	}
-	rows, err := c.reader.fetch(query, c.from, c.to, c.limit)
+	p, err := c.reader.page(c.space, at, c.ahead)
 	if err != nil {
 		return err
 	}
-	c.fetched = rows
-	c.atEnd = len(rows) < c.limit
-	c.limit = min(4*c.limit, maxFetchRows)
-	lastKey := rows[len(rows)-1].key
+	c.ahead = min(4*c.ahead, maxFetchRows)
+	c.rows = p.clip(c.from, c.to).rows
 	if c.reverse {
-		c.to = lastKey
+		c.to = p.from
 	} else {
-		c.from = slices.Concat(lastKey, []byte{0})
+		c.from = p.to
 	}
 	return nil
 }
 
-// fetch returns at least one row, or store.ErrNotFound.
-func (r reader) fetch(query string, from, to []byte, limit int) (fetched []row, err error) {
-	err = r.run(func(ctx context.Context, conn *pgx.Conn) error {
-		var next row
-		rows, _ := conn.Query(ctx, query, from, to, limit) // ForEachRow reports the error
-		_, err := pgx.ForEachRow(rows, []any{&next.key, &next.value}, func() error {
-			fetched = append(fetched, next)
-			return nil
-		})
-		return err
-	})
-	if err == nil && len(fetched) == 0 {
-		err = store.ErrNotFound
-	}
-	return fetched, err
-}
-
 func (r reader) Spaces() (spaces []string, err error) {
-	from := []byte{}
+	from := ""
 	for {
 		var key []byte
-		err := r.run(func(ctx context.Context, conn *pgx.Conn) error {
-			return conn.QueryRow(ctx, selectNextKey, from).Scan(&key)
-		})
-		if err != nil || key == nil {
-			return spaces, err
+		if err := r.run(queryRow(&key, selectNextKey, []byte(from))); err != nil {
+			return nil, fmt.Errorf("list the spaces: %w", err)
+		}
+		if key == nil {
+			return spaces, nil
 		}
 		space, _, _ := strings.Cut(string(key), "\x00")
 		spaces = append(spaces, space)
@@ -156,17 +234,7 @@ func (r reader) Spaces() (spaces []string, err error) {
 	}
 }
 
-// A snapshot is a read-only transaction on a connection from the pool.
-type snapshot struct {
-	backend *Backend
-	conn    *pgxpool.Conn
-}
-
-func (s snapshot) run(stmt statement) error {
-	return s.backend.withTimeout(func(ctx context.Context) error { return stmt(ctx, s.conn.Conn()) })
-}
-
-func (s snapshot) Release() {
-	_ = s.run(exec("ROLLBACK"))
-	s.conn.Release() // the pool drops a connection that is broken or still in a transaction
+// queryRow returns a statement that scans the one column of one row into result.
+func queryRow[T any](result *T, sql string, args ...any) statement {
+	return func(ctx context.Context, conn *pgx.Conn) error { return conn.QueryRow(ctx, sql, args...).Scan(result) }
 }

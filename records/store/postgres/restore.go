@@ -27,7 +27,7 @@ func Restore(ctx context.Context, url string, backup io.Reader) error {
 	err = pgx.BeginFunc(ctx, b.leader, func(tx pgx.Tx) error {
 		// Use DELETE, because after TRUNCATE a backup that is already running would see an
 		// empty table.
-		if _, err := tx.Exec(ctx, "SET LOCAL statement_timeout = 0; DELETE FROM pager_records"); err != nil {
+		if _, err := tx.Exec(ctx, "SET LOCAL statement_timeout = 0; DELETE FROM pager_records; DELETE FROM pager_requests"); err != nil {
 			return err
 		}
 		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"pager_records"}, []string{"key", "value"}, pgx.CopyFromFunc(source.nextRow)); err != nil {
@@ -64,5 +64,5 @@ func (s *backupSource) nextRow() ([]any, error) {
 		s.format = string(w.Value)
 		return s.nextRow()
 	}
-	return []any{rowKey(w.Space, w.Key), w.Value}, nil
+	return []any{[]byte(rowKey(w.Space, w.Key)), w.Value}, nil
 }
