@@ -45,7 +45,7 @@ func TestCrashAtEveryCommitChangesNothing(t *testing.T) {
 		}
 		url := pgtest.Database(t)
 		crashAtEveryCommit(t, func() openFunc {
-			pgtest.Exec(t, url, "DROP TABLE IF EXISTS pager_records, pager_format")
+			pgtest.Exec(t, url, "DROP TABLE IF EXISTS pager_records, pager_format, pager_leader, pager_requests")
 			return func() (store.Backend, error) { return postgres.Open(context.Background(), url) }
 		})
 	})

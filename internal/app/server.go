@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -31,8 +32,11 @@ type Server struct {
 	// OpenFile opens pager.db. If it is nil, [store.OpenFile] does.
 	OpenFile func(path string) (store.Backend, error)
 
-	reloaded *config.Config               // the last good reload, or nil
-	handler  atomic.Pointer[http.Handler] // the pager's, or one that says why there is none
+	handler atomic.Pointer[http.Handler] // the pager's, or one that says why there is none
+
+	reloadMu sync.Mutex     // held during a reload, and guards the fields below
+	reloaded *config.Config // the last good reload, or nil
+	pager    *Pager         // the one that gets reloads, or nil
 }
 
 // Run serves until ctx ends, or until something fails that the server cannot outlast.
@@ -67,6 +71,10 @@ func (s *Server) listenDuring(ctx context.Context, work func(context.Context) er
 		s.deleteOldBackups(ctx)
 		return nil
 	})
+	group.Go(func() error {
+		s.reloadAtSignals(ctx)
+		return nil
+	})
 	return group.Wait()
 }
 
@@ -89,37 +97,53 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // newPager builds a pager on db, with the rules and the people of the last good reload.
+// It gets later reloads until runPager returns.
 func (s *Server) newPager(ctx context.Context, db *store.DB, transport http.RoundTripper) (*Pager, error) {
 	p, err := New(ctx, s.Config, db, transport, s.Log)
 	if err != nil {
 		return nil, err
 	}
+	s.reloadMu.Lock()
+	defer s.reloadMu.Unlock()
 	if s.reloaded != nil {
 		p.Reload(s.reloaded, nil)
 	}
+	s.pager = p
 	return p, nil
 }
 
-// runPager runs a pager until ctx ends, and passes reloads on to it.
+// runPager runs a pager until ctx ends.
 func (s *Server) runPager(ctx context.Context, p *Pager) error {
-	return s.reloadDuring(func() error { return p.Run(ctx) }, p.Reload)
+	err := p.Run(ctx)
+	s.reloadMu.Lock()
+	defer s.reloadMu.Unlock()
+	s.pager = nil
+	return err
 }
 
-// reloadDuring runs work. At each signal meanwhile, it loads the settings and gives the
-// result to onReload. It keeps good settings for the pagers that it builds later.
-func (s *Server) reloadDuring(work func() error, onReload func(*config.Config, error)) error {
-	ended := make(chan error, 1)
-	go func() { ended <- work() }()
+func (s *Server) reloadAtSignals(ctx context.Context) {
 	for {
 		select {
-		case err := <-ended:
-			return err
 		case <-s.Reloads:
-			cfg, err := s.LoadConfig()
-			if err == nil {
-				s.reloaded = cfg
-			}
-			onReload(cfg, err)
+			s.reload()
+		case <-ctx.Done():
+			return
 		}
 	}
+}
+
+// reload loads the settings and gives them to the pager, if there is one. It keeps good
+// settings for the pagers that the server builds later.
+func (s *Server) reload() {
+	cfg, err := s.LoadConfig()
+	s.reloadMu.Lock()
+	defer s.reloadMu.Unlock()
+	if err == nil {
+		s.reloaded = cfg
+	}
+	if s.pager == nil {
+		logReload(s.Log, cfg, err)
+		return
+	}
+	s.pager.Reload(cfg, err)
 }

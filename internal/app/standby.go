@@ -4,16 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"time"
 
-	"github.com/pager/pager/internal/backoff"
-	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/records/store/postgres"
 )
-
-// reconnectPause is the wait before connecting again after losing the database.
-const reconnectPause = 500 * time.Millisecond
 
 const standbyReason = "this pager is a standby: another one leads, or the database is away"
 
@@ -31,46 +25,10 @@ func (s *Server) runOnPostgres(ctx context.Context) error {
 		return withAdvice(s.Config, err)
 	}
 	s.setHandler(unavailable(standbyReason))
-	return s.listenDuring(ctx, s.standByAndLead)
-}
-
-// standByAndLead alternates between the two until ctx ends. It outlasts any trouble with
-// the database, and logs an error only once while it repeats.
-func (s *Server) standByAndLead(ctx context.Context) error {
-	s.Log.Info("Standing by until this pager is the leader")
-	var lastLogged string
-	for {
-		backend, err := s.standBy(ctx)
-		if err == nil {
-			err = s.lead(ctx, backend)
-		} else if ctx.Err() != nil {
-			return nil
-		}
-		switch {
-		case errors.Is(err, postgres.ErrDeposed):
-			lastLogged = ""
-			s.Log.Error("This pager is no longer the leader, and stands by", "error", err)
-		case err == nil || ctx.Err() != nil:
-			return err
-		case err.Error() != lastLogged:
-			lastLogged = err.Error()
-			s.Log.Error("The database cannot be used; pager keeps trying", "error", err)
-		}
-		if backoff.Sleep(ctx, reconnectPause) != nil {
-			return nil
-		}
-	}
-}
-
-// standBy waits until this server is the leader. A reload meanwhile counts for its next term.
-func (s *Server) standBy(ctx context.Context) (*postgres.Backend, error) {
-	var backend *postgres.Backend
-	await := func() (err error) {
-		backend, err = postgres.Await(ctx, s.Config.Database.Reveal())
-		return err
-	}
-	err := s.reloadDuring(await, func(cfg *config.Config, err error) { logReload(s.Log, cfg, err) })
-	return backend, err
+	return s.listenDuring(ctx, func(ctx context.Context) error {
+		s.Log.Info("Standing by until this pager is the leader")
+		return postgres.Lead(ctx, s.Config.Database.Reveal(), s.Log, s.lead)
+	})
 }
 
 // lead runs a new pager for one term. The last term's pager is of no use, since another
@@ -81,22 +39,14 @@ func (s *Server) lead(ctx context.Context, backend *postgres.Backend) error {
 		return err
 	}
 	defer db.Close()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stopWatching := context.AfterFunc(backend.Term(), cancel)
-	defer stopWatching()
-	defer s.setHandler(unavailable(standbyReason))
-
 	p, err := s.newPager(ctx, db, leaderOnly{backend: backend, next: NewTransport()})
-	if err == nil {
-		s.setHandler(whileLeading(backend, p.Handler()))
-		s.Log.Info("This pager is now the leader")
-		err = s.runPager(ctx, p)
+	if err != nil {
+		return err
 	}
-	if lost := context.Cause(backend.Term()); lost != nil {
-		return lost // any other error follows from it
-	}
-	return err
+	s.setHandler(whileLeading(backend, p.Handler()))
+	defer s.setHandler(unavailable(standbyReason))
+	s.Log.Info("This pager is now the leader")
+	return s.runPager(ctx, p)
 }
 
 // leaderOnly is a transport that sends a request only after the database has confirmed

@@ -1,15 +1,12 @@
 package postgres_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"net/url"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/pager/pager/records/store"
@@ -55,6 +52,7 @@ func get(db *store.DB, key string) error {
 }
 
 func TestPostgreSQLConforms(t *testing.T) {
+	t.Parallel()
 	storetest.Run(t, func(t *testing.T) storetest.Place {
 		url := pgtest.Database(t)
 		return storetest.Place{
@@ -65,6 +63,7 @@ func TestPostgreSQLConforms(t *testing.T) {
 }
 
 func TestDeposedLeaderCannotCommit(t *testing.T) {
+	t.Parallel()
 	url := pgtest.Database(t)
 	backend, old := open(t, postgres.Open, url) // Open sends no heartbeats, so the commit is the first to notice
 	noError(t, errors.Join(put(old, "before"), backend.Confirm()))
@@ -79,6 +78,7 @@ func TestDeposedLeaderCannotCommit(t *testing.T) {
 }
 
 func TestRefusedCommitAppliesNothingAndKeepsTheLead(t *testing.T) {
+	t.Parallel()
 	url := pgtest.Database(t)
 	_, db := open(t, postgres.Open, url)
 	noError(t, put(db, "old"))
@@ -91,52 +91,22 @@ func TestRefusedCommitAppliesNothingAndKeepsTheLead(t *testing.T) {
 }
 
 func TestCommitWhoseAnswerIsLostIsNotAcknowledged(t *testing.T) {
+	t.Parallel()
 	direct := pgtest.Database(t)
-	var dropAnswer atomic.Bool
-	_, db := open(t, postgres.Open, startProxy(t, direct, &dropAnswer))
+	proxy := startProxy(t, direct)
+	_, db := open(t, postgres.Open, proxy.URL)
 	noError(t, put(db, "first")) // so that the statement is prepared, and the next commit is one message
-	dropAnswer.Store(true)
+	proxy.DropAnswers(true)
 	wantErrorIs(t, "the commit", put(db, "unsure"), postgres.ErrDeposed)
-	dropAnswer.Store(false)
+	proxy.DropAnswers(false)
 	wantErrorIs(t, "the next commit", put(db, "later"), postgres.ErrDeposed)
 
 	_, next := open(t, postgres.Await, direct)
 	wantErrorIs(t, "the unsure write, which did arrive", get(next, "unsure"), nil)
 }
 
-// startProxy starts a proxy to a database for one connection, and returns its URL. Once
-// dropAnswer is set, the proxy closes the connection instead of forwarding the next answer.
-func startProxy(t *testing.T, database string, dropAnswer *atomic.Bool) string {
-	u, err := url.Parse(database)
-	noError(t, err)
-	server, err := net.Dial("tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "5432")))
-	noError(t, err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	noError(t, err)
-	go func() {
-		defer server.Close()
-		client, err := listener.Accept()
-		listener.Close()
-		if err != nil {
-			return
-		}
-		defer client.Close()
-		go func() { _, _ = io.Copy(server, client) }()
-		answer := make([]byte, 4096)
-		for {
-			n, err := server.Read(answer)
-			if err != nil || dropAnswer.Load() {
-				return
-			}
-			_, _ = client.Write(answer[:n])
-		}
-	}()
-	u.Host = listener.Addr().String()
-	u.RawQuery = "sslmode=disable"
-	return u.String()
-}
-
 func TestReaderSeesTheLeadersCommitsAndCannotWrite(t *testing.T) {
+	t.Parallel()
 	url := pgtest.Database(t)
 	_, err := postgres.OpenReader(t.Context(), url)
 	wantErrorIs(t, "OpenReader before any leader", err, postgres.ErrNoTables)
@@ -147,6 +117,7 @@ func TestReaderSeesTheLeadersCommitsAndCannotWrite(t *testing.T) {
 }
 
 func TestCommitsAreSyncedWhateverTheDatabasesDefault(t *testing.T) {
+	t.Parallel()
 	url := pgtest.Database(t)
 	pgtest.Exec(t, url, "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$")
 	_, db := open(t, postgres.Open, url)
@@ -155,6 +126,7 @@ func TestCommitsAreSyncedWhateverTheDatabasesDefault(t *testing.T) {
 }
 
 func TestDatabaseThatCannotBeLedIsRefused(t *testing.T) {
+	t.Parallel()
 	for want, change := range map[string]string{
 		"newer version": fmt.Sprint("UPDATE pager_format SET version = ", store.Format+1),
 		"read only":     "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_read_only = on', current_database()); END $$",
@@ -170,6 +142,7 @@ func TestDatabaseThatCannotBeLedIsRefused(t *testing.T) {
 }
 
 func TestWrongURLIsExplainedWithoutItsPassword(t *testing.T) {
+	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	noError(t, err)
 	noError(t, listener.Close())
@@ -178,6 +151,7 @@ func TestWrongURLIsExplainedWithoutItsPassword(t *testing.T) {
 		"postgres://me:sesame@" + closed + "/db":                     "refused",
 		"postgres://me@" + closed + "/db?password=sesame":            "refused",
 		"postgres://me:sesame@" + closed + "/db?sslmode=maybe":       "cannot be read",
+		"postgres://me:sesame@" + closed + "/db?cache_mb=8MB":        "cache_mb",
 		"postgres://me:sesame%zz@" + closed + "/db":                  "cannot be read",
 		"postgres://me:sesame/sesame@" + closed + "/db":              "cannot be read",
 		"postgres://me:open@" + closed + "/sesame@" + closed + "/db": "cannot be read",
@@ -189,13 +163,14 @@ func TestWrongURLIsExplainedWithoutItsPassword(t *testing.T) {
 }
 
 func TestALargeCommitThatIsRefusedHalfwayLeavesNothing(t *testing.T) {
+	t.Parallel()
 	url := pgtest.Database(t)
 	_, db := open(t, postgres.Open, url)
 	pgtest.Exec(t, url, "ALTER TABLE pager_records ADD CHECK (position('refused'::bytea IN key) = 0)")
 	pages := store.NewTable[string]("pages")
 	err := db.Migrate(2, func(tx *store.Tx, _ int) error {
-		large := strings.Repeat("x", 3<<20)
-		return errors.Join(pages.Put(tx, "first", large), pages.Put(tx, "refused", large))
+		large := strings.Repeat("x", 9<<20)
+		return errors.Join(pages.Put(tx, "first", large), pages.Put(tx, "refused", "x"))
 	})
 	if err == nil {
 		t.Fatal("the commit was not refused")
