@@ -15,13 +15,22 @@ func (d *definition) collectsStarts() bool { return d.debounce > 0 || d.batchSiz
 
 // collectingRun returns the run that is collecting the starts of a new run's key. If
 // there is none, it returns the new run.
-func (e *Engine) collectingRun(tx *store.Tx, newRun runRecord) (runRecord, error) {
+func (e *Engine) collectingRun(tx *store.Tx, d *definition, newRun runRecord) (runRecord, error) {
 	found := newRun
 	_, err := e.forEachRun(tx, runsByQueue, store.Prefix(newRun.queueKey(stageCollect)), 1, func(r runRecord) error {
 		found = r
 		return nil
 	})
-	return found, err
+	if err != nil || found.stored != nil || !d.rules.Join {
+		return found, err
+	}
+	// With Join, a run takes new inputs until it begins to work.
+	queued := store.Prefix(statusPrefix(newRun.Key, newRun.Flow, Queued))
+	waiting, err := e.findRun(tx, queued, func(r *runRecord) bool { return r.Started == 0 })
+	if waiting.stored != nil {
+		return waiting, nil
+	}
+	return newRun, err
 }
 
 // collect adds a start to the run that collectingRun returned.
@@ -30,9 +39,16 @@ func (e *Engine) collect(tx *store.Tx, d *definition, r runRecord, req startRequ
 		r.Input = req.input
 		r.Event = req.event
 		r.Tick = req.tick
-		r.Lineage = req.lineage
+		r.Lineage = req.origin.lineage
+		if r.Stage > stagePerKey { // it is no longer waiting for its predecessor
+			return e.saveRun(tx, &r)
+		}
 		r.Rules.Priority = req.priority
-		return e.enqueue(tx, &r, stageCollect, now().add(d.debounce))
+		closeAt := now().add(d.debounce)
+		if d.maxDebounce > 0 {
+			closeAt = min(closeAt, r.Created.add(d.maxDebounce))
+		}
+		return e.enqueue(tx, &r, stageCollect, closeAt)
 	}
 
 	// Until a batch closes, each input is a row of its own, so that adding one does

@@ -24,12 +24,19 @@ func scopeOf(ctx context.Context) scope {
 	return s
 }
 
-// lineageOf returns the Lineage of the run that ctx belongs to, or nil outside a flow.
-func lineageOf(ctx context.Context) []string {
+// An origin is the run that makes a start or an emit. It is zero outside a flow.
+type origin struct {
+	run     string
+	lineage []string // see runRecord.Lineage
+}
+
+func (p *pass) origin() origin { return origin{run: p.runID, lineage: p.initial.Lineage} }
+
+func originOf(ctx context.Context) origin {
 	if p := scopeOf(ctx).pass; p != nil {
-		return p.initial.Lineage
+		return p.origin()
 	}
-	return nil
+	return origin{}
 }
 
 // RunID returns the id of the run that ctx belongs to, or "" outside a flow.
@@ -105,4 +112,21 @@ func Progress[T any](ctx context.Context) (progress T, ok bool) {
 	progress, err := decode[T]("the saved progress", data)
 	panicOnError(err)
 	return progress, true
+}
+
+// Result gives OnStop the result of one of the flow's steps. It returns false if the step
+// had not succeeded when the run stopped. Of several steps with that name, the last that
+// succeeded counts. Outside OnStop, Result panics.
+func Result[T any](ctx context.Context, step string) (result T, ok bool) {
+	p := scopeOf(ctx).pass
+	if p == nil || !p.initial.Stopping {
+		panic(usageError("Result is outside OnStop: use the value that the step returned"))
+	}
+	data, ok := p.stopResults[step]
+	if data != nil {
+		var err error
+		result, err = decode[T](fmt.Sprintf("the result of step %q", step), data)
+		panicOnError(err)
+	}
+	return result, ok
 }

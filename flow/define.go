@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -31,6 +33,7 @@ type definition struct {
 	retry         retryConfig
 	finishTimeout time.Duration
 	debounce      time.Duration
+	maxDebounce   time.Duration
 	batchSize     int
 	batchAge      time.Duration
 
@@ -41,6 +44,7 @@ type definition struct {
 	// defaultKey if the flow has no Key function.
 	newRequest func(input json.RawMessage, defaultKey string) (startRequest, error)
 	body       func(ctx context.Context, input json.RawMessage) (json.RawMessage, error)
+	entry      uintptr // the address of the flow's function
 	onStop     func(ctx context.Context, input json.RawMessage, stop Stop) error
 
 	schedules atomic.Pointer[map[string]schedule] // by name; nil until SetSchedules
@@ -98,11 +102,12 @@ func define[In, Out any](e *Engine, spec Spec[In], d *definition) (*Flow[In, Out
 	return f, nil
 }
 
-// newDefinition returns a definition in which only body and onStop are set. They
+// newDefinition returns a definition in which only the functions are set. They
 // convert from and to JSON around the given functions.
 func newDefinition[In, Out any](fn func(context.Context, In) (Out, error), onStop func(context.Context, In, Stop) error) *definition {
 	d := &definition{}
 	if fn != nil {
+		d.entry = reflect.ValueOf(fn).Pointer()
 		d.body = func(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
 			in, err := decode[In]("the run's input", input)
 			if err != nil {
@@ -151,7 +156,8 @@ func newFlow[In, Out any](e *Engine, spec Spec[In], d *definition) (*Flow[In, Ou
 	d.debounce = spec.Pace.Debounce
 	d.stopOn = spec.StopOn
 	d.newRequest = f.newRequestFromJSON
-	d.slots = newFlowSlots(d.name)
+	d.maxDebounce = spec.Pace.MaxDebounce
+	d.slots.reset(d.name)
 	d.rules = runRules{
 		Group:     spec.Together.Group,
 		PerKey:    spec.Together.PerKey,
@@ -161,10 +167,28 @@ func newFlow[In, Out any](e *Engine, spec Spec[In], d *definition) (*Flow[In, Ou
 		Join:      spec.Join,
 		HasOnStop: d.onStop != nil,
 	}
+	if spec.Join && d.debounce > 0 {
+		d.rules.PerKey = cmp.Or(d.rules.PerKey, 1) // a successor waits for the run under way
+	}
+	if spec.Together.PerKey > 1 && spec.Together.Max == 0 {
+		e.log.Warn("only Together.Max runs of all keys work at once: set it, or PerKey may not be reached",
+			"flow", d.name, "max", d.maxWorking, "per_key", spec.Together.PerKey)
+	}
+	e.warnIfClamped(d.name, retry)
 	for _, t := range spec.On {
 		d.triggers = append(d.triggers, t.untyped)
 	}
 	return f, d.checkEventNames()
+}
+
+// location returns the place of the flow's function, in the form of a stack. It is "" for a
+// flow that is not defined.
+func (d *definition) location() string {
+	if d == nil {
+		return ""
+	}
+	frame, _ := runtime.CallersFrames([]uintptr{d.entry + 1}).Next()
+	return describeFrame(frame)
 }
 
 func (d *definition) checkEventNames() error {

@@ -29,6 +29,12 @@ type Config struct {
 	// Grace is how long a step has to return after a stop or a shutdown has cancelled
 	// its context, 3 seconds by default.
 	Grace time.Duration
+	// Drain is how long the steps that are working at a shutdown have to finish before their
+	// contexts are cancelled. No step begins meanwhile. By default they are cancelled at once.
+	Drain time.Duration
+	// AroundTry is called for each try of a step, for metrics and tracing. It should call try
+	// once, with ctx or a context derived from it, and gets the error that the step returned.
+	AroundTry func(ctx context.Context, info TryInfo, try func(context.Context) error)
 }
 
 // An Engine runs flows. It is safe for concurrent use. At any time, only one engine
@@ -42,35 +48,50 @@ type Engine struct {
 	endWaiters endWaiters
 	running    atomic.Bool
 
+	slotsFull     atomic.Bool // Config.Max runs are working
+	parkedBytes   atomic.Int64
+	clampWarnings sync.Map
+
 	// The fields below are used only inside db.Update, so they need no lock.
 
-	group           *passGroup       // nil unless Run is at work
-	passes          map[string]*pass // of the working runs, by run id
-	slotsInUse      int              // by all flows together
-	nextFlow        int              // index of the flow that is offered the next free slot
-	lastSequence    int64            // the last number that nextSequence returned
-	transactLineage []string         // lineage of the run whose Transact function is being called
+	group          *passGroup            // nil unless Run is at work
+	passes         map[string]*pass      // of the working runs, by run id
+	parked         map[string]*pass      // of the sleeping runs that have stayed in memory, by run id
+	busyQueues     map[string]*busyQueue // by queue key
+	tallies        map[string]*tally     // the rows of flow.counts, by flow
+	slotsInUse     int                   // by all flows together
+	nextFlow       int                   // index of the flow that is offered the next free slot
+	lastSequence   int64                 // the last number that nextSequence returned
+	transactOrigin origin                // the run whose Transact function is being called
 }
 
 // A passGroup tracks the passes that belong to one call of [Engine.Run].
 type passGroup struct {
-	ctx     context.Context
-	wg      sync.WaitGroup
-	saveErr atomic.Pointer[error] // set if a pass could not save its run at shutdown
+	ctx       context.Context // done when the shutdown begins
+	workCtx   context.Context // done Config.Drain later
+	isolation chan struct{}   // full while a suspect works: see crash.go
+	wg        sync.WaitGroup
+	saveErr   atomic.Pointer[error] // set if a pass could not save its run at shutdown
 }
 
 // New returns an engine on db. Runs can be started, stopped and inspected at once,
 // but they make progress only during [Engine.Run].
 func New(db *store.DB, config Config) *Engine {
+	log := cmp.Or(config.Logger, slog.Default())
+	if config.Max < 0 || min(config.KeepRuns, config.KeepEvents, config.Grace, config.Drain) < 0 {
+		log.Warn("a field of flow.Config is negative, and gets its default")
+	}
 	config.Max = positiveOr(config.Max, 1000)
 	config.KeepRuns = positiveOr(config.KeepRuns, 7*24*time.Hour)
 	config.KeepEvents = positiveOr(config.KeepEvents, 24*time.Hour)
 	config.Grace = positiveOr(config.Grace, 3*time.Second)
 	return &Engine{
-		db:        db,
-		config:    config,
-		log:       cmp.Or(config.Logger, slog.Default()),
-		timerLoop: timerLoop{wakeup: make(chan struct{}, 1)},
+		db:         db,
+		config:     config,
+		log:        log,
+		busyQueues: map[string]*busyQueue{},
+		tallies:    map[string]*tally{},
+		timerLoop:  timerLoop{wakeup: make(chan struct{}, 1)},
 	}
 }
 
@@ -81,8 +102,8 @@ func positiveOr[T int | time.Duration](value, fallback T) T {
 	return fallback
 }
 
-// Run executes runs until ctx is done. It then cancels the steps that are working
-// and saves their runs for the next call. A try that is cancelled in this way does
+// Run executes runs until ctx is done. After [Config.Drain] it cancels the steps that
+// are working, and saves their runs for the next call. A try that is cancelled in this way does
 // not count as failed. Run returns nil, or an error if a run could not be saved.
 //
 // While the store cannot write, Run keeps retrying. If the store is closed, Run
@@ -94,7 +115,9 @@ func (e *Engine) Run(ctx context.Context) error {
 	defer e.running.Store(false)
 
 	ctx, cancel := context.WithCancel(ctx)
-	group := &passGroup{ctx: ctx}
+	workCtx, cancelWork := e.outlastByDrain(ctx)
+	defer cancelWork()
+	group := &passGroup{ctx: ctx, workCtx: workCtx, isolation: make(chan struct{}, 1)}
 	err := e.runUntilDone(group)
 	if ctx.Err() != nil {
 		err = nil // a shutdown is not an error
@@ -117,6 +140,23 @@ func (e *Engine) Run(ctx context.Context) error {
 	return nil
 }
 
+// outlastByDrain returns a context that is done Config.Drain after ctx.
+func (e *Engine) outlastByDrain(ctx context.Context) (context.Context, context.CancelFunc) {
+	if e.config.Drain <= 0 {
+		return context.WithCancel(ctx)
+	}
+	workCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() {
+		defer cancel()
+		select {
+		case <-time.After(e.config.Drain):
+		case <-workCtx.Done():
+		case <-e.db.Closed(): // no result could be saved
+		}
+	})
+	return workCtx, cancel
+}
+
 func (e *Engine) runUntilDone(group *passGroup) error {
 	err := e.retryStore(group.ctx, func() error {
 		return e.db.Update(func(tx *store.Tx) error { return e.resume(tx, group) })
@@ -134,35 +174,16 @@ func (e *Engine) runUntilDone(group *passGroup) error {
 // then begins to give out slots.
 func (e *Engine) resume(tx *store.Tx, group *passGroup) error {
 	e.resetSlots()
-	prefixes, err := listStatusPrefixes(tx, runsByStatus, "")
-	if err != nil {
+	clear(e.busyQueues)
+	clear(e.tallies)
+	if err := storeMissingTallies(tx); err != nil {
 		return err
 	}
-	for _, prefix := range prefixes {
-		if status := statusOf(prefix); status != Working && status != Stopping {
-			continue
-		}
-		_, err := e.forEachRun(tx, runsByStatus, store.Prefix(prefix), noLimit, func(r runRecord) error {
-			return e.requeueIfCrashed(tx, r)
-		})
-		if err != nil {
-			return err
-		}
+	if err := e.requeueCrashed(tx); err != nil {
+		return err
 	}
 	setInTx(tx, &e.group, group)
 	return e.fillSlots(tx)
-}
-
-func (e *Engine) requeueIfCrashed(tx *store.Tx, r runRecord) error {
-	if r.State != Working {
-		return nil
-	}
-	// If OnStop had not begun, the crash must not count as one of its tries.
-	if !r.OnStopPending {
-		r.Crashes++
-		r.CrashForgiven = false
-	}
-	return e.advance(tx, r, stageSlot)
 }
 
 // retryStore calls op until it succeeds, ctx is done or the store is closed. It calls
@@ -185,4 +206,19 @@ func setInTx[T any](tx *store.Tx, variable *T, value T) {
 	old := *variable
 	*variable = value
 	tx.OnRollback(func() { *variable = old })
+}
+
+// setEntryInTx is setInTx for an entry of a map. A nil value deletes the entry.
+func setEntryInTx[T any](tx *store.Tx, m map[string]*T, key string, value *T) {
+	old := m[key]
+	setEntry(m, key, value)
+	tx.OnRollback(func() { setEntry(m, key, old) })
+}
+
+func setEntry[T any](m map[string]*T, key string, value *T) {
+	if value == nil {
+		delete(m, key)
+	} else {
+		m[key] = value
+	}
 }

@@ -62,7 +62,7 @@ func TestWrongCallSaysWhatToChange(t *testing.T) {
 			"from 1 to 21":   func(ctx context.Context) error { return flow.Do(ctx, "work", r.noteAndFail, flow.Tries(0)) },
 			"name of a step": func(ctx context.Context) error { return flow.Do(ctx, "", r.noteAndFail) },
 			"outside a step": func(ctx context.Context) error { return errors.New(flow.IdempotencyKey(ctx)) },
-			"use Invoke": func(ctx context.Context) error {
+			"use Await": func(ctx context.Context) error {
 				_, err := other.Wait(ctx)
 				return err
 			},
@@ -227,7 +227,7 @@ func TestImportsOnlyTheStore(t *testing.T) {
 	for path := range strings.FieldsSeq(string(out)) {
 		_, inModule, _ := strings.Cut(path, "/pager/")
 		own := slices.Contains([]string{"flow", "records/store", "internal/backoff", "internal/truncate"}, inModule)
-		libraries := []string{"go.etcd.io/bbolt", "golang.org/x/sys/", "github.com/robfig/cron/"}
+		libraries := []string{"go.etcd.io/bbolt", "golang.org/x/", "github.com/robfig/cron/"}
 		if !own && !slices.ContainsFunc(libraries, func(library string) bool { return strings.HasPrefix(path, library) }) {
 			t.Errorf("flow compiles in %s", path)
 		}

@@ -3,6 +3,8 @@ package flow
 import (
 	"errors"
 	"fmt"
+	"runtime"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/internal/truncate"
@@ -34,6 +36,8 @@ var (
 	ErrNotFound = errors.New("no such run")
 	// ErrCannotRetry is returned by [Engine.Retry] for a run that it cannot retry.
 	ErrCannotRetry = errors.New("the run cannot be retried")
+	// ErrCannotResume is returned by [Engine.Resume] for a run that it cannot resume.
+	ErrCannotResume = errors.New("the run cannot be resumed")
 	// ErrEnded is returned by [Engine.Stop] for a run that has already ended.
 	ErrEnded = errors.New("the run has already ended")
 	// ErrStopped matches the error that [Run.Wait] returns for a stopped run.
@@ -45,9 +49,12 @@ var (
 // A Failure is an error as it is stored.
 type Failure struct {
 	Name    string `json:"name"`
+	Code    string `json:"code,omitempty"` // from WithCode
 	Message string `json:"message"`
-	Stack   string `json:"stack,omitempty"` // set for a panic
-	Step    string `json:"step,omitempty"`  // the step that returned the error, if one did
+	// Stack is that of a panic. A run that failed without one has the calls that led to its
+	// failed step, or else the place of its flow's function.
+	Stack string `json:"stack,omitempty"`
+	Step  string `json:"step,omitempty"` // the step that returned the error, if one did
 }
 
 // A StepError is returned by a step that has failed and will not be tried again. It
@@ -56,11 +63,13 @@ type Failure struct {
 type StepError struct {
 	Step    string
 	Name    string // the error's name, such as NameTimeout
+	Code    string // from WithCode
 	Message string
-	Stack   string
-	Tries   int // the number of failed tries
+	Stack   string // set for a panic
+	Tries   int    // the number of failed tries
 
-	position int // the step's position in its run
+	position int    // the step's position in its run
+	callers  string // the calls that led to the step
 }
 
 func (e *StepError) Error() string { return fmt.Sprintf("step %q: %s", e.Step, e.Message) }
@@ -71,6 +80,8 @@ type RunError struct {
 	Run     string
 	Status  Status
 	Failure // zero for a stop without a reason
+	// OnStopError says why the OnStop of a stopped run failed, if it did.
+	OnStopError *Failure
 }
 
 func (e *RunError) Error() string {
@@ -81,6 +92,9 @@ func (e *RunError) Error() string {
 	if e.Name != "" {
 		text += fmt.Sprintf(": %s: %s", e.Name, e.Message)
 	}
+	if e.OnStopError != nil {
+		text += ", and its OnStop failed: " + e.OnStopError.Message
+	}
 	return text
 }
 
@@ -89,7 +103,7 @@ func (e *RunError) Unwrap() error {
 	case e.Status == Stopped:
 		return ErrStopped
 	case e.Step != "":
-		return &StepError{Step: e.Step, Name: e.Name, Message: e.Message, Stack: e.Stack}
+		return &StepError{Step: e.Step, Name: e.Name, Code: e.Code, Message: e.Message, Stack: e.Stack}
 	}
 	return nil
 }
@@ -111,6 +125,23 @@ func RetryAt(err error, when time.Time) error {
 	}
 	return &namedError{err: err, name: NameRetryAfter, retryAt: max(timestampOf(when), now())}
 }
+
+// WithCode gives an error a code of the program's own, such as "card_declined". The code is
+// saved, so that the flow can branch on [StepError.Code] in every pass. It combines with
+// NoRetry and RetryAt. WithCode(nil, code) is nil.
+func WithCode(err error, code string) error {
+	if err == nil {
+		return nil
+	}
+	return &codedError{error: err, code: code}
+}
+
+type codedError struct {
+	error
+	code string
+}
+
+func (e *codedError) Unwrap() error { return e.error }
 
 // A namedError gives an error one of the Name constants, and says whether and when
 // to retry.
@@ -174,9 +205,33 @@ func errorInfoOf(err error) *errorInfo {
 		info.final = named.final
 		info.retryAt = named.retryAt
 	}
+	if coded, ok := errors.AsType[*codedError](err); ok {
+		info.failure.Code = truncate.Bytes(coded.code, MaxName)
+	}
 	info.stepErr, _ = errors.AsType[*StepError](err)
 	return info
 }
 
 // failureOf returns the stored form of an error, which must not be nil.
 func failureOf(err error) *Failure { return &errorInfoOf(err).failure }
+
+// callerStack describes the calls that led into this package, innermost first.
+func callerStack() string {
+	var pcs [32]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs[:])])
+	self, more := frames.Next()
+	ownPackage := strings.TrimSuffix(self.Function, "callerStack")
+	var stack strings.Builder
+	for more {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if !strings.HasPrefix(frame.Function, ownPackage) && frame.Function != "runtime.goexit" {
+			stack.WriteString(describeFrame(frame))
+		}
+	}
+	return truncate.Bytes(stack.String(), maxStackBytes)
+}
+
+func describeFrame(frame runtime.Frame) string {
+	return fmt.Sprintf("%s\n\t%s:%d\n", frame.Function, frame.File, frame.Line)
+}

@@ -1,11 +1,11 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"reflect"
-	"slices"
+	"strconv"
 
 	"github.com/pager/pager/records/store"
 )
@@ -21,6 +21,38 @@ type Event[T any] struct {
 type AnyEvent interface {
 	Name() string
 	eventType() eventType
+	// stopKey returns the key of the runs that an emit stops.
+	stopKey(req emitRequest) (string, error)
+}
+
+func (ev Event[T]) stopKey(req emitRequest) (string, error) { return req.key, nil }
+
+// KeyedBy returns the event for [Spec.StopOn] of a flow whose keys are not the event's. It
+// stops the runs of the key that key returns for its data, and none if that is "".
+func (ev Event[T]) KeyedBy(key func(T) string) AnyEvent { return keyedEvent[T]{Event: ev, key: key} }
+
+type keyedEvent[T any] struct {
+	Event[T]
+	key func(T) string
+}
+
+func (ev keyedEvent[T]) stopKey(req emitRequest) (key string, err error) {
+	err = catchPanic(func() error {
+		data, err := decode[T]("the event's data", req.data)
+		if err == nil {
+			key = ev.key(data)
+		}
+		return err
+	})
+	return key, err
+}
+
+// Declare tells the engine of events, so that [Engine.Emit] can check their data. The engine
+// also learns of an event from a Spec, and once the program has emitted it or waited for it.
+func (e *Engine) Declare(events ...AnyEvent) {
+	for _, ev := range events {
+		e.registerEventType(ev.eventType())
+	}
 }
 
 // NewEvent declares an event. Emitting data that fails one of the checks is an error.
@@ -54,12 +86,12 @@ func (ev Event[T]) EmitIn(e *Engine, tx *store.Tx, key string, data T, options .
 	if err != nil {
 		return err
 	}
-	req.lineage = e.transactLineage
+	req.origin = e.transactOrigin
 	return e.emit(tx, req)
 }
 
-// Emit emits an event by name, so the event need not be declared. If the engine has
-// seen a declaration of that name with checks, the data must pass them.
+// Emit emits an event by name, so the event need not be declared. If the engine knows
+// a declaration of that name, the data must fit its type and pass its checks.
 func (e *Engine) Emit(ctx context.Context, name, key string, data any, options ...EmitOption) error {
 	req, err := newEmitRequest(name, key, data, options)
 	if err != nil {
@@ -78,17 +110,14 @@ func (e *Engine) Emit(ctx context.Context, name, key string, data any, options .
 }
 
 func (ev Event[T]) eventType() eventType {
-	t := eventType{name: ev.name, goType: dataType(reflect.TypeFor[T]())}
-	if len(ev.checks) > 0 {
-		t.check = func(data []byte) error {
-			v, err := decode[T](fmt.Sprintf("the data of event %q", ev.name), data)
-			if err != nil {
-				return err
-			}
-			return ev.check(v)
+	check := func(data []byte) error {
+		v, err := decode[T]("the data of event "+strconv.Quote(ev.name), data)
+		if err != nil {
+			return err
 		}
+		return ev.check(v)
 	}
-	return t
+	return eventType{name: ev.name, goType: dataType(reflect.TypeFor[T]()), check: check, checks: len(ev.checks)}
 }
 
 // dataType returns the type by which two uses of an event's name are compared. A
@@ -117,8 +146,8 @@ type emitRequest struct {
 	name      string
 	key       string
 	data      json.RawMessage
-	id        ID       // "" for none
-	lineage   []string // becomes the Lineage of the runs that the event starts
+	id        ID // "" for none
+	origin    origin
 	skipFlows []string // flows that the event must not start
 }
 
@@ -126,7 +155,11 @@ type emitRequest struct {
 type eventRecord struct {
 	Sequence int64
 	Data     json.RawMessage
+	At       timestamp `json:",omitempty"`
 }
+
+// emittedAt returns At, or the sequence number for an event that an older version stored.
+func (ev eventRecord) emittedAt() timestamp { return cmp.Or(ev.At, timestamp(ev.Sequence)) }
 
 func (ev Event[T]) newRequest(e *Engine, key string, data T, options []EmitOption) (emitRequest, error) {
 	e.registerEventType(ev.eventType())
@@ -164,7 +197,7 @@ func newEmitRequest[T any](name, key string, data T, options []EmitOption) (emit
 }
 
 func (e *Engine) emitOnce(ctx context.Context, req emitRequest) error {
-	req.lineage = lineageOf(ctx)
+	req.origin = originOf(ctx)
 	content := append([]byte(lengthPrefixed(req.key)), req.data...)
 	_, err := e.writeOnce(ctx, "emit "+req.name, req.id.before(content), func(tx *store.Tx) (string, error) {
 		return req.name, e.emit(tx, req)
@@ -188,21 +221,18 @@ func (e *Engine) publish(tx *store.Tx, req emitRequest) error {
 		return err
 	}
 	target := &waitTarget{Event: req.name, Key: req.key}
-	event := eventRecord{Sequence: sequence, Data: req.data}
+	event := eventRecord{Sequence: sequence, Data: req.data, At: now()}
 	if err := events.Replace(tx, target.topic()+store.IntKey(sequence), nil, event); err != nil {
 		return err
 	}
 
 	flows := e.registry.all()
 	for _, d := range flows {
-		if !d.stopsOn(req.name) {
-			continue
-		}
-		if _, err := e.stopRunsOfKey(tx, d.name, req.key); err != nil {
+		if err := e.stopOnEvent(tx, d, req); err != nil {
 			return err
 		}
 	}
-	if err := e.wakeRunsWaitingFor(tx, target, event.setWaitResult); err != nil {
+	if err := e.wakeWaiters(tx, target.topic(), never); err != nil {
 		return err
 	}
 	for _, d := range flows {
@@ -211,8 +241,4 @@ func (e *Engine) publish(tx *store.Tx, req emitRequest) error {
 		}
 	}
 	return nil
-}
-
-func (d *definition) stopsOn(event string) bool {
-	return slices.ContainsFunc(d.stopOn, func(ev AnyEvent) bool { return ev.Name() == event })
 }

@@ -10,7 +10,7 @@ func TestRecordsKeepTheirStoredNames(t *testing.T) {
 	const (
 		failure = `{"name":"Error","message":"no"}`
 		tries   = `"Tries":[{"at":"2000-01-01T00:00:00Z","name":"Error","message":"no"}],"Forgiven":1`
-		target  = `{"Event":"paid","Key":"k","Step":2}`
+		target  = `{"Event":"paid","Key":"k"}`
 	)
 	checkRoundTrip[runRecord](t, `{"Flow":"f","Key":"k","Input":1,"Event":"e","Lineage":["g"],`+
 		`"Rules":{"Group":"g","PerKey":1,"PerMinute":2,"Drop":true,"Turns":true,"Priority":3,"Join":true,"OnStop":true},`+

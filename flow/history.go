@@ -3,6 +3,7 @@ package flow
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/pager/pager/records/store"
 )
@@ -22,6 +23,8 @@ type history struct {
 	loaded     map[stepID]*stepRecord // the steps that earlier passes saved
 	reached    map[string]int         // how many times this pass has reached each name
 	changed    []*stepRecord          // the steps that the next transaction must save
+	changedAt  timestamp              // when the first of changed was marked
+	lastEvent  map[waitTarget]int64   // the sequence number of the last event that the run has had
 	size       int                    // the bytes that count against MaxState
 	justFailed *stepRecord            // the last step that this pass reached, if that step failed
 }
@@ -36,6 +39,7 @@ func (h *history) load(tx *store.Tx, runID string) error {
 	for _, s := range saved {
 		h.loaded[stepID{name: s.Name, occurrence: s.Occurrence}] = s
 		h.size += stepOverheadBytes + len(s.Name) + len(s.Value)
+		h.noteEvent(s)
 	}
 	return nil
 }
@@ -71,18 +75,30 @@ func (h *history) reachFirst(name string) *stepRecord {
 }
 
 // hasUnreached reports whether an earlier pass saved a step that this pass has not
-// reached. It looks either at the steps of OnStop or at those of the flow.
-func (h *history) hasUnreached(inOnStop bool) bool {
+// reached. It looks only at the steps with the pass's prefix: see [pass.stepPrefix].
+func (h *history) hasUnreached(prefix string) bool {
 	return slices.ContainsFunc(h.steps, func(s *stepRecord) bool {
-		return s.inOnStop() == inOnStop && s.Occurrence >= h.reached[s.Name]
+		isOwn := strings.HasPrefix(s.Name, prefix) && s.inOnStop() == (prefix != "")
+		return isOwn && s.Occurrence >= h.reached[s.Name]
 	})
 }
 
 // markChanged makes the pass's next transaction save a step.
 func (h *history) markChanged(s *stepRecord) {
-	if n := len(h.changed); n == 0 || h.changed[n-1] != s {
-		h.changed = append(h.changed, s)
+	if len(h.changed) == 0 {
+		h.changedAt = now()
+	} else if h.changed[len(h.changed)-1] == s {
+		return
 	}
+	h.changed = append(h.changed, s)
+}
+
+// flushAt returns by when the changed steps must be saved, or never.
+func (h *history) flushAt() timestamp {
+	if len(h.changed) == 0 {
+		return never
+	}
+	return h.changedAt + timestamp(flushDelay)
 }
 
 // finish gives a step its value, which may be nil. The next transaction saves it.
@@ -117,14 +133,35 @@ func (h *history) stoppedStep(name string) stepRecord {
 	return stepRecord{Name: name}
 }
 
-// lastEventSequence returns the sequence number of the last event that the run has
-// received on a topic, or 0.
-func (h *history) lastEventSequence(topic string) int64 {
-	var last int64
+// results returns the last result of each of the flow's steps that has succeeded.
+func (h *history) results() map[string]json.RawMessage {
+	results := map[string]json.RawMessage{}
 	for _, s := range h.steps {
-		if s.EventSequence > last && s.WaitingFor.topic() == topic {
-			last = s.EventSequence
+		if s.finished() && s.Failure == nil && !s.timedOut() && !s.inOnStop() {
+			results[s.Name] = s.Value
 		}
 	}
-	return last
+	return results
+}
+
+// finishWait finishes a step with the event, or the end of a run, that it waited for.
+func (h *history) finishWait(s *stepRecord, o *occurrence) {
+	s.WaitingFor = &o.target
+	s.EventSequence = o.sequence
+	s.Failure = o.failure
+	if o.failure != nil {
+		s.FailedRuns = []string{o.target.Key}
+	}
+	h.noteEvent(s)
+	h.finish(s, o.value)
+}
+
+func (h *history) noteEvent(s *stepRecord) {
+	if s.EventSequence == 0 {
+		return
+	}
+	if h.lastEvent == nil {
+		h.lastEvent = map[waitTarget]int64{}
+	}
+	h.lastEvent[*s.WaitingFor] = max(h.lastEvent[*s.WaitingFor], s.EventSequence)
 }

@@ -52,15 +52,18 @@ func statusOf(sortKey string) Status {
 	return ""
 }
 
-// sortKey returns the one letter that stands for the status in a status prefix.
+// statusOrder is the order of the statuses in the indexes.
 //
 // Queued, Working and Sleeping are adjacent, so that one span covers them. They come
 // right after the newest runs that succeeded, so that the index entry of a short run
 // stays within one page of the database.
-func (s Status) sortKey() string {
-	order := [...]Status{Succeeded, Queued, Working, Sleeping, Stopping, Failed, Stopped}
-	return string(rune('a' + slices.Index(order[:], s)))
-}
+var statusOrder = [...]Status{Succeeded, Queued, Working, Sleeping, Stopping, Failed, Stopped}
+
+// index returns the position of the status in statusOrder, or -1.
+func (s Status) index() int { return slices.Index(statusOrder[:], s) }
+
+// sortKey returns the one letter that stands for the status in a status prefix.
+func (s Status) sortKey() string { return string(rune('a' + s.index())) }
 
 // underWaySpan returns the span of runsByKey that lists the queued, working and
 // sleeping runs of a flow and key.

@@ -1,6 +1,6 @@
 package flow
 
-// A StartOption changes one start. It is an [ID].
+// A StartOption changes one start. It is an [ID] or [StopWithParent].
 type StartOption interface{ applyToStart(*startRequest) error }
 
 // An EmitOption changes one emit. It is an [ID].
@@ -28,5 +28,19 @@ func (id ID) check() error {
 	if id == "" || len(id) > MaxKey {
 		return usageError("an ID must have 1 to %d bytes, not %d", MaxKey, len(id))
 	}
+	return nil
+}
+
+// StopWithParent makes a run stop when the run that started it is stopped. It has no effect
+// on a start that joins an existing run.
+func StopWithParent() StartOption { return stopWithParent{} }
+
+type stopWithParent struct{}
+
+func (stopWithParent) applyToStart(req *startRequest) error {
+	if req.parent == "" {
+		return usageError("StopWithParent is outside a flow, so the run has no parent")
+	}
+	req.stopsWithParent = true
 	return nil
 }

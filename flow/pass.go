@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -29,9 +30,10 @@ type pass struct {
 	group        *passGroup
 	def          *definition
 	runID        string
-	initial      runRecord       // the run as it was when the pass began
-	isFirst      bool            // this is the run's first pass, so it has no steps to load
-	stopProgress json.RawMessage // in OnStop, the progress of the step that was stopped
+	initial      runRecord                  // the run as it was when the pass began
+	isFirst      bool                       // this is the run's first pass, so it has no steps to load
+	stopProgress json.RawMessage            // in OnStop, the progress of the step that was stopped
+	stopResults  map[string]json.RawMessage // in OnStop, the last result of each of the flow's steps
 	future       *resultFuture
 
 	// These fields are shared between goroutines.
@@ -39,6 +41,7 @@ type pass struct {
 	ctx         context.Context // cancelled by a stop, a shutdown or the end of the pass
 	cancel      context.CancelFunc
 	calls       chan call
+	resumed     chan struct{}          // tells a parked pass that it has a slot again
 	exited      chan struct{}          // closed when the pass no longer answers calls
 	workingStep atomic.Pointer[string] // the name of the step whose try is running, or nil
 	inTransact  atomic.Bool            // the function of a Transact is running
@@ -48,10 +51,15 @@ type pass struct {
 
 	timeout *time.Timer // limits the running try, or else the code between steps
 	history history
+	// hasOwnDeadline says that the flow has put a deadline on the context of its current
+	// step. A replay would renew that, so the pass does not stay through a wait.
+	hasOwnDeadline bool
+	children       int // how many runs the last Map had, which a replay would read again
 	// crashPending says that the process crashed during the previous pass, and that the
-	// crash has not yet been counted against a step. A sleep, a wait, an invoke or a
-	// Transact just clears it, because a crash cannot leave those half done.
+	// crash has not yet been counted against a step.
 	crashPending bool
+	survived     bool // the pass has got past the point of the last crash
+	isolated     bool // the pass holds passGroup.isolation
 
 	// latest is the run as it was last saved. It is used only inside db.Update.
 	latest runRecord
@@ -64,7 +72,7 @@ type call struct {
 }
 
 func newPass(e *Engine, d *definition, r runRecord, isFirst bool) *pass {
-	ctx, cancel := context.WithCancel(e.group.ctx)
+	ctx, cancel := context.WithCancel(e.group.workCtx)
 	return &pass{
 		engine:       e,
 		group:        e.group,
@@ -76,6 +84,7 @@ func newPass(e *Engine, d *definition, r runRecord, isFirst bool) *pass {
 		ctx:          ctx,
 		cancel:       cancel,
 		calls:        make(chan call),
+		resumed:      make(chan struct{}, 1),
 		exited:       make(chan struct{}),
 		crashPending: r.Crashes > 0,
 		latest:       r,
@@ -86,6 +95,7 @@ func newPass(e *Engine, d *definition, r runRecord, isFirst bool) *pass {
 func (p *pass) execute() {
 	defer p.group.wg.Done()
 	defer p.abort()
+	defer p.endIsolation()
 	exit := p.prepare()
 	if exit == nil {
 		exit = p.callFlow()
@@ -108,11 +118,8 @@ func (p *pass) abort() {
 func (p *pass) prepare() exitFunc {
 	p.history.size = len(p.initial.Input)
 	var damageErr error
-	err := p.engine.retryStore(p.ctx, func() error {
-		if p.isFirst {
-			return nil
-		}
-		err := p.engine.db.View(func(tx *store.Tx) error { return p.history.load(tx, p.runID) })
+	loaded := p.isFirst || p.view(func(tx *store.Tx) error {
+		err := p.history.load(tx, p.runID)
 		if isDamaged(err) {
 			damageErr = err
 			return nil // retrying would not help
@@ -120,7 +127,7 @@ func (p *pass) prepare() exitFunc {
 		return err
 	})
 	switch {
-	case err != nil, p.ctx.Err() != nil, p.stopped.Load():
+	case !loaded, p.ctx.Err() != nil, p.stopped.Load():
 		return p.engine.requeue
 	case p.initial.overdue(): // its timer has not fired yet
 		return p.engine.stopOverdue
@@ -130,8 +137,15 @@ func (p *pass) prepare() exitFunc {
 		// The process crashed again before the pass reached a step, so the crash counts
 		// against the code between steps.
 		return p.exitFailedTry(errorInfoOf(errCrashed))
+	case p.initial.isSuspect() && !p.isolate():
+		return p.engine.requeue
 	}
 	return nil
+}
+
+// view calls fn inside View until that succeeds, and reports whether the pass may continue.
+func (p *pass) view(fn func(*store.Tx) error) bool {
+	return p.engine.retryStore(p.ctx, func() error { return p.engine.db.View(fn) }) == nil
 }
 
 // callFlow calls the flow's function on another goroutine, and answers its calls until
@@ -158,6 +172,7 @@ func (p *pass) callFlow() exitFunc {
 func (p *pass) onStopBody() func(context.Context, json.RawMessage) (json.RawMessage, error) {
 	step := p.history.stoppedStep(p.initial.StopStep)
 	p.stopProgress = step.Progress
+	p.stopResults = p.history.results()
 	return func(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
 		if p.def.onStop == nil { // the program has dropped its OnStop since the run started
 			return nil, nil
@@ -173,7 +188,7 @@ func (p *pass) serveCalls(done <-chan result) (exit exitFunc, unwinding bool) {
 	limit := p.def.retry.timeout
 	p.timeout = time.NewTimer(limit)
 	defer p.timeout.Stop()
-	flushTimer := time.NewTimer(flushDelay)
+	flushTimer := time.NewTimer(math.MaxInt64) // set once a step has changed
 	defer flushTimer.Stop()
 	for {
 		select {
@@ -183,7 +198,9 @@ func (p *pass) serveCalls(done <-chan result) (exit exitFunc, unwinding bool) {
 			}
 			c.reply <- nil
 			p.timeout.Reset(limit)
-			flushTimer.Reset(flushDelay)
+			if at := p.history.flushAt(); at != never {
+				flushTimer.Reset(time.Duration(at - now()))
+			}
 		case <-flushTimer.C:
 			if !p.flush() {
 				return p.engine.requeue, true
@@ -229,11 +246,10 @@ func (p *pass) call(fn func() exitFunc) error {
 func (p *pass) update(fn func(*store.Tx) error) error {
 	err := p.engine.db.Update(func(tx *store.Tx) error {
 		r := p.latest
-		if r.State.Ended() || r.OnStopPending {
+		if r.State.Ended() || r.PassLeaving {
 			return errRunStopped
 		}
-		if r.Crashes > 0 && !p.crashPending {
-			r.Crashes = 0
+		if p.forgetCrashes(&r) {
 			if err := p.engine.saveRun(tx, &r); err != nil {
 				return err
 			}
@@ -250,6 +266,9 @@ func (p *pass) update(fn func(*store.Tx) error) error {
 		return err
 	}
 	p.history.changed = p.history.changed[:0]
+	if p.survived {
+		p.endIsolation()
+	}
 	return nil
 }
 

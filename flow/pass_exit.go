@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/pager/pager/records/store"
@@ -15,19 +16,24 @@ type exitFunc func(*store.Tx, runRecord) error
 // saveExit is the pass's last transaction. It saves the unsaved steps, calls exit
 // and frees the slot. If the run has been stopped meanwhile, exit is not called.
 func (p *pass) saveExit(tx *store.Tx, exit exitFunc) error {
+	if p.engine.passes[p.runID] != p { // the pass was parked, so its run is saved already
+		if p.engine.parked[p.runID] == p {
+			setEntryInTx(tx, p.engine.parked, p.runID, nil)
+		}
+		return nil
+	}
 	if err := p.history.saveChanged(tx, p.runID); err != nil {
 		return err
 	}
 	return p.engine.releaseSlot(tx, p, func(r runRecord) error {
+		r.Isolated = false
 		if r.State.Ended() {
-			return nil
+			return p.engine.releaseKey(tx, r)
 		}
-		if r.OnStopPending {
+		if r.PassLeaving {
 			return p.engine.requestSlot(tx, r)
 		}
-		if !p.crashPending {
-			r.Crashes = 0
-		}
+		p.forgetCrashes(&r)
 		return exit(tx, r)
 	})
 }
@@ -40,7 +46,7 @@ func (p *pass) exitForResult(res result) exitFunc {
 		return p.engine.requeue
 	}
 	if res.err == nil {
-		p.crashPending = false
+		p.dismissCrash()
 		return p.exitSucceeded(res.value)
 	}
 	// A failure leaves crashPending set, because the function may have failed before
@@ -67,7 +73,13 @@ func (p *pass) exitSucceeded(output json.RawMessage) exitFunc {
 // step has used up its tries, so there is no retry.
 func (p *pass) exitFailedByStep(info *errorInfo) exitFunc {
 	stepErr := info.stepErr
-	failure := &Failure{Name: stepErr.Name, Message: info.failure.Message, Stack: stepErr.Stack, Step: stepErr.Step}
+	failure := &Failure{
+		Name:    stepErr.Name,
+		Code:    cmp.Or(info.failure.Code, stepErr.Code),
+		Message: info.failure.Message,
+		Stack:   cmp.Or(stepErr.Stack, stepErr.callers),
+		Step:    stepErr.Step,
+	}
 	if failure.Message == stepErr.Error() {
 		// The function added nothing, so leave out the prefix that repeats the step's name.
 		failure.Message = stepErr.Message
@@ -102,6 +114,11 @@ func (p *pass) exitFailedTry(info *errorInfo) exitFunc {
 // exitFailed fails the run, with no further tries.
 func (p *pass) exitFailed(cause error) exitFunc {
 	return func(tx *store.Tx, r runRecord) error { return p.engine.failRun(tx, r, cause) }
+}
+
+func (p *pass) exitOverflowed() exitFunc {
+	const format = "the run has saved over %d bytes: return less from its steps, or split it into several runs"
+	return p.exitFailed(finalError(NameStateOverflowed, format, MaxState))
 }
 
 // exitSleeping puts the run to sleep until a time.

@@ -27,7 +27,7 @@ func Patched(ctx context.Context, name string) bool {
 
 	var s *stepRecord
 	err = p.call(func() exitFunc {
-		s = p.decidePatch(p.storedName("patch " + name))
+		s = p.decidePatch(p.stepPrefix() + "patch " + name)
 		return nil
 	})
 	panicOnError(err)
@@ -42,7 +42,7 @@ func (p *pass) decidePatch(name string) *stepRecord {
 	if !s.finished() {
 		// Nothing is saved when a step's first try begins, so a pending crash is the
 		// only sign that the run had reached a later step.
-		passed := p.crashPending || p.history.hasUnreached(p.initial.Stopping)
+		passed := p.crashPending || p.history.hasUnreached(p.stepPrefix())
 		p.history.finish(s, json.RawMessage(strconv.FormatBool(!passed)))
 	}
 	return s

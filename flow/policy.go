@@ -42,6 +42,7 @@ type retryConfig struct {
 	policy  Policy
 	tries   int // 0 means the policy's default
 	timeout time.Duration
+	asked   time.Duration // the timeout before it was clamped
 }
 
 func (p Policy) apply(c *retryConfig) error {
@@ -61,10 +62,23 @@ func (n Tries) apply(c *retryConfig) error {
 }
 
 func (t Timeout) apply(c *retryConfig) error {
-	timeout := cmp.Or(time.Duration(t), defaultTimeout)
-	c.timeout = min(max(timeout, minTimeout), maxTimeout)
+	c.asked = cmp.Or(time.Duration(t), defaultTimeout)
+	c.timeout = min(max(c.asked, minTimeout), maxTimeout)
 	return nil
 }
+
+// warnIfClamped logs that a timeout was too short or too long, once for each flow and bound.
+func (e *Engine) warnIfClamped(flow string, c retryConfig) {
+	if c.asked == c.timeout {
+		return
+	}
+	if _, warned := e.clampWarnings.LoadOrStore(flow+" "+c.timeout.String(), true); !warned {
+		e.log.Warn("a timeout is out of range, and was clamped", "flow", flow, "given", c.asked, "used", c.timeout)
+	}
+}
+
+// limit returns the number of tries.
+func (c retryConfig) limit() int { return cmp.Or(c.tries, c.policy.defaultTries()) }
 
 // with returns a copy of c with the options applied.
 func (c retryConfig) with(options ...Option) (retryConfig, error) {
@@ -79,8 +93,7 @@ func (c retryConfig) with(options ...Option) (retryConfig, error) {
 // nextTry returns the time of the next try after a number of failed ones, of which the
 // last failed with info. It returns false if there is to be no further try.
 func (c retryConfig) nextTry(info *errorInfo, failures int) (timestamp, bool) {
-	limit := cmp.Or(c.tries, c.policy.defaultTries())
-	if info.final || failures >= limit {
+	if info.final || failures >= c.limit() {
 		return 0, false
 	}
 	if info.retryAt != 0 {

@@ -21,6 +21,8 @@ type Query struct {
 	Flow   string
 	Key    string
 	Status Status
+	// OnStopFailed selects only the stopped runs whose OnStop failed.
+	OnStopFailed bool
 	// After is the ID of the last run on the previous page.
 	After string
 	// Limit is the size of a page: 100 by default, and at most 1,000.
@@ -40,12 +42,15 @@ type Summary struct {
 	Wakes time.Time `json:"wakes,omitzero"`
 	// Error says why the run failed or was stopped, or that its record is damaged.
 	Error *Failure `json:"error,omitempty"`
+	// OnStopError says why the OnStop of a stopped run failed. Engine.Retry tries it again.
+	OnStopError *Failure `json:"on_stop_error,omitempty"`
 }
 
 // A Detail is everything that is saved of a run.
 type Detail struct {
 	Summary
-	Event  string          `json:"event,omitempty"` // the event that started the run, if one did
+	Parent string          `json:"parent,omitempty"` // the run that started this one, if one did
+	Event  string          `json:"event,omitempty"`  // the event that started the run, if one did
 	Input  json.RawMessage `json:"input,omitempty"`
 	Output json.RawMessage `json:"output,omitempty"`
 	// Steps are in the order in which the run reached them. A step that is in its
@@ -68,7 +73,7 @@ type StepDetail struct {
 	Error       *Failure        `json:"error,omitempty"`
 	FailedTries []FailedTry     `json:"failed_tries,omitempty"`
 	Event       string          `json:"event,omitempty"`   // for a wait, the name of the event
-	Invoked     string          `json:"invoked,omitempty"` // for an invoke, the id of the invoked run
+	Invoked     string          `json:"invoked,omitempty"` // for an invoke or an await, the id of the other run
 }
 
 // Runs returns a page of runs, newest first. It reads only the runs on the page.
@@ -78,7 +83,11 @@ func (e *Engine) Runs(q Query) ([]Summary, error) {
 	}
 	q.Limit = min(positiveOr(q.Limit, defaultPageSize), maxPageSize)
 	page := []Summary{}
-	err := e.db.View(func(tx *store.Tx) error {
+	err := e.db.View(func(tx *store.Tx) (err error) {
+		if q.OnStopFailed {
+			page, err = q.failedOnStops(tx)
+			return err
+		}
 		entries, err := q.newestEntries(tx)
 		if err != nil {
 			return err
@@ -93,6 +102,28 @@ func (e *Engine) Runs(q Query) ([]Summary, error) {
 		return nil
 	})
 	return page, err
+}
+
+// failedOnStops returns a page for OnStopFailed. Such runs are few, so they share one index.
+func (q *Query) failedOnStops(tx *store.Tx) ([]Summary, error) {
+	page := []Summary{}
+	for entry, err := range runsByFailedOnStop.Range(tx, store.Span{To: q.After, Reverse: true}) {
+		if err != nil || len(page) == q.Limit {
+			return page, err
+		}
+		r, err := readRun(tx, entry.Key)
+		if err != nil && !isGone(err) {
+			return nil, err
+		}
+		if err == nil && q.matches(&r) {
+			page = append(page, r.summary())
+		}
+	}
+	return page, nil
+}
+
+func (q *Query) matches(r *runRecord) bool {
+	return cmp.Or(q.Flow, r.Flow) == r.Flow && cmp.Or(q.Key, r.Key) == r.Key && cmp.Or(q.Status, Stopped) == Stopped
 }
 
 // readSummary returns the summary of the run that an index entry points to. If the
@@ -154,6 +185,7 @@ func (e *Engine) Inspect(id string) (Detail, error) {
 		}
 		d = Detail{
 			Summary:     r.summary(),
+			Parent:      r.Parent,
 			Event:       r.Event,
 			Input:       r.Input,
 			Output:      r.Output,
@@ -183,6 +215,8 @@ func (r *runRecord) summary() Summary {
 		Started: r.Started.time(),
 		Ended:   r.Ended.time(),
 		Error:   r.Failure,
+
+		OnStopError: r.OnStopFailure,
 	}
 	if r.State == Sleeping {
 		s.Wakes = r.WakeAt.time()

@@ -58,9 +58,7 @@ func (e *Engine) register(flows []*definition) error {
 		return err
 	}
 	for _, d := range flows {
-		for _, ev := range d.stopOn {
-			e.registerEventType(ev.eventType())
-		}
+		e.Declare(d.stopOn...)
 		for i, t := range d.triggers {
 			if t.watchTable != nil {
 				t.watchTable(e, d, fmt.Sprintf("flow %s, trigger %d", d.name, i))
@@ -77,7 +75,8 @@ func (e *Engine) register(flows []*definition) error {
 type eventType struct {
 	name   string
 	goType reflect.Type            // nil if the type accepts any data
-	check  func(data []byte) error // nil if the event was not declared with a check
+	check  func(data []byte) error // nil if the event was emitted by name
+	checks int                     // the number of checks in its declaration
 }
 
 // registerEventType remembers an event type, and returns all that are known for its
@@ -88,23 +87,23 @@ func (e *Engine) registerEventType(t eventType) []eventType {
 	defer r.mu.Unlock()
 	known := r.eventTypes[t.name]
 	noRoom := known == nil && len(r.eventTypes) >= maxEventNames
-	if t.goType == nil || noRoom {
+	acceptsAll := t.goType == nil && t.checks == 0
+	if acceptsAll || noRoom {
 		return known
 	}
 
-	var typeKnown, checkKnown bool
+	typeKnown := false
 	for _, other := range known {
-		if other.goType == t.goType {
-			typeKnown = true
-			checkKnown = checkKnown || other.check != nil
+		if other.goType != t.goType {
+			continue
+		}
+		typeKnown = true
+		if t.check == nil || other.check != nil && other.checks >= t.checks {
+			return known
 		}
 	}
-	addsCheck := t.check != nil && !checkKnown
-	if typeKnown && !addsCheck {
-		return known
-	}
-	if len(known) > 0 && !typeKnown {
-		e.log.Warn("an event is used with two shapes", "event", t.name, "first", known[0].goType.String(), "now", t.goType.String())
+	if len(known) > 0 && !typeKnown && t.goType != nil {
+		e.log.Warn("an event is used with two shapes", "event", t.name, "first", fmt.Sprint(known[0].goType), "now", t.goType.String())
 	}
 	if r.eventTypes == nil {
 		r.eventTypes = map[string][]eventType{}

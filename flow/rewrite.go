@@ -113,7 +113,8 @@ func (r *SavedRun) rewriteEndEvents(tx *store.Tx) error {
 			if err != nil {
 				return err
 			}
-			changed[row.Key] = eventRecord{Sequence: row.Value.Sequence, Data: data}
+			row.Value.Data = data
+			changed[row.Key] = row.Value
 		}
 	}
 	for key, event := range changed {
@@ -148,6 +149,9 @@ func (r *SavedRun) saveIfChanged(tx *store.Tx, stored runRecord) error {
 		stored.State = Failed
 		stored.Failure = r.failure
 		stored.Output = nil
+		if err := tallies.Delete(tx, stored.Flow); err != nil { // so that the runs are counted again
+			return err
+		}
 	}
 	return runs.Put(tx, stored.id, stored)
 }

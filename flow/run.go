@@ -60,7 +60,7 @@ func (f *Flow[In, Out]) Find(id string) (*Run[Out], error) {
 func (run *Run[Out]) Wait(ctx context.Context) (Out, error) {
 	var zero Out
 	if s := scopeOf(ctx); s.pass != nil && s.try == nil {
-		return zero, usageError("a flow cannot call Run.Wait, which is not durable: use Invoke")
+		return zero, usageError("a flow cannot call Run.Wait, which is not durable: use Await")
 	}
 	output, err := run.waitForOutput(ctx)
 	if err != nil {
@@ -114,7 +114,7 @@ func (e *Engine) waitForEnd(ctx context.Context, id string) (*runRecord, error) 
 }
 
 func (r *runRecord) runError() *RunError {
-	err := &RunError{Run: r.id, Status: r.State}
+	err := &RunError{Run: r.id, Status: r.State, OnStopError: r.OnStopFailure}
 	if r.Failure != nil {
 		err.Failure = *r.Failure
 	}

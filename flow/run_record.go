@@ -55,10 +55,19 @@ type runRecord struct {
 	// RateCountedAt is when the run was counted against PerMinute.
 	RateCountedAt timestamp `json:"Paced,omitempty"`
 
-	// WaitingFor is set while the run sleeps in a wait or an invoke.
+	// Targets are the events and the runs that a sleeping run waits for. WaitSequence is
+	// the sequence number with which that wait began.
+	Targets      []waitTarget `json:",omitempty"`
+	WaitSequence int64        `json:",omitempty"`
+	// WaitingFor takes the place of Targets in a run that an older version put to sleep.
 	WaitingFor *waitTarget `json:"Await,omitempty"`
-	// Invoked says that another run may be waiting for this one to end.
-	Invoked bool `json:"Awaited,omitempty"`
+	// Awaited says that another run may be waiting for this one to end.
+	Awaited bool `json:",omitempty"`
+	// Parent is the run that started this one. This run is kept while its parent may await it.
+	Parent string `json:",omitempty"`
+	// StopsWithParent comes from the option. StoppedWithParent says that this has happened.
+	StopsWithParent   bool `json:",omitempty"`
+	StoppedWithParent bool `json:",omitempty"`
 
 	// FailedTries are the failed tries of the code between steps.
 	FailedTries []FailedTry `json:"Tries,omitempty"`
@@ -71,19 +80,29 @@ type runRecord struct {
 	Attempts int `json:",omitempty"`
 	// FailedStep is the position of the step that failed the run, or 0.
 	FailedStep int `json:"Culprit,omitempty"`
-	// ManualRetries is how many times Engine.Retry has retried the run.
+	// ManualRetries is how many times Engine.Retry or Engine.Resume has continued the run.
 	ManualRetries int `json:"Retried,omitempty"`
 	// CrashForgiven says that the last crash came before a manual retry, so that it
 	// does not use up one of the new tries.
 	CrashForgiven bool `json:"Pardoned,omitempty"`
+	// CrashShared says that the last crash cannot be blamed on this run.
+	CrashShared bool `json:",omitempty"`
+	// CrashStreak is the number of crashes since one of the run's tries last returned.
+	CrashStreak int `json:",omitempty"`
+	// Isolated says that the run is the one suspect that may work.
+	Isolated bool `json:",omitempty"`
 
 	// Stopping says that the run was stopped and has an OnStop. From then on its passes
 	// call OnStop in place of the flow's function.
 	Stopping bool `json:",omitempty"`
-	// OnStopPending says that the run was stopped during a pass that has not exited yet.
-	OnStopPending bool `json:"Leaving,omitempty"`
+	// PassLeaving says that the run was stopped during a pass that has not exited yet.
+	PassLeaving bool `json:"Leaving,omitempty"`
 	// StopStep names the step that was working when the run was stopped.
 	StopStep string `json:",omitempty"`
+	// OnStopFailure says why OnStop failed.
+	OnStopFailure *Failure `json:",omitempty"`
+	// EarlierStops is how many times the run was resumed after its OnStop had begun.
+	EarlierStops int `json:",omitempty"`
 	// EndEventPending says that the run has ended, but its end event is not yet emitted.
 	EndEventPending bool `json:"Untold,omitempty"`
 }
@@ -102,8 +121,11 @@ type runRules struct {
 }
 
 // status returns the status that users see. A run whose OnStop is queued, working or
-// sleeping is shown as Stopping.
+// sleeping is shown as Stopping. A nil run has the status "".
 func (r *runRecord) status() Status {
+	if r == nil {
+		return ""
+	}
 	if r.Stopping && !r.State.Ended() {
 		return Stopping
 	}
@@ -130,6 +152,8 @@ func (r *runRecord) clearWaiting() {
 	r.Stage = 0
 	r.QueueSequence = 0
 	r.WakeAt = 0
+	r.Targets = nil
+	r.WaitSequence = 0
 	r.WaitingFor = nil
-	r.OnStopPending = false
+	r.PassLeaving = false
 }

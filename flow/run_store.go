@@ -73,6 +73,13 @@ func (e *Engine) loadRun(tx *store.Tx, id string) (runRecord, error) {
 // saveRun writes a run. Through the indexes, that also sets its timer and its place
 // in a queue.
 func (e *Engine) saveRun(tx *store.Tx, r *runRecord) error {
+	if err := e.countChange(tx, r.Flow, r.stored.status(), r.status()); err != nil {
+		return err
+	}
+	if err := saveWaits(tx, r); err != nil {
+		return err
+	}
+	e.updateBusyQueues(tx, r)
 	saved := *r
 	saved.stored = nil
 	if err := runs.Replace(tx, r.id, r.stored, saved); err != nil {
@@ -147,16 +154,22 @@ func (e *Engine) replaceDamagedRun(tx *store.Tx, id string, cause error) error {
 		id:      id,
 		Created: timestamp(sequenceOf(id)),
 		State:   Failed,
-		Invoked: true, // unknown, so look for a run that waits for this one
+		Awaited: true, // unknown, so look for a run that waits for this one
 	}
 	_, r.Flow = keyAndFlowOf(sortKeys[runsByStatus.index])
 	r.Key, _ = keyAndFlowOf(sortKeys[runsByKey.index])
+	// Have the counts taken again, now that the indexes no longer list the run.
+	clear(e.busyQueues)
+	setEntryInTx(tx, e.tallies, r.Flow, nil)
+	if err := tallies.Delete(tx, r.Flow); err != nil {
+		return err
+	}
 
 	if statusOf(sortKeys[runsByStatus.index]).Ended() {
 		// The run had already ended, so it must not emit an end event now.
 		r.Failure = failureOf(cause)
 		r.Ended = now()
-		r.WakeAt = now().add(e.config.KeepRuns)
+		r.WakeAt = e.timerOfEnded(&r)
 		err = e.saveRun(tx, &r)
 	} else {
 		err = e.failRun(tx, r, cause)

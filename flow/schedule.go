@@ -76,7 +76,7 @@ func (f *Flow[In, Out]) newSchedule(s Schedule[In]) (schedule, error) {
 	if err != nil {
 		return schedule{}, err
 	}
-	req, err := f.newRequest(s.Input)
+	req, err := f.newRequest(s.Input, origin{}, nil)
 	if f.key == nil {
 		req.key = s.Name
 	}

@@ -12,15 +12,24 @@ import (
 // if the clock has been set back. Normally the number is the current timestamp, so no
 // counter has to be stored. Call it inside Update.
 func (e *Engine) nextSequence(tx *store.Tx) (int64, error) {
+	if err := e.skipSequenceTo(tx, int64(now())-1); err != nil {
+		return 0, err
+	}
+	e.lastSequence++
+	return e.lastSequence, nil
+}
+
+// skipSequenceTo makes nextSequence return only numbers above n.
+func (e *Engine) skipSequenceTo(tx *store.Tx, n int64) error {
 	if e.lastSequence == 0 {
 		last, err := lastStoredSequence(tx)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		e.lastSequence = last
 	}
-	e.lastSequence = max(e.lastSequence+1, int64(now()))
-	return e.lastSequence, nil
+	e.lastSequence = max(e.lastSequence, n)
+	return nil
 }
 
 // lastStoredSequence returns the highest sequence number in the newest readable run

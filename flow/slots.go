@@ -1,6 +1,10 @@
 package flow
 
-import "github.com/pager/pager/records/store"
+import (
+	"sync/atomic"
+
+	"github.com/pager/pager/records/store"
+)
 
 // A run needs a slot to work. Config.Max limits the slots of all flows together, and
 // Together.Max those of one flow.
@@ -11,9 +15,23 @@ type flowSlots struct {
 	// queueFrom is a position at or before the head of the flow's queue for slots. It
 	// is "" if that queue is known to be empty, so most runs need not read the queue.
 	queueFrom string
+	// wanted says that runs may be queued. Unlike the other fields, passes read it.
+	wanted atomic.Bool
 }
 
-func newFlowSlots(flow string) flowSlots { return flowSlots{queueFrom: slotQueueKey(flow)} }
+func (s *flowSlots) reset(flow string) {
+	s.inUse = 0
+	s.queueFrom = slotQueueKey(flow)
+	s.wanted.Store(true)
+}
+
+func (s *flowSlots) setQueueFrom(tx *store.Tx, position string) {
+	setInTx(tx, &s.queueFrom, position)
+	s.wanted.Store(position != "")
+}
+
+// slotIsWanted reports whether a queued run may be waiting for a slot of this flow.
+func (e *Engine) slotIsWanted(d *definition) bool { return d.slots.wanted.Load() || e.slotsFull.Load() }
 
 func (s *flowSlots) queueIsEmpty() bool { return s.queueFrom == "" }
 
@@ -21,9 +39,10 @@ func (s *flowSlots) queueIsEmpty() bool { return s.queueFrom == "" }
 func (e *Engine) resetSlots() {
 	e.group = nil
 	e.passes = map[string]*pass{}
+	e.parked = map[string]*pass{}
 	e.slotsInUse = 0
 	for _, d := range e.registry.all() {
-		d.slots = newFlowSlots(d.name)
+		d.slots.reset(d.name)
 	}
 }
 
@@ -55,7 +74,7 @@ func (e *Engine) requestSlot(tx *store.Tx, r runRecord) error {
 	}
 	position := r.queuePosition()
 	if d.slots.queueIsEmpty() || position < d.slots.queueFrom {
-		setInTx(tx, &d.slots.queueFrom, position)
+		d.slots.setQueueFrom(tx, position)
 	}
 	return e.fillSlots(tx)
 }
@@ -90,20 +109,20 @@ func (e *Engine) startNextQueued(tx *store.Tx, d *definition) (dequeued bool, er
 	queue := store.Prefix(slotQueueKey(d.name))
 	queue.From = d.slots.queueFrom
 	found, err := e.forEachRun(tx, runsByQueue, queue, 1, func(r runRecord) error {
-		setInTx(tx, &d.slots.queueFrom, r.queuePosition())
+		d.slots.setQueueFrom(tx, r.queuePosition())
 		return e.startPass(tx, d, r)
 	})
 	if err != nil {
 		return false, err
 	}
 	if found == 0 {
-		setInTx(tx, &d.slots.queueFrom, "")
+		d.slots.setQueueFrom(tx, "")
 	}
 	return found > 0, nil
 }
 
-// startPass gives a run a slot and saves it as Working. The pass goroutine starts once
-// tx has committed.
+// startPass gives a run a slot and saves it as Working. Once tx has committed, the run's
+// parked pass goes on, or else a new one starts.
 func (e *Engine) startPass(tx *store.Tx, d *definition, r runRecord) error {
 	isFirst := r.Started == 0
 	if isFirst {
@@ -119,16 +138,22 @@ func (e *Engine) startPass(tx *store.Tx, d *definition, r runRecord) error {
 		return err
 	}
 
-	p := newPass(e, d, r, isFirst)
-	p.group.wg.Add(1)
-	e.passes[r.id] = p
+	p := e.parked[r.id]
+	if p != nil {
+		setEntryInTx(tx, e.parked, r.id, nil)
+		setInTx(tx, &p.latest, r)
+		tx.AfterCommit(func() { p.resumed <- struct{}{} })
+	} else {
+		p = newPass(e, d, r, isFirst)
+		p.group.wg.Add(1)
+		tx.OnRollback(func() {
+			p.abort()
+			p.group.wg.Done()
+		})
+		tx.AfterCommit(func() { go p.execute() })
+	}
+	setEntryInTx(tx, e.passes, r.id, p)
 	e.addSlotsInUse(tx, d, 1)
-	tx.OnRollback(func() {
-		delete(e.passes, r.id)
-		p.abort()
-		p.group.wg.Done()
-	})
-	tx.AfterCommit(func() { go p.execute() })
 
 	if r.needsPermit(stageTurn) {
 		// The run has left the queue for slots, so the next run of its key may enter it.
@@ -141,8 +166,7 @@ func (e *Engine) startPass(tx *store.Tx, d *definition, r runRecord) error {
 // slot were free during save, a run that save queues could take it ahead of the flow
 // that is next in the rotation.
 func (e *Engine) releaseSlot(tx *store.Tx, p *pass, save func(runRecord) error) error {
-	delete(e.passes, p.runID)
-	tx.OnRollback(func() { e.passes[p.runID] = p })
+	setEntryInTx(tx, e.passes, p.runID, nil)
 	if err := save(p.latest); err != nil {
 		return err
 	}
@@ -153,4 +177,5 @@ func (e *Engine) releaseSlot(tx *store.Tx, p *pass, save func(runRecord) error) 
 func (e *Engine) addSlotsInUse(tx *store.Tx, d *definition, delta int) {
 	setInTx(tx, &e.slotsInUse, e.slotsInUse+delta)
 	setInTx(tx, &d.slots.inUse, d.slots.inUse+delta)
+	e.slotsFull.Store(e.slotsInUse >= e.config.Max)
 }

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 )
 
@@ -18,7 +19,9 @@ type Spec[In any] struct {
 	// triggered run has the key of its event or row. Join, PerKey and StopOn ignore
 	// runs whose key is empty.
 	Key func(In) string
-	// Join makes a start return the existing run if one with the same key is under way.
+	// Join makes a start return the existing run if one with the same key is under way. A run
+	// does not join itself. With Debounce, a run that has begun is not joined: the starts
+	// that come meanwhile make one successor, which gets the last input.
 	Join bool
 
 	Together Together
@@ -39,7 +42,7 @@ type Spec[In any] struct {
 	// On lists the triggers that start the flow, besides Start and Invoke.
 	On []Trigger[In]
 	// StopOn lists events that stop runs of the flow. An event stops the runs that
-	// have its key.
+	// have its key, or the key from [Event.KeyedBy].
 	StopOn []AnyEvent
 	// OnStop is called when a run is stopped, to clean up. It can use steps as a flow
 	// does. They are saved as "onStop.<name>".
@@ -49,10 +52,13 @@ type Spec[In any] struct {
 	OnFailure func(ctx context.Context, end End) error
 }
 
+// Unlimited turns off the limit Together.Max or Config.Max.
+const Unlimited = math.MaxInt
+
 // Together limits how many runs proceed at once. The others are queued.
 type Together struct {
 	// Max is how many of the flow's runs work at once, 10 by default. A sleeping
-	// run does not count.
+	// run does not count. It can be Unlimited.
 	Max int
 	// PerKey is how many runs of one key may have begun and not yet ended. Sleeping
 	// runs count. With 1, the runs of a key go one after another.
@@ -67,6 +73,8 @@ type Pace struct {
 	// Debounce delays a start until no further start has come for this long. One run
 	// then gets the last input.
 	Debounce time.Duration
+	// MaxDebounce is the longest that Debounce delays a start. By default there is no limit.
+	MaxDebounce time.Duration
 	// PerMinute is how many runs may start in any 60 seconds. The others are queued.
 	PerMinute int
 	// Drop makes a start over PerMinute fail with ErrDropped instead of being queued.
@@ -87,7 +95,7 @@ type Batch[In any] struct {
 
 func (s *Spec[In]) check() error {
 	negativeLimit := min(s.Together.Max, s.Together.PerKey, s.Pace.PerMinute) < 0
-	negativeDuration := min(s.Pace.Debounce, s.Timeout, s.FinishTimeout) < 0
+	negativeDuration := min(s.Pace.Debounce, s.Pace.MaxDebounce, s.Timeout, s.FinishTimeout) < 0
 	hasKey := s.Key != nil || len(s.On) > 0
 	needsKey := s.Join || s.Together.PerKey > 0 || s.Pace.Turns || len(s.StopOn) > 0
 	switch {
@@ -97,6 +105,8 @@ func (s *Spec[In]) check() error {
 		return errors.New("give it a Key, which Join, PerKey, Turns and StopOn need")
 	case s.Pace.Drop && s.Pace.PerMinute == 0:
 		return errors.New("set Pace.PerMinute, which Pace.Drop needs")
+	case s.Pace.MaxDebounce > 0 && s.Pace.Debounce == 0:
+		return errors.New("set Pace.Debounce, which Pace.MaxDebounce needs")
 	case s.Together.Group != "" && s.Together.PerKey == 0:
 		return errors.New("set Together.PerKey, which Together.Group needs")
 	case s.Together.Group != "":

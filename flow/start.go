@@ -11,13 +11,27 @@ import (
 
 // A startRequest is a start that has been checked and encoded, but not yet stored.
 type startRequest struct {
-	input    json.RawMessage
-	key      string
-	priority int
-	id       ID        // "" for none
-	tick     timestamp // set for a start by a schedule
-	event    string    // the name of the event that triggered the start, if one did
-	lineage  []string  // see runRecord.Lineage
+	input           json.RawMessage
+	key             string
+	priority        int
+	id              ID        // "" for none
+	tick            timestamp // set for a start by a schedule
+	event           string    // the name of the event that triggered the start, if one did
+	origin          origin
+	parent          string // the run that may await this one, which a trigger does not have
+	stopsWithParent bool
+}
+
+// prepare completes the request of a start that is not made by a trigger.
+func (req *startRequest) prepare(from origin, options []StartOption) error {
+	req.origin = from
+	req.parent = from.run
+	for _, option := range options {
+		if err := option.applyToStart(req); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Start starts a run, and returns once that is durable. With Join, Debounce or a
@@ -27,11 +41,10 @@ type startRequest struct {
 // only once. Called with a step's context, it returns the same run when a later try
 // of that step starts the same input.
 func (f *Flow[In, Out]) Start(ctx context.Context, in In, options ...StartOption) (*Run[Out], error) {
-	req, err := f.newRequest(in, options...)
+	req, err := f.newRequest(in, originOf(ctx), options)
 	if err != nil {
 		return nil, f.startError(err)
 	}
-	req.lineage = lineageOf(ctx)
 	var future *resultFuture
 	id, err := f.engine.writeOnce(ctx, "start "+f.def.name, req.id.before(req.input), func(tx *store.Tx) (string, error) {
 		id, err := f.engine.startRun(tx, f.def, req)
@@ -49,11 +62,10 @@ func (f *Flow[In, Out]) StartIn(tx *store.Tx, in In, options ...StartOption) (*R
 	if err := tx.Writable(); err != nil {
 		return nil, err
 	}
-	req, err := f.newRequest(in, options...)
+	req, err := f.newRequest(in, f.engine.transactOrigin, options)
 	if err != nil {
 		return nil, f.startError(err)
 	}
-	req.lineage = f.engine.transactLineage
 	id, err := f.engine.startRun(tx, f.def, req)
 	if err != nil {
 		return nil, f.startError(err)
@@ -73,16 +85,14 @@ func (f *Flow[In, Out]) startError(err error) error {
 	return fmt.Errorf("start flow %q: %w", f.def.name, err)
 }
 
-func (f *Flow[In, Out]) newRequest(in In, options ...StartOption) (startRequest, error) {
+func (f *Flow[In, Out]) newRequest(in In, from origin, options []StartOption) (startRequest, error) {
 	input, err := encode("the input", in)
 	if err != nil {
 		return startRequest{}, err
 	}
 	req := startRequest{input: input}
-	for _, option := range options {
-		if err := option.applyToStart(&req); err != nil {
-			return startRequest{}, err
-		}
+	if err := req.prepare(from, options); err != nil {
+		return startRequest{}, err
 	}
 	err = f.setKeyAndPriority(&req, in)
 	return req, err
@@ -138,29 +148,24 @@ func (e *Engine) admit(tx *store.Tx, d *definition, req startRequest) (string, e
 	if err != nil {
 		return "", err
 	}
+	if p := e.passes[req.parent]; req.stopsWithParent && p != nil && p.stopped.Load() {
+		return "", errRunStopped
+	}
 	if d.collectsStarts() {
-		r, err = e.collectingRun(tx, r)
+		r, err = e.collectingRun(tx, d, r)
 		if err != nil {
 			return "", err
 		}
 		if r.stored != nil { // an earlier start created the run
 			return r.id, e.collect(tx, d, r, req)
 		}
-	}
-
-	joinedID, err := e.runToJoin(tx, &r)
-	if err != nil || joinedID != "" {
+	} else if joinedID, err := e.runToJoin(tx, &r, req.origin.run); err != nil || joinedID != "" {
 		return joinedID, err
 	}
 	if d.rules.Drop {
-		freeAt, err := r.perMinuteFreeAt(tx)
-		if err != nil {
+		if freeAt, err := e.takeRatePermit(tx, &r); err != nil || freeAt != 0 {
 			return "", err
 		}
-		if freeAt > now() {
-			return "", nil
-		}
-		r.RateCountedAt = now()
 	}
 	if d.collectsStarts() {
 		return r.id, e.collect(tx, d, r, req)
@@ -175,35 +180,47 @@ func (e *Engine) newRunRecord(tx *store.Tx, d *definition, req startRequest) (ru
 		return runRecord{}, err
 	}
 	r := runRecord{
-		id:      newRunID(sequence),
-		Flow:    d.name,
-		Key:     req.key,
-		Input:   req.input,
-		Event:   req.event,
-		Tick:    req.tick,
-		Lineage: req.lineage,
-		Rules:   d.rules,
-		Created: now(),
+		id:              newRunID(sequence),
+		Flow:            d.name,
+		Key:             req.key,
+		Input:           req.input,
+		Event:           req.event,
+		Tick:            req.tick,
+		Lineage:         req.origin.lineage,
+		Parent:          req.parent,
+		StopsWithParent: req.stopsWithParent,
+		Rules:           d.rules,
+		Created:         now(),
 	}
 	r.Rules.Priority = req.priority
 	return r, nil
 }
 
-// runToJoin returns the id of a run with r's flow and key that is under way. It returns
-// "" if there is none, or if the flow does not have Join.
-func (e *Engine) runToJoin(tx *store.Tx, r *runRecord) (string, error) {
+// runToJoin returns the id of a run with r's flow and key that is under way, other than the
+// starter. It returns "" if there is none, or if the flow does not have Join.
+func (e *Engine) runToJoin(tx *store.Tx, r *runRecord, starter string) (string, error) {
 	if !r.Rules.Join {
 		return "", nil
 	}
-	for { // repeats only if forEachRun dropped a stale index entry
-		var id string
-		found, err := e.forEachRun(tx, runsByKey, underWaySpan(r.Flow, r.Key), 1, func(other runRecord) error {
-			id = other.id
-			return nil
-		})
-		if err != nil || found == 0 || id != "" {
-			return id, err
+	other, err := e.findRun(tx, underWaySpan(r.Flow, r.Key), func(other *runRecord) bool { return other.id != starter })
+	return other.id, err
+}
+
+// findRun returns the first run in a span of runsByKey that matches, or the zero record.
+func (e *Engine) findRun(tx *store.Tx, span store.Span, matches func(*runRecord) bool) (runRecord, error) {
+	for {
+		entries, err := scanIndex(tx, runsByKey.index, span, 1)
+		if err != nil || len(entries) == 0 {
+			return runRecord{}, err
 		}
+		r, err := e.loadRun(tx, entries[0].Key)
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return runRecord{}, err
+		}
+		if err == nil && runsByKey.matches(entries[0], r) && matches(&r) {
+			return r, nil
+		}
+		span.From = entries[0].Sort + "\x00"
 	}
 }
 

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,7 +36,7 @@ func Do(ctx context.Context, name string, fn func(context.Context) error, option
 type Outcome[T any] struct {
 	Value   T
 	Failed  bool
-	Code    string // the error's name, such as NameTimeout
+	Code    string // the code from WithCode, or else the error's name, such as NameTimeout
 	Message string
 }
 
@@ -43,7 +44,7 @@ type Outcome[T any] struct {
 func Attempt[T any](ctx context.Context, name string, fn func(context.Context) (T, error), options ...Option) Outcome[T] {
 	value, err := Step(ctx, name, fn, options...)
 	if failed, ok := errors.AsType[*StepError](err); ok {
-		return Outcome[T]{Failed: true, Code: failed.Name, Message: failed.Message}
+		return Outcome[T]{Failed: true, Code: cmp.Or(failed.Code, failed.Name), Message: failed.Message}
 	}
 	panicOnError(err)
 	return Outcome[T]{Value: value}
@@ -57,8 +58,8 @@ func encodeResult[T any](v T, err error) (json.RawMessage, error) {
 }
 
 // A stepFunc does the work of one kind of step: Step, Transact, Sleep, Wait or Invoke.
-// It is called on the pass goroutine with an unfinished step. It either finishes the
-// step and returns nil, or returns the exit with which the run waits.
+// It is called on the pass goroutine with an unfinished step. It is called again and again,
+// until it has finished the step or returns the exit with which the run waits.
 type stepFunc func(*pass, *stepRecord, retryConfig) exitFunc
 
 // stepResult is runStep for a step that returns a value or a *StepError.
@@ -69,14 +70,7 @@ func stepResult[T any](ctx context.Context, name string, options []Option, fn st
 		return zero, err
 	}
 	if s.Failure != nil {
-		return zero, &StepError{
-			Step:     s.Name,
-			Name:     s.Failure.Name,
-			Message:  s.Failure.Message,
-			Stack:    s.Failure.Stack,
-			Tries:    s.countedTries(),
-			position: s.position,
-		}
+		return zero, s.stepError()
 	}
 	return decodeStepValue[T](ctx, s)
 }
@@ -87,10 +81,15 @@ func stepResult[T any](ctx context.Context, name string, options []Option, fn st
 func decodeStepValue[T any](ctx context.Context, s *stepRecord) (T, error) {
 	v, err := decode[T]("its saved result", s.Value)
 	if err != nil {
-		p := scopeOf(ctx).pass
-		return v, p.call(func() exitFunc { return p.exitFailed(fmt.Errorf("step %q: %w", s.Name, err)) })
+		return v, failRunOf(ctx, fmt.Errorf("step %q: %w", s.Name, err))
 	}
 	return v, nil
+}
+
+// failRunOf fails the run that ctx belongs to. It is called from the flow's function.
+func failRunOf(ctx context.Context, cause error) error {
+	p := scopeOf(ctx).pass
+	return p.call(func() exitFunc { return p.exitFailed(cause) })
 }
 
 // runStep returns the finished step for the next occurrence of a name. It calls fn
@@ -108,9 +107,13 @@ func runStep(ctx context.Context, name string, options []Option, fn stepFunc) (*
 	if err != nil {
 		return nil, fmt.Errorf("step %q: %w", name, err)
 	}
+	p.engine.warnIfClamped(p.def.name, retry)
+	deadline, _ := ctx.Deadline()
+	engineDeadline, _ := p.ctx.Deadline()
 	var s *stepRecord
 	err = p.call(func() exitFunc {
-		s = p.history.reach(p.storedName(name))
+		p.hasOwnDeadline = !deadline.Equal(engineDeadline)
+		s = p.history.reach(p.stepPrefix() + name)
 		return p.runOrReplay(s, retry, fn)
 	})
 	return s, err
@@ -129,17 +132,24 @@ func passForStep(ctx context.Context, name string) (*pass, error) {
 	return s.pass, nil
 }
 
-// storedName returns the name under which the pass saves a step.
-func (p *pass) storedName(name string) string {
-	if p.initial.Stopping {
-		return onStopPrefix + name
+// stepPrefix returns what the pass puts before the names of its steps. A run that was resumed
+// gets a new one for each stop, so that OnStop does its work again.
+func (p *pass) stepPrefix() string {
+	switch {
+	case !p.initial.Stopping:
+		return ""
+	case p.initial.EarlierStops > 0:
+		return fmt.Sprintf("%s#%d.", onStopPrefix, p.initial.EarlierStops+1)
 	}
-	return name
+	return onStopPrefix
 }
 
 // runOrReplay is the part of runStep that runs on the pass goroutine.
 func (p *pass) runOrReplay(s *stepRecord, retry retryConfig, fn stepFunc) exitFunc {
-	if !s.finished() {
+	for !s.finished() {
+		if p.group.ctx.Err() != nil || p.ctx.Err() != nil {
+			return p.engine.requeue
+		}
 		if exit := fn(p, s, retry); exit != nil {
 			return exit
 		}
@@ -149,7 +159,7 @@ func (p *pass) runOrReplay(s *stepRecord, retry retryConfig, fn stepFunc) exitFu
 		p.history.justFailed = s
 	}
 	if p.history.size > MaxState && !p.initial.Stopping {
-		return p.exitFailed(finalError(NameStateOverflowed, "the run has saved over %d bytes: return less from its steps, or split it into several runs", MaxState))
+		return p.exitOverflowed()
 	}
 	return nil
 }

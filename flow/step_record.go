@@ -34,10 +34,15 @@ type stepRecord struct {
 	// in FailedTries.
 	Interrupted bool `json:"Cut,omitempty"`
 
-	// WaitingFor is set for a wait or an invoke, and stays set when that has finished.
+	// WaitingFor is set for a wait or an invoke. Of several cases it is the first, and
+	// then the one that ended the wait.
 	WaitingFor *waitTarget `json:"Await,omitempty"`
 	// EventSequence is the sequence number of the event that ended a wait.
 	EventSequence int64 `json:"Heard,omitempty"`
+	// TimedOut says that a wait ended without any of its cases.
+	TimedOut bool `json:",omitempty"`
+	// FailedRuns are the awaited runs that failed the step.
+	FailedRuns []string `json:",omitempty"`
 }
 
 func (s *stepRecord) finished() bool { return s.Ended != 0 }
@@ -46,8 +51,25 @@ func (s *stepRecord) inOnStop() bool { return strings.HasPrefix(s.Name, onStopPr
 
 func (s *stepRecord) isEventWait() bool { return s.WaitingFor != nil && s.WaitingFor.Event != "" }
 
-// timedOut reports whether the step is a wait that ended without its event.
-func (s *stepRecord) timedOut() bool { return s.isEventWait() && s.finished() && s.Value == nil }
+// timedOut reports whether the step is a wait that ended without any of its cases.
+// An older version showed that only by the missing value.
+func (s *stepRecord) timedOut() bool {
+	return s.TimedOut || s.isEventWait() && s.finished() && s.Value == nil
+}
+
+// stepError returns the error of a step that has failed. Call it from the flow's function.
+func (s *stepRecord) stepError() *StepError {
+	return &StepError{
+		Step:     s.Name,
+		Name:     s.Failure.Name,
+		Code:     s.Failure.Code,
+		Message:  s.Failure.Message,
+		Stack:    s.Failure.Stack,
+		Tries:    s.countedTries(),
+		position: s.position,
+		callers:  callerStack(),
+	}
+}
 
 // countedTries returns how many failed tries count against the limit.
 func (s *stepRecord) countedTries() int { return len(s.FailedTries) - s.ForgivenTries }

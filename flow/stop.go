@@ -8,7 +8,7 @@ import (
 )
 
 // A Stop tells OnStop how the run was stopped. OnStop can also call [Progress] to read
-// what the stopped step had saved.
+// what the stopped step had saved, and [Result] for the results of finished steps.
 type Stop struct {
 	// Step is the step that was working or waiting, or "" if none was.
 	Step string
@@ -45,31 +45,78 @@ func (e *Engine) stopRunsOfKey(tx *store.Tx, flow, key string) (stopped int, err
 	if err != nil {
 		return 0, err
 	}
-	for _, entry := range entries {
-		r, err := e.loadRun(tx, entry.Key)
-		if errors.Is(err, ErrNotFound) {
-			if err := runsByKey.index.Drop(tx, entry); err != nil {
-				return 0, err
-			}
-			continue
-		}
-		if err != nil {
-			return 0, err
-		}
+	err = e.forEachListed(tx, runsByKey.index, entries, func(r runRecord) error {
 		if r.Stopping || r.State.Ended() {
-			continue
-		}
-		if err := e.stopRun(tx, r, nil); err != nil {
-			return 0, err
+			return nil
 		}
 		stopped++
-	}
-	return stopped, nil
+		return e.stopRun(tx, r, nil)
+	})
+	return stopped, err
 }
 
-// stopRun cancels the run's pass, if it has one. It then ends the run, or arranges for
-// its OnStop to be called.
+// stopOnEvent stops the runs of a flow that an event is meant for.
+func (e *Engine) stopOnEvent(tx *store.Tx, d *definition, event emitRequest) error {
+	for _, ev := range d.stopOn {
+		if ev.Name() != event.name {
+			continue
+		}
+		key, keyErr := ev.stopKey(event)
+		if keyErr != nil {
+			tx.AfterCommit(func() { e.log.Error("an event stops no run", "flow", d.name, "event", event.name, "error", keyErr) })
+			continue
+		}
+		if _, err := e.stopRunsOfKey(tx, d.name, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// forEachChild calls fn for each run that stops with the given one.
+func (e *Engine) forEachChild(tx *store.Tx, parent string, fn func(runRecord) error) error {
+	entries, err := scanIndex(tx, runsByParent, store.Prefix(parent), noLimit)
+	if err != nil {
+		return err
+	}
+	return e.forEachListed(tx, runsByParent, entries, fn)
+}
+
+// forEachListed calls fn for the run of each entry, as it is by then.
+func (e *Engine) forEachListed(tx *store.Tx, ix *store.Index[runRecord], entries []store.Entry, fn func(runRecord) error) error {
+	for _, entry := range entries {
+		r, err := e.loadRun(tx, entry.Key)
+		switch {
+		case errors.Is(err, ErrNotFound):
+			err = ix.Drop(tx, entry)
+		case err == nil:
+			err = fn(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stopRun stops a run, and the runs that stop with it.
 func (e *Engine) stopRun(tx *store.Tx, r runRecord, reason *Failure) error {
+	if err := e.stopOneRun(tx, r, reason); err != nil {
+		return err
+	}
+	return e.forEachChild(tx, r.id, func(child runRecord) error {
+		if child.Stopping || child.State.Ended() {
+			return nil
+		}
+		child.StoppedWithParent = true
+		return e.stopRun(tx, child, nil)
+	})
+}
+
+// stopOneRun cancels the run's pass, if it has one. It then ends the run, or arranges for
+// its OnStop to be called.
+func (e *Engine) stopOneRun(tx *store.Tx, r runRecord, reason *Failure) error {
+	e.dropParked(tx, r.id)
 	p := e.passes[r.id]
 	if p != nil {
 		wasStopped := p.stopped.Swap(true)
@@ -91,10 +138,11 @@ func (e *Engine) stopRun(tx *store.Tx, r runRecord, reason *Failure) error {
 	r.Stopping = true
 	r.Deadline = 0
 	r.Crashes = 0
+	r.CrashStreak = 0
 	r.forgiveTries()
 	if p != nil {
 		// The pass queues the run for OnStop when it exits.
-		r.OnStopPending = true
+		r.PassLeaving = true
 		if step := p.workingStep.Load(); step != nil {
 			r.StopStep = *step
 		}

@@ -6,10 +6,60 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
+// timerOfEnded returns the timer of an ended run, which is usually when to delete it. PerMinute
+// counts stored runs, so a run is kept for at least the minute in which it counts.
+func (e *Engine) timerOfEnded(r *runRecord) timestamp {
+	if r.HoldsKey {
+		return now().add(e.config.Grace)
+	}
+	return max(r.Ended.add(e.config.KeepRuns), r.RateCountedAt.add(time.Minute))
+}
+
+// deleteExpiredRun deletes a run with all its rows, unless its parent may still await it.
+func (e *Engine) deleteExpiredRun(tx *store.Tx, r runRecord) error {
+	neededUntil, err := e.neededByParent(tx, &r)
+	if err != nil {
+		return err
+	}
+	if neededUntil > now() {
+		r.WakeAt = neededUntil
+		return e.saveRun(tx, &r)
+	}
+	if err := e.countChange(tx, r.Flow, r.status(), ""); err != nil {
+		return err
+	}
+	if err := runs.Delete(tx, r.id); err != nil {
+		return err
+	}
+	if err := deleteRowsOfRun(tx, steps, r.id); err != nil {
+		return err
+	}
+	if err := deleteRowsOfRun(tx, inputs, r.id); err != nil {
+		return err
+	}
+	return deleteRowsOfRun(tx, receipts, r.id)
+}
+
+// neededByParent returns a time up to which a run's parent may need it, or 0.
+func (e *Engine) neededByParent(tx *store.Tx, r *runRecord) (timestamp, error) {
+	if r.Parent == "" {
+		return 0, nil
+	}
+	parent, err := readRun(tx, r.Parent)
+	switch {
+	case isGone(err), parent.State == Succeeded:
+		return 0, nil
+	case parent.State.Ended(): // it can still be retried or resumed
+		return parent.Ended.add(e.config.KeepRuns), nil
+	}
+	return now().add(max(e.config.KeepRuns, time.Minute)), err
+}
+
 // sweepOnce deletes some of the old events and ids, and returns when to call it again.
 func (e *Engine) sweepOnce() (next timestamp, err error) {
 	var moreEvents, moreIDs bool
 	err = e.db.Update(func(tx *store.Tx) (err error) {
+		clear(e.busyQueues) // some of them are no longer busy
 		if moreEvents, err = e.expireEvents(tx); err != nil {
 			return err
 		}

@@ -11,11 +11,14 @@ import (
 var (
 	runs = store.NewTable("flow.runs",
 		runsByStatus.index, runsByKey.index, runsByDue.index, runsByQueue.index, runsByTopic.index,
-		perKeyHolders, perMinuteHolders, turnHolders)
+		perKeyHolders, perMinuteHolders, turnHolders, runsByParent, runsByFailedOnStop)
 	steps    = store.NewTable[stepRecord]("flow.steps")
 	inputs   = store.NewTable[json.RawMessage]("flow.inputs")
 	receipts = store.NewTable[string]("flow.receipts")
 	events   = store.NewTable("flow.events", eventsByAge)
+	waits    = store.NewTable[struct{}]("flow.waits")
+	wakeups  = store.NewTable[timestamp]("flow.wakeups")
+	tallies  = store.NewTable[tally]("flow.counts")
 	usedIDs  = store.NewTable("flow.ids", idsByExpiry)
 
 	scheduleRecords = store.NewTable("flow.schedules", schedulesByDue)
@@ -44,13 +47,17 @@ var (
 		}
 		return r.queuePosition(), true
 	})
-	// runsByTopic lists runs by the event or the other run that they wait for.
+	// runsByTopic lists the runs that an older version put to sleep, by what they wait for.
 	runsByTopic = newRunIndex("await", func(r runRecord) (string, bool) {
 		if r.WaitingFor == nil {
 			return "", false
 		}
 		return r.WaitingFor.topic(), true
 	})
+	// runsByParent lists the runs that stop with their parent.
+	runsByParent = store.NewIndex("parent", func(r runRecord) (string, bool) { return r.Parent, r.StopsWithParent })
+	// runsByFailedOnStop lists the runs whose OnStop failed, by id.
+	runsByFailedOnStop = store.NewIndex("onstop", func(r runRecord) (string, bool) { return r.id, r.OnStopFailure != nil })
 	// eventsByAge lists events, oldest first.
 	eventsByAge = store.NewIndex("age", func(ev eventRecord) (string, bool) {
 		return store.IntKey(ev.Sequence), true
@@ -96,6 +103,17 @@ func scanIndex[V any](tx *store.Tx, ix *store.Index[V], span store.Span, limit i
 		}
 	}
 	return entries, nil
+}
+
+// firstRow returns the first row of a span. A damaged row has the zero value.
+func firstRow[V any](tx *store.Tx, table *store.Table[V], span store.Span) (row store.Row[V], found bool, err error) {
+	for row, err := range table.Range(tx, span) {
+		if isDamaged(err) {
+			err = nil
+		}
+		return row, err == nil, err
+	}
+	return row, false, nil
 }
 
 // through returns the span of an index by time that ends with t.

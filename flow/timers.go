@@ -42,8 +42,8 @@ func (l *timerLoop) wake() {
 
 // wakeBy makes sure that, once tx has committed, the loop does not sleep past due.
 func (l *timerLoop) wakeBy(tx *store.Tx, due timestamp) {
-	if due == never {
-		return
+	if due > now().add(maxTimerSleep) {
+		return // the loop reads the store again before then
 	}
 	tx.AfterCommit(func() {
 		if int64(due) < l.sleepsUntil.Load() {
@@ -109,8 +109,12 @@ func (e *Engine) applyDefinitions(tx *store.Tx) error {
 // that it saw, so after any work that time has passed.
 func (e *Engine) fireDue() (timestamp, error) {
 	var runDue, scheduleDue timestamp
+	var waking bool
 	err := e.db.View(func(tx *store.Tx) (err error) {
 		if runDue, err = earliest(tx, runsByDue.index); err != nil {
+			return err
+		}
+		if _, waking, err = firstRow(tx, wakeups, store.Span{}); err != nil {
 			return err
 		}
 		scheduleDue, err = earliest(tx, schedulesByDue)
@@ -121,6 +125,9 @@ func (e *Engine) fireDue() (timestamp, error) {
 	}
 	if err == nil && runDue <= now() {
 		err = e.db.Update(e.fireDueTimers)
+	}
+	if err == nil && waking {
+		return now(), e.db.Update(e.continueWaking)
 	}
 	return min(runDue, scheduleDue), err
 }
@@ -148,17 +155,21 @@ func (e *Engine) fireTimer(tx *store.Tx, r runRecord) error {
 	switch {
 	case r.EndEventPending:
 		r.EndEventPending = false
-		r.WakeAt = e.expiryOf(&r)
+		r.WakeAt = e.timerOfEnded(&r)
 		if err := e.saveRun(tx, &r); err != nil {
 			return err
 		}
 		return e.emitEndEvent(tx, r)
+	case r.State.Ended() && e.passes[r.id] != nil:
+		// The run was stopped, but its pass has yet to save its last step.
+		r.WakeAt = now().add(e.config.Grace)
+		return e.saveRun(tx, &r)
+	case r.State.Ended() && r.HoldsKey: // the process crashed before the pass could release it
+		return e.releaseKey(tx, r)
 	case r.State.Ended():
 		return e.deleteExpiredRun(tx, r)
 	case r.overdue():
 		return e.stopOverdue(tx, r)
-	case r.WaitingFor != nil:
-		return e.finishWait(tx, r, r.WaitingFor.setTimedOut)
 	case r.State == Sleeping:
 		return e.requeue(tx, r)
 	case r.Stage == stageCollect:
@@ -166,8 +177,8 @@ func (e *Engine) fireTimer(tx *store.Tx, r runRecord) error {
 	case r.Stage == stageSlot && e.registry.lookup(r.Flow) == nil:
 		return e.failRun(tx, r, finalError(NameAppUnavailable, "flow %q has not been defined for %v", r.Flow, orphanTimeout))
 	}
-	// Either the run waited for PerMinute to allow another start, or it was an orphan
-	// and its flow has been defined again.
+	// Either drainQueue set the timer, or the run was an orphan and its flow has been
+	// defined again.
 	r.WakeAt = 0
 	if err := e.saveRun(tx, &r); err != nil {
 		return err
@@ -175,48 +186,21 @@ func (e *Engine) fireTimer(tx *store.Tx, r runRecord) error {
 	return e.drainQueue(tx, r.queueKey(r.Stage))
 }
 
-// expiryOf returns when an ended run is to be deleted. PerMinute counts stored runs,
-// so a run is kept for at least the minute in which it counts.
-func (e *Engine) expiryOf(r *runRecord) timestamp {
-	return max(r.Ended.add(e.config.KeepRuns), r.RateCountedAt.add(time.Minute))
-}
-
-func (e *Engine) deleteExpiredRun(tx *store.Tx, r runRecord) error {
-	if e.passes[r.id] != nil {
-		// The run was stopped, but its pass has yet to save its last step.
-		r.WakeAt = now().add(e.config.Grace)
-		return e.saveRun(tx, &r)
-	}
-	if err := runs.Delete(tx, r.id); err != nil {
-		return err
-	}
-	if err := deleteRowsOfRun(tx, steps, r.id); err != nil {
-		return err
-	}
-	if err := deleteRowsOfRun(tx, inputs, r.id); err != nil {
-		return err
-	}
-	return deleteRowsOfRun(tx, receipts, r.id)
-}
-
 // setOrphanTimers sets a timer for each run that waits for a slot and whose flow is
 // not defined.
 func (e *Engine) setOrphanTimers() error {
-	var prefixes []string
+	var flows []string
 	err := e.db.View(func(tx *store.Tx) (err error) {
-		prefixes, err = listStatusPrefixes(tx, runsByStatus, "")
+		flows, err = listFlows(tx)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	done := map[string]bool{}
-	for _, prefix := range prefixes {
-		_, flow := keyAndFlowOf(prefix)
-		if done[flow] || e.registry.lookup(flow) != nil {
+	for _, flow := range flows {
+		if e.registry.lookup(flow) != nil {
 			continue
 		}
-		done[flow] = true
 		if err := e.setOrphanTimersOf(flow); err != nil {
 			return err
 		}

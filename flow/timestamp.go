@@ -26,3 +26,11 @@ func (t timestamp) time() time.Time {
 	}
 	return time.Unix(0, int64(t)).UTC()
 }
+
+// orZero returns t as the time of a timer, where 0 stands for never.
+func (t timestamp) orZero() timestamp {
+	if t == never {
+		return 0
+	}
+	return t
+}

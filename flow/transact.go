@@ -16,21 +16,33 @@ var errTryFailed = errors.New("the try failed")
 // must follow its rules. If fn returns an error, it is retried like any other step.
 func Transact[T any](ctx context.Context, name string, fn func(*store.Tx) (T, error), options ...Option) (T, error) {
 	return stepResult[T](ctx, name, options, func(p *pass, s *stepRecord, retry retryConfig) exitFunc {
-		return p.tryTransact(s, retry, func(tx *store.Tx) (json.RawMessage, error) {
-			return encodeResult(fn(tx))
+		p.dismissCrash()
+		if s.Until > now() {
+			return p.sleep(s.Until)
+		}
+		var tryErr *errorInfo
+		var storeErr error
+		_ = p.aroundTry(ctx, p.tryInfo(s), func(context.Context) error {
+			tryErr, storeErr = p.tryTransact(s, func(tx *store.Tx) (json.RawMessage, error) { return encodeResult(fn(tx)) })
+			if tryErr != nil {
+				return errors.New(tryErr.failure.Message)
+			}
+			return storeErr
 		})
+		if storeErr != nil {
+			return p.engine.requeue
+		}
+		if tryErr != nil {
+			p.recordFailedTry(s, tryErr, retry)
+		}
+		return nil
 	})
 }
 
-// tryTransact makes the next try of a Transact, if that is due.
-func (p *pass) tryTransact(s *stepRecord, retry retryConfig, fn func(*store.Tx) (json.RawMessage, error)) exitFunc {
-	p.crashPending = false
-	if s.Until > now() {
-		return p.exitSleeping(s.Until)
-	}
+// tryTransact makes one try of a Transact. It returns an error if the pass cannot continue.
+func (p *pass) tryTransact(s *stepRecord, fn func(*store.Tx) (json.RawMessage, error)) (tryErr *errorInfo, err error) {
 	finished := *s // a copy, so that s stays unfinished unless the transaction commits
-	var tryErr *errorInfo
-	err := p.engine.retryStore(p.ctx, func() error {
+	err = p.engine.retryStore(p.ctx, func() error {
 		err := p.update(func(tx *store.Tx) error {
 			tryErr = errorInfoOf(errGoexit) // stays set if fn calls runtime.Goexit
 			res := p.callInTx(tx, fn)
@@ -49,23 +61,20 @@ func (p *pass) tryTransact(s *stepRecord, retry retryConfig, fn func(*store.Tx) 
 		// have read the writes of other functions in that commit, which are now lost.
 		return err
 	})
-	if err != nil {
-		return p.engine.requeue
-	}
-	if tryErr != nil {
-		return p.recordFailedTry(s, tryErr, retry)
+	if err != nil || tryErr != nil {
+		return tryErr, err
 	}
 	*s = finished
 	p.history.size += len(s.Value)
-	return nil
+	return nil, nil
 }
 
 // callInTx calls the function of a Transact. That function gets no context, so the
-// run's lineage reaches StartIn and EmitIn through the engine.
+// run's origin reaches StartIn and EmitIn through the engine.
 func (p *pass) callInTx(tx *store.Tx, fn func(*store.Tx) (json.RawMessage, error)) result {
 	p.inTransact.Store(true)
 	defer p.inTransact.Store(false)
-	p.engine.transactLineage = p.initial.Lineage
-	defer func() { p.engine.transactLineage = nil }()
+	p.engine.transactOrigin = p.origin()
+	defer func() { p.engine.transactOrigin = origin{} }()
 	return callForResult(func() (json.RawMessage, error) { return fn(tx) })
 }

@@ -87,7 +87,7 @@ func OnWrite[V any](table *store.Table[V], where ...func(Write[V]) bool) Trigger
 
 // startForWrite starts a run for a write, if the write passes the filters.
 func startForWrite[V any](e *Engine, tx *store.Tx, d *definition, w Write[V], filters []func(Write[V]) bool) error {
-	req := startRequest{key: w.Key.runKey(), lineage: e.transactLineage}
+	req := startRequest{key: w.Key.runKey(), origin: e.transactOrigin}
 	var matched bool
 	err := catchPanic(func() (err error) {
 		matched = matchesAll(w, filters)
@@ -122,11 +122,11 @@ func (e *Engine) startIfTriggered(tx *store.Tx, d *definition, event emitRequest
 		if !matched && filterErr == nil {
 			continue
 		}
-		req := startRequest{input: event.data, key: event.key, event: event.name, lineage: event.lineage}
+		req := startRequest{input: event.data, key: event.key, event: event.name, origin: event.origin}
 		if isEndEvent(event.name) {
 			// If this run starts another that fails, that failure must not start this
 			// flow again.
-			req.lineage = append(slices.Clone(req.lineage), d.name)
+			req.origin.lineage = append(slices.Clone(req.origin.lineage), d.name)
 		}
 		if filterErr != nil {
 			return e.createFailedRun(tx, d, req, filterErr)

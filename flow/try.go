@@ -11,6 +11,9 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
+// keyGrace is how much longer a run keeps its key for a try that has been cancelled.
+const keyGrace = time.Minute
+
 // A try is one call of a step's function.
 type try struct {
 	runID string
@@ -27,12 +30,10 @@ type try struct {
 func (p *pass) tryStep(ctx context.Context, s *stepRecord, retry retryConfig, fn func(context.Context) (json.RawMessage, error)) exitFunc {
 	if p.crashPending {
 		p.recordCrash(s, retry)
-		if s.finished() { // the crash used up the last try
-			return nil
-		}
+		return nil
 	}
 	if s.Until > now() {
-		return p.exitSleeping(s.Until)
+		return p.sleep(s.Until)
 	}
 	if !p.flush() {
 		return p.engine.requeue
@@ -47,45 +48,28 @@ func (p *pass) tryStep(ctx context.Context, s *stepRecord, retry retryConfig, fn
 		p.history.markChanged(s)
 		return p.engine.requeue
 	}
+	p.survived = true
 	if res.err != nil {
-		return p.recordFailedTry(s, res.err, retry)
+		p.recordFailedTry(s, res.err, retry)
+	} else {
+		p.history.finish(s, res.value)
 	}
-	p.history.finish(s, res.value)
 	return nil
 }
 
-// recordCrash counts the previous pass's crash as a failed try of s, which is the first
-// unfinished step. Nothing is saved when a try begins. But all earlier steps are saved
-// by then, so if the crash came during a try, it was a try of this step.
-func (p *pass) recordCrash(s *stepRecord, retry retryConfig) {
-	p.crashPending = false
-	info := errorInfoOf(errCrashed)
-	if p.initial.CrashForgiven {
-		s.FailedTries = appendFailedTry(s.FailedTries, info)
-		s.forgiveTries()
-		p.history.markChanged(s)
-		return
-	}
-	if s.countedTries() == 0 {
-		info.retryAt = now() // the step probably did not cause the crash, so retry at once
-	}
-	p.recordFailedTry(s, info, retry) // the caller looks at s.Until, so the exit is not needed
-}
-
-// recordFailedTry adds a failed try to a step. It returns the exit that waits for the
-// next try. If there is no next try, it finishes the step as failed and returns nil.
-func (p *pass) recordFailedTry(s *stepRecord, info *errorInfo, retry retryConfig) exitFunc {
+// recordFailedTry adds a failed try to a step, and sets the time of the next one. If there
+// is to be none, it finishes the step as failed.
+func (p *pass) recordFailedTry(s *stepRecord, info *errorInfo, retry retryConfig) {
 	p.logFailedTry(s.Name, info)
 	s.FailedTries = appendFailedTry(s.FailedTries, info)
 	next, ok := retry.nextTry(info, s.countedTries())
 	if !ok {
 		s.Failure = &info.failure
 		p.history.finish(s, nil)
-		return nil
+		return
 	}
 	s.Until = next
 	p.history.markChanged(s)
-	return p.exitSleeping(next)
 }
 
 func (p *pass) logFailedTry(step string, info *errorInfo) {
@@ -108,7 +92,14 @@ func (p *pass) callStep(ctx context.Context, s *stepRecord, timeout time.Duratio
 	p.timeout.Reset(timeout)
 	timedOut := func() result { return result{err: errorInfoOf(timeoutError("the try", timeout))} }
 
-	done := launch(func() (json.RawMessage, error) { return fn(ctx) })
+	info := p.tryInfo(s)
+	done := launch(func() (value json.RawMessage, err error) {
+		err = p.aroundTry(ctx, info, func(ctx context.Context) (err error) {
+			value, err = fn(ctx)
+			return err
+		})
+		return value, err
+	})
 	for {
 		select {
 		case res := <-done:
@@ -118,15 +109,34 @@ func (p *pass) callStep(ctx context.Context, s *stepRecord, timeout time.Duratio
 			return res, res.err != nil && p.ctx.Err() != nil
 		case <-p.timeout.C:
 			<-ctx.Done() // so that the step sees DeadlineExceeded, and not the deferred cancel
+			p.waitWhileHoldingKey(done)
 			return timedOut(), false
 		case <-p.ctx.Done():
 			cancel()
-			res, returned := waitForResult(done, p.engine.config.Grace)
+			res, returned := p.waitWhileHoldingKey(done)
+			if !returned {
+				res, returned = waitForResult(done, p.engine.config.Grace)
+			}
 			return res, !returned || res.err != nil
 		case c := <-p.calls:
 			c.reply <- usageError("step %q is still at work: call steps one at a time, and inside a step use the context that it got", s.Name)
 		}
 	}
+}
+
+// waitWhileHoldingKey gives a cancelled try up to keyGrace to return, if its run holds a key.
+// So the try does not overlap the next try, OnStop or the key's next run.
+func (p *pass) waitWhileHoldingKey(done <-chan result) (res result, returned bool) {
+	if !p.initial.HoldsKey {
+		return result{}, false
+	}
+	select {
+	case res := <-done:
+		return res, true
+	case <-time.After(keyGrace):
+	case <-p.group.workCtx.Done():
+	}
+	return result{}, false
 }
 
 func (t *try) saveProgress(tx *store.Tx, progress json.RawMessage) error {
