@@ -97,6 +97,7 @@ func (c *Client) installedRepos(ctx context.Context) (repos []item.Repo, firstEr
 			}
 			for _, r := range page.Repositories {
 				c.app.remember(repoPath(r.repo()), inst)
+				c.nodeIDs.remember(r)
 				if !r.Archived {
 					repos = append(repos, r.readAt(at))
 				}

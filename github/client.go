@@ -7,7 +7,8 @@
 //   - Webhooks: [WebhookHandler] verifies a request, and [Parse] turns its payload into
 //     signals. payload.go has the table of events.
 //   - Polling: [Client.Poll] reads one of the [Feeds] of a repository. The poll_*.go
-//     files build the payloads that webhooks would have carried.
+//     files build the payloads that webhooks would have carried. [Client.Hints] tells
+//     which of many repositories to poll first.
 //   - Reading one item: [Client.Read] and [Client.Details].
 //   - Actions, such as [Client.Merge] and [Client.Comment], have a file each.
 //   - Errors: see [Error], [Refusal] and [RetryAt].
@@ -39,7 +40,8 @@ type Client struct {
 	credential    *credential
 	app           *appState    // nil for a personal token
 	idRoutesWork  *atomic.Bool // some call to /repositories/{id} has succeeded
-	writeDeadline time.Time    // zero for none
+	nodeIDs       *nodeIDs
+	writeDeadline time.Time // zero for none
 	pace          pace
 }
 
@@ -51,7 +53,10 @@ func New(apiURL, token string, transport http.RoundTripper) (*Client, error) {
 	}
 	web := &http.Client{Transport: transport, CheckRedirect: checkRedirect}
 	fixedToken := func(context.Context) (string, error) { return token, nil }
-	return &Client{credential: newCredential(base, web, fixedToken), idRoutesWork: &atomic.Bool{}}, nil
+	return &Client{
+		credential: newCredential(base, web, fixedToken), idRoutesWork: &atomic.Bool{},
+		nodeIDs: &nodeIDs{byRepo: map[int64]string{}},
+	}, nil
 }
 
 // ErrLapsed is returned for a write that was not sent because its deadline had passed.

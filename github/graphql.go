@@ -17,19 +17,24 @@ import (
 // graphQLPath resolves to /graphql on github.com, and to /api/graphql on Enterprise.
 const graphQLPath = "../graphql"
 
+// An operation is a GraphQL query or mutation. Each must be a constant, so that a test
+// in internal/sandbox/conform can find it and check it against GitHub's schema.
+type operation string
+
 // graphQL sends a query or a mutation about a repository. GraphQL's errors come with a 200,
 // and graphQL turns them into an [*Error]. An error in one field leaves the others
 // answered, so it returns the data too: see [failedField].
-func graphQL[Out, In any](ctx context.Context, c *Client, repo item.Repo, query string, variables map[string]In) (Out, error) {
+func graphQL[Out, In any](ctx context.Context, c *Client, repo item.Repo, query operation, variables map[string]In) (Out, error) {
 	var answer struct {
 		Data   Out
 		Errors []graphQLError
 	}
 	body := struct {
-		Query     string        `json:"query"`
+		Query     operation     `json:"query"`
 		Variables map[string]In `json:"variables"`
 	}{Query: query, Variables: variables}
-	r := request{method: http.MethodPost, path: graphQLPath, body: body, repo: repo, readOnly: strings.HasPrefix(query, "query")}
+	readOnly := strings.HasPrefix(string(query), "query")
+	r := request{method: http.MethodPost, path: graphQLPath, body: body, repo: repo, readOnly: readOnly}
 	res, err := c.do(ctx, r, &answer)
 	if err != nil || len(answer.Errors) == 0 {
 		return answer.Data, err

@@ -48,6 +48,7 @@ func (u user) isBot() bool { return u.Type == "Bot" || strings.HasSuffix(u.Login
 
 type repository struct {
 	ID            int64     `json:"id"`
+	Node          string    `json:"node_id"`
 	Name          string    `json:"full_name"`
 	URL           string    `json:"html_url"`
 	Private       bool      `json:"private"`

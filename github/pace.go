@@ -15,6 +15,10 @@ const (
 	// unpaced reads go out at once. They are for webhooks' details and for buttons.
 	unpaced pace = iota
 	polling
+	// sweeping is for the polls below [PriorityNews]. It is apart, so that they delay no news.
+	sweeping
+	// askingForHints keeps hints within half of GraphQL's hourly limit.
+	askingForHints
 	// checkingAccess is apart from polling, so that neither slows the other. However
 	// long a round of polls takes, a lost repository is then noticed in time.
 	checkingAccess
@@ -23,9 +27,11 @@ const (
 )
 
 const (
-	// Together these are under half of the 900 reads a minute that GitHub allows.
+	// Polling, sweeping and access checks together make 720 of the 900 reads a minute that GitHub allows.
 	pollsPerSecond        = 5
 	accessChecksPerSecond = 2
+
+	hintEvery = 1500 * time.Millisecond
 
 	// readBurst is how many paced reads may go out at once.
 	readBurst = 10
@@ -38,6 +44,8 @@ const (
 func newReadLimiters() map[pace]*rate.Limiter {
 	return map[pace]*rate.Limiter{
 		polling:           rate.NewLimiter(pollsPerSecond, readBurst),
+		sweeping:          rate.NewLimiter(pollsPerSecond, readBurst),
+		askingForHints:    rate.NewLimiter(rate.Every(hintEvery), readBurst),
 		checkingAccess:    rate.NewLimiter(accessChecksPerSecond, readBurst),
 		checkingOutsiders: rate.NewLimiter(rate.Every(outsiderCheckEvery), outsiderCheckBurst),
 	}
@@ -54,21 +62,17 @@ func (c *Client) pacedFor(p pace) *Client {
 }
 
 // waitToRead waits until a paced read may go out. It leaves room for buttons: reads go
-// ten times slower once half of the hourly limit is used, and fail in its last quarter.
+// ten times slower when the hourly limit runs low, and fail in its last quarter.
 // They also fail while a rate limit lasts that any call has run into.
 func (c *credential) waitToRead(ctx context.Context, p pace, r request) error {
-	c.mu.Lock()
-	q := *c.quotaFor(r)
-	c.mu.Unlock()
-
+	q := c.quotaNow(r)
 	now := time.Now()
-	hourIsOver := !q.hourly.Reset.After(now)
 	switch {
-	case q.lastLimit != nil && q.lastLimit.RetryAt.After(now):
+	case q.isLimited(now):
 		return q.lastLimit
-	case hourIsOver || q.hourly.Remaining > q.hourly.Limit/2:
+	case q.exceeds(fullSpeedReserve(), now):
 		return c.reads[p].Wait(ctx)
-	case q.hourly.Remaining > q.hourly.Limit/4:
+	case q.exceeds(buttonsReserve(), now):
 		return c.reads[p].WaitN(ctx, readBurst)
 	default:
 		return &Error{

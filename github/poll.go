@@ -19,6 +19,8 @@ type Feed struct {
 	// NoWebhooks is set if no webhook tells of what it finds. It is then polled just as
 	// often in a repository whose webhooks are arriving.
 	NoWebhooks bool
+	// FirstInOrder is set if its first poll must not overtake those of the feeds before it.
+	FirstInOrder bool
 	// Part is the part of the repository that a successful poll shows to be readable, if any.
 	Part item.RepoPart
 
@@ -29,26 +31,45 @@ type Feed struct {
 // cannot be polled until that one has succeeded.
 func (f Feed) IsRepo() bool { return f.Name == repoFeed }
 
-// Feeds returns the feeds in the order in which to poll them.
+// IsRuns reports whether the feed reads the newest workflow runs.
+func (f Feed) IsRuns() bool { return f.Name == runsFeed }
+
+// The names of the feeds that other files refer to.
+const (
+	repoFeed           = "details"
+	threadsFeed        = "issues and pull requests"
+	runsFeed           = "workflow runs"
+	statusesFeed       = "statuses of the default branch"
+	checkRunsFeed      = "checks of the default branch"
+	deploymentsFeed    = "results of deployments"
+	blockersFeed       = "what blocks pull requests"
+	discussionsFeed    = "discussions"
+	dependabotFeed     = "Dependabot alerts"
+	codeScanningFeed   = "code scanning alerts"
+	secretScanningFeed = "secret scanning alerts"
+	advisoriesFeed     = "vulnerability reports"
+)
+
+// Feeds returns the feeds in the order in which to poll them. The first is the repository itself.
 func Feeds() []Feed {
 	const medium, slow = 5 * time.Minute, 15 * time.Minute
 	return []Feed{
 		{Name: repoFeed, MinPeriod: slow, poll: (*poller).pollRepo},
-		{Name: "issues and pull requests", Part: item.PartIssues, poll: (*poller).pollThreads},
-		{Name: "workflow runs", Part: item.PartRuns, poll: (*poller).pollRuns},
-		{Name: "statuses of the default branch", MinPeriod: medium, poll: (*poller).pollDefaultStatuses},
-		{Name: "checks of the default branch", MinPeriod: medium, poll: (*poller).pollDefaultCheckRuns},
-		{Name: "results of deployments", MinPeriod: medium, poll: (*poller).pollDeployments},
+		{Name: threadsFeed, Part: item.PartIssues, poll: (*poller).pollThreads},
+		{Name: runsFeed, Part: item.PartRuns, poll: (*poller).pollRuns},
+		{Name: statusesFeed, MinPeriod: medium, poll: (*poller).pollDefaultStatuses},
+		{Name: checkRunsFeed, MinPeriod: medium, poll: (*poller).pollDefaultCheckRuns},
+		{Name: deploymentsFeed, MinPeriod: medium, poll: (*poller).pollDeployments},
 		// The first poll of this one finds what was already waiting, so it must come before the next.
-		{Name: "what blocks pull requests", MinPeriod: slow, NoWebhooks: true, poll: (*poller).pollBlockers},
-		{Name: "checks of pull requests", poll: (*poller).pollChecks},
+		{Name: blockersFeed, MinPeriod: slow, NoWebhooks: true, poll: (*poller).pollBlockers},
+		{Name: "checks of pull requests", FirstInOrder: true, poll: (*poller).pollChecks},
 		{Name: "older waiting runs", MinPeriod: slow, poll: (*poller).pollWaitingRuns},
 		{Name: "older failed runs", MinPeriod: slow, poll: (*poller).pollFailedRuns},
-		{Name: "discussions", MinPeriod: slow, poll: (*poller).pollDiscussions},
-		{Name: "Dependabot alerts", MinPeriod: slow, poll: alertsPoll(item.Dependabot)},
-		{Name: "code scanning alerts", MinPeriod: slow, poll: alertsPoll(item.CodeScanning)},
-		{Name: "secret scanning alerts", MinPeriod: slow, poll: alertsPoll(item.SecretScanning)},
-		{Name: "vulnerability reports", MinPeriod: slow, poll: (*poller).pollAdvisories},
+		{Name: discussionsFeed, MinPeriod: slow, poll: (*poller).pollDiscussions},
+		{Name: dependabotFeed, MinPeriod: slow, poll: alertsPoll(item.Dependabot)},
+		{Name: codeScanningFeed, MinPeriod: slow, poll: alertsPoll(item.CodeScanning)},
+		{Name: secretScanningFeed, MinPeriod: slow, poll: alertsPoll(item.SecretScanning)},
+		{Name: advisoriesFeed, MinPeriod: slow, poll: (*poller).pollAdvisories},
 		{Name: "open items", MinPeriod: time.Hour, poll: (*poller).pollOpenItems},
 	}
 }
@@ -59,6 +80,15 @@ type PollState struct {
 	DefaultBranch  string            `json:"default_branch,omitempty"`
 	HasDiscussions bool              `json:"discussions,omitempty"`
 	Cursors        map[string]Cursor `json:"cursors,omitempty"` // by the feed's name
+}
+
+// HasPolled reports whether the first poll of a feed is complete. It is never true of a
+// feed that keeps no cursor.
+func (s PollState) HasPolled(feed string) bool { return !s.Cursors[feed].FirstPoll.IsZero() }
+
+// AwaitsRun reports whether the last poll saw a workflow run that had not ended.
+func (s PollState) AwaitsRun(now time.Time) bool {
+	return now.Sub(s.Cursors[runsFeed].OldestRunning) < maxFollowedRunAge
 }
 
 // A Cursor is how far one feed has been polled.
@@ -121,10 +151,10 @@ type PollStore interface {
 
 // Poll reads what is new in one feed, and saves it in the store. It may save several
 // times. What it saved before an error stays saved, and the next poll resumes from there.
-func (c *Client) Poll(ctx context.Context, feed Feed, repo item.Repo, state PollState, store PollStore) error {
+func (c *Client) Poll(ctx context.Context, feed Feed, priority Priority, repo item.Repo, state PollState, store PollStore) error {
 	cursor := state.Cursors[feed.Name]
 	p := &poller{
-		client: c.pacedFor(polling), store: store, feed: feed.Name,
+		client: c.pacedFor(priority.pace()), store: store, feed: feed.Name,
 		repo: repo, state: state, cursor: cursor, retries: writableCopy(cursor.Retries),
 	}
 	return ignoreUnchanged(feed.poll(p, ctx))

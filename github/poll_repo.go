@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// repoFeed is the name of the feed that reads the repository itself.
-const repoFeed = "details"
-
 // pollRepo reads the repository's name, privacy and default branch, and saves them
 // if they have changed.
 func (p *poller) pollRepo(ctx context.Context) error {
@@ -27,7 +24,7 @@ func (p *poller) pollRepo(ctx context.Context) error {
 
 // confirmRepoOnce reads the repository again before a poll stores anything new. It may
 // have become private since it was last read, and its text must then stay out of
-// public chats. A first poll needs no such call, since it directly follows pollRepo.
+// public chats. A first poll needs no such call, since its caller has just polled the repository.
 func (p *poller) confirmRepoOnce(ctx context.Context) error {
 	if p.repoConfirmed || p.isFirstPoll() {
 		return nil

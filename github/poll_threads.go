@@ -103,6 +103,11 @@ func (p *poller) listUpdatedThreads(ctx context.Context) ([]thread, Cursor, erro
 		return false
 	})
 	next.ETag = "" // later polls use the other listing
+	// A first poll can come late. The next one then finds what was said meanwhile in closed threads.
+	if newsSince := p.store.NewsSince(); newsSince.Before(next.Since) {
+		next.FirstPoll = newsSince
+		next.Since = newsSince
+	}
 	return open, next, err
 }
 

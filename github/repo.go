@@ -55,6 +55,7 @@ func (c *Client) Repos(ctx context.Context, ownedOnly bool, page int) (repos []i
 		return nil, 0, err
 	}
 	for _, r := range all {
+		c.nodeIDs.remember(r)
 		if !r.Fork && !r.Archived {
 			repos = append(repos, r.readAt(at))
 		}

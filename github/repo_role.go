@@ -26,6 +26,7 @@ func (c *Client) RepoWithRole(ctx context.Context, repo item.Repo) (item.Repo, R
 	if err != nil {
 		return item.Repo{}, RoleUnknown, err
 	}
+	c.nodeIDs.remember(r.repository)
 	if c.IsApp() {
 		return r.readAt(at), RoleUnknown, nil
 	}

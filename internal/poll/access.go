@@ -36,7 +36,8 @@ func (p *Poller) WatchAccess(ctx context.Context) {
 }
 
 // checkDueAccess is one round. It stops at a failure that is not one repository's own,
-// and the remaining checks stay due.
+// and the remaining checks stay due. Among many repositories, a check for which there is
+// no suspicion waits as the sweep does, since a first check counts against the rate limit.
 func (p *Poller) checkDueAccess(ctx context.Context, now time.Time) (err error) {
 	defer catchPanic(&err)
 	repos, err := p.reposToCheck()
@@ -50,7 +51,9 @@ func (p *Poller) checkDueAccess(ctx context.Context, now time.Time) (err error) 
 	for _, repo := range repos {
 		lost := losses[keyOf(repo.ID, repo.Name)]
 		parts, last := p.access.due(repo, lost, now)
-		if len(parts) == 0 {
+		isRoutine := len(lost.Losses) == 0 && !p.access.wasDenied(repo)
+		mustWait := isRoutine && p.areMany(len(repos)) && !p.cfg.GitHub.HasRoom(repo, github.PrioritySweep)
+		if len(parts) == 0 || mustWait {
 			continue
 		}
 		result, err := p.checkAccess(ctx, repo, parts, last)

@@ -13,8 +13,7 @@ import (
 // 36 minutes. It is a problem once the second check after that has failed too, which
 // takes up to 22 minutes more.
 const (
-	checkAfterCheck = 30 * time.Minute
-	// checkAfterPoll is a little longer than a round of polls of 1,000 repositories.
+	checkAfterCheck   = 30 * time.Minute
 	checkAfterPoll    = 35 * time.Minute
 	checkWhileLost    = 10 * time.Minute
 	checkWhileDeleted = 6 * time.Hour // GitHub can restore a deleted repository
@@ -38,6 +37,7 @@ type repoAccess struct {
 	readableUntil map[item.RepoPart]time.Time // a part needs no check before this time
 	lastCheck     time.Time
 	lastResult    github.Access
+	denied        bool // a poll was, since the last check
 }
 
 // An accessLog decides which access checks are due. It is safe for concurrent use.
@@ -60,15 +60,23 @@ func (l *accessLog) entry(repo item.Repo) *repoAccess {
 func (l *accessLog) notePoll(repo item.Repo, feed github.Feed, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	readableUntil := l.entry(repo).readableUntil
+	entry := l.entry(repo)
 	switch {
 	case err == nil && feed.Part != "":
-		readableUntil[feed.Part] = time.Now().Add(checkAfterPoll)
+		entry.readableUntil[feed.Part] = time.Now().Add(checkAfterPoll)
 	case github.Denied(err) && feed.IsRepo():
-		clear(readableUntil)
-	case github.Denied(err) && !github.IsOff(err):
-		delete(readableUntil, feed.Part)
+		clear(entry.readableUntil)
+		entry.denied = true
+	case github.Denied(err) && !github.IsOff(err) && feed.Part != "":
+		delete(entry.readableUntil, feed.Part)
+		entry.denied = true
 	}
+}
+
+func (l *accessLog) wasDenied(repo item.Repo) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.entry(repo).denied
 }
 
 // noteCheck records the result of a check of some parts.
@@ -78,6 +86,7 @@ func (l *accessLog) noteCheck(repo item.Repo, parts []item.RepoPart, result gith
 	entry := l.entry(repo)
 	entry.lastCheck = time.Now()
 	entry.lastResult = result
+	entry.denied = false
 	for _, part := range parts {
 		entry.readableUntil[part] = entry.lastCheck.Add(checkAfterCheck)
 	}

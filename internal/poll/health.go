@@ -34,7 +34,7 @@ func (p *Poller) Health() (Health, error) {
 		Foreign:    len(foreign) > 0,
 		Polling:    p.pollingIsOn() && len(watched) > 0,
 		Searching:  p.pollingIsOn() && p.searches.isEmpty(),
-		Notes:      slices.Concat(p.searches.notes(), p.failures.notes()),
+		Notes:      slices.Concat(p.searches.notes(), p.failures.notes(), p.hinter.notes()),
 		Unreadable: slices.DeleteFunc(unreadable, func(u records.Unreadable) bool { return u.Deleted }),
 	}, nil
 }

@@ -1,8 +1,9 @@
 // Package poll reads from GitHub what webhooks do not bring, and passes it to the intake.
-// It promises no stable API. It has four jobs:
+// It promises no stable API. It has five jobs:
 //
 //   - discover.go finds the repositories that the settings name.
-//   - watcher.go polls one repository's feeds. Start at [Poller.Run].
+//   - dispatcher.go decides which feed of which repository to poll next. Start at [Poller.Run].
+//   - hinter.go asks GitHub which repositories have changed, if there are many.
 //   - details.go is the flow that reads one item, for the details that its card needs.
 //   - access.go notices when a repository can no longer be read: see [Poller.WatchAccess].
 //
@@ -58,6 +59,7 @@ type Poller struct {
 	searches searchLog
 	failures failureLog
 	access   accessLog
+	hinter   *hinter
 }
 
 // New returns a Poller, and defines its flow in the engine.
@@ -68,6 +70,7 @@ func New(cfg Config) (*Poller, error) {
 		searches: searchLog{byID: map[string]search{}},
 		failures: failureLog{log: cfg.Log, byRepo: map[int64]map[string]feedFailure{}},
 		access:   accessLog{byRepo: map[repoKey]*repoAccess{}},
+		hinter:   newHinter(cfg.GitHub, cfg.Log),
 	}
 	if err := p.defineDetails(); err != nil {
 		return nil, err
@@ -77,9 +80,13 @@ func New(cfg Config) (*Poller, error) {
 
 func (p *Poller) pollingIsOn() bool { return p.cfg.Period > 0 }
 
-// reposAtOnce is how many repositories are polled at the same time. It is more than one
-// so that a repository that hangs, or has many changes, does not delay all the others.
-const reposAtOnce = 4
+// reposAMinute is how many repositories can have their threads and runs polled in a minute.
+const reposAMinute = 100
+
+// areMany reports whether there are too many repositories to poll each of them in each period.
+func (p *Poller) areMany(repos int) bool {
+	return p.pollingIsOn() && float64(repos) > reposAMinute*p.cfg.Period.Minutes()
+}
 
 // Run finds the watched repositories and polls them, until ctx ends. It returns at once
 // if polling is off.
@@ -87,23 +94,27 @@ func (p *Poller) Run(ctx context.Context) {
 	if !p.pollingIsOn() {
 		return
 	}
-	var watchers sync.WaitGroup
-	defer watchers.Wait()
-	semaphore := make(chan struct{}, reposAtOnce)
-	hasWatcher := map[int64]bool{}
+	var running sync.WaitGroup
+	defer running.Wait()
+	d := newDispatcher(p)
+	running.Go(func() { d.run(ctx) })
+	running.Go(func() { p.hinter.run(ctx, d.hints) })
+	known := map[int64]bool{}
 	for ctx.Err() == nil {
 		p.runDueSearches(ctx)
 		repos, err := p.cfg.Records.WatchedRepos(p.cfg.Policy())
 		if err != nil {
 			p.cfg.Log.Error("The repositories to poll could not be read", "error", err)
 		}
-		repos = slices.DeleteFunc(repos, func(repo records.Repo) bool { return hasWatcher[repo.ID] })
-		if len(repos) > 0 && p.cfg.BeforeWatching != nil {
-			p.cfg.BeforeWatching(ctx)
-		}
+		repos = slices.DeleteFunc(repos, func(repo records.Repo) bool { return known[repo.ID] })
 		for _, repo := range repos {
-			hasWatcher[repo.ID] = true
-			watchers.Go(func() { p.newWatcher(repo.ID).run(ctx, semaphore) })
+			known[repo.ID] = true
+		}
+		if len(repos) > 0 {
+			if p.cfg.BeforeWatching != nil {
+				p.cfg.BeforeWatching(ctx)
+			}
+			send(ctx, d.found, repos)
 		}
 		select {
 		case <-ctx.Done():
@@ -118,5 +129,13 @@ func (p *Poller) Wake() {
 	select {
 	case p.wake <- struct{}{}:
 	default: // a wake-up is pending already
+	}
+}
+
+// send sends a value, unless ctx ends first.
+func send[T any](ctx context.Context, to chan<- T, value T) {
+	select {
+	case to <- value:
+	case <-ctx.Done():
 	}
 }

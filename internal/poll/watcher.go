@@ -5,15 +5,19 @@ import (
 	"time"
 
 	"github.com/pager/pager/github"
-	"github.com/pager/pager/internal/backoff"
-	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
-	"github.com/pager/pager/records/store"
 )
 
 const (
 	// webhooksArriveFor is how long after a webhook a repository is polled at the slower period.
 	webhooksArriveFor = 24 * time.Hour
+
+	// activeFor is how long a repository is active after a hint of news. It covers the time
+	// from a push until its workflow runs are listed, and the time that most checks take.
+	activeFor = 15 * time.Minute
+
+	// repoIsFreshFor is how long a read of the repository itself vouches for its privacy.
+	repoIsFreshFor = time.Minute
 
 	// A refusal counts against the hourly rate limit, unlike "not modified". So a refused
 	// feed is paused for at least pauseAfterRefusal, or for pauseWhileOff if its feature
@@ -22,98 +26,130 @@ const (
 	pauseWhileOff     = 6 * time.Hour
 )
 
-// A watcher polls one repository. Only its own goroutine uses it.
+// A watcher is what the [dispatcher] knows of one repository. Only the dispatcher's
+// goroutine uses it, except that a running poll has the store to itself.
 type watcher struct {
-	poller *Poller
-	repoID int64
-	store  *repoStore
+	repo  records.Repo // as of this period
+	store *repoStore
+	state github.PollState // as of the last poll that has ended
+	feeds []*watchedFeed   // in the order of [github.Feeds]
 
-	lastPolled  map[string]time.Time // when each feed last succeeded, by its name
-	pausedUntil map[string]time.Time // likewise, after a failure
-	lostParts   int                  // how many parts were unreadable in the last round
+	polling     bool      // one of its feeds is being polled; two never are at once
+	hidden      bool      // it is not worth polling: it is no longer watched, or GitHub does not show it
+	lostParts   int       // how many parts were unreadable in the last period
+	activeUntil time.Time // see [activeFor]
+	repoReadAt  time.Time
 }
 
-func (p *Poller) newWatcher(repoID int64) *watcher {
-	return &watcher{
-		poller: p, repoID: repoID, store: &repoStore{cfg: &p.cfg, repoID: repoID},
-		lastPolled: map[string]time.Time{}, pausedUntil: map[string]time.Time{},
-	}
+// A watchedFeed is one feed of one repository.
+type watchedFeed struct {
+	github.Feed
+	watcher *watcher
+
+	queue       *queue          // where it waits, or nil
+	hinted      github.Priority // what hints have asked for since its last poll; the sweep's if nothing
+	lastPolled  time.Time       // the start of the period of its last poll; zero if that failed
+	pausedUntil time.Time
+	succeeded   bool // some poll of it has, since the start
 }
 
-// run polls until ctx ends. It holds a place in the semaphore during each round.
-func (w *watcher) run(ctx context.Context, semaphore chan struct{}) {
-	cfg := &w.poller.cfg
-	for {
-		select {
-		case semaphore <- struct{}{}:
-		case <-ctx.Done():
-			return
-		}
-		began := time.Now()
-		err := w.pollDueFeeds(ctx, began)
-		<-semaphore
-		if err != nil && ctx.Err() == nil {
-			cfg.Log.Error("A repository could not be polled", "repository", w.repoID, "error", err)
-		}
-		if backoff.Sleep(ctx, cfg.Period-time.Since(began)) != nil {
-			return
-		}
-	}
-}
-
-// pollDueFeeds is one round. A feed's failure is kept for health and is not returned.
-// The error is for what keeps all feeds from being tried.
-func (w *watcher) pollDueFeeds(ctx context.Context, now time.Time) (err error) {
-	defer catchPanic(&err)
-	hidden, err := w.followAccess()
-	if err != nil || hidden {
-		return err
-	}
+func newWatcher(cfg *Config, repoID int64) *watcher {
+	w := &watcher{store: &repoStore{cfg: cfg, repoID: repoID}}
 	for _, feed := range github.Feeds() {
-		repo, err := w.store.load()
-		if err != nil || repo.IsForeign(w.poller.cfg.Policy()) {
+		w.feeds = append(w.feeds, &watchedFeed{Feed: feed, watcher: w})
+	}
+	// If this fails, so does the first poll, which reports it.
+	_, _ = w.store.load()
+	w.state = w.store.state
+	return w
+}
+
+func (w *watcher) repoFeed() *watchedFeed { return w.feeds[0] }
+
+func (w *watcher) getsWebhooks(now time.Time) bool {
+	return now.Sub(w.repo.Delivered) < webhooksArriveFor
+}
+
+// isActive reports whether something has happened lately that more may follow from.
+func (w *watcher) isActive(now time.Time) bool {
+	return now.Before(w.activeUntil) || w.state.AwaitsRun(now)
+}
+
+// followAccess takes in what the access checks have found. If access to a part has
+// returned, it makes every feed due.
+func (w *watcher) followAccess(lost records.Unreadable) {
+	if len(lost.Losses) < w.lostParts {
+		for _, f := range w.feeds {
+			f.lastPolled = time.Time{}
+			f.pausedUntil = time.Time{}
+		}
+	}
+	w.lostParts = len(lost.Losses)
+	w.hidden = lost.Hidden
+}
+
+// mayPoll reports whether the feed is worth a try. None is while the repository itself is refused.
+func (f *watchedFeed) mayPoll(now time.Time) bool {
+	w := f.watcher
+	return !w.hidden && !now.Before(f.pausedUntil) && !now.Before(w.repoFeed().pausedUntil)
+}
+
+func (f *watchedFeed) isHinted() bool { return f.hinted != github.PrioritySweep }
+
+func (f *watchedFeed) isDue(cfg *Config, now time.Time) bool {
+	period := cfg.Period
+	if f.watcher.getsWebhooks(now) && !f.NoWebhooks {
+		period = cfg.PeriodWithWebhooks
+	}
+	return f.isHinted() || now.Sub(f.lastPolled) >= max(period, f.MinPeriod)
+}
+
+// priority says which queue the feed waits in. many is the result of [Poller.areMany].
+func (f *watchedFeed) priority(many bool, now time.Time) github.Priority {
+	if !many {
+		mustKeepOrder := f.FirstInOrder && !f.succeeded
+		if f.MinPeriod > 0 || mustKeepOrder {
+			return github.PrioritySoon
+		}
+		return github.PriorityNews
+	}
+	switch {
+	case !f.watcher.isActive(now):
+		return f.hinted
+	case f.IsRuns(): // no hint tells that a run has ended
+		return github.PriorityNews
+	default:
+		return max(f.hinted, github.PrioritySoon)
+	}
+}
+
+// isFirstPoll reports whether the feed's next poll is its first, which trusts that the
+// repository has just been read.
+func (f *watchedFeed) isFirstPoll() bool {
+	return !f.IsRepo() && !f.succeeded && !f.watcher.state.HasPolled(f.Name)
+}
+
+// pollFeed polls one feed of a repository. A failure of GitHub's is also kept for health.
+func (p *Poller) pollFeed(ctx context.Context, store *repoStore, feed github.Feed, priority github.Priority) error {
+	var pollErr error
+	poll := func() (err error) {
+		defer catchPanic(&err)
+		repo, err := store.load()
+		if err != nil {
 			return err
 		}
-		if w.isDue(feed, repo, now) {
-			w.pollFeed(ctx, feed, repo.Repo, now)
+		pollErr = p.cfg.GitHub.Poll(ctx, feed, priority, repo.Repo, store.state, store)
+		if ctx.Err() == nil {
+			p.failures.note(repo.Repo, feed, pollErr)
+			p.access.notePoll(repo.Repo, feed, pollErr)
 		}
-		if ctx.Err() != nil {
-			return nil
-		}
-		if feed.IsRepo() {
-			// No other feed can be read without the repository itself.
-			neverRead := w.store.state.DefaultBranch == ""
-			if neverRead || w.isPaused(feed, now) {
-				return nil
-			}
-		}
+		return nil
 	}
-	return nil
-}
-
-func (w *watcher) isPaused(feed github.Feed, now time.Time) bool {
-	return now.Before(w.pausedUntil[feed.Name])
-}
-
-func (w *watcher) isDue(feed github.Feed, repo records.Repo, now time.Time) bool {
-	period := w.poller.cfg.Period
-	if now.Sub(repo.Delivered) < webhooksArriveFor && !feed.NoWebhooks {
-		period = w.poller.cfg.PeriodWithWebhooks
+	if err := poll(); err != nil {
+		p.cfg.Log.Error("A repository could not be polled", "repository", store.repoID, "error", err)
+		return err
 	}
-	return now.Sub(w.lastPolled[feed.Name]) >= max(period, feed.MinPeriod) && !w.isPaused(feed, now)
-}
-
-func (w *watcher) pollFeed(ctx context.Context, feed github.Feed, repo item.Repo, now time.Time) {
-	err := w.poller.cfg.GitHub.Poll(ctx, feed, repo, w.store.state, w.store)
-	if ctx.Err() != nil {
-		return
-	}
-	if err == nil {
-		w.lastPolled[feed.Name] = now
-	}
-	w.pausedUntil[feed.Name] = pauseEnd(feed, err, now)
-	w.poller.failures.note(repo, feed, err)
-	w.poller.access.notePoll(repo, feed, err)
+	return pollErr
 }
 
 // pauseEnd returns the time before which a feed is not worth another try, after a poll
@@ -139,23 +175,4 @@ func pauseEnd(feed github.Feed, err error, now time.Time) time.Time {
 	default:
 		return now.Add(max(4*feed.MinPeriod, pauseAfterRefusal))
 	}
-}
-
-// followAccess reports whether the access checks have found the repository hidden, and so
-// not worth polling. If access to a part has returned, it makes every feed due.
-func (w *watcher) followAccess() (hidden bool, err error) {
-	recs := w.poller.cfg.Records
-	lost, err := records.Read(recs, func(tx *store.Tx) (records.Unreadable, error) { return recs.Unreadable(tx, w.repoID, "") })
-	if err != nil {
-		return false, err
-	}
-	if len(lost.Losses) < w.lostParts {
-		clear(w.lastPolled)
-		clear(w.pausedUntil)
-	}
-	w.lostParts = len(lost.Losses)
-	if lost.Hidden {
-		w.poller.failures.forget(w.repoID) // health reports the repository as a whole
-	}
-	return lost.Hidden, nil
 }

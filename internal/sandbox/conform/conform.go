@@ -94,6 +94,7 @@ var undescribed = regexp.MustCompile("^(" + strings.Join([]string{
 	`POST /graphql`,
 	`GET /user/teams`,
 	`GET /orgs/[^/]+/teams(/[^/]+/members)?`,
+	`GET /orgs/[^/]+/((code|secret)-scanning/alerts|security-advisories)`,
 	`GET /search/issues`,
 	`DELETE /notifications/threads/\d+`,
 	`GET .*/issues/\d+/events`,

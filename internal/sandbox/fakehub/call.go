@@ -22,6 +22,7 @@ type call struct {
 	repo   *Repo // on a repository's routes
 	body   []byte
 	header http.Header // of the answer
+	points int         // what it costs of the rate limit, if that is more than one
 }
 
 type handler func(*call) reply

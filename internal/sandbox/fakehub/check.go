@@ -97,6 +97,7 @@ func (r *Repo) emitStatus(k *check, by string, branches []object) {
 func (r *Repo) Commit() string {
 	defer r.hub.lock()()
 	r.branches[r.defaultBranch()] = &tree{commit: newSHA(), files: r.branch(r.defaultBranch()).files}
+	r.pushed = now()
 	return r.head()
 }
 

@@ -43,6 +43,7 @@ func (r *Repo) setFile(branch, path, text string) {
 	maps.Copy(files, cmp.Or(r.branch(branch), r.branch(r.defaultBranch())).files)
 	files[path] = text
 	r.branches[branch] = &tree{commit: newSHA(), files: files}
+	r.pushed = now()
 }
 
 func (r *Repo) ref(branch string) object {

@@ -11,6 +11,11 @@ import (
 // a resolver, which makes one from a field's arguments.
 type resolver func(args object) (any, error)
 
+// A nonNull is the resolver of a field that cannot be null. If it fails, the whole object is null.
+type nonNull resolver
+
+var errNullObject = errors.New("a field that cannot be null has failed")
+
 // graphError is an entry of "errors", which GraphQL sends with status 200.
 type graphError struct {
 	Type    string `json:"type,omitempty"`
@@ -30,7 +35,11 @@ func postGraphQL(c *call) reply {
 		kind, fields, err := parseOperation(in.Query, in.Variables)
 		var run execution
 		var data any
+		if err == nil && c.givesUpOn(fields) {
+			return c.timeOut()
+		}
 		if err == nil {
+			c.points = points(fields)
 			data, err = run.resolve(ifElse(kind == "query", c.queryRoot(), c.mutationRoot()), fields, nil)
 		}
 		switch {
@@ -59,8 +68,17 @@ func (e *execution) resolve(value any, fields []selection, path []any) (any, err
 			return nil, &graphError{Message: fmt.Sprintf("Field of type '%s' must have selections", v["__typename"])}
 		}
 		out := object{}
-		return out, e.resolveInto(out, v, fields, path)
+		err := e.resolveInto(out, v, fields, path)
+		if errors.Is(err, errNullObject) {
+			return nil, nil
+		}
+		return out, err
+	case *graphError: // in a list
+		e.errors = append(e.errors, graphError{Type: v.Type, Message: v.Message, Path: path})
+		return nil, nil
 	case []object:
+		return e.resolve(mapSlice(v, func(item object) any { return item }), fields, path)
+	case []any:
 		list := make([]any, len(v))
 		for i, item := range v {
 			var err error
@@ -94,12 +112,16 @@ func (e *execution) resolveField(from object, s selection, path []any) (value an
 	if !exists {
 		return nil, &graphError{Message: fmt.Sprintf("Field '%s' doesn't exist on type '%s'", s.name, from["__typename"])}
 	}
+	required, isRequired := value.(nonNull)
+	if isRequired {
+		value = resolver(required)
+	}
 	if compute, lazy := value.(resolver); lazy {
 		value, err = compute(s.args)
 	}
 	if failure, ok := errors.AsType[*graphError](err); ok {
 		e.errors = append(e.errors, graphError{Type: failure.Type, Message: failure.Message, Path: path})
-		return nil, nil
+		return nil, ifElse(isRequired, errNullObject, nil)
 	}
 	if err != nil {
 		return nil, err

@@ -74,6 +74,7 @@ type Hub struct {
 	tokens     map[string]Token
 	rateLimits map[string]*rateLimit
 	perHour    int
+	maxNodes   int // see [Hub.SetGraphQLCapacity]
 	repos      []*Repo
 	hooks      []*Hook
 	apps       []*App
@@ -115,6 +116,7 @@ func New(client *http.Client) *Hub {
 		tokens:     map[string]Token{},
 		rateLimits: map[string]*rateLimit{},
 		perHour:    5000,
+		maxNodes:   maxNodeIDs,
 
 		appOwners: map[*App]string{},
 	}

@@ -15,7 +15,7 @@ type rateLimit struct {
 }
 
 // SetRateLimit changes the primary limit from 5,000 calls an hour. It is counted
-// per user, and separately for GraphQL. A 304 is free. Past it, every call is 403.
+// per user, and separately for GraphQL, in points. A 304 is free. Past it, every call is 403.
 // The secondary limits are not counted: inject [SecondaryLimit] instead.
 func (h *Hub) SetRateLimit(perHour int) {
 	defer h.lock()()

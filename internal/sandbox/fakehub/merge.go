@@ -52,6 +52,7 @@ func (p *Pull) merge(by, method string) {
 	if !p.state.Closed {
 		p.method = method
 		p.mergeSHA = newSHA()
+		p.repo.pushed = now()
 		p.close(by, "")
 		p.restack(by)
 	}

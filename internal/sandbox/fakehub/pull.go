@@ -112,6 +112,9 @@ func (p *Pull) addCommits(by string, commits []Commit) {
 		c.Message = cmp.Or(c.Message, p.state.Title)
 		p.commits = append(p.commits, commit{Commit: c, sha: newSHA(), at: now()})
 	}
+	if p.headRepo == p.repo {
+		p.repo.pushed = now()
+	}
 }
 
 // SetDraft sends "converted_to_draft" or "ready_for_review".

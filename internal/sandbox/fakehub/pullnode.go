@@ -52,6 +52,10 @@ func (p *Pull) rollupNode() object {
 	if p.repo.hub.quirks.RollupCountsReplaced {
 		checks = p.repo.checksAt(p.head().sha)
 	}
+	return rollupOf(checks)
+}
+
+func rollupOf(checks []*check) object {
 	if len(checks) == 0 {
 		return nil
 	}

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -33,6 +35,12 @@ func identity(kind string, id int64) object {
 }
 
 func nodeID(kind string, id int64) string { return fmt.Sprintf("%s_kw%x", kind, id) }
+
+// idOfNode is the inverse of [nodeID]. It returns 0 for the node id of another kind of thing.
+func idOfNode(kind, node string) int64 {
+	id, _ := strconv.ParseInt(strings.TrimPrefix(node, kind+"_kw"), 16, 64)
+	return id
+}
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
 

@@ -65,6 +65,7 @@ type Repo struct {
 	settings    Settings
 	roles       map[string]Role
 	clock       time.Time // the latest time given out
+	pushed      time.Time // to any branch or tag
 	lastNumber  int
 	branches    map[string]*tree
 	tags        map[string]string // to the SHA that each points to
@@ -95,6 +96,7 @@ func (h *Hub) AddRepo(fullName string, s Settings) *Repo {
 func (h *Hub) newRepo(fullName string, s Settings) *Repo {
 	r := &Repo{hub: h, settings: s, roles: map[string]Role{}, branches: map[string]*tree{}, tags: map[string]string{}}
 	r.record = record{id: h.idOf("repo", fullName), created: now(), updated: now()}
+	r.pushed = r.created
 	r.owner, r.name, _ = strings.Cut(fullName, "/")
 	return r
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -129,6 +130,9 @@ func (h *Hub) routes() *http.ServeMux {
 	mux.Handle("GET /search/issues", h.endpoint(searchIssues))
 	mux.Handle("POST /graphql", h.endpoint(postGraphQL))
 	mux.Handle("POST /app-manifests/{code}/conversions", h.endpointWith(optionalToken, postConversion))
+	for pattern, handle := range orgSecurityRoutes() {
+		mux.Handle(pattern, h.endpoint(handle))
+	}
 	for pattern, handle := range appRoutes() {
 		mux.Handle(pattern, h.endpointWith(requireJWT, handle))
 	}
@@ -144,7 +148,8 @@ func (h *Hub) routes() *http.ServeMux {
 }
 
 func (h *Hub) repoByID(id string) *Repo {
-	return find(h.repos, func(r *Repo) bool { return toString(r.id) == id })
+	number, _ := strconv.ParseInt(id, 10, 64) // 0 is no repository's
+	return find(h.repos, func(r *Repo) bool { return r.id == number })
 }
 
 // repoByName also finds a repository by a name it used to have.

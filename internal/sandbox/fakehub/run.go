@@ -104,6 +104,9 @@ func (r *Repo) newRun(s RunSpec) *Run {
 	}
 	run.state = RunState{Status: "queued", Attempt: 1, TriggeredBy: run.actor}
 	run.started = run.created
+	if run.event == "push" {
+		r.pushed = now()
+	}
 	r.runs = append(r.runs, run)
 	run.number = len(filter(r.runs, func(other *Run) bool { return other.workflow == run.workflow }))
 	return run

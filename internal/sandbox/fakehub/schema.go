@@ -8,7 +8,7 @@ import (
 func (c *call) queryRoot() object {
 	return object{
 		"__typename": "Query", "viewer": actorNode(c.token.Login),
-		"repository": resolver(c.repositoryNode),
+		"repository": resolver(c.repositoryNode), "nodes": resolver(c.repositoryNodes),
 		"node": resolver(func(args object) (any, error) {
 			if p := c.pullByNode(args["id"]); p != nil {
 				return c.pullNode(p)
@@ -67,6 +67,10 @@ func (c *call) repositoryNode(args object) (any, error) {
 	if r == nil || c.access(r) == noAccess {
 		return nil, unresolved("Repository with the name", name)
 	}
+	return c.repoNode(r), nil
+}
+
+func (c *call) repoNode(r *Repo) object {
 	discussions, refused := c.discussionsOf(r)
 	list := func(args object) (any, error) {
 		if refused != nil {
@@ -85,8 +89,8 @@ func (c *call) repositoryNode(args object) (any, error) {
 	}
 	return r.node("Repository", "R").with(object{
 		"nameWithOwner": r.fullName(), "isPrivate": r.settings.Private, "hasDiscussionsEnabled": r.has(Discussions),
-		"discussions": resolver(list), "discussion": resolver(one),
-	}), nil
+		"discussions": nonNull(list), "discussion": resolver(one),
+	}).with(c.overviewFields(r))
 }
 
 func (r *record) node(typeName, kind string) object {
