@@ -15,7 +15,9 @@ const (
 	// unpaced reads go out at once. They are for webhooks' details and for buttons.
 	unpaced pace = iota
 	polling
-	// sweeping is for the polls below [PriorityNews]. It is apart, so that they delay no news.
+	// readingNews shares polling's limiter, but may use more of the hourly limit.
+	readingNews
+	// sweeping is for the polls that can wait. It is apart, so that they delay no others.
 	sweeping
 	// askingForHints keeps hints within half of GraphQL's hourly limit.
 	askingForHints
@@ -42,8 +44,10 @@ const (
 )
 
 func newReadLimiters() map[pace]*rate.Limiter {
+	polls := rate.NewLimiter(pollsPerSecond, readBurst)
 	return map[pace]*rate.Limiter{
-		polling:           rate.NewLimiter(pollsPerSecond, readBurst),
+		polling:           polls,
+		readingNews:       polls,
 		sweeping:          rate.NewLimiter(pollsPerSecond, readBurst),
 		askingForHints:    rate.NewLimiter(rate.Every(hintEvery), readBurst),
 		checkingAccess:    rate.NewLimiter(accessChecksPerSecond, readBurst),
@@ -62,17 +66,18 @@ func (c *Client) pacedFor(p pace) *Client {
 }
 
 // waitToRead waits until a paced read may go out. It leaves room for buttons: reads go
-// ten times slower when the hourly limit runs low, and fail in its last quarter.
+// ten times slower when the hourly limit runs low, and fail before it runs out.
 // They also fail while a rate limit lasts that any call has run into.
 func (c *credential) waitToRead(ctx context.Context, p pace, r request) error {
 	q := c.quotaNow(r)
+	slow, stop := p.reserves()
 	now := time.Now()
 	switch {
 	case q.isLimited(now):
 		return q.lastLimit
-	case q.exceeds(fullSpeedReserve(), now):
+	case q.exceeds(slow, now):
 		return c.reads[p].Wait(ctx)
-	case q.exceeds(buttonsReserve(), now):
+	case q.exceeds(stop, now):
 		return c.reads[p].WaitN(ctx, readBurst)
 	default:
 		return &Error{

@@ -11,30 +11,41 @@ type Priority int
 
 // The priorities, from the lowest.
 const (
-	PrioritySweep Priority = iota // nothing says that the feed has changed
-	PrioritySoon                  // it may hold something, which can wait for some minutes
-	PriorityNews                  // it may hold something that should page now
+	PrioritySweep   Priority = iota // nothing says that the feed has changed
+	PrioritySoon                    // it may hold something, which can wait for some minutes
+	PriorityRoutine                 // it is polled in each period, in case it has news
+	PriorityNews                    // a hint says that it has news, or is about to
 )
 
 func (p Priority) pace() pace {
-	if p == PriorityNews {
+	switch p {
+	case PriorityNews:
+		return readingNews
+	case PriorityRoutine:
 		return polling
+	default:
+		return sweeping
 	}
-	return sweeping
 }
 
 // A reserve is the share of the hourly limit that some kind of read leaves for more pressing
 // ones. It shrinks evenly through the hour, since less can then be needed before the reset.
 type reserve struct{ atStart, atEnd float64 }
 
-func buttonsReserve() reserve   { return reserve{atStart: 0.25, atEnd: 0.25} }
-func fullSpeedReserve() reserve { return reserve{atStart: 0.5, atEnd: 0.25} }
+// reserves returns the reserve within which reads at this pace go slowly, and the one within
+// which they fail. The second is kept for buttons.
+func (p pace) reserves() (slow, stop reserve) {
+	if p == readingNews { // few of these calls are in vain
+		return reserve{atStart: 0.2, atEnd: 0.1}, reserve{atStart: 0.1, atEnd: 0.1}
+	}
+	return reserve{atStart: 0.5, atEnd: 0.25}, reserve{atStart: 0.25, atEnd: 0.25}
+}
 
 // HasRoom reports whether a poll in a repository can begin now, and still leave enough
 // of the hourly limit for the polls with a higher priority. It makes no call.
 //
-// Of 5,000 calls, the sweep may use 250 at once and 3,250 more through the hour.
-// [PrioritySoon] may use 2,000 at once, and 1,500 more.
+// Of 5,000 calls, the sweep may use 100 at once and 3,400 more through the hour.
+// [PrioritySoon] may use 2,500 at once, and 1,000 more.
 func (c *Client) HasRoom(repo item.Repo, priority Priority) bool {
 	cred := c.credential
 	if c.IsApp() {
@@ -48,9 +59,9 @@ func (c *Client) HasRoom(repo item.Repo, priority Priority) bool {
 	now := time.Now()
 	switch priority {
 	case PrioritySweep:
-		return !q.isLimited(now) && q.exceeds(reserve{atStart: 0.95, atEnd: 0.3}, now)
+		return !q.isLimited(now) && q.exceeds(reserve{atStart: 0.98, atEnd: 0.3}, now)
 	case PrioritySoon:
-		return !q.isLimited(now) && q.exceeds(reserve{atStart: 0.6, atEnd: 0.3}, now)
+		return !q.isLimited(now) && q.exceeds(reserve{atStart: 0.5, atEnd: 0.3}, now)
 	default:
 		return true
 	}

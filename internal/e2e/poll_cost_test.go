@@ -12,13 +12,35 @@ import (
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
 
-var pollCosts = flag.Bool("poll-costs", false, "measure the calls an hour for up to 1,000 repositories")
+var (
+	pollCosts = flag.Bool("poll-costs", false, "measure polling for up to 1,000 repositories")
+	pollHours = flag.Duration("poll-for", 3*time.Hour, "how long TestAThousandRepositories simulates")
+)
 
-// A cost counts pager's calls in an hour.
+// secondaryLimit is how many reads GitHub allows in a minute.
+const secondaryLimit = 900
+
+// A cost counts pager's calls.
 type cost struct {
 	all, rest, graphQL int // the last two count against a limit
 	issueLists         int
-	peak               int // in one minute
+	peak               int // in any one minute
+}
+
+func costOf(calls []fakehub.Call) (c cost) {
+	minuteAgo := 0
+	for i, call := range calls {
+		c.all++
+		checksAccess := call.Query.Get("per_page") == "1"
+		c.issueLists += oneIf(strings.HasSuffix(call.Path, "/issues") && !checksAccess)
+		c.graphQL += oneIf(call.Path == "/graphql")
+		c.rest += oneIf(call.Path != "/graphql" && call.Status != http.StatusNotModified)
+		for call.At.Sub(calls[minuteAgo].At) >= time.Minute {
+			minuteAgo++
+		}
+		c.peak = max(c.peak, i-minuteAgo+1)
+	}
+	return c
 }
 
 // idleHour returns the cost of an hour in which nothing happens. Following has a test of its own.
@@ -29,19 +51,10 @@ func idleHour(t *testing.T, repos int) (c cost) {
 			r.github.AddRepo(fmt.Sprint("maintainer/idle", i), fakehub.Settings{})
 		}
 		r.start()
-		r.advance(5*time.Minute + time.Duration(repos)*18*time.Second) // for the first polls
+		r.advance(5*time.Minute + time.Duration(repos)*24*time.Second) // for the first polls
 		before := len(r.github.Calls("", ""))
 		r.advance(time.Hour)
-		minutes := map[int]int{}
-		for _, call := range r.github.Calls("", "")[before:] {
-			c.all++
-			checksAccess := call.Query.Get("per_page") == "1"
-			c.issueLists += oneIf(strings.HasSuffix(call.Path, "/issues") && !checksAccess)
-			c.graphQL += oneIf(call.Path == "/graphql")
-			c.rest += oneIf(call.Path != "/graphql" && call.Status != http.StatusNotModified)
-			minutes[call.At.Minute()]++
-			c.peak = max(c.peak, minutes[call.At.Minute()])
-		}
+		c = costOf(r.github.Calls("", "")[before:])
 	})
 	return c
 }
@@ -97,9 +110,9 @@ func TestCallsAnHour(t *testing.T) {
 		t.Logf("%d repositories: %d calls, of which %d count for REST and %d for GraphQL; %d in the busiest minute; each is read every %v",
 			repos, c.all, c.rest, c.graphQL, c.peak, (time.Hour * time.Duration(repos) / time.Duration(c.issueLists)).Round(time.Second))
 		overHourly := repos <= 100 && c.rest > 5000/4
-		overPeak := c.peak > 900/2
+		overPeak := c.peak > secondaryLimit*3/4
 		if overHourly || overPeak {
-			t.Error("that is over a quarter of the hourly limit, or half of a minute's")
+			t.Error("that is over a quarter of the hourly limit, or three quarters of a minute's")
 		}
 	}
 }

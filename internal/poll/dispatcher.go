@@ -158,15 +158,20 @@ func (d *dispatcher) follow(hints []feedHint) {
 	for _, hint := range hints {
 		w := d.byRepo[hint.RepoID]
 		f := w.feeds[slices.IndexFunc(w.feeds, func(f *watchedFeed) bool { return f.Name == hint.Feed })]
-		priority := hint.priority(w.state)
+		priority := hint.priority(w.state, d.poller.cfg.FirstStart)
 		if priority == github.PriorityNews {
 			w.activeUntil = time.Now().Add(activeFor)
 		}
-		if priority > f.hinted {
-			f.hinted = priority
-			f.leaveQueue()
-			d.queueIfDue(f)
-		}
+		d.moveForward(f, priority)
+	}
+}
+
+// moveForward makes a feed due, and queues it with at least the given priority.
+func (d *dispatcher) moveForward(f *watchedFeed, priority github.Priority) {
+	if priority > f.hinted {
+		f.hinted = priority
+		f.leaveQueue()
+		d.queueIfDue(f)
 	}
 }
 
@@ -213,6 +218,7 @@ func (d *dispatcher) nextIn(q *queue) *watchedFeed {
 // finish takes in the result of a poll. A feed that has failed is due again in the next period.
 func (d *dispatcher) finish(poll endedPoll) {
 	f, w := poll.feed, poll.feed.watcher
+	wasFirst := f.isFirstPoll()
 	poll.queue.free++
 	w.polling = false
 	w.state = w.store.state
@@ -221,6 +227,10 @@ func (d *dispatcher) finish(poll endedPoll) {
 		f.succeeded = true
 		if f.IsRepo() {
 			w.repoReadAt = time.Now()
+		}
+		// A first poll reads only what is open, and the news may be in a closed thread.
+		if wasFirst && poll.hinted == github.PriorityNews {
+			d.moveForward(f, github.PriorityNews)
 		}
 		return
 	}

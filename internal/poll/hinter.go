@@ -32,8 +32,9 @@ type feedHint struct {
 }
 
 // priority returns how soon the hint wants its feed polled.
-func (h feedHint) priority(state github.PollState) github.Priority {
-	isNew := !h.first || time.Since(h.Updated) < activeFor
+func (h feedHint) priority(state github.PollState, firstStart time.Time) github.Priority {
+	isRecent := time.Since(h.Updated) < activeFor && h.Updated.After(firstStart)
+	isNew := !h.first || isRecent
 	switch {
 	case isNew && h.quick && !h.IsAboutRepo():
 		return github.PriorityNews
@@ -57,11 +58,12 @@ type hinter struct {
 // An askedSource is what a source of hints has said so far.
 type askedSource struct {
 	github.HintSource
-	quick     bool
-	last      map[hintKey]github.Hint
-	due       time.Time // of a slow one
-	batch     int
-	resizedAt time.Time
+	quick      bool
+	last       map[hintKey]github.Hint
+	due        time.Time // of a slow one
+	batch      int
+	resizedAt  time.Time
+	lastFailed bool // its last call may have been too heavy
 }
 
 type hintKey struct {
@@ -113,7 +115,7 @@ func (h *hinter) run(ctx context.Context, out chan<- []feedHint) {
 // ask asks one source about the repositories, and passes on what is new after each call.
 func (h *hinter) ask(ctx context.Context, source *askedSource, repos []item.Repo, out chan<- []feedHint) {
 	source.growBatch()
-	var failure, previous error
+	var failure error
 	for _, batch := range h.github.HintBatches(source.HintSource, repos, source.batch) {
 		hints, err := h.hints(ctx, source.HintSource, batch)
 		send(ctx, out, source.news(hints))
@@ -121,11 +123,12 @@ func (h *hinter) ask(ctx context.Context, source *askedSource, repos []item.Repo
 		if github.AffectsAllCalls(ctx, err) {
 			break
 		}
-		if mayBeTooHeavy(previous) && mayBeTooHeavy(err) && source.batch > minHintBatch {
+		failedTwice := source.lastFailed && mayBeTooHeavy(err)
+		source.lastFailed = mayBeTooHeavy(err)
+		if failedTwice && source.batch > minHintBatch {
 			source.resize(source.batch / 2)
 			break
 		}
-		previous = err
 	}
 	if ctx.Err() == nil {
 		h.note(source.Name, failure)
@@ -163,6 +166,7 @@ func (s *askedSource) growBatch() {
 func (s *askedSource) resize(batch int) {
 	s.batch = min(batch, github.MaxHintBatch)
 	s.resizedAt = time.Now()
+	s.lastFailed = false
 }
 
 // note records how a source's round ended. It logs a failure only if the last round had none.

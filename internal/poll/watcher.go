@@ -111,7 +111,7 @@ func (f *watchedFeed) priority(many bool, now time.Time) github.Priority {
 		if f.MinPeriod > 0 || mustKeepOrder {
 			return github.PrioritySoon
 		}
-		return github.PriorityNews
+		return github.PriorityRoutine
 	}
 	switch {
 	case !f.watcher.isActive(now):

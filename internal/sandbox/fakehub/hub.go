@@ -73,6 +73,7 @@ type Hub struct {
 	teams      map[string]*orgTeam // by lower-case org/slug
 	tokens     map[string]Token
 	rateLimits map[string]*rateLimit
+	mostUsed   map[string]float64 // see [Hub.MostUsed]
 	perHour    int
 	maxNodes   int // see [Hub.SetGraphQLCapacity]
 	repos      []*Repo
@@ -115,6 +116,7 @@ func New(client *http.Client) *Hub {
 		teams:      map[string]*orgTeam{},
 		tokens:     map[string]Token{},
 		rateLimits: map[string]*rateLimit{},
+		mostUsed:   map[string]float64{},
 		perHour:    5000,
 		maxNodes:   maxNodeIDs,
 

@@ -37,6 +37,18 @@ func (h *Hub) rateLimitOf(login, resource string) *rateLimit {
 	return l
 }
 
+// MostUsed returns the largest share of a primary limit that anyone has used before its
+// reset. The resource is "core", "graphql" or "search".
+func (h *Hub) MostUsed(resource string) float64 {
+	defer h.lock()()
+	return h.mostUsed[resource]
+}
+
+func (h *Hub) spend(l *rateLimit, points int) {
+	l.used += points
+	h.mostUsed[l.resource] = max(h.mostUsed[l.resource], float64(l.used)/float64(l.limit))
+}
+
 func (l *rateLimit) exhausted() bool { return l.used >= l.limit }
 
 func (l *rateLimit) setHeaders(header http.Header) {

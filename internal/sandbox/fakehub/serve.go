@@ -170,7 +170,7 @@ func (h *Hub) answer(c *call, authenticate authenticator, handle handler) (statu
 	if status == http.StatusNotModified || hasETag && c.unchanged(body) {
 		return http.StatusNotModified, nil
 	}
-	limit.used += max(c.points, 1)
+	h.spend(limit, max(c.points, 1))
 	return status, body
 }
 
