@@ -1,0 +1,137 @@
+package joblog
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// weights say how well a line of each shape names a cause.
+var weights = [shapes]float64{summary: 1, complaint: 4, comparison: 5, located: 6, labelled: 8, verdict: 9, diagnostic: 10}
+
+const (
+	// Each clue that is chosen lowers the score of the others of its shape, so that an
+	// excerpt has a failing test and its message rather than eight failing tests.
+	repeatPenalty = 2
+	// A clue is left out if it scores this much less than the best.
+	maxShortfall = 4.5
+	// If no clue scores this much, the end of the step is quoted too.
+	convincing = 7
+	// nearVerdict is within how many lines a verdict is taken to be explained.
+	nearVerdict = 12
+)
+
+// A choice is the lines that have been chosen so far.
+type choice struct {
+	lines map[int]string  // by number
+	seen  map[string]bool // see [likeness]
+}
+
+// excerpt returns the best clues, each with the lines that explain it.
+func (s *step) excerpt() []string {
+	if !s.failed {
+		return nil
+	}
+	chosen := choice{lines: map[int]string{}, seen: map[string]bool{}}
+	best := s.chooseClues(chosen)
+	if best < convincing {
+		for _, l := range slices.Backward(s.tail) {
+			chosen.add(l)
+		}
+	}
+	var lines []string
+	for _, number := range slices.Sorted(maps.Keys(chosen.lines)) {
+		lines = append(lines, chosen.lines[number])
+	}
+	return lines
+}
+
+// chooseClues adds clues, the best first, and returns the best score.
+func (s *step) chooseClues(chosen choice) (best float64) {
+	clues := slices.Concat(s.clues[:]...)
+	var taken [shapes]float64
+	score := func(c *clue) float64 { return s.score(c) - repeatPenalty*taken[c.shape] }
+	for len(clues) > 0 && len(chosen.lines) < MaxLines {
+		next := slices.MaxFunc(clues, func(a, b *clue) int { return cmp.Compare(score(a), score(b)) })
+		clues = slices.DeleteFunc(clues, func(c *clue) bool { return c == next })
+		best = max(best, score(next))
+		leaveRoomForTail := best < convincing && len(chosen.lines) >= MaxLines/2
+		if score(next) < best-maxShortfall || leaveRoomForTail {
+			break
+		}
+		if chosen.add(next.line) {
+			taken[next.shape]++
+			for _, l := range next.explanation() {
+				chosen.add(l)
+			}
+		}
+	}
+	return best
+}
+
+// score is a clue's weight, less for being far from the step's end, and more for following a verdict.
+func (s *step) score(c *clue) float64 {
+	score := weights[c.shape]
+	// Within the last 30 lines or so all are equal, so that the first of several errors wins.
+	distance := math.Log10(float64(max(s.count-c.number, 30)) / 30)
+	followsVerdict := c.shape != verdict && c.sinceVerdict > 0 && c.sinceVerdict <= nearVerdict
+	switch {
+	case c.shape == verdict, c.shape == diagnostic:
+		return score - distance/2 // programs under test seldom print these
+	case followsVerdict:
+		return score + 1 - distance/2
+	default:
+		return score - distance*2
+	}
+}
+
+// explanation returns the lines around a clue without which it says too little.
+func (c *clue) explanation() (lines []line) {
+	const most = 3
+	previous := c.line
+	for _, l := range c.after {
+		isAnnounced := strings.HasSuffix(previous.text, ":") && l.shape != noise
+		isDetail := l.number == c.number+1 && indent(l) > indent(c.line) && l.shape != noise
+		compares := l.shape == comparison && c.shape != summary
+		if (isAnnounced || isDetail || compares) && len(lines) < most {
+			lines = append(lines, l)
+			previous = l
+		} else {
+			previous = line{}
+		}
+	}
+	// Some tools print a file's name, and below it the errors in that file.
+	isUnderHeading := c.before.shape == plain && indent(c.before) < indent(c.line) && !strings.Contains(c.before.text, " ")
+	if isUnderHeading {
+		lines = append(lines, c.before)
+	}
+	return lines
+}
+
+func indent(l line) int { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
+
+// add chooses a line, unless the excerpt is full or has one like it.
+func (c choice) add(l line) (added bool) {
+	key := likeness(l.text)
+	if len(c.lines) == MaxLines || c.seen[key] {
+		return false
+	}
+	c.seen[key] = true
+	text := tidy(l.text)
+	if text != "" {
+		c.lines[l.number] = text
+	}
+	return text != ""
+}
+
+// likeness is the same for lines that differ only in numbers and signs.
+func likeness(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < 0x80 && !isLetter(byte(r)) {
+			return -1
+		}
+		return r
+	}, text)
+}

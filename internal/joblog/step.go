@@ -1,0 +1,76 @@
+package joblog
+
+// A line is a line of a step's output that is not blank.
+type line struct {
+	number int // counts such lines, from 1
+	text   string
+	shape  shape
+}
+
+// A clue is a line that speaks of a failure, with the lines around it.
+type clue struct {
+	line
+	before line
+	after  []line
+	// sinceVerdict is how many lines after a verdict it came, or zero if none came before it.
+	sinceVerdict int
+}
+
+const (
+	linesAfter = 6 // kept of what follows a clue
+	// Of each shape the first clues are kept, since one error leads to others, and the
+	// last, since tools stop at an error or sum up at their end.
+	firstClues = 16
+	lastClues  = 64
+)
+
+// A step is what is kept of a step's output. Its size is bounded.
+type step struct {
+	failed      bool
+	count       int // of its lines
+	lastVerdict int // a line's number
+	tail        []line
+	clues       [shapes][]*clue
+	open        []*clue // the clues that still collect the lines after them
+}
+
+func (s *step) add(text string, shape shape) {
+	if shape == blank {
+		return
+	}
+	s.count++
+	l := line{number: s.count, text: text, shape: shape}
+	for _, c := range s.open {
+		c.after = append(c.after, l)
+	}
+	if len(s.open) > 0 && len(s.open[0].after) == linesAfter {
+		s.open = s.open[1:]
+	}
+	if shape > plain {
+		s.addClue(l)
+	}
+	if shape == verdict {
+		s.lastVerdict = l.number
+	}
+	s.tail = appendBounded(s.tail, l, 0, MaxLines)
+}
+
+func (s *step) addClue(l line) {
+	c := &clue{line: l, after: make([]line, 0, linesAfter)}
+	if len(s.tail) > 0 {
+		c.before = s.tail[len(s.tail)-1]
+	}
+	if s.lastVerdict > 0 {
+		c.sinceVerdict = l.number - s.lastVerdict
+	}
+	s.open = append(s.open, c)
+	s.clues[l.shape] = appendBounded(s.clues[l.shape], c, firstClues, lastClues)
+}
+
+// appendBounded appends to a list of which only so many first and last elements are kept.
+func appendBounded[T any](list []T, element T, first, last int) []T {
+	if len(list) == first+last {
+		list = append(list[:first], list[first+1:]...)
+	}
+	return append(list, element)
+}
