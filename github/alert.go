@@ -28,8 +28,18 @@ type alert struct {
 	ResolvedBy    user      `json:"resolved_by"`
 
 	Dependency struct {
-		Package struct{ Name string }
+		Package  struct{ Name string }
+		Manifest string `json:"manifest_path"`
 	} `json:"dependency"`
+	Vulnerability struct {
+		FirstPatched struct{ Identifier string } `json:"first_patched_version"` // null while there is no fix
+	} `json:"security_vulnerability"`
+	Instance struct {
+		Location struct {
+			Path string
+			Line int `json:"start_line"`
+		}
+	} `json:"most_recent_instance"`
 	Advisory struct{ Summary, Severity string } `json:"security_advisory"` // already public
 	Rule     struct {
 		ID, Description, Severity string
@@ -95,14 +105,20 @@ func (a alert) item(scanner item.Scanner, repo item.Repo, seq int64) item.Alert 
 	case item.Dependabot:
 		out.Title = a.Dependency.Package.Name + ": " + a.Advisory.Summary
 		out.Severity = severity(a.Advisory.Severity)
+		out.Path = a.Dependency.Manifest
+		out.FixedIn = truncate.Runes(a.Vulnerability.FirstPatched.Identifier, 40)
 	case item.CodeScanning:
 		out.Title = cmp.Or(a.Rule.Description, a.Rule.ID)
 		out.Severity = severity(cmp.Or(a.Rule.Security, a.Rule.Severity))
+		if at := a.Instance.Location; at.Line > 0 {
+			out.Path = fmt.Sprint(at.Path, ":", at.Line)
+		}
 	case item.SecretScanning:
 		out.Title = "Leaked secret: " + cmp.Or(a.SecretName, a.SecretType)
 		out.Severity = "critical"
 	}
 	out.Title = truncate.Runes(out.Title, 150)
+	out.Path = truncate.Runes(out.Path, 255)
 	return out
 }
 

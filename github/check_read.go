@@ -37,6 +37,8 @@ func (c *Client) readHead(ctx context.Context, repo item.Repo, pull Pull) (item.
 		addCheck(&checks, k)
 	}
 	checks.FailedRuns = lists.failedRuns()
+	checks.FirstFailure = lists.firstFailure()
+	checks.PassedReruns = lists.passedReruns()
 
 	var status pullStatus
 	var rollupErr, reviewsErr, rulesErr error
@@ -64,8 +66,7 @@ func (c *Client) readHead(ctx context.Context, repo item.Repo, pull Pull) (item.
 
 // unreadableChecks returns the checks of a commit about which nothing could be read.
 func unreadableChecks(commit string) item.Checks {
-	now := time.Now().UTC()
-	return item.Checks{Stamp: item.Stamp{At: now, Seq: item.SeqRead(now)}, Head: commit, Unreadable: true}
+	return item.Checks{Stamp: readStamp(), Head: commit, Unreadable: true}
 }
 
 // A check is a check run, a commit status, or a workflow run that stands for its jobs.
@@ -206,13 +207,35 @@ func (l checkLists) current() (checks []check) {
 // failedRuns returns [item.Checks.FailedRuns].
 func (l checkLists) failedRuns() (failed []item.Attempt) {
 	for _, r := range l.runs {
-		run := r.item()
-		if outcomeOf(r.Conclusion) == checkFailed && !l.runIsReplaced(r) && run.CanRerun(time.Now()) {
-			failed = append(failed, item.Attempt{Run: run.ID, Number: run.Attempt})
+		if outcomeOf(r.Conclusion) == checkFailed && !l.runIsReplaced(r) && r.item().CanRerun(time.Now()) {
+			failed = append(failed, r.attempt())
 		}
 	}
 	return failed
 }
+
+// firstFailure returns [item.Checks.FirstFailure]. A cancelled run has no cause in its log.
+func (l checkLists) firstFailure() item.Attempt {
+	for _, r := range slices.Backward(l.runs) { // GitHub lists the newest first
+		hasFailedJob := slices.ContainsFunc(l.checkRuns, func(k checkRun) bool { return r.has(k) && k.Conclusion == "failure" })
+		if (hasFailedJob || r.Conclusion == "failure") && !l.runIsReplaced(r) {
+			return r.attempt()
+		}
+	}
+	return item.Attempt{}
+}
+
+// passedReruns returns [item.Checks.PassedReruns].
+func (l checkLists) passedReruns() (passed []item.Attempt) {
+	for _, r := range l.runs {
+		if r.Attempt > 1 && outcomeOf(r.Conclusion) == checkPassed {
+			passed = append(passed, r.attempt())
+		}
+	}
+	return passed
+}
+
+func (r run) attempt() item.Attempt { return item.Attempt{Run: r.ID, Number: max(r.Attempt, 1)} }
 
 func (r run) has(job checkRun) bool { return r.Suite != 0 && r.Suite == job.Suite.ID }
 

@@ -16,7 +16,7 @@ func TestUpdatesAreGroupedByPackageAndVersion(t *testing.T) {
 		"Update actions/checkout action to v5":                       "actions/checkout 5",
 		"Bump the tools group with 3 updates":                        "1#7", // an update of its own
 	} {
-		if got := (&thread{Number: 7}).updateSignal(item.Repo{ID: 1}, title, 0).Dependency.Group; got != want {
+		if got := (&thread{Number: 7}).updateSignals(item.Repo{ID: 1}, title, 0)[0].Dependency.Group; got != want {
 			t.Errorf("%q is in the group %q, want %q", title, got, want)
 		}
 	}

@@ -32,12 +32,17 @@ func translateError(res *gogithub.Response, err error) error {
 		return &Error{Status: http.StatusForbidden, Message: "a secondary rate limit was hit", RetryAt: end}
 	}
 	if res == nil || res.StatusCode < http.StatusMultipleChoices {
-		if withURL, ok := errors.AsType[*url.Error](err); ok {
-			err = withURL.Err
-		}
-		return fmt.Errorf("no answer from GitHub: %w", err)
+		return fmt.Errorf("no answer from GitHub: %w", withoutURL(err))
 	}
 	return readErrorResponse(res)
+}
+
+// withoutURL returns the cause of an HTTP client's error, which itself names the URL.
+func withoutURL(err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return withURL.Err
+	}
+	return err
 }
 
 func readErrorResponse(res *gogithub.Response) *Error {

@@ -51,8 +51,8 @@ func (p Pull) blockers() item.Blockers {
 }
 
 // signalsAsPull returns the signals of a pull request that was read at the given time.
-// As in [payload.pullSignals], one is for the dependency update that it may be in.
+// As in [payload.pullSignals], the second is for the dependency update that it may be in.
 func (t *thread) signalsAsPull(repo item.Repo, at time.Time) []item.Signal {
 	seq := item.SeqRead(at)
-	return []item.Signal{t.signal(item.KindPull, repo, seq), t.updateSignal(repo, t.Title, seq)}
+	return append([]item.Signal{t.signal(item.KindPull, repo, seq)}, t.updateSignals(repo, t.Title, seq)...)
 }

@@ -70,17 +70,18 @@ func (p *payload) pullSignals() []item.Signal {
 	if p.Pull == nil {
 		return signals
 	}
-	update := p.Pull.updateSignal(p.Repository.repo(), p.Pull.Title, p.seq())
+	updates := p.Pull.updateSignals(p.Repository.repo(), p.Pull.Title, p.seq())
 	if p.Changes.Title != nil {
 		// A bot moves its pull request to a newer version by changing the title. The pull
 		// request then leaves the update that it was in.
-		previous := p.Pull.updateSignal(p.Repository.repo(), p.Changes.Title.From, p.seq())
-		if previous.ID() != update.ID() {
-			previous.Dependency = previous.Dependency.Leaving()
-			signals = append(signals, previous)
+		for _, previous := range p.Pull.updateSignals(p.Repository.repo(), p.Changes.Title.From, p.seq()) {
+			if previous.ID() != updates[0].ID() {
+				previous.Dependency = previous.Dependency.Leaving()
+				signals = append(signals, previous)
+			}
 		}
 	}
-	return append(signals, update)
+	return append(signals, updates...)
 }
 
 func (p *payload) submittedReviewSignals() []item.Signal {

@@ -32,25 +32,16 @@ func (c *Client) readWorkflow(ctx context.Context, it item.Item) (signals []item
 		signals = append(signals, found...)
 		failure = preferRetryable(failure, err)
 	}
-	// If the newest failure turns out to be none, the card rests on the earlier ones alone.
-	excusesRed := func(s item.Signal) bool { return s.Workflow != nil && s.Workflow.IsExcused(w.Red) }
-	if slices.ContainsFunc(signals, excusesRed) {
-		for _, run := range w.EarlierInStreak() {
-			found, err := c.examine(ctx, it.Repo, *w, run)
-			signals = append(signals, found...)
-			failure = preferRetryable(failure, err)
-		}
-	}
 	return fromAPI(signals...), failure
 }
 
-// unreadWorkflow answers a workflow's inquiries without GitHub.
+// unreadWorkflow lets the runs of a workflow's inquiries count without GitHub.
 func unreadWorkflow(it item.Item) (signals []item.Signal) {
 	for _, run := range it.Workflow.Unanswered(it.Routing) {
 		if goesToTags(it, run) {
 			signals = append(signals, guessTagRun(it, run)...)
 		} else {
-			signals = append(signals, it.Workflow.Answer(run).Signal(it.Repo))
+			signals = append(signals, it.Workflow.Assume(run).Signal(it.Repo))
 		}
 	}
 	return fromAPI(signals...)
@@ -64,7 +55,7 @@ func (c *Client) examine(ctx context.Context, repo item.Repo, w item.Workflow, r
 	}
 	jobs, err := c.jobs(ctx, repo, run)
 	if err != nil {
-		return []item.Signal{w.Answer(run).Signal(repo)}, err
+		return []item.Signal{conclude(w, run, err).Signal(repo)}, err
 	}
 	failed := jobsThat(jobs, job.failed)
 	cancelled := jobsThat(jobs, job.cancelled)
@@ -85,11 +76,20 @@ func (c *Client) examine(ctx context.Context, repo item.Repo, w item.Workflow, r
 	if run.Default && run.Event == "push" && !run.Result.IsDeliberate() {
 		run.PullAuthor = c.pullAuthor(ctx, repo, run.Commit)
 	}
-	facts := w.Answer(run)
+	facts := conclude(w, run, err)
 	if err == nil || Denied(err) { // or else the next try reads them again
 		facts.Jobs = failedJobs(*facts, failed, len(jobs))
 	}
 	return []item.Signal{facts.Signal(repo)}, ignoreDenied(err)
+}
+
+// conclude returns the facts of a run after a read that ended with err. Its inquiry stays
+// open if another try may tell more.
+func conclude(w item.Workflow, run item.Run, err error) *item.Workflow {
+	if ignoreDenied(err) != nil {
+		return w.Assume(run)
+	}
+	return w.Answer(run)
 }
 
 // pullAuthor returns the lower-case login of whoever opened the merged pull request that a
@@ -122,7 +122,10 @@ func failedJobs(facts item.Workflow, failed []job, total int) item.Jobs {
 	return jobs
 }
 
-type step struct{ Name, Conclusion string }
+type step struct {
+	Name, Conclusion string
+	Started          timestamp `json:"started_at"`
+}
 
 func (s step) failed() bool    { return s.Conclusion == "failure" || s.Conclusion == "timed_out" }
 func (s step) cancelled() bool { return s.Conclusion == "cancelled" }
@@ -134,7 +137,6 @@ type job struct {
 	URL       string    `json:"html_url"`
 	Attempt   int       `json:"run_attempt"`
 	Created   timestamp `json:"created_at"`
-	Started   timestamp `json:"started_at"`
 	Completed timestamp `json:"completed_at"`
 	Steps     []step
 }
@@ -144,20 +146,26 @@ func (j job) ran() bool { return len(j.Steps) > 0 }
 
 func (j job) duration() time.Duration { return j.Completed.Sub(j.Started.Time) }
 
-func (j job) item() item.Job {
-	listed := item.Job{Name: truncate.Runes(j.Name, 200), URL: j.URL}
-	i := slices.IndexFunc(j.Steps, func(s step) bool { return s.Conclusion == j.Conclusion || s.failed() })
-	if i >= 0 {
-		listed.Step = truncate.Runes(j.Steps[i].Name, 200)
+// failedStep returns the step at which the job ended, or the zero step.
+func (j job) failedStep() step {
+	for _, s := range j.Steps {
+		if s.Conclusion == j.Conclusion || s.failed() {
+			return s
+		}
 	}
-	return listed
+	return step{}
+}
+
+func (j job) item() item.Job {
+	return item.Job{Name: truncate.Runes(j.Name, 200), Step: truncate.Runes(j.failedStep().Name, 200), URL: j.URL}
 }
 
 func jobsThat(jobs []job, match func(job) bool) []job {
 	return slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return !match(j) })
 }
 
-// jobs reads the jobs of an attempt, or of the run that made a deployment.
+// jobs reads the jobs of an attempt, or of the run that made a deployment. They are in the
+// order in which they ended, since the first to fail is often the cause of the others.
 func (c *Client) jobs(ctx context.Context, repo item.Repo, run item.Run) (jobs []job, err error) {
 	listing := inRepo(repo, "/actions/runs/%d/attempts/%d/jobs", run.ID, run.Attempt)
 	if run.ActionsRun != 0 {
@@ -169,6 +177,7 @@ func (c *Client) jobs(ctx context.Context, repo item.Repo, run item.Run) (jobs [
 		}
 		jobs = append(jobs, page.Jobs...)
 	}
+	slices.SortStableFunc(jobs, func(a, b job) int { return a.Completed.Compare(b.Completed.Time) })
 	if run.ActionsRun != 0 {
 		return jobsOfAttemptAt(jobs, run.At), nil
 	}
@@ -194,7 +203,7 @@ const maxAnnotatedJobs = 5
 // blame. Only the annotations of its jobs tell. The longest jobs are read first, since
 // one that passed its time limit is likely among them.
 func (c *Client) whyCancelled(ctx context.Context, repo item.Repo, jobs []job) (item.RunResult, []job, error) {
-	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(b.duration(), a.duration()) })
+	slices.SortStableFunc(jobs, longestFirst)
 	result := item.Cancelled
 	for _, j := range jobs[:min(len(jobs), maxAnnotatedJobs)] {
 		annotations, err := get[[]struct{ Message string }](ctx, c, inRepo(repo, "/check-runs/%d/annotations?per_page=100", j.ID))

@@ -57,6 +57,7 @@ func (t *thread) signal(kind item.Kind, repo item.Repo, seq int64) item.Signal {
 		Stamp: stamp, Node: t.Node, Title: truncate.Runes(t.Title, maxTitle), Text: excerpt(t.Body), URL: t.URL,
 		Author: t.User.actor(t.Association), Draft: t.Draft, Created: t.Created.Time,
 	}
+	header.Author.Updater = t.isByRenovate()
 	for _, label := range t.Labels {
 		header.Labels = append(header.Labels, string(label))
 	}

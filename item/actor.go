@@ -10,7 +10,7 @@ type Actor struct {
 	Login      string `json:"login"`
 	Bot        bool   `json:"bot,omitempty"`
 	Maintainer bool   `json:"maintainer,omitempty"` // one of the team, or anyone with write access
-	Updater    bool   `json:"updater,omitempty"`    // one of [Policy.UpdateBots]
+	Updater    bool   `json:"updater,omitempty"`    // one of [Policy.UpdateBots], or Renovate as a pull request's author
 }
 
 func (a Actor) isHumanMaintainer() bool { return a.Maintainer && !a.Bot }
@@ -22,7 +22,8 @@ func (p Policy) Identify(a Actor) Actor {
 		a.Maintainer = true
 		return a
 	}
-	a.Updater = len(p.UpdateBots) > 0 && Matches(p.UpdateBots, a.Login)
+	isInSettings := len(p.UpdateBots) > 0 && Matches(p.UpdateBots, a.Login)
+	a.Updater = a.Updater || isInSettings
 	a.Bot = a.isBot(p.Bots)
 	return a
 }

@@ -33,6 +33,9 @@ type Alert struct {
 	Title    string    `json:"title"`
 	URL      string    `json:"url"`
 	By       string    `json:"by,omitempty"` // who dismissed it
+
+	Path    string `json:"path,omitempty"`     // of the manifest, or of the code with its line
+	FixedIn string `json:"fixed_in,omitempty"` // the first version of the package without the flaw
 }
 
 // The reasons for which alerts can be dismissed. They are Dismiss's choices, and so are in seals.

@@ -25,6 +25,10 @@ type Checks struct {
 	Unreadable bool `json:"unreadable,omitempty"`
 	// FailedRuns are the workflow runs that have failed, and that GitHub may run again.
 	FailedRuns []Attempt `json:"failed_runs,omitempty"`
+	// FirstFailure is the oldest workflow run with a failure. The run may still go on.
+	FirstFailure Attempt `json:"first_failure,omitzero"`
+	// PassedReruns are the workflow runs that have passed, but not at their first attempt.
+	PassedReruns []Attempt `json:"passed_reruns,omitempty"`
 
 	Reviews
 	Blockers

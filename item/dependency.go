@@ -36,15 +36,45 @@ type UpdatePull struct {
 	Base   string `json:"base"`
 	URL    string `json:"url"`
 	Ended  Verb   `json:"ended,omitempty"`
+
+	// ByRenovate is set if its text shows that Renovate opened it, whatever the bot's login.
+	ByRenovate bool          `json:"by_renovate,omitempty"`
+	Change     VersionChange `json:"change,omitzero"`
+	Checks     UpdateChecks  `json:"checks,omitzero"`
 }
+
+// A VersionChange is what an update does. Its versions are empty if they are not known, or
+// differ between its packages.
+type VersionChange struct {
+	From     string     `json:"from,omitempty"`
+	To       string     `json:"to,omitempty"`
+	Size     UpdateSize `json:"size,omitempty"`
+	Security bool       `json:"security,omitempty"` // it fixes a vulnerability
+}
+
+func (p UpdatePull) merge(o UpdatePull) UpdatePull {
+	checks := latest(p.Checks, o.Checks)
+	p.Checks, o.Checks = checks, checks
+	return latest(p, o)
+}
+
+// hostedUpdaters are the Apps that GitHub and Renovate's makers run.
+var hostedUpdaters = []string{"dependabot[bot]", "renovate[bot]"}
 
 // isUpdater reports whether the actor is a bot whose pull requests are dependency updates.
 func (a Actor) isUpdater() bool {
-	return a.Updater || a.Login == "dependabot[bot]" || a.Login == "renovate[bot]"
+	isRenovateApp := strings.HasSuffix(a.Login, "[bot]") && strings.Contains(strings.ToLower(a.Login), "renovate")
+	return a.Updater || isRenovateApp || slices.Contains(hostedUpdaters, a.Login)
 }
 
 // IsUpdater reports whether a login is that of such a bot.
 func (p Policy) IsUpdater(login string) bool { return p.Identify(Actor{Login: login}).isUpdater() }
+
+// TrustsUpdater reports whether a bot's pull requests may be merged unread. Anyone can name
+// an App after Renovate, so it must be a hosted one, or be named in the settings.
+func (p Policy) TrustsUpdater(login string) bool {
+	return slices.Contains(hostedUpdaters, login) || p.Identify(Actor{Login: login}).Updater
+}
 
 // IsUpdatersPull reports whether the item is a pull request by such a bot.
 func (s Subject) IsUpdatersPull() bool {
@@ -83,7 +113,7 @@ func (d Dependency) merge(o Dependency) Dependency {
 		Group:      max(d.Group, o.Group), // they can differ in letter case
 		Variant:    d.Variant,
 		PublicOnly: d.PublicOnly,
-		Pulls:      mergeMaps(d.Pulls, o.Pulls, latest),
+		Pulls:      mergeMaps(d.Pulls, o.Pulls, UpdatePull.merge),
 	}
 }
 

@@ -19,6 +19,7 @@ type Deployment struct {
 	Request     DeploymentEvent `json:"request,omitzero"`  // the newest that was certainly for a reviewer
 	End         DeploymentEvent `json:"end,omitzero"`      // the newest end of a wait
 	Decision    DeploymentEvent `json:"decision,omitzero"` // the newest that was a reviewer's decision
+	Shipment    Shipment        `json:"shipment,omitzero"`
 
 	// Reviewers are those who may decide: logins, and teams as org/slug. Only a signal has
 	// them. The item keeps People, the lower-case logins of those of the team whom they mean.
@@ -83,6 +84,7 @@ func (d Deployment) merge(o Deployment) Deployment {
 		Request:     latest(latestCertain(d.Request, d.Wait), latestCertain(o.Request, o.Wait)),
 		End:         latest(d.End, o.End),
 		Decision:    latest(latestCertain(d.Decision, d.End), latestCertain(o.Decision, o.End)),
+		Shipment:    latest(d.Shipment, o.Shipment),
 		People:      slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.People, o.People)))),
 	}
 }

@@ -37,6 +37,14 @@ func (w Workflow) Answer(run Run) *Workflow {
 	return facts
 }
 
+// Assume is [Workflow.Answer] for when GitHub cannot be read. A failure counts at once, so
+// that it does not wait for GitHub. Its inquiry stays open, so a later read can excuse it.
+func (w Workflow) Assume(run Run) *Workflow {
+	facts := w.Answer(run)
+	facts.Inquiries[0].Answered = !facts.IsRed()
+	return facts
+}
+
 // Unanswered returns the runs of the open inquiries that could lead to a card.
 func (w Workflow) Unanswered(routing Routing) []Run {
 	var runs []Run
@@ -45,20 +53,6 @@ func (w Workflow) Unanswered(routing Routing) []Run {
 		mayPage := routing.Explicit || run.Level() != LevelDrop || run.MayBeForTag()
 		if mayPage && !inquiry.Answered {
 			runs = append(runs, run)
-		}
-	}
-	return runs
-}
-
-// EarlierInStreak returns the answered inquiries, other than the newest failure's, that
-// still count as failures. GitHub may have been unreachable when they were answered.
-func (w Workflow) EarlierInStreak() []Run {
-	var runs []Run
-	for _, inquiry := range w.Inquiries {
-		version := inquiry.Run.version()
-		counts := slices.ContainsFunc(w.Streak, func(red RedAttempt) bool { return red.Run == version })
-		if inquiry.Answered && counts && version != w.Red.version() {
-			runs = append(runs, inquiry.Run)
 		}
 	}
 	return runs

@@ -17,6 +17,9 @@ type Pull struct {
 
 	Reviewers Reviewers       `json:"reviewers,omitzero"`
 	Resolved  ResolvedThreads `json:"resolved,omitzero"`
+
+	Log       LogExcerpt      `json:"log,omitzero"`
+	Workflows WorkflowChanges `json:"workflows,omitzero"`
 }
 
 // Reviewers is GitHub's list of those whose review is requested.
@@ -81,6 +84,8 @@ func (p Pull) merge(o Pull) Pull {
 		Runs:      keepNewest(mergeMaps(p.Runs, o.Runs, latest), keptForkRuns),
 		Reviewers: latest(p.Reviewers, o.Reviewers),
 		Resolved:  latest(p.Resolved, o.Resolved),
+		Log:       latest(p.Log, o.Log),
+		Workflows: latest(p.Workflows, o.Workflows),
 	}
 }
 

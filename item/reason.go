@@ -135,6 +135,7 @@ const (
 	ReasonChecksFail        ReasonCode = "checks_fail"
 	ReasonChecksPending     ReasonCode = "checks_pending"
 	ReasonNoChecks          ReasonCode = "no_checks"
+	ReasonUntrustedBot      ReasonCode = "untrusted_bot"
 	ReasonNotBotsBranch     ReasonCode = "not_bots_branch"
 	ReasonNotBotsCommits    ReasonCode = "not_bots_commits"
 	ReasonSomeUnanswered    ReasonCode = "some_unanswered"

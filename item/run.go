@@ -2,6 +2,7 @@ package item
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -128,6 +129,11 @@ type Job struct {
 // JobsOf keeps as many of a run's failed jobs as a card can show.
 func JobsOf(run Run, failed []Job) Jobs {
 	return Jobs{Of: run.version(), Failed: failed[:min(len(failed), 5)], Count: len(failed)}
+}
+
+// haveRun reports whether a job failed in one of its steps, and so has a log.
+func (j Jobs) haveRun() bool {
+	return slices.ContainsFunc(j.Failed, func(job Job) bool { return job.Step != "" })
 }
 
 func (j Jobs) version() Version { return j.Of }

@@ -2,6 +2,7 @@ package item
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -83,6 +84,33 @@ func mergeUpdated(a, b map[string]Version) map[string]Version {
 		delete(merged, oldest)
 	}
 	return merged
+}
+
+// keptFailures bounds [Workflow.Red] and [Workflow.OtherFailures] together.
+const keptFailures = 4
+
+// splitFailures returns the failure that the streak ends with, or else the newest, and a few others.
+func (w Workflow) splitFailures(failures []Run) (red Run, others []Run) {
+	byVersion := map[Version]Run{}
+	for _, run := range failures {
+		if run.Result != "" {
+			byVersion[run.version()] = newerRun(byVersion[run.version()], run)
+		}
+	}
+	if len(byVersion) == 0 {
+		return Run{}, nil
+	}
+	versions := last(slices.SortedFunc(maps.Keys(byVersion), Version.compare), keptFailures)
+	shown := versions[len(versions)-1]
+	if w.IsRed() && slices.Contains(versions, w.Streak[len(w.Streak)-1].Run) {
+		shown = w.Streak[len(w.Streak)-1].Run
+	}
+	for _, version := range versions {
+		if version != shown {
+			others = append(others, byVersion[version])
+		}
+	}
+	return byVersion[shown], others
 }
 
 // FirstBreak returns the failure that began the streak. It is zero if the workflow is

@@ -19,9 +19,13 @@ type Workflow struct {
 
 	Newest Run          `json:"newest"`           // whatever its result
 	Green  Run          `json:"green,omitzero"`   // the newest that passed
-	Red    Run          `json:"red,omitzero"`     // the newest that failed
+	Red    Run          `json:"red,omitzero"`     // the newest that failed, and is not excused
 	Streak []RedAttempt `json:"streak,omitempty"` // the failures since Green, oldest first
 	Jobs   Jobs         `json:"jobs,omitzero"`
+	Log    LogExcerpt   `json:"log,omitzero"`
+
+	// OtherFailures are the newest few besides Red. One takes its place if it is excused.
+	OtherFailures []Run `json:"other_failures,omitempty"`
 
 	Inquiries []Inquiry          `json:"inquiries,omitempty"`
 	Updated   map[string]Version `json:"updated,omitempty"` // the newest pass of each [Run.Update]
@@ -69,6 +73,13 @@ func (w Workflow) identity() *Workflow {
 	return &Workflow{ID: w.ID, Branch: w.Branch, Check: w.Check, Environment: w.Environment}
 }
 
+// WithLog returns facts that hold only an excerpt of a log.
+func (w Workflow) WithLog(log LogExcerpt) *Workflow {
+	facts := w.identity()
+	facts.Log = log
+	return facts
+}
+
 // Signal returns the signal that carries these facts.
 func (w *Workflow) Signal(repo Repo) Signal {
 	kind := KindWorkflow
@@ -95,11 +106,12 @@ func (w Workflow) merge(o Workflow) Workflow {
 	w.Environment = max(w.Environment, o.Environment)
 	w.Newest = newerRun(w.Newest, o.Newest)
 	w.Green = newerRun(w.Green, o.Green)
-	w.Red = newerRun(w.Red, o.Red)
 	w.Jobs = latest(w.Jobs, o.Jobs)
+	w.Log = latest(w.Log, o.Log)
 	w.Updated = mergeUpdated(w.Updated, o.Updated)
 	w.Inquiries = inquiriesSince(w.Green, slices.Concat(w.Inquiries, o.Inquiries))
 	w.Streak = w.streakOf(slices.Concat(w.Streak, o.Streak))
+	w.Red, w.OtherFailures = w.splitFailures(slices.Concat([]Run{w.Red, o.Red}, w.OtherFailures, o.OtherFailures))
 	return w
 }
 

@@ -95,13 +95,16 @@ func (h pressHandler) unfold(storm item.Storm, group string) error {
 // requestCard has a new card sent for an item, if it is open. It also has the item's
 // details read from GitHub if they are missing, as they are while an item is folded.
 func (h pressHandler) requestCard(id item.ID) error {
-	var wantsDetails bool
+	var it item.Item
 	err := h.actor.Records.Modify(h.tx, id, records.PriorityPress, func(rec *records.Record) {
 		rec.Card.Requested = rec.Status(h.now) == item.StatusOpen
-		wantsDetails = rec.WantsDetails(h.now)
+		it = rec.Item
 	})
-	if err != nil || !wantsDetails {
+	if err != nil || it.ID == "" {
 		return err
+	}
+	if !it.WantsDetails(h.now) {
+		return h.actor.Intake.RequestCardReads(h.tx, it, h.now)
 	}
 	return h.actor.Intake.RequestDetails(h.tx, id)
 }

@@ -20,7 +20,7 @@ func (r actionRun) mergeGreen(ctx context.Context) (item.Ending, error) {
 	inDoubt := false // pager gave up on a merge that GitHub may have carried out
 	for _, pull := range pulls {
 		shown := shownPull{number: pull.Number, head: pull.Head, base: pull.Base}
-		queued, mergeErr := r.mergePull(ctx, "merge "+pull.Key(), pull.Repo, shown, isGreenAndByBot(pull))
+		queued, mergeErr := r.mergePull(ctx, "merge "+pull.Key(), pull.Repo, shown, r.isGreenAndByBot(pull))
 		if mergeErr == nil {
 			if queued {
 				tally.Queued++
@@ -45,9 +45,12 @@ func (r actionRun) mergeGreen(ctx context.Context) (item.Ending, error) {
 }
 
 // isGreenAndByBot returns the [mergeCondition] of MergeGreen. Nobody has read the pull
-// request, so every commit must be the bot's and every check must have passed.
-func isGreenAndByBot(listed item.UpdatePull) mergeCondition {
+// request, so every commit must be a trusted bot's and every check must have passed.
+func (r actionRun) isGreenAndByBot(listed item.UpdatePull) mergeCondition {
 	return func(ctx context.Context, gh repoClient, pull github.Pull, checks item.Checks) error {
+		if !r.actor.Policy().TrustsUpdater(listed.Bot) {
+			return refuse(item.ReasonUntrustedBot)
+		}
 		if pull.Header.Author.Login != listed.Bot || pull.Refs.Fork {
 			return refuse(item.ReasonNotBotsBranch)
 		}

@@ -57,6 +57,8 @@ func (p *Pager) wireGitHub() error {
 		return err
 	}
 	p.intake.RequestDetails = p.poller.RequestDetails
+	p.intake.RequestEvidence = p.poller.RequestEvidence
+	p.intake.RequestUpdateChecks = p.poller.RequestUpdateChecks
 	p.webhooks, err = webhook.New(webhook.Config{
 		Records:     p.Records,
 		Intake:      p.intake,

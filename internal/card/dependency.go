@@ -11,10 +11,9 @@ func dependencyTitle(it item.Item) string { return it.Dependency.First().Name }
 
 func dependencyContent(v view) content {
 	d := v.item.Dependency
-	c := content{icon: "📦", subtitle: "dependency update"}
+	c := content{icon: "📦", subtitle: "dependency update", lines: []telegram.HTML{riskLine(d.Open())}}
 	for _, pull := range d.Listed() {
-		link := telegram.Link(pull.URL, oneLine(fmt.Sprint(pull.Repo.Name, "#", pull.Number), 100))
-		c.lines = append(c.lines, "• "+link+" at "+shortSHA(pull.Head))
+		c.lines = append(c.lines, updatePullLine(pull))
 	}
 	c.lines = append(c.lines, andMore(len(d.Listed()), len(d.Open())))
 
@@ -34,6 +33,41 @@ func dependencyContent(v view) content {
 		endedAs(item.Moved, "moved to another card"),
 	)
 	return c
+}
+
+// riskLine says whether an update is a major one, or for security. Of an unknown size it says nothing.
+func riskLine(pulls []item.UpdatePull) telegram.HTML {
+	var sizes []item.UpdateSize
+	var security telegram.HTML
+	for _, pull := range pulls {
+		sizes = append(sizes, pull.Change.Size)
+		if pull.Change.Security {
+			security = "🛡 " + telegram.Bold("Security fix")
+		}
+	}
+	return telegram.Join(" · ", security, updateSizes[item.WorstSize(sizes)])
+}
+
+var updateSizes = map[item.UpdateSize]telegram.HTML{
+	item.SizeMajor: "⚠️ <b>Major update</b>",
+	item.SizeMinor: "Minor update",
+}
+
+var checkStates = map[item.CheckState]telegram.HTML{
+	item.ChecksFailing: "🔴 checks failing",
+	item.ChecksPending: "🟡 checks pending",
+	item.ChecksPassed:  "🟢 checks passed",
+	item.ChecksAbsent:  "⚪ no checks",
+}
+
+// updatePullLine returns, for example, "• acme/shop#3 · 4.17.21 → 5.0.0 · 🔴 checks failing".
+func updatePullLine(pull item.UpdatePull) telegram.HTML {
+	link := telegram.Link(pull.URL, oneLine(fmt.Sprint(pull.Repo.Name, "#", pull.Number), 100))
+	var versions telegram.HTML
+	if pull.Change.From != "" {
+		versions = name(pull.Change.From) + " → " + name(pull.Change.To)
+	}
+	return "• " + telegram.Join(" · ", link, versions, checkStates[pull.CheckState()])
 }
 
 // mergedCount says how many of an update's pull requests are merged, or returns "" if it has none.

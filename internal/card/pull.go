@@ -22,7 +22,7 @@ func pullLines(t *item.Thread) []telegram.HTML {
 	if !known {
 		return lines
 	}
-	lines = append(lines, checkLines(c)...)
+	lines = slices.Concat(lines, checkLines(c), failedCheckLines(t))
 	lines = append(lines,
 		prefixed("👍 Approved by ", reviewers(c.Approvers, c.Reviews)),
 		prefixed("✋ Changes asked by ", reviewers(c.Objectors, c.Reviews)))
@@ -136,6 +136,11 @@ func askMerge(v view, _ *item.Prompt) telegram.HTML {
 }
 
 func askAllow(v view, _ *item.Prompt) telegram.HTML {
-	return boldQuestion("Run the workflows of %s at %s?", v.target(), shortSHA(v.item.Thread.Refs.Head)) +
-		" They will run the fork's code."
+	t := v.item.Thread
+	changes, known := t.HeadWorkflows()
+	if !known {
+		changes = item.WorkflowChanges{Partial: true}
+	}
+	return boldQuestion("Run the workflows of %s at %s?", v.target(), shortSHA(t.Refs.Head)) +
+		" They will run the fork's code." + prefixed("\n", workflowWarning(changes))
 }

@@ -120,6 +120,7 @@ var reasons = map[item.ReasonCode]string{
 	item.ReasonChecksFail:        "its checks fail",
 	item.ReasonChecksPending:     "its checks are pending",
 	item.ReasonNoChecks:          "it has no checks",
+	item.ReasonUntrustedBot:      "its bot is not named in github.update_bots",
 	item.ReasonNotBotsBranch:     "it is not the bot's own branch",
 	item.ReasonNotBotsCommits:    "not all its commits are the bot's, and verified",
 	item.ReasonSomeUnanswered:    "GitHub did not answer every call",

@@ -23,9 +23,15 @@ func alertsContent(v view) content {
 	listed := v.item.Alerts.Listed()
 	for _, a := range listed {
 		c.lines = append(c.lines, severities[a.Severity]+" · "+telegram.Link(v.item.Repo.Link(a.URL), oneLine(a.Title, 90)))
+		c.lines = append(c.lines, prefixed("└ ", alertPlace(a)))
 	}
 	c.lines = append(c.lines, andMore(len(listed), len(open)))
 	return c
+}
+
+// alertPlace says where an alert was found, and which version fixes it.
+func alertPlace(a item.Alert) telegram.HTML {
+	return telegram.Join(" · ", telegram.Code(shortPath(a.Path)), prefixed("fixed in ", name(a.FixedIn)))
 }
 
 var severities = map[string]telegram.HTML{

@@ -43,6 +43,9 @@ func workflowContent(v view) content {
 	case w.Green.Result == item.Passed:
 		c.subtitle = v.runResult(w.Green)
 		c.resolution = "Green again at " + commitLine(w.Green)
+		if w.IsFlaky() {
+			c.resolution += "\n🎲 Flaky: the same commit passed on a rerun"
+		}
 	default:
 		c.resolution = "It is no longer on GitHub"
 	}
@@ -75,9 +78,14 @@ func (v view) redLines() []telegram.HTML {
 	w := v.item.Workflow
 	lines := []telegram.HTML{commitLine(w.Red)}
 	if jobs := w.FailedJobs(); jobs != nil {
-		for _, job := range jobs.Failed {
+		log, _ := v.item.FailureLog()
+		quoted := slices.IndexFunc(jobs.Failed, func(job item.Job) bool { return job.Name == log.Job })
+		for i, job := range jobs.Failed {
 			link := telegram.Link(v.item.Repo.Link(job.URL), oneLine(job.Name, 80))
 			lines = append(lines, "✗ "+link+prefixed(" › ", oneLine(job.Step, 80)))
+			if i == quoted {
+				lines = append(lines, logQuote(log))
+			}
 		}
 		lines = append(lines, andMore(len(jobs.Failed), jobs.Count))
 	}

@@ -116,7 +116,7 @@ func (b batch) prepare(s item.Signal, repoNames []string) (item.Signal, error) {
 		return b.withRunEnd(b.withPeople(s))
 	case s.Workflow != nil:
 		return b.prepareRun(s, repoNames)
-	case s.Dependency != nil:
+	case s.Dependency != nil && s.LookupKey == "":
 		s = b.withVariant(s, repoNames)
 		return s, b.removeFromOtherVariants(s)
 	default:
@@ -176,6 +176,9 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 		if err := b.intake.RequestDetails(b.tx, id); err != nil {
 			return err
 		}
+	}
+	if err := b.requestCardReads(rec.Item, s, now); err != nil {
+		return err
 	}
 	if reflect.DeepEqual(rec.Item, before) {
 		return nil

@@ -16,7 +16,7 @@ import (
 // One that is on a card stays on it until it ends, even if its bot leaves the settings.
 func (b batch) isUpdate(s item.Signal) (bool, error) {
 	pull := s.Dependency.All()[0]
-	if b.policy.IsUpdater(pull.Bot) {
+	if pull.ByRenovate || b.policy.IsUpdater(pull.Bot) {
 		return true, nil
 	}
 	ids, err := b.records.FindByLookupKey(b.tx, item.Subject{Facts: s.Facts}.LookupKey())

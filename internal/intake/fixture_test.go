@@ -38,9 +38,11 @@ func withIntake(t *testing.T, test func(*fixture)) {
 		f := &fixture{T: t, records: records.New(db, slog.New(slog.DiscardHandler))}
 		f.policy = item.Policy{Chat: -100, Team: item.Team{{Telegram: 1, GitHub: "ann"}, {Telegram: 2, GitHub: "bob"}}}
 		f.intake = &intake.Intake{
-			Records:     f.records,
-			Policy:      func() item.Policy { return f.policy },
-			SharedLogin: func() string { return "ann" },
+			Records:             f.records,
+			Policy:              func() item.Policy { return f.policy },
+			SharedLogin:         func() string { return "ann" },
+			RequestEvidence:     func(*store.Tx, item.ID) error { return nil },
+			RequestUpdateChecks: func(*store.Tx, item.ID) error { return nil },
 			RequestDetails: func(*store.Tx, item.ID) error {
 				f.detailsAsked++
 				return nil

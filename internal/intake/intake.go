@@ -29,6 +29,9 @@ type Intake struct {
 	SharedLogin func() string
 	// RequestDetails arranges, in the same write, for GitHub to be asked about an item.
 	RequestDetails func(*store.Tx, item.ID) error
+	// RequestEvidence does the same for an item's evidence, and RequestUpdateChecks for the
+	// checks of a pull request that is in a dependency update.
+	RequestEvidence, RequestUpdateChecks func(*store.Tx, item.ID) error
 	// Recheck has GitHub asked again whether an item's last action was done. It is called,
 	// in the same write, when a signal comes while that is unknown.
 	Recheck func(*store.Tx, item.ID) error

@@ -36,9 +36,16 @@ func (p *Poller) RequestDetails(tx *store.Tx, id item.ID) error {
 	return err
 }
 
-// readDetails reads an item from GitHub and stores what it learned, even if some calls
-// failed. A denied call is no error: the card does without those details.
+// A reader is one of the GitHub client's ways to read an item.
+type reader func(*github.Client, context.Context, item.Item) ([]item.Signal, error)
+
 func (p *Poller) readDetails(ctx context.Context, id item.ID) error {
+	return p.readInto(ctx, id, (*github.Client).Details)
+}
+
+// readInto reads an item from GitHub and stores what it learned, even if some calls
+// failed. A denied call is no error: the card does without those details.
+func (p *Poller) readInto(ctx context.Context, id item.ID, read reader) error {
 	rec, err := p.cfg.Records.Load(id)
 	if err != nil || rec.ID == "" {
 		return err
@@ -50,7 +57,7 @@ func (p *Poller) readDetails(ctx context.Context, id item.ID) error {
 	if err != nil {
 		return err
 	}
-	signals, readErr := p.readWithItsToken(ctx, rec.Item)
+	signals, readErr := p.readWithItsToken(ctx, rec.Item, read)
 	if github.Denied(readErr) {
 		p.cfg.Log.Warn("GitHub would not tell more about an item", "item", id, "error", readErr)
 		readErr = nil
@@ -62,15 +69,15 @@ func (p *Poller) readDetails(ctx context.Context, id item.ID) error {
 }
 
 // readWithItsToken reads an item that has an owner with their token, and with no other.
-func (p *Poller) readWithItsToken(ctx context.Context, it item.Item) ([]item.Signal, error) {
+func (p *Poller) readWithItsToken(ctx context.Context, it item.Item, read reader) ([]item.Signal, error) {
 	if !it.IsOwned() {
-		return p.cfg.GitHub.Details(ctx, it)
+		return read(p.cfg.GitHub, ctx, it)
 	}
 	client := p.cfg.OwnToken(it.Owner.Telegram)
 	if client == nil {
 		return nil, nil
 	}
-	signals, err := client.Details(ctx, it)
+	signals, err := read(client, ctx, it)
 	return signals, github.WithoutMessage(err)
 }
 

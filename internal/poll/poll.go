@@ -14,6 +14,7 @@ package poll
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -52,9 +53,10 @@ type Config struct {
 
 // A Poller reads GitHub. It is safe for concurrent use.
 type Poller struct {
-	cfg     Config
-	details *flow.Flow[item.ID, struct{}]
-	wake    chan struct{} // see [Poller.Wake]
+	cfg  Config
+	wake chan struct{} // see [Poller.Wake]
+
+	details, evidence, updateChecks *flow.Flow[item.ID, struct{}]
 
 	searches searchLog
 	failures failureLog
@@ -62,7 +64,7 @@ type Poller struct {
 	hinter   *hinter
 }
 
-// New returns a Poller, and defines its flow in the engine.
+// New returns a Poller, and defines its flows in the engine.
 func New(cfg Config) (*Poller, error) {
 	p := &Poller{
 		cfg:      cfg,
@@ -72,7 +74,7 @@ func New(cfg Config) (*Poller, error) {
 		access:   accessLog{byRepo: map[repoKey]*repoAccess{}},
 		hinter:   newHinter(cfg.GitHub, cfg.Log),
 	}
-	if err := p.defineDetails(); err != nil {
+	if err := errors.Join(p.defineDetails(), p.defineEvidence()); err != nil {
 		return nil, err
 	}
 	return p, nil

@@ -160,9 +160,11 @@ func (r *Rig) wire(bot *telegram.Client, reconciler *show.Reconciler, log *slog.
 	shared := r.githubClient("shared")
 	maintainers := r.githubClient("maintainer")
 	in := &intake.Intake{
-		Records:     r.Records,
-		Policy:      r.Policy,
-		SharedLogin: func() string { return "shared" },
+		Records:             r.Records,
+		Policy:              r.Policy,
+		SharedLogin:         func() string { return "shared" },
+		RequestEvidence:     func(*store.Tx, item.ID) error { return nil },
+		RequestUpdateChecks: func(*store.Tx, item.ID) error { return nil },
 		RequestDetails: func(_ *store.Tx, id item.ID) error {
 			r.DetailsRequested <- id
 			return nil

@@ -54,10 +54,12 @@ func New(t *testing.T) *Fixture {
 	f.Records = records.New(db, f.Logger)
 	f.Engine = flow.New(db, flow.Config{Logger: f.Logger})
 	f.Intake = &intake.Intake{
-		Records:        f.Records,
-		Policy:         f.Policy,
-		SharedLogin:    func() string { return "owner" },
-		RequestDetails: func(*store.Tx, item.ID) error { return nil },
+		Records:             f.Records,
+		Policy:              f.Policy,
+		SharedLogin:         func() string { return "owner" },
+		RequestEvidence:     func(*store.Tx, item.ID) error { return nil },
+		RequestUpdateChecks: func(*store.Tx, item.ID) error { return nil },
+		RequestDetails:      func(*store.Tx, item.ID) error { return nil },
 	}
 	return f
 }

@@ -59,7 +59,7 @@ func (d *deploymentLog) json() object {
 
 // listDeployments is newest first by creation.
 func listDeployments(c *call) reply {
-	all := slices.Clone(c.repo.deployments)
+	all := filter(c.repo.deployments, func(d *deploymentLog) bool { return c.matchesFilter("environment", d.spec.Environment) })
 	slices.Reverse(all)
 	return ok(mapSlice(paginate(c, all), (*deploymentLog).json))
 }

@@ -3,6 +3,7 @@ package fakehub
 import (
 	"cmp"
 	"strconv"
+	"time"
 )
 
 const defaultJob = "build"
@@ -12,6 +13,7 @@ type Job struct {
 	Name, Conclusion string
 	Steps            []Step
 	Annotations      []string
+	Log              string // see [FailedStepLog]
 }
 
 // Step is a step of a job.
@@ -22,6 +24,8 @@ type job struct {
 	attempt     int
 	steps       []Step
 	annotations []string
+	log         string
+	linkExpires map[string]time.Time // by the signature of each link to its log
 }
 
 // setJobs replaces the jobs of the present attempt.
@@ -29,7 +33,9 @@ func (run *Run) setJobs(jobs []Job) {
 	run.jobs = filter(run.jobs, func(j *job) bool { return j.attempt != run.state.Attempt })
 	for _, j := range jobs {
 		k := run.newCheck(j.Name, j.Conclusion)
-		run.jobs = append(run.jobs, &job{check: k, attempt: run.state.Attempt, steps: j.Steps, annotations: j.Annotations})
+		run.jobs = append(run.jobs, &job{
+			check: k, attempt: run.state.Attempt, steps: j.Steps, annotations: j.Annotations, log: j.Log,
+		})
 	}
 }
 
@@ -75,18 +81,26 @@ func (run *Run) jobJSON(j *job) object {
 	})
 }
 
-// listAnnotations knows only the check runs that are jobs.
-func listAnnotations(c *call) reply {
+func jobOf(c *call) *job {
 	for _, run := range c.repo.runs {
 		if j := find(run.jobs, func(j *job) bool { return toString(j.id) == c.PathValue("id") }); j != nil {
-			return ok(mapSlice(paginate(c, j.annotations), func(message string) object {
-				return object{
-					"path": ".github", "blob_href": run.repo.htmlURL("blob", run.head.sha, ".github"), "annotation_level": "failure",
-					"start_line": 1, "end_line": 1, "start_column": nil, "end_column": nil,
-					"title": "", "message": message, "raw_details": "",
-				}
-			}))
+			return j
 		}
 	}
-	return notFound()
+	return nil
+}
+
+// listAnnotations knows only the check runs that are jobs.
+func listAnnotations(c *call) reply {
+	j := jobOf(c)
+	if j == nil {
+		return notFound()
+	}
+	return ok(mapSlice(paginate(c, j.annotations), func(message string) object {
+		return object{
+			"path": ".github", "blob_href": c.repo.htmlURL("blob", j.sha, ".github"), "annotation_level": "failure",
+			"start_line": 1, "end_line": 1, "start_column": nil, "end_column": nil,
+			"title": "", "message": message, "raw_details": "",
+		}
+	}))
 }

@@ -11,15 +11,16 @@ type PullSpec struct {
 	By, Title, Body string
 	Labels          []string
 	Draft           bool
-	Fork            bool     // the branch is in the author's fork
-	Branch          string   // "patch-N" by default
-	Base            string   // the default branch by default
-	Commits         []Commit // as for [Pull.Push]
-	Files           []string // the paths that it changes; "main.go" by default
+	Fork            bool              // the branch is in the author's fork
+	Branch          string            // "patch-N" by default
+	Base            string            // the default branch by default
+	Commits         []Commit          // as for [Pull.Push]
+	Files           []string          // the paths that it changes; "main.go" by default
+	Patches         map[string]string // by path, for those of Files that need their own; "" is a binary file
 }
 
-// Commit is a commit on a pull request. Each counts as one changed file, with
-// 12 lines added and 3 deleted.
+// Commit is a commit on a pull request. Unless that has [PullSpec.Patches], each counts
+// as one changed file, with 12 lines added and 3 deleted.
 type Commit struct {
 	Author   string // the pusher by default
 	Message  string
@@ -44,6 +45,7 @@ type Pull struct {
 	draft            bool
 	commits          []commit
 	files            []string
+	patches          map[string]string
 	stack            []*Pull // from the bottom up, if it is in one
 	stackBase        string
 	reviewers, teams []string
@@ -76,6 +78,7 @@ func (r *Repo) OpenPull(s PullSpec) *Pull {
 		p.headRepo = r.fork(s.By)
 	}
 	i.pull = p
+	p.patches = s.Patches
 	p.headOwner = p.headRepo.owner
 	p.addCommits(s.By, s.Commits)
 	i.emitOpened()
@@ -172,8 +175,8 @@ func (p *Pull) fullJSON(mergeableState string) object {
 		"merged": p.merged(), "merged_by": p.repo.hub.user(ifElse(p.merged(), p.state.ClosedBy, "")),
 		"mergeable": ifElse[any](mergeableState == "unknown", nil, mergeableState != "dirty"), "mergeable_state": mergeableState,
 		"comments": len(p.comments), "review_comments": len(p.lineComments),
-		"commits": n, "changed_files": n, "additions": 12 * n, "deletions": 3 * n,
-	})
+		"commits": n,
+	}).with(p.sizeJSON())
 }
 
 // payload starts a pull_request webhook. After a change to the code GitHub has
@@ -248,21 +251,7 @@ func signature(login string) object {
 
 func (p *Pull) listCommits(c *call) reply {
 	const maxListed = 250
-	return ok(mapSlice(paginate(c, p.commits[:min(len(p.commits), maxListed)]), func(m commit) object {
-		signed := signature(m.Author).with(object{"date": m.at})
-		return object{
-			"sha": m.sha, "html_url": p.repo.htmlURL("commit", m.sha),
-			"author": c.hub.user(m.Author), "committer": c.hub.user(ifElse(m.Verified, "web-flow", m.Author)),
-			"commit": object{
-				"message": m.Message, "author": signed, "committer": signed,
-				"verification": object{"verified": m.Verified, "reason": ifElse(m.Verified, "valid", "unsigned")},
-			},
-		}
-	}))
-}
-
-func (p *Pull) listFiles(c *call) reply {
-	return ok(mapSlice(paginate(c, p.files), func(path string) object { return object{"filename": path, "status": "modified"} }))
+	return ok(mapSlice(paginate(c, p.commits[:min(len(p.commits), maxListed)]), p.repo.commitJSON))
 }
 
 // headCommit is the commit as runs and check suites embed it.

@@ -59,6 +59,8 @@ func repoRoutes() []route {
 
 		{get, "/actions/runs", Actions, readAccess, listRuns},
 		{get, "/actions/workflows/{workflow}/runs", Actions, readAccess, listRuns},
+		{get, "/actions/jobs/{id}/logs", Actions, readAccess, getJobLog},
+		{get, "/compare/{basehead}", Contents, readAccess, compareCommits},
 		{get, "/check-runs/{id}/annotations", Checks, readAccess, listAnnotations},
 		{get, "/deployments", Deployments, readAccess, listDeployments},
 		{get, "/deployments/{id}/statuses", Deployments, readAccess, listDeploymentStatuses},
@@ -118,6 +120,7 @@ func appRoutes() map[string]handler {
 func (h *Hub) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("/", h.endpoint(func(*call) reply { return notFound() }))
+	mux.HandleFunc("GET "+LogPath+"{repo_id}/{id}", h.serveLog)
 	mux.Handle("GET /user", h.endpoint(usersOnly(getUser)))
 	mux.Handle("GET /user/repos", h.endpoint(usersOnly(listUserRepos)))
 	mux.Handle("GET /installation/repositories", h.endpoint(listInstalledRepos))
