@@ -16,7 +16,7 @@ type update struct {
 
 // versionPattern matches a version, or a constraint such as "~> 3.13", ">= 1.0, < 3" or "^1 || ^2".
 const (
-	oneVersionPattern = `(?:[~^<>=!]+ ?)?[\w.+*-]*\d[\w.+*-]*`
+	oneVersionPattern = `(?:[~^<>=!]+ ?|\x60)?[\w.+*-]*\d[\w.+*:-]*\x60?` // \x60 is the backtick around a commit
 	versionPattern    = oneVersionPattern + `(?:(?:, ?| \|\| | )(?:[~^<>=!]+ ?)[\w.+*-]+|(?: \|\| )[\w.+*-]+)*`
 )
 
@@ -109,6 +109,8 @@ func rowChange(row string) (change item.VersionChange) {
 
 func versionChange(from, to string) item.VersionChange {
 	const maxVersion = 40
-	tidy := func(version string) string { return truncate.Runes(strings.TrimPrefix(version, "v"), maxVersion) }
+	tidy := func(version string) string {
+		return truncate.Runes(strings.TrimPrefix(strings.Trim(version, "`"), "v"), maxVersion)
+	}
 	return item.VersionChange{From: tidy(from), To: tidy(to), Size: item.SizeOf(from, to)}
 }

@@ -21,7 +21,7 @@ func (c *Client) Evidence(ctx context.Context, it item.Item) ([]item.Signal, err
 	case it.Kind == item.KindPull && (lacksLog(it) || lacksWorkflowChanges(it.Thread)):
 		signal.Thread = &item.Thread{Number: it.Thread.Number}
 		signal.Thread.Pull, readErr = c.pullEvidence(ctx, it)
-	case it.Deployment != nil && it.Deployment.Shipment.Previous == "":
+	case it.Deployment != nil && it.Deployment.Waits() && it.Deployment.Shipment.Previous == "":
 		deployment := *it.Deployment
 		deployment.Shipment, readErr = c.shipment(ctx, it.Repo, deployment)
 		signal.Deployment = &deployment

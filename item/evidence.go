@@ -96,8 +96,8 @@ func (it Item) WantsEvidence(now time.Time) bool {
 		return false
 	}
 	need := it.Need(now)
-	opensLater := !need.Next.At.IsZero()
-	return need.Open || opensLater
+	inGracePeriod := it.Workflow != nil && !need.Next.At.IsZero()
+	return need.Open || inGracePeriod
 }
 
 // IsFlaky reports whether the run that failed last has passed when it was run again.

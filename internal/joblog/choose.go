@@ -15,6 +15,9 @@ const (
 	// Each clue that is chosen lowers the score of the others of its shape, so that an
 	// excerpt has a failing test and its message rather than eight failing tests.
 	repeatPenalty = 2
+	// A clue scores less if the step has this many like it.
+	routineRepeats = 6
+	routinePenalty = 5
 	// A clue is left out if it scores this much less than the best.
 	maxShortfall = 4.5
 	// If no clue scores this much, the end of the step is quoted too.
@@ -25,8 +28,9 @@ const (
 
 // A choice is the lines that have been chosen so far.
 type choice struct {
-	lines map[int]string  // by number
-	seen  map[string]bool // see [likeness]
+	lines   map[int]string  // by number
+	seen    map[string]bool // by [likeness]
+	repeats map[string]int  // how many clues have each likeness
 }
 
 // excerpt returns the best clues, each with the lines that explain it.
@@ -34,12 +38,9 @@ func (s *step) excerpt() []string {
 	if !s.failed {
 		return nil
 	}
-	chosen := choice{lines: map[int]string{}, seen: map[string]bool{}}
-	best := s.chooseClues(chosen)
-	if best < convincing {
-		for _, l := range slices.Backward(s.tail) {
-			chosen.add(l)
-		}
+	chosen := choice{lines: map[int]string{}, seen: map[string]bool{}, repeats: map[string]int{}}
+	if best := s.chooseClues(chosen); best < convincing {
+		s.chooseTail(chosen)
 	}
 	var lines []string
 	for _, number := range slices.Sorted(maps.Keys(chosen.lines)) {
@@ -51,8 +52,18 @@ func (s *step) excerpt() []string {
 // chooseClues adds clues, the best first, and returns the best score.
 func (s *step) chooseClues(chosen choice) (best float64) {
 	clues := slices.Concat(s.clues[:]...)
+	for _, c := range clues {
+		chosen.repeats[likeness(c.text)]++
+	}
+	scores := map[*clue]float64{}
+	for _, c := range clues {
+		scores[c] = s.score(c)
+		if chosen.isRoutine(c.line) {
+			scores[c] -= routinePenalty
+		}
+	}
 	var taken [shapes]float64
-	score := func(c *clue) float64 { return s.score(c) - repeatPenalty*taken[c.shape] }
+	score := func(c *clue) float64 { return scores[c] - repeatPenalty*taken[c.shape] }
 	for len(clues) > 0 && len(chosen.lines) < MaxLines {
 		next := slices.MaxFunc(clues, func(a, b *clue) int { return cmp.Compare(score(a), score(b)) })
 		clues = slices.DeleteFunc(clues, func(c *clue) bool { return c == next })
@@ -61,14 +72,32 @@ func (s *step) chooseClues(chosen choice) (best float64) {
 		if score(next) < best-maxShortfall || leaveRoomForTail {
 			break
 		}
-		if chosen.add(next.line) {
-			taken[next.shape]++
-			for _, l := range next.explanation() {
+		if !chosen.add(next.line) {
+			continue
+		}
+		taken[next.shape]++
+		for _, l := range next.explanation() {
+			if !chosen.isRoutine(l) {
 				chosen.add(l)
 			}
 		}
 	}
 	return best
+}
+
+// chooseTail fills the excerpt from the end of the step.
+func (s *step) chooseTail(chosen choice) {
+	for _, l := range slices.Backward(s.tail) {
+		if l.shape != noise || len(chosen.lines) == 0 {
+			chosen.add(l)
+		}
+	}
+}
+
+// isRoutine reports whether the step has printed a line again and again, and gone on. Tests
+// that pass often log errors in this way.
+func (c choice) isRoutine(l line) bool {
+	return l.shape < verdict && c.repeats[likeness(l.text)] >= routineRepeats
 }
 
 // score is a clue's weight, less for being far from the step's end, and more for following a verdict.
@@ -90,27 +119,25 @@ func (s *step) score(c *clue) float64 {
 // explanation returns the lines around a clue without which it says too little.
 func (c *clue) explanation() (lines []line) {
 	const most = 3
+	isInBlock := true // all lines so far are indented under the clue, or are announced by a colon
 	previous := c.line
 	for _, l := range c.after {
-		isAnnounced := strings.HasSuffix(previous.text, ":") && l.shape != noise
-		isDetail := l.number == c.number+1 && indent(l) > indent(c.line) && l.shape != noise
+		isAnnounced := strings.HasSuffix(previous.text, ":")
+		isInBlock = isInBlock && l.shape != noise && (isAnnounced || l.indent() > c.indent())
 		compares := l.shape == comparison && c.shape != summary
-		if (isAnnounced || isDetail || compares) && len(lines) < most {
+		if (isInBlock || compares) && len(lines) < most {
 			lines = append(lines, l)
-			previous = l
-		} else {
-			previous = line{}
 		}
+		previous = l
 	}
-	// Some tools print a file's name, and below it the errors in that file.
-	isUnderHeading := c.before.shape == plain && indent(c.before) < indent(c.line) && !strings.Contains(c.before.text, " ")
-	if isUnderHeading {
+	// Some tools print a file's name above its errors, or a test's message above its verdict.
+	isUnderHeading := c.before.shape == plain && c.before.indent() < c.indent() && !strings.Contains(c.before.text, " ")
+	isUnderMessage := c.shape == verdict && c.before.indent() > c.indent() && c.before.shape > summary
+	if isUnderHeading || isUnderMessage || isPointer(c.text) {
 		lines = append(lines, c.before)
 	}
 	return lines
 }
-
-func indent(l line) int { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
 
 // add chooses a line, unless the excerpt is full or has one like it.
 func (c choice) add(l line) (added bool) {

@@ -73,7 +73,7 @@ func shapeOf(text string) shape {
 		return noise
 	case s.has(hasLabel) && s.has(hasPlace) && !s.has(hasClock):
 		return diagnostic
-	case s.has(counts), s.has(exits) && !s.has(complains), s.has(fails|errs) && words <= 2 && !s.has(hasLabel) && isAllCapitals(text):
+	case isSummary(text, s, words):
 		return summary
 	case s.has(hasClock) && s.has(fails|errs|complains):
 		return complaint
@@ -81,7 +81,7 @@ func shapeOf(text string) shape {
 		return verdict
 	case s.has(hasLabel):
 		return labelled
-	case s.has(hasPlace) && !s.has(hasClock):
+	case s.has(hasPlace) && !s.has(hasClock), isPointer(text), strings.HasPrefix(text, "+++ "): // the last is a diff's file
 		return located
 	case s.has(compares):
 		return comparison
@@ -104,11 +104,21 @@ func annotationShape(message string) shape {
 	}
 }
 
-func isAllCapitals(text string) bool { return text == strings.ToUpper(text) }
+// isPointer reports whether a line gives the place of the message above it, as in "--> src/cart.rs:12:5".
+func isPointer(text string) bool { return strings.HasPrefix(strings.TrimLeft(text, " "), "--> ") }
 
+func isSummary(text string, s sign, words int) bool {
+	isOnlyTheWord := s.has(fails|errs) && words <= 2 && text == strings.ToUpper(text) // "BUILD FAILED"
+	isExitCode := s.has(exits) && !s.has(complains)
+	return s.has(counts) || isOnlyTheWord || isExitCode
+}
+
+// isFrame reports whether a line is part of a stack trace, or says where code was included from.
 func isFrame(text string) bool {
-	return hasAnyPrefix(text, "at ", `File "`, "from ", "Traceback (", "/usr/", "... ") && !strings.Contains(text, ": ") ||
-		strings.HasPrefix(text, "Traceback (")
+	if hasAnyPrefix(text, "at ", `File "`, "from ") {
+		return !strings.Contains(text, ": ")
+	}
+	return strings.HasPrefix(text, "Traceback (") || strings.Contains(text, " +0x") || strings.Contains(text, "  required ")
 }
 
 // signsOf returns the signs in a line, and how many words it has.
@@ -144,11 +154,13 @@ func wordSign(before, word, after string, earlier sign) sign {
 		return 0
 	}
 	s := lookUp(word)
-	endsLabel := hasAnyPrefix(after, ":", "[", "]", "!", " [", " (")
+	endsLabel := hasAnyPrefix(after, ":", "[", "]", "!", " [", " (", "  ")
 	isLoud := word[len(word)-1] <= 'Z'
 	switch {
 	case s == 0 && isExceptionName(word) && (endsLabel || after == "") && !strings.HasPrefix(after, "::"):
 		return hasLabel
+	case s == 0 && strings.HasSuffix(word, "Warning") && endsLabel && !earlier.has(hasLabel|failsAloud):
+		return warns
 	case word == "no" && !strings.HasPrefix(after, " such"):
 		return 0
 	case s.has(fails|errs) && endsWithCount(before), s.has(fails|errs) && startsWithCount(after):
@@ -203,7 +215,7 @@ func isErrorCode(text string) bool {
 // endsWithCount reports whether text ends with a number that stands alone, and a space.
 func endsWithCount(text string) bool {
 	rest := strings.TrimRight(strings.TrimSuffix(text, " "), "0123456789")
-	return len(rest) < len(text)-1 && (rest == "" || rest[len(rest)-1] == ' ')
+	return len(rest) < len(text)-1 && (rest == "" || rest[len(rest)-1] == ' ' || rest[len(rest)-1] == '(')
 }
 
 // startsWithCount reports whether text starts like ": 2," or "=2".
@@ -242,7 +254,7 @@ func hasExtension(text string) bool {
 // hasMessage reports whether the numbers of a place are followed by a message.
 func hasMessage(text string) bool {
 	rest := strings.TrimLeft(text[:min(len(text), 20)], "0123456789:,)]")
-	return strings.HasPrefix(rest, " ") && !hasAnyPrefix(rest, " +0x", " in ")
+	return strings.HasPrefix(rest, " ") && !strings.HasPrefix(rest, " in ")
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {

@@ -1,11 +1,15 @@
 package joblog
 
+import "strings"
+
 // A line is a line of a step's output that is not blank.
 type line struct {
 	number int // counts such lines, from 1
 	text   string
 	shape  shape
 }
+
+func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
 
 // A clue is a line that speaks of a failure, with the lines around it.
 type clue struct {
@@ -40,13 +44,18 @@ func (s *step) add(text string, shape shape) {
 	}
 	s.count++
 	l := line{number: s.count, text: text, shape: shape}
+	previous := s.last()
+	continues := isPointer(text) || (shape == plain && l.indent() >= max(previous.indent(), 1))
+	if continues && previous.shape == noise {
+		l.shape = noise // such as the code that a warning quotes
+	}
 	for _, c := range s.open {
 		c.after = append(c.after, l)
 	}
 	if len(s.open) > 0 && len(s.open[0].after) == linesAfter {
 		s.open = s.open[1:]
 	}
-	if shape > plain {
+	if l.shape > plain {
 		s.addClue(l)
 	}
 	if shape == verdict {
@@ -55,11 +64,16 @@ func (s *step) add(text string, shape shape) {
 	s.tail = appendBounded(s.tail, l, 0, MaxLines)
 }
 
-func (s *step) addClue(l line) {
-	c := &clue{line: l, after: make([]line, 0, linesAfter)}
-	if len(s.tail) > 0 {
-		c.before = s.tail[len(s.tail)-1]
+// last returns the newest line, or the zero line.
+func (s *step) last() line {
+	if len(s.tail) == 0 {
+		return line{}
 	}
+	return s.tail[len(s.tail)-1]
+}
+
+func (s *step) addClue(l line) {
+	c := &clue{line: l, before: s.last(), after: make([]line, 0, linesAfter)}
 	if s.lastVerdict > 0 {
 		c.sinceVerdict = l.number - s.lastVerdict
 	}

@@ -104,6 +104,8 @@ var undescribed = regexp.MustCompile("^(" + strings.Join([]string{
 	`GET .*/rules/branches/.+`,
 	`GET .*/git/ref/(heads|tags)/.+`,
 	`GET .*/deployments(/\d+/statuses)?`,
+	`GET .*/compare/\w+\.\.\.\w+`,
+	`GET ` + fakehub.LogPath + `.+`, // where a job's log is redirected to
 	`POST .*/git/refs`,
 	`PUT .*/contents/.+`,
 }, "|") + ")$")
