@@ -87,7 +87,7 @@ func (s *step) chooseClues(chosen choice) (best float64) {
 
 // chooseTail fills the excerpt from the end of the step.
 func (s *step) chooseTail(chosen choice) {
-	for _, l := range slices.Backward(s.tail) {
+	for _, l := range slices.Backward(s.tail[max(0, len(s.tail)-MaxLines):]) {
 		if l.shape != noise || len(chosen.lines) == 0 {
 			chosen.add(l)
 		}

@@ -60,7 +60,7 @@ func Excerpt(log io.Reader, began time.Time) ([]string, error) {
 			inScript = strings.HasPrefix(text, "##[group]")
 		case isError:
 			current.add(message, annotationShape(message))
-			current.failed = at >= since
+			current.failed = at == "" || at >= since
 		case strings.HasPrefix(text, "##["):
 			inScript = inScript && text != "##[endgroup]"
 		case !inScript:

@@ -42,7 +42,7 @@ func excerptOf(t *testing.T, log string, began time.Time) []string {
 func around() string {
 	var text strings.Builder
 	for i := range 100 {
-		fmt.Fprintf(&text, "10:00:00 ERROR request %d failed, retrying\nok   handles error %d\nsrc/error.c:%d:1: warning: unused\n", i, i, i)
+		fmt.Fprintf(&text, "10:00:00 ERROR request %d failed, retrying\nok   handles error in order %d\nsrc/error.c:%d:1: warning: unused\n", i, i, i)
 	}
 	return text.String()
 }

@@ -1,6 +1,9 @@
 package joblog
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A line is a line of a step's output that is not blank.
 type line struct {
@@ -25,7 +28,7 @@ const (
 	// Of each shape the first clues are kept, since one error leads to others, and the
 	// last, since tools stop at an error or sum up at their end.
 	firstClues = 16
-	lastClues  = 64
+	lastClues  = 48
 )
 
 // A step is what is kept of a step's output. Its size is bounded.
@@ -53,7 +56,7 @@ func (s *step) add(text string, shape shape) {
 		c.after = append(c.after, l)
 	}
 	if len(s.open) > 0 && len(s.open[0].after) == linesAfter {
-		s.open = s.open[1:]
+		s.open = slices.Delete(s.open, 0, 1)
 	}
 	if l.shape > plain {
 		s.addClue(l)
@@ -81,10 +84,11 @@ func (s *step) addClue(l line) {
 	s.clues[l.shape] = appendBounded(s.clues[l.shape], c, firstClues, lastClues)
 }
 
-// appendBounded appends to a list of which only so many first and last elements are kept.
+// appendBounded appends to a list of which so many first and last elements must be kept.
+// It drops those between them in batches, which is quicker than one by one.
 func appendBounded[T any](list []T, element T, first, last int) []T {
-	if len(list) == first+last {
-		list = append(list[:first], list[first+1:]...)
+	if len(list) == first+2*last {
+		list = slices.Delete(list, first, first+last)
 	}
 	return append(list, element)
 }

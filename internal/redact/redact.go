@@ -64,7 +64,7 @@ func Line(line string) string {
 
 // maskIfRandom masks a word in Base64 or hex. A path is judged part by part.
 func maskIfRandom(word string) string {
-	if isRandom(word) && strings.Count(word, "/") <= len(word)/12 {
+	if isRandom(word) && strings.Count(word, "/") <= len(word)/8 {
 		return mask
 	}
 	parts := strings.Split(word, "/")
