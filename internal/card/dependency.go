@@ -60,14 +60,15 @@ var checkStates = map[item.CheckState]telegram.HTML{
 	item.ChecksAbsent:  "⚪ no checks",
 }
 
-// updatePullLine returns, for example, "• acme/shop#3 · 4.17.21 → 5.0.0 · 🔴 checks failing".
+// updatePullLine names a pull request, and below it says, for example, "4.17.21 → 5.0.0 · 🔴 checks failing".
 func updatePullLine(pull item.UpdatePull) telegram.HTML {
 	link := telegram.Link(pull.URL, oneLine(fmt.Sprint(pull.Repo.Name, "#", pull.Number), 100))
 	var versions telegram.HTML
 	if pull.Change.From != "" {
 		versions = name(pull.Change.From) + " → " + name(pull.Change.To)
 	}
-	return "• " + telegram.Join(" · ", link, versions, checkStates[pull.CheckState()])
+	facts := telegram.Join(" · ", versions, checkStates[pull.CheckState()])
+	return "• " + link + " at " + shortSHA(pull.Head) + prefixed("\n└ ", facts)
 }
 
 // mergedCount says how many of an update's pull requests are merged, or returns "" if it has none.

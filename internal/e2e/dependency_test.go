@@ -21,7 +21,7 @@ func TestAnUpdateShowsItsVersionsItsRiskAndEachPullRequestsChecks(t *testing.T) 
 		shop.SetCheck("test", "")
 		site.SetCheck("test", "success")
 		r.advance(10 * time.Second)
-		r.wantText(r.refresh(card).Text, "shop#1 · 4.17.20 → 5.0.0 · 🟡 checks pending", "site#1 · 4.17.21 → 5.0.0 · 🟢 checks passed")
+		r.wantText(r.refresh(card).Text, "└ 4.17.20 → 5.0.0 · 🟡 checks pending", "└ 4.17.21 → 5.0.0 · 🟢 checks passed")
 
 		shop.SetCheck("test", "failure")
 		site.Push("renovate[bot]")

@@ -103,6 +103,9 @@ func (c choice) isRoutine(l line) bool {
 // score is a clue's weight, less for being far from the step's end, and more for following a verdict.
 func (s *step) score(c *clue) float64 {
 	score := weights[c.shape]
+	if c.isContinuation(c.before) {
+		score -= repeatPenalty
+	}
 	// Within the last 30 lines or so all are equal, so that the first of several errors wins.
 	distance := math.Log10(float64(max(s.count-c.number, 30)) / 30)
 	followsVerdict := c.shape != verdict && c.sinceVerdict > 0 && c.sinceVerdict <= nearVerdict
@@ -116,6 +119,10 @@ func (s *step) score(c *clue) float64 {
 	}
 }
 
+// isContinuation reports whether a line goes on with the message before it, as in a tool
+// that labels every line of a long one.
+func (l line) isContinuation(before line) bool { return l.shape == labelled && l.startsLike(before) }
+
 // explanation returns the lines around a clue without which it says too little.
 func (c *clue) explanation() (lines []line) {
 	const most = 3
@@ -123,9 +130,10 @@ func (c *clue) explanation() (lines []line) {
 	previous := c.line
 	for _, l := range c.after {
 		isAnnounced := strings.HasSuffix(previous.text, ":")
-		isInBlock = isInBlock && l.shape != noise && (isAnnounced || l.indent() > c.indent())
+		isInBlock = isInBlock && l.shape != noise && (isAnnounced || l.indent() > c.indent() || l.isContinuation(previous))
 		compares := l.shape == comparison && c.shape != summary
-		if (isInBlock || compares) && len(lines) < most {
+		isFirstComplaint := l.shape == complaint && c.shape >= labelled && len(lines) == 0 && !c.isComplete()
+		if (isInBlock || compares || isFirstComplaint) && len(lines) < most {
 			lines = append(lines, l)
 		}
 		previous = l
@@ -138,6 +146,9 @@ func (c *clue) explanation() (lines []line) {
 	}
 	return lines
 }
+
+// isComplete reports whether a line has a message of its own, and is not only a heading.
+func (l line) isComplete() bool { return strings.Contains(l.text, ": ") }
 
 // add chooses a line, unless the excerpt is full or has one like it.
 func (c choice) add(l line) (added bool) {

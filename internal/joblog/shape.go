@@ -47,8 +47,8 @@ var wordSigns = signsByWord(map[sign]string{
 	errs:   "error errors err fatal panic panicked exception",
 	complains: "cannot can't couldn't unable not no denied refused forbidden unauthorized rejected invalid illegal " +
 		"missing unknown undefined unbound unresolved unexpected unsupported unrecognized mismatch conflict " +
-		"timeout timed exceeded killed aborted fault overflow deadlock must please",
-	compares: "expected expect expecting want wanted got actual received assert assertion",
+		"timeout timed exceeded killed aborted fault overflow deadlock terminate uncaught unhandled must please",
+	compares: "expected expect expecting want wanted got actual received assert assertion diff differ differs",
 	exits:    "exit exited exiting",
 })
 
@@ -156,6 +156,7 @@ func wordSign(before, word, after string, earlier sign) sign {
 	s := lookUp(word)
 	endsLabel := hasAnyPrefix(after, ":", "[", "]", "!", " [", " (", "  ")
 	isLoud := word[len(word)-1] <= 'Z'
+	opensLine := before == "" || (word == "error" && strings.IndexByte(before, ' ') == len(before)-1) // or follows a program's name
 	switch {
 	case s == 0 && isExceptionName(word) && (endsLabel || after == "") && !strings.HasPrefix(after, "::"):
 		return hasLabel
@@ -167,7 +168,7 @@ func wordSign(before, word, after string, earlier sign) sign {
 		return counts
 	case s.has(fails) && isLoud:
 		return fails | failsAloud
-	case s.has(errs) && (endsLabel || isLoud || before == "" || word == "panicked" || isErrorCode(after)):
+	case s.has(errs) && (endsLabel || isLoud || opensLine || word == "panicked" || isErrorCode(after)):
 		return errs | hasLabel
 	case s.has(passes) && !isLoud && before != "" && after != "":
 		return 0

@@ -14,6 +14,13 @@ type line struct {
 
 func (l line) indent() int { return len(l.text) - len(strings.TrimLeft(l.text, " \t")) }
 
+// startsLike reports whether two lines have the same shape and the same first word.
+func (l line) startsLike(other line) bool {
+	word, _, _ := strings.Cut(l.text, " ")
+	otherWord, _, _ := strings.Cut(other.text, " ")
+	return l.shape == other.shape && word != "" && word == otherWord
+}
+
 // A clue is a line that speaks of a failure, with the lines around it.
 type clue struct {
 	line
@@ -64,7 +71,17 @@ func (s *step) add(text string, shape shape) {
 	if shape == verdict {
 		s.lastVerdict = l.number
 	}
+	if s.continuesList(l) {
+		s.tail = s.tail[:len(s.tail)-1]
+	}
 	s.tail = appendBounded(s.tail, l, 0, MaxLines)
+}
+
+// continuesList reports whether a line starts as the two before it do. Of a list such as
+// "Removing a", "Removing b", "Removing c", the tail keeps only the first line and the last.
+func (s *step) continuesList(l line) bool {
+	n := len(s.tail)
+	return l.shape == plain && n >= 2 && l.startsLike(s.tail[n-1]) && l.startsLike(s.tail[n-2])
 }
 
 // last returns the newest line, or the zero line.

@@ -78,15 +78,21 @@ func maskIfRandom(word string) string {
 
 // isRandom reports whether a word keeps changing between digits, capitals and small letters.
 // A random word does so at nearly every second character, and a name in camel case at
-// every fifth, if the step down from a capital is not counted.
+// every fifth, if the step down from a capital is not counted. A name also has few capitals.
 func isRandom(word string) bool {
-	changes := 0
+	changes, capitals := 0, 0
 	for i := 1; i < len(word); i++ {
 		before, after := rune(word[i-1]), rune(word[i])
 		stepsUp := unicode.IsLower(before) && unicode.IsUpper(after)
 		if stepsUp || unicode.IsDigit(before) != unicode.IsDigit(after) {
 			changes++
 		}
+		if unicode.IsUpper(after) {
+			capitals++
+		}
+	}
+	if capitals*3 > len(word) {
+		return changes*7 > len(word)
 	}
 	return changes*4 > len(word)
 }
