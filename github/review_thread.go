@@ -40,3 +40,17 @@ func (c *Client) resolvedThreads(ctx context.Context, repo item.Repo, node strin
 	}
 	return resolved, nil
 }
+
+// TryReviewThreads asks for the review threads of a repository's newest pull request, and
+// returns the error. It returns nil if it finds no pull request to ask about.
+func (c *Client) TryReviewThreads(ctx context.Context, repo item.Repo) error {
+	type pull struct {
+		Node string `json:"node_id"`
+	}
+	pulls, err := get[[]pull](ctx, c, inRepo(repo, "/pulls?state=all&per_page=1"))
+	if err != nil || len(pulls) == 0 {
+		return ignoreDenied(err)
+	}
+	_, err = c.resolvedThreads(ctx, repo, pulls[0].Node)
+	return err
+}

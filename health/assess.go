@@ -77,6 +77,9 @@ func (f Facts) notes() []string {
 		notes = append(notes,
 			`the last reload was refused, and a restart would fail; "pager doctor" says what is wrong with the settings`)
 	}
+	if len(f.NeedRestart) > 0 {
+		notes = append(notes, "a reload cannot apply the change to "+strings.Join(f.NeedRestart, ", ")+"; restart pager")
+	}
 	return notes
 }
 

@@ -19,6 +19,8 @@ type Facts struct {
 	Backlog, FailedRuns, Damaged int
 	// ReloadRefused is true if the last reload found the settings wrong.
 	ReloadRefused bool
+	// NeedRestart has the changed settings that the last reload could not apply.
+	NeedRestart []string
 	// Notes are passed on, such as a missing permission that polling covers.
 	Notes []string
 }

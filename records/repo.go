@@ -27,6 +27,9 @@ type Repo struct {
 	// the answer if that was a refusal.
 	HooksListed  time.Time        `json:"hooks_listed,omitzero"`
 	HooksRefusal item.CallFailure `json:"hooks_refusal,omitzero"`
+	// UnknownTeams are the last few teams that were asked for in it while pager did not know
+	// who is in them, as lower-case org/slug. "pager doctor" names them.
+	UnknownTeams []string `json:"unknown_teams,omitempty"`
 }
 
 // Watched reports whether pager is to hear of all that happens in the repository.

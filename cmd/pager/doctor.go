@@ -28,7 +28,13 @@ func (c doctorCmd) Run(in invocation) error {
 		OK       bool            `json:"ok"`
 		Findings doctor.Findings `json:"findings"`
 	}{OK: problems == 0, Findings: findings}
-	if err := printResult(in, c.jsonFlag, result, func() { printFindings(in.stdout, findings) }); err != nil {
+	printText := func() {
+		printFindings(in.stdout, findings)
+		if problems == 0 {
+			fmt.Fprintln(in.stdout, "No problems found.")
+		}
+	}
+	if err := printResult(in, c.jsonFlag, result, printText); err != nil {
 		return err
 	}
 	if problems > 0 {
@@ -52,8 +58,5 @@ func printFindings(w io.Writer, findings doctor.Findings) {
 		if f.Fix != "" {
 			fmt.Fprintln(w, "  Fix:", terminal.Printable(f.Fix))
 		}
-	}
-	if findings.Problems() == 0 {
-		fmt.Fprintln(w, "No problems found.")
 	}
 }

@@ -25,6 +25,7 @@ type commands struct {
 	Demo       demoCmd       `cmd:"" help:"Run a demo with a fake GitHub and Telegram. It needs no account or network."`
 	Serve      serveCmd      `cmd:"" help:"Run pager."`
 	Setup      setupCmd      `cmd:"" help:"Create the settings file by answering a few questions."`
+	AddPerson  addPersonCmd  `cmd:"" help:"Let another person use the bot."`
 	Doctor     doctorCmd     `cmd:"" help:"Check the settings, tokens, permissions and webhooks, and suggest fixes."`
 	Items      itemsCmd      `cmd:"" help:"List the open items."`
 	Why        whyCmd        `cmd:"" help:"Explain why something did or did not page anyone."`

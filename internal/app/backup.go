@@ -32,7 +32,7 @@ func (c Client) writeBackup(ctx context.Context, w io.Writer) error {
 		_, err := io.Copy(w, body)
 		return err
 	})
-	if !errors.Is(err, errNoServer) {
+	if !errors.Is(err, ErrNoServer) {
 		return err
 	}
 	db, err := openUnmigrated(ctx, c.Config, postgres.OpenReader)

@@ -19,8 +19,8 @@ import (
 	"github.com/pager/pager/records"
 )
 
-// errNoServer makes a client fall back on the store itself.
-var errNoServer = errors.New("no pager is running here, or it is a standby")
+// ErrNoServer says that there is no pager to ask. [Client.Call] then falls back on the store itself.
+var ErrNoServer = errors.New("no pager is running here, or it is a standby")
 
 // An APIError is an answer from pager's API other than 200 OK.
 type APIError struct {
@@ -48,7 +48,7 @@ func (c Client) Call(ctx context.Context, method, path string, answer any) error
 	}
 	decode := func(body io.Reader) error { return json.NewDecoder(body).Decode(answer) }
 	err := c.callServer(ctx, method, path, decode)
-	if errors.Is(err, errNoServer) {
+	if errors.Is(err, ErrNoServer) {
 		return c.callStore(ctx, method, path, decode)
 	}
 	return err
@@ -67,7 +67,7 @@ func (c Client) prepare() error {
 func (c Client) callServer(ctx context.Context, method, path string, read func(io.Reader) error) error {
 	url := RunningURL(c.Config)
 	if url == "" {
-		return errNoServer
+		return ErrNoServer
 	}
 	return c.send(ctx, localTransport(), method, url+path, read)
 }
@@ -110,7 +110,7 @@ func (c Client) send(ctx context.Context, via http.RoundTripper, method, url str
 	case http.StatusOK:
 		return read(res.Body)
 	case http.StatusServiceUnavailable:
-		return errNoServer
+		return ErrNoServer
 	}
 	text, _ := io.ReadAll(io.LimitReader(res.Body, 1000))
 	return &APIError{StatusCode: res.StatusCode, Message: strings.TrimSpace(string(text))}

@@ -3,12 +3,16 @@ package app
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/internal/doctor"
+	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
 	"github.com/pager/pager/records/store/postgres"
 	"github.com/pager/pager/telegram"
 )
@@ -17,7 +21,7 @@ import (
 // send is set, it also sends a sample card.
 func Examine(ctx context.Context, cfg *config.Config, send bool) doctor.Findings {
 	transport := NewTransport()
-	credentials, err := newSettings(cfg, transport)
+	credentials, err := credentialsOf(ctx, cfg, transport)
 	if err != nil {
 		return doctor.FromLoadError(err)
 	}
@@ -26,7 +30,7 @@ func Examine(ctx context.Context, cfg *config.Config, send bool) doctor.Findings
 		APIURL: cfg.Telegram.APIURL,
 		HTTP:   &http.Client{Transport: transport},
 	})
-	return doctor.Check(ctx, doctor.Input{
+	input := doctor.Input{
 		Settings:   cfg,
 		Telegram:   bot,
 		GitHub:     credentials.shared,
@@ -35,7 +39,57 @@ func Examine(ctx context.Context, cfg *config.Config, send bool) doctor.Findings
 		Running:    RunningReport(ctx, cfg),
 		Database:   tryDatabase(ctx, cfg),
 		Send:       send,
-	})
+		Stored:     storedRepos(ctx, cfg),
+	}
+	return append(doctor.Check(ctx, input), doctor.WhoCanDoWhat(input)...)
+}
+
+// WhoCanDoWhat is the part of [Examine] that says which buttons each person can use.
+func WhoCanDoWhat(ctx context.Context, cfg *config.Config) doctor.Findings {
+	credentials, err := credentialsOf(ctx, cfg, NewTransport())
+	if err != nil {
+		return doctor.FromLoadError(err)
+	}
+	return doctor.WhoCanDoWhat(doctor.Input{Settings: cfg, Credential: credentials.credential})
+}
+
+// credentialsOf returns the settings that a pager would have, once it knows whose its token is.
+func credentialsOf(ctx context.Context, cfg *config.Config, transport http.RoundTripper) (*settings, error) {
+	credentials, err := newSettings(cfg, transport)
+	if err == nil && credentials.owner != nil {
+		login, _ := credentials.owner.Login(ctx) // doctor's check of the token reports a failure
+		credentials.setOwnerLogin(login)
+	}
+	return credentials, err
+}
+
+// storedRepos returns the watched repositories that pager has heard of. It returns none
+// if the records cannot be read, as before the first start.
+func storedRepos(ctx context.Context, cfg *config.Config) []records.Repo {
+	client := Client{Config: cfg, LoadConfig: func() (*config.Config, error) { return cfg, nil }, Log: slog.New(slog.DiscardHandler)}
+	if RunningURL(cfg) == "" && !hasPresentFormat(ctx, cfg) {
+		return nil // the call would migrate the store, and doctor changes nothing
+	}
+	var repos []records.Repo
+	if err := client.Call(ctx, http.MethodGet, "/api/repos", &repos); err != nil {
+		return nil
+	}
+	return repos
+}
+
+func hasPresentFormat(ctx context.Context, cfg *config.Config) bool {
+	if cfg.Database == "" {
+		if _, err := os.Stat(storePath(cfg)); err != nil {
+			return false
+		}
+	}
+	db, err := openUnmigrated(ctx, cfg, postgres.OpenReader)
+	if err != nil {
+		return false
+	}
+	defer db.Close()
+	format, err := db.Format()
+	return err == nil && format == store.Format
 }
 
 // tryDatabase connects as a reader, which disturbs no leader.

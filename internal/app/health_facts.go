@@ -38,6 +38,9 @@ func (p *Pager) addLiveFacts(facts *health.Facts) {
 	noteStoreError(facts, err)
 	facts.Tokens = p.tokenFacts(failures)
 	facts.ReloadRefused = p.reloadRefused.Load()
+	if keys := p.needRestart.Load(); keys != nil {
+		facts.NeedRestart = *keys
+	}
 }
 
 func (p *Pager) addCounts(facts *health.Facts) {

@@ -60,6 +60,10 @@ type Pager struct {
 	firstStart    time.Time   // when pager first ran on this store
 	reloadRefused atomic.Bool // the last reload found the settings wrong
 	chatsChecked  atomic.Bool // Telegram has answered about every chat since the start
+
+	needRestart  atomic.Pointer[[]string] // the changed keys that the last good reload could not apply
+	reloadServer func() error             // does what SIGHUP does; nil without a [Server]
+	strangers    strangers
 }
 
 // New wires a pager to a store, which [Migrate] has returned and the caller closes. All

@@ -1,7 +1,10 @@
 package app
 
 import (
+	"context"
+	"io"
 	"log/slog"
+	"net/http"
 	"strings"
 
 	"github.com/pager/pager/internal/config"
@@ -18,7 +21,9 @@ func (p *Pager) Reload(cfg *config.Config, err error) {
 	if err != nil {
 		return
 	}
-	if keys := p.Config.NeedRestart(cfg); len(keys) > 0 {
+	keys := p.Config.NeedRestart(cfg)
+	p.needRestart.Store(&keys)
+	if len(keys) > 0 {
 		p.log.Warn("Other settings have changed, and need a restart", "keys", strings.Join(keys, ", "))
 	}
 	p.teams.ExpireAll()
@@ -40,4 +45,22 @@ func logReload(log *slog.Logger, cfg *config.Config, err error) {
 		return
 	}
 	log.Info("The rules and people were reloaded", "rules", len(cfg.Rules), "people", len(cfg.People))
+}
+
+const reloadPath = "/api/reload"
+
+// serveReload does what SIGHUP does, and answers once that is done.
+func (p *Pager) serveReload(w http.ResponseWriter, r *http.Request) {
+	if p.reloadServer == nil { // as in the demo
+		http.NotFound(w, r)
+		return
+	}
+	if err := p.reloadServer(); err != nil {
+		http.Error(w, err.Error(), http.StatusConflict)
+	}
+}
+
+// Reload has the running pager reload its settings. If there is none, the error is [ErrNoServer].
+func (c Client) Reload(ctx context.Context) error {
+	return c.callServer(ctx, http.MethodPost, reloadPath, func(io.Reader) error { return nil })
 }

@@ -30,6 +30,8 @@ func (p *Pager) Handler() http.Handler {
 	mux.Handle("GET /metrics", bearer.Require("health", healthToken, metrics.handler()))
 
 	mux.Handle("GET "+backupPath, bearer.Require("admin", adminToken, http.HandlerFunc(p.serveBackup)))
+	mux.Handle("GET "+peoplePath, bearer.Require("admin", adminToken, http.HandlerFunc(p.servePeople)))
+	mux.Handle("POST "+reloadPath, bearer.Require("admin", adminToken, http.HandlerFunc(p.serveReload)))
 	mux.Handle("/api/", dashboard.Handler(adminToken))
 	dashboard.Mount(mux, adminToken)
 	return p.logPanics(metrics.countRequests(mux))

@@ -103,6 +103,7 @@ func (s *Server) newPager(ctx context.Context, db *store.DB, transport http.Roun
 	if err != nil {
 		return nil, err
 	}
+	p.reloadServer = s.reload
 	s.reloadMu.Lock()
 	defer s.reloadMu.Unlock()
 	if s.reloaded != nil {
@@ -125,7 +126,7 @@ func (s *Server) reloadAtSignals(ctx context.Context) {
 	for {
 		select {
 		case <-s.Reloads:
-			s.reload()
+			_ = s.reload() // it logs its error
 		case <-ctx.Done():
 			return
 		}
@@ -134,7 +135,7 @@ func (s *Server) reloadAtSignals(ctx context.Context) {
 
 // reload loads the settings and gives them to the pager, if there is one. It keeps good
 // settings for the pagers that the server builds later.
-func (s *Server) reload() {
+func (s *Server) reload() error {
 	cfg, err := s.LoadConfig()
 	s.reloadMu.Lock()
 	defer s.reloadMu.Unlock()
@@ -143,7 +144,8 @@ func (s *Server) reload() {
 	}
 	if s.pager == nil {
 		logReload(s.Log, cfg, err)
-		return
+	} else {
+		s.pager.Reload(cfg, err)
 	}
-	s.pager.Reload(cfg, err)
+	return err
 }

@@ -179,7 +179,7 @@ func (s *settings) credential(person int64) (client *github.Client, own bool) {
 	}
 	owner, inTeam := s.current.Team.Find(s.ownerLogin)
 	isOwner := inTeam && owner.Telegram == person
-	if isOwner && s.cfg.GitHub.UserToken != "" {
+	if isOwner && s.owner != nil {
 		return s.owner, true
 	}
 	return s.shared, false
@@ -198,7 +198,7 @@ func (s *settings) tokens() map[string]*github.Client {
 	}
 	for _, person := range s.cfg.People {
 		if person.Token != "" {
-			tokens["people."+person.GitHub+".token"] = s.personal[person.Telegram]
+			tokens[person.TokenSetting()] = s.personal[person.Telegram]
 		}
 	}
 	return tokens

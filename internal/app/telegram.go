@@ -23,14 +23,14 @@ func (p *Pager) receiveUpdates(ctx context.Context) {
 		if err := p.setValue(webhookValue, url); err != nil {
 			p.log.Warn("Could not note the address of Telegram's webhook", "error", err)
 		}
-		p.Telegram.Listen(ctx, url, p.actor.Handle)
+		p.Telegram.Listen(ctx, url, p.handleUpdate)
 		return
 	}
 	lastURL, err := p.value(webhookValue)
 	if err != nil {
 		p.log.Warn("Could not read the address of Telegram's last webhook", "error", err)
 	}
-	p.Telegram.Poll(ctx, p.actor.Handle, url, lastURL)
+	p.Telegram.Poll(ctx, p.handleUpdate, url, lastURL)
 }
 
 func (p *Pager) telegramHandler() http.Handler {

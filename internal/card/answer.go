@@ -17,7 +17,7 @@ type Answer struct {
 
 // The answers to presses that change nothing.
 var (
-	NotAllowed = alert("This pager does not work for you here. Its owner can add you to telegram.users.")
+	NotAllowed = alert("This pager does not work for you here. Its owner can now add you with: pager add-person")
 	OldCard    = alert("This card is out of date, so nothing was done. Use the newest one, or find it in /inbox.")
 	Damaged    = alert("pager's record of this is damaged, so nothing was done. Please use GitHub for it.")
 	NeedsToken = alert("This needs your own GitHub token, so that it is done in your name. Add it under [[people]].")

@@ -41,6 +41,8 @@ type Config struct {
 	Control   Control
 	People    []Person // only those declared; see [Config.Team]
 	Rules     []item.Rule
+
+	peopleInEnvironment bool // PAGER_PEOPLE replaces the file's
 }
 
 // Telegram is the [telegram] section.
@@ -140,6 +142,9 @@ type Person struct {
 	Timezone   *time.Location
 	QuietHours QuietHours
 }
+
+// TokenSetting names the person's token in reports.
+func (p Person) TokenSetting() string { return "people." + p.GitHub + ".token" }
 
 // InQuietHoursOf reports whether t is in the quiet hours of a person, given by Telegram id.
 func (c *Config) InQuietHoursOf(telegramID int64, t time.Time) bool {

@@ -11,7 +11,8 @@ import (
 // readPeople reads the [[people]] tables, unless PAGER_PEOPLE has replaced them.
 func (l *loader) readPeople() {
 	listed, _ := l.find("people")
-	if listed.where != variableName("people") {
+	l.cfg.peopleInEnvironment = listed.where == variableName("people")
+	if !l.cfg.peopleInEnvironment {
 		for _, table := range l.tables("people") {
 			l.readPerson(table)
 		}

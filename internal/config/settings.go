@@ -14,7 +14,7 @@ func (c *Config) localSettings() []setting {
 		secret("database", &c.Database, parseDatabase),
 		single("listen", &c.Listen, parseListen).withDefault("127.0.0.1:8080"),
 		single("public_url", &c.PublicURL, parsePublicURL),
-		single("timezone", &c.Timezone, parseTimezone).withDefault("Local"),
+		single("timezone", &c.Timezone, ParseTimezone).withDefault("Local"),
 		secret("health.token", &c.Health.Token, ParseToken),
 		secret("admin.token", &c.Admin.Token, ParseToken),
 	}
@@ -23,7 +23,7 @@ func (c *Config) localSettings() []setting {
 // settings declares every key outside the [[people]] and [[rules]] tables.
 func (c *Config) settings() []setting {
 	return append(c.localSettings(),
-		single("quiet_hours", &c.QuietHours, parseQuietHours),
+		single("quiet_hours", &c.QuietHours, ParseQuietHours),
 		list("later", &c.Later, item.ParseDelay).withDefault("1h,4h,tomorrow"),
 		single("read_only", &c.ReadOnly, parseBool),
 		list("people", &c.People, parsePerson),
@@ -67,8 +67,8 @@ func personSettings(p *Person) []setting {
 		single("people.github", &p.GitHub, ParseLogin),
 		secret("people.token", &p.Token, ParseToken),
 		list("people.teams", &p.Teams, parseTeam),
-		single("people.timezone", &p.Timezone, parseTimezone),
-		single("people.quiet_hours", &p.QuietHours, parseQuietHours),
+		single("people.timezone", &p.Timezone, ParseTimezone),
+		single("people.quiet_hours", &p.QuietHours, ParseQuietHours),
 	}
 }
 

@@ -32,8 +32,8 @@ func parsePoll(s string) (Poll, error) {
 
 var letters = regexp.MustCompile(`[a-z]+`)
 
-// parseTimezone also takes "europe/berlin", "America/New York" and "utc".
-func parseTimezone(s string) (*time.Location, error) {
+// ParseTimezone also takes "europe/berlin", "America/New York" and "utc".
+func ParseTimezone(s string) (*time.Location, error) {
 	name := strings.ReplaceAll(s, " ", "_")
 	titled := letters.ReplaceAllStringFunc(strings.ToLower(name), func(w string) string {
 		return strings.ToUpper(w[:1]) + w[1:]
@@ -65,15 +65,32 @@ func timeOfDay(t time.Time) time.Duration {
 	return time.Duration(t.Hour())*time.Hour + time.Duration(t.Minute())*time.Minute
 }
 
-func parseQuietHours(s string) (QuietHours, error) {
+// String returns the hours as the setting has them.
+func (q QuietHours) String() string {
+	var midnight time.Time
+	return midnight.Add(q.From).Format("15:04") + "-" + midnight.Add(q.Until).Format("15:04")
+}
+
+// ParseQuietHours also takes "10pm-7am".
+func ParseQuietHours(s string) (QuietHours, error) {
 	text := strings.NewReplacer("–", "-", "24:00", "00:00").Replace(lowerNoSpaces(s))
 	first, second, _ := strings.Cut(text, "-")
-	from, fromErr := time.Parse("15:04", first)
-	until, untilErr := time.Parse("15:04", second)
-	if fromErr != nil || untilErr != nil || from.Equal(until) {
+	from, fromOK := readTimeOfDay(first)
+	until, untilOK := readTimeOfDay(second)
+	if !fromOK || !untilOK || from == until {
 		return QuietHours{}, fmt.Errorf("%q is not two different times of day, as in 22:00-07:00", s)
 	}
-	return QuietHours{From: timeOfDay(from), Until: timeOfDay(until)}, nil
+	return QuietHours{From: from, Until: until}, nil
+}
+
+// readTimeOfDay does not take a bare "10", which may mean the morning or the evening.
+func readTimeOfDay(s string) (time.Duration, bool) {
+	for _, layout := range []string{"15:04", "3pm", "3:04pm"} {
+		if t, err := time.Parse(layout, s); err == nil {
+			return timeOfDay(t), true
+		}
+	}
+	return 0, false
 }
 
 // lowerNoSpaces returns s in lower case, without spaces.

@@ -72,16 +72,18 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 func TestTimesAsPeopleTypeThem(t *testing.T) {
 	parses(t, parseDuration, map[string]string{"1H 30m": "1h30m0s", "0": "0s", "5": refused, "-5m": refused})
 	parses(t, parsePoll, map[string]string{"OFF": "{0s 0s}", "5s": "{5s 5s}", "often": refused})
-	parses(t, parseQuietHours, map[string]string{"22:00 – 7:30": "{22h0m0s 7h30m0s}", "22:00": refused, "9:00-09:00": refused})
+	parses(t, ParseQuietHours, map[string]string{
+		"22:00 – 7:30": "22:00-07:30", "10 PM - 7:30am": "22:00-07:30", "10-7": refused, "22:00": refused, "9:00-09:00": refused,
+	})
 	for text, want := range map[string]int{"america/new york": -5, "EUROPE/BERLIN": 1, "utc": 0} {
-		zone, err := parseTimezone(text)
+		zone, err := ParseTimezone(text)
 		if err != nil {
 			t.Fatal(err)
 		}
 		_, offset := time.Date(2027, time.January, 1, 0, 0, 0, 0, zone).Zone()
 		equal(t, offset, want*3600)
 	}
-	parses(t, parseTimezone, map[string]string{"Berlin": refused})
+	parses(t, ParseTimezone, map[string]string{"Berlin": refused})
 }
 
 func TestQuietHoursMayCrossMidnight(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/config"
 	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
 	"github.com/pager/pager/telegram"
 )
 
@@ -45,6 +46,7 @@ type Input struct {
 	Tokens   map[string]*github.Client // every credential, by the name of its setting
 	Running  *health.Report            // of the pager that runs on these settings, if one does
 	Database error                     // why the PostgreSQL database cannot be used, if the settings name one
+	Stored   []records.Repo            // the watched repositories that pager has heard of, by webhooks too
 	Send     bool                      // send a sample card to each chat
 
 	// Credential returns the client that acts for a person, and whether its token is their own.

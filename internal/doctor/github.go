@@ -30,7 +30,10 @@ func (c *checker) checkGitHub(ctx context.Context) {
 	c.findRepos(ctx)
 	if len(c.repos) > 0 {
 		c.checkPermissions(ctx)
-		c.checkOrganizations(ctx)
+	}
+	c.checkOrganizations(ctx)
+	c.checkReviewThreads(ctx)
+	if len(c.repos) > 0 {
 		c.checkWebhooks(ctx)
 	}
 	c.checkControlRepo(ctx)
@@ -87,6 +90,7 @@ func (c *checker) checkCredential(ctx context.Context, name string, client *gith
 	default:
 		c.findings.add(Problem, name+" expires on "+expires.Format(time.DateOnly), renew)
 	}
+	c.checkTokenOwner(name, login)
 	c.checkFollowing(ctx, name, client, login)
 	return true
 }

@@ -16,7 +16,7 @@ import (
 // one repository of each of the first few owners.
 func (c *checker) checkOrganizations(ctx context.Context) {
 	sameOwner := func(a, b item.Repo) bool { return ownerOf(a) == ownerOf(b) }
-	repos := slices.CompactFunc(slices.Clone(c.repos), sameOwner)
+	repos := slices.CompactFunc(c.allRepos(), sameOwner)
 	for _, repo := range repos[:min(len(repos), maxProbedRepos)] {
 		if err := c.checkOrganization(ctx, repo); err != nil {
 			c.githubFailed("check who is who in "+ownerOf(repo), err)
@@ -31,6 +31,11 @@ func ownerOf(repo item.Repo) string {
 
 func (c *checker) checkOrganization(ctx context.Context, repo item.Repo) error {
 	inOrg, err := c.in.GitHub.InOrganization(ctx, repo)
+	if github.Denied(err) {
+		c.findings.add(Note, "the credential cannot see "+repo.Name+", which sends webhooks, so pager cannot learn who is who there",
+			c.accessFix(repo.Name))
+		return nil
+	}
 	if err != nil || !inOrg {
 		return err
 	}
@@ -57,28 +62,22 @@ func (c *checker) checkPrivateMembers(ctx context.Context, repo item.Repo) error
 	return err
 }
 
-// checkTeams names the people whose teams pager can neither learn nor find in the settings.
+// checkTeams names the people whose teams pager can neither learn nor find in the settings,
+// and the teams that have been asked for in vain.
 func (c *checker) checkTeams(ctx context.Context, org string) error {
-	var unknown []string
-	for _, person := range c.in.Settings.Team() {
-		client, own := c.in.Credential(person.Telegram)
-		hasLogin := own || person.GitHub != ""
-		listsTeams := len(person.Teams) > 0 && item.Matches([]string{org + "/*"}, person.Teams...)
-		if !hasLogin || listsTeams {
-			continue
-		}
-		if own {
-			teams, err := client.OwnTeams(ctx)
-			if err != nil {
-				return err
-			}
-			if _, known := teams.In(org); known {
-				continue
-			}
-		}
-		unknown = append(unknown, cmp.Or(person.GitHub, "the token's user"))
+	unlearned, err := c.peopleWithoutOwnTeams(ctx, org)
+	if err != nil || len(unlearned) == 0 {
+		return err
 	}
-	if len(unknown) == 0 {
+	var unknown []string
+	for _, person := range unlearned {
+		listsTeams := len(person.Teams) > 0 && item.Matches([]string{org + "/*"}, person.Teams...)
+		if !listsTeams {
+			unknown = append(unknown, cmp.Or(person.GitHub, "the token's user"))
+		}
+	}
+	asked := c.askedTeams(org)
+	if len(unknown)+len(asked) == 0 {
 		return nil
 	}
 	slugs, err := c.in.GitHub.Teams(ctx, org)
@@ -88,11 +87,54 @@ func (c *checker) checkTeams(ctx context.Context, org string) error {
 	if !github.Denied(err) {
 		return err
 	}
-	c.findings.add(Note,
-		fmt.Sprintf("the credential may not read the teams of %s in %s, so a team's mention does not reach them, "+
-			"and its review request is anyone's turn", listSome(unknown), org),
-		c.membersFix(org)+"; or list them in people.teams")
+	fix := c.membersFix(org) + "; or list them in people.teams"
+	if len(unknown) > 0 {
+		c.findings.add(Note,
+			fmt.Sprintf("the credential may not read the teams of %s in %s, so a team's mention does not reach them, "+
+				"and its review request is anyone's turn", listSome(unknown), org), fix)
+	}
+	if len(asked) > 0 {
+		c.findings.add(Note, "pager cannot learn who is in these teams, which were mentioned or asked for a review: "+listSome(asked), fix)
+	}
 	return nil
+}
+
+// peopleWithoutOwnTeams returns the people whose teams in an organisation their own token does not tell.
+func (c *checker) peopleWithoutOwnTeams(ctx context.Context, org string) (people item.Team, err error) {
+	for _, person := range c.in.Settings.Team() {
+		client, own := c.in.Credential(person.Telegram)
+		if !own {
+			if person.GitHub != "" {
+				people = append(people, person)
+			}
+			continue
+		}
+		teams, err := client.OwnTeams(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if _, known := teams.In(org); !known {
+			people = append(people, person)
+		}
+	}
+	return people, nil
+}
+
+// askedTeams returns an organisation's teams that pager has met and did not know, and that
+// the settings still list for nobody.
+func (c *checker) askedTeams(org string) (teams []string) {
+	for _, repo := range c.in.Stored {
+		if !strings.EqualFold(ownerOf(repo.Repo), org) {
+			continue
+		}
+		for _, team := range repo.UnknownTeams {
+			if members, _ := c.in.Settings.Team().Addressees(team); len(members) == 0 {
+				teams = append(teams, team)
+			}
+		}
+	}
+	slices.Sort(teams)
+	return slices.Compact(teams)
 }
 
 // membersFix says how to let the kind of credential that pager has read an organisation's teams.

@@ -1,13 +1,17 @@
 package doctor_test
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/doctor"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/item"
+	"github.com/pager/pager/records"
 )
 
 // watchOrg has pager watch a public repository of the organisation acme, which has one team.
@@ -86,4 +90,37 @@ func TestEveryEventThatAHookLacksIsNamed(t *testing.T) {
 			}
 		})
 	}
+}
+
+// wantNote fails unless there is a note with the text.
+func (r *rig) wantNote(text string) {
+	r.Helper()
+	got := r.faults()
+	if !slices.ContainsFunc(got, func(f doctor.Finding) bool { return f.Level == doctor.Note && strings.Contains(f.Text, text) }) {
+		r.Errorf("got %+v, want the note %q", got, text)
+	}
+}
+
+func TestARepositoryThatOnlySendsWebhooksIsCheckedToo(t *testing.T) {
+	inRig(t, func(r *rig) {
+		repo := r.watchOrg()
+		r.set("GITHUB_REPOS=")
+		r.stored = []records.Repo{
+			{Repo: item.Repo{ID: repo.ID(), Name: "acme/store"}, Delivered: time.Now()},
+			{Repo: item.Repo{ID: 999, Name: "hidden/plans"}, Delivered: time.Now()},
+		}
+		r.wantNote("teams of the token's user in acme")
+		r.wantNote("cannot see hidden/plans, which sends webhooks")
+	})
+}
+
+func TestARefusedQueryForReviewThreadsIsNamed(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A fix"})
+		if got := r.faults(); len(got) > 0 {
+			r.Errorf("got %+v, want nothing", got)
+		}
+		r.github.Inject(fakehub.Fault{Path: "/graphql", Reply: fakehub.Status(http.StatusForbidden, `{"message":"Not allowed"}`)})
+		r.wantNote("query for the review threads in owner/shop")
+	})
 }

@@ -57,6 +57,42 @@ func repoNames(repos []item.Repo) (all []string) {
 	return all
 }
 
+// allRepos returns c.repos and those that only send webhooks, sorted by name.
+func (c *checker) allRepos() []item.Repo {
+	repos := slices.Clone(c.repos)
+	for _, stored := range c.in.Stored {
+		isListed := slices.ContainsFunc(c.repos, func(repo item.Repo) bool { return repo.ID == stored.ID })
+		if !isListed && !stored.Delivered.IsZero() {
+			repos = append(repos, stored.Repo)
+		}
+	}
+	slices.SortFunc(repos, func(a, b item.Repo) int { return cmp.Compare(a.Name, b.Name) })
+	return repos
+}
+
+// checkReviewThreads finds the repositories in which pager may not ask which review threads are resolved.
+func (c *checker) checkReviewThreads(ctx context.Context) {
+	repos := c.allRepos()
+	var refusedIn []string
+	var refusal error
+	for _, repo := range repos[:min(len(repos), maxProbedRepos)] {
+		err := c.in.GitHub.TryReviewThreads(ctx, repo)
+		if github.Denied(err) {
+			refusedIn = append(refusedIn, repo.Name)
+			refusal = err
+		} else if err != nil {
+			c.githubFailed("check the review threads in "+repo.Name, err)
+			return
+		}
+	}
+	if refusal != nil {
+		c.findings.add(Note,
+			fmt.Sprintf("GitHub refuses the GraphQL query for the review threads in %s (%v), so resolving one does not end its turn",
+				listSome(refusedIn), refusal),
+			c.grantFix("pull_requests")+"; behind a proxy, let /graphql through")
+	}
+}
+
 func (c *checker) checkPermissions(ctx context.Context) {
 	probed := c.repos[:min(len(c.repos), maxProbedRepos)]
 	var missing []github.MissingPermission

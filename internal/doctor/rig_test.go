@@ -15,6 +15,7 @@ import (
 	"github.com/pager/pager/internal/sandbox/conform"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/records"
 	"github.com/pager/pager/telegram"
 )
 
@@ -34,6 +35,7 @@ type rig struct {
 	repo     *fakehub.Repo
 	environ  []string
 	running  *health.Report
+	stored   []records.Repo
 	apiURL   string
 }
 
@@ -125,6 +127,7 @@ func (r *rig) check() doctor.Findings {
 	}
 	return doctor.Check(r.Context(), doctor.Input{
 		Settings: cfg, Telegram: r.bot(), GitHub: client, Tokens: map[string]*github.Client{"github.token": client}, Running: r.running,
+		Stored:     r.stored,
 		Credential: func(int64) (*github.Client, bool) { return client, !client.IsApp() && len(cfg.Team()) == 1 },
 	})
 }

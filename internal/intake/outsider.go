@@ -16,6 +16,7 @@ import (
 const answerWait = 2 * time.Second
 
 // identify completes the actors of a thread's signal with the settings and the known answers.
+// It notes the teams for which it has none.
 func (b batch) identify(s item.Signal) (item.Signal, error) {
 	s = s.WithActors(b.policy.Identify)
 	for _, login := range s.Outsiders() {
@@ -27,7 +28,7 @@ func (b batch) identify(s item.Signal) (item.Signal, error) {
 			s = s.WithMaintainer(login)
 		}
 	}
-	return s, nil
+	return s, b.noteUnknownTeams(s)
 }
 
 // askAboutOutsiders stores a query for each of a signal's outsiders who has no answer, and

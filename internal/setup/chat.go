@@ -23,7 +23,7 @@ func (w *wizard) findChat(ctx context.Context) error {
 	chat := w.existing.Telegram.Chat
 	hasWorkingChat := chat != 0 && len(w.existing.Telegram.Users) > 0
 	if w.draft.Chat == 0 && hasWorkingChat {
-		keep, err := w.console.confirm(ctx, fmt.Sprintf("Keep the chat %d and its people?", chat), true)
+		keep, err := w.console.Confirm(ctx, fmt.Sprintf("Keep the chat %d and its people?", chat), true)
 		if err != nil {
 			return err
 		}
@@ -56,13 +56,15 @@ func (w *wizard) awaitCode(ctx context.Context) error {
 		}
 	}
 	w.console.print(`
-Add the bot to a group, or open a private chat with it, and send this there:
+For a group, this link adds the bot with the rights that it needs:
+
+    https://t.me/%[1]s?startgroup=%[2]s&admin=manage_topics+delete_messages
+
+For a private chat, use https://t.me/%[1]s?start=%[2]s
+If nothing happens here then, or you add the bot yourself, send this in the chat:
 
     /start@%[1]s %[2]s
 
-These links do the same: https://t.me/%[1]s?startgroup=%[2]s for a group,
-https://t.me/%[1]s?start=%[2]s for a private chat.
-Teammates who will press buttons should send it too, before your last answer.
 Waiting for it…`, w.bot.Username, w.draft.Code)
 	warned := false // of the present run of failures
 	for w.draft.Chat == 0 && ctx.Err() == nil {
@@ -116,7 +118,11 @@ func (w *wizard) handleUpdate(ctx context.Context, u telegram.Update) error {
 	if m.Chat != w.draft.Chat || known {
 		return nil
 	}
-	return w.addSender(m.From)
+	if err := w.addSender(m.From); err != nil {
+		return err
+	}
+	w.acknowledge(ctx, m)
+	return nil
 }
 
 // chooseChat makes a chat pager's, if the bot can write there.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 
 	"golang.org/x/term"
@@ -19,11 +20,13 @@ type Console struct {
 	lines    *bufio.Reader
 	terminal *os.File // nil if the input is not one
 	out      io.Writer
+	work     chan func() // see whenIdle
+	atPrompt bool        // the cursor is after a prompt, so output must begin a new line
 }
 
 // NewConsole returns a console that reads answers from in.
 func NewConsole(in io.Reader, out io.Writer) *Console {
-	c := &Console{lines: bufio.NewReader(in), out: out}
+	c := &Console{lines: bufio.NewReader(in), out: out, work: make(chan func())}
 	if f, ok := in.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
 		c.terminal = f
 	}
@@ -33,7 +36,14 @@ func NewConsole(in io.Reader, out io.Writer) *Console {
 // Interactive reports whether the input is a terminal.
 func (c *Console) Interactive() bool { return c.terminal != nil }
 
-func (c *Console) print(format string, args ...any)        { fmt.Fprintf(c.out, format+"\n", args...) }
+func (c *Console) print(format string, args ...any) {
+	if c.atPrompt {
+		fmt.Fprintln(c.out)
+		c.atPrompt = false
+	}
+	fmt.Fprintf(c.out, format+"\n", args...)
+}
+
 func (c *Console) printOK(format string, args ...any)      { c.print("✓ "+format, args...) }
 func (c *Console) printWarning(format string, args ...any) { c.print("! "+format, args...) }
 func (c *Console) printError(err error)                    { c.print("✗ %v", err) }
@@ -42,6 +52,7 @@ type question struct {
 	prompt        string
 	secret        bool   // the answer is not echoed
 	defaultAnswer string // what Enter alone means
+	optional      bool   // the end of the input means the same, so a script need not answer it
 	// accept stores a good answer, or returns why the answer is wrong.
 	accept func(answer string) error
 }
@@ -61,7 +72,8 @@ func (c *Console) ask(ctx context.Context, q question) error {
 	}
 }
 
-func (c *Console) confirm(ctx context.Context, prompt string, byDefault bool) (yes bool, err error) {
+// Confirm asks a question whose answer is yes or no.
+func (c *Console) Confirm(ctx context.Context, prompt string, byDefault bool) (yes bool, err error) {
 	q := question{prompt: prompt + " [y/N]", defaultAnswer: "n"}
 	if byDefault {
 		q = question{prompt: prompt + " [Y/n]", defaultAnswer: "y"}
@@ -81,6 +93,35 @@ func (c *Console) confirm(ctx context.Context, prompt string, byDefault bool) (y
 	return yes, err
 }
 
+// Choose lists some choices, and returns the index of the one that is chosen.
+func (c *Console) Choose(ctx context.Context, prompt string, choices []string) (index int, err error) {
+	for i, choice := range choices {
+		c.print("%3d  %s", i+1, choice)
+	}
+	accept := func(answer string) error {
+		number, err := strconv.Atoi(answer)
+		if err != nil || number < 1 || number > len(choices) {
+			return errors.New("answer with one of the numbers, or stop with Ctrl-C")
+		}
+		index = number - 1
+		return nil
+	}
+	err = c.ask(ctx, question{prompt: prompt, accept: accept})
+	return index, err
+}
+
+// whenIdle has the goroutine that asks the questions call fn, while it waits for an answer.
+// It is the one method that another goroutine may call.
+func (c *Console) whenIdle(ctx context.Context, fn func() error) error {
+	result := make(chan error, 1)
+	select {
+	case c.work <- func() { result <- fn() }:
+		return <-result
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 // readAnswer shows the prompt and returns the next line. A read cannot be cancelled,
 // so if ctx ends its goroutine is left running, and the console must not be used again.
 func (c *Console) readAnswer(ctx context.Context, q question) (string, error) {
@@ -93,7 +134,6 @@ func (c *Console) readAnswer(ctx context.Context, q question) (string, error) {
 		}
 		defer term.Restore(fd, state) //nolint:errcheck // there is nothing else to try
 	}
-	fmt.Fprint(c.out, q.prompt+": ")
 	answer := make(chan string, 1) // closed without a line at the end of the input
 	go func() {
 		defer close(answer)
@@ -102,18 +142,34 @@ func (c *Console) readAnswer(ctx context.Context, q question) (string, error) {
 			answer <- line
 		}
 	}()
-	select {
-	case line, ok := <-answer:
-		if ok {
-			if hidden || !c.Interactive() {
-				c.print("") // Enter was not echoed
-			}
-			return line, nil
-		}
-	case <-ctx.Done():
+	line, ok := c.awaitLine(ctx, q.prompt, answer)
+	if wasEchoed := ok && !hidden && c.Interactive(); !wasEchoed {
+		c.print("")
 	}
-	c.print("")
-	return "", ErrInterrupted
+	if mayBeMissing := q.optional && ctx.Err() == nil; !ok && !mayBeMissing {
+		return "", ErrInterrupted
+	}
+	return line, nil
+}
+
+// awaitLine shows the prompt, and again after any work that prints something. It reports
+// false if the input or ctx ends.
+func (c *Console) awaitLine(ctx context.Context, prompt string, lines <-chan string) (line string, ok bool) {
+	defer func() { c.atPrompt = false }()
+	for {
+		if !c.atPrompt {
+			fmt.Fprint(c.out, prompt+": ")
+			c.atPrompt = true
+		}
+		select {
+		case line, ok := <-lines:
+			return line, ok
+		case work := <-c.work:
+			work()
+		case <-ctx.Done():
+			return "", false
+		}
+	}
 }
 
 func (c *Console) readLine(hidden bool) (string, error) {

@@ -32,6 +32,8 @@ type draft struct {
 	Repos         []string
 	WebhookSecret string
 	App           github.Registration
+
+	Timezone *string // nil until it is asked for; empty to leave the setting as it is
 }
 
 func (w *wizard) draftPath() string { return w.cfg.Path + ".draft" }

@@ -27,7 +27,7 @@ const (
 
 func (w *wizard) askGitHub(ctx context.Context) error {
 	if id := w.existing.GitHub.AppID; id != 0 && w.draft.Source == "" {
-		keep, err := w.console.confirm(ctx, fmt.Sprintf("Keep the GitHub App %d?", id), true)
+		keep, err := w.console.Confirm(ctx, fmt.Sprintf("Keep the GitHub App %d?", id), true)
 		if err != nil {
 			return err
 		}
@@ -92,8 +92,10 @@ func (w *wizard) hookURL() string {
 }
 
 func (w *wizard) askGitHubToken(ctx context.Context) error {
-	help := "Make a GitHub token with the repo and read:org scopes, or a fine-grained one (see docs/github.md):\n" +
-		w.githubSite() + "/settings/tokens/new?scopes=repo,read:org&description=pager"
+	help, err := w.tokenHelp()
+	if err != nil {
+		return err
+	}
 	return w.askToken(ctx, tokenQuestion{
 		help:     help,
 		prompt:   "GitHub token",

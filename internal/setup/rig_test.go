@@ -41,7 +41,7 @@ type rig struct {
 	path     string
 	environ  []string
 
-	keys      io.Writer
+	keys      io.WriteCloser
 	interrupt func()
 	ended     chan error
 
@@ -144,9 +144,11 @@ func (r *rig) finish() *config.Config {
 	return r.settings()
 }
 
-// settings waits for the end, and loads the file with no help from the environment.
+// settings ends the input before the optional questions, as a script does. It waits for setup to end, and
+// loads the file with no help from the environment.
 func (r *rig) settings() *config.Config {
 	r.Helper()
+	r.must(r.keys.Close())
 	r.must(<-r.ended)
 	cfg, err := config.Load(r.path, nil)
 	r.must(err)

@@ -62,5 +62,12 @@ func (w *wizard) changes() config.Changes {
 	if people := w.peopleTables(); len(people) > 0 {
 		c["people"] = people
 	}
+	if w.draft.Timezone != nil {
+		setIfDifferent("timezone", *w.draft.Timezone, "")
+	}
+	setIfDifferent("quiet_hours", w.quietHours, "")
+	if w.quietHours == noQuietHours {
+		c["quiet_hours"] = nil
+	}
 	return c
 }

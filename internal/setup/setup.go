@@ -45,13 +45,16 @@ type wizard struct {
 	github   *github.Client
 	login    string      // of the GitHub token's user; empty for an App
 	watched  []item.Repo // empty for an App
+
+	quietHours string // empty to leave the setting as it is
 }
 
-// Run asks the questions, writes the settings and sends the first card.
+// Run asks the questions, writes the settings and sends a welcome to the chat.
 func Run(ctx context.Context, console *Console, cfg Config) error {
 	w := &wizard{cfg: cfg, console: console}
 	steps := []func(context.Context) error{
-		w.start, w.askBot, w.findChat, w.askGitHub, w.askTeam, w.writeSettings, w.sendFirstCard,
+		w.start, w.askBot, w.findChat, w.whileListening(w.askGitHub), w.askTeam,
+		w.askTimezone, w.askQuietHours, w.writeSettings, w.sendWelcome,
 	}
 	for _, step := range steps {
 		err := step(ctx)
@@ -73,7 +76,7 @@ func (w *wizard) start(ctx context.Context) error {
 	}
 	w.existing = existing
 	if existing.File != "" {
-		yes, err := w.console.confirm(ctx, w.cfg.Path+" exists. Change it, keeping its other settings and a copy?", false)
+		yes, err := w.console.Confirm(ctx, w.cfg.Path+" exists. Change it, keeping its other settings and a copy?", false)
 		if err != nil {
 			return err
 		}
@@ -101,18 +104,18 @@ Once it runs, a card comes here when:
 • a workflow fails on the default branch, or a deployment waits for a review
 • there is a security alert or a vulnerability report
 
-<b>Your own issues and comments will not page you.</b> To see a real card, ask someone else to open an issue.`
+<b>Your own issues and comments will not page you.</b>`
 
-// sendFirstCard only prints a failure, since the settings are already written.
-func (w *wizard) sendFirstCard(ctx context.Context) error {
+// sendWelcome only prints a failure, since the settings are already written.
+func (w *wizard) sendWelcome(ctx context.Context) error {
 	err := w.inChat(func(chat telegram.Chat) error {
 		_, err := chat.Send(ctx, telegram.Message{Text: welcome})
 		return err
 	})
 	if err != nil {
-		w.console.printError(fmt.Errorf(`the first card was not sent (%w); "pager doctor --send" tries again`, err))
+		w.console.printError(fmt.Errorf(`the welcome was not sent (%w); "pager doctor --send" tries again`, err))
 	} else {
-		w.console.printOK("A first card is in the chat. It says what will page you; your own issues will not.")
+		w.console.printOK("A message in the chat says what will page you; your own issues will not.")
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -271,5 +272,68 @@ func TestAPersonsTokenStaysInItsOwnFile(t *testing.T) {
 		cfg := r.finish()
 		text, _ := os.ReadFile(r.path)
 		r.equal([]any{cfg.People[0].Token.Reveal(), strings.Contains(string(text), "their-own-token")}, "[their-own-token false]")
+	})
+}
+
+func TestTheLinksFillInTheBotsRightsAndTheTokensPermissions(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.throughTelegram()
+		link, err := url.Parse(r.expect(`http://github.test/settings/personal-access-tokens/new\S+`))
+		r.must(err)
+		form := link.Query()
+		r.equal([]string{form.Get("name"), form.Get("pull_requests"), form.Get("statuses")}, "[pager write read]")
+		r.equal([]bool{form.Has("checks"), form.Has("repository_hooks")}, "[false false]")
+		r.finish()
+		r.equal(strings.Contains(r.shown(), "&admin=manage_topics+delete_messages\n"), "true")
+	})
+}
+
+func TestATeammatesCodeIsAcknowledgedAtOnceAndKept(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.start()
+		code := r.code()
+		r.telegram.Say(owner, forum, 0, code)
+		r.expect("GitHub token.*: $")
+		r.telegram.Say(teammate, forum, 0, code)
+		r.expect(`"Teammate" has sent the code.\nGitHub token.*: $`)
+		if shown := r.telegram.Shown(forum); len(shown) != 1 || !strings.Contains(shown[0].Text, "Your code has arrived, Teammate") {
+			r.Errorf("the chat shows %+v", shown)
+		}
+
+		r.interrupt()
+		<-r.ended
+		r.start()
+		r.answer("GitHub token", githubToken)
+		r.answer("Repositories", "")
+		r.answer("Owner", "")
+		r.answer("Teammate", "mate")
+		r.equal(r.settings().Telegram.Users, "[1001 1002]")
+	})
+}
+
+func TestTheTimeZoneAndQuietHoursAreOfferedAndKept(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.throughTelegram()
+		r.answer("GitHub token", githubToken)
+		r.answer("Repositories", "")
+		r.answer("Time zone", "Mars")
+		r.expect("not a time zone")
+		r.answer("Time zone", "america/new york")
+		r.answer("Quiet hours", "at night")
+		r.expect("not two different times")
+		r.answer("Quiet hours", "10pm-7am")
+		cfg := r.settings()
+		r.equal([]any{cfg.Timezone, cfg.QuietHours}, "[America/New_York 22:00-07:00]")
+
+		r.start()
+		r.answer("exists", "y")
+		r.answer("Bot token", "")
+		r.answer("Keep the chat", "")
+		r.answer("GitHub token", "")
+		r.answer("Repositories", "")
+		r.answer("Time zone.*America/New_York", "")
+		r.answer(`Quiet hours.*\[22:00-07:00`, "none")
+		cfg = r.settings()
+		r.equal([]any{cfg.Timezone, cfg.QuietHours == config.QuietHours{}}, "[America/New_York true]")
 	})
 }

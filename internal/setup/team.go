@@ -26,7 +26,7 @@ func (w *wizard) askTeam(ctx context.Context) error {
 		return nil
 	}
 	if err := w.telegram.Drain(ctx, 0, w.handleUpdate); err != nil {
-		w.console.printWarning("Cannot see who else has sent the code (%v). You can add them as [[people]] in the settings.", err)
+		w.console.printWarning("Cannot see who else has sent the code (%v). \"pager add-person\" adds them later.", err)
 	}
 	if len(w.draft.Senders) == 1 && w.login != "" {
 		w.draft.Senders[0].Login = w.login
@@ -79,7 +79,7 @@ func (w *wizard) askLogin(ctx context.Context, s *sender, first bool) error {
 }
 
 // peopleTables returns the [[people]] tables. Someone who is already there keeps
-// their token and their teams.
+// their other keys.
 func (w *wizard) peopleTables() (tables []map[string]any) {
 	for _, s := range w.draft.Senders {
 		if s.Login == "" {
@@ -97,6 +97,12 @@ func (w *wizard) peopleTables() (tables []map[string]any) {
 			}
 			if len(known.Teams) > 0 {
 				table["teams"] = known.Teams
+			}
+			if known.Timezone != nil {
+				table["timezone"] = known.Timezone.String()
+			}
+			if known.QuietHours != (config.QuietHours{}) {
+				table["quiet_hours"] = known.QuietHours.String()
 			}
 		}
 		tables = append(tables, table)

@@ -35,6 +35,9 @@ func (api API) Handler(token string) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /api/items", serveJSON(func(*http.Request) ([]Item, error) { return api.Items() }))
 	mux.Handle("GET /api/items/hidden", serveJSON(func(*http.Request) (int, error) { return api.HiddenCount() }))
+	mux.Handle("GET /api/repos", serveJSON(func(*http.Request) ([]records.Repo, error) {
+		return api.Records.ExistingWatchedRepos(api.Policy())
+	}))
 	mux.Handle("GET /api/why", serveJSON(api.why))
 	mux.Handle("GET /api/audit", serveJSON(func(r *http.Request) ([]AuditLine, error) { return api.Audit(limitParam(r)) }))
 	mux.Handle("GET /api/runs", serveJSON(api.runs))
