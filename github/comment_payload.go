@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pager/pager/internal/markdown"
+	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
 
@@ -21,6 +22,11 @@ type comment struct {
 	InReplyTo   int64     `json:"in_reply_to_id"`         // in a review
 	Review      int64     `json:"pull_request_review_id"` // likewise
 	Parent      int64     `json:"parent_id"`              // in a discussion
+
+	// Only a comment in a review has these. Its line moves with each push, and its original line never does.
+	Path         string `json:"path"`
+	Line         int    `json:"line"`
+	OriginalLine int    `json:"original_line"`
 
 	// Only a review has these.
 	State     string    `json:"state"`
@@ -78,6 +84,7 @@ func (c comment) event(verb item.Verb, at timestamp) *item.ThreadEvent {
 		Activity: item.Activity{
 			Stamp: item.Stamp{At: at.Time, Seq: c.ID},
 			Verb:  verb, By: c.User.actor(c.Association), Text: version.Body, URL: c.URL, Node: c.Node, Review: c.Review,
+			Path: truncate.Runes(c.Path, maxTitle), Line: cmp.Or(c.OriginalLine, c.Line),
 		},
 		Comment: c.ID, Content: version, Mentions: body.Mentions(),
 	}

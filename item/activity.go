@@ -46,6 +46,9 @@ type Activity struct {
 	Root int64 `json:"root,omitempty"`
 	// Review is the id of the review that it is, or that it is in.
 	Review int64 `json:"review,omitempty"`
+	// Path and Line are the place of a comment in a review thread. Line is zero if it is on the whole file.
+	Path string `json:"path,omitempty"`
+	Line int    `json:"line,omitempty"`
 	// PostedAs is the login whose credential pager used, if it posted the comment for By.
 	PostedAs string `json:"posted_as,omitempty"`
 	// Target is the login or org/slug team that was assigned or asked for a review.

@@ -68,6 +68,7 @@ func (t Thread) fixTurns(person string) []Turn {
 	turn := newTurn(person, person, TurnFix, fmt.Sprint(TurnFix, review.version()))
 	turn.Since = first.At
 	turn.Cause = t.withText(fixes[0].Activity)
+	turn.waiting = fixes
 	return []Turn{turn}
 }
 

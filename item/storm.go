@@ -20,6 +20,10 @@ type Storm struct {
 	Groups []StormGroup `json:"groups"` // the confidential last, and otherwise the largest first
 	// GrownFor is Grown for each of those whose turn such an item is, by [Turn.Person].
 	GrownFor map[string]time.Time `json:"grown_for,omitempty"`
+
+	// Sample has some or all of the folded items, for the card to name. It is never stored, but
+	// read for each render, so that the summary keeps no title that has been withdrawn.
+	Sample []Item `json:"-"`
 }
 
 // A StormGroup is the folded items of one repository and kind.

@@ -3,6 +3,7 @@ package item
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 )
 
@@ -121,8 +122,9 @@ func (t Thread) keptTexts() map[int64]Text {
 }
 
 // quotable returns the ids of the comments that a card may yet quote: those that have no
-// answer, and the replies in review threads. A card quotes the newest, and an older one
-// once those after it are deleted.
+// answer, the replies in review threads, and what a pull request's author has said, which
+// may answer a request for changes. A card quotes the newest few, and an older one once
+// those after it are deleted.
 //
 // A text that is dropped cannot come back. So this goes only by what no later fact can
 // undo, and not by the turns themselves.
@@ -139,11 +141,17 @@ func (t Thread) quotable() map[int64]bool {
 		forAnyone := e.isByOutsider() && !answer.after(e.Stamp)
 		forOwner := slices.ContainsFunc(e.Owners, func(owner string) bool { return !t.Timeline.wroteOrPushedAfter(e.Stamp, owner) })
 		mentions := slices.ContainsFunc(e.addressees(), func(person string) bool { return t.openMention(e, person) != "" })
-		if mentions || (e.isRemark() && (forAnyone || forOwner || e.isReplyOnLine())) {
+		forReviewer := e.isReplyOnLine() || (t.isUnmergedPull() && t.isAuthor(e.By.Login))
+		if mentions || (e.isRemark() && (forAnyone || forOwner || forReviewer)) {
 			ids[e.Seq] = true
 		}
 	}
 	return ids
+}
+
+// isUnmergedPull goes by the address, since a comment's webhook does not tell a pull request's refs.
+func (t Thread) isUnmergedPull() bool {
+	return path.Base(path.Dir(t.Header.URL)) == "pull" && t.Header.Ended != Merged
 }
 
 // withText returns an activity with the present text of its comment, if that is known.
@@ -154,16 +162,18 @@ func (t Thread) withText(a Activity) Activity {
 	return a
 }
 
-// WaitingComments returns the comments and reviews that keep the thread open,
+// WaitingComments returns the comments and reviews that the thread's card may quote,
 // the newest first. The [Stamp.Seq] of each is its id.
 func (t Thread) WaitingComments() []Activity {
 	quotable := t.quotable()
 	var waiting []Activity
 	for _, turn := range t.turns(Routing{}) {
-		if turn.Cause.isComment() && quotable[turn.Cause.Seq] {
-			waiting = append(waiting, turn.Cause)
+		waiting = append(waiting, turn.Cause)
+		for _, remark := range t.newestRemarks(turn) {
+			waiting = append(waiting, remark.Activity, remark.First)
 		}
 	}
+	waiting = slices.DeleteFunc(waiting, func(a Activity) bool { return !a.isComment() || !quotable[a.Seq] })
 	slices.SortStableFunc(waiting, func(a, b Activity) int { return b.version().compare(a.version()) })
 	return slices.CompactFunc(waiting, func(a, b Activity) bool { return a.Seq == b.Seq })
 }

@@ -114,34 +114,6 @@ func (it Item) Addressees(now time.Time) []string {
 	return union(logins, nil)
 }
 
-// Quoted returns the newest activity, with its text, that has begun one of a thread's waiting
-// turns. The card quotes it, and a comment replies to it. If every turn is snoozed, a comment
-// still replies to one of those. It is the zero Activity if there is no such turn.
-func (it Item) Quoted(now time.Time) Activity {
-	turns := it.Turns(now)
-	if len(turns) == 0 {
-		turns = it.Need(now).Turns
-	}
-	var quoted Activity
-	for _, turn := range turns {
-		wantsAnswer := turn.Reason == TurnOutsider || turn.Reason == TurnRule // even with no words, as for a push
-		isQuotable := wantsAnswer || turn.Cause.Text != ""
-		if isQuotable && (quoted.Verb == "" || turn.Cause.after(quoted.Stamp)) {
-			quoted = turn.Cause
-		}
-	}
-	return quoted
-}
-
-// WordsOf returns the Markdown that began one of the thread's turns, or "" if no words did.
-func (t Thread) WordsOf(turn Turn) string {
-	isMentionInDescription := turn.Reason == TurnMention && turn.Cause.Node == "" && turn.Cause.At.Equal(t.Header.Created)
-	if isMentionInDescription {
-		return t.Header.Text
-	}
-	return turn.Cause.Text
-}
-
 // LastAnswer returns a maintainer's newest comment or review, or the zero Activity.
 // A command to a bot does not count.
 func (t Thread) LastAnswer() Activity { return t.Timeline.newest(Entry.isAnswer).Activity }

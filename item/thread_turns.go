@@ -73,6 +73,7 @@ func (t Thread) turnFor(person string, reason TurnReason, waiting Timeline) []Tu
 	turn := newTurn(person, name, reason, fmt.Sprint(word, newest.version()))
 	turn.Since = cause.At
 	turn.Cause = t.withText(cause.Activity)
+	turn.waiting = waiting
 	return []Turn{turn}
 }
 

@@ -59,6 +59,13 @@ func (tl Timeline) where(test func(Entry) bool) Timeline {
 	return found
 }
 
+// union returns the entries of two parts of one timeline, each once.
+func (tl Timeline) union(other Timeline) Timeline {
+	all := slices.Concat(tl, other)
+	slices.SortStableFunc(all, newestFirst)
+	return slices.CompactFunc(all, func(a, b Entry) bool { return newestFirst(a, b) == 0 })
+}
+
 // asIfDeleted returns the timeline with the entries that pass a test marked as deleted. They
 // then give no turn, and the older ones that they uncover are no news.
 func (tl Timeline) asIfDeleted(test func(Entry) bool) Timeline {

@@ -23,7 +23,8 @@ type Turn struct {
 	// item has its new card.
 	BackFromLater bool
 
-	part part // the news that the turn is; zero if it has none of its own
+	part    part     // the news that the turn is; zero if it has none of its own
+	waiting Timeline // the entries that give it, if it is a thread's; see [Thread.Remarks]
 }
 
 // Anyone is the [Turn.Person] of a turn that any maintainer may take.
@@ -92,12 +93,16 @@ func withTurn(turns []Turn, turn Turn) []Turn {
 	twin := slices.IndexFunc(turns, func(other Turn) bool {
 		return other.Person == turn.Person && turn.Cause.isComment() && other.Cause.Stamp == turn.Cause.Stamp
 	})
-	switch {
-	case twin < 0:
+	if twin < 0 {
 		return append(turns, turn)
-	case turns[twin].Level.loudness() > turn.Level.loudness():
+	}
+	other := &turns[twin]
+	other.waiting = other.waiting.union(turn.waiting) // whichever is kept stands for both
+	turn.waiting = other.waiting
+	switch {
+	case other.Level.loudness() > turn.Level.loudness():
 		return turns
-	case turns[twin].Level == turn.Level && turn.Since.Before(turns[twin].Since):
+	case other.Level == turn.Level && turn.Since.Before(other.Since):
 		return turns
 	default:
 		return append(slices.Delete(turns, twin, twin+1), turn)

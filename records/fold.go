@@ -31,6 +31,9 @@ type Fold struct {
 	Confidential bool `json:"confidential,omitempty"`
 	// Personal is set if only the person whose private chat is Chat may see it.
 	Personal bool `json:"personal,omitempty"`
+
+	// Title is a digest of a thread's title, which the summary may show. It is no part of the count.
+	Title string `json:"title,omitempty"`
 }
 
 func (f Fold) makesNoSound() bool { return f.Silent || f.Muted }
@@ -98,6 +101,8 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 		}
 		fold := rec.foldAt(muted, now)
 		rec.Pending = nil
+		counts[fold]++
+		fold.Title = rec.TitleDigest()
 		rec.Card.Fold = &fold
 		rec.Card.Seen = rec.Need(now).Seen()
 		if rec.Card.ID != 0 { // its old card is brought up to date, without a sound
@@ -108,7 +113,6 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 		if err := r.put(tx, rec); err != nil {
 			return err
 		}
-		counts[fold]++
 	}
 	for fold, count := range counts {
 		if err := r.addToSummary(tx, fold, count); err != nil {
@@ -121,11 +125,24 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 // unfoldIfChanged takes a folded item out of its summary, unless it may stay there.
 func (r *Records) unfoldIfChanged(tx *store.Tx, rec *Record, now time.Time) error {
 	fold := rec.Card.Fold
-	if fold == nil || rec.staysFolded(now) {
+	if fold == nil {
 		return nil
+	}
+	if rec.staysFolded(now) {
+		return r.redrawSummaryIfRetitled(tx, rec)
 	}
 	rec.Card.Fold = nil
 	return r.addToSummary(tx, *fold, -1)
+}
+
+func (r *Records) redrawSummaryIfRetitled(tx *store.Tx, rec *Record) error {
+	fold := *rec.Card.Fold
+	if fold.Title == rec.TitleDigest() {
+		return nil
+	}
+	fold.Title = rec.TitleDigest()
+	rec.Card.Fold = &fold
+	return r.Modify(tx, item.NewStorm(fold.Chat).ID, PriorityEdit, func(*Record) {})
 }
 
 // staysFolded reports whether the summary still says enough of a folded item. News that
@@ -137,6 +154,7 @@ func (rec *Record) staysFolded(now time.Time) bool {
 	fold := *rec.Card.Fold
 	present := rec.foldAt(fold.Muted, now)
 	present.Addressed = fold.Addressed // the end of anyone's turn is no reason for a card
+	present.Title = fold.Title
 	return fold == present && rec.Need(now).NewsSince(rec.Card.Seen) < item.NewsRequest
 }
 
@@ -171,6 +189,29 @@ func (r *Records) FoldedItems(tx *store.Tx, storm item.Storm, groupKey string, l
 		}
 	}
 	return nil, nil
+}
+
+// sampleSize bounds what one render of a summary reads.
+const sampleSize = 500
+
+// FoldedSample returns [item.Storm.Sample]: the oldest items of each listed group. What the
+// small groups leave of their share goes to the large ones.
+func (r *Records) FoldedSample(tx *store.Tx, storm item.Storm) ([]item.Item, error) {
+	var ids []item.ID
+	for i, group := range slices.Backward(storm.Groups[:min(len(storm.Groups), item.ListedGroups)]) {
+		share := (sampleSize - len(ids)) / (i + 1)
+		oldest, err := Keys[item.ID](byFold.Range(tx, store.Prefix(store.IntKey(storm.Chat)+group.Key())), share)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, oldest...)
+	}
+	recs, err := r.getAll(tx, ids)
+	var sample []item.Item
+	for _, rec := range recs {
+		sample = append(sample, rec.Item)
+	}
+	return sample, err
 }
 
 // addToSummary adds to a count in a chat's summary, or with a negative count takes from it.

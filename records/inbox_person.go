@@ -1,7 +1,6 @@
 package records
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -35,33 +34,32 @@ func (rec *Record) WhoseTurn(now time.Time) []string {
 	return slices.Compact(people)
 }
 
-// InboxOf is [Records.Inbox] for one person and several chats. It has the items in which it
-// is their turn or anyone's, and all that are in their own private chat.
-func (r *Records) InboxOf(tx *store.Tx, person item.Person, chats []int64, skip, limit int) ([]Record, error) {
-	var merged []store.Entry
+// PersonsInbox is one person's inbox in several chats. It has the items in which it is their
+// turn or anyone's, and all that are in their own private chat.
+func PersonsInbox(tx *store.Tx, person item.Person, chats []int64) (InboxScope, error) {
+	scope := InboxScope{index: byTurn}
 	for _, chat := range chats {
 		groups, err := turnGroups(tx, chat)
 		if err != nil {
-			return nil, err
+			return scope, err
 		}
 		for _, people := range groups {
 			isTheirs := people == "" || slices.Contains(strings.Fields(people), strings.ToLower(person.GitHub))
-			if !isTheirs && chat != person.Telegram {
-				continue
+			if isTheirs || chat == person.Telegram {
+				scope.prefixes = append(scope.prefixes, store.IntKey(chat)+people+endOfPeople)
 			}
-			entries, err := firstOpen(tx, store.IntKey(chat)+people+endOfPeople, skip+limit)
-			if err != nil {
-				return nil, err
-			}
-			merged = append(merged, entries...)
 		}
 	}
-	slices.SortFunc(merged, compareEntries)
-	var ids []item.ID
-	for _, entry := range merged[min(skip, len(merged)):min(skip+limit, len(merged))] {
-		ids = append(ids, item.ID(entry.Key))
+	return scope, nil
+}
+
+// InboxOf is [Records.Inbox] for a [PersonsInbox].
+func (r *Records) InboxOf(tx *store.Tx, person item.Person, chats []int64, skip, limit int) ([]Record, error) {
+	scope, err := PersonsInbox(tx, person, chats)
+	if err != nil {
+		return nil, err
 	}
-	return r.getAll(tx, ids)
+	return r.openIn(tx, scope, skip, limit)
 }
 
 // turnGroups returns the sets of people that [byTurn] has for a chat. It reads one entry for each.
@@ -78,24 +76,4 @@ func turnGroups(tx *store.Tx, chat int64) ([]string, error) {
 		groups = append(groups, people)
 		rest.From = store.Prefix(prefix + people + endOfPeople).To
 	}
-}
-
-// firstOpen returns up to limit open items of one group, with the sort keys of [Listing.key].
-func firstOpen(tx *store.Tx, group string, limit int) ([]store.Entry, error) {
-	var entries []store.Entry
-	for entry, err := range byTurn.Range(tx, store.Span{From: group, To: group + endOfOpen()}) {
-		if err != nil {
-			return nil, err
-		}
-		if len(entries) == limit {
-			break
-		}
-		entry.Sort = strings.TrimPrefix(entry.Sort, group)
-		entries = append(entries, entry)
-	}
-	return entries, nil
-}
-
-func compareEntries(a, b store.Entry) int {
-	return cmp.Or(cmp.Compare(a.Sort, b.Sort), cmp.Compare(a.Key, b.Key))
 }

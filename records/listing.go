@@ -56,17 +56,6 @@ func (rec *Record) ListedAsWaitingSince(now time.Time) time.Time {
 // section: an item whose Later has ended is open, though it has not been saved since.
 func endOfOpen() string { return sectionLater + keyAfter(time.Now()) }
 
-// Inbox returns up to limit of a chat's open items, after skipping some. The urgent come
-// first, and then the oldest. Zero is the main chat.
-func (r *Records) Inbox(tx *store.Tx, chat int64, skip, limit int) ([]Record, error) {
-	span := store.Span{From: store.IntKey(chat), To: store.IntKey(chat) + endOfOpen()}
-	ids, err := Keys[item.ID](byListing.Range(tx, span), skip+limit)
-	if err != nil {
-		return nil, err
-	}
-	return r.getAll(tx, ids[min(skip, len(ids)):])
-}
-
 // readAtOnce keeps each snapshot short, since a file that must grow waits for its readers.
 const readAtOnce = 500
 

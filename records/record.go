@@ -45,9 +45,8 @@ type Card struct {
 	Notice      int64     `json:"notice,omitempty"`       // the message of the last notice
 	NoticeDue   time.Time `json:"notice_due,omitzero"`    // when a notice that had to wait may go out
 
-	// EarlierNotices are the item's other notices that are still in the chat, the oldest
-	// first. They name the item, so they must be deleted if its card is blanked.
-	EarlierNotices []Message `json:"earlier_notices,omitempty"`
+	// NoticeHeadline is the [item.Item.HeadlineDigest] of what the last notice repeats.
+	NoticeHeadline string `json:"notice_headline,omitempty"`
 
 	Replaced  []Message `json:"replaced,omitempty"`  // earlier cards and notices that are still to be deleted
 	Requested bool      `json:"requested,omitempty"` // someone asked for a new card

@@ -58,7 +58,15 @@ type Sent struct {
 }
 
 // Send posts m. After [ErrUnavailable] the message may be in the chat all the same.
-func (c Chat) Send(ctx context.Context, m Message) (Sent, error) {
+func (c Chat) Send(ctx context.Context, m Message) (sent Sent, err error) {
+	err = c.client.withTimesIfKnown(m, func(m Message) (err error) {
+		sent, err = c.send(ctx, m)
+		return err
+	})
+	return sent, err
+}
+
+func (c Chat) send(ctx context.Context, m Message) (Sent, error) {
 	p := m.content()
 	if m.Topic != 0 && m.Topic != generalTopic {
 		p["message_thread_id"] = m.Topic
@@ -82,9 +90,11 @@ func (c Chat) Send(ctx context.Context, m Message) (Sent, error) {
 // Edit replaces a message's text and buttons with m's; its Topic, ReplyTo and
 // Silent play no part. An edit that changes nothing succeeds.
 func (c Chat) Edit(ctx context.Context, message int64, m Message) error {
-	p := m.content()
-	p["message_id"] = message
-	return c.write(ctx, "editMessageText", p, nil)
+	return c.client.withTimesIfKnown(m, func(m Message) error {
+		p := m.content()
+		p["message_id"] = message
+		return c.write(ctx, "editMessageText", p, nil)
+	})
 }
 
 // RemoveButtons removes a message's buttons and keeps its text. It succeeds if there were no buttons.

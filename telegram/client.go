@@ -67,15 +67,16 @@ type Config struct {
 
 // Client is one bot. It is safe for concurrent use and owns no goroutine.
 type Client struct {
-	bot      *tgbotapi.BotAPI // copied for each call
-	id       int64            // the bot's user id
-	username atomic.Pointer[string]
-	http     *http.Client
-	log      *slog.Logger
-	lastSend atomic.Int64 // how long the last sendMessage took, as a time.Duration
-	pacer    *pacer
-	monitor  monitor
-	posted   chan postedUpdate // from WebhookHandler to Listen
+	bot          *tgbotapi.BotAPI // copied for each call
+	id           int64            // the bot's user id
+	username     atomic.Pointer[string]
+	http         *http.Client
+	log          *slog.Logger
+	lastSend     atomic.Int64 // how long the last sendMessage took, as a time.Duration
+	refusesTimes atomic.Bool  // the server does not know the tag of [Time]
+	pacer        *pacer
+	monitor      monitor
+	posted       chan postedUpdate // from WebhookHandler to Listen
 }
 
 // New returns a client. It makes no call, so it works while Telegram is down.

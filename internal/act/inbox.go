@@ -30,28 +30,94 @@ func (a *Actor) composeInbox(r reply, audience show.Audience) (card.Card, error)
 		r.Person = r.Chat
 	}
 	person, isPersonal := a.Policy().Team.FindByTelegramID(r.Person)
-	recs, err := records.Read(a.Records, func(tx *store.Tx) ([]records.Record, error) {
-		skip := r.Page * card.InboxSize
-		limit := card.InboxSize + 1 // one more than fits shows whether there is a next page
+	listing, err := records.Read(a.Records, func(tx *store.Tx) (card.InboxListing, error) {
+		inbox := records.ChatInbox(r.Route)
 		if isPersonal {
-			return a.Records.InboxOf(tx, person, routes, skip, limit)
+			var err error
+			inbox, err = records.PersonsInbox(tx, person, routes)
+			if err != nil {
+				return card.InboxListing{}, err
+			}
 		}
-		return a.Records.Inbox(tx, r.Route, skip, limit)
+		return inboxReader{records: a.Records, tx: tx, audience: audience, now: time.Now()}.page(inbox, r.Page)
 	})
 	if err != nil {
 		return card.Card{}, err
 	}
-	listing := card.InboxListing{Number: r.Page, HasNext: len(recs) > card.InboxSize, Person: person}
-	now := time.Now()
-	for _, rec := range recs[:min(len(recs), card.InboxSize)] {
-		view, visible := audience.View(rec.Item)
-		if visible && view.Status(now) != item.StatusSettled {
-			listing.Items = append(listing.Items, view)
+	listing.Person = person
+	return card.Inbox(listing, a.Policy(), time.Now()), nil
+}
+
+// An inboxReader reads as much of an inbox as an audience may see.
+type inboxReader struct {
+	records  *records.Records
+	tx       *store.Tx
+	audience show.Audience
+	now      time.Time
+}
+
+// countedItems is where the inbox stops counting, so that its cost does not grow with the store.
+const countedItems = 1000
+
+func (r inboxReader) page(inbox records.InboxScope, number int) (card.InboxListing, error) {
+	listing := card.InboxListing{Number: number}
+	first := number * card.InboxSize
+	open, err := inbox.Open(r.tx, max(countedItems, first+card.InboxSize)+1)
+	if err != nil {
+		return listing, err
+	}
+	putOff, err := inbox.PutOff(r.tx, countedItems+1)
+	if err != nil {
+		return listing, err
+	}
+	listing.HasNext = len(open) > first+card.InboxSize
+	onPage := open[min(first, len(open)):min(first+card.InboxSize, len(open))]
+	listing.Rows, listing.Withheld, err = r.rows(onPage)
+	if err != nil {
+		return listing, err
+	}
+	listing.Open, _, err = r.count(open)
+	if err != nil {
+		return listing, err
+	}
+	listing.PutOff, listing.NextBack, err = r.count(putOff)
+	return listing, err
+}
+
+// rows returns the items that the audience may see, and how many it may not.
+func (r inboxReader) rows(ids []item.ID) (rows []card.InboxRow, withheld int, err error) {
+	for _, id := range ids {
+		rec, err := r.records.Get(r.tx, id)
+		if err != nil {
+			return nil, 0, err
+		}
+		if rec.Listing == nil { // its record is damaged
+			continue
+		}
+		view, visible := r.audience.View(rec.Item)
+		if visible && view.Status(r.now) != item.StatusSettled {
+			rows = append(rows, card.InboxRow{Item: view, Since: cmp.Or(view.WaitingSince(r.now), rec.Listing.Since)})
 		} else {
-			listing.Withheld++
+			withheld++
 		}
 	}
-	return card.Inbox(listing, now), nil
+	return rows, withheld, nil
+}
+
+// count counts the items that the audience may see, and returns the first of them. Only for a
+// public chat does that take reading them all.
+func (r inboxReader) count(ids []item.ID) (count item.Count, first item.Item, err error) {
+	count = item.Count{N: min(len(ids), countedItems), AtLeast: len(ids) > countedItems}
+	toRead := min(count.N, 1)
+	if r.audience.Public() {
+		toRead = count.N
+	}
+	rows, withheld, err := r.rows(ids[:toRead])
+	count.N -= withheld
+	if len(rows) > 0 {
+		first = rows[0].Item
+	}
+	return count, first, err
 }
 
 // turnInboxPage handles a press on the inbox's Next or Back.

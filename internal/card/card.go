@@ -48,9 +48,12 @@ func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
 	c := v.content()
 
 	// Only an open item says what it is waiting for.
+	var description telegram.HTML
 	switch it.Status(now) {
 	case item.StatusOpen:
-		c.lines = slices.Concat(v.turnLines(), c.lines, v.snoozeLines())
+		var turns []telegram.HTML
+		description, turns = v.turnLines()
+		c.lines = slices.Concat(turns, c.lines, v.snoozeLines())
 	case item.StatusSettled:
 		c.icon = name(markOf(it, now))
 		c.lines = []telegram.HTML{v.settledLine(c.resolution)}
@@ -60,13 +63,14 @@ func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
 	}
 	prompt := it.ActivePrompt(policy.Options, now)
 	if prompt != nil && prompt.Button == item.Post {
-		c.lines = v.lastActivityLines(prompt.Text) // the comment may need most of the message
+		c.lines = v.answeredLines(prompt) // the comment may need most of the message
+		description = ""
 	}
 
 	summary := Summarize(it)
 	title := c.icon + " " + telegram.Bold(oneLine(summary.Title, titleLength))
 	where := telegram.Link(summary.URL, oneLine(summary.Where(), 150))
-	header := telegram.Join("\n", title, telegram.Join(" · ", where, c.subtitle))
+	header := telegram.Join("\n", title, telegram.Join(" · ", where, c.subtitle), description)
 	footer := telegram.Join("\n", v.ackLine(), v.actionLines(), v.promptLines(prompt))
 	return Card{
 		Text:    telegram.Join("\n\n", header, c.body, telegram.Join("\n", c.lines...), footer),
@@ -101,12 +105,6 @@ func (c Card) WithoutLinkButtons() Card {
 func (c Card) Digest() string {
 	sum := sha256.Sum256(fmt.Append(nil, c.Text, c.Buttons))
 	return base64.RawStdEncoding.EncodeToString(sum[:12])
-}
-
-// Notice returns the short message that makes a sound for news on a card, as an edit makes none.
-func Notice(it item.Item, policy item.Policy, now time.Time) telegram.HTML {
-	news := view{item: it, policy: policy, now: now}.content().notice
-	return telegram.Join(" · ", "🔔 "+oneLine(Summarize(it).Where(), 150), news)
 }
 
 // TopicName returns the name of an item's own topic.

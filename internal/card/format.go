@@ -25,6 +25,14 @@ func count(n int, one, many string) telegram.HTML {
 	return telegram.Escape(fmt.Sprint(n, " ", many))
 }
 
+// number returns "15", or "15+" if there may be more.
+func number(c item.Count) telegram.HTML {
+	if c.AtLeast {
+		return telegram.Escape(fmt.Sprint(c.N, "+"))
+	}
+	return telegram.Escape(fmt.Sprint(c.N))
+}
+
 // andMore returns "and 3 more" for the end of a list, or nothing if all of it is shown.
 func andMore(shown, all int) telegram.HTML {
 	if all <= shown {
@@ -58,10 +66,10 @@ func capitalize(s string) string {
 	return strings.ToUpper(s[:1]) + s[1:]
 }
 
-// formatTime returns a time in the people's zone. It never says "today", since a card
-// is not redrawn at midnight.
+// formatTime returns a time that Telegram shows in each reader's own zone, or failing that
+// in the team's. It never says "today", since a card is not redrawn at midnight.
 func formatTime(t time.Time, policy item.Policy) telegram.HTML {
-	return telegram.Escape(t.In(policy.Zone).Format("Mon 2 Jan 15:04"))
+	return telegram.Time(t.In(policy.Zone), telegram.WeekdayDateAndTime)
 }
 
 // formatDuration returns a length of time in its largest unit.

@@ -42,15 +42,19 @@ func PrivateNotice(w Waiting) Card {
 		}
 		if words := w.Item.Thread.WordsOf(turn); !slices.Contains(quoted, words) { // one comment can give two turns
 			quoted = append(quoted, words)
-			lines = append(lines, telegram.Quote(telegram.Markdown(words, quoteLength)))
+			remark := causeOf(w.Item, turn)
+			if w.Item.Thread.IsAboutDescription(turn) {
+				remark.Text = words
+			}
+			lines = append(lines, remarkQuotes(remark, oneOfTwo))
 		}
 	}
-	header := telegram.Join("\n", "👉 "+telegram.Bold(oneLine(summary.Title, titleLength)), where)
+	title := "👉 " + telegram.Bold(oneLine(summary.Title, noticeTitleLength))
 	link := telegram.HTML("Its card is in the group.")
 	if w.CardURL != "" {
 		link = telegram.Link(w.CardURL, "Go to its card")
 	}
-	return Card{Text: telegram.Join("\n\n", header, telegram.Join("\n", lines...), link)}
+	return Card{Text: telegram.Join("\n", title, telegram.Join("\n", lines...), where, link)}
 }
 
 // ReplyToTheCard answers a reply to a private notice. cardURL is empty if the card's chat has no links.

@@ -39,9 +39,11 @@ func (v view) snoozeLine(snooze item.Snooze) telegram.HTML {
 		return telegram.Format("Put aside by %s until %s", by, formatTime(snooze.Until, v.policy))
 	case item.Ignore:
 		return "Ignored by " + by
-	default:
-		return "Done, says " + by
 	}
+	if v.item.Status(v.now) == item.StatusOpen { // it still waits for somebody else
+		return by + " is done with their part"
+	}
+	return "Done, says " + by
 }
 
 func (v view) ackLine() telegram.HTML {

@@ -3,6 +3,7 @@ package card
 import (
 	"strconv"
 
+	"github.com/pager/pager/internal/markdown"
 	"github.com/pager/pager/item"
 )
 
@@ -16,7 +17,8 @@ type Summary struct {
 
 // Summarize names an item.
 func Summarize(it item.Item) Summary {
-	return Summary{Repo: repoName(it.RepoName()), Ref: ref(it), Title: wordingOf(it.Kind).title(it), URL: it.URL()}
+	title := markdown.Emoji(wordingOf(it.Kind).title(it))
+	return Summary{Repo: repoName(it.RepoName()), Ref: ref(it), Title: title, URL: it.URL()}
 }
 
 // Where returns the repository and the number, as in "acme/shop#12".

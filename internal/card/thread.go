@@ -1,17 +1,16 @@
 package card
 
 import (
+	"cmp"
 	"slices"
 	"unicode/utf8"
 
+	"github.com/pager/pager/internal/markdown"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
 )
 
 // A thread is an issue, a pull request or a discussion.
-
-// quoteLength is how many characters of a comment or a description a card shows.
-const quoteLength = 400
 
 func threadTitle(it item.Item) string { return it.Thread.Header.Title }
 
@@ -22,9 +21,8 @@ func threadContent(icon telegram.HTML, noun string) func(view) content {
 		c := content{
 			icon:       icon,
 			subtitle:   v.threadSubtitle(noun),
-			lines:      []telegram.HTML{telegram.Quote(telegram.Markdown(v.quotedText(), quoteLength))},
+			lines:      []telegram.HTML{thanksLine(t.Thanks())},
 			resolution: threadResolution(t),
-			notice:     v.turnNews(),
 		}
 		if v.item.Kind == item.KindPull {
 			c.lines = append(c.lines, pullLines(t)...)
@@ -47,29 +45,21 @@ func (v view) threadSubtitle(noun string) telegram.HTML {
 	if t.Header.Ended != "" && v.item.Need(v.now).Open {
 		subtitle += " · " + name(verbs[t.Header.Ended])
 	}
-	return subtitle + prefixed(" · ", shortList(t.Header.Labels))
-}
-
-// quotedText returns the Markdown that the card quotes: the text of the activity that it
-// is about, or the thread's description if it is about the thread as a whole.
-func (v view) quotedText() string {
-	t := v.item.Thread
-	activity := v.item.Quoted(v.now)
-	aboutWholeThread := activity.Verb == "" || activity.Verb == item.Opened || activity.Verb == item.MarkedReady
-	if activity.Text == "" && aboutWholeThread && !t.ReadyToMerge() {
-		return t.Header.Text
+	var labels []string
+	for _, label := range t.Header.Labels {
+		labels = append(labels, markdown.Emoji(label))
 	}
-	return activity.Text
+	return subtitle + prefixed(" · ", shortList(labels))
 }
 
-// lastActivityLines shows what a comment that waits for Post answers. It returns nothing
+// answeredLines shows what a comment that waits for Post answers. It returns nothing
 // if the comment is too long to leave space for that.
-func (v view) lastActivityLines(comment string) []telegram.HTML {
-	activity := v.item.Quoted(v.now)
-	if activity.Verb == "" || utf8.RuneCountInString(comment) > item.MaxComment-500 {
+func (v view) answeredLines(p *item.Prompt) []telegram.HTML {
+	activity := v.item.AnsweredAt(p.Root, v.now)
+	if activity.Verb == "" || utf8.RuneCountInString(p.Text) > item.MaxComment-500 {
 		return nil
 	}
-	return []telegram.HTML{activityLine(v.item.Repo, activity), telegram.Quote(telegram.Markdown(activity.Text, 200))}
+	return []telegram.HTML{activityLine(v.item.Repo, activity), oneOfSeveral.quote(activity.Text)}
 }
 
 // activityLine says who did what, as in "octocat commented".
@@ -105,7 +95,8 @@ func askReply(_ view, p *item.Prompt) telegram.HTML {
 func askPost(v view, p *item.Prompt) telegram.HTML {
 	where := v.target()
 	if p.Root != 0 {
-		where += " (in the thread that it answers)"
+		place := fileAndLine(v.item.Thread.LineOf(p.Root)).Visible()
+		where += " (in the thread " + cmp.Or(prefixed("on ", oneLine(place, 80)), "that it answers") + ")"
 	}
 	question := boldQuestion("Post this on %s%s?", where, prefixed(" for ", name(p.By.Name)))
 	return question + "\n" + telegram.Quote(telegram.Code(p.Text))

@@ -47,8 +47,26 @@ func TurnLine(it item.Item, turn item.Turn) telegram.HTML {
 	if turn.Cause.By.Login != "" {
 		by = telegram.Bold(name(turn.Cause.By.Login))
 	}
-	words := strings.NewReplacer("{by}", string(by), "{did}", string(activityLine(it.Repo, turn.Cause)))
-	return telegram.HTML(words.Replace(string(turnReasons[turn.Reason])))
+	cause := causeOf(it, turn)
+	did := remarkLine(it.Repo, cause)
+	template := string(turnReasons[turn.Reason])
+	line := telegram.HTML(strings.NewReplacer("{by}", string(by), "{did}", string(did)).Replace(template))
+	if isMentionInReview := turn.Reason == item.TurnMention && cause.Review != 0 && cause.Root == 0; isMentionInReview {
+		line += "\n" + did
+	}
+	return line
+}
+
+// causeOf returns what began a turn. If that is part of a review, it returns the whole review.
+func causeOf(it item.Item, turn item.Turn) item.Remark {
+	if it.Thread != nil {
+		for _, remark := range it.Thread.Remarks(turn) {
+			if remark.Includes(turn.Cause) {
+				return remark
+			}
+		}
+	}
+	return item.Remark{Activity: turn.Cause}
 }
 
 // TurnReason is [TurnLine] as plain text.
@@ -69,13 +87,42 @@ type turnGroup struct {
 	people []string // empty for anyone's turn
 }
 
-// turnGroups returns the turns that wait, apart from one that says only that the item is open.
-func (v view) turnGroups() []turnGroup {
-	var groups []turnGroup
-	for _, turn := range v.item.Turns(v.now) {
-		if turn.Reason == item.TurnOther {
-			continue
+// turnsToList returns the turns that wait, apart from those that say only that the item is
+// open. Anyone's turn is listed all the same beside a person's, which would seem to be the only one.
+func (v view) turnsToList() []item.Turn {
+	turns := v.item.Turns(v.now)
+	isBare := func(turn item.Turn) bool { return turn.Reason == item.TurnOther }
+	personal := slices.IndexFunc(turns, func(turn item.Turn) bool { return turn.Person != item.Anyone && !isBare(turn) })
+	switch {
+	case personal < 0:
+		return slices.DeleteFunc(turns, isBare)
+	case len(v.policy.Team) == 1:
+		person := turns[personal].Person
+		return allAs(person, slices.DeleteFunc(turns, isBare))
+	default:
+		return turns
+	}
+}
+
+// allAs gives a sole user anyone's turns, so that all theirs are under one heading. It leaves
+// out one that only repeats a comment in their own thread.
+func allAs(person string, turns []item.Turn) (all []item.Turn) {
+	for _, turn := range turns {
+		isRepeat := turn.Person == item.Anyone && slices.ContainsFunc(turns, func(own item.Turn) bool {
+			return own.Reason == item.TurnComment && own.Cause.Stamp == turn.Cause.Stamp
+		})
+		if !isRepeat {
+			turn.Person = person
+			all = append(all, turn)
 		}
+	}
+	return all
+}
+
+// turnGroups groups the turns that read the same.
+func (v view) turnGroups(turns []item.Turn) []turnGroup {
+	var groups []turnGroup
+	for _, turn := range turns {
 		why := TurnLine(v.item, turn)
 		if turn.Person == item.Anyone {
 			groups = append(groups, turnGroup{first: turn, why: why})
@@ -98,10 +145,13 @@ func (v view) turnGroups() []turnGroup {
 //	👉 ann's turn since 2 Jan 15:04
 //	octocat asked for a review
 //	Mentioned by octocat
-func (v view) turnLines() []telegram.HTML {
-	groups := v.turnGroups()
-	var lines []telegram.HTML
-	for listed := v.quotedLast(groups[:min(len(groups), listedTurns)]); len(listed) > 0; {
+//
+// It also returns a thread's description, if that belongs under the title.
+func (v view) turnLines() (underTitle telegram.HTML, lines []telegram.HTML) {
+	turns := v.turnsToList()
+	groups := v.turnGroups(turns)
+	quotes := v.newQuoter(turns)
+	for listed := groups[:min(len(groups), listedTurns)]; len(listed) > 0; {
 		people := listed[0].people
 		var since time.Time
 		var reasons []telegram.HTML
@@ -111,41 +161,16 @@ func (v view) turnLines() []telegram.HTML {
 				others = append(others, group)
 				continue
 			}
-			reasons = append(reasons, group.why)
-			since = earlier(since, group.first.Since)
+			if group.first.Reason != item.TurnOther {
+				reasons = append(reasons, quotes.linesFor(group.first, group.why)...)
+				since = earlier(since, group.first.Since)
+			}
 		}
 		lines = append(lines, "👉 "+v.whoseTurn(people)+v.since(since))
 		lines = append(lines, reasons...)
 		listed = others
 	}
-	return append(lines, andMore(listedTurns, len(groups)))
-}
-
-// quotedLast orders groups so that the one whose words the card quotes is listed last. The
-// quote comes next, and would otherwise pass for the words of someone else.
-func (v view) quotedLast(groups []turnGroup) []turnGroup {
-	if v.item.Thread == nil {
-		return groups
-	}
-	quote := v.quotedText()
-	var quoted *turnGroup
-	for i, group := range groups {
-		if quote != "" && v.item.Thread.WordsOf(group.first) == quote {
-			quoted = &groups[i]
-		}
-	}
-	if quoted == nil {
-		return groups
-	}
-	var others, samePeople []turnGroup
-	for i, group := range groups {
-		if !slices.Equal(group.people, quoted.people) {
-			others = append(others, group)
-		} else if &groups[i] != quoted {
-			samePeople = append(samePeople, group)
-		}
-	}
-	return slices.Concat(others, samePeople, []turnGroup{*quoted})
+	return quotes.underTitle(), append(lines, andMore(listedTurns, len(groups)))
 }
 
 // earlier returns the earlier of two times, of which either may be unknown.
@@ -165,21 +190,7 @@ func (v view) since(t time.Time) telegram.HTML {
 	if t.IsZero() {
 		return ""
 	}
-	return telegram.Escape(t.In(v.policy.Zone).Format(" since 2 Jan 15:04"))
-}
-
-// turnNews is the turns as a notice tells them, without their times.
-func (v view) turnNews() telegram.HTML {
-	groups := v.turnGroups()
-	var lines []telegram.HTML
-	for _, group := range groups[:min(len(groups), listedTurns)] {
-		if len(group.people) == 0 {
-			lines = append(lines, group.why)
-		} else {
-			lines = append(lines, v.whoseTurn(group.people)+": "+group.why)
-		}
-	}
-	return telegram.Join("\n", lines...)
+	return " since " + telegram.Time(t.In(v.policy.Zone), telegram.DateAndTime)
 }
 
 // whoseTurn returns, for example, "ann's and bob's turn". Without people it is anyone's.

@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"log/slog"
+	"slices"
+	"strings"
 
 	"github.com/pager/pager/internal/demo"
 	"github.com/pager/pager/internal/sandbox"
@@ -48,7 +50,16 @@ func fixtureOf(s *demo.Stage) *fixture {
 	return &fixture{Stage: s, network: s.Network, telegram: s.Telegram, github: s.GitHub, repo: s.Repo, person: s.Person}
 }
 
-func (s *fixture) cards(texts ...string) []fakegram.Message { return s.Cards(texts...) }
+// cards returns the cards that contain all the texts. A summary and an inbox repeat the titles
+// of other items, so they count only if their heading has one of the texts.
+func (s *fixture) cards(texts ...string) []fakegram.Message {
+	return slices.DeleteFunc(s.Cards(texts...), func(m fakegram.Message) bool {
+		heading, _, _ := strings.Cut(m.Text, "\n")
+		isList := strings.Contains(heading, " Summary") || strings.HasPrefix(heading, "📬")
+		inHeading := func(text string) bool { return strings.Contains(heading, text) }
+		return isList && len(texts) > 0 && !slices.ContainsFunc(texts, inHeading)
+	})
+}
 
 func hookConfig() fakehub.HookConfig { return demo.Hook() }
 

@@ -112,10 +112,10 @@ func TestAClosingThatPagerDoesForSomeoneIsTheirDoing(t *testing.T) {
 	withPeopleEachWay(t, func(r *rig) {
 		// The teammate has no token, so GitHub sees the maintainer close each pull request.
 		for author, want := range map[string]string{"teammate": "", "maintainer": "maintainer:closed"} {
-			p, id := r.openQuietPull(fakehub.PullSpec{By: author, Body: "By " + author})
+			p, id := r.openQuietPull(fakehub.PullSpec{By: author})
 			p.SetCheck("lint", "failure")
 			r.advance(time.Hour)
-			r.pressAs(teammate, r.card("By "+author), "Close", "Confirm")
+			r.pressAs(teammate, r.card("pull request by "+author), "Close", "Confirm")
 			r.advance(time.Hour)
 			wantEqual(r, "who closed it on GitHub", p.State().ClosedBy, "maintainer")
 			r.after(id, func() {}, want, 0)

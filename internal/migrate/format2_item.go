@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/pager/pager/internal/markdown"
 )
 
 // This file turns an item's JSON from format 1 into format 2, which has other keys,
@@ -106,13 +108,13 @@ func textsToFormat2(thread object) {
 		id, hasID := activity["seq"].(json.Number)
 		isComment := hasID && activity.text("node") != ""
 		if isComment && originalsAreKnown && activity.text("text") != "" {
-			texts[id.String()] = object{"at": activity["at"], "body": activity["text"]}
+			texts[id.String()] = object{"at": activity["at"], "body": excerptOf(activity.text("text"))}
 		}
 		delete(activity, "text")
 	}
 	for id := range edits {
 		edit := edits.child(id)
-		text := object{"at": edit["at"], "changed": true, "body": edit["text"]}
+		text := object{"at": edit["at"], "changed": true, "body": excerptOf(edit.text("text"))}
 		if edit.text("text") == format1Deleted {
 			delete(text, "body")
 			text["state"] = "deleted"
@@ -121,11 +123,18 @@ func textsToFormat2(thread object) {
 	}
 	delete(thread, "edits")
 	thread["texts"] = texts
-	if header := thread.child("page"); header.text("ended") == "deleted" {
+	header := thread.child("page")
+	if text := header.text("text"); text != "" {
+		header["text"] = excerptOf(text)
+	}
+	if header.text("ended") == "deleted" {
 		delete(header, "title")
 		delete(header, "text")
 	}
 }
+
+// excerptOf returns what is stored of a text. Format 1 kept its start whole, with any unsubscribe link.
+func excerptOf(text string) string { return markdown.ParseComment(text).Excerpt() }
 
 func activityToFormat2(activity object) {
 	activity.translate("verb", verbCodes)

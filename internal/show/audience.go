@@ -36,10 +36,25 @@ func (a Audience) View(it item.Item) (item.Item, bool) {
 		return item.Item{}, false
 	}
 	it = it.ShownIn(a.public)
+	if it.Storm != nil {
+		it.Storm = a.viewOfSample(*it.Storm)
+	}
 	if !a.public {
 		return it, true
 	}
 	return it.Public()
+}
+
+// viewOfSample returns a summary with as much of its sample as the audience may see.
+func (a Audience) viewOfSample(storm item.Storm) *item.Storm {
+	sample := storm.Sample
+	storm.Sample = nil
+	for _, folded := range sample {
+		if !a.hidesPartOf(folded) {
+			storm.Sample = append(storm.Sample, folded)
+		}
+	}
+	return &storm
 }
 
 // Public reports whether the audience must be told nothing confidential. Use it for a

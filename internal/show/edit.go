@@ -47,6 +47,9 @@ func (rd *render) editCard(ctx context.Context) error {
 		}
 		edited.Seen = need.Seen()
 	}
+	if err := rd.refreshNotice(ctx, view, &edited); err != nil {
+		return errors.Join(err, rd.recordDigest(edited.Digest))
+	}
 	// While an item is snoozed, its news counts as told. An alarm does not, so that it can still page.
 	if snoozed && need.NewsSince(edited.Seen) != item.NewsAlarm {
 		edited.Seen = need.Seen()
@@ -76,12 +79,15 @@ func (rd *render) recordEdit(audience Audience, edited records.Card) error {
 	return rd.recordRendered(func(rec *records.Record) {
 		c := &rec.Card
 		if audience.hidesPartOf(rd.rec.Item) {
-			retireNotices(c)
+			retireNotice(c)
 		}
 		if sentNotice && c.Notice != edited.Notice {
-			archiveNotice(c)
+			retireNotice(c)
 			c.Notice = edited.Notice
 			rec.AddHistory(rd.now, item.HistoryEntry{Event: item.HistoryNotice})
+		}
+		if c.Notice != 0 {
+			c.NoticeHeadline = edited.NoticeHeadline
 		}
 		c.Digest = edited.Digest
 		c.Blank = false
@@ -107,7 +113,7 @@ func (rd *render) recordWithheldEdit(audience Audience, digest string, blank boo
 			rec.AddHistory(rd.now, item.HistoryEntry{Event: item.HistoryBlanked})
 		}
 		if audience.hidesPartOf(rd.rec.Item) {
-			retireNotices(c)
+			retireNotice(c)
 		}
 		c.Digest = digest
 		c.Blank = blank

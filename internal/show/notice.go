@@ -12,11 +12,9 @@ import (
 // An edit makes no sound in Telegram. So news that should page is followed by a notice:
 // a short reply to the card.
 //
-// A notice names its item's repository and whoever wrote. So the record remembers every
-// notice that is still in the chat, and they are all deleted if the card is blanked.
-
-// keptNotices is how many of an item's notices stay in the chat besides its last one.
-const keptNotices = 20
+// A notice names its item, and repeats a thread's title and somebody's words. So only an
+// item's newest notice stays in the chat, where it is edited if those are withdrawn, and
+// deleted if the card is blanked.
 
 // sendNoticeIfNeeded sends a notice, or sets the time at which one is due, or does neither.
 // It notes what it did in c, for the caller to record.
@@ -35,6 +33,7 @@ func (rd *render) sendNoticeIfNeeded(ctx context.Context, view item.Item, c *rec
 			return err
 		}
 		c.Notice = sent.ID
+		c.NoticeHeadline = view.HeadlineDigest(rd.now)
 		c.Sounded = rd.now
 	}
 	rd.markSounded(c)
@@ -52,22 +51,25 @@ func (rd *render) markSounded(c *records.Card) {
 	}
 }
 
-// archiveNotice moves the card's last notice to the earlier ones. If those are now too
-// many, the oldest is left for the cleanup to delete.
-func archiveNotice(c *records.Card) {
-	if c.Notice != 0 && c.ID != 0 {
-		c.EarlierNotices = append(c.EarlierNotices, records.Message{Chat: c.Chat, Topic: c.Topic, ID: c.Notice})
+// refreshNotice edits the card's notice if what it repeats may no longer be on GitHub.
+// It notes that in c, for the caller to record.
+func (rd *render) refreshNotice(ctx context.Context, view item.Item, c *records.Card) error {
+	if c.Notice == 0 || c.NoticeHeadline == "" || view.HeadlineStands(c.NoticeHeadline) {
+		return nil
 	}
-	c.Notice = 0
-	if len(c.EarlierNotices) > keptNotices {
-		c.Replaced = append(c.Replaced, c.EarlierNotices[0])
-		c.EarlierNotices = c.EarlierNotices[1:]
+	notice := outgoing{content: card.Card{Text: card.Notice(view, rd.policy, rd.now)}, rejected: rd.rejected}
+	if err := notice.edit(ctx, rd.chat(c.Chat), c.Notice); err != nil && !isOutOfReach(err) {
+		return err
 	}
+	c.NoticeHeadline = view.HeadlineDigest(rd.now)
+	return nil
 }
 
-// retireNotices leaves all of the item's notices for the cleanup to delete.
-func retireNotices(c *records.Card) {
-	archiveNotice(c)
-	c.Replaced = append(c.Replaced, c.EarlierNotices...)
-	c.EarlierNotices = nil
+// retireNotice leaves the item's notice for the cleanup to delete.
+func retireNotice(c *records.Card) {
+	if c.Notice != 0 && c.ID != 0 {
+		c.Replaced = append(c.Replaced, records.Message{Chat: c.Chat, Topic: c.Topic, ID: c.Notice})
+	}
+	c.Notice = 0
+	c.NoticeHeadline = ""
 }

@@ -61,7 +61,7 @@ func TestBlankingRemovesEveryNoticeOfTheItem(t *testing.T) {
 					for range 3 {
 						r.causeNotice()
 					}
-					wantEqual(r, "notices", r.count(noticeIcon), 3)
+					wantEqual(r, "notices", r.count(noticeIcon), 1)
 					happen(r, id)
 
 					if changesLast == "chat" {
@@ -76,15 +76,15 @@ func TestBlankingRemovesEveryNoticeOfTheItem(t *testing.T) {
 	}
 }
 
-func TestOnlyTheNewestNoticesStayInTheChat(t *testing.T) {
+func TestOnlyTheNewestNoticeStaysInTheChat(t *testing.T) {
 	withRig(t, show.Plain, func(r *rig) {
 		id := r.act(1, item.Opened)
 		r.causeNotice()
 		first := r.record(id).Card.Notice
-		for range 22 {
+		for range 2 {
 			r.causeNotice()
 		}
-		wantEqual(r, "notices", r.count(noticeIcon), 21)
+		wantEqual(r, "notices", r.count(noticeIcon), 1)
 		wantEqual(r, "the first is deleted", r.telegram.Message(mainChat, first).Deleted, true)
 
 		r.makeRepoPrivate()
@@ -105,7 +105,8 @@ func TestANoticeGoesWhenPartOfItsUpdateIsHidden(t *testing.T) {
 		r.makeRepoPrivate()
 		propose(r.repo, item.Routing{})
 		propose(r.repo, pages) // the card came silently, so now it is owed a sound
-		wantEqual(r, "notices that name the repository", r.count(noticeIcon+" acme/shop"), 1)
+		wantEqual(r, "notices", r.count(noticeIcon), 1)
+		wantEqual(r, "the card and the notice name the repository", r.count("acme/shop"), 2)
 		propose(item.Repo{Stamp: stamp(), ID: 2, Name: "acme/site", URL: "https://github.com/acme/site"}, pages)
 
 		r.setChatPublic(true)

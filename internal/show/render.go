@@ -76,6 +76,12 @@ func (rd *render) readSurroundings(tx *store.Tx) (err error) {
 	if err != nil {
 		return err
 	}
+	if storm := rd.rec.Storm; storm != nil {
+		storm.Sample, err = rd.records.FoldedSample(tx, *storm)
+		if err != nil {
+			return err
+		}
+	}
 	rd.hasLiveCard, err = rd.readCardIsLive(tx)
 	return err
 }
@@ -168,7 +174,7 @@ func (rd *render) isWorthResending() bool {
 // forgetCard records that the item has no card.
 func (rd *render) forgetCard() error {
 	return rd.recordRendered(func(rec *records.Record) {
-		retireNotices(&rec.Card) // without a card, a change of privacy would not reach them
+		retireNotice(&rec.Card) // without a card, a change of privacy would not reach them
 		rec.Card.Message = records.Message{}
 	})
 }

@@ -90,11 +90,7 @@ func (rd *render) replaceCard(rec *records.Record, c records.Card, sound records
 	}
 
 	// What the new card takes over from the old one.
-	archiveNotice(&old)
-	if old.Chat != c.Chat || audience.hidesPartOf(rd.rec.Item) {
-		retireNotices(&old)
-	}
-	c.EarlierNotices = old.EarlierNotices
+	retireNotice(&old)
 	c.Fold = old.Fold
 	c.Sounded = old.Sounded
 	c.Replaced = old.Replaced

@@ -20,6 +20,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/pager/pager/flow"
@@ -164,6 +165,32 @@ func TestBrowserRepliesInTheDemo(t *testing.T) {
 	b.fill("#say [name=text]", "Which browser?\r")
 	b.click("article button", "Post")
 	b.see("article", "pressed Post")
+}
+
+func TestBrowserKeepsTypedLinesAndExpandsAQuote(t *testing.T) {
+	const message = "#say [name=text]"
+	b := newBrowser(t)
+	b.openDemo()
+	b.fill(message, "one")
+	for _, word := range []string{"two", "three"} {
+		b.do(chromedp.KeyEvent("\r", chromedp.KeyModifiers(input.ModifierShift)))
+		b.fill(message, word)
+	}
+	b.click("nav a", "Checkout fails")
+	b.see("nav [aria-current]", "Checkout fails")
+	b.until(fmt.Sprintf(`document.querySelector(%q).value == "one\ntwo\nthree"`, message))
+	b.fill(message, "\r")
+	b.see("article.own", "one\ntwo\nthree")
+
+	b.fill("#happen [name=text]", strings.Repeat("long words ", 22))
+	b.click("aside button", "Comment")
+	b.click("aside button", "Comment")
+	b.click("aside button", "Comment")
+	quote := elementWith(".expandable_blockquote > span", "long words")
+	b.until("(e => e.scrollHeight > e.clientHeight)(" + quote + ")")
+	b.click(".expandable_blockquote", "long words")
+	time.Sleep(700 * time.Millisecond) // the page has refreshed itself by then
+	b.see("[aria-expanded=true]", "long words")
 }
 
 func TestBrowserStopsARunInTheDashboard(t *testing.T) {

@@ -98,6 +98,8 @@ func (p *parser) consume(pattern *regexp.Regexp) []string {
 	return match
 }
 
+var timeFormat = regexp.MustCompile(`^(?:r|w?[dD]?[tT]?)$`)
+
 func (p *parser) startTag(offset int) string {
 	p.at += len("<")
 	tag := strings.ToLower(p.consume(tagName)[0])
@@ -114,6 +116,9 @@ func (p *parser) startTag(offset int) string {
 	}
 	if tag == "span" && attrs["class"] != "tg-spoiler" {
 		return fmt.Sprintf(`Tag "span" must have class "tg-spoiler" at byte offset %d`, offset)
+	}
+	if tag == "tg-time" && !timeFormat.MatchString(attrs["format"]) {
+		return "Invalid date format used"
 	}
 	e := &element{tag: tag, span: span{kind: entityTypes[tag], from: len(p.text)}}
 	if _, ok := attrs["expandable"]; ok && tag == "blockquote" {

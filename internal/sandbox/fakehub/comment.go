@@ -21,6 +21,8 @@ type comment struct {
 	record
 	issue  *Issue  // nil in a discussion
 	review *review // of a comment on a line
+	path   string  // likewise
+	line   int
 }
 
 func (r *Repo) newComment(by, body string, replyTo int64) *comment {

@@ -121,13 +121,41 @@ func (p *Pull) ReviewComment(by, body string, replyTo int64) int64 {
 	return p.lineComment(by, body, replyTo).id
 }
 
+// A LineComment is a comment that starts a review thread.
+type LineComment struct {
+	Path string
+	Line int
+	Body string
+}
+
+// ReviewWithComments submits a review together with its comments on lines, and returns their ids.
+func (p *Pull) ReviewWithComments(by string, state ReviewState, body string, comments ...LineComment) (ids []int64) {
+	defer p.repo.hub.lock()()
+	v := p.review(Review{Author: by, Body: body, State: state})
+	for _, spec := range comments {
+		ids = append(ids, p.commentInReview(v, spec, 0).id)
+	}
+	return ids
+}
+
 func (p *Pull) lineComment(by, body string, replyTo int64) *comment {
-	v := p.review(Review{Author: by, State: Commented})
-	m := p.repo.newComment(by, body, replyTo)
+	spec := LineComment{Path: "main.go", Line: 1, Body: body}
+	for _, root := range p.lineComments {
+		if root.id == replyTo {
+			spec.Path, spec.Line = root.path, root.line
+		}
+	}
+	return p.commentInReview(p.review(Review{Author: by, State: Commented}), spec, replyTo)
+}
+
+func (p *Pull) commentInReview(v *review, spec LineComment, replyTo int64) *comment {
+	m := p.repo.newComment(v.Author, spec.Body, replyTo)
+	m.path = spec.Path
+	m.line = spec.Line
 	m.issue = p.Issue
 	m.review = v
 	p.lineComments = append(p.lineComments, m)
-	p.repo.emit("pull_request_review_comment", "created", by, object{
+	p.repo.emit("pull_request_review_comment", "created", v.Author, object{
 		"comment": m.reviewCommentJSON(), "pull_request": p.simpleJSON(),
 	})
 	return m
@@ -138,7 +166,7 @@ func (m *comment) reviewCommentJSON() object {
 	body := m.json("PRRC").with(p.repo.authoredJSON(m.Author, m.Body)).with(object{
 		"url": p.repo.apiURL("pulls/comments", m.id), "html_url": p.htmlURL() + "#discussion_r" + toString(m.id),
 		"pull_request_url": p.apiURL(), "pull_request_review_id": m.review.id, "commit_id": m.review.Commit,
-		"path": "main.go", "line": 1, "side": "RIGHT", "diff_hunk": "@@ -0,0 +1 @@\n+package main",
+		"path": m.path, "line": m.line, "side": "RIGHT", "diff_hunk": "@@ -0,0 +1 @@\n+package main",
 	})
 	if m.ReplyTo != 0 {
 		body["in_reply_to_id"] = m.ReplyTo

@@ -96,7 +96,7 @@ func (p *Playground) press(r *http.Request) (string, error) {
 }
 
 func (p *Playground) say(r *http.Request) (string, error) {
-	text := strings.TrimSpace(r.FormValue("text"))
+	text := strings.TrimSpace(strings.ReplaceAll(r.FormValue("text"), "\r\n", "\n"))
 	if text == "" {
 		return "", errors.New("there is nothing to send")
 	}

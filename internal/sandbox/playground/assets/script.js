@@ -14,11 +14,14 @@ function tell(text) {
   toastTimer = setTimeout(() => (toast.hidden = true), 5000);
 }
 
-// patch leaves in place each child that has not changed, so that it keeps its focus and selection.
+// drawn has each live child as the server drew it, before the visitor expanded anything in it.
+const drawn = new WeakMap();
+
+// patch leaves in place each child that has not changed, so that it keeps its focus, selection and open quotes.
 function patch(live, fresh) {
   const wanted = [...fresh.children].map((child) => {
     const old = document.getElementById(child.id);
-    return old?.isEqualNode(child) ? old : child;
+    return (drawn.get(old) ?? old)?.isEqualNode(child) ? old : child;
   });
   [...live.children].filter((child) => !wanted.includes(child)).forEach((child) => child.remove());
   wanted.forEach((child, i) => live.children[i] === child || live.insertBefore(child, live.children[i] ?? null));
@@ -42,7 +45,24 @@ document.addEventListener("submit", async (event) => {
   tell(await fetch(form.action, { method: "POST", body }).then((answer) => answer.text(), () => stopped));
 });
 
+function toggle(quote) {
+  const message = quote.closest("article");
+  if (!drawn.has(message)) drawn.set(message, message.cloneNode(true));
+  quote.ariaExpanded = quote.ariaExpanded !== "true";
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  if (event.target.matches(".expandable_blockquote")) toggle(event.target);
+  if (event.target === say.elements.text && !event.shiftKey) {
+    event.preventDefault();
+    say.requestSubmit();
+  }
+});
+
 document.addEventListener("click", ({ target }) => {
+  const quote = target.closest(".expandable_blockquote");
+  if (quote) toggle(quote);
   if (target.dataset.opens) tell("In Telegram, this opens " + target.dataset.opens);
   if (target.dataset.reply) {
     say.elements.reply.value = target.dataset.reply;
@@ -56,5 +76,12 @@ say.addEventListener("reset", () => {
   say.elements.reply.value = "";
   replying.hidden = true;
 });
+
+// A change of topic loads the page again, which would lose what has been typed.
+for (const field of document.querySelectorAll("[name=text]")) {
+  const key = field.form.id;
+  field.value = sessionStorage.getItem(key) ?? "";
+  addEventListener("pagehide", () => sessionStorage.setItem(key, field.value));
+}
 
 refresh();
