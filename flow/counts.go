@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pager/pager/records/store"
@@ -11,6 +12,10 @@ type Count struct {
 	Flow   string `json:"flow"`
 	Status Status `json:"status"`
 	Runs   int    `json:"runs"`
+	// ByCode says how many of the failed runs have each code from [WithCode].
+	ByCode map[string]int `json:"by_code,omitempty"`
+	// OnStopFailed is how many of the stopped runs have an OnStop that failed.
+	OnStopFailed int `json:"on_stop_failed,omitempty"`
 }
 
 // Counts returns the counts that are not zero. Its cost does not depend on the number of runs.
@@ -26,19 +31,54 @@ func (e *Engine) Counts() ([]Count, error) {
 			if err != nil {
 				return err
 			}
-			for _, status := range Statuses() {
-				if n := tally[status.index()]; n > 0 {
-					counts = append(counts, Count{Flow: flow, Status: status, Runs: n})
-				}
-			}
+			counts = append(counts, tally.counts(flow)...)
 		}
 		return nil
 	})
 	return counts, err
 }
 
-// A tally is a row of flow.counts: the number of one flow's runs, by Status.index.
-type tally [len(statusOrder)]int
+// A tally is a row of flow.counts: the numbers of one flow's runs.
+type tally struct {
+	Runs         [len(statusOrder)]int // by Status.index
+	ByCode       map[string]int        `json:",omitempty"`
+	OnStopFailed int                   `json:",omitempty"`
+}
+
+// add adds a run n times. It never changes the old map, which a rollback may restore.
+func (t *tally) add(r *runRecord, n int) {
+	if r == nil || r.status().index() < 0 {
+		return
+	}
+	t.Runs[r.status().index()] += n
+	if r.OnStopFailure != nil {
+		t.OnStopFailed += n
+	}
+	if r.State == Failed && r.Failure != nil && r.Failure.Code != "" {
+		byCode := map[string]int{}
+		maps.Copy(byCode, t.ByCode)
+		byCode[r.Failure.Code] += n
+		maps.DeleteFunc(byCode, func(_ string, runs int) bool { return runs == 0 })
+		t.ByCode = byCode
+	}
+}
+
+func (t *tally) counts(flow string) []Count {
+	var counts []Count
+	for _, status := range Statuses() {
+		count := Count{Flow: flow, Status: status, Runs: t.Runs[status.index()]}
+		switch status {
+		case Failed:
+			count.ByCode = t.ByCode
+		case Stopped:
+			count.OnStopFailed = t.OnStopFailed
+		}
+		if count.Runs > 0 {
+			counts = append(counts, count)
+		}
+	}
+	return counts
+}
 
 // readTally returns the tally of a flow. If there is no usable row, as in a database from
 // before flow.counts, it counts the entries of runsByStatus.
@@ -47,12 +87,17 @@ func readTally(tx *store.Tx, flow string) (tally, error) {
 	if !isGone(err) {
 		return t, err
 	}
-	for i, status := range statusOrder {
-		for _, err := range runsByStatus.index.Range(tx, store.Prefix(statusPrefix("", flow, status))) {
-			if err != nil {
+	for _, status := range statusOrder {
+		for entry, err := range runsByStatus.index.Range(tx, store.Prefix(statusPrefix("", flow, status))) {
+			var r runRecord
+			if err == nil && (status == Failed || status == Stopped) {
+				r, err = readRun(tx, entry.Key)
+			}
+			if err != nil && !isGone(err) {
 				return t, err
 			}
-			t[i]++
+			r.State = status
+			t.add(&r, 1)
 		}
 	}
 	return t, nil
@@ -71,10 +116,10 @@ func (e *Engine) tallyOf(tx *store.Tx, flow string) (*tally, error) {
 	return &t, nil
 }
 
-// countChange counts a change of status, before the run is written. from is "" for a new
-// run, and to is "" for one that is deleted.
-func (e *Engine) countChange(tx *store.Tx, flow string, from, to Status) error {
-	if from == to {
+// countChange counts a change of a run, before it is written. from is nil for a new run,
+// and to is nil for one that is deleted.
+func (e *Engine) countChange(tx *store.Tx, flow string, from, to *runRecord) error {
+	if from.status() == to.status() {
 		return nil
 	}
 	t, err := e.tallyOf(tx, flow)
@@ -82,14 +127,10 @@ func (e *Engine) countChange(tx *store.Tx, flow string, from, to Status) error {
 		return err
 	}
 	changed := *t
-	if i := from.index(); i >= 0 {
-		changed[i]--
-	}
-	if i := to.index(); i >= 0 {
-		changed[i]++
-	}
+	changed.add(from, -1)
+	changed.add(to, 1)
 	setInTx(tx, t, changed)
-	if changed == (tally{}) {
+	if changed.Runs == (tally{}).Runs {
 		return tallies.Delete(tx, flow)
 	}
 	return tallies.Put(tx, flow, changed)

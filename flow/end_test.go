@@ -156,3 +156,26 @@ func TestListenerCannotLoopThroughTransact(t *testing.T) {
 		r.wantEqual("listeners", len(r.list(flow.Query{Flow: "listener"})), 1)
 	})
 }
+
+func TestErrorKeepsItsCodeThroughAReplayAndItsEventHasAStack(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.defineEndListener("listener", func(ctx context.Context, end flow.End) error {
+			return r.noteStep(ctx, end.Error.Name, end.Error.Code, strings.Contains(end.Error.Stack, "_test.go:"))
+		})
+		decline := func(context.Context) (int, error) { return 0, flow.WithCode(flow.NoRetry(errTest), "declined") }
+		f := r.define(spec{Tries: 1}, func(ctx context.Context, in string) error {
+			r.wantEqual("the outcome's code", flow.Attempt(ctx, "try", decline).Code, "declined")
+			_, err := flow.Step(ctx, "charge", decline)
+			flow.Sleep(ctx, "nap", time.Hour)
+			if in == "between steps" {
+				return errTest
+			}
+			return err
+		})
+		r.startEngine()
+		r.start(f, "between steps")
+		failed, _ := errors.AsType[*flow.StepError](r.wait(r.start(f, "in a step")))
+		r.wantEqual("the code from Wait", failed.Code, "declined")
+		r.wantNotes("1h0m0s NonRetriableError declined true", "1h0m0s Error  true")
+	})
+}

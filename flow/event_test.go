@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/records/store"
@@ -112,5 +113,60 @@ func TestWriteToATableStartsARunInThatWrite(t *testing.T) {
 		r.wantEqual("keyed by the flow", len(r.list(flow.Query{Flow: "own key", Key: "all"})), 2)
 		r.startEngine()
 		r.wantNotes("0s [97] true 2", "0s [97] true 2", "0s [255] false 0", "0s [255] false 0")
+	})
+}
+
+type approval struct{ OK bool }
+
+func TestDataThatDoesNotFitIsRefusedByNameAndNeverFailsAWaitingRun(t *testing.T) {
+	approved := flow.NewEvent[approval]("approved")
+	withRig(t, func(r *rig) {
+		body := func(ctx context.Context, key string) error {
+			got, ok := approved.Wait(ctx, "approval", key, day)
+			return r.noteStep(ctx, key, got, ok)
+		}
+		emit := func(key, data string) error {
+			return r.engine.Emit(r.Context(), "approved", key, json.RawMessage(data))
+		}
+		r.startEngine()
+		r.startAll(r.define(spec{}, body), "a", "b")
+		r.wantErrorText(emit("a", `{"OK":"yes"}`), "does not fit")
+
+		r.restart()
+		r.define(spec{}, body)
+		r.startEngine()
+		r.noError(errors.Join(emit("a", `{"OK":"yes"}`), r.stopEngine())) // this engine had not met the type
+		r.startEngine()
+		r.advance(time.Hour)
+		r.noError(emit("a", `{"OK":true}`))
+		r.advance(day)
+		r.wantNotes("1h0m0s a {true} true", "24h0m0s b {false} false")
+
+		r.restart()
+		r.engine.Declare(approved)
+		r.wantErrorText(emit("a", `{"OK":"yes"}`), "does not fit")
+	})
+}
+
+func TestEventIsDeletedOnceItIsOldAndNoEarlierRunIsLeft(t *testing.T) {
+	withRig(t, func(r *rig) {
+		stored := func() bool {
+			snapshot, err := r.disk.Read()
+			r.noError(err)
+			defer snapshot.Release()
+			_, _, err = snapshot.Scan("flow.events", store.Span{})()
+			return err == nil
+		}
+		r.config.KeepEvents = time.Hour
+		r.restart()
+		f := r.defineChild(spec{})
+		r.startEngine()
+		r.start(f, "5h")
+		r.emitPing("k", "")
+		r.start(f, "99h")
+		r.advance(4 * time.Hour)
+		r.wantEqual("stored while the earlier run sleeps", stored(), true)
+		r.advance(2 * time.Hour)
+		r.wantEqual("stored after it", stored(), false)
 	})
 }

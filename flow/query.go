@@ -11,10 +11,10 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-const (
-	defaultPageSize = 100
-	maxPageSize     = 1000
-)
+// MaxPage is the most runs that [Engine.Runs] returns at once.
+const MaxPage = 1000
+
+const defaultPageSize = 100
 
 // A Query selects runs. A field that is empty matches every run.
 type Query struct {
@@ -81,7 +81,7 @@ func (e *Engine) Runs(q Query) ([]Summary, error) {
 	if q.Status != "" && !slices.Contains(Statuses(), q.Status) {
 		return nil, fmt.Errorf("the status must be one of %v, not %.40q", Statuses(), q.Status)
 	}
-	q.Limit = min(positiveOr(q.Limit, defaultPageSize), maxPageSize)
+	q.Limit = min(positiveOr(q.Limit, defaultPageSize), MaxPage)
 	page := []Summary{}
 	err := e.db.View(func(tx *store.Tx) (err error) {
 		if q.OnStopFailed {

@@ -202,3 +202,61 @@ func TestTurnsTakesKeysInRotation(t *testing.T) {
 		r.wantNotes("0s a1", "1s c1", "2s b1", "3s a2", "4s c2", "5s a3", "6s a4")
 	})
 }
+
+func TestRunThatStartsItsSuccessorDoesNotJoinItself(t *testing.T) {
+	withRig(t, func(r *rig) {
+		var f stringFlow
+		f = r.define(spec{Key: firstLetter, Join: true}, func(ctx context.Context, in string) error {
+			r.noError(r.sleepOneMinute(ctx, in))
+			if len(in) == 3 {
+				return nil
+			}
+			_, err := f.Start(ctx, in+"+")
+			return err
+		})
+		r.startEngine()
+		r.start(f, "a")
+		r.advance(time.Hour)
+		r.wantNotes("0s a", "1m0s a+", "2m0s a++")
+	})
+}
+
+func TestJoinWithDebounceQueuesOneSuccessorWithTheLastInput(t *testing.T) {
+	withRig(t, func(r *rig) {
+		f := r.define(spec{Key: firstLetter, Join: true, Pace: flow.Pace{Debounce: time.Second}}, r.sleepOneMinute)
+		r.startEngine()
+		for _, in := range []string{"a1", "a2", "a3", "a4"} {
+			r.start(f, in)
+			r.advance(10 * time.Second)
+		}
+		r.advance(time.Hour)
+		r.wantNotes("1s a1", "1m1s a4")
+	})
+}
+
+func TestDebounceEndsAtItsCeiling(t *testing.T) {
+	withRig(t, func(r *rig) {
+		f := r.define(spec{Pace: flow.Pace{Debounce: time.Minute, MaxDebounce: 100 * time.Second}}, r.workOneSecond)
+		r.startEngine()
+		for _, in := range []string{"1", "2", "3", "4"} {
+			r.start(f, in)
+			r.advance(45 * time.Second)
+		}
+		r.advance(time.Hour)
+		r.wantNotes("1m40s 3", "3m15s 4")
+	})
+}
+
+func TestPerKeyUnderTheDefaultMaxIsLoggedAndMaxCanBeUnlimited(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.startEngine()
+		for name, limit := range map[string]int{"default": 0, "unlimited": flow.Unlimited} {
+			f := r.define(spec{Name: name, Key: firstLetter, Together: flow.Together{PerKey: 5, Max: limit}}, r.workOneSecond)
+			for range 5 {
+				r.startAll(f, "a", "b", "c")
+			}
+		}
+		r.wantCounts("default queued 5", "default working 10", "unlimited working 15")
+		r.wantEqual("warnings", r.countLogged("PerKey may not be reached"), 1)
+	})
+}

@@ -35,6 +35,7 @@ func TestRandomHistoriesKeepTheLimitsAndLeaveNothingBehind(t *testing.T) {
 				for range 80 {
 					sim.randomAction()
 					sim.checkLimits()
+					sim.checkCounts()
 				}
 				r.advance(6 * time.Hour)
 				sim.checkEmpty()
@@ -95,6 +96,7 @@ func (sim *simulation) reboot(shutDown func()) {
 	sim.collectSpaces()
 	shutDown()
 	sim.flows = nil
+	children := sim.define(spec{Name: "child", Tries: 1}, sim.work)
 	for _, s := range sim.specs {
 		sim.flows = append(sim.flows, sim.define(s, func(ctx context.Context, in string) error {
 			switch in[1:] {
@@ -102,6 +104,12 @@ func (sim *simulation) reboot(shutDown func()) {
 				flow.Sleep(ctx, "nap", 30*time.Second)
 			case "wait":
 				ping.Wait(ctx, "ping", in[:1], time.Minute)
+			case "loop":
+				for range 12 {
+					_, _ = flow.First(ctx, "turn", time.Second, ping.Case(in[:1], nil), ping.Case("other", nil))
+				}
+			case "map":
+				_, _ = flow.Map(ctx, "all", children, []string{"a", "bfail"}, flow.StopWithParent())
 			case "invoke":
 				_, _ = flow.Invoke[string](ctx, "call", "g", in[:1], time.Minute)
 			}
@@ -117,7 +125,7 @@ func (sim *simulation) randomAction() {
 	runs := sim.list(flow.Query{Limit: 8})
 	switch n := sim.rand.IntN(20); {
 	case n < 9 || len(runs) == 0:
-		kind := []string{"", "fail", "sleep", "wait", "invoke"}[sim.rand.IntN(5)]
+		kind := []string{"", "fail", "sleep", "wait", "invoke", "loop", "map"}[sim.rand.IntN(7)]
 		if _, err := sim.flows[sim.rand.IntN(2)].Start(sim.Context(), key+kind); !errors.Is(err, flow.ErrDropped) {
 			sim.noError(err)
 		}
@@ -125,6 +133,7 @@ func (sim *simulation) randomAction() {
 		_ = sim.engine.Stop(runs[sim.rand.IntN(len(runs))].ID)
 	case n < 12:
 		_ = sim.engine.Retry(runs[sim.rand.IntN(len(runs))].ID)
+		_ = sim.engine.Resume(runs[sim.rand.IntN(len(runs))].ID)
 	case n < 13:
 		sim.emitPing(key, "")
 	case n < 14:
@@ -160,6 +169,20 @@ func (sim *simulation) checkLimits() {
 			}
 		}
 	}
+}
+
+func (sim *simulation) checkCounts() {
+	listed := map[string]int{}
+	for _, run := range sim.list(flow.Query{Limit: flow.MaxPage}) {
+		listed[run.Flow+" "+string(run.Status)]++
+	}
+	counts, err := sim.engine.Counts()
+	sim.noError(err)
+	counted := map[string]int{}
+	for _, c := range counts {
+		counted[c.Flow+" "+string(c.Status)] = c.Runs
+	}
+	sim.wantEqual("counts", counted, listed)
 }
 
 func (sim *simulation) collectSpaces() {

@@ -97,6 +97,12 @@ func (r *rig) advance(d time.Duration) {
 	synctest.Wait()
 }
 
+func (r *rig) duration(text string) time.Duration {
+	d, err := time.ParseDuration(text)
+	r.noError(err)
+	return d
+}
+
 func (r *rig) noError(err error) {
 	r.Helper()
 	if err != nil {
@@ -252,11 +258,12 @@ func untilCancelled(ctx context.Context) error {
 // made to refuse commits.
 type faultyDisk struct {
 	store.Backend
-	commits atomic.Int64
-	reads   atomic.Int64
-	broken  atomic.Bool // refuse every commit
-	full    atomic.Bool // refuse commits that have a large value
-	spaces  sync.Map    // the names of the spaces that have been written to
+	commits  atomic.Int64
+	reads    atomic.Int64
+	rowsRead atomic.Int64 // in any transaction; a read that finds nothing counts as one
+	broken   atomic.Bool  // refuse every commit
+	full     atomic.Bool  // refuse commits that have a large value
+	spaces   sync.Map     // the names of the spaces that have been written to
 }
 
 type faultyTx struct {
@@ -273,12 +280,35 @@ func (d *faultyDisk) Write() (store.Transaction, error) {
 
 func (tx faultyTx) Get(space, key string) ([]byte, error) {
 	tx.disk.reads.Add(1)
-	return tx.Transaction.Get(space, key)
+	return countingSnapshot{Snapshot: tx.Transaction, disk: tx.disk}.Get(space, key)
 }
 
 func (tx faultyTx) Scan(space string, span store.Span) store.Cursor {
 	tx.disk.reads.Add(1)
-	return tx.Transaction.Scan(space, span)
+	return countingSnapshot{Snapshot: tx.Transaction, disk: tx.disk}.Scan(space, span)
+}
+
+type countingSnapshot struct {
+	store.Snapshot
+	disk *faultyDisk
+}
+
+func (d *faultyDisk) Read() (store.Snapshot, error) {
+	snapshot, err := d.Backend.Read()
+	return countingSnapshot{Snapshot: snapshot, disk: d}, err
+}
+
+func (s countingSnapshot) Get(space, key string) ([]byte, error) {
+	s.disk.rowsRead.Add(1)
+	return s.Snapshot.Get(space, key)
+}
+
+func (s countingSnapshot) Scan(space string, span store.Span) store.Cursor {
+	cursor := s.Snapshot.Scan(space, span)
+	return func() (string, []byte, error) {
+		s.disk.rowsRead.Add(1)
+		return cursor()
+	}
 }
 
 func (tx faultyTx) Commit(writes []store.Write) error {

@@ -73,7 +73,7 @@ func (e *Engine) loadRun(tx *store.Tx, id string) (runRecord, error) {
 // saveRun writes a run. Through the indexes, that also sets its timer and its place
 // in a queue.
 func (e *Engine) saveRun(tx *store.Tx, r *runRecord) error {
-	if err := e.countChange(tx, r.Flow, r.stored.status(), r.status()); err != nil {
+	if err := e.countChange(tx, r.Flow, r.stored, r); err != nil {
 		return err
 	}
 	if err := saveWaits(tx, r); err != nil {

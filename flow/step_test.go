@@ -436,6 +436,7 @@ func TestTryTimeoutIsKeptWithinBounds(t *testing.T) {
 			r.startEngine()
 			r.wantFailure(r.start(f, "x"), flow.NameTimeout, want)
 			r.wantNotes(want + " context deadline exceeded")
+			r.wantEqual("it is logged", r.countLogged("was clamped") == 1, given == time.Millisecond || given == time.Hour)
 		})
 	}
 }

@@ -213,3 +213,139 @@ func TestOnStopCanUseEveryKindOfStep(t *testing.T) {
 		r.wantEqual("stopped runs", len(r.list(flow.Query{Status: flow.Stopped})), 2)
 	})
 }
+
+func TestEachFlowCanTakeTheKeyToStopFromTheData(t *testing.T) {
+	withRig(t, func(r *rig) {
+		stopOn := func(name string, ev flow.AnyEvent) {
+			r.startAll(r.define(spec{Name: name, Key: firstLetter, StopOn: []flow.AnyEvent{ev}}, sleepFor(day)), "a", "b")
+		}
+		stopOn("by key", ping)
+		stopOn("by data", ping.KeyedBy(firstLetter))
+		stopOn("flawed", ping.KeyedBy(func(string) string { panic("boom") }))
+		r.emitPing("a", "b data")
+		var stopped []string
+		for _, run := range r.list(flow.Query{Status: flow.Stopped}) {
+			stopped = append(stopped, run.Flow+" "+run.Key)
+		}
+		r.wantEqual("stopped", stopped, []string{"by data b", "by key a"})
+		r.wantEqual("logged", r.countLogged("an event stops no run"), 1)
+	})
+}
+
+func TestFailedRefundShowsOnTheRunAndCanBeRetried(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.defineEndListener("listener", func(ctx context.Context, end flow.End) error {
+			return r.noteStep(ctx, "stopped; refunded:", end.OnStopError == nil)
+		})
+		refund := func(ctx context.Context, _ string, _ flow.Stop) error {
+			payment, charged := flow.Result[string](ctx, "charge")
+			_, shipped := flow.Result[string](ctx, "ship")
+			return flow.Do(ctx, "refund", func(ctx context.Context) error {
+				r.note("refund", payment, charged, shipped)
+				if flow.Try(ctx) == 1 {
+					return errTest
+				}
+				return nil
+			})
+		}
+		f := r.define(spec{Tries: 1, OnStop: refund}, func(ctx context.Context, _ string) error {
+			_, err := flow.Step(ctx, "charge", func(context.Context) (string, error) { return "p1", nil })
+			return errors.Join(err, flow.Do(ctx, "ship", untilCancelled))
+		})
+		r.startEngine()
+		run := r.start(f, "x")
+		r.noError(r.engine.Stop(run.ID))
+		r.wantErrorText(r.wait(run), "its OnStop failed: no")
+		r.wantNotes("0s refund p1 true false", "0s stopped; refunded: false")
+		failed := r.list(flow.Query{OnStopFailed: true})
+		r.wantEqual("listed", []any{len(failed), failed[0].OnStopError.Step}, []any{1, "onStop.refund"})
+
+		r.noError(r.engine.Retry(run.ID))
+		r.wantNotes("0s refund p1 true false", "0s stopped; refunded: true")
+		r.wantEqual("still listed", len(r.list(flow.Query{OnStopFailed: true})), 0)
+		r.wantErrorIs(r.engine.Retry(run.ID), flow.ErrCannotRetry)
+	})
+}
+
+func TestKeyIsHeldUntilTheCancelledStepReturnsWithinABound(t *testing.T) {
+	for _, c := range []struct {
+		rollBack, stopAfter, want string
+	}{
+		{rollBack: "20s", stopAfter: "0s", want: "20s"},
+		{rollBack: "20s", stopAfter: "1h", want: "30s"}, // it times out first
+		{rollBack: "30m", stopAfter: "0s", want: "1m3s"},
+	} {
+		withRig(t, func(r *rig) {
+			s := spec{Key: firstLetter, Together: flow.Together{PerKey: 1}, Tries: 1, Timeout: 10 * time.Second}
+			f := r.define(s, func(ctx context.Context, in string) error {
+				if in == "a next" {
+					return r.noteStep(ctx, "next")
+				}
+				return flow.Do(ctx, "work", func(ctx context.Context) error {
+					<-ctx.Done()
+					time.Sleep(r.duration(c.rollBack))
+					return ctx.Err()
+				})
+			})
+			r.startEngine()
+			run := r.start(f, "a")
+			r.start(f, "a next")
+			r.advance(r.duration(c.stopAfter))
+			_ = r.engine.Stop(run.ID)
+			r.advance(time.Hour)
+			r.wantNotes(c.want + " next")
+		})
+	}
+}
+
+func TestKeyThatAStoppedStepHeldIsFreedAfterACrash(t *testing.T) {
+	withRig(t, func(r *rig) {
+		s := spec{Key: firstLetter, Together: flow.Together{PerKey: 1}}
+		f := r.define(s, r.workOneSecond)
+		r.startEngine()
+		run := r.start(f, "a1")
+		r.start(f, "a2")
+		r.noError(r.engine.Stop(run.ID))
+		r.crash()
+		r.define(s, r.workOneSecond)
+		r.startEngine()
+		r.advance(time.Minute)
+		r.wantNotes("0s a1", "3s a2")
+	})
+}
+
+func TestResumedRunGoesOnAndItsNextStopCallsOnStopAfresh(t *testing.T) {
+	withRig(t, func(r *rig) {
+		keys := map[string]bool{}
+		onStop := func(ctx context.Context, _ string, _ flow.Stop) error {
+			return flow.Do(ctx, "undo", func(ctx context.Context) error {
+				keys[flow.IdempotencyKey(ctx)] = true
+				return nil
+			})
+		}
+		f := r.define(spec{OnStop: onStop}, r.sleepOneMinute)
+		r.startEngine()
+		run := r.start(f, "x")
+		r.wantErrorIs(r.engine.Resume(run.ID), flow.ErrCannotResume)
+		for range 2 {
+			r.noError(r.engine.Stop(run.ID))
+			r.wantStopped(run)
+			r.noError(r.engine.Resume(run.ID))
+		}
+		r.wantSuccess(run)
+		r.wantNotes("0s x")
+		r.wantEqual("idempotency keys of OnStop", len(keys), 2)
+	})
+}
+
+func TestRunCanBeResumedBeforeItsStoppedStepHasReturned(t *testing.T) {
+	withRig(t, func(r *rig) {
+		f := r.define(spec{Key: firstLetter, Together: flow.Together{PerKey: 1}}, r.workOneSecond)
+		r.startEngine()
+		run, next := r.start(f, "a1"), r.start(f, "a2")
+		r.noError(errors.Join(r.engine.Stop(run.ID), r.engine.Resume(run.ID)))
+		r.wantSuccess(run)
+		r.wantSuccess(next)
+		r.wantNotes("0s a1", "1s a2")
+	})
+}

@@ -25,7 +25,7 @@ func (e *Engine) deleteExpiredRun(tx *store.Tx, r runRecord) error {
 		r.WakeAt = neededUntil
 		return e.saveRun(tx, &r)
 	}
-	if err := e.countChange(tx, r.Flow, r.status(), ""); err != nil {
+	if err := e.countChange(tx, r.Flow, &r, nil); err != nil {
 		return err
 	}
 	if err := runs.Delete(tx, r.id); err != nil {

@@ -18,7 +18,7 @@ type runsCmd struct {
 	List  runsListCmd  `cmd:"" help:"List background runs, the newest first."`
 	Show  runsShowCmd  `cmd:"" help:"Show a run's steps and their failed attempts."`
 	Stop  runsStopCmd  `cmd:"" help:"Stop a run."`
-	Retry runsRetryCmd `cmd:"" help:"Retry a failed run, from the step that failed."`
+	Retry runsRetryCmd `cmd:"" help:"Retry a failed run or a failed clean-up, from the step that failed."`
 }
 
 func (runsCmd) Help() string { return example("pager runs list --status failed") }
@@ -53,7 +53,7 @@ func (c runsListCmd) Run(in invocation) error {
 	return printResult(in, c.jsonFlag, runs, func() {
 		heading := []string{"ID", "FLOW", "KEY", "STATUS", "CREATED", "ERROR"}
 		printTable(in.stdout, runs, "No runs.", heading, func(r flow.Summary) []string {
-			return []string{r.ID, r.Flow, r.Key, string(r.Status), localTime(r.Created), telegram.Cut(failureText(r.Error), 80)}
+			return []string{r.ID, r.Flow, r.Key, string(r.Status), localTime(r.Created), telegram.Cut(errorText(r), 80)}
 		})
 	})
 }
@@ -104,7 +104,7 @@ func printRun(w io.Writer, run flow.Detail) {
 	field("Wakes", localTime(run.Wakes))
 	field("Ended", localTime(run.Ended))
 	field("Result", string(run.Output))
-	field("Error", failureText(run.Error))
+	field("Error", errorText(run.Summary))
 	if web.ActionFailed(run) {
 		fmt.Fprintln(w, web.PressAgainAdvice)
 	}
@@ -125,6 +125,18 @@ func printTries(w io.Writer, tries []flow.FailedTry) {
 	for i, try := range tries {
 		fmt.Fprintf(w, "  try %d failed at %s: %s\n", i+1, localTime(try.At), terminal.Printable(failureText(&try.Failure)))
 	}
+}
+
+// errorText says why a run failed or was stopped, and why its clean-up failed if it did.
+func errorText(run flow.Summary) string {
+	if run.OnStopError == nil {
+		return failureText(run.Error)
+	}
+	cleanUp := "its clean-up failed: " + failureText(run.OnStopError)
+	if run.Error == nil {
+		return cleanUp
+	}
+	return cleanUp + "; it was stopped by " + failureText(run.Error)
 }
 
 func failureText(f *flow.Failure) string {

@@ -32,9 +32,23 @@ var (
 // An openFunc opens the same database each time that it is called.
 type openFunc func() (store.Backend, error)
 
+// A story defines some flows, drives them, and says which runs must result.
+type story struct {
+	define func(*scenario)
+	drive  func(*scenario)
+	// working is how many runs work at once. Each may repeat the step that it was in.
+	working int
+	runs    []string
+}
+
 func TestCrashAtEveryCommitChangesNothing(t *testing.T) {
+	t.Run("order", func(t *testing.T) { onEachStore(t, orderStory) })
+	t.Run("service", func(t *testing.T) { onEachStore(t, serviceStory) })
+}
+
+func onEachStore(t *testing.T, story story) {
 	t.Run("file", func(t *testing.T) {
-		crashAtEveryCommit(t, func() openFunc {
+		crashAtEveryCommit(t, story, func() openFunc {
 			path := filepath.Join(t.TempDir(), "flow.db")
 			return func() (store.Backend, error) { return store.OpenFile(path) }
 		})
@@ -44,7 +58,7 @@ func TestCrashAtEveryCommitChangesNothing(t *testing.T) {
 			t.Skip("it repeats the same scenario, more slowly")
 		}
 		url := pgtest.Database(t)
-		crashAtEveryCommit(t, func() openFunc {
+		crashAtEveryCommit(t, story, func() openFunc {
 			pgtest.Exec(t, url, "DROP TABLE IF EXISTS pager_records, pager_format, pager_leader, pager_requests")
 			return func() (store.Backend, error) { return postgres.Open(context.Background(), url) }
 		})
@@ -53,12 +67,11 @@ func TestCrashAtEveryCommitChangesNothing(t *testing.T) {
 
 // crashAtEveryCommit plays the scenario once without a crash. It then plays it with a
 // crash at the first commit, at the second, and so on until there are no more commits.
-func crashAtEveryCommit(t *testing.T, newDatabase func() openFunc) {
-	clean := play(t, newDatabase(), 0)
+func crashAtEveryCommit(t *testing.T, story story, newDatabase func() openFunc) {
+	clean := play(t, story, newDatabase(), 0)
 	for commit := int64(1); ; commit++ {
-		s := play(t, newDatabase(), commit)
-		// At most two runs work at once, and each may repeat the step that it was in.
-		if s.stepCalls > clean.stepCalls+2 {
+		s := play(t, story, newDatabase(), commit)
+		if s.stepCalls > clean.stepCalls+story.working {
 			t.Errorf("crash at commit %d: %d calls of steps, against %d without it", commit, s.stepCalls, clean.stepCalls)
 		}
 		if s.restarted {
@@ -71,10 +84,10 @@ func crashAtEveryCommit(t *testing.T, newDatabase func() openFunc) {
 	}
 }
 
-// A scenario takes one order through steps, a retry, a sleep, an event, two invokes and
-// a stop.
+// A scenario is one playing of a story.
 type scenario struct {
 	t         *testing.T
+	story     story
 	open      openFunc
 	startTime time.Time
 	process   *process
@@ -87,8 +100,8 @@ type scenario struct {
 }
 
 // play plays the scenario with a crash at the given commit, and checks the runs.
-func play(t *testing.T, open openFunc, crashAt int64) *scenario {
-	s := &scenario{open: open}
+func play(t *testing.T, story story, open openFunc, crashAt int64) *scenario {
+	s := &scenario{story: story, open: open}
 	synctest.Test(t, func(t *testing.T) {
 		s.t = t
 		s.startTime = time.Now()
@@ -96,28 +109,9 @@ func play(t *testing.T, open openFunc, crashAt int64) *scenario {
 		s.startProgram()
 		defer func() { s.process.stop() }()
 
-		var run *flow.Run[string]
-		s.untilAccepted(func() (err error) {
-			run, err = s.order.Start(t.Context(), "k")
-			return err
-		})
-		s.advance(2 * time.Minute)
-		s.untilAccepted(func() error { return ping.Emit(t.Context(), s.process.engine, "k", "approved") })
-		s.advance(time.Minute)
-		s.untilAccepted(func() error { return s.process.engine.Stop(run.ID) })
-		s.advance(time.Minute)
-
-		// Two runs of the listener show that each of the two end events was emitted once.
-		want := []string{
-			`child failed  []`,
-			`child succeeded "pack approved" [work]`,
-			`listener succeeded 0 [tell]`,
-			`listener succeeded 0 [tell]`,
-			`note succeeded "sent" [work]`,
-			`order stopped  [reserve charge start note emit ping cool-off approval pack insure ship onStop.recall]`,
-		}
-		if got := s.describeRuns(); !slices.Equal(got, want) {
-			t.Errorf("crash at commit %d: runs = %q, want %q", crashAt, got, want)
+		story.drive(s)
+		if got := s.describeRuns(); !slices.Equal(got, story.runs) {
+			t.Errorf("crash at commit %d: runs = %q, want %q", crashAt, got, story.runs)
 		}
 	})
 	return s
@@ -194,56 +188,7 @@ func succeed(context.Context) error { return nil }
 
 // startProgram defines the flows and starts the engine.
 func (s *scenario) startProgram() {
-	engine := s.process.engine
-	work := func(ctx context.Context, in string) (string, error) {
-		if in == "insure" {
-			return "", flow.NoRetry(errDeclined)
-		}
-		return in, s.step(ctx, "", "work", succeed)
-	}
-	child, err := flow.Define(engine, flow.Spec[string]{Name: "child"}, work)
-	s.noError(err)
-	note, err := flow.Define(engine, flow.Spec[string]{Name: "note"}, work)
-	s.noError(err)
-
-	onEnd := []flow.Trigger[flow.End]{flow.On(flow.RunFailed()), flow.On(flow.RunStopped())}
-	_, err = flow.Define(engine, flow.Spec[flow.End]{Name: "listener", On: onEnd}, func(ctx context.Context, _ flow.End) (int, error) {
-		return 0, s.step(ctx, "", "tell", succeed)
-	})
-	s.noError(err)
-
-	onStop := func(ctx context.Context, _ string, stop flow.Stop) error {
-		if stop.Step != "ship" {
-			s.t.Errorf("stopped at step %q, want ship", stop.Step)
-		}
-		return s.step(ctx, "onStop.", "recall", succeed)
-	}
-	s.order, err = flow.Define(engine, flow.Spec[string]{Name: "order", OnStop: onStop}, func(ctx context.Context, key string) (string, error) {
-		s.noError(s.step(ctx, "", "reserve", succeed))
-		s.noError(s.step(ctx, "", "charge", func(context.Context) error {
-			if time.Since(s.startTime) < 5*time.Second {
-				return errDeclined
-			}
-			return nil
-		}))
-		_, err := note.Start(ctx, "sent")
-		s.noError(err)
-		s.noError(ping.Emit(ctx, engine, "other", ""))
-		flow.Sleep(ctx, "cool-off", time.Minute)
-		answer, _ := ping.Wait(ctx, "approval", key, day)
-		_, err = child.Invoke(ctx, "pack", "pack "+answer, day)
-		s.noError(err)
-		_, err = child.Invoke(ctx, "insure", "insure", day)
-		if err == nil || !strings.Contains(err.Error(), errDeclined.Error()) {
-			s.t.Errorf("insure returned %v, want %v", err, errDeclined)
-		}
-		return key, s.step(ctx, "", "ship", func(ctx context.Context) error {
-			err := flow.SaveProgress(ctx, 1)
-			<-ctx.Done()
-			return errors.Join(err, ctx.Err())
-		})
-	})
-	s.noError(err)
+	s.story.define(s)
 	s.process.startEngine(s.t)
 }
 
@@ -266,7 +211,7 @@ func (s *scenario) describeRuns() []string {
 	for _, run := range s.allRuns() {
 		var steps []string
 		for _, step := range run.Steps {
-			steps = append(steps, step.Name)
+			steps = append(steps, strings.TrimSuffix(step.Name, " "+step.Invoked))
 		}
 		lines = append(lines, fmt.Sprintf("%s %s %s %s", run.Flow, run.Status, run.Output, steps))
 	}

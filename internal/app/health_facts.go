@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/follow"
@@ -49,14 +48,9 @@ func (p *Pager) addCounts(facts *health.Facts) {
 	facts.Backlog = backlog
 	facts.Damaged = p.Records.DamagedCount()
 
-	failed, err := p.Engine.Runs(flow.Query{Status: flow.Failed, Limit: 1000})
+	counts, err := p.Engine.Counts()
 	noteStoreError(facts, err)
-	for _, run := range failed {
-		// Leave out the runs whose card tells of the failure, such as a Close that GitHub refused.
-		if run.Error == nil || !retry.WasReported(run.Error.Message) {
-			facts.FailedRuns++
-		}
-	}
+	facts.FailedRuns = retry.Unreported(counts)
 }
 
 func noteStoreError(facts *health.Facts, err error) {

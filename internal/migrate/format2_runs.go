@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/pager/pager/flow"
+	"github.com/pager/pager/internal/retry"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
@@ -72,7 +73,7 @@ func failIfNotDone(run *flow.SavedRun) error {
 	}
 	for old, prefix := range failurePrefixes {
 		if rest, found := strings.CutPrefix(result, old); found {
-			run.Fail(flow.Failure{Name: flow.NameNonRetriable, Message: prefix + rest})
+			run.Fail(flow.Failure{Name: flow.NameNonRetriable, Code: retry.CodeReported, Message: prefix + rest})
 		}
 	}
 	return nil

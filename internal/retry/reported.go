@@ -9,8 +9,7 @@ import (
 
 // A run that fails normally gets a trouble card, and counts against pager's health.
 // Neither happens if its failure has been reported, as when the item's card says that
-// GitHub refused a Close. The engine keeps only the text of an error, so such a failure
-// is recognised by one of these prefixes.
+// GitHub refused a Close. Such a failure begins with one of these prefixes.
 //
 // The prefixes are stored data. The audit log's summaries begin with the same words.
 const (
@@ -18,11 +17,18 @@ const (
 	unknownPrefix = "unknown: "
 )
 
+// CodeReported is the code of a failure that has been reported. The engine counts runs by it.
+const CodeReported = "reported"
+
+func reported(summary string) error {
+	return flow.NoRetry(flow.WithCode(errors.New(summary), CodeReported))
+}
+
 // NotDone returns the error for a run whose work is known not to have happened.
-func NotDone(reason string) error { return flow.NoRetry(errors.New(notDonePrefix + reason)) }
+func NotDone(reason string) error { return reported(notDonePrefix + reason) }
 
 // Unknown returns the error for a run whose work may or may not have happened.
-func Unknown(reason string) error { return flow.NoRetry(errors.New(unknownPrefix + reason)) }
+func Unknown(reason string) error { return reported(unknownPrefix + reason) }
 
 // WasReported reports whether a run's error, or an audit summary, says "not done" or "unknown".
 func WasReported(message string) bool {
@@ -37,7 +43,19 @@ func IsUnknown(message string) bool { return strings.HasPrefix(message, unknownP
 // nil, it is the run's error.
 func Result(summary string, err error) (string, error) {
 	if err == nil && WasReported(summary) {
-		return "", flow.NoRetry(errors.New(summary))
+		return "", reported(summary)
 	}
 	return summary, err
+}
+
+// Unreported returns how many of the counted runs have failed with nothing in the chat to say
+// that it was not done. That includes stopped runs whose clean-up failed.
+func Unreported(counts []flow.Count) (runs int) {
+	for _, count := range counts {
+		runs += count.OnStopFailed
+		if count.Status == flow.Failed {
+			runs += count.Runs - count.ByCode[CodeReported]
+		}
+	}
+	return runs
 }

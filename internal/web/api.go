@@ -88,7 +88,7 @@ func (api API) runs(r *http.Request) ([]flow.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	return api.Engine.Runs(q)
+	return api.listRuns(q)
 }
 
 // runQuery reads the filters for a list of runs from a request.

@@ -60,7 +60,7 @@ func (api API) scheduleFailures(state schedule.State) []scheduleFailure {
 }
 
 func (api API) newestFailedRuns() ([]runRow, error) {
-	runs, err := api.Engine.Runs(flow.Query{Status: flow.Failed, Limit: listedFailures})
+	runs, err := api.listRuns(flow.Query{Status: flow.Failed, Limit: listedFailures})
 	if err != nil {
 		return nil, err
 	}

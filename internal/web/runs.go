@@ -3,6 +3,8 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +20,21 @@ const PressAgainAdvice = "Its card shows this outcome, and a retry would not cha
 // not done, or may not have been. A retry would only replay that outcome.
 func ActionFailed(run flow.Detail) bool {
 	return run.Status == flow.Failed && run.Error != nil && retry.WasReported(run.Error.Message)
+}
+
+// listRuns returns a page of runs. The failed ones include stopped runs whose clean-up
+// failed, because those need a retry too.
+func (api API) listRuns(q flow.Query) ([]flow.Summary, error) {
+	runs, err := api.Engine.Runs(q)
+	if err != nil || q.Status != flow.Failed {
+		return runs, err
+	}
+	q.Status = flow.Stopped
+	q.OnStopFailed = true
+	stopped, err := api.Engine.Runs(q)
+	runs = append(runs, stopped...)
+	slices.SortFunc(runs, func(a, b flow.Summary) int { return strings.Compare(b.ID, a.ID) })
+	return runs[:min(len(runs), q.Limit, flow.MaxPage)], err
 }
 
 func (api API) retry(id string) error {

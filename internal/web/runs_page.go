@@ -31,7 +31,7 @@ func (s *server) runsPage(r *http.Request) (runsPage, error) {
 	if err != nil {
 		return runsPage{}, err
 	}
-	runs, err := s.dashboard.Engine.Runs(query)
+	runs, err := s.dashboard.listRuns(query)
 	if err != nil {
 		return runsPage{}, err
 	}
@@ -65,6 +65,9 @@ func (api API) runRow(run flow.Summary) (runRow, error) {
 	row := runRow{Summary: run, Subject: about}
 	if run.Error != nil {
 		row.LastError = run.Error.Message
+	}
+	if run.OnStopError != nil {
+		row.LastError = "its clean-up failed: " + run.OnStopError.Message
 	}
 	if err != nil || run.Status == flow.Succeeded || about.Hidden {
 		return row, err
