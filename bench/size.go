@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/http"
@@ -32,6 +33,8 @@ func probes() []probe {
 	return []probe{
 		{name: "start-up", mustStayFlat: true, time: timeStartUp},
 		pageProbe("/health"), pageProbe("/"), pageProbe("/items"), pageProbe("/runs"), pageProbe("/metrics"),
+		pageProbe("/items?person=*&repo=acme/shop&kind=issue"), pageProbe("/items?q=shop"), pageProbe("/items?q=shop+999"),
+		pageProbe("/why?about=acme/shop%23500"),
 		commandProbe("why", "acme/shop#500"), commandProbe("runs", "list"), commandProbe("audit"), commandProbe("check"),
 		{name: "/inbox", mustStayFlat: true, time: timeInbox},
 	}
@@ -194,6 +197,22 @@ func (f *filledPager) fill(ctx context.Context, items int) (err error) {
 		}
 		time.Sleep(100 * time.Millisecond)
 		if backlog == 0 {
+			return f.restartOnceIndexed(ctx)
+		}
+	}
+	return ctx.Err()
+}
+
+// restartOnceIndexed first waits until the dashboard's index has all the items.
+func (f *filledPager) restartOnceIndexed(ctx context.Context) error {
+	began := time.Now()
+	for ctx.Err() == nil {
+		page, err := f.get("/items")
+		if err != nil {
+			return err
+		}
+		if !bytes.Contains(page, []byte("not in this list yet")) {
+			fmt.Printf("The dashboard's index of %s caught up in %.1f s\n", f.data, time.Since(began).Seconds())
 			return f.restart(ctx, unpaced)
 		}
 	}
@@ -217,13 +236,13 @@ func compareSizes(ctx context.Context, o options) ([]target, error) {
 	var worstSlowdown, slowest float64
 	printRow := func(name string, mustStayFlat bool, times [][]time.Duration) {
 		withFew, withMany := millis(median(times[0])), millis(median(times[1]))
-		fmt.Printf("  %-26s %7.2f ms %7.2f ms\n", name, withFew, withMany)
+		fmt.Printf("  %-46s %7.2f ms %7.2f ms\n", name, withFew, withMany)
 		slowest = max(slowest, withMany)
 		if mustStayFlat {
 			worstSlowdown = max(worstSlowdown, withMany/withFew)
 		}
 	}
-	fmt.Printf("\nWith this many items stored  %10d %10d\n", fewItems, o.items)
+	fmt.Printf("\n%-48s %10d %10d\n", "With this many items stored", fewItems, o.items)
 	for _, p := range probes() {
 		times, err := interleave(7*o.rounds, pagers, func(f *filledPager) (time.Duration, error) { return p.time(ctx, f) })
 		if err != nil {
