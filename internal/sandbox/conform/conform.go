@@ -1,7 +1,7 @@
 // Package conform checks the requests that the stand-ins have received against the
-// two published API descriptions. Call [Telegram] and [GitHub] when a test sets up its
-// stand-ins. The descriptions are not part of this project, and without them nothing
-// is checked.
+// two published API descriptions and GitHub's GraphQL schema. Call [Telegram] and [GitHub]
+// when a test sets up its stand-ins. Those files are not part of this project, and without
+// them nothing is checked.
 //
 // The package promises no stable API.
 package conform
@@ -120,7 +120,11 @@ func Telegram(t testing.TB, server *fakegram.Server) {
 // GitHub checks a stand-in's calls when the test ends.
 func GitHub(t testing.TB, hub *fakehub.Hub) {
 	t.Cleanup(func() {
-		check(t, hub.Calls("", ""), (*descriptions).githubViolations, func(c fakehub.Call) string { return c.Method + " " + c.Path })
+		calls := hub.Calls("", "")
+		check(t, calls, (*descriptions).githubViolations, func(c fakehub.Call) string { return c.Method + " " + c.Path })
+		if err := checkGraphQLCalls(calls); err != nil {
+			t.Error(err)
+		}
 	})
 }
 

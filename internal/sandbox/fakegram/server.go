@@ -14,7 +14,7 @@
 // Naming a chat, topic or message that never existed in a method that changes
 // something is a mistake in the test, and panics.
 //
-// The Bot API methods are those that pager uses; any other gets a 404. Most refusals
+// The Bot API methods are those that pager and its tests use; any other gets a 404. Most refusals
 // follow from the server's state. Use [Refuse] for the rest: those of other methods,
 // those about media, and those whose cause is not known, such as BUTTON_URL_INVALID.
 // Every message and call is kept for as long as the server is.
@@ -192,6 +192,7 @@ var methods = []method{
 	{name: "setMessageReaction", write: true, serve: (*Server).setMessageReaction},
 	{name: "createForumTopic", write: true, serve: (*Server).createForumTopic},
 	{name: "editForumTopic", write: true, serve: (*Server).editForumTopic},
+	{name: "deleteForumTopic", write: true, serve: (*Server).deleteForumTopic},
 }
 
 func findMethod(name string) method {

@@ -54,12 +54,32 @@ func (s *Server) CloseTopic(by User, chat, id int64) {
 func (s *Server) DeleteTopic(chat, id int64) {
 	defer s.change()()
 	c := s.chat(chat)
-	c.mustTopic(id).Deleted = true
+	c.deleteTopic(c.mustTopic(id))
+}
+
+func (c *chat) deleteTopic(t *Topic) {
+	t.Deleted = true
 	for _, m := range c.messages {
-		if m.Topic == id {
+		if m.Topic == t.ID {
 			m.Deleted = true
 		}
 	}
+}
+
+func (s *Server) deleteForumTopic(p Params) *reply {
+	c, refusal := s.targetForum(p)
+	if refusal != nil {
+		return refusal
+	}
+	t := c.liveTopic(p.Int("message_thread_id"))
+	switch {
+	case t == nil:
+		return badRequest("TOPIC_ID_INVALID")
+	case !c.botIsAdmin():
+		return badRequest("not enough rights to delete the topic")
+	}
+	c.deleteTopic(t)
+	return success(true)
 }
 
 func (s *Server) createForumTopic(p Params) *reply {

@@ -81,6 +81,10 @@ func (r *Repo) SetTag(name string) {
 
 func postRef(c *call) reply {
 	return decodeBody(c, func(in struct{ Ref, SHA string }) reply {
+		if tag, isTag := strings.CutPrefix(in.Ref, "refs/tags/"); isTag {
+			c.repo.tags[tag] = in.SHA
+			return created(object{"ref": in.Ref})
+		}
 		name, isBranch := strings.CutPrefix(in.Ref, "refs/heads/")
 		switch {
 		case !isBranch || name == "":
@@ -154,6 +158,7 @@ func putContents(c *call) reply {
 			return refuse(http.StatusConflict, name+" does not match "+in.SHA)
 		}
 		r.setFile(branch, name, string(text))
+		r.pushToPulls(c.token.Login, branch)
 		body := object{"content": r.file(branch, name), "commit": object{"sha": r.branch(branch).commit, "message": in.Message}}
 		return reply{status: ifElse(exists, http.StatusOK, http.StatusCreated), body: body}
 	})

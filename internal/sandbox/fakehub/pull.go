@@ -69,6 +69,10 @@ type PullState struct {
 // OpenPull opens a pull request. Each label also sends "labeled".
 func (r *Repo) OpenPull(s PullSpec) *Pull {
 	defer r.hub.lock()()
+	return r.openPull(s)
+}
+
+func (r *Repo) openPull(s PullSpec) *Pull {
 	i := r.newIssue(IssueState{Author: s.By, Title: s.Title, Body: s.Body, Labels: s.Labels})
 	p := &Pull{
 		Issue: i, pullID: r.hub.newID(), headRepo: r, draft: s.Draft, files: ifElse(s.Files == nil, []string{"main.go"}, s.Files),
@@ -99,6 +103,10 @@ func (p *Pull) State() PullState {
 // commits it adds one, which is verified if the pusher is a bot.
 func (p *Pull) Push(by string, commits ...Commit) (sha string) {
 	defer p.repo.hub.lock()()
+	return p.push(by, commits)
+}
+
+func (p *Pull) push(by string, commits []Commit) (sha string) {
 	before := p.head().sha
 	p.addCommits(by, commits)
 	p.dequeue("MANUAL")

@@ -140,7 +140,7 @@ func (h *Hub) routes() *http.ServeMux {
 		mux.Handle(pattern, h.endpointWith(requireJWT, handle))
 	}
 	alerts := slices.Concat(alertRoutes(DependabotAlerts), alertRoutes(CodeAlerts), alertRoutes(SecretAlerts))
-	for _, rt := range slices.Concat(repoRoutes(), commentRoutes(), hookRoutes(), alerts) {
+	for _, rt := range slices.Concat(repoRoutes(), commentRoutes(), creationRoutes(), hookRoutes(), alerts) {
 		mux.Handle(rt.method+" /repos/{owner}/{repo}"+rt.path, h.endpoint(rt.inRepo))
 		mux.Handle(rt.method+" /repositories/{repo_id}"+rt.path, h.endpoint(rt.inRepo))
 	}
