@@ -36,6 +36,8 @@ func (draft Comment) marker() string {
 	return "<!-- pager " + draft.Key + " -->"
 }
 
+func (draft Comment) markedText() string { return draft.Text + "\n\n" + draft.marker() }
+
 // Posted reports whether the thread has a comment with the draft's key. It only reads.
 func (c *Client) Posted(ctx context.Context, it item.Item, draft Comment) (bool, error) {
 	if it.Kind == item.KindDiscussion {
@@ -64,7 +66,7 @@ func (c *Client) Posted(ctx context.Context, it item.Item, draft Comment) (bool,
 // Comment posts a comment, unless an earlier try has. It returns the new comment's signal,
 // except in a discussion.
 func (c *Client) Comment(ctx context.Context, it item.Item, draft Comment) ([]item.Signal, error) {
-	text := draft.Text + "\n\n" + draft.marker()
+	text := draft.markedText()
 	if it.Kind == item.KindDiscussion {
 		return nil, c.commentInDiscussion(ctx, it, draft.Root, text, draft.marker())
 	}

@@ -12,18 +12,20 @@ import (
 // in its branch's merge queue. It merges no other pull request, and bypasses no
 // rule that GitHub reports. If GitHub does the work later, Merge returns the id of
 // the request for [Client.MergeOutcome].
-func (c *Client) Merge(ctx context.Context, repo item.Repo, number int, head string) (request string, err error) {
+//
+// It uses the given method and no other. Without one, it uses the first that GitHub allows.
+func (c *Client) Merge(ctx context.Context, repo item.Repo, number int, head, method string) (request string, err error) {
 	pull, err := c.Pull(ctx, repo, number)
 	if err != nil {
 		return "", err
 	}
-	request, err = c.merge(ctx, repo, pull, head)
+	request, err = c.merge(ctx, repo, pull, head, method)
 	return request, c.explainWorkflowRefusal(ctx, repo, number, err)
 }
 
 // merge picks the way to merge. It checks for a merge queue and for rules itself: with an
 // administrator's token, GitHub's plain merge call would bypass both instead of refusing.
-func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head string) (request string, err error) {
+func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head, method string) (request string, err error) {
 	if pull.blockers().Stacked {
 		return "", ownRefusal("merging it would also merge the pull requests below it in its stack")
 	}
@@ -37,7 +39,7 @@ func (c *Client) merge(ctx context.Context, repo item.Repo, pull Pull, head stri
 	if pull.blockedByRule() {
 		return "", ownRefusal("it is blocked by a rule of its branch")
 	}
-	methods, err := c.mergeMethods(ctx, repo)
+	methods, err := c.methodsToTry(ctx, repo, method)
 	if err != nil {
 		return "", err
 	}
@@ -71,31 +73,4 @@ func BaseMoved(err error) bool { return refusedFor(err, "base branch was modifie
 // refusedFor reports whether GitHub refused a merge with a message that contains the words.
 func refusedFor(err error, words string) bool {
 	return HasStatus(err, http.StatusMethodNotAllowed) && strings.Contains(strings.ToLower(err.Error()), words)
-}
-
-// mergeMethods returns the methods to try, in the order of GitHub's own button.
-func (c *Client) mergeMethods(ctx context.Context, repo item.Repo) ([]string, error) {
-	type allowed struct {
-		Merge  bool `json:"allow_merge_commit"`
-		Squash bool `json:"allow_squash_merge"`
-		Rebase bool `json:"allow_rebase_merge"`
-	}
-	allows, err := get[allowed](ctx, c, inRepo(repo, ""))
-	if err != nil {
-		return nil, err
-	}
-	var methods []string
-	if allows.Merge {
-		methods = append(methods, "merge")
-	}
-	if allows.Squash {
-		methods = append(methods, "squash")
-	}
-	if allows.Rebase {
-		methods = append(methods, "rebase")
-	}
-	if len(methods) == 0 { // GitHub does not show these settings to every credential
-		return []string{"merge", "squash", "rebase"}, nil
-	}
-	return methods, nil
 }

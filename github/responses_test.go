@@ -35,9 +35,9 @@ func (f *fixture) head(p *fakehub.Pull) string {
 func TestARepeatedRequestToJoinTheQueueFollowsTheFirstToItsEnd(t *testing.T) {
 	withFixture(t, func(f *fixture) {
 		p := f.pullForQueue()
-		first, err := f.client.Merge(f.Context(), f.repo, p.Number(), f.head(p))
+		first, err := f.client.Merge(f.Context(), f.repo, p.Number(), f.head(p), "")
 		f.must(err)
-		again, err := f.client.Merge(f.Context(), f.repo, p.Number(), f.head(p))
+		again, err := f.client.Merge(f.Context(), f.repo, p.Number(), f.head(p), "")
 		f.must(err)
 		p.Push("visitor")
 		p.FinishMergeAsync()
@@ -52,7 +52,7 @@ func TestARefusalToJoinTheQueueGivesItsReason(t *testing.T) {
 		p := f.pullForQueue()
 		const body = `{"status":"failed","details":{"message":"Pull request is closed."}}`
 		f.hub.Inject(fakehub.Fault{Path: "*/merge-async", Reply: fakehub.Status(400, body)})
-		if _, err := f.client.Merge(f.Context(), f.repo, p.Number(), f.head(p)); !strings.Contains(fmt.Sprint(err), "is closed") {
+		if _, err := f.client.Merge(f.Context(), f.repo, p.Number(), f.head(p), ""); !strings.Contains(fmt.Sprint(err), "is closed") {
 			f.Errorf("got %v, want GitHub's reason", err)
 		}
 	})

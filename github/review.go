@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/pager/pager/item"
 )
@@ -103,5 +104,17 @@ func (c *Client) Approve(ctx context.Context, repo item.Repo, number int, commit
 		return err
 	}
 	body := map[string]string{"event": "APPROVE", "commit_id": commit}
+	return c.write(ctx, http.MethodPost, inRepo(repo, "/pulls/%d/reviews", number), body, nil)
+}
+
+// ReviewPosted reports whether a pull request has a review with the draft's key. It only reads.
+func (c *Client) ReviewPosted(ctx context.Context, repo item.Repo, number int, draft Comment) (bool, error) {
+	reviews, err := listTail[comment](ctx, c, inRepo(repo, "/pulls/%d/reviews", number))
+	return slices.ContainsFunc(reviews, func(review comment) bool { return strings.Contains(review.Body, draft.marker()) }), err
+}
+
+// RequestChanges adds a review of a commit that asks for changes. A repeat adds another.
+func (c *Client) RequestChanges(ctx context.Context, repo item.Repo, number int, commit string, draft Comment) error {
+	body := map[string]string{"event": "REQUEST_CHANGES", "commit_id": commit, "body": draft.markedText()}
 	return c.write(ctx, http.MethodPost, inRepo(repo, "/pulls/%d/reviews", number), body, nil)
 }

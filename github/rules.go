@@ -52,9 +52,10 @@ func (s pullStatus) rollup(commit string) (string, error) {
 
 // branchRules are those of a branch's rules that pager can name.
 type branchRules struct {
-	mergeQueue bool
-	approvals  int
-	checks     []string
+	mergeQueue       bool
+	approvals        int
+	checks           []string
+	forbiddenMethods []string // of merging
 }
 
 // branchRules joins the base branch's rulesets, which REST lists, with what the
@@ -65,6 +66,7 @@ func (c *Client) branchRules(ctx context.Context, repo item.Repo, pull Pull, sta
 		Parameters struct {
 			Approvals int                        `json:"required_approving_review_count"`
 			Checks    []struct{ Context string } `json:"required_status_checks"`
+			Methods   []string                   `json:"allowed_merge_methods"`
 		}
 	}
 	rules := branchRules{mergeQueue: status.IsMergeQueueEnabled, checks: status.BaseRef.RefUpdateRule.RequiredStatusCheckContexts}
@@ -72,6 +74,14 @@ func (c *Client) branchRules(ctx context.Context, repo item.Repo, pull Pull, sta
 	for _, r := range listed {
 		rules.mergeQueue = rules.mergeQueue || r.Type == "merge_queue"
 		rules.approvals = max(rules.approvals, r.Parameters.Approvals)
+		if r.Type == "required_linear_history" {
+			rules.forbiddenMethods = append(rules.forbiddenMethods, item.MergeCommit)
+		}
+		for _, method := range item.MergeMethods() {
+			if len(r.Parameters.Methods) > 0 && !slices.Contains(r.Parameters.Methods, method) {
+				rules.forbiddenMethods = append(rules.forbiddenMethods, method)
+			}
+		}
 		for _, required := range r.Parameters.Checks {
 			rules.checks = append(rules.checks, required.Context)
 		}

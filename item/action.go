@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -22,7 +23,10 @@ type Action struct {
 	// Until is when the buttons come back even if no outcome was ever reported.
 	Until time.Time `json:"until"`
 
-	Text string `json:"text,omitempty"` // of a comment
+	// Others are the further threads that Spam covers.
+	Others []ThreadRef `json:"others,omitempty"`
+
+	Text string `json:"text,omitempty"` // of a comment or a review
 	Root int64  `json:"root,omitempty"` // where that comment goes; see [Activity.Root]
 	// Key is sent to GitHub with a comment or a decision. If no answer comes, pager looks
 	// for the key there to learn whether the action went through.
@@ -39,21 +43,33 @@ type Action struct {
 	Waiting Reason `json:"waiting,omitzero"`
 	// Failure is why the last step failed for good.
 	Failure Reason `json:"failure,omitzero"`
-	// Progress is how far the merging of a dependency update has come.
+	// Progress is how far an action on several threads has come.
 	Progress Tally `json:"progress,omitzero"`
 	// Refused says why each of an update's pull requests was not merged, by [UpdatePull.Key].
 	Refused map[string]Reason `json:"refused,omitempty"`
 }
 
-// A Tally counts the pull requests of a dependency update that an action covers.
+// A Tally counts the threads that an action covers: a dependency update's pull requests, or spam.
 type Tally struct {
 	Merged int `json:"merged,omitempty"`
 	Queued int `json:"queued,omitempty"` // in a merge queue
+	Closed int `json:"closed,omitempty"` // as spam
 	Total  int `json:"total"`
 }
 
 // ActionTimeout is how long after its press an action may still go out.
 const ActionTimeout = 10 * time.Minute
+
+// Deadline returns the time after which no write may go out for the action.
+func (a Action) Deadline() time.Time { return a.At.Add(a.Button.Timeout()) }
+
+// Timeout returns how long after its press the button's action may still go out.
+func (b Button) Timeout() time.Duration {
+	if b == MergeWhenGreen {
+		return autoMergeTimeout
+	}
+	return ActionTimeout
+}
 
 // withAction returns the item with an action under way.
 func (it Item) withAction(a Action, by User, now time.Time) Item {
@@ -61,19 +77,44 @@ func (it Item) withAction(a Action, by User, now time.Time) Item {
 	a.At = now
 	a.Shown = it.Need(now).Seen()
 	a.Key = digest(fmt.Sprint(it.ID, now.UnixNano()))
-	a.Until = now.Add(ActionTimeout + time.Minute)
+	a.Until = a.Deadline().Add(time.Minute)
 	if a.Button.IsJob() {
 		a.Until = now.Add(JobTimeout)
 	}
-	if earlier := it.Dialogue.Unposted; a.Button == Post && earlier.hasText(a.Text) {
+	if earlier := it.Dialogue.Unposted; a.Button.postsText() && earlier.hasText(a.Button, a.Text) {
 		// The earlier try may have arrived. With its key, this one looks for it first.
 		a.Key = earlier.Key
 		a.First = earlier.First
 		a.Sent = true
 	}
-	it.Dialogue.Action = &a
+	it.Dialogue = it.Dialogue.withUnderWay(a.Button, &a)
 	it.Dialogue.Outcome = nil
 	return it
+}
+
+// withUnderWay stores a button's action, or clears it if that is nil.
+func (d Dialogue) withUnderWay(b Button, action *Action) Dialogue {
+	if b == MergeWhenGreen {
+		d.AutoMerge = action
+	} else {
+		d.Action = action
+	}
+	return d
+}
+
+// underWay returns the actions that have no outcome yet.
+func (d Dialogue) underWay() []*Action {
+	return slices.DeleteFunc([]*Action{d.Action, d.AutoMerge}, func(a *Action) bool { return a == nil })
+}
+
+// UnderWayAt returns the action that was confirmed at a time, if it has no outcome yet, or nil.
+func (it Item) UnderWayAt(at time.Time) *Action {
+	for _, action := range it.Dialogue.underWay() {
+		if action.At.Equal(at) {
+			return action
+		}
+	}
+	return nil
 }
 
 // digest returns 32 hex digits that stand for a text.
@@ -94,7 +135,7 @@ func (a Action) WasDelayed(now time.Time) bool {
 	return !a.Waiting.IsZero() || now.Sub(a.At) >= attentionSpan
 }
 
-// ActiveAction returns the action that is under way, or nil.
+// ActiveAction returns the action that has taken the place of the card's buttons, or nil.
 func (it Item) ActiveAction(now time.Time) *Action {
 	if it.Dialogue.Action == nil || !it.Dialogue.Action.Until.After(now) {
 		return nil
@@ -105,11 +146,10 @@ func (it Item) ActiveAction(now time.Time) *Action {
 // ActionAt returns the action that was confirmed at a time, whether it is under way or
 // has its outcome. It returns nil if the item no longer holds that action.
 func (it Item) ActionAt(at time.Time) *Action {
-	action := it.lastAction()
-	if action == nil || !action.At.Equal(at) {
-		return nil
+	if outcome := it.Dialogue.Outcome; outcome != nil && outcome.Action.At.Equal(at) {
+		return &outcome.Action
 	}
-	return action
+	return it.UnderWayAt(at)
 }
 
 // lastAction returns the action that has no outcome yet, or else the outcome's, or nil.
@@ -123,10 +163,10 @@ func (it Item) lastAction() *Action {
 // ChangeAction returns the item with a change to the action that was confirmed
 // at a time, if that is still under way.
 func (it Item) ChangeAction(at time.Time, change func(*Action)) Item {
-	if it.Dialogue.Action != nil && it.Dialogue.Action.At.Equal(at) {
-		action := *it.Dialogue.Action
+	if stored := it.UnderWayAt(at); stored != nil {
+		action := *stored
 		change(&action)
-		it.Dialogue.Action = &action
+		it.Dialogue = it.Dialogue.withUnderWay(action.Button, &action)
 	}
 	return it
 }
@@ -136,8 +176,11 @@ func (it Item) ChangeAction(at time.Time, change func(*Action)) Item {
 func (it Item) ForRun() Item {
 	it.Dialogue.Prompt = nil
 	it.Dialogue.Outcome = nil
+	it.Dialogue.AutoMerge = nil
 	if it.Dialogue.Action != nil {
-		it = it.ChangeAction(it.Dialogue.Action.At, func(a *Action) { a.Text = "" })
+		action := *it.Dialogue.Action
+		action.Text = ""
+		it.Dialogue.Action = &action
 	}
 	return it.WithoutText()
 }

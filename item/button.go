@@ -19,22 +19,25 @@ const (
 	More   Button = "more"   // shows a thread's other buttons, or the next page of labels
 	Less   Button = "less"   // hides those buttons again
 
-	Confirm    Button = "confirm"
-	Reply      Button = "reply"
-	Post       Button = "post"
-	Close      Button = "close"
-	Label      Button = "label"
-	Assign     Button = "assign"
-	Approve    Button = "approve"
-	Merge      Button = "merge"
-	MergeGreen Button = "green" // merges the green pull requests of a dependency update
-	Allow      Button = "allow"
-	Rerun      Button = "rerun"
-	Deploy     Button = "deploy"
-	Reject     Button = "reject"
-	Dismiss    Button = "dismiss"
-	Draft      Button = "draft"
-	Fix        Button = "fix"
+	Confirm        Button = "confirm"
+	Reply          Button = "reply"
+	Post           Button = "post"
+	Close          Button = "close"
+	Label          Button = "label"
+	Assign         Button = "assign"
+	Spam           Button = "spam"
+	Approve        Button = "approve"
+	RequestChanges Button = "changes"
+	Merge          Button = "merge"
+	MergeWhenGreen Button = "auto"  // merges one pull request once its pending checks have passed
+	MergeGreen     Button = "green" // merges the green pull requests of a dependency update
+	Allow          Button = "allow"
+	Rerun          Button = "rerun"
+	Deploy         Button = "deploy"
+	Reject         Button = "reject"
+	Dismiss        Button = "dismiss"
+	Draft          Button = "draft"
+	Fix            Button = "fix"
 )
 
 // A buttonRow declares what a button is. The zero row is the safest: such a button
@@ -77,10 +80,13 @@ var buttons = []buttonRow{
 	{button: Close, effect: EffectAsk, token: AnyToken, proposable: true, choiceConfirms: true},
 	{button: Label, effect: EffectAsk, token: AnyToken, choiceConfirms: true, repeatable: true},
 	{button: Assign, effect: EffectAsk, token: AnyToken, choiceConfirms: true, repeatable: true},
-	// Another person may approve, more pull requests may turn green, and a merge queue
-	// may drop a pull request without a webhook. So these three are repeatable.
+	{button: Spam, effect: EffectAsk, token: AnyToken},
+	// Another person may review, more pull requests may turn green, and a merge queue
+	// may drop a pull request without a webhook. So these are repeatable.
+	{button: RequestChanges, effect: EffectAskForComment, token: OwnToken, repeatable: true},
 	{button: Approve, effect: EffectAsk, token: OwnToken, proposable: true, repeatable: true},
 	{button: Merge, effect: EffectAsk, token: MergeToken, proposable: true, repeatable: true},
+	{button: MergeWhenGreen, effect: EffectAsk, token: MergeToken, repeatable: true},
 	{button: MergeGreen, effect: EffectAsk, token: MergeToken, repeatable: true},
 	{button: Allow, effect: EffectAsk, token: AnyToken, proposable: true},
 	{button: Rerun, effect: EffectStartAction, token: AnyToken, proposable: true},
@@ -138,6 +144,15 @@ func (b Button) Asks() bool {
 
 // IsConfirmedByChoice reports whether a choice starts the button's action, with no Confirm.
 func (b Button) IsConfirmedByChoice() bool { return b.row().choiceConfirms }
+
+// Merges reports whether the button merges pull requests.
+func (b Button) Merges() bool { return b == Merge || b == MergeWhenGreen || b == MergeGreen }
+
+// TakesText reports whether the button asks the person to type something.
+func (b Button) TakesText() bool { return b.row().effect == EffectAskForComment }
+
+// postsText reports whether the button's action publishes what was typed.
+func (b Button) postsText() bool { return b == Post || b == RequestChanges }
 
 // snoozes reports whether the button is Later, Ignore or Done.
 func (b Button) snoozes() bool { return b.row().effect == EffectSnooze }

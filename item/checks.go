@@ -86,7 +86,7 @@ func (c Checks) merge(o Checks) Checks {
 func (c Checks) approvedAndGreen() bool {
 	counts := func(login string) bool { return !slices.Contains(c.Uncounted, login) }
 	approvesHead := func(login string) bool { return counts(login) && !slices.Contains(c.Outdated, login) }
-	approved := slices.ContainsFunc(c.Approvers, counts) && !slices.ContainsFunc(c.Objectors, counts)
+	approved := slices.ContainsFunc(c.Approvers, counts) && !c.HasObjection()
 	hasNoChecks := c.Passed+c.Pending+len(c.Failed) == 0 && !c.Unreadable
 	green := c.Green() || (hasNoChecks && slices.ContainsFunc(c.Approvers, approvesHead))
 	blocked := c.Conflicts || c.NeedsApproval || c.NeedsChanges || len(c.NeedsChecks) > 0
@@ -106,6 +106,11 @@ type Reviews struct {
 	Outdated   []string `json:"outdated,omitempty"`   // approvers of an older commit
 	Uncounted  []string `json:"uncounted,omitempty"`  // reviewers without write access
 	Unverified []string `json:"unverified,omitempty"` // reviewers whose access GitHub did not tell
+}
+
+// HasObjection reports whether somebody whose review may count has asked for changes.
+func (r Reviews) HasObjection() bool {
+	return slices.ContainsFunc(r.Objectors, func(login string) bool { return !slices.Contains(r.Uncounted, login) })
 }
 
 // Blockers are what keeps a pull request from being merged.

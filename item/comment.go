@@ -24,11 +24,29 @@ func (it Item) Compose(by User, text string, opts Options, now time.Time) (Item,
 	case utf8.RuneCountInString(text) > MaxComment:
 		return it, ErrTooLong
 	}
-	it.Dialogue.Prompt = &Prompt{Button: Post, By: by, Text: text, Root: it.replyRoot(now)}
+	preview := Prompt{Button: Post, By: by, Text: text, Review: prompt.takesReviewFrom(by)}
+	if !preview.Review {
+		preview.Root = it.replyRoot(now)
+	}
+	it.Dialogue.Prompt = &preview
 	if outcome := it.Dialogue.Outcome; outcome != nil && outcome.Result != ResultUnknown {
 		it.Dialogue.Outcome = nil
 	}
 	return it, nil
+}
+
+// takesReviewFrom reports whether a person's next text is a request for changes: they have
+// pressed that button, or are correcting the text that they gave it.
+func (p *Prompt) takesReviewFrom(person User) bool {
+	return p != nil && p.By.ID == person.ID && (p.Button == RequestChanges || p.Review)
+}
+
+// actionButton returns the button whose action starts when the prompt is confirmed.
+func (p Prompt) actionButton() Button {
+	if p.Review {
+		return RequestChanges
+	}
+	return p.Button
 }
 
 // An Unposted is a comment that was sent, and may or may not be on GitHub. Posting the
@@ -39,16 +57,26 @@ type Unposted struct {
 	First  time.Time `json:"first"` // when it was first confirmed
 }
 
-func (u *Unposted) hasText(text string) bool { return u != nil && u.Digest == digest(text) }
+func (u *Unposted) hasText(b Button, text string) bool {
+	return u != nil && u.Digest == postDigest(b, text)
+}
+
+// postDigest tells a comment from a review that has the same text.
+func postDigest(b Button, text string) string {
+	if b == RequestChanges {
+		return digest(string(b) + "\x00" + text)
+	}
+	return digest(text)
+}
 
 // withCommentRestored puts the comment of a failed Post back on the card, so that
 // nobody has to type it again.
 func (it Item) withCommentRestored(a Action) Item {
 	if it.Dialogue.Prompt == nil {
-		it.Dialogue.Prompt = &Prompt{Button: Post, By: a.By, Text: a.Text, Root: a.Root}
+		it.Dialogue.Prompt = &Prompt{Button: Post, By: a.By, Text: a.Text, Root: a.Root, Review: a.Button == RequestChanges}
 	}
 	if a.Sent {
-		it.Dialogue.Unposted = &Unposted{Digest: digest(a.Text), Key: a.Key, First: a.Began()}
+		it.Dialogue.Unposted = &Unposted{Digest: postDigest(a.Button, a.Text), Key: a.Key, First: a.Began()}
 	}
 	return it
 }
@@ -60,7 +88,7 @@ func (it Item) withCommentPosted(key string) Item {
 	if unposted == nil || unposted.Key != key {
 		return it
 	}
-	if prompt := it.Dialogue.Prompt; prompt.isFor(Post) && unposted.hasText(prompt.Text) {
+	if prompt := it.Dialogue.Prompt; prompt.isFor(Post) && unposted.hasText(prompt.actionButton(), prompt.Text) {
 		it.Dialogue.Prompt = nil
 	}
 	it.Dialogue.Unposted = nil

@@ -48,6 +48,9 @@ type Dialogue struct {
 	Prompt  *Prompt  `json:"prompt,omitempty"`
 	Action  *Action  `json:"action,omitempty"`
 	Outcome *Outcome `json:"outcome,omitempty"`
+	// AutoMerge is the action of MergeWhenGreen. It may wait for a day, so it is kept apart
+	// from Action, and the card's other buttons go on working.
+	AutoMerge *Action `json:"auto_merge,omitempty"`
 	// Unposted is the last comment that was sent and is not known to have arrived.
 	Unposted *Unposted `json:"unposted,omitempty"`
 	// MergePressed is when the last Merge that succeeded was confirmed. It is kept after the

@@ -56,11 +56,14 @@ func (it Item) Drafted(text string, opts Options, now time.Time) (Item, error) {
 // control repository has suggested. That brings a new card. The prompt is pinned to the
 // item as it is now.
 func (it Item) Propose(b Button, why string, opts Options, now time.Time) (Item, error) {
-	if it.ActiveAction(now) != nil || it.Dialogue.Prompt.isFor(Post) {
+	if len(it.withTimedOutAction(now).Dialogue.underWay()) > 0 || it.Dialogue.Prompt.isFor(Post) {
 		return it, ErrBusy
 	}
 	proposed := it
-	proposed.Dialogue.Prompt = &Prompt{Button: b, Text: why, Proposed: now.UTC()}
+	prompt := newPrompt(b, "")
+	prompt.Text = why
+	prompt.Proposed = now.UTC()
+	proposed.Dialogue.Prompt = &prompt
 	offers := proposed.openOffers(opts, now)
 	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Button == b })
 	if i < 0 || !b.IsProposable() || proposed.Status(now) != StatusOpen {

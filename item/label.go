@@ -9,7 +9,7 @@ import (
 
 // triageOffers returns Label and Assign, for an issue or a pull request that is open on GitHub.
 func (it Item) triageOffers(opts Options) []Offer {
-	if it.Thread == nil || it.Kind == KindDiscussion || it.Thread.Header.Ended != "" {
+	if !it.isOpenIssueOrPull() {
 		return nil
 	}
 	offers := []Offer{{Button: Label}}
@@ -31,19 +31,11 @@ const labelsPerPage = 9
 
 // WithLabels returns the item with its repository's labels, if its prompt waits for them.
 func (it Item) WithLabels(labels LabelList) Item {
-	if it.Dialogue.Prompt.isFor(Label) && it.Dialogue.Prompt.Labels == nil {
-		prompt := *it.Dialogue.Prompt
-		prompt.Labels = &labels
-		it.Dialogue.Prompt = &prompt
-	}
-	return it
+	return it.withPromptRead(func(p *Prompt) { p.Labels = &labels })
 }
 
 // offers returns a button for each label on the page, and More if there are other pages.
-func (l *LabelList) offers(thread *Thread) []Offer {
-	if l == nil {
-		return nil
-	}
+func (l LabelList) offers(thread *Thread) []Offer {
 	var offers []Offer
 	rest := l.Names[l.Page*labelsPerPage:]
 	for _, name := range rest[:min(len(rest), labelsPerPage)] {

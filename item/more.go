@@ -43,16 +43,16 @@ func (it Item) firstRow(offers []Offer, now time.Time) []Button {
 }
 
 // likelyButtons returns the buttons that may be in a thread's first row, the likeliest first.
-// Ack, Allow run and Rerun lead, because each is offered only while something waits for it.
+// Cancel, Ack, Allow run and Rerun lead, because each is offered only while something waits.
 func (it Item) likelyButtons(now time.Time) []Button {
 	quoted := it.Quoted(now).Verb
 	switch {
 	case it.Kind != KindPull:
 		return []Button{Ack, Reply, Close, Draft}
 	case quoted == Commented, quoted == Reviewed, quoted == RequestedChanges:
-		return []Button{Ack, Allow, Rerun, Reply, Approve, Merge, Close}
+		return []Button{Cancel, Ack, Allow, Rerun, Reply, Approve, Merge, Close}
 	default:
-		return []Button{Ack, Allow, Rerun, Approve, Merge, Reply, Close}
+		return []Button{Cancel, Ack, Allow, Rerun, Approve, Merge, Reply, Close}
 	}
 }
 

@@ -96,6 +96,9 @@ func (it Item) restingOffers(opts Options, now time.Time) []Offer {
 	case it.IsOpenThread():
 		offers = it.usable(it.ownOffers(opts), opts, now)
 	}
+	if it.ActiveAutoMerge(now) != nil {
+		offers = it.withAutoMergeCancel(offers)
+	}
 	if len(it.Snoozes(now)) > 0 {
 		offers = append(offers, Offer{Button: Undo})
 	}
@@ -107,11 +110,11 @@ func (it Item) ownOffers(opts Options) []Offer {
 	return append(it.kindFacts().buttons(it), it.triageOffers(opts)...)
 }
 
-// offers returns the buttons of a card whose action is under way. An action can be
-// cancelled only while it waits for another try.
+// offers returns the buttons of a card whose action is under way. One that covers several
+// threads can be stopped. Any other can be cancelled only while it waits for another try.
 func (a Action) offers() []Offer {
 	switch {
-	case a.Button == MergeGreen:
+	case a.Button == MergeGreen, len(a.Others) > 0:
 		return []Offer{{Button: Stop}}
 	case !a.Waiting.IsZero():
 		return []Offer{{Button: Cancel, pin: a.Key}}
@@ -128,7 +131,7 @@ func (it Item) IsAuthor(login string) bool {
 // sureToFail reports whether GitHub would refuse a button whoever pressed it.
 func (it Item) sureToFail(b Button, opts Options, now time.Time) bool {
 	switch b {
-	case Approve:
+	case Approve, RequestChanges:
 		return it.IsAuthor(opts.SoleLogin)
 	case Allow:
 		return opts.EnterpriseServer
@@ -141,7 +144,7 @@ func (it Item) sureToFail(b Button, opts Options, now time.Time) bool {
 
 // openOffers returns the buttons that an item has because it is open.
 func (it Item) openOffers(opts Options, now time.Time) []Offer {
-	offers := it.ownOffers(opts)
+	offers := append(it.ownOffers(opts), it.spamOffers(now)...)
 	if opts.Control {
 		offers = append(offers, it.jobButtons()...)
 	}

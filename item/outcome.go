@@ -2,6 +2,7 @@ package item
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -22,7 +23,7 @@ const (
 type Ending struct {
 	Result Result `json:"result"`
 	Reason Reason `json:"reason,omitzero"` // for a failure, or more about a success
-	Tally  Tally  `json:"tally,omitzero"`  // for a dependency update; zero unless the card should show it
+	Tally  Tally  `json:"tally,omitzero"`  // for several threads; zero unless the card should show it
 }
 
 // An Outcome is what an item keeps of its last action: the action, and its [Ending].
@@ -56,24 +57,26 @@ func (it Item) RefusedPulls(action Action) []RefusedPull {
 // was unknown. An action that the item no longer holds leaves no outcome.
 func (it Item) WithOutcome(ended Action, ending Ending, now time.Time) Item {
 	done := ending.Result == ResultDone
-	if ended.Button == Post && done {
+	if ended.Button.postsText() && done {
 		it = it.withCommentPosted(ended.Key)
 	}
 	stored := it.ActionAt(ended.At)
 	if stored == nil {
 		return it
 	}
-	wasUnderWay := stored == it.Dialogue.Action
-	if stored.Button == Post && wasUnderWay && !done {
+	wasUnderWay := it.UnderWayAt(ended.At) != nil
+	if stored.Button.postsText() && wasUnderWay && !done {
 		it = it.withCommentRestored(*stored)
 	}
-	if stored.Button == Merge && done {
+	if stored.Button.Merges() && it.Thread != nil && done {
 		it.Dialogue.MergePressed = stored.At
 	}
 	need := it.Need(now)
 	outcome := Outcome{Action: *stored, Ending: ending, Seen: need.Seen()}
 	outcome.Action.Text = ""
-	it.Dialogue.Action = nil
+	if wasUnderWay {
+		it.Dialogue = it.Dialogue.withUnderWay(stored.Button, nil)
+	}
 	it.Dialogue.Outcome = &outcome
 	if need.NewsSince(stored.Shown) == NewsAlarm {
 		// The card is about a new alarm by now, and the outcome would seem to belong to that.
@@ -84,15 +87,17 @@ func (it Item) WithOutcome(ended Action, ending Ending, now time.Time) Item {
 
 // withTimedOutAction ends an action whose run never reported an outcome.
 func (it Item) withTimedOutAction(now time.Time) Item {
-	action := it.Dialogue.Action
-	if action == nil || it.ActiveAction(now) != nil {
-		return it
+	for _, action := range it.Dialogue.underWay() {
+		if action.Until.After(now) {
+			continue
+		}
+		ending := Ending{Result: ResultNotDone, Reason: Because(ReasonNoAnswerInTime)}
+		if action.Sent {
+			ending.Result = ResultUnknown
+		}
+		it = it.WithOutcome(*action, ending, now)
 	}
-	ending := Ending{Result: ResultNotDone, Reason: Because(ReasonNoAnswerInTime)}
-	if action.Sent {
-		ending.Result = ResultUnknown
-	}
-	return it.WithOutcome(*action, ending, now)
+	return it
 }
 
 // VisibleOutcome returns the outcome that the card shows, or nil. A success goes at
@@ -103,7 +108,7 @@ func (it Item) VisibleOutcome(now time.Time) *Outcome {
 	if outcome.isDone() && it.Need(now).NewsSince(outcome.Seen) != NewsNone {
 		return nil
 	}
-	closedHere := outcome.isDone() && outcome.Action.Button == Close
+	closedHere := outcome.isDone() && slices.Contains(causes[Closed], outcome.Action.Button)
 	if closedHere && it.IsOpenThread() && it.Thread.Header.At.After(outcome.Action.At) {
 		return nil // it has been reopened
 	}

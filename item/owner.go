@@ -100,7 +100,7 @@ func (it Item) ownerMayUse(b Button) bool {
 		return true
 	case b.IsJob(): // others can read the control repository, and it has another token
 		return false
-	case b == Approve:
+	case b == Approve, b == RequestChanges:
 		return !it.IsAuthor(it.Owner.Login)
 	case b == Close:
 		return it.Owner.CanWrite || it.IsAuthor(it.Owner.Login)

@@ -44,6 +44,8 @@ type PressResult struct {
 	// Button is the button that was pressed. For Confirm it is the one that was confirmed.
 	Button Button
 	Choice string
+	// Action is the one that the press starts or stops, if any.
+	Action *Action
 }
 
 // DoubleTap is the time within which a second press is taken for an accident. It would
@@ -67,7 +69,7 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 	if offer.Button == Later && len(offer.choices) == 1 { // there is nothing to ask
 		offer.Choice = offer.choices[0]
 	}
-	result := PressResult{Effect: it.effectOf(offer, now), Button: offer.Button, Choice: offer.Choice}
+	result := PressResult{Effect: effectOf(offer), Button: offer.Button, Choice: offer.Choice}
 	forEveryone := offer.Button == Confirm && prompt.Button.snoozes()
 	switch {
 	case forEveryone:
@@ -91,6 +93,12 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 		action := it.actionFor(offer, prompt, now)
 		it = it.withAction(action, p.By, now)
 		result.Button = action.Button
+		result.Action = it.Dialogue.Action
+		if action.Button == MergeWhenGreen {
+			result.Action = it.Dialogue.AutoMerge
+		}
+	case EffectStopAction:
+		result.Action = cmp.Or(it.Dialogue.Action, it.Dialogue.AutoMerge)
 	case EffectSnooze:
 		snooze := Snooze{Mark: mark, Button: result.Button, Login: p.person()}
 		if snooze.Button == Later {
@@ -111,13 +119,13 @@ func (it Item) Press(p Press, opts Options, now time.Time) (PressResult, error) 
 
 // effectOf returns what a press on an offer does. That is in the table of buttons,
 // except that Cancel and the buttons that ask for a choice have a second use.
-func (it Item) effectOf(offer Offer, now time.Time) Effect {
+func effectOf(offer Offer) Effect {
 	switch {
 	case offer.Button == Later && offer.Choice == "":
 		return EffectAsk // for how long?
 	case offer.Button.IsConfirmedByChoice() && offer.Choice != "":
 		return EffectStartAction
-	case offer.Button == Cancel && it.ActiveAction(now) != nil:
+	case offer.Button == Cancel && offer.pin != "": // it is pinned to an action
 		return EffectStopAction
 	default:
 		return offer.Button.row().effect
@@ -130,10 +138,13 @@ func (it Item) actionFor(offer Offer, prompt *Prompt, now time.Time) Action {
 	if prompt == nil || prompt.Button == More {
 		return Action{Button: offer.Button, Seal: offer.Seal(), Root: it.replyRoot(now)}
 	}
-	action := Action{Button: prompt.Button, Seal: prompt.Seal, Warning: offer.warning, Root: prompt.Root}
+	action := Action{Button: prompt.actionButton(), Seal: prompt.Seal, Warning: offer.warning, Root: prompt.Root}
 	action.Choice = cmp.Or(offer.Choice, prompt.Choice)
 	if prompt.Button == Post {
 		action.Text = prompt.Text
+	}
+	if prompt.Button == Spam && prompt.Choice == AllSpam {
+		action.Others = prompt.Others
 	}
 	return action
 }
@@ -185,7 +196,7 @@ func (it Item) isDoubleTap(p Press, prompt *Prompt, now time.Time) bool {
 	justPressed := func(by User, at time.Time) bool {
 		return by.ID == p.By.ID && now.Sub(at).Abs() < DoubleTap
 	}
-	action := it.ActiveAction(now)
+	action, autoMerge := it.ActiveAction(now), it.ActiveAutoMerge(now)
 	switch {
 	case action != nil:
 		return justPressed(action.By, action.At)
@@ -193,6 +204,8 @@ func (it Item) isDoubleTap(p Press, prompt *Prompt, now time.Time) bool {
 		return p.Button == Less && justPressed(prompt.By, prompt.At)
 	case prompt != nil:
 		return justPressed(prompt.By, prompt.At)
+	case autoMerge != nil && justPressed(autoMerge.By, autoMerge.At):
+		return true
 	default:
 		return slices.ContainsFunc(it.Snoozes(now), func(s Snooze) bool { return justPressed(s.By, s.At) })
 	}

@@ -76,7 +76,7 @@ func TestConfirmStartsTheActionThatWasAskedAbout(t *testing.T) {
 
 func TestAPressIsJudgedByWhatHappenedSinceItsCardWasDrawn(t *testing.T) {
 	var (
-		merge   = presses(item.Merge)
+		merge   = asksToMerge(item.Merge)
 		failing = hasChecks(item.Checks{Failed: []string{"lint"}})
 		pending = hasChecks(item.Checks{Pending: 1})
 	)

@@ -13,8 +13,16 @@ type Prompt struct {
 	Choice string `json:"choice,omitempty"`
 	Text   string `json:"text,omitempty"` // a comment that waits for Post, or a proposal's reasons
 	Root   int64  `json:"root,omitempty"` // where that comment goes; see [Activity.Root]
-	// Labels are what Label's prompt offers. They are nil until they have been read.
-	Labels *LabelList `json:"labels,omitempty"`
+	// Review is set if that comment is the text of a request for changes.
+	Review bool `json:"review,omitempty"`
+
+	// Reading is set while the prompt waits for GitHub to tell its Labels, or its Merge options.
+	Reading bool          `json:"reading,omitempty"`
+	Labels  *LabelList    `json:"labels,omitempty"`
+	Merge   *MergeOptions `json:"merge,omitempty"`
+	// Others are the author's other open items, which Spam offers to cover too.
+	Others []ThreadRef `json:"others,omitempty"`
+
 	// At is the time of the press that made the prompt, if a press did.
 	At time.Time `json:"at,omitzero"`
 	// Proposed is when the control repository proposed the button, if nobody pressed it.
@@ -62,7 +70,11 @@ func (it Item) promptAndOffer(opts Options, now time.Time) (*Prompt, Offer) {
 	if prompt.Button == Post && !opts.ReadOnly {
 		// A typed comment can be posted even if the item has settled meanwhile.
 		// The pin's spelling must never change: see [Offer].
-		return prompt, Offer{Button: Post, pin: fmt.Sprint(prompt.By.ID, prompt.Root, " ", prompt.Text)}
+		post := Offer{Button: Post, pin: fmt.Sprint(prompt.By.ID, prompt.Root, " ", prompt.Text)}
+		if prompt.Review {
+			post.pin = fmt.Sprintln(RequestChanges, it.Thread.Refs.pin()) + post.pin
+		}
+		return prompt, post
 	}
 	for _, offer := range it.restingOffers(opts, now) {
 		if offer.Button == prompt.Button && offer.hasSeal(prompt.Seal) {
@@ -75,13 +87,15 @@ func (it Item) promptAndOffer(opts Options, now time.Time) (*Prompt, Offer) {
 // answersTo returns the buttons that answer a prompt about an offer, apart from Cancel.
 func (it Item) answersTo(p Prompt, about Offer) []Offer {
 	switch {
-	case p.Button == Reply:
-		return nil // the answer is typed
+	case p.Button.TakesText(), p.Reading:
+		return nil
 	case p.Button == Post:
 		return []Offer{about}
 	case p.Button == Label:
 		return p.Labels.offers(it.Thread)
-	case p.Button == Merge:
+	case p.Button == Spam:
+		return p.spamAnswers(about)
+	case p.Button.Merges():
 		return it.mergeAnswers(p, about)
 	case p.Choice != "" || len(about.choices) == 0 || p.isProposal():
 		return []Offer{p.confirm(about, CheckWarning{})}
@@ -109,26 +123,51 @@ func (o Offer) earlier() Offer {
 	return o
 }
 
-// mergeAnswers returns a merge's Confirm. If the checks pass just before the press, the
-// Confirm that warned of pending ones is still accepted.
-func (it Item) mergeAnswers(p Prompt, about Offer) []Offer {
-	warning := it.Thread.checkWarning()
-	offers := []Offer{p.confirm(about, warning)}
-	if len(warning.Failing) == 0 && !warning.Pending {
-		offers = append(offers, p.confirm(about, CheckWarning{Pending: true}).earlier())
-	}
-	return offers
+// newPrompt returns the prompt about a button, given the seal that it has.
+func newPrompt(b Button, seal string) Prompt {
+	return Prompt{Button: b, Seal: seal, Reading: b == Label || b.Merges()}
 }
 
 // promptAfter returns the prompt that a press on an offer puts on the card. before is the
 // prompt that the card showed, or nil.
 func (it Item) promptAfter(offer Offer, before *Prompt, by User, now time.Time) *Prompt {
-	prompt := Prompt{Button: offer.Button, Seal: offer.sealWithoutChoice(), Choice: offer.Choice, Root: it.replyRoot(now)}
-	if offer.Button == More && before.isFor(Label) {
+	var prompt Prompt
+	switch {
+	case offer.Button == More && before.isFor(Label):
 		prompt = *before
 		prompt.Labels = before.Labels.nextPage()
+	case offer.Button == MergeWhenGreen && before.isFor(Merge):
+		prompt = Prompt{Button: MergeWhenGreen, Seal: before.Seal, Choice: before.Choice, Merge: before.Merge}
+	case before.isFor(offer.Button):
+		prompt = before.withChoice(offer.Choice)
+	default:
+		prompt = newPrompt(offer.Button, offer.sealWithoutChoice())
+		prompt.Choice = offer.Choice
+		prompt.Root = it.replyRoot(now)
 	}
 	prompt.By = by
 	prompt.At = now
 	return &prompt
+}
+
+func (p Prompt) withChoice(choice string) Prompt {
+	p.Choice = choice
+	if p.Merge != nil {
+		picked := *p.Merge
+		picked.Picked = true
+		p.Merge = &picked
+	}
+	return p
+}
+
+// withPromptRead returns the item with a change to its prompt, if that waits for a read.
+func (it Item) withPromptRead(change func(*Prompt)) Item {
+	if it.Dialogue.Prompt == nil || !it.Dialogue.Prompt.Reading {
+		return it
+	}
+	prompt := *it.Dialogue.Prompt
+	prompt.Reading = false
+	change(&prompt)
+	it.Dialogue.Prompt = &prompt
+	return it
 }

@@ -52,6 +52,9 @@ type PullRefs struct {
 
 func (r PullRefs) differs(other PullRefs) bool { return r.Head != other.Head || r.Base != other.Base }
 
+// pin is that of a button that acts on this commit and base. Its spelling must never change: see [Offer].
+func (r PullRefs) pin() string { return r.Head + " " + r.Base }
+
 // Size is how much a pull request changes.
 type Size struct {
 	Stamp
@@ -165,13 +168,19 @@ func (it Item) DroppedFromQueue() bool {
 // the pins must never change: see [Offer].
 func (t Thread) pullButtons() []Offer {
 	var offers []Offer
-	pin := t.Refs.Head + " " + t.Refs.Base
+	pin := t.Refs.pin()
 	if t.Refs.Head != "" && !t.Header.Draft {
 		offers = append(offers, Offer{Button: Approve, pin: pin})
 		checks, known := t.HeadChecks()
 		if !known || !checks.Conflicts {
 			offers = append(offers, Offer{Button: Merge, pin: pin})
 		}
+		if t.mayTurnGreen() {
+			offers = append(offers, Offer{Button: MergeWhenGreen, pin: pin})
+		}
+	}
+	if t.Refs.Head != "" {
+		offers = append(offers, Offer{Button: RequestChanges}) // its Post is pinned
 	}
 	if runs := t.FailedRuns(); len(runs) > 0 {
 		offers = append(offers, Offer{Button: Rerun, pin: fmt.Sprint(runs)})

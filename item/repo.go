@@ -58,7 +58,7 @@ func (it Item) WithRepo(repo Repo) Item {
 		it.Repo = repo
 	}
 	if it.Dependency == nil {
-		return it
+		return it.withOtherSpamIn(repo)
 	}
 	update := *it.Dependency
 	update.Pulls = maps.Clone(update.Pulls)

@@ -90,6 +90,9 @@ func (it Item) WantsDetails(now time.Time) bool {
 		// known, an earlier rule may match, and the item may not be dropped after all.
 		return it.Kind == KindPull && it.Thread.Refs.Head == ""
 	}
+	if it.ActiveAutoMerge(now) != nil {
+		return true
+	}
 	facts, fromGitHub := it.kindFacts().(githubFacts)
 	return fromGitHub && facts.wantsDetails(it.Kind, it.Need(now))
 }

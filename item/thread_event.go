@@ -34,28 +34,35 @@ func (e ThreadEvent) Credited(sharedLogin string) *ThreadEvent {
 
 // causes are the buttons whose action GitHub reports with a verb.
 var causes = map[Verb][]Button{
-	Closed:   {Close},
-	Merged:   {Merge},
+	Closed:   {Close, Spam},
+	Merged:   {Merge, MergeWhenGreen},
 	Assigned: {Assign},
 }
 
 // CreditedToPress returns a closing, a merge or an assignment by pager's shared login as
 // the doing of whoever pressed for it. Any other event it returns as it is.
 func (e ThreadEvent) CreditedToPress(dialogue Dialogue, sharedLogin string, team Team) *ThreadEvent {
-	action := dialogue.Action
-	if outcome := dialogue.Outcome; action == nil && outcome != nil && outcome.Result != ResultNotDone {
-		action = &outcome.Action
-	}
-	if action == nil || !e.isBy(sharedLogin) {
+	if !e.isBy(sharedLogin) {
 		return &e
 	}
-	const clockSkew = time.Minute
-	isItsEffect := slices.Contains(causes[e.Verb], action.Button)
-	inTime := e.At.After(action.At.Add(-clockSkew)) && e.At.Before(action.Until)
-	if presser, _ := team.FindByTelegramID(action.By.ID); isItsEffect && inTime && presser.GitHub != "" {
-		e.By = Actor{Login: presser.GitHub, Maintainer: true}
+	actions := dialogue.underWay()
+	if outcome := dialogue.Outcome; outcome != nil && outcome.Result != ResultNotDone {
+		actions = append(actions, &outcome.Action)
+	}
+	for _, action := range actions {
+		if presser, _ := team.FindByTelegramID(action.By.ID); e.isEffectOf(*action) && presser.GitHub != "" {
+			e.By = Actor{Login: presser.GitHub, Maintainer: true}
+			break
+		}
 	}
 	return &e
+}
+
+func (e ThreadEvent) isEffectOf(action Action) bool {
+	const clockSkew = time.Minute
+	isStillWaiting := action.Button == MergeWhenGreen && !action.Sent
+	inTime := e.At.After(action.At.Add(-clockSkew)) && e.At.Before(action.Until)
+	return slices.Contains(causes[e.Verb], action.Button) && inTime && !isStillWaiting
 }
 
 // IsEmptyReview reports whether the event is the empty review that GitHub puts around

@@ -32,6 +32,9 @@ func (it Item) Wake(now time.Time) Wake {
 		}
 		next = next.Earlier(timeout)
 	}
+	if autoMerge := it.ActiveAutoMerge(now); autoMerge != nil {
+		next = next.Earlier(Wake{At: autoMerge.Until, Step: StepLater})
+	}
 	return next
 }
 

@@ -50,6 +50,8 @@
 //	card     chat, message id       the item's card
 //	notice   chat, message id       the item's last notice
 //	fold     chat, group, time      items that are in a storm summary
+//	author   chat, login            listed threads that an outsider has opened
+//	spam     nothing                items whose prompt names other threads
 //	repo     repository id          for a rename or a change of privacy
 //
 // Other packages keep their own tables in the same database.

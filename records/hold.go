@@ -7,20 +7,21 @@ import (
 	"github.com/pager/pager/item"
 )
 
-// holds are the items whose renders wait a moment, because news that may settle them is on
+// holds are the items whose renders wait a moment, because news that would change them is on
 // its way. They are not stored: after a restart the cards simply go out.
 type holds struct {
 	mu     sync.Mutex
 	byItem map[item.ID]map[Awaited]*time.Timer
 }
 
-// Awaited is the news that a hold waits for. An item can be held for both.
+// Awaited is the news that a hold waits for. An item can be held for several.
 type Awaited int
 
 // What a hold can wait for.
 const (
 	AwaitedPermission Awaited = iota // whether an outsider is really a maintainer
 	AwaitedComments                  // the comments that a transferred issue came with
+	AwaitedChoices                   // the labels or merge methods that a prompt offers
 )
 
 // Hold makes [Records.NextPending] skip an item for a short time, or until [Records.Release].

@@ -10,7 +10,8 @@ import (
 )
 
 var items = store.NewTable("items",
-	byPending, byFailure, byDue, byListing, byExpiry, byLookupKey, byCard, byNotice, byFold, byRepo, byTurn, byOwner, byBreak)
+	byPending, byFailure, byDue, byListing, byExpiry, byLookupKey, byCard, byNotice, byFold, byRepo, byTurn, byOwner,
+	byAuthor, bySpamPrompt, byBreak)
 
 // Get returns an item's record. If there is none, or it is damaged, the record has no ID.
 //

@@ -1,6 +1,8 @@
 package records
 
 import (
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/pager/pager/item"
@@ -20,10 +22,17 @@ var byRepo = store.NewIndex("repo", func(rec Record) (string, bool) {
 	return store.IntKey(rec.Repo.ID), rec.Repo.ID != 0
 })
 
+// bySpamPrompt has the items whose prompt names other threads, which can be in any repository.
+var bySpamPrompt = store.NewIndex("spam", func(rec Record) (string, bool) { return anyRepo, len(rec.OtherSpamRepos()) > 0 })
+
 // UpdateItemsOf gives every item in a repository its present name and privacy.
 func (r *Records) UpdateItemsOf(tx *store.Tx, repo item.Repo) error {
-	for _, sortKey := range []string{store.IntKey(repo.ID), anyRepo} {
-		ids, err := Keys[item.ID](byRepo.Range(tx, store.Prefix(sortKey)), All)
+	for _, entries := range []iter.Seq2[store.Entry, error]{
+		byRepo.Range(tx, store.Prefix(store.IntKey(repo.ID))),
+		byRepo.Range(tx, store.Prefix(anyRepo)),
+		bySpamPrompt.Range(tx, store.Span{}),
+	} {
+		ids, err := Keys[item.ID](entries, All)
 		if err != nil {
 			return err
 		}
@@ -38,7 +47,7 @@ func (r *Records) UpdateItemsOf(tx *store.Tx, repo item.Repo) error {
 
 func (r *Records) updateRepoOf(tx *store.Tx, rec Record, repo item.Repo) error {
 	renamed, privacyChanged := false, false
-	for _, known := range rec.Repos() {
+	for _, known := range slices.Concat(rec.Repos(), rec.OtherSpamRepos()) {
 		if known.ID == repo.ID {
 			renamed = renamed || known.Name != repo.Name
 			privacyChanged = privacyChanged || known.Private != repo.Private

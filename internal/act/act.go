@@ -90,7 +90,7 @@ type Actor struct {
 	Config
 	actionFlows map[item.Button]*flow.Flow[item.Item, string]
 	replyFlow   *flow.Flow[reply, struct{}]
-	labelsFlow  *flow.Flow[labelRequest, struct{}]
+	promptFlow  *flow.Flow[item.ID, struct{}]
 	retryFlow   *flow.Flow[[]string, struct{}]
 	background  errgroup.Group
 	botMention  atomic.Pointer[regexp.Regexp] // nil until the bot's username is known
@@ -103,7 +103,7 @@ const maxBackgroundCalls = 256
 func New(cfg Config) (*Actor, error) {
 	a := &Actor{Config: cfg}
 	a.background.SetLimit(maxBackgroundCalls)
-	if err := errors.Join(a.defineActionFlows(), a.defineLabelsFlow(), a.defineReplyFlow(), a.defineTroubleFlows()); err != nil {
+	if err := errors.Join(a.defineActionFlows(), a.definePromptFlow(), a.defineReplyFlow(), a.defineTroubleFlows()); err != nil {
 		return nil, err
 	}
 	return a, nil

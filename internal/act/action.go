@@ -55,6 +55,13 @@ func actions() []actionSpec {
 			isDoneOnGitHub:  actionRun.isClosedOnGitHub,
 		},
 		{
+			button:          item.Spam,
+			flowName:        "spam",
+			perform:         actionRun.closeSpam,
+			isDoneInRecords: actionRun.isNeverInRecords,
+			isDoneOnGitHub:  actionRun.isSpamClosedOnGitHub,
+		},
+		{
 			button:          item.Label,
 			flowName:        "label",
 			perform:         actionRun.label,
@@ -83,9 +90,23 @@ func actions() []actionSpec {
 			isDoneOnGitHub:  actionRun.isApprovedOnGitHub,
 		},
 		{
+			button:          item.RequestChanges,
+			flowName:        "request-changes",
+			perform:         actionRun.requestChanges,
+			isDoneInRecords: actionRun.isPostedInRecords,
+			isDoneOnGitHub:  actionRun.areChangesRequestedOnGitHub,
+		},
+		{
 			button:          item.Merge,
 			flowName:        "merge",
 			perform:         actionRun.merge,
+			isDoneInRecords: actionRun.isMergedInRecords,
+			isDoneOnGitHub:  actionRun.isMergedOnGitHub,
+		},
+		{
+			button:          item.MergeWhenGreen,
+			flowName:        "merge-when-green",
+			perform:         actionRun.mergeWhenGreen,
 			isDoneInRecords: actionRun.isMergedInRecords,
 			isDoneOnGitHub:  actionRun.isMergedOnGitHub,
 		},

@@ -56,7 +56,7 @@ func (h messageHandler) itemExpectingComment() (records.Record, error) {
 	}
 	// Later than that, the text is a comment only if the sender can see the card asking for it.
 	prompt := rec.ActivePrompt(h.policy.Options, h.policy.Now())
-	cardStillAsks := prompt != nil && prompt.Button == item.Reply && prompt.By.ID == sender
+	cardStillAsks := prompt != nil && prompt.Button.TakesText() && prompt.By.ID == sender
 	if cardStillAsks && h.isInTopicOf(rec.Card) {
 		return rec, nil
 	}

@@ -16,7 +16,7 @@ func (h pressHandler) applyEffect(result item.PressResult) error {
 	it := result.Item
 	switch result.Effect {
 	case item.EffectAsk:
-		return h.preparePrompt(it)
+		return h.actor.PreparePrompt(h.tx, it)
 	case item.EffectAskForComment:
 		return h.actor.expectComment(h.tx, h.press.From.ID, it.ID)
 	case item.EffectDropPrompt:
@@ -24,7 +24,7 @@ func (h pressHandler) applyEffect(result item.PressResult) error {
 	case item.EffectUnfold:
 		return h.unfold(*it.Storm, result.Choice)
 	case item.EffectStartAction:
-		return h.actor.startAction(h.tx, it)
+		return h.actor.startAction(h.tx, it, *result.Action)
 	default:
 		if err := h.applyAuditedEffect(result); err != nil {
 			return err
@@ -33,26 +33,12 @@ func (h pressHandler) applyEffect(result item.PressResult) error {
 	}
 }
 
-// preparePrompt has the item's new prompt completed with what the item does not hold.
-func (h pressHandler) preparePrompt(it item.Item) error {
-	switch prompt := it.Dialogue.Prompt; {
-	case prompt.Button == item.Merge:
-		// The prompt shows the checks, which can change without a webhook.
-		return h.actor.Intake.RequestDetails(h.tx, it.ID)
-	case prompt.Button == item.Label && prompt.Labels == nil:
-		_, err := h.actor.labelsFlow.StartIn(h.tx, labelRequest{Item: it.ID, By: h.press.From.ID})
-		return err
-	default:
-		return nil
-	}
-}
-
 // applyAuditedEffect applies the effects that go into the audit log as done at once.
 func (h pressHandler) applyAuditedEffect(result item.PressResult) error {
 	it := result.Item
 	switch result.Effect {
 	case item.EffectStopAction:
-		return h.actor.stopAction(h.tx, it)
+		return h.actor.stopAction(h.tx, it.ID, result.Action.Button)
 	case item.EffectAnswer:
 		return h.actor.Control.Answered(h.tx, *it.Question)
 	case item.EffectRetryRuns:

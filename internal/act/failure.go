@@ -81,7 +81,7 @@ func (r actionRun) failTry(ctx context.Context, err error) error {
 	if !limited {
 		nextTry = time.Now().Add(backoff.Delay(firstRetryDelay, maxRetryDelay, flow.Try(ctx)))
 	}
-	if nextTry.After(r.deadline()) {
+	if nextTry.After(r.action.Deadline()) {
 		return flow.NoRetry(f)
 	}
 	return flow.RetryAt(f, nextTry)

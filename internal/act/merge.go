@@ -46,12 +46,22 @@ func (r actionRun) mergePull(
 	requestID, err := githubStep(ctx, r, stepName, repo, func(ctx context.Context, gh repoClient) (string, error) {
 		return r.tryMerge(ctx, gh, shown, condition)
 	})
-	if err != nil || requestID == "" {
+	if err != nil {
 		return false, err
 	}
-	// The first step has made the request. This one only asks GitHub what became of it.
+	return r.awaitMergeRequest(ctx, stepName, repo, shown.number, requestID)
+}
+
+// awaitMergeRequest is a step that asks GitHub what became of a request to merge. Without a
+// request's id the pull request is merged already, and there is no step.
+func (r actionRun) awaitMergeRequest(
+	ctx context.Context, stepName string, repo item.Repo, number int, requestID string,
+) (queued bool, err error) {
+	if requestID == "" {
+		return false, nil
+	}
 	return githubStep(ctx, r, stepName+": join the queue", repo, func(ctx context.Context, gh repoClient) (bool, error) {
-		return gh.MergeOutcome(ctx, gh.repo, shown.number, requestID)
+		return gh.MergeOutcome(ctx, gh.repo, number, requestID)
 	})
 }
 
@@ -81,9 +91,14 @@ func (r actionRun) tryMerge(
 	if err := condition(ctx, gh, pull, checks); err != nil {
 		return "", err
 	}
+	return r.sendMerge(ctx, gh, shown)
+}
 
+// sendMerge makes the call that merges, with the method that was confirmed. It returns
+// what [actionRun.tryMerge] does.
+func (r actionRun) sendMerge(ctx context.Context, gh repoClient, shown shownPull) (requestID string, err error) {
 	mergeErr := r.write(func() (err error) {
-		requestID, err = gh.Merge(ctx, gh.repo, shown.number, shown.head)
+		requestID, err = gh.Merge(ctx, gh.repo, shown.number, shown.head, r.action.Choice)
 		return err
 	})
 	// GitHub can merge and still answer with an error, so read the pull request in any case.

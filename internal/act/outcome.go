@@ -35,8 +35,8 @@ const (
 // itemChanged wakes a run that is waiting for its next check. Its key is the item's id.
 var itemChanged = flow.NewEvent[struct{}]("item.changed")
 
-// Recheck makes the run of an item's action check its unknown outcome now. Call it when
-// there is news of the item.
+// Recheck wakes the runs that wait for news of an item: one whose outcome is unknown, and
+// that of Merge when green.
 func (a *Actor) Recheck(tx *store.Tx, id item.ID) error {
 	return itemChanged.EmitIn(a.Engine, tx, string(id), struct{}{})
 }
@@ -185,6 +185,9 @@ func (o *outcomeReport) save(tx *store.Tx, state storedState, result item.Result
 	if o.performErr != nil && o.run.item.Dependency != nil {
 		// Some of the update's pull requests may have been merged before the failure.
 		ending.Tally = o.run.mergedTally(state.item)
+	}
+	if o.performErr != nil && o.run.action.Button == item.Spam {
+		ending.Tally = state.action.Progress
 	}
 	return o.run.actor.Outcomes.Report(tx, o.run.item, state.action, ending)
 }

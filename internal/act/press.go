@@ -139,8 +139,15 @@ func (h pressHandler) handleCardPress(rec records.Record) (card.Answer, error) {
 	if !h.actor.hasTokenFor(h.press.From.ID, result.Button) {
 		return card.NeedsToken, nil
 	}
-	if result.Button == item.Approve && rec.IsAuthor(login) {
+	isReview := result.Button == item.Approve || result.Button == item.RequestChanges
+	if isReview && rec.IsAuthor(login) {
 		return card.OwnPull, nil
+	}
+	startsMerge := result.Effect == item.EffectStartAction && result.Button.Merges()
+	if method := rec.Dialogue.Prompt.PickedMethod(); startsMerge && method != "" {
+		if err := h.actor.rememberMergeMethod(h.tx, rec.Item, method); err != nil {
+			return card.Answer{}, err
+		}
 	}
 
 	rec.Item = result.Item

@@ -3,7 +3,6 @@ package act
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/retry"
@@ -36,7 +35,7 @@ func (a *Actor) defineActionFlows() error {
 			Name:   spec.flowName,
 			Key:    func(it item.Item) string { return string(it.ID) },
 			Policy: flow.Doubling,
-			Tries:  actionTries,
+			Tries:  triesWithin(spec.button.Timeout()),
 			OnStop: func(ctx context.Context, it item.Item, _ flow.Stop) error {
 				return newRun(it).onStop(ctx)
 			},
@@ -53,8 +52,8 @@ func (a *Actor) defineActionFlows() error {
 }
 
 // startAction starts the run of an item's action, in the transaction that accepts the press.
-func (a *Actor) startAction(tx *store.Tx, it item.Item) error {
-	action := *it.Dialogue.Action
+func (a *Actor) startAction(tx *store.Tx, it item.Item, action item.Action) error {
+	it.Dialogue.Action = &action // where the run's input has it, also for Merge when green
 	if err := a.Records.Audit(tx, it, action, item.Ending{Result: item.ResultUnderWay}); err != nil {
 		return err
 	}
@@ -70,12 +69,11 @@ func (a *Actor) startAction(tx *store.Tx, it item.Item) error {
 }
 
 // stopAction stops the run of an item's action, in the transaction that accepts Stop or Cancel.
-func (a *Actor) stopAction(tx *store.Tx, it item.Item) error {
-	button := it.Dialogue.Action.Button
+func (a *Actor) stopAction(tx *store.Tx, id item.ID, button item.Button) error {
 	if button.IsJob() {
-		return a.Control.StopJob(tx, it.ID)
+		return a.Control.StopJob(tx, id)
 	}
-	_, err := a.actionFlows[button].StopIn(tx, string(it.ID))
+	_, err := a.actionFlows[button].StopIn(tx, string(id))
 	return err
 }
 
@@ -97,9 +95,6 @@ func (r actionRun) onStop(ctx context.Context) error {
 	_, err := report.complete(ctx)
 	return err
 }
-
-// deadline is the time after which no write may go out for the action.
-func (r actionRun) deadline() time.Time { return r.action.At.Add(item.ActionTimeout) }
 
 // login returns the GitHub login of whoever confirmed the action, or "".
 func (r actionRun) login() string { return r.actor.githubLogin(r.action.By.ID) }

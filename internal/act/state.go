@@ -23,7 +23,7 @@ func (r actionRun) readState(tx *store.Tx) (storedState, error) {
 	state := storedState{item: rec.Item}
 	if stored := rec.ActionAt(r.action.At); stored != nil {
 		state.action = *stored
-		state.isUnderWay = stored == rec.Dialogue.Action // and not the one in an outcome
+		state.isUnderWay = rec.UnderWayAt(r.action.At) != nil
 	} else {
 		// The item has forgotten the action, so nothing shows that no write went out.
 		state.action = r.action

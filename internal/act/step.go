@@ -12,13 +12,14 @@ import (
 )
 
 // The delay between the tries of a step doubles from firstRetryDelay to maxRetryDelay.
-// It stays short so that the action goes out soon after GitHub is back. With these
-// delays, actionTries nearly fill [item.ActionTimeout].
+// It stays short so that the action goes out soon after GitHub is back.
 const (
-	actionTries     = 21
 	firstRetryDelay = time.Second
 	maxRetryDelay   = 30 * time.Second
 )
+
+// triesWithin returns how many tries nearly fill an action's time.
+func triesWithin(timeout time.Duration) int { return int(timeout/maxRetryDelay) + 1 }
 
 // A repoClient calls GitHub about one repository, for one try of one step. It has the
 // token of whoever confirmed the action, and sends no write after the action's deadline.
@@ -42,7 +43,7 @@ func (r actionRun) connect(ctx context.Context, repo item.Repo) (repoClient, err
 	if err != nil {
 		return repoClient{}, err
 	}
-	return repoClient{Client: client.WithWriteDeadline(r.deadline()), repo: repo}, nil
+	return repoClient{Client: client.WithWriteDeadline(r.action.Deadline()), repo: repo}, nil
 }
 
 // itemIn returns the run's item with its repository as the client has just read it.
@@ -151,6 +152,8 @@ func (r actionRun) checkStillWanted(state storedState) error {
 	policy := r.actor.Policy()
 	_, isKnownPerson := policy.Team.FindByTelegramID(r.action.By.ID)
 	switch {
+	case r.action.Button == item.MergeWhenGreen && !time.Now().Before(r.action.Deadline()):
+		return refuse(item.ReasonNotGreenInTime)
 	case !state.isUnderWay:
 		return refuse(item.ReasonNotSentInTime)
 	case r.hasNewerRun(state.item):

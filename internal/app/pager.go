@@ -179,7 +179,9 @@ func (p *Pager) wireParts() error {
 	if err != nil {
 		return err
 	}
-	p.intake.Recheck = p.actor.Recheck // set last, since the intake and the actor call each other
+	// These are set last, since the actor also calls the intake and the control repository.
+	p.intake.Recheck = p.actor.Recheck
+	p.control.PreparePrompt = p.actor.PreparePrompt
 	return nil
 }
 

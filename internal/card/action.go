@@ -1,12 +1,19 @@
 package card
 
 import (
+	"fmt"
+
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/telegram"
 )
 
-// actionLines shows the action that is running, or else how the last one ended.
+// actionLines shows a Merge when green that waits, and the card's last action.
 func (v view) actionLines() telegram.HTML {
+	return telegram.Join("\n", v.autoMergeLines(), v.lastActionLines())
+}
+
+// lastActionLines shows the action that is running, or else how the last one ended.
+func (v view) lastActionLines() telegram.HTML {
 	if action := v.item.ActiveAction(v.now); action != nil {
 		return runningLines(*action)
 	}
@@ -25,7 +32,9 @@ func (v view) actionLines() telegram.HTML {
 	if action.Button.IsConfirmedByChoice() {
 		pressed += prefixed(" · ", name(Choice(action.Button, action.Choice)))
 	}
-	if v.item.Need(v.now).Ended { // the card says how it ended
+	// Once an item has ended, its card says how. It does not say these two.
+	addsToCard := outcome.Tally.Closed > 0 || outcome.Reason.Code == item.ReasonMergedWhenGreen
+	if v.item.Need(v.now).Ended && !addsToCard {
 		return pressed
 	}
 	return pressed + endingDetails(outcome.Ending) + v.refusedPullLines(action)
@@ -36,8 +45,19 @@ func runningLines(action item.Action) telegram.HTML {
 	if action.Button.IsJob() && !action.Unanswered.IsZero() {
 		return doing + "\nGitHub did not answer, so it is not known whether the job has started."
 	}
-	waiting := prefixed("\nWaiting to try again: ", oneLine(Reason(action.Waiting), 200))
-	return telegram.Join(" ", doing, oneLine(mergedCount(action.Progress), 200)) + waiting
+	return telegram.Join(" ", doing, oneLine(progress(action.Progress), 200)) + waitingLine(action)
+}
+
+func waitingLine(action item.Action) telegram.HTML {
+	return prefixed("\nWaiting to try again: ", oneLine(Reason(action.Waiting), 200))
+}
+
+// progress says how many of an action's threads are closed or merged, or returns "" if it has only one.
+func progress(t item.Tally) string {
+	if t.Closed > 0 {
+		return fmt.Sprintf("%d of %d closed", t.Closed, t.Total)
+	}
+	return mergedCount(t)
 }
 
 func endingDetails(ending item.Ending) telegram.HTML {

@@ -21,7 +21,7 @@ var (
 	OldCard    = alert("This card is out of date, so nothing was done. Use the newest one, or find it in /inbox.")
 	Damaged    = alert("pager's record of this is damaged, so nothing was done. Please use GitHub for it.")
 	NeedsToken = alert("This needs your own GitHub token, so that it is done in your name. Add it under [[people]].")
-	OwnPull    = alert("GitHub lets nobody approve their own pull request.")
+	OwnPull    = alert("GitHub lets nobody approve their own pull request, or request changes on it.")
 	Withheld   = alert("This is private and this chat is public, so nothing was done.")
 	CannotSave = alert("pager cannot save anything right now. It will try this press again for a while.")
 )

@@ -31,7 +31,7 @@ func EndingDetails(ending item.Ending, refused []item.RefusedPull) string {
 	if details != "" && ending.Tally.Total > 0 {
 		details += ": "
 	}
-	details += mergedCount(ending.Tally)
+	details += progress(ending.Tally)
 	if len(refused) == 0 {
 		return details
 	}

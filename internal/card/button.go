@@ -2,6 +2,7 @@ package card
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/pager/pager/item"
@@ -18,26 +19,33 @@ type wording struct {
 
 // wordings is the table of buttons. Package item says what each of them does.
 var wordings = map[item.Button]wording{
-	item.Later:      {icon: "⏰", label: "Later", ask: askLater},
-	item.Ignore:     {icon: "🔕", label: "Ignore", ask: askForEveryone("Ignore")},
-	item.Done:       {icon: "✔️", label: "Done", ask: askForEveryone("Done")},
-	item.Undo:       {icon: "↩️", label: "Undo"},
-	item.Ack:        {icon: "🙋", label: "Ack"},
-	item.Confirm:    {icon: "✅", label: "Confirm"},
-	item.Cancel:     {icon: "✖️", label: "Cancel"},
-	item.Stop:       {icon: "🛑", label: "Stop"},
-	item.Unfold:     {icon: "📂", label: "Open"},
-	item.Retry:      {icon: "🔁", label: "Rerun"},
-	item.Answer:     {icon: "👉", label: "Answer"},
-	item.More:       {icon: "🔽", label: "More", ask: askNothing},
-	item.Less:       {icon: "🔼", label: "Less"},
-	item.Draft:      {icon: "✍️", label: "Draft", doing: "Drafting a reply", failed: "draft a reply"},
-	item.Fix:        {icon: "🛠", label: "Fix", doing: "Working on a fix", failed: "fix it"},
-	item.Reply:      {icon: "💬", label: "Reply", ask: askReply},
-	item.Post:       {icon: "📨", label: "Post", ask: askPost, doing: "Posting", failed: "post the comment"},
-	item.Close:      {icon: "🚪", label: "Close", ask: askClose, doing: "Closing", failed: "close it"},
-	item.Label:      {icon: "🏷", label: "Label", ask: askLabel, doing: "Changing a label", failed: "change the label"},
-	item.Assign:     {icon: "👤", label: "Assign", ask: askAssign, doing: "Assigning", failed: "assign it"},
+	item.Later:   {icon: "⏰", label: "Later", ask: askLater},
+	item.Ignore:  {icon: "🔕", label: "Ignore", ask: askForEveryone("Ignore")},
+	item.Done:    {icon: "✔️", label: "Done", ask: askForEveryone("Done")},
+	item.Undo:    {icon: "↩️", label: "Undo"},
+	item.Ack:     {icon: "🙋", label: "Ack"},
+	item.Confirm: {icon: "✅", label: "Confirm"},
+	item.Cancel:  {icon: "✖️", label: "Cancel"},
+	item.Stop:    {icon: "🛑", label: "Stop"},
+	item.Unfold:  {icon: "📂", label: "Open"},
+	item.Retry:   {icon: "🔁", label: "Rerun"},
+	item.Answer:  {icon: "👉", label: "Answer"},
+	item.More:    {icon: "🔽", label: "More", ask: askNothing},
+	item.Less:    {icon: "🔼", label: "Less"},
+	item.Draft:   {icon: "✍️", label: "Draft", doing: "Drafting a reply", failed: "draft a reply"},
+	item.Fix:     {icon: "🛠", label: "Fix", doing: "Working on a fix", failed: "fix it"},
+	item.Reply:   {icon: "💬", label: "Reply", ask: askReply},
+	item.Post:    {icon: "📨", label: "Post", ask: askPost, doing: "Posting", failed: "post the comment"},
+	item.Close:   {icon: "🚪", label: "Close", ask: askClose, doing: "Closing", failed: "close it"},
+	item.Label:   {icon: "🏷", label: "Label", ask: askLabel, doing: "Changing a label", failed: "change the label"},
+	item.Assign:  {icon: "👤", label: "Assign", ask: askAssign, doing: "Assigning", failed: "assign it"},
+	item.Spam:    {icon: "🧹", label: "Spam", ask: askSpam, doing: "Closing as spam", failed: "close it as spam"},
+	item.RequestChanges: {
+		icon: "✋", label: "Request changes", ask: askRequestChanges, doing: "Requesting changes", failed: "request changes",
+	},
+	item.MergeWhenGreen: {
+		icon: "🟢", label: "Merge when green", ask: askMergeWhenGreen, doing: "Waiting to merge", failed: "merge it",
+	},
 	item.Approve:    {icon: "👍", label: "Approve", ask: askApprove, doing: "Approving", failed: "approve it"},
 	item.Merge:      {icon: "🔀", label: "Merge", ask: askMerge, doing: "Merging", failed: "merge it"},
 	item.MergeGreen: {icon: "🔀", label: "Merge", ask: askMergeGreen, doing: "Merging", failed: "merge"},
@@ -65,8 +73,12 @@ func (v view) label(offer item.Offer) string {
 		return w.icon + " " + w.label + " " + groupLabel(v.item.Storm, offer.Choice)
 	case offer.Button == item.Answer:
 		return offer.Choice
-	case offer.Choice == "":
+	case offer.Choice == "", offer.Button == item.Cancel:
 		return w.icon + " " + w.label
+	case offer.Button == item.Spam:
+		return fmt.Sprintf("%s %s: all %d", w.icon, w.label, len(v.item.Dialogue.Prompt.Others)+1)
+	case offer.Button.Merges():
+		return wordings[item.Merge].icon + " " + Choice(offer.Button, offer.Choice)
 	case offer.Button == item.Label:
 		return labelChangeLabel(item.ParseLabelChange(offer.Choice))
 	default:

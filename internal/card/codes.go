@@ -61,6 +61,10 @@ func Choice(b item.Button, choice string) string {
 	switch b {
 	case item.Close:
 		return closeReasons[choice]
+	case item.Merge, item.MergeWhenGreen, item.MergeGreen:
+		return mergeMethods[choice].label
+	case item.Cancel:
+		return strings.Replace(choice, string(item.MergeWhenGreen), "Merge when green", 1)
 	case item.Dismiss:
 		return dismissals[choice]
 	case item.Unfold:

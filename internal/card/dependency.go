@@ -94,9 +94,10 @@ func (v view) refusedPullLines(action item.Action) telegram.HTML {
 	return prefixed("\n", telegram.Join("\n", lines...))
 }
 
-func askMergeGreen(v view, _ *item.Prompt) telegram.HTML {
+func askMergeGreen(v view, p *item.Prompt) telegram.HTML {
 	return boldQuestion("Merge %s where the checks are green?", oneLine(dependencyTitle(v.item), 100)) +
-		" That covers only the " + count(len(v.item.Dependency.Listed()), "pull request", "pull requests") + " above."
+		" That covers only the " + count(len(v.item.Dependency.Listed()), "pull request", "pull requests") + " above." +
+		methodLine(p)
 }
 
 // DependenciesTopic names the topic that all dependency updates share in the layout by repository.

@@ -51,7 +51,8 @@ func (v view) belongsInLastRow(offer item.Offer, ownBefore int) bool {
 	case item.Undo:
 		return v.item.Status(v.now) != item.StatusOpen // an open item's last row is full
 	case item.Cancel:
-		return ownBefore != 1 // it goes beside a lone button, such as Confirm
+		// It goes beside a lone button, such as Confirm. That of Merge when green is one of the item's own.
+		return ownBefore != 1 && offer.Choice == ""
 	default:
 		return false
 	}

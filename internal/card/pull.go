@@ -117,24 +117,6 @@ func askApprove(v view, _ *item.Prompt) telegram.HTML {
 	return boldQuestion("Approve %s at %s?", v.target(), shortSHA(v.item.Thread.Refs.Head))
 }
 
-func askMerge(v view, _ *item.Prompt) telegram.HTML {
-	t := v.item.Thread
-	question := boldQuestion("Merge %s at %s into %s?", v.target(), shortSHA(t.Refs.Head), name(t.Refs.Base))
-	c, known := t.HeadChecks()
-	switch {
-	case !known:
-		return question + " Its checks are not known yet. It merges only if none is failing or pending."
-	case c.Unreadable:
-		return question + " Its checks could not be read. It merges only if none is failing or pending."
-	case len(c.Failed) > 0:
-		return question + " ⚠️ Checks are failing."
-	case c.Pending > 0:
-		return question + " ⚠️ Checks are still pending."
-	default:
-		return question
-	}
-}
-
 func askAllow(v view, _ *item.Prompt) telegram.HTML {
 	t := v.item.Thread
 	changes, known := t.HeadWorkflows()

@@ -99,5 +99,8 @@ func askPost(v view, p *item.Prompt) telegram.HTML {
 		where += " (in the thread " + cmp.Or(prefixed("on ", oneLine(place, 80)), "that it answers") + ")"
 	}
 	question := boldQuestion("Post this on %s%s?", where, prefixed(" for ", name(p.By.Name)))
+	if p.Review {
+		question = boldQuestion("Request changes on %s at %s for %s?", where, shortSHA(v.item.Thread.Refs.Head), name(p.By.Name))
+	}
 	return question + "\n" + telegram.Quote(telegram.Code(p.Text))
 }

@@ -36,6 +36,7 @@ import (
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
+	"github.com/pager/pager/records/store"
 )
 
 // Config is what a [Control] works with.
@@ -49,6 +50,8 @@ type Config struct {
 	Policy     func() item.Policy
 	Health     func() health.Report
 	Log        *slog.Logger
+	// PreparePrompt completes a proposal's prompt, in the transaction that saves it.
+	PreparePrompt func(*store.Tx, item.Item) error
 
 	Repo     string // the control repository as owner/name; if empty, only scripts are served
 	Secret   string // signs the requests; if empty, every request is refused

@@ -168,7 +168,7 @@ func (c *Control) showProposal(tx *store.Tx, p proposal) (string, error) {
 	if err := c.Records.Save(tx, rec, records.PriorityPress); err != nil {
 		return "", err
 	}
-	return proposalShown, nil
+	return proposalShown, c.PreparePrompt(tx, rec.Item)
 }
 
 // refuseProposal shows a proposal in a note, with the reason why it has no button. It

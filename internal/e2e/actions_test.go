@@ -73,6 +73,45 @@ func actionCases() map[string]actionCase {
 				return []string{"Close", "Confirm"}, func() int { return oneIf(p.State().Closed) }
 			},
 		},
+		"label": {
+			method:   "POST",
+			path:     "*/labels",
+			refusals: and(gone),
+			prepare: func(r *rig) ([]string, func() int) {
+				r.repo.AddLabels("bug")
+				issue := r.repo.OpenIssue("visitor", "A bug", "")
+				return []string{"Label", "bug"}, func() int { return len(issue.State().Labels) }
+			},
+		},
+		"assign": {
+			method:   "POST",
+			path:     "*/assignees",
+			refusals: and(),
+			prepare: func(r *rig) ([]string, func() int) {
+				issue := r.repo.OpenIssue("visitor", "A bug", "")
+				return []string{"Assign", "maintainer"}, func() int { return len(issue.State().Assignees) }
+			},
+		},
+		"spam": {
+			method:   "PUT",
+			path:     "*/lock",
+			refusals: and(gone),
+			prepare: func(r *rig) ([]string, func() int) {
+				issue := r.repo.OpenIssue("visitor", "Cheap pills", "")
+				return []string{"Spam", "Confirm"}, func() int { return oneIf(isClosedAsSpam(issue)) }
+			},
+		},
+		"request changes": {
+			method:   "POST",
+			path:     "*/reviews",
+			refusals: and(),
+			prepare: func(r *rig) ([]string, func() int) {
+				p := pull(r)
+				r.press(r.card(), "Request changes")
+				r.telegram.Reply(r.person, r.card(), "Please add a test.")
+				return []string{"Post"}, func() int { return len(p.State().Reviews) }
+			},
+		},
 		"approve": {
 			method:   "POST",
 			path:     "*/reviews",

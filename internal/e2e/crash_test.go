@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
@@ -65,14 +66,16 @@ func (j scenario) crashAt(t *testing.T, boundary int64) (crashed bool) {
 
 func scenarios() map[string]scenario {
 	return map[string]scenario{
-		"an issue is snoozed, answered and closed": {run: issueScenario},
-		"a pull request is approved and merged":    {run: pullScenario},
-		"a red workflow is run again":              {run: workflowScenario},
-		"a deployment is approved":                 {run: deploymentScenario},
-		"two alerts are dismissed":                 {run: alertsScenario},
-		"two dependency updates are merged":        {run: updatesScenario},
-		"a discussion is answered":                 {run: discussionScenario},
-		"a missed webhook is redelivered":          {run: redeliveryScenario},
+		"an issue is snoozed, answered and closed":          {run: issueScenario},
+		"a pull request is approved and merged":             {run: pullScenario},
+		"an issue is labelled, assigned and closed as spam": {run: spamScenario},
+		"changes are requested, and merged when green":      {run: reviewScenario},
+		"a red workflow is run again":                       {run: workflowScenario},
+		"a deployment is approved":                          {run: deploymentScenario},
+		"two alerts are dismissed":                          {run: alertsScenario},
+		"two dependency updates are merged":                 {run: updatesScenario},
+		"a discussion is answered":                          {run: discussionScenario},
+		"a missed webhook is redelivered":                   {run: redeliveryScenario},
 		"a lost webhook is made up for by polling": {
 			run:      pollingScenario,
 			settings: []string{"PAGER_GITHUB_POLL=1m", "PAGER_GITHUB_REPOS=acme/shop", "PAGER_SCHEDULE_CRON=@every 1h"},
@@ -113,6 +116,40 @@ func pullScenario(r *crashRig) func(*rig) {
 		wantEqual(r, "calls to merge", len(r.github.Calls("PUT", "*/merge")), 1)
 		r.wantText(card.Text, "Merged")
 		wantEqual(r, "live cards", r.liveCardCount("A change"), 0)
+	}
+}
+
+func spamScenario(r *crashRig) func(*rig) {
+	r.repo.AddLabels("invalid")
+	first, second := r.repo.OpenIssue("spammer", "Cheap pills", ""), r.repo.OpenIssue("spammer", "Cheap watches", "")
+	r.advance(5 * time.Second)
+	r.pressEach("Cheap pills", "Label", "invalid", "Assign", "maintainer", "Spam", "Spam: all 2", "Confirm")
+	card := r.newest("Cheap pills")
+	return func(r *rig) {
+		wantEqual(r, "both are closed as spam", isClosedAsSpam(first) && isClosedAsSpam(second), true)
+		wantEqual(r, "label and assignee", fmt.Sprint(first.State().Labels, first.State().Assignees), "[invalid] [maintainer]")
+		wantEqual(r, "writes to GitHub", r.githubWriteCount()-r.requestsToRedeliver(), 6)
+		r.wantText(card.Text, "☑️ Maintainer pressed Spam: 2 of 2 closed")
+		wantEqual(r, "live cards", r.liveCardCount("Cheap"), 0)
+	}
+}
+
+func reviewScenario(r *crashRig) func(*rig) {
+	pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+	pull.SetCheck("test", "in_progress")
+	r.advance(5 * time.Second)
+	r.pressEach("A change", "Request changes")
+	r.step(func() { r.telegram.Reply(r.person, r.newest("A change"), "Please explain") })
+	r.pressEach("A change", "Post")
+	r.step(func() { pull.Review("maintainer", fakehub.Approved, "") })
+	r.pressEach("A change", "Merge when green", "Squash", "Confirm")
+	r.longStep(2*time.Minute, func() { pull.SetCheck("test", "success") })
+	card := r.newest("A change")
+	return func(r *rig) {
+		wantEqual(r, "reviews", len(pull.State().Reviews), 2)
+		wantEqual(r, "calls to merge", len(r.github.Calls("PUT", "*/merge")), 1)
+		wantEqual(r, "the method", pull.State().MergeMethod, "squash")
+		r.wantText(card.Text, "Merged", "☑️ Maintainer pressed Merge when green")
 	}
 }
 

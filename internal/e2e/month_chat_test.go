@@ -59,7 +59,7 @@ func (m *month) pressAny(about *subject, card fakegram.Message) {
 	// What Done and Ignore cover depends on what pager has heard so far, which only a conversation's card tells.
 	_, isConversation := about.model.(*conversationModel)
 	effectUnknown := !isConversation && (buttonText == "Done" || buttonText == "Ignore")
-	isModelled := !slices.Contains([]string{"Approve", "Label", "Assign"}, buttonText)
+	isModelled := !slices.Contains([]string{"Approve", "Label", "Assign", "Spam", "Request changes", "Merge when green"}, buttonText)
 	if button.Data != "" && isModelled && !effectUnknown {
 		m.pressOn(about, card, buttonText, button.Data, commentNumber.FindAllString(card.Text, 1))
 	}

@@ -164,9 +164,9 @@ func (b batch) applyToItem(id item.ID, s item.Signal, repoNames []string) error 
 	if !staysSuspended {
 		rec.Routing = b.policy.Route(rec.Item, repoNames)
 	}
-	rec.Item = rec.WithoutStalePrompt(before, b.policy.Options, now)
+	rec.Item = rec.WithoutStalePrompt(before, b.policy.Options, now).WithAutoMergeChecked()
 
-	if err := b.intake.noteEvidence(b.tx, rec, s); err != nil {
+	if err := b.intake.noteEvidence(b.tx, before, rec, s); err != nil {
 		return err
 	}
 	// The checks of the team's pull requests are left to a poll that reads them as backlog too.

@@ -16,8 +16,8 @@ func (in *Intake) Posted(tx *store.Tx, key string) (bool, error) {
 
 func commentReceipt(key string) string { return "comment " + key }
 
-// noteEvidence is called with each signal, and the record that it has been applied to.
-func (in *Intake) noteEvidence(tx *store.Tx, rec records.Record, s item.Signal) error {
+// noteEvidence is called with each signal, the record that it has been applied to, and its item as it was.
+func (in *Intake) noteEvidence(tx *store.Tx, before item.Item, rec records.Record, s item.Signal) error {
 	dialogue := rec.Dialogue
 	isOwnComment := s.Event != nil && s.Event.ActionKey != ""
 	mayAwaitComment := dialogue.Action != nil || dialogue.Unposted != nil
@@ -27,7 +27,8 @@ func (in *Intake) noteEvidence(tx *store.Tx, rec records.Record, s item.Signal) 
 		}
 	}
 	outcomeIsUnknown := dialogue.Outcome != nil && dialogue.Outcome.Result == item.ResultUnknown
-	if outcomeIsUnknown && !s.FromAPI {
+	mayTellOutcome := outcomeIsUnknown && !s.FromAPI
+	if mayTellOutcome || rec.WakesAutoMerge(before) {
 		return in.Recheck(tx, rec.ID)
 	}
 	return nil

@@ -32,8 +32,8 @@ type Intake struct {
 	// RequestEvidence does the same for an item's evidence, and RequestUpdateChecks for the
 	// checks of a pull request that is in a dependency update.
 	RequestEvidence, RequestUpdateChecks func(*store.Tx, item.ID) error
-	// Recheck has GitHub asked again whether an item's last action was done. It is called,
-	// in the same write, when a signal comes while that is unknown.
+	// Recheck wakes the run of an item's action, which then asks GitHub again. It is called, in
+	// the same write, for a signal that may tell an unknown outcome, or that Merge when green waits for.
 	Recheck func(*store.Tx, item.ID) error
 }
 

@@ -191,6 +191,7 @@ func (r *Rig) wire(bot *telegram.Client, reconciler *show.Reconciler, log *slog.
 	})
 	r.Must(err)
 	in.Recheck = r.Actor.Recheck
+	r.Control.PreparePrompt = r.Actor.PreparePrompt
 
 	storeWebhook := func(delivery github.Delivery) error {
 		return in.Records.Update(func(tx *store.Tx) error {

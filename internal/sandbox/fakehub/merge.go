@@ -140,6 +140,7 @@ func (p *Pull) brokenRule() string {
 
 // mergeBlocker says why the merge cannot go ahead now, or is "".
 func (p *Pull) mergeBlocker(in mergeOptions, viaQueue bool) string {
+	rules := p.repo.settings
 	switch {
 	case p.state.Closed || p.forcedState == "dirty":
 		return notMergeable
@@ -152,6 +153,10 @@ func (p *Pull) mergeBlocker(in mergeOptions, viaQueue bool) string {
 	case !viaQueue && !p.repo.allows(in.Method):
 		names := map[string]string{"merge": "Merge commits", "squash": "Squash merges", "rebase": "Rebase merges"}
 		return names[in.Method] + " are not allowed on this repository."
+	case len(rules.BranchMethods) > 0 && !viaQueue && !slices.Contains(rules.BranchMethods, in.Method):
+		return "Repository rule violations found: that merge method is not allowed."
+	case rules.LinearHistory && !viaQueue && in.Method == "merge":
+		return "This branch must not contain merge commits."
 	}
 	return ifElse(in.Bypass, "", p.brokenRule())
 }

@@ -41,6 +41,8 @@ type Settings struct {
 	Archived          bool // every write is 403
 	DefaultBranch     string
 	MergeMethods      []string // of "merge", "squash" and "rebase"
+	BranchMethods     []string // those that a ruleset allows of them; none means no such rule
+	LinearHistory     bool     // a rule forbids merge commits
 	MergeQueue        bool     // refuses the plain merge call
 	RequiredApprovals int      // by people who may write
 	RequiredChecks    []string // names of checks, jobs or statuses that must pass

@@ -15,8 +15,13 @@ func listBranchRules(c *call) reply {
 	if settings.MergeQueue {
 		rules = append(rules, object{"type": "merge_queue", "parameters": object{"merge_method": "MERGE"}})
 	}
-	if n := settings.RequiredApprovals; n > 0 {
-		rules = append(rules, object{"type": "pull_request", "parameters": object{"required_approving_review_count": n}})
+	if n := settings.RequiredApprovals; n > 0 || len(settings.BranchMethods) > 0 {
+		methods := ifElse(len(settings.BranchMethods) > 0, settings.BranchMethods, []string{"merge", "squash", "rebase"})
+		parameters := object{"required_approving_review_count": n, "allowed_merge_methods": methods}
+		rules = append(rules, object{"type": "pull_request", "parameters": parameters})
+	}
+	if settings.LinearHistory {
+		rules = append(rules, object{"type": "required_linear_history"})
 	}
 	if len(settings.RequiredChecks) > 0 {
 		checks := mapSlice(settings.RequiredChecks, func(name string) object { return object{"context": name} })
