@@ -61,14 +61,11 @@ type Tally struct {
 const ActionTimeout = 10 * time.Minute
 
 // Deadline returns the time after which no write may go out for the action.
-func (a Action) Deadline() time.Time { return a.At.Add(a.Button.Timeout()) }
-
-// Timeout returns how long after its press the button's action may still go out.
-func (b Button) Timeout() time.Duration {
-	if b == MergeWhenGreen {
-		return autoMergeTimeout
+func (a Action) Deadline() time.Time {
+	if a.Button == MergeWhenGreen {
+		return a.At.Add(autoMergeTimeout)
 	}
-	return ActionTimeout
+	return a.At.Add(ActionTimeout)
 }
 
 // withAction returns the item with an action under way.

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/item"
+	"github.com/pager/pager/records/store"
 )
 
 // Merge when green does not use GitHub's auto-merge, which goes on after a push by anyone
@@ -42,14 +44,34 @@ func (r actionRun) mergeWhenGreen(ctx context.Context) (item.Ending, error) {
 			return r.tryMergeIfGreen(ctx, gh, wait)
 		})
 		switch {
-		case err != nil, next == nil:
-			return item.Ending{}, err
+		case err != nil:
+			if err := r.ignoreOutage(ctx, err); err != nil {
+				return item.Ending{}, err
+			}
+			wait = greenWait{}
+		case next == nil:
+			return item.Ending{}, nil
 		case next.Merged:
 			return r.endAutoMerge(ctx, next.RequestID)
+		default:
+			wait = *next
 		}
-		wait = *next
 		itemChanged.Wait(ctx, "wait for the checks", string(r.item.ID), r.delayAfter(wait, reads))
 	}
+}
+
+// ignoreOutage is a step that returns a failed step's error, unless that step has only run out
+// of tries. Those last ten minutes, and Merge when green outlasts a longer outage.
+func (r actionRun) ignoreOutage(ctx context.Context, stepErr error) error {
+	goesOn, err := flow.Transact(ctx, "decide whether to go on", func(tx *store.Tx) (bool, error) {
+		state, err := r.readState(tx)
+		isFinal := failureReason(stepErr, state.action) == state.action.Failure
+		return state.isUnderWay && !isFinal && time.Now().Before(r.action.Deadline()), err
+	})
+	if err != nil || goesOn {
+		return err
+	}
+	return stepErr
 }
 
 // delayAfter returns how long the run sleeps after a read, unless news wakes it.

@@ -35,7 +35,7 @@ func (a *Actor) defineActionFlows() error {
 			Name:   spec.flowName,
 			Key:    func(it item.Item) string { return string(it.ID) },
 			Policy: flow.Doubling,
-			Tries:  triesWithin(spec.button.Timeout()),
+			Tries:  actionTries,
 			OnStop: func(ctx context.Context, it item.Item, _ flow.Stop) error {
 				return newRun(it).onStop(ctx)
 			},

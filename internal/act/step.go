@@ -12,14 +12,13 @@ import (
 )
 
 // The delay between the tries of a step doubles from firstRetryDelay to maxRetryDelay.
-// It stays short so that the action goes out soon after GitHub is back.
+// It stays short so that the action goes out soon after GitHub is back. With these
+// delays, actionTries nearly fill [item.ActionTimeout].
 const (
+	actionTries     = 21
 	firstRetryDelay = time.Second
 	maxRetryDelay   = 30 * time.Second
 )
-
-// triesWithin returns how many tries nearly fill an action's time.
-func triesWithin(timeout time.Duration) int { return int(timeout/maxRetryDelay) + 1 }
 
 // A repoClient calls GitHub about one repository, for one try of one step. It has the
 // token of whoever confirmed the action, and sends no write after the action's deadline.

@@ -14,7 +14,7 @@ import (
 func (r *rig) mergeWhenGreen() (*fakehub.Pull, fakegram.Message) {
 	r.t.Helper()
 	p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
-	p.SetCheck("test", "in_progress")
+	p.SetCheck("test", "")
 	card := r.card("A change")
 	r.press(card, "Merge when green", "Confirm")
 	r.wantText(r.refresh(card).Text, "Will merge "+p.State().Head[:7]+" for Maintainer")
@@ -127,7 +127,7 @@ func TestMergeWhenGreenNeedsMergesRightAndBypassesNoRule(t *testing.T) {
 		r.wantText(r.refresh(card).Text, "⚠️ Could not merge", "needs an approving review")
 		wantEqual(r, "writes to GitHub", r.githubWriteCount(), 0)
 
-		p.SetCheck("more", "in_progress")
+		p.SetCheck("more", "")
 		r.wantText(r.pressAs(teammate, card, "Merge when green").Text, "your own GitHub token")
 	})
 }

@@ -66,16 +66,16 @@ func (j scenario) crashAt(t *testing.T, boundary int64) (crashed bool) {
 
 func scenarios() map[string]scenario {
 	return map[string]scenario{
-		"an issue is snoozed, answered and closed":          {run: issueScenario},
-		"a pull request is approved and merged":             {run: pullScenario},
-		"an issue is labelled, assigned and closed as spam": {run: spamScenario},
-		"changes are requested, and merged when green":      {run: reviewScenario},
-		"a red workflow is run again":                       {run: workflowScenario},
-		"a deployment is approved":                          {run: deploymentScenario},
-		"two alerts are dismissed":                          {run: alertsScenario},
-		"two dependency updates are merged":                 {run: updatesScenario},
-		"a discussion is answered":                          {run: discussionScenario},
-		"a missed webhook is redelivered":                   {run: redeliveryScenario},
+		"an issue is snoozed, answered and closed": {run: issueScenario},
+		"a pull request is approved and merged":    {run: pullScenario},
+		"spam is labelled, assigned and closed":    {run: spamScenario},
+		"a change is reviewed, merged when green":  {run: reviewScenario},
+		"a red workflow is run again":              {run: workflowScenario},
+		"a deployment is approved":                 {run: deploymentScenario},
+		"two alerts are dismissed":                 {run: alertsScenario},
+		"two dependency updates are merged":        {run: updatesScenario},
+		"a discussion is answered":                 {run: discussionScenario},
+		"a missed webhook is redelivered":          {run: redeliveryScenario},
 		"a lost webhook is made up for by polling": {
 			run:      pollingScenario,
 			settings: []string{"PAGER_GITHUB_POLL=1m", "PAGER_GITHUB_REPOS=acme/shop", "PAGER_SCHEDULE_CRON=@every 1h"},
@@ -136,7 +136,7 @@ func spamScenario(r *crashRig) func(*rig) {
 
 func reviewScenario(r *crashRig) func(*rig) {
 	pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
-	pull.SetCheck("test", "in_progress")
+	pull.SetCheck("test", "")
 	r.advance(5 * time.Second)
 	r.pressEach("A change", "Request changes")
 	r.step(func() { r.telegram.Reply(r.person, r.newest("A change"), "Please explain") })

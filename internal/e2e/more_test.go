@@ -27,7 +27,7 @@ func TestMoreAndWhatIsUnderItLookRight(t *testing.T) {
 	withTeam(t, func(r *rig) {
 		r.repo.AddLabels("bug", "documentation", "good first issue", "question", "wontfix")
 		r.repo.OpenIssue("visitor", "Checkout fails", "It throws.", "question")
-		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Handle an empty cart"}).SetCheck("test", "in_progress")
+		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Handle an empty cart"}).SetCheck("test", "")
 		var got strings.Builder
 		show := func(title string, buttons ...string) {
 			card := r.card(title)
@@ -45,7 +45,7 @@ func TestMoreAndWhatIsUnderItLookRight(t *testing.T) {
 		show("Handle", "Less", "Merge")
 		show("Handle", "Squash", "Merge when green")
 		show("Handle", "Confirm")
-		wantGolden(r, "more", shortSHA.ReplaceAllString(got.String(), "abc1234"))
+		wantGolden(r, "more", hashes.ReplaceAllString(got.String(), "abc1234"))
 	})
 }
 
