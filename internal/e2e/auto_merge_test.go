@@ -117,17 +117,25 @@ func TestMergeWhenGreenOutlastsAnOutageAndALostAnswer(t *testing.T) {
 	}, pollingOff)
 }
 
-func TestMergeWhenGreenNeedsMergesRightAndBypassesNoRule(t *testing.T) {
+func TestMergeWhenGreenBypassesNoRule(t *testing.T) {
 	t.Parallel()
-	withTeam(t, func(r *rig) {
+	withPager(t, func(r *rig) {
 		r.repo.Configure(func(s *fakehub.Settings) { s.RequiredApprovals = 1 })
 		p, card := r.mergeWhenGreen()
 		p.SetCheck("test", "success")
 		r.advance(2 * time.Minute)
 		r.wantText(r.refresh(card).Text, "⚠️ Could not merge", "needs an approving review")
 		wantEqual(r, "writes to GitHub", r.githubWriteCount(), 0)
+	})
+}
 
-		p.SetCheck("more", "")
+func TestMergeWhenGreenNeedsTheTokenThatMergeNeeds(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"}).SetCheck("test", "")
+		card := r.card()
 		r.wantText(r.pressAs(teammate, card, "Merge when green").Text, "your own GitHub token")
+		r.pressAs(reviewer, card, "Merge when green")
+		r.wantText(r.pressAs(teammate, card, "Confirm").Text, "your own GitHub token")
 	})
 }

@@ -31,7 +31,7 @@ func TestMoreAndWhatIsUnderItLookRight(t *testing.T) {
 		var got strings.Builder
 		show := func(title string, buttons ...string) {
 			card := r.card(title)
-			r.press(card, buttons...)
+			r.pressAs(reviewer, card, buttons...)
 			fmt.Fprintf(&got, "=== %s\n\n%s", strings.Join(buttons, ", "), formatMessage(r.refresh(card)))
 		}
 		show("Checkout", "More")
@@ -129,18 +129,18 @@ func TestRequestChangesReviewsTheCommitThatItsPreviewNamed(t *testing.T) {
 		p := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 		card := r.card()
 		r.wantText(r.pressAs(teammate, card, "Request changes").Text, "your own GitHub token")
-		r.press(card, "Request changes")
-		r.telegram.Say(r.person, mainChat, card.Topic, "Add a tset")
-		r.telegram.Reply(r.person, card, "Add a test")
+		r.pressAs(reviewer, card, "Request changes")
+		r.telegram.Say(reviewer, mainChat, card.Topic, "Add a tset")
+		r.telegram.Reply(reviewer, card, "Add a test")
 		preview := r.card("Request changes on acme/shop#1 at "+p.State().Head[:7], "Add a test")
 		p.Push("visitor")
 		r.waitIdle()
 		r.wantText(r.pressStale(preview, "Post").Text, "changed")
 
-		r.press(r.card("at "+p.State().Head[:7], "Add a test"), "Post")
+		r.pressAs(reviewer, r.card("at "+p.State().Head[:7], "Add a test"), "Post")
 		wantEqual(r, "the audit log", r.auditTrail(), "changes : done")
 		review := p.State().Reviews[0]
-		wantEqual(r, "the review", fmt.Sprint(review.Author, " ", review.State), "maintainer CHANGES_REQUESTED")
+		wantEqual(r, "the review", fmt.Sprint(review.Author, " ", review.State), "reviewer CHANGES_REQUESTED")
 		wantEqual(r, "its commit", review.Commit, p.State().Head)
 		r.wantText(review.Body, "Add a test")
 		wantEqual(r, "comments", len(p.State().Comments), 0)
@@ -171,7 +171,7 @@ func TestSpamClosesAndLocksExactlyTheThreadsThatItsConfirmNamed(t *testing.T) {
 		r.advance(time.Minute)
 		card := r.card("Cheap pills")
 		r.press(card, "Spam", "Spam: all 3")
-		r.wantText(r.refresh(card).Text, "these 3 threads by spammer", "acme/shop#1, acme/shop#2, acme/site#1")
+		r.wantText(r.refresh(card).Text, "these 3 threads by spammer", "acme/shop#1, acme/shop#2, maintainer/site#1")
 		others = append(others, r.repo.OpenIssue("spammer", "After the question", ""))
 		r.press(card, "Confirm")
 		r.advance(time.Minute)
@@ -199,9 +199,9 @@ func TestSpamsPromptDropsAThreadWhoseRepositoryTurnsPrivate(t *testing.T) {
 		site.OpenIssue("spammer", "Cheap watches", "")
 		card := r.card("Cheap pills")
 		r.press(card, "Spam", "Spam: all 2")
-		r.wantText(r.refresh(card).Text, "acme/site#1")
+		r.wantText(r.refresh(card).Text, "maintainer/site#1")
 		site.SetPrivate("maintainer", true)
-		r.wantNoText(r.refresh(card).Text, "acme/site")
+		r.wantNoText(r.refresh(card).Text, "maintainer/site")
 	})
 }
 

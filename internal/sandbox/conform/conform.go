@@ -52,6 +52,7 @@ type parameter struct {
 type schema struct {
 	Properties map[string]struct{ Enum []any }
 	Required   []string
+	OneOf      []schema
 }
 
 // descriptionsDir returns the folder with the descriptions: the parent of
@@ -83,7 +84,8 @@ var loadDescriptions = sync.OnceValue(func() *descriptions {
 		}
 	}
 	for path := range d.Paths {
-		pattern := regexp.MustCompile(`\{\w+\}`).ReplaceAllString(strings.Replace(path, "{path}", ".+", 1), `[^/]+`)
+		withSlashes := strings.NewReplacer("{path}", ".+", "labels/{name}", "labels/.+").Replace(path)
+		pattern := regexp.MustCompile(`\{\w+\}`).ReplaceAllString(withSlashes, `[^/]+`)
 		d.patterns[path] = regexp.MustCompile("^" + pattern + "$")
 	}
 	return d
@@ -229,6 +231,9 @@ func (d *descriptions) githubViolations(call fakehub.Call) (violations []string)
 	var body map[string]any
 	_ = json.Unmarshal([]byte(call.Body), &body) // many have none
 	want := op.RequestBody.Content["application/json"].Schema
+	if len(want.OneOf) == 1 {
+		want = want.OneOf[0]
+	}
 	for _, name := range want.Required {
 		if body[name] == nil {
 			violations = append(violations, "the body lacks "+name)
