@@ -161,7 +161,7 @@ func TestAProposalIsOneConfirmInPagersOwnWordsAndPinned(t *testing.T) {
 			return r.card("Unheard of", "Just close it", fmt.Sprintf("Merge acme/shop#1 at %.7s into main?", p.State().Head))
 		}
 		card := propose()
-		r.wantButtons(card, "Confirm", "Cancel", "Open")
+		r.wantButtons(card, "Confirm", "Squash", "Rebase", "Cancel", "Open")
 		wantEqual(r, "mentions", len(card.Find("mention")), 0)
 		p.Push("maintainer")
 		r.press(card, "Confirm")

@@ -124,7 +124,7 @@ func TestACardFromElsewhereHasOnlyTheButtonsThatIMayUse(t *testing.T) {
 
 		r.wantButtons(r.card("Theirs"), "Reply", "Later", "Ignore", "Done", "Open")
 		r.wantButtons(r.card("Mine"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
-		r.wantButtons(r.card("To review"), "Approve", "Reply", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(r.card("To review"), "Approve", "Reply", "Later", "Done", "More", "Open")
 		r.wantButtons(r.card("To merge"), "Approve", "Merge", "Reply", "Later", "Done", "More", "Open")
 
 		r.press(r.card("Theirs"), "Reply")
