@@ -28,12 +28,16 @@ func schemaOrSkip(t *testing.T) *gqlast.Schema {
 // the source, so it also checks one that no other test sends.
 func TestEveryGraphQLOperationFitsGitHubsSchema(t *testing.T) {
 	schema := schemaOrSkip(t)
-	const mode = packages.NeedTypes | packages.NeedTypesInfo | packages.NeedSyntax
+	const mode = packages.NeedFiles | packages.NeedTypes | packages.NeedTypesInfo | packages.NeedSyntax
 	loaded, err := packages.Load(&packages.Config{Mode: mode}, "github.com/pager/pager/github")
 	if err != nil || packages.PrintErrors(loaded) > 0 {
 		t.Fatalf("the github package could not be loaded: %v", err)
 	}
 	pkg := loaded[0]
+	// The go command then knows that a new file in that folder outdates this test's cached result.
+	if _, err := os.ReadDir(pkg.Dir); err != nil {
+		t.Fatal(err)
+	}
 	operation := pkg.Types.Scope().Lookup("operation").Type()
 
 	found := 0
