@@ -92,7 +92,7 @@ func SaveProgress[T any](ctx context.Context, progress T) error {
 	if err != nil {
 		return err
 	}
-	return s.pass.engine.db.Update(func(tx *store.Tx) error { return s.try.saveProgress(tx, data) })
+	return s.pass.engine.db.UpdateLarge(len(data), func(tx *store.Tx) error { return s.try.saveProgress(tx, data) })
 }
 
 // Progress returns what the step last saved with [SaveProgress], or false if it has

@@ -37,8 +37,9 @@ type Config struct {
 	AroundTry func(ctx context.Context, info TryInfo, try func(context.Context) error)
 }
 
-// An Engine runs flows. It is safe for concurrent use. At any time, only one engine
-// may start, stop or run anything on a database.
+// An Engine runs flows. It is safe for concurrent use. A process has one engine for a
+// database. Of the processes that share a PostgreSQL database, one leads and does the work,
+// and the others send it their starts, emits and stops.
 type Engine struct {
 	db         *store.DB
 	config     Config
@@ -65,7 +66,7 @@ type Engine struct {
 	transactOrigin origin                // the run whose Transact function is being called
 }
 
-// A passGroup tracks the passes that belong to one call of [Engine.Run].
+// A passGroup tracks the passes of one term, which is one time that the engine leads.
 type passGroup struct {
 	ctx       context.Context // done when the shutdown begins
 	workCtx   context.Context // done Config.Drain later
@@ -106,17 +107,28 @@ func positiveOr[T int | time.Duration](value, fallback T) T {
 // are working, and saves their runs for the next call. A try that is cancelled in this way does
 // not count as failed. Run returns nil, or an error if a run could not be saved.
 //
-// While the store cannot write, Run keeps retrying. If the store is closed, Run
-// returns [store.ErrClosed].
+// On a database that several processes share, Run works whenever this one leads. While
+// the store cannot write, Run keeps retrying. Closing the store shuts the engine down in
+// the same way as ctx does, and Run then returns [store.ErrClosed].
 func (e *Engine) Run(ctx context.Context) error {
 	if !e.running.CompareAndSwap(false, true) {
 		return errors.New("the engine is already running: call Run once")
 	}
 	defer e.running.Store(false)
+	e.forgetTerm()
+	return e.db.Lead(ctx, e.runTerm)
+}
 
+// runTerm executes runs until ctx is done, as it also is when the lead is lost.
+func (e *Engine) runTerm(ctx context.Context) error {
+	defer e.forgetTerm()
+	var server sync.WaitGroup
+	defer server.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	workCtx, cancelWork := e.outlastByDrain(ctx)
 	defer cancelWork()
+	server.Go(func() { e.serveRequests(workCtx) })
+
 	group := &passGroup{ctx: ctx, workCtx: workCtx, isolation: make(chan struct{}, 1)}
 	err := e.runUntilDone(group)
 	if ctx.Err() != nil {
@@ -140,9 +152,28 @@ func (e *Engine) Run(ctx context.Context) error {
 	return nil
 }
 
-// outlastByDrain returns a context that is done Config.Drain after ctx.
+// forgetTerm drops what the engine remembers of the store, which another leader may change.
+func (e *Engine) forgetTerm() {
+	err := e.db.Update(func(*store.Tx) error {
+		e.clearMemory()
+		return nil
+	})
+	if errors.Is(err, store.ErrNotLeader) {
+		e.clearMemory() // no Update can run before this engine's next term
+	}
+}
+
+func (e *Engine) clearMemory() {
+	e.resetSlots()
+	clear(e.busyQueues)
+	clear(e.tallies)
+	e.lastSequence = 0
+}
+
+// outlastByDrain returns a context that is done Config.Drain after ctx, or when the lead is lost.
 func (e *Engine) outlastByDrain(ctx context.Context) (context.Context, context.CancelFunc) {
-	if e.config.Drain <= 0 {
+	termEnded, leads := e.db.Leading()
+	if e.config.Drain <= 0 || !leads {
 		return context.WithCancel(ctx)
 	}
 	workCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
@@ -151,7 +182,7 @@ func (e *Engine) outlastByDrain(ctx context.Context) (context.Context, context.C
 		select {
 		case <-time.After(e.config.Drain):
 		case <-workCtx.Done():
-		case <-e.db.Closed(): // no result could be saved
+		case <-termEnded: // no result could be saved
 		}
 	})
 	return workCtx, cancel
@@ -173,9 +204,7 @@ func (e *Engine) runUntilDone(group *passGroup) error {
 // resume queues the runs that were working when the previous process crashed, and
 // then begins to give out slots.
 func (e *Engine) resume(tx *store.Tx, group *passGroup) error {
-	e.resetSlots()
-	clear(e.busyQueues)
-	clear(e.tallies)
+	e.clearMemory()
 	if err := storeMissingTallies(tx); err != nil {
 		return err
 	}

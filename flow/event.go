@@ -97,16 +97,23 @@ func (e *Engine) Emit(ctx context.Context, name, key string, data any, options .
 	if err != nil {
 		return err
 	}
-	knownTypes := e.registerEventType(eventType{name: name, goType: dataType(reflect.TypeOf(data))})
-	for _, t := range knownTypes {
+	if err := e.checkEventData(eventType{name: name, goType: dataType(reflect.TypeOf(data))}, req.data); err != nil {
+		return err
+	}
+	return e.emitOnce(ctx, req)
+}
+
+// checkEventData checks data against each declaration that the engine knows for an event's name.
+func (e *Engine) checkEventData(used eventType, data json.RawMessage) error {
+	for _, t := range e.registerEventType(used) {
 		if t.check == nil {
 			continue
 		}
-		if err := t.check(req.data); err != nil {
+		if err := t.check(data); err != nil {
 			return err
 		}
 	}
-	return e.emitOnce(ctx, req)
+	return nil
 }
 
 func (ev Event[T]) eventType() eventType {
@@ -202,6 +209,9 @@ func (e *Engine) emitOnce(ctx context.Context, req emitRequest) error {
 	_, err := e.writeOnce(ctx, "emit "+req.name, req.id.before(content), func(tx *store.Tx) (string, error) {
 		return req.name, e.emit(tx, req)
 	})
+	if e.mustAskLeader(ctx, err) {
+		_, err = e.askLeader(ctx, request{Op: opEmit, Name: req.name, Key: req.key, Data: req.data, ID: req.id})
+	}
 	return err
 }
 

@@ -109,6 +109,14 @@ func (h *history) finish(s *stepRecord, value json.RawMessage) {
 	h.markChanged(s)
 }
 
+// changedBytes returns the size of the values that the next transaction must save.
+func (h *history) changedBytes() (size int) {
+	for _, s := range h.changed {
+		size += len(s.Value) + len(s.Progress)
+	}
+	return size
+}
+
 // saveChanged writes the changed steps. It leaves them marked as changed, since tx
 // may still be rolled back.
 func (h *history) saveChanged(tx *store.Tx, runID string) error {

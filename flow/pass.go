@@ -55,6 +55,7 @@ type pass struct {
 	// step. A replay would renew that, so the pass does not stay through a wait.
 	hasOwnDeadline bool
 	children       int // how many runs the last Map had, which a replay would read again
+	outputBytes    int // the size of the flow's result, once it has returned
 	// crashPending says that the process crashed during the previous pass, and that the
 	// crash has not yet been counted against a step.
 	crashPending bool
@@ -100,8 +101,9 @@ func (p *pass) execute() {
 	if exit == nil {
 		exit = p.callFlow()
 	}
+	size := p.history.changedBytes() + len(p.initial.Input) + p.outputBytes
 	err := p.engine.retryStore(p.group.ctx, func() error {
-		return p.engine.db.Update(func(tx *store.Tx) error { return p.saveExit(tx, exit) })
+		return p.engine.db.UpdateLarge(size, func(tx *store.Tx) error { return p.saveExit(tx, exit) })
 	})
 	if err != nil {
 		p.group.saveErr.Store(&err)
@@ -207,6 +209,7 @@ func (p *pass) serveCalls(done <-chan result) (exit exitFunc, unwinding bool) {
 			}
 			p.timeout.Reset(limit) // time spent waiting for the store does not count
 		case res := <-done:
+			p.outputBytes = len(res.value)
 			return p.exitForResult(res), false
 		case <-p.timeout.C:
 			err := timeoutError("the code between two steps", limit)
@@ -244,7 +247,7 @@ func (p *pass) call(fn func() exitFunc) error {
 // update saves the changed steps and calls fn, in one transaction. If the run has been
 // stopped, it does neither, cancels the pass and returns errRunStopped.
 func (p *pass) update(fn func(*store.Tx) error) error {
-	err := p.engine.db.Update(func(tx *store.Tx) error {
+	err := p.engine.db.UpdateLarge(p.history.changedBytes(), func(tx *store.Tx) error {
 		r := p.latest
 		if r.State.Ended() || r.PassLeaving {
 			return errRunStopped

@@ -31,7 +31,7 @@ func (e *Engine) writeOnce(ctx context.Context, name string, content []byte, wri
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	err = e.db.Update(func(tx *store.Tx) (err error) {
+	err = e.db.UpdateLarge(len(content), func(tx *store.Tx) (err error) {
 		result, err = write(tx)
 		return err
 	})

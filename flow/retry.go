@@ -13,7 +13,7 @@ import (
 //
 // Retry returns ErrCannotRetry if the run has not failed, if its input was lost, or if
 // the flow has Join and another run of the same key is under way.
-func (e *Engine) Retry(id string) error { return e.changeRun(id, e.retryRun) }
+func (e *Engine) Retry(id string) error { return e.changeRun(opRetry, id) }
 
 func (e *Engine) retryRun(tx *store.Tx, r runRecord) (refusal, err error) {
 	if r.State != Failed && r.OnStopFailure == nil {
@@ -40,7 +40,7 @@ func (e *Engine) retryRun(tx *store.Tx, r runRecord) (refusal, err error) {
 //
 // Resume returns ErrCannotResume if the run is not stopped, or if the flow has Join and
 // another run of the same key is under way.
-func (e *Engine) Resume(id string) error { return e.changeRun(id, e.resumeRun) }
+func (e *Engine) Resume(id string) error { return e.changeRun(opResume, id) }
 
 func (e *Engine) resumeRun(tx *store.Tx, r runRecord) (refusal, err error) {
 	if r.State != Stopped {

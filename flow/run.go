@@ -3,14 +3,24 @@ package flow
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/records/store"
 )
 
-// A Run is a handle on one run of a flow. Dropping it does not affect the run.
+// On a standby, Run.Wait reads the run again after delays that double between these two.
+const (
+	firstPollDelay   = 5 * time.Millisecond
+	longestPollDelay = 500 * time.Millisecond
+)
+
+// A Run is a handle on one run of a flow. Dropping it does not affect the run. It stays
+// valid when another process becomes the leader.
 type Run[Out any] struct {
 	ID string
 
@@ -95,21 +105,33 @@ func (e *Engine) waitForEnd(ctx context.Context, id string) (*runRecord, error) 
 	// Subscribe before reading, so that an end between the two is not missed.
 	ends := e.endWaiters.subscribe(id)
 	defer e.endWaiters.unsubscribe(id, ends)
-	r, err := e.viewRun(id)
-	if err != nil || r.State.Ended() {
-		return &r, err
-	}
-	select {
-	case ended := <-ends:
-		if ended.ManualRetries < r.ManualRetries {
-			// The notification came late, and is for a failure that has since been retried.
-			return e.waitForEnd(ctx, id)
+	for polls := 1; ; polls++ {
+		termEnded, leads := e.db.Leading()
+		r, err := e.viewRun(id)
+		isShared := termEnded != nil || !leads
+		mayRecover := isShared && !errors.Is(err, ErrNotFound) && !isDamaged(err)
+		if r.State.Ended() || (err != nil && !mayRecover) {
+			return &r, err
 		}
-		return ended, nil
-	case <-e.db.Closed():
-		return nil, store.ErrClosed
-	case <-ctx.Done():
-		return nil, ctx.Err()
+		var poll <-chan time.Time // only the leader is told when a run ends
+		if !leads || err != nil {
+			poll = time.After(backoff.Delay(firstPollDelay, longestPollDelay, polls))
+		}
+
+		select {
+		case ended := <-ends:
+			if ended.ManualRetries < r.ManualRetries {
+				// The notification came late, and is for a failure that has since been retried.
+				return e.waitForEnd(ctx, id)
+			}
+			return ended, nil
+		case <-poll:
+		case <-termEnded:
+		case <-e.db.Closed():
+			return nil, store.ErrClosed
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
 }
 

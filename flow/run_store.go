@@ -93,29 +93,6 @@ func (e *Engine) saveRun(tx *store.Tx, r *runRecord) error {
 	return nil
 }
 
-// changeRun calls fn with a run, inside Update. If fn returns err, the transaction is
-// rolled back. If it returns only a refusal, the caller gets that error but the
-// transaction commits, because loadRun may have replaced a damaged record in it.
-func (e *Engine) changeRun(id string, fn func(*store.Tx, runRecord) (refusal, err error)) error {
-	var refusal error
-	err := e.db.Update(func(tx *store.Tx) error {
-		// The id comes from the user, so a missing run is not a sign of damage.
-		if _, err := readRun(tx, id); errors.Is(err, ErrNotFound) {
-			return err
-		}
-		r, err := e.loadRun(tx, id)
-		if err != nil {
-			return err
-		}
-		refusal, err = fn(tx, r)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return refusal
-}
-
 // forEachRun reads up to limit entries from a span of an index, calls fn for the run
 // of each, and returns the number of entries.
 //

@@ -51,6 +51,9 @@ func (f *Flow[In, Out]) Start(ctx context.Context, in In, options ...StartOption
 		future = f.engine.futureOf(id)
 		return id, err
 	})
+	if f.engine.mustAskLeader(ctx, err) {
+		id, err = f.engine.askLeader(ctx, request{Op: opStart, Name: f.def.name, Data: req.input, ID: req.id})
+	}
 	if err != nil {
 		return nil, f.startError(err)
 	}

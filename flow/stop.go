@@ -19,13 +19,13 @@ type Stop struct {
 // Stop stops a run, and cancels the context of the step that is working. A run with an
 // OnStop is Stopping until OnStop ends or the run is stopped a second time. For a run
 // that has ended, Stop returns ErrEnded.
-func (e *Engine) Stop(id string) error {
-	return e.changeRun(id, func(tx *store.Tx, r runRecord) (refusal, err error) {
-		if r.State.Ended() {
-			return fmt.Errorf("%w: it %s", ErrEnded, r.State.verbPhrase()), nil
-		}
-		return nil, e.stopRun(tx, r, nil)
-	})
+func (e *Engine) Stop(id string) error { return e.changeRun(opStop, id) }
+
+func (e *Engine) stopUnlessEnded(tx *store.Tx, r runRecord) (refusal, err error) {
+	if r.State.Ended() {
+		return fmt.Errorf("%w: it %s", ErrEnded, r.State.verbPhrase()), nil
+	}
+	return nil, e.stopRun(tx, r, nil)
 }
 
 // StopIn stops the flow's runs of a key that are under way, inside the caller's

@@ -87,8 +87,6 @@ func (e *Engine) runTimers(ctx context.Context) error {
 		select {
 		case <-time.After(time.Until(next.time())):
 		case <-e.timerLoop.wakeup:
-		case <-e.db.Closed():
-			return store.ErrClosed
 		case <-ctx.Done():
 		}
 	}

@@ -73,7 +73,7 @@ func (c Client) callServer(ctx context.Context, method, path string, read func(i
 }
 
 func (c Client) callStore(ctx context.Context, method, path string, read func(io.Reader) error) error {
-	open := openStore
+	open := changeStore
 	if method == http.MethodGet {
 		open = readStore
 	}

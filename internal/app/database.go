@@ -56,6 +56,24 @@ func readStore(ctx context.Context, cfg *config.Config) (*store.DB, error) {
 	return db, err
 }
 
+// changeStore opens the store for stopping or retrying runs. Beside a leader on
+// PostgreSQL, those changes reach that leader through the database.
+func changeStore(ctx context.Context, cfg *config.Config) (*store.DB, error) {
+	db, err := openStore(ctx, cfg)
+	if !errors.Is(err, errOtherLeader) {
+		return db, err
+	}
+	db, err = readStore(ctx, cfg) // only to check the format
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Close(); err != nil {
+		return nil, err
+	}
+	db, err = postgres.Connect(ctx, cfg.Database.Reveal())
+	return db, withAdvice(cfg, err)
+}
+
 // openUnmigrated is for callers that do not look inside the records.
 func openUnmigrated(ctx context.Context, cfg *config.Config, open postgresOpener) (*store.DB, error) {
 	backend, err := openBackend(ctx, cfg, open)
@@ -99,8 +117,7 @@ func Migrate(backend store.Backend, cfg *config.Config, log *slog.Logger) (*stor
 	return db, nil
 }
 
-var errOtherLeader = errors.New("another pager leads this database; " +
-	"for a restore, stop it and its standbys, and for anything else use its machine")
+var errOtherLeader = errors.New("another pager leads this database; stop it and its standbys first")
 
 // withAdvice adds what the user can do to an error from opening the store.
 func withAdvice(cfg *config.Config, err error) error {

@@ -102,7 +102,7 @@ func TestStandbyTakesOverFromAKilledLeader(t *testing.T) {
 	p.second.wantRun(args("items"), exitOK, "Old card")
 	p.second.wantRun([]string{"backup", p.home + "/backup"}, exitOK)
 	p.second.wantRun([]string{"restore", "--force", p.home + "/backup"}, exitFailure, "another pager leads", "standbys")
-	p.second.wantRun(args("runs stop any"), exitFailure, "another pager leads")
+	p.second.wantRun(args("runs stop any"), exitFailure, "no such run") // as the leader answers
 	p.failOver(p.leader.kill)
 }
 
