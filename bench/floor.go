@@ -4,13 +4,12 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"path/filepath"
 	"sync/atomic"
 
 	bolt "go.etcd.io/bbolt"
 )
 
-// floor is the workload's four writes on bare bbolt, with shared commits and
+// floor is the four writes of a run of three steps on bare bbolt, with shared commits and
 // nothing else: no encoding, no indexes, and no way to resume.
 type floor struct {
 	db      *bolt.DB
@@ -29,8 +28,8 @@ type write struct {
 	done chan error
 }
 
-func openFloor(_ context.Context, dir string) (system, error) {
-	db, err := bolt.Open(filepath.Join(dir, "floor.db"), 0o600, &bolt.Options{InitialMmapSize: 1 << 30})
+func openFloor(path string) (*floor, error) {
+	db, err := bolt.Open(path, 0o600, &bolt.Options{InitialMmapSize: 1 << 30})
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +74,9 @@ func (f *floor) write(puts ...put) error {
 	return <-done
 }
 
-func (f *floor) start(context.Context) (func() error, error) {
+func (f *floor) run(_ context.Context, _ string, size int) error { return startThenWait(size, f.start) }
+
+func (f *floor) start(int) (func() error, error) {
 	id := binary.BigEndian.AppendUint64(nil, f.last.Add(1))
 	run := func(status string) put { return put{bucket: "runs", key: id, value: []byte(status + input())} }
 	step := func(n byte) put { return put{bucket: "steps", key: append(id[:8:8], n), value: []byte("200")} }

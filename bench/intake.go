@@ -10,20 +10,20 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 )
 
-// A webhookSystem is a server that takes webhooks. One of its "runs" is one webhook,
-// and ends when that is acknowledged.
-type webhookSystem struct {
-	sender *sender
-	url    string
+// webhooksTo returns the workload of sending webhooks to a server until each is acknowledged.
+func (s *sender) webhooksTo(ctx context.Context, url string) workload {
+	return func(size int) error {
+		return inParallel(size, func(int) error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return s.send(url)
+		})
+	}
 }
-
-func (s webhookSystem) start(context.Context) (func() error, error) {
-	return func() error { return nil }, s.sender.send(s.url)
-}
-
-func (webhookSystem) close() error { return nil }
 
 func (f *floor) serveWebhook(w http.ResponseWriter, r *http.Request) {
 	if err := f.storeWebhook(r); err != nil {
@@ -63,15 +63,15 @@ func compareIntake(ctx context.Context, o options) ([]target, error) {
 		return nil, err
 	}
 	defer p.stop()
-	bare, err := openFloor(ctx, o.dir+"/intake")
+	bare, err := openFloor(filepath.Join(o.dir, "floor.db"))
 	if err != nil {
 		return nil, err
 	}
 	defer bare.close()
-	server := httptest.NewServer(http.HandlerFunc(bare.(*floor).serveWebhook))
+	server := httptest.NewServer(http.HandlerFunc(bare.serveWebhook))
 	defer server.Close()
 
-	rates, err := medianRates(ctx, o, webhookSystem{sender: s, url: p.url}, webhookSystem{sender: s, url: server.URL})
+	rates, err := medianRates(o, s.webhooksTo(ctx, p.url), s.webhooksTo(ctx, server.URL))
 	if err != nil {
 		return nil, err
 	}

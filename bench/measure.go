@@ -2,65 +2,73 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"runtime"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
-// The workload is a flow of three trivial steps, each saved, on a 200-byte input.
-const (
-	stepsPerRun = 3
-	concurrency = 64   // goroutines that start runs or send requests
-	maxWorking  = 1000 // runs that may work at once
-)
+// A workload does so many units of work.
+type workload func(size int) error
 
-func input() string { return strings.Repeat("x", 200) }
-
-// A system runs the workload.
-type system interface {
-	// start returns once a new run is stored. wait returns once the run has ended
-	// and that is stored too.
-	start(ctx context.Context) (wait func() error, err error)
-	close() error
-}
-
-// throughput returns runs a second over one burst that lasts about length. It tries
-// larger and larger bursts until one is long enough. The earlier ones are the warm-up.
-func throughput(ctx context.Context, s system, length time.Duration) (float64, error) {
-	for n := concurrency; ; {
-		took, err := burst(ctx, s, n)
+// throughput returns the units a second of one workload that lasts about length. It tries
+// larger and larger ones until one is long enough. The earlier ones are the warm-up.
+func throughput(work workload, length time.Duration) (float64, error) {
+	if err := work(concurrency); err != nil { // opens connections, and so says little
+		return 0, err
+	}
+	for size := concurrency; ; {
+		took, err := timeOf(work, size)
 		if err != nil || took > length*2/3 {
-			return float64(n) / took.Seconds(), err
+			return float64(size) / took.Seconds(), err
 		}
-		n = int(float64(n) * min(8, length.Seconds()/took.Seconds()))
+		size = int(float64(size) * min(16, length.Seconds()/took.Seconds()))
 	}
 }
 
-// burst starts n runs without waiting for any, and then waits for them all.
-func burst(ctx context.Context, s system, n int) (time.Duration, error) {
-	waits := make([]func() error, n)
+func timeAfterWarmUp(work workload, size int) (time.Duration, error) {
+	if err := work(min(size, concurrency)); err != nil {
+		return 0, err
+	}
+	return timeOf(work, size)
+}
+
+func timeOf(work workload, size int) (time.Duration, error) {
 	runtime.GC()
 	began := time.Now()
-	err := inParallel(n, func(i int) (err error) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		waits[i], err = s.start(ctx)
+	err := work(size)
+	return time.Since(began), err
+}
+
+// A starter returns once the run with a number is stored. wait returns once that run has
+// ended, and that is stored too.
+type starter func(number int) (wait func() error, err error)
+
+// startThenWait starts n runs without waiting for any, and then waits for them all.
+func startThenWait(n int, start starter) error {
+	wait, err := startAll(n, start)
+	if err != nil {
+		return err
+	}
+	return wait()
+}
+
+func startAll(n int, start starter) (waitForAll func() error, err error) {
+	waits := make([]func() error, n)
+	err = inParallel(n, func(i int) (err error) {
+		waits[i], err = start(i)
 		return err
 	})
-	if err == nil {
-		err = inParallel(n, func(i int) error { return waits[i]() })
-	}
-	return time.Since(began), err
+	return func() error { return inParallel(n, func(i int) error { return waits[i]() }) }, err
 }
 
 // inParallel calls fn for 0 to n-1, from a fixed number of goroutines.
 func inParallel(n int, fn func(i int) error) error {
+	if n == 1 {
+		return fn(0)
+	}
 	var next atomic.Int64
 	var group errgroup.Group
 	for range concurrency {
@@ -77,17 +85,6 @@ func inParallel(n int, fn func(i int) error) error {
 		})
 	}
 	return group.Wait()
-}
-
-func runOnce(ctx context.Context, s system) error {
-	wait, err := s.start(ctx)
-	if err != nil {
-		return err
-	}
-	if err := wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }
 
 // interleave measures each subject in turn, for some rounds, so that a change in the
@@ -124,13 +121,18 @@ func medianTimes(length time.Duration, fns ...func() error) (medians []time.Dura
 	return medians, err
 }
 
-// medianRates returns each system's median throughput.
-func medianRates(ctx context.Context, o options, systems ...system) (medians []float64, err error) {
-	rounds, err := interleave(o.rounds, systems, func(s system) (float64, error) { return throughput(ctx, s, o.length) })
-	for _, rates := range rounds {
-		medians = append(medians, median(rates))
+// medianOfRounds is interleave, but returns each subject's median.
+func medianOfRounds[S any](rounds int, subjects []S, measure func(S) (float64, error)) (medians []float64, err error) {
+	results, err := interleave(rounds, subjects, measure)
+	for _, values := range results {
+		medians = append(medians, median(values))
 	}
 	return medians, err
+}
+
+// medianRates returns the median throughput of each workload.
+func medianRates(o options, workloads ...workload) ([]float64, error) {
+	return medianOfRounds(o.rounds, workloads, func(work workload) (float64, error) { return throughput(work, o.length) })
 }
 
 func median[T cmp.Ordered](values []T) T {

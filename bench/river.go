@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"sync"
 	"time"
@@ -12,40 +11,40 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
-
-	"github.com/pager/pager/records/store/postgres/pgtest"
 )
 
-type riverArgs struct{ Input string }
+// riverCanExpress leaves out the shapes that need River Pro: sequences, signals, workflows
+// and global limits. A job could loop by snoozing, but River stores snoozes in batches,
+// many milliseconds apart.
+func riverCanExpress(shape string) bool { return shape == shapeSteps || shape == shapeLarge }
 
-func (riverArgs) Kind() string { return "three" }
+type riverArgs struct{ Job job }
 
-// riverSystem runs a job of resumable steps. Each commits its checkpoint, and the
+func (riverArgs) Kind() string { return "job" }
+
+// A riverEngine runs a job of resumable steps. Each commits its checkpoint, and the
 // last commits the job's completion instead.
-type riverSystem struct {
-	server *pgtest.Server
+type riverEngine struct {
 	pool   *pgxpool.Pool
 	client *river.Client[pgx.Tx]
+	jobs   jobMaker
 	ends   sync.Map // job id to chan error, so that waiting needs no polling
 }
 
-func openRiver(ctx context.Context, dir string) (system, error) {
-	server, err := pgtest.NewServer(dir)
+func openRiver(ctx context.Context, p place) (engine, error) {
+	pool, err := newPeerPool(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	s := &riverSystem{server: server}
-	if err := s.connect(ctx); err != nil {
-		return nil, errors.Join(err, server.Close())
+	s := &riverEngine{pool: pool}
+	if err := s.startClient(ctx); err != nil {
+		pool.Close()
+		return nil, err
 	}
 	return s, nil
 }
 
-func (s *riverSystem) connect(ctx context.Context) (err error) {
-	s.pool, err = pgxpool.New(ctx, s.server.URL+"&pool_max_conns=32")
-	if err != nil {
-		return err
-	}
+func (s *riverEngine) startClient(ctx context.Context) error {
 	driver := riverpgxv5.New(s.pool)
 	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: errorLogger()})
 	if err != nil {
@@ -60,8 +59,7 @@ func (s *riverSystem) connect(ctx context.Context) (err error) {
 		Logger:  errorLogger(),
 		Workers: workers,
 		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: maxWorking}},
-		// The least that River allows. It is told of new jobs, so it need not poll
-		// that fast, and so costs the other systems nothing while it is idle.
+		// The least that River allows. It is told of new jobs, so it need not poll that fast.
 		FetchCooldown:     time.Millisecond,
 		FetchPollInterval: 100 * time.Millisecond,
 	})
@@ -71,7 +69,12 @@ func (s *riverSystem) connect(ctx context.Context) (err error) {
 	return s.client.Start(ctx)
 }
 
-func (s *riverSystem) work(ctx context.Context, job *river.Job[riverArgs]) error {
+func (s *riverEngine) work(ctx context.Context, job *river.Job[riverArgs]) error {
+	if size := job.Args.Job.Size; size > 0 {
+		err := s.completeWithOutput(ctx, job, largeResult(size))
+		s.end(job.ID) <- err
+		return err
+	}
 	for step := 1; step <= stepsPerRun; step++ {
 		river.ResumableStep(ctx, strconv.Itoa(step), nil, func(ctx context.Context) error {
 			save := river.ResumableSetStepTx[*riverpgxv5.Driver, pgx.Tx, riverArgs]
@@ -91,13 +94,28 @@ func (s *riverSystem) work(ctx context.Context, job *river.Job[riverArgs]) error
 	return nil
 }
 
-func (s *riverSystem) end(job int64) chan error {
+func (s *riverEngine) completeWithOutput(ctx context.Context, job *river.Job[riverArgs], output string) error {
+	if err := river.RecordOutput(ctx, output); err != nil {
+		return err
+	}
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		_, err := river.JobCompleteTx[*riverpgxv5.Driver](ctx, tx, job)
+		return err
+	})
+}
+
+func (s *riverEngine) end(job int64) chan error {
 	end, _ := s.ends.LoadOrStore(job, make(chan error, 1))
 	return end.(chan error)
 }
 
-func (s *riverSystem) start(ctx context.Context) (func() error, error) {
-	inserted, err := s.client.Insert(ctx, riverArgs{Input: input()}, &river.InsertOpts{MaxAttempts: 1})
+func (s *riverEngine) run(ctx context.Context, shape string, size int) error {
+	jobs := s.jobs.jobsFor(shape, size)
+	return startThenWait(len(jobs), func(i int) (func() error, error) { return s.start(ctx, jobs[i]) })
+}
+
+func (s *riverEngine) start(ctx context.Context, j job) (func() error, error) {
+	inserted, err := s.client.Insert(ctx, riverArgs{Job: j}, &river.InsertOpts{MaxAttempts: 1})
 	return func() error {
 		defer s.ends.Delete(inserted.Job.ID)
 		select {
@@ -109,8 +127,8 @@ func (s *riverSystem) start(ctx context.Context) (func() error, error) {
 	}, err
 }
 
-func (s *riverSystem) close() error {
+func (s *riverEngine) close() error {
 	err := s.client.Stop(context.Background())
 	s.pool.Close()
-	return errors.Join(err, s.server.Close())
+	return err
 }

@@ -41,7 +41,7 @@ func report(targets []target) (err error) {
 			result = "MISSED"
 			err = errors.New("a target was missed")
 		}
-		fmt.Printf("%-56s %6.2f  %-8s %5.2f  %s\n", t.what, t.got, relation, t.bound, result)
+		fmt.Printf("%-60s %8.2f  %-8s %7.2f  %s\n", t.what, t.got, relation, t.bound, result)
 	}
 	return err
 }
