@@ -74,3 +74,26 @@ func (it Item) BelongsInDigest(line DigestLine, now time.Time) bool {
 		return (turn.Person == line.Person || turn.Person == Anyone) && !turn.Since.Before(line.At)
 	})
 }
+
+// AwaitedBy returns whom the author of an open pull request waits for, and since when if that
+// is known: those whose turn it is, and any other people and teams who are asked for a review.
+func (it Item) AwaitedBy(author string, now time.Time) (names []string, since time.Time) {
+	need := it.Need(now)
+	if need.Dropped {
+		return nil, time.Time{}
+	}
+	for _, turn := range need.Turns {
+		if turn.Person == author || turn.Person == Anyone {
+			continue
+		}
+		names = append(names, turn.Person)
+		if since.IsZero() || turn.Since.Before(since) {
+			since = turn.Since
+		}
+	}
+	for _, reviewer := range it.Thread.Reviewers.Names {
+		names = append(names, strings.ToLower(reviewer))
+	}
+	slices.Sort(names)
+	return slices.Compact(names), since
+}

@@ -25,6 +25,7 @@ const (
 	HistorySilentCard    HistoryEvent = "silent_card"
 	HistoryNotice        HistoryEvent = "notice"
 	HistoryPrivateNotice HistoryEvent = "private_notice"
+	HistoryPage          HistoryEvent = "page"
 	HistoryFolded        HistoryEvent = "folded"
 	HistoryBlanked       HistoryEvent = "blanked"
 )
@@ -48,6 +49,7 @@ const (
 	SourceQuestion    Source = "question"
 	SourceWithdrawal  Source = "withdrawal"
 	SourceReport      Source = "report"
+	SourcePractice    Source = "practice"
 )
 
 // FetchedPrefix comes before the event's name in the [Source] of a missed webhook

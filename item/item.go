@@ -25,6 +25,8 @@ type Item struct {
 	Routing  Routing  `json:"routing,omitzero"`
 	Triage   Triage   `json:"triage,omitzero"`
 	Dialogue Dialogue `json:"dialogue,omitzero"`
+	// Escalation is the newest one, which may be over.
+	Escalation *Escalation `json:"escalation,omitempty"`
 }
 
 // A Subject is what an item is about. Only signals change it. Its facts merge, so

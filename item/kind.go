@@ -20,6 +20,7 @@ const (
 	KindToken        Kind = "token"
 	KindQuestion     Kind = "question"
 	KindReport       Kind = "report"
+	KindPractice     Kind = "practice"
 	KindTrouble      Kind = "trouble"
 	KindStorm        Kind = "storm"
 )
@@ -53,6 +54,7 @@ var kinds = []kindRow{
 	{kind: KindToken, public: true, own: true},
 	{kind: KindQuestion, public: true, own: true},
 	{kind: KindReport, public: true, foldable: true, own: true},
+	{kind: KindPractice, public: true, own: true},
 	{kind: KindTrouble, public: true, own: true},
 	{kind: KindStorm, public: true, own: true},
 }
@@ -98,6 +100,7 @@ type Facts struct {
 	Token        *Token        `json:"token,omitempty"`
 	Question     *Question     `json:"question,omitempty"`
 	Report       *Report       `json:"report,omitempty"`
+	Practice     *Practice     `json:"practice,omitempty"`
 	Trouble      *Trouble      `json:"trouble,omitempty"`
 	Storm        *Storm        `json:"storm,omitempty"`
 }
@@ -114,6 +117,7 @@ func (f Facts) merge(g Facts) Facts {
 		Token:        mergeOptional(f.Token, g.Token, Token.merge),
 		Question:     mergeOptional(f.Question, g.Question, Question.merge),
 		Report:       mergeOptional(f.Report, g.Report, Report.merge),
+		Practice:     mergeOptional(f.Practice, g.Practice, Practice.merge),
 		Trouble:      mergeOptional(f.Trouble, g.Trouble, Trouble.merge),
 		Storm:        mergeOptional(f.Storm, g.Storm, Storm.merge),
 	}
@@ -142,6 +146,8 @@ func (f Facts) kindFacts() kindFacts {
 		return f.Question
 	case f.Report != nil:
 		return f.Report
+	case f.Practice != nil:
+		return f.Practice
 	case f.Trouble != nil:
 		return f.Trouble
 	case f.Storm != nil:

@@ -18,6 +18,10 @@ type Policy struct {
 	Chat       int64         // the main chat
 	Grace      time.Duration // see [Routing.Grace]
 	Zone       *time.Location
+	OnCall     OnCall
+	Digest     ClockTime // in each person's own time zone
+	// Absences come from the records, not the settings. Only those who need them fill them in.
+	Absences []Absence
 }
 
 // Now returns the time in the people's zone.

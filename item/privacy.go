@@ -64,3 +64,17 @@ func (d Dependency) public() *Dependency {
 	maps.DeleteFunc(d.Pulls, func(_ string, pull UpdatePull) bool { return pull.private() })
 	return &d
 }
+
+// RepoIDs returns the repositories that the item is about.
+func (it Item) RepoIDs() []int64 {
+	var ids []int64
+	if it.Repo.ID != 0 {
+		ids = append(ids, it.Repo.ID)
+	}
+	if it.Dependency != nil {
+		for _, pull := range it.Dependency.All() {
+			ids = append(ids, pull.Repo.ID)
+		}
+	}
+	return ids
+}

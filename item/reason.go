@@ -48,6 +48,7 @@ const (
 	ReasonTokenExpiresSoon ReasonCode = "token_expires_soon"
 	ReasonOpenQuestion     ReasonCode = "open_question"
 	ReasonReport           ReasonCode = "report"
+	ReasonPractice         ReasonCode = "practice"
 	ReasonProposal         ReasonCode = "proposal"
 	ReasonTrouble          ReasonCode = "trouble"
 	ReasonAccessLost       ReasonCode = "access_lost"
@@ -75,6 +76,7 @@ const (
 	ReasonTokenReplaced     ReasonCode = "token_replaced"
 	ReasonQuestionWithdrawn ReasonCode = "question_withdrawn"
 	ReasonReportExpired     ReasonCode = "report_expired"
+	ReasonPracticeOver      ReasonCode = "practice_over"
 	ReasonRunsRetried       ReasonCode = "runs_retried"
 	ReasonAccessDismissed   ReasonCode = "access_dismissed"
 	ReasonAccessRestored    ReasonCode = "access_restored"
@@ -91,6 +93,9 @@ const (
 	ReasonQuietHours  ReasonCode = "quiet_hours"
 	ReasonSameCommit  ReasonCode = "same_commit"
 	ReasonJustSounded ReasonCode = "just_sounded"
+	ReasonAway        ReasonCode = "away"
+	// ReasonEscalates means that a page to whoever is on call makes the sound instead.
+	ReasonEscalates ReasonCode = "escalates"
 	// ReasonToldInPrivate means that private notices have made the sound instead.
 	ReasonToldInPrivate ReasonCode = "told_in_private"
 )

@@ -42,6 +42,7 @@ func TestIDsKeysAndSealsNeverChange(t *testing.T) {
 		{"token", []step{tokenExpiresIn(7 * day)}},
 		{"question", []step{question}},
 		{"report", []step{report}},
+		{"practice", []step{own(item.Practice{At: noon, Urgent: true}.Signal())}},
 		{"failed run", []step{failedRun}},
 		{"lost access", []step{lost}},
 		{"notification", []step{own(item.Notification{Stamp: item.Stamp{At: noon}, ID: "7"}.Signal(item.Repo{}).OwnedBy(annAsOwner))}},

@@ -44,7 +44,7 @@ func TestEveryFieldOfFactsIsMergedAndFound(t *testing.T) {
 }
 
 func TestEveryKindFromGitHubHasAllItsMethods(t *testing.T) {
-	own := []string{"Token", "Question", "Report", "Trouble", "Storm"}
+	own := []string{"Token", "Question", "Report", "Practice", "Trouble", "Storm"}
 	for field := range reflect.TypeFor[Facts]().Fields() {
 		if !slices.Contains(own, field.Name) && !field.Type.Implements(reflect.TypeFor[githubFacts]()) {
 			t.Errorf("%s lacks a method of githubFacts; add it to the list in kind.go, and the compiler says which", field.Name)

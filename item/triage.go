@@ -163,9 +163,12 @@ func withSnoozeFor(snoozes map[string]Snooze, key string, snooze Snooze) map[str
 }
 
 // Acknowledged returns the press of Ack for the present alarm, or nil. A new alarm needs
-// a new Ack, but the reminders of a vulnerability report do not.
+// a new Ack, but the reminders of a vulnerability report do not. A new escalation always does.
 func (it Item) Acknowledged(now time.Time) *Mark {
 	ack := it.Triage.Ack
+	if ack != nil && it.Escalation != nil && ack.At.Before(it.Escalation.Began) {
+		return nil
+	}
 	if ack == nil || it.Kind == KindAdvisory {
 		return ack
 	}

@@ -12,9 +12,11 @@ type AuditEntry struct {
 	At     time.Time   `json:"at"`
 	By     item.User   `json:"by"`
 	Button item.Button `json:"button"`
-	Choice string      `json:"choice,omitempty"`
-	Item   item.ID     `json:"item"`
-	Target string      `json:"target"` // the item's page on GitHub, unless the item is personal
+	// Command is set in place of a button and an item. Choice is then its argument.
+	Command string  `json:"command,omitempty"`
+	Choice  string  `json:"choice,omitempty"`
+	Item    item.ID `json:"item"`
+	Target  string  `json:"target"` // the item's page on GitHub, unless the item is personal
 	item.Ending
 	Refused []item.RefusedPull `json:"refused,omitempty"`
 }
@@ -46,6 +48,12 @@ func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, ending it
 		e.Reason = it.ReasonForAll(ending.Reason)
 	}
 	return audit.Put(tx, store.TimeKey(e.At)+string(e.Item)+string(e.Button), e)
+}
+
+// AuditCommand adds a line for a chat command that has changed something.
+func (r *Records) AuditCommand(tx *store.Tx, by item.User, command, argument string) error {
+	e := AuditEntry{At: time.Now().UTC(), By: by, Command: command, Choice: argument, Ending: item.Ending{Result: item.ResultDone}}
+	return audit.Put(tx, store.TimeKey(e.At)+store.IntKey(by.ID)+command+argument, e)
 }
 
 // AuditLog returns up to limit lines, the newest first.

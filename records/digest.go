@@ -3,14 +3,15 @@ package records
 import (
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records/store"
 )
 
-// keptDigestLines is how long news without a turn is kept.
-const keptDigestLines = 8 * 24 * time.Hour
+// keptDigestLines is how long news without a turn is kept if no digest takes it, as during an absence.
+const keptDigestLines = 28 * 24 * time.Hour
 
 var (
 	digestByAge = store.NewIndex("age", func(line item.DigestLine) (string, bool) { return store.TimeKey(line.At), true })
@@ -64,4 +65,40 @@ func (r *Records) DigestLines(person string, since time.Time) ([]item.DigestLine
 
 func expiredDigestLines(tx *store.Tx, now time.Time) iter.Seq2[store.Entry, error] {
 	return digestByAge.Range(tx, before(now.Add(-keptDigestLines)))
+}
+
+// RemoveDigestLines removes lines that have been shown, unless newer ones have replaced them.
+func (r *Records) RemoveDigestLines(tx *store.Tx, lines ...item.DigestLine) error {
+	for _, line := range lines {
+		key := digestPrefix(line.Person) + string(line.Item)
+		stored, err := Lookup(r, tx, digestLines, key)
+		if err != nil {
+			return err
+		}
+		if stored.At.After(line.At) {
+			continue
+		}
+		if err := digestLines.Delete(tx, key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// byAuthor has the people's open pull requests that are no drafts.
+var byAuthor = store.NewIndex("author", func(rec Record) (string, bool) {
+	if rec.Thread == nil || !rec.Thread.IsPersonsOpenPull() {
+		return "", false
+	}
+	return digestPrefix(strings.ToLower(rec.Thread.Header.Author.Login)), true
+})
+
+// OpenPullsBy returns up to limit of a person's open pull requests that are no drafts.
+// person is a lower-case login.
+func (r *Records) OpenPullsBy(tx *store.Tx, person string, limit int) ([]Record, error) {
+	ids, err := Keys[item.ID](byAuthor.Range(tx, store.Prefix(digestPrefix(person))), limit)
+	if err != nil {
+		return nil, err
+	}
+	return r.getAll(tx, ids)
 }

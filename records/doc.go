@@ -31,6 +31,9 @@
 //	receipts    what arrived           -> when it was stored; indexed by that time
 //	audit       time, item id, button  -> AuditEntry; indexed by item
 //	digest      login, item id         -> item.DigestLine; indexed by its time
+//	sent lists  chat, message id       -> SentList; indexed by its time
+//	absences    "all"                  -> every item.Absence
+//	mutes       "all"                  -> every Mute
 //	values      name                   -> text
 //
 //	listing changes     time, random number, item id  -> true: see ListingChange
@@ -53,6 +56,9 @@
 //	author   chat, login            listed threads that an outsider has opened
 //	spam     nothing                items whose prompt names other threads
 //	repo     repository id          for a rename or a change of privacy
+//	author   login                  the people's open pull requests
+//
+//	escalation  under way or over, time  items that have had an escalation
 //
 // Other packages keep their own tables in the same database.
 //

@@ -95,7 +95,7 @@ func (r *Records) Fold(tx *store.Tx, ids ...item.ID) error {
 		if !rec.Pending.Priority.CanFold() && !returns {
 			continue
 		}
-		muted, err := r.isMuted(tx, rec.Repo.ID, now)
+		muted, err := r.IsMuted(tx, rec.Item, now)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 
 var items = store.NewTable("items",
 	byPending, byFailure, byDue, byListing, byExpiry, byLookupKey, byCard, byNotice, byFold, byRepo, byTurn, byOwner,
-	byAuthor, bySpamPrompt, byBreak)
+	byAuthor, bySpamPrompt, byBreak, byEscalation, byAuthor)
 
 // Get returns an item's record. If there is none, or it is damaged, the record has no ID.
 //
@@ -85,6 +85,9 @@ func (r *Records) ifFound(tx *store.Tx, id item.ID, fn func(Record) error) error
 
 // put stores a record as it is. After the commit it tells those who wait for work.
 func (r *Records) put(tx *store.Tx, rec Record) error {
+	if err := r.followEscalation(tx, &rec); err != nil {
+		return err
+	}
 	if rec.Pending != nil && !rec.Pending.LeftToSchedule {
 		tx.AfterCommit(r.NotifyPending)
 	}

@@ -46,7 +46,12 @@ type Circumstances struct {
 	// CommitHasSounded is set if the commit that turned the item red has turned another
 	// red too, whose card has sounded, is still open and is no less urgent.
 	CommitHasSounded bool
-	// Recipients are those with a turn who can be told in private, by [item.Turn.Person].
+	// CommitIsUnanswered is set if that other item's escalation still waits for an answer.
+	CommitIsUnanswered bool
+	HasRotation        bool
+	// Away is set if the card has only one reader, who must not be disturbed for it.
+	Away bool
+	// Recipients are those with a turn who can be told in private or are away, by [item.Turn.Person].
 	Recipients map[string]Recipient
 }
 
@@ -55,6 +60,7 @@ type Recipient struct {
 	Telegram   int64
 	Contact    Contact
 	QuietHours bool // their own
+	Away       bool // so nobody tells them, here or in the group
 }
 
 // A Sound is a decision to page. The zero Sound is silence for lack of news.
@@ -65,6 +71,9 @@ type Sound struct {
 	// Silence says why there is news and no sound now.
 	Silence item.ReasonCode
 }
+
+// Escalates reports whether the card begins an escalation, whose pages sound in its place.
+func (s Sound) Escalates() bool { return s.Silence == item.ReasonEscalates }
 
 // NeedsCard reports whether the item needs a new card, rather than an edit.
 func (rec *Record) NeedsCard(now time.Time) bool {
@@ -90,8 +99,15 @@ func (rec *Record) SoundOfNewCard(c Circumstances) Sound {
 	if silence := rec.silence(c); silence != "" {
 		return Sound{Silence: silence}
 	}
-	if c.CommitHasSounded && !rec.Returning(c.Now) {
+	if rec.escalates(c) {
+		return Sound{Silence: item.ReasonEscalates}
+	}
+	if rec.sharesSound(c) {
 		return Sound{Silence: item.ReasonSameCommit}
+	}
+	isForSomeonePresent := func(turn item.Turn) bool { return !c.Recipients[turn.Person].Away }
+	if !slices.ContainsFunc(rec.Turns(c.Now), isForSomeonePresent) {
+		return Sound{Silence: item.ReasonAway}
 	}
 	goesInPrivate := func(turn item.Turn) bool { return rec.Told.goesInPrivate(turn, c) }
 	if slices.ContainsFunc(rec.Turns(c.Now), goesInPrivate) && !rec.hasNewsForGroup(rec.toldBeforeNewCard(c), c) {
@@ -125,6 +141,8 @@ func (rec *Record) delayedSound() Sound {
 func (rec *Record) silence(c Circumstances) item.ReasonCode {
 	need := rec.Need(c.Now)
 	switch {
+	case c.Away:
+		return item.ReasonAway
 	case need.Urgent:
 		return ""
 	case need.Silent:
@@ -336,6 +354,9 @@ func (rec *Record) PlanNotice(login string, c Circumstances) NoticePlan {
 	if len(turns) == 0 {
 		return NoticePlan{}
 	}
+	if c.Recipients[login].Away {
+		return NoticePlan{Form: NoticeByEdit, Turns: turns} // the digest tells them on their return
+	}
 	group := rec.SoundOfEdit(c)
 	if !group.Due.IsZero() {
 		return NoticePlan{Due: group.Due} // whether it must sound is known only then
@@ -346,7 +367,7 @@ func (rec *Record) PlanNotice(login string, c Circumstances) NoticePlan {
 	recipient := c.Recipients[login]
 	plan := NoticePlan{Form: NoticeByMessage, Turns: turns, Urgent: hasLevel(item.LevelUrgent)}
 	sharesSound := c.CommitHasSounded && !turns[0].BackFromLater
-	plan.CardSounds = group.Now || sharesSound || c.Now.Sub(rec.Card.Sounded) < webhookBurst
+	plan.CardSounds = group.Now || sharesSound || rec.hasJustSoundedFor(recipient.Telegram, c.Now)
 	maySound := plan.Urgent || hasLevel(item.LevelPage) && !c.Muted && !recipient.QuietHours
 	plan.Sounds = maySound && !plan.CardSounds
 

@@ -81,7 +81,7 @@ var (
 func (r *Records) markPending(tx *store.Tx, rec *Record, priority Priority, now time.Time) error {
 	hasMessages := rec.Card.ID != 0 || len(rec.Card.Replaced) > 0 || rec.Told.hasMessages()
 	if rec.NeedsCard(now) {
-		muted, err := r.isMuted(tx, rec.Repo.ID, now)
+		muted, err := r.IsMuted(tx, rec.Item, now)
 		if err != nil {
 			return err
 		}

@@ -22,6 +22,9 @@ type Record struct {
 	Listing  *Listing       `json:"listing,omitempty"`
 	Expires  time.Time      `json:"expires,omitzero"` // when it is deleted; zero while it must be kept
 
+	// Escalating is when the escalation began that has a run, until that is answered. See [Escalator].
+	Escalating time.Time `json:"escalating,omitzero"`
+
 	// Damaged is set if the record could not be read. All other fields are then zero.
 	Damaged bool `json:"-"`
 
@@ -87,6 +90,7 @@ func (rec *Record) CountAsSounded(before item.Item, now time.Time) {
 
 // derive works out the record's due time, listing and expiry as of now.
 func (rec *Record) derive(now time.Time) {
+	rec.deriveEscalation(now)
 	need, status := rec.Need(now), rec.Status(now)
 	if status == item.StatusSettled {
 		rec.Triage = rec.Triage.Settled()

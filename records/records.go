@@ -18,6 +18,7 @@ type Records struct {
 	pendingAdded chan struct{}
 	queryAdded   chan struct{}
 	onWake       func()
+	escalator    Escalator // may be nil
 	holds        holds
 
 	mu      sync.Mutex      // guards damaged

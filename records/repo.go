@@ -123,15 +123,6 @@ func (r *Records) indexNames(tx *store.Tx, repo Repo) error {
 	return nil
 }
 
-// isMuted reports whether a repository is muted at now. The id may be zero.
-func (r *Records) isMuted(tx *store.Tx, id int64, now time.Time) (bool, error) {
-	if id == 0 {
-		return false, nil
-	}
-	repo, err := r.Repo(tx, id)
-	return repo.MutedUntil.After(now), err
-}
-
 // ChangeRepo changes a repository and stores it. It does nothing if pager has not heard of it.
 func (r *Records) ChangeRepo(tx *store.Tx, id int64, change func(*Repo)) error {
 	repo, err := r.Repo(tx, id)

@@ -21,27 +21,28 @@ func (rec *Record) breakKey() string {
 	return item.CommitLookupKey(rec.Repo.ID, rec.Workflow.FirstBreak().Commit)
 }
 
-// CommitHasSounded answers for [Circumstances.CommitHasSounded], in the given chat.
-func (r *Records) CommitHasSounded(tx *store.Tx, rec Record, chat int64, now time.Time) (bool, error) {
+// SoundedForCommit returns the item that [Circumstances.CommitHasSounded] is about, in the
+// given chat, or the zero record.
+func (r *Records) SoundedForCommit(tx *store.Tx, rec Record, chat int64, now time.Time) (Record, error) {
 	if rec.breakKey() == "" {
-		return false, nil
+		return Record{}, nil
 	}
 	ids, err := Keys[item.ID](byBreak.Range(tx, store.Prefix(rec.breakKey())), All)
 	if err != nil {
-		return false, err
+		return Record{}, err
 	}
 	others, err := r.getAll(tx, ids)
 	if err != nil {
-		return false, err
+		return Record{}, err
 	}
 	for _, other := range others {
 		inView := other.ID != rec.ID && other.Card.Chat == chat && other.Status(now) == item.StatusOpen
 		asUrgent := other.Need(now).Urgent || !rec.Need(now).Urgent
 		if inView && asUrgent && other.soundedForBreak() {
-			return true, nil
+			return other, nil
 		}
 	}
-	return false, nil
+	return Record{}, nil
 }
 
 // soundedForBreak reports whether the item's live card is about its present streak, and has sounded.

@@ -37,6 +37,7 @@ var sweepers = map[string]sweeper{
 	"digest":   {expired: expiredDigestLines, remove: digestLines.Delete},
 	"audit":    {expired: expiredAudit, remove: audit.Delete},
 
+	"sent lists":         {expired: expiredSentLists, remove: sentLists.Delete},
 	"permissions":        {expired: expiredPermissions, remove: permissions.Delete},
 	"permission queries": {expired: expiredQueries, remove: permissionQueries.Delete},
 }

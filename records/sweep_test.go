@@ -88,7 +88,7 @@ func TestReceiptsLastEightDaysAndTheAuditLogAYear(t *testing.T) {
 	})
 }
 
-func TestDigestLinesLastEightDays(t *testing.T) {
+func TestDigestLinesLastFourWeeks(t *testing.T) {
 	withRecords(t, func(f *fixture) {
 		id := f.open(1, plain)
 		f.comment(id, "ann")
@@ -101,7 +101,7 @@ func TestDigestLinesLastEightDays(t *testing.T) {
 			return len(lines)
 		}
 
-		time.Sleep(8*day - time.Hour)
+		time.Sleep(28*day - time.Hour)
 		if n := kept(); n != 1 {
 			f.Errorf("%d lines are kept an hour before the end, want 1", n)
 		}

@@ -29,6 +29,7 @@ type commands struct {
 	Doctor     doctorCmd     `cmd:"" help:"Check the settings, tokens, permissions and webhooks, and suggest fixes."`
 	Items      itemsCmd      `cmd:"" help:"List the open items."`
 	Why        whyCmd        `cmd:"" help:"Explain why something did or did not page anyone."`
+	OnCall     onCallCmd     `cmd:"" name:"oncall" help:"Show who is on call, and the next shifts."`
 	Audit      auditCmd      `cmd:"" help:"List who pressed which buttons."`
 	Runs       runsCmd       `cmd:"" help:"List, stop or retry background runs, such as merges and redeliveries."`
 	Check      checkCmd      `cmd:"" help:"Print a running pager's health, and exit with 1 if it is unhealthy."`

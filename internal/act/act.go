@@ -42,6 +42,7 @@ import (
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/intake"
+	"github.com/pager/pager/internal/oncall"
 	"github.com/pager/pager/internal/outcome"
 	"github.com/pager/pager/internal/show"
 	"github.com/pager/pager/item"
@@ -60,6 +61,7 @@ type Config struct {
 	Outcomes   *outcome.Reporter
 	Control    Control
 	Follower   Follower
+	OnCall     *oncall.Service
 	Policy     func() item.Policy
 	// Credential returns the GitHub client that a person acts with, and whether it has
 	// their own token rather than the shared one.

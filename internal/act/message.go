@@ -102,6 +102,12 @@ func (h messageHandler) handleCommand(command, argument string) error {
 		return h.handleMuteCommand(command, argument)
 	case "follow", "unfollow":
 		return h.handleFollowCommand(command == "follow")
+	case "oncall":
+		return h.handleOnCallCommand(argument)
+	case "away":
+		return h.handleAwayCommand(argument)
+	case "digest":
+		return h.handleDigestCommand()
 	case "why":
 		return h.handleWhyCommand(argument)
 	case "inbox":

@@ -2,39 +2,32 @@ package act
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/pager/pager/internal/card"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
 )
 
-// repoName finds owner/name in a word, which may be a pasted URL.
-var repoName = regexp.MustCompile(`^(?:\S+://[^/]+/|github\.com/)?([\w.-]+/[\w.-]+?)(?:\.git)?(?:/.*)?$`)
+// repoName finds owner/name in a word, which may be a pasted URL. A star stands for any text.
+var repoName = regexp.MustCompile(`^(?:\S+://[^/]+/|github\.com/)?(\*|[\w.*-]+/[\w.*-]+?)(?:\.git)?(?:/.*)?$`)
 
 // defaultMute is how long /mute lasts when it is given no time.
 const defaultMute item.Delay = "1h"
 
-// handleMuteCommand handles /mute and /unmute. The argument has a repository and a time,
-// in either order. In an item's topic, the repository may be left out.
+// handleMuteCommand handles /mute and /unmute. The argument has a repository or a pattern, and
+// a time, in either order. In an item's topic, the repository may be left out.
 func (h messageHandler) handleMuteCommand(command, argument string) error {
 	rec, err := h.addressedOrTopicItem()
 	if err != nil {
 		return err
 	}
-	var repoID int64
-	if !rec.IsOwned() { // only a repository that pager watches can be muted
-		repoID = rec.Repo.ID
-	}
+	mute := records.Mute{Pattern: rec.Repo.Name, By: h.message.From.ID}
 	delay := defaultMute
-	for word := range strings.FieldsSeq(argument) {
+	for _, word := range wordsOf(argument) {
 		if match := repoName.FindStringSubmatch(word); match != nil {
-			repo, err := h.actor.Records.RepoNamed(h.tx, match[1])
-			if err != nil {
-				return err
-			}
-			repoID = repo.ID
+			mute.Pattern = match[1]
 			continue
 		}
 		delay, err = item.ParseDelay(word)
@@ -42,17 +35,39 @@ func (h messageHandler) handleMuteCommand(command, argument string) error {
 			return h.replyWith(card.Reply(err.Error()))
 		}
 	}
-	if repoID == 0 {
-		return h.replyWith(card.MuteUsage)
-	}
-
-	var until time.Time // zero for /unmute
 	if command == "mute" {
-		until = delay.From(h.policy.Now())
+		mute.Until = delay.From(h.policy.Now())
 	}
-	err = h.actor.Records.ChangeRepo(h.tx, repoID, func(repo *records.Repo) { repo.MutedUntil = until })
+	stored, err := h.storeMute(mute)
 	if err != nil {
 		return err
 	}
-	return h.replyWith(card.Muted(until, h.policy))
+	if !stored {
+		return h.replyWith(card.MuteUsage)
+	}
+	return h.replyWith(card.Muted(mute.Until, strings.Contains(mute.Pattern, "*"), h.policy))
+}
+
+// storeMute reports false for a full name that pager has not heard of, which is probably mistyped.
+func (h messageHandler) storeMute(mute records.Mute) (bool, error) {
+	repo, err := h.actor.Records.RepoNamed(h.tx, mute.Pattern)
+	if err != nil {
+		return false, err
+	}
+	if repo.ID != 0 {
+		mute.Pattern = repo.Name
+	}
+	if repo.ID != 0 && repo.Watched(h.policy) && !mute.Until.IsZero() {
+		return true, h.actor.Records.ChangeRepo(h.tx, repo.ID, func(repo *records.Repo) { repo.MutedUntil = mute.Until })
+	}
+	if repo.ID == 0 && !strings.Contains(mute.Pattern, "*") {
+		own, err := h.actor.Records.Owned(h.tx, mute.By)
+		isThere := func(rec records.Record) bool {
+			return rec.Repo.ID != 0 && strings.EqualFold(rec.Repo.Name, mute.Pattern)
+		}
+		if err != nil || !slices.ContainsFunc(own, isThere) {
+			return false, err
+		}
+	}
+	return true, h.actor.Records.AddMute(h.tx, mute)
 }

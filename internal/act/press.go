@@ -97,6 +97,9 @@ func (h pressHandler) handle() (card.Answer, error) {
 	if !isKnownChat || !isKnownPerson {
 		return card.NotAllowed, nil
 	}
+	if h.data.Button == card.PageAck {
+		return h.ackPage()
+	}
 	if h.data.Button == card.InboxPage {
 		return card.Answer{}, h.turnInboxPage(configuredID)
 	}

@@ -31,15 +31,16 @@ func Examine(ctx context.Context, cfg *config.Config, send bool) doctor.Findings
 		HTTP:   &http.Client{Transport: transport},
 	})
 	input := doctor.Input{
-		Settings:   cfg,
-		Telegram:   bot,
-		GitHub:     credentials.shared,
-		Tokens:     credentials.tokens(),
-		Credential: credentials.credential,
-		Running:    RunningReport(ctx, cfg),
-		Database:   tryDatabase(ctx, cfg),
-		Send:       send,
-		Stored:     storedRepos(ctx, cfg),
+		Settings:     cfg,
+		Telegram:     bot,
+		GitHub:       credentials.shared,
+		Tokens:       credentials.tokens(),
+		Credential:   credentials.credential,
+		Running:      RunningReport(ctx, cfg),
+		Database:     tryDatabase(ctx, cfg),
+		NotInPrivate: notInPrivate(ctx, cfg),
+		Send:         send,
+		Stored:       storedRepos(ctx, cfg),
 	}
 	return append(doctor.Check(ctx, input), doctor.WhoCanDoWhat(input)...)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/pager/pager/internal/follow"
 	"github.com/pager/pager/internal/intake"
 	"github.com/pager/pager/internal/members"
+	"github.com/pager/pager/internal/oncall"
 	"github.com/pager/pager/internal/outcome"
 	"github.com/pager/pager/internal/poll"
 	"github.com/pager/pager/internal/search"
@@ -53,6 +54,7 @@ type Pager struct {
 	reconciler  *show.Reconciler
 	actor       *act.Actor
 	control     *control.Control
+	onCall      *oncall.Service
 	monitor     *health.Monitor
 	heartbeat   *health.Heartbeat
 	search      *search.Index
@@ -131,6 +133,9 @@ func (p *Pager) wireParts() error {
 		InPersonsQuietHours: p.settings.inQuietHoursOf,
 		Log:                 p.log,
 	})
+	if err := p.wireOnCall(); err != nil {
+		return err
+	}
 	if err := p.wireGitHub(); err != nil {
 		return err
 	}
@@ -173,6 +178,7 @@ func (p *Pager) wireParts() error {
 		Outcomes:    outcomes,
 		Control:     p.control,
 		Follower:    p.follower,
+		OnCall:      p.onCall,
 		Status:      p.status,
 		Log:         p.log,
 	})

@@ -10,7 +10,7 @@ import (
 	"github.com/pager/pager/internal/config"
 )
 
-// Reload takes the rules and the people from the result of [config.Load]. After an
+// Reload takes the rules, the people and the rotation from the result of [config.Load]. After an
 // error it keeps the old ones, and health reports that the reload was refused.
 func (p *Pager) Reload(cfg *config.Config, err error) {
 	if err == nil {
@@ -31,6 +31,9 @@ func (p *Pager) Reload(cfg *config.Config, err error) {
 }
 
 func (p *Pager) followChatSettings() {
+	if err := p.onCall.ApplySettings(); err != nil {
+		p.log.Error("The rotation could not be stored", "error", err)
+	}
 	if err := p.follower.ApplySettings(); err != nil {
 		p.log.Error("The items of people who are no longer followed could not be deleted", "error", err)
 	}

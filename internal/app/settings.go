@@ -60,7 +60,7 @@ func newSharedClient(cfg *config.Config, transport http.RoundTripper) (*github.C
 	return github.NewApp(cfg.GitHub.APIURL, app, transport)
 }
 
-// reload takes the rules and the people from cfg. The rest needs a restart.
+// reload takes the rules, the people and the rotation from cfg. The rest needs a restart.
 func (s *settings) reload(cfg *config.Config) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -81,6 +81,7 @@ func (s *settings) reload(cfg *config.Config) error {
 	s.personal = personal
 	s.cfg.Rules = cfg.Rules
 	s.cfg.People = cfg.People
+	s.cfg.OnCall = cfg.OnCall
 	s.cfg.Telegram.Users = cfg.Telegram.Users
 	s.updatePolicy()
 	return nil
@@ -154,6 +155,8 @@ func policyOf(cfg *config.Config, ownerLogin string) item.Policy {
 		Chat:       cfg.Telegram.Chat,
 		Grace:      cfg.Workflows.Grace,
 		Zone:       cfg.Timezone,
+		OnCall:     cfg.OnCall,
+		Digest:     cfg.Digest,
 	}
 }
 
@@ -167,6 +170,12 @@ func (s *settings) inQuietHoursOf(person int64, t time.Time) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.cfg.InQuietHoursOf(person, t)
+}
+
+func (s *settings) timezoneOf(person int64) *time.Location {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.cfg.TimezoneOf(person)
 }
 
 // credential returns the client that acts for a person, given by Telegram id, and

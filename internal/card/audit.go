@@ -7,6 +7,14 @@ import (
 	"github.com/pager/pager/item"
 )
 
+// AuditLabel returns what the audit log calls a button, or a command if there is one.
+func AuditLabel(button item.Button, command string) string {
+	if command != "" {
+		return "/" + command
+	}
+	return ButtonLabel(button)
+}
+
 // AuditOutcome returns what the audit log says of how a press ended.
 func AuditOutcome(ending item.Ending, refused []item.RefusedPull) string {
 	details := EndingDetails(ending, refused)

@@ -71,7 +71,7 @@ func Draw(it item.Item, nonce string, policy item.Policy, now time.Time) Card {
 	title := c.icon + " " + telegram.Bold(oneLine(summary.Title, titleLength))
 	where := telegram.Link(summary.URL, oneLine(summary.Where(), 150))
 	header := telegram.Join("\n", title, telegram.Join(" · ", where, c.subtitle), description)
-	footer := telegram.Join("\n", v.ackLine(), v.actionLines(), v.promptLines(prompt))
+	footer := telegram.Join("\n", v.awayLines(), v.escalationLines(), v.ackLine(), v.actionLines(), v.promptLines(prompt))
 	return Card{
 		Text:    telegram.Join("\n\n", header, c.body, telegram.Join("\n", c.lines...), footer),
 		Buttons: v.buttons(nonce, summary.URL),

@@ -13,8 +13,11 @@ func Commands() []telegram.Command {
 		{Name: "inbox", Description: "What is open, urgent and oldest first; add mine for your turns"},
 		{Name: "comment", Description: "TEXT: draft a comment on this item"},
 		{Name: "why", Description: "URL: why something did or did not page"},
-		{Name: "mute", Description: "owner/name 2h: no sound from a repository, urgent cards aside"},
+		{Name: "mute", Description: "owner/name 2h, or owner/* 2h: no sound from there, urgent cards aside"},
 		{Name: "unmute", Description: "owner/name: sound again"},
+		{Name: "digest", Description: "What waits for you, and your news"},
+		{Name: "oncall", Description: "Who is on call; add bob 2d to hand over, reset, or test"},
+		{Name: "away", Description: "14d: no notices, mentions or pages for that long; off to come back"},
 		{Name: "follow", Description: "In a private chat: page me for other people's repositories too"},
 		{Name: "unfollow", Description: "In a private chat: stop that"},
 		{Name: "status", Description: "Whether pager itself is well"},
@@ -42,7 +45,7 @@ Start the bot in a private chat, and your own turns sound only there.
 
 // The replies to commands that were not understood.
 const (
-	MuteUsage      telegram.HTML = "Name a repository that pager has heard from, and a time: <code>/mute owner/name 2h</code>"
+	MuteUsage      telegram.HTML = "Name a repository that pager has heard from or a pattern such as <code>owner/*</code>, and a time: <code>/mute owner/name 2h</code>"
 	CommentUsage   telegram.HTML = "Write <code>/comment your text</code> in an item's topic, or reply to its card."
 	NotHere        telegram.HTML = "That cannot be shown in this chat."
 	UnknownCommand telegram.HTML = "pager has no such command. /help lists them."
@@ -58,11 +61,15 @@ const (
 )
 
 // Muted confirms /mute, or /unmute if until is zero.
-func Muted(until time.Time, policy item.Policy) telegram.HTML {
-	if until.IsZero() {
-		return "🔔 That repository's cards make a sound again."
+func Muted(until time.Time, isPattern bool, policy item.Policy) telegram.HTML {
+	whose := telegram.HTML("That repository's")
+	if isPattern {
+		whose = "Those repositories'"
 	}
-	return "🔕 That repository's cards come without a sound until " + formatTime(until, policy) + ", unless they are urgent."
+	if until.IsZero() {
+		return "🔔 " + whose + " cards make a sound again."
+	}
+	return "🔕 " + whose + " cards come without a sound until " + formatTime(until, policy) + ", unless they are urgent."
 }
 
 // Reply returns pager's own plain text as a reply.

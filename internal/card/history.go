@@ -30,6 +30,7 @@ var historyEvents = map[item.HistoryEvent]string{
 	item.HistorySilentCard:    "a card was sent silently",
 	item.HistoryNotice:        "a notice was sent",
 	item.HistoryPrivateNotice: "a private notice was sent",
+	item.HistoryPage:          "its escalation sent a page",
 	item.HistoryFolded:        "it came in a storm or was already waiting, and waits in the summary",
 	item.HistoryBlanked:       "its card was blanked, as the chat is public",
 }
@@ -57,6 +58,7 @@ var sources = map[item.Source]string{
 	item.SourceProposal:    "a proposal",
 	item.SourceQuestion:    "a question",
 	item.SourceWithdrawal:  "a withdrawal",
+	item.SourcePractice:    "a request for practice",
 	item.SourceReport:      "a report",
 }
 

@@ -88,6 +88,8 @@ func wordingOf(kind item.Kind) kindWording {
 			title: reportTitle, content: reportContent,
 			one: "report", many: "reports",
 		}
+	case item.KindPractice:
+		return kindWording{title: practiceTitle, content: practiceContent}
 	case item.KindTrouble:
 		return kindWording{title: troubleTitle, content: troubleContent}
 	case item.KindStorm:

@@ -42,6 +42,7 @@ var reasons = map[item.ReasonCode]string{
 	item.ReasonTokenExpiresSoon: "it expires soon",
 	item.ReasonOpenQuestion:     "a job waits for the answer",
 	item.ReasonReport:           "a job reported",
+	item.ReasonPractice:         "it is a practice card",
 	item.ReasonProposal:         "the control repository proposes something",
 	item.ReasonTrouble:          "pager needs attention",
 	item.ReasonAccessLost:       "pager cannot read a watched repository",
@@ -67,6 +68,7 @@ var reasons = map[item.ReasonCode]string{
 	item.ReasonTokenReplaced:     "it has been replaced",
 	item.ReasonQuestionWithdrawn: "it was withdrawn",
 	item.ReasonReportExpired:     "it is over a week old",
+	item.ReasonPracticeOver:      "the practice is over",
 	item.ReasonRunsRetried:       "its runs were started again",
 	item.ReasonAccessDismissed:   "what pager cannot read is settled until access returns",
 	item.ReasonAccessRestored:    "pager can read the repositories that it watches now",
@@ -81,6 +83,8 @@ var reasons = map[item.ReasonCode]string{
 	item.ReasonQuietHours:    "it came in quiet hours",
 	item.ReasonSameCommit:    "another card has sounded for the same commit",
 	item.ReasonJustSounded:   "the item had just made a sound",
+	item.ReasonAway:          "its reader is away",
+	item.ReasonEscalates:     "whoever is on call is paged instead",
 	item.ReasonToldInPrivate: "those whose turn it is are told in private",
 
 	// Why an action waits, or has ended as it did.

@@ -221,9 +221,10 @@ func (v view) mention(logins []string) telegram.HTML {
 	return telegram.Join(", ", people...)
 }
 
-// mentionOf mentions a person, or only names them if they have left the team.
+// mentionOf mentions a person, or only names them if they are away or have left the team.
 func (v view) mentionOf(login string) telegram.HTML {
-	if p, ok := v.policy.Team.Find(login); ok {
+	p, onTeam := v.policy.Team.Find(login)
+	if _, away := v.policy.AbsenceOf(p.Telegram, v.now); onTeam && !away {
 		return telegram.Mention(p.Telegram, p.GitHub)
 	}
 	return name(login)

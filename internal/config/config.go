@@ -31,6 +31,7 @@ type Config struct {
 	QuietHours QuietHours
 	Later      []item.Delay // never empty
 	ReadOnly   bool
+	Digest     item.ClockTime // zero if it is off
 
 	Telegram  Telegram
 	GitHub    GitHub
@@ -39,6 +40,7 @@ type Config struct {
 	Health    Health
 	Admin     Admin
 	Control   Control
+	OnCall    item.OnCall
 	People    []Person // only those declared; see [Config.Team]
 	Rules     []item.Rule
 
@@ -138,7 +140,7 @@ type Person struct {
 	Token     Secret // their own GitHub token; may be empty
 	TokenFile string // the value of token_file as it was typed; may be empty
 
-	// These two apply to their private notices. If one is zero, the general setting applies.
+	// These two apply to their private chat. If one is zero, the general setting applies.
 	Timezone   *time.Location
 	QuietHours QuietHours
 }
@@ -148,11 +150,20 @@ func (p Person) TokenSetting() string { return "people." + p.GitHub + ".token" }
 
 // InQuietHoursOf reports whether t is in the quiet hours of a person, given by Telegram id.
 func (c *Config) InQuietHoursOf(telegramID int64, t time.Time) bool {
-	var own Person
+	return cmp.Or(c.person(telegramID).QuietHours, c.QuietHours).Contains(t.In(c.TimezoneOf(telegramID)))
+}
+
+// TimezoneOf returns the time zone of a person, given by Telegram id.
+func (c *Config) TimezoneOf(telegramID int64) *time.Location {
+	return cmp.Or(c.person(telegramID).Timezone, c.Timezone)
+}
+
+// person returns the zero Person for someone who is not one of the [[people]].
+func (c *Config) person(telegramID int64) Person {
 	if i := slices.IndexFunc(c.People, func(p Person) bool { return p.Telegram == telegramID }); i >= 0 {
-		own = c.People[i]
+		return c.People[i]
 	}
-	return cmp.Or(own.QuietHours, c.QuietHours).Contains(t.In(cmp.Or(own.Timezone, c.Timezone)))
+	return Person{}
 }
 
 // Team returns everyone who may use the bot: the people, then the other users,

@@ -129,6 +129,7 @@ func (l *loader) readAll() {
 	l.readPeople()
 	l.readRules()
 	l.completeUsers()
+	l.checkRotation()
 }
 
 // finish returns the Config, or the problems if there are any.

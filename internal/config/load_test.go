@@ -64,7 +64,9 @@ func TestTheEnvironmentAloneIsEnoughAndGetsTheDefaults(t *testing.T) {
 	}
 	equal(t, cfg.Schedule.Cron.String(), "*/15 * * * *")
 	equal(t, cfg, &Config{
-		Data: dir, Listen: "127.0.0.1:8080", Timezone: time.Local, Later: []item.Delay{"1h", "4h", "tomorrow"},
+		Digest: item.ClockTime{Hour: 9, Days: "*"},
+		OnCall: item.OnCall{Handoff: item.ClockTime{Hour: 9, Days: "1"}, Wait: 10 * time.Minute, Rounds: 3},
+		Data:   dir, Listen: "127.0.0.1:8080", Timezone: time.Local, Later: []item.Delay{"1h", "4h", "tomorrow"},
 		Telegram: Telegram{
 			Token: "1:env", Chat: 7, Users: []int64{7}, APIURL: "https://api.telegram.org", Updates: UpdatesPoll, Layout: LayoutItem,
 		},

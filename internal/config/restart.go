@@ -3,17 +3,18 @@ package config
 import (
 	"path/filepath"
 	"reflect"
+	"strings"
 	"time"
 )
 
 // NeedRestart returns the keys that differ in next and take effect only after a
-// restart. A reload applies only the rules, the people and telegram.users.
+// restart. A reload applies only the rules, the people, telegram.users and the rotation.
 func (c *Config) NeedRestart(next *Config) []string {
 	started := c.withTokens().settings()
 	changed := next.withTokens().settings()
 	var keys []string
 	for i, s := range started {
-		reloads := s.key == "people" || s.key == "telegram.users"
+		reloads := s.key == "people" || s.key == "telegram.users" || strings.HasPrefix(s.key, "oncall.")
 		if !reloads && !sameValue(s.field, changed[i].field) {
 			keys = append(keys, s.key)
 		}

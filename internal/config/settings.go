@@ -26,7 +26,13 @@ func (c *Config) settings() []setting {
 		single("quiet_hours", &c.QuietHours, ParseQuietHours),
 		list("later", &c.Later, item.ParseDelay).withDefault("1h,4h,tomorrow"),
 		single("read_only", &c.ReadOnly, parseBool),
+		single("digest", &c.Digest, parseDigest).withDefault("09:00"),
 		list("people", &c.People, parsePerson),
+
+		list("oncall.people", &c.OnCall.People, ParseLogin),
+		single("oncall.handoff", &c.OnCall.Handoff, parseHandoff).withDefault("mon 09:00"),
+		single("oncall.wait", &c.OnCall.Wait, parseWait).withDefault("10m"),
+		single("oncall.rounds", &c.OnCall.Rounds, parseRounds).withDefault("3"),
 
 		secret("telegram.token", &c.Telegram.Token, ParseBotToken),
 		single("telegram.chat", &c.Telegram.Chat, parseChat),

@@ -49,6 +49,9 @@ type Input struct {
 	Stored   []records.Repo            // the watched repositories that pager has heard of, by webhooks too
 	Send     bool                      // send a sample card to each chat
 
+	// NotInPrivate has those in the rotation who are not known to have started the bot.
+	NotInPrivate []string
+
 	// Credential returns the client that acts for a person, and whether its token is their own.
 	Credential func(telegramID int64) (client *github.Client, own bool)
 }
@@ -76,6 +79,7 @@ func Check(ctx context.Context, in Input) Findings {
 	c.checkDatabase()
 	c.checkRunning()
 	c.checkTelegram(ctx)
+	c.checkRotation(ctx)
 	c.checkGitHub(ctx)
 	c.checkPrivacy()
 	return c.findings

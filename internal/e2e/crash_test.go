@@ -80,6 +80,10 @@ func scenarios() map[string]scenario {
 			run:      pollingScenario,
 			settings: []string{"PAGER_GITHUB_POLL=1m", "PAGER_GITHUB_REPOS=acme/shop", "PAGER_SCHEDULE_CRON=@every 1h"},
 		},
+		"an escalation is acknowledged": {
+			run:      escalationScenario,
+			settings: []string{people, threeOnCall, "PAGER_ONCALL_WAIT=1m"},
+		},
 		"a question's answer is saved": {run: questionScenario, settings: controlSettings()},
 		"a proposal is confirmed":      {run: proposalScenario, settings: controlSettings()},
 		"a job's draft is posted":      {run: jobScenario, settings: controlSettings()},

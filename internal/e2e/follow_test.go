@@ -445,7 +445,7 @@ func TestInATeamEachPersonIsFollowedOnceTheyAgreeInPrivate(t *testing.T) {
 
 // adminText returns all that the dashboard, the command line, health and the log can show.
 func (r *rig) adminText(about ...string) string {
-	paths := []string{"/", "/items", "/items?show=later", "/runs", "/api/items", "/api/audit", "/api/runs?limit=1000"}
+	paths := []string{"/", "/items", "/items?show=later", "/oncall", "/runs", "/api/items", "/api/audit", "/api/runs?limit=1000"}
 	runs, err := r.Pager.Engine.Runs(flow.Query{Limit: 1000})
 	r.must(err)
 	for _, run := range runs {

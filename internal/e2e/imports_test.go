@@ -34,7 +34,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/search":  "item records records/store internal/card",
 		"internal/card":    "item telegram",
 		"internal/show":    "item records records/store internal/card telegram schedule",
-		"internal/act":     acting,
+		"internal/act":     acting + " internal/oncall",
+		"internal/oncall":  "item records records/store internal/card internal/show internal/retry flow telegram",
 		"internal/control": acting + " schedule health",
 		"internal/webhook": "item records records/store internal/intake internal/retry github flow schedule",
 		"internal/poll":    "item records records/store internal/intake internal/retry github flow schedule",
@@ -43,11 +44,11 @@ func TestImportsPointOneWay(t *testing.T) {
 		"internal/outcome": "item records records/store internal/card internal/show internal/retry flow telegram",
 		"internal/retry":   "flow github telegram",
 		"internal/app": acting + " schedule health internal/search records/store/postgres internal/act internal/config internal/poll " +
-			"internal/webhook internal/control internal/doctor internal/follow internal/members internal/migrate internal/web",
+			"internal/webhook internal/control internal/doctor internal/follow internal/members internal/migrate internal/oncall internal/web",
 		"internal/demo": "item health records/store internal/app internal/config internal/sandbox internal/sandbox/fakegram " +
 			"internal/sandbox/fakehub internal/sandbox/playground",
 		"cmd/pager": "item health flow telegram records/store internal/app internal/config internal/control internal/demo " +
-			"internal/doctor internal/setup internal/web internal/why",
+			"internal/doctor internal/oncall internal/setup internal/web internal/why",
 		// The stand-ins share nothing with the clients that they are there to test.
 		"internal/sandbox":          "",
 		"internal/sandbox/fakegram": "",

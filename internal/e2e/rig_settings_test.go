@@ -54,3 +54,10 @@ func chosenBackend(t testing.TB) string {
 
 // laterInAnHour is the setting with which Later snoozes for an hour without asking how long.
 const laterInAnHour = "PAGER_LATER=1h"
+
+// The rig has no daily digest, which tests that count messages over days would see, unless
+// one of the settings is digestOn.
+const (
+	digestOff = "PAGER_DIGEST=off"
+	digestOn  = "PAGER_DIGEST="
+)

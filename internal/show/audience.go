@@ -13,13 +13,19 @@ type Audience struct {
 	chat   int64
 	public bool
 	// routes is set for a reply in a person's private chat. It has the chats that the
-	// person is in, as an item's routing names them.
+	// person is in, as an item's routing names them. For a [List] in a group, it has that group.
 	routes []int64
 }
 
 // Routes returns the chats that the one reader of a private chat is in, as an item's routing
-// names them. It returns nil for a group, and for the main chat.
+// names them. It returns nil for a reply in a group or in the main chat.
 func (a Audience) Routes() []int64 { return a.routes }
+
+// Chat returns the id of the audience's chat.
+func (a Audience) Chat() int64 { return a.chat }
+
+// IsPrivate reports whether the audience is one person, in their private chat.
+func (a Audience) IsPrivate() bool { return a.chat > 0 }
 
 // MayHearOf reports false if the audience is a person who is not in the chat that a
 // routing names. Zero is the main chat.

@@ -76,8 +76,14 @@ func (r *Reconciler) confirmedChatInfo(ctx context.Context, chat int64) (chatInf
 // CheckChat asks Telegram about a chat, so that a change of its privacy is noticed
 // even while nothing is sent there.
 func (r *Reconciler) CheckChat(ctx context.Context, chat int64) error {
-	_, err := r.fetchChatInfo(ctx, chat)
-	return err
+	info, err := r.fetchChatInfo(ctx, chat)
+	if err != nil || !info.public {
+		return err
+	}
+	if err := r.removePrivateLists(ctx, chat); err != nil {
+		r.log.Warn("A list that names something private is still in a public chat", "chat", chat, "error", err)
+	}
+	return nil
 }
 
 // fetchChatInfo asks Telegram about a chat, keeps the answer, and acts on a change of privacy.

@@ -68,7 +68,7 @@ func (rd *render) removeMessage(ctx context.Context, old records.Message) error 
 	}
 	chat := rd.reconciler.telegram.Chat(old.Chat, telegram.PriorityLow)
 	if configured {
-		err = rd.deleteOrEmpty(ctx, chat, old.ID)
+		err = deleteOrEmpty(ctx, chat, old.ID, rd.rejected)
 	} else {
 		err = chat.RemoveButtons(ctx, old.ID)
 	}
@@ -84,9 +84,9 @@ func (rd *render) removeMessage(ctx context.Context, old records.Message) error 
 
 // deleteOrEmpty deletes a message. If Telegram will not, as after 48 hours, it replaces
 // the text, since pager is about to forget the message and could not hide it later.
-func (rd *render) deleteOrEmpty(ctx context.Context, chat telegram.Chat, message int64) error {
+func deleteOrEmpty(ctx context.Context, chat telegram.Chat, message int64, rejected rejectedCalls) error {
 	key := callKey{kind: deleteCall, chat: chat.ID(), message: message}
-	err := rd.rejected.try(key, func() error { return chat.Delete(ctx, message) })
+	err := rejected.try(key, func() error { return chat.Delete(ctx, message) })
 	if errors.Is(err, telegram.ErrCannotDelete) {
 		return chat.Edit(ctx, message, telegram.Message{Text: card.Retired, Plain: true})
 	}

@@ -42,6 +42,11 @@ func isBadRequest(err error) bool {
 	return ok && refusal.Code == http.StatusBadRequest && !errors.Is(err, telegram.ErrChatRefused)
 }
 
+// IsRefusal reports whether Telegram objects to a call or its chat, so that repeating it cannot help.
+func IsRefusal(err error) bool {
+	return telegram.MovedTo(err) == 0 && (isBadRequest(err) || errors.Is(err, telegram.ErrChatRefused))
+}
+
 // isTopicUnusable reports whether a topic takes no messages, although the main view may.
 func isTopicUnusable(err error) bool {
 	return errors.Is(err, telegram.ErrTopicGone) || errors.Is(err, telegram.ErrTopicClosed)

@@ -64,6 +64,12 @@ func (r *Reconciler) isMember(ctx context.Context, chat, person int64) (bool, er
 	return r.telegram.Chat(chat, telegram.PriorityNormal).HasMember(ctx, person)
 }
 
+// IsOutside reports whether Telegram says that a person is not in a chat. Without an answer it reports false.
+func (r *Reconciler) IsOutside(ctx context.Context, chat, person int64) bool {
+	member, err := r.isMember(ctx, chat, person)
+	return err == nil && !member
+}
+
 // audienceOfPerson returns the audience of a reply in a person's private chat. They may be
 // told of the items of each chat that Telegram says they are in.
 func (r *Reconciler) audienceOfPerson(ctx context.Context, person int64) (Audience, error) {

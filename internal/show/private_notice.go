@@ -26,7 +26,7 @@ const noticeRetry = time.Minute
 
 var errNotMember = errors.New("the person is not known to be in the item's chat")
 
-// readRecipients returns those who have a turn in the item and can be told in private.
+// readRecipients returns those who have a turn in the item and can be told in private, or are away.
 // There are none if the card itself is in a private chat.
 func (rd *render) readRecipients(tx *store.Tx) (map[string]records.Recipient, error) {
 	recipients := map[string]records.Recipient{}
@@ -42,9 +42,9 @@ func (rd *render) readRecipients(tx *store.Tx) (map[string]records.Recipient, er
 		if err != nil {
 			return nil, err
 		}
-		if contact.Reachable {
+		if away := rd.isAway(person.Telegram); away || contact.Reachable {
 			quiet := rd.reconciler.personsQuietHours(person.Telegram, rd.now)
-			recipients[turn.Person] = records.Recipient{Telegram: person.Telegram, Contact: contact, QuietHours: quiet}
+			recipients[turn.Person] = records.Recipient{Telegram: person.Telegram, Contact: contact, QuietHours: quiet, Away: away}
 		}
 	}
 	return recipients, nil

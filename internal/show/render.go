@@ -24,10 +24,11 @@ type render struct {
 	repo records.Repo   // the item's repository; zero for an item about pager itself
 
 	targetChat  int64 // where a new card goes
-	hasLiveCard bool  // the item has a card, in a chat that pager still uses
+	muted       bool
+	hasLiveCard bool // the item has a card, in a chat that pager still uses
 
 	recipients       map[string]records.Recipient // see [records.Circumstances]
-	commitHasSounded bool                         // likewise
+	soundedForCommit records.Record               // likewise
 	members          []int64                      // those who Telegram has just said are in the target chat
 	noticeDue        time.Time                    // when the first private notice that has to wait may go out
 }
@@ -64,6 +65,14 @@ func (rd *render) readSurroundings(tx *store.Tx) (err error) {
 	if err != nil {
 		return err
 	}
+	rd.policy, err = rd.records.WithAbsences(tx, rd.policy)
+	if err != nil {
+		return err
+	}
+	rd.muted, err = rd.records.IsMuted(tx, rd.rec.Item, rd.now)
+	if err != nil {
+		return err
+	}
 	rd.targetChat, err = rd.readTargetChat(tx)
 	if err != nil {
 		return err
@@ -72,7 +81,7 @@ func (rd *render) readSurroundings(tx *store.Tx) (err error) {
 	if err != nil {
 		return err
 	}
-	rd.commitHasSounded, err = rd.records.CommitHasSounded(tx, rd.rec, rd.targetChat, rd.now)
+	rd.soundedForCommit, err = rd.records.SoundedForCommit(tx, rd.rec, rd.targetChat, rd.now)
 	if err != nil {
 		return err
 	}
@@ -209,14 +218,17 @@ func (rd *render) priority() telegram.Priority {
 // is in package records.
 func (rd *render) circumstances() records.Circumstances {
 	return records.Circumstances{
-		Now:              rd.now,
-		Muted:            rd.repo.MutedUntil.After(rd.now),
-		QuietHours:       rd.inQuietHours(),
-		OnePerson:        len(rd.policy.Team) == 1,
-		OtherChat:        rd.rec.Card.ID != 0 && rd.rec.Card.Chat != rd.targetChat,
-		CardIsLive:       rd.hasLiveCard,
-		CommitHasSounded: rd.commitHasSounded,
-		Recipients:       rd.recipients,
+		Now:                rd.now,
+		Muted:              rd.muted,
+		QuietHours:         rd.inQuietHours(),
+		OnePerson:          len(rd.policy.Team) == 1,
+		OtherChat:          rd.rec.Card.ID != 0 && rd.rec.Card.Chat != rd.targetChat,
+		CardIsLive:         rd.hasLiveCard,
+		CommitHasSounded:   rd.soundedForCommit.ID != "",
+		CommitIsUnanswered: rd.soundedForCommit.Escalation.IsUnanswered(),
+		HasRotation:        len(rd.policy.OnCall.People) > 0,
+		Away:               rd.onlyReaderIsAway(),
+		Recipients:         rd.recipients,
 	}
 }
 
@@ -226,4 +238,16 @@ func (rd *render) inQuietHours() bool {
 		return rd.reconciler.personsQuietHours(rd.rec.Owner.Telegram, rd.now)
 	}
 	return rd.reconciler.InQuietHours(rd.now)
+}
+
+// onlyReaderIsAway reports whether the card is a sole user's or is in a private chat, and that person is away.
+func (rd *render) onlyReaderIsAway() bool {
+	if len(rd.policy.Team) == 1 {
+		return rd.isAway(rd.policy.Team[0].Telegram)
+	}
+	return rd.isAway(rd.targetChat)
+}
+
+func (rd *render) isAway(person int64) bool {
+	return len(rd.policy.Absences) > 0 && rd.policy.IsAway(person, rd.rec.Need(rd.now).Urgent, rd.now)
 }

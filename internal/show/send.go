@@ -58,9 +58,12 @@ func (rd *render) sendToTargetChat(ctx context.Context) error {
 	if rd.rec.HasNewNeed(rd.now) {
 		visiblePart.Dialogue.Outcome = nil // the last action was about the old need, such as an earlier failure
 	}
+	sound := rd.rec.SoundOfNewCard(rd.circumstances())
+	if sound.Escalates() {
+		visiblePart = rd.rec.Escalate(visiblePart, rd.circumstances())
+	}
 	nonce := rand.Text()[:nonceLength]
 	drawn := card.Draw(visiblePart, nonce, rd.policy, rd.now)
-	sound := rd.rec.SoundOfNewCard(rd.circumstances())
 
 	message := outgoing{content: drawn, silent: !sound.Now, rejected: rd.rejected}
 	sent, sendErr := rd.sendInTopic(ctx, chat, &message)
@@ -112,6 +115,10 @@ func (rd *render) replaceCard(rec *records.Record, c records.Card, sound records
 	if sound.Now {
 		c.Sounded = rd.now
 		entry.Event = item.HistoryCard
+	}
+	if sound.Escalates() {
+		c.Sounded = rd.now
+		rec.Item = rd.rec.Escalate(rec.Item, rd.circumstances())
 	}
 
 	rec.Card = c

@@ -36,6 +36,7 @@ func (d Dashboard) Mount(mux *http.ServeMux, token string) {
 		"/{$}":       pageHandler(s, "health", s.healthPage),
 		"/items":     pageHandler(s, "items", s.itemsPage),
 		"/why":       http.HandlerFunc(s.serveWhy),
+		"/oncall":    pageHandler(s, "oncall", s.onCallPage),
 		"/runs":      pageHandler(s, "runs", s.runsPage),
 		"/runs/{id}": s.runHandler(),
 	} {

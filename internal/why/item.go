@@ -36,7 +36,7 @@ func (q query) itemStories(id item.ID) ([]Story, error) {
 }
 
 func (q query) itemStory(rec records.Record, inUpdate bool) (Story, error) {
-	repo, err := q.records.Repo(q.tx, rec.Repo.ID)
+	mutedUntil, err := q.records.MutedUntil(q.tx, rec.Repo, rec.Owner, q.now)
 	if err != nil {
 		return Story{}, err
 	}
@@ -44,7 +44,7 @@ func (q query) itemStory(rec records.Record, inUpdate bool) (Story, error) {
 	if err != nil {
 		return Story{}, err
 	}
-	facts := itemFacts(rec, repo, q.now)
+	facts := itemFacts(rec, mutedUntil, q.now)
 	facts.InUpdate = inUpdate
 
 	trail, dropped, err := q.trail(rec)
@@ -87,7 +87,7 @@ func (q query) withPresentRepos(it item.Item) (item.Item, error) {
 }
 
 // itemFacts gathers what was decided about an item, and what came of that in the chat.
-func itemFacts(rec records.Record, repo records.Repo, now time.Time) card.ItemFacts {
+func itemFacts(rec records.Record, mutedUntil, now time.Time) card.ItemFacts {
 	need := rec.Need(now)
 	state := CardStateOf(rec, now)
 	pending := pendingRender(rec)
@@ -114,7 +114,7 @@ func itemFacts(rec records.Record, repo records.Repo, now time.Time) card.ItemFa
 		facts.ReturnsAt = rec.Snoozed(now).Until
 	}
 	if facts.Status == item.StatusOpen {
-		facts.MutedUntil = ifAfter(repo.MutedUntil, now)
+		facts.MutedUntil = mutedUntil
 	}
 	return facts
 }

@@ -69,7 +69,7 @@ func TestAnItemIsSaidToPageOnlyOnceItHas(t *testing.T) {
 			if got := CardStateOf(rec, noon); got != c.state {
 				t.Errorf("the state is %q, want %q", got, c.state)
 			}
-			got := card.WhyItem(itemFacts(rec, records.Repo{}, noon), item.Policy{Zone: time.UTC})
+			got := card.WhyItem(itemFacts(rec, time.Time{}, noon), item.Policy{Zone: time.UTC})
 			if !strings.HasPrefix(got, c.start) || !strings.HasSuffix(got, c.end) {
 				t.Errorf("got %q, want %q … %q", got, c.start, c.end)
 			}

@@ -165,7 +165,11 @@ func (q query) repoStory(repo records.Repo) (Story, error) {
 	if err != nil {
 		return Story{}, err
 	}
-	facts := card.RepoFacts{Name: repo.Name, LastWebhook: repo.Delivered, MutedUntil: ifAfter(repo.MutedUntil, q.now)}
+	mutedUntil, err := q.records.MutedUntil(q.tx, repo.Repo, item.Owner{}, q.now)
+	if err != nil {
+		return Story{}, err
+	}
+	facts := card.RepoFacts{Name: repo.Name, LastWebhook: repo.Delivered, MutedUntil: mutedUntil}
 	for _, rec := range unsettled {
 		status := rec.Status(q.now)
 		if rec.Kind.IsSecret() || status == item.StatusSettled {
