@@ -16,6 +16,7 @@ import (
 
 	"github.com/pager/pager/flow"
 	"github.com/pager/pager/internal/bearer"
+	"github.com/pager/pager/internal/oncall"
 	"github.com/pager/pager/internal/search"
 	"github.com/pager/pager/internal/why"
 	"github.com/pager/pager/item"
@@ -40,6 +41,7 @@ func (api API) Handler(token string) http.Handler {
 	}))
 	mux.Handle("GET /api/why", serveJSON(api.why))
 	mux.Handle("GET /api/audit", serveJSON(func(r *http.Request) ([]AuditLine, error) { return api.Audit(limitParam(r)) }))
+	mux.Handle("GET /api/oncall", serveJSON(func(*http.Request) (oncall.Status, error) { return api.OnCall() }))
 	mux.Handle("GET /api/runs", serveJSON(api.runs))
 	mux.Handle("GET /api/runs/{id}", serveJSON(api.run))
 	mux.Handle("POST /api/runs/{id}/stop", serveJSON(api.changeRun(api.Engine.Stop)))
