@@ -85,8 +85,8 @@ func (r *Records) RemoveDigestLines(tx *store.Tx, lines ...item.DigestLine) erro
 	return nil
 }
 
-// byAuthor has the people's open pull requests that are no drafts.
-var byAuthor = store.NewIndex("author", func(rec Record) (string, bool) {
+// byOwnPull has the people's open pull requests that are no drafts.
+var byOwnPull = store.NewIndex("own pull", func(rec Record) (string, bool) {
 	if rec.Thread == nil || !rec.Thread.IsPersonsOpenPull() {
 		return "", false
 	}
@@ -96,7 +96,7 @@ var byAuthor = store.NewIndex("author", func(rec Record) (string, bool) {
 // OpenPullsBy returns up to limit of a person's open pull requests that are no drafts.
 // person is a lower-case login.
 func (r *Records) OpenPullsBy(tx *store.Tx, person string, limit int) ([]Record, error) {
-	ids, err := Keys[item.ID](byAuthor.Range(tx, store.Prefix(digestPrefix(person))), limit)
+	ids, err := Keys[item.ID](byOwnPull.Range(tx, store.Prefix(digestPrefix(person))), limit)
 	if err != nil {
 		return nil, err
 	}

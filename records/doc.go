@@ -56,7 +56,7 @@
 //	author   chat, login            listed threads that an outsider has opened
 //	spam     nothing                items whose prompt names other threads
 //	repo     repository id          for a rename or a change of privacy
-//	author   login                  the people's open pull requests
+//	own pull login                  the people's open pull requests
 //
 //	escalation  under way or over, time  items that have had an escalation
 //

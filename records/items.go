@@ -11,7 +11,7 @@ import (
 
 var items = store.NewTable("items",
 	byPending, byFailure, byDue, byListing, byExpiry, byLookupKey, byCard, byNotice, byFold, byRepo, byTurn, byOwner,
-	byAuthor, bySpamPrompt, byBreak, byEscalation, byAuthor)
+	byAuthor, bySpamPrompt, byBreak, byEscalation, byOwnPull)
 
 // Get returns an item's record. If there is none, or it is damaged, the record has no ID.
 //
