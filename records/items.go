@@ -97,6 +97,9 @@ func (r *Records) put(tx *store.Tx, rec Record) error {
 	if err := items.Put(tx, string(rec.ID), rec); err != nil {
 		return fmt.Errorf("store item %s: %w", rec.ID, err)
 	}
+	if rec.titleChanged {
+		tx.AfterCommit(r.notifyTitleGone)
+	}
 	if rec.listingChanged {
 		return noteListingChange(tx, rec.ID)
 	}

@@ -16,6 +16,8 @@ type Listing struct {
 	Until  time.Time `json:"until,omitzero"` // when its Later ends; zero if it is open
 	// People has the sorted logins of those whose turn it is. It is empty if it is anyone's.
 	People []string `json:"people,omitempty"`
+	// TitleSum is a checksum of a thread's title, by which an edit of it is noticed.
+	TitleSum uint32 `json:"title_sum,omitempty"`
 }
 
 // The sections of a chat's listing, in order.

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"hash/crc32"
 	"math/rand/v2"
 	"time"
 
@@ -25,6 +26,24 @@ func (c ListingChange) Item() item.ID {
 
 func noteListingChange(tx *store.Tx, id item.ID) error {
 	return listingChanges.Put(tx, store.TimeKey(time.Now())+store.IntKey(rand.Int64())+string(id), true)
+}
+
+// TitleGone gets a value when a queued change withdraws a title, so that its words must
+// leave the index without delay.
+func (r *Records) TitleGone() <-chan struct{} { return r.titleGone }
+
+func (r *Records) notifyTitleGone() {
+	select {
+	case r.titleGone <- struct{}{}:
+	default: // one is waiting already
+	}
+}
+
+func (rec *Record) titleSum() uint32 {
+	if rec.Thread == nil {
+		return 0
+	}
+	return crc32.ChecksumIEEE([]byte(rec.Thread.Header.Title))
 }
 
 // ListingChanges returns up to limit changes, the oldest first.

@@ -39,6 +39,9 @@ func (r *Records) DeleteOwned(tx *store.Tx, person int64, match func(item.Item) 
 			}
 		}
 	}
+	if len(doomed) > 0 {
+		tx.AfterCommit(r.notifyTitleGone)
+	}
 	for _, id := range doomed { // only now, since the person's own summary may be among them
 		if err := removeItem(tx, string(id)); err != nil {
 			return err

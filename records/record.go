@@ -28,8 +28,9 @@ type Record struct {
 	// Damaged is set if the record could not be read. All other fields are then zero.
 	Damaged bool `json:"-"`
 
-	// listingChanged is set by derive if the item is listed, or was until then. See [ListingChange].
-	listingChanged bool
+	// derive sets these for put. See [ListingChange].
+	listingChanged bool // the item is listed, or was until then
+	titleChanged   bool // it was listed under another title
 }
 
 // A Card is an item's one message with live buttons.
@@ -104,6 +105,9 @@ func (rec *Record) derive(now time.Time) {
 	if listing != nil || rec.Listing != nil {
 		rec.listingChanged = true
 	}
+	if rec.Listing != nil && rec.Listing.TitleSum != rec.titleSum() {
+		rec.titleChanged = true
+	}
 	rec.Listing = listing
 	rec.Expires = time.Time{}
 	if rec.Due.At.IsZero() && rec.isOver(need, status) {
@@ -127,7 +131,7 @@ func (rec *Record) listingFor(need item.Need, status item.Status, now time.Time)
 	if status != item.StatusOpen && status != item.StatusLater {
 		return nil
 	}
-	listing := Listing{Urgent: need.Urgent, Since: now, People: rec.WhoseTurn(now)}
+	listing := Listing{Urgent: need.Urgent, Since: now, People: rec.WhoseTurn(now), TitleSum: rec.titleSum()}
 	if rec.Listing != nil {
 		listing.Since = rec.Listing.Since
 	}

@@ -17,6 +17,7 @@ type Records struct {
 
 	pendingAdded chan struct{}
 	queryAdded   chan struct{}
+	titleGone    chan struct{}
 	onWake       func()
 	escalator    Escalator // may be nil
 	holds        holds
@@ -32,6 +33,7 @@ func New(db *store.DB, log *slog.Logger) *Records {
 		log:          log,
 		pendingAdded: make(chan struct{}, 1),
 		queryAdded:   make(chan struct{}, 1),
+		titleGone:    make(chan struct{}, 1),
 		onWake:       func() {},
 		holds:        holds{byItem: map[item.ID]map[Awaited]*time.Timer{}},
 		damaged:      map[string]bool{},

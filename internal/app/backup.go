@@ -59,9 +59,6 @@ func (p *Pager) serveBackup(w http.ResponseWriter, r *http.Request) {
 		defer os.Remove(file.Name())
 	}
 	defer file.Close()
-	// Until it catches up, the index has the words of titles that are gone. A backup is
-	// worth making even if that fails, as on a full disk.
-	_ = p.search.CatchUp(r.Context())
 	if err := p.DB.Backup(file); err != nil {
 		fail(err)
 		return

@@ -65,6 +65,7 @@ func New(r *records.Records, log *slog.Logger) *Index {
 }
 
 // Run catches up every few minutes until ctx ends, so that little is left for a reader to wait for.
+// It does so at once when a title has been withdrawn.
 func (ix *Index) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		if err := ix.CatchUp(ctx); err != nil && ctx.Err() == nil {
@@ -73,6 +74,7 @@ func (ix *Index) Run(ctx context.Context) {
 		select {
 		case <-time.After(catchUpEvery):
 		case <-ix.behind:
+		case <-ix.records.TitleGone():
 		case <-ctx.Done():
 		}
 	}

@@ -246,7 +246,7 @@ func TestASearchForCommonWordsSaysThatItIsPartial(t *testing.T) {
 	})
 }
 
-func TestTheIndexCatchesUpByItself(t *testing.T) {
+func TestTheIndexCatchesUpByItselfAndAtOnceAfterAnEditOfATitle(t *testing.T) {
 	inRig(t, func(r *rig) {
 		ctx, stop := context.WithCancel(r.Context())
 		var running sync.WaitGroup
@@ -259,6 +259,14 @@ func TestTheIndexCatchesUpByItself(t *testing.T) {
 		count, err := r.index.Count([]int64{0})
 		if count != 2 || err != nil {
 			r.Errorf("the index has %d items (%v), want 2", count, err)
+		}
+
+		r.save(issue(2, "Edited"))
+		synctest.Wait()
+		var backup strings.Builder
+		r.must(r.db.Backup(&backup))
+		if strings.Contains(backup.String(), "second") {
+			r.Error("the words of a title are still stored after its edit")
 		}
 	})
 }
