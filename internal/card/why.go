@@ -128,7 +128,7 @@ type ItemFacts struct {
 // WhyItem says what was decided about an item, and what came of that in the chat.
 func WhyItem(f ItemFacts, policy item.Policy) string {
 	turns := f.turns(policy)
-	if len(turns) > 0 && OnlySaysWhoseTurn(f.Decision.Reason) {
+	if len(turns) > 0 && onlySaysWhoseTurn(f.Decision.Reason) {
 		f.Decision.Reason = item.Reason{}
 	}
 	sentences := append([]string{"It " + f.decision() + "."}, turns...)
@@ -178,8 +178,8 @@ func (f ItemFacts) decision() string {
 	}
 }
 
-// OnlySaysWhoseTurn reports whether a reason adds nothing to a list of the item's turns.
-func OnlySaysWhoseTurn(r item.Reason) bool {
+// onlySaysWhoseTurn reports whether a reason adds nothing to a list of the item's turns.
+func onlySaysWhoseTurn(r item.Reason) bool {
 	return r.Code == item.ReasonAnyonesTurn || r.Code == item.ReasonPersonsTurn || r.Code == item.ReasonRequest
 }
 

@@ -91,8 +91,8 @@ func (f finder) find() (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	if typed := wordsOf(f.query.Text); len(typed) > 0 {
-		found, err = f.search(found, typed)
+	if prefixes := prefixesOf(f.query.Text); len(prefixes) > 0 {
+		found, err = f.search(found, prefixes)
 		if err != nil {
 			return Page{}, err
 		}
@@ -167,8 +167,8 @@ func firstIn(positions []position, span store.Span, limit int) []position {
 }
 
 // search returns those of the filtered items that have the words.
-func (f finder) search(filtered list, typed []string) (list, error) {
-	candidates, err := f.candidates(filtered, typed)
+func (f finder) search(filtered list, prefixes []string) (list, error) {
+	candidates, err := f.candidates(filtered, prefixes)
 	if err != nil {
 		return list{}, err
 	}
@@ -181,7 +181,7 @@ func (f finder) search(filtered list, typed []string) (list, error) {
 		if err != nil {
 			return list{}, err
 		}
-		if e.hasWords(typed) && f.query.admits(e.Group) && slices.Contains(e.Repos, f.query.Repo) {
+		if e.hasWords(prefixes) && f.query.admits(e.Group) && slices.Contains(e.Repos, f.query.Repo) {
 			found = append(found, p)
 		}
 	}
@@ -191,11 +191,11 @@ func (f finder) search(filtered list, typed []string) (list, error) {
 
 // candidates returns the shortest list that holds every match. If all are longer than
 // [MaxSearched], it returns one more than that.
-func (f finder) candidates(filtered list, typed []string) ([]position, error) {
+func (f finder) candidates(filtered list, prefixes []string) ([]position, error) {
 	var shortest []position
 	limit := MaxSearched + 1
-	for i, start := range typed {
-		positions, err := f.withWord(start, limit)
+	for i, prefix := range prefixes {
+		positions, err := f.withWord(prefix, limit)
 		if err != nil {
 			return nil, err
 		}
@@ -210,10 +210,10 @@ func (f finder) candidates(filtered list, typed []string) ([]position, error) {
 	return shortest, nil
 }
 
-// withWord returns the positions of up to limit items that have a word which begins with start.
-func (f finder) withWord(start string, limit int) (positions []position, err error) {
+// withWord returns the positions of up to limit items that have a word which has the prefix.
+func (f finder) withWord(prefix string, limit int) (positions []position, err error) {
 	for _, s := range f.sections() {
-		keys, err := records.RowKeys(words.Range(f.tx, store.Prefix(s.key()+start)), limit-len(positions))
+		keys, err := records.RowKeys(words.Range(f.tx, store.Prefix(s.key()+prefix)), limit-len(positions))
 		if err != nil {
 			return nil, err
 		}

@@ -133,7 +133,7 @@ func TestWordsAreFoundAsPeopleTypeThem(t *testing.T) {
 		)
 		for text, want := range map[string][]int{
 			"CART checkout": {1}, "check": {1, 2}, `"empty cart"`: {1}, "user_id": {2}, "fix(api):": {2}, "größe": {3}, "ボタン": {4},
-			"#45": {45}, "acme/shop#2": {2}, strings.Repeat("long", 60): {45}, "cart api": nil, "heck": nil,
+			"#45": {45}, "#4": {4}, "acme/shop#2": {2}, strings.Repeat("long", 60): {45}, "cart api": nil, "heck": nil,
 		} {
 			r.want(search.Query{Text: text}, want...)
 		}

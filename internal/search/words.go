@@ -28,10 +28,22 @@ func wordsOf(text string) []string {
 	return sortedSet(found)
 }
 
-// hasWords reports whether each of the typed words begins one of the entry's.
-func (e entry) hasWords(typed []string) bool {
-	for _, start := range typed {
-		if !slices.ContainsFunc(e.Words, func(w string) bool { return strings.HasPrefix(w, start) }) {
+// prefixesOf returns, for each typed word, how the words that match it begin. A number must
+// match whole, so that #12 does not find #120.
+func prefixesOf(text string) []string {
+	prefixes := wordsOf(text)
+	for i, w := range prefixes {
+		if isNumber := strings.Trim(w, "0123456789") == ""; isNumber {
+			prefixes[i] += endOfName
+		}
+	}
+	return prefixes
+}
+
+// hasWords reports whether the entry has a word for each of the prefixes.
+func (e entry) hasWords(prefixes []string) bool {
+	for _, prefix := range prefixes {
+		if !slices.ContainsFunc(e.Words, func(w string) bool { return strings.HasPrefix(w+endOfName, prefix) }) {
 			return false
 		}
 	}

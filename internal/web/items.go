@@ -84,9 +84,6 @@ func newItem(rec records.Record, now time.Time) Item {
 		it.Until = rec.Snoozed(now).Until.UTC().Truncate(time.Second)
 	}
 	for _, turn := range rec.Turns(now) {
-		if turn.Reason != item.TurnOther {
-			it.TurnsGiveReason = card.OnlySaysWhoseTurn(need.Reason)
-		}
 		it.Turns = append(it.Turns, Turn{
 			Person: turn.Person,
 			Reason: turn.Reason,
@@ -94,5 +91,7 @@ func newItem(rec records.Record, now time.Time) Item {
 			Since:  turn.Since.UTC().Truncate(time.Second),
 		})
 	}
+	isOther := func(turn Turn) bool { return turn.Reason == item.TurnOther }
+	it.TurnsGiveReason = rec.Thread != nil && len(it.Turns) > 0 && !slices.ContainsFunc(it.Turns, isOther)
 	return it
 }

@@ -50,7 +50,7 @@ func TestItemsSayWhyTheyPaged(t *testing.T) {
 	it := issue(1, "It crashes")
 	it.Routing.Rule = 2
 	r.save(it)
-	r.page("/items", "It crashes", "visitor opened it, and no maintainer has answered", "rule 2", "why?about="+string(it.ID))
+	r.page("/items", "It crashes", "visitor opened it", "rule 2", "why?about="+string(it.ID))
 	r.page("/why?about="+string(it.ID), "It crashes", "It should page by rule 2", "for its turn")
 	r.page("/why?about=acme/other%231", "Nothing has arrived from acme/other")
 }

@@ -107,6 +107,9 @@ func flowWords(name string) string {
 
 var flowsInWords = map[string]string{
 	"details":           "read from GitHub",
+	"evidence":          "read a failed job's log",
+	"update-checks":     "read an update's checks",
+	"prompt":            "read what a button needs from GitHub",
 	"job":               "start a job",
 	"merge-green":       "merge the green updates",
 	"note":              "post a job's note",

@@ -20,7 +20,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/pager/pager/flow"
@@ -173,7 +172,7 @@ func TestBrowserKeepsTypedLinesAndExpandsAQuote(t *testing.T) {
 	b.openDemo()
 	b.fill(message, "one")
 	for _, word := range []string{"two", "three"} {
-		b.do(chromedp.KeyEvent("\r", chromedp.KeyModifiers(input.ModifierShift)))
+		b.do(chromedp.KeyEvent("\r", chromedp.KeyModifiers(chromedp.ModifierShift)))
 		b.fill(message, word)
 	}
 	b.click("nav a", "Checkout fails")
@@ -280,6 +279,32 @@ func TestBrowserShowsAScriptInATitleAsText(t *testing.T) {
 	b.click("a", "Dashboard")
 	b.click("nav a", "Items")
 	staysText(".title")
+}
+
+func TestBrowserFindsAnItemAndFitsAPhone(t *testing.T) {
+	b := newBrowser(t)
+	fitsThePhone := func() {
+		t.Helper()
+		b.until(`innerWidth == 360 && document.documentElement.scrollWidth <= innerWidth`)
+	}
+	b.openDemo()
+	b.click("a", "Dashboard")
+	b.do(chromedp.EmulateViewport(360, 740))
+	b.see("figure", "The last week")
+	fitsThePhone()
+	b.click("nav a", "Items")
+	b.see("h1", "Items")
+	b.fill("[name=q]", "empty CART\r")
+	b.see(".total b", "1 item")
+	fitsThePhone()
+	b.click("a", "History")
+	b.see("h2", "What happened")
+	fitsThePhone()
+	b.click("a", "← Items")
+	b.until(`document.querySelector("[name=q]").value == "empty CART"`)
+	b.click("nav a", "Runs")
+	b.see("h1", "Runs")
+	fitsThePhone()
 }
 
 func TestBrowserSignsInAndOut(t *testing.T) {
