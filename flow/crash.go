@@ -1,18 +1,31 @@
 package flow
 
 import (
+	"context"
+
 	"github.com/pager/pager/records/store"
 )
 
-// A crash does not tell which of the working runs caused it. Each of them loses a try, but
-// a step keeps its last one unless the crash can be blamed on its run. That is so if the
-// run was the only one working, or if it was isolated.
+// A crash does not tell which of the working runs caused it. It is blamed on a run only if that
+// run was the only one working, or the only suspect. Any other crash costs a step its first try,
+// but never a later one.
 //
-// A run that is caught in suspectAfter crashes in a row becomes a suspect. Suspects are
-// isolated: they work one at a time, each until one of its tries has returned.
-const suspectAfter = 2
+// A run that is caught in suspectAfter crashes in a row becomes a suspect, until one of its tries
+// returns. Only maxSuspects of them work at once. Those that are caught again work one at a time.
+const (
+	suspectAfter = 2
+	maxSuspects  = 32
+)
 
 func (r *runRecord) isSuspect() bool { return r.CrashStreak >= suspectAfter }
+
+// isolationWeight returns how much of passGroup.isolation a suspect takes.
+func (r *runRecord) isolationWeight() int64 {
+	if r.CrashStreak > suspectAfter {
+		return maxSuspects
+	}
+	return 1
+}
 
 // requeueCrashed queues the runs that were working when the previous process crashed.
 func (e *Engine) requeueCrashed(tx *store.Tx) error {
@@ -52,10 +65,11 @@ func (e *Engine) requeueCrashed(tx *store.Tx) error {
 func (r *runRecord) noteCrash(alone bool) {
 	wasIdle := r.PassLeaving || r.isSuspect() && !r.Isolated
 	if !wasIdle {
+		onlySuspect := r.isSuspect() && r.isolationWeight() == maxSuspects
+		r.CrashShared = !alone && !onlySuspect
+		r.CrashForgiven = false
 		r.Crashes++
 		r.CrashStreak++
-		r.CrashForgiven = false
-		r.CrashShared = !alone && !r.Isolated
 	}
 	if r.CrashShared {
 		r.Crashes = min(r.Crashes, 1) // it does not count against the code between steps
@@ -63,16 +77,15 @@ func (r *runRecord) noteCrash(alone bool) {
 	r.Isolated = false
 }
 
-// isolate waits until no other suspect is working, and reports whether the pass may continue.
+// isolate waits for a suspect's turn to work, and reports whether the pass may continue.
 func (p *pass) isolate() bool {
-	select {
-	case p.group.isolation <- struct{}{}:
-		p.isolated = true
-	case <-p.ctx.Done():
-		return false
-	case <-p.group.ctx.Done():
+	ctx, cancel := context.WithCancel(p.ctx)
+	defer cancel()
+	defer context.AfterFunc(p.group.ctx, cancel)()
+	if p.group.isolation.Acquire(ctx, p.initial.isolationWeight()) != nil {
 		return false
 	}
+	p.isolated = true
 	err := p.engine.retryStore(p.ctx, func() error {
 		return p.update(func(tx *store.Tx) error {
 			r := p.latest
@@ -87,7 +100,7 @@ func (p *pass) isolate() bool {
 func (p *pass) endIsolation() {
 	if p.isolated {
 		p.isolated = false
-		<-p.group.isolation
+		p.group.isolation.Release(p.initial.isolationWeight())
 	}
 }
 
@@ -129,9 +142,7 @@ func (p *pass) recordCrash(s *stepRecord, retry retryConfig) {
 	if s.countedTries() == 0 || p.initial.CrashShared {
 		info.retryAt = now() // the step probably did not cause the crash, so retry at once
 	}
-	// A step with only one try is not repeated, because that is why it has only one.
-	wasLastTry := s.countedTries() > 0 && s.countedTries()+1 >= retry.limit()
-	if p.initial.CrashShared && wasLastTry {
+	if p.initial.CrashShared && s.countedTries() > 0 {
 		s.ForgivenTries++
 	}
 	p.recordFailedTry(s, info, retry)

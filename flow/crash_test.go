@@ -50,7 +50,7 @@ func TestRunThatKillsTheProcessDoesNotFailItsNeighbours(t *testing.T) {
 				}
 				r.wantCounts("f succeeded 6", "f failed 1")
 				r.wantEqual(where, r.inspect(poison).Status, flow.Failed)
-				if crashes > tries+2 {
+				if crashes > tries+3 {
 					r.Errorf("%s, with %d tries: %d crashes", where, tries, crashes)
 				}
 			})

@@ -64,7 +64,9 @@ func Define[In, Out any](e *Engine, spec Spec[In], fn func(context.Context, In) 
 }
 
 // DefineBatch adds a flow that collects the inputs of many starts into one run.
-func DefineBatch[In, Out any](e *Engine, spec Spec[In], batch Batch[In], fn func(context.Context, []In) (Out, error)) (*Flow[In, Out], error) {
+func DefineBatch[In, Out any](
+	e *Engine, spec Spec[In], batch Batch[In], fn func(context.Context, []In) (Out, error),
+) (*Flow[In, Out], error) {
 	if err := batch.check(&spec); err != nil {
 		return nil, defineError(spec.Name, err)
 	}
@@ -104,7 +106,9 @@ func define[In, Out any](e *Engine, spec Spec[In], d *definition) (*Flow[In, Out
 
 // newDefinition returns a definition in which only the functions are set. They
 // convert from and to JSON around the given functions.
-func newDefinition[In, Out any](fn func(context.Context, In) (Out, error), onStop func(context.Context, In, Stop) error) *definition {
+func newDefinition[In, Out any](
+	fn func(context.Context, In) (Out, error), onStop func(context.Context, In, Stop) error,
+) *definition {
 	d := &definition{}
 	if fn != nil {
 		d.entry = reflect.ValueOf(fn).Pointer()

@@ -21,28 +21,34 @@
 //     for a slot, which is the right to work in memory. A run that nothing holds back
 //     gets its slot in the transaction that started it.
 //  3. With a slot the run is [Working], and a pass calls the flow's function.
-//  4. If the function reaches a sleep, a wait, an invoke or a step that must be
-//     retried later, the pass saves the run as [Sleeping] and frees the slot. A timer,
-//     an event or the end of the invoked run sends it back to the queue for a slot.
+//  4. If the function reaches a sleep, a wait or a step that must be retried later, the
+//     pass saves the run as [Sleeping] and frees the slot. A timer, an event or the end
+//     of another run sends it back to the queue for a slot. pause.go tells which waits
+//     are too short to leave memory for.
 //  5. The run ends as [Succeeded], [Failed] or [Stopped]. The same transaction wakes
-//     the run that invoked it, advances the queues, and emits its end event.
+//     the runs that await it, advances the queues, and emits its end event.
 //  6. A timer deletes the run after [Config.KeepRuns].
 //
 // # Tables
 //
-//	flow.runs      run                  -> runRecord
-//	flow.steps     run, position        -> stepRecord
-//	flow.inputs    run, position        -> one input of a batch that is still collecting
-//	flow.receipts  run, digest, count   -> the result of a start or emit inside a step
-//	flow.events    name, key, sequence  -> eventRecord
+//	flow.runs       run                       -> runRecord
+//	flow.steps      run, position             -> stepRecord
+//	flow.inputs     run, position             -> one input of a batch that is still collecting
+//	flow.receipts   run, digest, count        -> the result of a start or emit inside a step
+//	flow.events     name, key, sequence       -> eventRecord
+//	flow.waits      name, key, sequence, run  -> nothing; the name is empty in a wait for a run
+//	flow.wakeups    name, key                 -> the sequence of the last wait that is still to be woken
+//	flow.ids        flow or event, id         -> idRecord
+//	flow.schedules  flow, name                -> scheduleRecord
+//	flow.counts     flow                      -> tally
 //
 // Timers and queues are indexes of flow.runs, so saving a run also sets its timer
-// and its place in a queue.
+// and its place in a queue. [Engine.saveRun] keeps its waits and the counts in step too.
 //
 // # Goroutines
 //
 //   - The goroutine that calls [Engine.Run] fires the timers.
-//   - Each working run has a pass goroutine, which makes all of the pass's writes
+//   - Each working or parked run has a pass goroutine, which makes all of the pass's writes
 //     except those that a step makes itself.
 //   - The flow's function has a goroutine, and so has each try of a step. The pass
 //     can abandon either one.
@@ -53,12 +59,17 @@
 //
 // # Files
 //
-//	Defining flows     define.go, spec.go, policy.go, trigger.go, registry.go
-//	Controlling runs   start.go, run.go, stop.go, retry.go, event.go, query.go, rewrite.go
-//	Calls in a flow    step.go, transact.go, wait.go, invoke.go, patch.go, context.go
-//	Scheduling runs    engine.go, collect.go, queue.go, slots.go, timers.go, end.go
-//	Executing a pass   pass.go, pass_exit.go, try.go, history.go, receipt.go, launch.go
-//	Stored data        tables.go, keys.go, run_record.go, run_store.go, step_record.go,
-//	                   status.go, sequence.go, timestamp.go, encode.go
-//	Errors             errors.go
+// Read them in this order. The first three rows are the core.
+//
+//	Starting runs      define.go, spec.go, start.go, run_record.go, run_store.go, engine.go
+//	Scheduling runs    queue.go, permits.go, slots.go, timers.go, end.go
+//	Executing a pass   pass.go, pass_exit.go, history.go, step.go, try.go, launch.go, policy.go
+//	Waiting            pause.go, wait.go, wake.go, invoke.go, map.go
+//	Other calls        transact.go, patch.go, context.go, receipt.go, hook.go, errors.go
+//	Other starts       event.go, trigger.go, registry.go, collect.go, option.go, ids.go,
+//	                   schedule.go, cron.go
+//	Controlling runs   run.go, stop.go, retry.go, query.go, counts.go, rewrite.go, replica.go
+//	Upkeep             crash.go, sweep.go
+//	Stored data        tables.go, keys.go, step_record.go, status.go, sequence.go,
+//	                   timestamp.go, encode.go
 package flow

@@ -29,7 +29,8 @@ func encode[T any](what string, v T) (json.RawMessage, error) {
 		return nil, usageError("%s cannot be encoded as JSON, so use a type that can: %w", what, err)
 	}
 	if len(data) > MaxValue {
-		return nil, finalError(NameOutputTooLarge, "%s has %d bytes, over the limit of %d: store it elsewhere and pass a reference", what, len(data), MaxValue)
+		const format = "%s has %d bytes, over the limit of %d: store it elsewhere and pass a reference"
+		return nil, finalError(NameOutputTooLarge, format, what, len(data), MaxValue)
 	}
 	if nestedTooDeeply(data) {
 		return nil, usageError("%s is nested too deeply to be stored as JSON: use a flatter type", what)
@@ -60,7 +61,8 @@ func decode[T any](what string, data json.RawMessage) (T, error) {
 	d := decoderPool.Get().(*pooledDecoder)
 	d.source.Reset(data)
 	if err := d.decoder.Decode(&v); err != nil {
-		return zero, usageError("%s does not fit the type %v, so use a type that reads what was stored: %w", what, reflect.TypeFor[T](), err)
+		const format = "%s does not fit the type %v, so use a type that reads what was stored: %w"
+		return zero, usageError(format, what, reflect.TypeFor[T](), err)
 	}
 	if len(data) <= maxPooledBytes {
 		decoderPool.Put(d)

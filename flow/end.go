@@ -101,7 +101,7 @@ func (e *Engine) endRun(tx *store.Tx, r runRecord, status Status) error {
 		return err
 	}
 	if r.Awaited {
-		if err := e.wakeWaiters(tx, waitTarget{Key: r.id}.topic(), never); err != nil {
+		if err := e.wakeWaiters(tx, waitTarget{Key: r.id}.topic(), allWaits); err != nil {
 			return err
 		}
 	}

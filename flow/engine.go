@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/pager/pager/internal/backoff"
 	"github.com/pager/pager/records/store"
 )
@@ -68,9 +70,9 @@ type Engine struct {
 
 // A passGroup tracks the passes of one term, which is one time that the engine leads.
 type passGroup struct {
-	ctx       context.Context // done when the shutdown begins
-	workCtx   context.Context // done Config.Drain later
-	isolation chan struct{}   // full while a suspect works: see crash.go
+	ctx       context.Context     // done when the shutdown begins
+	workCtx   context.Context     // done Config.Drain later
+	isolation *semaphore.Weighted // limits the suspects that work: see crash.go
 	wg        sync.WaitGroup
 	saveErr   atomic.Pointer[error] // set if a pass could not save its run at shutdown
 }
@@ -129,7 +131,7 @@ func (e *Engine) runTerm(ctx context.Context) error {
 	defer cancelWork()
 	server.Go(func() { e.serveRequests(workCtx) })
 
-	group := &passGroup{ctx: ctx, workCtx: workCtx, isolation: make(chan struct{}, 1)}
+	group := &passGroup{ctx: ctx, workCtx: workCtx, isolation: semaphore.NewWeighted(maxSuspects)}
 	err := e.runUntilDone(group)
 	if ctx.Err() != nil {
 		err = nil // a shutdown is not an error

@@ -242,7 +242,7 @@ func (e *Engine) publish(tx *store.Tx, req emitRequest) error {
 			return err
 		}
 	}
-	if err := e.wakeWaiters(tx, target.topic(), never); err != nil {
+	if err := e.wakeWaiters(tx, target.topic(), allWaits); err != nil {
 		return err
 	}
 	for _, d := range flows {

@@ -20,7 +20,14 @@ func TestRecordsKeepTheirStoredNames(t *testing.T) {
 		`"Pardoned":true,"Stopping":true,"Leaving":true,"StopStep":"s","Untold":true}`)
 	checkRoundTrip[stepRecord](t, `{"Name":"s","Occurrence":1,"Ended":2,"Value":3,"Failure":`+failure+`,`+
 		tries+`,"Until":4,"Progress":5,"Cut":true,"Await":`+target+`,"Heard":6}`)
-	checkRoundTrip[eventRecord](t, `{"Sequence":1,"Data":2}`)
+	checkRoundTrip[runRecord](t, `{"Flow":"f","Tick":1,"State":"queued","Created":1,"Targets":[`+target+`],"WaitSequence":2,`+
+		`"Parent":"p","StopsWithParent":true,"StoppedWithParent":true,"CrashShared":true,"CrashStreak":3,"Isolated":true,`+
+		`"OnStopFailure":`+failure+`,"EarlierStops":4}`)
+	checkRoundTrip[stepRecord](t, `{"Name":"s","TimedOut":true,"FailedRuns":["r"]}`)
+	checkRoundTrip[eventRecord](t, `{"Sequence":1,"Data":2,"At":3}`)
+	checkRoundTrip[idRecord](t, `{"Run":"r","Expires":1}`)
+	checkRoundTrip[scheduleRecord](t, `{"Text":"@daily UTC","Next":1,"Dormant":true}`)
+	checkRoundTrip[tally](t, `{"Runs":[1,2,3,4,5,6,7],"ByCode":{"c":1},"OnStopFailed":2}`)
 
 	// Fields that are not set take no room.
 	checkRoundTrip[runRecord](t, `{"Flow":"f","State":"queued","Created":1}`)

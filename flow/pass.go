@@ -30,7 +30,7 @@ type pass struct {
 	group        *passGroup
 	def          *definition
 	runID        string
-	initial      runRecord                  // the run as it was when the pass began
+	initial      *runRecord                 // the run as it was when the pass began
 	isFirst      bool                       // this is the run's first pass, so it has no steps to load
 	stopProgress json.RawMessage            // in OnStop, the progress of the step that was stopped
 	stopResults  map[string]json.RawMessage // in OnStop, the last result of each of the flow's steps
@@ -60,7 +60,7 @@ type pass struct {
 	// crash has not yet been counted against a step.
 	crashPending bool
 	survived     bool // the pass has got past the point of the last crash
-	isolated     bool // the pass holds passGroup.isolation
+	isolated     bool // the pass holds a part of passGroup.isolation
 
 	// latest is the run as it was last saved. It is used only inside db.Update.
 	latest runRecord
@@ -79,7 +79,7 @@ func newPass(e *Engine, d *definition, r runRecord, isFirst bool) *pass {
 		group:        e.group,
 		def:          d,
 		runID:        r.id,
-		initial:      r,
+		initial:      r.stored,
 		isFirst:      isFirst,
 		future:       &resultFuture{done: make(chan struct{})},
 		ctx:          ctx,

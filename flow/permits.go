@@ -100,10 +100,12 @@ func (r *runRecord) needsPermit(s stage) bool {
 // caller then saves the run. Otherwise it returns when one will be free, or never if
 // another run must first give one up.
 func (e *Engine) takePermit(tx *store.Tx, r *runRecord, s stage) (freeAt timestamp, err error) {
-	switch s {
-	case stagePerKey:
+	switch {
+	case !r.needsPermit(s): // the queue for slots has no permits
+		return never, nil
+	case s == stagePerKey:
 		return e.takeKeyPermit(tx, r)
-	case stagePerMinute:
+	case s == stagePerMinute:
 		return e.takeRatePermit(tx, r)
 	}
 	// A run holds its key's turn by being queued for a slot.

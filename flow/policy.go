@@ -77,9 +77,6 @@ func (e *Engine) warnIfClamped(flow string, c retryConfig) {
 	}
 }
 
-// limit returns the number of tries.
-func (c retryConfig) limit() int { return cmp.Or(c.tries, c.policy.defaultTries()) }
-
 // with returns a copy of c with the options applied.
 func (c retryConfig) with(options ...Option) (retryConfig, error) {
 	for _, option := range options {
@@ -93,7 +90,8 @@ func (c retryConfig) with(options ...Option) (retryConfig, error) {
 // nextTry returns the time of the next try after a number of failed ones, of which the
 // last failed with info. It returns false if there is to be no further try.
 func (c retryConfig) nextTry(info *errorInfo, failures int) (timestamp, bool) {
-	if info.final || failures >= c.limit() {
+	limit := cmp.Or(c.tries, c.policy.defaultTries())
+	if info.final || failures >= limit {
 		return 0, false
 	}
 	if info.retryAt != 0 {

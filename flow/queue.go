@@ -79,31 +79,26 @@ func (e *Engine) enqueue(tx *store.Tx, r *runRecord, s stage, wakeAt timestamp) 
 func (e *Engine) drainQueue(tx *store.Tx, queue string) error {
 	for advanced := 0; ; advanced++ {
 		blocked := false
-		found, err := e.forEachRun(tx, runsByQueue, e.queueSpan(queue), 1, func(r runRecord) (err error) {
+		found, err := e.forEachRun(tx, runsByQueue, e.queueSpan(queue), 1, func(head runRecord) (err error) {
 			if q := e.busyQueue(tx, queue); q != nil {
-				q.from = r.queuePosition()
+				q.from = head.queuePosition()
 			}
-			var freeAt timestamp
-			switch {
-			case !r.needsPermit(r.Stage):
-				blocked = true
-				return nil
-			case advanced >= maxRowsPerTx:
-				freeAt = now()
-			default:
-				if freeAt, err = e.takePermit(tx, &r, r.Stage); err != nil {
-					return err
-				}
+			freeAt := now()
+			if advanced < maxRowsPerTx {
+				freeAt, err = e.takePermit(tx, &head, head.Stage)
+			}
+			if err != nil {
+				return err
 			}
 			if freeAt == 0 {
-				return e.advance(tx, r, r.Stage+1)
+				return e.advance(tx, head, head.Stage+1)
 			}
 			blocked = true
-			if freeAt == never || freeAt == r.WakeAt {
+			if freeAt == never || freeAt == head.WakeAt {
 				return nil
 			}
-			r.WakeAt = freeAt
-			return e.saveRun(tx, &r)
+			head.WakeAt = freeAt
+			return e.saveRun(tx, &head)
 		})
 		if err != nil || found == 0 || blocked {
 			return err

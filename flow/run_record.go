@@ -89,7 +89,7 @@ type runRecord struct {
 	CrashShared bool `json:",omitempty"`
 	// CrashStreak is the number of crashes since one of the run's tries last returned.
 	CrashStreak int `json:",omitempty"`
-	// Isolated says that the run is the one suspect that may work.
+	// Isolated says that the run is a suspect whose turn to work has come.
 	Isolated bool `json:",omitempty"`
 
 	// Stopping says that the run was stopped and has an OnStop. From then on its passes

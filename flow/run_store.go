@@ -98,7 +98,7 @@ func (e *Engine) saveRun(tx *store.Tx, r *runRecord) error {
 //
 // An entry may no longer match its run, because an earlier call of fn moved the run
 // or because the entry is damaged. Such an entry is dropped and fn is not called.
-func (e *Engine) forEachRun(tx *store.Tx, ix runIndex, span store.Span, limit int, fn func(runRecord) error) (found int, err error) {
+func (e *Engine) forEachRun(tx *store.Tx, ix runIndex, span store.Span, limit int, fn func(runRecord) error) (int, error) {
 	entries, err := scanIndex(tx, ix.index, span, limit)
 	if err != nil {
 		return 0, err

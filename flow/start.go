@@ -162,8 +162,11 @@ func (e *Engine) admit(tx *store.Tx, d *definition, req startRequest) (string, e
 		if r.stored != nil { // an earlier start created the run
 			return r.id, e.collect(tx, d, r, req)
 		}
-	} else if joinedID, err := e.runToJoin(tx, &r, req.origin.run); err != nil || joinedID != "" {
-		return joinedID, err
+	} else {
+		joinedID, err := e.runToJoin(tx, &r, req.origin.run)
+		if err != nil || joinedID != "" {
+			return joinedID, err
+		}
 	}
 	if d.rules.Drop {
 		if freeAt, err := e.takeRatePermit(tx, &r); err != nil || freeAt != 0 {

@@ -15,7 +15,7 @@ const (
 	Stopped   Status = "stopped"   // by Stop, StopOn or its FinishTimeout
 )
 
-// TimedOut is the status of a wait that ended without its event. A run never has it.
+// TimedOut is the status of a wait that ended without its event or run. A run never has it.
 const TimedOut Status = "timed out"
 
 // Statuses lists every Status of a run, in the order of a run's life.

@@ -17,7 +17,7 @@ import (
 // [IdempotencyKey] to the service that it calls, or, when [Repeated] is true, check
 // whether its work is already done.
 //
-// To wait for a retry, Step leaves the flow's function by runtime.Goexit.
+// To wait for a retry, Step may leave the flow's function by runtime.Goexit.
 func Step[T any](ctx context.Context, name string, fn func(context.Context) (T, error), options ...Option) (T, error) {
 	return stepResult[T](ctx, name, options, func(p *pass, s *stepRecord, retry retryConfig) exitFunc {
 		return p.tryStep(ctx, s, retry, func(ctx context.Context) (json.RawMessage, error) {

@@ -17,7 +17,7 @@ var (
 	receipts = store.NewTable[string]("flow.receipts")
 	events   = store.NewTable("flow.events", eventsByAge)
 	waits    = store.NewTable[struct{}]("flow.waits")
-	wakeups  = store.NewTable[timestamp]("flow.wakeups")
+	wakeups  = store.NewTable[int64]("flow.wakeups")
 	tallies  = store.NewTable[tally]("flow.counts")
 	usedIDs  = store.NewTable("flow.ids", idsByExpiry)
 

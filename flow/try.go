@@ -14,6 +14,9 @@ import (
 // keyGrace is how much longer a run keeps its key for a try that has been cancelled.
 const keyGrace = time.Minute
 
+// A tryFunc is a step's function, with its result as JSON.
+type tryFunc func(context.Context) (json.RawMessage, error)
+
 // A try is one call of a step's function.
 type try struct {
 	runID string
@@ -27,7 +30,7 @@ type try struct {
 }
 
 // tryStep makes the next try of a step, if that is due.
-func (p *pass) tryStep(ctx context.Context, s *stepRecord, retry retryConfig, fn func(context.Context) (json.RawMessage, error)) exitFunc {
+func (p *pass) tryStep(ctx context.Context, s *stepRecord, retry retryConfig, fn tryFunc) exitFunc {
 	if p.crashPending {
 		p.recordCrash(s, retry)
 		return nil
@@ -73,12 +76,13 @@ func (p *pass) recordFailedTry(s *stepRecord, info *errorInfo, retry retryConfig
 }
 
 func (p *pass) logFailedTry(step string, info *errorInfo) {
-	p.engine.log.Warn("try failed", "flow", p.def.name, "run", p.runID, "step", step, "name", info.failure.Name, "error", info.failure.Message)
+	p.engine.log.Warn("try failed", "flow", p.def.name, "run", p.runID, "step", step,
+		"name", info.failure.Name, "error", info.failure.Message)
 }
 
 // callStep calls a step's function once, on another goroutine. interrupted says that a
 // stop or a shutdown cancelled the try before it succeeded.
-func (p *pass) callStep(ctx context.Context, s *stepRecord, timeout time.Duration, fn func(context.Context) (json.RawMessage, error)) (res result, interrupted bool) {
+func (p *pass) callStep(ctx context.Context, s *stepRecord, timeout time.Duration, fn tryFunc) (res result, interrupted bool) {
 	t := &try{runID: p.runID, step: *s}
 	p.workingStep.Store(&t.step.Name)
 	defer p.workingStep.Store(nil)
@@ -119,7 +123,8 @@ func (p *pass) callStep(ctx context.Context, s *stepRecord, timeout time.Duratio
 			}
 			return res, !returned || res.err != nil
 		case c := <-p.calls:
-			c.reply <- usageError("step %q is still at work: call steps one at a time, and inside a step use the context that it got", s.Name)
+			const format = "step %q is still at work: call steps one at a time, and inside a step use the context that it got"
+			c.reply <- usageError(format, s.Name)
 		}
 	}
 }

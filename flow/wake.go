@@ -2,6 +2,7 @@ package flow
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/pager/pager/records/store"
@@ -109,16 +110,19 @@ func saveWaits(tx *store.Tx, r *runRecord) error {
 	return nil
 }
 
+// allWaits makes wakeWaiters wake every run that waits for its topic.
+const allWaits = math.MaxInt64
+
 // wakeWaiters wakes the runs that wait for a topic and whose waits began with a sequence
 // number up to last. It wakes at most maxRowsPerTx, and leaves the rest to the timer loop.
-func (e *Engine) wakeWaiters(tx *store.Tx, topic string, last timestamp) error {
+func (e *Engine) wakeWaiters(tx *store.Tx, topic string, last int64) error {
 	woken, err := e.forEachRun(tx, runsByTopic, store.Prefix(topic), maxRowsPerTx, func(r runRecord) error {
 		return e.requeue(tx, r)
 	})
 	if err != nil {
 		return err
 	}
-	waiting := store.Span{From: topic, To: topic + store.IntKey(int64(last)) + "\xff"}
+	waiting := store.Span{From: topic, To: topic + store.IntKey(last) + "\xff"}
 	for row, err := range waits.Range(tx, waiting) {
 		if err != nil && !isDamaged(err) {
 			return err
@@ -165,7 +169,7 @@ func (e *Engine) wakeRestLater(tx *store.Tx, topic string, waiting store.Span) e
 		return err
 	}
 	e.timerLoop.wakeBy(tx, now())
-	return wakeups.Put(tx, topic, timestamp(last))
+	return wakeups.Put(tx, topic, last)
 }
 
 // continueWaking wakes more of the runs that wakeRestLater left.

@@ -52,7 +52,8 @@ func defineOrder(s *scenario) {
 	s.noError(err)
 
 	onEnd := []flow.Trigger[flow.End]{flow.On(flow.RunFailed()), flow.On(flow.RunStopped())}
-	_, err = flow.Define(engine, flow.Spec[flow.End]{Name: "listener", On: onEnd}, func(ctx context.Context, _ flow.End) (int, error) {
+	listener := flow.Spec[flow.End]{Name: "listener", On: onEnd}
+	_, err = flow.Define(engine, listener, func(ctx context.Context, _ flow.End) (int, error) {
 		return 0, s.step(ctx, "", "tell", succeed)
 	})
 	s.noError(err)
@@ -63,7 +64,8 @@ func defineOrder(s *scenario) {
 		}
 		return s.step(ctx, "onStop.", "recall", succeed)
 	}
-	s.order, err = flow.Define(engine, flow.Spec[string]{Name: "order", OnStop: onStop}, func(ctx context.Context, key string) (string, error) {
+	spec := flow.Spec[string]{Name: "order", OnStop: onStop}
+	s.order, err = flow.Define(engine, spec, func(ctx context.Context, key string) (string, error) {
 		s.noError(s.step(ctx, "", "reserve", succeed))
 		s.noError(s.step(ctx, "", "charge", func(context.Context) error {
 			if time.Since(s.startTime) < 5*time.Second {
