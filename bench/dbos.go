@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"sync/atomic"
 	"time"
@@ -27,7 +28,8 @@ type dbosEngine struct {
 }
 
 func openDBOS(ctx context.Context, p place) (_ engine, err error) {
-	config := dbos.Config{AppName: "bench", ApplicationVersion: "1", Logger: errorLogger()}
+	// DBOS logs errors at each shutdown. Those that matter are also returned.
+	config := dbos.Config{AppName: "bench", ApplicationVersion: "1", Logger: slog.New(slog.DiscardHandler)}
 	if p.url != "" {
 		config.SystemDBPool, err = newPeerPool(ctx, p)
 	} else {

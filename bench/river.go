@@ -95,10 +95,11 @@ func (s *riverEngine) work(ctx context.Context, job *river.Job[riverArgs]) error
 }
 
 func (s *riverEngine) completeWithOutput(ctx context.Context, job *river.Job[riverArgs], output string) error {
-	if err := river.RecordOutput(ctx, output); err != nil {
-		return err
-	}
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		// With river.RecordOutput, the client would write the output a second time.
+		if _, err := s.client.JobUpdateTx(ctx, tx, job.ID, &river.JobUpdateParams{Output: output}); err != nil {
+			return err
+		}
 		_, err := river.JobCompleteTx[*riverpgxv5.Driver](ctx, tx, job)
 		return err
 	})

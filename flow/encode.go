@@ -17,6 +17,9 @@ const (
 	MaxKey   = 512      // the key of a run or an event
 )
 
+// largeValue is the size from which a record's result goes through encodeWithField.
+const largeValue = 1 << 10
+
 // maxPooledBytes is the largest value after which a decoder is reused. A decoder keeps
 // its buffer, so the pool must not hold one that has read a large value.
 const maxPooledBytes = 64 << 10
@@ -58,6 +61,10 @@ func nestedTooDeeply(data []byte) bool {
 // keeps all of its digits.
 func decode[T any](what string, data json.RawMessage) (T, error) {
 	var v, zero T
+	if text, isString := any(&v).(*string); isString && isPlainString(data) {
+		*text = string(data[1 : len(data)-1])
+		return v, nil
+	}
 	d := decoderPool.Get().(*pooledDecoder)
 	d.source.Reset(data)
 	if err := d.decoder.Decode(&v); err != nil {
@@ -68,6 +75,24 @@ func decode[T any](what string, data json.RawMessage) (T, error) {
 		decoderPool.Put(d)
 	}
 	return v, nil
+}
+
+// isPlainString reports whether valid JSON is a string without escapes. Such a string
+// can be copied, which is many times as fast as decoding it.
+func isPlainString(data []byte) bool {
+	quoted := len(data) >= 2 && data[0] == '"' && data[len(data)-1] == '"'
+	return quoted && bytes.IndexByte(data, '\\') < 0
+}
+
+// encodeWithField encodes a record and adds a field that is valid JSON already.
+// json.Marshal would check that field again, on the store's one writer.
+func encodeWithField[T any](record *T, name string, value json.RawMessage) ([]byte, error) {
+	object, err := json.Marshal(record)
+	if err != nil {
+		return nil, err
+	}
+	unclosed := object[:len(object)-1] // no record is empty, so a comma may follow
+	return slices.Concat(unclosed, []byte(`,"`+name+`":`), value, []byte("}")), nil
 }
 
 // A pooledDecoder is a JSON decoder together with its source. Decoders are reused,

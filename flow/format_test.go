@@ -2,7 +2,12 @@ package flow
 
 import (
 	"encoding/json"
+	"errors"
+	"reflect"
+	"strings"
 	"testing"
+
+	"github.com/pager/pager/records/store"
 )
 
 // Users' databases hold these JSON names, whatever the Go fields are called.
@@ -47,5 +52,30 @@ func checkRoundTrip[T any](t *testing.T, stored string) {
 	}
 	if string(got) != stored {
 		t.Errorf("a %T is written as\n%s\nwant\n%s", record, got, stored)
+	}
+}
+
+func TestRecordsWithALargeResultReadBackWhole(t *testing.T) {
+	result := json.RawMessage(`["` + strings.Repeat("x", largeValue) + `"]`)
+	checkEncoder(t, &stepRecord{Name: "s", Ended: 1, Value: result, Progress: json.RawMessage("2")})
+	checkEncoder(t, &runRecord{Flow: "f", Input: json.RawMessage("1"), State: Succeeded, Output: result})
+}
+
+func checkEncoder[T store.Encoder](t *testing.T, record T) {
+	t.Helper()
+	var got T
+	encoded, err := record.EncodeJSON()
+	if err := errors.Join(err, json.Unmarshal(encoded, &got)); err != nil || !reflect.DeepEqual(got, record) {
+		t.Errorf("a %T reads back as %+v, %v", record, got, err)
+	}
+}
+
+func TestStringsDecodeAsTheyWereEncoded(t *testing.T) {
+	for _, want := range []string{"", "plain é", `"quoted"`, "<a>\n", `\`} {
+		data, err := encode("it", want)
+		got, decodeErr := decode[string]("it", data)
+		if err := errors.Join(err, decodeErr); err != nil || got != want {
+			t.Errorf("%q reads back as %q, %v", want, got, err)
+		}
 	}
 }

@@ -130,6 +130,9 @@ func (s *SavedStep) saveIfChanged(tx *store.Tx, runID string, stored stepRecord)
 	if bytes.Equal(s.Output, stored.Value) && bytes.Equal(s.Progress, stored.Progress) {
 		return nil
 	}
+	if err := checkOutput(s.Output); err != nil {
+		return err
+	}
 	stored.Value = s.Output
 	stored.Progress = s.Progress
 	return steps.Put(tx, stepKey(runID, stored.position), stored)
@@ -139,6 +142,9 @@ func (s *SavedStep) saveIfChanged(tx *store.Tx, runID string, stored stepRecord)
 func (r *SavedRun) saveIfChanged(tx *store.Tx, stored runRecord) error {
 	if r.failure == nil && bytes.Equal(r.Input, stored.Input) && bytes.Equal(r.Output, stored.Output) {
 		return nil
+	}
+	if err := checkOutput(r.Output); err != nil {
+		return err
 	}
 	stored.Input = r.Input
 	stored.Output = r.Output
@@ -154,4 +160,12 @@ func (r *SavedRun) saveIfChanged(tx *store.Tx, stored runRecord) error {
 		}
 	}
 	return runs.Put(tx, stored.id, stored)
+}
+
+// checkOutput is needed because the store does not check a large result: see encodeWithField.
+func checkOutput(output json.RawMessage) error {
+	if len(output) > 0 && !json.Valid(output) {
+		return errors.New("an Output is not valid JSON")
+	}
+	return nil
 }

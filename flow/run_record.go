@@ -120,6 +120,16 @@ type runRules struct {
 	HasOnStop bool   `json:"OnStop,omitempty"`
 }
 
+// EncodeJSON implements [store.Encoder].
+func (r *runRecord) EncodeJSON() ([]byte, error) {
+	if len(r.Output) < largeValue {
+		return json.Marshal(r)
+	}
+	rest := *r
+	rest.Output = nil
+	return encodeWithField(&rest, "Output", r.Output)
+}
+
 // status returns the status that users see. A run whose OnStop is queued, working or
 // sleeping is shown as Stopping. A nil run has the status "".
 func (r *runRecord) status() Status {

@@ -45,6 +45,16 @@ type stepRecord struct {
 	FailedRuns []string `json:",omitempty"`
 }
 
+// EncodeJSON implements [store.Encoder].
+func (s *stepRecord) EncodeJSON() ([]byte, error) {
+	if len(s.Value) < largeValue {
+		return json.Marshal(s)
+	}
+	rest := *s
+	rest.Value = nil
+	return encodeWithField(&rest, "Value", s.Value)
+}
+
 func (s *stepRecord) finished() bool { return s.Ended != 0 }
 
 func (s *stepRecord) inOnStop() bool { return strings.HasPrefix(s.Name, onStopPrefix) }

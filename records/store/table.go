@@ -23,6 +23,12 @@ type Table[V any] struct {
 	indexes []*Index[V]
 }
 
+// An Encoder is a type of row that makes its own JSON. Unlike with a json.Marshaler, the
+// result is not checked. Checking a megabyte would hold up all writers for several milliseconds.
+type Encoder interface {
+	EncodeJSON() ([]byte, error)
+}
+
 // A Row is a key and its value.
 type Row[V any] struct {
 	Key   string
@@ -243,7 +249,7 @@ func encodeRow[V any](key string, entries []indexEntry, v *V) ([]byte, error) {
 			return nil, fmt.Errorf("the sort key for index %s takes %d bytes, over the limit of %d", e.index, size, MaxKey)
 		}
 	}
-	value, err := json.Marshal(v)
+	value, err := encodeValue(v)
 	if err != nil {
 		return nil, err
 	}
@@ -251,6 +257,13 @@ func encodeRow[V any](key string, entries []indexEntry, v *V) ([]byte, error) {
 		return nil, fmt.Errorf("the value has %d bytes, over the limit of %d", len(value), maxValueBytes)
 	}
 	return encodeRecord(key, entries, value), nil
+}
+
+func encodeValue[V any](v *V) ([]byte, error) {
+	if encoder, ok := any(v).(Encoder); ok {
+		return encoder.EncodeJSON()
+	}
+	return json.Marshal(v)
 }
 
 func (t *Table[V]) decode(key string, record []byte) (V, error) {
