@@ -16,6 +16,7 @@ const (
 	Unfold Button = "unfold" // gives some items in a storm summary their own cards
 	Answer Button = "answer" // one of a question's options
 	Retry  Button = "retry"  // starts pager's own failed runs again
+	Diff   Button = "diff"   // answers with a pull request's changes
 	More   Button = "more"   // shows a thread's other buttons, or the next page of labels
 	Less   Button = "less"   // hides those buttons again
 
@@ -71,6 +72,7 @@ var buttons = []buttonRow{
 	{button: Unfold, effect: EffectUnfold, local: true},
 	{button: Answer, effect: EffectAnswer, local: true},
 	{button: Retry, effect: EffectRetryRuns, local: true},
+	{button: Diff, effect: EffectShowDiff, local: true},
 	{button: More, effect: EffectAsk, local: true},
 	{button: Less, effect: EffectDropPrompt, local: true},
 

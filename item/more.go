@@ -50,9 +50,9 @@ func (it Item) likelyButtons(now time.Time) []Button {
 	case it.Kind != KindPull:
 		return []Button{Ack, Reply, Close, Draft}
 	case quoted == Commented, quoted == Reviewed, quoted == RequestedChanges:
-		return []Button{Cancel, Ack, Allow, Rerun, Reply, Approve, Merge, Close}
+		return []Button{Cancel, Ack, Allow, Rerun, Reply, Approve, Merge, Diff, Close}
 	default:
-		return []Button{Cancel, Ack, Allow, Rerun, Approve, Merge, Reply, Close}
+		return []Button{Cancel, Ack, Allow, Rerun, Diff, Approve, Merge, Reply, Close}
 	}
 }
 

@@ -34,6 +34,7 @@ const (
 	EffectAcknowledge
 	EffectAnswer    // the caller passes the answer on to the control repository
 	EffectUnfold    // the caller gives some of the summary's items their cards
+	EffectShowDiff  // the caller answers with the pull request's changes
 	EffectRetryRuns // the caller starts the failed runs again
 )
 

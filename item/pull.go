@@ -169,6 +169,9 @@ func (it Item) DroppedFromQueue() bool {
 func (t Thread) pullButtons() []Offer {
 	var offers []Offer
 	pin := t.Refs.pin()
+	if t.Refs.Head != "" {
+		offers = append(offers, Offer{Button: Diff, pin: pin})
+	}
 	if t.Refs.Head != "" && !t.Header.Draft {
 		offers = append(offers, Offer{Button: Approve, pin: pin})
 		checks, known := t.HeadChecks()

@@ -41,6 +41,8 @@ func (h pressHandler) applyAuditedEffect(result item.PressResult) error {
 		return h.actor.stopAction(h.tx, it.ID, result.Action.Button)
 	case item.EffectAnswer:
 		return h.actor.Control.Answered(h.tx, *it.Question)
+	case item.EffectShowDiff:
+		return h.actor.startDiff(h.tx, it, h.press.From.ID)
 	case item.EffectRetryRuns:
 		return h.actor.startRetry(h.tx, *it.Trouble)
 	case item.EffectSnooze:

@@ -14,7 +14,7 @@ import (
 )
 
 // A reply is pager's answer to a typed message. It has either a fixed text, or a command
-// that is answered from the records at the moment of sending.
+// that is answered from the records at the moment of sending. The answer to Diff is one too.
 //
 // It is the input of the flow "reply". Its JSON, and the names of that flow and its
 // step, are stored data.
@@ -33,10 +33,12 @@ type reply struct {
 	Argument string        `json:"argument,omitempty"`
 	Page     int           `json:"page,omitempty"`   // of the inbox, counted from zero
 	Person   int64         `json:"person,omitempty"` // whose inbox it is, by Telegram id; zero for the whole chat's
+
+	Diff *diffRequest `json:"diff,omitempty"`
 }
 
 func (a *Actor) defineReplyFlow() (err error) {
-	spec := flow.Spec[reply]{Name: "reply", Policy: flow.Doubling, Tries: 8}
+	spec := flow.Spec[reply]{Name: "reply", Key: reply.diffKey, Join: true, Policy: flow.Doubling, Tries: 8}
 	a.replyFlow, err = flow.Define(a.Engine, spec, a.runReply)
 	return err
 }
@@ -60,6 +62,9 @@ func (a *Actor) runReply(ctx context.Context, r reply) (struct{}, error) {
 }
 
 func (a *Actor) sendReply(ctx context.Context, r reply) error {
+	if r.Diff != nil {
+		return a.sendDiff(ctx, *r.Diff)
+	}
 	return a.Reconciler.SendReply(ctx, show.Reply{
 		To:      records.Message{Chat: r.Chat, Topic: r.Topic, ID: r.ReplyTo},
 		Edit:    r.Edit,

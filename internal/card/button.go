@@ -30,6 +30,7 @@ var wordings = map[item.Button]wording{
 	item.Unfold:  {icon: "📂", label: "Open"},
 	item.Retry:   {icon: "🔁", label: "Rerun"},
 	item.Answer:  {icon: "👉", label: "Answer"},
+	item.Diff:    {icon: "📄", label: "Diff"},
 	item.More:    {icon: "🔽", label: "More", ask: askNothing},
 	item.Less:    {icon: "🔼", label: "Less"},
 	item.Draft:   {icon: "✍️", label: "Draft", doing: "Drafting a reply", failed: "draft a reply"},

@@ -111,9 +111,9 @@ func (v demoVisit) page(path string) string {
 func TestEachControlOfTheDemoShowsInTheChat(t *testing.T) {
 	for events, want := range map[string]string{
 		"issue": "Checkout fails", "issue comment": "It still happens", "comment": "It still happens", "pull": "1 check passed",
-		"dependency": "lodash", "red": "run 1 failed", "red green": "Green again", "deployment": "production",
+		"dependency": "lodash", "red": "cart_test.go:87", "red green": "Green again", "deployment": "production",
 		"alert": "Prototype pollution", "storm": "Summary", "missed": "Orders are charged twice",
-		"colleague": "This breaks Windows", "checks": "Its checks fail",
+		"colleague": "This breaks Windows", "checks": "error TS2322",
 	} {
 		t.Run(events, func(t *testing.T) {
 			visitDemo(t, func(v demoVisit) {
@@ -125,6 +125,18 @@ func TestEachControlOfTheDemoShowsInTheChat(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestARerunInTheDemoEndsByItself(t *testing.T) {
+	visitDemo(t, func(v demoVisit) {
+		v.submit("happen?event=red", http.StatusOK)
+		card := v.card("CI on main")
+		press := url.Values{"message": {strconv.FormatInt(card.ID, 10)}, "data": {card.Buttons[0][0].Data}}
+		v.submit("press?"+press.Encode(), http.StatusOK)
+		v.card("Now running")
+		v.pass(15 * time.Second)
+		v.card("Green again", "Flaky")
+	})
 }
 
 func TestTheDemosPrivateChatShowsNoticesAndTakesCommandsAndPresses(t *testing.T) {

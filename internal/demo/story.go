@@ -12,6 +12,7 @@ import (
 	"github.com/pager/pager/health"
 	"github.com/pager/pager/internal/sandbox/fakegram"
 	"github.com/pager/pager/internal/sandbox/fakehub"
+	"github.com/pager/pager/internal/sandbox/playground"
 	"github.com/pager/pager/item"
 )
 
@@ -52,10 +53,9 @@ func (n *narrator) issueIsClosed() {
 
 func (n *narrator) mainTurnsGreen() {
 	n.chapter("3. A red main pages, and turns green")
-	n.stage.Repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Speed up the cart"}).Finish("failure",
-		fakehub.Job{Name: "test", Conclusion: "failure", Steps: []fakehub.Step{{Name: "go test", Conclusion: "failure"}}})
-	n.say("A run fails on main.")
-	card := n.waitForCard("CI on main", "go test")
+	n.stage.Repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Speed up the cart"}).Finish("failure", playground.FailedTestJob())
+	n.say("A run fails on main. The card comes at once, and is then edited to say why.")
+	card := n.waitForCard("CI on main", "cart_test.go")
 	n.printCard(card)
 	n.stage.Repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Fix the cart test"}).Finish("success")
 	n.say("A newer run passes. The same card changes, with no sound.")

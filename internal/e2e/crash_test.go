@@ -113,9 +113,10 @@ func issueScenario(r *crashRig) func(*rig) {
 func pullScenario(r *crashRig) func(*rig) {
 	var pull *fakehub.Pull
 	r.step(func() { pull = r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"}) })
-	r.pressEach("A change", "Approve", "Confirm", "Merge", "Confirm")
+	r.pressEach("A change", "Diff", "Approve", "Confirm", "Merge", "Confirm")
 	card := r.newest("A change")
 	return func(r *rig) {
+		r.wantText(r.transcript(), "+// after")
 		wantEqual(r, "reviews", len(pull.State().Reviews), 1)
 		wantEqual(r, "calls to merge", len(r.github.Calls("PUT", "*/merge")), 1)
 		r.wantText(card.Text, "Merged")

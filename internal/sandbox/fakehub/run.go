@@ -51,6 +51,7 @@ type Run struct {
 	jobs            []*job        // of every attempt
 	deployments     []*Deployment // of this attempt
 	approvals       []object      // the decisions on them, in every attempt
+	onRerun         func()
 }
 
 // RunState is a snapshot of a run.
@@ -184,7 +185,16 @@ func (run *Run) Rerun(by string) {
 	run.rerun(by)
 }
 
+// OnRerun sets a function to be called when a further attempt starts. It must not call the hub.
+func (run *Run) OnRerun(f func()) {
+	defer run.repo.hub.lock()()
+	run.onRerun = f
+}
+
 func (run *Run) rerun(by string) {
+	if run.onRerun != nil {
+		run.onRerun()
+	}
 	run.state.Attempt++
 	run.state.TriggeredBy = by
 	run.setStatus("queued", "")

@@ -40,7 +40,7 @@ func events() []event {
 		},
 		{
 			Name: "checks", Label: "❌ Failing checks", trigger: (*Playground).failChecks,
-			samples: []string{"test", "lint"},
+			samples: []string{"build", "lint"},
 		},
 		{
 			Name: "dependency", Label: "📦 Dependency", trigger: (*Playground).openDependencyUpdate,
@@ -103,7 +103,15 @@ func (p *Playground) comment(text string) string {
 }
 
 func (p *Playground) openPull(title string) string {
-	pull := p.cfg.Repo.OpenPull(fakehub.PullSpec{By: "contributor", Title: title, Body: "With tests, in `shop_test.go`.", Fork: true})
+	pull := p.cfg.Repo.OpenPull(fakehub.PullSpec{
+		By: "contributor", Title: title, Body: "With tests, in `shop_test.go`.", Fork: true,
+		Files: []string{"shop.go", "shop_test.go"},
+		Patches: map[string]string{
+			"shop.go": "@@ -8,3 +8,4 @@ type Settings struct {\n \tCurrency string\n" +
+				"-\tTheme    int\n+\tTheme    Theme\n+\tCacheFor time.Duration\n }",
+			"shop_test.go": "@@ -20,0 +21,3 @@\n+func TestDefaults(t *testing.T) {\n+\twantValid(t, Defaults())\n+}",
+		},
+	})
 	pull.SetCheck("test", "success")
 	return fmt.Sprintf("A contributor opened pull request #%d, and its checks passed.", pull.Number())
 }
@@ -124,7 +132,7 @@ func (p *Playground) commentAsColleague(text string) string {
 
 func (p *Playground) failChecks(name string) string {
 	pull := p.ownPull()
-	pull.SetCheck(name, "failure")
+	fail(p.cfg.Repo.StartRun(fakehub.RunSpec{Pull: pull}), failedJob(name, "npm run build", failedBuild))
 	return fmt.Sprintf("A check failed on your pull request #%d. See your private chat too.", pull.Number())
 }
 
@@ -135,8 +143,7 @@ func (p *Playground) openDependencyUpdate(name string) string {
 }
 
 func (p *Playground) failMain(commit string) string {
-	p.cfg.Repo.StartRun(fakehub.RunSpec{By: p.cfg.Login, Message: commit}).Finish("failure",
-		fakehub.Job{Name: "test", Conclusion: "failure", Steps: []fakehub.Step{{Name: "go test", Conclusion: "failure"}}})
+	fail(p.cfg.Repo.StartRun(fakehub.RunSpec{By: p.cfg.Login, Message: commit}), FailedTestJob())
 	return "A run failed on main."
 }
 
