@@ -117,6 +117,7 @@ func TestEachControlOfTheDemoShowsInTheChat(t *testing.T) {
 	} {
 		t.Run(events, func(t *testing.T) {
 			visitDemo(t, func(v demoVisit) {
+				v.pass(time.Minute) // the first poll would put what it finds into a summary
 				for event := range strings.FieldsSeq(events) {
 					v.submit("happen?event="+event, http.StatusOK)
 				}

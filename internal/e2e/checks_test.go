@@ -192,10 +192,10 @@ func TestAConflictThatGitHubWorksOutLateTakesMergeOffUntilAPush(t *testing.T) {
 		card := r.card("A change")
 		p.SetMergeableState("dirty")
 		r.advance(5 * time.Second)
-		r.wantButtons(card, "Approve", "Reply", "Close", "Later", "Done", "More", "Open")
+		r.wantButtons(card, "Diff", "Approve", "Reply", "Later", "Done", "More", "Open")
 		p.SetMergeableState("")
 		p.Push("visitor")
-		r.wantButtons(card, "Approve", "Merge", "Reply", "Later", "Done", "More", "Open")
+		r.wantButtons(card, "Diff", "Approve", "Merge", "Later", "Done", "More", "Open")
 	}, pollingOff)
 }
 

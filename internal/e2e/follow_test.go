@@ -124,8 +124,8 @@ func TestACardFromElsewhereHasOnlyTheButtonsThatIMayUse(t *testing.T) {
 
 		r.wantButtons(r.card("Theirs"), "Reply", "Later", "Ignore", "Done", "Open")
 		r.wantButtons(r.card("Mine"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
-		r.wantButtons(r.card("To review"), "Approve", "Reply", "Later", "Done", "More", "Open")
-		r.wantButtons(r.card("To merge"), "Approve", "Merge", "Reply", "Later", "Done", "More", "Open")
+		r.wantButtons(r.card("To review"), "Diff", "Approve", "Reply", "Later", "Done", "More", "Open")
+		r.wantButtons(r.card("To merge"), "Diff", "Approve", "Merge", "Later", "Done", "More", "Open")
 
 		r.press(r.card("Theirs"), "Reply")
 		r.telegram.Say(r.person, mainChat, r.card("Theirs").Topic, "Try the new one.")
@@ -150,7 +150,7 @@ func TestMyOwnPullRequestUpstreamPagesForItsChecksAndItsComments(t *testing.T) {
 		upstream.SetStatus(failing.State().Head, "ci/build", "failure")
 		discussed.Comment("lead", "This breaks Windows.")
 		r.advance(slowPoll)
-		r.wantButtons(r.card("Failing", "ci/build"), "Reply", "Close", "Later", "Ignore", "Done", "Open")
+		r.wantButtons(r.card("Failing", "ci/build"), "Diff", "Reply", "Close", "Later", "Ignore", "Done", "Open")
 		r.card("Discussed", "This breaks Windows.")
 
 		discussed.Push("maintainer")

@@ -17,7 +17,7 @@ func TestMergeComesBackWhenTheQueueDropsThePullRequest(t *testing.T) {
 		r.advance(2 * time.Hour)
 		card = r.card()
 		wantEqual(r, "the card has it in the queue", strings.Contains(card.Text, "it is in the merge queue"), false)
-		r.wantButtons(card, "Approve", "Merge", "Reply", "Later", "Done", "More", "Open")
+		r.wantButtons(card, "Diff", "Approve", "Merge", "Later", "Done", "More", "Open")
 	})
 }
 

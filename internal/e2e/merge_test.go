@@ -176,7 +176,7 @@ func TestAnApprovalLeavesMergeWhateverIsSaidAfterIt(t *testing.T) {
 		p.Review("maintainer", fakehub.Approved, "")
 		r.wantText(r.refresh(card).Text, "not merged yet")
 		p.Comment("maintainer", "Thanks! I will merge once the checks pass.")
-		r.wantButtons(card, "Approve", "Merge", "Reply", "Later", "Done", "More", "Open")
+		r.wantButtons(card, "Diff", "Approve", "Merge", "Later", "Done", "More", "Open")
 	})
 }
 

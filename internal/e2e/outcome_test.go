@@ -385,7 +385,7 @@ func TestNobodyIsOfferedToApproveTheirOwnPullRequest(t *testing.T) {
 	t.Parallel()
 	withPager(t, func(r *rig) {
 		r.repo.OpenPull(fakehub.PullSpec{By: "maintainer", Title: "Mine"}).Comment("visitor", "Why?")
-		r.wantButtons(r.card("Why?"), "Merge", "Reply", "Close", "Later", "Done", "More", "Open")
+		r.wantButtons(r.card("Why?"), "Diff", "Merge", "Reply", "Later", "Done", "More", "Open")
 	})
 	withTeam(t, func(r *rig) {
 		r.repo.OpenPull(fakehub.PullSpec{By: "reviewer", Title: "Theirs"}).Comment("visitor", "Why?")

@@ -144,7 +144,7 @@ func TestReadOnlyHasNoButtonThatChangesGitHub(t *testing.T) {
 		r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "Look only"})
 		card := r.card("Look only")
 		r.telegram.Reply(r.person, card, "thanks")
-		r.wantButtons(card, "Later", "Ignore", "Done", "Open")
+		r.wantButtons(card, "Diff", "Later", "Ignore", "Done", "Open")
 		r.wantText(r.transcript(), "read-only")
 	}, "PAGER_READ_ONLY=true")
 }

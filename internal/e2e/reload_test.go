@@ -76,7 +76,7 @@ func TestARequestEndsThoughItsPersonHasLeftTheSettings(t *testing.T) {
 				r.keepOnlyTheMaintainer()
 				r.advance(time.Minute)
 				end(p)
-				r.wantButtons(card, "Approve", "Merge", "Reply", "More", "Open")
+				r.wantButtons(card, "Diff", "Approve", "Merge", "More", "Open")
 			})
 		})
 	}
