@@ -31,7 +31,7 @@ const (
 	RequestChanges Button = "changes"
 	Merge          Button = "merge"
 	MergeWhenGreen Button = "auto"  // merges one pull request once its pending checks have passed
-	MergeGreen     Button = "green" // merges the green pull requests of a dependency update
+	MergeUpdate    Button = "green" // merges the green pull requests of a dependency update
 	Allow          Button = "allow"
 	Rerun          Button = "rerun"
 	Deploy         Button = "deploy"
@@ -89,7 +89,7 @@ var buttons = []buttonRow{
 	{button: Approve, effect: EffectAsk, token: OwnToken, proposable: true, repeatable: true},
 	{button: Merge, effect: EffectAsk, token: MergeToken, proposable: true, repeatable: true},
 	{button: MergeWhenGreen, effect: EffectAsk, token: MergeToken, repeatable: true},
-	{button: MergeGreen, effect: EffectAsk, token: MergeToken, repeatable: true},
+	{button: MergeUpdate, effect: EffectAsk, token: MergeToken, repeatable: true},
 	{button: Allow, effect: EffectAsk, token: AnyToken, proposable: true},
 	{button: Rerun, effect: EffectStartAction, token: AnyToken, proposable: true},
 	{button: Deploy, effect: EffectAsk, token: OwnToken, proposable: true},
@@ -148,7 +148,7 @@ func (b Button) Asks() bool {
 func (b Button) IsConfirmedByChoice() bool { return b.row().choiceConfirms }
 
 // Merges reports whether the button merges pull requests.
-func (b Button) Merges() bool { return b == Merge || b == MergeWhenGreen || b == MergeGreen }
+func (b Button) Merges() bool { return b == Merge || b == MergeWhenGreen || b == MergeUpdate }
 
 // TakesText reports whether the button asks the person to type something.
 func (b Button) TakesText() bool { return b.row().effect == EffectAskForComment }

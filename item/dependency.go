@@ -189,7 +189,7 @@ func (d Dependency) need(Item, time.Time) Need {
 
 // buttons builds what goes into seals, whose spelling must never change: see [Offer].
 func (d Dependency) buttons(Item) []Offer {
-	merge := Offer{Button: MergeGreen}
+	merge := Offer{Button: MergeUpdate}
 	for _, pull := range d.Listed() {
 		merge.pin += fmt.Sprintln(pull.Key(), pull.Head, pull.Base)
 	}

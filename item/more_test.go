@@ -182,3 +182,15 @@ func TestMergeWhenGreenOutlastsAnotherAction(t *testing.T) {
 		t.Errorf("Cancel has the effect %d on %+v", result.Effect, result.Action)
 	}
 }
+
+func TestAnAuthorIsNotToldThatAPullRequestIsReadyWhileMergeWhenGreenWaits(t *testing.T) {
+	ready := hasChecks(item.Checks{Passed: 1, Reviews: item.Reviews{Approvers: []string{"bob"}}})
+	s := tell(t, opens(item.KindPull, "ann"), checksPend, asksToMerge(item.MergeWhenGreen), presses(item.Confirm), ready)
+	if turns := s.it.Turns(s.now); len(turns) > 0 {
+		t.Errorf("while it waits, the turns are %v", turns)
+	}
+	s.it = s.it.WithOutcome(*s.it.Dialogue.AutoMerge, item.Ending{Result: item.ResultNotDone}, s.now)
+	if turns := s.it.Turns(s.now); len(turns) != 1 || turns[0].Reason != item.TurnReady {
+		t.Errorf("once it has failed, the turns are %v", turns)
+	}
+}

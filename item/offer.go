@@ -114,7 +114,7 @@ func (it Item) ownOffers(opts Options) []Offer {
 // threads can be stopped. Any other can be cancelled only while it waits for another try.
 func (a Action) offers() []Offer {
 	switch {
-	case a.Button == MergeGreen, len(a.Others) > 0:
+	case a.Button == MergeUpdate, len(a.Others) > 0:
 		return []Offer{{Button: Stop}}
 	case !a.Waiting.IsZero():
 		return []Offer{{Button: Cancel, pin: a.Key}}

@@ -14,6 +14,9 @@ import (
 func (t Thread) need(it Item, now time.Time) Need {
 	var need Need
 	turns := t.turns(it.Routing)
+	if it.ActiveAutoMerge(now) != nil { // nobody has to press Merge
+		turns = slices.DeleteFunc(turns, func(turn Turn) bool { return turn.Reason == TurnReady })
+	}
 	if it.DroppedFromQueue() {
 		dropped := t.droppedFromQueue()
 		news := part{key: fmt.Sprint("dequeued ", dropped.version()), news: NewsRequest}

@@ -111,9 +111,9 @@ func actions() []actionSpec {
 			isDoneOnGitHub:  actionRun.isMergedOnGitHub,
 		},
 		{
-			button:          item.MergeGreen,
+			button:          item.MergeUpdate,
 			flowName:        "merge-green",
-			perform:         actionRun.mergeGreen,
+			perform:         actionRun.mergeUpdate,
 			isDoneInRecords: actionRun.isUpdateMergedInRecords,
 			isDoneOnGitHub:  actionRun.isUpdateMergedOnGitHub,
 		},

@@ -47,14 +47,14 @@ var wordings = map[item.Button]wording{
 	item.MergeWhenGreen: {
 		icon: "🟢", label: "Merge when green", ask: askMergeWhenGreen, doing: "Waiting to merge", failed: "merge it",
 	},
-	item.Approve:    {icon: "👍", label: "Approve", ask: askApprove, doing: "Approving", failed: "approve it"},
-	item.Merge:      {icon: "🔀", label: "Merge", ask: askMerge, doing: "Merging", failed: "merge it"},
-	item.MergeGreen: {icon: "🔀", label: "Merge", ask: askMergeGreen, doing: "Merging", failed: "merge"},
-	item.Rerun:      {icon: "🔁", label: "Rerun", ask: askRerun, doing: "Asking for a rerun", failed: "rerun it"},
-	item.Allow:      {icon: "▶️", label: "Allow run", ask: askAllow, doing: "Allowing the run", failed: "allow the run"},
-	item.Deploy:     {icon: "🚀", label: "Deploy", ask: askDeploy, doing: "Approving the deployment", failed: "deploy"},
-	item.Reject:     {icon: "⛔", label: "Reject", ask: askReject, doing: "Rejecting the deployment", failed: "reject it"},
-	item.Dismiss:    {icon: "🗑", label: "Dismiss", ask: askDismiss, doing: "Dismissing", failed: "dismiss"},
+	item.Approve:     {icon: "👍", label: "Approve", ask: askApprove, doing: "Approving", failed: "approve it"},
+	item.Merge:       {icon: "🔀", label: "Merge", ask: askMerge, doing: "Merging", failed: "merge it"},
+	item.MergeUpdate: {icon: "🔀", label: "Merge", ask: askMergeUpdate, doing: "Merging", failed: "merge"},
+	item.Rerun:       {icon: "🔁", label: "Rerun", ask: askRerun, doing: "Asking for a rerun", failed: "rerun it"},
+	item.Allow:       {icon: "▶️", label: "Allow run", ask: askAllow, doing: "Allowing the run", failed: "allow the run"},
+	item.Deploy:      {icon: "🚀", label: "Deploy", ask: askDeploy, doing: "Approving the deployment", failed: "deploy"},
+	item.Reject:      {icon: "⛔", label: "Reject", ask: askReject, doing: "Rejecting the deployment", failed: "reject it"},
+	item.Dismiss:     {icon: "🗑", label: "Dismiss", ask: askDismiss, doing: "Dismissing", failed: "dismiss"},
 }
 
 // ButtonLabel returns the text on a button, without its icon.

@@ -61,7 +61,7 @@ func Choice(b item.Button, choice string) string {
 	switch b {
 	case item.Close:
 		return closeReasons[choice]
-	case item.Merge, item.MergeWhenGreen, item.MergeGreen:
+	case item.Merge, item.MergeWhenGreen, item.MergeUpdate:
 		return mergeMethods[choice].label
 	case item.Cancel:
 		return strings.Replace(choice, string(item.MergeWhenGreen), "Merge when green", 1)

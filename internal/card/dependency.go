@@ -94,7 +94,7 @@ func (v view) refusedPullLines(action item.Action) telegram.HTML {
 	return prefixed("\n", telegram.Join("\n", lines...))
 }
 
-func askMergeGreen(v view, p *item.Prompt) telegram.HTML {
+func askMergeUpdate(v view, p *item.Prompt) telegram.HTML {
 	return boldQuestion("Merge %s where the checks are green?", oneLine(dependencyTitle(v.item), 100)) +
 		" That covers only the " + count(len(v.item.Dependency.Listed()), "pull request", "pull requests") + " above." +
 		methodLine(p)

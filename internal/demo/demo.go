@@ -57,6 +57,7 @@ func onStage(ctx context.Context, settings []string, play func(*Stage) error) (e
 	s.Telegram.SetLimits(false)
 	s.Telegram.Join(ChatID, s.Person)
 	s.Repo.SetRole(colleague, fakehub.Member)
+	s.Repo.AddLabels("bug", "documentation", "enhancement", "question")
 	if err := s.Start(ctx); err != nil {
 		return err
 	}

@@ -68,8 +68,11 @@ func scenarios() map[string]scenario {
 	return map[string]scenario{
 		"an issue is snoozed, answered and closed": {run: issueScenario},
 		"a pull request is approved and merged":    {run: pullScenario},
-		"spam is labelled, assigned and closed":    {run: spamScenario},
-		"a change is reviewed, merged when green":  {run: reviewScenario},
+		"an issue is labelled":                     {run: labelScenario},
+		"an issue is assigned":                     {run: assignScenario},
+		"two threads are closed as spam":           {run: spamScenario},
+		"changes are requested":                    {run: requestChangesScenario},
+		"a pull request is merged when green":      {run: autoMergeScenario},
 		"a red workflow is run again":              {run: workflowScenario},
 		"a deployment is approved":                 {run: deploymentScenario},
 		"two alerts are dismissed":                 {run: alertsScenario},
@@ -124,37 +127,73 @@ func pullScenario(r *crashRig) func(*rig) {
 	}
 }
 
+// The scenarios of the buttons under More make their first presses before the first step.
+// Those only change a prompt, as in the other scenarios, and each step costs many runs.
+
+func labelScenario(r *crashRig) func(*rig) {
+	r.repo.AddLabels("bug")
+	issue := r.repo.OpenIssue("visitor", "A bug", "")
+	r.press(r.card(), "More")
+	r.waitIdle()
+	r.pressEach("A bug", "Label", "bug")
+	return func(r *rig) {
+		wantEqual(r, "the labels", fmt.Sprint(issue.State().Labels), "[bug]")
+		wantEqual(r, "calls to label", len(r.github.Calls("POST", "*/labels")), 1)
+		r.wantText(r.card().Text, "☑️ Maintainer pressed Label")
+	}
+}
+
+func assignScenario(r *crashRig) func(*rig) {
+	issue := r.repo.OpenIssue("visitor", "A bug", "")
+	r.press(r.card(), "Assign")
+	r.waitIdle()
+	r.pressEach("A bug", "maintainer")
+	return func(r *rig) {
+		wantEqual(r, "the assignees", fmt.Sprint(issue.State().Assignees), "[maintainer]")
+		wantEqual(r, "calls to assign", len(r.github.Calls("POST", "*/assignees")), 1)
+		r.wantText(r.card().Text, "☑️ Maintainer pressed Assign")
+	}
+}
+
 func spamScenario(r *crashRig) func(*rig) {
-	r.repo.AddLabels("invalid")
 	first, second := r.repo.OpenIssue("spammer", "Cheap pills", ""), r.repo.OpenIssue("spammer", "Cheap watches", "")
-	r.advance(5 * time.Second)
-	r.pressEach("Cheap pills", "Label", "invalid", "Assign", "maintainer", "Spam", "Spam: all 2", "Confirm")
-	card := r.newest("Cheap pills")
+	r.press(r.card("Cheap pills"), "Spam", "Spam: all 2")
+	r.waitIdle()
+	r.pressEach("Cheap pills", "Confirm")
 	return func(r *rig) {
 		wantEqual(r, "both are closed as spam", isClosedAsSpam(first) && isClosedAsSpam(second), true)
-		wantEqual(r, "label and assignee", fmt.Sprint(first.State().Labels, first.State().Assignees), "[invalid] [maintainer]")
-		wantEqual(r, "writes to GitHub", r.githubWriteCount()-r.requestsToRedeliver(), 6)
-		r.wantText(card.Text, "☑️ Maintainer pressed Spam: 2 of 2 closed")
+		wantEqual(r, "writes to GitHub", r.githubWriteCount()-r.requestsToRedeliver(), 4)
+		r.wantText(r.card("Cheap pills").Text, "☑️ Maintainer pressed Spam: 2 of 2 closed")
 		wantEqual(r, "live cards", r.liveCardCount("Cheap"), 0)
 	}
 }
 
-func reviewScenario(r *crashRig) func(*rig) {
+func requestChangesScenario(r *crashRig) func(*rig) {
+	pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
+	r.press(r.card(), "Request changes")
+	r.telegram.Reply(r.person, r.card(), "Please add a test")
+	r.waitIdle()
+	r.pressEach("A change", "Post")
+	return func(r *rig) {
+		wantEqual(r, "reviews", len(pull.State().Reviews), 1)
+		r.wantText(r.card().Text, "☑️ Maintainer pressed Request changes")
+	}
+}
+
+func autoMergeScenario(r *crashRig) func(*rig) {
 	pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: "A change"})
 	pull.SetCheck("test", "")
-	r.advance(5 * time.Second)
-	r.pressEach("A change", "Request changes")
-	r.step(func() { r.telegram.Reply(r.person, r.newest("A change"), "Please explain") })
-	r.pressEach("A change", "Post")
-	r.step(func() { pull.Review("maintainer", fakehub.Approved, "") })
-	r.pressEach("A change", "Merge when green", "Squash", "Confirm")
-	r.longStep(2*time.Minute, func() { pull.SetCheck("test", "success") })
-	card := r.newest("A change")
+	r.press(r.card(), "Merge when green", "Squash")
+	r.waitIdle()
+	r.pressEach("A change", "Confirm")
+	r.longStep(scheduleRunTime, func() { pull.SetCheck("test", "success") })
 	return func(r *rig) {
-		wantEqual(r, "reviews", len(pull.State().Reviews), 2)
+		if !pull.State().Merged {
+			r.advance(2 * time.Minute) // a crash has delayed the start of the green minute
+		}
 		wantEqual(r, "calls to merge", len(r.github.Calls("PUT", "*/merge")), 1)
 		wantEqual(r, "the method", pull.State().MergeMethod, "squash")
-		r.wantText(card.Text, "Merged", "☑️ Maintainer pressed Merge when green")
+		r.wantText(r.card().Text, "Merged", "☑️ Maintainer pressed Merge when green")
 	}
 }
 

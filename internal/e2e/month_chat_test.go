@@ -49,6 +49,8 @@ func (m *month) reply(about *subject, card fakegram.Message) fakegram.Message {
 	return m.telegram.Reply(m.person, card, text)
 }
 
+var unmodelledButtons = []string{"Approve", "Label", "Assign", "Spam", "Request changes", "Merge when green"}
+
 // pressAny presses one of a card's buttons, unless the model cannot follow its effect.
 func (m *month) pressAny(about *subject, card fakegram.Message) {
 	if len(card.Buttons) == 0 {
@@ -59,10 +61,15 @@ func (m *month) pressAny(about *subject, card fakegram.Message) {
 	// What Done and Ignore cover depends on what pager has heard so far, which only a conversation's card tells.
 	_, isConversation := about.model.(*conversationModel)
 	effectUnknown := !isConversation && (buttonText == "Done" || buttonText == "Ignore")
-	isModelled := !slices.Contains([]string{"Approve", "Label", "Assign", "Spam", "Request changes", "Merge when green"}, buttonText)
-	if button.Data != "" && isModelled && !effectUnknown {
-		m.pressOn(about, card, buttonText, button.Data, commentNumber.FindAllString(card.Text, 1))
+	if button.Data != "" && !slices.Contains(unmodelledButtons, buttonText) && !effectUnknown {
+		m.pressOn(about, card, buttonText, button.Data, newestComment(card))
 	}
+}
+
+// newestComment returns the number of the last comment that a card quotes, or nothing.
+func newestComment(card fakegram.Message) []string {
+	quoted := commentNumber.FindAllString(card.Text, -1)
+	return quoted[max(0, len(quoted)-1):]
 }
 
 // pressIfOffered presses a button if the card has it now.

@@ -202,7 +202,10 @@ func TestAnItemChangedWhileTheRunShowsItEndsRightWithOneLiveCard(t *testing.T) {
 			func(_ *rig, i *fakehub.Issue, _ fakegram.Message) { i.Comment("visitor", "news") },
 			[]string{"Reply", "Close", "Later", "Done", "More", "Open"},
 		},
-		"pressed": {func(r *rig, _ *fakehub.Issue, old fakegram.Message) { r.pressStale(old, "Done") }, []string{"Reply", "Close", "Undo", "More", "Open"}},
+		"pressed": {
+			func(r *rig, _ *fakehub.Issue, old fakegram.Message) { r.pressStale(old, "Done") },
+			[]string{"Reply", "Close", "Undo", "More", "Open"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withPager(t, func(r *rig) {

@@ -12,9 +12,9 @@ import (
 	"github.com/pager/pager/records/store"
 )
 
-// mergeGreen is the action of MergeGreen on a dependency update. It merges the pull
+// mergeUpdate is the action of MergeUpdate on a dependency update. It merges the pull
 // requests that the card listed, one by one. If one is refused, the rest still go ahead.
-func (r actionRun) mergeGreen(ctx context.Context) (item.Ending, error) {
+func (r actionRun) mergeUpdate(ctx context.Context) (item.Ending, error) {
 	pulls := r.item.Dependency.Listed()
 	tally := item.Tally{Total: len(pulls)}
 	inDoubt := false // pager gave up on a merge that GitHub may have carried out
@@ -44,7 +44,7 @@ func (r actionRun) mergeGreen(ctx context.Context) (item.Ending, error) {
 	}
 }
 
-// isGreenAndByBot returns the [mergeCondition] of MergeGreen. Nobody has read the pull
+// isGreenAndByBot returns the [mergeCondition] of MergeUpdate. Nobody has read the pull
 // request, so every commit must be a trusted bot's and every check must have passed.
 func (r actionRun) isGreenAndByBot(listed item.UpdatePull) mergeCondition {
 	return func(ctx context.Context, gh repoClient, pull github.Pull, checks item.Checks) error {
@@ -73,7 +73,7 @@ func (r actionRun) isGreenAndByBot(listed item.UpdatePull) mergeCondition {
 	}
 }
 
-// A mergeProgress is how far [actionRun.mergeGreen] has come.
+// A mergeProgress is how far [actionRun.mergeUpdate] has come.
 type mergeProgress struct {
 	tally   item.Tally
 	last    item.UpdatePull // the pull request that was tried last
