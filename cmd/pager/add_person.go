@@ -44,7 +44,6 @@ func (c addPersonCmd) Run(in invocation) error {
 	if err != nil {
 		return err
 	}
-	// A sole user needs no table, but in a team they do.
 	if err := cfg.AddPeople(people.Team, item.Person{Telegram: id, GitHub: login}); err != nil {
 		return err
 	}
@@ -54,7 +53,12 @@ func (c addPersonCmd) Run(in invocation) error {
 			return fmt.Errorf("the running pager has not taken the change: %w", err)
 		}
 	}
-	return printWhoCanDoWhat(in)
+	cfg, err = in.loadConfig()
+	if err != nil {
+		return err
+	}
+	printFindings(in.stdout, app.WhoCanDoWhat(in.ctx, cfg))
+	return nil
 }
 
 // telegramID returns the id that was given, or that of one of the strangers.
@@ -95,13 +99,4 @@ func describeStranger(s app.Stranger) string {
 		where = "in the group"
 	}
 	return terminal.Printable(fmt.Sprintf("%s: %q, %s at %s", username, s.Name, where, localTime(s.At)))
-}
-
-func printWhoCanDoWhat(in invocation) error {
-	cfg, err := in.loadConfig()
-	if err != nil {
-		return err
-	}
-	printFindings(in.stdout, app.WhoCanDoWhat(in.ctx, cfg))
-	return nil
 }

@@ -38,19 +38,42 @@ func (c setupCmd) Run(in invocation) error {
 	if err == nil && app.RunningReport(in.ctx, cfg) != nil {
 		return errors.New("pager is running, and setup would take its presses and messages; stop it first")
 	}
-	if err := setUp(in, setup.NewConsole(in.stdin, in.stdout)); err != nil {
+	console := setup.NewConsole(in.stdin, in.stdout)
+	if err := setUp(in, console); err != nil {
 		return err
 	}
-	fmt.Fprintln(in.stdout, "\nNow run \"pager serve\". If something seems wrong later, \"pager doctor\" says why.")
+	fmt.Fprintln(in.stdout, "\nIf something seems wrong later, \"pager doctor\" says why.")
+	if console.Interactive() {
+		start, _ := console.Confirm(in.ctx, "Start pager now?", true) // an interruption means no
+		if start {
+			return serveCmd{}.Run(in)
+		}
+	}
+	fmt.Fprintln(in.stdout, "Now run \"pager serve\".")
 	return nil
 }
 
+// setUp asks for the settings, says who can do what with them, and adds the practice card.
 func setUp(in invocation, console *setup.Console) error {
 	path, err := config.Path(in.configPath, in.environ)
 	if err != nil {
 		return err
 	}
-	return setup.Run(in.ctx, console, setup.Config{Path: path, Environ: in.environ, Transport: app.NewTransport()})
+	err = setup.Run(in.ctx, console, setup.Config{Path: path, Environ: in.environ, Transport: app.NewTransport()})
+	if err != nil {
+		return err
+	}
+	cfg, err := in.loadConfig()
+	if err != nil {
+		return err
+	}
+	printFindings(in.stdout, app.WhoCanDoWhat(in.ctx, cfg))
+	if err := app.AddPracticeCard(in.ctx, cfg, in.logger()); err != nil { // the settings are written all the same
+		fmt.Fprintln(in.stdout, "! There will be no practice card:", err)
+	} else {
+		fmt.Fprintln(in.stdout, "✓ A practice card comes as soon as pager runs. Try its buttons: they touch nothing on GitHub.")
+	}
+	return nil
 }
 
 // loadOrSetUp loads the settings. If there are none and a person is at the

@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -32,11 +33,18 @@ func TestFromNothingToTheFirstPage(t *testing.T) {
 
 	second := r.command("setup")
 	second.Stdin = strings.NewReader(githubToken + "\nacme/shop\n")
-	if output, code := r.finish(second); code != exitOK {
+	if output, code := r.finish(second); code != exitOK || !strings.Contains(output, "maintainer can use every button") {
 		t.Fatalf("the second setup exited with %d:\n%s", code, output)
 	}
 
 	r.serve()
+	r.waitUntil("the practice card comes", func() bool { return len(r.cards("ractice")) == 1 })
+	r.pressIgnore("ractice")
+	for _, call := range r.github.Calls("", "") {
+		if call.Method != http.MethodGet && call.Path != "/graphql" {
+			t.Errorf("the practice card led to %s %s", call.Method, call.Path)
+		}
+	}
 	r.repo.OpenIssue("visitor", "Broken link", "")
 	r.waitUntil("the issue pages", func() bool { return len(r.cards("Broken link")) == 1 })
 	r.wantRun([]string{"setup"}, exitFailure, "stop it first")

@@ -104,7 +104,7 @@ Once it runs, a card comes here when:
 • a workflow fails on the default branch, or a deployment waits for a review
 • there is a security alert or a vulnerability report
 
-<b>Your own issues and comments will not page you.</b>`
+<b>Your own issues and comments will not page you.</b> A practice card comes first, so that you can try the buttons.`
 
 // sendWelcome only prints a failure, since the settings are already written.
 func (w *wizard) sendWelcome(ctx context.Context) error {

@@ -106,6 +106,10 @@ func flowWords(name string) string {
 }
 
 var flowsInWords = map[string]string{
+	"away":              "end an absence",
+	"digest":            "send a digest",
+	"escalate":          "page whoever is on call",
+	"handoff":           "hand over a shift",
 	"details":           "read from GitHub",
 	"evidence":          "read a failed job's log",
 	"update-checks":     "read an update's checks",
