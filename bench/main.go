@@ -148,6 +148,7 @@ func comparisons() []comparison {
 		{part: "intake", run: compareIntake},
 		{part: "network", run: measureOnNetwork},
 		{part: "sizes", run: compareSizes},
+		{part: "oncall", run: measureOnCall, slow: true},
 		{part: "outage", run: compareOutages, slow: true},
 		{part: "storm", run: compareStorms, slow: true},
 	}

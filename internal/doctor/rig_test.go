@@ -37,6 +37,8 @@ type rig struct {
 	running  *health.Report
 	stored   []records.Repo
 	apiURL   string
+
+	notInPrivate []string
 }
 
 func inRig(t *testing.T, test func(*rig)) {
@@ -127,8 +129,9 @@ func (r *rig) check() doctor.Findings {
 	}
 	return doctor.Check(r.Context(), doctor.Input{
 		Settings: cfg, Telegram: r.bot(), GitHub: client, Tokens: map[string]*github.Client{"github.token": client}, Running: r.running,
-		Stored:     r.stored,
-		Credential: func(int64) (*github.Client, bool) { return client, !client.IsApp() && len(cfg.Team()) == 1 },
+		Stored:       r.stored,
+		NotInPrivate: r.notInPrivate,
+		Credential:   func(int64) (*github.Client, bool) { return client, !client.IsApp() && len(cfg.Team()) == 1 },
 	})
 }
 

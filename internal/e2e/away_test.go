@@ -83,3 +83,24 @@ func TestMuteTakesPatterns(t *testing.T) {
 		wantEqual(r, "sounds after the time", sounds(other), 1)
 	}, pollingOff)
 }
+
+func TestMuteCoversItsSendersOwnItemsFromOtherRepositories(t *testing.T) {
+	t.Parallel()
+	followed(t, true, func(r *rig, upstream *fakehub.Repo) {
+		r.startFollowing()
+		sounds := func() int {
+			before := r.soundCount()
+			upstream.OpenIssue("lead", "A question", "@maintainer?")
+			r.advance(2 * time.Minute)
+			return r.soundCount() - before
+		}
+		wantEqual(r, "sounds at first", sounds(), 1)
+		r.wantText(r.sendCommand("/mute upstream/lob").Text, "Name a repository")
+		r.sendCommand("/mute https://github.com/upstream/lib")
+		wantEqual(r, "sounds when it is muted by name", sounds(), 0)
+		r.sendCommand("/unmute upstream/*")
+		wantEqual(r, "sounds when it is unmuted", sounds(), 1)
+		r.sendCommand("/mute upstream/*")
+		wantEqual(r, "sounds when it is muted by a pattern", sounds(), 0)
+	})
+}

@@ -72,7 +72,7 @@ type month struct {
 // newMonth starts a pager in a setup that the seed chooses: webhooks, polling, both or an App;
 // the kind of chat and its layout; and which of GitHub's undocumented behaviours are on.
 func newMonth(t *testing.T, seed uint64) *month {
-	m := &month{rig: newRig(t, "PAGER_LATER=1m,30m"), random: rand.New(rand.NewPCG(seed, 0)), chat: mainChat, polls: seed%4 != 0}
+	m := &month{rig: newRig(t, "PAGER_LATER=1m,30m", digestOn), random: rand.New(rand.NewPCG(seed, 0)), chat: mainChat, polls: seed%4 != 0}
 	m.origins = map[string]origin{}
 	m.owners = map[messageKey]*subject{}
 	m.repos = []*monthRepo{{Repo: m.repo}}

@@ -43,7 +43,7 @@ type fixture struct {
 }
 
 func newFixture(dir string, log *slog.Logger, settings ...string) *fixture {
-	return fixtureOf(demo.NewStage(dir, log, settings...))
+	return fixtureOf(demo.NewStage(dir, log, append([]string{digestOff}, settings...)...))
 }
 
 func fixtureOf(s *demo.Stage) *fixture {

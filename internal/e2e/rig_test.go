@@ -45,7 +45,7 @@ func withPager(t *testing.T, test func(r *rig), settings ...string) {
 func newRig(t *testing.T, settings ...string) *rig {
 	r := &rig{t: t, dir: t.TempDir(), logs: &logBuffer{}}
 	r.fixture = newFixture(r.dir, slog.New(slog.NewTextHandler(r.logs, nil)), "PAGER_TELEGRAM_RATE=100000",
-		"PAGER_TIMEZONE=UTC", digestOff, chosenBackend(t))
+		"PAGER_TIMEZONE=UTC", chosenBackend(t))
 	r.telegram.SetLimits(slices.Contains(settings, rateLimitsOn))
 	conform.Telegram(t, r.telegram)
 	conform.GitHub(t, r.github)

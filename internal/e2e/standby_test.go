@@ -31,9 +31,9 @@ type pair struct {
 	database        string
 }
 
-func newPair(t *testing.T) *pair {
+func newPair(t *testing.T, settings ...string) *pair {
 	p := &pair{database: pgtest.Database(t)}
-	p.processRig = newProcessRig(t, "PAGER_DATABASE="+p.database, pollingOff, redeliverSoon)
+	p.processRig = newProcessRig(t, append(settings, "PAGER_DATABASE="+p.database, pollingOff, redeliverSoon)...)
 	p.second = new(*p.processRig)
 	p.second.fixture = fixtureOf(new(*p.Stage))
 	address := freeAddress(t)

@@ -14,8 +14,10 @@ import (
 func (m *teamMonth) check() {
 	for _, person := range monthTeam { // each is a chance to show what must not be shown
 		m.telegram.Say(person.user, mainChat, 0, "/inbox mine")
+		m.telegram.Say(person.user, mainChat, 0, "/digest")
 		if person.hasBot {
 			m.telegram.Say(person.user, person.user.ID, 0, "/inbox")
+			m.telegram.Say(person.user, person.user.ID, 0, "/digest")
 		}
 	}
 	m.advance(time.Minute)
@@ -124,7 +126,7 @@ func (m *teamMonth) soundsAbout(t *teamThread, chat int64) (n int) {
 			continue
 		}
 		text := call.Params["text"]
-		n += oneIf(t.isNamedIn(text) && threadRef.FindString(text) == t.ref)
+		n += oneIf(!isDigest(text) && t.isNamedIn(text) && threadRef.FindString(text) == t.ref)
 	}
 	return n
 }

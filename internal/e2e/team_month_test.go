@@ -26,6 +26,7 @@ func TestThroughAMonthOfFaultsEachTurnWaitsForItsPersonAndDisturbsNoOther(t *tes
 				for range 10 {
 					m.runWithFaults()
 					m.endFaults()
+					m.checkOnCall()
 					m.check()
 					if t.Failed() {
 						t.Logf("what happened:\n%s\nthe calls:\n%s", strings.Join(m.events, "\n"), m.faults.callLog())
@@ -49,6 +50,7 @@ type teamMonth struct {
 	elsewhere map[string]*fakehub.Repo // by the one person whose token can see it
 	threads   []*teamThread
 	events    []string
+	onCall    monthOnCall
 
 	writesSeen int
 }
@@ -95,9 +97,10 @@ rules = [
 // newTeamMonth starts a pager that has webhooks, polls, or both, as the seed chooses. One that
 // does not poll follows nobody elsewhere.
 func newTeamMonth(t *testing.T, seed uint64) *teamMonth {
-	r := newRig(t, dashboardOn)
+	r := newRig(t, append(monthRotation(), dashboardOn)...)
 	m := &teamMonth{rig: r, elsewhere: map[string]*fakehub.Repo{}}
 	m.faults = &month{rig: r, random: rand.New(rand.NewPCG(seed, 1)), chat: mainChat, polls: seed%3 != 0}
+	m.onCall.random = rand.New(rand.NewPCG(seed, 2))
 	switch seed % 3 {
 	case 0:
 		m.configure(pollingOff)
@@ -161,6 +164,7 @@ func (m *teamMonth) runWithFaults() {
 		} else {
 			m.actOnGitHub()
 		}
+		m.actOnCall()
 		m.advance(pick(f, 2*time.Second, 2*time.Second, time.Minute)) // the model knows no two acts in one second
 	}
 }
