@@ -112,7 +112,8 @@ func TestGitHubShowsAFailedJobAsACheckRunAndRedirectsToItsLog(t *testing.T) {
 		}
 		log := r.send("GET", redirect.header.Get("Location"), http.Header{}, nil) // without the token
 		r.wantSuccess(log)
-		for _, line := range []string{"##[group]Run " + command, "##[endgroup]", "It broke", "##[error]Process completed with exit code 1."} {
+		lines := []string{"##[group]Run " + command, "##[endgroup]", "It broke", "##[error]Process completed with exit code 1."}
+		for _, line := range lines {
 			const timestamp = `\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+Z `
 			if !regexp.MustCompile(`(?m)^` + timestamp + regexp.QuoteMeta(line)).Match(log.body) {
 				r.Errorf("the log has no line of a timestamp and %q", line)

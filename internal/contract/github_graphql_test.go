@@ -14,7 +14,8 @@ import (
 // graphQL sends a query. Enterprise Server has GraphQL beside /api/v3, and not below it.
 func (r *scratchRepo) graphQL(query string, variables fields) response {
 	r.Helper()
-	return r.send("POST", strings.TrimSuffix(r.api, "/v3")+"/graphql", r.authorized(), fields{"query": query, "variables": variables})
+	address := strings.TrimSuffix(r.api, "/v3") + "/graphql"
+	return r.send("POST", address, r.authorized(), fields{"query": query, "variables": variables})
 }
 
 func TestGitHubAnswersTheOtherNodesWhenOneIsMissing(t *testing.T) {

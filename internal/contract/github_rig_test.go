@@ -121,7 +121,13 @@ func (r *scratchRepo) openPull() thread {
 	r.Helper()
 	branch := r.newBranch()
 	r.commit(branch, uniqueName(), "A change\n")
-	pull := decode[thread](r.service, r.call("POST", fields{"title": r.Name(), "head": branch, "base": r.info.DefaultBranch}, "/pulls"))
+	return r.openPullFrom(branch)
+}
+
+func (r *scratchRepo) openPullFrom(branch string) thread {
+	r.Helper()
+	body := fields{"title": r.Name(), "head": branch, "base": r.info.DefaultBranch}
+	pull := decode[thread](r.service, r.call("POST", body, "/pulls"))
 	time.Sleep(5 * time.Second) // GitHub does more to a new pull request in the background
 	return pull
 }

@@ -38,9 +38,9 @@ func TestGitHubsListOfIssuesIsUnchangedAndFreeUntilSomeoneComments(t *testing.T)
 		}
 		first := listIf(`"none"`)
 		again := listIf(first.header.Get("ETag"))
-		const used = "X-RateLimit-Used"
-		if again.status != http.StatusNotModified || again.header.Get(used) != first.header.Get(used) {
-			r.Errorf("the answer is %d, and the calls used went from %s to %s", again.status, first.header.Get(used), again.header.Get(used))
+		before, after := first.header.Get("X-RateLimit-Used"), again.header.Get("X-RateLimit-Used")
+		if again.status != http.StatusNotModified || after != before {
+			r.Errorf("the answer is %d, and the calls used went from %s to %s", again.status, before, after)
 		}
 		r.comment(issue)
 		r.within(listingLag, "the list changed", func() bool { return listIf(first.header.Get("ETag")).status == http.StatusOK })
@@ -98,7 +98,8 @@ func TestGitHubListsANewCommentAtOnceWithItsHiddenMarker(t *testing.T) {
 		const text = "A reply\n\n<!-- pager 1234 -->"
 		issue := r.openIssue()
 		r.post(fields{"body": text}, "/issues/%d/comments", issue.Number)
-		if comments := get[[]struct{ Body string }](r, "/issues/%d/comments", issue.Number); len(comments) != 1 || comments[0].Body != text {
+		comments := get[[]struct{ Body string }](r, "/issues/%d/comments", issue.Number)
+		if len(comments) != 1 || comments[0].Body != text {
 			r.Errorf("the comments are %q", comments)
 		}
 	})
@@ -113,6 +114,18 @@ func TestGitHubRefusesInTheWordsThatPagerLooksFor(t *testing.T) {
 		r.commit(pull.Head.Ref, uniqueName(), "Another change\n")
 		time.Sleep(listingLag)
 		r.wantRefusal(r.call("PUT", fields{"sha": pull.Head.SHA}, "/pulls/%d/merge", pull.Number), 409, "Head branch was modified")
+	})
+}
+
+func TestGitHubGivesAPatchForTextAndNoneForABinaryFile(t *testing.T) {
+	withScratchRepo(t, func(r *scratchRepo) {
+		branch := r.newBranch()
+		r.commit(branch, branch+".bin", "\x00\x01\x02")
+		r.commit(branch, branch+".txt", "A line\n")
+		files := get[[]struct{ Filename, Patch string }](r, "/pulls/%d/files", r.openPullFrom(branch).Number)
+		if len(files) != 2 || files[0].Patch != "" || !strings.HasPrefix(files[1].Patch, "@@ ") {
+			r.Errorf("the files are %q", files)
+		}
 	})
 }
 

@@ -70,7 +70,8 @@ func TestTelegramKnowsTheMarkupOfCards(t *testing.T) {
 			telegram.Time(now, telegram.DateAndTime), telegram.Time(now, telegram.WeekdayDateAndTime),
 		)))
 		// Code keeps outside text from mentioning anyone, or posing as a command.
-		for entityType, want := range map[string]int{"date_time": 2, "expandable_blockquote": 1, "pre": 1, "mention": 0, "bot_command": 0} {
+		counts := map[string]int{"date_time": 2, "expandable_blockquote": 1, "pre": 1, "mention": 0, "bot_command": 0}
+		for entityType, want := range counts {
 			if got := sent.count(entityType); got != want {
 				c.Errorf("it has %d entities of the type %s, want %d", got, entityType, want)
 			}

@@ -103,11 +103,11 @@ func TestIdleRepositoriesAreNearlyFree(t *testing.T) {
 func TestCallsAnHour(t *testing.T) {
 	t.Parallel()
 	if !*pollCosts {
-		t.Skip("this measures for the manual, and takes a minute; ask for it with -poll-costs")
+		t.Skip("this measures for the manual, and takes minutes; ask for it with -poll-costs")
 	}
 	for _, repos := range []int{1, 100, 1000} {
 		c := idleHour(t, repos)
-		t.Logf("%d repositories: %d calls, of which %d count for REST and %d for GraphQL; %d in the busiest minute; each is read every %v",
+		t.Logf("%d repositories: %d calls; %d count for REST, %d for GraphQL; %d in the busiest minute; each is read every %v",
 			repos, c.all, c.rest, c.graphQL, c.peak, (time.Hour * time.Duration(repos) / time.Duration(c.issueLists)).Round(time.Second))
 		overHourly := repos <= 100 && c.rest > 5000/4
 		overPeak := c.peak > secondaryLimit*3/4

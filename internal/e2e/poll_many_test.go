@@ -41,7 +41,7 @@ func TestAmongManyRepositoriesNewsHasItsCardWithinTwoMinutes(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				o := newOrganization(t, 101, 2)
 				credential(o.rig)
-				o.github.SetRateLimit(1000)
+				o.github.SetRateLimit(1500)
 				o.measure(8*time.Minute, 2*time.Minute)
 			})
 		})

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pager/pager/github"
 	"github.com/pager/pager/internal/sandbox/fakehub"
 	"github.com/pager/pager/item"
 	"github.com/pager/pager/records"
@@ -154,6 +155,9 @@ func TestAMissingPermissionOrRepositorySpoilsNoOtherHint(t *testing.T) {
 }
 
 func TestUpTo100RepositoriesEachIsPolledEveryMinuteWithoutHints(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes two thousand calls")
+	}
 	withFixture(t, time.Minute, func(f *fixture) {
 		f.addRepos(99)
 		f.run()
@@ -178,4 +182,21 @@ func TestUpTo100RepositoriesEachIsPolledEveryMinuteWithoutHints(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAfterARestartOnlyWhatChangedMeanwhileIsMovedForward(t *testing.T) {
+	const feed = "discussions"
+	now := time.Now()
+	stopped := now.Add(-5 * time.Hour)
+	state := github.PollState{Cursors: map[string]github.Cursor{feed: {FirstPoll: stopped, Since: stopped}}}
+	for ago, want := range map[time.Duration]github.Priority{
+		6 * time.Hour: github.PrioritySweep,
+		time.Hour:     github.PrioritySoon,
+		time.Minute:   github.PriorityNews,
+	} {
+		hint := feedHint{Hint: github.Hint{Feed: feed, Updated: now.Add(-ago), Waiting: true}, first: true, quick: true}
+		if got := hint.priority(state, stopped); got != want {
+			t.Errorf("a change %v ago has priority %d, want %d", ago, got, want)
+		}
+	}
 }

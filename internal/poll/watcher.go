@@ -129,27 +129,29 @@ func (f *watchedFeed) isFirstPoll() bool {
 	return !f.IsRepo() && !f.succeeded && !f.watcher.state.HasPolled(f.Name)
 }
 
-// pollFeed polls one feed of a repository. A failure of GitHub's is also kept for health.
+// pollFeed polls one feed of a repository. It keeps GitHub's failures for health, and logs pager's own.
 func (p *Poller) pollFeed(ctx context.Context, store *repoStore, feed github.Feed, priority github.Priority) error {
-	var pollErr error
-	poll := func() (err error) {
-		defer catchPanic(&err)
-		repo, err := store.load()
-		if err != nil {
-			return err
-		}
-		pollErr = p.cfg.GitHub.Poll(ctx, feed, priority, repo.Repo, store.state, store)
-		if ctx.Err() == nil {
-			p.failures.note(repo.Repo, feed, pollErr)
-			p.access.notePoll(repo.Repo, feed, pollErr)
-		}
-		return nil
-	}
-	if err := poll(); err != nil {
+	failure, err := p.tryFeed(ctx, store, feed, priority)
+	if err != nil {
 		p.cfg.Log.Error("A repository could not be polled", "repository", store.repoID, "error", err)
 		return err
 	}
-	return pollErr
+	return failure
+}
+
+// tryFeed returns the poll's failure, or an error if it could not be tried or has panicked.
+func (p *Poller) tryFeed(ctx context.Context, store *repoStore, feed github.Feed, priority github.Priority) (failure, err error) {
+	defer catchPanic(&err)
+	repo, err := store.load()
+	if err != nil {
+		return nil, err
+	}
+	failure = p.cfg.GitHub.Poll(ctx, feed, priority, repo.Repo, store.state, store)
+	if ctx.Err() == nil {
+		p.failures.note(repo.Repo, feed, failure)
+		p.access.notePoll(repo.Repo, feed, failure)
+	}
+	return failure, nil
 }
 
 // pauseEnd returns the time before which a feed is not worth another try, after a poll

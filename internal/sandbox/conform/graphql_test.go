@@ -69,7 +69,7 @@ func TestEveryGraphQLOperationFitsGitHubsSchema(t *testing.T) {
 
 func TestAGraphQLCallThatDoesNotFitIsFound(t *testing.T) {
 	schema := schemaOrSkip(t)
-	const enqueue = `"query": "mutation($input: EnqueuePullRequestInput!) { enqueuePullRequest(input: $input) { clientMutationId } }"`
+	const enqueue = `"query": "mutation($input: EnqueuePullRequestInput!) { enqueuePullRequest(input: $input) { __typename } }"`
 	for body, fits := range map[string]bool{
 		`{"query": "query { viewer { login } }"}`:                                       true,
 		`{"query": "query { viewer { nickname } }"}`:                                    false,

@@ -1,6 +1,11 @@
 package fakehub
 
-import "net/http"
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+)
 
 // creationRoutes are calls that pager never makes. The contract suite sets its scenes with them.
 func creationRoutes() []route {
@@ -19,13 +24,21 @@ func postIssue(c *call) reply {
 	})
 }
 
+// postPull takes every file on the branch to be changed.
 func postPull(c *call) reply {
 	return decodeBody(c, func(in struct{ Title, Head, Base string }) reply {
 		if c.repo.branch(in.Head) == nil {
 			return validationFailed("PullRequest", "head", "invalid")
 		}
-		p := c.repo.openPull(PullSpec{By: c.token.Login, Title: in.Title, Branch: in.Head, Base: in.Base})
-		return created(p.get(c).body)
+		spec := PullSpec{By: c.token.Login, Title: in.Title, Branch: in.Head, Base: in.Base, Patches: map[string]string{}}
+		files := c.repo.branch(in.Head).files
+		for _, path := range slices.Sorted(maps.Keys(files)) {
+			spec.Files = append(spec.Files, path)
+			if isBinary := strings.Contains(files[path], "\x00"); isBinary {
+				spec.Patches[path] = ""
+			}
+		}
+		return created(c.repo.openPull(spec).get(c).body)
 	})
 }
 

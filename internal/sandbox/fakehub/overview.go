@@ -111,9 +111,10 @@ func orgSecurityRoutes() map[string]handler {
 	advisories := func(c *call, r *Repo) []*Advisory {
 		return filter(r.advisories, func(a *Advisory) bool { return c.matchesFilter("state", a.state) })
 	}
+	render := func(a *Advisory, _ *call) object { return a.json() }
 	return map[string]handler{
 		"GET /orgs/{org}/code-scanning/alerts":   alerts(CodeAlerts),
 		"GET /orgs/{org}/secret-scanning/alerts": alerts(SecretAlerts),
-		"GET /orgs/{org}/security-advisories":    listInOrg(Advisories, advisories, func(a *Advisory, _ *call) object { return a.json() }),
+		"GET /orgs/{org}/security-advisories":    listInOrg(Advisories, advisories, render),
 	}
 }
