@@ -69,7 +69,8 @@ func (c addPersonCmd) telegramID(in invocation, strangers []app.Stranger) (int64
 	}
 	if typed != "" {
 		username := strings.TrimPrefix(typed, "@")
-		i := slices.IndexFunc(strangers, func(s app.Stranger) bool { return s.Username != "" && strings.EqualFold(s.Username, username) })
+		hasIt := func(s app.Stranger) bool { return s.Username != "" && strings.EqualFold(s.Username, username) }
+		i := slices.IndexFunc(strangers, hasIt)
 		if i < 0 {
 			return 0, fmt.Errorf("pager has not heard from @%s; %s", username, askThemToStart)
 		}

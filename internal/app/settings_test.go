@@ -61,8 +61,9 @@ func TestWhoseTokenActsForAPerson(t *testing.T) {
 		"an App's owner": {
 			settings: loadSettings(t, team, appID, key, userToken), person: 1, want: "github.user_token", own: true,
 		},
-		"a member without tokens": {settings: loadSettings(t, team, token), person: 1, want: "github.token"},
-		"a member with a token":   {settings: loadSettings(t, team, token), person: 2, want: "people.other.token", own: true},
+		"the token's owner in a team": {settings: loadSettings(t, team, token), person: 1, want: "github.token", own: true},
+		"a member without a token":    {settings: loadSettings(t, team, token, "PAGER_TELEGRAM_USERS=3"), person: 3, want: "github.token"},
+		"a member with a token":       {settings: loadSettings(t, team, token), person: 2, want: "people.other.token", own: true},
 	} {
 		client, own := test.settings.credential(test.person)
 		if client != test.settings.tokens()[test.want] || own != test.own {

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +31,8 @@ func (c *Config) AddPeople(present item.Team, newcomer item.Person) error {
 		pairs = append(pairs, fmt.Sprint(person.Telegram, ":", person.GitHub))
 	}
 	if c.File == "" || c.peopleInEnvironment {
-		return errors.New("the people are set in the environment; add " + strings.Join(pairs, ",") + " to PAGER_PEOPLE, and restart pager")
+		return fmt.Errorf("the people are set in the environment; add %s to PAGER_PEOPLE, and restart pager",
+			strings.Join(pairs, ","))
 	}
 	old, err := readText(c.File)
 	if err != nil {

@@ -94,7 +94,8 @@ func (c *checker) checkTeams(ctx context.Context, org string) error {
 				"and its review request is anyone's turn", listSome(unknown), org), fix)
 	}
 	if len(asked) > 0 {
-		c.findings.add(Note, "pager cannot learn who is in these teams, which were mentioned or asked for a review: "+listSome(asked), fix)
+		c.findings.add(Note,
+			"pager cannot learn who is in these teams, which were mentioned or asked for a review: "+listSome(asked), fix)
 	}
 	return nil
 }

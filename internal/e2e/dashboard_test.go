@@ -65,7 +65,8 @@ func TestHistoryHasPressesAndFailedActionsAndCountsWhatItDropped(t *testing.T) {
 		r.press(card, "Close", "Completed")
 		r.press(card, "Ignore")
 		page := r.dashboardPage("/why?about=acme/shop%231")
-		r.wantText(page, "Maintainer pressed Later (1h)<", "Maintainer pressed Ignore<", `class="failed"><p>Maintainer pressed Close`, "not done")
+		r.wantText(page, "Maintainer pressed Later (1h)<", "Maintainer pressed Ignore<")
+		r.wantText(page, `class="failed"><p>Maintainer pressed Close`, "not done")
 		r.wantNoText(page, "left out")
 
 		for range 12 {

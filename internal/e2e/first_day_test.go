@@ -40,7 +40,8 @@ func TestAPersonIsAddedToARunningPagerWithoutTheirID(t *testing.T) {
 	add := r.command("add-person", "teammate")
 	add.Stdin = strings.NewReader("2\n1\n")
 	output, code := r.finish(add)
-	for _, want := range []string{`1  @mate: "Teammate", in the group`, "maintainer can use every button", "teammate cannot Approve"} {
+	wants := []string{`1  @mate: "Teammate", in the group`, "maintainer can use every button", "teammate cannot Approve"}
+	for _, want := range wants {
 		if code != exitOK || !strings.Contains(output, want) {
 			t.Errorf("add-person exited with %d, and its output must have %q:\n%s", code, want, output)
 		}
@@ -53,7 +54,8 @@ func TestAPersonIsAddedToARunningPagerWithoutTheirID(t *testing.T) {
 	r.must(os.WriteFile(settings, append([]byte("quiet_hours = '22:00-07:00'\n"), text...), 0o600))
 	r.must(running.Process.Signal(syscall.SIGHUP))
 	r.waitLogged(running, "need a restart")
-	r.wantRun(args("doctor"), exitOK, "a reload cannot apply the change to quiet_hours", "Fix: restart pager", "teammate cannot Approve")
+	r.wantRun(args("doctor"), exitOK, "a reload cannot apply the change to quiet_hours", "Fix: restart pager",
+		"teammate cannot Approve")
 }
 
 func TestDoctorNamesATeamThatWasAskedForAndCannotBeLearned(t *testing.T) {

@@ -77,7 +77,8 @@ func (t thread) item() item.Item {
 		facts.Header.Ended = item.Closed
 	}
 	subject := item.Subject{
-		ID: item.ThreadID(item.KindIssue, 1, t.number), Kind: t.kind, Repo: item.Repo{ID: 1, Name: t.repo}, Facts: item.Facts{Thread: facts},
+		ID: item.ThreadID(item.KindIssue, 1, t.number), Kind: t.kind, Repo: item.Repo{ID: 1, Name: t.repo},
+		Facts: item.Facts{Thread: facts},
 	}
 	if t.owner != 0 {
 		subject.Owner = item.Owner{Telegram: t.owner, Login: t.mentions}

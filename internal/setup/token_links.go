@@ -17,7 +17,8 @@ func (w *wizard) tokenHelp() (string, error) {
 	for permission, access := range client.AppPermissions() {
 		fineGrained.Set(permission, access)
 	}
-	fineGrained.Del("checks") // only an App can have it
+	fineGrained.Del("checks")               // only an App can have it
+	fineGrained.Set("deployments", "write") // for Deploy and Reject, which an App cannot do
 	if w.draft.Source == byWebhooks {
 		fineGrained.Set("repository_hooks", "write")
 	}

@@ -20,6 +20,9 @@ type Dashboard struct {
 	Schedule func() schedule.State
 }
 
+// pageSize is how many rows a page of a list has.
+const pageSize = 50
+
 // A server is a mounted Dashboard.
 type server struct {
 	dashboard Dashboard

@@ -139,7 +139,9 @@ func TestTheWeeksStripMarksProblemsAndFailedRunsAtTheirTimes(t *testing.T) {
 		}
 		r.Report = func() health.Report { return report }
 		r.mount(token)
-		r.state.Stretches = []schedule.Stretch{{From: at(20), Until: at(50), Runs: 200}, {From: at(50), Until: at(50), Runs: 1, Failed: true}}
+		r.state.Stretches = []schedule.Stretch{
+			{From: at(20), Until: at(50), Runs: 200}, {From: at(50), Until: at(50), Runs: 1, Failed: true},
+		}
 		r.page("/", "2 problems and 1 failed run of the schedule",
 			`class="problem" x="90.00%" width="10.00%"`, `class="problem" x="0.00%" width="10.00%"`,
 			`class="ran" x="20.00%" width="30.00%"`, `class="failed" x="50.00%" width="0.70%"`)

@@ -38,7 +38,9 @@ func (s *server) runsPage(r *http.Request) (runsPage, error) {
 	page := runsPage{Query: query, Statuses: flow.Statuses()}
 	if len(runs) > pageSize {
 		runs = runs[:pageSize]
-		page.Next = nextPage(r, runs[pageSize-1].ID)
+		next := r.URL.Query()
+		next.Set("after", runs[pageSize-1].ID)
+		page.Next = "runs?" + next.Encode()
 	}
 	page.Subject, err = s.dashboard.subjectOf(query.Key)
 	if err != nil {
