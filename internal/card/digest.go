@@ -18,6 +18,8 @@ type Digest struct {
 	News      []DigestNews // the newest first
 	// HasUncounted is set if there are more turns than were read.
 	HasUncounted bool
+	// HasWithheld is set if there are turns that the chat may not see, since it is public.
+	HasWithheld bool
 }
 
 // A DigestTurn is an item in which it is the turn of a digest's people, or anyone's.
@@ -59,8 +61,8 @@ type section struct {
 
 // DrawDigest returns a digest as one message, which says how much it leaves out.
 func DrawDigest(d Digest, now time.Time) Card {
-	if d.IsEmpty() {
-		return Card{Text: "📭 Nothing is waiting for you, and there is no news."}
+	if d.IsEmpty() && !d.HasWithheld {
+		return Card{Text: "📭 Nothing is waiting for you here, and there is no news."}
 	}
 	sections := append(d.turnSections(now), d.pullSection(now), d.newsSection())
 	shareRoom(sections)
@@ -70,11 +72,15 @@ func DrawDigest(d Digest, now time.Time) Card {
 		if len(s.lines) == 0 {
 			continue
 		}
-		parts = append(parts, telegram.Join("\n", telegram.Bold(s.heading), telegram.Join("\n", s.lines[:s.shown]...), andMore(s.shown, len(s.lines))))
+		lines := telegram.Join("\n", s.lines[:s.shown]...)
+		parts = append(parts, telegram.Join("\n", telegram.Bold(s.heading), lines, andMore(s.shown, len(s.lines))))
 		leavesOut = leavesOut || s.shown < len(s.lines)
 	}
 	if d.HasUncounted {
 		parts = append(parts, "There are more turns than these numbers count.")
+	}
+	if d.HasWithheld {
+		parts = append(parts, "🔒 What is private is not listed, since this chat is public.")
 	}
 	if leavesOut {
 		parts = append(parts, "/inbox lists all that is open.")
@@ -165,7 +171,8 @@ func (d Digest) noteOn(t DigestTurn, now time.Time) telegram.HTML {
 
 func (d Digest) pullSection(now time.Time) section {
 	s := section{heading: "Your pull requests that wait"}
-	for _, p := range slices.SortedStableFunc(slices.Values(d.Pulls), func(a, b DigestPull) int { return a.Since.Compare(b.Since) }) {
+	oldestFirst := func(a, b DigestPull) int { return a.Since.Compare(b.Since) }
+	for _, p := range slices.SortedStableFunc(slices.Values(d.Pulls), oldestFirst) {
 		var age telegram.HTML
 		if !p.Since.IsZero() {
 			age = formatDuration(now.Sub(p.Since))

@@ -38,7 +38,8 @@ func Rotation(shifts []item.Shift, pagedFirst string, zone *time.Location) teleg
 		return " (away until " + formatTime(shift.AwayUntil, policy) + ")"
 	}
 	present := shifts[0]
-	lines := []telegram.HTML{"📟 " + telegram.Bold(name(present.Login)) + " is on call until " + formatTime(present.Until, policy) + awayNote(present)}
+	until := formatTime(present.Until, policy) + awayNote(present)
+	lines := []telegram.HTML{"📟 " + telegram.Bold(name(present.Login)) + " is on call until " + until}
 	if present.Override {
 		lines = append(lines, "This was handed over. /oncall reset takes it back.")
 	}
@@ -83,7 +84,7 @@ func Handoff(n HandoffNotice, now time.Time) Card {
 		heading = "📟 " + who + " on call while " + name(n.Shift.Login) + " is away."
 	}
 	if len(n.Urgent) == 0 && n.InPrivate {
-		return Card{Text: heading + " Nothing urgent is open."}
+		return Card{Text: heading + " Nothing urgent is open in your chats."}
 	}
 	var lines []telegram.HTML
 	for _, entry := range n.Urgent[:min(len(n.Urgent), linesOnPage)] {

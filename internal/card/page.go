@@ -30,7 +30,8 @@ func (l Listed) line() telegram.HTML {
 		return "🔒 Something that this chat may not see"
 	}
 	summary := Summarize(l.Item)
-	return telegram.Join(" · ", oneLine(summary.Where(), 50), telegram.Link(cmp.Or(l.CardURL, summary.URL), oneLine(summary.Title, 60)))
+	title := telegram.Link(cmp.Or(l.CardURL, summary.URL), oneLine(summary.Title, 60))
+	return telegram.Join(" · ", oneLine(summary.Where(), 50), title)
 }
 
 // A PageLine is one of a page's items.
@@ -105,7 +106,7 @@ func PageAcknowledged(n int) Answer {
 
 // escalationLines say who has been tried, and who is next. They mention nobody.
 //
-//	📟 Paged ada and cy · skipped bob (away)
+//	📟 Paged ada, cy · Skipped bob (away)
 //	Next: ada at 09:20
 func (v view) escalationLines() telegram.HTML {
 	e := v.item.Escalation

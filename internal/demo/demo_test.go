@@ -28,6 +28,7 @@ func TestTheTerminalDemoTellsItsStory(t *testing.T) {
 			`"Document the API" is back`, "/health names the one that failed", `"Prices are off by a cent" is back`,
 			"failed to connect", "OK (redelivery: true)", "📝 Orders are charged twice",
 			"This breaks Windows", "private chat", "The card made a sound: false. The notice made a sound: true", "Its checks fail",
+			"1 urgent item needs you", "needs newcomer", "Nobody answered. 1 urgent item", "Paged maintainer, colleague, newcomer",
 			"pager demo --serve",
 		} {
 			var told bool

@@ -12,6 +12,7 @@ import (
 
 // nobodyAnswers is the scene in which an urgent card goes round a rotation of three.
 func (n *narrator) nobodyAnswers() {
+	n.chapter("7. An urgent card that nobody answers goes round")
 	s := n.stage
 	second, third := fakegram.User{ID: UserID + 1, Name: "Colleague"}, fakegram.User{ID: UserID + 2, Name: "Newcomer"}
 	s.Environ = append(s.Environ,

@@ -29,6 +29,7 @@ func tellStory(ctx context.Context, s *Stage, out io.Writer) error {
 	n.failureCostsOnlyItself()
 	n.missedWebhookComesBack(hook)
 	n.ownTurnsComeInPrivate()
+	n.nobodyAnswers()
 	n.chapter("To press the buttons yourself: pager demo --serve\nTo run it for real, see the README, or: pager serve --help")
 	return n.err
 }

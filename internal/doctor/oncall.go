@@ -21,13 +21,13 @@ func (c *checker) checkRotation(ctx context.Context) {
 		if !listed { // a sole user
 			person = settings.Team()[0]
 		}
-		member, err := c.in.Telegram.Chat(settings.Telegram.Chat, telegram.PriorityNormal).HasMember(ctx, person.Telegram)
+		outside, err := c.in.Telegram.Chat(settings.Telegram.Chat, telegram.PriorityNormal).LacksMember(ctx, person.Telegram)
 		isThem := func(other string) bool { return strings.EqualFold(other, login) }
 		switch {
 		case err != nil:
 			c.findings.add(Note, fmt.Sprintf("Telegram does not say whether %s is in the main chat (%v), "+
 				"so they cannot be paged in private", login, err), "make the bot an admin of the group")
-		case !member:
+		case outside:
 			c.findings.add(Problem, login+" is in the rotation and not in the main chat, so its escalations skip them",
 				"add them to the group, or take them out of oncall.people")
 		case person.Telegram != settings.Telegram.Chat && slices.ContainsFunc(c.in.NotInPrivate, isThem):

@@ -21,7 +21,8 @@ func TestAStandbySendsThePageThatAKilledLeaderOwedAndTakesItsAck(t *testing.T) {
 	fix := p.telegram.Inject(fakegram.Fault{Method: "sendMessage", When: containing(heading), Effect: fakegram.BadGateway()})
 	p.repo.StartRun(fakehub.RunSpec{By: "someone"}).Finish("failure")
 	p.waitUntil("the leader has tried to page", func() bool {
-		return slices.ContainsFunc(p.telegram.Calls("sendMessage"), func(c fakegram.Call) bool { return containing(heading)(c.Params) })
+		isPage := func(c fakegram.Call) bool { return containing(heading)(c.Params) }
+		return slices.ContainsFunc(p.telegram.Calls("sendMessage"), isPage)
 	})
 	p.leader.kill()
 	fix()
@@ -37,7 +38,8 @@ func TestAStandbySendsThePageThatAKilledLeaderOwedAndTakesItsAck(t *testing.T) {
 		t.Errorf("the escalation's runs are %+v, want one that is stopped", runs)
 	}
 	p.second.wantRun(args("oncall"), exitOK, "maintainer  now")
-	if out, _ := p.second.run("doctor"); !strings.Contains(out, "maintainer is in the rotation and cannot be reached in private") {
+	out, _ := p.second.run("doctor")
+	if !strings.Contains(out, "maintainer is in the rotation and cannot be reached in private") {
 		t.Errorf("doctor does not name the one who has not started the bot:\n%s", out)
 	}
 }

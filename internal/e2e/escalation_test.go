@@ -212,6 +212,15 @@ func TestWhoeverIsAwayOrCannotBeReachedIsSkippedAtOnce(t *testing.T) {
 	}, twoRounds)
 }
 
+func TestSomeoneWhoNeverJoinedTheGroupHoldsNoPageUp(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.joinAndStart(reviewer)
+		r.breakMain("CI")
+		r.wantPages("0 reviewer")
+	}, threeOnCall, pollingOff)
+}
+
 func TestSeveralUrgentItemsMakeOnePageEachTime(t *testing.T) {
 	t.Parallel()
 	withRotation(t, func(r *rig) {

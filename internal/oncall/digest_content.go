@@ -64,6 +64,7 @@ func (c *digestContent) view(rec records.Record) (card.Listed, bool) {
 func (c *digestContent) addTurns(rec records.Record) {
 	entry, visible := c.view(rec)
 	if !visible {
+		c.digest.HasWithheld = c.audience.Public()
 		return
 	}
 	turns := slices.DeleteFunc(entry.Item.Turns(c.now), func(turn item.Turn) bool {

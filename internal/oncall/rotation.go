@@ -103,7 +103,7 @@ const listedShifts = 5
 
 // shifts returns the present shift and the next few.
 func (r rotation) shifts(policy item.Policy, now time.Time) []item.Shift {
-	var shifts []item.Shift
+	shifts := []item.Shift{} // not nil, which JSON would show as null
 	var from time.Time
 	add := func(shift item.Shift) {
 		shift.From = from
@@ -157,7 +157,7 @@ func ReadStatus(r *records.Records, tx *store.Tx, policy item.Policy) (Status, e
 		return Status{}, err
 	}
 	first, _ := rotation.firstPresent(policy, now)
-	status := Status{Shifts: append([]item.Shift{}, rotation.shifts(policy, now)...), PagedFirst: first.GitHub, NotInPrivate: []string{}}
+	status := Status{Shifts: rotation.shifts(policy, now), PagedFirst: first.GitHub, NotInPrivate: []string{}}
 	for _, person := range responders(policy, rotation.order(), 0) {
 		reachable, err := canReach(r, tx, policy, person.Telegram)
 		if err != nil {

@@ -66,8 +66,8 @@ func (r *Reconciler) isMember(ctx context.Context, chat, person int64) (bool, er
 
 // IsOutside reports whether Telegram says that a person is not in a chat. Without an answer it reports false.
 func (r *Reconciler) IsOutside(ctx context.Context, chat, person int64) bool {
-	member, err := r.isMember(ctx, chat, person)
-	return err == nil && !member
+	outside, _ := r.telegram.Chat(chat, telegram.PriorityNormal).LacksMember(ctx, person)
+	return outside
 }
 
 // audienceOfPerson returns the audience of a reply in a person's private chat. They may be
