@@ -26,11 +26,26 @@ func failedCheckLines(t *item.Thread) []telegram.HTML {
 		return []telegram.HTML{"🎲 Flaky: " + name(job) + " failed, and passed on a rerun"}
 	}
 	log, _ := item.Facts{Thread: t}.FailureLog()
+	log.Lines = narrowed(log.Lines)
 	isOnlyFailure := len(t.Checks.Failed) == 1 && t.Checks.Failed[0] == log.Job
 	if len(log.Lines) == 0 || isOnlyFailure {
 		return []telegram.HTML{logQuote(log)}
 	}
 	return []telegram.HTML{"✗ " + name(log.Job), logQuote(log)}
+}
+
+// narrowed cuts long lines of a log if there are many, since a pull request's card also
+// quotes people, and must fit one message.
+func narrowed(lines []string) []string {
+	const room = 1000
+	if utf8.RuneCountInString(strings.Join(lines, "")) <= room {
+		return lines
+	}
+	var cut []string
+	for _, line := range lines {
+		cut = append(cut, telegram.Cut(line, room/len(lines)))
+	}
+	return cut
 }
 
 // workflowWarning points out changes to workflow files, and says so if some may be missing.

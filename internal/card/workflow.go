@@ -38,6 +38,9 @@ func workflowContent(v view) content {
 		return content{icon: "🔴", subtitle: "failed", lines: v.failedUpdateLines()}
 	case w.IsRed():
 		c.lines = v.redLines()
+		if log, _ := v.item.FailureLog(); len(log.Lines) > 0 {
+			c.notice = c.subtitle + ": " + oneLine(log.Lines[0], noticeWordsLength)
+		}
 	case w.Newest.Result.IsDeliberate(), w.Green.Result == "":
 		c.subtitle = v.runResult(w.Newest)
 	case w.Green.Result == item.Passed:

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/pager/pager/internal/sandbox/fakehub"
 )
@@ -139,6 +140,23 @@ func TestAPullRequestWithFailingChecksSaysWhyUntilItsNextPush(t *testing.T) {
 		r.wantText(r.refresh(card).Text, "Checks failing", "total = 90, want 100")
 		pull.Push("visitor")
 		r.wantNoText(r.refresh(card).Text, "total = 90")
+	})
+}
+
+func TestALongDescriptionAndALongLogFitOneCard(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		long := strings.Repeat("word ", 1000)
+		pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: long[:250], Body: long})
+		output := "error: it failed:"
+		for _, name := range strings.Fields("a b c d e f g h") {
+			output += "\n" + name + ".c:1:1: error: " + long + "\n  " + name + long
+		}
+		r.runOn(pull, "CI").Finish("failure", jobThatPrints("test", output))
+		r.advance(time.Minute)
+		if length := utf8.RuneCountInString(r.card("c:1:1: error").Text); length > 3300 {
+			r.t.Errorf("the card has %d characters, which leaves too little for reviews and a prompt", length)
+		}
 	})
 }
 

@@ -73,6 +73,7 @@ func lifecycles() map[string]lifecycle {
 		"workflow": func(r *rig, snapshot func(string)) {
 			failed := fakehub.Job{
 				Name: "test (linux)", Conclusion: "failure", Steps: []fakehub.Step{{Name: "go test", Conclusion: "failure"}},
+				Log: fakehub.FailedStepLog("go test ./...", failedTest),
 			}
 			r.repo.StartRun(fakehub.RunSpec{By: "maintainer", Message: "Speed up the cart"}).Finish("failure", failed)
 			snapshot("pages")
@@ -126,6 +127,7 @@ func lifecycles() map[string]lifecycle {
 			r.openDependencyUpdate(r.repo, "success")
 			snapshot("shows")
 			other := r.openDependencyUpdate(r.addHookedRepo("site"), "failure")
+			r.advance(time.Minute) // the checks are read
 			r.press(r.card(), "Merge")
 			snapshot("asks")
 			r.press(r.card(), "Confirm")

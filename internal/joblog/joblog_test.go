@@ -80,6 +80,12 @@ func TestAStepWithoutAClueIsQuotedFromItsEnd(t *testing.T) {
 	}
 }
 
+func TestALineInAnotherScriptIsNotBlank(t *testing.T) {
+	if got := excerptOf(t, start+"-----\nФайл не найден\n"+end, time.Time{}); !slices.Equal(got, []string{"Файл не найден"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAStepThatMayFailIsPassedOver(t *testing.T) {
 	allowed := stamped("10:00:00", start+"error: optional\n##[error]Process completed with exit code 1.\n")
 	log := allowed + stamped("10:00:05", start+"error: required\n"+end)

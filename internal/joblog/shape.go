@@ -1,6 +1,9 @@
 package joblog
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // A shape is the way in which a line speaks of a failure.
 type shape int
@@ -37,7 +40,7 @@ const (
 	hasClock // as in a line that a program under test has logged
 )
 
-func (s sign) has(any sign) bool { return s&any != 0 }
+func (s sign) has(anyOf sign) bool { return s&anyOf != 0 }
 
 // wordSigns has the words that matter, in lower case.
 var wordSigns = signsByWord(map[sign]string{
@@ -67,7 +70,7 @@ func shapeOf(text string) shape {
 	text = strings.TrimLeft(text, " \t")
 	s, words := signsOf(text)
 	switch {
-	case words == 0 && !strings.ContainsAny(text, "0123456789"):
+	case words == 0 && !strings.ContainsFunc(text, isAlphanumeric):
 		return blank
 	case isFrame(text), s.has(passes) && !s.has(failsAloud|counts), s.has(warns):
 		return noise
@@ -136,15 +139,21 @@ func signsOf(text string) (s sign, words int) {
 		if !isLetter(text[start]) {
 			continue
 		}
-		end := start + 1
-		for end < len(text) && (isLetter(text[end]) || text[end] == '\'' && end+1 < len(text) && text[end+1] == 't') {
-			end++
-		}
+		end := endOfWord(text, start)
 		words++
 		s |= wordSign(text[:start], text[start:end], text[end:], s)
 		start = end - 1
 	}
 	return s, words
+}
+
+// endOfWord returns where the word at text[start] ends. "can't" is one word.
+func endOfWord(text string, start int) int {
+	end := start + 1
+	for end < len(text) && (isLetter(text[end]) || strings.HasPrefix(text[end:], "'t")) {
+		end++
+	}
+	return end
 }
 
 // wordSign returns what a word suggests, given the text around it and the signs before it.
@@ -156,7 +165,8 @@ func wordSign(before, word, after string, earlier sign) sign {
 	s := lookUp(word)
 	endsLabel := hasAnyPrefix(after, ":", "[", "]", "!", " [", " (", "  ")
 	isLoud := word[len(word)-1] <= 'Z'
-	opensLine := before == "" || (word == "error" && strings.IndexByte(before, ' ') == len(before)-1) // or follows a program's name
+	followsProgram := word == "error" && strings.IndexByte(before, ' ') == len(before)-1 // "npm error"
+	isLabel := endsLabel || isLoud || before == ""
 	switch {
 	case s == 0 && isExceptionName(word) && (endsLabel || after == "") && !strings.HasPrefix(after, "::"):
 		return hasLabel
@@ -168,13 +178,13 @@ func wordSign(before, word, after string, earlier sign) sign {
 		return counts
 	case s.has(fails) && isLoud:
 		return fails | failsAloud
-	case s.has(errs) && (endsLabel || isLoud || opensLine || word == "panicked" || isErrorCode(after)):
+	case s.has(errs) && (isLabel || followsProgram || word == "panicked" || isErrorCode(after)):
 		return errs | hasLabel
-	case s.has(passes) && !isLoud && before != "" && after != "":
+	case s.has(passes) && !isLoud && before != "" && after != "": // in the middle of a sentence
 		return 0
 	case s.has(passes) && earlier.has(failsAloud|hasLabel|hasPlace):
 		return 0
-	case s.has(warns) && (earlier.has(hasLabel|failsAloud) || !endsLabel && !isLoud && before != ""):
+	case s.has(warns) && (earlier.has(hasLabel|failsAloud) || !isLabel):
 		return 0
 	default:
 		return s
@@ -266,6 +276,9 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 	}
 	return false
 }
+
+// isAlphanumeric holds in any script. The words that matter are all in English, and so in ASCII.
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
