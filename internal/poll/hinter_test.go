@@ -29,6 +29,12 @@ func withManyRepos(t *testing.T, test func(*fixture)) {
 	})
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many calls")
+	}
+}
+
 func (f *fixture) addRepos(n int) {
 	f.Watched = nil
 	for i := range n {
@@ -69,6 +75,7 @@ func TestAHintFindsACommentOnAClosedIssueBeforeTheSweepHasBeenThere(t *testing.T
 }
 
 func TestARunIsFollowedFromItsPushToItsEnd(t *testing.T) {
+	skipIfShort(t)
 	withManyRepos(t, func(f *fixture) {
 		f.run()
 		f.Pass(time.Minute)
@@ -81,6 +88,7 @@ func TestARunIsFollowedFromItsPushToItsEnd(t *testing.T) {
 }
 
 func TestTheSweepFindsWhatNoHintTellsOf(t *testing.T) {
+	skipIfShort(t)
 	withManyRepos(t, func(f *fixture) {
 		f.run()
 		f.Pass(time.Minute)
@@ -93,6 +101,7 @@ func TestTheSweepFindsWhatNoHintTellsOf(t *testing.T) {
 }
 
 func TestHintsThatFailCostOnlyTime(t *testing.T) {
+	skipIfShort(t)
 	for name, reply := range map[string]http.HandlerFunc{
 		"a 502":    fakehub.BadGateway,
 		"a limit":  fakehub.GraphQLLimit("RATE_LIMITED", time.Now().AddDate(100, 0, 0)),
@@ -155,9 +164,7 @@ func TestAMissingPermissionOrRepositorySpoilsNoOtherHint(t *testing.T) {
 }
 
 func TestUpTo100RepositoriesEachIsPolledEveryMinuteWithoutHints(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it makes two thousand calls")
-	}
+	skipIfShort(t)
 	withFixture(t, time.Minute, func(f *fixture) {
 		f.addRepos(99)
 		f.run()
