@@ -71,7 +71,7 @@ func (p *payload) reviewSignals() []item.Signal {
 // editEvent returns the event of an edited comment. It mentions only the names that the edit added.
 func (p *payload) editEvent(c comment, at timestamp) *item.ThreadEvent {
 	event := c.event(item.Mentioned, at)
-	event.Mentions = p.addedMentions(c.Body)
+	event.Mentions = p.addedMentions(event.Mentions)
 	event.Content.Seq = item.SeqChange
 	event.Content.Changed = true
 	return event

@@ -15,14 +15,6 @@ const maxTitle = 256
 // excerpt returns what is stored of a body.
 func excerpt(body string) string { return markdown.ParseComment(body).Excerpt() }
 
-// mentions returns the logins and org/slug teams that a body mentions.
-func mentions(body string) []string {
-	if !strings.Contains(body, "@") {
-		return nil
-	}
-	return markdown.ParseComment(body).Mentions()
-}
-
 var (
 	// thanks matches the words of a comment that adds nothing, with any names that follow them.
 	thanks = regexp.MustCompile(`(?i)\+1\b|\b(?:many )?(?:thanks?|thx|ty|cheers)(?: you)?(?: a lot| (?:so|very) much| again)?\b` +

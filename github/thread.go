@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pager/pager/internal/markdown"
 	"github.com/pager/pager/internal/truncate"
 	"github.com/pager/pager/item"
 )
@@ -36,6 +37,16 @@ type thread struct {
 		MergedAt timestamp `json:"merged_at"`
 	} `json:"pull_request"`
 	pullFields
+
+	parsedBody markdown.Document // see [thread.body]
+}
+
+// body returns the thread's text, which it parses only once.
+func (t *thread) body() markdown.Document {
+	if t.parsedBody == nil {
+		t.parsedBody = markdown.ParseComment(t.Body)
+	}
+	return t.parsedBody
 }
 
 // A label is a label's name. In JSON it is an object with a name, or only the name.
@@ -54,7 +65,7 @@ func (l *label) UnmarshalJSON(data []byte) error {
 func (t *thread) signal(kind item.Kind, repo item.Repo, seq int64) item.Signal {
 	stamp := item.Stamp{At: t.Updated.Time, Seq: seq}
 	header := item.ThreadHeader{
-		Stamp: stamp, Node: t.Node, Title: truncate.Runes(t.Title, maxTitle), Text: excerpt(t.Body), URL: t.URL,
+		Stamp: stamp, Node: t.Node, Title: truncate.Runes(t.Title, maxTitle), Text: t.body().Excerpt(), URL: t.URL,
 		Author: t.User.actor(t.Association), Draft: t.Draft, Created: t.Created.Time,
 	}
 	header.Author.Updater = t.isByRenovate()
@@ -153,10 +164,10 @@ func (p *payload) threadEvent(t *thread, header item.ThreadHeader) *item.ThreadE
 	switch p.Action {
 	case "opened", "created":
 		event.Activity = item.Activity{Stamp: item.Stamp{At: header.Created}, Verb: item.Opened, By: header.Author, URL: t.URL}
-		event.Mentions = mentions(t.Body)
+		event.Mentions = t.body().Mentions()
 	case "edited":
 		event.Verb = item.Mentioned
-		event.Mentions = p.addedMentions(t.Body)
+		event.Mentions = p.addedMentions(t.body().Mentions())
 	case "reopened":
 		event.Verb = item.Reopened
 	case "ready_for_review":
@@ -220,11 +231,11 @@ func (p *payload) reviewer() string {
 	return p.RequestedReviewer.Login
 }
 
-// addedMentions returns the names that an edit put into a body.
-func (p *payload) addedMentions(body string) []string {
+// addedMentions returns those of a body's mentions that an edit put there.
+func (p *payload) addedMentions(mentions []string) []string {
 	if p.Changes.Body == nil {
 		return nil
 	}
-	before := mentions(p.Changes.Body.From)
-	return slices.DeleteFunc(mentions(body), func(name string) bool { return slices.Contains(before, name) })
+	before := markdown.ParseComment(p.Changes.Body.From).Mentions()
+	return slices.DeleteFunc(mentions, func(name string) bool { return slices.Contains(before, name) })
 }

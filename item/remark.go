@@ -30,7 +30,10 @@ func (r Remark) Quoted() Activity {
 
 // Includes reports whether an activity is the remark, or a part of it.
 func (r Remark) Includes(a Activity) bool {
-	return r.Stamp == a.Stamp || (r.Review != 0 && r.Review == a.Review)
+	if r.Review != 0 {
+		return r.Review == a.Review
+	}
+	return a.isComment() && r.Seq == a.Seq
 }
 
 // Remarks returns what has been said since a turn's person last acted, the newest first.
@@ -42,7 +45,7 @@ func (t Thread) Remarks(turn Turn) []Remark {
 		isListed := slices.ContainsFunc(remarks, func(r Remark) bool { return r.Includes(e.Activity) })
 		switch {
 		case isListed:
-		case e.Review == 0:
+		case e.Review == 0, e.Verb == Mentioned: // the latter is an edit
 			remarks = append(remarks, Remark{Activity: t.withText(e.Activity)})
 		default:
 			remarks = append(remarks, t.review(waiting.where(func(part Entry) bool { return part.Review == e.Review })))
@@ -54,7 +57,7 @@ func (t Thread) Remarks(turn Turn) []Remark {
 // review joins the waiting parts of one review, which are the newest first.
 func (t Thread) review(parts Timeline) Remark {
 	id := parts[0].Review
-	review := t.Timeline.newest(func(e Entry) bool { return e.Review == id && e.isReview() }).Activity
+	review := t.Timeline.newest(func(e Entry) bool { return e.Review == id && e.isReview() && !t.isDismissed(e) }).Activity
 	comments := t.Timeline.where(func(e Entry) bool { return e.Review == id && e.isOnLine() && !e.Deleted })
 	first := parts[0].Activity
 	for _, part := range parts.where(Entry.isOnLine) {

@@ -26,7 +26,7 @@ func stormContent(v view) content {
 		unlisted -= group.Count
 	}
 	c.lines = append(c.lines, andMore(0, unlisted), busiestAuthorsLine(s), asked)
-	c.lines = append(c.lines, prefixed("\n", v.sampleLines(s)), "\nOpen a few below, or pick from /inbox.")
+	c.lines = append(c.lines, prefixed("\n", v.sampleLines(s)), "\n/inbox lists them all.")
 	return c
 }
 

@@ -51,7 +51,8 @@ func TurnLine(it item.Item, turn item.Turn) telegram.HTML {
 	did := remarkLine(it.Repo, cause)
 	template := string(turnReasons[turn.Reason])
 	line := telegram.HTML(strings.NewReplacer("{by}", string(by), "{did}", string(did)).Replace(template))
-	if isMentionInReview := turn.Reason == item.TurnMention && cause.Review != 0 && cause.Root == 0; isMentionInReview {
+	saysMore := cause.Comments > 0 || cause.Verb == item.Approved || cause.Verb == item.RequestedChanges
+	if turn.Reason == item.TurnMention && saysMore {
 		line += "\n" + did
 	}
 	return line
@@ -163,6 +164,8 @@ func (v view) turnLines() (underTitle telegram.HTML, lines []telegram.HTML) {
 			}
 			if group.first.Reason != item.TurnOther {
 				reasons = append(reasons, quotes.linesFor(group.first, group.why)...)
+			}
+			if v.item.Workflow == nil { // a red card says itself since when
 				since = earlier(since, group.first.Since)
 			}
 		}

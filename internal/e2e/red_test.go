@@ -345,6 +345,7 @@ func TestARedCardKeepsTheCommitThatFirstBrokeItAndIsItsAuthorsTurn(t *testing.T)
 		commit := r.record(r.stories(first.URL())[0].Item).Workflow.Red.Commit
 		finishes(fakehub.RunSpec{By: "maintainer"}, "failure")(r)
 		wantEqual(r, "turns", r.whoseTurn(first.URL()), ":other teammate:broke")
+		r.card("👉 Anyone's turn\n👉 teammate's turn\nTheir commit turned it red")
 		r.card("First red at " + commit[:7] + " — teammate")
 	}, people)
 }

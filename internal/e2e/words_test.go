@@ -266,3 +266,26 @@ func TestAFloodDoesNotBuryARealReportInTheSummary(t *testing.T) {
 		r.wantErased("home folder")
 	}, rateLimitsOn)
 }
+
+func TestAMentionThatAnEditAddsToALineCommentIsQuoted(t *testing.T) {
+	t.Parallel()
+	withPager(t, func(r *rig) {
+		r.repo.SetRole("colleague", fakehub.Member)
+		pull := r.repo.OpenPull(fakehub.PullSpec{By: "colleague", Title: "A change"})
+		id := pull.ReviewComment("colleague", "Is this right?", 0)
+		r.advance(time.Minute)
+		pull.EditReviewComment("colleague", id, "Is this right, @maintainer?")
+		r.advance(time.Minute)
+		r.card("Mentioned by colleague\nmain.go:1\nIs this right, @")
+	})
+}
+
+func TestACardSaysWhoElseItWaitsFor(t *testing.T) {
+	t.Parallel()
+	withTeam(t, func(r *rig) {
+		r.repo.OpenIssue("visitor", "A question", "@teammate or @maintainer?")
+		r.advance(time.Hour)
+		r.pressAs(teammate, r.card("A question"), "Done")
+		r.wantNoText(r.card("maintainer's turn", "is done with their part").Text, "Done, says")
+	})
+}

@@ -22,7 +22,7 @@ func withoutUnsubscribeLinks(src string) string {
 
 // hasGitHubAddress looks for the sender of notifications, and for what GitHub masks addresses with.
 func hasGitHubAddress(text string) bool {
-	return containsAny(text, "***@***", "notifications@github.com")
+	return containsAny(text, "***@***", "notifications@github.com>")
 }
 
 func hasFooter(text string) bool {
@@ -38,7 +38,7 @@ var (
 	headerField = regexp.MustCompile(`^\**\pL[\pL ]{0,20}[:：]`)
 	// divider matches "-----Original Message-----" in any language.
 	divider   = regexp.MustCompile(`^-{3,} ?\pL[^-|]*-{3,}$`)
-	signature = regexp.MustCompile(`^(?:--|(?:Sent from|Sent with|Get Outlook for) .{1,80})$`)
+	signature = regexp.MustCompile(`^(?:--|(?:Sent from (?:my|Mail|Outlook|Yahoo|Proton)|Get Outlook for) .{1,80})$`)
 	footer    = regexp.MustCompile(`^(?:[—-]+ *)?(?:Reply to this email directly|You are receiving this because)`)
 )
 

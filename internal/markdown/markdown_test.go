@@ -51,6 +51,7 @@ var excerptCases = []struct{ name, src, want string }{
 	{"no quote marks", "Broken in 2.1\nOn 4 Jan 2027, Ann ***@***.***> wrote:" + unquotedMessage, "Broken in 2.1"},
 	{"answers between quotes", "On 4 Jan, Ann ***@***.***> wrote:\n> Which?\n2.1\n\n> Where?\n\nLinux", "2.1\nLinux"},
 	{"an e-mail in code", "Odd:\n```\nReply to this email directly\n```\nWhy?", "Odd:\nReply to this email directly\nWhy?"},
+	{"words about e-mails", "Since 2.1, notifications@github.com says:\nNo", "Since 2.1, notifications@github.com says:\nNo"},
 	{"not an e-mail", "Ann wrote:\nAuthor: Ann <a@example.com>\nDate: now", "Ann wrote:\nAuthor: Ann a@example.com\nDate: now"},
 }
 

@@ -183,8 +183,8 @@ func TestBrowserKeepsTypedLinesAndExpandsAQuote(t *testing.T) {
 
 	b.fill("#happen [name=text]", strings.Repeat("long words ", 22))
 	b.click("aside button", "Comment")
-	b.click("aside button", "Comment")
-	b.click("aside button", "Comment")
+	b.see("article", "long words")
+	b.click("aside button", "Comment") // with several comments to show, the card has less room for each
 	quote := elementWith(".expandable_blockquote > span", "long words")
 	b.until("(e => e.scrollHeight > e.clientHeight)(" + quote + ")")
 	b.click(".expandable_blockquote", "long words")
