@@ -139,7 +139,9 @@ func (t Thread) quotable() map[int64]bool {
 			continue
 		}
 		forAnyone := e.isByOutsider() && !answer.after(e.Stamp)
-		forOwner := slices.ContainsFunc(e.Owners, func(owner string) bool { return !t.Timeline.wroteOrPushedAfter(e.Stamp, owner) })
+		forOwner := slices.ContainsFunc(e.Owners, func(owner string) bool {
+			return !t.Timeline.wroteOrPushedAfter(e.Stamp, owner)
+		})
 		mentions := slices.ContainsFunc(e.addressees(), func(person string) bool { return t.openMention(e, person) != "" })
 		forReviewer := e.isReplyOnLine() || (t.isUnmergedPull() && t.isAuthor(e.By.Login))
 		if mentions || (e.isRemark() && (forAnyone || forOwner || forReviewer)) {

@@ -49,7 +49,8 @@ func (r *rig) newsNotice() fakegram.Message {
 func TestACardShowsTheAuthorsOwnWordsOnOneScreen(t *testing.T) {
 	t.Parallel()
 	const words = "It deletes my home folder"
-	form := "### Checks\n\n" + strings.Repeat("- [x] "+strings.Repeat("I have read it. ", 25)+"\n", 5) + "\n### Logs\n\n_No response_\n\n"
+	box := "- [x] " + strings.Repeat("I have read it. ", 25) + "\n"
+	form := "### Checks\n\n" + strings.Repeat(box, 5) + "\n### Logs\n\n_No response_\n\n"
 	bodies := []string{
 		form + "### What happened?\n\n" + words,
 		"<details>\n\n" + strings.Repeat(strings.Repeat("log ", 20)+"\n", 40) + "</details>\n\n" + words,
@@ -99,7 +100,8 @@ func TestNewWordsDoNotEraseTheReport(t *testing.T) {
 			issue.Comment(fmt.Sprint("user", i), fmt.Sprint("Remark ", i, strings.Repeat(" and more", 30*(i/4))))
 		}
 		r.advance(time.Minute)
-		card := r.card("It deletes my home folder", "2 earlier comments\nuser2 commented\nRemark 2\nuser3 commented\nRemark 3\nuser4")
+		card := r.card("It deletes my home folder",
+			"2 earlier comments\nuser2 commented\nRemark 2\nuser3 commented\nRemark 3\nuser4")
 		r.wantNoText(card.Text, "Remark 1")
 
 		issue.Comment("maintainer", "Which version?")

@@ -3,8 +3,11 @@ package markdown
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 const gmailReply = "Still broken.\r\n\r\nOn Mon, Jan 4, 2027 at 3:12 PM Ann ***@***.***>\r\nwrote:\r\n\r\n" +
@@ -12,7 +15,8 @@ const gmailReply = "Still broken.\r\n\r\nOn Mon, Jan 4, 2027 at 3:12 PM Ann ***@
 	"> <https://github.com/acme/shop/issues/1>, or unsubscribe\r\n" +
 	"> <https://github.com/notifications/unsubscribe-auth/SECRET>\r\n> .\r\n\r\n\r\n-- \r\nCy, @cy on the web\r\n"
 
-const unquotedMessage = "\n\n@bob can you look?\n\n—\nReply to this email directly, view it on GitHub<https://github.com/acme/shop>, " +
+const unquotedMessage = "\n\n@bob can you look?\n\n—\n" +
+	"Reply to this email directly, view it on GitHub<https://github.com/acme/shop>, " +
 	"or unsubscribe<https://github.com/notifications/unsubscribe-auth/SECRET>."
 
 // stored returns the lines that are read back from a comment's excerpt.
@@ -44,7 +48,8 @@ var excerptCases = []struct{ name, src, want string }{
 	{"only an image", `<img src="https://example.com/a.png">`, "[image]"},
 	{"signs", `\*a\* &amp;lt; Vec<T> ` + "`<!--`", "*a* &lt; Vec<T> <!--"},
 	{"Gmail", gmailReply, "Still broken."},
-	{"German", "Still broken.\n\nAm Mo., 4. Jan. 2027 um 15:12 Uhr schrieb Ann <\nnotifications@github.com>:\n\n> @bob", "Still broken."},
+	{"German", "Still broken.\n\nAm Mo., 4. Jan. 2027 um 15:12 Uhr schrieb Ann <\nnotifications@github.com>:\n\n> @bob",
+		"Still broken."},
 	{"iPhone", "Still broken.\n\nSent from my iPhone\n\n> On 4 Jan 2027, Ann ***@***.***> wrote:\n> @bob", "Still broken."},
 	{"Outlook", "Still broken.\n________________\nVon: Ann ***@***.***>\nGesendet: Montag" + unquotedMessage, "Still broken."},
 	{"divider", "Still broken.\n\n---原始邮件---" + unquotedMessage, "Still broken."},
@@ -85,6 +90,27 @@ func TestAnExcerptKeepsStylesAndLinks(t *testing.T) {
 	}
 }
 
+func TestAnyExcerptReadsBackAsItsOwnWords(t *testing.T) {
+	pieces := []string{
+		"a", "b c", " ", "\n", "\n\n", "> ", "- ", "- [x] ", "1. ", "# ", "*", "**", "`", "```",
+		"[", "](https://a.b)", "![", "|", "-|-",
+		"\\", "&lt;", "<T>", "<b>", "</b>", "<pre>", "</pre>", "<details>", "</details>", "<summary>", "<td>", "<br>", "<h1>",
+		"<li>", "<!--", "-->", "<blockquote>", "[!NOTE]", "_No response_", "@ann",
+	}
+	words := func(doc Document) (all []string) {
+		for _, line := range doc {
+			all = append(all, strings.Fields(line.Text())...)
+		}
+		return all
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		doc := Parse(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(t, "pieces"), ""))
+		if got, want := words(Parse(doc.Excerpt())), words(doc.OwnWords()); !slices.Equal(got, want) {
+			t.Fatalf("%q reads back as %q, want %q", doc.Excerpt(), got, want)
+		}
+	})
+}
+
 func TestMentionsComeFromTheParsedText(t *testing.T) {
 	for src, want := range map[string]string{
 		"@One, (@two-2) and @one...":                 "one two-2",
@@ -121,8 +147,9 @@ func costlyTexts(size int) map[string]string {
 		"e-mail":     "wrote:" + strings.Repeat("On 1 a@b wrote:\n\n>\n", size/19),
 	}
 	for _, unit := range []string{
-		">", "+ ", "> - ", "[", "![", "[a](", "[a](<", "*a ", "*a _b", "a_", "a*", "**a** ", "` ``", "@a", "@a/", "<a ", "<a b='", "x<!--",
-		"x<?", "<b>", "<b>\n\n", "<details>", "a\n", "\n", "- a\n\n", "[a]: b\n", ":", ":a", "www.a", "(http://a.b", "# a\n", "&", "~a",
+		">", "+ ", "> - ", "[", "![", "[a](", "[a](<", "*a ", "*a _b", "a_", "a*", "**a** ", "` ``", "@a", "@a/",
+		"<a ", "<a b='", "x<!--", "x<?", "<b>", "<b>\n\n", "<details>", "a\n", "\n", "- a\n\n", "[a]: b\n",
+		":", ":a", "www.a", "(http://a.b", "# a\n", "&", "~a",
 	} {
 		texts[unit] = strings.Repeat(unit, size/len(unit))
 	}

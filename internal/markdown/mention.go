@@ -66,7 +66,7 @@ func isMention(before, name, after string) bool {
 		return false
 	}
 	continuesSomething := endsInWord(before) || strings.HasSuffix(before, "/") || strings.HasSuffix(before, "@")
-	goesOn := after != "" && strings.Contains("./@", after[:1]) && startsWithWord(after[1:])
+	goesOn := after != "" && strings.ContainsAny(after[:1], "./@") && startsWithWord(after[1:])
 	return !continuesSomething && !goesOn
 }
 
@@ -76,6 +76,6 @@ func isPackage(previousWord, before, name string) bool {
 	if !strings.Contains(name, "/") {
 		return false
 	}
-	isInQuotes := slices.ContainsFunc([]string{`'`, `"`, "‘", "“"}, func(quote string) bool { return strings.HasSuffix(before, quote) })
+	isInQuotes := strings.TrimRight(before, `'"‘“`) != before
 	return isInQuotes || slices.Contains([]string{"install", "import", "module", "package", "dependency"}, previousWord)
 }

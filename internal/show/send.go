@@ -78,7 +78,7 @@ func (rd *render) sendToTargetChat(ctx context.Context) error {
 	}
 	rd.rec.Told = rd.rec.ToldAfterNewCard(sound, rd.circumstances())
 	recordErr := rd.recordRendered(func(rec *records.Record) {
-		rd.replaceCard(rec, newCard, sound, audience)
+		rd.replaceCard(rec, newCard, sound)
 		rec.Item = rec.ShownIn(audience.Public())
 	})
 	return errors.Join(sendErr, recordErr)
@@ -86,7 +86,7 @@ func (rd *render) sendToTargetChat(ctx context.Context) error {
 
 // replaceCard makes c the live card of rec. That is the stored record, which may have
 // changed since c was drawn from rd.rec.
-func (rd *render) replaceCard(rec *records.Record, c records.Card, sound records.Sound, audience Audience) {
+func (rd *render) replaceCard(rec *records.Record, c records.Card, sound records.Sound) {
 	old := rec.Card
 	if old.Nonce == c.Nonce {
 		return // an earlier try of this write seemed to fail, and went through
