@@ -47,8 +47,9 @@ type definition struct {
 	entry      uintptr // the address of the flow's function
 	onStop     func(ctx context.Context, input json.RawMessage, stop Stop) error
 
-	schedules atomic.Pointer[map[string]schedule] // by name; nil until SetSchedules
-	slots     flowSlots
+	schedules   atomic.Pointer[map[string]schedule] // by name; nil until SetSchedules
+	slots       flowSlots
+	jsonLimiter *jsonLimiter
 }
 
 // Define adds a flow to the engine. fn is called from the top for each pass of each
@@ -109,7 +110,7 @@ func define[In, Out any](e *Engine, spec Spec[In], d *definition) (*Flow[In, Out
 func newDefinition[In, Out any](
 	fn func(context.Context, In) (Out, error), onStop func(context.Context, In, Stop) error,
 ) *definition {
-	d := &definition{}
+	d := &definition{jsonLimiter: newJSONLimiter()}
 	if fn != nil {
 		d.entry = reflect.ValueOf(fn).Pointer()
 		d.body = func(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
@@ -121,7 +122,7 @@ func newDefinition[In, Out any](
 			if err != nil {
 				return nil, err
 			}
-			return encode("the flow's result", out)
+			return encodeInRun(ctx, "the flow's result", out)
 		}
 	}
 	if onStop != nil {

@@ -21,7 +21,11 @@ import (
 func Step[T any](ctx context.Context, name string, fn func(context.Context) (T, error), options ...Option) (T, error) {
 	return stepResult[T](ctx, name, options, func(p *pass, s *stepRecord, retry retryConfig) exitFunc {
 		return p.tryStep(ctx, s, retry, func(ctx context.Context) (json.RawMessage, error) {
-			return encodeResult(fn(ctx))
+			v, err := fn(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return encodeInRun(ctx, "the step's result", v)
 		})
 	})
 }
@@ -50,13 +54,6 @@ func Attempt[T any](ctx context.Context, name string, fn func(context.Context) (
 	return Outcome[T]{Value: value}
 }
 
-func encodeResult[T any](v T, err error) (json.RawMessage, error) {
-	if err != nil {
-		return nil, err
-	}
-	return encode("the step's result", v)
-}
-
 // A stepFunc does the work of one kind of step: Step, Transact, Sleep, Wait or Invoke.
 // It is called on the pass goroutine with an unfinished step. It is called again and again,
 // until it has finished the step or returns the exit with which the run waits.
@@ -79,7 +76,7 @@ func stepResult[T any](ctx context.Context, name string, options []Option, fn st
 // type, it fails the run. Returning an error would make the flow think that the step
 // had failed, and perhaps undo work that was done.
 func decodeStepValue[T any](ctx context.Context, s *stepRecord) (T, error) {
-	v, err := decode[T]("its saved result", s.Value)
+	v, err := decodeInRun[T](ctx, "its saved result", s.Value)
 	if err != nil {
 		return v, failRunOf(ctx, fmt.Errorf("step %q: %w", s.Name, err))
 	}

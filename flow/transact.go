@@ -23,7 +23,13 @@ func Transact[T any](ctx context.Context, name string, fn func(*store.Tx) (T, er
 		var tryErr *errorInfo
 		var storeErr error
 		_ = p.aroundTry(ctx, p.tryInfo(s), func(context.Context) error {
-			tryErr, storeErr = p.tryTransact(s, func(tx *store.Tx) (json.RawMessage, error) { return encodeResult(fn(tx)) })
+			tryErr, storeErr = p.tryTransact(s, func(tx *store.Tx) (json.RawMessage, error) {
+				v, err := fn(tx)
+				if err != nil {
+					return nil, err
+				}
+				return encode("the step's result", v) // on the writer, which must not wait for a jsonLimiter
+			})
 			if tryErr != nil {
 				return errors.New(tryErr.failure.Message)
 			}
