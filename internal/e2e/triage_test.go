@@ -52,7 +52,7 @@ func TestDoneLeavesOtherPeoplesTurns(t *testing.T) {
 		arrive()
 		card := r.card("Teamwork")
 		r.pressAs(reviewer, card, "Done")
-		r.wantText(r.refresh(card).Text, "maintainer's turn", "Done, says "+reviewer.Name)
+		r.wantText(r.refresh(card).Text, "maintainer's turn", reviewer.Name+" is done with their part")
 		wantEqual(r, "who is mentioned", mentioned(r.refresh(card)), "[1001]")
 		r.press(card, "Done")
 		r.wantMark(card, "✔️")
