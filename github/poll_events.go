@@ -41,8 +41,12 @@ func (e issueEvent) isUndoneBy(other issueEvent) bool {
 }
 
 // listIssueEvents returns the repository's events since the last poll, newest first, by
-// the number of their thread. A first poll takes the newest hundred.
-func (p *poller) listIssueEvents(ctx context.Context) (map[int][]issueEvent, error) {
+// the number of their thread. A first poll takes the newest hundred, unless they cannot matter
+// to any of the threads. That saves a third of its calls in a quiet repository.
+func (p *poller) listIssueEvents(ctx context.Context, threads []thread) (map[int][]issueEvent, error) {
+	if p.isFirstPoll() && !slices.ContainsFunc(threads, p.mayDependOnEvents) {
+		return nil, nil
+	}
 	events := map[int][]issueEvent{}
 	_, err := scan(ctx, p, inRepo(p.repo, "/issues/events?per_page=100"), "", func(page []issueEvent) (more bool) {
 		for _, e := range page {
@@ -54,6 +58,16 @@ func (p *poller) listIssueEvents(ctx context.Context) (map[int][]issueEvent, err
 		return more && !p.isFirstPoll()
 	})
 	return events, ignoreDenied(err)
+}
+
+// mayDependOnEvents reports whether the past events of an open thread can change whose turn it is.
+func (p *poller) mayDependOnEvents(t thread) bool {
+	if t.AsPull != nil || len(t.Assignees) > 0 || t.StateReason == "reopened" {
+		return true
+	}
+	// A webhook may have told of an assignment that has since been withdrawn.
+	stored, err := p.store.Item(item.ThreadID(item.KindIssue, p.repo.ID, t.Number))
+	return err != nil || stored.Thread != nil
 }
 
 // addIssueEvents adds the signals of the thread's events, which come newest first.

@@ -32,7 +32,7 @@ func (p *poller) readUpdatedThreads(ctx context.Context) error {
 	if len(updated) == 0 {
 		return p.save(next)
 	}
-	events, eventsErr := p.listIssueEvents(ctx)
+	events, eventsErr := p.listIssueEvents(ctx, updated)
 	if AffectsAllCalls(ctx, eventsErr) {
 		return eventsErr
 	}

@@ -22,6 +22,7 @@ type thread struct {
 	User        user      `json:"user"`
 	Association string    `json:"author_association"`
 	State       string    `json:"state"`
+	StateReason string    `json:"state_reason"`
 	Draft       bool      `json:"draft"`
 	Labels      []label   `json:"labels"`
 	Created     timestamp `json:"created_at"`

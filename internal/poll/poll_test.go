@@ -106,3 +106,24 @@ func TestAWrappedStepSeesWhatEndedWithoutAWebhook(t *testing.T) {
 		}
 	})
 }
+
+func TestAFirstPollListsEventsOnlyWhereTheyCanMatter(t *testing.T) {
+	for name, reopened := range map[string]bool{"a plain issue": false, "a reopened one": true} {
+		t.Run(name, func(t *testing.T) {
+			withFixture(t, time.Minute, func(f *fixture) {
+				issue := f.Repo.OpenIssue("visitor", "A bug", "")
+				if reopened {
+					issue.Comment("owner", "Fixed.")
+					issue.Close("owner")
+					issue.Reopen("visitor")
+				}
+				f.run()
+				f.Pass(30 * time.Second)
+				f.WantTitles("A bug")
+				if listed := len(f.Hub.Calls("GET", "*/issues/events")) > 0; listed != reopened {
+					f.Errorf("events listed: %v", listed)
+				}
+			})
+		})
+	}
+}
