@@ -39,7 +39,8 @@ func (c *Client) shipment(ctx context.Context, repo item.Repo, d item.Deployment
 		}
 	}
 	// Without paging, GitHub lists 250 commits at most, and the last is the newest of all.
-	compared, err := get[comparison](ctx, c, inRepo(repo, "/compare/%s...%s", url.PathEscape(previous), url.PathEscape(d.Run.Commit)))
+	between := inRepo(repo, "/compare/%s...%s", url.PathEscape(previous), url.PathEscape(d.Run.Commit))
+	compared, err := get[comparison](ctx, c, between)
 	if err != nil {
 		return shipment, err
 	}

@@ -30,7 +30,8 @@ func TestARedCardSaysWhy(t *testing.T) {
 		run := r.repo.StartRun(fakehub.RunSpec{})
 		run.Finish("failure", jobThatPrints("test", "ok  \tshop/tax\n"+failedTest), jobThatPrints("all green", "Error: a job failed"))
 		card := r.card("CI on main")
-		r.wantText(card.Text, "✗ test › Run tests\n--- FAIL: TestTotal (0.00s)\ncart_test.go:31: total = 90, want 100\n✗ all green")
+		r.wantText(card.Text,
+			"✗ test › Run tests\n--- FAIL: TestTotal (0.00s)\ncart_test.go:31: total = 90, want 100\n✗ all green")
 		wantEqual(r, "sounds", r.soundCount(), 1)
 		r.wantErased("shop/tax") // only the excerpt is stored
 

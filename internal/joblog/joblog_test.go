@@ -42,7 +42,8 @@ func excerptOf(t *testing.T, log string, began time.Time) []string {
 func around() string {
 	var text strings.Builder
 	for i := range 100 {
-		fmt.Fprintf(&text, "10:00:00 ERROR request %d failed, retrying\nok   handles error in order %d\nsrc/error.c:%d:1: warning: unused\n", i, i, i)
+		fmt.Fprintf(&text, "10:00:00 ERROR request %d failed, retrying\n", i)
+		fmt.Fprintf(&text, "ok   handles error in order %d\nsrc/error.c:%d:1: warning: unused\n", i, i)
 	}
 	return text.String()
 }
@@ -81,7 +82,8 @@ func TestAStepWithoutAClueIsQuotedFromItsEnd(t *testing.T) {
 }
 
 func TestALineInAnotherScriptIsNotBlank(t *testing.T) {
-	if got := excerptOf(t, start+"-----\nФайл не найден\n"+end, time.Time{}); !slices.Equal(got, []string{"Файл не найден"}) {
+	got := excerptOf(t, start+"-----\nФайл не найден\n"+end, time.Time{})
+	if !slices.Equal(got, []string{"Файл не найден"}) {
 		t.Errorf("got %q", got)
 	}
 }
