@@ -52,7 +52,8 @@ func (r *Records) Audit(tx *store.Tx, it item.Item, press item.Action, ending it
 
 // AuditCommand adds a line for a chat command that has changed something.
 func (r *Records) AuditCommand(tx *store.Tx, by item.User, command, argument string) error {
-	e := AuditEntry{At: time.Now().UTC(), By: by, Command: command, Choice: argument, Ending: item.Ending{Result: item.ResultDone}}
+	e := AuditEntry{At: time.Now().UTC(), By: by, Command: command, Choice: argument}
+	e.Result = item.ResultDone
 	return audit.Put(tx, store.TimeKey(e.At)+store.IntKey(by.ID)+command+argument, e)
 }
 

@@ -1,7 +1,6 @@
 package act
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -34,10 +33,10 @@ func (h messageHandler) handleOnCallCommand(argument string) error {
 	login := strings.TrimPrefix(words[0], "@")
 	person, known := h.policy.Responder(login)
 	if !known {
-		return h.replyWith(card.BadArgument(fmt.Sprintf("%q is not the GitHub login of any of the people", login), card.OnCallUsage))
+		return h.replyWith(card.NotAPerson(login))
 	}
 	if len(words) == 1 {
-		return h.replyWith(card.BadArgument("that does not say for how long", card.OnCallUsage))
+		return h.replyWith(card.NoLength)
 	}
 	delay, err := item.ParseDelay(strings.Join(words[1:], " "))
 	if err != nil {

@@ -28,7 +28,8 @@ func notInPrivate(ctx context.Context, cfg *config.Config) []string {
 	if len(cfg.OnCall.People) == 0 {
 		return nil
 	}
-	client := Client{Config: cfg, LoadConfig: func() (*config.Config, error) { return cfg, nil }, Log: slog.New(slog.DiscardHandler)}
+	loaded := func() (*config.Config, error) { return cfg, nil }
+	client := Client{Config: cfg, LoadConfig: loaded, Log: slog.New(slog.DiscardHandler)}
 	var status oncall.Status
 	if err := client.Call(ctx, http.MethodGet, "/api/oncall", &status); err != nil {
 		return cfg.OnCall.People

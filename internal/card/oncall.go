@@ -1,6 +1,7 @@
 package card
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,9 +17,10 @@ const (
 		"To have one, list its people as <code>oncall.people</code> in the settings."
 	OnCallUsage telegram.HTML = "Write <code>/oncall bob 2d</code> to hand over for a time, " +
 		"<code>/oncall reset</code> to take that back, or <code>/oncall test</code> to try an escalation."
+	NoLength                      = "That does not say for how long, so nothing was changed. " + OnCallUsage
 	NoOverride      telegram.HTML = "Nothing has been handed over, so nothing was changed."
-	PracticeStarted telegram.HTML = "🧪 A practice card is coming to the main chat. It pages whoever is on call, as a real one would."
-	AwayUsage       telegram.HTML = "Write <code>/away 14d</code> to hear nothing for a time, and <code>/away off</code> to come back sooner."
+	PracticeStarted telegram.HTML = "🧪 A practice card is coming to the main chat. It pages whoever is on call."
+	AwayUsage       telegram.HTML = "Write <code>/away 14d</code> to hear nothing for a time. /away off ends it sooner."
 	NotAway         telegram.HTML = "You are not away, so nothing was changed."
 	Back            telegram.HTML = "👋 You are back. If anything waits for you, a digest follows."
 )
@@ -26,6 +28,11 @@ const (
 // BadArgument says what is wrong with a command, and how to write it.
 func BadArgument(problem string, usage telegram.HTML) telegram.HTML {
 	return Reply(problem) + ", so nothing was changed. " + usage
+}
+
+// NotAPerson answers /oncall with a login that is nobody's.
+func NotAPerson(login string) telegram.HTML {
+	return BadArgument(strconv.Quote(login)+" is not the GitHub login of any of the people", OnCallUsage)
 }
 
 // Rotation answers /oncall. pagedFirst is who stands in while the person on call is away.

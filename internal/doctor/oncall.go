@@ -31,7 +31,8 @@ func (c *checker) checkRotation(ctx context.Context) {
 			c.findings.add(Problem, login+" is in the rotation and not in the main chat, so its escalations skip them",
 				"add them to the group, or take them out of oncall.people")
 		case person.Telegram != settings.Telegram.Chat && slices.ContainsFunc(c.in.NotInPrivate, isThem):
-			c.findings.add(Note, login+" is in the rotation and cannot be reached in private, so their pages sound for the whole group",
+			c.findings.add(Note, login+" is in the rotation and cannot be reached in private, "+
+				"so their pages sound for the whole group",
 				"have them open a private chat with the bot and press Start, while pager runs")
 		}
 	}

@@ -140,7 +140,9 @@ func TestEachNewUrgentCardClearsTheAckAndEscalatesAfresh(t *testing.T) {
 
 func TestARerunThatFailsPagesWhoeverPressedIt(t *testing.T) {
 	t.Parallel()
-	for name, buttons := range map[string][]string{"alone": {"Rerun"}, "after Ack": {"Ack", "Rerun"}, "before Done": {"Rerun", "Done"}} {
+	for name, buttons := range map[string][]string{
+		"alone": {"Rerun"}, "after Ack": {"Ack", "Rerun"}, "before Done": {"Rerun", "Done"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			withRotation(t, func(r *rig) {
 				run := r.breakMain("CI")

@@ -85,8 +85,11 @@ func (s *Service) sendDigest(ctx context.Context, request digestRequest) error {
 		return s.sendInGroups(ctx, compose)
 	}
 	reachable, err := s.isReachable(request.Person)
-	if err != nil || isDaily && !reachable {
-		return err // the groups' own schedule covers them
+	if err != nil {
+		return err
+	}
+	if isDaily && !reachable {
+		return nil // the groups' own schedule covers them
 	}
 	if sent, err := s.sendInPrivate(ctx, request.Person, telegram.PriorityNormal, compose); sent || err != nil {
 		return err
@@ -134,7 +137,10 @@ func (s *Service) readersOf(tx *store.Tx, request digestRequest, chat int64) ([]
 		if err != nil {
 			return nil, err
 		}
-		isMeant := request.Person == person.Telegram || request.Person == 0 && !reachable
+		isMeant := request.Person == person.Telegram
+		if request.Person == 0 {
+			isMeant = !reachable
+		}
 		isDue := !policy.IsAway(person.Telegram, false, time.Now()) && !request.isServedBy(last, s.ZoneOf(chat))
 		if isMeant && (isDue || request.isAsked()) {
 			readers = append(readers, reader{person: person, lastDigest: last})

@@ -62,7 +62,8 @@ type Service struct {
 // New returns a Service. It defines its flows in the engine, and becomes the records' escalator.
 func New(cfg Config) (*Service, error) {
 	s := &Service{Config: cfg}
-	if err := errors.Join(s.defineEscalation(), s.defineAnswered(), s.defineHandoff(), s.defineAway(), s.defineDigest()); err != nil {
+	err := errors.Join(s.defineEscalation(), s.defineAnswered(), s.defineHandoff(), s.defineAway(), s.defineDigest())
+	if err != nil {
 		return nil, err
 	}
 	s.Records.SetEscalator(s)
@@ -82,12 +83,12 @@ func (s *Service) policyIn(tx *store.Tx) (item.Policy, error) {
 }
 
 // sendInPrivate sends a list to a person. It reports false if the bot cannot write to them.
-func (s *Service) sendInPrivate(ctx context.Context, person int64, priority telegram.Priority, compose show.Composer) (bool, error) {
+func (s *Service) sendInPrivate(ctx context.Context, person int64, p telegram.Priority, compose show.Composer) (bool, error) {
 	reachable, err := s.isReachable(person)
 	if err != nil || !reachable {
 		return false, err
 	}
-	err = s.Reconciler.SendList(ctx, person, priority, compose)
+	err = s.Reconciler.SendList(ctx, person, p, compose)
 	if errors.Is(err, telegram.ErrChatRefused) {
 		return false, s.Records.Update(func(tx *store.Tx) error { return s.Records.SetReachable(tx, person, false) })
 	}

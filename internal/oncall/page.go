@@ -30,31 +30,30 @@ var errNotMember = errors.New("the person is not in the item's chat")
 // returns nil, that step is no longer pending.
 func (s *Service) page(ctx context.Context, rec records.Record) error {
 	to := rec.Escalation.LastStep().Addressee
-	compose := func(chat int64) show.Composer {
-		return func(audience show.Audience) (show.List, error) {
-			if !audience.MayHearOf(rec.Routing.Chat) {
-				return show.List{}, errNotMember
-			}
-			return records.Read(s.Records, func(tx *store.Tx) (show.List, error) {
-				return pageDraft{Service: s, tx: tx, audience: audience, chat: chat, to: to}.compose(rec.ID)
-			})
+	compose := func(audience show.Audience) (show.List, error) {
+		if !audience.MayHearOf(rec.Routing.Chat) {
+			return show.List{}, errNotMember
 		}
+		return records.Read(s.Records, func(tx *store.Tx) (show.List, error) {
+			return pageDraft{Service: s, tx: tx, audience: audience, chat: audience.Chat(), to: to}.compose(rec.ID)
+		})
 	}
 	if to.Person != 0 {
 		// Whatever keeps the page from the private chat, a mention may still get through.
-		if sent, _ := s.sendInPrivate(ctx, to.Person, telegram.PriorityUrgent, compose(to.Person)); sent {
+		if sent, _ := s.sendInPrivate(ctx, to.Person, telegram.PriorityUrgent, compose); sent {
 			return nil
 		}
 	}
 	err := s.pageInGroup(ctx, rec, to, compose)
 	// A person is skipped at once. Nobody comes after the group, so its page is tried again.
-	if errors.Is(err, errNotMember) || to.Person != 0 && show.IsRefusal(err) {
+	personIsRefused := to.Person != 0 && show.IsRefusal(err)
+	if personIsRefused || errors.Is(err, errNotMember) {
 		return s.Records.Update(func(tx *store.Tx) error { return s.noteResult(tx, rec.ID, to, item.StepUnreachable) })
 	}
 	return err
 }
 
-func (s *Service) pageInGroup(ctx context.Context, rec records.Record, to item.Addressee, compose func(int64) show.Composer) error {
+func (s *Service) pageInGroup(ctx context.Context, rec records.Record, to item.Addressee, compose show.Composer) error {
 	chat, err := s.presentChat(rec.Routing.Chat)
 	if err != nil {
 		return err
@@ -62,7 +61,7 @@ func (s *Service) pageInGroup(ctx context.Context, rec records.Record, to item.A
 	if to.Person != 0 && s.Reconciler.IsOutside(ctx, chat, to.Person) {
 		return errNotMember
 	}
-	return s.Reconciler.SendList(ctx, chat, telegram.PriorityUrgent, compose(chat))
+	return s.Reconciler.SendList(ctx, chat, telegram.PriorityUrgent, compose)
 }
 
 // noteResult ends an item's pending step, if that is still for the addressee.

@@ -45,7 +45,7 @@ func TestShiftsHaveNoGapOrOverlapAndDoNotSlideWhenTheClocksChange(t *testing.T) 
 				handoffs++
 			}
 			if maySkip := handoff != mondays; handoffs != want || offClock > 1 || offClock == 1 && !maySkip {
-				t.Errorf("%s, %v: %d handoffs in a year, of which %d at another time; want %d", name, handoff, handoffs, offClock, want)
+				t.Errorf("%s, %v: %d handoffs in a year, %d at another time; want %d", name, handoff, handoffs, offClock, want)
 			}
 			if got := first.at(policy, newYear.AddDate(1, 0, 0)).OnShift; got != policy.OnCall.People[want%3] {
 				t.Errorf("%s: %s is on call after a year of downtime", name, got)
