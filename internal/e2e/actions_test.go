@@ -92,9 +92,9 @@ func actionCases() map[string]actionCase {
 				return []string{"Assign", "maintainer"}, func() int { return len(issue.State().Assignees) }
 			},
 		},
-		"spam": {
-			method:   "PUT",
-			path:     "*/lock",
+		"spam": { // the call that completes it, after the lock
+			method:   "PATCH",
+			path:     "*/issues/1",
 			refusals: and(gone),
 			prepare: func(r *rig) ([]string, func() int) {
 				issue := r.repo.OpenIssue("visitor", "Cheap pills", "")
