@@ -78,7 +78,7 @@ func TestCommandsAreRegisteredAndEachAnswers(t *testing.T) {
 	t.Parallel()
 	withPager(t, func(r *rig) {
 		help := r.sendCommand("/help").Text
-		wantEqual(r, "commands", len(r.telegram.Commands()), 9)
+		wantEqual(r, "commands", len(r.telegram.Commands()), 12)
 		for _, c := range r.telegram.Commands() {
 			r.wantText(help, "/"+c.Name)
 			r.sendCommand("/" + c.Name)
