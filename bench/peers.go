@@ -47,7 +47,7 @@ func resultsOfRivals(c contender, all []contender, results []float64) (rivals []
 }
 
 // slowRound is how long a round may take before its contender is measured only once.
-const slowRound = 5 * time.Second
+const slowRound = 3 * time.Second
 
 func medianShapeRates(ctx context.Context, o options, s shape, contenders []contender) ([]float64, error) {
 	slow := map[string]float64{} // by contender

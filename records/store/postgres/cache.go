@@ -9,7 +9,7 @@ import (
 
 const (
 	// defaultCacheBytes is the size of the leader's cache, unless the URL has cache_mb.
-	defaultCacheBytes = 8 << 20
+	defaultCacheBytes = 6 << 20
 	// maxCachedValue is the size of the largest value that a cache keeps. Of a larger
 	// one it knows only that it exists.
 	maxCachedValue = 32 << 10
