@@ -52,7 +52,8 @@ func openDBOS(ctx context.Context, p place) (_ engine, err error) {
 func openSQLite(path string) (*sql.DB, error) {
 	// DBOS's default, synchronous(NORMAL), does not sync a commit.
 	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {
-		"journal_mode(WAL)", "synchronous(FULL)", "busy_timeout(5000)", "foreign_keys(ON)", "cache_size(-65536)", "temp_store(MEMORY)",
+		"journal_mode(WAL)", "synchronous(FULL)", "busy_timeout(5000)",
+		"foreign_keys(ON)", "cache_size(-65536)", "temp_store(MEMORY)",
 	}}
 	db, err := sql.Open("sqlite", "file:"+path+"?"+settings.Encode())
 	if err != nil {

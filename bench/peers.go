@@ -92,7 +92,8 @@ func compareLoneRuns(ctx context.Context, o options) (targets []target, err erro
 	for i, c := range contenders {
 		fmt.Printf("  %-18v %8.2f ms\n", c, times[i])
 		if rivals := resultsOfRivals(c, contenders, times); len(rivals) > 0 {
-			targets = append(targets, atMost(c.store+": time of a lone run, to the fastest peer's", times[i]/slices.Min(rivals), 1))
+			what := c.store + ": time of a lone run, to the fastest peer's"
+			targets = append(targets, atMost(what, times[i]/slices.Min(rivals), 1))
 		}
 	}
 	return targets, nil

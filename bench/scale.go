@@ -11,7 +11,9 @@ func compareScaling(ctx context.Context, o options) (targets []target, err error
 	for _, s := range o.chosenShapes() {
 		for _, store := range o.stores {
 			sizes := []int{s.smallSize, 10 * s.smallSize}
-			times, err := medianOfRounds(o.rounds, sizes, func(size int) (float64, error) { return timeOfFlow(ctx, o, store, s, size) })
+			times, err := medianOfRounds(o.rounds, sizes, func(size int) (float64, error) {
+				return timeOfFlow(ctx, o, store, s, size)
+			})
 			if err != nil {
 				return nil, fmt.Errorf("%s, %s: %w", s.name, store, err)
 			}

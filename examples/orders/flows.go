@@ -58,7 +58,9 @@ type shop struct {
 
 func (s *shop) defineFlows(fulfil func(*shop, context.Context, Order) (Outcome, error), settleAt string) (err error) {
 	orderSpec := flow.Spec[Order]{Name: "order", Key: func(o Order) string { return o.ID }}
-	s.orders, err = flow.Define(s.engine, orderSpec, func(ctx context.Context, o Order) (Outcome, error) { return fulfil(s, ctx, o) })
+	s.orders, err = flow.Define(s.engine, orderSpec, func(ctx context.Context, o Order) (Outcome, error) {
+		return fulfil(s, ctx, o)
+	})
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func main() {
 // run serves until it gets a signal. The test passes it an earlier version of fulfil.
 func run(fulfil func(*shop, context.Context, Order) (Outcome, error)) error {
 	listen := flag.String("listen", "127.0.0.1:8080", "the `address` of the API")
-	providerURL := flag.String("provider", "", "the `URL` of the payment and shipping provider; without one, calls are only logged")
+	providerURL := flag.String("provider", "", "the `URL` of the provider; without one, its calls are only logged")
 	settleAt := flag.String("settle", "0 2 * * *", "when to settle the payments, as a cron `line` in UTC")
 	flag.Parse()
 	databaseURL := os.Getenv("DATABASE_URL")

@@ -185,7 +185,8 @@ func (c *cache) mergeWithPrevious(i int) {
 	a, b := c.pages[i-1], c.pages[i]
 	small := len(a.rows)+len(b.rows) < pageRows/2 && a.size+b.size < pageBytes/2
 	if a.to == b.from && small {
-		c.replace(i-1, i+1, page{from: a.from, to: b.to, rows: slices.Concat(a.rows, b.rows), lastRead: max(a.lastRead, b.lastRead)})
+		merged := page{from: a.from, to: b.to, rows: slices.Concat(a.rows, b.rows), lastRead: max(a.lastRead, b.lastRead)}
+		c.replace(i-1, i+1, merged)
 	}
 }
 

@@ -27,10 +27,12 @@ func Restore(ctx context.Context, url string, backup io.Reader) error {
 	err = pgx.BeginFunc(ctx, b.leader, func(tx pgx.Tx) error {
 		// Use DELETE, because after TRUNCATE a backup that is already running would see an
 		// empty table.
-		if _, err := tx.Exec(ctx, "SET LOCAL statement_timeout = 0; DELETE FROM pager_records; DELETE FROM pager_requests"); err != nil {
+		const deleteAll = "SET LOCAL statement_timeout = 0; DELETE FROM pager_records; DELETE FROM pager_requests"
+		if _, err := tx.Exec(ctx, deleteAll); err != nil {
 			return err
 		}
-		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"pager_records"}, []string{"key", "value"}, pgx.CopyFromFunc(source.nextRow)); err != nil {
+		rows := pgx.CopyFromFunc(source.nextRow)
+		if _, err := tx.CopyFrom(ctx, pgx.Identifier{"pager_records"}, []string{"key", "value"}, rows); err != nil {
 			return err
 		}
 		_, err := tx.Exec(ctx, updateFormat, source.format)
