@@ -5,7 +5,7 @@
 //
 //	go run .
 //	go run . -only shapes -shapes keyed -stores network
-//	go run . -only outage,storm,pg-sleepers # those that are left out, as they take minutes
+//	go run . -only oncall,outage,storm,pg-sleepers # those that are left out, as they take minutes
 //
 // It needs Linux, PostgreSQL's server programs and Alertmanager (Debian: apt
 // install postgresql prometheus-alertmanager), and starts servers of its own on
