@@ -27,7 +27,8 @@ func TestEveryTestThatTheDocsAndCINameExists(t *testing.T) {
 	}
 	for file, text := range documents {
 		for _, name := range citedTest.FindAllString(text, -1) {
-			if !slices.Contains(tests, name) {
+			isExample := strings.Contains(text, "func "+name+"(")
+			if !isExample && !slices.Contains(tests, name) {
 				t.Errorf("%s names %s, which does not exist", file, name)
 			}
 		}
