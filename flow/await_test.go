@@ -12,9 +12,8 @@ import (
 )
 
 // defineChild defines the flow "child". Its input is how long to sleep, or "fail".
-func (r *rig) defineChild(s spec) stringFlow {
-	s.Name = "child"
-	return r.define(s, func(ctx context.Context, in string) error {
+func (r *rig) defineChild() stringFlow {
+	return r.define(spec{Name: "child"}, func(ctx context.Context, in string) error {
 		if in == "fail" {
 			return flow.NoRetry(flow.WithCode(errTest, "refused"))
 		}
@@ -27,7 +26,7 @@ func (r *rig) defineChild(s spec) stringFlow {
 func TestAwaitGetsResultsThroughACrashAndLongAfterTheChildEnded(t *testing.T) {
 	withRig(t, func(r *rig) {
 		define := func() stringFlow {
-			child := r.defineChild(spec{})
+			child := r.defineChild()
 			return r.define(spec{}, func(ctx context.Context, _ string) error {
 				var runs []stringRun
 				for _, in := range []string{"720h", "1m", "fail"} {
@@ -89,7 +88,7 @@ func TestMapReturnsResultsInOrderAndRetryRepeatsOnlyTheFailedRuns(t *testing.T) 
 func TestFirstTakesTheEarliestCaseAndLeavesTheOthers(t *testing.T) {
 	pong := flow.NewEvent[string]("pong")
 	withRig(t, func(r *rig) {
-		child := r.defineChild(spec{})
+		child := r.defineChild()
 		f := r.define(spec{}, func(ctx context.Context, key string) error {
 			run, err := child.Start(ctx, "3h")
 			r.noError(err)
@@ -119,7 +118,7 @@ func TestFirstTakesTheEarliestCaseAndLeavesTheOthers(t *testing.T) {
 
 func TestMarkedChildrenStopAndResumeWithTheirParent(t *testing.T) {
 	withRig(t, func(r *rig) {
-		child := r.defineChild(spec{})
+		child := r.defineChild()
 		parent := r.define(spec{}, func(ctx context.Context, _ string) error {
 			_, err := child.Start(ctx, "2h")
 			r.noError(err)

@@ -71,7 +71,7 @@ var shapes = map[string]func(r *rig, n int){
 		r.runLoop(n, func(ctx context.Context) { _, _ = child.Invoke(ctx, "call", "", day) })
 	},
 	"children that end in reverse order": func(r *rig, n int) {
-		child := r.defineChild(spec{})
+		child := r.defineChild()
 		inputs := make([]string, n)
 		for i := range inputs {
 			inputs[i] = fmt.Sprint(n-i, "00ms")

@@ -27,7 +27,7 @@ func (r *rig) wantCounts(want ...string) {
 func TestCountsFollowTheRunsAndAreTakenAgainIfTheStoreHasNone(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.startEngine()
-		r.startAll(r.defineChild(spec{}), "0s", "0s", "1h", "fail")
+		r.startAll(r.defineChild(), "0s", "0s", "1h", "fail")
 		want := []flow.Count{
 			{Flow: "child", Status: flow.Sleeping, Runs: 1},
 			{Flow: "child", Status: flow.Succeeded, Runs: 2},
@@ -40,7 +40,7 @@ func TestCountsFollowTheRunsAndAreTakenAgainIfTheStoreHasNone(t *testing.T) {
 			r.restart()
 			r.noError(r.db.Update(func(tx *store.Tx) error { return store.NewTable[int]("flow.counts").Delete(tx, "child") }))
 		}
-		r.defineChild(spec{})
+		r.defineChild()
 		r.startEngine()
 		r.advance(7 * day)
 		r.wantCounts("child succeeded 1")

@@ -25,6 +25,7 @@ type AnyEvent interface {
 	stopKey(req emitRequest) (string, error)
 }
 
+//nolint:unparam // the error is for AnyEvent, whose other type can fail
 func (ev Event[T]) stopKey(req emitRequest) (string, error) { return req.key, nil }
 
 // KeyedBy returns the event for [Spec.StopOn] of a flow whose keys are not the event's. It

@@ -159,7 +159,7 @@ func TestEventIsDeletedOnceItIsOldAndNoEarlierRunIsLeft(t *testing.T) {
 		}
 		r.config.KeepEvents = time.Hour
 		r.restart()
-		f := r.defineChild(spec{})
+		f := r.defineChild()
 		r.startEngine()
 		r.start(f, "5h")
 		r.emitPing("k", "")

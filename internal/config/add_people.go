@@ -24,10 +24,10 @@ func (c *Config) AddPeople(present item.Team, newcomer item.Person) error {
 			added = append(added, Person{Person: person})
 		}
 	}
-	var tables string
+	var tables strings.Builder
 	var pairs []string
 	for _, person := range added {
-		tables += fmt.Sprintf("\n[[people]]\ntelegram = %d\ngithub = %q\n", person.Telegram, person.GitHub)
+		fmt.Fprintf(&tables, "\n[[people]]\ntelegram = %d\ngithub = %q\n", person.Telegram, person.GitHub)
 		pairs = append(pairs, fmt.Sprint(person.Telegram, ":", person.GitHub))
 	}
 	if c.File == "" || c.peopleInEnvironment {
@@ -38,7 +38,7 @@ func (c *Config) AddPeople(present item.Team, newcomer item.Person) error {
 	if err != nil {
 		return err
 	}
-	text := []byte(strings.TrimRight(old, "\n") + "\n" + tables)
+	text := []byte(strings.TrimRight(old, "\n") + "\n" + tables.String())
 	if toml.Unmarshal(text, new(map[string]any)) != nil {
 		return fmt.Errorf("%s has people on one line; add %s to it, and reload pager", c.File, strings.Join(pairs, ","))
 	}

@@ -150,7 +150,7 @@ func TestALongDescriptionAndALongLogFitOneCard(t *testing.T) {
 		long := strings.Repeat("word ", 1000)
 		pull := r.repo.OpenPull(fakehub.PullSpec{By: "visitor", Title: long[:250], Body: long})
 		output := "error: it failed:"
-		for _, name := range strings.Fields("a b c d e f g h") {
+		for name := range strings.FieldsSeq("a b c d e f g h") {
 			output += "\n" + name + ".c:1:1: error: " + long + "\n  " + name + long
 		}
 		r.runOn(pull, "CI").Finish("failure", jobThatPrints("test", output))

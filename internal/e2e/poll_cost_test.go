@@ -14,7 +14,7 @@ import (
 
 var (
 	pollCosts = flag.Bool("poll-costs", false, "measure polling for up to 1,000 repositories")
-	pollHours = flag.Duration("poll-for", 3*time.Hour, "how long TestAThousandRepositories simulates")
+	pollFor   = flag.Duration("poll-for", 3*time.Hour, "how long TestAThousandRepositories simulates")
 )
 
 // secondaryLimit is how many reads GitHub allows in a minute.

@@ -27,7 +27,7 @@ func TestAThousandRepositories(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				o := newOrganization(t, 1000, 30)
 				credential(o.rig)
-				o.measure(*pollHours, 10*time.Minute)
+				o.measure(*pollFor, 10*time.Minute)
 			})
 		})
 	}

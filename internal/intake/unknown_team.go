@@ -29,8 +29,9 @@ func (b batch) noteUnknownTeams(s item.Signal) error {
 			continue
 		}
 		err := b.records.ChangeRepo(b.tx, s.Repo.ID, func(repo *records.Repo) {
-			others := slices.DeleteFunc(repo.UnknownTeams, func(other string) bool { return other == team })
-			repo.UnknownTeams = append(others[max(0, len(others)-keptUnknownTeams+1):], team)
+			teams := slices.DeleteFunc(repo.UnknownTeams, func(other string) bool { return other == team })
+			teams = append(teams, team)
+			repo.UnknownTeams = teams[max(0, len(teams)-keptUnknownTeams):]
 		})
 		if err != nil {
 			return err

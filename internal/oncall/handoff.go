@@ -75,7 +75,7 @@ func (s *Service) incoming(tx *store.Tx) (item.Person, error) {
 		return item.Person{}, err
 	}
 	r, err := readRotation(s.Records, tx, policy, time.Now())
-	person, _ := r.firstPresent(policy, time.Now())
+	person := r.firstPresent(policy, time.Now())
 	if err != nil || strings.EqualFold(person.GitHub, r.Told) {
 		return item.Person{}, err
 	}

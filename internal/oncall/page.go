@@ -191,7 +191,7 @@ func (d pageDraft) notePage(tx *store.Tx, page records.Page, due []records.Recor
 		if rec.Escalation == nil || slices.Contains(rec.Escalation.Pages, place) {
 			continue
 		}
-		pages := append(rec.Escalation.Pages, place)
+		pages := slices.Concat(rec.Escalation.Pages, []item.PageMessage{place})
 		rec.Escalation.Pages = pages[max(0, len(pages)-keptPages):]
 		if err := d.Records.Save(tx, rec, records.NoRender); err != nil {
 			return err

@@ -88,14 +88,14 @@ func (r rotation) order() []string {
 	}
 }
 
-// firstPresent returns who would be paged first, and whether there is anyone who is not away.
-func (r rotation) firstPresent(policy item.Policy, now time.Time) (item.Person, bool) {
+// firstPresent returns who would be paged first, or the zero Person if all are away.
+func (r rotation) firstPresent(policy item.Policy, now time.Time) item.Person {
 	for _, person := range responders(policy, r.order(), 0) {
 		if !policy.IsAway(person.Telegram, true, now) {
-			return person, true
+			return person
 		}
 	}
-	return item.Person{}, false
+	return item.Person{}
 }
 
 // listedShifts is how many shifts a [Status] has.
@@ -156,7 +156,7 @@ func ReadStatus(r *records.Records, tx *store.Tx, policy item.Policy) (Status, e
 	if err != nil {
 		return Status{}, err
 	}
-	first, _ := rotation.firstPresent(policy, now)
+	first := rotation.firstPresent(policy, now)
 	status := Status{Shifts: rotation.shifts(policy, now), PagedFirst: first.GitHub, NotInPrivate: []string{}}
 	for _, person := range responders(policy, rotation.order(), 0) {
 		reachable, err := canReach(r, tx, policy, person.Telegram)

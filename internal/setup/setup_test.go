@@ -302,7 +302,7 @@ func TestATeammatesCodeIsAcknowledgedAtOnceAndKept(t *testing.T) {
 		}
 
 		r.interrupt()
-		<-r.ended
+		r.equal(<-r.ended, setup.ErrInterrupted.Error())
 		r.start()
 		r.answer("GitHub token", githubToken)
 		r.answer("Repositories", "")
