@@ -40,8 +40,9 @@ const (
 	withdrawTimeout = time.Second
 )
 
-// Requests waits until standbys have requests with no answer, and returns the oldest.
-func (b *Backend) Requests(ctx context.Context) ([]store.Request, error) {
+// awaitRequests waits until standbys have requests with no answer, and returns the oldest.
+// Only a database from [Connect] calls it, so no other leader keeps a connection for listening.
+func (b *Backend) awaitRequests(ctx context.Context) ([]store.Request, error) {
 	arrived, unsubscribe := b.listener.subscribe("")
 	defer unsubscribe()
 	for {
