@@ -43,7 +43,7 @@ func (c *Config) AddPeople(present item.Team, newcomer item.Person) error {
 		return fmt.Errorf("%s has people on one line; add %s to it, and reload pager", c.File, strings.Join(pairs, ","))
 	}
 	if err := WriteFile(c.File, text); err != nil {
-		return fmt.Errorf("%w; add this to %s yourself, and reload pager:\n%s", err, c.File, tables)
+		return fmt.Errorf("%w; add this to %s yourself, and reload pager:\n%s", err, c.File, tables.String())
 	}
 	return nil
 }

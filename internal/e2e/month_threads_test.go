@@ -150,6 +150,7 @@ const (
 	assigned        = "Assigned by teammate"
 	requested       = "teammate asked for a review"
 	mentionedByName = "Mentioned by teammate"
+	toAssignee      = "teammate commented"
 )
 
 func (m *month) newRequest() {
@@ -177,13 +178,23 @@ func (r *requestModel) change(m *month) {
 		}
 	}
 	pick(m,
-		func() { toggle(assigned, r.Assign, r.Unassign) },
+		func() {
+			toggle(assigned, r.Assign, r.Unassign)
+			delete(r.requests, toAssignee)
+		},
 		func() { toggle(requested, r.RequestReview, r.RemoveReviewRequest) },
 		func() {
 			r.Comment("teammate", "@maintainer "+m.uniqueText("word"))
 			note(mentionedByName)
+			delete(r.requests, toAssignee) // the mention stands for both
 		},
-		func() { r.Comment(pick(m, "teammate", "maintainer"), m.uniqueText("word")) },
+		func() {
+			by := pick(m, "teammate", "maintainer")
+			r.Comment(by, m.uniqueText("word"))
+			if _, isAssignee := r.requests[assigned]; isAssignee && by == "teammate" {
+				note(toAssignee)
+			}
+		},
 		func() { r.Push("teammate") },
 	)()
 }

@@ -160,7 +160,10 @@ func TestEachKindPagesChangesIsActedOnAndSettlesFromRealPayloads(t *testing.T) {
 				before := len(r.github.Calls("", repoPath+"/*"))
 				r.press(card, c.buttons...)
 				r.advance(5 * time.Second)
-				if calls := r.github.Calls("", repoPath+"/*")[before:]; c.call != "" {
+				calls := slices.DeleteFunc(r.github.Calls("", repoPath+"/*")[before:], func(call fakehub.Call) bool {
+					return strings.Contains(call.Path, "/rules/branches/") // Merge reads them to name its method
+				})
+				if c.call != "" {
 					wantEqual(r, "the call", calls[0].Method+" "+calls[0].Path, c.call)
 					r.wantText(r.refresh(card).Text, "Not Found") // the stand-in has none of the examples' items
 				}

@@ -119,7 +119,11 @@ func (m *teamMonth) checkEscalation(in *incident, rec records.Record) {
 		if !step.WasSent() {
 			continue
 		}
-		if !slices.ContainsFunc(pages, func(page fakegram.Call) bool { return step.At.Sub(page.At).Abs() <= slowSend }) {
+		isItsPage := func(page fakegram.Call) bool {
+			// A step shares the page of the last 30 seconds, which needs no edit if it already lists the item.
+			return page.At.Sub(step.At) <= slowSend && step.At.Sub(page.At) <= 30*time.Second+slowSend
+		}
+		if !slices.ContainsFunc(pages, isItsPage) {
 			m.faults.errorf("Telegram has no page for this step of %s: %+v", in.workflow, step)
 		}
 		if late := step.At.Sub(due); late < 0 || late > time.Second && !m.wasHindered(due, step.At) {

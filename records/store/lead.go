@@ -20,8 +20,13 @@ type Replica interface {
 	Lead(ctx context.Context, work func(context.Context) error) error
 	// Term returns a context that is done when the present term ends, or nil on a standby.
 	Term() context.Context
-	// Ask sends a request to the leader, and waits for the answer.
+	// Ask sends a request to the leader's Inbox, and waits for the answer.
 	Ask(ctx context.Context, request []byte) (answer []byte, err error)
+}
+
+// An Inbox is a Backend that can get requests from standbys.
+type Inbox interface {
+	Backend
 	// Requests waits until there are requests with no answer, and returns the oldest.
 	Requests(ctx context.Context) ([]Request, error)
 }
@@ -99,12 +104,12 @@ func (db *DB) Ask(ctx context.Context, request []byte) (answer []byte, err error
 // Requests waits until standbys have sent requests that have no answer, and returns the
 // oldest. Only one goroutine may call it. It returns a request until [Tx.Answer] has committed.
 func (db *DB) Requests(ctx context.Context) ([]Request, error) {
-	replica, ok := db.backend.(Replica)
+	inbox, ok := db.backend.(Inbox)
 	if !ok {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}
-	return replica.Requests(ctx)
+	return inbox.Requests(ctx)
 }
 
 // Answer answers a request. The standby gets the answer only if the transaction commits.

@@ -50,6 +50,8 @@ type Backend struct {
 	listener   listener
 	goroutines sync.WaitGroup // the heartbeat and the listener
 
+	expectsStandbys bool // it came from Await
+
 	mu     sync.Mutex // held while a statement runs on leader
 	leader *pgx.Conn  // the connection that holds the lock, or nil after OpenReader
 	token  string     // what this leader put in pager_leader
@@ -83,6 +85,7 @@ func Await(ctx context.Context, url string) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.expectsStandbys = true
 	b.goroutines.Go(b.sendHeartbeats)
 	return b, nil
 }

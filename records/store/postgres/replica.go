@@ -133,7 +133,7 @@ func (r *replica) Requests(ctx context.Context) ([]store.Request, error) {
 	if b == nil {
 		return nil, store.ErrNotLeader
 	}
-	return b.awaitRequests(ctx)
+	return b.Requests(ctx)
 }
 
 func (r *replica) Close() error { return r.standby.Close() }

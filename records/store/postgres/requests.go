@@ -40,9 +40,15 @@ const (
 	withdrawTimeout = time.Second
 )
 
-// awaitRequests waits until standbys have requests with no answer, and returns the oldest.
-// Only a database from [Connect] calls it, so no other leader keeps a connection for listening.
-func (b *Backend) awaitRequests(ctx context.Context) ([]store.Request, error) {
+// Requests waits until standbys have requests with no answer, and returns the oldest.
+//
+// A backend from [Open] expects no standbys, and only waits for ctx. So it needs no
+// connection for listening, which would also stop the clock of a synctest bubble.
+func (b *Backend) Requests(ctx context.Context) ([]store.Request, error) {
+	if !b.expectsStandbys {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
 	arrived, unsubscribe := b.listener.subscribe("")
 	defer unsubscribe()
 	for {
