@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -66,6 +67,7 @@ type month struct {
 
 	storms    int // how many may still come
 	lostSends int
+	slowCalls sync.Map // by the time at which each began
 	fixes     []func()
 }
 

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"time"
@@ -73,11 +74,32 @@ func (m *month) breakTelegram() {
 		fault.Effect = fakegram.LoseAnswer()
 		m.lostSends += fault.Times * oneIf(fault.Method == "sendMessage")
 	default:
-		fault.Effect = pick(m, fakegram.BadGateway(), fakegram.Hang(), fakegram.Flood(20*time.Second), slow(5*time.Second),
+		fault.Effect = pick(m, fakegram.BadGateway(), fakegram.Hang(), fakegram.Flood(20*time.Second), m.slowly(),
 			fakegram.Refuse(400, "Bad Request: something new"), fakegram.Refuse(401, "Unauthorized"),
 			fakegram.Refuse(403, "Forbidden: bot is not a member of the supergroup chat"))
 	}
 	m.fixes = append(m.fixes, m.telegram.Inject(fault))
+}
+
+// slowCall is how long a slow Telegram takes over one call.
+const slowCall = 5 * time.Second
+
+// slowly has Telegram take its time over a call, and notes when that began.
+func (m *month) slowly() fakegram.Effect {
+	return fakegram.After(func(context.Context) {
+		m.slowCalls.Store(time.Now(), true)
+		time.Sleep(slowCall)
+	})
+}
+
+// wasSlow reports whether a slow call to Telegram was under way between two times.
+func (m *month) wasSlow(from, until time.Time) bool {
+	for key := range m.slowCalls.Range {
+		if began, _ := key.(time.Time); !began.After(until) && !began.Add(slowCall).Before(from) {
+			return true
+		}
+	}
+	return false
 }
 
 // changeTheChat does what an admin, or a second pager, might.

@@ -136,13 +136,10 @@ func (m *teamMonth) checkEscalation(in *incident, rec records.Record) {
 // wasHindered reports whether something outside pager explains a delay between two times: a
 // failed call to Telegram, one of the slow ones that a fault makes, or a restart.
 func (m *teamMonth) wasHindered(from, until time.Time) bool {
-	const slowCall = 5 * time.Second
 	hinders := func(call fakegram.Call) bool {
 		isStart := call.Method == "setMyCommands"
 		isBetween := call.At.After(from.Add(-time.Minute)) && !call.At.After(until.Add(time.Second))
 		return isBetween && (isStart || call.Code != http.StatusOK)
 	}
-	delay := until.Sub(from)
-	isSlowCalls := delay <= slowSend && delay%slowCall < time.Second
-	return isSlowCalls || slices.ContainsFunc(m.telegram.Calls(), hinders)
+	return m.faults.wasSlow(from, until) || slices.ContainsFunc(m.telegram.Calls(), hinders)
 }
