@@ -18,7 +18,8 @@ const slowSend = 15 * time.Second
 func (m *month) checkNewSounds() {
 	for _, message := range m.telegram.Messages(m.chat) {
 		key := messageKey{chat: message.Chat, id: message.ID}
-		if _, seen := m.owners[key]; seen || !message.From.Bot || isDigest(message.Text) { // a digest sounds for no one subject
+		namesSeveral := isDigest(message.Text) || strings.HasPrefix(message.Text, "🌊") // and so sounds for no one subject
+		if _, seen := m.owners[key]; seen || !message.From.Bot || namesSeveral {
 			continue
 		}
 		about := m.subjectOf(message)
