@@ -18,7 +18,7 @@ type Storm struct {
 	Since  time.Time    `json:"since"`  // when the summary was last empty
 	Grown  time.Time    `json:"grown"`  // when an item that is not silent was last added
 	Groups []StormGroup `json:"groups"` // the confidential last, and otherwise the largest first
-	// GrownFor is Grown for each of those whose turn such an item is, by [Turn.Person].
+	// GrownFor says, by [Turn.Person], when an item that sounds for that person was last added.
 	GrownFor map[string]time.Time `json:"grown_for,omitempty"`
 
 	// Sample has some or all of the folded items, for the card to name. It is never stored, but
@@ -32,7 +32,7 @@ type StormGroup struct {
 	Kind         Kind   `json:"kind"`
 	Count        int    `json:"count"`
 	Silent       int    `json:"silent,omitempty"`    // how many of them make no sound
-	Addressed    int    `json:"addressed,omitempty"` // how many of the rest are not anyone's turn
+	Addressed    int    `json:"addressed,omitempty"` // how many sound, and wait only for particular people
 	Confidential bool   `json:"confidential,omitempty"`
 	// Addressees says, by lower-case login, how many of them wait for that person.
 	Addressees map[string]int `json:"addressees,omitempty"`

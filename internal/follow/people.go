@@ -68,7 +68,7 @@ func (f *Follower) Choose(tx *store.Tx, person int64, wanted bool) (accepted boo
 		return false, err
 	}
 	s.Wanted = &wanted
-	s.Progress = s.Progress.begun() // what happens before the first round is news already
+	s.Progress = s.Progress.begun() // from now on, events get their own cards and not the summary
 	if err := follows.Put(tx, store.IntKey(person), s); err != nil {
 		return false, err
 	}

@@ -29,7 +29,7 @@ type session struct {
 	follower *Follower
 	client   *github.Client
 
-	began                           time.Time // see [progress]
+	began                           time.Time // progress.Began in the last round
 	inboxErr, searchErr             error     // how each ended when it was last tried
 	inboxRefused                    bool
 	inboxDue, searchDue, recheckDue time.Time

@@ -75,9 +75,12 @@ func (s *Service) incoming(tx *store.Tx) (item.Person, error) {
 		return item.Person{}, err
 	}
 	r, err := readRotation(s.Records, tx, policy, time.Now())
-	person := r.firstPresent(policy, time.Now())
-	if err != nil || strings.EqualFold(person.GitHub, r.Told) {
+	if err != nil {
 		return item.Person{}, err
+	}
+	person := r.firstPresent(policy, time.Now())
+	if strings.EqualFold(person.GitHub, r.Told) {
+		return item.Person{}, nil
 	}
 	return person, nil
 }

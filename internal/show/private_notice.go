@@ -42,7 +42,8 @@ func (rd *render) readRecipients(tx *store.Tx) (map[string]records.Recipient, er
 		if err != nil {
 			return nil, err
 		}
-		if away := rd.isAway(person.Telegram); away || contact.Reachable {
+		away := rd.isAway(person.Telegram)
+		if away || contact.Reachable {
 			quiet := rd.reconciler.personsQuietHours(person.Telegram, rd.now)
 			recipients[turn.Person] = records.Recipient{Telegram: person.Telegram, Contact: contact, QuietHours: quiet, Away: away}
 		}
@@ -89,7 +90,8 @@ func (rd *render) leaveNonMembersToCard(ctx context.Context) error {
 		if plan.Form != records.NoticeByMessage && plan.Form != records.NoticeInList {
 			continue
 		}
-		if err := rd.leaveToCardOn(ctx, rd.checkMember(ctx, recipient.Telegram), recipient.Telegram, plan); err != nil {
+		memberErr := rd.checkMember(ctx, recipient.Telegram)
+		if err := rd.fallBackToCard(ctx, recipient.Telegram, plan, memberErr); err != nil {
 			return err
 		}
 	}
@@ -165,12 +167,12 @@ func (rd *render) tell(ctx context.Context, person int64, plan records.NoticePla
 	case records.NoticeByMessage:
 		err = rd.sendPrivateNotice(ctx, person, plan, drawn)
 	}
-	return rd.leaveToCardOn(ctx, err, person, plan)
+	return rd.fallBackToCard(ctx, person, plan, err)
 }
 
-// leaveToCardOn leaves a plan's turns to the card if err says that this one person cannot be
-// told. It returns any other error.
-func (rd *render) leaveToCardOn(ctx context.Context, err error, person int64, plan records.NoticePlan) error {
+// fallBackToCard has the card sound for a plan's turns, if err means that this one person cannot
+// be told in private. It does nothing if err is nil, and returns any other error.
+func (rd *render) fallBackToCard(ctx context.Context, person int64, plan records.NoticePlan, err error) error {
 	if err == nil || mustWait(err) || ctx.Err() != nil {
 		return err
 	}
